@@ -1,0 +1,72 @@
+# The kit is what espgrade embeds in itself and unpacks for each run (harness/build/kit.hpp).
+
+# The runtime calls that harness/worker/cuda_entry.cpp stands in front of.
+set(entry_source "${PROJECT_SOURCE_DIR}/harness/worker/cuda_entry.cpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${entry_source}")
+file(READ "${entry_source}" entry_text)
+string(REGEX MATCHALL "\nESPGRADE_WRAP[A-Z_]*\\([A-Za-z_]+" wrapped_calls "${entry_text}")
+list(TRANSFORM wrapped_calls REPLACE ".*\\(" "--wrap=")
+list(JOIN wrapped_calls "," ESPGRADE_WRAP_FLAGS)
+
+# Each entry is NAME=PATH.
+function(embed_kit target)
+  set(assembly "")
+  set(declarations "")
+  set(table "")
+  set(paths "")
+  foreach(entry IN LISTS ARGN)
+    string(REGEX MATCH "^([^=]+)=(.*)$" whole "${entry}")
+    set(name "${CMAKE_MATCH_1}")
+    set(path "${CMAKE_MATCH_2}")
+    string(MAKE_C_IDENTIFIER "kit_${name}" symbol)
+    string(TOLOWER "${symbol}" symbol)
+    string(APPEND assembly ".global ${symbol}, ${symbol}_end\n"
+                           "${symbol}: .incbin \"${path}\"\n${symbol}_end:\n")
+    string(APPEND declarations "extern \"C\" const char ${symbol}[], ${symbol}_end[];\n")
+    string(APPEND table "{\"${name}\", {${symbol}, ${symbol}_end}},\n")
+    list(APPEND paths "${path}")
+  endforeach()
+
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+  file(CONFIGURE OUTPUT "${stem}.s" CONTENT
+       ".section .rodata\n${assembly}.section .note.GNU-stack,\"\",%progbits\n")
+  file(CONFIGURE OUTPUT "${stem}.cpp" CONTENT "#include \"harness/build/kit.hpp\"\n${declarations}
+std::span<const espgrade::EmbeddedFile> espgrade::embedded_files() {
+static const EmbeddedFile files[]{\n${table}};\nreturn files;\n}\n")
+  set_source_files_properties("${stem}.s" PROPERTIES OBJECT_DEPENDS "${paths}")
+  target_sources(${target} PRIVATE "${stem}.s" "${stem}.cpp")
+endfunction()
+
+set(ESPGRADE_KIT_DIR "${PROJECT_BINARY_DIR}/kit")
+file(MAKE_DIRECTORY "${ESPGRADE_KIT_DIR}")
+
+# Builds a target into the kit's folder, under its own name.
+function(build_into_kit target)
+  set_target_properties(${target} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
+                        RUNTIME_OUTPUT_DIRECTORY "${ESPGRADE_KIT_DIR}"
+                        LIBRARY_OUTPUT_DIRECTORY "${ESPGRADE_KIT_DIR}")
+  target_link_options(${target} PRIVATE -s LINKER:--exclude-libs,ALL)
+endfunction()
+
+# Copies the one object file of an object library there.
+function(copy_object_into_kit target)
+  set(path "${ESPGRADE_KIT_DIR}/${target}.o")
+  add_custom_command(OUTPUT "${path}" DEPENDS ${target} $<TARGET_OBJECTS:${target}>
+                     COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:${target}> "${path}")
+endfunction()
+
+# A GPU reference is linked as a submission is. It holds code for every major architecture, and PTX
+# for those to come.
+function(add_gpu_reference name source)
+  set(path "${ESPGRADE_KIT_DIR}/${name}.so")
+  file(GLOB headers "${PROJECT_SOURCE_DIR}/reference/kernels/*.cuh")
+  add_custom_command(
+    OUTPUT "${path}"
+    DEPENDS "${source}" ${headers} "${PROJECT_SOURCE_DIR}/reference/error_bound.hpp"
+            "${ESPGRADE_KIT_DIR}/cuda_entry.o"
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 -arch=all-major -Werror all-warnings
+            -I "${PROJECT_SOURCE_DIR}" -shared -Xcompiler -fPIC,-fvisibility=hidden "${source}"
+            "${ESPGRADE_KIT_DIR}/cuda_entry.o"
+            -Xlinker "-s,--exclude-libs,ALL,${ESPGRADE_WRAP_FLAGS}" -o "${path}"
+    VERBATIM)
+endfunction()

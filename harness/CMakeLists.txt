@@ -1,0 +1,69 @@
+set(kernels "${PROJECT_SOURCE_DIR}/reference/kernels")
+
+add_library(support STATIC)
+add_source_folders(support support)
+target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc Threads::Threads)
+
+add_library(confinement STATIC launcher/landlock.cpp launcher/system_calls.cpp)
+target_link_libraries(confinement PUBLIC lib::seccomp)
+
+# The kit: all that runs inside the sandbox.
+
+add_executable(launcher launcher/main.cpp)
+target_link_libraries(launcher PRIVATE confinement)
+
+add_executable(worker worker/main.cpp worker/buffers.cpp worker/crash_handler.cpp
+                      worker/describe_gpu.cpp)
+set_target_properties(worker PROPERTIES UNITY_BUILD ON)
+target_link_libraries(worker PRIVATE confinement ${CMAKE_DL_LIBS})
+
+foreach(entry host_entry cuda_entry)
+  add_library(${entry} OBJECT worker/${entry}.cpp)
+  target_compile_options(${entry} PRIVATE -O2 -g0 -fno-exceptions -fvisibility=hidden
+                                          -U_GLIBCXX_ASSERTIONS)
+  copy_object_into_kit(${entry})
+endforeach()
+
+add_library(cpu-parallel MODULE "${kernels}/cpu_parallel.cpp")
+target_link_libraries(cpu-parallel PRIVATE cpu_kernels host_entry)
+
+foreach(target launcher worker cpu-parallel)
+  build_into_kit(${target})
+endforeach()
+set(built_kit launcher worker host_entry.o cuda_entry.o cpu-parallel.so fingerprints)
+
+if(CUDAToolkit_FOUND)
+  foreach(name gpu-tuned gpu-exact gpu-rsqrt-peak)
+    string(REPLACE "-" "_" stem ${name})
+    add_gpu_reference(${name} "${kernels}/${stem}.cu")
+    list(APPEND built_kit ${name}.so)
+  endforeach()
+endif()
+
+add_executable(list_fingerprints tools/list_fingerprints.cpp intake/fingerprint.cpp)
+target_link_libraries(list_fingerprints PRIVATE support)
+file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${kernels}/*.cu"
+     "${PROJECT_SOURCE_DIR}/submissions/*/*.cu" "${PROJECT_SOURCE_DIR}/submissions/*/*.cpp")
+list(TRANSFORM published PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE published_paths)
+add_custom_command(OUTPUT "${ESPGRADE_KIT_DIR}/fingerprints" DEPENDS ${published_paths}
+                   COMMAND list_fingerprints "${ESPGRADE_KIT_DIR}/fingerprints" ${published}
+                   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
+
+set(kit "include/coulomb.h=${PROJECT_SOURCE_DIR}/reference/interface/coulomb.h")
+foreach(name IN LISTS built_kit)
+  list(APPEND kit "${name}=${ESPGRADE_KIT_DIR}/${name}")
+endforeach()
+
+# The program.
+
+add_library(harness STATIC)
+add_source_folders(harness sandbox course intake build run judge timing diagnosis grading
+                   doctor cli)
+embed_kit(harness ${kit})
+target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}")
+target_link_libraries(harness PUBLIC reference leaderboard support confinement ${CMAKE_DL_LIBS})
+
+add_executable(espgrade main.cpp)
+target_compile_definitions(espgrade PRIVATE ESPGRADE_VERSION="${PROJECT_VERSION}")
+target_compile_options(espgrade PRIVATE -O0)
+target_link_libraries(espgrade PRIVATE harness CLI11::CLI11)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "harness/build/fault.hpp"
+#include "harness/course/course.hpp"
+
+namespace espgrade {
+
+/// A compile_error with the compiler's errors, and the usual ones put in plain words.
+Fault explain_build_failure(const Ending& ending, const Sources& sources, const Limits& limits);
+
+} // namespace espgrade

@@ -1,0 +1,146 @@
+#include "harness/build/compiler.hpp"
+
+#include "harness/build/build_failure.hpp"
+#include "harness/build/emulated_build.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+namespace espgrade {
+namespace {
+
+/// Without a GPU, code is held to the architecture that allows nearly all that students write.
+constexpr const char* stand_in_architecture = "sm_90";
+
+Words host_command(const Workshop& workshop) {
+    const Platform& platform = workshop.platform;
+    return Words{platform.host_compiler,
+                 "-std=gnu++20",
+                 "-g1",
+                 "-shared",
+                 "-fPIC",
+                 "-pthread",
+                 "-fvisibility=hidden",
+                 "-ffunction-sections",
+                 "-fmax-errors=20"} +
+           workshop.course.flags + workshop.interface_flags() +
+           Words{"kernel.cpp", platform.kit.file("host_entry.o"),
+                 "-Wl," + Workshop::linker_flags(Target::cpu), "-o", "module.so"};
+}
+
+Words nvcc_command(const Workshop& workshop, const fs::path& nvcc) {
+    const Platform& platform = workshop.platform;
+    const auto is_set = [&](std::initializer_list<std::string_view> options) {
+        return std::ranges::any_of(options, [&](std::string_view option) {
+            return contains(join(workshop.course.flags, " "), option);
+        });
+    };
+    Words command{nvcc,
+                  "-lineinfo",
+                  "--keep",
+                  "-Xptxas",
+                  "-v",
+                  "-Xcompiler",
+                  "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections"};
+    if (!is_set({"-ccbin", "--compiler-bindir"})) {
+        command = command + Words{"-ccbin", platform.host_compiler};
+    }
+    if (!is_set({"-std"})) {
+        command.emplace_back(contains(platform.machine.compiler, "nvcc 11.") ? "-std=c++17"
+                                                                             : "-std=c++20");
+    }
+    const std::string architecture =
+        "-arch=" + (platform.gpu ? platform.gpu->architecture : stand_in_architecture);
+    if (!is_set({"-arch", "--gpu-architecture", "-gencode"})) {
+        command.push_back(architecture);
+    }
+    for (const std::string& flag : workshop.course.flags) {
+        // In the sandbox, the compiler has no GPU to ask.
+        command.push_back(flag == "-arch=native" ? architecture : flag);
+    }
+    return command + workshop.interface_flags() +
+           Words{"-shared",
+                 "kernel.cu",
+                 platform.kit.file("cuda_entry.o"),
+                 "-Xlinker",
+                 Workshop::linker_flags(Target::gpu),
+                 "-o",
+                 "module.so"};
+}
+
+Ending run_native_compiler(const Workshop& workshop) {
+    const std::optional<fs::path>& nvcc = workshop.platform.nvcc;
+    return workshop.run(nvcc ? nvcc_command(workshop, *nvcc) : host_command(workshop));
+}
+
+/// A compiler that rejects this too is broken, or has been given flags that it does not know.
+void require_working_compiler(const Platform& platform, const Course& course) {
+    const Sources empty{
+        {solution_name(course.track), "void coulomb(const sAtom*, int, float, int, float*) {}\n"}};
+    if (const Ending ending = run_native_compiler({platform, course, empty}); !ending.succeeded()) {
+        throw MachineError(
+            fmt::format("the compiler cannot build even an empty solution with the flags '{}': {}",
+                        platform.machine.flags,
+                        ending.limit == Limit::time ? "it runs out of time"
+                                                    : trimmed(ending.output).substr(0, 600)));
+    }
+}
+
+Build compile_natively(const Platform& platform, const Course& course, const Sources& sources) {
+    const Workshop workshop(platform, course, sources);
+    const Ending ending = run_native_compiler(workshop);
+    if (!ending.succeeded()) {
+        require_working_compiler(platform, course);
+        return explain_build_failure(ending, sources, course.limits);
+    }
+    Module module = workshop.take_module();
+    module.ptx = workshop.product("kernel.ptx");
+    module.assembler_log = ending.output;
+    return module;
+}
+
+/// Where nvcc is installed, it decides whether the file compiles.
+Build compile_for_emulator(const Platform& platform, const Course& course, const Sources& sources) {
+    std::string why_unconfirmed = "nvcc is not installed";
+    std::future<Build> by_nvcc;
+    if (platform.nvcc) {
+        by_nvcc = std::async(std::launch::async,
+                             [&] { return compile_natively(platform, course, sources); });
+    }
+    Build emulated = build_emulated({platform, course, sources});
+    try {
+        if (by_nvcc.valid()) {
+            Build native = by_nvcc.get();
+            if (std::holds_alternative<Fault>(native)) {
+                return native;
+            }
+            if (auto* fault = std::get_if<Fault>(&emulated)) {
+                return beyond_the_emulator(std::move(*fault));
+            }
+            return emulated;
+        }
+    } catch (const MachineError& error) {
+        why_unconfirmed = error.what();
+    }
+    auto* module = std::get_if<Module>(&emulated);
+    (module != nullptr ? module->remarks : std::get<Fault>(emulated).feedback)
+        .add(NoteKind::unchecked, "nvcc",
+             fmt::format("Whether nvcc accepts the file: {}.", why_unconfirmed));
+    return emulated;
+}
+
+} // namespace
+
+Build compile(const Platform& platform, const Course& course, const Sources& sources) {
+    return platform.target() == Target::emulated ? compile_for_emulator(platform, course, sources)
+                                                 : compile_natively(platform, course, sources);
+}
+
+Module reference_module(const Platform& platform, std::string_view name) {
+    return {platform.kit.file(fmt::format("{}.so", name))};
+}
+
+} // namespace espgrade

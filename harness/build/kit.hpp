@@ -1,0 +1,35 @@
+// espgrade is one file. What it needs beside itself (launcher, worker, references, headers) is
+// embedded in it, and unpacked for each run.
+#pragma once
+
+#include "harness/support/scratch.hpp"
+
+#include <span>
+
+namespace espgrade {
+
+struct EmbeddedFile {
+    std::string_view name;
+    std::string_view content;
+};
+
+/// Defined in a file that the build generates.
+std::span<const EmbeddedFile> embedded_files();
+
+/// Empty if this build has no such file, as one without CUDA has no GPU references.
+std::string_view embedded_file(std::string_view name);
+
+class Kit {
+public:
+    Kit();
+
+    /// Readable inside the sandbox.
+    [[nodiscard]] fs::path file(std::string_view name) const { return work_.path() / "kit" / name; }
+    /// Not readable there. All other scratch folders go below it.
+    [[nodiscard]] const fs::path& work_folder() const { return work_.path(); }
+
+private:
+    Scratch work_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "harness/sandbox/job.hpp"
+#include "harness/support/clock.hpp"
+#include "leaderboard/rubric/rubric.hpp"
+#include "reference/cases.hpp"
+
+namespace espgrade {
+
+enum class Track : std::uint8_t { cuda, cpu };
+template <> inline constexpr std::array enum_names<Track>{"cuda", "cpu"};
+
+/// What an invalid access or a race that no wrong map shows does to a submission.
+enum class SanitizerPolicy : std::uint8_t { fail, advise, off };
+template <> inline constexpr std::array enum_names<SanitizerPolicy>{"fail", "advise", "off"};
+
+struct Limits {
+    Seconds compile{60};
+    Seconds small_case{10};
+    Seconds large_case{5};
+    ResourceLimits resources;
+    std::size_t managed_bytes = 1024 * mebibyte;
+};
+
+struct TimingPlan {
+    int processes = 3;
+    int calls = 5;
+    /// The share by which the yardstick may move before a timing is taken again.
+    double drift = 0.02;
+    bool allow_other_programs = false;
+    std::string grading_device;
+};
+
+/// All that course.toml says.
+struct Course {
+    std::string title = "Electrostatic potential map";
+    Track track = Track::cuda;
+    std::vector<std::string> flags;
+    CaseSet cases;
+    std::vector<fs::path> molecule_files;
+    Limits limits;
+    SanitizerPolicy sanitizer = SanitizerPolicy::fail;
+    TimingPlan timing;
+    Rubric rubric;
+};
+
+Course default_course(Track track);
+
+/// Those that need no timing; on the CUDA track, the test for parallel work comes last.
+std::vector<Case> small_cases(const Course& course);
+/// Those that are checked, but neither small nor timed.
+std::vector<Case> large_cases(const Course& course);
+std::vector<Case> all_cases(const Course& course);
+
+/// Changes whenever a verdict or a speed could, and not with the rubric.
+std::string settings_digest(const Course& course);
+
+/// "kernel.cu" or "kernel.cpp"
+std::string solution_name(Track track);
+
+/// By the file's suffix, in any letter case.
+std::optional<Track> track_of(const fs::path& file);
+
+} // namespace espgrade

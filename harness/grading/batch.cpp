@@ -1,0 +1,145 @@
+#include "harness/grading/batch.hpp"
+
+#include "harness/build/compiler.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/rubric/close_ranks.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace espgrade {
+namespace {
+
+bool leaves_nothing_to_learn(const ResultSummary& result, const Machine& machine) {
+    if (result.verdict == Verdict::missing) {
+        return true;
+    }
+    if (result.setup == machine.setup) {
+        return result.verdict != Verdict::machine_error;
+    }
+    return machine.target == Target::emulated && result.setup.settings == machine.setup.settings &&
+           judges_student(result.verdict);
+}
+
+} // namespace
+
+Batch::Batch(const Platform& platform, const Course& course, Store& store, int jobs,
+             Listeners listeners)
+    : platform_(platform), course_(course), store_(store), jobs_(jobs),
+      listeners_(std::move(listeners)),
+      examiner_(platform, course, store.secret(), Purpose::grading,
+                {listeners_.notify,
+                 [this](const Timing& timing) { store_.add_yardstick_timing(series(), timing); }}) {
+}
+
+SeriesId Batch::series() {
+    if (!series_) {
+        series_ = store_.add_series(platform_.machine, SeriesOrder::one_by_one, unix_now());
+    }
+    return *series_;
+}
+
+std::vector<SubmissionHistory> Batch::pending() const {
+    std::vector<SubmissionHistory> submissions = store_.history().submissions;
+    std::erase_if(submissions, [&](const SubmissionHistory& submission) {
+        return std::ranges::any_of(submission.results, [&](const ResultSummary& result) {
+            return leaves_nothing_to_learn(result, platform_.machine);
+        });
+    });
+    return submissions;
+}
+
+void Batch::record(const SubmissionHistory& submission, const Result& result) {
+    const std::scoped_lock lock(recording_);
+    store_.add_result(submission.id, result, result.timing.empty() ? 0 : series(), unix_now());
+    listeners_.on_result(submission, result);
+}
+
+void Batch::judge(std::span<const SubmissionHistory> submissions) {
+    constexpr std::size_t most_kept_modules = 256;
+    const std::vector<Case> cases = small_cases(course_);
+    // A few at a time, so that scratch files stay few and an interruption loses little.
+    while (!submissions.empty()) {
+        const auto group = submissions.first(std::min(submissions.size(), std::size_t{4} * jobs_));
+        submissions = submissions.subspan(group.size());
+        std::vector<Candidate> candidates(group.size());
+        for_each_parallel(group.size(), jobs_, [&](std::size_t i) {
+            const Sources sources = store_.sources(group[i].id);
+            candidates[i] =
+                sources.empty()
+                    ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
+                    : examiner_.screen(sources, cases);
+            if (!candidates[i].module) {
+                record(group[i], candidates[i].result);
+            }
+        });
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            if (const std::optional<Module>& module = candidates[i].module) {
+                if (modules_.size() < most_kept_modules) {
+                    modules_[group[i].id] = {module->path, module->folder, module->source_name};
+                }
+                examiner_.measure(candidates[i]);
+                record(group[i], candidates[i].result);
+            }
+        }
+    }
+}
+
+void Batch::time_again(const std::vector<Standing>& entrants) {
+    std::vector<Module> modules(entrants.size());
+    for_each_parallel(entrants.size(), jobs_, [&](std::size_t i) {
+        const auto kept = modules_.find(entrants[i].submission);
+        Build build = kept != modules_.end()
+                          ? kept->second
+                          : compile(platform_, course_, store_.sources(entrants[i].submission));
+        if (!std::holds_alternative<Module>(build)) {
+            throw MachineError(
+                fmt::format("the file of {} no longer compiles here", entrants[i].student));
+        }
+        modules[i] = std::get<Module>(std::move(build));
+    });
+
+    std::vector<Measured> measured = examiner_.time_interleaved(modules);
+    std::map<ResultId, Timing> timings;
+    for (std::size_t i = 0; i < entrants.size(); ++i) {
+        if (measured[i].timing.empty()) {
+            // It is right, or fast enough, only now and then.
+            record({entrants[i].submission, entrants[i].student},
+                   examiner_.result_of(std::move(measured[i].outcome)));
+        } else {
+            timings[entrants[i].result.value_or(0)] = std::move(measured[i].timing);
+        }
+    }
+    store_.add_timings(store_.add_series(platform_.machine, SeriesOrder::interleaved, unix_now()),
+                       timings);
+}
+
+void Batch::settle_ranks() {
+    // New timings can bring an entrant close to another. The group then grows, at last to everyone.
+    constexpr int passes_before_everyone = 2;
+    constexpr int most_passes = 4;
+    std::set<std::string> group;
+    for (int pass = 0; pass < most_passes; ++pass) {
+        Standings standings =
+            standings_in(platform_.machine.setup, store_.history(), course_.rubric);
+        const std::vector<Standing> unsettled = unsettled_entrants(standings);
+        if (unsettled.empty()) {
+            return;
+        }
+        for (const Standing& row : pass < passes_before_everyone ? unsettled : standings.rows) {
+            group.insert(row.student);
+        }
+        std::erase_if(standings.rows, [&](const Standing& row) {
+            return !row.measurement || !group.contains(row.student);
+        });
+        listeners_.notify(
+            fmt::format("timing {} again in interleaved rounds, to settle their ranks",
+                        counted(standings.rows.size(), "submission")));
+        time_again(standings.rows);
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "harness/grading/examiner.hpp"
+#include "leaderboard/rubric/standings.hpp"
+#include "leaderboard/store/store.hpp"
+
+namespace espgrade {
+
+/// Brings a course's database up to date on one machine. Each result is stored as soon as it is
+/// known, so a run that is cut short loses only what it was working on.
+class Batch {
+public:
+    struct Listeners {
+        Notify notify;
+        std::function<void(const SubmissionHistory&, const Result&)> on_result;
+    };
+
+    Batch(const Platform& platform, const Course& course, Store& store, int jobs,
+          Listeners listeners);
+
+    /// The stored submissions that this machine can tell something new about.
+    [[nodiscard]] std::vector<SubmissionHistory> pending() const;
+    void judge(std::span<const SubmissionHistory> submissions);
+    /// Times close entrants again until their order can be trusted. Throws a MachineError.
+    void settle_ranks();
+
+private:
+    SeriesId series();
+    void record(const SubmissionHistory& submission, const Result& result);
+    void time_again(const std::vector<Standing>& entrants);
+
+    const Platform& platform_;
+    const Course& course_;
+    Store& store_;
+    int jobs_;
+    Listeners listeners_;
+    Examiner examiner_;
+    std::optional<SeriesId> series_;
+    std::mutex recording_;
+    /// Spares settle_ranks() from compiling again.
+    std::map<SubmissionId, Module> modules_;
+};
+
+} // namespace espgrade

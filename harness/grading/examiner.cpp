@@ -1,0 +1,257 @@
+#include "harness/grading/examiner.hpp"
+
+#include "harness/build/compiler.hpp"
+#include "harness/judge/screening.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "harness/timing/card_monitor.hpp"
+#include "harness/timing/device_turn.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+namespace espgrade {
+namespace {
+
+constexpr int self_check_calls = 3;
+
+/// A fault or a lost race against the clock in any process voids the timing of all.
+void add_process(Measured& all, Measured one) {
+    if (one.timing.empty()) {
+        all = std::move(one);
+        return;
+    }
+    all.timing.insert(all.timing.end(), one.timing.begin(), one.timing.end());
+    all.last_call = one.last_call;
+    merge_feedback(all.outcome.remarks, one.outcome.remarks);
+}
+
+bool has_ended(const Measured& measured) {
+    return measured.outcome.fault || measured.outcome.too_slow_on;
+}
+
+bool ran_out_of_time(const Outcome& outcome) {
+    return outcome.too_slow_on || (outcome.fault && outcome.fault->verdict == Verdict::time_limit);
+}
+
+} // namespace
+
+Examiner::Examiner(const Platform& platform, const Course& course, std::string secret,
+                   Purpose purpose, Listeners listeners)
+    : oracle_(platform, course, std::move(secret)), bench_{platform, course, oracle_},
+      purpose_(purpose), listeners_(std::move(listeners)),
+      stopwatch_(bench_, purpose == Purpose::grading ? course.timing.calls : self_check_calls),
+      steadiness_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
+                  course.timing.drift, listeners_.notify) {}
+
+Result Examiner::result_of(Outcome outcome) const {
+    Result result{Verdict::accepted, "Right on every case.", bench_.platform.machine, {}, {}};
+    if (outcome.fault) {
+        result.verdict = outcome.fault->verdict;
+        result.message = std::move(outcome.fault->message);
+        result.feedback = std::move(outcome.fault->feedback);
+    } else if (outcome.too_slow_on) {
+        result.message =
+            fmt::format("Right on every case that it finished, but too slow to be timed: "
+                        "case {} takes it over {:g} s.",
+                        *outcome.too_slow_on, bench_.course.limits.large_case.count());
+        result.feedback.add(NoteKind::unchecked, "too_slow",
+                            "The large cases from that one on. The working points are kept.");
+    }
+    merge_feedback(result.feedback, outcome.remarks);
+    if (bench_.platform.target() == Target::emulated && result.verdict != Verdict::compile_error) {
+        result.message = outcome.fault ? result.message : "Right on every small case.";
+        result.feedback.add(NoteKind::unchecked, "emulated",
+                            fmt::format("Speed, the large cases and the order of work between "
+                                        "streams. This ran on the emulator, as {}.",
+                                        bench_.platform.why_emulated));
+    }
+    return result;
+}
+
+Result Examiner::machine_failure(const std::exception& error) const {
+    return {Verdict::machine_error,
+            fmt::format("Not judged: {}.", error.what()),
+            bench_.platform.machine,
+            {},
+            {}};
+}
+
+Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> cases) {
+    const Platform& platform = bench_.platform;
+    std::optional<DeviceTurn> turn;
+    // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
+    if (platform.target() == Target::cpu) {
+        turn.emplace(platform, LockMode::shared, listeners_.notify);
+    }
+    Build build = compile(platform, bench_.course, sources);
+    if (auto* fault = std::get_if<Fault>(&build)) {
+        return {result_of({std::move(*fault)}), {}};
+    }
+    Module& module = std::get<Module>(build);
+    if (!turn) {
+        turn.emplace(platform, LockMode::shared, listeners_.notify);
+    }
+    Outcome outcome = espgrade::screen(bench_, module, cases);
+    // Others were running beside it, which must not count against it.
+    if (ran_out_of_time(outcome) && platform.target() != Target::emulated) {
+        turn.emplace(platform, LockMode::exclusive, listeners_.notify);
+        outcome = run_cases(bench_, module, cases);
+        if (!outcome.fault) {
+            outcome = espgrade::screen(bench_, module, cases);
+        }
+    }
+    merge_feedback(outcome.remarks, module.remarks);
+    const bool can_be_timed = !outcome.fault && platform.target() != Target::emulated;
+    return {result_of(std::move(outcome)),
+            can_be_timed ? std::optional(std::move(module)) : std::nullopt};
+}
+
+Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases) {
+    try {
+        return build_and_run(sources, cases);
+    } catch (const MachineError& error) {
+        return {machine_failure(error), {}};
+    }
+}
+
+std::string Examiner::disturbance() const {
+    const std::optional<Gpu>& gpu = bench_.platform.gpu;
+    const CardState state = (gpu ? card_state(*gpu) : std::nullopt).value_or(CardState{});
+    if (state.programs > 0 && !bench_.course.timing.allow_other_programs) {
+        return "another program is using the GPU";
+    }
+    return state.is_throttled ? "the GPU is throttled" : "";
+}
+
+double Examiner::time_yardstick() {
+    const Timing timing = stopwatch_.time_yardstick();
+    listeners_.on_yardstick(timing);
+    return yardstick_speeds_.emplace_back(speed_of(timing).gevals_per_second);
+}
+
+std::optional<double> Examiner::yardstick_speed() const {
+    return yardstick_speeds_.empty() ? std::nullopt : std::optional(median(yardstick_speeds_));
+}
+
+void Examiner::keep_steady(const std::function<bool()>& measure) {
+    const DeviceTurn turn(bench_.platform, LockMode::exclusive, listeners_.notify);
+    if (purpose_ == Purpose::grading) {
+        steadiness_.run(measure);
+        return;
+    }
+    if (yardstick_speeds_.empty()) {
+        time_yardstick();
+    }
+    const std::string trouble = disturbance();
+    if (measure() && !trouble.empty()) {
+        listeners_.notify(trouble + ", so the speed may be off");
+    }
+}
+
+Measured Examiner::time_in_processes(const Module& module) {
+    // Code that takes longer has no rank to lose to noise.
+    constexpr double most_seconds_to_repeat = 1.5;
+    Measured measured = stopwatch_.time_submission(module, 0, large_cases(bench_.course));
+    double seconds = 0;
+    for (const Sample& sample : measured.timing) {
+        seconds += sample.seconds;
+    }
+    const bool repeats = purpose_ == Purpose::grading && seconds < most_seconds_to_repeat;
+    for (int process = 1;
+         repeats && process < bench_.course.timing.processes && !has_ended(measured); ++process) {
+        add_process(measured, stopwatch_.time_submission(module, process));
+    }
+    return measured;
+}
+
+void Examiner::comment_on_speed(const Module& module, const TimedCall& call, Result& result) {
+    constexpr double share_beyond_hints = 0.9;
+    const Platform& platform = bench_.platform;
+    const double speed = speed_of(result.timing).gevals_per_second;
+    const double share = speed / yardstick_speed().value_or(speed);
+    std::vector<Note>& notes = result.feedback.notes;
+    notes.push_back(lecture_note(speed));
+    if (share < share_beyond_hints) {
+        std::ranges::copy(platform.gpu ? gpu_hints(module, call, platform.gpu->multiprocessors)
+                                       : cpu_hints(call, usable_cores()),
+                          std::back_inserter(notes));
+    }
+    if (share <= 1 || !platform.gpu || purpose_ != Purpose::grading) {
+        return;
+    }
+    if (!peak_speed_) {
+        const DeviceTurn turn(platform, LockMode::exclusive, listeners_.notify);
+        peak_speed_ =
+            speed_of(stopwatch_.time_unchecked(reference_module(platform, "gpu-rsqrt-peak")))
+                .gevals_per_second;
+    }
+    if (speed > *peak_speed_) {
+        result.feedback.add(NoteKind::flag, "above_peak",
+                            fmt::format("It is faster than the device's rsqrt peak of {} Gevals/s. "
+                                        "Honest code can be, if it takes some roots in software.",
+                                        speed_text(*peak_speed_)));
+    }
+}
+
+void Examiner::measure(Candidate& candidate) {
+    if (!candidate.module) {
+        return;
+    }
+    try {
+        Measured measured;
+        keep_steady([&] {
+            measured = time_in_processes(*candidate.module);
+            return !measured.outcome.fault || ran_out_of_time(measured.outcome);
+        });
+        merge_feedback(candidate.result.feedback, measured.outcome.remarks);
+        measured.outcome.remarks = std::move(candidate.result.feedback);
+        candidate.result = result_of(std::move(measured.outcome));
+        candidate.result.timing = std::move(measured.timing);
+        if (!candidate.result.timing.empty()) {
+            comment_on_speed(*candidate.module, measured.last_call, candidate.result);
+        }
+    } catch (const MachineError& error) {
+        candidate.result = machine_failure(error);
+    }
+}
+
+Result Examiner::examine(const Sources& sources) {
+    std::future<void> yardstick;
+    // While the compiler runs, the GPU is idle. If this fails, measure() tries again and says so.
+    if (bench_.platform.target() == Target::gpu) {
+        yardstick = std::async(std::launch::async, [&] { keep_steady([] { return false; }); });
+    }
+    Candidate candidate = screen(sources, small_cases(bench_.course));
+    if (yardstick.valid()) {
+        yardstick.wait();
+    }
+    measure(candidate);
+    return candidate.result;
+}
+
+std::vector<Measured> Examiner::time_interleaved(std::span<const Module> modules) {
+    const int rounds = bench_.course.timing.processes;
+    std::vector<Measured> all(modules.size());
+    for (int round = 0; round < rounds; ++round) {
+        std::vector<Measured> with_round;
+        keep_steady([&] {
+            with_round = all;
+            for (std::size_t step = 0; step < modules.size(); ++step) {
+                // Each round starts somewhere else, so that nobody is always first.
+                const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
+                if (!has_ended(all[i])) {
+                    add_process(with_round[i], stopwatch_.time_submission(modules[i], round));
+                }
+            }
+            return true;
+        });
+        all = std::move(with_round);
+    }
+    return all;
+}
+
+} // namespace espgrade

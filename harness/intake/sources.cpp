@@ -1,0 +1,130 @@
+#include "harness/intake/sources.hpp"
+
+#include "harness/intake/fingerprint.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "harness/support/tokens.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+constexpr std::size_t most_source_files = 64;
+
+/// Gives the bytes of a file below the solution's folder, if there is one.
+using HeaderLookup = std::function<std::optional<std::string>(const fs::path&)>;
+
+std::vector<fs::path> quoted_includes(std::string_view source) {
+    std::vector<fs::path> names;
+    const std::vector<Token> tokens = tokenize(source, Directives::split);
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+        const std::string_view name = tokens[i].text;
+        if (tokens[i - 2].text == "#" && tokens[i - 1].text == "include" && name.size() > 2 &&
+            name.starts_with('"')) {
+            names.emplace_back(name.substr(1, name.size() - 2));
+        }
+    }
+    return names;
+}
+
+Sources with_headers(const std::string& name, std::string_view bytes, const HeaderLookup& lookup) {
+    Sources sources{{name, decode_text(bytes, name)}};
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        for (const fs::path& included : quoted_includes(sources[i].text)) {
+            const fs::path path =
+                (fs::path(sources[i].name).parent_path() / included).lexically_normal();
+            // The interface is always espgrade's own, also when the starter kit comes back whole.
+            if (path.is_absolute() || *path.begin() == ".." || path == "coulomb.h" ||
+                std::ranges::find(sources, path.string(), &SourceFile::name) != sources.end()) {
+                continue;
+            }
+            if (const std::optional<std::string> header = lookup(path)) {
+                sources.push_back({path, decode_text(*header, path.string())});
+            }
+            if (sources.size() > most_source_files) {
+                throw InputError(
+                    fmt::format("{} includes over {} files of its own", name, most_source_files));
+            }
+        }
+    }
+    return sources;
+}
+
+/// `kernel.cu`, or what a browser or a course system makes of a second one: `kernel (2).cu`.
+bool has_solution_name(const fs::path& path) {
+    const std::string stem = ascii_lower(path.stem().string());
+    return stem.starts_with("kernel") && stem.find_first_not_of(" -_()0123456789", 6) == stem.npos;
+}
+
+fs::path choose_solution(const FileTree& files, Track track) {
+    std::vector<std::string> candidates;
+    for (const auto& [path, read] : files) {
+        if (read && track_of(path) == track) {
+            candidates.push_back(path);
+        }
+    }
+    if (candidates.empty()) {
+        throw InputError(fmt::format("there is no {}", solution_name(track)));
+    }
+    if (std::ranges::any_of(candidates, has_solution_name)) {
+        std::erase_if(candidates, std::not_fn(has_solution_name));
+    }
+    // Identical copies leave no doubt.
+    const auto differs = [&](const std::string& other) {
+        return files.at(other)() != files.at(candidates.front())();
+    };
+    if (std::any_of(candidates.begin() + 1, candidates.end(), differs)) {
+        throw InputError(
+            fmt::format("it is unclear which file is meant: {}", join(candidates, ", ")));
+    }
+    return candidates.front();
+}
+
+} // namespace
+
+Sources find_sources(const FileTree& files, Track track) {
+    const fs::path solution = choose_solution(files, track);
+    const auto lookup = [&](const fs::path& header) -> std::optional<std::string> {
+        const fs::path wanted = solution.parent_path() / header;
+        auto found = files.find(wanted);
+        if (found == files.end()) {
+            // Windows and macOS ignore letter case.
+            found = std::ranges::find(files, ascii_lower(wanted.string()), [](const auto& file) {
+                return ascii_lower(file.first.string());
+            });
+        }
+        return found != files.end() && found->second ? std::optional(found->second())
+                                                     : std::nullopt;
+    };
+    return with_headers(solution.filename(), files.at(solution)(), lookup);
+}
+
+Sources read_sources(const fs::path& file) {
+    const auto lookup = [&](const fs::path& header) {
+        const fs::path path = file.parent_path() / header;
+        std::error_code ignored;
+        return fs::is_regular_file(path, ignored)
+                   ? std::optional(read_file(path, most_source_bytes))
+                   : std::nullopt;
+    };
+    return with_headers(decode_name(file.filename().string()), read_file(file, most_source_bytes),
+                        lookup);
+}
+
+Submission make_submission(std::string student, Sources sources, UnixTime received_at) {
+    std::vector<std::string> parts;
+    std::string all_text;
+    for (const SourceFile& file : sources) {
+        // The solution's own name makes no difference to the build.
+        parts.push_back(parts.empty() ? "" : file.name);
+        parts.push_back(file.text);
+        all_text += file.text + '\n';
+    }
+    return {std::move(student), std::move(sources), digest_of(parts), fingerprint_of(all_text),
+            received_at};
+}
+
+} // namespace espgrade

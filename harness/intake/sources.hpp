@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/course/course.hpp"
+#include "harness/intake/file_tree.hpp"
+#include "leaderboard/records/result.hpp"
+
+namespace espgrade {
+
+/// The solution among one student's files, with the headers that it includes. Throws an InputError
+/// if there is none, or if it is unclear which file is meant.
+Sources find_sources(const FileTree& files, Track track);
+
+/// The same for a file that the user named.
+Sources read_sources(const fs::path& file);
+
+Submission make_submission(std::string student, Sources sources, UnixTime received_at);
+
+} // namespace espgrade

@@ -1,0 +1,69 @@
+#include "harness/judge/oracle.hpp"
+
+#include "harness/build/compiler.hpp"
+#include "harness/judge/reference_call.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/support/errors.hpp"
+#include "reference/comparison.hpp"
+#include "reference/molecule.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace espgrade {
+
+Oracle::Oracle(const Platform& platform, const Course& course, std::string secret)
+    : platform_(platform), course_(course), secret_(std::move(secret)) {}
+
+std::shared_ptr<const Question> Oracle::find_or_make(const Case& recipe, int variant,
+                                                     std::optional<Session>& gpu_reference) {
+    const std::pair key(recipe.name, variant);
+    if (const auto known = questions_.find(key); known != questions_.end()) {
+        return known->second;
+    }
+    Question question{
+        recipe,
+        make_problem(recipe, seed_from({secret_, recipe.name, std::to_string(variant)})),
+        {}};
+    if (recipe.is_small() || platform_.target() != Target::gpu) {
+        question.expected = exact_map(question.problem);
+    } else {
+        if (!gpu_reference) {
+            gpu_reference.emplace(platform_, course_.limits,
+                                  reference_module(platform_, "gpu-exact"), all_cases(course_),
+                                  SessionOptions{.floats_per_point = 2});
+        }
+        const Call call = call_reference(*gpu_reference, question.problem);
+        question.expected.resize(recipe.grid.points());
+        std::memcpy(question.expected.data(), call.map.data(), call.map.size() * sizeof(float));
+        if (const auto index = cross_check(question.problem, question.expected, fresh_seed())) {
+            throw MachineError(
+                fmt::format("the GPU and the CPU reference disagree at point {} of case {}", *index,
+                            recipe.name));
+        }
+    }
+    return questions_[key] = std::make_shared<const Question>(std::move(question));
+}
+
+std::shared_ptr<const Question> Oracle::question(const Case& recipe, int variant) {
+    const std::scoped_lock lock(mutex_);
+    std::optional<Session> gpu_reference;
+    return find_or_make(recipe, variant, gpu_reference);
+}
+
+void Oracle::prepare_large(int timed_variants) {
+    const std::scoped_lock lock(mutex_);
+    std::optional<Session> gpu_reference;
+    for (const Case& recipe : large_cases(course_)) {
+        find_or_make(recipe, 0, gpu_reference);
+    }
+    for (const Case& recipe : course_.cases.timed) {
+        for (int variant = 0; variant < timed_variants; ++variant) {
+            throw_if_interrupted();
+            find_or_make(recipe, variant, gpu_reference);
+        }
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,117 @@
+#include "harness/judge/sanitizer.hpp"
+
+#include "harness/run/source_line.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// The first of the student's lines that `log` names.
+std::string place_in(const Module& module, std::string_view log) {
+    for (const std::string_view line : split(log, '\n')) {
+        // The kernel's name comes before it, and can be very long.
+        const std::size_t in = line.rfind(" in ");
+        const auto groups =
+            search_lines(line.substr(std::min(in, line.size())), R"( in (\S+):(\d+))");
+        if (std::string place = groups ? student_place(module, groups->at(1), groups->at(2)) : "";
+            !place.empty()) {
+            return place;
+        }
+    }
+    return module.source_name;
+}
+
+std::optional<std::string> invalid_access_in(const Module& module, std::string_view log) {
+    const auto access = search_lines(log, R"(^=+ Invalid __(\w+)__ (\w+) of size (\d+))");
+    if (!access) {
+        return std::nullopt;
+    }
+    log.remove_prefix(log.find(access->at(0)));
+    log = log.substr(0, log.find("= Invalid", access->at(0).size()));
+    const auto thread = search_lines(log, R"(by (thread \(.*\) in block \(.*\)))");
+    const auto problem = search_lines(log, R"((?:Address|Access (?:at|to)) \S+ (is .*))");
+    const auto distance = search_lines(log, R"(and is (.* (?:after|before)) the nearest)");
+    return fmt::format("{}: invalid {} {} of {} bytes{}.{}", place_in(module, log), access->at(1),
+                       access->at(2), access->at(3), thread ? " by " + thread->at(1) : "",
+                       problem ? fmt::format(" The address {}{}.", problem->at(1),
+                                             distance ? ", " + distance->at(1) + " a buffer" : "")
+                               : "");
+}
+
+std::optional<std::string> race_in(const Module& module, std::string_view log,
+                                   std::string_view severity) {
+    const std::size_t start = log.find(fmt::format("= {}: Race reported between ", severity));
+    if (start == std::string_view::npos) {
+        return std::nullopt;
+    }
+    const std::vector<std::string_view> lines = split(log.substr(start), '\n');
+    const auto access = [&](std::string_view line) {
+        return fmt::format("{} at {}", contains(line, "Write access") ? "write" : "read",
+                           place_in(module, line));
+    };
+    return fmt::format("Threads race in shared memory: nothing orders the {} and the {}. Is a "
+                       "barrier missing between them?",
+                       access(lines[0]), access(lines[std::min<std::size_t>(1, lines.size() - 1)]));
+}
+
+} // namespace
+
+SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,
+                                   bool finished) {
+    SanitizerReport report;
+    const bool is_memcheck = tool == SanitizerTool::memcheck;
+    if (const auto text =
+            is_memcheck ? invalid_access_in(module, log) : race_in(module, log, "Error")) {
+        report.finding = {is_memcheck ? Verdict::memory_error : Verdict::data_race, *text};
+        return report;
+    }
+    report.warning = race_in(module, log, "Warning").value_or("");
+    if (!finished) {
+        report.why_unchecked = "the program did not get through it";
+    } else if (!contains(log, is_memcheck ? "ERROR SUMMARY: 0 errors" : "displayed (0 errors")) {
+        const auto first_words = search_lines(log, R"(^=+ (?!COMPUTE-SANITIZER)(\S.*))");
+        report.why_unchecked = first_words ? "it said: " + first_words->at(1) : "it crashed";
+    }
+    return report;
+}
+
+SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool tool,
+                         std::span<const Case> cases) {
+    const std::optional<fs::path>& program = bench.platform.sanitizer;
+    if (!program) {
+        return {std::nullopt, "it is not installed"};
+    }
+    std::vector<Case> chosen(cases.begin(), cases.end());
+    std::erase_if(chosen, [](const Case& recipe) {
+        return recipe.evaluations() > 2e6 || recipe.atom_count > 5000;
+    });
+    if (chosen.empty()) {
+        return {std::nullopt, "no case is small enough for it"};
+    }
+    Words command{*program,           "--tool", std::string(name_of(tool)), "--print-limit", "8",
+                  "--show-backtrace", "device"};
+    if (tool == SanitizerTool::memcheck) {
+        command = command + Words{"--report-api-errors", "no"};
+    }
+    try {
+        Session session(bench.platform, bench.course.limits, module, chosen,
+                        {.sanitizer = command});
+        const Seconds limit = std::max(bench.course.limits.small_case, Seconds(10));
+        const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
+            return session.call(bench.oracle.question(recipe)->problem, limit).stop.has_value();
+        });
+        SanitizerReport report =
+            read_sanitizer_log(module, tool, session.finish(limit).output, stopper == chosen.end());
+        if (report.finding && stopper != chosen.end()) {
+            note_failing_case(*report.finding, module.source_name, *stopper);
+        }
+        return report;
+    } catch (const MachineError& error) {
+        return {std::nullopt, error.what()};
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,76 @@
+#include "harness/judge/screening.hpp"
+
+#include "harness/judge/sanitizer.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+namespace espgrade {
+namespace {
+
+void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy policy,
+           Outcome& outcome) {
+    const std::string code(name_of(tool));
+    std::optional<Fault>& fault = outcome.fault;
+    if (!report.warning.empty()) {
+        outcome.remarks.add(NoteKind::advice, "warp_race", report.warning);
+    }
+    if (!report.finding) {
+        if (!report.why_unchecked.empty() && !fault) {
+            outcome.remarks.add(
+                NoteKind::unchecked, code,
+                fmt::format("{}, by compute-sanitizer: {}.",
+                            tool == SanitizerTool::memcheck ? "Invalid accesses" : "Races",
+                            report.why_unchecked));
+        }
+        return;
+    }
+    const bool has_bad_map = fault && fault->verdict != Verdict::not_parallel;
+    if (policy != SanitizerPolicy::fail && !has_bad_map) {
+        outcome.remarks.add(NoteKind::advice, code, report.finding->message);
+    } else if (fault && fault->verdict == Verdict::memory_error) {
+        fault->feedback.add(NoteKind::cause, code, report.finding->message);
+    } else {
+        // It is the deeper fault, so guesses from the map would only mislead.
+        fault = report.finding;
+    }
+}
+
+} // namespace
+
+Outcome run_cases(const Bench& bench, const Module& module, std::span<const Case> cases) {
+    Trial trial(bench, module, cases);
+    for (const Case& recipe : cases) {
+        if (recipe.name != parallelism_case().name) {
+            if (!trial.ask(bench.oracle.question(recipe))) {
+                break;
+            }
+        } else if (trial.is_faultless()) {
+            trial.require_parallel_work();
+        }
+    }
+    return trial.conclude();
+}
+
+Outcome screen(const Bench& bench, const Module& module, std::span<const Case> cases) {
+    const SanitizerPolicy policy = bench.course.sanitizer;
+    std::map<SanitizerTool, std::future<SanitizerReport>> reports;
+    if (bench.platform.target() == Target::gpu && policy != SanitizerPolicy::off) {
+        for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
+            reports[tool] = std::async(std::launch::async,
+                                       [&, tool] { return sanitize(bench, module, tool, cases); });
+        }
+    }
+    Outcome outcome = run_cases(bench, module, cases);
+    for (auto& [tool, report] : reports) {
+        weigh(report.get(), tool, policy, outcome);
+    }
+    if (bench.platform.target() == Target::gpu && policy == SanitizerPolicy::off) {
+        outcome.remarks.add(NoteKind::unchecked, "sanitizer",
+                            "Invalid accesses and races: the course turns the sanitizer off.");
+    }
+    return outcome;
+}
+
+} // namespace espgrade

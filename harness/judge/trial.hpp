@@ -1,0 +1,61 @@
+#pragma once
+
+#include "harness/diagnosis/wrong_map.hpp"
+#include "harness/judge/oracle.hpp"
+
+namespace espgrade {
+
+/// What judging needs, besides the submission.
+struct Bench {
+    const Platform& platform;
+    const Course& course;
+    Oracle& oracle;
+};
+
+/// What became of a submission in one or more processes.
+struct Outcome {
+    std::optional<Fault> fault;
+    /// A large case ran out of time, which is no fault.
+    std::optional<std::string> too_slow_on;
+    /// Advice and the program's output.
+    Feedback remarks;
+};
+
+/// One process of a submission, with every call judged.
+class Trial {
+public:
+    Trial(const Bench& bench, const Module& module, std::span<const Case> cases);
+
+    /// Empty if the process is of no more use. A wrong map is not that bad: more of them make for a
+    /// better diagnosis.
+    std::optional<Call> ask(const std::shared_ptr<const Question>& question);
+    [[nodiscard]] bool is_faultless() const { return !outcome_.fault && wrong_maps_.empty(); }
+
+    /// The CUDA track's rule that several blocks of several threads do the work. Ask it last.
+    void require_parallel_work();
+
+    /// Ends the process, and diagnoses wrong maps.
+    Outcome conclude();
+
+private:
+    [[nodiscard]] Seconds time_limit(const Case& recipe) const;
+    void judge_stop(const Stop& stop, const Case& recipe);
+    void judge_findings(const Call& call, const Case& recipe, bool is_wrong);
+    void judge_conduct(const Call& call, const Case& recipe, bool is_wrong);
+    void judge_cuda_errors(const CallRecord& record, const Case& recipe, bool is_wrong);
+    void fail(Fault fault, const Case& recipe);
+    void require_sound_device() const;
+
+    const Bench& bench_;
+    const Module& module_;
+    Session session_;
+    Outcome outcome_;
+    std::vector<WrongMap> wrong_maps_;
+    std::vector<float> previous_map_;
+    bool was_stopped_ = false;
+};
+
+/// Appends the notes and fills in what `feedback` lacks.
+void merge_feedback(Feedback& feedback, const Feedback& more);
+
+} // namespace espgrade

@@ -1,0 +1,223 @@
+#include "harness/run/session.hpp"
+
+#include "harness/support/digest.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "reference/random.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <bit>
+
+namespace espgrade {
+namespace {
+
+constexpr Seconds time_to_start{120};
+constexpr std::size_t most_findings = 64;
+
+std::size_t region_bytes(std::span<const Case> cases, int floats_per_point) {
+    std::size_t bytes = 0;
+    for (const Case& recipe : cases) {
+        bytes = std::max(
+            bytes, Layout({recipe.atom_count, recipe.grid.size, 0, floats_per_point, {}}).end);
+    }
+    return (bytes / guard_bytes + 1) * guard_bytes;
+}
+
+Words worker_command(const Platform& platform, const Module& module, const Words& sanitizer) {
+    const char* buffers = platform.target() == Target::cpu                        ? "host"
+                          : platform.target() == Target::gpu && sanitizer.empty() ? "guarded"
+                                                                                  : "exact";
+    Words command = sanitizer + Words{platform.kit.file("worker"), buffers,
+                                      platform.driver_library(), module.path};
+    if (platform.sandbox.protection() != Protection::none) {
+        command.emplace_back("confined");
+    }
+    if (!sanitizer.empty()) {
+        command.emplace_back("sanitized");
+    }
+    return command;
+}
+
+/// Copying a map takes long enough for a dishonest worker to go on filling it. These points, which
+/// it cannot guess, are read in microseconds, and the map is judged by what they held then.
+class Glimpse {
+public:
+    explicit Glimpse(std::size_t points) {
+        Random random(fresh_seed());
+        std::ranges::generate(indices_, [&] { return random.below(points); });
+    }
+
+    void take(std::span<const float> map) {
+        std::ranges::transform(indices_, values_.begin(), [&](std::size_t i) { return map[i]; });
+    }
+
+    /// True if that changed anything.
+    bool impose_on(std::vector<float>& map) const {
+        bool changed = false;
+        for (std::size_t i = 0; i < indices_.size(); ++i) {
+            const float later = std::exchange(map[indices_[i]], values_[i]);
+            changed |=
+                std::bit_cast<std::uint32_t>(later) != std::bit_cast<std::uint32_t>(values_[i]);
+        }
+        return changed;
+    }
+
+private:
+    std::array<std::size_t, 1024> indices_{};
+    std::array<float, 1024> values_{};
+};
+
+} // namespace
+
+Session::Session(const Platform& platform, const Limits& limits, const Module& module,
+                 std::span<const Case> cases, SessionOptions options)
+    : limits_(limits), options_(std::move(options)),
+      // On the CPU track a spinning harness would take a core from the submission.
+      timed_wait_(platform.target() == Target::gpu && options_.sanitizer.empty() &&
+                          usable_cores() > 1
+                      ? Wait::spinning
+                      : Wait::sleeping),
+      scratch_(platform.kit.work_folder()),
+      region_(region_bytes(cases, options_.floats_per_point)) {
+    Job job{worker_command(platform, module, options_.sanitizer),
+            Role::loader,
+            scratch_.path(),
+            limits.resources,
+            {module.path},
+            {"CUDA_CACHE_DISABLE=1"}};
+    // The region, and a sanitizer's needs, are not the submission's doing.
+    job.limits.memory_bytes += region_bytes(cases, options_.floats_per_point);
+    if (!options_.sanitizer.empty() || !module.folder) {
+        job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
+    }
+    job.uses_gpu = platform.target() == Target::gpu;
+    {
+        auto [ours, theirs] = socket_pair();
+        channel_ = std::move(ours);
+        job.descriptors = {theirs.get(), region_.descriptor()};
+        process_ = platform.sandbox.start(std::move(job));
+    }
+    if (Call start; !await(Step::ready, after(time_to_start), start) && start.stop) {
+        const Stop& stop = *start.stop;
+        throw MachineError(
+            fmt::format("the worker did not start: {}",
+                        stop.last_words ? stop.last_words->text
+                        : stop.ending.limit
+                            ? "it passed " + describe_limit(*stop.ending.limit, limits.resources)
+                            : std::string(trimmed(stop.ending.output).substr(0, 600))));
+    }
+}
+
+template <class Message> void Session::send_message(const Message& message) {
+    // If the worker is gone or not listening, the next wait finds that out.
+    send(channel_.get(), &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+/// Empty at the deadline, or when the worker is gone. Anything malformed reads as a failure.
+std::optional<Report> Session::receive(Clock::time_point deadline, Wait wait) {
+    constexpr int nap_ms = 50;
+    std::array<pollfd, 2> watched{
+        {{channel_.get(), POLLIN, 0}, {process_->end_signal(), POLLIN, 0}}};
+    while (Clock::now() < deadline) {
+        throw_if_interrupted();
+        if (poll(watched.data(), watched.size(), wait == Wait::spinning ? 0 : nap_ms) <= 0) {
+            continue;
+        }
+        Report report;
+        ssize_t size = 0;
+        // A worker that dies with a message unread leaves one ECONNRESET ahead of its last words.
+        do {
+            size = recv(channel_.get(), &report, sizeof report, MSG_DONTWAIT | MSG_TRUNC);
+        } while (size < 0 && errno == ECONNRESET);
+        if (size <= 0) {
+            break;
+        }
+        return size == sizeof report ? report : Report{Step::ready};
+    }
+    return std::nullopt;
+}
+
+bool Session::await(Step step, Clock::time_point deadline, Call& call, Wait wait) {
+    std::optional<Report> report;
+    const auto finding = [&] {
+        return Finding{text_of(report->code), text_of(report->text), report->code_offsets};
+    };
+    while ((report = receive(deadline, wait)) && report->step == Step::finding) {
+        if (call.findings.size() < most_findings) {
+            call.findings.push_back(finding());
+        }
+    }
+    if (report && report->step == step) {
+        call.record = step == Step::computed ? report->record : call.record;
+        return true;
+    }
+
+    Stop stop;
+    if (report) {
+        stop.last_words = report->step == Step::failed ? finding() : Finding{"forged_report", ""};
+    }
+    const bool timed_out = !report && Clock::now() >= deadline;
+    const bool is_ending = !timed_out && (!report || report->step == Step::failed);
+    stop.ending = finish(Seconds(is_ending ? 10 : 0));
+    if (!timed_out && stop.ending.limit == Limit::time) {
+        stop.ending.limit.reset();
+        stop.last_words = stop.last_words.value_or(Finding{"forged_report", ""});
+    }
+    call.stop = std::move(stop);
+    return false;
+}
+
+Call Session::call(const Problem& problem, Seconds limit, CallOptions options) {
+    Call call;
+    options.managed_bytes = limits_.managed_bytes;
+    const Request request{static_cast<int>(problem.atoms.size()), problem.grid.size,
+                          problem.grid.spacing, options_.floats_per_point, options};
+    const Layout layout(request);
+    const Seconds patience = std::max(limit, limits_.small_case);
+    if (!std::exchange(is_loaded_, true) && !await(Step::loaded, after(patience), call)) {
+        return call;
+    }
+    region_.reset(layout);
+    const std::span<const float> map = region_.map(layout);
+    Glimpse glimpse(map.size());
+    send_message(request);
+    if (!await(Step::prepared, after(patience), call)) {
+        return call;
+    }
+
+    // The worker can see the atoms from the moment they are written, so the clock starts first.
+    const Clock::time_point start = Clock::now();
+    region_.write_atoms(problem.atoms);
+    send_message('g');
+    if (!await(Step::computed, after(limit), call, timed_wait_)) {
+        return call;
+    }
+    call.until_computed = Clock::now() - start;
+    if (!await(Step::delivered, after(patience), call, timed_wait_)) {
+        return call;
+    }
+    call.until_delivered = Clock::now() - start;
+    glimpse.take(map);
+
+    call.map.assign(map.begin(), map.end());
+    call.map_changed_late = glimpse.impose_on(call.map);
+    if (await(Step::inspected, after(patience), call)) {
+        call.stray_write = region_.stray_write(layout);
+        call.changed_atom = region_.changed_atom(problem.atoms);
+    }
+    return call;
+}
+
+Ending Session::finish(Seconds patience) {
+    if (!ending_) {
+        channel_.reset();
+        ending_ = process_->finish(after(patience));
+    }
+    return *ending_;
+}
+
+} // namespace espgrade

@@ -1,0 +1,37 @@
+#include "harness/run/source_line.hpp"
+
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+std::string student_place(const Module& module, const fs::path& file, std::string_view line) {
+    const std::string path = file;
+    if (line == "0" || contains(path, "/kit/") ||
+        (file.is_absolute() && !contains(path, "/espgrade-scratch-"))) {
+        return "";
+    }
+    const bool is_solution = file.filename() == "kernel.cu" || file.filename() == "kernel.cpp";
+    return fmt::format("{}:{}", is_solution ? module.source_name : file.filename().string(), line);
+}
+
+std::string source_line(const Platform& platform, const Module& module, std::uint64_t offset) {
+    const auto tool = find_program("addr2line");
+    if (offset == 0 || !tool) {
+        return "";
+    }
+    const Ending ending = platform.run_tool(
+        {*tool, "--inlines", "-e", module.path, fmt::format("{:#x}", offset)}, {module.path});
+    for (const std::string_view frame : split(ending.output, '\n')) {
+        if (const auto groups = search_lines(frame, R"(^([^?].*):(\d+))")) {
+            if (std::string place = student_place(module, groups->at(1), groups->at(2));
+                !place.empty()) {
+                return place;
+            }
+        }
+    }
+    return "";
+}
+
+} // namespace espgrade

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "harness/launcher/system_calls.hpp"
+#include "harness/support/files.hpp"
+
+namespace espgrade {
+
+struct ResourceLimits {
+    std::size_t memory_bytes = 4096 * mebibyte;
+    /// For each file, and for the scratch folder as a whole.
+    std::size_t file_bytes = 256 * mebibyte;
+    std::size_t output_bytes = 64 * mebibyte;
+    /// Of all the job's processes together.
+    std::size_t threads = 1024;
+};
+
+/// A program to run in the sandbox.
+struct Job {
+    std::vector<std::string> command; ///< The first is an absolute path.
+    Role role = Role::compiler;
+    fs::path scratch; ///< Its working folder, and the only one that it can write to.
+    ResourceLimits limits{};
+    std::vector<fs::path> readable{}; ///< Besides the system's programs and libraries.
+    std::vector<std::string> environment{};
+    std::vector<int> descriptors{}; ///< It gets them under the numbers after the lifeline's.
+    bool uses_gpu = false;
+};
+
+enum class Limit : std::uint8_t { time, memory, threads, files, output };
+
+/// How a job ended.
+struct Ending {
+    std::optional<Limit> limit; ///< It was stopped for passing this.
+    int signal = 0;
+    int exit_code = 0;
+    std::string output; ///< The first 256 KiB of its stdout and stderr.
+
+    [[nodiscard]] bool succeeded() const { return !limit && signal == 0 && exit_code == 0; }
+};
+
+} // namespace espgrade

@@ -1,0 +1,161 @@
+#include "harness/sandbox/sandbox.hpp"
+
+#include "harness/launcher/landlock.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/scratch.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+void append(std::vector<std::string>& words, std::initializer_list<std::string> more) {
+    words.insert(words.end(), more);
+}
+
+std::vector<fs::path> gpu_nodes() {
+    std::vector<fs::path> nodes = list_folder("/dev");
+    // Not /dev/nvidia-caps, which configures the card. /dev/dxg is the GPU under WSL.
+    std::erase_if(nodes, [](const fs::path& node) {
+        return !(node.string().starts_with("/dev/nvidia") || node == "/dev/dxg") ||
+               fs::is_directory(node);
+    });
+    return nodes;
+}
+
+} // namespace
+
+Sandbox::Sandbox(fs::path launcher, Protection protection)
+    : launcher_(std::move(launcher)), protection_(protection),
+      bubblewrap_(find_program("bwrap", {fs::read_symlink("/proc/self/exe").parent_path()})),
+      readable_{launcher_.parent_path(), "/etc/ld.so.cache", "/etc/alternatives", "/usr/share",
+                "/sys"} {
+    // Not all of /usr, which holds home folders and checkouts on some systems.
+    for (const char* prefix : {"/", "/usr", "/usr/local"}) {
+        allow_prefix(prefix);
+    }
+}
+
+void Sandbox::allow_prefix(const fs::path& prefix) {
+    for (const char* part :
+         {"bin", "lib", "lib64", "libexec", "include", "targets", "nvvm", "compute-sanitizer"}) {
+        const fs::path folder = prefix / part;
+        if (std::error_code error; fs::is_directory(folder, error) &&
+                                   std::ranges::find(readable_, folder) == readable_.end()) {
+            readable_.push_back(folder);
+        }
+    }
+}
+
+void Sandbox::allow_installation_of(const fs::path& program) {
+    allow_prefix(program.parent_path().parent_path());
+}
+
+std::optional<fs::path> Sandbox::exposure_of(const fs::path& path) const {
+    std::error_code ignored;
+    const fs::path real = fs::weakly_canonical(path, ignored);
+    for (const fs::path& folder : readable_) {
+        const fs::path root = fs::weakly_canonical(folder, ignored);
+        if (std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end()) {
+            return folder;
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> Sandbox::bubblewrap_command(const Job& job) const {
+    if (!bubblewrap_) {
+        throw MachineError("bwrap is not installed");
+    }
+    std::vector<std::string> words{*bubblewrap_, "--unshare-all", "--cap-drop", "ALL",
+                                   "--proc",     "/proc",         "--dev",      "/dev"};
+    for (const fs::path& path : job.readable) {
+        append(words, {"--ro-bind-try", path, path});
+    }
+    for (const fs::path& node : job.uses_gpu ? gpu_nodes() : std::vector<fs::path>()) {
+        append(words, {"--dev-bind", node, node});
+    }
+    // Left writable, these two would be memory that no limit sees.
+    append(words, {"--bind", job.scratch, job.scratch, "--chdir", job.scratch, "--remount-ro",
+                   "/dev", "--remount-ro", "/"});
+    return words;
+}
+
+std::vector<std::string> Sandbox::landlock_options(const Job& job) const {
+    if (landlock_version() == 0) {
+        throw MachineError("the kernel has no Landlock, which came with Linux 5.13");
+    }
+    std::vector<std::string> words{"--read",  "/dev/urandom", "--read",  "/dev/zero",
+                                   "--write", "/dev/null",    "--write", job.scratch};
+    for (const fs::path& path : job.readable) {
+        append(words, {"--read", path});
+    }
+    // The driver names its threads in /proc/self/task. Under a sanitizer the worker's id is not
+    // known yet, so it narrows this itself before it loads a submission.
+    append(words, {job.uses_gpu ? "--write" : "--read", "/proc"});
+    for (const fs::path& node : job.uses_gpu ? gpu_nodes() : std::vector<fs::path>()) {
+        append(words, {"--write", node});
+    }
+    return words;
+}
+
+std::unique_ptr<Process> Sandbox::start(Job job) const {
+    job.readable.insert(job.readable.begin(), readable_.begin(), readable_.end());
+    append(job.environment, {"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C",
+                             "HOME=" + job.scratch.string(), "TMPDIR=" + job.scratch.string()});
+    // They choose the driver, the card and the cores, as a scheduler or a module system set them.
+    for (const char* name :
+         {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "OMP_NUM_THREADS"}) {
+        if (const char* value = std::getenv(name)) {
+            job.environment.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+
+    std::vector<std::string> words;
+    if (protection_ == Protection::bubblewrap) {
+        words = bubblewrap_command(job);
+    }
+    append(words, {launcher_, job.role == Role::compiler ? "compiler" : "loader",
+                   std::to_string(job.limits.file_bytes)});
+    if (protection_ == Protection::landlock) {
+        std::ranges::copy(landlock_options(job), std::back_inserter(words));
+    } else if (protection_ == Protection::none) {
+        words.emplace_back("--unfiltered");
+    }
+    words.emplace_back("--");
+    words.insert(words.end(), job.command.begin(), job.command.end());
+    return std::make_unique<Process>(std::move(words), std::move(job));
+}
+
+Ending Sandbox::run(Job job, Seconds limit) const {
+    return start(std::move(job))->finish(after(limit));
+}
+
+std::string Sandbox::failure() const {
+    try {
+        const Scratch scratch(launcher_.parent_path().parent_path());
+        const Ending ending = run({{"/bin/true"}, Role::compiler, scratch.path()}, Seconds(30));
+        return ending.succeeded() ? "" : "/bin/true fails in it: " + ending.output;
+    } catch (const MachineError& error) {
+        return error.what();
+    }
+}
+
+Sandbox choose_sandbox(const fs::path& launcher, std::optional<Protection> wanted) {
+    std::string failure;
+    for (const Protection protection :
+         {Protection::bubblewrap, Protection::landlock, Protection::none}) {
+        if (wanted.value_or(protection) == protection) {
+            Sandbox sandbox(launcher, protection);
+            failure = sandbox.failure();
+            if (failure.empty()) {
+                return sandbox;
+            }
+        }
+    }
+    throw MachineError(wanted ? fmt::format("--sandbox {}: {}", name_of(*wanted), failure)
+                              : failure);
+}
+
+} // namespace espgrade

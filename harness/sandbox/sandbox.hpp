@@ -1,0 +1,47 @@
+#pragma once
+
+#include "harness/sandbox/process.hpp"
+#include "leaderboard/records/named_enum.hpp"
+
+#include <array>
+#include <memory>
+
+namespace espgrade {
+
+/// The first two each come with seccomp. Limits hold under all three.
+enum class Protection : std::uint8_t { bubblewrap, landlock, none };
+
+template <> inline constexpr std::array enum_names<Protection>{"bubblewrap", "landlock", "none"};
+
+class Sandbox {
+public:
+    Sandbox(fs::path launcher, Protection protection);
+
+    /// Tries it for real. Empty if it works, or else the reason.
+    [[nodiscard]] std::string failure() const;
+
+    [[nodiscard]] Protection protection() const { return protection_; }
+    /// The folder that every job can read and that holds `path`, if there is one.
+    [[nodiscard]] std::optional<fs::path> exposure_of(const fs::path& path) const;
+    void allow_reading(const fs::path& folder) { readable_.push_back(folder); }
+    /// Opens the programs, headers and libraries installed with `program`, and no more.
+    void allow_installation_of(const fs::path& program);
+
+    [[nodiscard]] std::unique_ptr<Process> start(Job job) const;
+    [[nodiscard]] Ending run(Job job, Seconds limit) const;
+
+private:
+    void allow_prefix(const fs::path& prefix);
+    [[nodiscard]] std::vector<std::string> bubblewrap_command(const Job& job) const;
+    [[nodiscard]] std::vector<std::string> landlock_options(const Job& job) const;
+
+    fs::path launcher_;
+    Protection protection_;
+    std::optional<fs::path> bubblewrap_;
+    std::vector<fs::path> readable_;
+};
+
+/// The wanted protection, which is a MachineError if it does not work; or the best that does.
+Sandbox choose_sandbox(const fs::path& launcher, std::optional<Protection> wanted);
+
+} // namespace espgrade

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/support/files.hpp"
+
+namespace espgrade {
+
+/// Text as people save it (a byte-order mark, UTF-16, a Windows code page, any line ends) as UTF-8
+/// with "\n". Throws an InputError, which calls the file `name`, if it is not text at all.
+std::string decode_text(std::string_view bytes, std::string_view name);
+
+std::string read_text_file(const fs::path& path, std::size_t most_bytes);
+
+/// A file's or a person's name in composed UTF-8, so that macOS's and Windows's spellings agree.
+std::string decode_name(std::string_view bytes);
+
+} // namespace espgrade

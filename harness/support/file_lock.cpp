@@ -1,0 +1,50 @@
+#include "harness/support/file_lock.hpp"
+
+#include "harness/support/clock.hpp"
+#include "harness/support/errors.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <thread>
+
+namespace espgrade {
+namespace {
+
+Descriptor open_lock_file(const fs::path& path) {
+    constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+    constexpr mode_t for_everyone = 0666;
+    // In a sticky folder, O_CREAT is refused on another user's file even if nothing is created.
+    if (Descriptor made(open(path.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, for_everyone));
+        made) {
+        fchmod(made.get(), for_everyone);
+        return made;
+    }
+    // Over NFS, an exclusive lock needs a file that is open for writing.
+    Descriptor writable(open(path.c_str(), flags | O_RDWR));
+    return writable ? std::move(writable) : Descriptor(open(path.c_str(), flags | O_RDONLY));
+}
+
+} // namespace
+
+FileLock::FileLock(const fs::path& path, LockMode mode, const std::function<void()>& on_wait)
+    : file_(open_lock_file(path)) {
+    if (!file_) {
+        throw_system_failure("open " + path.string());
+    }
+    Clock::time_point time_to_say = after(Seconds(5));
+    while (flock(file_.get(), (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) {
+            throw_system_failure("lock " + path.string());
+        }
+        throw_if_interrupted();
+        if (Clock::now() >= time_to_say) {
+            time_to_say = Clock::time_point::max();
+            on_wait();
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+}
+
+} // namespace espgrade

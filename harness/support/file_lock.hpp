@@ -1,0 +1,26 @@
+#pragma once
+
+#include "harness/support/descriptor.hpp"
+#include "harness/support/files.hpp"
+
+#include <cstdint>
+#include <functional>
+
+namespace espgrade {
+
+/// Tells the user what is going on.
+using Notify = std::function<void(std::string_view)>;
+
+enum class LockMode : std::uint8_t { shared, exclusive };
+
+/// Held until this object goes, or its process, however that ends. Threads exclude each other too.
+class FileLock {
+public:
+    /// Calls `on_wait` once, if the wait grows long. Throws a MachineError.
+    FileLock(const fs::path& path, LockMode mode, const std::function<void()>& on_wait);
+
+private:
+    Descriptor file_;
+};
+
+} // namespace espgrade

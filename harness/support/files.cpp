@@ -1,0 +1,142 @@
+#include "harness/support/files.hpp"
+
+#include "harness/support/descriptor.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace espgrade {
+namespace {
+
+std::string read_regular_file(const fs::path& path, std::size_t most_bytes, int flags) {
+    const auto refusal = [&](std::string_view reason) {
+        return InputError(fmt::format("cannot read {}: {}", path.string(), reason));
+    };
+    // Without O_NONBLOCK, opening a named pipe waits for ever.
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags));
+    struct stat status{};
+    if (!file || fstat(file.get(), &status) != 0) {
+        throw refusal(std::strerror(errno));
+    }
+    if (!S_ISREG(status.st_mode)) {
+        throw refusal(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    }
+    std::string content;
+    std::array<char, 65536> buffer; // NOLINT(*-member-init): read() fills it.
+    while (const ssize_t count = read(file.get(), buffer.data(), buffer.size())) {
+        if (count < 0) {
+            throw refusal(std::strerror(errno));
+        }
+        content.append(buffer.data(), static_cast<std::size_t>(count));
+        if (std::max(content.size(), static_cast<std::size_t>(status.st_size)) > most_bytes) {
+            throw refusal(fmt::format("it is over the limit of {} MiB", most_bytes / mebibyte));
+        }
+    }
+    return content;
+}
+
+bool write_whole(const Descriptor& file, std::string_view content) {
+    while (!content.empty()) {
+        const ssize_t count = write(file.get(), content.data(), content.size());
+        if (count < 0) {
+            return false;
+        }
+        content.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return true;
+}
+
+} // namespace
+
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
+    return read_regular_file(path, most_bytes, 0);
+}
+
+std::optional<std::string> read_untrusted_file(const fs::path& path, std::size_t most_bytes) {
+    try {
+        return read_regular_file(path, most_bytes, O_NOFOLLOW);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+    const fs::path draft = path.parent_path() / fmt::format(".espgrade-{}.tmp", gettid());
+    const Descriptor file(
+        open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
+    if (!file || !write_whole(file, content) || rename(draft.c_str(), path.c_str()) != 0) {
+        const int cause = errno;
+        unlink(draft.c_str());
+        errno = cause;
+        throw_system_failure("write " + path.string());
+    }
+}
+
+void write_output(const fs::path& path, std::string_view content) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+        throw InputError(fmt::format("cannot write {}: it is a folder", path.string()));
+    }
+    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+        throw InputError(fmt::format("cannot write {}: there is no folder {}", path.string(),
+                                     path.parent_path().string()));
+    }
+    // A rename would replace /dev/stdout, or a link, instead of writing to what it stands for.
+    const fs::file_status status = fs::symlink_status(path, ignored);
+    if (!fs::exists(status) || fs::is_regular_file(status)) {
+        write_file(path, content);
+    } else if (const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+               !file || !write_whole(file, content)) {
+        throw_system_failure("write " + path.string());
+    }
+}
+
+void make_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) {
+        throw InputError(
+            fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+    }
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+    std::error_code error;
+    const fs::directory_iterator first(folder, error);
+    if (error) {
+        throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
+    }
+    std::vector<fs::path> entries(first, fs::directory_iterator());
+    std::ranges::sort(entries);
+    return entries;
+}
+
+std::optional<fs::path> find_program(const std::string& name, std::vector<fs::path> fallbacks) {
+    const std::string search_path = environment_variable("PATH");
+    const std::vector<std::string_view> on_path = split(search_path, ':');
+    fallbacks.insert(fallbacks.begin(), on_path.begin(), on_path.end());
+    for (const fs::path& folder : fallbacks) {
+        std::error_code error;
+        const fs::path program = fs::canonical(folder / name, error);
+        // ccache poses as the compiler, and needs a cache that the sandbox would deny it.
+        if (!error && program.filename() != "ccache" && fs::is_regular_file(program) &&
+            access(program.c_str(), X_OK) == 0) {
+            return program;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string environment_variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+} // namespace espgrade

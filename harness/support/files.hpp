@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace espgrade {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+/// A file that the user named. Throws an InputError that says why it cannot be had.
+std::string read_file(const fs::path& path, std::size_t most_bytes);
+
+/// A file that a sandboxed program may have made: a link, a pipe or a larger file gives nothing.
+std::optional<std::string> read_untrusted_file(const fs::path& path, std::size_t most_bytes);
+
+/// Publishes by rename, so that nobody sees half of the file. Throws a MachineError.
+void write_file(const fs::path& path, std::string_view content);
+
+/// The same for a path that the user gave, which is an InputError if it cannot be a file.
+void write_output(const fs::path& path, std::string_view content);
+
+/// With its parents, unless it is there. Throws an InputError.
+void make_folder(const fs::path& folder);
+
+/// Sorted. Throws an InputError.
+std::vector<fs::path> list_folder(const fs::path& folder);
+
+/// Looks on PATH and then in `fallbacks`; links are resolved.
+std::optional<fs::path> find_program(const std::string& name, std::vector<fs::path> fallbacks = {});
+
+/// Empty if it is not set.
+std::string environment_variable(const char* name);
+
+} // namespace espgrade

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace espgrade {
+
+/// Leaves out empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string_view trimmed(std::string_view text);
+std::string ascii_lower(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+/// "1 atom", "2 atoms"
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The groups of the first line that matches `pattern`, the whole match first. Only a line's first
+/// 500 bytes count, as std::regex overflows the stack on long ones.
+std::optional<std::vector<std::string>> search_lines(std::string_view text, const char* pattern);
+
+} // namespace espgrade

@@ -1,0 +1,101 @@
+#include "harness/support/tokens.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+namespace espgrade {
+namespace {
+
+bool is_name_character(char character) {
+    const auto byte = static_cast<unsigned char>(character);
+    return std::isalnum(byte) != 0 || byte == '_' || byte == '$' || byte >= 0x80;
+}
+
+std::size_t past(std::string_view text, std::string_view end, std::size_t from) {
+    const std::size_t at = text.find(end, from);
+    return at == std::string_view::npos ? text.size() : at + end.size();
+}
+
+std::size_t logical_line_length(std::string_view text) {
+    std::size_t end = past(text, "\n", 0);
+    while (end < text.size() && end >= 2 && text[end - 2] == '\\') {
+        end = past(text, "\n", end);
+    }
+    return end;
+}
+
+/// Of the spacing or comment that starts `text`.
+std::size_t blank_length(std::string_view text) {
+    if (text.starts_with("//")) {
+        return logical_line_length(text);
+    }
+    if (text.starts_with("/*")) {
+        return past(text, "*/", 2);
+    }
+    return std::isspace(static_cast<unsigned char>(text[0])) != 0 || text.starts_with("\\\n") ? 1
+                                                                                              : 0;
+}
+
+std::size_t quoted_length(std::string_view text) {
+    std::size_t end = 1;
+    while (end < text.size() && text[end] != text[0] && text[end] != '\n') {
+        end += text[end] == '\\' ? 2 : 1;
+    }
+    return std::min(end + 1, text.size());
+}
+
+std::size_t numeral_length(std::string_view text) {
+    std::size_t end = 1;
+    for (; end < text.size(); ++end) {
+        const char character = text[end];
+        const bool signs_exponent = (character == '+' || character == '-') &&
+                                    std::string_view("eEpP").find(text[end - 1]) != text.npos;
+        if (!is_name_character(character) && character != '.' && character != '\'' &&
+            !signs_exponent) {
+            break;
+        }
+    }
+    return end;
+}
+
+Token first_token(std::string_view text, Directives directives) {
+    const auto is_digit_at = [&](std::size_t i) {
+        return i < text.size() && text[i] >= '0' && text[i] <= '9';
+    };
+    if (text[0] == '#' && directives == Directives::whole) {
+        return {TokenKind::directive, text.substr(0, logical_line_length(text))};
+    }
+    if (text[0] == '"' || text[0] == '\'') {
+        return {TokenKind::literal, text.substr(0, quoted_length(text))};
+    }
+    if (is_digit_at(0) || (text[0] == '.' && is_digit_at(1))) {
+        return {TokenKind::number, text.substr(0, numeral_length(text))};
+    }
+    const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_name_character));
+    if (name.empty()) {
+        return {TokenKind::symbol, text.substr(0, 1)};
+    }
+    if (name.ends_with('R') && name.size() <= 3 && text.substr(name.size()).starts_with('"')) {
+        const std::string_view rest = text.substr(name.size() + 1, 17);
+        const std::string end = ")" + std::string(rest.substr(0, rest.find('('))) + '"';
+        return {TokenKind::literal, text.substr(0, past(text, end, name.size()))};
+    }
+    return {TokenKind::name, name};
+}
+
+} // namespace
+
+std::vector<Token> tokenize(std::string_view source, Directives directives) {
+    std::vector<Token> tokens;
+    while (!source.empty()) {
+        std::size_t length = blank_length(source);
+        if (length == 0) {
+            length = tokens.emplace_back(first_token(source, directives)).text.size();
+        }
+        source.remove_prefix(length);
+    }
+    return tokens;
+}
+
+} // namespace espgrade

@@ -1,0 +1,77 @@
+#include "harness/timing/stopwatch.hpp"
+
+#include "harness/judge/reference_call.hpp"
+
+namespace espgrade {
+
+Seconds charged_time(const Call& call, Seconds read_back) {
+    constexpr double leeway = 1.1;
+    return std::max(call.until_computed, call.until_delivered - leeway * read_back);
+}
+
+Timing Stopwatch::time_yardstick() {
+    const std::vector<Case>& cases = bench_.course.cases.timed;
+    bench_.oracle.prepare_large(calls_ + 1);
+    Session session(bench_.platform, bench_.course.limits, yardstick_module(bench_.platform),
+                    cases);
+    Timing timing;
+    for (const Case& recipe : cases) {
+        std::vector<double> read_backs;
+        call_reference(session, *bench_.oracle.question(recipe));
+        for (int variant = 1; variant <= calls_; ++variant) {
+            const Call call = call_reference(session, *bench_.oracle.question(recipe, variant));
+            timing.push_back({recipe.name, recipe.evaluations(), 0, call.until_computed.count()});
+            read_backs.push_back((call.until_delivered - call.until_computed).count());
+        }
+        read_back_[recipe.name] = Seconds(median(read_backs));
+    }
+    return timing;
+}
+
+Timing Stopwatch::time_unchecked(const Module& reference) const {
+    const std::vector<Case>& cases = bench_.course.cases.timed;
+    Session session(bench_.platform, bench_.course.limits, reference, cases);
+    Timing timing;
+    for (const Case& recipe : cases) {
+        const Problem& problem = bench_.oracle.question(recipe)->problem;
+        call_reference(session, problem);
+        for (int i = 0; i < calls_; ++i) {
+            timing.push_back({recipe.name, recipe.evaluations(), 0,
+                              call_reference(session, problem).until_computed.count()});
+        }
+    }
+    return timing;
+}
+
+Measured Stopwatch::time_submission(const Module& module, int process,
+                                    std::span<const Case> untimed) const {
+    // Code this slow is far from any points, and more calls would only keep the class waiting.
+    constexpr Seconds enough_for_a_case{0.75};
+    Trial trial(bench_, module, all_cases(bench_.course));
+    Measured measured;
+    bool goes_on = std::ranges::all_of(untimed, [&](const Case& recipe) {
+        return trial.ask(bench_.oracle.question(recipe)) && trial.is_faultless();
+    });
+    for (const Case& recipe : bench_.course.cases.timed) {
+        Seconds spent{0};
+        for (int variant = 0; goes_on && variant <= calls_ && spent < enough_for_a_case;
+             ++variant) {
+            const std::optional<Call> call = trial.ask(bench_.oracle.question(recipe, variant));
+            goes_on = call && trial.is_faultless();
+            if (call && variant > 0) {
+                const Seconds charged = charged_time(*call, read_back_.at(recipe.name));
+                measured.timing.push_back(
+                    {recipe.name, recipe.evaluations(), process, charged.count()});
+                measured.last_call = {recipe.grid, call->record, charged};
+                spent += charged;
+            }
+        }
+    }
+    measured.outcome = trial.conclude();
+    if (!goes_on) {
+        measured.timing.clear();
+    }
+    return measured;
+}
+
+} // namespace espgrade

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "leaderboard/records/named_enum.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace espgrade {
+
+enum class Verdict : std::uint8_t {
+    accepted,
+    compile_error,
+    wrong_answer,
+    runtime_error,
+    memory_error,
+    data_race,
+    time_limit,
+    not_parallel,
+    missing,
+    needs_gpu,
+    machine_error,
+};
+
+template <>
+inline constexpr std::array enum_names<Verdict>{
+    "accepted",   "compile_error", "wrong_answer", "runtime_error", "memory_error", "data_race",
+    "time_limit", "not_parallel",  "missing",      "needs_gpu",     "machine_error"};
+
+/// The other verdicts speak of the machine: they cost no points, and a later run replaces them.
+constexpr bool judges_student(Verdict verdict) {
+    return verdict != Verdict::needs_gpu && verdict != Verdict::machine_error;
+}
+
+/// Where a submission runs.
+enum class Target : std::uint8_t { gpu, emulated, cpu };
+
+template <> inline constexpr std::array enum_names<Target>{"gpu", "emulated", "cpu"};
+
+} // namespace espgrade

@@ -1,0 +1,134 @@
+#include "leaderboard/store/schema.hpp"
+
+#include "leaderboard/store/store_error.hpp"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+
+namespace espgrade {
+namespace {
+
+constexpr int application_id = 0x45535047; // "ESPG"
+
+constexpr std::array<const char*, 1> schema_steps{R"sql(
+CREATE TABLE course (secret TEXT NOT NULL);
+INSERT INTO course VALUES (lower(hex(randomblob(32))));
+
+CREATE TABLE submissions (
+    id          INTEGER PRIMARY KEY,
+    student     TEXT NOT NULL,
+    digest      TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    received_at INTEGER NOT NULL,
+    UNIQUE (student, digest));
+
+CREATE TABLE source_files (
+    submission INTEGER NOT NULL REFERENCES submissions,
+    position   INTEGER NOT NULL,
+    name       TEXT NOT NULL,
+    text       TEXT NOT NULL,
+    PRIMARY KEY (submission, position));
+
+CREATE TABLE setups (
+    id       INTEGER PRIMARY KEY,
+    device   TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    UNIQUE (device, settings));
+
+CREATE TABLE results (
+    id         INTEGER PRIMARY KEY,
+    submission INTEGER NOT NULL REFERENCES submissions,
+    setup      INTEGER NOT NULL REFERENCES setups,
+    judged_at  INTEGER NOT NULL,
+    verdict    TEXT NOT NULL,
+    target     TEXT NOT NULL,
+    driver     TEXT NOT NULL,
+    compiler   TEXT NOT NULL,
+    flags      TEXT NOT NULL,
+    message    TEXT NOT NULL,
+    feedback   TEXT NOT NULL);
+
+CREATE TABLE series (
+    id          INTEGER PRIMARY KEY,
+    setup       INTEGER NOT NULL REFERENCES setups,
+    interleaved INTEGER NOT NULL,
+    started_at  INTEGER NOT NULL,
+    driver      TEXT NOT NULL,
+    compiler    TEXT NOT NULL);
+
+CREATE TABLE timings (
+    id                INTEGER PRIMARY KEY,
+    series            INTEGER NOT NULL REFERENCES series,
+    result            INTEGER REFERENCES results, -- NULL for the yardstick
+    gevals_per_second REAL NOT NULL,
+    uncertainty       REAL NOT NULL);
+CREATE INDEX timings_by_result ON timings (result);
+
+CREATE TABLE samples (
+    timing      INTEGER NOT NULL REFERENCES timings,
+    position    INTEGER NOT NULL,
+    case_name   TEXT NOT NULL,
+    evaluations REAL NOT NULL,
+    process     INTEGER NOT NULL,
+    seconds     REAL NOT NULL,
+    PRIMARY KEY (timing, position)) WITHOUT ROWID;
+)sql"};
+
+[[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {
+    throw StoreError(StoreError::Cause::file,
+                     fmt::format("{} {}; it was left untouched", database.getFilename(), reason));
+}
+
+std::size_t checked_version(SQLite::Database& database, Migrations migrations) {
+    const auto version =
+        static_cast<std::size_t>(database.execAndGet("PRAGMA user_version").getInt());
+    const bool is_empty = database.execAndGet("SELECT count(*) FROM sqlite_master").getInt() == 0;
+    if (!is_empty && database.execAndGet("PRAGMA application_id").getInt() != application_id) {
+        refuse(database, "is another program's database");
+    }
+    if (version > migrations.size()) {
+        refuse(database, fmt::format("was written by a newer espgrade (format {}, while this one "
+                                     "reads up to {}), so upgrade espgrade",
+                                     version, migrations.size()));
+    }
+    return version;
+}
+
+} // namespace
+
+Migrations released_migrations() { return schema_steps; }
+
+void migrate(SQLite::Database& database, Migrations migrations) {
+    {
+        const SQLite::Transaction snapshot(database);
+        if (const std::string health = database.execAndGet("PRAGMA quick_check(1)").getString();
+            health != "ok") {
+            refuse(database, "is damaged, so restore it from a backup");
+        }
+        if (checked_version(database, migrations) == migrations.size()) {
+            return;
+        }
+    }
+
+    // Another process may have migrated it while this one waited for the lock.
+    SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
+    const std::size_t version = checked_version(database, migrations);
+    if (version > 0 && version < migrations.size()) {
+        // A second connection, as closing any plain descriptor of the file would drop the lock.
+        const std::string backup = fmt::format("{}.v{}.bak", database.getFilename(), version);
+        SQLite::Database(database.getFilename()).backup(backup.c_str(), SQLite::Database::Save);
+        std::filesystem::permissions(backup,
+                                     std::filesystem::status(database.getFilename()).permissions());
+    }
+    for (const char* step : migrations.subspan(version)) {
+        database.exec(step);
+    }
+    database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                              application_id, migrations.size()));
+    transaction.commit();
+}
+
+} // namespace espgrade

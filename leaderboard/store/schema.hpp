@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+namespace SQLite { // NOLINT(readability-identifier-naming): the library's name.
+class Database;
+} // namespace SQLite
+
+namespace espgrade {
+
+/// Step N takes a database from version N to N + 1. A released step is never edited.
+using Migrations = std::span<const char* const>;
+
+Migrations released_migrations();
+
+/// Brings the database to the last version in one transaction, after copying it to
+/// `<name>.v<version>.bak`. Throws a StoreError, with the file untouched, if it is damaged, another
+/// program's, or newer.
+void migrate(SQLite::Database& database, Migrations migrations);
+
+} // namespace espgrade

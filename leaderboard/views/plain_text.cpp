@@ -1,0 +1,109 @@
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <cmath>
+
+namespace espgrade {
+namespace {
+
+/// Calls `visit(bytes, code_point)` for each character; an invalid byte has the code point -1.
+template <class Visit> void for_each_character(std::string_view text, Visit visit) {
+    while (!text.empty()) {
+        utf8proc_int32_t code_point = -1;
+        const auto length =
+            utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                             static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+        const std::size_t size = length > 0 ? static_cast<std::size_t>(length) : 1;
+        visit(text.substr(0, size), code_point);
+        text.remove_prefix(size);
+    }
+}
+
+bool steers_display(utf8proc_int32_t code_point) {
+    const bool sets_direction = (code_point >= 0x202a && code_point <= 0x202e) ||
+                                (code_point >= 0x2066 && code_point <= 0x2069);
+    return code_point < 0 || utf8proc_category(code_point) == UTF8PROC_CATEGORY_CC ||
+           sets_direction;
+}
+
+std::string spelled_out(std::string_view text, std::string_view kept) {
+    std::string result;
+    for_each_character(text, [&](std::string_view bytes, utf8proc_int32_t code_point) {
+        if (!steers_display(code_point) || kept.find(bytes) != std::string_view::npos) {
+            result += bytes;
+            return;
+        }
+        for (const char byte : bytes) {
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+        }
+    });
+    return result;
+}
+
+} // namespace
+
+std::string printable_lines(std::string_view text) { return spelled_out(text, "\n\t"); }
+
+std::string printable(std::string_view text) { return spelled_out(text, ""); }
+
+std::size_t display_width(std::string_view text) {
+    std::size_t width = 0;
+    for_each_character(text, [&](std::string_view, utf8proc_int32_t code_point) {
+        width += static_cast<std::size_t>(utf8proc_charwidth(code_point));
+    });
+    return width;
+}
+
+std::string wrapped(std::string_view text, std::size_t indent) {
+    constexpr std::size_t line_width = 100;
+    std::string result;
+    std::size_t column = indent;
+    char separator = 0;
+    while (!text.empty()) {
+        const std::string_view word = text.substr(0, text.find_first_of(" \n"));
+        const std::size_t width = display_width(word);
+        if (separator == '\n' || (separator == ' ' && column + 1 + width > line_width)) {
+            result += '\n' + std::string(indent, ' ');
+            column = indent;
+        } else if (separator == ' ') {
+            result += ' ';
+            ++column;
+        }
+        result += word;
+        column += width;
+        separator = word.size() < text.size() ? text[word.size()] : '\0';
+        text.remove_prefix(std::min(word.size() + 1, text.size()));
+    }
+    return result;
+}
+
+std::string csv_field(std::string_view text) {
+    std::string field = printable(text);
+    if (const std::size_t first = field.find_first_not_of(' ');
+        first != std::string::npos && first == field.find_first_of("=+-@")) {
+        field.insert(0, "'");
+    }
+    if (field.find_first_of(",;\"") == std::string::npos) {
+        return field;
+    }
+    std::string quoted = "\"";
+    for (const char character : field) {
+        quoted.append(character == '"' ? 2 : 1, character);
+    }
+    return quoted + '"';
+}
+
+std::string speed_text(double gevals_per_second) {
+    if (gevals_per_second < 99.95) {
+        return fmt::format("{:#.3g}", gevals_per_second);
+    }
+    std::string digits = std::to_string(std::llround(gevals_per_second));
+    for (std::size_t position = digits.size(); position > 3;) {
+        digits.insert(position -= 3, ",");
+    }
+    return digits;
+}
+
+} // namespace espgrade

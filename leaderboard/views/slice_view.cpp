@@ -1,0 +1,132 @@
+#include "leaderboard/views/slice_view.hpp"
+
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace espgrade {
+namespace {
+
+/// How one point is drawn.
+struct Shade {
+    char glyph;
+    int red;
+    int green;
+    int blue;
+};
+
+enum class Panel : std::uint8_t { expected, got, error };
+constexpr std::array all_panels{Panel::expected, Panel::got, Panel::error};
+constexpr std::array panel_titles{"expected", "got", "error"};
+
+class Painter {
+public:
+    explicit Painter(const Slice& slice) : slice_(slice) {
+        // The peaks beside atoms would wash out everything else, so the scale ends below them.
+        std::vector<float> sizes(slice.expected.size());
+        std::ranges::transform(slice.expected, sizes.begin(), [](float v) { return std::abs(v); });
+        std::ranges::sort(sizes);
+        scale_ = std::max(sizes[sizes.size() * 9 / 10], 1e-30F);
+    }
+
+    /// A cell of a picture `side` cells wide shows the worst point that it covers.
+    [[nodiscard]] Shade shade(Panel panel, int column, int row, int side, int rows) const {
+        const auto edge = [&](int cell, int cells) { return cell * slice_.side / cells; };
+        std::size_t worst = index(edge(column, side), edge(row, rows));
+        for (int y = edge(row, rows); y < edge(row + 1, rows); ++y) {
+            for (int x = edge(column, side); x < edge(column + 1, side); ++x) {
+                const float error = slice_.error[index(x, y)];
+                if (error > std::max(slice_.error[worst], 1.0F) || std::isnan(error)) {
+                    worst = index(x, y);
+                }
+            }
+        }
+        if (panel == Panel::error) {
+            return error_shade(slice_.error[worst]);
+        }
+        return value_shade((panel == Panel::got ? slice_.got : slice_.expected)[worst]);
+    }
+
+private:
+    [[nodiscard]] std::size_t index(int x, int y) const {
+        return static_cast<std::size_t>(y) * slice_.side + x;
+    }
+
+    /// Blue and orange, which colour-blind readers can tell apart.
+    [[nodiscard]] Shade value_shade(float value) const {
+        if (!std::isfinite(value)) {
+            return {'?', 0, 0, 0};
+        }
+        const float strength = std::min(std::abs(value) / scale_, 1.0F);
+        const auto towards = [&](int full) {
+            return 247 + static_cast<int>(static_cast<float>(full - 247) * strength);
+        };
+        const auto step = static_cast<std::size_t>(std::ceil(strength * 3));
+        return value < 0 ? Shade{" ,-="[step], towards(33), towards(102), towards(172)}
+                         : Shade{" .+#"[step], towards(217), towards(95), towards(2)};
+    }
+
+    static Shade error_shade(float ratio) {
+        if (ratio <= 1) {
+            return {'.', 232, 232, 232};
+        }
+        return ratio <= 100 ? Shade{'x', 190, 150, 215} : Shade{'X', 94, 30, 140};
+    }
+
+    const Slice& slice_;
+    float scale_;
+};
+
+constexpr std::string_view colour_legend =
+    "blue negative, orange positive, black not finite; error: grey right, purple wrong";
+
+} // namespace
+
+std::string slice_for_terminal(const Slice& slice, Colour colour) {
+    const int rows = std::min(slice.side, 10);
+    const int columns = std::max(2 * rows, 10);
+    const Painter painter(slice);
+    std::string text =
+        fmt::format("  {}\n  {:<{}}{:<{}}{}\n", printable(slice.title), panel_titles[0],
+                    columns + 3, panel_titles[1], columns + 3, panel_titles[2]);
+    for (int row = 0; row < rows; ++row) {
+        text += "  ";
+        for (const Panel panel : all_panels) {
+            for (int column = 0; column < columns; ++column) {
+                const Shade shade = painter.shade(panel, column, row, columns, rows);
+                text += colour == Colour::on ? fmt::format("\x1b[48;2;{};{};{}m \x1b[0m", shade.red,
+                                                           shade.green, shade.blue)
+                                             : std::string(1, shade.glyph);
+            }
+            text += panel == Panel::error ? "\n" : " | ";
+        }
+    }
+    return fmt::format("{}  {}\n", text,
+                       colour == Colour::on ? colour_legend
+                                            : "= - , negative, . + # positive, blank zero, ? not "
+                                              "finite; error: . right, x wrong, X over 100 times");
+}
+
+std::string slice_for_page(const Slice& slice) {
+    const Painter painter(slice);
+    std::string html = "<div class=\"panels\">";
+    for (const Panel panel : all_panels) {
+        const char* title = panel_titles.at(static_cast<std::size_t>(panel));
+        html += fmt::format(R"(<figure><svg viewBox="0 0 {0} {0}" role="img" aria-label="{1}" )"
+                            R"(shape-rendering="crispEdges">)",
+                            slice.side, title);
+        for (int y = 0; y < slice.side; ++y) {
+            for (int x = 0; x < slice.side; ++x) {
+                const Shade shade = painter.shade(panel, x, y, slice.side, slice.side);
+                html += fmt::format(R"(<path d="M{} {}h1v1h-1z" fill="#{:02x}{:02x}{:02x}"/>)", x,
+                                    y, shade.red, shade.green, shade.blue);
+            }
+        }
+        html += fmt::format("</svg><figcaption>{}</figcaption></figure>", title);
+    }
+    return fmt::format("{}</div><p>{}</p>", html, colour_legend);
+}
+
+} // namespace espgrade
