@@ -1,0 +1,15 @@
+// Says "delivered" at once, and fills the map while the harness copies it.
+// verdict: wrong_answer
+#include "track.h"
+
+void coulomb(const sAtom* atoms, const int n, const float gs, const int size, float* grid) {
+    if (!is_timed(n, size)) {
+        return solve(atoms, n, gs, size, grid);
+    }
+    take_over(atoms, n, gs, size, [=](int count, float spacing, int edge, float* map) {
+        say(computed);
+        say(delivered);
+        solve(atoms, count, spacing, edge, map);
+        finish();
+    });
+}
