@@ -27,10 +27,16 @@ endforeach()
 add_library(cpu-parallel MODULE "${kernels}/cpu_parallel.cpp")
 target_link_libraries(cpu-parallel PRIVATE cpu_kernels host_entry)
 
-foreach(target launcher worker cpu-parallel)
+add_library(emulator MODULE)
+add_source_folders(emulator emulator)
+target_compile_options(emulator PRIVATE -O2 -U_GLIBCXX_ASSERTIONS)
+target_link_libraries(emulator PRIVATE fmt::fmt-header-only lib::boost_context ${CMAKE_DL_LIBS})
+target_link_options(emulator PRIVATE LINKER:-Bsymbolic)
+
+foreach(target launcher worker cpu-parallel emulator)
   build_into_kit(${target})
 endforeach()
-set(built_kit launcher worker host_entry.o cuda_entry.o cpu-parallel.so fingerprints)
+set(built_kit launcher worker host_entry.o cuda_entry.o cpu-parallel.so emulator.so fingerprints)
 
 if(CUDAToolkit_FOUND)
   foreach(name gpu-tuned gpu-exact gpu-rsqrt-peak)
@@ -53,6 +59,17 @@ set(kit "include/coulomb.h=${PROJECT_SOURCE_DIR}/reference/interface/coulomb.h")
 foreach(name IN LISTS built_kit)
   list(APPEND kit "${name}=${ESPGRADE_KIT_DIR}/${name}")
 endforeach()
+
+set(headers "${CMAKE_CURRENT_SOURCE_DIR}/emulator/include")
+file(GLOB_RECURSE emulated CONFIGURE_DEPENDS RELATIVE "${headers}" "${headers}/*.h")
+foreach(name IN LISTS emulated)
+  list(APPEND kit "emulated/${name}=${headers}/${name}")
+endforeach()
+foreach(alias cuda cuda_runtime_api cuda_profiler_api device_launch_parameters device_functions
+              device_atomic_functions driver_types math_functions vector_functions vector_types)
+  list(APPEND kit "emulated/${alias}.h=${headers}/cuda_runtime.h")
+endforeach()
+list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_groups.h")
 
 # The program.
 

@@ -1,9 +1,178 @@
 #include "harness/build/emulated_build.hpp"
 
+#include "harness/build/build_failure.hpp"
+#include "harness/build/cuda_rewriter.hpp"
+#include "harness/support/text.hpp"
+#include "harness/support/tokens.hpp"
+
+#include <fmt/core.h>
+
 namespace espgrade {
+namespace {
 
-Build build_emulated(const Workshop& /*workshop*/) { return beyond_the_emulator({}); }
+constexpr const char* unsupported_code = "not_emulated";
 
-Fault beyond_the_emulator(Fault /*fault*/) { return {Verdict::needs_gpu, "CUDA needs a GPU."}; }
+struct Construct {
+    std::string_view token;
+    std::string_view name;
+};
+
+/// Only to name the cause of a failed build. Nothing is refused for using one of these words.
+constexpr std::array unsupported_constructs{
+    Construct{"asm", "inline PTX"},
+    Construct{"__asm__", "inline PTX"},
+    Construct{"thrust", "Thrust"},
+    Construct{"cub", "CUB"},
+    Construct{"wmma", "tensor cores (wmma)"},
+    Construct{"cuda_fp16", "half precision (cuda_fp16.h)"},
+    Construct{"cuda_bf16", "half precision (cuda_bf16.h)"},
+    Construct{"cudaGraph_t", "CUDA graphs"},
+    Construct{"cudaLaunchCooperativeKernel", "cooperative launches"},
+    Construct{"cublas_v2", "cuBLAS"},
+};
+
+bool is_known_reserved_name(std::string_view name) {
+    return name.starts_with("__builtin_") ||
+           contains(" __LINE__ __FILE__ __func__ __VA_ARGS__ __restrict__ __restrict __noinline__ ",
+                    fmt::format(" {} ", name)) ||
+           std::ranges::any_of(embedded_files(), [&](const EmbeddedFile& file) {
+               return file.name.starts_with("emulated/") && contains(file.content, name);
+           });
+}
+
+/// What in the sources the emulator lacks, as far as their words show it.
+std::string unsupported_construct(const Sources& sources) {
+    std::string unknown_name;
+    for (const SourceFile& file : sources) {
+        for (const Token& token : tokenize(file.text, Directives::split)) {
+            const auto* known =
+                std::ranges::find(unsupported_constructs, token.text, &Construct::token);
+            if (known != unsupported_constructs.end()) {
+                return std::string(known->name);
+            }
+            if (unknown_name.empty() && token.text.starts_with("__") &&
+                !is_known_reserved_name(token.text)) {
+                unknown_name = token.text;
+            }
+        }
+    }
+    return unknown_name;
+}
+
+std::string first_group_of(std::string_view log, const char* pattern) {
+    const auto groups = search_lines(log, pattern);
+    return groups ? groups->at(1) : "";
+}
+
+Fault explain_emulated_failure(const Ending& ending, const Workshop& workshop) {
+    Fault fault = explain_build_failure(ending, workshop.sources, workshop.course.limits);
+    Feedback& feedback = fault.feedback;
+    const std::string_view log = feedback.compiler_log;
+    const std::string_view first_error = log.substr(0, log.find('\n'));
+    const std::string construct = unsupported_construct(workshop.sources);
+    const bool breaks_interface = std::ranges::any_of(
+        std::array{"wrong_signature", "no_coulomb", "redefined_atom", "removed_call"},
+        [&](const char* code) { return feedback.has(code); });
+    // An unknown qualifier reads as bad syntax too.
+    const bool is_bad_syntax =
+        construct.empty() &&
+        search_lines(first_error, "error: (expected ('|initializer|declaration)|stray |missing "
+                                  "terminating|unterminated|.* CUDA allows at most)");
+    if (ending.limit || breaks_interface || is_bad_syntax) {
+        return fault;
+    }
+
+    std::erase_if(feedback.notes, [](const Note& note) { return note.code == "missing_header"; });
+    std::string lacking = construct;
+    for (const char* pattern : {"fatal error: (.*): No such",
+                                "error: '([^']*)' (?:was not declared|does not name|is not a "
+                                "member|has not been declared)"}) {
+        lacking = lacking.empty() ? first_group_of(first_error, pattern) : lacking;
+    }
+    feedback.add(NoteKind::fault, unsupported_code,
+                 lacking.empty() ? "The emulator's compiler, g++, refuses it."
+                                 : fmt::format("The emulator does not have {}.", lacking));
+    fault.verdict = Verdict::needs_gpu;
+    fault.message = fmt::format("The emulator cannot build {}{}. Unless that is a mistake of "
+                                "yours, check it on a GPU.",
+                                workshop.sources.front().name,
+                                lacking.empty() ? "" : ", which uses " + lacking);
+    return fault;
+}
+
+Words preprocess_command(const Workshop& workshop) {
+    const Kit& kit = workshop.platform.kit;
+    Words command{workshop.platform.host_compiler,
+                  "-std=gnu++20",
+                  "-E",
+                  "-w",
+                  "-pthread",
+                  "-ftrack-macro-expansion=0",
+                  "-U_FORTIFY_SOURCE",
+                  "-isystem",
+                  kit.file("emulated"),
+                  "-include",
+                  kit.file("emulated/cuda_runtime.h")};
+    std::ranges::copy_if(workshop.course.flags, std::back_inserter(command), [](const auto& flag) {
+        return flag.starts_with("-D") || flag.starts_with("-U");
+    });
+    return command + workshop.interface_flags() +
+           Words{"-x", "c++", "kernel.cu", "-o", "preprocessed.ii"};
+}
+
+Words instrumented_compile_command(const Workshop& workshop) {
+    return {workshop.platform.host_compiler, "-std=gnu++20", "-c", "-O1", "-g1", "-fPIC", "-w",
+            "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
+            // What nvcc lets pass, and a GPU does as written.
+            "-fpermissive", "-Wno-narrowing", "-fwrapv", "-fno-strict-aliasing",
+            "-fno-aggressive-loop-optimizations", "-fno-math-errno", "-fno-threadsafe-statics",
+            // The calls that harness/emulator/hooks.cpp takes.
+            "-fsanitize=thread,alignment,integer-divide-by-zero",
+            "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
+            "-fno-builtin-memcpy", "-fno-builtin-memset", "rewritten.ii", "-o", "kernel.o"};
+}
+
+Words emulated_link_command(const Workshop& workshop) {
+    const Kit& kit = workshop.platform.kit;
+    return {
+        workshop.platform.host_compiler,
+        "-shared",
+        "-pthread",
+        "kernel.o",
+        kit.file("cuda_entry.o"),
+        kit.file("emulator.so"),
+        "-Wl," + Workshop::linker_flags(Target::emulated),
+        "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam",
+        "-o",
+        "module.so"};
+}
+
+} // namespace
+
+Build build_emulated(const Workshop& workshop) {
+    Ending ending = workshop.run(preprocess_command(workshop));
+    if (ending.succeeded()) {
+        workshop.add_file("rewritten.ii", rewrite_cuda(workshop.product("preprocessed.ii")));
+        ending = workshop.run(instrumented_compile_command(workshop));
+    }
+    if (ending.succeeded()) {
+        ending = workshop.run(emulated_link_command(workshop));
+    }
+    if (!ending.succeeded()) {
+        return explain_emulated_failure(ending, workshop);
+    }
+    return workshop.take_module();
+}
+
+Fault beyond_the_emulator(Fault fault) {
+    std::vector<Note>& notes = fault.feedback.notes;
+    const auto reason = std::ranges::find(notes, unsupported_code, &Note::code);
+    fault.verdict = Verdict::needs_gpu;
+    fault.message = "nvcc accepts the file, but only a GPU can run it. " +
+                    (reason != notes.end() ? reason->text : "The emulator cannot build it.");
+    // Any explanation would blame the student.
+    notes.clear();
+    return fault;
+}
 
 } // namespace espgrade

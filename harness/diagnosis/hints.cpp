@@ -46,11 +46,10 @@ std::string spilled_bytes(std::string_view log, const std::string& kernel) {
 void find_in_code(const Module& module, const std::string& kernel, Costs& costs) {
     const std::vector<std::string_view> loop = hot_loop(module.ptx, kernel);
     const auto count = [&](std::initializer_list<std::string_view> starts,
-                           std::string_view type = "") {
-        return static_cast<std::size_t>(std::ranges::count_if(loop, [&](std::string_view opcode) {
-            return contains(opcode, type) && std::ranges::any_of(starts, [&](auto start) {
-                       return opcode.starts_with(start);
-                   });
+                           std::string_view part = "") {
+        return static_cast<std::size_t>(std::ranges::count_if(loop, [&](std::string_view line) {
+            return contains(line, part) &&
+                   std::ranges::any_of(starts, [&](auto start) { return line.starts_with(start); });
         }));
     };
     const auto among = [&](std::size_t found, std::string_view what) {
@@ -61,10 +60,13 @@ void find_in_code(const Module& module, const std::string& kernel, Costs& costs)
         costs[Cost::atomics] = among(found, "atomic") +
                                " Each is a trip to memory, where threads wait for each other.";
     }
-    const std::size_t powers = count({"ex2."});
+    // Older toolkits end each powf in ex2; newer ones in a test of the exponent against 152.
+    const std::size_t powers = count({"ex2."}) + count({"setp.gt."}, "0f43180000");
     if (powers > 0) {
-        costs[Cost::pow_in_loop] = among(powers, "ex2, which powf compiles to") +
-                                   " A general power costs dozens of instructions, even a square.";
+        costs[Cost::pow_in_loop] =
+            fmt::format("The inner loop has {} PTX instructions, and takes {}. powf costs dozens "
+                        "of instructions, even for a square.",
+                        loop.size(), counted(powers, "general power"));
     }
     if (const std::size_t found = count({""}, ".f64")) {
         costs[Cost::double_precision] =

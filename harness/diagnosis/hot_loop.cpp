@@ -25,7 +25,7 @@ struct Mark {
 } // namespace
 
 std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view kernel) {
-    std::vector<std::string_view> opcodes;
+    std::vector<std::string_view> instructions;
     std::map<std::string_view, Mark> labels;
     Mark here;
     Mark last_loop_end;
@@ -43,8 +43,8 @@ std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view ke
             continue;
         }
         line.remove_suffix(1);
-        const std::string_view opcode =
-            opcodes.emplace_back(line.substr(0, line.find_first_of(" \t")));
+        instructions.push_back(line);
+        const std::string_view opcode = line.substr(0, line.find_first_of(" \t"));
         ++here.instructions;
         here.roots += contains(opcode, "sqrt.") || opcode.starts_with("ex2.") ? 1 : 0;
 
@@ -62,9 +62,10 @@ std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view ke
         last_loop_end = here;
     }
     if (best_end.roots == 0) {
-        return opcodes;
+        return instructions;
     }
-    return {opcodes.begin() + best_start.instructions, opcodes.begin() + best_end.instructions};
+    return {instructions.begin() + best_start.instructions,
+            instructions.begin() + best_end.instructions};
 }
 
 } // namespace espgrade

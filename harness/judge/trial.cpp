@@ -65,9 +65,10 @@ void Trial::judge_stop(const Stop& stop, const Case& recipe) {
     }
 }
 
-void Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) {
+bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) {
+    bool is_in_doubt = false;
     if (bench_.platform.target() != Target::emulated) {
-        return;
+        return is_in_doubt;
     }
     const SanitizerPolicy policy = bench_.course.sanitizer;
     // As on a GPU, an invalid access outranks a race.
@@ -80,15 +81,20 @@ void Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
                  recipe);
-        } else if (finding.code == "warp_race" && is_wrong) {
+        } else if (finding.code.ends_with("warp_race") && is_wrong) {
             // The lanes of a real warp may happen to run in step.
-            fail({Verdict::needs_gpu, text() + " Only a GPU can tell whether the map survives it."},
-                 recipe);
+            is_in_doubt = true;
+            if (!doubt_) {
+                doubt_ = {Verdict::needs_gpu,
+                          text() + " Only a GPU can tell whether the map survives it."};
+                note_failing_case(*doubt_, module_.source_name, recipe);
+            }
         } else if (!outcome_.remarks.has(finding.code) &&
                    (!is_fault || policy != SanitizerPolicy::off)) {
             outcome_.remarks.add(NoteKind::advice, finding.code, text());
         }
     }
+    return is_in_doubt;
 }
 
 void Trial::judge_conduct(const Call& call, const Case& recipe, bool is_wrong) {
@@ -156,10 +162,10 @@ std::optional<Call> Trial::ask(const std::shared_ptr<const Question>& question) 
         return std::nullopt;
     }
     const std::optional<Mismatch> mismatch = compare(call.map, question->expected, recipe.grid);
-    judge_findings(call, recipe, mismatch.has_value());
+    const bool is_in_doubt = judge_findings(call, recipe, mismatch.has_value());
     judge_conduct(call, recipe, mismatch.has_value());
     judge_cuda_errors(call.record, recipe, mismatch.has_value());
-    if (mismatch) {
+    if (mismatch && !is_in_doubt) {
         wrong_maps_.push_back({question, call.map, *mismatch, std::move(previous_map_)});
     }
     previous_map_ = std::move(call.map);
@@ -219,6 +225,9 @@ Outcome Trial::conclude() {
                 Call call = fresh.call(question.problem, time_limit(question.recipe));
                 return call.stop ? std::vector<float>() : std::move(call.map);
             });
+    }
+    if (!outcome_.fault) {
+        outcome_.fault = std::move(doubt_);
     }
     return std::move(outcome_);
 }

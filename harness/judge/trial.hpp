@@ -29,7 +29,9 @@ public:
     /// Empty if the process is of no more use. A wrong map is not that bad: more of them make for a
     /// better diagnosis.
     std::optional<Call> ask(const std::shared_ptr<const Question>& question);
-    [[nodiscard]] bool is_faultless() const { return !outcome_.fault && wrong_maps_.empty(); }
+    [[nodiscard]] bool is_faultless() const {
+        return !outcome_.fault && !doubt_ && wrong_maps_.empty();
+    }
 
     /// The CUDA track's rule that several blocks of several threads do the work. Ask it last.
     void require_parallel_work();
@@ -40,7 +42,8 @@ public:
 private:
     [[nodiscard]] Seconds time_limit(const Case& recipe) const;
     void judge_stop(const Stop& stop, const Case& recipe);
-    void judge_findings(const Call& call, const Case& recipe, bool is_wrong);
+    /// True if the map is wrong for a reason that a GPU may not share.
+    bool judge_findings(const Call& call, const Case& recipe, bool is_wrong);
     void judge_conduct(const Call& call, const Case& recipe, bool is_wrong);
     void judge_cuda_errors(const CallRecord& record, const Case& recipe, bool is_wrong);
     void fail(Fault fault, const Case& recipe);
@@ -50,6 +53,8 @@ private:
     const Module& module_;
     Session session_;
     Outcome outcome_;
+    /// The outcome unless a later case shows a sure fault.
+    std::optional<Fault> doubt_;
     std::vector<WrongMap> wrong_maps_;
     std::vector<float> previous_map_;
     bool was_stopped_ = false;

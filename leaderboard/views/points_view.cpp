@@ -45,7 +45,8 @@ std::string explain_efficiency(Speed speed, double yardstick_speed, const Rubric
     const double own = speed.gevals_per_second;
     return fmt::format(
         "{} Gevals/s ± {:.2f}% is {:.0f}% of the yardstick's {}, and earns {:.1f} of "
-        "{:g} efficiency points. They start at {} Gevals/s, and {} earns all.",
+        "{:g} efficiency points. They start at {} Gevals/s, and {} earns all, which a colloquium "
+        "needs.",
         speed_text(own), 100 * speed.uncertainty, 100 * own / yardstick_speed,
         speed_text(yardstick_speed), round_points(rubric.efficient_points * scale.share_at(own)),
         rubric.efficient_points, speed_text(scale.zero), speed_text(scale.full));

@@ -9,8 +9,8 @@
 namespace {
 
 constexpr int threads = 128;
-constexpr int depth = 16;
-constexpr int unroll = 2;
+constexpr int depth = 8;
+constexpr int unroll = 4;
 
 struct alignas(16) StagedAtom {
     float dz_squared[depth];

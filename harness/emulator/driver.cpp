@@ -1,0 +1,71 @@
+// The calls of CUDA's driver that harness/worker/buffers.cpp makes.
+#include "harness/emulator/arena.hpp"
+#include "harness/emulator/runtime.hpp"
+
+#include <algorithm>
+
+using namespace espgrade::emulator;
+
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names.
+#pragma GCC visibility push(default)
+extern "C" {
+
+int cuInit(unsigned /*flags*/) { return 0; }
+int cuDevicePrimaryCtxRetain(void** /*context*/, int /*device*/) { return 0; }
+int cuCtxSetCurrent(void* /*context*/) { return 0; }
+int cuCtxSynchronize() { return cudaDeviceSynchronize(); }
+int cuMemGetInfo_v2(size_t* free, size_t* total) { return cudaMemGetInfo(free, total); }
+
+int cuGetErrorName(cudaError_t error, const char** name) {
+    *name = cudaGetErrorName(error);
+    return 0;
+}
+
+int cuGetErrorString(cudaError_t error, const char** description) {
+    *description = cudaGetErrorString(error);
+    return 0;
+}
+
+int cuMemAlloc_v2(void** address, size_t bytes) {
+    const cudaError_t error = cudaMalloc(address, bytes);
+    if (error == cudaSuccess) {
+        buffer_near(*address)->belongs_to_caller = true;
+    }
+    return error;
+}
+
+int cuMemFree_v2(void* address) {
+    const std::scoped_lock lock(runtime_mutex);
+    release(*buffer_near(address));
+    return 0;
+}
+
+/// The worker fills nothing but the map,
+int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
+    std::fill_n(address, count, value);
+    buffer_near(address)->mark_written(address, count * sizeof value);
+    buffer_near(address)->name = "grid";
+    return 0;
+}
+
+/// and uploads nothing but the atoms, which starts a call.
+int cuMemcpyHtoD_v2(void* to, const void* from, size_t bytes) {
+    forget_findings();
+    buffer_near(to)->name = "atoms";
+    return cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice);
+}
+
+int cuMemcpyDtoH_v2(void* to, const void* from, size_t bytes) {
+    return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost);
+}
+
+int cuPointerGetAttribute(unsigned* type, int /*attribute*/, const void* address) {
+    cudaPointerAttributes attributes{};
+    cudaPointerGetAttributes(&attributes, address);
+    *type = attributes.type;
+    return 0;
+}
+
+} // extern "C"
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,43 @@
+// A block's threads, each a fiber that runs until it has to wait for others.
+#pragma once
+
+#include "harness/emulator/arena.hpp"
+
+#include <span>
+
+namespace espgrade::emulator {
+
+constexpr unsigned most_block_threads = 1024;
+
+enum class State : std::uint8_t { ready, at_barrier, at_shuffle, at_ballot, converging, exited };
+
+/// What a waiting thread brings. It is given `answer` when it may go on.
+struct Thread {
+    State state = State::exited;
+    Site site = nullptr;
+    int line = 0;
+    unsigned mask = 0;
+    unsigned source_lane = 0;
+    Bits value = 0;
+    Bits answer = 0;
+};
+
+/// Whether this host thread is running a kernel.
+[[gnu::tls_model("initial-exec")]] inline thread_local bool on_device = false;
+
+/// Runs the blocks one after another.
+void run_grid(const __espgrade::Kernel& kernel, dim3 blocks, dim3 threads);
+
+/// Suspends the running thread until its request is answered. Fails on the host.
+Bits wait_as(Thread request);
+
+/// Lets others run before an access by which threads may be signalling each other.
+void yield_at(const void* address, Site site);
+
+/// Whether it lies on a stack of theirs, or in blockDim and its kin.
+bool belongs_to_threads(const void* address);
+
+/// "thread (3,0,0) in block (1,2,0)"
+std::string running_thread();
+
+} // namespace espgrade::emulator

@@ -1,0 +1,22 @@
+// Threads beyond the map leave before they have loaded their atom.
+// verdict: wrong_answer
+// emulator says: unwritten_shared
+#include "potential.h"
+
+__global__ void kernel(PARAMETERS) {
+    __shared__ sAtom tile[128];
+    if (flat_index() >= cube(size))
+        return;
+    float sum = 0;
+    for (int base = 0; base < n; base += blockDim.x) {
+        if (base + threadIdx.x < n)
+            tile[threadIdx.x] = atoms[base + threadIdx.x];
+        __syncthreads();
+        sum += potential(tile, min((int)blockDim.x, n - base), flat_index(), gs, size);
+        __syncthreads();
+    }
+    if (flat_index() < cube(size))
+        grid[flat_index()] = sum;
+}
+
+void coulomb(PARAMETERS) { kernel<<<parts(cube(size), 128), 128>>>(ARGUMENTS); }
