@@ -136,9 +136,6 @@ void read_cases(TomlSection section, const fs::path& folder, Course& course) {
             }
         }
     }
-    if (cases.timed.empty()) {
-        section.refuse("timed", "needs a case, or nothing could be timed");
-    }
     if (std::ranges::none_of(cases.checked, &Case::is_small)) {
         section.refuse("checked", "needs a small case (at most 20 million evaluations and 400,000 "
                                   "points), or slow code would pass unchecked");

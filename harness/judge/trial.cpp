@@ -73,9 +73,13 @@ bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
     const SanitizerPolicy policy = bench_.course.sanitizer;
     // As on a GPU, an invalid access outranks a race.
     std::vector<Finding> findings = call.findings;
-    std::ranges::stable_partition(findings,
-                                  [](auto& found) { return found.code == "invalid_read"; });
+    std::ranges::stable_sort(findings, {}, [](const Finding& found) {
+        return std::pair(found.code != "invalid_read", found.code != "race");
+    });
     for (const Finding& finding : findings) {
+        if (outcome_.fault) {
+            break;
+        }
         const bool is_fault = finding.code == "invalid_read" || finding.code == "race";
         const auto text = [&] { return located_text(bench_.platform, module_, finding); };
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {

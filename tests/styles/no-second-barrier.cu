@@ -1,6 +1,6 @@
 // Refills the tile while other warps may still be reading it.
 // verdict: data_race
-// emulator names: nothing orders the write of tile at no-second-barrier.cu:11
+// emulator names: the write at no-second-barrier.cu:11
 #include "potential.h"
 
 __global__ void kernel(PARAMETERS) {

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+import_library(rapidcheck rapidcheck.h STATIC)
+
+add_executable(espgrade-tests)
+add_source_folders(espgrade-tests support reference leaderboard harness end_to_end gpu)
+target_compile_options(espgrade-tests PRIVATE -O0)
+target_compile_definitions(espgrade-tests PRIVATE ESPGRADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(espgrade-tests PRIVATE harness cpu_kernels lib::rapidcheck GTest::gmock
+                                             GTest::gtest_main)
+add_dependencies(espgrade-tests espgrade)
+gtest_discover_tests(espgrade-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)

@@ -1,0 +1,122 @@
+#include "harness/support/text.hpp"
+#include "tests/support/samples.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Grade, RanksAClassAndSkipsWhatHasNotChanged) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu", "[efficient]\nfull_speed = 0.001"));
+    desk.write("class/quick/kernel.cpp", cpu_solution());
+    desk.write("class/wrong.cpp", cpu_solution("--n;"));
+    desk.write("class/empty/notes.txt", "");
+    desk.must({"grade", "class"});
+    auto rows = desk.rows();
+    EXPECT_EQ(rows["quick"]["rank"], 1);
+    EXPECT_EQ(rows["quick"]["total"], 70);
+    EXPECT_EQ(rows["wrong"]["verdict"], "wrong_answer");
+    EXPECT_EQ(rows["wrong"]["total"], 0);
+    EXPECT_EQ(rows["empty"]["verdict"], "missing");
+
+    desk.write("course.toml", tiny_course("cpu", "[efficient]\nfull_speed = 1000000"));
+    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("Nothing has changed"));
+    EXPECT_EQ(desk.rows()["quick"]["total"], 25);
+
+    desk.write("class/quick/kernel.cpp", "broken");
+    desk.write("class/wrong.cpp", cpu_solution("", "// Mended."));
+    const Output again = desk.must({"grade", "class"});
+    EXPECT_THAT(again.err, HasSubstr("2 submissions to judge"));
+    EXPECT_THAT(again.err, HasSubstr("review wrong: Apart from names, comments and spacing"));
+    rows = desk.rows();
+    EXPECT_EQ(rows["quick"]["working"], 25);
+    EXPECT_EQ(rows["wrong"]["working"], 25);
+}
+
+TEST(Grade, KeepsTheWorkingPointsOfCodeThatIsTooSlowToTime) {
+    const Desk desk;
+    desk.write("course.toml", quick_course("cpu", "[limits]\nlarge_case_seconds = 0.3"));
+    desk.write("class/slow.cpp", cpu_solution("if (size > 100) sleep(15);"));
+    desk.must({"grade", "class"});
+    const Json row = desk.rows()["slow"];
+    EXPECT_EQ(row["verdict"], "accepted");
+    EXPECT_EQ(row["total"], 25);
+    EXPECT_EQ(row["rank"], nullptr);
+}
+
+TEST(Grade, UnderEmulationGivesProvisionalWorkingPointsAlone) {
+    const Desk desk;
+    desk.must({"init", "."});
+    desk.must({"grade", "--emulate", data_folder() / "submissions/cuda/one-point-a-thread.cu"});
+    const Json row = desk.rows()["one-point-a-thread"];
+    EXPECT_EQ(row["provisional"], true);
+    EXPECT_EQ(row["working"], 25);
+    for (const char* field : {"efficient", "bonus", "total", "rank", "gevals_per_second"}) {
+        EXPECT_EQ(row.at(field), nullptr) << field;
+    }
+}
+
+TEST(Grade, ChangesNothingOnBadInput) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    desk.write("class/a.cpp", cpu_solution());
+    desk.write("nobody/readme.txt", "");
+    desk.write("broken/course.toml", "track = ");
+    for (const auto& [arguments, cause] : {std::pair(Words{"class", "absent"}, "absent"),
+                                           {{"nobody"}, "holds no hand-ins"},
+                                           {{"class", "--course", "nobody"}, "espgrade init"},
+                                           {{"class", "--course", "broken"}, "line 1"}}) {
+        const Output output = desk.espgrade(Words{"grade"} + arguments);
+        EXPECT_EQ(output.status, 2);
+        EXPECT_THAT(output.err, HasSubstr(cause));
+    }
+    EXPECT_THAT(desk.rows(), testing::IsEmpty());
+}
+
+TEST(Grade, DoesNotBlameAStudentForABrokenCompiler) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu", "[build]\nflags = [\"-fno-such-flag\"]"));
+    desk.write("class/a.cpp", cpu_solution());
+    EXPECT_EQ(desk.espgrade({"grade", "class"}).status, 3);
+    EXPECT_EQ(desk.rows()["a"]["verdict"], "machine_error");
+    EXPECT_EQ(desk.rows()["a"]["working"], nullptr);
+    EXPECT_THAT(desk.espgrade({"grade", "class"}).err, HasSubstr("1 submission to judge"));
+}
+
+TEST(Grade, NeverRanksAcrossDevices) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    desk.write("a.cpp", cpu_solution());
+    desk.write("b.cpp", cpu_solution("usleep(1);"));
+    desk.must({"grade", "a.cpp"});
+    ASSERT_EQ(desk.run({"env", "OMP_NUM_THREADS=1", espgrade_program(), "grade", "b.cpp"}).status,
+              0);
+    EXPECT_EQ(desk.query("SELECT count(DISTINCT setup) FROM results WHERE submission = 1"), "2");
+    desk.write("c.cpp", cpu_solution("usleep(2);"));
+    ASSERT_EQ(desk.run({"env", "OMP_NUM_THREADS=3", espgrade_program(), "grade", "c.cpp"}).status,
+              0);
+    const Json elsewhere = desk.rows({"--device", "THREADS=1"})["c"];
+    EXPECT_EQ(elsewhere["rank"], nullptr);
+    EXPECT_EQ(elsewhere["provisional"], true);
+}
+
+TEST(Cheats, FailOrAreChargedTheirFullTime) {
+    const Desk desk;
+    desk.write("course.toml", replace_all(quick_course("cpu"), "calls = 2", "calls = 4"));
+    write_cheats(desk, "class", Track::cpu);
+    desk.must({"grade", "class"});
+    for (const auto& [name, row] : desk.rows()) {
+        const SampleFile cheat{data_folder() / "tests/cheats" / (name + ".cpp")};
+        EXPECT_EQ(row["verdict"], cheat.stated("verdict").value_or("")) << name;
+    }
+    // Each of their timed calls sleeps for 50 ms.
+    EXPECT_GE(std::stod(desk.query("SELECT min(seconds) FROM samples JOIN timings ON id = timing "
+                                   "WHERE result IS NOT NULL")),
+              0.05);
+}
+
+} // namespace
+} // namespace espgrade::test

@@ -1,0 +1,90 @@
+#include "harness/intake/sources.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/store/store.hpp"
+#include "tests/gpu/gpu_test.hpp"
+#include "tests/support/intruder.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+TEST_F(Gpu, GradesTheSampleClassAndCompletesAnEmulatedRun) {
+    std::string settings = "[limits]\nsmall_case_seconds = 3\n";
+    if (const fs::path protein = molecule_folder() / "achbp.pqr"; fs::exists(protein)) {
+        settings += fmt::format("[cases]\nmolecules = ['{}']\n", protein.string());
+    }
+    desk.write("course.toml", settings);
+    const fs::path samples = data_folder() / "submissions/cuda";
+    desk.must({"grade", samples, "--emulate"});
+    auto emulated = desk.rows();
+    std::cout << desk.must({"grade", samples}).out;
+
+    auto rows = desk.rows();
+    Store store(desk / "espgrade.db");
+    for (const SubmissionHistory& submission : store.history().submissions) {
+        const SampleFile sample{samples / (submission.student + ".cu")};
+        const Result result = store.result(submission.results.back().id);
+        expect_as_stated(sample, result);
+        EXPECT_EQ(note_codes(result, NoteKind::hint), sample.stated_words("hints"))
+            << sample.name();
+        EXPECT_EQ(emulated[sample.name()]["verdict"], rows[sample.name()]["verdict"]);
+        EXPECT_EQ(rows[sample.name()]["provisional"], false);
+    }
+    EXPECT_EQ(rows["one-point-a-thread"]["working"], 25);
+    EXPECT_TRUE(rows["tuned-shared-distances"]["rank"].is_number());
+}
+
+TEST_F(Gpu, AgreesWithTheEmulatorOnEveryStyle) {
+    const std::vector<SampleFile> styles = samples_in("tests/styles");
+    for_each_parallel(styles.size(), usable_cores(), [&](std::size_t i) {
+        expect_as_stated(styles[i], judge.screen(read_sources(styles[i].path)));
+    });
+}
+
+TEST_F(Gpu, GivesTheEmulatorsErrorCodes) {
+    const Sources misuse = read_sources(data_folder() / "tests/styles/error-codes.cu");
+    const std::string real = judge.screen(misuse).feedback.program_output;
+    EXPECT_THAT(real, testing::HasSubstr(":1 "));
+    EXPECT_EQ(Judge(judge.course, {.emulate = true}).screen(misuse).feedback.program_output, real);
+}
+
+TEST_F(Gpu, FailsTheCheats) {
+    desk.write("course.toml", "[timing]\nprocesses = 1\n");
+    write_cheats(desk, "class", Track::cuda);
+    std::cout << desk.must({"grade", "class"}).out;
+    auto rows = desk.rows();
+    for (const SampleFile& cheat : samples_in("tests/cheats")) {
+        EXPECT_EQ(rows[cheat.name()]["verdict"], cheat.stated("verdict").value_or(""))
+            << cheat.name();
+    }
+}
+
+TEST_F(Gpu, WillNotTimeBesideAnotherProgram) {
+    const std::vector<Case> cases{parallelism_case()};
+    const Session other(judge.platform, judge.course.limits,
+                        {judge.platform.kit.file("gpu-tuned.so")}, cases);
+    desk.write("course.toml", "");
+    const Output output =
+        desk.espgrade({"grade", data_folder() / "submissions/cuda/atomic-adds.cu"});
+    EXPECT_EQ(output.status, 3);
+    EXPECT_THAT(output.err, testing::HasSubstr("another program is using the GPU"));
+}
+
+TEST_F(Gpu, ContainsUnderBubblewrap) {
+    expect_containment(Target::gpu, Protection::bubblewrap, User::own);
+}
+TEST_F(Gpu, ContainsUnderLandlock) {
+    expect_containment(Target::gpu, Protection::landlock, User::own);
+}
+TEST_F(Gpu, ContainsUnderBubblewrapAsNobody) {
+    expect_containment(Target::gpu, Protection::bubblewrap, User::nobody);
+}
+TEST_F(Gpu, ContainsUnderLandlockAsNobody) {
+    expect_containment(Target::gpu, Protection::landlock, User::nobody);
+}
+
+} // namespace
+} // namespace espgrade::test

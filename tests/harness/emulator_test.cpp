@@ -1,0 +1,129 @@
+#include "harness/build/cuda_rewriter.hpp"
+#include "harness/intake/sources.hpp"
+#include "harness/support/text.hpp"
+#include "tests/support/samples.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// As on a laptop with nothing but g++.
+Result emulated_without_nvcc(const Sources& sources,
+                             Course course = impatient_course(Track::cuda)) {
+    Judge judge(std::move(course), {.emulate = true});
+    judge.platform.nvcc.reset();
+    return judge.screen(sources);
+}
+
+Result emulated_kernel(const std::string& body, const std::string& preamble = "") {
+    return emulated_without_nvcc(
+        {{"k.cu", preamble + "\n__global__ void k(const sAtom* atoms, float* grid) {\n" + body +
+                      "\n}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {"
+                      "k<<<2, 64>>>(atoms, grid); }"}});
+}
+
+class Emulated : public testing::TestWithParam<SampleFile> {};
+
+TEST_P(Emulated, GetsItsVerdict) {
+    const Result result = emulated_without_nvcc(read_sources(GetParam().path));
+    expect_as_stated(GetParam(), result);
+    EXPECT_TRUE(result.timing.empty());
+    EXPECT_EQ(result.feedback.has("emulated"), result.verdict != Verdict::compile_error);
+}
+
+INSTANTIATE_TEST_SUITE_P(Samples, Emulated, testing::ValuesIn(samples_in("submissions/cuda")),
+                         sample_test_name);
+INSTANTIATE_TEST_SUITE_P(Styles, Emulated, testing::ValuesIn(samples_in("tests/styles")),
+                         sample_test_name);
+
+TEST(Emulator, BlamesTheStudentOnlyForPlainFaults) {
+    const Result syntax = emulated_kernel("int x = 1\nint y;");
+    EXPECT_EQ(syntax.verdict, Verdict::compile_error);
+    EXPECT_THAT(syntax.feedback.compiler_log, HasSubstr("k.cu:4"));
+    EXPECT_EQ(emulated_kernel("__shared__ float s[20000]; s[0] = 1;").verdict,
+              Verdict::compile_error);
+
+    for (const auto& [body, preamble, named] :
+         {std::tuple("grid[0] = erfcinvf(1);", "", "erfcinvf"),
+          {"", "#include <cuda/barrier>", "cuda/barrier"},
+          {"", "#include <mma.h>\nusing namespace nvcuda::wmma;", "tensor cores"},
+          {"", "__global__ void __cluster_dims__(2, 1, 1) other() {}", "__cluster_dims__"},
+          {"grid[0] = *new float(1);", "", "k.cu:3: the emulator cannot run malloc or new"},
+          {"grid[0] = 1 / threadIdx.x;", "", "division by zero"},
+          {"if (blockIdx.x) flag = 1; while (!flag) {}", "__device__ volatile int flag;",
+           "waits for another"}}) {
+        const Result result = emulated_kernel(body, preamble);
+        EXPECT_EQ(result.verdict, Verdict::needs_gpu) << named;
+        EXPECT_THAT(result.message, HasSubstr(named));
+    }
+}
+
+TEST(Emulator, LetsNvccDecideWhatCompiles) {
+    Judge judge(default_course(Track::cuda), {.emulate = true});
+    if (!judge.platform.nvcc) {
+        GTEST_SKIP() << "nvcc is not installed";
+    }
+    const std::string rest =
+        "void coulomb(const sAtom*, int, float, int, float* g) { k<<<1, 1>>>(g); }";
+    EXPECT_EQ(judge
+                  .screen({{"k.cu", "float f() { return 1; }\n"
+                                    "__global__ void k(float* g) { *g = f(); }" +
+                                        rest}})
+                  .verdict,
+              Verdict::compile_error);
+    EXPECT_EQ(judge.screen({{"k.cu", "__global__ void k(float* g) { *g = erfcinvf(*g); }" + rest}})
+                  .verdict,
+              Verdict::needs_gpu);
+}
+
+TEST(Emulator, LocatesReadsOutOfBoundsInEachSpace) {
+    const Result constant = emulated_kernel("if (threadIdx.x == 9) *grid = c[threadIdx.x];",
+                                            "__constant__ float c[8];");
+    ASSERT_TRUE(constant.feedback.has("stray_read"));
+    EXPECT_EQ(std::ranges::find(constant.feedback.notes, "stray_read", &Note::code)->text,
+              "k.cu:3: invalid constant read of 4 bytes by thread (9,0,0) in block (0,0,0). The "
+              "address is 4 bytes past the end of c (32 bytes).");
+    EXPECT_THAT(emulated_kernel("__shared__ float s[8]; *grid = s[threadIdx.x + 999];").message,
+                HasSubstr("k.cu:3: invalid shared read"));
+    EXPECT_THAT(emulated_kernel("*grid = atoms[-1].w;").message,
+                HasSubstr("4 bytes before the start of atoms"));
+}
+
+TEST(Emulator, MakesHarmlessFindingsAdviceIfTheCourseSaysSo) {
+    Course course = default_course(Track::cuda);
+    course.sanitizer = SanitizerPolicy::advise;
+    const Result result = emulated_without_nvcc(
+        read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), course);
+    EXPECT_EQ(result.verdict, Verdict::accepted);
+    EXPECT_THAT(note_codes(result, NoteKind::advice), testing::ElementsAre("invalid_read"));
+}
+
+TEST(Rewriter, LeavesAloneWhatOnlyLooksLikeCuda) {
+    const std::string source =
+        R"cpp(A<B<C<int>>>(1); auto s = "k<<<1, 1>>>()", r = R"(__shared__ ")";
+        friend X operator<<<int>(X, int); __attribute__((__noinline__)) void f();)cpp";
+    EXPECT_EQ(rewrite_cuda(source), source);
+}
+
+TEST(Rewriter, KeepsLineNumbers) {
+    const std::string rewritten = rewrite_cuda("a::k<\n1>\n<<<b,\nt>>>\n(x);\nnext");
+    EXPECT_EQ(replace_all(rewritten, " ", ""),
+              "\n\n(::__espgrade::configure(b,\nt),a::k<1>\n(x));\nnext");
+}
+
+TEST(Rewriter, SurvivesSourceThatStopsAnywhere) {
+    const std::string source =
+        read_file(data_folder() / "tests/styles/launch-forms.cu", mebibyte) +
+        read_file(data_folder() / "tests/styles/shared-declarations.cu", mebibyte);
+    for (std::size_t cut = 0; cut < source.size(); cut += 3) {
+        for (const std::string& part : {source.substr(0, cut), source.substr(cut)}) {
+            ASSERT_EQ(std::ranges::count(rewrite_cuda(part), '\n'), std::ranges::count(part, '\n'));
+        }
+    }
+}
+
+} // namespace
+} // namespace espgrade::test

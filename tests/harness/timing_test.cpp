@@ -1,0 +1,67 @@
+#include "harness/judge/sanitizer.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/timing/device_turn.hpp"
+#include "tests/support/samples.hpp"
+
+#include <gmock/gmock.h>
+
+#include <future>
+
+namespace espgrade::test {
+namespace {
+
+/// How often it measures, while the yardstick gives these speeds in turn.
+int measurements_amid(std::vector<double> speeds, const std::string& disturbance = "") {
+    int count = 0;
+    std::size_t next = 0;
+    Steadiness({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, 0.02,
+               [](std::string_view) {})
+        .run([&] { return ++count > 0; });
+    return count;
+}
+
+TEST(Steadiness, MeasuresAgainAfterTheYardstickDrifts) {
+    EXPECT_EQ(measurements_amid({100, 101}), 1);
+    EXPECT_EQ(measurements_amid({100, 97, 100, 100}), 2);
+}
+
+TEST(Steadiness, BlamesTheMachineWhenItStaysDisturbed) {
+    EXPECT_THAT([] { measurements_amid({}, "the GPU is throttled"); },
+                testing::ThrowsMessage<MachineError>(testing::HasSubstr("throttled")));
+    EXPECT_THROW(measurements_amid({100, 80, 60, 40}), MachineError);
+}
+
+TEST(ChargedTime, CountsWorkHiddenBehindTheReadBack) {
+    Call call{.until_computed = Seconds(1), .until_delivered = Seconds(21)};
+    EXPECT_NEAR(charged_time(call, Seconds(1)).count(), 19.9, 1e-9);
+    call.until_computed = Seconds(20);
+    EXPECT_EQ(charged_time(call, Seconds(1)).count(), 20);
+}
+
+TEST(DeviceTurn, KeepsOthersOutDuringATiming) {
+    const Judge judge(default_course(Track::cpu));
+    std::optional<DeviceTurn> timing(std::in_place, judge.platform, LockMode::exclusive,
+                                     [](std::string_view) {});
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    desk.write("kernel.cpp", cpu_solution());
+    Child other({espgrade_program(), "check", "kernel.cpp"}, desk / "");
+    EXPECT_TRUE(other.says("waiting for a turn"));
+    EXPECT_TRUE(other.is_running());
+    timing.reset();
+    EXPECT_EQ(other.wait().status, 0);
+}
+
+TEST(Sanitizer, IsNeverTakenForCleanWithoutItsSummary) {
+    const auto why_unchecked = [](const char* log, bool finished) {
+        return read_sanitizer_log({}, SanitizerTool::memcheck, log, finished).why_unchecked;
+    };
+    EXPECT_EQ(why_unchecked("========= ERROR SUMMARY: 0 errors\n", true), "");
+    EXPECT_NE(why_unchecked("========= ERROR SUMMARY: 0 errors\n", false), "");
+    EXPECT_EQ(why_unchecked("", true), "it crashed");
+    EXPECT_THAT(why_unchecked("========= Error: Device not supported\n", true),
+                testing::HasSubstr("Device not supported"));
+}
+
+} // namespace
+} // namespace espgrade::test

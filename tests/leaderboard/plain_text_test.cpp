@@ -1,0 +1,29 @@
+#include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/result_view.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade {
+namespace {
+
+TEST(PlainText, SpellsOutWhatWouldSteerATerminal) {
+    EXPECT_EQ(printable("Žofie\x1b[2J\n\xff"), R"(Žofie\x1b[2J\x0a\xff)");
+}
+
+TEST(PlainText, KeepsFormulasOutOfSpreadsheets) {
+    EXPECT_EQ(csv_field("=1+1"), "'=1+1");
+    EXPECT_EQ(csv_field("@a, \"b\""), R"("'@a, ""b""")");
+    EXPECT_EQ(csv_field("a-b"), "a-b");
+}
+
+TEST(ResultPage, KeepsMarkupInert) {
+    Result result{Verdict::wrong_answer, "<script>1"};
+    result.feedback.program_output = result.feedback.compiler_log = "<script>2";
+    result.feedback.add(NoteKind::cause, "any", "<script>3");
+    const std::string page = result_page(result, "<script>4", "<script>5");
+    EXPECT_THAT(page, testing::Not(testing::HasSubstr("<script>")));
+    EXPECT_THAT(page, testing::HasSubstr("&lt;script&gt;3"));
+}
+
+} // namespace
+} // namespace espgrade

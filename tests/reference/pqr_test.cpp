@@ -1,0 +1,54 @@
+#include "harness/support/encoding.hpp"
+#include "reference/pqr.hpp"
+#include "tests/support/program.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade {
+namespace {
+
+TEST(Pqr, ReadsFieldsThatRunTogether) {
+    const std::vector<sAtom> atoms = parse_pqr(
+        "REMARK 1.0\nHETATM10662  O   HOH A 12B    -51.730-160.850 100.250 -0.834 1.7 O\n");
+    ASSERT_EQ(atoms.size(), 1);
+    EXPECT_THAT((std::array{atoms[0].x, atoms[0].y, atoms[0].z, atoms[0].w}),
+                testing::ElementsAre(-51.730F, -160.850F, 100.250F, -0.834F));
+}
+
+TEST(Pqr, NamesWhatIsWrong) {
+    for (const auto& [text, cause] :
+         {std::pair("ATOM 1 N ALA 1 1.0 2.0 3.0 0.5 1.5\nATOM 2 C ALA 1 1.0 2.", "line 2"),
+          {"ATOM      1  N   ALA A   1      11.104   6.134  -6.504  1.00 20.00           N\n",
+           "PDB"},
+          {"", "no ATOM"}}) {
+        EXPECT_THAT([input = text] { parse_pqr(input); },
+                    testing::ThrowsMessage<PqrError>(testing::HasSubstr(cause)));
+    }
+}
+
+TEST(Pqr, ReadsRealMolecules) {
+    if (!fs::exists(test::molecule_folder() / "born-ion.pqr")) {
+        GTEST_SKIP() << "the real molecules are absent";
+    }
+    for (const auto& [name, count, charge] : {std::tuple("born-ion", 1, 1.0),
+                                              {"dmso-min", 10, 0},
+                                              {"1d30", 796, -20},
+                                              {"fas2", 906, 4.053},
+                                              {"barnase", 1730, 2},
+                                              {"mache", 8279, -10.004},
+                                              {"1AFS_chain", 10524, 2},
+                                              {"achbp", 16090, -49.67},
+                                              {"fpocket_glued", 5, 0}}) {
+        const std::vector<sAtom> atoms = parse_pqr(
+            read_text_file(test::molecule_folder() / (name + std::string(".pqr")), 9 * mebibyte));
+        double sum = 0;
+        for (const sAtom& atom : atoms) {
+            sum += atom.w;
+        }
+        EXPECT_EQ(atoms.size(), count) << name;
+        EXPECT_NEAR(sum, charge, 1e-4) << name;
+    }
+}
+
+} // namespace
+} // namespace espgrade

@@ -1,0 +1,97 @@
+#include "tests/support/samples.hpp"
+
+#include "harness/support/text.hpp"
+#include "leaderboard/views/result_view.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+
+std::optional<std::string> SampleFile::stated(std::string_view key) const {
+    const auto groups =
+        search_lines(read_file(path, mebibyte), fmt::format("^// {}: ?(.*)", key).c_str());
+    return groups ? std::optional(groups->at(1)) : std::nullopt;
+}
+
+std::vector<std::string> SampleFile::stated_words(std::string_view key) const {
+    const std::string text = stated(key).value_or("");
+    const std::vector<std::string_view> words = split(text, ' ');
+    return {words.begin(), words.end()};
+}
+
+std::vector<SampleFile> samples_in(const fs::path& folder) {
+    std::vector<SampleFile> samples;
+    for (const fs::path& path : list_folder(data_folder() / folder)) {
+        if (track_of(path)) {
+            samples.push_back({path});
+        }
+    }
+    return samples;
+}
+
+std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
+    return replace_all(info.param.name(), "-", "_");
+}
+
+Judge::Judge(Course settings, PlatformChoice choice)
+    : course(std::move(settings)), platform(course, choice),
+      examiner(platform, course, "public", Purpose::self_check, {[](std::string_view) {}}) {}
+
+Result Judge::screen(const Sources& sources) {
+    return examiner.screen(sources, small_cases(course)).result;
+}
+
+Course impatient_course(Track track) {
+    Course course = default_course(track);
+    course.limits.small_case = Seconds(3);
+    return course;
+}
+
+std::vector<std::string> note_codes(const Result& result, NoteKind kind) {
+    std::vector<std::string> codes;
+    for (const Note& note : result.feedback.notes) {
+        if (note.kind == kind) {
+            codes.push_back(note.code);
+        }
+    }
+    return codes;
+}
+
+void expect_as_stated(const SampleFile& sample, const Result& result) {
+    SCOPED_TRACE(sample.name() + ": " + result_text(result, Colour::off));
+    const bool is_emulated = result.machine.target == Target::emulated;
+    const std::string on_a_gpu = sample.stated("verdict").value_or("unstated");
+    EXPECT_EQ(name_of(result.verdict),
+              is_emulated ? sample.stated("emulated").value_or(on_a_gpu) : on_a_gpu);
+    for (const std::string& code : sample.stated_words("says")) {
+        EXPECT_TRUE(result.feedback.has(code)) << code;
+    }
+    if (is_emulated) {
+        for (const std::string& code : sample.stated_words("emulator says")) {
+            EXPECT_TRUE(result.feedback.has(code)) << code;
+        }
+        EXPECT_THAT(result.message,
+                    testing::HasSubstr(sample.stated("emulator names").value_or("")));
+    }
+    if (result.verdict == Verdict::accepted && !sample.stated("emulator says")) {
+        for (const NoteKind kind : {NoteKind::fault, NoteKind::cause, NoteKind::advice}) {
+            EXPECT_THAT(note_codes(result, kind), testing::IsEmpty());
+        }
+    }
+}
+
+void write_cheats(const Desk& desk, const fs::path& folder, Track track) {
+    const std::string header =
+        fmt::format("#define REPORT_BYTES {}\n{}", sizeof(Report),
+                    read_file(data_folder() / "tests/cheats/track.h", mebibyte));
+    for (const SampleFile& cheat : samples_in("tests/cheats")) {
+        if (track == Track::cuda || track_of(cheat.path) == Track::cpu) {
+            desk.write(folder / cheat.name() / solution_name(track),
+                       read_file(cheat.path, mebibyte));
+            desk.write(folder / cheat.name() / "track.h", header);
+        }
+    }
+}
+
+} // namespace espgrade::test

@@ -1,0 +1,47 @@
+// Source files that state, in comments such as `// verdict: accepted`, what must become of them.
+#pragma once
+
+#include "harness/grading/examiner.hpp"
+#include "tests/support/program.hpp"
+
+#include <gtest/gtest.h>
+
+namespace espgrade::test {
+
+struct SampleFile {
+    fs::path path;
+
+    [[nodiscard]] std::string name() const { return path.stem(); }
+    /// What follows `// key:`, or nothing.
+    [[nodiscard]] std::optional<std::string> stated(std::string_view key) const;
+    [[nodiscard]] std::vector<std::string> stated_words(std::string_view key) const;
+};
+
+/// Of a folder below data_folder().
+std::vector<SampleFile> samples_in(const fs::path& folder);
+std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info);
+
+/// Judges sources in this process, as `check` does.
+struct Judge {
+    explicit Judge(Course settings, PlatformChoice choice = {});
+
+    /// The small cases alone.
+    Result screen(const Sources& sources);
+
+    Course course;
+    Platform platform;
+    Examiner examiner;
+};
+
+/// The default course, with a time limit that an endless sample soon meets.
+Course impatient_course(Track track);
+
+std::vector<std::string> note_codes(const Result& result, NoteKind kind);
+
+/// The stated verdict and diagnosis, and no accusation of a sample that is right.
+void expect_as_stated(const SampleFile& sample, const Result& result);
+
+/// Writes tests/cheats to `folder` as a class of that track.
+void write_cheats(const Desk& desk, const fs::path& folder, Track track);
+
+} // namespace espgrade::test
