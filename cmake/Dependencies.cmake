@@ -26,6 +26,7 @@ import_library(utf8proc utf8proc.h)
 import_library(seccomp seccomp.h)
 import_library(boost_context boost/context/fiber.hpp STATIC)
 find_path(tomlplusplus_INCLUDE toml++/toml.h REQUIRED)
+find_path(stb_INCLUDE stb/stb_image_write.h REQUIRED)
 find_path(mustache_INCLUDE kainjow/mustache.hpp REQUIRED)
 
 if(ESPGRADE_CUDA)

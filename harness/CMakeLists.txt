@@ -24,8 +24,15 @@ foreach(entry host_entry cuda_entry)
   copy_object_into_kit(${entry})
 endforeach()
 
-add_library(cpu-parallel MODULE "${kernels}/cpu_parallel.cpp")
-target_link_libraries(cpu-parallel PRIVATE cpu_kernels host_entry)
+set(built_kit launcher worker host_entry.o cuda_entry.o emulator.so fingerprints)
+foreach(step naive cached vector parallel)
+  add_library(cpu-${step} MODULE "${kernels}/cpu_${step}.cpp")
+  # What the compiler would vectorise by itself belongs to a later step.
+  target_compile_options(cpu-${step} PRIVATE -O2 -fno-tree-vectorize -fno-math-errno)
+  target_link_libraries(cpu-${step} PRIVATE cpu_kernels host_entry)
+  build_into_kit(cpu-${step})
+  list(APPEND built_kit cpu-${step}.so)
+endforeach()
 
 add_library(emulator MODULE)
 add_source_folders(emulator emulator)
@@ -33,13 +40,12 @@ target_compile_options(emulator PRIVATE -O2 -U_GLIBCXX_ASSERTIONS)
 target_link_libraries(emulator PRIVATE fmt::fmt-header-only lib::boost_context ${CMAKE_DL_LIBS})
 target_link_options(emulator PRIVATE LINKER:-Bsymbolic)
 
-foreach(target launcher worker cpu-parallel emulator)
+foreach(target launcher worker emulator)
   build_into_kit(${target})
 endforeach()
-set(built_kit launcher worker host_entry.o cuda_entry.o cpu-parallel.so emulator.so fingerprints)
 
 if(CUDAToolkit_FOUND)
-  foreach(name gpu-tuned gpu-exact gpu-rsqrt-peak)
+  foreach(name gpu-naive gpu-tuned gpu-fastest gpu-exact gpu-rsqrt-peak)
     string(REPLACE "-" "_" stem ${name})
     add_gpu_reference(${name} "${kernels}/${stem}.cu")
     list(APPEND built_kit ${name}.so)
@@ -48,7 +54,7 @@ endif()
 
 add_executable(list_fingerprints tools/list_fingerprints.cpp intake/fingerprint.cpp)
 target_link_libraries(list_fingerprints PRIVATE support)
-file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${kernels}/*.cu"
+file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${kernels}/*.c[up]*"
      "${PROJECT_SOURCE_DIR}/submissions/*/*.cu" "${PROJECT_SOURCE_DIR}/submissions/*/*.cpp")
 list(TRANSFORM published PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE published_paths)
 add_custom_command(OUTPUT "${ESPGRADE_KIT_DIR}/fingerprints" DEPENDS ${published_paths}

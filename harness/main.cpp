@@ -28,6 +28,17 @@ CLI::Option* add_path(CLI::App* command, const std::string& name, fs::path& path
         ->type_name("PATH");
 }
 
+/// The parser's own range lets NaN through.
+CLI::Validator number_between(double least, double most) {
+    return CLI::Range(least, most) & CLI::Validator(
+                                         [](const std::string& text) {
+                                             return std::isnan(std::strtod(text.c_str(), nullptr))
+                                                        ? "that is not a number"
+                                                        : "";
+                                         },
+                                         "");
+}
+
 class CommandLine {
 public:
     CommandLine() {
@@ -37,6 +48,7 @@ public:
         add_student_commands();
         add_grading_commands();
         add_viewing_commands();
+        add_reference_commands();
     }
 
     Exit run(int count, char** arguments) {
@@ -125,6 +137,26 @@ private:
         }
     }
 
+    void add_reference_commands() {
+        add_command("bench", "Time the lecture's steps on this machine", "--json", [&] {
+            return run_bench(as_json_);
+        })->add_flag("--json", as_json_, "Print the speeds as JSON");
+
+        CLI::App* map =
+            add_command("map", "Compute a real molecule's map, for VMD or PyMOL",
+                        "protein.pqr --output protein.dx", [&] { return run_map(map_); });
+        add_path(map, "FILE", map_.molecule, "A PQR file")->required();
+        add_path(map, "--output", map_.output, "The OpenDX file to write")->required();
+        map->add_option("--spacing", map_.spacing, "In ångström; by default, 0.5")
+            ->check(number_between(0.001, 1000));
+        map->add_option("--size", map_.size, "Points along an edge; by default, all that it takes")
+            ->check(CLI::Range(1, 1'000'000));
+        add_choice<Units>(map, "--units", map_.units, "By default, e/A");
+        add_path(map, "--png", map_.picture, "Also draw one slice");
+        map->add_option("--slice", map_.slice, "That slice's z index; by default, the middle")
+            ->check(CLI::Range(0, 1'000'000));
+    }
+
     CLI::App app_{"Grades electrostatic potential maps in CUDA or C++.", "espgrade"};
     std::map<const CLI::App*, std::function<Exit()>> actions_;
     fs::path course_;
@@ -135,6 +167,8 @@ private:
     GradeOptions grade_;
     ViewOptions view_;
     ReportOptions report_;
+    MapOptions map_;
+    bool as_json_ = false;
     TableFormat format_ = TableFormat::table;
 };
 

@@ -91,9 +91,7 @@ Exit run_check(const CheckOptions& options) {
         throw InputError(
             fmt::format("{} has to end in .cu (CUDA) or .cpp (CPU)", options.file.string()));
     }
-    if (std::error_code ignored; fs::equivalent(options.html, options.file, ignored)) {
-        throw InputError(fmt::format("--html would overwrite {}", options.file.string()));
-    }
+    require_distinct(options.html, options.file);
     const Course course = course_for(options, *track);
     const std::optional<Case> only_case =
         options.only_case.empty() ? std::nullopt

@@ -57,4 +57,20 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder);
 
 Exit run_doctor(const PlatformChoice& choice);
 
+Exit run_bench(bool as_json);
+
+enum class Units : std::uint8_t { charge_per_angstrom, volts, thermal };
+template <> inline constexpr std::array enum_names<Units>{"e/A", "V", "kT/e"};
+
+struct MapOptions {
+    fs::path molecule;
+    fs::path output;
+    std::optional<double> spacing;
+    std::optional<int> size;
+    Units units = Units::charge_per_angstrom;
+    fs::path picture;
+    std::optional<int> slice;
+};
+Exit run_map(const MapOptions& options);
+
 } // namespace espgrade

@@ -98,6 +98,12 @@ void write_output(const fs::path& path, std::string_view content) {
     }
 }
 
+void require_distinct(const fs::path& output, const fs::path& input) {
+    if (std::error_code ignored; fs::equivalent(output, input, ignored)) {
+        throw InputError(fmt::format("the output would overwrite {}", input.string()));
+    }
+}
+
 void make_folder(const fs::path& folder) {
     std::error_code error;
     fs::create_directories(folder, error);

@@ -25,6 +25,9 @@ void write_file(const fs::path& path, std::string_view content);
 /// The same for a path that the user gave, which is an InputError if it cannot be a file.
 void write_output(const fs::path& path, std::string_view content);
 
+/// Throws an InputError if writing `output` would destroy `input`.
+void require_distinct(const fs::path& output, const fs::path& input);
+
 /// With its parents, unless it is there. Throws an InputError.
 void make_folder(const fs::path& folder);
 

@@ -8,6 +8,10 @@ namespace espgrade {
 
 using Json = nlohmann::ordered_json;
 
+template <class Value, class Result = Json> Result or_null(const std::optional<Value>& value) {
+    return value ? Result(*value) : Result(nullptr);
+}
+
 Json feedback_to_json(const Feedback& feedback);
 Feedback feedback_from_json(const Json& json);
 

@@ -1,5 +1,6 @@
 #include "leaderboard/views/slice_view.hpp"
 
+#include "leaderboard/views/colour_scale.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -9,27 +10,13 @@
 namespace espgrade {
 namespace {
 
-/// How one point is drawn.
-struct Shade {
-    char glyph;
-    int red;
-    int green;
-    int blue;
-};
-
 enum class Panel : std::uint8_t { expected, got, error };
 constexpr std::array all_panels{Panel::expected, Panel::got, Panel::error};
 constexpr std::array panel_titles{"expected", "got", "error"};
 
 class Painter {
 public:
-    explicit Painter(const Slice& slice) : slice_(slice) {
-        // The peaks beside atoms would wash out everything else, so the scale ends below them.
-        std::vector<float> sizes(slice.expected.size());
-        std::ranges::transform(slice.expected, sizes.begin(), [](float v) { return std::abs(v); });
-        std::ranges::sort(sizes);
-        scale_ = std::max(sizes[sizes.size() * 9 / 10], 1e-30F);
-    }
+    explicit Painter(const Slice& slice) : slice_(slice), scale_(slice.expected) {}
 
     /// A cell of a picture `side` cells wide shows the worst point that it covers.
     [[nodiscard]] Shade shade(Panel panel, int column, int row, int side, int rows) const {
@@ -46,26 +33,12 @@ public:
         if (panel == Panel::error) {
             return error_shade(slice_.error[worst]);
         }
-        return value_shade((panel == Panel::got ? slice_.got : slice_.expected)[worst]);
+        return scale_.shade((panel == Panel::got ? slice_.got : slice_.expected)[worst]);
     }
 
 private:
     [[nodiscard]] std::size_t index(int x, int y) const {
         return static_cast<std::size_t>(y) * slice_.side + x;
-    }
-
-    /// Blue and orange, which colour-blind readers can tell apart.
-    [[nodiscard]] Shade value_shade(float value) const {
-        if (!std::isfinite(value)) {
-            return {'?', 0, 0, 0};
-        }
-        const float strength = std::min(std::abs(value) / scale_, 1.0F);
-        const auto towards = [&](int full) {
-            return 247 + static_cast<int>(static_cast<float>(full - 247) * strength);
-        };
-        const auto step = static_cast<std::size_t>(std::ceil(strength * 3));
-        return value < 0 ? Shade{" ,-="[step], towards(33), towards(102), towards(172)}
-                         : Shade{" .+#"[step], towards(217), towards(95), towards(2)};
     }
 
     static Shade error_shade(float ratio) {
@@ -76,7 +49,7 @@ private:
     }
 
     const Slice& slice_;
-    float scale_;
+    ColourScale scale_;
 };
 
 constexpr std::string_view colour_legend =

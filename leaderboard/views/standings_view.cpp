@@ -2,16 +2,13 @@
 
 #include "leaderboard/records/feedback_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/text_table.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 namespace espgrade {
 namespace {
-
-template <class Value> Json or_null(const std::optional<Value>& value) {
-    return value ? Json(*value) : Json(nullptr);
-}
 
 /// Also gives the CSV its columns.
 Json row_json(const Standing& row) {
@@ -33,9 +30,6 @@ Json row_json(const Standing& row) {
             {"uncertainty", measurement ? Json(measurement->speed.uncertainty) : Json(nullptr)}};
 }
 
-constexpr std::size_t table_columns = 9;
-using Cells = std::array<std::string, table_columns>;
-
 Cells row_cells(const Standing& row) {
     const auto points = [](std::optional<double> value) {
         return value ? fmt::format("{:.1f}", *value) : "?";
@@ -52,25 +46,6 @@ Cells row_cells(const Standing& row) {
             points(row.total)};
 }
 
-std::string aligned(const std::vector<Cells>& lines) {
-    std::array<std::size_t, table_columns> widths{};
-    for (const Cells& cells : lines) {
-        for (std::size_t i = 0; i < table_columns; ++i) {
-            widths[i] = std::max(widths[i], display_width(cells[i]));
-        }
-    }
-    std::string text;
-    for (const Cells& cells : lines) {
-        for (std::size_t i = 0; i < table_columns; ++i) {
-            const std::string padding(widths[i] - display_width(cells[i]), ' ');
-            const bool holds_words = i == 1 || i == 2;
-            text += holds_words ? cells[i] + padding : padding + cells[i];
-            text += i + 1 < table_columns ? "  " : "\n";
-        }
-    }
-    return text;
-}
-
 } // namespace
 
 std::string standings_table(const Standings& standings) {
@@ -85,7 +60,7 @@ std::string standings_table(const Standings& standings) {
     std::vector<Cells> lines{
         {"rank", "student", "verdict", "Gevals/s", "±", "working", "efficient", "bonus", "total"}};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
-    text += "\n\n" + aligned(lines);
+    text += "\n\n" + text_table(lines, "rllrrrrrr");
     if (std::ranges::any_of(standings.rows, &Standing::provisional)) {
         text += "\n* Provisional until `espgrade grade` has judged it on the grading device.\n";
     }

@@ -41,14 +41,14 @@ std::vector<SlabKernel> usable_slab_kernels() {
     return kernels;
 }
 
-void map_by_slabs(SlabKernel kernel, std::span<const sAtom> atoms, float spacing, int size,
-                  float* grid) {
+void map_by_slabs(SlabKernel kernel, Cores cores, std::span<const sAtom> atoms, float spacing,
+                  int size, float* grid) {
     constexpr int task_columns = 64;
     const int columns = size * size;
     const int tasks_per_slab = (columns + task_columns - 1) / task_columns;
     const int tasks = tasks_per_slab * ((size + slab_depth - 1) / slab_depth);
 
-#pragma omp parallel
+#pragma omp parallel if (cores == Cores::all)
     {
         std::vector<SlabAtom> seen;
         int seen_from_z = -1;

@@ -43,8 +43,10 @@ struct SlabKernel {
 /// Those that this processor can run, fastest first.
 std::vector<SlabKernel> usable_slab_kernels();
 
-/// Computes a whole map on all cores.
-void map_by_slabs(SlabKernel kernel, std::span<const sAtom> atoms, float spacing, int size,
-                  float* grid);
+enum class Cores : bool { one, all };
+
+/// Computes a whole map.
+void map_by_slabs(SlabKernel kernel, Cores cores, std::span<const sAtom> atoms, float spacing,
+                  int size, float* grid);
 
 } // namespace espgrade

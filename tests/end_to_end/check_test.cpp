@@ -20,6 +20,15 @@ TEST_P(CpuSample, GetsItsVerdict) {
 INSTANTIATE_TEST_SUITE_P(Samples, CpuSample, testing::ValuesIn(samples_in("submissions/cpu")),
                          sample_test_name);
 
+TEST(References, AreRightOnEveryCase) {
+    Course course = default_course(Track::cpu);
+    course.limits.large_case = Seconds(120);
+    const Judge judge(course);
+    for (const char* name : {"cpu-naive", "cpu-cached", "cpu-vector", "cpu-parallel"}) {
+        judge.expect_right(name, all_cases(course));
+    }
+}
+
 TEST(Check, TimesARightSolutionAndSaysWhatItEarns) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));

@@ -51,6 +51,16 @@ TEST_F(Gpu, GivesTheEmulatorsErrorCodes) {
     EXPECT_EQ(Judge(judge.course, {.emulate = true}).screen(misuse).feedback.program_output, real);
 }
 
+TEST_F(Gpu, HasReferencesThatAreRightAtAnySize) {
+    for (int size = 1; size <= 40; ++size) {
+        judge.course.cases.checked.push_back(
+            {fmt::format("size-{}", size), 7 * size, {size, 0.37F}});
+    }
+    for (const char* name : {"gpu-naive", "gpu-tuned", "gpu-fastest"}) {
+        judge.expect_right(name, all_cases(judge.course));
+    }
+}
+
 TEST_F(Gpu, FailsTheCheats) {
     desk.write("course.toml", "[timing]\nprocesses = 1\n");
     write_cheats(desk, "class", Track::cuda);

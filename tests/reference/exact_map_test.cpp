@@ -80,7 +80,8 @@ TEST(CpuKernels, AreRightWithEveryInstructionSet) {
         const ExpectedMap expected = exact_map(problem);
         for (const SlabKernel kernel : usable_slab_kernels()) {
             std::vector<float> map(expected.size());
-            map_by_slabs(kernel, problem.atoms, recipe.grid.spacing, recipe.grid.size, map.data());
+            map_by_slabs(kernel, Cores::all, problem.atoms, recipe.grid.spacing, recipe.grid.size,
+                         map.data());
             EXPECT_FALSE(compare(map, expected, recipe.grid)) << kernel.name << ' ' << recipe.name;
         }
     }

@@ -1,5 +1,7 @@
 #include "tests/support/samples.hpp"
 
+#include "harness/build/compiler.hpp"
+#include "harness/judge/screening.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/result_view.hpp"
 
@@ -40,6 +42,13 @@ Judge::Judge(Course settings, PlatformChoice choice)
 
 Result Judge::screen(const Sources& sources) {
     return examiner.screen(sources, small_cases(course)).result;
+}
+
+void Judge::expect_right(std::string_view reference, std::span<const Case> cases) const {
+    const Outcome outcome =
+        run_cases(examiner.bench(), reference_module(platform, reference), cases);
+    EXPECT_EQ(outcome.fault.value_or(Fault{}).message, "") << reference;
+    EXPECT_EQ(outcome.too_slow_on, std::nullopt) << reference;
 }
 
 Course impatient_course(Track track) {

@@ -28,6 +28,9 @@ struct Judge {
     /// The small cases alone.
     Result screen(const Sources& sources);
 
+    /// Expects a module of the kit to be right on `cases`.
+    void expect_right(std::string_view reference, std::span<const Case> cases) const;
+
     Course course;
     Platform platform;
     Examiner examiner;

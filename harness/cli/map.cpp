@@ -1,0 +1,85 @@
+#include "harness/build/compiler.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/judge/reference_call.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/views/colour_scale.hpp"
+#include "reference/open_dx.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// Of one e/Å, in the order of Units. kT/e is at 298.15 K.
+constexpr std::array unit_factors{1.0F, 14.39965F, 560.456F};
+
+void require_room_for(const Placement& placement) {
+    constexpr int most_size = 1024;
+    constexpr double bytes_a_point = 36; // The map, its copy, and its text twice.
+    const double needed = std::pow(placement.size, 3) * bytes_a_point;
+    const double present =
+        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    if (placement.size > most_size || needed > present) {
+        throw InputError(fmt::format("a grid of {}³ needs {:.0f} GB of memory; this machine has "
+                                     "{:.0f} GB, and the limit is {}³. Give a wider --spacing or a "
+                                     "smaller --size",
+                                     placement.size, needed / 1e9, present / 1e9, most_size));
+    }
+}
+
+std::vector<float> map_by_fastest_reference(const Problem& problem) {
+    Course course = default_course(Track::cuda);
+    std::optional<Platform> platform(std::in_place, course, PlatformChoice{});
+    const bool has_gpu = platform->target() == Target::gpu;
+    if (!has_gpu) {
+        course = default_course(Track::cpu);
+        platform.emplace(course, PlatformChoice{});
+    }
+    const char* name = has_gpu ? "gpu-fastest" : "cpu-parallel";
+    tell(fmt::format("Computing with {} on: {}", name, platform->machine.setup.device));
+    const Case recipe{"map", static_cast<int>(problem.atoms.size()), problem.grid};
+    Session session(*platform, course.limits, reference_module(*platform, name), {&recipe, 1});
+    return call_reference(session, problem).map;
+}
+
+} // namespace
+
+Exit run_map(const MapOptions& options) {
+    const std::vector<sAtom> atoms = read_molecule(options.molecule);
+    for (const fs::path& output : {options.output, options.picture}) {
+        require_distinct(output, options.molecule);
+    }
+    const Placement placement = place_grid(atoms, options.spacing, options.size);
+    require_room_for(placement);
+    const int slice = options.slice.value_or(placement.size / 2);
+    if (slice >= placement.size) {
+        throw InputError(fmt::format("--slice {}: the last is {}", slice, placement.size - 1));
+    }
+    double charge = 0;
+    for (const sAtom& atom : atoms) {
+        charge += atom.w;
+    }
+    print_result(fmt::format("{}, net charge {:.3f} e; grid {}³ at {:.4g} Å, from ({:.3f}, {:.3f}, "
+                             "{:.3f})\n",
+                             counted(atoms.size(), "atom"), std::abs(charge) < 5e-4 ? 0 : charge,
+                             placement.size, placement.spacing, placement.origin[0],
+                             placement.origin[1], placement.origin[2]));
+
+    std::vector<float> map = map_by_fastest_reference(placed_problem(atoms, placement));
+    mend_points_at_atoms(atoms, placement, map);
+    for (float& value : map) {
+        value *= unit_factors.at(static_cast<std::size_t>(options.units));
+    }
+    write_output(options.output, open_dx_text(map, placement, name_of(options.units)));
+    if (!options.picture.empty()) {
+        const std::size_t points = map.size() / placement.size;
+        write_output(options.picture,
+                     square_as_png(std::span(map).subspan(slice * points, points), placement.size));
+    }
+    return Exit::done;
+}
+
+} // namespace espgrade
