@@ -16,7 +16,7 @@ template <> inline constexpr std::array enum_names<SanitizerPolicy>{"fail", "adv
 
 struct Limits {
     Seconds compile{60};
-    Seconds small_case{10};
+    Seconds small_case{5};
     Seconds large_case{5};
     ResourceLimits resources;
     std::size_t managed_bytes = 1024 * mebibyte;

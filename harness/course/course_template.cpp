@@ -46,7 +46,7 @@ sanitizer = "fail"
 
 [limits]
 compile_seconds = 60
-small_case_seconds = 10  # For one call. Slower than this fails.
+small_case_seconds = 5   # For one call. Slower than this fails.
 large_case_seconds = 5   # For one call. Slower than this keeps the working points, but has no speed.
 memory_mib = 4096
 files_mib = 256

@@ -139,8 +139,8 @@ Fault diagnose_wrong_maps(std::vector<WrongMap> failures, std::string_view sourc
 
     const Question& question = *shown.question;
     const std::vector<float> once = rerun(question);
-    const std::vector<float> twice = rerun(question);
-    if (maps_differ(once, twice, question.expected)) {
+    if (maps_differ(once, shown.map, question.expected) &&
+        maps_differ(once, rerun(question), question.expected)) {
         feedback.add(NoteKind::cause, "varies",
                      fmt::format("The map of case {} changes from run to run, on the same atoms. "
                                  "That is likely a race between threads, or memory that is read "

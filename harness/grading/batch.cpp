@@ -58,51 +58,68 @@ void Batch::record(const SubmissionHistory& submission, const Result& result) {
     listeners_.on_result(submission, result);
 }
 
-void Batch::judge(std::span<const SubmissionHistory> submissions) {
+void Batch::judge_group(std::span<const SubmissionHistory> group) {
     constexpr std::size_t most_kept_modules = 256;
     const std::vector<Case> cases = small_cases(course_);
-    // A few at a time, so that scratch files stay few and an interruption loses little.
-    while (!submissions.empty()) {
-        const auto group = submissions.first(std::min(submissions.size(), std::size_t{4} * jobs_));
-        submissions = submissions.subspan(group.size());
-        std::vector<Candidate> candidates(group.size());
-        for_each_parallel(group.size(), jobs_, [&](std::size_t i) {
-            const Sources sources = store_.sources(group[i].id);
-            candidates[i] =
-                sources.empty()
-                    ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
-                    : examiner_.screen(sources, cases);
-            if (!candidates[i].module) {
-                record(group[i], candidates[i].result);
-            }
-        });
-        for (std::size_t i = 0; i < group.size(); ++i) {
-            if (const std::optional<Module>& module = candidates[i].module) {
-                if (modules_.size() < most_kept_modules) {
-                    modules_[group[i].id] = {module->path, module->folder, module->source_name};
-                }
-                examiner_.measure(candidates[i]);
-                record(group[i], candidates[i].result);
-            }
+    std::vector<Candidate> faultless;
+    std::vector<const SubmissionHistory*> owners;
+    for_each_parallel(group.size(), jobs_, [&](std::size_t i) {
+        const Sources sources = store_.sources(group[i].id);
+        Candidate candidate =
+            sources.empty()
+                ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
+                : examiner_.screen(sources, cases);
+        if (!candidate.awaits_timing()) {
+            record(group[i], candidate.result);
+            return;
         }
+        const std::scoped_lock lock(recording_);
+        faultless.push_back(std::move(candidate));
+        owners.push_back(&group[i]);
+    });
+    auto owner = owners.begin();
+    for (const auto row : chunks_of(std::span(faultless), examiner_.timings_in_a_row())) {
+        examiner_.measure(row);
+        for (const auto& [result, module] : row) {
+            if (!result.timing.empty() && first_rounds_.size() < most_kept_modules) {
+                first_rounds_[(*owner)->id] = {{module.path, module.folder, module.source_name},
+                                               result.timing};
+            }
+            record(**owner++, result);
+        }
+    }
+}
+
+void Batch::judge(std::span<const SubmissionHistory> submissions) {
+    // A few at a time, so that scratch files stay few and an interruption loses little.
+    for (const auto group : chunks_of(submissions, std::size_t{4} * jobs_)) {
+        judge_group(group);
     }
 }
 
 void Batch::time_again(const std::vector<Standing>& entrants) {
     std::vector<Module> modules(entrants.size());
+    std::vector<Measured> measured(entrants.size());
     for_each_parallel(entrants.size(), jobs_, [&](std::size_t i) {
-        const auto kept = modules_.find(entrants[i].submission);
-        Build build = kept != modules_.end()
-                          ? kept->second
-                          : compile(platform_, course_, store_.sources(entrants[i].submission));
+        if (const auto kept = first_rounds_.find(entrants[i].submission);
+            kept != first_rounds_.end()) {
+            modules[i] = kept->second.module;
+            measured[i].timing = std::exchange(kept->second.timing, {});
+            return;
+        }
+        Build build = compile(platform_, course_, store_.sources(entrants[i].submission));
         if (!std::holds_alternative<Module>(build)) {
             throw MachineError(
                 fmt::format("the file of {} no longer compiles here", entrants[i].student));
         }
         modules[i] = std::get<Module>(std::move(build));
     });
+    // This batch's own timings are a round, but only if all were in it.
+    if (std::ranges::any_of(measured, [](const Measured& one) { return one.timing.empty(); })) {
+        measured.assign(entrants.size(), {});
+    }
 
-    std::vector<Measured> measured = examiner_.time_interleaved(modules);
+    examiner_.time_interleaved(modules, measured);
     std::map<ResultId, Timing> timings;
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         if (measured[i].timing.empty()) {
@@ -135,9 +152,8 @@ void Batch::settle_ranks() {
         std::erase_if(standings.rows, [&](const Standing& row) {
             return !row.measurement || !group.contains(row.student);
         });
-        listeners_.notify(
-            fmt::format("timing {} again in interleaved rounds, to settle their ranks",
-                        counted(standings.rows.size(), "submission")));
+        listeners_.notify(fmt::format("timing {} in interleaved rounds",
+                                      counted(standings.rows.size(), "submission")));
         time_again(standings.rows);
     }
 }

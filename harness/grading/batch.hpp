@@ -21,10 +21,17 @@ public:
     /// The stored submissions that this machine can tell something new about.
     [[nodiscard]] std::vector<SubmissionHistory> pending() const;
     void judge(std::span<const SubmissionHistory> submissions);
-    /// Times close entrants again until their order can be trusted. Throws a MachineError.
+    /// Times new entrants, and those close to them, until their order can be trusted. Throws a
+    /// MachineError.
     void settle_ranks();
 
 private:
+    struct FirstRound {
+        Module module;
+        Timing timing;
+    };
+
+    void judge_group(std::span<const SubmissionHistory> group);
     SeriesId series();
     void record(const SubmissionHistory& submission, const Result& result);
     void time_again(const std::vector<Standing>& entrants);
@@ -37,8 +44,8 @@ private:
     Examiner examiner_;
     std::optional<SeriesId> series_;
     std::mutex recording_;
-    /// Spares settle_ranks() from compiling again.
-    std::map<SubmissionId, Module> modules_;
+    /// Spares settle_ranks() from compiling, and from one round of timing.
+    std::map<SubmissionId, FirstRound> first_rounds_;
 };
 
 } // namespace espgrade

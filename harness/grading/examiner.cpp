@@ -106,8 +106,7 @@ Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> 
     }
     merge_feedback(outcome.remarks, module.remarks);
     const bool can_be_timed = !outcome.fault && platform.target() != Target::emulated;
-    return {result_of(std::move(outcome)),
-            can_be_timed ? std::optional(std::move(module)) : std::nullopt};
+    return {result_of(std::move(outcome)), can_be_timed ? std::move(module) : Module{}};
 }
 
 Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases) {
@@ -137,35 +136,25 @@ std::optional<double> Examiner::yardstick_speed() const {
     return yardstick_speeds_.empty() ? std::nullopt : std::optional(median(yardstick_speeds_));
 }
 
-void Examiner::keep_steady(const std::function<bool()>& measure) {
+std::size_t Examiner::timings_in_a_row() const {
+    // A GPU seldom drifts, and timing its yardstick costs as much as timing a submission.
+    return bench_.platform.target() == Target::gpu ? 8 : 1;
+}
+
+void Examiner::keep_steady(std::size_t count, const Steadiness::Measure& measure) {
     const DeviceTurn turn(bench_.platform, LockMode::exclusive, listeners_.notify);
     if (purpose_ == Purpose::grading) {
-        steadiness_.run(measure);
+        steadiness_.run(count, measure);
         return;
     }
     if (yardstick_speeds_.empty()) {
         time_yardstick();
     }
-    const std::string trouble = disturbance();
-    if (measure() && !trouble.empty()) {
-        listeners_.notify(trouble + ", so the speed may be off");
+    for (std::size_t i = 0; i < count; ++i) {
+        if (const std::string trouble = disturbance(); measure(i) && !trouble.empty()) {
+            listeners_.notify(trouble + ", so the speed may be off");
+        }
     }
-}
-
-Measured Examiner::time_in_processes(const Module& module) {
-    // Code that takes longer has no rank to lose to noise.
-    constexpr double most_seconds_to_repeat = 1.5;
-    Measured measured = stopwatch_.time_submission(module, 0, large_cases(bench_.course));
-    double seconds = 0;
-    for (const Sample& sample : measured.timing) {
-        seconds += sample.seconds;
-    }
-    const bool repeats = purpose_ == Purpose::grading && seconds < most_seconds_to_repeat;
-    for (int process = 1;
-         repeats && process < bench_.course.timing.processes && !has_ended(measured); ++process) {
-        add_process(measured, stopwatch_.time_submission(module, process));
-    }
-    return measured;
 }
 
 void Examiner::comment_on_speed(const Module& module, const TimedCall& call, Result& result) {
@@ -197,25 +186,28 @@ void Examiner::comment_on_speed(const Module& module, const TimedCall& call, Res
     }
 }
 
-void Examiner::measure(Candidate& candidate) {
-    if (!candidate.module) {
-        return;
-    }
+void Examiner::measure(std::span<Candidate> candidates) {
     try {
-        Measured measured;
-        keep_steady([&] {
-            measured = time_in_processes(*candidate.module);
-            return !measured.outcome.fault || ran_out_of_time(measured.outcome);
+        std::vector<Measured> all(candidates.size());
+        keep_steady(all.size(), [&](std::size_t i) {
+            all[i] =
+                stopwatch_.time_submission(candidates[i].module, 0, large_cases(bench_.course));
+            return !all[i].outcome.fault || ran_out_of_time(all[i].outcome);
         });
-        merge_feedback(candidate.result.feedback, measured.outcome.remarks);
-        measured.outcome.remarks = std::move(candidate.result.feedback);
-        candidate.result = result_of(std::move(measured.outcome));
-        candidate.result.timing = std::move(measured.timing);
-        if (!candidate.result.timing.empty()) {
-            comment_on_speed(*candidate.module, measured.last_call, candidate.result);
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            Result& result = candidates[i].result;
+            merge_feedback(result.feedback, all[i].outcome.remarks);
+            all[i].outcome.remarks = std::move(result.feedback);
+            result = result_of(std::move(all[i].outcome));
+            result.timing = std::move(all[i].timing);
+            if (!result.timing.empty()) {
+                comment_on_speed(candidates[i].module, all[i].last_call, result);
+            }
         }
     } catch (const MachineError& error) {
-        candidate.result = machine_failure(error);
+        for (Candidate& candidate : candidates) {
+            candidate.result = machine_failure(error);
+        }
     }
 }
 
@@ -223,35 +215,48 @@ Result Examiner::examine(const Sources& sources) {
     std::future<void> yardstick;
     // While the compiler runs, the GPU is idle. If this fails, measure() tries again and says so.
     if (bench_.platform.target() == Target::gpu) {
-        yardstick = std::async(std::launch::async, [&] { keep_steady([] { return false; }); });
+        yardstick = std::async(std::launch::async, [&] { keep_steady(0, {}); });
     }
     Candidate candidate = screen(sources, small_cases(bench_.course));
     if (yardstick.valid()) {
         yardstick.wait();
     }
-    measure(candidate);
+    if (candidate.awaits_timing()) {
+        measure({&candidate, 1});
+    }
     return candidate.result;
 }
 
-std::vector<Measured> Examiner::time_interleaved(std::span<const Module> modules) {
+bool Examiner::needs_another_round(const Measured& so_far) const {
+    // Calls this long are as steady as they are costly.
+    constexpr double least_share = 0.1;
+    return !has_ended(so_far) &&
+           (so_far.timing.empty() || speed_of(so_far.timing).gevals_per_second >
+                                         least_share * yardstick_speed().value_or(0));
+}
+
+void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measured> all) {
     const int rounds = bench_.course.timing.processes;
-    std::vector<Measured> all(modules.size());
-    for (int round = 0; round < rounds; ++round) {
-        std::vector<Measured> with_round;
-        keep_steady([&] {
-            with_round = all;
-            for (std::size_t step = 0; step < modules.size(); ++step) {
-                // Each round starts somewhere else, so that nobody is always first.
-                const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
-                if (!has_ended(all[i])) {
-                    add_process(with_round[i], stopwatch_.time_submission(modules[i], round));
-                }
+    for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
+        std::vector<std::size_t> order;
+        for (std::size_t step = 0; step < modules.size(); ++step) {
+            // Each round starts somewhere else, so that nobody is always first.
+            const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
+            if (needs_another_round(all[i])) {
+                order.push_back(i);
             }
-            return true;
-        });
-        all = std::move(with_round);
+        }
+        for (const std::span<std::size_t> row : chunks_of(std::span(order), timings_in_a_row())) {
+            std::vector<Measured> fresh(row.size());
+            keep_steady(row.size(), [&](std::size_t k) {
+                fresh[k] = stopwatch_.time_submission(modules[row[k]], round);
+                return true;
+            });
+            for (std::size_t k = 0; k < row.size(); ++k) {
+                add_process(all[row[k]], std::move(fresh[k]));
+            }
+        }
     }
-    return all;
 }
 
 } // namespace espgrade

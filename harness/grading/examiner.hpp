@@ -12,7 +12,9 @@ enum class Purpose : std::uint8_t { self_check, grading };
 struct Candidate {
     Result result;
     /// Kept while the submission is faultless, and can be timed here.
-    std::optional<Module> module;
+    Module module{};
+
+    [[nodiscard]] bool awaits_timing() const { return !module.path.empty(); }
 };
 
 /// A MachineError becomes a machine_error in the result, unless a method says otherwise.
@@ -28,14 +30,16 @@ public:
 
     /// Builds a submission and runs `cases`. Several threads may call at once.
     Candidate screen(const Sources& sources, std::span<const Case> cases);
-    /// Runs the large cases and times it, with the device to itself. Does nothing without a module.
-    void measure(Candidate& candidate);
+    /// Runs the large cases, and times one process of each, with the device to itself.
+    void measure(std::span<Candidate> candidates);
+    /// How many to give measure() at once.
+    [[nodiscard]] std::size_t timings_in_a_row() const;
     /// Both steps.
     Result examine(const Sources& sources);
 
-    /// Times modules in rounds, so that whatever changes over time meets them all. Throws a
-    /// MachineError.
-    std::vector<Measured> time_interleaved(std::span<const Module> modules);
+    /// Times modules in rounds, so that whatever changes over time meets them all. `all` holds the
+    /// first round of each, or of none. Throws a MachineError.
+    void time_interleaved(std::span<const Module> modules, std::span<Measured> all);
 
     /// The result of a submission that has this outcome.
     [[nodiscard]] Result result_of(Outcome outcome) const;
@@ -45,8 +49,8 @@ public:
 
 private:
     Candidate build_and_run(const Sources& sources, std::span<const Case> cases);
-    Measured time_in_processes(const Module& module);
-    void keep_steady(const std::function<bool()>& measure);
+    [[nodiscard]] bool needs_another_round(const Measured& so_far) const;
+    void keep_steady(std::size_t count, const Steadiness::Measure& measure);
     double time_yardstick();
     [[nodiscard]] std::string disturbance() const;
     void comment_on_speed(const Module& module, const TimedCall& call, Result& result);

@@ -1,6 +1,7 @@
 #include "harness/judge/screening.hpp"
 
 #include "harness/judge/sanitizer.hpp"
+#include "harness/support/text.hpp"
 
 #include <fmt/core.h>
 
@@ -55,14 +56,19 @@ Outcome run_cases(const Bench& bench, const Module& module, std::span<const Case
 
 Outcome screen(const Bench& bench, const Module& module, std::span<const Case> cases) {
     const SanitizerPolicy policy = bench.course.sanitizer;
+    Outcome outcome = run_cases(bench, module, cases);
+    // They would only run out of time as well, and keep the card from everyone meanwhile.
+    const bool is_endless = outcome.fault && outcome.fault->verdict == Verdict::time_limit;
     std::map<SanitizerTool, std::future<SanitizerReport>> reports;
-    if (bench.platform.target() == Target::gpu && policy != SanitizerPolicy::off) {
+    if (bench.platform.target() == Target::gpu && policy != SanitizerPolicy::off && !is_endless) {
+        const bool may_race = module.ptx.empty() || contains(module.ptx, ".shared");
         for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
-            reports[tool] = std::async(std::launch::async,
-                                       [&, tool] { return sanitize(bench, module, tool, cases); });
+            if (tool == SanitizerTool::memcheck || may_race) {
+                reports[tool] = std::async(
+                    std::launch::async, [&, tool] { return sanitize(bench, module, tool, cases); });
+            }
         }
     }
-    Outcome outcome = run_cases(bench, module, cases);
     for (auto& [tool, report] : reports) {
         weigh(report.get(), tool, policy, outcome);
     }

@@ -23,7 +23,7 @@ std::string Steadiness::drift() {
                : "";
 }
 
-void Steadiness::run(const std::function<bool()>& measure) {
+void Steadiness::run(std::size_t count, const Measure& measure) {
     constexpr int most_tries = 3;
     std::string trouble;
     for (int tries = 0; tries < most_tries; ++tries) {
@@ -38,11 +38,12 @@ void Steadiness::run(const std::function<bool()>& measure) {
         if (!trouble.empty()) {
             continue;
         }
-        if (!measure()) {
-            return;
+        bool depends_on_clock = false;
+        for (std::size_t i = 0; i < count && trouble.empty(); ++i) {
+            depends_on_clock |= measure(i);
+            trouble = probes_.disturbance();
         }
-        trouble = probes_.disturbance();
-        trouble = trouble.empty() ? drift() : trouble;
+        trouble = trouble.empty() && depends_on_clock ? drift() : trouble;
         if (trouble.empty()) {
             return;
         }

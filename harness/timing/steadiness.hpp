@@ -16,9 +16,12 @@ public:
 
     Steadiness(Probes probes, double allowed_drift, Notify notify);
 
-    /// Runs `measure` until a run is undisturbed, or throws a MachineError after three. `measure`
-    /// says whether its outcome depends on the clock: a wrong map does not.
-    void run(const std::function<bool()>& measure);
+    /// Says whether its outcome depends on the clock: a wrong map does not.
+    using Measure = std::function<bool(std::size_t)>;
+
+    /// Measures each index below `count`, all over again until a run is undisturbed. Throws a
+    /// MachineError after three.
+    void run(std::size_t count, const Measure& measure);
 
 private:
     std::string drift();

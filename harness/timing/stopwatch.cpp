@@ -23,7 +23,7 @@ Timing Stopwatch::time_yardstick() {
             timing.push_back({recipe.name, recipe.evaluations(), 0, call.until_computed.count()});
             read_backs.push_back((call.until_delivered - call.until_computed).count());
         }
-        read_back_[recipe.name] = Seconds(median(read_backs));
+        paces_[recipe.name] = {Seconds(timing.back().seconds), Seconds(median(read_backs))};
     }
     return timing;
 }
@@ -45,21 +45,23 @@ Timing Stopwatch::time_unchecked(const Module& reference) const {
 
 Measured Stopwatch::time_submission(const Module& module, int process,
                                     std::span<const Case> untimed) const {
-    // Code this slow is far from any points, and more calls would only keep the class waiting.
-    constexpr Seconds enough_for_a_case{0.75};
+    constexpr Seconds short_wait{0.15};
     Trial trial(bench_, module, all_cases(bench_.course));
     Measured measured;
     bool goes_on = std::ranges::all_of(untimed, [&](const Case& recipe) {
         return trial.ask(bench_.oracle.question(recipe)) && trial.is_faultless();
     });
     for (const Case& recipe : bench_.course.cases.timed) {
+        // Slower code makes fewer calls: each is long enough to be steady, and the class waits.
+        const Pace& pace = paces_.at(recipe.name);
+        const Seconds enough_for_a_case = std::max(short_wait, 1.5 * calls_ * pace.call);
         Seconds spent{0};
         for (int variant = 0; goes_on && variant <= calls_ && spent < enough_for_a_case;
              ++variant) {
             const std::optional<Call> call = trial.ask(bench_.oracle.question(recipe, variant));
             goes_on = call && trial.is_faultless();
             if (call && variant > 0) {
-                const Seconds charged = charged_time(*call, read_back_.at(recipe.name));
+                const Seconds charged = charged_time(*call, pace.read_back);
                 measured.timing.push_back(
                     {recipe.name, recipe.evaluations(), process, charged.count()});
                 measured.last_call = {recipe.grid, call->record, charged};

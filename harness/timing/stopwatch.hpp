@@ -26,9 +26,15 @@ public:
                                            std::span<const Case> untimed = {}) const;
 
 private:
+    /// The yardstick's times on one case.
+    struct Pace {
+        Seconds call;
+        Seconds read_back;
+    };
+
     const Bench& bench_;
     int calls_;
-    std::map<std::string, Seconds> read_back_;
+    std::map<std::string, Pace> paces_;
 };
 
 /// A worker may say "computed" early. So a call is charged until its map has arrived, less what the

@@ -32,7 +32,7 @@ std::vector<Standing> unsettled_entrants(const Standings& standings) {
         const bool timed_together = std::all_of(first, end, [&](const Entrant& entrant) {
             return entrant.first.interleaved && entrant.first.series == first->first.series;
         });
-        if (end - first > 1 && !timed_together) {
+        if (!timed_together) {
             std::transform(first, end, std::back_inserter(unsettled),
                            [](const Entrant& entrant) { return *entrant.second; });
         }

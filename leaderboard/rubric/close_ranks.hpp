@@ -5,7 +5,8 @@
 namespace espgrade {
 
 /// The entrants whose order cannot be trusted until they are timed again, in interleaved rounds:
-/// those close to one that was not timed with them, or all if they were timed on different days.
+/// those timed only once, those close to one that was not timed with them, and all if they were
+/// timed on different days.
 std::vector<Standing> unsettled_entrants(const Standings& standings);
 
 } // namespace espgrade

@@ -105,7 +105,7 @@ TEST(Grade, NeverRanksAcrossDevices) {
 
 TEST(Cheats, FailOrAreChargedTheirFullTime) {
     const Desk desk;
-    desk.write("course.toml", replace_all(quick_course("cpu"), "calls = 2", "calls = 4"));
+    desk.write("course.toml", quick_course("cpu"));
     write_cheats(desk, "class", Track::cpu);
     desk.must({"grade", "class"});
     for (const auto& [name, row] : desk.rows()) {

@@ -16,7 +16,7 @@ int measurements_amid(std::vector<double> speeds, const std::string& disturbance
     std::size_t next = 0;
     Steadiness({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, 0.02,
                [](std::string_view) {})
-        .run([&] { return ++count > 0; });
+        .run(1, [&](std::size_t) { return ++count > 0; });
     return count;
 }
 
