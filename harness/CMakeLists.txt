@@ -81,12 +81,13 @@ list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_gro
 
 add_library(harness STATIC)
 add_source_folders(harness sandbox course intake build run judge timing diagnosis grading
-                   doctor cli)
+                   tables dispatch doctor cli)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}")
-target_link_libraries(harness PUBLIC reference leaderboard support confinement ${CMAKE_DL_LIBS})
+target_link_libraries(harness PUBLIC lib::archive reference leaderboard support confinement ${CMAKE_DL_LIBS})
 
-add_executable(espgrade main.cpp)
+add_executable(espgrade)
+add_source_folders(espgrade grammar)
 target_compile_definitions(espgrade PRIVATE ESPGRADE_VERSION="${PROJECT_VERSION}")
 target_compile_options(espgrade PRIVATE -O0)
 target_link_libraries(espgrade PRIVATE harness CLI11::CLI11)

@@ -112,6 +112,11 @@ std::string Platform::find_gpu() {
     };
     gpu = {property("name"), property("uuid"), property("architecture"),
            std::stoi(property("multiprocessors"))};
+    for (const std::string_view line : split(ending.output, '\n')) {
+        if (line.starts_with("sibling ")) {
+            gpu->siblings.emplace_back(line.substr(line.find(' ') + 1));
+        }
+    }
     sandbox.allow_reading(fs::canonical(property("library")).parent_path());
     sandbox.allow_reading(fs::path(property("library")).parent_path());
     machine.setup.device = gpu->name;

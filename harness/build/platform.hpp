@@ -12,6 +12,7 @@ struct Gpu {
     std::string uuid;
     std::string architecture; ///< "sm_90"
     int multiprocessors = 0;
+    std::vector<std::string> siblings{}; ///< The UUIDs of all cards of this model, its own too.
 };
 
 struct PlatformChoice {

@@ -15,6 +15,7 @@ struct Module {
     std::string ptx{};
     std::string assembler_log{};
     Feedback remarks{}; ///< From the build, for the student.
+    Waivers waivers{};  ///< The cases and sanitizer tools that it is forgiven.
 };
 
 using Build = std::variant<Module, Fault>;

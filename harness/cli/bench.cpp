@@ -1,4 +1,4 @@
-#include "harness/cli/commands.hpp"
+#include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/timing/reference_steps.hpp"
 #include "leaderboard/records/feedback_json.hpp"
@@ -48,7 +48,11 @@ std::string steps_table(const std::vector<StepSpeed>& steps) {
 
 } // namespace
 
-Exit run_bench(bool as_json) {
+Exit run_bench(const fs::path& folder, bool as_json) {
+    std::optional<CourseView> view;
+    if (!folder.empty()) {
+        view.emplace(ViewOptions{folder});
+    }
     std::vector<StepSpeed> steps;
     for (const Track track : {Track::cpu, Track::cuda}) {
         const Course course = default_course(track);
@@ -59,6 +63,15 @@ Exit run_bench(bool as_json) {
             std::ranges::copy(time_reference_steps(platform, course, tell),
                               std::back_inserter(steps));
         }
+    }
+    if (view) {
+        std::vector<ReferenceSpeed> speeds;
+        for (const StepSpeed& step : steps) {
+            if (step.is_headline) {
+                speeds.push_back({step.name, step.device, step.gevals_per_second});
+            }
+        }
+        view->store.add_reference_speeds(speeds);
     }
     print_result(as_json ? steps_json(steps) : steps_table(steps));
     return Exit::done;

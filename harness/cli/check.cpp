@@ -66,11 +66,15 @@ Result check_one_case(Examiner& examiner, const Sources& sources, const Case& re
 Outlook add_outlook(Result& result, const Course& course, double yardstick_speed) {
     const Speed speed = speed_of(result.timing);
     const std::string& grading_device = course.timing.grading_device;
-    const Outlook outlook{speed, yardstick_speed, course.rubric,
-                          grading_device != result.machine.setup.device};
+    const Setup& setup = result.machine.setup;
+    const Venue venue{setup, yardstick_speed,
+                      efficiency_scale(threshold_on(setup.device, course.rubric), yardstick_speed)};
+    const Outlook outlook{speed, venue, course.rubric,
+                          grading_device.empty() || !names_device(grading_device, setup.device) ||
+                              course.rubric.machines.size() > 1};
     std::vector<Note>& notes = result.feedback.notes;
-    notes.insert(notes.begin(), {NoteKind::speed, "efficiency",
-                                 explain_efficiency(speed, yardstick_speed, course.rubric)});
+    notes.insert(notes.begin(),
+                 {NoteKind::speed, "efficiency", explain_efficiency(speed, venue, course.rubric)});
     if (outlook.is_estimate) {
         result.feedback.add(
             NoteKind::speed, "estimate",
@@ -122,7 +126,7 @@ Exit run_check(const CheckOptions& options) {
     print_result(options.json ? result_json(result, outlook)
                               : result_text(result, stdout_colour()));
     if (!options.html.empty()) {
-        write_output(options.html, result_page(result, sources.front().name, ""));
+        write_output(options.html, result_page(result, {sources.front().name}));
     }
     if (result.verdict == Verdict::accepted) {
         return Exit::done;

@@ -1,7 +1,10 @@
-// One function a command, each in a file of its own. Only main.cpp knows the option parser.
+// One function a command, each in a file of its own or with its close kin.
 #pragma once
 
 #include "harness/build/platform.hpp"
+#include "harness/intake/delivery.hpp"
+#include "harness/support/parallel.hpp"
+#include "leaderboard/exports/exported_points.hpp"
 
 namespace espgrade {
 
@@ -29,13 +32,55 @@ struct InitOptions {
 };
 Exit run_init(const InitOptions& options);
 
-struct GradeOptions {
-    std::vector<fs::path> paths;
-    fs::path course = ".";
+/// How to run student code.
+struct RunOptions {
     PlatformChoice platform;
     int jobs = 0; ///< One for each core if 0.
+
+    [[nodiscard]] int cores() const { return jobs > 0 ? jobs : usable_cores(); }
 };
-Exit run_grade(const GradeOptions& options);
+
+struct GradeOptions {
+    DeliveryOptions delivery;
+    bool dry_run = false;
+    bool slurm = false;
+    std::string machine;
+};
+Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run);
+
+struct RegradeOptions {
+    std::vector<std::string> students;
+    bool apply = false;
+};
+Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run);
+
+struct PackOptions {
+    fs::path output;
+    std::string machine;
+};
+Exit run_pack(const fs::path& folder, const PackOptions& options);
+
+struct WorkOptions {
+    fs::path bundle;
+    fs::path output;
+};
+Exit run_work(const WorkOptions& options, const RunOptions& run);
+
+Exit run_import(const fs::path& folder, const std::vector<fs::path>& files);
+
+Exit run_roster(const fs::path& folder, const fs::path& file);
+Exit run_exam(const fs::path& folder, const fs::path& file);
+
+struct DecideOptions {
+    DecisionKind kind = DecisionKind::freeze;
+    std::string student;
+    std::int64_t number = 0; ///< A submission's or a decision's.
+    Part part = Part::working;
+    std::string value; ///< A time, points or a check.
+    std::string reason;
+};
+Exit run_decide(const fs::path& folder, const DecideOptions& options);
+Exit run_decisions(const fs::path& folder);
 
 /// Which results of a course to show.
 struct ViewOptions {
@@ -51,13 +96,38 @@ struct ReportOptions {
     std::string student;
     fs::path html;
 };
-Exit run_report(const ViewOptions& view, const ReportOptions& options);
+Exit run_report(const ViewOptions& shown, const ReportOptions& options);
+
+enum class ExportFormat : std::uint8_t { csv, json, canvas, moodle, is, gradescope, sources };
+template <>
+inline constexpr std::array enum_names<ExportFormat>{"csv", "json",       "canvas", "moodle",
+                                                     "is",  "gradescope", "sources"};
+
+struct ExportOptions {
+    ExportFormat format = ExportFormat::csv;
+    std::optional<ExportPart> part;
+    fs::path template_file;
+    fs::path output;
+    std::string column;
+    std::string student;
+};
+Exit run_export(const ViewOptions& shown, const ExportOptions& options);
+
+/// What is given here replaces course.toml's.
+struct PublishOptions {
+    fs::path folder;
+    std::optional<Naming> naming;
+    std::optional<int> top;
+    std::vector<std::string> left_out;
+};
+Exit run_publish(const ViewOptions& shown, const PublishOptions& options);
 
 Exit run_starter(const ViewOptions& view, const fs::path& folder);
 
 Exit run_doctor(const PlatformChoice& choice);
 
-Exit run_bench(bool as_json);
+/// Stores the speeds in the course, unless `folder` is empty.
+Exit run_bench(const fs::path& folder, bool as_json);
 
 enum class Units : std::uint8_t { charge_per_angstrom, volts, thermal };
 template <> inline constexpr std::array enum_names<Units>{"e/A", "V", "kT/e"};

@@ -1,118 +1,109 @@
-#include "harness/cli/commands.hpp"
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/grading/batch.hpp"
 #include "harness/grading/review.hpp"
-#include "harness/intake/hand_ins.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/standings_view.hpp"
+#include "leaderboard/views/text_table.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 namespace {
 
-void require_containment(const Platform& platform, const GradeOptions& options) {
-    if (platform.sandbox.protection() == Protection::none) {
-        if (options.platform.protection != Protection::none) {
-            throw MachineError("no sandbox works here, so student code could read and change your "
-                               "files. `espgrade doctor` says why; `--sandbox none` grades anyway");
-        }
-        return;
+void show_matching(const Delivery& delivery, const Calendar& calendar) {
+    std::vector<Cells> lines{{"student", "from", "solution", "time"}};
+    for (std::size_t i = 0; i < delivery.submissions.size(); ++i) {
+        const auto& [student, sources, digest, fingerprint, received_at, time] =
+            delivery.submissions[i];
+        lines.push_back({printable(student), printable(delivery.origins[i]),
+                         sources.empty() ? "none" : printable(sources.front().name),
+                         time.on_time_for
+                             ? fmt::format("on time for {}", name_of(*time.on_time_for))
+                         : time.at ? calendar.text(*time.at)
+                                   : "unknown"});
     }
-    std::vector<fs::path> secrets = options.paths;
-    secrets.insert(secrets.end(), {options.course, platform.kit.work_folder()});
-    for (const fs::path& secret : secrets) {
-        if (const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret)) {
-            throw InputError(fmt::format("{} lies in {}, which student code can read; move it",
-                                         secret.string(), open_folder->string()));
-        }
+    print_result(text_table(lines, "llll"));
+}
+
+void require_times(const Delivery& delivery) {
+    const std::vector<std::string>& students = delivery.lacking_times;
+    if (!students.empty()) {
+        throw InputError(
+            fmt::format("the course has deadlines, but the time of {} is not known ({:.200}), so "
+                        "nothing was graded. Give "
+                        "--times FILE (Moodle's worksheet, or columns id and time), or "
+                        "--submitted-at TIME or mtime. For "
+                        "Canvas's files without LATE, --round PART says which deadline they met",
+                        counted(students.size(), "hand-in"), join(students, ", ")));
     }
 }
 
-void describe_platform(const Platform& platform) {
-    const Protection protection = platform.sandbox.protection();
-    tell(fmt::format("Grading on: {}. Protection: {}{}.", platform.machine.setup.device,
-                     name_of(protection), protection == Protection::none ? "" : " with seccomp"));
-    if (platform.target() == Target::emulated) {
-        tell(fmt::format(
-            "Emulating, as {}: the working points are provisional, and nothing is timed.",
-            platform.why_emulated));
-    }
-}
-
-void judge_pending(const Platform& platform, const Course& course, Store& store, int jobs) {
-    std::size_t judged = 0;
-    std::size_t count = 0;
-    const auto show_progress = [&](const SubmissionHistory& submission, const Result& result) {
-        judged = std::min(judged + 1, count);
-        tell(fmt::format("[{}/{}] {}: {}{}", judged, count, submission.student,
-                         name_of(result.verdict),
-                         !result.timing.empty()
-                             ? fmt::format(", {} Gevals/s",
-                                           speed_text(speed_of(result.timing).gevals_per_second))
-                         : judges_student(result.verdict) ? ""
-                                                          : ". " + result.message));
-    };
-    Batch batch(platform, course, store, jobs, {tell, show_progress});
-    const std::vector<SubmissionHistory> pending = batch.pending();
-    count = pending.size();
-    tell(count == 0 ? "Nothing has changed." : counted(count, "submission") + " to judge.");
-    batch.judge(pending);
-    batch.settle_ranks();
-}
-
-void show_outcome(const Standings& standings, const Intake& intake,
-                  const std::map<std::string, std::vector<Note>>& flags) {
-    print_result(standings_table(standings));
-    for (const std::string& skipped : intake.skipped) {
-        tell("skipped " + skipped);
-    }
-    for (const auto& [student, notes] : flags) {
+Exit show_outcome(const CourseFolder& folder, const Destination& destination,
+                  const Delivery& delivery) {
+    const History history = folder.store.history();
+    print_result(standings_table(current_standings(history, folder.course, "")));
+    for (const auto& [student, notes] : review_flags(folder.store, history)) {
         for (const Note& note : notes) {
             tell(fmt::format("review {}: {}", student, note.text));
         }
     }
+    std::ranges::for_each(delivery.remarks, tell);
+    const auto needs_gpu = [&](const SubmissionHistory& submission) {
+        return !submission.is_void && !submission.results.empty() &&
+               submission.results.back().verdict == Verdict::needs_gpu;
+    };
+    const std::size_t unjudged = pending_at(destination, folder.course, history).size() +
+                                 (destination.target == Target::emulated
+                                      ? std::ranges::count_if(history.submissions, needs_gpu)
+                                      : 0);
+    if (unjudged > 0) {
+        tell(fmt::format("This machine could not judge {}. That costs no points; grade again, on a "
+                         "GPU if the verdict is needs_gpu.",
+                         counted(unjudged, "submission")));
+    }
+    return unjudged > 0 ? Exit::machine : Exit::done;
 }
 
 } // namespace
 
-Exit run_grade(const GradeOptions& options) {
-    const Course course = read_course(options.course);
-    Intake intake = collect_hand_ins(options.paths, course.track);
-    const Platform platform(course, options.platform);
-    require_containment(platform, options);
-    Store store(options.course / database_file_name);
-    const FileLock only_grader(options.course / lock_file_name, LockMode::exclusive,
-                               [] { tell("waiting for another `espgrade grade` on this course"); });
-
-    std::vector<Submission> submissions;
-    submissions.reserve(intake.hand_ins.size());
-    for (HandIn& hand_in : intake.hand_ins) {
-        submissions.push_back(
-            make_submission(hand_in.student, std::move(hand_in.sources), unix_now()));
+Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run) {
+    const Course course = read_course(folder);
+    const fs::path database = folder / database_file_name;
+    const Delivery delivery = read_delivery(
+        options.delivery, course, fs::exists(database) ? Store(database).history() : History{});
+    if (options.dry_run) {
+        show_matching(delivery, course.rubric.calendar);
+        std::ranges::for_each(delivery.remarks, tell);
+        return Exit::done;
     }
-    store.add_submissions(submissions);
-    describe_platform(platform);
-    judge_pending(platform, course, store, options.jobs > 0 ? options.jobs : usable_cores());
+    require_times(delivery);
 
-    const History history = store.history();
-    show_outcome(standings_in(platform.machine.setup, history, course.rubric), intake,
-                 review_flags(store, history));
-    const auto unjudged = std::ranges::count_if(history.submissions, [&](const auto& submission) {
-        return !submission.results.empty() &&
-               submission.results.back().setup == platform.machine.setup &&
-               !judges_student(submission.results.back().verdict);
-    });
-    if (unjudged > 0) {
-        tell(fmt::format("This machine could not judge {}. That costs no points; grade again, on a "
-                         "GPU if the verdict is needs_gpu.",
-                         counted(static_cast<std::size_t>(unjudged), "submission")));
+    std::optional<Platform> platform;
+    Destination destination;
+    if (options.slurm) {
+        destination = destination_for(course, options.machine, run.platform.emulate);
+    } else {
+        const Machine& machine = platform.emplace(course, run.platform).machine;
+        destination = {machine.target, machine.setup.device};
+        std::vector<fs::path> secrets = options.delivery.paths;
+        secrets.push_back(folder);
+        require_containment(*platform, run.platform, secrets);
     }
-    return unjudged > 0 ? Exit::machine : Exit::done;
+    Store store(database);
+    const FileLock only_grader = lock_course(folder);
+    store.add_people(delivery.people, unix_now());
+    store.add_submissions(delivery.submissions);
+    const CourseFolder open{folder, course, store};
+    if (platform) {
+        judge_here(*platform, open, run);
+    } else {
+        judge_on_cluster(open, run, destination);
+    }
+    return show_outcome(open, destination, delivery);
 }
 
 } // namespace espgrade

@@ -8,7 +8,9 @@ Exit run_leaderboard(const ViewOptions& view, TableFormat format) {
     const auto render = format == TableFormat::table ? standings_table
                         : format == TableFormat::csv ? standings_csv
                                                      : standings_json;
-    print_result(render(CourseView(view).standings));
+    const CourseView shown(view);
+    print_result(render(shown.standings));
+    shown.warn();
     return Exit::done;
 }
 

@@ -2,7 +2,6 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/course/starter_kit.hpp"
-#include "harness/support/errors.hpp"
 
 #include <fmt/core.h>
 
@@ -11,13 +10,10 @@ namespace espgrade {
 Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     CourseView shown(view);
     Course& course = shown.course;
-    if (course.timing.grading_device.empty() && shown.standings.yardstick_speed) {
-        course.timing.grading_device = shown.standings.setup.device;
+    if (course.timing.grading_device.empty() && shown.standings.venues.front().yardstick_speed) {
+        course.timing.grading_device = shown.standings.venues.front().setup.device;
     }
-    make_folder(folder);
-    if (!list_folder(folder).empty()) {
-        throw InputError(fmt::format("{} is not empty, and was left as it is", folder.string()));
-    }
+    make_empty_folder(folder);
     for (const fs::path& molecule : course.molecule_files) {
         fs::copy_file(molecule, folder / molecule.filename());
     }

@@ -13,6 +13,7 @@ Course default_course(Track track) {
     if (track == Track::cuda) {
         course.flags = {"-O3"};
         course.cases = default_gpu_cases();
+        course.slurm.gres = "gpu:1";
     } else {
         course.flags = {"-O3", "-march=native", "-fopenmp", "-fno-math-errno"};
         course.cases = default_cpu_cases();

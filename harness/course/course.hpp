@@ -3,6 +3,7 @@
 #include "harness/sandbox/job.hpp"
 #include "harness/support/clock.hpp"
 #include "leaderboard/rubric/rubric.hpp"
+#include "leaderboard/site/site_options.hpp"
 #include "reference/cases.hpp"
 
 namespace espgrade {
@@ -31,6 +32,17 @@ struct TimingPlan {
     std::string grading_device;
 };
 
+/// What to ask a cluster for. Empty texts are left to its defaults.
+struct SlurmPlan {
+    std::string partition;
+    std::string account;
+    std::string gres;
+    int cores = 4;
+    int minutes = 60;
+    int submissions_per_task = 20;
+    std::vector<std::string> options;
+};
+
 /// All that course.toml says.
 struct Course {
     std::string title = "Electrostatic potential map";
@@ -42,6 +54,8 @@ struct Course {
     SanitizerPolicy sanitizer = SanitizerPolicy::fail;
     TimingPlan timing;
     Rubric rubric;
+    SlurmPlan slurm;
+    SiteOptions site;
 };
 
 Course default_course(Track track);

@@ -1,6 +1,6 @@
 #include "harness/course/course_file.hpp"
 
-#include "harness/course/toml_section.hpp"
+#include "harness/course/rubric_file.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -18,33 +18,7 @@ template <> inline constexpr std::array enum_names<Charges>{"mixed", "positive",
 
 namespace {
 
-constexpr Range points_range{0, 1000};
 constexpr Range grid_range{1, 512};
-
-void read_rubric(TomlSection& root, Rubric& rubric) {
-    TomlSection working = root.section("working");
-    working.read("points", rubric.working_points, points_range);
-    working.finish();
-
-    TomlSection efficient = root.section("efficient");
-    efficient.read("points", rubric.efficient_points, points_range);
-    efficient.read("full_share", rubric.full_share, {0.001, 10});
-    efficient.read("zero_share", rubric.zero_share, {0, 10});
-    if (rubric.zero_share > rubric.full_share) {
-        efficient.refuse("full_share",
-                         fmt::format("cannot be below zero_share, {}", rubric.zero_share));
-    }
-    if (efficient.find("full_speed") != nullptr) {
-        efficient.read("full_speed", rubric.full_speed.emplace(), {0.001, 1e6});
-    }
-    efficient.finish();
-
-    TomlSection bonus = root.section("bonus");
-    bonus.read("points", rubric.bonus_points, points_range);
-    bonus.read("rule", rubric.bonus_rule);
-    bonus.read("tie_share", rubric.tie_share, {0, 0.5});
-    bonus.finish();
-}
 
 void read_limits(TomlSection section, Limits& limits) {
     const auto read_seconds = [&](std::string_view key, Seconds& value) {
@@ -74,6 +48,25 @@ void read_timing(TomlSection section, TimingPlan& timing) {
     section.read("drift", timing.drift, {0.001, 1000});
     section.read("allow_other_programs", timing.allow_other_programs);
     section.read("device", timing.grading_device);
+    section.finish();
+}
+
+void read_slurm(TomlSection section, SlurmPlan& plan) {
+    section.read("partition", plan.partition);
+    section.read("account", plan.account);
+    section.read("gres", plan.gres);
+    section.read("cores", plan.cores, {1, 1024});
+    section.read("minutes", plan.minutes, {1, 100'000});
+    section.read("submissions_per_task", plan.submissions_per_task, {1, 100'000});
+    section.read("options", plan.options);
+    section.finish();
+}
+
+void read_site(TomlSection section, SiteOptions& site) {
+    section.read("names", site.naming);
+    section.read("top", site.top, {0, 1'000'000});
+    section.read("leave_out", site.left_out);
+    section.read("url", site.url);
     section.finish();
 }
 
@@ -185,6 +178,8 @@ Course read_course(const fs::path& folder) {
     read_limits(root.section("limits"), course.limits);
     read_timing(root.section("timing"), course.timing);
     read_cases(root.section("cases"), folder, course);
+    read_slurm(root.section("slurm"), course.slurm);
+    read_site(root.section("publish"), course.site);
     root.finish();
     return course;
 }
@@ -194,6 +189,9 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
     const auto section = [&](std::string_view key) -> toml::table& {
         return *table.emplace<toml::table>(key).first->second.as_table();
     };
+    // They name students and accounts.
+    table.erase("publish");
+    table.erase("slurm");
     toml::array molecules;
     for (const fs::path& path : course.molecule_files) {
         molecules.push_back(path.filename().string());

@@ -20,22 +20,64 @@ std::string course_template(Track track) {
 title = "{title}"
 track = "{track}"  # "cuda" (kernel.cu) or "cpu" (kernel.cpp)
 
+time_zone = "UTC"  # Of the deadlines, and of times that name none. For example "Europe/Prague".
+
 [working]
 points = 25
+# deadline = 2027-03-21  # A date alone means the end of that day.
 
 [efficient]
 points = 25
+# deadline = 2027-04-18 18:00:00
 full_share = 0.75  # This share of the yardstick's speed earns all the points,
 zero_share = 0.5   # and this one none.
 # full_speed = 2500  # Or a speed in Gevals/s that earns all; two thirds of it earn none.
 
 [bonus]
 points = 20
+# deadline = 2027-05-09  # The bonus accepts nothing late.
 # "proportional": by speed, as a share of the fastest entrant's.
 # "rank": from all the points down to 1, by rank, for those at or above the mean speed. Beware: good
 # kernels lie close together, so that noise moves many points, and getting faster can cost some.
 rule = "proportional"
 tie_share = 0.005  # Speeds this close tie.
+
+[late]
+points_per_day = 2  # Off working and off efficient, for each started day.
+grace_minutes = 0
+
+[exam]
+points = 50
+
+[grades]  # The least total for each. Passing is decided without the bonus.
+A = 92
+B = 86
+C = 78
+D = 72
+E = 66
+colloquium = 50
+
+[publish]
+names = "pseudonym"  # Or "nickname", from the roster, or "real".
+top = 0  # Show only the first ranks; 0 shows all.
+leave_out = []  # Students who are not to appear in public.
+url = ""  # Where the site will be, for the list of private addresses.
+
+[slurm]
+partition = ""
+account = ""
+gres = "{gres}"
+cores = 4
+minutes = 60  # For one task.
+submissions_per_task = 20
+options = []  # Further arguments for sbatch.
+
+# To grade on several kinds of machine, name each. The lowest efficiency score then counts, and the
+# bonus goes by the sum of the speeds. Each may have the three thresholds of [efficient].
+# [[machines]]
+# name = "old"
+# device = "GTX 1080"  # A part of the device's name.
+# full_speed = 400
 
 [build]
 flags = ["{flags}"]
@@ -71,7 +113,7 @@ molecule_size = 49  # Their grids' size.
 )toml",
         fmt::arg("title", course.title), fmt::arg("track", name_of(track)),
         fmt::arg("flags", join(course.flags, "\", \"")), fmt::arg("drift", course.timing.drift),
-        fmt::arg("timed", timed));
+        fmt::arg("timed", timed), fmt::arg("gres", course.slurm.gres));
 }
 
 } // namespace espgrade

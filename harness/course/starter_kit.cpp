@@ -75,7 +75,7 @@ evaluations of the timed cases over the sum of their median times{device}.
 | bonus | up to {bonus:g} | {bonus_rule} Speeds within {tie:g}% tie. |
 
 Your best submission counts, so handing in again never costs points.
-
+{deadlines}
 ## Check your work
 
 Run `espgrade check {file}` in this folder. It applies these rules, and says what is wrong or slow.
@@ -95,13 +95,38 @@ std::string case_rows(const Course& course) {
     return rows;
 }
 
-std::string efficiency_rule(const Rubric& rubric) {
-    if (rubric.full_speed) {
+std::string efficiency_rule(const Threshold& threshold) {
+    if (threshold.full_speed) {
         return fmt::format("All from {:g} Gevals/s, none up to two thirds of that",
-                           *rubric.full_speed);
+                           *threshold.full_speed);
     }
     return fmt::format("All from {:g}% of the speed of espgrade's yardstick, none up to {:g}%",
-                       100 * rubric.full_share, 100 * rubric.zero_share);
+                       100 * threshold.full_share, 100 * threshold.zero_share);
+}
+
+std::string efficiency_rules(const Rubric& rubric) {
+    std::string text =
+        rubric.machines.empty() ? efficiency_rule(rubric.threshold) : "The lowest of these";
+    for (const NamedMachine& machine : rubric.machines) {
+        text += fmt::format(". On {} ({}): {}", machine.name, machine.device,
+                            efficiency_rule(machine.threshold));
+    }
+    return text;
+}
+
+std::string deadline_rules(const Rubric& rubric) {
+    std::string text;
+    for (const Part part : all_parts) {
+        if (const std::optional<UnixTime> deadline = rubric.deadlines[part]) {
+            text += fmt::format("- {}: {}\n", name_of(part), rubric.calendar.text(*deadline));
+        }
+    }
+    return text.empty()
+               ? ""
+               : fmt::format(
+                     "\n## Deadlines\n\n{}\nWorking and efficient lose {:g} points for each "
+                     "started day late. The bonus accepts nothing late.\n",
+                     text, rubric.late_points_per_day);
 }
 
 } // namespace
@@ -130,7 +155,8 @@ std::string assignment_sheet(const Course& course) {
         fmt::arg("device", device.empty() ? "" : ", on " + device),
         fmt::arg("working", rubric.working_points), fmt::arg("conditions", conditions),
         fmt::arg("efficient", rubric.efficient_points),
-        fmt::arg("efficiency", efficiency_rule(rubric)), fmt::arg("bonus", rubric.bonus_points),
+        fmt::arg("efficiency", efficiency_rules(rubric)),
+        fmt::arg("deadlines", deadline_rules(rubric)), fmt::arg("bonus", rubric.bonus_points),
         fmt::arg("bonus_rule",
                  rubric.bonus_rule == BonusRule::by_rank
                      ? "Evenly by rank down to 1, for those at or above the mean speed."

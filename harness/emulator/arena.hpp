@@ -64,8 +64,10 @@ struct Buffer {
 
 constexpr std::size_t device_bytes = std::size_t{16} << 30;
 
-/// Zeroed. Null if the device is full.
-Buffer* allocate(std::size_t bytes, Space space);
+enum class Owner : std::uint8_t { submission, caller };
+
+/// Null if the device is full.
+Buffer* allocate(std::size_t bytes, Space space, Owner owner = Owner::submission);
 void release(Buffer& buffer);
 std::size_t allocated_bytes();
 

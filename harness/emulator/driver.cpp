@@ -27,11 +27,10 @@ int cuGetErrorString(cudaError_t error, const char** description) {
 }
 
 int cuMemAlloc_v2(void** address, size_t bytes) {
-    const cudaError_t error = cudaMalloc(address, bytes);
-    if (error == cudaSuccess) {
-        buffer_near(*address)->belongs_to_caller = true;
-    }
-    return error;
+    const std::scoped_lock lock(runtime_mutex);
+    const Buffer* buffer = allocate(bytes, Space::global, Owner::caller);
+    *address = buffer != nullptr ? buffer->start : nullptr;
+    return buffer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 int cuMemFree_v2(void* address) {

@@ -54,7 +54,7 @@ void track_global(const Access& access, Buffer& buffer) {
     if (!was_written && access.use != Use::write && is_news("unwritten_global")) {
         report("unwritten_global",
                fmt::format("{{0}}: the {} uses memory that nothing has written since it was "
-                           "allocated. It often holds zeros, but need not.",
+                           "allocated. cudaMalloc does not clear it.",
                            describe(access, &buffer)),
                access.site);
     }

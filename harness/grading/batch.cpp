@@ -11,29 +11,51 @@
 #include <set>
 
 namespace espgrade {
+
 namespace {
 
-bool leaves_nothing_to_learn(const ResultSummary& result, const Machine& machine) {
-    if (result.verdict == Verdict::missing) {
-        return true;
-    }
-    if (result.setup == machine.setup) {
-        return result.verdict != Verdict::machine_error;
-    }
-    return machine.target == Target::emulated && result.setup.settings == machine.setup.settings &&
-           judges_student(result.verdict);
+bool awaits(const SubmissionHistory& submission, Target target, const std::string& settings,
+            const std::function<bool(const std::string&)>& is_here) {
+    const auto settles_it = [&](const ResultSummary& result) {
+        if (result.setup.settings != settings || result.waivers != submission.waivers) {
+            return result.verdict == Verdict::missing;
+        }
+        if (target == Target::emulated) {
+            return result.verdict != Verdict::machine_error;
+        }
+        return result.verdict == Verdict::missing ||
+               (result.target != Target::emulated && is_here(result.setup.device) &&
+                judges_student(result.verdict));
+    };
+    return !submission.is_void && std::ranges::none_of(submission.results, settles_it);
 }
 
 } // namespace
 
-Batch::Batch(const Platform& platform, const Course& course, Store& store, int jobs,
-             Listeners listeners)
+std::vector<SubmissionHistory> pending_in(const History& history, Target target,
+                                          const std::string& settings,
+                                          const std::function<bool(const std::string&)>& is_here) {
+    std::vector<SubmissionHistory> pending;
+    std::ranges::copy_if(
+        history.submissions, std::back_inserter(pending),
+        [&](const auto& submission) { return awaits(submission, target, settings, is_here); });
+    return pending;
+}
+
+std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history) {
+    return pending_in(history, machine.target, machine.setup.settings,
+                      [&](const std::string& device) { return device == machine.setup.device; });
+}
+
+Batch::Batch(const Platform& platform, const Course& course, Store& store, std::string secret,
+             int jobs, Listeners listeners)
     : platform_(platform), course_(course), store_(store), jobs_(jobs),
       listeners_(std::move(listeners)),
-      examiner_(platform, course, store.secret(), Purpose::grading,
-                {listeners_.notify,
-                 [this](const Timing& timing) { store_.add_yardstick_timing(series(), timing); }}) {
-}
+      examiner_(platform, course, std::move(secret), Purpose::grading,
+                {listeners_.notify, [this](const Timing& timing) {
+                     store_.add_yardstick_timing(series(), timing);
+                     listeners_.on_yardstick(timing);
+                 }}) {}
 
 SeriesId Batch::series() {
     if (!series_) {
@@ -42,17 +64,8 @@ SeriesId Batch::series() {
     return *series_;
 }
 
-std::vector<SubmissionHistory> Batch::pending() const {
-    std::vector<SubmissionHistory> submissions = store_.history().submissions;
-    std::erase_if(submissions, [&](const SubmissionHistory& submission) {
-        return std::ranges::any_of(submission.results, [&](const ResultSummary& result) {
-            return leaves_nothing_to_learn(result, platform_.machine);
-        });
-    });
-    return submissions;
-}
-
-void Batch::record(const SubmissionHistory& submission, const Result& result) {
+void Batch::record(const SubmissionHistory& submission, Result result) {
+    result.waivers = submission.waivers;
     const std::scoped_lock lock(recording_);
     store_.add_result(submission.id, result, result.timing.empty() ? 0 : series(), unix_now());
     listeners_.on_result(submission, result);
@@ -68,7 +81,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
         Candidate candidate =
             sources.empty()
                 ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
-                : examiner_.screen(sources, cases);
+                : examiner_.screen(sources, cases, group[i].waivers);
         if (!candidate.awaits_timing()) {
             record(group[i], candidate.result);
             return;
@@ -97,17 +110,19 @@ void Batch::judge(std::span<const SubmissionHistory> submissions) {
     }
 }
 
-void Batch::time_again(const std::vector<Standing>& entrants) {
+void Batch::time_again(const std::map<SubmissionId, ResultId>& results, const History& history) {
+    std::vector<SubmissionHistory> entrants;
+    std::ranges::copy_if(history.submissions, std::back_inserter(entrants),
+                         [&](const auto& submission) { return results.contains(submission.id); });
     std::vector<Module> modules(entrants.size());
     std::vector<Measured> measured(entrants.size());
     for_each_parallel(entrants.size(), jobs_, [&](std::size_t i) {
-        if (const auto kept = first_rounds_.find(entrants[i].submission);
-            kept != first_rounds_.end()) {
+        if (const auto kept = first_rounds_.find(entrants[i].id); kept != first_rounds_.end()) {
             modules[i] = kept->second.module;
             measured[i].timing = std::exchange(kept->second.timing, {});
             return;
         }
-        Build build = compile(platform_, course_, store_.sources(entrants[i].submission));
+        Build build = compile(platform_, course_, store_.sources(entrants[i].id));
         if (!std::holds_alternative<Module>(build)) {
             throw MachineError(
                 fmt::format("the file of {} no longer compiles here", entrants[i].student));
@@ -119,15 +134,17 @@ void Batch::time_again(const std::vector<Standing>& entrants) {
         measured.assign(entrants.size(), {});
     }
 
+    for (std::size_t i = 0; i < entrants.size(); ++i) {
+        modules[i].waivers = entrants[i].waivers;
+    }
     examiner_.time_interleaved(modules, measured);
     std::map<ResultId, Timing> timings;
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         if (measured[i].timing.empty()) {
             // It is right, or fast enough, only now and then.
-            record({entrants[i].submission, entrants[i].student},
-                   examiner_.result_of(std::move(measured[i].outcome)));
+            record(entrants[i], examiner_.result_of(std::move(measured[i].outcome)));
         } else {
-            timings[entrants[i].result.value_or(0)] = std::move(measured[i].timing);
+            timings[results.at(entrants[i].id)] = std::move(measured[i].timing);
         }
     }
     store_.add_timings(store_.add_series(platform_.machine, SeriesOrder::interleaved, unix_now()),
@@ -138,23 +155,22 @@ void Batch::settle_ranks() {
     // New timings can bring an entrant close to another. The group then grows, at last to everyone.
     constexpr int passes_before_everyone = 2;
     constexpr int most_passes = 4;
-    std::set<std::string> group;
+    std::set<SubmissionId> group;
     for (int pass = 0; pass < most_passes; ++pass) {
-        Standings standings =
-            standings_in(platform_.machine.setup, store_.history(), course_.rubric);
-        const std::vector<Standing> unsettled = unsettled_entrants(standings);
-        if (unsettled.empty()) {
+        const History history = store_.history();
+        const Standings standings = standings_in(platform_.machine.setup, history, course_.rubric);
+        const auto results = unsettled_timings(standings, [&](SubmissionId entry) {
+            return pass >= passes_before_everyone || group.contains(entry);
+        });
+        if (results.empty()) {
             return;
         }
-        for (const Standing& row : pass < passes_before_everyone ? unsettled : standings.rows) {
-            group.insert(row.student);
+        for (const auto& [submission, result] : results) {
+            group.insert(submission);
         }
-        std::erase_if(standings.rows, [&](const Standing& row) {
-            return !row.measurement || !group.contains(row.student);
-        });
-        listeners_.notify(fmt::format("timing {} in interleaved rounds",
-                                      counted(standings.rows.size(), "submission")));
-        time_again(standings.rows);
+        listeners_.notify(
+            fmt::format("timing {} in interleaved rounds", counted(results.size(), "submission")));
+        time_again(results, history);
     }
 }
 

@@ -6,6 +6,13 @@
 
 namespace espgrade {
 
+/// The stored submissions that a machine can tell something new about. `is_here` accepts its
+/// device.
+std::vector<SubmissionHistory> pending_in(const History& history, Target target,
+                                          const std::string& settings,
+                                          const std::function<bool(const std::string&)>& is_here);
+std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history);
+
 /// Brings a course's database up to date on one machine. Each result is stored as soon as it is
 /// known, so a run that is cut short loses only what it was working on.
 class Batch {
@@ -13,13 +20,12 @@ public:
     struct Listeners {
         Notify notify;
         std::function<void(const SubmissionHistory&, const Result&)> on_result;
+        std::function<void(const Timing&)> on_yardstick = [](const Timing&) {};
     };
 
-    Batch(const Platform& platform, const Course& course, Store& store, int jobs,
-          Listeners listeners);
+    Batch(const Platform& platform, const Course& course, Store& store, std::string secret,
+          int jobs, Listeners listeners);
 
-    /// The stored submissions that this machine can tell something new about.
-    [[nodiscard]] std::vector<SubmissionHistory> pending() const;
     void judge(std::span<const SubmissionHistory> submissions);
     /// Times new entrants, and those close to them, until their order can be trusted. Throws a
     /// MachineError.
@@ -33,8 +39,8 @@ private:
 
     void judge_group(std::span<const SubmissionHistory> group);
     SeriesId series();
-    void record(const SubmissionHistory& submission, const Result& result);
-    void time_again(const std::vector<Standing>& entrants);
+    void record(const SubmissionHistory& submission, Result result);
+    void time_again(const std::map<SubmissionId, ResultId>& results, const History& history);
 
     const Platform& platform_;
     const Course& course_;

@@ -80,7 +80,8 @@ Result Examiner::machine_failure(const std::exception& error) const {
             {}};
 }
 
-Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> cases) {
+Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> cases,
+                                  const Waivers& waivers) {
     const Platform& platform = bench_.platform;
     std::optional<DeviceTurn> turn;
     // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
@@ -92,6 +93,7 @@ Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> 
         return {result_of({std::move(*fault)}), {}};
     }
     Module& module = std::get<Module>(build);
+    module.waivers = waivers;
     if (!turn) {
         turn.emplace(platform, LockMode::shared, listeners_.notify);
     }
@@ -109,9 +111,10 @@ Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> 
     return {result_of(std::move(outcome)), can_be_timed ? std::move(module) : Module{}};
 }
 
-Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases) {
+Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases,
+                           const Waivers& waivers) {
     try {
-        return build_and_run(sources, cases);
+        return build_and_run(sources, cases, waivers);
     } catch (const MachineError& error) {
         return {machine_failure(error), {}};
     }
@@ -227,12 +230,13 @@ Result Examiner::examine(const Sources& sources) {
     return candidate.result;
 }
 
-bool Examiner::needs_another_round(const Measured& so_far) const {
-    // Calls this long are as steady as they are costly.
-    constexpr double least_share = 0.1;
-    return !has_ended(so_far) &&
-           (so_far.timing.empty() || speed_of(so_far.timing).gevals_per_second >
-                                         least_share * yardstick_speed().value_or(0));
+bool Examiner::needs_round(int round, const Measured& so_far) const {
+    if (has_ended(so_far) || so_far.timing.empty()) {
+        return !has_ended(so_far);
+    }
+    // Slow code is far from any points, and its long calls are as steady as they are costly.
+    const double share = speed_of(so_far.timing).gevals_per_second / yardstick_speed().value_or(1);
+    return share > (round == 1 ? 0.1 : 1.0 / 3);
 }
 
 void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measured> all) {
@@ -242,7 +246,7 @@ void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measu
         for (std::size_t step = 0; step < modules.size(); ++step) {
             // Each round starts somewhere else, so that nobody is always first.
             const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
-            if (needs_another_round(all[i])) {
+            if (needs_round(round, all[i])) {
                 order.push_back(i);
             }
         }

@@ -29,7 +29,8 @@ public:
              Listeners listeners);
 
     /// Builds a submission and runs `cases`. Several threads may call at once.
-    Candidate screen(const Sources& sources, std::span<const Case> cases);
+    Candidate screen(const Sources& sources, std::span<const Case> cases,
+                     const Waivers& waivers = {});
     /// Runs the large cases, and times one process of each, with the device to itself.
     void measure(std::span<Candidate> candidates);
     /// How many to give measure() at once.
@@ -48,8 +49,9 @@ public:
     [[nodiscard]] const Bench& bench() const { return bench_; }
 
 private:
-    Candidate build_and_run(const Sources& sources, std::span<const Case> cases);
-    [[nodiscard]] bool needs_another_round(const Measured& so_far) const;
+    Candidate build_and_run(const Sources& sources, std::span<const Case> cases,
+                            const Waivers& waivers);
+    [[nodiscard]] bool needs_round(int round, const Measured& so_far) const;
     void keep_steady(std::size_t count, const Steadiness::Measure& measure);
     double time_yardstick();
     [[nodiscard]] std::string disturbance() const;

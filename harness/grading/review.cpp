@@ -70,7 +70,7 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
 
     std::map<std::string, Feedback> by_student;
     for (const SubmissionHistory& submission : history.submissions) {
-        if (!was_accepted(submission)) {
+        if (submission.is_void || !was_accepted(submission)) {
             continue;
         }
         Feedback& flags = by_student[submission.student];

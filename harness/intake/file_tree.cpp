@@ -1,10 +1,12 @@
 #include "harness/intake/file_tree.hpp"
 
+#include "harness/intake/archive.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -18,8 +20,20 @@ bool is_clutter(const fs::path& path) {
     });
 }
 
+TreeFile refused_file(std::string reason) {
+    return {[text = std::move(reason)]() -> std::string { throw InputError(text); }};
+}
+
+TreeFile file_on_disk(const fs::path& path) {
+    struct stat status{};
+    stat(path.c_str(), &status);
+    return {[path] {
+                return read_file(path, is_archive(path) ? most_archive_bytes : most_source_bytes);
+            },
+            status.st_mtime};
+}
+
 FileTree tree_of_folder(const fs::path& root) {
-    constexpr std::size_t most_entries = 200'000;
     FileTree tree;
     std::vector<fs::path> folders{""};
     for (std::size_t i = 0; i < folders.size(); ++i) {
@@ -32,16 +46,13 @@ FileTree tree_of_folder(const fs::path& root) {
             if (fs::is_directory(status)) {
                 folders.push_back(relative);
                 // So that a student whose folder is empty is still seen.
-                tree[decode_name((relative / "").string())] = nullptr;
+                tree[decode_name((relative / "").string())] = {};
                 continue;
             }
-            tree[decode_name(relative.string())] = [path, is_link = fs::is_symlink(status)] {
-                if (is_link) {
-                    throw InputError(fmt::format("{} is a link, which is not followed",
-                                                 path.filename().string()));
-                }
-                return read_file(path, most_source_bytes);
-            };
+            tree[decode_name(relative.string())] =
+                fs::is_symlink(status)
+                    ? refused_file(path.filename().string() + " is a link, which is not followed")
+                    : file_on_disk(path);
         }
         if (tree.size() > most_entries) {
             throw InputError(

@@ -9,8 +9,22 @@ namespace espgrade {
 
 constexpr std::size_t most_source_bytes = 4 * mebibyte;
 
-/// Files by their path below a root, each as a function that reads it or throws an InputError.
-using FileTree = std::map<fs::path, std::function<std::string()>>;
+constexpr std::size_t most_entries = 200'000;
+
+struct TreeFile {
+    /// Gives the bytes, or throws an InputError. Null for a folder.
+    std::function<std::string()> read;
+    std::int64_t modified_at = 0;
+};
+
+/// By their path below a root. A folder's path ends in a slash.
+using FileTree = std::map<fs::path, TreeFile>;
+
+/// Stands for a file that is not read, for this reason.
+TreeFile refused_file(std::string reason);
+
+/// A file that the user named.
+TreeFile file_on_disk(const fs::path& path);
 
 /// What an operating system or an editor leaves in a folder.
 bool is_clutter(const fs::path& path);

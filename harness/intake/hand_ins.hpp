@@ -1,13 +1,17 @@
 #pragma once
 
+#include "harness/intake/layouts.hpp"
 #include "harness/intake/sources.hpp"
 
 namespace espgrade {
 
 struct HandIn {
     std::string student;
-    Sources sources;     ///< Empty if none could be had,
-    std::string problem; ///< for this reason.
+    Sources sources{};    ///< Empty if none could be had.
+    std::string origin{}; ///< The file or folder that bears their name.
+    /// Of their files as they lie in the download, never of what is inside their own archives.
+    UnixTime modified_at = 0;
+    Punctuality punctuality = Punctuality::unstated;
 };
 
 struct Intake {
@@ -15,8 +19,8 @@ struct Intake {
     std::vector<std::string> skipped; ///< Each with its reason.
 };
 
-/// Each path is a class (`<student>/kernel.cu` or `<student>.cu`), or one student's folder or file.
+/// Each path is a class, as a folder or an archive, or one student's folder, archive or file.
 /// Throws an InputError if one is unreadable or holds no solution at all.
-Intake collect_hand_ins(const std::vector<fs::path>& paths, Track track);
+Intake collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching);
 
 } // namespace espgrade

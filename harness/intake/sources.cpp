@@ -1,5 +1,6 @@
 #include "harness/intake/sources.hpp"
 
+#include "harness/course/starter_kit.hpp"
 #include "harness/intake/fingerprint.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
@@ -61,20 +62,29 @@ bool has_solution_name(const fs::path& path) {
 
 fs::path choose_solution(const FileTree& files, Track track) {
     std::vector<std::string> candidates;
-    for (const auto& [path, read] : files) {
-        if (read && track_of(path) == track) {
+    for (const auto& [path, file] : files) {
+        if (file.read && track_of(path) == track) {
             candidates.push_back(path);
         }
     }
     if (candidates.empty()) {
         throw InputError(fmt::format("there is no {}", solution_name(track)));
     }
-    if (std::ranges::any_of(candidates, has_solution_name)) {
-        std::erase_if(candidates, std::not_fn(has_solution_name));
-    }
+    const auto text_of = [&](const std::string& path) {
+        return decode_text(files.at(path).read(), path);
+    };
+    const auto prefer = [&](auto test) {
+        if (candidates.size() > 1 && std::ranges::any_of(candidates, test)) {
+            std::erase_if(candidates, std::not_fn(test));
+        }
+    };
+    prefer([&](const std::string& path) {
+        return !has_solution_name(path) || text_of(path) != solution_skeleton(track);
+    });
+    prefer(has_solution_name);
     // Identical copies leave no doubt.
     const auto differs = [&](const std::string& other) {
-        return files.at(other)() != files.at(candidates.front())();
+        return text_of(other) != text_of(candidates.front());
     };
     if (std::any_of(candidates.begin() + 1, candidates.end(), differs)) {
         throw InputError(
@@ -96,10 +106,10 @@ Sources find_sources(const FileTree& files, Track track) {
                 return ascii_lower(file.first.string());
             });
         }
-        return found != files.end() && found->second ? std::optional(found->second())
-                                                     : std::nullopt;
+        return found != files.end() && found->second.read ? std::optional(found->second.read())
+                                                          : std::nullopt;
     };
-    return with_headers(solution.filename(), files.at(solution)(), lookup);
+    return with_headers(solution.filename(), files.at(solution).read(), lookup);
 }
 
 Sources read_sources(const fs::path& file) {

@@ -85,8 +85,9 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
         return {std::nullopt, "it is not installed"};
     }
     std::vector<Case> chosen(cases.begin(), cases.end());
-    std::erase_if(chosen, [](const Case& recipe) {
-        return recipe.evaluations() > 2e6 || recipe.atom_count > 5000;
+    std::erase_if(chosen, [&](const Case& recipe) {
+        return module.waivers.contains(recipe.name) || recipe.evaluations() > 2e6 ||
+               recipe.atom_count > 5000;
     });
     if (chosen.empty()) {
         return {std::nullopt, "no case is small enough for it"};

@@ -4,9 +4,6 @@
 
 namespace espgrade {
 
-enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
-template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "racecheck"};
-
 /// Neither a finding nor a reason means that the tool ran to its end and found nothing.
 struct SanitizerReport {
     std::optional<Fault> finding;

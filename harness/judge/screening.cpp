@@ -43,6 +43,9 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
 Outcome run_cases(const Bench& bench, const Module& module, std::span<const Case> cases) {
     Trial trial(bench, module, cases);
     for (const Case& recipe : cases) {
+        if (module.waivers.contains(recipe.name)) {
+            continue;
+        }
         if (recipe.name != parallelism_case().name) {
             if (!trial.ask(bench.oracle.question(recipe))) {
                 break;
@@ -70,7 +73,7 @@ Outcome screen(const Bench& bench, const Module& module, std::span<const Case> c
         }
     }
     for (auto& [tool, report] : reports) {
-        weigh(report.get(), tool, policy, outcome);
+        weigh(report.get(), tool, policy_for(tool, bench.course, module), outcome);
     }
     if (bench.platform.target() == Target::gpu && policy == SanitizerPolicy::off) {
         outcome.remarks.add(NoteKind::unchecked, "sanitizer",

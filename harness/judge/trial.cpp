@@ -16,6 +16,11 @@ bool is_tiny(const Case& recipe) {
 
 } // namespace
 
+SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module) {
+    return module.waivers.contains(std::string(name_of(tool))) ? SanitizerPolicy::advise
+                                                               : course.sanitizer;
+}
+
 void merge_feedback(Feedback& feedback, const Feedback& more) {
     for (const Note& note : more.notes) {
         feedback.add(note.kind, note.code, note.text);
@@ -70,7 +75,6 @@ bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
     if (bench_.platform.target() != Target::emulated) {
         return is_in_doubt;
     }
-    const SanitizerPolicy policy = bench_.course.sanitizer;
     // As on a GPU, an invalid access outranks a race.
     std::vector<Finding> findings = call.findings;
     std::ranges::stable_sort(findings, {}, [](const Finding& found) {
@@ -81,6 +85,9 @@ bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
             break;
         }
         const bool is_fault = finding.code == "invalid_read" || finding.code == "race";
+        const SanitizerPolicy policy =
+            policy_for(finding.code == "race" ? SanitizerTool::racecheck : SanitizerTool::memcheck,
+                       bench_.course, module_);
         const auto text = [&] { return located_text(bench_.platform, module_, finding); };
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
@@ -102,10 +109,11 @@ bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
 }
 
 void Trial::judge_conduct(const Call& call, const Case& recipe, bool is_wrong) {
-    if (call.stray_write) {
+    const bool is_forgiven = module_.waivers.contains("memcheck");
+    if (call.stray_write && !is_forgiven) {
         fail({Verdict::memory_error, fmt::format("The call wrote {}.", *call.stray_write)}, recipe);
     }
-    if (call.changed_atom) {
+    if (call.changed_atom && !is_forgiven) {
         fail({Verdict::memory_error,
               fmt::format("The call changed atoms[{}]; atoms must stay as they are.",
                           *call.changed_atom)},

@@ -12,6 +12,12 @@ struct Bench {
     Oracle& oracle;
 };
 
+enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
+template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "racecheck"};
+
+/// The course's, unless the submission is forgiven what that tool finds.
+SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module);
+
 /// What became of a submission in one or more processes.
 struct Outcome {
     std::optional<Fault> fault;

@@ -29,6 +29,8 @@ void catch_interrupts() {
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
+bool was_interrupted() { return interrupt_pending; }
+
 void throw_if_interrupted() {
     if (interrupt_pending) {
         throw Interrupted();

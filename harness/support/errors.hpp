@@ -28,6 +28,7 @@ public:
 [[noreturn]] void throw_system_failure(std::string_view action);
 
 void catch_interrupts();
+bool was_interrupted();
 void throw_if_interrupted();
 
 } // namespace espgrade

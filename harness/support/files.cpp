@@ -53,6 +53,31 @@ bool write_whole(const Descriptor& file, std::string_view content) {
     return true;
 }
 
+void write_by_rename(const fs::path& path, std::string_view content, mode_t mode) {
+    const fs::path draft = path.parent_path() / fmt::format(".espgrade-{}.tmp", gettid());
+    const Descriptor file(
+        open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
+    if (!file || !write_whole(file, content) || rename(draft.c_str(), path.c_str()) != 0) {
+        const int cause = errno;
+        unlink(draft.c_str());
+        errno = cause;
+        throw_system_failure("write " + path.string());
+    }
+}
+
+void write_named_file(const fs::path& path, std::string_view content, mode_t mode) {
+    require_writable(path);
+    std::error_code ignored;
+    // A rename would replace /dev/stdout, or a link, instead of writing to what it stands for.
+    const fs::file_status status = fs::symlink_status(path, ignored);
+    if (!fs::exists(status) || fs::is_regular_file(status)) {
+        write_by_rename(path, content, mode);
+    } else if (const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+               !file || !write_whole(file, content)) {
+        throw_system_failure("write " + path.string());
+    }
+}
+
 } // namespace
 
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
@@ -68,18 +93,18 @@ std::optional<std::string> read_untrusted_file(const fs::path& path, std::size_t
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-    const fs::path draft = path.parent_path() / fmt::format(".espgrade-{}.tmp", gettid());
-    const Descriptor file(
-        open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
-    if (!file || !write_whole(file, content) || rename(draft.c_str(), path.c_str()) != 0) {
-        const int cause = errno;
-        unlink(draft.c_str());
-        errno = cause;
-        throw_system_failure("write " + path.string());
-    }
+    write_by_rename(path, content, 0666);
 }
 
 void write_output(const fs::path& path, std::string_view content) {
+    write_named_file(path, content, 0666);
+}
+
+void write_private_output(const fs::path& path, std::string_view content) {
+    write_named_file(path, content, 0600);
+}
+
+void require_writable(const fs::path& path) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) {
         throw InputError(fmt::format("cannot write {}: it is a folder", path.string()));
@@ -87,14 +112,6 @@ void write_output(const fs::path& path, std::string_view content) {
     if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
         throw InputError(fmt::format("cannot write {}: there is no folder {}", path.string(),
                                      path.parent_path().string()));
-    }
-    // A rename would replace /dev/stdout, or a link, instead of writing to what it stands for.
-    const fs::file_status status = fs::symlink_status(path, ignored);
-    if (!fs::exists(status) || fs::is_regular_file(status)) {
-        write_file(path, content);
-    } else if (const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
-               !file || !write_whole(file, content)) {
-        throw_system_failure("write " + path.string());
     }
 }
 
@@ -110,6 +127,13 @@ void make_folder(const fs::path& folder) {
     if (error) {
         throw InputError(
             fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+    }
+}
+
+void make_empty_folder(const fs::path& folder) {
+    make_folder(folder);
+    if (!list_folder(folder).empty()) {
+        throw InputError(fmt::format("{} is not empty, and was left as it is", folder.string()));
     }
 }
 

@@ -25,11 +25,20 @@ void write_file(const fs::path& path, std::string_view content);
 /// The same for a path that the user gave, which is an InputError if it cannot be a file.
 void write_output(const fs::path& path, std::string_view content);
 
+/// The same, readable by its owner alone.
+void write_private_output(const fs::path& path, std::string_view content);
+
+/// Throws the InputError that write_output would.
+void require_writable(const fs::path& path);
+
 /// Throws an InputError if writing `output` would destroy `input`.
 void require_distinct(const fs::path& output, const fs::path& input);
 
 /// With its parents, unless it is there. Throws an InputError.
 void make_folder(const fs::path& folder);
+
+/// The same, and it also throws if the folder holds anything.
+void make_empty_folder(const fs::path& folder);
 
 /// Sorted. Throws an InputError.
 std::vector<fs::path> list_folder(const fs::path& folder);

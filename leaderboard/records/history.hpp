@@ -1,7 +1,8 @@
 // The stored facts that points are derived from, without the bulk of sources and feedback.
 #pragma once
 
-#include "leaderboard/records/result.hpp"
+#include "leaderboard/records/decision.hpp"
+#include "leaderboard/records/roster.hpp"
 
 #include <map>
 #include <optional>
@@ -21,6 +22,8 @@ struct ResultSummary {
     Target target = Target::cpu;
     Setup setup;
     std::optional<Measurement> measurement; ///< The latest.
+    Waivers waivers{};
+    UnixTime judged_at = 0;
 };
 
 struct SubmissionHistory {
@@ -29,11 +32,33 @@ struct SubmissionHistory {
     std::string fingerprint;
     UnixTime received_at = 0;
     std::vector<ResultSummary> results; ///< Oldest first.
+    std::vector<HandInTime> times{};
+    bool is_void = false;
+    Waivers waivers{};
+    std::string digest{};
 };
 
+/// Students go by their ids on the roster, under whatever name a fact was stored.
 struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
     std::map<Setup, std::vector<double>> yardstick_speeds;
+    Roster roster;
+    std::map<std::string, double> exams; ///< Each student's last attempt.
+    std::vector<Decision> decisions;     ///< Oldest first.
+
+    /// Null if there is none.
+    [[nodiscard]] const SubmissionHistory* submission(SubmissionId id) const {
+        const auto found = std::ranges::lower_bound(submissions, id, {}, &SubmissionHistory::id);
+        return found != submissions.end() && found->id == id ? &*found : nullptr;
+    }
+
+    /// Null unless the ranking is final.
+    [[nodiscard]] const Decision* freeze() const {
+        const auto found = std::ranges::find_if(decisions, [](const Decision& decision) {
+            return decision.kind == DecisionKind::freeze && !decision.is_withdrawn;
+        });
+        return found != decisions.end() ? &*found : nullptr;
+    }
 };
 
 } // namespace espgrade

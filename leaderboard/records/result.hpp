@@ -6,6 +6,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,27 @@ using ResultId = std::int64_t;
 /// Numbers the timings that were taken together.
 using SeriesId = std::int64_t;
 using UnixTime = std::int64_t;
+
+enum class Part : std::uint8_t { working, efficient, bonus };
+template <> inline constexpr std::array enum_names<Part>{"working", "efficient", "bonus"};
+constexpr std::array all_parts{Part::working, Part::efficient, Part::bonus};
+
+template <class Value> struct ByPart {
+    std::array<Value, all_parts.size()> values;
+
+    Value& operator[](Part part) { return values[static_cast<std::size_t>(part)]; }
+    const Value& operator[](Part part) const { return values[static_cast<std::size_t>(part)]; }
+};
+
+/// What is known of when a file was handed in.
+struct HandInTime {
+    std::optional<UnixTime> at;
+    /// The course system says only that it met this part's deadline.
+    std::optional<Part> on_time_for;
+};
+
+/// The checks that a submission is forgiven.
+using Waivers = std::set<std::string>;
 
 struct SourceFile {
     std::string name;
@@ -31,6 +53,7 @@ struct Submission {
     std::string digest;      ///< Of the exact sources.
     std::string fingerprint; ///< Of the sources without names, comments and spacing.
     UnixTime received_at = 0;
+    HandInTime time{};
 };
 
 /// Speeds are comparable within one setup, and never across two.
@@ -58,6 +81,7 @@ struct Result {
     Feedback feedback;
     /// Empty unless accepted; also when emulated, or too slow to be timed.
     Timing timing;
+    Waivers waivers{}; ///< Those that were in force.
 };
 
 } // namespace espgrade

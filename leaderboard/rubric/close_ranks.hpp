@@ -2,11 +2,15 @@
 
 #include "leaderboard/rubric/standings.hpp"
 
+#include <functional>
+
 namespace espgrade {
 
-/// The entrants whose order cannot be trusted until they are timed again, in interleaved rounds:
-/// those timed only once, those close to one that was not timed with them, and all if they were
-/// timed on different days.
-std::vector<Standing> unsettled_entrants(const Standings& standings);
+/// The submissions whose speeds cannot be trusted until they are timed in interleaved rounds: those
+/// timed only once, entries close to one that was not timed with them, and all entries if they were
+/// timed on different days. After a freeze, only the first kind. `standings` are of one machine.
+/// If there are any, the entries that `joins` accepts come with them.
+std::map<SubmissionId, ResultId>
+unsettled_timings(const Standings& standings, const std::function<bool(SubmissionId)>& joins = {});
 
 } // namespace espgrade

@@ -6,13 +6,11 @@
 namespace espgrade {
 namespace {
 
-void award_proportionally(std::vector<Placing>& placings, const Rubric& rubric,
-                          EfficiencyScale scale) {
+void award_proportionally(std::vector<Placing>& placings, const Rubric& rubric) {
     const double fastest =
         std::ranges::max(placings, {}, &Placing::gevals_per_second).gevals_per_second;
     for (Placing& placing : placings) {
-        const double speed = placing.gevals_per_second;
-        placing.bonus = round_points(rubric.bonus_points * speed / fastest * scale.share_at(speed));
+        placing.full_bonus = rubric.bonus_points * placing.gevals_per_second / fastest;
     }
 }
 
@@ -29,8 +27,8 @@ void award_by_rank(std::vector<Placing>& placings, const Rubric& rubric) {
     const double span = std::max(rubric.bonus_points - 1, 0.0);
     for (Placing& placing : placings) {
         if (qualifies(placing)) {
-            placing.bonus = round_points(rubric.bonus_points -
-                                         span * (placing.rank - 1) / std::max(steps, 1.0));
+            placing.full_bonus =
+                rubric.bonus_points - span * (placing.rank - 1) / std::max(steps, 1.0);
         }
     }
 }
@@ -47,8 +45,7 @@ double tie_tolerance(std::span<const Speed> entrants, const Rubric& rubric) {
     return std::max(rubric.tie_share, uncertainties[(uncertainties.size() - 1) / 2]);
 }
 
-std::vector<Placing> place(std::span<const Speed> entrants, const Rubric& rubric,
-                           EfficiencyScale scale) {
+std::vector<Placing> place(std::span<const Speed> entrants, const Rubric& rubric) {
     if (entrants.empty()) {
         return {};
     }
@@ -72,9 +69,14 @@ std::vector<Placing> place(std::span<const Speed> entrants, const Rubric& rubric
     if (rubric.bonus_rule == BonusRule::by_rank) {
         award_by_rank(placings, rubric);
     } else {
-        award_proportionally(placings, rubric, scale);
+        award_proportionally(placings, rubric);
     }
     return placings;
+}
+
+double bonus_of(const Placing& placing, double efficiency_share, const Rubric& rubric) {
+    return round_points(placing.full_bonus *
+                        (rubric.bonus_rule == BonusRule::by_rank ? 1 : efficiency_share));
 }
 
 } // namespace espgrade

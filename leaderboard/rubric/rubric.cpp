@@ -4,11 +4,22 @@
 
 namespace espgrade {
 
-EfficiencyScale efficiency_scale(const Rubric& rubric, double yardstick_speed) {
-    if (rubric.full_speed) {
-        return {*rubric.full_speed * 2 / 3, *rubric.full_speed};
+bool names_device(std::string_view part, std::string_view device) {
+    const auto lower = [](unsigned char character) { return std::tolower(character); };
+    return part.empty() || !std::ranges::search(device, part, {}, lower, lower).empty();
+}
+
+const Threshold& threshold_on(std::string_view device, const Rubric& rubric) {
+    const auto machine = std::ranges::find_if(
+        rubric.machines, [&](const NamedMachine& one) { return names_device(one.device, device); });
+    return machine != rubric.machines.end() ? machine->threshold : rubric.threshold;
+}
+
+EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_speed) {
+    if (threshold.full_speed) {
+        return {*threshold.full_speed * 2 / 3, *threshold.full_speed};
     }
-    return {rubric.zero_share * yardstick_speed, rubric.full_share * yardstick_speed};
+    return {threshold.zero_share * yardstick_speed, threshold.full_share * yardstick_speed};
 }
 
 double round_points(double points) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "leaderboard/records/named_enum.hpp"
+#include "leaderboard/rubric/calendar.hpp"
 
 #include <array>
 #include <cstdint>
@@ -15,18 +15,54 @@ enum class BonusRule : std::uint8_t {
 
 template <> inline constexpr std::array enum_names<BonusRule>{"proportional", "rank"};
 
-struct Rubric {
-    double working_points = 25;
-    double efficient_points = 25;
-    double bonus_points = 20;
-    /// Shares of the yardstick's speed that earn all, and none, of the efficiency points.
+/// The speeds that earn efficiency points.
+struct Threshold {
+    /// Shares of the yardstick's speed that earn all, and none.
     double full_share = 0.75;
     double zero_share = 0.5;
     /// Replaces the shares: this speed earns all, and two thirds of it none.
     std::optional<double> full_speed;
+};
+
+/// One of several machines that a course grades on.
+struct NamedMachine {
+    std::string name;
+    std::string device; ///< A part of its device's name.
+    Threshold threshold;
+};
+
+using Deadlines = ByPart<std::optional<UnixTime>>;
+
+constexpr std::array band_names{"A", "B", "C", "D", "E"};
+
+struct Rubric {
+    double working_points = 25;
+    double efficient_points = 25;
+    double bonus_points = 20;
+    Threshold threshold;
+    std::vector<NamedMachine> machines;
     BonusRule bonus_rule = BonusRule::proportional;
     double tie_share = 0.005;
+
+    Calendar calendar;
+    Deadlines deadlines{}; ///< Each is the last second that is on time.
+    int grace_minutes = 0;
+    double late_points_per_day = 2;
+
+    double exam_points = 50;
+    std::array<double, band_names.size()> bands{92, 86, 78, 72, 66};
+    double colloquium_points = 50;
+
+    [[nodiscard]] double most_points(Part part) const {
+        return ByPart<double>{{working_points, efficient_points, bonus_points}}[part];
+    }
+    [[nodiscard]] bool has_deadlines() const { return deadlines.values != Deadlines{}.values; }
 };
+
+/// Whether `part` is in `device`, in any letter case.
+bool names_device(std::string_view part, std::string_view device);
+
+const Threshold& threshold_on(std::string_view device, const Rubric& rubric);
 
 /// The speeds between which efficiency points rise from none to all.
 struct EfficiencyScale {
@@ -39,7 +75,7 @@ struct EfficiencyScale {
     }
 };
 
-EfficiencyScale efficiency_scale(const Rubric& rubric, double yardstick_speed);
+EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_speed);
 
 /// To one decimal, half up.
 double round_points(double points);

@@ -1,42 +1,68 @@
 // Points as a pure function of the stored facts and the rubric.
 #pragma once
 
-#include "leaderboard/records/history.hpp"
-#include "leaderboard/rubric/rubric.hpp"
+#include "leaderboard/rubric/final_grade.hpp"
+#include "leaderboard/rubric/score.hpp"
 
 namespace espgrade {
 
 /// One student's line. What is not known is empty.
 struct Standing {
-    std::string student;
-    /// The submission that counts: the fastest that works, or else the latest.
-    SubmissionId submission = 0;
-    std::optional<ResultId> result;
-    std::optional<Verdict> verdict;
-    /// A submission still awaits judgement in this setup, so the points may change.
+    Person person;
+    /// The submission that stands for them: the fastest that works, or else the latest.
+    std::optional<Score> best;
+    /// The one that each part takes. The bonus's is their entry in the ranking.
+    ByPart<std::optional<Score>> taken{};
+    Deadlines deadlines{};
+    bool is_excluded = false;
+    /// A submission still awaits judgement or a time, or is outdated, so the points may change.
     bool provisional = false;
-    std::optional<Measurement> measurement;
+    /// The cases, flags or limits have changed since it was judged.
+    bool is_outdated = false;
     std::optional<int> rank;
     /// The speed of the fastest in the tie, which the bonus goes by.
     std::optional<double> ranked_speed;
-    std::optional<double> working;
-    std::optional<double> efficient;
-    std::optional<double> bonus;
-    std::optional<double> total;
+    ByPart<std::optional<double>> earned{};
+    ByPart<std::optional<Decision>> overrides{};
+    std::optional<double> exam;
+    std::optional<FinalGrade> grade;
+
+    [[nodiscard]] const std::string& student() const { return person.student; }
+    [[nodiscard]] std::optional<Verdict> verdict() const;
+    /// Of their entry, or else of their fastest submission.
+    [[nodiscard]] std::optional<Speed> speed() const;
+    [[nodiscard]] std::optional<double> points(Part part) const;
+    /// The three parts, and the exam once it is sat.
+    [[nodiscard]] std::optional<double> total() const;
+};
+
+/// Whose results count, and what would be current.
+struct Scope {
+    std::vector<Setup> setups;
+    std::string settings;
 };
 
 struct Standings {
-    Setup setup;
-    std::optional<double> yardstick_speed;
+    std::vector<Venue> venues; ///< Never empty.
     double tie_tolerance = 0;
+    double fastest_speed = 0;
+    std::optional<UnixTime> frozen_at;
     std::vector<Standing> rows; ///< Best first.
+
+    /// Their sum, if all are known.
+    [[nodiscard]] std::optional<double> yardstick_speed() const;
+    [[nodiscard]] std::string devices() const;
 };
 
 /// The setups that have results, the one to show by default first: a real device before the
 /// emulator, then the one that judged most students, then the latest.
 std::vector<Setup> setups_by_precedence(const History& history);
 
-/// Ranks the speeds of `setup` alone. Results from elsewhere give provisional working points.
+/// Ranks the speeds of `scope` alone.
+Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric);
 Standings standings_in(const Setup& setup, const History& history, const Rubric& rubric);
+
+/// What a freeze keeps of them.
+FrozenField field_of(const Standings& standings);
 
 } // namespace espgrade

@@ -25,6 +25,13 @@ CREATE TABLE submissions (
     received_at INTEGER NOT NULL,
     UNIQUE (student, digest));
 
+CREATE TABLE hand_in_times (
+    submission   INTEGER NOT NULL REFERENCES submissions,
+    submitted_at INTEGER,
+    on_time_for  TEXT);
+CREATE UNIQUE INDEX distinct_times
+    ON hand_in_times (submission, ifnull(submitted_at, ''), ifnull(on_time_for, ''));
+
 CREATE TABLE source_files (
     submission INTEGER NOT NULL REFERENCES submissions,
     position   INTEGER NOT NULL,
@@ -43,13 +50,14 @@ CREATE TABLE results (
     submission INTEGER NOT NULL REFERENCES submissions,
     setup      INTEGER NOT NULL REFERENCES setups,
     judged_at  INTEGER NOT NULL,
+    waivers    TEXT NOT NULL, -- JSON
     verdict    TEXT NOT NULL,
     target     TEXT NOT NULL,
     driver     TEXT NOT NULL,
     compiler   TEXT NOT NULL,
     flags      TEXT NOT NULL,
     message    TEXT NOT NULL,
-    feedback   TEXT NOT NULL);
+    feedback   TEXT NOT NULL); -- JSON
 
 CREATE TABLE series (
     id          INTEGER PRIMARY KEY,
@@ -75,6 +83,55 @@ CREATE TABLE samples (
     process     INTEGER NOT NULL,
     seconds     REAL NOT NULL,
     PRIMARY KEY (timing, position)) WITHOUT ROWID;
+
+CREATE TABLE imported_bundles (name TEXT PRIMARY KEY);
+
+CREATE TABLE reference_speeds (
+    id                INTEGER PRIMARY KEY,
+    name              TEXT NOT NULL,
+    device            TEXT NOT NULL,
+    gevals_per_second REAL NOT NULL);
+
+CREATE TABLE roster_entries (
+    id            INTEGER PRIMARY KEY,
+    student       TEXT NOT NULL,
+    university_id TEXT NOT NULL,
+    name          TEXT NOT NULL,
+    email         TEXT NOT NULL,
+    nickname      TEXT NOT NULL,
+    completion    TEXT NOT NULL,
+    canvas_id     TEXT NOT NULL,
+    moodle_id     TEXT NOT NULL,
+    imported_at   INTEGER NOT NULL);
+
+CREATE TABLE exam_attempts (
+    id          INTEGER PRIMARY KEY,
+    student     TEXT NOT NULL,
+    points      REAL NOT NULL,
+    imported_at INTEGER NOT NULL);
+
+CREATE TABLE decisions (
+    id         INTEGER PRIMARY KEY,
+    kind       TEXT NOT NULL,
+    student    TEXT NOT NULL,
+    submission INTEGER REFERENCES submissions,
+    details    TEXT NOT NULL, -- JSON
+    reason     TEXT NOT NULL,
+    made_at    INTEGER NOT NULL);
+
+CREATE TABLE publications (id INTEGER PRIMARY KEY, published_at INTEGER NOT NULL);
+
+CREATE TABLE published_ranks (
+    publication INTEGER NOT NULL REFERENCES publications,
+    devices     TEXT NOT NULL,
+    student     TEXT NOT NULL,
+    rank        INTEGER NOT NULL,
+    PRIMARY KEY (publication, devices, student)) WITHOUT ROWID;
+
+CREATE TABLE aliases (
+    student   TEXT PRIMARY KEY,
+    pseudonym TEXT NOT NULL UNIQUE,
+    page      TEXT NOT NULL UNIQUE);
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

@@ -1,55 +1,13 @@
 #include "leaderboard/store/store.hpp"
 
-#include "leaderboard/records/feedback_json.hpp"
-#include "leaderboard/store/store_error.hpp"
+#include "leaderboard/store/sql.hpp"
 
-#include <SQLiteCpp/SQLiteCpp.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
-#include <sqlite3.h>
 #include <unistd.h>
 
 namespace espgrade {
 namespace {
-
-using SQLite::Database;
-using SQLite::Statement;
-
-template <class... Values>
-Statement bound_statement(Database& database, const char* sql, const Values&... values) {
-    Statement statement(database, sql);
-    [[maybe_unused]] int position = 0;
-    (statement.bind(++position, values), ...);
-    return statement;
-}
-
-template <class... Values>
-std::int64_t insert_row(Database& database, const char* sql, const Values&... values) {
-    bound_statement(database, sql, values...).exec();
-    return database.getLastInsertRowid();
-}
-
-template <class Enum> Enum stored_enum(const SQLite::Column& column) {
-    if (const auto value = enum_named<Enum>(column.getString())) {
-        return *value;
-    }
-    throw SQLite::Exception(fmt::format("unknown {} '{}'", column.getName(), column.getString()),
-                            SQLITE_CORRUPT);
-}
-
-StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error) {
-    const int code = error.getErrorCode();
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
-        return {
-            StoreError::Cause::file,
-            fmt::format("{} is damaged ({}), so restore it from a backup; it was left untouched",
-                        path.string(), error.what())};
-    }
-    return {StoreError::Cause::machine,
-            fmt::format("cannot use {}: {}. Every finished result is kept", path.string(),
-                        error.what())};
-}
 
 std::int64_t setup_id(Database& database, const Setup& setup) {
     insert_row(database, "INSERT OR IGNORE INTO setups (device, settings) VALUES (?, ?)",
@@ -91,33 +49,51 @@ SubmissionId insert_submission(Database& database, const Submission& submission)
     return id;
 }
 
-std::map<SubmissionId, std::vector<ResultSummary>> result_summaries(Database& database) {
-    std::map<SubmissionId, std::vector<ResultSummary>> summaries;
-    Statement row(database, R"sql(
-        SELECT submission, results.id, verdict, target, device, settings,
-               gevals_per_second, uncertainty, series.id, interleaved, started_at
-        FROM results JOIN setups ON setups.id = results.setup
-        LEFT JOIN timings ON timings.id = (SELECT max(id) FROM timings WHERE result = results.id)
-        LEFT JOIN series ON series.id = timings.series
-        ORDER BY results.id)sql");
-    while (row.executeStep()) {
-        ResultSummary summary{row.getColumn(1).getInt64(),
-                              stored_enum<Verdict>(row.getColumn(2)),
-                              stored_enum<Target>(row.getColumn(3)),
-                              {row.getColumn(4).getString(), row.getColumn(5).getString()},
-                              std::nullopt};
-        if (!row.isColumnNull(6)) {
-            summary.measurement = {{row.getColumn(6).getDouble(), row.getColumn(7).getDouble()},
-                                   row.getColumn(8).getInt64(),
-                                   row.getColumn(9).getInt() != 0,
-                                   row.getColumn(10).getInt64()};
-        }
-        summaries[row.getColumn(0).getInt64()].push_back(std::move(summary));
+ResultId insert_result(Database& database, SubmissionId submission, const Result& result,
+                       SeriesId series, UnixTime now) {
+    const Machine& machine = result.machine;
+    const ResultId id =
+        insert_row(database, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   submission, setup_id(database, machine.setup), now, json_text(result.waivers),
+                   std::string(name_of(result.verdict)), std::string(name_of(machine.target)),
+                   machine.driver, machine.compiler, machine.flags, result.message,
+                   json_text(feedback_to_json(result.feedback)));
+    if (!result.timing.empty()) {
+        insert_timing(database, series, id, result.timing);
     }
-    return summaries;
+    return id;
+}
+
+SeriesId insert_series(Database& database, const Machine& machine, SeriesOrder order,
+                       UnixTime now) {
+    return insert_row(database, "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?)",
+                      setup_id(database, machine.setup), order == SeriesOrder::interleaved ? 1 : 0,
+                      now, machine.driver, machine.compiler);
+}
+
+void insert_time(Database& database, SubmissionId submission, const HandInTime& time) {
+    if (time.at || time.on_time_for) {
+        insert_row(database,
+                   "INSERT OR IGNORE INTO hand_in_times VALUES (?, iif(?, ?, NULL), nullif(?, ''))",
+                   submission, time.at ? 1 : 0, time.at.value_or(0),
+                   std::string(time.on_time_for ? name_of(*time.on_time_for) : ""));
+    }
 }
 
 } // namespace
+
+StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error) {
+    const int code = error.getErrorCode();
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
+        return {
+            StoreError::Cause::file,
+            fmt::format("{} is damaged ({}), so restore it from a backup; it was left untouched",
+                        path.string(), error.what())};
+    }
+    return {StoreError::Cause::machine,
+            fmt::format("cannot use {}: {}. Every finished result is kept", path.string(),
+                        error.what())};
+}
 
 Store::Store(const std::filesystem::path& path) : path_(path) {
     // If this fails, SQLite fails too and says why.
@@ -138,50 +114,9 @@ Store::Store(const std::filesystem::path& path) : path_(path) {
 
 Store::~Store() = default;
 
-template <class Work> auto Store::transact(Access access, Work work) {
-    const std::scoped_lock lock(mutex_);
-    try {
-        SQLite::Transaction transaction(*database_, access == Access::write
-                                                        ? SQLite::TransactionBehavior::IMMEDIATE
-                                                        : SQLite::TransactionBehavior::DEFERRED);
-        auto value = work(*database_);
-        transaction.commit();
-        return value;
-    } catch (const SQLite::Exception& error) {
-        throw explained(path_, error);
-    } catch (const Json::exception& error) {
-        throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
-    }
-}
-
 std::string Store::secret() {
     return transact(Access::read, [](Database& database) {
         return database.execAndGet("SELECT secret FROM course").getString();
-    });
-}
-
-History Store::history() {
-    return transact(Access::read, [](Database& database) {
-        History history;
-        auto summaries = result_summaries(database);
-        Statement row(database,
-                      "SELECT id, student, fingerprint, received_at FROM submissions ORDER BY id");
-        while (row.executeStep()) {
-            const SubmissionId id = row.getColumn(0).getInt64();
-            history.submissions.push_back({id, row.getColumn(1).getString(),
-                                           row.getColumn(2).getString(),
-                                           row.getColumn(3).getInt64(), std::move(summaries[id])});
-        }
-        Statement yardstick(database, R"sql(
-            SELECT device, settings, gevals_per_second FROM timings
-            JOIN series ON series.id = timings.series JOIN setups ON setups.id = series.setup
-            WHERE result IS NULL)sql");
-        while (yardstick.executeStep()) {
-            const Setup setup{yardstick.getColumn(0).getString(),
-                              yardstick.getColumn(1).getString()};
-            history.yardstick_speeds[setup].push_back(yardstick.getColumn(2).getDouble());
-        }
-        return history;
     });
 }
 
@@ -201,7 +136,7 @@ Sources Store::sources(SubmissionId submission) {
 Result Store::result(ResultId id) {
     return transact(Access::read, [&](Database& database) {
         Statement row = bound_statement(database, R"sql(
-            SELECT verdict, message, target, device, settings, driver, compiler, flags, feedback
+            SELECT verdict, message, target, device, settings, driver, compiler, flags, feedback, waivers
             FROM results JOIN setups ON setups.id = setup WHERE results.id = ?)sql",
                                         id);
         row.executeStep();
@@ -211,7 +146,8 @@ Result Store::result(ResultId id) {
             text(1),
             {stored_enum<Target>(row.getColumn(2)), {text(3), text(4)}, text(5), text(6), text(7)},
             feedback_from_json(Json::parse(text(8))),
-            {}};
+            {},
+            Json::parse(text(9)).get<Waivers>()};
         Statement sample = bound_statement(database, R"sql(
             SELECT case_name, evaluations, process, seconds FROM samples
             WHERE timing = (SELECT max(id) FROM timings WHERE result = ?) ORDER BY position)sql",
@@ -231,6 +167,7 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         ids.reserve(submissions.size());
         for (const Submission& submission : submissions) {
             ids.push_back(insert_submission(database, submission));
+            insert_time(database, ids.back(), submission.time);
         }
         return ids;
     });
@@ -238,26 +175,43 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
 
 SeriesId Store::add_series(const Machine& machine, SeriesOrder order, UnixTime now) {
     return transact(Access::write, [&](Database& database) {
-        return insert_row(database, "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?)",
-                          setup_id(database, machine.setup),
-                          order == SeriesOrder::interleaved ? 1 : 0, now, machine.driver,
-                          machine.compiler);
+        return insert_series(database, machine, order, now);
     });
 }
 
 ResultId Store::add_result(SubmissionId submission, const Result& result, SeriesId series,
                            UnixTime now) {
     return transact(Access::write, [&](Database& database) {
-        const Machine& machine = result.machine;
-        const ResultId id = insert_row(
-            database, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", submission,
-            setup_id(database, machine.setup), now, std::string(name_of(result.verdict)),
-            std::string(name_of(machine.target)), machine.driver, machine.compiler, machine.flags,
-            result.message, json_text(feedback_to_json(result.feedback)));
-        if (!result.timing.empty()) {
-            insert_timing(database, series, id, result.timing);
+        return insert_result(database, submission, result, series, now);
+    });
+}
+
+bool Store::add_harvest(const Harvest& harvest, UnixTime now) {
+    return transact(Access::write, [&](Database& database) {
+        if (bound_statement(database, "INSERT OR IGNORE INTO imported_bundles VALUES (?)",
+                            harvest.name)
+                .exec() == 0) {
+            return false;
         }
-        return id;
+        if (harvest.results.empty()) {
+            return true;
+        }
+        const SeriesId series = insert_series(database, harvest.results.begin()->second.machine,
+                                              harvest.order, harvest.made_at);
+        for (const Timing& timing : harvest.yardstick_timings) {
+            insert_timing(database, series, 0, timing);
+        }
+        for (const auto& [submission, result] : harvest.results) {
+            insert_result(database, submission, result, series, now);
+        }
+        return true;
+    });
+}
+
+void Store::copy_to(const std::filesystem::path& path) {
+    transact(Access::read, [&](Database& database) {
+        database.backup(path.c_str(), Database::Save);
+        return true;
     });
 }
 

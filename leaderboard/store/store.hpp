@@ -11,6 +11,30 @@ namespace espgrade {
 
 enum class SeriesOrder : std::uint8_t { one_by_one, interleaved };
 
+/// The results of one job bundle, all from one machine.
+struct Harvest {
+    std::string name; ///< No other has it.
+    UnixTime made_at = 0;
+    SeriesOrder order = SeriesOrder::one_by_one;
+    std::vector<Timing> yardstick_timings{};
+    std::map<SubmissionId, Result> results{};
+};
+
+struct ReferenceSpeed {
+    std::string name;
+    std::string device;
+    double gevals_per_second = 0;
+};
+
+/// How a student appears in public.
+struct Alias {
+    std::string pseudonym;
+    std::string page;
+};
+
+/// By the ranking's devices, and then by student.
+using PublishedRanks = std::map<std::string, std::map<std::string, int>>;
+
 /// A course's database. Facts are only ever appended, each call in one transaction. Any thread may
 /// call; failures are StoreErrors.
 class Store {
@@ -35,6 +59,25 @@ public:
                         UnixTime now);
     void add_yardstick_timing(SeriesId series, const Timing& timing);
     void add_timings(SeriesId series, const std::map<ResultId, Timing>& timings);
+    /// False, with nothing changed, if it has been added before.
+    bool add_harvest(const Harvest& harvest, UnixTime now);
+
+    void add_people(const std::vector<Person>& people, UnixTime now);
+    void add_exam_attempts(const std::vector<std::pair<std::string, double>>& attempts,
+                           UnixTime now);
+    DecisionId add_decision(const Decision& decision, UnixTime now);
+
+    /// The latest of each reference on each device.
+    std::vector<ReferenceSpeed> reference_speeds();
+    void add_reference_speeds(const std::vector<ReferenceSpeed>& speeds);
+    /// Oldest first.
+    std::vector<std::pair<std::string, Alias>> aliases();
+    void add_aliases(const std::map<std::string, Alias>& aliases);
+    PublishedRanks last_published_ranks();
+    void add_publication(const PublishedRanks& ranks, UnixTime now);
+
+    /// For trying something out.
+    void copy_to(const std::filesystem::path& path);
 
 private:
     enum class Access : std::uint8_t { read, write };

@@ -1,10 +1,11 @@
 #include "leaderboard/views/result_view.hpp"
 
-#include "leaderboard/records/feedback_json.hpp"
+#include "leaderboard/records/record_json.hpp"
+#include "leaderboard/views/history_view.hpp"
+#include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
-#include <kainjow/mustache.hpp>
 #include <nlohmann/json.hpp>
 
 namespace espgrade {
@@ -23,6 +24,9 @@ std::vector<Note> most_important_first(std::vector<Note> notes) {
 }
 
 std::string machine_line(const Machine& machine) {
+    if (machine.compiler.empty()) {
+        return "";
+    }
     return printable(fmt::format("{}{}; {} {}", machine.setup.device,
                                  machine.driver.empty() ? "" : ", driver " + machine.driver,
                                  machine.compiler, machine.flags));
@@ -45,39 +49,25 @@ std::string quoted_lines(std::string_view title, std::string_view log, int most_
 }
 
 Json outlook_json(const Outlook& outlook) {
-    const EfficiencyScale scale = efficiency_scale(outlook.rubric, outlook.yardstick_speed);
+    const EfficiencyScale scale = outlook.venue.scale;
+    const double yardstick = outlook.venue.yardstick_speed.value_or(0);
     const double speed = outlook.speed.gevals_per_second;
-    return {{"yardstick_gevals_per_second", outlook.yardstick_speed},
-            {"share", speed / outlook.yardstick_speed},
+    return {{"yardstick_gevals_per_second", yardstick},
+            {"share", speed / yardstick},
             {"efficient", round_points(outlook.rubric.efficient_points * scale.share_at(speed))},
             {"full_gevals_per_second", scale.full},
             {"estimate", outlook.is_estimate}};
 }
 
-constexpr const char* page_template = R"html(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{{title}}: {{verdict}}</title>
-<style>
-:root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif }
-body { max-width: 56rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-dl { display: grid; grid-template-columns: max-content 1fr; gap: .5rem 1rem }
-dt { font-weight: 600 }
-dd { margin: 0; white-space: pre-wrap }
-pre { overflow-x: auto; padding: .75rem; background: #8882; font-size: .85rem }
-.panels { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1rem }
-figure { margin: 0; text-align: center }
-svg { outline: 1px solid #888 }
-footer { margin-top: 2rem; font-size: .85rem }
-</style>
-<h1>{{title}}: {{verdict}}</h1>
+constexpr const char* result_template = R"html({{{head}}}
+<h1>{{title}}</h1>
+<p class="aside">{{remark}}</p>
+<dl>{{#points}}<dt>{{label}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/points}}</dl>
+<h2>{{verdict}}</h2>
 <p>{{message}}</p>
-{{#has_preface}}<pre>{{preface}}</pre>{{/has_preface}}
 <dl>{{#notes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/notes}}</dl>
-{{#slice}}<h2>{{slice_title}}</h2>{{{pictures}}}{{/slice}}
-{{#logs}}<h2>{{label}}</h2><pre>{{text}}</pre>{{/logs}}
+{{#slice}}<h2>{{label}}</h2>{{{pictures}}}{{/slice}}
+{{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}
 <footer>{{machine}}</footer>
 </html>
 )html";
@@ -107,68 +97,65 @@ std::string result_text(const Result& result, Colour colour) {
     return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result.machine), 2));
 }
 
-std::string result_json(const Result& result, const std::optional<Outlook>& outlook) {
-    const Machine& machine = result.machine;
-    Json json{{"verdict", name_of(result.verdict)},
-              {"target", name_of(machine.target)},
-              {"message", result.message},
-              {"gevals_per_second", nullptr},
-              {"uncertainty", nullptr},
-              {"outlook", outlook ? outlook_json(*outlook) : Json(nullptr)},
-              {"device", machine.setup.device},
-              {"driver", machine.driver},
-              {"compiler", machine.compiler},
-              {"flags", machine.flags},
-              {"samples", Json::array()}};
+std::string result_json(Result result, const std::optional<Outlook>& outlook) {
+    result.feedback.notes = most_important_first(result.feedback.notes);
+    Json json = result_to_json(result);
+    json["gevals_per_second"] = json["uncertainty"] = nullptr;
     if (!result.timing.empty()) {
         const Speed speed = speed_of(result.timing);
         json["gevals_per_second"] = speed.gevals_per_second;
         json["uncertainty"] = speed.uncertainty;
     }
-    for (const Sample& sample : result.timing) {
-        json["samples"].push_back({{"case", sample.case_name},
-                                   {"evaluations", sample.evaluations},
-                                   {"process", sample.process},
-                                   {"seconds", sample.seconds}});
-    }
-    Feedback feedback = result.feedback;
-    feedback.notes = most_important_first(feedback.notes);
-    json.update(feedback_to_json(feedback));
+    json["outlook"] = outlook ? outlook_json(*outlook) : Json(nullptr);
     return json_text(json) + '\n';
 }
 
-std::string result_page(const Result& result, std::string_view title, std::string_view preface) {
-    using kainjow::mustache::data;
-    using kainjow::mustache::list;
-    using kainjow::mustache::object;
+Result without_flags(Result result) {
+    std::erase_if(result.feedback.notes,
+                  [](const Note& note) { return note.kind == NoteKind::flag; });
+    return result;
+}
+
+PageContext student_context(const Standing& row, const Standings& standings, const Rubric& rubric,
+                            const History& history,
+                            std::span<const SubmissionHistory* const> submissions) {
+    const Person& person = row.person;
+    return {person.name.empty() || person.name == person.student
+                ? person.student
+                : fmt::format("{} ({})", person.name, person.student),
+            "", explain_points(row, standings, rubric),
+            submissions_text(submissions, row, rubric.calendar) +
+                decisions_text(history, person.student, rubric.calendar)};
+}
+
+std::string result_page(const Result& result, const PageContext& context) {
     const auto labelled = [](const std::string& label, std::string_view text) {
-        return object{{"label", label}, {"text", printable_lines(text)}};
+        return Json{{"label", label}, {"text", printable_lines(text)}};
     };
-    const Feedback& feedback = result.feedback;
-    list notes;
+    const Feedback feedback = without_flags(result).feedback;
+    Json page{{"title", printable(context.title)},
+              {"remark", printable(context.remark)},
+              {"verdict", name_of(result.verdict)},
+              {"message", printable(result.message)},
+              {"machine", machine_line(result.machine)}};
+    for (const auto& [label, points, reason] : context.points) {
+        page["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
+    }
     for (const Note& note : most_important_first(feedback.notes)) {
-        notes.emplace_back(labelled(label_of(note), note.text));
+        page["notes"].push_back(labelled(label_of(note), note.text));
     }
-    list logs;
-    if (!feedback.compiler_log.empty()) {
-        logs.emplace_back(labelled("Compiler", feedback.compiler_log));
+    for (const auto& [label, text] : {std::pair("Compiler", feedback.compiler_log),
+                                      {"The program's output", feedback.program_output},
+                                      {"History", context.history}}) {
+        if (!text.empty()) {
+            page["logs"].push_back(labelled(label, text));
+        }
     }
-    if (!feedback.program_output.empty()) {
-        logs.emplace_back(labelled("The program's output", feedback.program_output));
-    }
-    data page = object{{"title", printable(title)},
-                       {"verdict", std::string(name_of(result.verdict))},
-                       {"message", printable(result.message)},
-                       {"has_preface", data(!preface.empty())},
-                       {"preface", printable_lines(preface)},
-                       {"notes", notes},
-                       {"logs", logs},
-                       {"machine", machine_line(result.machine)}};
     if (feedback.slice) {
-        page.set("slice", object{{"slice_title", printable(feedback.slice->title)},
-                                 {"pictures", slice_for_page(*feedback.slice)}});
+        page["slice"] = {{"label", printable(feedback.slice->title)},
+                         {"pictures", slice_for_page(*feedback.slice)}};
     }
-    return kainjow::mustache::mustache(page_template).render(page);
+    return render_page(result_template, page, Audience::one_reader);
 }
 
 } // namespace espgrade

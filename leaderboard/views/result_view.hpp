@@ -2,7 +2,7 @@
 #pragma once
 
 #include "leaderboard/records/result.hpp"
-#include "leaderboard/rubric/rubric.hpp"
+#include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/slice_view.hpp"
 
 #include <string>
@@ -12,16 +12,32 @@ namespace espgrade {
 /// What a speed would earn, for a result that is not stored.
 struct Outlook {
     Speed speed;
-    double yardstick_speed = 0;
+    Venue venue;
     Rubric rubric;
     /// It was not measured on the grading device.
     bool is_estimate = true;
 };
 
 std::string result_text(const Result& result, Colour colour);
-std::string result_json(const Result& result, const std::optional<Outlook>& outlook);
+std::string result_json(Result result, const std::optional<Outlook>& outlook);
 
-/// A page that needs no other file. `preface` is plain text, shown as it is laid out.
-std::string result_page(const Result& result, std::string_view title, std::string_view preface);
+/// For a student's eyes: flags name classmates.
+Result without_flags(Result result);
+
+/// What a page says around a result.
+struct PageContext {
+    std::string title;
+    std::string remark{};
+    std::vector<PointsLine> points{};
+    std::string history{};
+};
+
+/// Their points with the reasons, and all that has happened to them.
+PageContext student_context(const Standing& row, const Standings& standings, const Rubric& rubric,
+                            const History& history,
+                            std::span<const SubmissionHistory* const> submissions);
+
+/// It needs no other file, and shows no flags.
+std::string result_page(const Result& result, const PageContext& context);
 
 } // namespace espgrade

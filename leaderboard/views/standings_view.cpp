@@ -2,6 +2,7 @@
 
 #include "leaderboard/records/feedback_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/text_table.hpp"
 
 #include <fmt/core.h>
@@ -10,40 +11,52 @@
 namespace espgrade {
 namespace {
 
-/// Also gives the CSV its columns.
 Json row_json(const Standing& row) {
-    const auto& measurement = row.measurement;
-    return {{"student", row.student},
-            {"name", nullptr},
-            {"verdict", row.verdict ? Json(name_of(*row.verdict)) : Json(nullptr)},
+    const std::optional<Speed> speed = row.speed();
+    const std::optional<Verdict> verdict = row.verdict();
+    const Json measured = speed ? Json(speed->gevals_per_second) : Json(nullptr);
+    return {{"student", row.student()},
+            {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
+            {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
             {"provisional", row.provisional},
-            {"gevals_per_second", or_null(row.ranked_speed)},
+            {"gevals_per_second", row.ranked_speed ? Json(*row.ranked_speed) : measured},
             {"rank", or_null(row.rank)},
-            {"working", or_null(row.working)},
-            {"efficient", or_null(row.efficient)},
-            {"bonus", or_null(row.bonus)},
-            {"exam", nullptr},
-            {"total", or_null(row.total)},
-            {"grade", nullptr},
-            {"measured_gevals_per_second",
-             measurement ? Json(measurement->speed.gevals_per_second) : Json(nullptr)},
-            {"uncertainty", measurement ? Json(measurement->speed.uncertainty) : Json(nullptr)}};
+            {"working", or_null(row.points(Part::working))},
+            {"efficient", or_null(row.points(Part::efficient))},
+            {"bonus", or_null(row.points(Part::bonus))},
+            {"exam", or_null(row.exam)},
+            {"total", or_null(row.total())},
+            {"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
+            {"measured_gevals_per_second", measured},
+            {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
+            {"outdated", row.is_outdated},
+            {"submission", row.best ? Json(row.best->submission) : Json(nullptr)}};
+}
+
+Json rows_json(const Standings& standings) {
+    Json rows = Json::array();
+    for (const Standing& row : standings.rows) {
+        rows.push_back(row_json(row));
+    }
+    return rows;
 }
 
 Cells row_cells(const Standing& row) {
-    const auto points = [](std::optional<double> value) {
-        return value ? fmt::format("{:.1f}", *value) : "?";
-    };
+    const std::optional<Speed> speed = row.speed();
+    const std::optional<Verdict> verdict = row.verdict();
     return {row.rank ? std::to_string(*row.rank) : "",
-            printable(row.student),
-            fmt::format("{}{}", row.verdict ? name_of(*row.verdict) : "not judged",
+            printable(row.student()),
+            printable(row.person.name),
+            fmt::format("{}{}", verdict ? name_of(*verdict) : "not judged",
                         row.provisional ? " *" : ""),
-            row.ranked_speed ? speed_text(*row.ranked_speed) : "",
-            row.measurement ? fmt::format("{:.2f}%", 100 * row.measurement->speed.uncertainty) : "",
-            points(row.working),
-            points(row.efficient),
-            points(row.bonus),
-            points(row.total)};
+            speed ? speed_text(row.ranked_speed.value_or(speed->gevals_per_second)) : "",
+            speed ? fmt::format("{:.2f}%", 100 * speed->uncertainty) : "",
+            points_text(row.points(Part::working)),
+            points_text(row.points(Part::efficient)),
+            points_text(row.points(Part::bonus)),
+            row.exam ? points_text(row.exam) : "",
+            points_text(row.total()),
+            row.grade ? row.grade->word : ""};
 }
 
 } // namespace
@@ -52,48 +65,35 @@ std::string standings_table(const Standings& standings) {
     if (standings.rows.empty()) {
         return "Nothing has been graded yet.\n";
     }
-    std::string text = printable(standings.setup.device);
-    if (standings.yardstick_speed) {
-        text += fmt::format(": yardstick {} Gevals/s, ties within {:.1f}%",
-                            speed_text(*standings.yardstick_speed), 100 * standings.tie_tolerance);
+    std::string text = printable(standings.devices());
+    if (const std::optional<double> yardstick = standings.yardstick_speed()) {
+        text += fmt::format(": yardstick {} Gevals/s, ties within {:.1f}%{}",
+                            speed_text(*yardstick), 100 * standings.tie_tolerance,
+                            standings.frozen_at ? "; the ranking is final" : "");
     }
-    std::vector<Cells> lines{
-        {"rank", "student", "verdict", "Gevals/s", "±", "working", "efficient", "bonus", "total"}};
+    std::vector<Cells> lines{{"rank", "student", "name", "verdict", "Gevals/s", "±", "working",
+                              "efficient", "bonus", "exam", "total", "grade"}};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
-    text += "\n\n" + text_table(lines, "rllrrrrrr");
+    text += (text.empty() ? "" : "\n\n") + text_table(lines, "rlllrrrrrrrl");
     if (std::ranges::any_of(standings.rows, &Standing::provisional)) {
-        text += "\n* Provisional until `espgrade grade` has judged it on the grading device.\n";
+        text += "\n* Provisional, until `espgrade grade` has judged it on the grading device. "
+                "`report` says more.\n";
     }
     return text;
 }
 
 std::string standings_csv(const Standings& standings) {
-    std::string text;
-    const Json header = row_json({});
-    for (const auto& column : header.items()) {
-        text += column.key() + ',';
-    }
-    text.back() = '\n';
-    for (const Standing& row : standings.rows) {
-        for (const Json& value : row_json(row)) {
-            if (!value.is_null()) {
-                text += value.is_string() ? csv_field(value.get<std::string>()) : value.dump();
-            }
-            text += ',';
-        }
-        text.back() = '\n';
-    }
-    return text;
+    return objects_as_csv(row_json({}), rows_json(standings));
 }
 
 std::string standings_json(const Standings& standings) {
-    Json json{{"device", standings.rows.empty() ? Json(nullptr) : Json(standings.setup.device)},
-              {"yardstick_gevals_per_second", or_null(standings.yardstick_speed)},
-              {"rows", Json::array()}};
-    for (const Standing& row : standings.rows) {
-        json["rows"].push_back(row_json(row));
-    }
-    return json_text(json, 2) + '\n';
+    return json_text(
+               {{"device", standings.devices().empty() ? Json(nullptr) : Json(standings.devices())},
+                {"yardstick_gevals_per_second", or_null(standings.yardstick_speed())},
+                {"frozen", standings.frozen_at.has_value()},
+                {"rows", rows_json(standings)}},
+               2) +
+           '\n';
 }
 
 } // namespace espgrade

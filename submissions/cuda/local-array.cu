@@ -1,7 +1,7 @@
-// Takes up to 64 points a thread, in an array whose length is known only at run time.
+// Takes up to 8 points a thread, in an array whose length is known only at run time.
 // verdict: accepted
 // hints: local_memory
-#define MAX_RUN 64
+#define MAX_RUN 8
 
 __global__ void runs(const sAtom* atoms, int nAtoms, float gs, int gSize, float* grid) {
     int column = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,7 +1,7 @@
-// Keeps 64 sums a thread, while its launch bounds leave it 32 registers.
+// Keeps 24 sums a thread, while its launch bounds leave it 32 registers.
 // verdict: accepted
 // hints: local_memory
-#define DEPTH 64
+#define DEPTH 24
 
 __global__ void __launch_bounds__(1024, 2)
     deepColumns(const sAtom* atoms, int nAtoms, float gs, int gSize, float* grid) {

@@ -20,7 +20,8 @@ TEST(ResultPage, KeepsMarkupInert) {
     Result result{Verdict::wrong_answer, "<script>1"};
     result.feedback.program_output = result.feedback.compiler_log = "<script>2";
     result.feedback.add(NoteKind::cause, "any", "<script>3");
-    const std::string page = result_page(result, "<script>4", "<script>5");
+    const std::string page =
+        result_page(result, {"<script>4", "<script>5", {{"a", "b", "<script>6"}}, "<script>7"});
     EXPECT_THAT(page, testing::Not(testing::HasSubstr("<script>")));
     EXPECT_THAT(page, testing::HasSubstr("&lt;script&gt;3"));
 }

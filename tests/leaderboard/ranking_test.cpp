@@ -8,13 +8,21 @@ namespace {
 using testing::ElementsAre;
 
 template <class Field>
-std::vector<Field> placed(const std::vector<Speed>& speeds, Field Placing::* field,
-                          const Rubric& rubric = {}) {
+std::vector<Field> placed(const std::vector<Speed>& speeds, Field Placing::* field) {
     std::vector<Field> values;
-    for (const Placing& placing : place(speeds, rubric, efficiency_scale(rubric, 1000))) {
+    for (const Placing& placing : place(speeds, {})) {
         values.push_back(placing.*field);
     }
     return values;
+}
+
+std::vector<double> bonuses(const std::vector<Speed>& speeds, const Rubric& rubric = {}) {
+    std::vector<double> points;
+    for (const Placing& placing : place(speeds, rubric)) {
+        points.push_back(bonus_of(
+            placing, efficiency_scale({}, 1000).share_at(placing.gevals_per_second), rubric));
+    }
+    return points;
 }
 
 TEST(Efficiency, RisesLinearlyFromHalfToThreeQuartersOfTheYardstick) {
@@ -42,14 +50,12 @@ TEST(Ranking, WidensTiesForANoisyMachineButNotForOneUnsteadyEntrant) {
 }
 
 TEST(Bonus, GoesBySpeedAndTheShareOfEfficiency) {
-    EXPECT_THAT(placed({{1000}, {800}, {625}, {400}}, &Placing::bonus),
-                ElementsAre(20, 16, 6.3, 0));
+    EXPECT_THAT(bonuses({{1000}, {800}, {625}, {400}}), ElementsAre(20, 16, 6.3, 0));
 }
 
 TEST(Bonus, ByRankGoesToThoseAtOrAboveTheMean) {
-    EXPECT_THAT(
-        placed({{1000}, {900}, {800}, {100}}, &Placing::bonus, {.bonus_rule = BonusRule::by_rank}),
-        ElementsAre(20, 10.5, 1, 0));
+    EXPECT_THAT(bonuses({{1000}, {900}, {800}, {100}}, {.bonus_rule = BonusRule::by_rank}),
+                ElementsAre(20, 10.5, 1, 0));
 }
 
 TEST(Speed, IsAllEvaluationsOverTheSumOfMedians) {

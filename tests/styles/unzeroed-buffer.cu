@@ -1,5 +1,5 @@
-// Adds to a buffer that it never cleared, and that happens to hold zeros.
-// verdict: accepted
+// Adds to a buffer that it never cleared.
+// verdict: wrong_answer
 // emulator says: unwritten_global
 #include "potential.h"
 

@@ -1,0 +1,160 @@
+// extend, override, exclude, void, waive, freeze and withdraw: each adds one decision.
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/grading_run.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/course/time_text.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "harness/tables/student_table.hpp"
+#include "leaderboard/rubric/close_ranks.hpp"
+#include "leaderboard/views/changes_view.hpp"
+#include "leaderboard/views/history_view.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+void fill_extension(const std::string& time, const Rubric& rubric, Decision& decision) {
+    decision.deadline = parse_time(time, rubric.calendar);
+    const std::optional<UnixTime> usual = rubric.deadlines[decision.part];
+    if (!usual || *usual > decision.deadline) {
+        throw InputError(fmt::format("that extends nothing: the {} deadline is {}",
+                                     name_of(decision.part),
+                                     usual ? rubric.calendar.text(*usual) : "not set"));
+    }
+}
+
+void fill_override(const std::string& points, const CourseView& view, Decision& decision) {
+    const double most = view.course.rubric.most_points(decision.part);
+    const double number = parse_number(points).value_or(-1);
+    if (number < 0 || number > most) {
+        throw InputError(
+            fmt::format("the points '{}' are not a number from 0 to {:g}", points, most));
+    }
+    decision.points = round_points(number);
+    decision.earned = view.row_of(decision.student).earned[decision.part].value_or(0);
+}
+
+std::string check_named(const std::string& word, const Course& course) {
+    Words checks{"memcheck", "racecheck"};
+    for (const std::vector<Case>& cases : {small_cases(course), large_cases(course)}) {
+        std::ranges::transform(cases, std::back_inserter(checks), &Case::name);
+    }
+    std::string check = word == "memory_error"   ? "memcheck"
+                        : word == "data_race"    ? "racecheck"
+                        : word == "not_parallel" ? parallelism_case().name
+                                                 : word;
+    if (std::ranges::find(checks, check) == checks.end()) {
+        throw InputError(fmt::format("'{}' is not a check that can be waived. There are: {}", word,
+                                     join(checks, ", ")));
+    }
+    return check;
+}
+
+FrozenField field_to_freeze(const CourseView& view) {
+    const Standings& standings = view.standings;
+    if (view.history.freeze() != nullptr) {
+        throw InputError(
+            fmt::format("the ranking is final already, by decision {}", view.history.freeze()->id));
+    }
+    const auto provisional = std::ranges::find_if(standings.rows, &Standing::provisional);
+    if (provisional != standings.rows.end()) {
+        throw InputError(fmt::format("the points of {} are provisional; run `espgrade grade` first",
+                                     provisional->student()));
+    }
+    const bool is_unsettled = std::ranges::any_of(standings.venues, [&](const Venue& venue) {
+        return !unsettled_timings(standings_in(venue.setup, view.history, view.course.rubric))
+                    .empty();
+    });
+    if (is_unsettled) {
+        tell("Some ranks were not timed together. `espgrade grade` before a freeze settles them.");
+    }
+    if (!standings.yardstick_speed()) {
+        throw InputError("nothing has been timed, so there is no ranking to freeze");
+    }
+    return field_of(standings);
+}
+
+void fill_withdrawal(DecisionId id, const History& history, Decision& decision) {
+    const auto earlier = std::ranges::find(history.decisions, id, &Decision::id);
+    if (earlier == history.decisions.end() || earlier->is_withdrawn ||
+        earlier->kind == DecisionKind::withdraw) {
+        throw InputError(
+            fmt::format("decision {} is not in force; `espgrade decisions` lists them", id));
+    }
+    decision.withdraws = id;
+    decision.student = earlier->student;
+}
+
+Decision decision_from(const DecideOptions& options, const CourseView& view) {
+    Decision decision{options.kind, decode_name(trimmed(options.reason))};
+    decision.part = options.part;
+    if (decision.reason.empty() && options.kind != DecisionKind::freeze) {
+        throw InputError("--reason cannot be empty");
+    }
+    if (options.kind == DecisionKind::void_submission || options.kind == DecisionKind::waive) {
+        const SubmissionHistory* submission = view.history.submission(options.number);
+        if (submission == nullptr) {
+            throw InputError(
+                fmt::format("there is no submission {}; `espgrade report STUDENT` lists theirs",
+                            options.number));
+        }
+        decision.submission = submission->id;
+        decision.student = submission->student;
+    } else if (options.kind == DecisionKind::freeze) {
+        decision.field = field_to_freeze(view);
+    } else if (options.kind == DecisionKind::withdraw) {
+        fill_withdrawal(options.number, view.history, decision);
+    } else {
+        decision.student = view.row_of(options.student).student();
+    }
+    if (options.kind == DecisionKind::extend) {
+        fill_extension(options.value, view.course.rubric, decision);
+    } else if (options.kind == DecisionKind::override_points) {
+        fill_override(options.value, view, decision);
+    } else if (options.kind == DecisionKind::waive) {
+        decision.check = check_named(options.value, view.course);
+    }
+    return decision;
+}
+
+/// At once, if this machine is one that has judged the course.
+void judge_waived(const fs::path& folder, CourseView& view) {
+    const RunOptions run;
+    const Platform platform(view.course, run.platform);
+    if (std::ranges::find(view.standings.venues, platform.machine.setup, &Venue::setup) ==
+        view.standings.venues.end()) {
+        tell("Run `espgrade grade` on the grading machine, to judge it again.");
+        return;
+    }
+    require_containment(platform, run.platform, {folder});
+    const FileLock only_grader = lock_course(folder);
+    judge_here(platform, {folder, view.course, view.store}, run);
+}
+
+} // namespace
+
+Exit run_decide(const fs::path& folder, const DecideOptions& options) {
+    CourseView view({folder});
+    const Decision decision = decision_from(options, view);
+    const DecisionId id = view.store.add_decision(decision, unix_now());
+    print_result(
+        fmt::format("Decision {}: {}.\n", id, describe(decision, view.course.rubric.calendar)));
+    if (decision.kind == DecisionKind::waive) {
+        judge_waived(folder, view);
+    }
+    print_result(
+        changes_text(view.standings, current_standings(view.store.history(), view.course, "")));
+    return Exit::done;
+}
+
+Exit run_decisions(const fs::path& folder) {
+    const CourseView view({folder});
+    const std::string text = decisions_text(view.history, "", view.course.rubric.calendar);
+    print_result(text.empty() ? "No decision has been made.\n" : text);
+    return Exit::done;
+}
+
+} // namespace espgrade

@@ -1,0 +1,96 @@
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "harness/tables/grade_template.hpp"
+#include "harness/tables/imports.hpp"
+#include "leaderboard/exports/gradescope.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+void export_sources(CourseView& view, const fs::path& folder) {
+    if (folder.empty()) {
+        throw InputError("--format sources needs --output DIR");
+    }
+    make_empty_folder(folder);
+    std::size_t count = 0;
+    for (const Standing& row : view.standings.rows) {
+        const Sources sources = row.best ? view.store.sources(row.best->submission) : Sources{};
+        std::string name = replace_all(row.student(), "/", "_").substr(0, 200);
+        while (name.starts_with('.') || fs::exists(folder / name)) {
+            name.insert(0, "_");
+        }
+        for (const SourceFile& file : sources) {
+            const fs::path path =
+                folder / name /
+                (&file == sources.data() ? solution_name(view.course.track) : file.name);
+            make_folder(path.parent_path());
+            write_file(path, file.text);
+        }
+        count += sources.empty() ? 0 : 1;
+    }
+    tell(fmt::format("Wrote the sources of {}. JPlag and Dolos have to be told that they are C++.",
+                     counted(count, "student")));
+}
+
+std::string for_gradescope(CourseView& view, const ExportOptions& options,
+                           const ExportedPoints& exported) {
+    if (options.student.empty() && view.standings.rows.size() != 1) {
+        throw InputError("--format gradescope is for one student; name them with --student");
+    }
+    const Standing& row =
+        options.student.empty() ? view.standings.rows.front() : view.row_of(options.student);
+    return gradescope_results(row, view.standings, view.course.rubric, exported,
+                              view.result_of(row));
+}
+
+std::string from_template(const CourseView& view, const ExportOptions& options,
+                          ExportedPoints& exported) {
+    if (options.template_file.empty()) {
+        throw InputError(
+            fmt::format("--format {} needs --template FILE, the file that it gives out for grades",
+                        name_of(options.format)));
+    }
+    require_distinct(options.output, options.template_file);
+    FilledTemplate filled =
+        fill_template(options.template_file,
+                      enum_named<Dialect>(name_of(options.format)).value_or(Dialect::plain),
+                      options.column, exported, known_students(view.history));
+    std::ranges::move(filled.warnings, std::back_inserter(exported.warnings));
+    return std::move(filled.bytes);
+}
+
+} // namespace
+
+Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
+    CourseView view(shown);
+    const ExportFormat format = options.format;
+    if (format == ExportFormat::sources) {
+        export_sources(view, options.output);
+        return Exit::done;
+    }
+    view.require_unrelated(options.output);
+    ExportedPoints exported =
+        exported_points(view.standings, options.part.value_or(format == ExportFormat::gradescope
+                                                                  ? ExportPart::project
+                                                                  : ExportPart::final));
+    const std::string text = format == ExportFormat::csv    ? points_csv(view.standings, exported)
+                             : format == ExportFormat::json ? points_json(view.standings, exported)
+                             : format == ExportFormat::gradescope
+                                 ? for_gradescope(view, options, exported)
+                                 : from_template(view, options, exported);
+    if (options.output.empty()) {
+        print_result(text);
+    } else {
+        write_output(options.output, text);
+    }
+    for (const std::string& warning : exported.warnings) {
+        tell("warning: " + warning);
+    }
+    return Exit::done;
+}
+
+} // namespace espgrade

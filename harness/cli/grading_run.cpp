@@ -1,0 +1,119 @@
+#include "harness/cli/grading_run.hpp"
+
+#include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+Words work_command(const PlatformChoice& choice) {
+    Words command{fs::read_symlink("/proc/self/exe"), "work"};
+    if (choice.emulate) {
+        command.emplace_back("--emulate");
+    }
+    return choice.protection
+               ? command + Words{"--sandbox", std::string(name_of(*choice.protection))}
+               : command;
+}
+
+} // namespace
+
+void require_containment(const Platform& platform, const PlatformChoice& choice,
+                         std::vector<fs::path> secrets) {
+    const Protection protection = platform.sandbox.protection();
+    if (protection == Protection::none && choice.protection != Protection::none) {
+        throw MachineError("no sandbox works here, so student code could read and change your "
+                           "files. `espgrade doctor` says why; `--sandbox none` grades anyway");
+    }
+    secrets.push_back(platform.kit.work_folder());
+    for (const fs::path& secret : secrets) {
+        const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret);
+        if (open_folder && protection != Protection::none) {
+            throw InputError(fmt::format("{} lies in {}, which student code can read; move it",
+                                         secret.string(), open_folder->string()));
+        }
+    }
+    tell(fmt::format("Grading on: {}. Protection: {}{}.", platform.machine.setup.device,
+                     name_of(protection), protection == Protection::none ? "" : " with seccomp"));
+    if (platform.target() == Target::emulated) {
+        tell(fmt::format(
+            "Emulating, as {}: the working points are provisional, and nothing is timed.",
+            platform.why_emulated));
+    }
+}
+
+FileLock lock_course(const fs::path& folder) {
+    return {folder / lock_file_name, LockMode::exclusive,
+            [] { tell("waiting for another espgrade on this course"); }};
+}
+
+Batch::Listeners progress_lines(std::size_t count) {
+    return {tell, [count, judged = std::size_t{0}](const SubmissionHistory& submission,
+                                                   const Result& result) mutable {
+                judged = std::min(judged + 1, count);
+                tell(fmt::format(
+                    "[{}/{}] {}: {}{}", judged, count, submission.student, name_of(result.verdict),
+                    !result.timing.empty()
+                        ? fmt::format(", {} Gevals/s",
+                                      speed_text(speed_of(result.timing).gevals_per_second))
+                    : judges_student(result.verdict) ? ""
+                                                     : ". " + result.message));
+            }};
+}
+
+void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options) {
+    std::vector<SubmissionHistory> pending = pending_on(platform.machine, folder.store.history());
+    tell(pending.empty() ? "Nothing has changed."
+                         : counted(pending.size(), "submission") + " to judge.");
+    const Words gpus = platform.gpu ? platform.gpu->siblings : Words{};
+    if (gpus.size() > 1 && pending.size() > 2 * gpus.size() && options.cores() > 1) {
+        const std::size_t jobs = std::max<std::size_t>(options.cores() / gpus.size(), 1);
+        const auto runner = local_runner(
+            tasks_folder(folder.path),
+            work_command(options.platform) + Words{"--jobs", std::to_string(jobs)}, gpus);
+        Dispatcher(folder, *runner, tell).judge({platform.target(), platform.machine.setup.device});
+        pending = pending_on(platform.machine, folder.store.history());
+    }
+    Batch batch(platform, folder.course, folder.store, folder.store.secret(), options.cores(),
+                progress_lines(pending.size()));
+    batch.judge(pending);
+    batch.settle_ranks();
+}
+
+void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
+                      const Destination& destination) {
+    SlurmPlan plan = folder.course.slurm;
+    plan.gres = destination.target == Target::emulated ? "" : plan.gres;
+    const auto runner =
+        slurm_runner(tasks_folder(folder.path), work_command(options.platform), plan);
+    Dispatcher dispatcher(folder, *runner, tell);
+    dispatcher.judge(destination);
+    dispatcher.settle_ranks(destination);
+}
+
+Destination destination_for(const Course& course, const std::string& machine, bool emulate) {
+    const Target target = course.track == Track::cpu ? Target::cpu
+                          : emulate                  ? Target::emulated
+                                                     : Target::gpu;
+    const std::vector<NamedMachine>& machines = course.rubric.machines;
+    if (machine.empty() && machines.size() < 2) {
+        return {target, machines.empty() ? course.timing.grading_device : machines.front().device};
+    }
+    Words names;
+    for (const NamedMachine& known : machines) {
+        if (known.name == machine) {
+            return {target, known.device};
+        }
+        names.push_back(known.name);
+    }
+    throw InputError(
+        fmt::format("--machine has to be one of the [[machines]] in course.toml, which are: {}",
+                    names.empty() ? "none" : join(names, ", ")));
+}
+
+} // namespace espgrade

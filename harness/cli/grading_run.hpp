@@ -1,0 +1,30 @@
+// What the commands that run student code share.
+#pragma once
+
+#include "harness/cli/commands.hpp"
+#include "harness/dispatch/dispatcher.hpp"
+
+namespace espgrade {
+
+/// Says what it runs on. Throws unless student code is kept from `secrets`, or `choice` waives
+/// that.
+void require_containment(const Platform& platform, const PlatformChoice& choice,
+                         std::vector<fs::path> secrets);
+
+/// Only one command at a time may add results to a course.
+FileLock lock_course(const fs::path& folder);
+
+/// Prints a line for each of `count` results.
+Batch::Listeners progress_lines(std::size_t count);
+
+/// Judges what is pending on this machine, on all its GPUs of one model, and settles the ranks.
+void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options);
+
+/// The same through Slurm.
+void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
+                      const Destination& destination);
+
+/// `machine` is one of the course's, or empty. Throws an InputError.
+Destination destination_for(const Course& course, const std::string& machine, bool emulate);
+
+} // namespace espgrade

@@ -1,0 +1,149 @@
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/grading/review.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/site/aliases.hpp"
+#include "leaderboard/site/overview.hpp"
+#include "leaderboard/site/public_site.hpp"
+#include "leaderboard/views/history_view.hpp"
+#include "leaderboard/views/result_view.hpp"
+#include "reference/lecture.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+constexpr const char* site_marker = ".espgrade-site";
+constexpr const char* draft_name = ".espgrade-draft";
+
+/// Gives an empty folder inside it, to write the new site in.
+fs::path claim_site_folder(const fs::path& folder, const fs::path& course) {
+    const fs::path within =
+        fs::weakly_canonical(course).lexically_relative(fs::weakly_canonical(fs::absolute(folder)));
+    if (!within.empty() && *within.begin() != "..") {
+        throw InputError(
+            fmt::format("{} holds the course, which must not be published", folder.string()));
+    }
+    if (!fs::exists(folder / site_marker)) {
+        make_empty_folder(folder);
+        write_file(folder / site_marker,
+                   "espgrade publish replaces all but the hidden files in this folder.\n");
+    }
+    fs::remove_all(folder / draft_name);
+    make_folder(folder / draft_name / "private");
+    return folder / draft_name;
+}
+
+/// Hidden files stay: a .git or an .htaccess is the instructor's, and no page.
+void replace_site(const fs::path& folder) {
+    for (const fs::path& old : list_folder(folder)) {
+        if (!old.filename().string().starts_with('.')) {
+            fs::remove_all(old);
+        }
+    }
+    for (const fs::path& fresh : list_folder(folder / draft_name)) {
+        fs::rename(fresh, folder / fresh.filename());
+    }
+    fs::remove(folder / draft_name);
+}
+
+SiteOptions chosen_options(const CourseView& view, const PublishOptions& options) {
+    SiteOptions site = view.course.site;
+    site.naming = options.naming.value_or(site.naming);
+    site.top = options.top.value_or(site.top);
+    site.left_out.insert(site.left_out.end(), options.left_out.begin(), options.left_out.end());
+    // A misspelt id must not publish someone who asked not to be.
+    for (std::string& student : site.left_out) {
+        student = view.row_of(student).student();
+    }
+    return site;
+}
+
+/// The one that counts, and then each machine's own.
+std::vector<Standings> rankings_of(const CourseView& view) {
+    std::vector<Standings> rankings{view.standings};
+    const bool is_single = view.standings.venues.size() == 1;
+    for (const auto& [setup, speeds] : view.history.yardstick_speeds) {
+        if (setup.settings == view.standings.venues.front().setup.settings &&
+            !(is_single && setup == view.standings.venues.front().setup)) {
+            rankings.push_back(standings_in(setup, view.history, view.course.rubric));
+        }
+    }
+    return rankings;
+}
+
+std::vector<Fact> method_of(const Course& course) {
+    Words cases;
+    std::ranges::transform(course.cases.timed, std::back_inserter(cases),
+                           [](const Case& recipe) { return describe(recipe); });
+    return {
+        {"Timed cases", join(cases, "; ")},
+        {"Speed", "One evaluation is one atom at one point. A speed is the evaluations of the "
+                  "timed cases over the sum of their median times; 1 Gevals/s is 10⁹ a second."},
+        {"Timing", fmt::format("The clock is outside the solution's process, and covers all of its "
+                               "work. Up to {} of up to {} a case, "
+                               "each after a warm-up and with atoms that it has not seen. Every "
+                               "map is checked. ± is half the spread between processes.",
+                               course.timing.processes == 1
+                                   ? "1 process"
+                                   : fmt::format("{} processes", course.timing.processes),
+                               counted(static_cast<std::size_t>(course.timing.calls), "call"))},
+        {"To repeat a figure",
+         fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
+                     solution_name(course.track))}};
+}
+
+} // namespace
+
+Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
+    CourseView view(shown);
+    view.warn();
+    Site site{view.course.title, unix_now(),         chosen_options(view, options),
+              view.history,      view.course.rubric, rankings_of(view)};
+    const fs::path draft = claim_site_folder(options.folder, view.folder);
+    site.aliases = assign_aliases(view.store, view.history.roster, view.standings, fresh_seed);
+    site.earlier_ranks = view.store.last_published_ranks();
+    site.references = view.store.reference_speeds();
+    site.method = method_of(view.course);
+    std::ranges::transform(
+        lecture_steps, std::back_inserter(site.lecture), [](const LectureStep& step) {
+            return ReferenceSpeed{std::string(step.name), "", step.gevals_per_second};
+        });
+    for (const Standings& ranking : site.rankings) {
+        const std::optional<Score> entry =
+            ranking.rows.empty() ? std::nullopt : ranking.rows.front().taken[Part::bonus];
+        if (entry && entry->result && ranking.venues.size() == 1) {
+            site.machines[ranking.devices()] = view.store.result(entry->result->id).machine;
+        }
+    }
+    for (const auto& [name, content] : public_files(site)) {
+        write_file(draft / name, content);
+    }
+
+    Overview overview(site);
+    SubmissionsByStudent submissions = submissions_by_student(view.history);
+    for (const Standing& row : view.standings.rows) {
+        const Result result = view.result_of(row);
+        const Alias& alias = site.aliases.at(row.student());
+        PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
+                                              submissions[row.student()]);
+        context.remark = whereabouts(row, site);
+        write_file(draft / private_path(alias), result_page(result, context));
+        overview.count(result);
+    }
+    replace_site(options.folder);
+    view.store.add_publication(published_ranks(site), site.published_at);
+    write_private_output(view.folder / "addresses.csv", addresses_csv(site));
+    write_private_output(view.folder / "overview.html",
+                         overview.page(review_flags(view.store, view.history)));
+    print_result(fmt::format("The ranking: {}\nFor you alone: {} and {}\n",
+                             (options.folder / "index.html").string(),
+                             (view.folder / "addresses.csv").lexically_normal().string(),
+                             (view.folder / "overview.html").lexically_normal().string()));
+    return Exit::done;
+}
+
+} // namespace espgrade

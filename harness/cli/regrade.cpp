@@ -1,0 +1,47 @@
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/grading_run.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
+#include "leaderboard/views/changes_view.hpp"
+
+namespace espgrade {
+
+Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run) {
+    CourseView view({folder});
+    std::set<std::string> students;
+    for (const std::string& text : options.students) {
+        students.insert(view.row_of(text).student());
+    }
+    std::vector<SubmissionHistory> submissions = view.history.submissions;
+    std::erase_if(submissions, [&](const SubmissionHistory& submission) {
+        return submission.is_void || (!students.empty() && !students.contains(submission.student));
+    });
+    const Platform platform(view.course, run.platform);
+    require_containment(platform, run.platform, {folder});
+    const FileLock only_grader = lock_course(folder);
+    const Harvest harvest = carry_out(
+        make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
+        platform, view.course, run.cores(), progress_lines(submissions.size()));
+
+    const Scratch scratch;
+    std::optional<Store> copy;
+    if (!options.apply) {
+        view.store.copy_to(scratch.path() / database_file_name);
+        copy.emplace(scratch.path() / database_file_name);
+    }
+    Store& store = copy ? *copy : view.store;
+    store.add_harvest(harvest, unix_now());
+    if (options.apply) {
+        Batch(platform, view.course, store, store.secret(), run.cores(),
+              progress_lines(submissions.size()))
+            .settle_ranks();
+    }
+    print_result(changes_text(view.standings, current_standings(store.history(), view.course, "")));
+    tell(options.apply ? "The new results are stored, beside the old."
+                       : "Nothing was stored. --apply judges them once more, and stores that.");
+    const bool judged_all = std::ranges::all_of(
+        harvest.results, [](const auto& entry) { return judges_student(entry.second.verdict); });
+    return judged_all ? Exit::done : Exit::machine;
+}
+
+} // namespace espgrade

@@ -1,0 +1,72 @@
+// pack, work and import: the three steps of grading on another machine.
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/grading_run.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+Exit run_pack(const fs::path& folder, const PackOptions& options) {
+    CourseView view({folder});
+    const Destination destination = destination_for(view.course, options.machine, false);
+    std::vector<SubmissionHistory> submissions = pending_at(destination, view.course, view.history);
+    if (submissions.empty()) {
+        submissions = unsettled_at(destination, view.course, view.history, true);
+    }
+    if (submissions.empty()) {
+        tell("Nothing is left to do there, so no bundle was written.");
+        return Exit::done;
+    }
+    view.require_unrelated(options.output);
+    write_bundle(options.output, make_bundle({folder, view.course, view.store}, submissions,
+                                             SeriesOrder::interleaved));
+    tell(fmt::format("Packed {}, with the course's secret seed. On the other machine: espgrade "
+                     "work {} --output result.json",
+                     counted(submissions.size(), "submission"),
+                     options.output.filename().string()));
+    return Exit::done;
+}
+
+Exit run_work(const WorkOptions& options, const RunOptions& run) {
+    const Bundle bundle = read_bundle(options.bundle);
+    require_distinct(options.output, options.bundle);
+    require_writable(options.output);
+    const Course course = course_of(bundle);
+    const Platform platform(course, run.platform);
+    require_containment(platform, run.platform, {options.bundle});
+    write_harvest(
+        options.output,
+        carry_out(bundle, platform, course, run.cores(), progress_lines(bundle.submissions.size())),
+        bundle);
+    return Exit::done;
+}
+
+Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
+    CourseView view({folder});
+    const FileLock only_grader = lock_course(folder);
+    const CourseFolder open{folder, view.course, view.store};
+    for (const fs::path& file : files) {
+        read_harvest(file, open, view.history); // So that a bad one stops it before any is stored.
+    }
+    bool has_errors = false;
+    for (const fs::path& file : files) {
+        const Harvest harvest = read_harvest(file, open, view.store.history());
+        if (!view.store.add_harvest(harvest, unix_now())) {
+            tell(file.string() + " was imported before.");
+            continue;
+        }
+        tell(fmt::format("{}: {}.", file.string(), counted(harvest.results.size(), "result")));
+        for (const auto& [id, result] : harvest.results) {
+            if (!judges_student(result.verdict)) {
+                tell(fmt::format("submission {}: {}", id, result.message));
+                has_errors = true;
+            }
+        }
+    }
+    tell("`espgrade pack` says whether anything is left to do.");
+    return has_errors ? Exit::machine : Exit::done;
+}
+
+} // namespace espgrade

@@ -1,0 +1,170 @@
+#include "harness/dispatch/dispatcher.hpp"
+
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/rubric/close_ranks.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+constexpr int most_tries = 3;
+
+} // namespace
+
+std::vector<SubmissionHistory> pending_at(const Destination& destination, const Course& course,
+                                          const History& history) {
+    return pending_in(
+        history, destination.target, settings_digest(course),
+        [&](const std::string& device) { return names_device(destination.device, device); });
+}
+
+std::vector<SubmissionHistory> unsettled_at(const Destination& destination, const Course& course,
+                                            const History& history, bool whole_field) {
+    std::vector<SubmissionHistory> submissions;
+    for (const Setup& setup : setups_by_precedence(history)) {
+        if (setup.settings == settings_digest(course) &&
+            names_device(destination.device, setup.device)) {
+            const auto unsettled = unsettled_timings(standings_in(setup, history, course.rubric),
+                                                     [&](SubmissionId) { return whole_field; });
+            for (const auto& [id, result] : unsettled) {
+                submissions.push_back(*history.submission(id));
+            }
+            break;
+        }
+    }
+    return submissions;
+}
+
+fs::path tasks_folder(const fs::path& course_folder) {
+    return fs::absolute(course_folder) / "espgrade-tasks";
+}
+
+Dispatcher::Dispatcher(const CourseFolder& folder, Runner& runner, Notify notify)
+    : folder_(folder), runner_(runner), notify_(std::move(notify)),
+      tasks_(tasks_folder(folder.path)) {}
+
+void Dispatcher::send(std::span<const SubmissionHistory> submissions, std::size_t task_size,
+                      SeriesOrder order) {
+    make_folder(tasks_);
+    fs::permissions(tasks_, fs::perms::owner_all);
+    std::size_t tasks = 0;
+    try {
+        for (const auto share : chunks_of(submissions, task_size)) {
+            write_bundle(task_file(tasks_, "task", std::to_string(tasks++)),
+                         make_bundle(folder_, share, order));
+        }
+        runner_.start(tasks);
+    } catch (const std::exception&) {
+        fs::remove_all(tasks_);
+        throw;
+    }
+    notify_(fmt::format(
+        "sent {} in {}{}", counted(submissions.size(), "submission"), counted(tasks, "task"),
+        order == SeriesOrder::interleaved ? ", to be timed in interleaved rounds" : ""));
+}
+
+std::vector<std::string> Dispatcher::store_finished() {
+    std::vector<std::string> out;
+    std::vector<std::string> finished;
+    const std::vector<fs::path> files = list_folder(tasks_);
+    for (const fs::path& file : files) {
+        if (const std::string name = file.stem(); name.starts_with("task-")) {
+            const std::string number = name.substr(name.find('-') + 1);
+            (std::ranges::binary_search(files, task_file(tasks_, "result", number)) ? finished
+                                                                                    : out)
+                .push_back(number);
+        }
+    }
+    for (std::size_t i = 0; i < finished.size(); ++i) {
+        const Harvest harvest = read_harvest(task_file(tasks_, "result", finished[i]), folder_,
+                                             folder_.store.history());
+        folder_.store.add_harvest(harvest, unix_now());
+        fs::remove(task_file(tasks_, "task", finished[i]));
+        notify_(fmt::format("task {} gave {}; {} to go", finished[i],
+                            counted(harvest.results.size(), "result"),
+                            counted(out.size() + finished.size() - i - 1, "task")));
+    }
+    return out;
+}
+
+void Dispatcher::store_failure(const std::string& number, const Destination& destination) {
+    const std::string log =
+        read_untrusted_file(task_file(tasks_, "log", number), 64 * mebibyte).value_or("");
+    const std::vector<std::string_view> lines = split(log, '\n');
+    const std::string message =
+        fmt::format("task {} ended without a result. Its last words: {:.300}", number,
+                    lines.empty() ? "none" : lines.back());
+    notify_(message);
+    const Bundle bundle = read_bundle(task_file(tasks_, "task", number));
+    Harvest harvest{bundle.name + " failed", unix_now()};
+    for (const BundledSubmission& submission : bundle.submissions) {
+        harvest.results[submission.id] = {
+            Verdict::machine_error,
+            "Not judged: " + message,
+            {destination.target, {"a task that failed", settings_digest(folder_.course)}}};
+    }
+    folder_.store.add_harvest(harvest, unix_now());
+}
+
+void Dispatcher::collect(const Destination& destination) {
+    try {
+        while (!store_finished().empty() && runner_.is_active()) {
+            throw_if_interrupted();
+            std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        }
+        throw_if_interrupted();
+    } catch (const std::exception&) {
+        // Ctrl-C reaches squeue too, whose failure may then come first.
+        if (was_interrupted()) {
+            runner_.cancel();
+            store_finished();
+            fs::remove_all(tasks_);
+            throw Interrupted();
+        }
+        throw;
+    }
+    for (const std::string& number : store_finished()) {
+        store_failure(number, destination);
+    }
+    // A network file system keeps a log for as long as its task has it open.
+    std::error_code ignored;
+    fs::remove(tasks_ / "job", ignored);
+    fs::remove_all(tasks_, ignored);
+}
+
+void Dispatcher::judge(const Destination& destination) {
+    if (fs::exists(tasks_)) {
+        notify_("collecting the tasks of an earlier run");
+        collect(destination);
+    }
+    for (int tries = 0; tries < most_tries; ++tries) {
+        const std::vector<SubmissionHistory> pending =
+            pending_at(destination, folder_.course, folder_.store.history());
+        if (pending.empty()) {
+            return;
+        }
+        send(pending, runner_.task_size(pending.size()), SeriesOrder::one_by_one);
+        collect(destination);
+    }
+}
+
+void Dispatcher::settle_ranks(const Destination& destination) {
+    for (int tries = 0;; ++tries) {
+        const std::vector<SubmissionHistory> unsettled =
+            unsettled_at(destination, folder_.course, folder_.store.history(), tries > 0);
+        if (unsettled.empty()) {
+            return;
+        }
+        if (tries == most_tries) {
+            throw MachineError(
+                "the ranks could not be settled; is `minutes` under [slurm] enough?");
+        }
+        send(unsettled, unsettled.size(), SeriesOrder::interleaved);
+        collect(destination);
+    }
+}
+
+} // namespace espgrade

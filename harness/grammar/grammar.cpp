@@ -1,0 +1,76 @@
+#include "harness/grammar/grammar.hpp"
+
+#include "harness/cli/terminal.hpp"
+#include "harness/support/errors.hpp"
+
+namespace espgrade {
+
+Grammar::Grammar() {
+    app_.set_version_flag("--version", "espgrade " ESPGRADE_VERSION);
+    app_.require_subcommand(1);
+    app_.footer("`espgrade COMMAND --help` has a command's options, and an example.");
+    add_path(&app_, "--course", course_, "The course's folder; by default, the current one");
+    group_ = "For everyone";
+    add_student_commands();
+    add_reference_commands();
+    group_ = "Grading";
+    add_grading_commands();
+    group_ = "Results";
+    add_viewing_commands();
+    group_ = "Decisions";
+    add_decision_commands();
+    group_ = "Grading on another machine";
+    add_travel_commands();
+    group_ = ""; // Hidden.
+    add_command("manual", "Print the man page", "", [&] {
+        print_result(manual_page());
+        return Exit::done;
+    });
+}
+
+Exit Grammar::run(int count, char** arguments) {
+    try {
+        app_.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() == 0) {
+            app_.exit(error);
+            return Exit::done;
+        }
+        const bool has_command = !app_.get_subcommands().empty();
+        throw InputError(has_command ? error.what() + std::string("; --help lists the options")
+                                     : "name a command; `espgrade --help` lists them");
+    }
+    check_.course = course_;
+    check_.platform = run_.platform;
+    view_.course = course_.empty() ? "." : course_;
+    return actions_.at(app_.get_subcommands().front())();
+}
+
+CLI::App* Grammar::add_command(const std::string& name, const std::string& help,
+                               const std::string& example, std::function<Exit()> action) {
+    CLI::App* command = app_.add_subcommand(name, help)->fallthrough()->group(group_);
+    examples_[command] = "espgrade " + name + " " + example;
+    command->footer("--course DIR names the course's folder.\nExample: " + examples_[command]);
+    actions_[command] = std::move(action);
+    return command;
+}
+
+void Grammar::add_platform_options(CLI::App* command) {
+    command->add_flag("--emulate", run_.platform.emulate,
+                      "Run CUDA on the emulator, even with a GPU");
+    add_choice<Protection>(command, "--sandbox", run_.platform.protection,
+                           "The protection to use; by default, the best that works");
+}
+
+void Grammar::add_run_options(CLI::App* command) {
+    command->add_option("--jobs", run_.jobs, "Submissions to check at once; by default, one a core")
+        ->check(CLI::Range(1, 1024));
+    add_platform_options(command);
+}
+
+void Grammar::add_device_option(CLI::App* command) {
+    command->add_option("--device", view_.device,
+                        "Use the results of the device with this in its name");
+}
+
+} // namespace espgrade

@@ -1,0 +1,196 @@
+#include "harness/intake/archive.hpp"
+
+#include "harness/support/encoding.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <clocale>
+#include <memory>
+#include <utility>
+
+namespace espgrade {
+namespace {
+
+constexpr std::size_t most_unpacked_bytes = 2048 * mebibyte;
+constexpr std::size_t most_inner_archive_bytes = 256 * mebibyte;
+constexpr std::size_t most_path_bytes = 1024;
+
+/// The library gives names in the locale's encoding, and drops those that it cannot.
+class Utf8Locale {
+public:
+    Utf8Locale() : own_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(uselocale(own_)) {}
+    Utf8Locale(const Utf8Locale&) = delete;
+    Utf8Locale& operator=(const Utf8Locale&) = delete;
+    ~Utf8Locale() {
+        uselocale(before_);
+        if (own_ != nullptr) {
+            freelocale(own_);
+        }
+    }
+
+private:
+    locale_t own_;
+    locale_t before_;
+};
+
+class ArchiveReader {
+public:
+    ArchiveReader(const std::string& bytes, std::string name) : name_(std::move(name)) {
+        for (const auto support :
+             {archive_read_support_format_zip, archive_read_support_format_tar,
+              archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+              archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
+            support(handle_.get());
+        }
+        require(archive_read_open_memory(handle_.get(), bytes.data(), bytes.size()));
+    }
+
+    /// Null at the end.
+    archive_entry* next() {
+        archive_entry* entry = nullptr;
+        const int status = archive_read_next_header(handle_.get(), &entry);
+        require(status);
+        if (status == ARCHIVE_EOF) {
+            return nullptr;
+        }
+        if (++entries_ > most_entries) {
+            refuse(fmt::format("it has over {} entries", most_entries));
+        }
+        // Even skipping an entry means unpacking it.
+        count(static_cast<std::size_t>(std::max<la_int64_t>(archive_entry_size(entry), 0)));
+        return entry;
+    }
+
+    TreeFile file(archive_entry* entry, const fs::path& path) {
+        const std::string label = path.filename();
+        if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
+            return refused_file(label + " is a link, which is not followed");
+        }
+        const std::size_t limit = is_archive(path) ? most_inner_archive_bytes : most_source_bytes;
+        const auto stated = static_cast<std::size_t>(archive_entry_size(entry));
+        std::string content;
+        std::vector<char> buffer(65536);
+        while (std::max(stated, content.size()) <= limit) {
+            const la_ssize_t size = archive_read_data(handle_.get(), buffer.data(), buffer.size());
+            if (size < 0) {
+                return refused_file(fmt::format("{} cannot be unpacked: {}", label, last_error()));
+            }
+            if (size == 0) {
+                count(content.size() - std::min(stated, content.size()));
+                auto kept = std::make_shared<const std::string>(std::move(content));
+                return {[kept] { return *kept; }, archive_entry_mtime(entry)};
+            }
+            content.append(buffer.data(), static_cast<std::size_t>(size));
+        }
+        count(content.size());
+        return refused_file(fmt::format("{} is over the limit of {} MiB", label, limit / mebibyte));
+    }
+
+    [[noreturn]] void refuse(std::string_view reason) const {
+        throw InputError(fmt::format("cannot unpack {}: {}", name_, reason));
+    }
+
+private:
+    [[nodiscard]] std::string last_error() const {
+        const char* text = archive_error_string(handle_.get());
+        return text != nullptr ? std::string(trimmed(text)) : "it is damaged";
+    }
+
+    void require(int status) const {
+        if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY) {
+            refuse(last_error());
+        }
+    }
+
+    void count(std::size_t bytes) {
+        if (bytes > most_unpacked_bytes - unpacked_) {
+            refuse(fmt::format("it holds over {} MiB", most_unpacked_bytes / mebibyte));
+        }
+        unpacked_ += bytes;
+    }
+
+    Utf8Locale locale_;
+    std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
+    std::string name_;
+    std::size_t entries_ = 0;
+    std::size_t unpacked_ = 0;
+};
+
+std::size_t archive_suffix_length(const fs::path& path) {
+    const std::string name = ascii_lower(path.filename().string());
+    for (const std::string_view suffix :
+         {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
+        if (name.ends_with(suffix)) {
+            return suffix.size();
+        }
+    }
+    return 0;
+}
+
+} // namespace
+
+bool is_archive(const fs::path& path) { return archive_suffix_length(path) > 0; }
+
+std::string stem_of(const fs::path& path) {
+    const std::string name = path.filename();
+    return is_archive(path) ? name.substr(0, name.size() - archive_suffix_length(path))
+                            : path.stem().string();
+}
+
+FileTree tree_of_archive(const std::string& bytes, const std::string& name,
+                         std::vector<std::string>& escaping) {
+    ArchiveReader reader(bytes, name);
+    FileTree tree;
+    while (archive_entry* entry = reader.next()) {
+        const char* stored = archive_entry_pathname(entry);
+        if (stored == nullptr || std::string_view(stored).size() > most_path_bytes) {
+            reader.refuse("an entry's name is unreadable, or over 1024 bytes long");
+        }
+        const fs::path path =
+            fs::path(replace_all(decode_name(stored), "\\", "/")).lexically_normal();
+        if (path.empty() || path.is_absolute() || *path.begin() == "..") {
+            escaping.push_back(path);
+        } else if (!is_clutter(path)) {
+            const bool is_folder = archive_entry_filetype(entry) == AE_IFDIR;
+            tree[is_folder ? path / "" : path] = is_folder ? TreeFile{} : reader.file(entry, path);
+        }
+    }
+    return tree;
+}
+
+FileTree with_archives_opened(FileTree files) {
+    constexpr int most_depth = 3;
+    constexpr int most_archives = 8;
+    int opened = 0;
+    for (int depth = 0;; ++depth) {
+        FileTree inner;
+        for (auto& [path, file] : files) {
+            if (!file.read || !is_archive(path)) {
+                continue;
+            }
+            if (depth == most_depth || ++opened > most_archives) {
+                throw InputError(fmt::format("it has over {} archives, or they lie over {} deep",
+                                             most_archives, most_depth));
+            }
+            std::vector<std::string> escaping;
+            for (auto& [name, held] :
+                 tree_of_archive(std::exchange(file.read, nullptr)(), path.filename(), escaping)) {
+                inner[path / name] = std::move(held);
+            }
+            if (!escaping.empty()) {
+                throw InputError(fmt::format("{} has an entry that lies outside it: {}",
+                                             path.filename().string(), escaping.front()));
+            }
+        }
+        if (inner.empty()) {
+            return files;
+        }
+        files.merge(inner);
+    }
+}
+
+} // namespace espgrade

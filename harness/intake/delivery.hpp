@@ -1,0 +1,31 @@
+// From what `grade` is given to submissions with their students and times. Nothing is stored.
+#pragma once
+
+#include "harness/intake/hand_ins.hpp"
+#include "leaderboard/records/history.hpp"
+
+namespace espgrade {
+
+struct DeliveryOptions {
+    std::vector<fs::path> paths;
+    std::string pattern;
+    std::string submitted_at; ///< A time, or "mtime".
+    fs::path times;
+    std::optional<Part> round;
+};
+
+struct Delivery {
+    std::vector<Submission> submissions;
+    std::vector<std::string> origins; ///< One for each submission.
+    /// Those of a Moodle worksheet who handed something in.
+    std::vector<Person> people;
+    std::vector<std::string> remarks; ///< What was skipped or unmatched.
+    /// The students whose time a deadline needs, and nothing gives.
+    std::vector<std::string> lacking_times;
+};
+
+/// Throws an InputError.
+Delivery read_delivery(const DeliveryOptions& options, const Course& course,
+                       const History& history);
+
+} // namespace espgrade

@@ -1,0 +1,34 @@
+// Whose a file in a download is, by its name.
+#pragma once
+
+#include "harness/course/course.hpp"
+#include "leaderboard/records/roster.hpp"
+
+#include <regex>
+
+namespace espgrade {
+
+/// What Canvas says of a file's time.
+enum class Punctuality : std::uint8_t { unstated, on_time, late };
+
+struct Attribution {
+    std::string student; ///< Empty if there is none,
+    std::string problem; ///< for this reason.
+    fs::path inner{};    ///< Its path among the student's own files.
+    Punctuality punctuality = Punctuality::unstated;
+    std::string participant{}; ///< Moodle's number, which tells namesakes apart.
+};
+
+struct Matching {
+    Track track = Track::cuda;
+    Roster roster;
+    /// Its first group is the student. It replaces the known layouts.
+    std::optional<std::regex> pattern{};
+};
+
+Attribution attribute(const fs::path& path, const Matching& matching);
+
+/// Whether Moodle or Canvas made this name.
+bool is_course_system_name(const std::string& name);
+
+} // namespace espgrade

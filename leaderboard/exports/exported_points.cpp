@@ -1,0 +1,103 @@
+#include "leaderboard/exports/exported_points.hpp"
+
+#include "leaderboard/views/points_view.hpp"
+#include "leaderboard/views/text_table.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace espgrade {
+namespace {
+
+std::optional<double> settled_points(const Standing& row, Part part) {
+    return row.provisional && !row.overrides[part] ? std::nullopt : row.points(part);
+}
+
+std::optional<double> points_for(const Standing& row, ExportPart part) {
+    const std::optional<double> working = settled_points(row, Part::working);
+    const std::optional<double> efficient = settled_points(row, Part::efficient);
+    switch (part) {
+    case ExportPart::working:
+        return working;
+    case ExportPart::efficient:
+        return efficient;
+    case ExportPart::project:
+        return working && efficient ? std::optional(round_points(*working + *efficient))
+                                    : std::nullopt;
+    case ExportPart::bonus:
+        return row.grade && !row.grade->passes ? 0 : settled_points(row, Part::bonus);
+    case ExportPart::final:
+        break;
+    }
+    return row.grade ? std::optional(row.grade->points) : std::nullopt;
+}
+
+Json export_row(const Standing& row, ExportPart part) {
+    Json json{{"student", row.student()},
+              {"name", row.person.name},
+              {"email", row.person.email},
+              {"points", or_null(points_for(row, part))},
+              {"provisional", row.provisional}};
+    if (part == ExportPart::final) {
+        json.update({{"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
+                     {"working", or_null(points_for(row, ExportPart::working))},
+                     {"efficient", or_null(points_for(row, ExportPart::efficient))},
+                     {"bonus", or_null(points_for(row, ExportPart::bonus))},
+                     {"exam", or_null(row.exam)}});
+    }
+    return json;
+}
+
+Json export_rows(const Standings& standings, ExportPart part) {
+    std::map<std::string_view, const Standing*> by_student;
+    for (const Standing& row : standings.rows) {
+        by_student[row.student()] = &row;
+    }
+    Json rows = Json::array();
+    for (const auto& [student, row] : by_student) {
+        rows.push_back(export_row(*row, part));
+    }
+    return rows;
+}
+
+} // namespace
+
+ExportedPoints exported_points(const Standings& standings, ExportPart part) {
+    ExportedPoints exported{part, {}, outgrown_overrides(standings)};
+    std::map<std::string_view, std::vector<std::string_view>> remarks;
+    for (const Standing& row : standings.rows) {
+        const std::optional<double> points = points_for(row, part);
+        if (!points) {
+            remarks[row.provisional ? "left blank, as their points are provisional"
+                                    : "left blank, as they have yet to sit the exam"]
+                .push_back(row.student());
+            continue;
+        }
+        exported.points[row.student()] = *points;
+        if (part == ExportPart::bonus && !row.grade && *points > 0) {
+            remarks["have yet to pass, and must not pass by this bonus"].push_back(row.student());
+        }
+    }
+    for (const auto& [remark, students] : remarks) {
+        exported.warnings.push_back(fmt::format("{}: {}", remark, fmt::join(students, ", ")));
+    }
+    if (!standings.frozen_at && (part == ExportPart::bonus || part == ExportPart::final)) {
+        exported.warnings.emplace_back(
+            "the bonus can still change; `espgrade freeze` makes it final");
+    }
+    return exported;
+}
+
+std::string points_csv(const Standings& standings, const ExportedPoints& exported) {
+    return for_spreadsheets(
+        objects_as_csv(export_row({}, exported.part), export_rows(standings, exported.part)));
+}
+
+std::string points_json(const Standings& standings, const ExportedPoints& exported) {
+    return json_text(
+               {{"part", name_of(exported.part)}, {"rows", export_rows(standings, exported.part)}},
+               2) +
+           '\n';
+}
+
+} // namespace espgrade

@@ -1,0 +1,26 @@
+// The one number for each student that goes to a course system.
+#pragma once
+
+#include "leaderboard/rubric/standings.hpp"
+
+namespace espgrade {
+
+enum class ExportPart : std::uint8_t { working, efficient, project, bonus, final };
+template <>
+inline constexpr std::array enum_names<ExportPart>{"working", "efficient", "project", "bonus",
+                                                   "final"};
+
+struct ExportedPoints {
+    ExportPart part = ExportPart::final;
+    /// By student. Points that are provisional or unknown are not among them.
+    std::map<std::string, double> points{};
+    std::vector<std::string> warnings{};
+};
+
+/// `project` has no bonus, and one who has failed gets it neither in `bonus` nor in `final`.
+ExportedPoints exported_points(const Standings& standings, ExportPart part);
+
+std::string points_csv(const Standings& standings, const ExportedPoints& exported);
+std::string points_json(const Standings& standings, const ExportedPoints& exported);
+
+} // namespace espgrade

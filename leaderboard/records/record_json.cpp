@@ -1,0 +1,95 @@
+#include "leaderboard/records/record_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace espgrade {
+
+Json timing_to_json(const Timing& timing) {
+    Json json = Json::array();
+    for (const Sample& sample : timing) {
+        json.push_back({{"case", sample.case_name},
+                        {"evaluations", sample.evaluations},
+                        {"process", sample.process},
+                        {"seconds", sample.seconds}});
+    }
+    return json;
+}
+
+Timing timing_from_json(const Json& json) {
+    Timing timing;
+    for (const Json& sample : json) {
+        timing.push_back({sample.at("case"), sample.at("evaluations"), sample.at("process"),
+                          sample.at("seconds")});
+        if (timing.back().seconds <= 0 || timing.back().evaluations <= 0) {
+            throw std::out_of_range("a timed call that is not positive");
+        }
+    }
+    return timing;
+}
+
+Json result_to_json(const Result& result) {
+    const Machine& machine = result.machine;
+    Json json{{"verdict", name_of(result.verdict)}, {"target", name_of(machine.target)},
+              {"message", result.message},          {"device", machine.setup.device},
+              {"settings", machine.setup.settings}, {"driver", machine.driver},
+              {"compiler", machine.compiler},       {"flags", machine.flags},
+              {"waivers", result.waivers},          {"samples", timing_to_json(result.timing)}};
+    json.update(feedback_to_json(result.feedback));
+    return json;
+}
+
+Result result_from_json(const Json& json) {
+    return {required_enum<Verdict>(json.at("verdict")),
+            json.at("message"),
+            {required_enum<Target>(json.at("target")),
+             {json.at("device"), json.at("settings")},
+             json.at("driver"),
+             json.at("compiler"),
+             json.at("flags")},
+            feedback_from_json(json),
+            timing_from_json(json.at("samples")),
+            json.at("waivers").get<Waivers>()};
+}
+
+Json details_to_json(const Decision& decision) {
+    switch (decision.kind) {
+    case DecisionKind::extend:
+        return {{"part", name_of(decision.part)}, {"deadline", decision.deadline}};
+    case DecisionKind::override_points:
+        return {{"part", name_of(decision.part)},
+                {"points", decision.points},
+                {"earned", decision.earned}};
+    case DecisionKind::waive:
+        return {{"check", decision.check}};
+    case DecisionKind::withdraw:
+        return {{"decision", decision.withdraws}};
+    default:
+        break;
+    }
+    Json json = Json::object();
+    for (const auto& [setup, speed] : decision.field.yardstick_speeds) {
+        json["yardsticks"].push_back(Json::array({setup.device, setup.settings, speed}));
+    }
+    for (const auto& [student, speed] : decision.field.entrants) {
+        json["entrants"].push_back(
+            Json::array({student, speed.gevals_per_second, speed.uncertainty}));
+    }
+    return json;
+}
+
+void read_details(const Json& json, Decision& decision) {
+    decision.part = required_enum<Part>(json.value("part", "working"));
+    decision.deadline = json.value("deadline", UnixTime{0});
+    decision.points = json.value("points", 0.0);
+    decision.earned = json.value("earned", 0.0);
+    decision.check = json.value("check", "");
+    decision.withdraws = json.value("decision", DecisionId{0});
+    for (const Json& row : json.value("yardsticks", Json::array())) {
+        decision.field.yardstick_speeds[{row.at(0), row.at(1)}] = row.at(2);
+    }
+    for (const Json& row : json.value("entrants", Json::array())) {
+        decision.field.entrants[row.at(0)] = {row.at(1), row.at(2)};
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,51 @@
+// What one submission earns by itself, which is everything but the bonus.
+#pragma once
+
+#include "leaderboard/records/history.hpp"
+#include "leaderboard/rubric/rubric.hpp"
+
+#include <span>
+
+namespace espgrade {
+
+/// A machine whose results count.
+struct Venue {
+    Setup setup;
+    std::optional<double> yardstick_speed;
+    EfficiencyScale scale;
+};
+
+struct Score {
+    SubmissionId submission = 0;
+    /// The first that fails, if there are several machines.
+    std::optional<ResultSummary> result;
+    /// Some machine has yet to judge it.
+    bool awaits_judgement = true;
+    /// There is a deadline that it may have missed.
+    bool lacks_time = false;
+    ByPart<int> days_late{};
+    std::optional<double> working; ///< After the penalty, as is `efficient`.
+    std::optional<double> efficient;
+    std::vector<Speed> speeds;              ///< On each machine, once all have timed it.
+    std::optional<Measurement> measurement; ///< Their sum.
+
+    [[nodiscard]] bool has_verdict(Verdict verdict) const {
+        return result && result->verdict == verdict;
+    }
+    [[nodiscard]] double speed() const {
+        return measurement ? measurement->speed.gevals_per_second : 0;
+    }
+};
+
+/// `deadlines` are the student's own. Results from elsewhere give provisional working points.
+Score score_of(const SubmissionHistory& submission, std::span<const Venue> venues,
+               const Deadlines& deadlines, const Rubric& rubric);
+
+/// The lowest share of the efficiency points that `speeds`, each times `factor`, earn.
+double efficiency_share(std::span<const Speed> speeds, std::span<const Venue> venues,
+                        double factor = 1);
+
+/// The earliest that is known. A file that was on time for a round counts as made at its deadline.
+std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Deadlines& deadlines);
+
+} // namespace espgrade

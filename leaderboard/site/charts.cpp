@@ -1,0 +1,114 @@
+#include "leaderboard/site/charts.hpp"
+
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+#include <kainjow/mustache.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace espgrade {
+namespace {
+
+std::string svg_text(double percent, double y, std::string_view anchor, const std::string& text) {
+    return fmt::format(R"(<text x="{:.2f}%" y="{:.1f}" text-anchor="{}">{}</text>)", percent, y,
+                       anchor, kainjow::mustache::html_escape(printable(text)));
+}
+
+std::string svg_line(std::string_view style, double x1, double y1, double x2, double y2) {
+    return fmt::format(R"(<line class="{}" x1="{:.2f}%" y1="{:.1f}" x2="{:.2f}%" y2="{:.1f}"/>)",
+                       style, x1, y1, x2, y2);
+}
+
+std::string svg_dot(std::string_view style, double percent, double y, double radius) {
+    return fmt::format(R"(<circle class="{}" cx="{:.2f}%" cy="{:.1f}" r="{}"/>)", style, percent, y,
+                       radius);
+}
+
+std::string svg_frame(std::string_view title, double height, const std::string& content) {
+    return fmt::format(
+        R"(<svg class="chart" width="100%" height="{:.0f}" role="img" aria-label="{}">{}</svg>)",
+        height, kainjow::mustache::html_escape(std::string(title)), content);
+}
+
+/// Dots that would cover each other are piled up. Gives the height that they take.
+double draw_dots(std::span<const double> values, double most, std::string& svg) {
+    constexpr double tallest = 84;
+    std::map<long, int> piles;
+    int deepest = 0;
+    for (const double value : values) {
+        deepest = std::max(deepest, ++piles[std::lround(50 * value / most)]);
+    }
+    const double step = std::min(10.0, tallest / deepest);
+    const double floor = 26 + step * deepest;
+    svg += svg_text(0, 14, "start", "The class, one dot each");
+    for (const double value : values) {
+        svg += svg_dot("first", 100 * value / most,
+                       floor - step * --piles[std::lround(50 * value / most)],
+                       values.size() > 60 ? 3 : 4.5);
+    }
+    svg += svg_line("rule", 0, floor + 8, 100, floor + 8);
+    return floor + 18;
+}
+
+} // namespace
+
+std::string bar_chart(std::string_view title, std::span<const Bar> bars,
+                      std::span<const double> dots, double mark) {
+    constexpr double row_height = 34;
+    double most = dots.empty() ? 1e-30 : std::ranges::max(dots);
+    for (const Bar& bar : bars) {
+        most = std::max(most, bar.value);
+    }
+    std::string svg;
+    double y = dots.empty() ? 0 : draw_dots(dots, most, svg);
+    if (mark > 0 && !dots.empty()) {
+        svg += svg_line("second dashed", 100 * mark / most, 20, 100 * mark / most, y - 4);
+    }
+    for (const Bar& bar : bars) {
+        svg += svg_text(0, y + 14, "start", bar.label) +
+               svg_text(100, y + 14, "end", bar.value_text) +
+               fmt::format(R"(<rect class="{}" y="{:.1f}" width="{:.2f}%" height="7" rx="2"/>)",
+                           bar.stands_out ? "second" : "plain", y + 19,
+                           bar.value > 0 ? std::max(100 * bar.value / most, 0.4) : 0);
+        y += row_height;
+    }
+    return svg_frame(title, y, svg);
+}
+
+std::string progress_chart(std::span<const Milestone> milestones) {
+    constexpr double floor = 250;
+    constexpr double height = 200;
+    const Milestone& first = milestones.front();
+    const Milestone& last = milestones.back();
+    const auto x_of = [&](const Milestone& one) {
+        return last.day > first.day ? 2 + 96 * (one.day - first.day) / (last.day - first.day) : 50;
+    };
+    const auto y_of = [&](double speed) { return floor - height * speed / last.best; };
+
+    std::string svg = svg_line("first", 0, 10, 6, 10) +
+                      svg_text(8, 14, "start", "best: " + speed_text(last.best)) +
+                      svg_line("second dashed", 45, 10, 51, 10) +
+                      svg_text(53, 14, "start", "median: " + speed_text(last.median));
+    for (const double share : {0.0, 0.5, 1.0}) {
+        const double y = y_of(share * last.best);
+        svg += svg_line("rule", 0, y, 100, y) +
+               (share > 0 ? svg_text(0, y - 5, "start", speed_text(share * last.best)) : "");
+    }
+    for (const auto& [style, series] :
+         {std::pair("second dashed", &Milestone::median), {"first", &Milestone::best}}) {
+        for (std::size_t i = 1; i < milestones.size(); ++i) {
+            svg += svg_line(style, x_of(milestones[i - 1]), y_of(milestones[i - 1].*series),
+                            x_of(milestones[i]), y_of(milestones[i].*series));
+        }
+        svg += svg_dot(style, x_of(last), y_of(last.*series), 4.5);
+    }
+    svg += milestones.size() == 1 ? svg_text(50, floor + 18, "middle", last.date)
+                                  : svg_text(0, floor + 18, "start", first.date) +
+                                        svg_text(100, floor + 18, "end", last.date);
+    return svg_frame("The best and the median speed over the semester", floor + 24, svg);
+}
+
+} // namespace espgrade

@@ -1,0 +1,32 @@
+// Inline SVG. Horizontal places are percentages, so a chart fits a phone while its text keeps its
+// size.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace espgrade {
+
+struct Bar {
+    std::string label;
+    double value = 0;
+    std::string value_text;
+    bool stands_out = false;
+};
+
+/// Labelled bars on one scale, below a row of dots for `dots`. A dashed line marks `mark`, if it is
+/// not zero.
+std::string bar_chart(std::string_view title, std::span<const Bar> bars,
+                      std::span<const double> dots = {}, double mark = 0);
+
+struct Milestone {
+    double day = 0;
+    std::string date;
+    double best = 0;
+    double median = 0;
+};
+
+/// `milestones` are in order, and not empty.
+std::string progress_chart(std::span<const Milestone> milestones);
+
+} // namespace espgrade

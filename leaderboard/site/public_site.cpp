@@ -1,0 +1,227 @@
+#include "leaderboard/site/public_site.hpp"
+
+#include "leaderboard/site/progress.hpp"
+#include "leaderboard/site/public_template.hpp"
+#include "leaderboard/views/page.hpp"
+#include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/points_view.hpp"
+#include "leaderboard/views/text_table.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace espgrade {
+namespace {
+
+/// All that the public learns of a student.
+struct PublicRow {
+    int rank = 0;
+    std::string name;
+    Speed speed;
+    std::optional<double> bonus;
+    std::optional<int> places_gained; ///< Empty for one who is new.
+    bool is_tied = false;
+};
+
+struct PublicRanking {
+    const Standings& standings;
+    std::vector<PublicRow> rows;
+    double yardstick_speed = 0;
+    ReferenceSpeed naive;
+    bool was_published = false;
+};
+
+bool is_on(const Standings& standings, const std::string& device) {
+    return std::ranges::any_of(standings.venues,
+                               [&](const Venue& venue) { return venue.setup.device == device; });
+}
+
+PublicRanking public_ranking(const Standings& standings, const Site& site) {
+    std::map<std::string, int> earlier;
+    const auto published = site.earlier_ranks.find(standings.devices());
+    for (const auto& [student, rank] :
+         published != site.earlier_ranks.end() ? published->second : std::map<std::string, int>()) {
+        earlier[site.history.roster.resolve(student)] = rank;
+    }
+    const auto measured = std::ranges::find(site.references, "cpu-naive", &ReferenceSpeed::name);
+    PublicRanking ranking{standings,
+                          {},
+                          standings.yardstick_speed().value_or(1),
+                          measured != site.references.end() ? *measured : site.lecture.front(),
+                          !earlier.empty()};
+    std::map<std::optional<int>, int> holders;
+    for (const Standing& row : standings.rows) {
+        ++holders[row.rank];
+    }
+    for (const Standing& row : standings.rows) {
+        if (site.shows(row)) {
+            const int rank = row.rank.value_or(0);
+            ranking.rows.push_back(
+                {rank,
+                 site.public_name(row.person),
+                 {row.ranked_speed.value_or(0), row.speed().value_or(Speed{}).uncertainty},
+                 &standings == site.rankings.data() ? row.points(Part::bonus) : std::nullopt,
+                 earlier.contains(row.student()) ? std::optional(earlier[row.student()] - rank)
+                                                 : std::nullopt,
+                 holders[rank] > 1});
+        }
+    }
+    // Within a tie, the order of the ids would give them away.
+    std::ranges::sort(ranking.rows, {},
+                      [](const PublicRow& row) { return std::tie(row.rank, row.name); });
+    return ranking;
+}
+
+Json public_row_json(const PublicRow& row, const PublicRanking& ranking) {
+    const double speed = row.speed.gevals_per_second;
+    return {{"device", ranking.standings.devices()},
+            {"rank", row.rank},
+            {"name", row.name},
+            {"gevals_per_second", speed},
+            {"uncertainty", row.speed.uncertainty},
+            {"share_of_yardstick", speed / ranking.yardstick_speed},
+            {"speed_up", speed / ranking.naive.gevals_per_second},
+            {"bonus", or_null(row.bonus)},
+            {"places_gained", or_null(row.places_gained)}};
+}
+
+Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
+    const double speed = row.speed.gevals_per_second;
+    const int gained = row.places_gained.value_or(0);
+    return {{"rank", std::to_string(row.rank)},
+            {"tie", row.is_tied ? "=" : ""},
+            {"name", printable(row.name)},
+            {"move", !row.places_gained && ranking.was_published ? "new"
+                     : gained == 0                               ? ""
+                                   : fmt::format("{}{}", gained > 0 ? "▲" : "▼", std::abs(gained))},
+            {"move_style", gained < 0 ? "down" : "up"},
+            {"key", fmt::format("{:.6g}", speed)},
+            {"speed", speed_text(speed)},
+            {"uncertainty", fmt::format("{:.2f}", 100 * row.speed.uncertainty)},
+            {"share", fmt::format("{:.0f}", 100 * speed / ranking.yardstick_speed)},
+            {"speed_up", speed_text(speed / ranking.naive.gevals_per_second)},
+            {"bonus", points_text(row.bonus)}};
+}
+
+std::string field_chart(const PublicRanking& ranking, const Site& site) {
+    const Standings& standings = ranking.standings;
+    std::vector<Bar> bars;
+    const auto add = [&](const std::string& label, double speed, bool stands_out = false) {
+        bars.push_back({label, speed, speed_text(speed), stands_out});
+    };
+    const auto machine = site.machines.find(standings.devices());
+    const bool is_gpu = machine != site.machines.end() && machine->second.target == Target::gpu;
+    for (const auto& [name, device, speed] : site.references) {
+        const bool is_the_yardstick = name == (is_gpu ? "gpu-tuned" : "cpu-parallel");
+        if (machine != site.machines.end() && !is_the_yardstick &&
+            (is_on(standings, device) || (is_gpu && name.starts_with("cpu")))) {
+            add(name, speed);
+        }
+    }
+    const bool has_no_references = bars.empty();
+    for (const ReferenceSpeed& step : site.lecture) {
+        if (has_no_references && step.gevals_per_second < 2 * ranking.yardstick_speed) {
+            add(fmt::format("the lecture's {} step", step.name), step.gevals_per_second);
+        }
+    }
+    add("the yardstick", ranking.yardstick_speed);
+    const double full = standings.venues.size() == 1 ? standings.venues.front().scale.full : 0;
+    if (full > 0) {
+        add("full points (the dashed line)", full, true);
+    }
+    std::ranges::sort(bars, std::greater{}, &Bar::value);
+    std::vector<double> dots(ranking.rows.size());
+    std::ranges::transform(ranking.rows, dots.begin(),
+                           [](const PublicRow& row) { return row.speed.gevals_per_second; });
+    return bar_chart("The class's speeds against the references", bars, dots, full);
+}
+
+Json facts_json(const std::vector<Fact>& facts) {
+    Json list = Json::array();
+    for (const auto& [label, text] : facts) {
+        if (!text.empty()) {
+            list.push_back({{"label", label}, {"text", printable(text)}});
+        }
+    }
+    return list;
+}
+
+Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
+    const Standings& standings = ranking.standings;
+    const std::vector<Milestone> milestones = progress_of(standings, site);
+    const Machine machine = site.machines.contains(standings.devices())
+                                ? site.machines.at(standings.devices())
+                                : Machine{};
+    Json json{
+        {"devices",
+         printable(standings.devices()) + (standings.venues.size() > 1 ? ", speeds added up" : "")},
+        {"has_bonus", &standings == site.rankings.data()},
+        {"figures", facts_json({{"Gevals/s, the fastest",
+                                 speed_text(ranking.rows.front().speed.gevals_per_second)},
+                                {"Gevals/s, the median", speed_text(milestones.back().median)},
+                                {"Gevals/s, the yardstick", speed_text(ranking.yardstick_speed)},
+                                {"in the ranking", std::to_string(ranking.rows.size())}})},
+        {"field_chart", field_chart(ranking, site)},
+        {"progress_chart", progress_chart(milestones)},
+        {"legend",
+         fmt::format("Speeds within {:.1f}% tie (=). ▲ and ▼ are places since the last "
+                     "publication. The speed-up is over the naive CPU code, at {} Gevals/s {}.",
+                     100 * standings.tie_tolerance, speed_text(ranking.naive.gevals_per_second),
+                     ranking.naive.device.empty() ? "in the lecture"
+                                                  : "on " + printable(ranking.naive.device))},
+        {"facts", facts_json({{"Driver", machine.driver},
+                              {"Compiler", machine.compiler},
+                              {"Flags", machine.flags}})}};
+    for (const PublicRow& row : ranking.rows) {
+        json["rows"].push_back(row_for_page(row, ranking));
+    }
+    return json;
+}
+
+} // namespace
+
+std::map<std::string, std::string> public_files(const Site& site) {
+    const bool is_final = site.rankings.front().frozen_at.has_value();
+    const std::string date = site.rubric.calendar.text(site.published_at);
+    Json page{{"title", printable(site.title)},
+              {"status", is_final ? "Final" : "Provisional"},
+              {"date", date},
+              {"rankings", Json::array()},
+              {"method", facts_json(site.method)}};
+    Json rows = Json::array();
+    for (const Standings& standings : site.rankings) {
+        const PublicRanking ranking = public_ranking(standings, site);
+        if (!ranking.rows.empty()) {
+            page["rankings"].push_back(ranking_for_page(ranking, site));
+        }
+        for (const PublicRow& row : ranking.rows) {
+            rows.push_back(public_row_json(row, ranking));
+        }
+    }
+    return {
+        {"index.html", render_page(public_page_template, page, Audience::everyone)},
+        {"ranking.json",
+         json_text(
+             {{"title", site.title}, {"published", date}, {"final", is_final}, {"rows", rows}}, 2) +
+             '\n'},
+        {"ranking.csv",
+         for_spreadsheets(objects_as_csv(public_row_json({}, {site.rankings.front()}), rows))},
+        // Otherwise a web server might list the private pages.
+        {"private/index.html",
+         render_page("{{{head}}}<p>Ask your instructor for your address.</p></html>\n",
+                     {{"title", "Private"}}, Audience::one_reader)}};
+}
+
+PublishedRanks published_ranks(const Site& site) {
+    PublishedRanks ranks;
+    for (const Standings& standings : site.rankings) {
+        for (const Standing& row : standings.rows) {
+            if (site.shows(row)) {
+                ranks[standings.devices()][row.student()] = row.rank.value_or(0);
+            }
+        }
+    }
+    return ranks;
+}
+
+} // namespace espgrade

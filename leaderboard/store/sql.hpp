@@ -1,0 +1,55 @@
+// What the files that make up the Store share.
+#pragma once
+
+#include "leaderboard/records/record_json.hpp"
+#include "leaderboard/store/store.hpp"
+#include "leaderboard/store/store_error.hpp"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <nlohmann/json.hpp>
+#include <sqlite3.h>
+
+namespace espgrade {
+
+using SQLite::Database;
+using SQLite::Statement;
+
+template <class... Values>
+Statement bound_statement(Database& database, const char* sql, const Values&... values) {
+    Statement statement(database, sql);
+    [[maybe_unused]] int position = 0;
+    (statement.bind(++position, values), ...);
+    return statement;
+}
+
+template <class... Values>
+std::int64_t insert_row(Database& database, const char* sql, const Values&... values) {
+    bound_statement(database, sql, values...).exec();
+    return database.getLastInsertRowid();
+}
+
+template <class Enum> Enum stored_enum(const SQLite::Column& column) {
+    return required_enum<Enum>(column.getString());
+}
+
+StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error);
+
+template <class Work> auto Store::transact(Access access, Work work) {
+    const std::scoped_lock lock(mutex_);
+    try {
+        SQLite::Transaction transaction(*database_, access == Access::write
+                                                        ? SQLite::TransactionBehavior::IMMEDIATE
+                                                        : SQLite::TransactionBehavior::DEFERRED);
+        auto value = work(*database_);
+        transaction.commit();
+        return value;
+    } catch (const SQLite::Exception& error) {
+        throw explained(path_, error);
+    } catch (const Json::exception& error) {
+        throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
+    } catch (const std::out_of_range& error) {
+        throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,78 @@
+// What the published site needs to remember.
+#include "leaderboard/store/sql.hpp"
+
+namespace espgrade {
+
+std::vector<ReferenceSpeed> Store::reference_speeds() {
+    return transact(Access::read, [](Database& database) {
+        std::vector<ReferenceSpeed> speeds;
+        Statement row(database,
+                      "SELECT name, device, gevals_per_second, max(id) FROM reference_speeds "
+                      "GROUP BY name, device ORDER BY max(id)");
+        while (row.executeStep()) {
+            speeds.push_back({row.getColumn(0).getString(), row.getColumn(1).getString(),
+                              row.getColumn(2).getDouble()});
+        }
+        return speeds;
+    });
+}
+
+void Store::add_reference_speeds(const std::vector<ReferenceSpeed>& speeds) {
+    transact(Access::write, [&](Database& database) {
+        for (const auto& [name, device, speed] : speeds) {
+            insert_row(database, "INSERT INTO reference_speeds VALUES (NULL, ?, ?, ?)", name,
+                       device, speed);
+        }
+        return true;
+    });
+}
+
+std::vector<std::pair<std::string, Alias>> Store::aliases() {
+    return transact(Access::read, [](Database& database) {
+        std::vector<std::pair<std::string, Alias>> all;
+        Statement row(database, "SELECT student, pseudonym, page FROM aliases ORDER BY rowid");
+        while (row.executeStep()) {
+            all.emplace_back(row.getColumn(0).getString(),
+                             Alias{row.getColumn(1).getString(), row.getColumn(2).getString()});
+        }
+        return all;
+    });
+}
+
+void Store::add_aliases(const std::map<std::string, Alias>& aliases) {
+    transact(Access::write, [&](Database& database) {
+        for (const auto& [student, alias] : aliases) {
+            insert_row(database, "INSERT INTO aliases VALUES (?, ?, ?)", student, alias.pseudonym,
+                       alias.page);
+        }
+        return true;
+    });
+}
+
+PublishedRanks Store::last_published_ranks() {
+    return transact(Access::read, [](Database& database) {
+        PublishedRanks ranks;
+        Statement row(database, "SELECT devices, student, rank FROM published_ranks "
+                                "WHERE publication = (SELECT max(id) FROM publications)");
+        while (row.executeStep()) {
+            ranks[row.getColumn(0).getString()][row.getColumn(1).getString()] =
+                row.getColumn(2).getInt();
+        }
+        return ranks;
+    });
+}
+
+void Store::add_publication(const PublishedRanks& ranks, UnixTime now) {
+    transact(Access::write, [&](Database& database) {
+        const auto id = insert_row(database, "INSERT INTO publications VALUES (NULL, ?)", now);
+        for (const auto& [devices, by_student] : ranks) {
+            for (const auto& [student, rank] : by_student) {
+                insert_row(database, "INSERT INTO published_ranks VALUES (?, ?, ?, ?)", id, devices,
+                           student, rank);
+            }
+        }
+        return id;
+    });
+}
+
+} // namespace espgrade

@@ -1,0 +1,113 @@
+// Each reader gets damaged copies of a good input, and has to read them or refuse them properly.
+// ESPGRADE_FUZZ_ROUNDS asks for more of them.
+#include "harness/course/course_file.hpp"
+#include "harness/course/time_text.hpp"
+#include "harness/dispatch/bundle.hpp"
+#include "harness/intake/delivery.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/tables/grade_template.hpp"
+#include "harness/tables/imports.hpp"
+#include "reference/random.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/zip.hpp"
+
+#include <gtest/gtest.h>
+
+namespace espgrade::test {
+namespace {
+
+std::string damaged(std::string bytes, Random& random) {
+    using namespace std::string_view_literals;
+    constexpr std::string_view awkward = "\0\xff\xc2\xa0\r\n\t\",;:.-_/=e9 "sv;
+    for (std::size_t edits = 1 + random.below(4); edits > 0 && !bytes.empty(); --edits) {
+        const std::size_t at = random.below(bytes.size());
+        const std::size_t length = 1 + random.below(12);
+        switch (random.below(4)) {
+        case 0:
+            bytes[at] = static_cast<char>(random.below(256));
+            break;
+        case 1:
+            bytes.insert(at, random.below(2) == 0 ? 1 : length,
+                         awkward[random.below(awkward.size())]);
+            break;
+        case 2:
+            bytes.erase(at, length);
+            break;
+        default:
+            bytes.insert(at, bytes.substr(random.below(bytes.size()), length));
+        }
+    }
+    return bytes;
+}
+
+void fuzz(const std::string& name, const std::string& good,
+          const std::function<void(const fs::path&)>& read) {
+    const std::string asked = environment_variable("ESPGRADE_FUZZ_ROUNDS");
+    const Desk desk;
+    desk.write(name, good);
+    ASSERT_NO_THROW(read(desk / name));
+    Random random(1);
+    for (int round = asked.empty() ? 400 : std::stoi(asked); round > 0; --round) {
+        const std::string bytes = damaged(good, random);
+        desk.write(name, bytes);
+        try {
+            read(desk / name);
+        } catch (const InputError& error) {
+            ASSERT_STRNE(error.what(), "");
+        } catch (const std::exception& error) {
+            FAIL() << error.what() << " on " << testing::PrintToString(bytes);
+        }
+    }
+}
+
+TEST(Fuzz, Tables) {
+    const Roster roster({{"1", "1", "Jan Novák", "a@example.org"}});
+    for (const auto& [dialect, good] :
+         {std::pair(Dialect::moodle,
+                    "Identifier,\"Full name\",Grade,\"Maximum Grade\",time,points\r\n\"Participant "
+                    "5\",\"Jan Novák\",,\"50,0\",\"Sunday, 21 March 2027, 6:00 PM\",3\r\n"),
+          {Dialect::canvas, "Student,ID,Section,P (1)\nPoints Possible,,,5\n\"Novák, Jan\",7,A,\n"},
+          {Dialect::is, "1:2:Novák:Jan:FI:zk:abc:*3\n"}}) {
+        fuzz("list.csv", good, [&, kind = dialect](const fs::path& path) {
+            fill_template(path, kind, "", {ExportPart::final, {{"1", 2.5}}}, roster);
+            const StudentTable table = StudentTable::read(path);
+            people_in(table, roster);
+            if (kind == Dialect::moodle) {
+                times_in(table, roster, {});
+                exam_attempts_in(table, roster, {});
+            }
+        });
+    }
+}
+
+TEST(Fuzz, Archives) {
+    fuzz("class.zip",
+         zip_of({{"A_1_assignsubmission_file/a.zip", zip_of({{"kernel.cu", "#include \"u.h\""}})},
+                 {"b_LATE_2_3_kernel.cu", "x"},
+                 {"c/kernel.cu", "y"}}),
+         [](const fs::path& path) { read_delivery({{path}}, default_course(Track::cuda), {}); });
+}
+
+TEST(Fuzz, Molecules) {
+    fuzz("m.pqr", "ATOM 1 N ALA A 1 -51.730-160.850 3.0e1 0.5 1.5\nEND\n", read_molecule);
+}
+
+TEST(Fuzz, CourseFiles) {
+    fuzz(course_file_name,
+         tiny_course("cpu", "time_zone = 'UTC'\n[bonus]\ndeadline = 2027-03-21 "
+                            "18:00:00\n[[machines]]\ndevice = 'a'"),
+         [](const fs::path& path) { read_course(path.parent_path()); });
+}
+
+TEST(Fuzz, Bundles) {
+    const Desk desk;
+    write_bundle(desk / "job", {"name",
+                                "secret",
+                                {{course_file_name, ""}},
+                                {},
+                                {{1, "a", {{"k.cu", "x"}}, {"memcheck"}}}});
+    fuzz("job", desk.read("job"), read_bundle);
+}
+
+} // namespace
+} // namespace espgrade::test

@@ -1,0 +1,99 @@
+#include "harness/course/time_text.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/tables/imports.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade {
+namespace {
+
+std::vector<Person> people_from(std::string_view bytes, const Roster& roster = {}) {
+    return people_in({decode_text(bytes, "list"), "list"}, roster);
+}
+
+TEST(Tables, ReadARosterHoweverItWasSaved) {
+    using namespace std::string_literals;
+    for (
+        const std::string& bytes :
+        {"id,name,completion\n007,\"Dvořák, Jan\",colloquium\n"s,
+         "\xef\xbb\xbfPV197;;\r\n;;\r\nCompletion;NAME;Id\r\n Colloquium ;Dvořák, Jan;007\r\n;;\r\n"s,
+         "sep=\t\nid\tname\tcompletion\n=\"007\"\tDvo\xf8\xe1k, Jan\tk"s}) {
+        const std::vector<Person> people = people_from(bytes);
+        ASSERT_EQ(people.size(), 1);
+        EXPECT_EQ(people[0].student, "007");
+        EXPECT_EQ(people[0].name, "Dvořák, Jan");
+        EXPECT_EQ(people[0].completion, Completion::colloquium);
+    }
+}
+
+TEST(Tables, FindOneStudentInEachCourseSystemsList) {
+    const Roster roster(people_from("id,name,email\n007,Jan Dvořák,jd@example.org\n8,Eva Malá,\n"));
+    for (const char* list : {"Student,ID,SIS User ID,Section,Project (5)\nPoints "
+                             "Possible,,,,50\n\"Dvořák, Jan\",91,,A,\n",
+                             "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant "
+                             "5,J. D.,JD@example.org,,50\n",
+                             "Identifikátor,Celý název,Stav,Známka,Nejvyšší,Lze "
+                             "měnit,Změněno\nÚčastník 5,Jan Dvořák,x,,\"50,00\",Ano,-\n",
+                             "7:1:Dvořák:Jan:FI:zk:abc:\n"}) {
+        const std::vector<Person> people = people_from(list, roster);
+        ASSERT_EQ(people.size(), 1) << list;
+        EXPECT_EQ(people[0].student, "007") << list;
+    }
+    EXPECT_EQ(people_from("id,name\n9,Jan Dvořák\n", roster)[0].student, "9");
+}
+
+TEST(Tables, NameEachBadRow) {
+    for (const auto& [text, cause] :
+         {std::pair("id,name\n1,A\n\n1,B\n,C",
+                    "Line 4: 1 is on line 2 too. Line 5: its id is empty"),
+          {"id,completion\n1,maybe", "Line 2: the completion 'maybe'"},
+          {"id,name\n1,Novák, Jan", "Line 2: it has more cells"},
+          {"id,name\n1,\"A\n2,B", "Line 2: a quotation mark"},
+          {"1,A\n2,B", "no row is a header"},
+          {"id,name", "lists nobody"}}) {
+        EXPECT_THAT([input = text] { people_from(input); },
+                    testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
+    }
+}
+
+TEST(Tables, ReadExamPoints) {
+    const Roster roster(people_from("id,name\n007,Jan\n8,Eva\n"));
+    const auto attempts = [&](const char* text) {
+        return exam_attempts_in({text, "exam"}, roster, {});
+    };
+    EXPECT_THAT(attempts("Points;ID\n12,5;7\n;8\n"), testing::ElementsAre(std::pair("007", 12.5)));
+    for (const char* text : {"id,points\n8,51", "id,points\n8,nan", "id,points\n9,1",
+                             "id,points\n8,12,5", "id,name\n8,Eva"}) {
+        EXPECT_THROW(attempts(text), InputError) << text;
+    }
+}
+
+TEST(Times, AreReadAsPeopleAndCourseSystemsWriteThem) {
+    const Calendar prague = Calendar::of_zone("Europe/Prague").value_or(Calendar());
+    for (const char* text :
+         {"2027-03-21 18:00", "2027-03-21T17:00:00.123Z", "2027-03-21T10:00:00-07:00",
+          "21. 3. 2027 18:00", "Sunday, 21 March 2027, 6:00 PM", "Sunday, March 21, 2027, 6:00 pm",
+          "neděle, 21. března 2027, 18.00"}) {
+        EXPECT_EQ(parse_time(text, prague), 1'805'648'400) << text;
+    }
+    EXPECT_EQ(prague.text(parse_time("2027-07-01", prague)), "2027-07-01 23:59:59 CEST");
+    for (const char* text : {"2027-02-30", "2027-03-21 25:00", "3/4/2027", "soon", ""}) {
+        EXPECT_THROW(parse_time(text, prague), InputError) << text;
+    }
+    EXPECT_FALSE(Calendar::of_zone("Europe/Prag"));
+}
+
+TEST(Times, CountDaysByTheClocksAcrossSummerTime) {
+    const Calendar prague = Calendar::of_zone("Europe/Prague").value_or(Calendar());
+    const auto late = [&](const char* deadline, const char* time) {
+        return prague.days_late(parse_time(deadline, prague), parse_time(time, prague));
+    };
+    EXPECT_EQ(late("2027-03-27", "2027-03-27 23:59:59"), 0);
+    EXPECT_EQ(late("2027-03-27", "2027-03-28 00:00"), 1);
+    EXPECT_EQ(late("2027-03-27", "2027-03-29 00:00"), 2);
+    EXPECT_EQ(late("2027-10-30", "2027-10-31 23:59"), 1);
+}
+
+} // namespace
+} // namespace espgrade

@@ -1,0 +1,185 @@
+#include "leaderboard/rubric/close_ranks.hpp"
+#include "leaderboard/rubric/standings.hpp"
+
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <random>
+
+namespace espgrade {
+namespace {
+
+constexpr UnixTime one_day = UnixTime{24} * 3600;
+
+/// A speed of 0 is a wrong answer.
+struct Attempt {
+    int student = 0;
+    int speed = 0;
+    int day = 0;
+};
+
+History history_of(const std::vector<Attempt>& attempts) {
+    History history;
+    history.yardstick_speeds[{"gpu", ""}] = {1000};
+    for (const auto& [student, speed, day] : attempts) {
+        const auto id = std::ssize(history.submissions) + 1;
+        ResultSummary result{
+            id, speed > 0 ? Verdict::accepted : Verdict::wrong_answer, Target::gpu, {"gpu", ""}};
+        result.measurement =
+            speed > 0 ? std::optional(Measurement{{1.0 * speed}, 1, true}) : std::nullopt;
+        history.submissions.push_back(
+            {id, std::to_string(student), "", 0, {result}, {{day * one_day}}});
+    }
+    return history;
+}
+
+std::map<std::string, Standing> rows_of(const History& history, Rubric rubric = {},
+                                        const Scope& scope = {{{"gpu", ""}}}) {
+    rubric.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}};
+    std::map<std::string, Standing> rows;
+    for (const Standing& row : standings_in(scope, history, rubric).rows) {
+        rows[row.student()] = row;
+    }
+    return rows;
+}
+
+/// Speeds bunch, as good kernels' do, so that ties are common.
+Attempt any_attempt() {
+    return {
+        *rc::gen::inRange(0, 6),
+        *rc::gen::oneOf(rc::gen::just(0), rc::gen::inRange(400, 1100), rc::gen::inRange(735, 760)),
+        *rc::gen::inRange(0, 20)};
+}
+
+std::vector<Attempt> any_class() {
+    return *rc::gen::nonEmpty(
+        rc::gen::resize(14, rc::gen::container<std::vector<Attempt>>(
+                                rc::gen::resize(100, rc::gen::exec(any_attempt)))));
+}
+
+class Promises : public testing::Test {
+protected:
+    Promises() { setenv("RC_PARAMS", "seed=2027 max_success=1000", 0); }
+};
+
+TEST_F(Promises, HandingInAgainNeverLowersPoints) {
+    EXPECT_TRUE(rc::check([] {
+        std::vector<Attempt> attempts = any_class();
+        const std::string student = std::to_string(attempts.front().student);
+        const Standing before = rows_of(history_of(attempts)).at(student);
+        attempts.push_back(*rc::gen::resize(100, rc::gen::exec(any_attempt)));
+        attempts.back().student = attempts.front().student;
+        const Standing after = rows_of(history_of(attempts)).at(student);
+        for (const Part part : all_parts) {
+            RC_ASSERT(after.points(part).value_or(-1) >= before.points(part).value_or(0));
+        }
+    }));
+}
+
+TEST_F(Promises, AFasterEntryNeverRanksLowerOrEarnsLess) {
+    EXPECT_TRUE(rc::check([] {
+        const auto rows =
+            rows_of(history_of(any_class()),
+                    {.bonus_rule = *rc::gen::element(BonusRule::proportional, BonusRule::by_rank)});
+        for (const auto& [one, fast] : rows) {
+            for (const auto& [other, slow] : rows) {
+                if (fast.rank && slow.rank &&
+                    fast.speed().value_or(Speed{}).gevals_per_second >=
+                        slow.speed().value_or(Speed{}).gevals_per_second) {
+                    RC_ASSERT(*fast.rank <= *slow.rank);
+                    RC_ASSERT(fast.points(Part::bonus).value_or(-1) >=
+                              slow.points(Part::bonus).value_or(0));
+                }
+            }
+        }
+    }));
+}
+
+TEST_F(Promises, TheOrderOfImportDoesNotMatter) {
+    EXPECT_TRUE(rc::check([] {
+        std::vector<Attempt> attempts = any_class();
+        const auto before = rows_of(history_of(attempts));
+        std::ranges::shuffle(attempts, std::mt19937(*rc::gen::arbitrary<unsigned>()));
+        for (const auto& [student, row] : rows_of(history_of(attempts))) {
+            RC_ASSERT(row.earned.values == before.at(student).earned.values &&
+                      row.rank == before.at(student).rank);
+        }
+    }));
+}
+
+TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
+    EXPECT_TRUE(rc::check([] {
+        std::vector<Attempt> attempts = any_class();
+        const History open = history_of(attempts);
+        const auto before = rows_of(open);
+        const Decision freeze{.kind = DecisionKind::freeze,
+                              .field = field_of(standings_in(
+                                  Setup{"gpu", ""}, open,
+                                  {.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}}}))};
+        attempts.push_back({0, 5000, 1});
+        History changed = history_of(attempts);
+        changed.yardstick_speeds.begin()->second = {2000};
+        changed.decisions = {freeze, {.kind = DecisionKind::exclude, .student = "1"}};
+        const auto after = rows_of(changed);
+        RC_ASSERT(after.at("0").rank == 1 && after.at("0").points(Part::bonus) == 20 &&
+                  !after.at("1").rank);
+        for (const auto& [student, row] : before) {
+            RC_ASSERT(student <= "1" || (row.earned.values == after.at(student).earned.values &&
+                                         row.rank == after.at(student).rank));
+        }
+    }));
+}
+
+TEST(Standings, EachPartTakesItsBestSubmissionAfterPenalties) {
+    const Standing row = rows_of(history_of({{0, 100, 5}, {0, 625, 10}, {0, 900, 16}})).at("0");
+    EXPECT_EQ(row.points(Part::working), 25);
+    EXPECT_EQ(row.points(Part::efficient), 13); // 25 less six days beats 12.5.
+    EXPECT_EQ(row.points(Part::bonus), 10);
+    EXPECT_EQ(row.ranked_speed, 625);
+}
+
+TEST(Standings, OnSeveralMachinesTheLowestScoreAndTheSumOfSpeedsCount) {
+    History history = history_of({{0, 1000, 0}, {1, 800, 0}, {2, 900, 0}});
+    history.yardstick_speeds[{"old", ""}] = {100};
+    for (const auto& [index, speed] : {std::pair(0, 50.0), {1, 60.0}}) {
+        history.submissions[index].results.push_back(
+            {9, Verdict::accepted, Target::gpu, {"old", ""}, Measurement{{speed}}});
+    }
+    auto rows = rows_of(history, {.machines = {{"b", "OLD", {.full_speed = 60}}}},
+                        {{{"gpu", ""}, {"old", ""}}});
+    EXPECT_EQ(rows["0"].points(Part::efficient), 12.5);
+    EXPECT_EQ(rows["0"].points(Part::bonus), 10);
+    EXPECT_EQ(rows["1"].points(Part::efficient), 25);
+    EXPECT_EQ(rows["1"].points(Part::bonus), 16.4); // 20 × 860 / 1050
+    EXPECT_TRUE(rows["2"].provisional);
+    EXPECT_EQ(rows["2"].points(Part::bonus), std::nullopt);
+}
+
+TEST(CloseRanks, AreTimedAgainUnlessTheyWereTimedTogether) {
+    History history = history_of({{0, 1000, 0}, {1, 995, 0}, {2, 500, 0}});
+    const auto unsettled = [&] {
+        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, history, {}));
+    };
+    EXPECT_THAT(unsettled(), testing::IsEmpty());
+    history.submissions[1].results[0].measurement = {{995}, 2, true};
+    EXPECT_THAT(unsettled(), testing::ElementsAre(testing::Key(1), testing::Key(2)));
+    history.submissions[1].results[0].measurement = {{995}, 2, true, one_day};
+    EXPECT_EQ(unsettled().size(), 3);
+}
+
+TEST(FinalGrade, RoundsHalfUpAndLetsTheBonusImproveButNotPass) {
+    const auto word = [](double project, double bonus, std::optional<double> exam,
+                         Completion completion = Completion::exam) {
+        return final_grade(project, bonus, exam, completion, {}).value_or(FinalGrade{"?"}).word;
+    };
+    EXPECT_EQ(word(50, 20, 15.4), "F");
+    EXPECT_EQ(word(50, 0, 15.5), "E");
+    EXPECT_EQ(word(50, 20, 15.5), "B");
+    EXPECT_EQ(word(50, 0, 41.5), "A");
+    EXPECT_EQ(word(50, 20, std::nullopt), "?");
+    EXPECT_EQ(word(49.5, 0, std::nullopt, Completion::colloquium), "pass");
+    EXPECT_EQ(word(49.4, 20, 50, Completion::colloquium), "fail");
+}
+
+} // namespace
+} // namespace espgrade

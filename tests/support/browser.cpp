@@ -1,0 +1,78 @@
+#include "tests/support/browser.hpp"
+
+#include "harness/support/text.hpp"
+
+#include <sys/stat.h>
+
+namespace espgrade::test {
+
+Browser::Browser() {
+    mkfifo((desk_ / "to").c_str(), 0600);
+    mkfifo((desk_ / "from").c_str(), 0600);
+    process_.emplace(
+        Words{"sh", "-c",
+              "exec chromium --headless --no-sandbox --disable-gpu --no-first-run "
+              "--disable-background-networking --disable-component-update --no-proxy-server "
+              "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile "
+              "--remote-debugging-pipe 3<to 4>from"},
+        desk_ / "");
+    to_.open(desk_ / "to");
+    from_.open(desk_ / "from");
+    const Json target = send("Target.createTarget", {{"url", "about:blank"}});
+    session_ =
+        send("Target.attachToTarget", {{"targetId", target.at("targetId")}, {"flatten", true}})
+            .at("sessionId");
+    for (const std::string domain : {"Page", "Runtime", "Log", "Network"}) {
+        send(domain + ".enable");
+    }
+}
+
+Browser::~Browser() {
+    to_.close(); // That ends it.
+    process_->wait();
+}
+
+Json Browser::receive() {
+    std::string text;
+    std::getline(from_, text, '\0');
+    Json message = Json::parse(text);
+    const std::string event = message.value("method", "");
+    has_loaded_ |= event == "Page.loadEventFired";
+    if (event == "Network.requestWillBeSent") {
+        requests.push_back(message["params"]["request"]["url"]);
+    } else if (contains(" Runtime.exceptionThrown Runtime.consoleAPICalled Log.entryAdded "
+                        "Page.javascriptDialogOpening ",
+                        ' ' + event + ' ')) {
+        complaints.push_back(text);
+    }
+    return message;
+}
+
+Json Browser::send(const std::string& method, const Json& parameters) {
+    Json command{{"id", ++last_id_}, {"method", method}, {"params", parameters}};
+    if (!session_.empty()) {
+        command["sessionId"] = session_;
+    }
+    to_ << command.dump() << '\0' << std::flush;
+    for (;;) {
+        if (const Json message = receive(); message.value("id", 0) == last_id_) {
+            return message.at("result");
+        }
+    }
+}
+
+void Browser::open(const fs::path& page) {
+    has_loaded_ = false;
+    send("Page.navigate", {{"url", "file://" + page.string()}});
+    while (!has_loaded_) {
+        receive();
+    }
+}
+
+Json Browser::evaluate(const std::string& expression) {
+    return send("Runtime.evaluate", {{"expression", expression}, {"returnByValue", true}})
+        .at("result")
+        .value("value", Json());
+}
+
+} // namespace espgrade::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tests/support/program.hpp"
+
+#include <fstream>
+
+namespace espgrade::test {
+
+/// Headless Chromium, driven over its DevTools pipe. It can resolve no host name.
+class Browser {
+public:
+    Browser();
+    Browser(const Browser&) = delete;
+    Browser& operator=(const Browser&) = delete;
+    ~Browser();
+
+    void open(const fs::path& page);
+    Json evaluate(const std::string& expression);
+    /// Gives the command's result.
+    Json send(const std::string& method, const Json& parameters = Json::object());
+
+    std::vector<std::string> requests;
+    std::vector<std::string> complaints; ///< Exceptions, dialogues and the console's lines.
+
+private:
+    Json receive();
+
+    Desk desk_;
+    std::optional<Child> process_;
+    std::ofstream to_;
+    std::ifstream from_;
+    std::string session_;
+    int last_id_ = 0;
+    bool has_loaded_ = false;
+};
+
+} // namespace espgrade::test

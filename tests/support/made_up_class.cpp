@@ -1,0 +1,33 @@
+#include "tests/support/made_up_class.hpp"
+
+#include "harness/course/course_file.hpp"
+#include "harness/intake/sources.hpp"
+#include "harness/support/digest.hpp"
+
+namespace espgrade::test {
+
+Result timed_result(const Desk& desk, double gevals_per_second, const std::string& device) {
+    return {
+        Verdict::accepted,
+        "Right on every case.",
+        {Target::gpu, {device, settings_digest(read_course(desk / ""))}, "580", "nvcc 13", "-O3"},
+        {},
+        {{"timed", gevals_per_second * 1e9, 0, 1}}};
+}
+
+void add_judged(const Desk& desk, const std::string& student, const Result& result,
+                std::optional<UnixTime> time) {
+    Store store(desk / database_file_name);
+    const std::string unique = std::to_string(fresh_seed());
+    Submission submission =
+        make_submission(student, {{"kernel.cu", "int secret_source[" + unique + "];"}}, unix_now());
+    submission.time.at = time;
+    store.add_harvest({unique,
+                       unix_now(),
+                       SeriesOrder::interleaved,
+                       {{{"timed", 1e12, 0, 1}}},
+                       {{store.add_submissions({submission}).front(), result}}},
+                      unix_now());
+}
+
+} // namespace espgrade::test

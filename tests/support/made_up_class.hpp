@@ -1,0 +1,17 @@
+// Classes whose speeds are given, not measured, for testing what is derived from them.
+#pragma once
+
+#include "leaderboard/store/store.hpp"
+#include "tests/support/program.hpp"
+
+namespace espgrade::test {
+
+/// Accepted on a GPU called `device`, under the desk's course.toml.
+Result timed_result(const Desk& desk, double gevals_per_second,
+                    const std::string& device = "Test GPU");
+
+/// Stores one more submission with its result, and a yardstick of 1000 Gevals/s.
+void add_judged(const Desk& desk, const std::string& student, const Result& result,
+                std::optional<UnixTime> time = {});
+
+} // namespace espgrade::test
