@@ -13,8 +13,6 @@
 namespace espgrade {
 namespace {
 
-constexpr const char* public_secret = "public";
-
 Course course_for(const CheckOptions& options, Track track) {
     if (!options.course.empty()) {
         Course course = read_course(options.course);
@@ -110,7 +108,7 @@ Exit run_check(const CheckOptions& options) {
         }
         tell(fmt::format("Checking {} on: {}", options.file.string(),
                          platform.machine.setup.device));
-        Examiner examiner(platform, course, public_secret, Purpose::self_check, {tell});
+        Examiner examiner(platform, course, Seeds{}, Purpose::self_check, {tell});
         result =
             only_case ? check_one_case(examiner, sources, *only_case) : examiner.examine(sources);
         if (const auto yardstick = examiner.yardstick_speed();

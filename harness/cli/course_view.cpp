@@ -14,9 +14,18 @@ namespace {
 
 /// Current settings come first, unless nothing but the emulator has judged under them.
 std::vector<Setup> candidate_setups(const History& history, const std::string& settings) {
+    std::set<Setup> real;
+    for (const SubmissionHistory& submission : history.submissions) {
+        for (const ResultSummary& result : submission.results) {
+            if (result.target != Target::emulated && judges_student(result.verdict) &&
+                result.verdict != Verdict::missing) {
+                real.insert(result.setup);
+            }
+        }
+    }
     std::vector<Setup> setups = setups_by_precedence(history);
     std::ranges::stable_sort(setups, {}, [&](const Setup& setup) {
-        return std::pair(!history.yardstick_speeds.contains(setup), setup.settings != settings);
+        return std::pair(!real.contains(setup), setup.settings != settings);
     });
     return setups;
 }

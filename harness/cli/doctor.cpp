@@ -28,7 +28,7 @@ Exit run_doctor(const PlatformChoice& choice) {
     for (const Track track : {Track::cpu, Track::cuda}) {
         const Course course = default_course(track);
         const Platform platform(course, choice);
-        Oracle oracle(platform, course, "doctor");
+        Oracle oracle(platform, course);
         const Bench bench{platform, course, oracle};
         const auto test = [&](std::string_view subject, Probe* probe) {
             is_fit &= passes(bench, fmt::format("{} {}", name_of(track), subject), probe);

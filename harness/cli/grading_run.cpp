@@ -79,7 +79,7 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
         Dispatcher(folder, *runner, tell).judge({platform.target(), platform.machine.setup.device});
         pending = pending_on(platform.machine, folder.store.history());
     }
-    Batch batch(platform, folder.course, folder.store, folder.store.secret(), options.cores(),
+    Batch batch(platform, folder.course, folder.store, seeds_of(folder.store), options.cores(),
                 progress_lines(pending.size()));
     batch.judge(pending);
     batch.settle_ranks();

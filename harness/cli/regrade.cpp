@@ -32,7 +32,7 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     Store& store = copy ? *copy : view.store;
     store.add_harvest(harvest, unix_now());
     if (options.apply) {
-        Batch(platform, view.course, store, store.secret(), run.cores(),
+        Batch(platform, view.course, store, seeds_of(store), run.cores(),
               progress_lines(submissions.size()))
             .settle_ranks();
     }

@@ -2,6 +2,8 @@
 
 #include "leaderboard/records/named_enum.hpp"
 
+// toml++ asserts on some bad input, such as "[=]", just before it would report it.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <string>

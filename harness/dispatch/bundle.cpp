@@ -79,7 +79,7 @@ void require_agreeing_yardsticks(Harvest& harvest, const History& history, doubl
 Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory> submissions,
                    SeriesOrder order) {
     Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()),
-                  folder.store.secret(),
+                  seeds_of(folder.store),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
     for (const fs::path& molecule : folder.course.molecule_files) {
@@ -93,10 +93,13 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
 }
 
 void write_bundle(const fs::path& path, const Bundle& bundle) {
-    Json json{
-        {"bundle", format_version},      {"name", bundle.name},
-        {"secret", bundle.secret},       {"interleaved", bundle.order == SeriesOrder::interleaved},
-        {"course", bundle.course_files}, {"submissions", Json::array()}};
+    Json json{{"bundle", format_version},
+              {"name", bundle.name},
+              {"secret", bundle.seeds.checked},
+              {"timed_secret", bundle.seeds.timed},
+              {"interleaved", bundle.order == SeriesOrder::interleaved},
+              {"course", bundle.course_files},
+              {"submissions", Json::array()}};
     for (const auto& [id, student, sources, waivers] : bundle.submissions) {
         Json files = Json::array();
         for (const SourceFile& file : sources) {
@@ -117,7 +120,8 @@ Bundle read_bundle(const fs::path& path) {
             }
             return name;
         };
-        Bundle bundle{json.at("name"), json.at("secret"), {}, order_in(json)};
+        Bundle bundle{
+            json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
         for (const auto& [name, text] : json.at("course").items()) {
             bundle.course_files[inside(name)] = text;
         }
@@ -163,7 +167,7 @@ Harvest carry_out(const Bundle& bundle, const Platform& platform, const Course& 
     listeners.on_yardstick = [&](const Timing& timing) {
         harvest.yardstick_timings.push_back(timing);
     };
-    Batch batch(platform, course, store, bundle.secret, jobs, std::move(listeners));
+    Batch batch(platform, course, store, bundle.seeds, jobs, std::move(listeners));
     batch.judge(store.history().submissions);
     if (bundle.order == SeriesOrder::interleaved) {
         batch.settle_ranks();
@@ -177,7 +181,7 @@ Harvest carry_out(const Bundle& bundle, const Platform& platform, const Course& 
 void write_harvest(const fs::path& path, const Harvest& harvest, const Bundle& bundle) {
     Json json{{"result", format_version},
               {"name", harvest.name},
-              {"course", course_mark(bundle.secret)},
+              {"course", course_mark(bundle.seeds.checked)},
               {"made_at", harvest.made_at},
               {"interleaved", harvest.order == SeriesOrder::interleaved},
               {"yardstick", Json::array()},

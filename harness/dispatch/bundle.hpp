@@ -15,7 +15,7 @@ struct BundledSubmission {
 
 struct Bundle {
     std::string name;
-    std::string secret;
+    Seeds seeds;
     /// course.toml and the molecules that it lists.
     std::map<std::string, std::string> course_files;
     /// Whether to time the submissions in rounds, or only once.

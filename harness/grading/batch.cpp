@@ -1,6 +1,7 @@
 #include "harness/grading/batch.hpp"
 
 #include "harness/build/compiler.hpp"
+#include "harness/support/digest.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
@@ -47,11 +48,19 @@ std::vector<SubmissionHistory> pending_on(const Machine& machine, const History&
                       [&](const std::string& device) { return device == machine.setup.device; });
 }
 
-Batch::Batch(const Platform& platform, const Course& course, Store& store, std::string secret,
-             int jobs, Listeners listeners)
+Seeds seeds_of(Store& store) {
+    std::vector<std::string> parts{store.secret()};
+    std::ranges::transform(store.history().submissions, std::back_inserter(parts),
+                           &SubmissionHistory::digest);
+    std::sort(parts.begin() + 1, parts.end());
+    return {parts.front(), digest_of(parts)};
+}
+
+Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
+             Listeners listeners)
     : platform_(platform), course_(course), store_(store), jobs_(jobs),
       listeners_(std::move(listeners)),
-      examiner_(platform, course, std::move(secret), Purpose::grading,
+      examiner_(platform, course, std::move(seeds), Purpose::grading,
                 {listeners_.notify, [this](const Timing& timing) {
                      store_.add_yardstick_timing(series(), timing);
                      listeners_.on_yardstick(timing);

@@ -13,6 +13,9 @@ std::vector<SubmissionHistory> pending_in(const History& history, Target target,
                                           const std::function<bool(const std::string&)>& is_here);
 std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history);
 
+/// They depend on what is stored alone, so a run that is repeated or resumed gets the same.
+Seeds seeds_of(Store& store);
+
 /// Brings a course's database up to date on one machine. Each result is stored as soon as it is
 /// known, so a run that is cut short loses only what it was working on.
 class Batch {
@@ -23,8 +26,8 @@ public:
         std::function<void(const Timing&)> on_yardstick = [](const Timing&) {};
     };
 
-    Batch(const Platform& platform, const Course& course, Store& store, std::string secret,
-          int jobs, Listeners listeners);
+    Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
+          Listeners listeners);
 
     void judge(std::span<const SubmissionHistory> submissions);
     /// Times new entrants, and those close to them, until their order can be trusted. Throws a

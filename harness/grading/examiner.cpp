@@ -39,9 +39,9 @@ bool ran_out_of_time(const Outcome& outcome) {
 
 } // namespace
 
-Examiner::Examiner(const Platform& platform, const Course& course, std::string secret,
-                   Purpose purpose, Listeners listeners)
-    : oracle_(platform, course, std::move(secret)), bench_{platform, course, oracle_},
+Examiner::Examiner(const Platform& platform, const Course& course, Seeds seeds, Purpose purpose,
+                   Listeners listeners)
+    : oracle_(platform, course, std::move(seeds)), bench_{platform, course, oracle_},
       purpose_(purpose), listeners_(std::move(listeners)),
       stopwatch_(bench_, purpose == Purpose::grading ? course.timing.calls : self_check_calls),
       steadiness_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},

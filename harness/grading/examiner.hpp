@@ -25,7 +25,7 @@ public:
         std::function<void(const Timing&)> on_yardstick = [](const Timing&) {};
     };
 
-    Examiner(const Platform& platform, const Course& course, std::string secret, Purpose purpose,
+    Examiner(const Platform& platform, const Course& course, Seeds seeds, Purpose purpose,
              Listeners listeners);
 
     /// Builds a submission and runs `cases`. Several threads may call at once.

@@ -13,8 +13,8 @@
 
 namespace espgrade {
 
-Oracle::Oracle(const Platform& platform, const Course& course, std::string secret)
-    : platform_(platform), course_(course), secret_(std::move(secret)) {}
+Oracle::Oracle(const Platform& platform, const Course& course, Seeds seeds)
+    : platform_(platform), course_(course), seeds_(std::move(seeds)) {}
 
 std::shared_ptr<const Question> Oracle::find_or_make(const Case& recipe, int variant,
                                                      std::optional<Session>& gpu_reference) {
@@ -22,10 +22,12 @@ std::shared_ptr<const Question> Oracle::find_or_make(const Case& recipe, int var
     if (const auto known = questions_.find(key); known != questions_.end()) {
         return known->second;
     }
+    const std::vector<Case>& timed = course_.cases.timed;
+    const std::string& seed = std::ranges::find(timed, recipe.name, &Case::name) != timed.end()
+                                  ? seeds_.timed
+                                  : seeds_.checked;
     Question question{
-        recipe,
-        make_problem(recipe, seed_from({secret_, recipe.name, std::to_string(variant)})),
-        {}};
+        recipe, make_problem(recipe, seed_from({seed, recipe.name, std::to_string(variant)})), {}};
     if (recipe.is_small() || platform_.target() != Target::gpu) {
         question.expected = exact_map(question.problem);
     } else {

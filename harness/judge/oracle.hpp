@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/judge/seeds.hpp"
 #include "harness/run/session.hpp"
 #include "reference/question.hpp"
 
@@ -11,8 +12,7 @@ namespace espgrade {
 /// Makes each question once for a batch, so that everyone gets the same. Any thread may call.
 class Oracle {
 public:
-    /// All atoms follow from `secret`.
-    Oracle(const Platform& platform, const Course& course, std::string secret);
+    Oracle(const Platform& platform, const Course& course, Seeds seeds = {});
 
     /// Variants of a case differ in their atoms. Throws a MachineError if the references disagree.
     std::shared_ptr<const Question> question(const Case& recipe, int variant = 0);
@@ -26,7 +26,7 @@ private:
 
     const Platform& platform_;
     const Course& course_;
-    std::string secret_;
+    Seeds seeds_;
     std::mutex mutex_;
     std::map<std::pair<std::string, int>, std::shared_ptr<const Question>> questions_;
 };

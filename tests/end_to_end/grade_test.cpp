@@ -103,6 +103,32 @@ TEST(Grade, NeverRanksAcrossDevices) {
     EXPECT_EQ(elsewhere["provisional"], true);
 }
 
+TEST(Cheats, CannotLearnTheTimedAtomsOfALaterHandIn) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    const auto hand_in = [&](const std::string& student, int size) {
+        desk.write(student + ".cpp", cpu_solution("if (size == " + std::to_string(size) +
+                                                  R"() printf("%a ", atoms[1].x);)"));
+    };
+    const auto leak_of = [&](const std::string& student) {
+        return desk.query(
+            "SELECT json_extract(feedback, '$.program_output') FROM results JOIN submissions ON "
+            "submission = submissions.id WHERE student = '" +
+            student + "'");
+    };
+    for (const char* round : {"1", "2"}) {
+        for (const char* student : {"/a", "/b"}) {
+            hand_in(std::string(round) + student + round, 16);
+        }
+        hand_in(std::string(round) + "/small" + round, 9);
+        desk.must({"grade", round});
+    }
+    EXPECT_THAT(leak_of("a1"), HasSubstr("0x"));
+    EXPECT_EQ(leak_of("a1"), leak_of("b1"));
+    EXPECT_NE(leak_of("a1"), leak_of("a2"));
+    EXPECT_EQ(leak_of("small1"), leak_of("small2"));
+}
+
 TEST(Cheats, FailOrAreChargedTheirFullTime) {
     const Desk desk;
     desk.write("course.toml", quick_course("cpu"));

@@ -31,6 +31,7 @@ TEST(CourseFile, NamesTheLineAndTheCause) {
          {std::pair("\n[bonus]\npionts = 3", "line 3: 'pionts' under [bonus] is not a known key"),
           {"track = \"gpu\"", "one of: cuda, cpu"},
           {"[limits]\nmemory_mib = -1", "line 2"},
+          {"\n[=]", "line 2"},
           {"title = “x”", "curly quotes"},
           {"[cases]\ntimed = []", "one or more"},
           {"[cases]\nmolecules = [\"absent.pqr\"]", "absent.pqr"}}) {

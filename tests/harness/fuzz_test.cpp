@@ -102,7 +102,7 @@ TEST(Fuzz, CourseFiles) {
 TEST(Fuzz, Bundles) {
     const Desk desk;
     write_bundle(desk / "job", {"name",
-                                "secret",
+                                {"secret", "timed"},
                                 {{course_file_name, ""}},
                                 {},
                                 {{1, "a", {{"k.cu", "x"}}, {"memcheck"}}}});

@@ -114,7 +114,7 @@ TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
         const auto before = rows_of(open);
         const Decision freeze{.kind = DecisionKind::freeze,
                               .field = field_of(standings_in(
-                                  Setup{"gpu", ""}, open,
+                                  espgrade::Setup{"gpu", ""}, open,
                                   {.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}}}))};
         attempts.push_back({0, 5000, 1});
         History changed = history_of(attempts);

@@ -38,7 +38,7 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
 
 Judge::Judge(Course settings, PlatformChoice choice)
     : course(std::move(settings)), platform(course, choice),
-      examiner(platform, course, "public", Purpose::self_check, {[](std::string_view) {}}) {}
+      examiner(platform, course, Seeds{}, Purpose::self_check, {[](std::string_view) {}}) {}
 
 Result Judge::screen(const Sources& sources) {
     return examiner.screen(sources, small_cases(course)).result;
