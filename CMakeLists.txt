@@ -3,6 +3,8 @@ project(espgrade VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(ESPGRADE_PORTABLE "Link every library but the C library statically" OFF)
 option(ESPGRADE_CUDA "Build the GPU references if there is a CUDA Toolkit" ON)
+option(ESPGRADE_SANITIZE "Build the harness with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ESPGRADE_LINT "Compile each target as one unit, for clang-tidy" OFF)
 include(CTest)
 
 include(cmake/Compiler.cmake)
@@ -15,3 +17,14 @@ add_subdirectory(harness)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+# Not the kit, which shares its processes with students' code.
+if(ESPGRADE_SANITIZE)
+  foreach(target reference leaderboard support harness espgrade espgrade-tests)
+    target_compile_options(${target} PRIVATE -g1 -fsanitize=address,undefined
+                                             -fno-sanitize-recover=all -Wno-maybe-uninitialized)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endforeach()
+endif()
+
+include(cmake/Packaging.cmake)

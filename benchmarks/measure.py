@@ -6,6 +6,7 @@ import json
 import re
 import resource
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import tempfile
@@ -14,28 +15,41 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-SAMPLES = sorted((Path(__file__).resolve().parent.parent / "submissions/cuda").glob("*.cu"))
+SUBMISSIONS = Path(__file__).resolve().parent.parent / "submissions"
+SAMPLES = sorted(SUBMISSIONS.glob("cuda/*.cu"))
 Row = dict[str, Any]
 
 
 class Course:
     """A new course in a folder of its own."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
+    def __init__(self, options: argparse.Namespace, track: str = "cuda") -> None:
         self.program: Path = options.espgrade.resolve()
         self.folder = Path(tempfile.mkdtemp(dir=options.scratch))
-        self.run("init", ".")
+        self.run("init", ".", "--track", track)
         (self.folder / "class").mkdir()
 
     def run(self, *arguments: str) -> tuple[float, str]:
         """Gives the seconds that espgrade took, and its output."""
         start = time.monotonic()
-        done = subprocess.run(
-            [str(self.program), *arguments], cwd=self.folder, capture_output=True, text=True
-        )
-        if done.returncode > 1:
-            raise SystemExit(f"espgrade {' '.join(arguments)}:\n{done.stderr}")
-        return time.monotonic() - start, done.stdout
+        with tempfile.TemporaryFile("w+") as output:
+            with subprocess.Popen(
+                [str(self.program), *arguments],
+                cwd=self.folder,
+                stdout=output,
+                stderr=subprocess.PIPE,
+                text=True,
+            ) as process:
+                log = "".join(
+                    f"{time.monotonic() - start:6.1f} {line}" for line in process.stderr or []
+                )
+            seconds = time.monotonic() - start
+            with (self.folder / "progress.log").open("a") as progress:
+                progress.write(log)
+            if process.returncode > 1:
+                raise SystemExit(f"espgrade {' '.join(arguments)}:\n{log}")
+            output.seek(0)
+            return seconds, output.read()
 
     def hand_in(self, student: str, source: str) -> None:
         (self.folder / "class" / f"{student}.cu").write_text(source)
@@ -111,12 +125,62 @@ def measure_class(options: argparse.Namespace) -> None:
         course = Course(options)
         for student in range(options.students):
             path = SAMPLES[student % len(SAMPLES)]
-            course.hand_in(f"{path.stem}-{student}", f"{path.read_text()}int own{student}[{student + 1}];\n")
+            source = f"{path.read_text()}int own{student}[{student + 1}];\n"
+            course.hand_in(f"{path.stem}-{student}", source)
         print(f"grade {' '.join(jobs)}: {course.run('grade', 'class', *jobs)[0]:.0f} s;", end=" ")
         print(f"again: {course.run('grade', 'class')[0]:.2f} s", flush=True)
         ranks.append(ranks_of(course.ranked()))
     print(f"largest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MiB")
     print(f"same ranks: {ranks[0] == ranks[1]}" if options.serial else json.dumps(ranks[0]))
+
+
+def multiply_class(database: Path, students: int, submissions_each: int) -> None:
+    """Stores copies of the graded submissions, with their results, under new students."""
+    with sqlite3.connect(database) as db:
+        db.row_factory = sqlite3.Row
+
+        def copy(table: str, where: str, key: int, **changes: object) -> list[tuple[int, int]]:
+            """Gives the old and the new id of each row, in tables that have ids."""
+            ids = []
+            for old in db.execute(f"SELECT * FROM {table} WHERE {where} = ?", [key]).fetchall():
+                row = dict(old) | changes
+                old_id = row.pop("id", 0)
+                if table == "timings":
+                    row["gevals_per_second"] *= 1 - row["result"] % 997 / 2000
+                marks = ", ".join("?" * len(row))
+                insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
+                ids.append((old_id, db.execute(insert, [*row.values()]).lastrowid or 0))
+            return ids
+
+        originals = [row["id"] for row in db.execute("SELECT id FROM submissions")]
+        db.execute("CREATE INDEX while_copying ON results (submission)")
+        for number in range(students * submissions_each):
+            student = number % students
+            # Some students never get past their bug.
+            old = originals[(student + number // students % 2) % len(originals)]
+            own = {"student": f"s{student}", "digest": f"d{number}", "fingerprint": f"f{number}"}
+            [(_, new)] = copy("submissions", "id", old, **own)
+            copy("source_files", "submission", old, submission=new)
+            for old_result, result in copy("results", "submission", old, submission=new):
+                for old_timing, timing in copy("timings", "result", old_result, result=result):
+                    copy("samples", "timing", old_timing, timing=timing)
+        db.execute("DROP INDEX while_copying")
+
+
+def measure_views(options: argparse.Namespace) -> None:
+    """`leaderboard` and `publish` on large courses, made of the graded CPU samples."""
+    graded = Course(options, "cpu")
+    graded.run("grade", str(SUBMISSIONS / "cpu"))
+    for students in (500, 1000, 2000, 4000):
+        course = Course(options, "cpu")
+        shutil.copy(graded.folder / "espgrade.db", course.folder)
+        multiply_class(course.folder / "espgrade.db", students, 10)
+        print(
+            f"{students} students, {10 * students} submissions: "
+            f"leaderboard {course.run('leaderboard')[0]:.2f} s, "
+            f"publish {course.run('publish', 'site')[0]:.1f} s",
+            flush=True,
+        )
 
 
 def main() -> None:
@@ -125,6 +189,7 @@ def main() -> None:
         "ties": measure_ties,
         "repeats": measure_repeats,
         "class": measure_class,
+        "views": measure_views,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=measures)
@@ -132,8 +197,10 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--serial", action="store_true", help="class: also grade with --jobs 1")
     parser.add_argument("--every", type=int, default=1, help="check: take every Nth sample")
+    parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as options.scratch:
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = options.keep or scratch
         measures[options.what](options)
 
 

@@ -44,6 +44,7 @@ std::optional<std::size_t> cross_check(const Problem& problem, const ExpectedMap
     constexpr double allowed_share_of_radius = 0.05;
 
     std::vector<std::size_t> indices;
+    indices.reserve(sampled_points);
     const int far = problem.grid.size - 1;
     for (int corner = 0; corner < 8; ++corner) {
         indices.push_back(problem.grid.index_of(

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <set>
 
 namespace espgrade {
@@ -43,7 +44,7 @@ sAtom random_atom(const Case& recipe, Random& random) {
 void anchor_at(sAtom& atom, GridPoint point, const Grid& grid) {
     const auto beside = [&](int index) {
         const double inward = index > 0 ? -1 : 1;
-        return static_cast<float>((index + inward * anchor_clearance / std::sqrt(3)) *
+        return static_cast<float>((index + inward * anchor_clearance / std::numbers::sqrt3) *
                                   grid.spacing);
     };
     atom = {beside(point.x), beside(point.y), beside(point.z), std::copysign(1.0F, atom.w)};

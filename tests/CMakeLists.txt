@@ -10,3 +10,5 @@ target_link_libraries(espgrade-tests PRIVATE harness cpu_kernels lib::rapidcheck
                                              GTest::gtest_main)
 add_dependencies(espgrade-tests espgrade)
 gtest_discover_tests(espgrade-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+# The static libarchive's zip writer refers to all other formats, and so to libxml2.
+target_link_options(espgrade-tests PRIVATE LINKER:--gc-sections)

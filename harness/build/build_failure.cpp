@@ -38,7 +38,7 @@ std::optional<std::string> defined_signature(std::string_view source) {
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
         const std::string_view text = tokens[i].text;
         if (text == "{" && names_coulomb) {
-            const std::string head(tokens[start].text.data(), text.data());
+            const std::string head(tokens[start].text.begin(), text.begin());
             std::vector<std::string> words;
             for (const std::string one_line = replace_all(head, "\n", " ");
                  const std::string_view word : split(one_line, ' ')) {

@@ -113,6 +113,12 @@ bool is_declared_name(const TokenEditor& code, Position at) {
              is_one_of(code[code.partner(at + 2) + 1], {",", ";", "="})));
 }
 
+bool starts_function(const TokenEditor& code, Position at, Position keyword) {
+    const std::string_view word = code[at];
+    return word == "operator" || (word == "{" && code[at - 1] == code[keyword]) ||
+           (word == "(" && !is_one_of(code[at - 1], {"__attribute__", "alignas", "decltype"}));
+}
+
 /// Empty if it declares a function or a lambda.
 std::optional<Declaration> read_declaration(const TokenEditor& code, Position keyword) {
     Declaration declaration;
@@ -125,9 +131,7 @@ std::optional<Declaration> read_declaration(const TokenEditor& code, Position ke
     for (; at < code.size() && code[at] != ";"; ++at) {
         const std::string_view word = code[at];
         const bool is_plain = !in_initialiser && angles == 0;
-        if (is_plain &&
-            (word == "operator" || (word == "{" && code[at - 1] == code[keyword]) ||
-             (word == "(" && !is_one_of(code[at - 1], {"__attribute__", "alignas", "decltype"})))) {
+        if (is_plain && starts_function(code, at, keyword)) {
             return std::nullopt;
         }
         if (is_plain) {

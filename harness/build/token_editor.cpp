@@ -56,10 +56,10 @@ std::string TokenEditor::cut(Position first, Position last) {
 
 std::string TokenEditor::edited() const {
     std::string text;
-    const char* copied = source_.data();
+    const char* copied = source_.begin();
     for (const auto& [at, replacement] : edits_) {
         if (at >= 0 && at < size()) {
-            text.append(copied, (*this)[at].data()).append(replacement);
+            text.append(copied, (*this)[at].begin()).append(replacement);
             copied = (*this)[at].end();
         }
     }

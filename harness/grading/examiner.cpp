@@ -92,7 +92,7 @@ Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> 
     if (auto* fault = std::get_if<Fault>(&build)) {
         return {result_of({std::move(*fault)}), {}};
     }
-    Module& module = std::get<Module>(build);
+    auto& module = std::get<Module>(build);
     module.waivers = waivers;
     if (!turn) {
         turn.emplace(platform, LockMode::shared, listeners_.notify);

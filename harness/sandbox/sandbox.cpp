@@ -57,7 +57,7 @@ std::optional<fs::path> Sandbox::exposure_of(const fs::path& path) const {
     const fs::path real = fs::weakly_canonical(path, ignored);
     for (const fs::path& folder : readable_) {
         const fs::path root = fs::weakly_canonical(folder, ignored);
-        if (std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end()) {
+        if (std::ranges::mismatch(root, real).in1 == root.end()) {
             return folder;
         }
     }

@@ -154,7 +154,7 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<fs::pa
     fallbacks.insert(fallbacks.begin(), on_path.begin(), on_path.end());
     for (const fs::path& folder : fallbacks) {
         std::error_code error;
-        const fs::path program = fs::canonical(folder / name, error);
+        fs::path program = fs::canonical(folder / name, error);
         // ccache poses as the compiler, and needs a cache that the sandbox would deny it.
         if (!error && program.filename() != "ccache" && fs::is_regular_file(program) &&
             access(program.c_str(), X_OK) == 0) {

@@ -11,8 +11,11 @@ namespace {
 /// `at` is past the opening quote, and ends past the closing one. False if there is none.
 bool read_quoted(std::string_view text, std::size_t& at, std::string& content) {
     for (; at < text.size(); ++at) {
-        if (text[at] == '"' && !text.substr(++at).starts_with('"')) {
-            return true;
+        if (text[at] == '"') {
+            ++at;
+            if (!text.substr(at).starts_with('"')) {
+                return true;
+            }
         }
         content += text[at];
     }

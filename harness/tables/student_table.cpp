@@ -54,6 +54,7 @@ std::string participant_number(const std::string& text) {
 
 TableLayout layout_by_titles(const CsvRow& header) {
     std::vector<std::string> titles;
+    titles.reserve(header.cells.size());
     for (const CsvCell& cell : header.cells) {
         titles.push_back(folded(cell.text.substr(0, 100)));
     }

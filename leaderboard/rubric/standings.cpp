@@ -68,7 +68,8 @@ void add_earned_points(Standing& row) {
 
 /// Places each entrant in `field`. Once that is frozen, one whose speed has changed since is placed
 /// against the others as they were, and moves none of them.
-void rank_rows(std::map<std::string, Speed> field, Standings& standings, const Rubric& rubric) {
+void rank_rows(const std::map<std::string, Speed>& field, Standings& standings,
+               const Rubric& rubric) {
     std::vector<Speed> speeds;
     std::map<std::string_view, std::size_t> positions;
     for (const auto& [student, speed] : field) {

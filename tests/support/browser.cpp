@@ -29,7 +29,9 @@ Browser::Browser() {
 
 Browser::~Browser() {
     to_.close(); // That ends it.
-    process_->wait();
+    if (process_) {
+        process_->wait();
+    }
 }
 
 Json Browser::receive() {

@@ -1,0 +1,136 @@
+// Runs what the manual tells its readers to type.
+#include "harness/course/course_file.hpp"
+#include "harness/support/text.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/zip.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct CodeBlock {
+    std::string language;
+    std::string text;
+};
+
+std::string manual_text(const std::string& page) {
+    return read_file(data_folder() / "docs" / page, mebibyte);
+}
+
+std::vector<CodeBlock> blocks_in(const std::string& page) {
+    const std::string text = manual_text(page);
+    std::vector<CodeBlock> blocks;
+    bool is_inside = false;
+    for (const std::string_view line : split(text, '\n')) {
+        if (line.starts_with("```")) {
+            is_inside = !is_inside;
+            if (is_inside) {
+                blocks.push_back({std::string(line.substr(3)), ""});
+            }
+        } else if (is_inside) {
+            blocks.back().text += std::string(line) + '\n';
+        }
+    }
+    return blocks;
+}
+
+std::string code_in(const std::string& page, std::string_view language) {
+    std::string code;
+    for (const CodeBlock& block : blocks_in(page)) {
+        code += block.language == language ? block.text : "";
+    }
+    return code;
+}
+
+class Guides : public testing::Test {
+protected:
+    /// Gives its output.
+    std::string run_script(const std::string& script) {
+        const Output output = desk.run(
+            {"bash", "-exc", "PATH=$0:$PATH\n" + script, espgrade_program().parent_path()});
+        EXPECT_EQ(output.status, 0) << output.out << output.err;
+        return output.out;
+    }
+
+    Desk desk;
+};
+
+TEST_F(Guides, ForStudents) {
+    fs::copy_file(data_folder() / "submissions/cuda/one-point-a-thread.cu", desk / "kernel.cu");
+    desk.write("protein.pqr", "ATOM 1 NA NA 1 0.1 0.2 0.3 1.0 1.5\n");
+    EXPECT_THAT(run_script(code_in("students.md", "sh")), HasSubstr("accepted"));
+    EXPECT_THAT(desk.read("protein.dx"), HasSubstr("gridpositions"));
+}
+
+TEST_F(Guides, ForInstructors) {
+    const std::string right = cpu_solution();
+    desk.write("students.csv", code_in("instructors.md", "csv"));
+    desk.write("worksheet.csv",
+               "Identifier,Full name,Grade,Maximum Grade,Last modified (submission)\n"
+               "Participant 11,Alena Nováková,,50.00,\"Sunday, 21 March 2027, 6:00 PM\"\n"
+               "Participant 13,Cyril Král,,50.00,\"Tuesday, 23 March 2027, 10:00 AM\"\n");
+    desk.write("moodle.zip", zip_of({{"Alena Nováková_11_assignsubmission_file/kernel.cpp", right},
+                                     {"Cyril Král_13_assignsubmission_file/kernel.cpp", right}}));
+    desk.write("canvas.zip", zip_of({{"novakovaalena_91_1_kernel-1.cpp", cpu_solution("--n;")},
+                                     {"dvorakbohumil_LATE_92_2_kernel.cpp", right}}));
+    desk.write("late.csv", "id,time\n002,2027-03-28 10:00\n");
+    desk.write("004.zip", zip_of({{"kernel.cpp", right}}));
+    desk.write("exam.csv", "id,points\n001,45\n002,10\n004,50\n");
+    // On the CPU track, which can be timed anywhere.
+    desk.write("rules.toml", tiny_course("cpu", code_in("instructors.md", "toml")));
+    run_script(replace_all(code_in("instructors.md", "sh"), "cd gpu-2027\n",
+                           "cd gpu-2027\ncp ../rules.toml course.toml\n"));
+
+    auto rows = desk.rows({"--course", "gpu-2027"});
+    EXPECT_EQ(rows["002"]["working"], 11);
+    EXPECT_TRUE(rows["002"]["rank"].is_number());
+    EXPECT_EQ(rows["003"]["working"], 25);
+    EXPECT_THAT(desk.read("grades.csv"), HasSubstr("004,Dana Malá,dana@example.edu,60.0,false,F"));
+    for (const CodeBlock& query : blocks_in("database.md")) {
+        const Output answer = desk.run({"sqlite3", "gpu-2027/espgrade.db", query.text});
+        EXPECT_EQ(answer.err, "");
+        EXPECT_NE(answer.out, "") << query.text;
+    }
+}
+
+TEST_F(Guides, ForGradescope) {
+    desk.write(
+        "source/course.toml",
+        tiny_course("cpu",
+                    "working = { deadline = 2027-03-21 }\nefficient = { full_speed = 1000 }"));
+    desk.write("submission/My Project/Kernel.cpp", cpu_solution());
+    desk.write("submission_metadata.json", R"({"created_at": "2027-03-21T17:22:32.365935-07:00"})");
+    fs::create_directory(desk / "results");
+    run_script(replace_all(code_in("course-systems.md", "sh"), "/autograder", "."));
+    EXPECT_EQ(Json::parse(desk.read("results/results.json"))["score"], 23);
+}
+
+TEST_F(Guides, ForSeveralMachines) {
+    desk.write("course.toml", tiny_course("cuda") + code_in("several-machines.md", "toml"));
+    desk.must({"grade", "--emulate", data_folder() / "submissions/cuda/one-point-a-thread.cu"});
+    run_script(code_in("several-machines.md", "sh"));
+    EXPECT_EQ(desk.query("SELECT count(*) FROM imported_bundles"), "1");
+}
+
+TEST_F(Guides, NameEveryKeyAndCommand) {
+    desk.write("course.toml", code_in("course-toml.md", "toml"));
+    EXPECT_EQ(read_course(desk / "").cases.checked.back().name, "mine");
+    const auto expect_named = [](const std::string& text, const char* pattern, const char* page) {
+        int count = 0;
+        for (const std::string_view line : split(text, '\n')) {
+            if (const auto name = search_lines(line, pattern)) {
+                EXPECT_THAT(manual_text(page), HasSubstr('`' + name->at(1)));
+                ++count;
+            }
+        }
+        EXPECT_GT(count, 20) << page;
+    };
+    expect_named(course_template(Track::cuda), R"(^(?:# )?(\w+) = )", "course-toml.md");
+    expect_named(desk.must({"manual"}).out, R"(^\.SS (\w+))", "commands.md");
+}
+
+} // namespace
+} // namespace espgrade::test
