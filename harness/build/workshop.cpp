@@ -64,7 +64,14 @@ Module Workshop::take_module() const {
     auto folder = std::make_shared<Scratch>(platform.kit.work_folder());
     const fs::path path = folder->path() / "module.so";
     write_file(path, code);
-    return {path, std::move(folder), sources.front().name};
+    Module module{path, std::move(folder), sources.front().name};
+    const auto speaks_of_streams = [](const std::string& text) {
+        const std::string lower = ascii_lower(text);
+        return contains(lower, "stream") || contains(lower, "graph");
+    };
+    module.may_use_streams = std::ranges::any_of(sources, speaks_of_streams, &SourceFile::text) ||
+                             std::ranges::any_of(course.flags, speaks_of_streams);
+    return module;
 }
 
 Words Workshop::interface_flags() const {

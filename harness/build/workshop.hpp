@@ -16,6 +16,8 @@ struct Module {
     std::string assembler_log{};
     Feedback remarks{}; ///< From the build, for the student.
     Waivers waivers{};  ///< The cases and sanitizer tools that it is forgiven.
+    /// A guess from its words. If it misses a stream, that only overlaps less with the others.
+    bool may_use_streams = false;
 };
 
 using Build = std::variant<Module, Fault>;

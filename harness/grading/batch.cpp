@@ -99,13 +99,17 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
         faultless.push_back(std::move(candidate));
         owners.push_back(&group[i]);
     });
+    if (faultless.size() > 1) {
+        listeners_.notify(
+            fmt::format("timing the {} that passed the small cases", faultless.size()));
+    }
     auto owner = owners.begin();
     for (const auto row : chunks_of(std::span(faultless), examiner_.timings_in_a_row())) {
         examiner_.measure(row);
         for (const auto& [result, module] : row) {
             if (!result.timing.empty() && first_rounds_.size() < most_kept_modules) {
-                first_rounds_[(*owner)->id] = {{module.path, module.folder, module.source_name},
-                                               result.timing};
+                FirstRound& kept = first_rounds_[(*owner)->id] = {module, result.timing};
+                kept.module.ptx = std::string(); // It can be large, and only hints need it.
             }
             record(**owner++, result);
         }

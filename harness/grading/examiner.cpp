@@ -84,9 +84,13 @@ Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> 
                                   const Waivers& waivers) {
     const Platform& platform = bench_.platform;
     std::optional<DeviceTurn> turn;
+    // All threads wait at once, and one line says enough.
+    const Notify notify = [this](std::string_view text) {
+        std::call_once(said_waiting_, listeners_.notify, text);
+    };
     // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
     if (platform.target() == Target::cpu) {
-        turn.emplace(platform, LockMode::shared, listeners_.notify);
+        turn.emplace(platform, LockMode::shared, notify);
     }
     Build build = compile(platform, bench_.course, sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
@@ -95,12 +99,12 @@ Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> 
     auto& module = std::get<Module>(build);
     module.waivers = waivers;
     if (!turn) {
-        turn.emplace(platform, LockMode::shared, listeners_.notify);
+        turn.emplace(platform, LockMode::shared, notify);
     }
     Outcome outcome = espgrade::screen(bench_, module, cases);
     // Others were running beside it, which must not count against it.
     if (ran_out_of_time(outcome) && platform.target() != Target::emulated) {
-        turn.emplace(platform, LockMode::exclusive, listeners_.notify);
+        turn.emplace(platform, LockMode::exclusive, notify);
         outcome = run_cases(bench_, module, cases);
         if (!outcome.fault) {
             outcome = espgrade::screen(bench_, module, cases);
@@ -240,6 +244,7 @@ bool Examiner::needs_round(int round, const Measured& so_far) const {
 }
 
 void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measured> all) {
+    constexpr int timings_a_line = 8;
     const int rounds = bench_.course.timing.processes;
     for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
         std::vector<std::size_t> order;
@@ -251,6 +256,10 @@ void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measu
             }
         }
         for (const std::span<std::size_t> row : chunks_of(std::span(order), timings_in_a_row())) {
+            if (const auto done = row.data() - order.data(); done % timings_a_line == 0) {
+                listeners_.notify(fmt::format("round {} of {}: {} to go", round + 1, rounds,
+                                              std::ssize(order) - done));
+            }
             std::vector<Measured> fresh(row.size());
             keep_steady(row.size(), [&](std::size_t k) {
                 fresh[k] = stopwatch_.time_submission(modules[row[k]], round);

@@ -66,6 +66,7 @@ private:
     Steadiness steadiness_;
     std::vector<double> yardstick_speeds_;
     std::optional<double> peak_speed_;
+    std::once_flag said_waiting_;
 };
 
 } // namespace espgrade

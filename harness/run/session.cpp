@@ -93,7 +93,9 @@ Session::Session(const Platform& platform, const Limits& limits, const Module& m
     job.limits.memory_bytes += region_bytes(cases, options_.floats_per_point);
     if (!options_.sanitizer.empty() || !module.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
-        // One hardware queue makes a context quicker to create, and these have no streams to time.
+    }
+    // A context with one hardware queue takes half as long to create, and one stream needs no more.
+    if (!module.may_use_streams || !options_.sanitizer.empty()) {
         job.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
     }
     job.uses_gpu = platform.target() == Target::gpu;
