@@ -74,6 +74,10 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster) {
             person.id.empty()) {
             throw InputError("its id is empty");
         }
+        if (folded(label_of(person)).empty()) {
+            throw InputError(
+                fmt::format("'{}' has no letter or digit, so it is nobody", label_of(person)));
+        }
         if (search_lines(person.id, R"(^\d[.,]\d+E\+\d+$)")) {
             throw InputError(fmt::format("a spreadsheet has rounded the id to {}", person.id));
         }

@@ -45,9 +45,11 @@ double draw_dots(std::span<const double> values, double most, std::string& svg) 
     const double floor = 26 + step * deepest;
     svg += svg_text(0, 14, "start", "The class, one dot each");
     for (const double value : values) {
-        svg += svg_dot("first", 100 * value / most,
-                       floor - step * --piles[std::lround(50 * value / most)],
-                       values.size() > 60 ? 3 : 4.5);
+        const long pile = std::lround(50 * value / most);
+        // A tall pile would lean, if each dot kept its exact place.
+        const double percent = deepest > 3 ? 2.0 * static_cast<double>(pile) : 100 * value / most;
+        svg +=
+            svg_dot("first", percent, floor - step * --piles[pile], values.size() > 60 ? 3 : 4.5);
     }
     svg += svg_line("rule", 0, floor + 8, 100, floor + 8);
     return floor + 18;
@@ -84,7 +86,7 @@ std::string progress_chart(std::span<const Milestone> milestones) {
     const Milestone& first = milestones.front();
     const Milestone& last = milestones.back();
     const auto x_of = [&](const Milestone& one) {
-        return last.day > first.day ? 2 + 96 * (one.day - first.day) / (last.day - first.day) : 50;
+        return last.day > first.day ? 14 + 84 * (one.day - first.day) / (last.day - first.day) : 50;
     };
     const auto y_of = [&](double speed) { return floor - height * speed / last.best; };
 
@@ -106,7 +108,7 @@ std::string progress_chart(std::span<const Milestone> milestones) {
         svg += svg_dot(style, x_of(last), y_of(last.*series), 4.5);
     }
     svg += milestones.size() == 1 ? svg_text(50, floor + 18, "middle", last.date)
-                                  : svg_text(0, floor + 18, "start", first.date) +
+                                  : svg_text(14, floor + 18, "start", first.date) +
                                         svg_text(100, floor + 18, "end", last.date);
     return svg_frame("The best and the median speed over the semester", floor + 24, svg);
 }

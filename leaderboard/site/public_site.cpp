@@ -155,6 +155,7 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
     Json json{
         {"devices",
          printable(standings.devices()) + (standings.venues.size() > 1 ? ", speeds added up" : "")},
+        {"number", std::to_string(&standings - site.rankings.data() + 1)},
         {"has_bonus", &standings == site.rankings.data()},
         {"figures", facts_json({{"Gevals/s, the fastest",
                                  speed_text(ranking.rows.front().speed.gevals_per_second)},

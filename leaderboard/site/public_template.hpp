@@ -6,7 +6,7 @@ namespace espgrade {
 constexpr const char* public_page_template = R"html({{{head}}}
 <header>
 <h1>{{title}}</h1>
-<p><strong class="badge">{{status}}</strong> Speed ranking of {{date}}.</p>
+<p><strong class="badge">{{status}}</strong> Speed ranking of <time>{{date}}</time>.</p>
 </header>
 <main>
 {{^rankings}}<p>Nothing has been timed yet.</p>{{/rankings}}
@@ -14,10 +14,12 @@ constexpr const char* public_page_template = R"html({{{head}}}
 <section>
 <h2>{{devices}}</h2>
 <ul class="figures">{{#figures}}<li><b>{{text}}</b> {{label}}</li>{{/figures}}</ul>
+<p class="skip"><a href="#table-{{number}}">Down to the ranking</a></p>
 <div class="pair">
 <figure><figcaption>The class and the references, in Gevals/s</figcaption>{{{field_chart}}}</figure>
 <figure><figcaption>Over the semester, in Gevals/s</figcaption>{{{progress_chart}}}</figure>
 </div>
+<div id="table-{{number}}"></div>
 <p hidden class="search"><label>Find a name <input type="search"></label> <output></output></p>
 <div class="scrolls">
 <table>

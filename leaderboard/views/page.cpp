@@ -50,8 +50,9 @@ line.second { stroke: var(--second); stroke-width: 2 }
 line.dashed { stroke-dasharray: 4 3 } line.rule { stroke: var(--rule) }
 .panels { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1rem; text-align: center }
 .panels svg { outline: 1px solid var(--rule) }
-.scrolls, pre { overflow-x: auto }
-pre { padding: .75rem; border-radius: .5rem; background: var(--tint); font-size: .85rem }
+.scrolls { overflow-x: auto } .skip { display: none } time { white-space: nowrap }
+pre { padding: .75rem; border-radius: .5rem; background: var(--tint); font-size: .85rem;
+  white-space: pre-wrap }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .45rem .6rem; text-align: right; border-bottom: 1px solid var(--rule) }
 thead th { font-size: .875rem; color: var(--soft); vertical-align: bottom }
@@ -68,6 +69,7 @@ dl { display: grid; grid-template-columns: fit-content(11rem) minmax(0, 1fr); ga
 dd { margin: 0; white-space: pre-wrap }
 @media (max-width: 34rem) {
   table { font-size: .8rem } thead th { font-size: .7rem } th, td { padding: .4rem .2rem }
+  tbody .words { min-width: 5.5rem; font-weight: 400 } .skip { display: block }
   td small { display: block } dl { display: block } dd { margin-bottom: .6rem } }
 </style>)html";
 

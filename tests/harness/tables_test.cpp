@@ -50,6 +50,7 @@ TEST(Tables, NameEachBadRow) {
           {"id,completion\n1,maybe", "Line 2: the completion 'maybe'"},
           {"id,name\n1,Novák, Jan", "Line 2: it has more cells"},
           {"id,name\n1,\"A\n2,B", "Line 2: a quotation mark"},
+          {"id,name\n1,A\n---,---", "Line 3: '---' has no letter or digit"},
           {"1,A\n2,B", "no row is a header"},
           {"id,name", "lists nobody"}}) {
         EXPECT_THAT([input = text] { people_from(input); },
