@@ -5,30 +5,13 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/tables/imports.hpp"
+#include "leaderboard/rubric/counting_setup.hpp"
 #include "leaderboard/views/points_view.hpp"
 
 #include <fmt/format.h>
 
 namespace espgrade {
 namespace {
-
-/// Current settings come first, unless nothing but the emulator has judged under them.
-std::vector<Setup> candidate_setups(const History& history, const std::string& settings) {
-    std::set<Setup> real;
-    for (const SubmissionHistory& submission : history.submissions) {
-        for (const ResultSummary& result : submission.results) {
-            if (result.target != Target::emulated && judges_student(result.verdict) &&
-                result.verdict != Verdict::missing) {
-                real.insert(result.setup);
-            }
-        }
-    }
-    std::vector<Setup> setups = setups_by_precedence(history);
-    std::ranges::stable_sort(setups, {}, [&](const Setup& setup) {
-        return std::pair(!real.contains(setup), setup.settings != settings);
-    });
-    return setups;
-}
 
 std::set<std::string> devices_in(const History& history) {
     std::set<std::string> devices;
@@ -43,11 +26,8 @@ std::set<std::string> devices_in(const History& history) {
 Standings current_standings(const History& history, const Course& course,
                             const std::string& device) {
     Scope scope{{}, settings_digest(course)};
-    const std::vector<Setup> setups = candidate_setups(history, scope.settings);
     const auto on = [&](const std::string& part) {
-        const auto found = std::ranges::find_if(
-            setups, [&](const Setup& setup) { return names_device(part, setup.device); });
-        return found != setups.end() ? std::optional(*found) : std::nullopt;
+        return counting_setup(history, scope.settings, part);
     };
     const std::vector<NamedMachine>& machines = course.rubric.machines;
     if (!device.empty()) {
@@ -64,7 +44,8 @@ Standings current_standings(const History& history, const Course& course,
             scope.setups.push_back(setup);
         }
     } else if (machines.empty()) {
-        scope.setups = {on(course.timing.grading_device).value_or(on("").value_or(Setup{}))};
+        const std::string& wanted = course.timing.grading_device;
+        scope.setups = {on(wanted).value_or(Setup{wanted, scope.settings})};
     } else {
         for (const NamedMachine& machine : machines) {
             scope.setups.push_back(
@@ -72,6 +53,18 @@ Standings current_standings(const History& history, const Course& course,
         }
     }
     return standings_in(scope, history, course.rubric);
+}
+
+void tell_of_other_devices(const History& history, const Standings& standings) {
+    std::set<std::string> others = devices_in(history);
+    for (const Venue& venue : standings.venues) {
+        others.erase(venue.setup.device);
+    }
+    if (!others.empty()) {
+        tell(fmt::format("These points go by {}. There are also timings from: {}. --device shows "
+                         "them, and `device` under [timing] makes them count.",
+                         standings.devices(), fmt::join(others, "; ")));
+    }
 }
 
 CourseView::CourseView(const ViewOptions& options)
@@ -112,10 +105,7 @@ void CourseView::warn() const {
             "The cases, flags or limits have changed since these results; {}run `espgrade grade`.",
             standings.frozen_at ? "withdraw the freeze and " : ""));
     }
-    if (const std::set<std::string> devices = devices_in(history);
-        devices.size() > standings.venues.size()) {
-        tell(fmt::format("--device chooses among the results from: {}", fmt::join(devices, "; ")));
-    }
+    tell_of_other_devices(history, standings);
     for (const std::string& warning : outgrown_overrides(standings)) {
         tell("warning: " + warning);
     }

@@ -6,10 +6,12 @@
 
 namespace espgrade {
 
-/// Those that count: of the frozen ranking, the course's machines, or else the device that has
-/// judged most. `device` picks another by a part of its name. Throws an InputError.
+/// Those that count: of the frozen ranking, the course's machines, or else the grading
+/// device. `device` picks another by a part of its name. Throws an InputError.
 Standings current_standings(const History& history, const Course& course,
                             const std::string& device);
+
+void tell_of_other_devices(const History& history, const Standings& standings);
 
 /// A course as it stands, for the commands that show it. Throws an InputError or a StoreError.
 struct CourseView {

@@ -74,6 +74,7 @@ FrozenField field_to_freeze(const CourseView& view) {
     if (!standings.yardstick_speed()) {
         throw InputError("nothing has been timed, so there is no ranking to freeze");
     }
+    tell_of_other_devices(view.history, standings);
     return field_of(standings);
 }
 

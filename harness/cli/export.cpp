@@ -87,6 +87,7 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
     } else {
         write_output(options.output, text);
     }
+    tell_of_other_devices(view.history, view.standings);
     for (const std::string& warning : exported.warnings) {
         tell("warning: " + warning);
     }

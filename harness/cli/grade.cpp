@@ -17,9 +17,10 @@ namespace {
 void show_matching(const Delivery& delivery, const Calendar& calendar) {
     std::vector<Cells> lines{{"student", "from", "solution", "time"}};
     for (std::size_t i = 0; i < delivery.submissions.size(); ++i) {
-        const auto& [student, sources, digest, fingerprint, received_at, time] =
-            delivery.submissions[i];
-        lines.push_back({printable(student), printable(delivery.origins[i]),
+        const Submission& submission = delivery.submissions[i];
+        const Sources& sources = submission.sources;
+        const HandInTime& time = submission.time;
+        lines.push_back({printable(submission.student), printable(delivery.origins[i]),
                          sources.empty() ? "none" : printable(sources.front().name),
                          time.on_time_for
                              ? fmt::format("on time for {}", name_of(*time.on_time_for))
@@ -45,7 +46,9 @@ void require_times(const Delivery& delivery) {
 Exit show_outcome(const CourseFolder& folder, const Destination& destination,
                   const Delivery& delivery) {
     const History history = folder.store.history();
-    print_result(standings_table(current_standings(history, folder.course, "")));
+    const Standings standings = current_standings(history, folder.course, "");
+    print_result(standings_table(standings));
+    tell_of_other_devices(history, standings);
     for (const auto& [student, notes] : review_flags(folder.store, history)) {
         for (const Note& note : notes) {
             tell(fmt::format("review {}: {}", student, note.text));

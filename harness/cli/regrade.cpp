@@ -2,12 +2,17 @@
 #include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/support/errors.hpp"
 #include "leaderboard/views/changes_view.hpp"
 
 namespace espgrade {
 
 Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run) {
     CourseView view({folder});
+    if (options.apply && options.students.empty() && view.standings.frozen_at) {
+        throw InputError("the ranking is final, and this would time everyone anew. Name the "
+                         "students to regrade, or withdraw the freeze");
+    }
     std::set<std::string> students;
     for (const std::string& text : options.students) {
         students.insert(view.row_of(text).student());

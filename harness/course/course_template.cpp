@@ -101,7 +101,7 @@ processes = 3
 calls = 5  # For each process and case, after a warm-up.
 drift = {drift}  # If the yardstick moves by more than this share, the timing is taken again.
 allow_other_programs = false  # Time even while another program has the GPU open.
-device = ""  # The grading device's name. On any other, `check` calls its points an estimate.
+device = ""  # A part of the name of the device whose results count. By default, the first used.
 
 [cases]
 molecules = []  # PQR files, relative to this folder, each checked as one more case.

@@ -4,6 +4,7 @@
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
+#include "leaderboard/rubric/counting_setup.hpp"
 
 #include <fmt/core.h>
 
@@ -16,23 +17,23 @@ constexpr int most_tries = 3;
 
 std::vector<SubmissionHistory> pending_at(const Destination& destination, const Course& course,
                                           const History& history) {
-    return pending_in(
-        history, destination.target, settings_digest(course),
-        [&](const std::string& device) { return names_device(destination.device, device); });
+    const std::string settings = settings_digest(course);
+    // The standings take one device, so a similar one's results settle nothing.
+    const std::optional<Setup> setup = counting_setup(history, settings, destination.device);
+    return pending_in(history, destination.target, settings,
+                      [&](const std::string& device) { return setup && device == setup->device; });
 }
 
 std::vector<SubmissionHistory> unsettled_at(const Destination& destination, const Course& course,
                                             const History& history, bool whole_field) {
+    const std::string settings = settings_digest(course);
+    const std::optional<Setup> setup = counting_setup(history, settings, destination.device);
     std::vector<SubmissionHistory> submissions;
-    for (const Setup& setup : setups_by_precedence(history)) {
-        if (setup.settings == settings_digest(course) &&
-            names_device(destination.device, setup.device)) {
-            const auto unsettled = unsettled_timings(standings_in(setup, history, course.rubric),
-                                                     [&](SubmissionId) { return whole_field; });
-            for (const auto& [id, result] : unsettled) {
-                submissions.push_back(*history.submission(id));
-            }
-            break;
+    if (setup && setup->settings == settings) {
+        for (const auto& [id, result] :
+             unsettled_timings(standings_in(*setup, history, course.rubric),
+                               [&](SubmissionId) { return whole_field; })) {
+            submissions.push_back(*history.submission(id));
         }
     }
     return submissions;
@@ -94,16 +95,15 @@ void Dispatcher::store_failure(const std::string& number, const Destination& des
     const std::string log =
         read_untrusted_file(task_file(tasks_, "log", number), 64 * mebibyte).value_or("");
     const std::vector<std::string_view> lines = split(log, '\n');
-    const std::string message =
-        fmt::format("task {} ended without a result. Its last words: {:.300}", number,
-                    lines.empty() ? "none" : lines.back());
-    notify_(message);
+    // Not for the result, which the student reads: the log names classmates.
+    notify_(fmt::format("task {} ended without a result. Its last words: {:.300}", number,
+                        lines.empty() ? "none" : lines.back()));
     const Bundle bundle = read_bundle(task_file(tasks_, "task", number));
     Harvest harvest{bundle.name + " failed", unix_now()};
     for (const BundledSubmission& submission : bundle.submissions) {
         harvest.results[submission.id] = {
             Verdict::machine_error,
-            "Not judged: " + message,
+            "Not judged: its task ended without a result.",
             {destination.target, {"a task that failed", settings_digest(folder_.course)}}};
     }
     folder_.store.add_harvest(harvest, unix_now());

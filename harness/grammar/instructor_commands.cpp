@@ -31,6 +31,8 @@ void Grammar::add_grading_commands() {
                       "The time of all others; or mtime, for their files' own");
     add_choice<Part>(grade, "--round", delivery.round,
                      "The deadline that Canvas's files without LATE met");
+    grade->add_flag("--correct-times", delivery.correct_times,
+                    "Replace the times of files that are stored already");
     CLI::Option* slurm =
         grade->add_flag("--slurm", grade_.slurm, "Send the work to a Slurm cluster");
     grade->add_option("--machine", grade_.machine, "Which of the course's machines the cluster is")

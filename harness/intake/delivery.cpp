@@ -2,6 +2,7 @@
 
 #include "harness/course/time_text.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
 #include "harness/tables/imports.hpp"
 #include "leaderboard/rubric/score.hpp"
 
@@ -23,15 +24,6 @@ std::optional<std::regex> student_pattern(const std::string& text) {
     }
     throw InputError(
         "--pattern needs a group in brackets around the student's id, as in 'x(\\d+)'");
-}
-
-Roster joined(const Roster& roster, const std::vector<Person>& more) {
-    std::vector<Person> people;
-    for (const auto& [student, person] : roster.people()) {
-        people.push_back(person);
-    }
-    people.insert(people.end(), more.begin(), more.end());
-    return more.empty() ? roster : Roster(people);
 }
 
 /// A download can be of only one round, if all deadlines are the same.
@@ -62,6 +54,10 @@ HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options,
     return time;
 }
 
+bool is_stranger(const std::string& student, const Roster& roster) {
+    return !roster.people().empty() && !roster.people().contains(student);
+}
+
 } // namespace
 
 Delivery read_delivery(const DeliveryOptions& options, const Course& course,
@@ -73,8 +69,8 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     if (table && table->dialect == Dialect::moodle) {
         delivery.people = people_in(*table, history.roster);
     }
-    const Matching matching{course.track, joined(history.roster, delivery.people),
-                            student_pattern(options.pattern)};
+    Matching matching{course.track, history.roster, student_pattern(options.pattern)};
+    matching.roster.add(delivery.people);
     Intake intake = collect_hand_ins(options.paths, matching);
     for (const std::string& skipped : intake.skipped) {
         delivery.remarks.push_back("skipped " + skipped);
@@ -89,29 +85,41 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
         table ? times_in(*table, known_students({.roster = matching.roster}, students),
                          rubric.calendar)
               : std::map<std::string, UnixTime>();
-    std::set<std::pair<std::string_view, std::string_view>> already_timed;
-    for (const SubmissionHistory& stored : history.submissions) {
-        if (hand_in_time(stored.times, rubric.deadlines)) {
-            already_timed.emplace(stored.student, stored.digest);
-        }
+    std::map<std::pair<std::string_view, std::string_view>, const SubmissionHistory*> stored;
+    for (const SubmissionHistory& submission : history.submissions) {
+        stored.try_emplace({submission.student, submission.digest}, &submission);
     }
 
+    std::vector<std::string> earlier;
     for (HandIn& hand_in : intake.hand_ins) {
         Submission& submission = delivery.submissions.emplace_back(
             make_submission(hand_in.student, std::move(hand_in.sources), unix_now()));
         submission.time = time_of(hand_in, options, listed, rubric);
+        submission.corrects_time = options.correct_times;
         delivery.origins.push_back(hand_in.origin);
-        if (rubric.has_deadlines() && !submission.sources.empty() &&
-            !hand_in_time({&submission.time, 1}, rubric.deadlines) &&
-            !already_timed.contains({submission.student, submission.digest})) {
+        const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
+        std::optional<UnixTime> known;
+        if (const auto same = stored.find({submission.student, submission.digest});
+            same != stored.end()) {
+            submission.stored_as = same->second->id;
+            known = hand_in_time(same->second->times, rubric);
+        }
+        if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known) {
             delivery.lacking_times.push_back(hand_in.student);
         }
-        if (!history.roster.people().empty() &&
-            !matching.roster.people().contains(hand_in.student)) {
+        if (known && given > known && !options.correct_times) {
+            earlier.push_back(hand_in.student);
+        }
+        if (is_stranger(hand_in.student, history.roster)) {
             delivery.remarks.push_back(
                 fmt::format("unmatched {}: not on the roster, so it goes by '{}'", hand_in.origin,
                             hand_in.student));
         }
+    }
+    if (!earlier.empty()) {
+        delivery.remarks.push_back(fmt::format("Unchanged files keep their earlier time ({:.200}). "
+                                               "If that was wrong, add --correct-times.",
+                                               join(earlier, ", ")));
     }
     return delivery;
 }

@@ -12,6 +12,7 @@ struct DeliveryOptions {
     std::string submitted_at; ///< A time, or "mtime".
     fs::path times;
     std::optional<Part> round;
+    bool correct_times = false;
 };
 
 struct Delivery {

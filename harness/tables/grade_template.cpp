@@ -96,7 +96,11 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
         if (points == exported.points.end()) {
             continue;
         }
-        unplaced.erase(student);
+        if (unplaced.erase(student) == 0) {
+            throw InputError(fmt::format("{}, line {}: an earlier row could be {} too. Put both "
+                                         "namesakes on the roster, with their e-mail addresses",
+                                         table.file, row.line, student));
+        }
         const auto index = std::ranges::lower_bound(decoded_rows, row.line, {}, &CsvRow::line) -
                            decoded_rows.begin();
         const std::vector<CsvCell>& cells = raw_rows.at(index).cells;

@@ -97,9 +97,6 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster) {
 
 Roster known_students(const History& history, const std::vector<std::string>& more) {
     std::vector<Person> people;
-    for (const auto& [student, person] : history.roster.people()) {
-        people.push_back(person);
-    }
     std::set<std::string> others(more.begin(), more.end());
     for (const SubmissionHistory& submission : history.submissions) {
         others.insert(submission.student);
@@ -113,7 +110,9 @@ Roster known_students(const History& history, const std::vector<std::string>& mo
                               .canvas_id = canvas ? canvas->at(2) : ""});
         }
     }
-    return Roster(people);
+    Roster known = history.roster;
+    known.add(people);
+    return known;
 }
 
 std::string student_in(const Person& row, const Roster& known) {

@@ -68,8 +68,8 @@ ExportedPoints exported_points(const Standings& standings, ExportPart part) {
     for (const Standing& row : standings.rows) {
         const std::optional<double> points = points_for(row, part);
         if (!points) {
-            remarks[row.provisional ? "left blank, as their points are provisional"
-                                    : "left blank, as they have yet to sit the exam"]
+            remarks[row.provisional ? "left out, as their points are provisional"
+                                    : "left out, as they have yet to sit the exam"]
                 .push_back(row.student());
             continue;
         }

@@ -54,6 +54,9 @@ struct Submission {
     std::string fingerprint; ///< Of the sources without names, comments and spacing.
     UnixTime received_at = 0;
     HandInTime time{};
+    bool corrects_time = false; ///< Its earlier times no longer count.
+    /// If it is in the store already, perhaps under an earlier name of the student's.
+    SubmissionId stored_as = 0;
 };
 
 /// Speeds are comparable within one setup, and never across two.

@@ -46,8 +46,9 @@ std::string folded(std::string_view text) {
     return result;
 }
 
-Roster::Roster(const std::vector<Person>& entries) {
-    std::map<std::string, std::string> moodle_owners;
+Roster::Roster(const std::vector<Person>& entries) { add(entries); }
+
+void Roster::add(const std::vector<Person>& entries) {
     for (const Person& entry : entries) {
         Person& person = people_[entry.student];
         for (const auto field : {&Person::student, &Person::id, &Person::name, &Person::email,
@@ -55,7 +56,7 @@ Roster::Roster(const std::vector<Person>& entries) {
             person.*field = (entry.*field).empty() ? person.*field : entry.*field;
         }
         person.completion = entry.completion ? entry.completion : person.completion;
-        moodle_owners[entry.moodle_id] = entry.student;
+        moodle_owners_[entry.moodle_id] = entry.student;
 
         // Earlier names and addresses stay known, as earlier hand-ins bear them.
         std::vector<std::string> keys = name_keys(entry.name);
@@ -71,7 +72,7 @@ Roster::Roster(const std::vector<Person>& entries) {
         }
     }
     for (auto& [student, person] : people_) {
-        person.moodle_id = moodle_owners[person.moodle_id] == student ? person.moodle_id : "";
+        person.moodle_id = moodle_owners_[person.moodle_id] == student ? person.moodle_id : "";
     }
 }
 
@@ -127,7 +128,12 @@ std::set<std::string> Roster::matches(const Person& row) const {
                 return !(known.*field).empty() && !(row.*field).empty() &&
                        id_key(known.*field) != id_key(row.*field);
             };
-            return key != id_key(row.id) && (differs(&Person::id) || differs(&Person::canvas_id));
+            // Someone with an id may have several addresses. Without one, the address is all we
+            // know.
+            const bool has_ids = !known.id.empty() || !known.canvas_id.empty();
+            return key != id_key(row.id) &&
+                   (differs(&Person::id) || differs(&Person::canvas_id) ||
+                    (!has_ids && key != id_key(row.email) && differs(&Person::email)));
         });
         if (found.size() > 1 && !row.moodle_id.empty()) {
             for (const std::string& student : found) {

@@ -30,8 +30,9 @@ struct Person {
 class Roster {
 public:
     Roster() = default;
-    /// A later entry for a student fills in, or replaces, the fields that it has.
     explicit Roster(const std::vector<Person>& entries);
+    /// A later entry for a student fills in, or replaces, the fields that it has.
+    void add(const std::vector<Person>& entries);
 
     [[nodiscard]] const std::map<std::string, Person>& people() const { return people_; }
     /// Of a student who is not listed, only the id.
@@ -50,6 +51,7 @@ private:
 
     std::map<std::string, Person> people_;
     std::map<std::string, std::set<std::string>> index_;
+    std::map<std::string, std::string> moodle_owners_;
 };
 
 /// Lower case, without accents, and with nothing but letters and digits.

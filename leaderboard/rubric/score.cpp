@@ -53,7 +53,7 @@ void add_results(const SubmissionHistory& submission, std::span<const Venue> ven
 
 void add_lateness(const SubmissionHistory& submission, const Deadlines& deadlines,
                   const Rubric& rubric, Score& score) {
-    const std::optional<UnixTime> time = hand_in_time(submission.times, deadlines);
+    const std::optional<UnixTime> time = hand_in_time(submission.times, rubric);
     for (const Part part : all_parts) {
         if (const std::optional<UnixTime> deadline = deadlines[part]) {
             const UnixTime end = *deadline + UnixTime{60} * rubric.grace_minutes;
@@ -66,8 +66,8 @@ void add_lateness(const SubmissionHistory& submission, const Deadlines& deadline
 
 } // namespace
 
-std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times,
-                                     const Deadlines& deadlines) {
+std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Rubric& rubric) {
+    const Deadlines& deadlines = rubric.deadlines;
     std::optional<UnixTime> earliest;
     for (const HandInTime& time : times) {
         for (const std::optional<UnixTime> bound :

@@ -45,7 +45,8 @@ Score score_of(const SubmissionHistory& submission, std::span<const Venue> venue
 double efficiency_share(std::span<const Speed> speeds, std::span<const Venue> venues,
                         double factor = 1);
 
-/// The earliest that is known. A file that was on time for a round counts as made at its deadline.
-std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Deadlines& deadlines);
+/// The earliest that is known. A file that was on time for a round counts as made at the
+/// class's deadline: a student's own, later one would make it late for the other parts.
+std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Rubric& rubric);
 
 } // namespace espgrade

@@ -144,13 +144,15 @@ Rows scored_rows(const Scope& scope, std::span<const Venue> venues, const Histor
             apply_decision(decision, row_of(decision.student, rows, history, rubric));
         }
     }
+    const bool has_old_venue = std::ranges::any_of(
+        venues, [&](const Venue& venue) { return venue.setup.settings != scope.settings; });
     for (const SubmissionHistory& submission : history.submissions) {
         Standing& row = row_of(submission.student, rows, history, rubric);
         if (!submission.is_void) {
             const Score score = score_of(submission, venues, row.deadlines, rubric);
             consider(score, row);
             row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
-                               score.result->setup.settings != scope.settings;
+                               (has_old_venue || score.result->setup.settings != scope.settings);
             row.provisional |= row.is_outdated;
         }
     }
@@ -207,35 +209,6 @@ std::string Standings::devices() const {
     return text;
 }
 
-std::vector<Setup> setups_by_precedence(const History& history) {
-    struct Use {
-        bool is_real = false;
-        std::set<std::string_view> students;
-        ResultId latest = 0;
-    };
-    std::map<Setup, Use> uses;
-    for (const SubmissionHistory& submission : history.submissions) {
-        for (const ResultSummary& result : submission.results) {
-            Use& use = uses[result.setup];
-            use.latest = std::max(use.latest, result.id);
-            if (judges_student(result.verdict) && result.verdict != Verdict::missing) {
-                use.is_real = result.target != Target::emulated;
-                use.students.insert(submission.student);
-            }
-        }
-    }
-    std::vector<Setup> setups;
-    setups.reserve(uses.size());
-    for (const auto& [setup, use] : uses) {
-        setups.push_back(setup);
-    }
-    std::ranges::sort(setups, std::greater{}, [&](const Setup& setup) {
-        const Use& use = uses.at(setup);
-        return std::tuple(use.is_real, use.students.size(), use.latest);
-    });
-    return setups;
-}
-
 Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric) {
     const Decision* freeze = history.freeze();
     const bool applies = freeze != nullptr &&
@@ -251,7 +224,7 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
         add_earned_points(row);
         standings.rows.push_back(std::move(row));
     }
-    standings.frozen_at = applies ? std::optional(freeze->made_at) : std::nullopt;
+    standings.frozen_at = freeze != nullptr ? std::optional(freeze->made_at) : std::nullopt;
     rank_rows(applies ? freeze->field.entrants : field_of(standings).entrants, standings, rubric);
     for (Standing& row : standings.rows) {
         add_grade(history, rubric, row);

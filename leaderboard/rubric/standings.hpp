@@ -54,10 +54,6 @@ struct Standings {
     [[nodiscard]] std::string devices() const;
 };
 
-/// The setups that have results, the one to show by default first: a real device before the
-/// emulator, then the one that judged most students, then the latest.
-std::vector<Setup> setups_by_precedence(const History& history);
-
 /// Ranks the speeds of `scope` alone.
 Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric);
 Standings standings_in(const Setup& setup, const History& history, const Rubric& rubric);

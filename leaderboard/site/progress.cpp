@@ -19,7 +19,7 @@ std::vector<Milestone> progress_of(const Standings& ranking, const Site& site) {
         const Score score = score_of(submission, ranking.venues, deadlines, site.rubric);
         if (score.measurement && score.days_late[Part::bonus] == 0) {
             const UnixTime time =
-                hand_in_time(submission.times, deadlines).value_or(submission.received_at);
+                hand_in_time(submission.times, site.rubric).value_or(submission.received_at);
             by_day[absl::CivilDay(site.rubric.calendar.local(time))].emplace_back(
                 submission.student, score.speed());
         }

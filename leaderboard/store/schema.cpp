@@ -26,11 +26,14 @@ CREATE TABLE submissions (
     UNIQUE (student, digest));
 
 CREATE TABLE hand_in_times (
-    submission   INTEGER NOT NULL REFERENCES submissions,
-    submitted_at INTEGER,
-    on_time_for  TEXT);
+    id            INTEGER PRIMARY KEY,
+    submission    INTEGER NOT NULL REFERENCES submissions,
+    submitted_at  INTEGER,
+    on_time_for   TEXT,
+    is_correction INTEGER NOT NULL); -- It replaces the submission's earlier times.
 CREATE UNIQUE INDEX distinct_times
-    ON hand_in_times (submission, ifnull(submitted_at, ''), ifnull(on_time_for, ''));
+    ON hand_in_times (submission, ifnull(submitted_at, ''), ifnull(on_time_for, ''))
+    WHERE NOT is_correction;
 
 CREATE TABLE source_files (
     submission INTEGER NOT NULL REFERENCES submissions,

@@ -71,12 +71,14 @@ SeriesId insert_series(Database& database, const Machine& machine, SeriesOrder o
                       now, machine.driver, machine.compiler);
 }
 
-void insert_time(Database& database, SubmissionId submission, const HandInTime& time) {
-    if (time.at || time.on_time_for) {
+void insert_time(Database& database, SubmissionId id, const Submission& submission) {
+    if (const HandInTime& time = submission.time; time.at || time.on_time_for) {
         insert_row(database,
-                   "INSERT OR IGNORE INTO hand_in_times VALUES (?, iif(?, ?, NULL), nullif(?, ''))",
-                   submission, time.at ? 1 : 0, time.at.value_or(0),
-                   std::string(time.on_time_for ? name_of(*time.on_time_for) : ""));
+                   "INSERT OR IGNORE INTO hand_in_times VALUES (NULL, ?, iif(?, ?, NULL), "
+                   "nullif(?, ''), ?)",
+                   id, time.at ? 1 : 0, time.at.value_or(0),
+                   std::string(time.on_time_for ? name_of(*time.on_time_for) : ""),
+                   submission.corrects_time ? 1 : 0);
     }
 }
 
@@ -166,8 +168,9 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         std::vector<SubmissionId> ids;
         ids.reserve(submissions.size());
         for (const Submission& submission : submissions) {
-            ids.push_back(insert_submission(database, submission));
-            insert_time(database, ids.back(), submission.time);
+            ids.push_back(submission.stored_as != 0 ? submission.stored_as
+                                                    : insert_submission(database, submission));
+            insert_time(database, ids.back(), submission);
         }
         return ids;
     });

@@ -49,9 +49,14 @@ Roster read_roster(Database& database) {
 void read_submissions(Database& database, History& history) {
     auto summaries = result_summaries(database);
     std::map<SubmissionId, std::vector<HandInTime>> times;
-    Statement time(database, "SELECT submission, submitted_at, on_time_for FROM hand_in_times");
+    Statement time(database, "SELECT submission, submitted_at, on_time_for, is_correction FROM "
+                             "hand_in_times ORDER BY id");
     while (time.executeStep()) {
-        times[time.getColumn(0).getInt64()].push_back(
+        std::vector<HandInTime>& known = times[time.getColumn(0).getInt64()];
+        if (time.getColumn(3).getInt() != 0) {
+            known.clear();
+        }
+        known.push_back(
             {time.isColumnNull(1) ? std::nullopt : std::optional(time.getColumn(1).getInt64()),
              enum_named<Part>(time.getColumn(2).getString())});
     }

@@ -7,14 +7,14 @@
 namespace espgrade {
 namespace {
 
-std::string time_words(const SubmissionHistory& submission, const Standing& row,
-                       const Calendar& calendar) {
-    const std::optional<UnixTime> counted = hand_in_time(submission.times, row.deadlines);
+std::string time_words(const SubmissionHistory& submission, const Rubric& rubric) {
+    const Calendar& calendar = rubric.calendar;
+    const std::optional<UnixTime> counted = hand_in_time(submission.times, rubric);
     for (const HandInTime& time : submission.times) {
         if (counted && time.at == counted) {
             return "handed in " + calendar.text(*counted);
         }
-        if (time.on_time_for && row.deadlines[*time.on_time_for] == counted) {
+        if (time.on_time_for && rubric.deadlines[*time.on_time_for] == counted) {
             return fmt::format("on time for the {} round", name_of(*time.on_time_for));
         }
     }
@@ -53,7 +53,8 @@ SubmissionsByStudent submissions_by_student(const History& history) {
 }
 
 std::string submissions_text(std::span<const SubmissionHistory* const> submissions,
-                             const Standing& row, const Calendar& calendar) {
+                             const Standing& row, const Rubric& rubric) {
+    const Calendar& calendar = rubric.calendar;
     std::string text;
     for (const Part part : all_parts) {
         if (const std::optional<UnixTime> deadline = row.deadlines[part]) {
@@ -62,8 +63,7 @@ std::string submissions_text(std::span<const SubmissionHistory* const> submissio
     }
     for (const SubmissionHistory* submission : submissions) {
         text += fmt::format("submission {}, {}{}\n", submission->id,
-                            time_words(*submission, row, calendar),
-                            submission->is_void ? ", void" : "");
+                            time_words(*submission, rubric), submission->is_void ? ", void" : "");
         for (const ResultSummary& result : submission->results) {
             text += result_line(result, row, calendar);
         }
@@ -100,10 +100,13 @@ std::string decisions_text(const History& history, const std::string& student,
     std::string text;
     for (const Decision& decision : history.decisions) {
         if (student.empty() || decision.student.empty() || decision.student == student) {
-            text += fmt::format("decision {}{}, {}: {}\n  {}\n", decision.id,
+            text += fmt::format("decision {}{}, {}: {}\n", decision.id,
                                 decision.is_withdrawn ? " (withdrawn)" : "",
-                                calendar.text(decision.made_at), describe(decision, calendar),
-                                wrapped(printable(decision.reason), 2));
+                                calendar.text(decision.made_at), describe(decision, calendar));
+        }
+        // The reason for a freeze, or for withdrawing one, may speak of classmates.
+        if (!decision.reason.empty() && (student.empty() || decision.student == student)) {
+            text += "  " + wrapped(printable(decision.reason), 2) + '\n';
         }
     }
     return text;

@@ -9,7 +9,7 @@ SubmissionsByStudent submissions_by_student(const History& history);
 
 /// Each of a student's submissions, with every result that it has had.
 std::string submissions_text(std::span<const SubmissionHistory* const> submissions,
-                             const Standing& row, const Calendar& calendar);
+                             const Standing& row, const Rubric& rubric);
 
 /// The decisions that concern a student; or all, for an empty id.
 std::string decisions_text(const History& history, const std::string& student,

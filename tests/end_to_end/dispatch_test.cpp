@@ -120,6 +120,8 @@ TEST_F(Slurm, GradesAClassAndTriesAKilledTaskAgain) {
     EXPECT_THAT(output.err, HasSubstr("sent 3 submissions in 2 tasks")); // The cluster's limit.
     EXPECT_THAT(output.err, HasSubstr("task 0 ended without a result"));
     EXPECT_EQ(desk.query("SELECT count(*) FROM results WHERE verdict = 'machine_error'"), "2");
+    EXPECT_EQ(desk.query("SELECT message FROM results WHERE verdict = 'machine_error'"),
+              "Not judged: its task ended without a result.");
     EXPECT_EQ(desk.query("SELECT count(*) FROM series WHERE interleaved"), "1");
     EXPECT_EQ(desk.rows()["s2"]["rank"], 3);
 }
