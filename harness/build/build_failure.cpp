@@ -127,9 +127,12 @@ Fault explain_build_failure(const Ending& ending, const Sources& sources, const 
     if (const auto header =
             search_lines(ending.output, "fatal error: (.*): (No such|Permission)")) {
         fault.feedback.add(NoteKind::cause, "missing_header",
-                           fmt::format("{} is neither one of your files nor a header of the "
-                                       "compiler or of CUDA, and no other can be included.",
-                                       header->at(1)));
+                           header->at(1).starts_with("cuda") &&
+                                   track_of(sources.front().name) == Track::cpu
+                               ? "This is CUDA code, so the file's name has to end in .cu."
+                               : fmt::format("{} is neither one of your files nor a header of the "
+                                             "compiler or of CUDA, and no other can be included.",
+                                             header->at(1)));
     }
     return fault;
 }

@@ -89,6 +89,10 @@ Result CourseView::result_of(const Standing& row) {
     if (!row.best) {
         return {Verdict::missing, "Nothing that counts was handed in."};
     }
+    if (const std::string& problem = history.submission(row.best->submission)->problem;
+        !problem.empty()) {
+        return {Verdict::missing, fmt::format("No solution was found: {}.", problem)};
+    }
     return row.best->result ? store.result(row.best->result->id)
                             : Result{Verdict::machine_error, "Not yet judged."};
 }

@@ -121,6 +121,18 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
     return decision;
 }
 
+/// Withdrawing one of two equal decisions would seem to do nothing.
+void require_new(const Decision& decision, const CourseView& view) {
+    const Calendar& calendar = view.course.rubric.calendar;
+    for (const Decision& earlier : view.history.decisions) {
+        // An override may be set back to an earlier value.
+        if (!earlier.is_withdrawn && earlier.kind != DecisionKind::override_points &&
+            describe(earlier, calendar) == describe(decision, calendar)) {
+            throw InputError(fmt::format("decision {} says so already", earlier.id));
+        }
+    }
+}
+
 /// At once, if this machine is one that has judged the course.
 void judge_waived(const fs::path& folder, CourseView& view) {
     const RunOptions run;
@@ -140,6 +152,7 @@ void judge_waived(const fs::path& folder, CourseView& view) {
 Exit run_decide(const fs::path& folder, const DecideOptions& options) {
     CourseView view({folder});
     const Decision decision = decision_from(options, view);
+    require_new(decision, view);
     const DecisionId id = view.store.add_decision(decision, unix_now());
     print_result(
         fmt::format("Decision {}: {}.\n", id, describe(decision, view.course.rubric.calendar)));

@@ -76,8 +76,11 @@ Exit show_outcome(const CourseFolder& folder, const Destination& destination,
 Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run) {
     const Course course = read_course(folder);
     const fs::path database = folder / database_file_name;
-    const Delivery delivery = read_delivery(
-        options.delivery, course, fs::exists(database) ? Store(database).history() : History{});
+    const Delivery delivery = [&] {
+        const History history = fs::exists(database) ? Store(database).history() : History{};
+        require_frozen_settings(history, course);
+        return read_delivery(options.delivery, course, history);
+    }();
     if (options.dry_run) {
         show_matching(delivery, course.rubric.calendar);
         std::ranges::for_each(delivery.remarks, tell);

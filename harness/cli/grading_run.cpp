@@ -47,6 +47,16 @@ void require_containment(const Platform& platform, const PlatformChoice& choice,
     }
 }
 
+void require_frozen_settings(const History& history, const Course& course) {
+    const Decision* freeze = history.freeze();
+    if (freeze != nullptr && !freeze->field.yardstick_speeds.empty() &&
+        freeze->field.yardstick_speeds.begin()->first.settings != settings_digest(course)) {
+        throw InputError(fmt::format("the cases, flags or limits have changed since the ranking "
+                                     "was made final. Change them back, or withdraw decision {}",
+                                     freeze->id));
+    }
+}
+
 FileLock lock_course(const fs::path& folder) {
     return {folder / lock_file_name, LockMode::exclusive,
             [] { tell("waiting for another espgrade on this course"); }};
@@ -68,7 +78,7 @@ Batch::Listeners progress_lines(std::size_t count) {
 
 void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options) {
     std::vector<SubmissionHistory> pending = pending_on(platform.machine, folder.store.history());
-    tell(pending.empty() ? "Nothing has changed."
+    tell(pending.empty() ? "Nothing new to judge."
                          : counted(pending.size(), "submission") + " to judge.");
     const Words gpus = platform.gpu ? platform.gpu->siblings : Words{};
     if (gpus.size() > 1 && pending.size() > 2 * gpus.size() && options.cores() > 1) {

@@ -27,4 +27,7 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
 /// `machine` is one of the course's, or empty. Throws an InputError.
 Destination destination_for(const Course& course, const std::string& machine, bool emulate);
 
+/// Throws an InputError if new results could not count, as the ranking was frozen under others.
+void require_frozen_settings(const History& history, const Course& course);
+
 } // namespace espgrade

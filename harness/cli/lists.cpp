@@ -34,6 +34,15 @@ Exit run_exam(const fs::path& folder, const fs::path& file) {
     view.store.add_exam_attempts(attempts, unix_now());
     print_result(fmt::format("Read {}.\n", counted(attempts.size(), "exam result")));
     for (const auto& [student, points] : attempts) {
+        if (const auto earlier = view.history.exams.find(student);
+            earlier != view.history.exams.end() && earlier->second.back() != points) {
+            tell(fmt::format("{}: {:g} points replace {:g}{}", student, points,
+                             earlier->second.back(),
+                             std::ranges::count(earlier->second, points) > 0
+                                 ? ". An older attempt had them too; if this is that file, read "
+                                   "the resit's again"
+                                 : ""));
+        }
         if (view.history.roster.person(student).completion == Completion::colloquium) {
             tell(student + " finishes by colloquium, so their exam does not count");
         }

@@ -39,8 +39,12 @@ std::vector<float> map_by_fastest_reference(const Problem& problem) {
         platform.emplace(course, PlatformChoice{});
     }
     const char* name = has_gpu ? "gpu-fastest" : "cpu-parallel";
-    tell(fmt::format("Computing with {} on: {}", name, platform->machine.setup.device));
     const Case recipe{"map", static_cast<int>(problem.atoms.size()), problem.grid};
+    tell(fmt::format("Computing {:.3g} billion evaluations with {} on: {}{}",
+                     recipe.evaluations() / 1e9, name, platform->machine.setup.device,
+                     !has_gpu && recipe.evaluations() > 1e11
+                         ? ". That takes a while; twice the --spacing takes an eighth of it."
+                         : ""));
     Session session(*platform, course.limits, reference_module(*platform, name), {&recipe, 1});
     return call_reference(session, problem).map;
 }
@@ -51,6 +55,9 @@ Exit run_map(const MapOptions& options) {
     const std::vector<sAtom> atoms = read_molecule(options.molecule);
     for (const fs::path& output : {options.output, options.picture}) {
         require_distinct(output, options.molecule);
+        if (!output.empty()) {
+            require_writable(output);
+        }
     }
     const Placement placement = place_grid(atoms, options.spacing, options.size);
     require_room_for(placement);

@@ -9,6 +9,7 @@ namespace espgrade {
 
 Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run) {
     CourseView view({folder});
+    require_frozen_settings(view.history, view.course);
     if (options.apply && options.students.empty() && view.standings.frozen_at) {
         throw InputError("the ranking is final, and this would time everyone anew. Name the "
                          "students to regrade, or withdraw the freeze");

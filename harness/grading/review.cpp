@@ -77,8 +77,9 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
         if (const auto& students = authors.at(submission.fingerprint); students.size() > 1) {
             flags.add(
                 NoteKind::flag, "same_as_classmate",
-                fmt::format("Apart from names, comments and spacing, the file equals that of {}.",
-                            some_of(students, submission.student)));
+                fmt::format(
+                    "Apart from names, comments and spacing, submission {} equals a file of {}.",
+                    submission.id, some_of(students, submission.student)));
         }
         if (const auto original = published.find(submission.fingerprint);
             original != published.end()) {

@@ -95,6 +95,7 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
         Submission& submission = delivery.submissions.emplace_back(
             make_submission(hand_in.student, std::move(hand_in.sources), unix_now()));
         submission.time = time_of(hand_in, options, listed, rubric);
+        submission.problem = hand_in.problem;
         submission.corrects_time = options.correct_times;
         delivery.origins.push_back(hand_in.origin);
         const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
@@ -103,6 +104,11 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
             same != stored.end()) {
             submission.stored_as = same->second->id;
             known = hand_in_time(same->second->times, rubric);
+            if (same->second->is_void) {
+                delivery.remarks.push_back(
+                    fmt::format("{}: this is submission {} again, which is void", hand_in.student,
+                                same->second->id));
+            }
         }
         if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known) {
             delivery.lacking_times.push_back(hand_in.student);

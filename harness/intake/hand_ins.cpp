@@ -169,6 +169,7 @@ Intake collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matc
                 pile.hand_in.sources =
                     find_sources(with_archives_opened(std::move(pile.files)), matching.track);
             } catch (const InputError& error) {
+                pile.hand_in.problem = error.what();
                 intake.skipped.push_back(fmt::format("{}: {}", student, error.what()));
             }
             intake.hand_ins.push_back(std::move(pile.hand_in));

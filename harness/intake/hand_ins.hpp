@@ -12,6 +12,7 @@ struct HandIn {
     /// Of their files as they lie in the download, never of what is inside their own archives.
     UnixTime modified_at = 0;
     Punctuality punctuality = Punctuality::unstated;
+    std::string problem{}; ///< Why there are no sources.
 };
 
 struct Intake {

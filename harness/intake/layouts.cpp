@@ -86,6 +86,9 @@ Attribution attribute_canvas(const std::vector<std::string>& parts, const Matchi
                                     is_solution_like(parts[4], matching.track)
                                         ? parts[4]
                                         : std::regex_replace(parts[4], repeat, "$1"));
+    if (candidates.size() > 1) {
+        attribution.problem += "; read Canvas's gradebook with `espgrade roster`";
+    }
     attribution.punctuality = parts[2].empty() ? Punctuality::on_time : Punctuality::late;
     return attribution;
 }

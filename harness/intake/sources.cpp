@@ -60,6 +60,19 @@ bool has_solution_name(const fs::path& path) {
     return stem.starts_with("kernel") && stem.find_first_not_of(" -_()0123456789", 6) == stem.npos;
 }
 
+/// A test program beside the solution only declares and calls it.
+bool defines_coulomb(std::string_view source) {
+    const std::vector<Token> tokens = tokenize(source, Directives::split);
+    bool is_in_head = false;
+    for (const Token& token : tokens) {
+        if (is_in_head && token.text == "{") {
+            return true;
+        }
+        is_in_head = token.text == "coulomb" || (is_in_head && token.text != ";");
+    }
+    return false;
+}
+
 fs::path choose_solution(const FileTree& files, Track track) {
     std::vector<std::string> candidates;
     for (const auto& [path, file] : files) {
@@ -68,7 +81,11 @@ fs::path choose_solution(const FileTree& files, Track track) {
         }
     }
     if (candidates.empty()) {
-        throw InputError(fmt::format("there is no {}", solution_name(track)));
+        std::vector<std::string> names;
+        std::ranges::transform(files, std::back_inserter(names),
+                               [](const auto& file) { return file.first.string(); });
+        throw InputError(fmt::format("there is no {}{}{:.200}", solution_name(track),
+                                     names.empty() ? "" : ", only ", join(names, ", ")));
     }
     const auto text_of = [&](const std::string& path) {
         return decode_text(files.at(path).read(), path);
@@ -82,6 +99,7 @@ fs::path choose_solution(const FileTree& files, Track track) {
         return !has_solution_name(path) || text_of(path) != solution_skeleton(track);
     });
     prefer(has_solution_name);
+    prefer([&](const std::string& path) { return defines_coulomb(text_of(path)); });
     // Identical copies leave no doubt.
     const auto differs = [&](const std::string& other) {
         return text_of(other) != text_of(candidates.front());

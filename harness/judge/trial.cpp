@@ -80,6 +80,7 @@ bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
     std::ranges::stable_sort(findings, {}, [](const Finding& found) {
         return std::pair(found.code != "invalid_read", found.code != "race");
     });
+    const bool warps_race = std::ranges::count(findings, "global_race", &Finding::code) > 0;
     for (const Finding& finding : findings) {
         if (outcome_.fault) {
             break;
@@ -92,7 +93,7 @@ bool Trial::judge_findings(const Call& call, const Case& recipe, bool is_wrong) 
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
                  recipe);
-        } else if (finding.code.ends_with("warp_race") && is_wrong) {
+        } else if (finding.code.ends_with("warp_race") && is_wrong && !warps_race) {
             // The lanes of a real warp may happen to run in step.
             is_in_doubt = true;
             if (!doubt_) {
@@ -151,9 +152,14 @@ void Trial::judge_cuda_errors(const CallRecord& record, const Case& recipe, bool
                              fmt::format("In case {}, a launch failed with {}. {}", recipe.name,
                                          launch_error, explain_failed_launch(record)));
     } else if (!unchecked.empty() && is_wrong) {
-        fail({Verdict::runtime_error,
-              fmt::format("A CUDA call failed with {}, and nothing checked it.", unchecked)},
-             recipe);
+        Fault fault{Verdict::runtime_error,
+                    fmt::format("A CUDA call failed with {}, and nothing checked it.", unchecked)};
+        if (record.failed_copies > 0) {
+            fault.feedback.add(NoteKind::cause, "failed_copy",
+                               "A cudaMemcpy failed. Look at its size and direction: atoms and "
+                               "grid are on the device already.");
+        }
+        fail(std::move(fault), recipe);
     } else if (!unchecked.empty()) {
         outcome_.remarks.add(NoteKind::advice, "unchecked_error",
                              fmt::format("In case {}, a CUDA call failed with {}, and nothing "

@@ -60,7 +60,7 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
                              const ExportedPoints& exported, const Roster& known) {
     const StudentTable table = StudentTable::read(path);
     if (table.dialect != dialect) {
-        throw InputError(fmt::format("{} is not like the file that {} gives out for grades",
+        throw InputError(fmt::format("{} is not like the file for grades that --format {} needs",
                                      table.file, name_of(dialect)));
     }
     if (dialect != Dialect::canvas) {

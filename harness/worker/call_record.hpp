@@ -37,6 +37,7 @@ struct CallRecord {
     std::uint32_t streams = 0;
     std::uint32_t allocations = 0;
     std::uint32_t host_copies = 0;
+    std::uint32_t failed_copies = 0;
     std::uint32_t managed_refusals = 0;
     std::uint32_t device_resets = 0;
     double launched_threads = 0;

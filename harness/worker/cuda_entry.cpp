@@ -90,6 +90,7 @@ int count_copy(int direction, int result) {
     constexpr int host_to_device = 1;
     constexpr int device_to_host = 2;
     record.host_copies += direction == host_to_device || direction == device_to_host ? 1 : 0;
+    record.failed_copies += result != 0 ? 1 : 0;
     return result;
 }
 

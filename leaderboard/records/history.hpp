@@ -36,6 +36,7 @@ struct SubmissionHistory {
     bool is_void = false;
     Waivers waivers{};
     std::string digest{};
+    std::string problem{}; ///< Why it has no sources.
 };
 
 /// Students go by their ids on the roster, under whatever name a fact was stored.
@@ -43,8 +44,8 @@ struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
     std::map<Setup, std::vector<double>> yardstick_speeds;
     Roster roster;
-    std::map<std::string, double> exams; ///< Each student's last attempt.
-    std::vector<Decision> decisions;     ///< Oldest first.
+    std::map<std::string, std::vector<double>> exams; ///< Each student's attempts, oldest first.
+    std::vector<Decision> decisions;                  ///< Oldest first.
 
     /// Null if there is none.
     [[nodiscard]] const SubmissionHistory* submission(SubmissionId id) const {

@@ -57,6 +57,7 @@ struct Submission {
     bool corrects_time = false; ///< Its earlier times no longer count.
     /// If it is in the store already, perhaps under an earlier name of the student's.
     SubmissionId stored_as = 0;
+    std::string problem{}; ///< Why it has no sources.
 };
 
 /// Speeds are comparable within one setup, and never across two.

@@ -51,9 +51,16 @@ Roster::Roster(const std::vector<Person>& entries) { add(entries); }
 void Roster::add(const std::vector<Person>& entries) {
     for (const Person& entry : entries) {
         Person& person = people_[entry.student];
+        const std::string earlier_name = person.name;
         for (const auto field : {&Person::student, &Person::id, &Person::name, &Person::email,
                                  &Person::nickname, &Person::canvas_id, &Person::moodle_id}) {
             person.*field = (entry.*field).empty() ? person.*field : entry.*field;
+        }
+        // A course system's "Novák, Jan" does not rename Jan Novák.
+        if (const auto orders = name_keys(earlier_name);
+            std::ranges::find(orders, "name " + folded(entry.name)) != orders.end() &&
+            folded(entry.name) != folded(earlier_name)) {
+            person.name = earlier_name;
         }
         person.completion = entry.completion ? entry.completion : person.completion;
         moodle_owners_[entry.moodle_id] = entry.student;

@@ -107,7 +107,7 @@ void rank_rows(const std::map<std::string, Speed>& field, Standings& standings,
 
 void add_grade(const History& history, const Rubric& rubric, Standing& row) {
     if (const auto exam = history.exams.find(row.student()); exam != history.exams.end()) {
-        row.exam = exam->second;
+        row.exam = exam->second.back();
     }
     row.provisional &=
         !std::ranges::all_of(all_parts, [&](Part part) { return row.overrides[part].has_value(); });
@@ -230,7 +230,8 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
         add_grade(history, rubric, row);
     }
     std::ranges::stable_sort(standings.rows, {}, [](const Standing& row) {
-        return std::tuple(!row.rank, row.rank, row.verdict() != Verdict::accepted);
+        return std::tuple(!row.rank, row.rank, -row.ranked_speed.value_or(0),
+                          row.verdict() != Verdict::accepted);
     });
     return standings;
 }

@@ -23,6 +23,7 @@ CREATE TABLE submissions (
     digest      TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     received_at INTEGER NOT NULL,
+    problem     TEXT NOT NULL DEFAULT '', -- Why the latest hand-in without sources had none.
     UNIQUE (student, digest));
 
 CREATE TABLE hand_in_times (

@@ -39,7 +39,7 @@ SubmissionId insert_submission(Database& database, const Submission& submission)
         return known.getColumn(0).getInt64();
     }
     const SubmissionId id = insert_row(
-        database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?)", submission.student,
+        database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '')", submission.student,
         submission.digest, submission.fingerprint, submission.received_at);
     int position = 0;
     for (const SourceFile& file : submission.sources) {
@@ -170,6 +170,11 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         for (const Submission& submission : submissions) {
             ids.push_back(submission.stored_as != 0 ? submission.stored_as
                                                     : insert_submission(database, submission));
+            if (!submission.problem.empty()) {
+                bound_statement(database, "UPDATE submissions SET problem = ? WHERE id = ?",
+                                submission.problem, ids.back())
+                    .exec();
+            }
             insert_time(database, ids.back(), submission);
         }
         return ids;

@@ -60,9 +60,8 @@ void read_submissions(Database& database, History& history) {
             {time.isColumnNull(1) ? std::nullopt : std::optional(time.getColumn(1).getInt64()),
              enum_named<Part>(time.getColumn(2).getString())});
     }
-    Statement row(
-        database,
-        "SELECT id, student, fingerprint, received_at, digest FROM submissions ORDER BY id");
+    Statement row(database, "SELECT id, student, fingerprint, received_at, digest, problem FROM "
+                            "submissions ORDER BY id");
     while (row.executeStep()) {
         const SubmissionId id = row.getColumn(0).getInt64();
         history.submissions.push_back(
@@ -72,7 +71,8 @@ void read_submissions(Database& database, History& history) {
              .received_at = row.getColumn(3).getInt64(),
              .results = std::move(summaries[id]),
              .times = std::move(times[id]),
-             .digest = row.getColumn(4).getString()});
+             .digest = row.getColumn(4).getString(),
+             .problem = row.getColumn(5).getString()});
     }
 }
 
@@ -128,8 +128,8 @@ History Store::history() {
         read_decisions(database, history);
         Statement exam(database, "SELECT student, points FROM exam_attempts ORDER BY id");
         while (exam.executeStep()) {
-            history.exams[history.roster.resolve(exam.getColumn(0).getString())] =
-                exam.getColumn(1).getDouble();
+            history.exams[history.roster.resolve(exam.getColumn(0).getString())].push_back(
+                exam.getColumn(1).getDouble());
         }
         return history;
     });

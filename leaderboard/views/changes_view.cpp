@@ -17,6 +17,16 @@ std::string state_of(const Standing& row) {
                        row.rank ? fmt::format(", rank {}", *row.rank) : "");
 }
 
+/// Empty where it is the decision that was just made.
+std::string reason_for_change(const Standing& then, const Standing& now) {
+    if (state_of(then) != state_of(now)) {
+        return fmt::format("  was {}; is {}\n", state_of(then), state_of(now));
+    }
+    return then.earned.values == now.earned.values || then.deadlines.values != now.deadlines.values
+               ? ""
+               : "  the yardstick, a classmate's speed or the submission that counts has changed\n";
+}
+
 } // namespace
 
 std::string changes_text(const Standings& before, const Standings& after) {
@@ -36,12 +46,8 @@ std::string changes_text(const Standings& before, const Standings& after) {
             }
         }
         if (!changes.empty()) {
-            text +=
-                fmt::format("{}: {}\n  {}\n", printable(now.student()), fmt::join(changes, ", "),
-                            state_of(then) != state_of(now)
-                                ? fmt::format("was {}; is {}", state_of(then), state_of(now))
-                                : "the yardstick, a classmate, a deadline or the submission that "
-                                  "counts has changed");
+            text += fmt::format("{}: {}\n{}", printable(now.student()), fmt::join(changes, ", "),
+                                reason_for_change(then, now));
         }
     }
     return text.empty() ? "Nobody's points change.\n" : text;

@@ -71,6 +71,14 @@ std::string submissions_text(std::span<const SubmissionHistory* const> submissio
     return text;
 }
 
+std::string exams_text(const History& history, const std::string& student) {
+    const auto attempts = history.exams.find(student);
+    return attempts == history.exams.end() || attempts->second.size() < 2
+               ? ""
+               : fmt::format("exam points, of which the last count: {:g}\n",
+                             fmt::join(attempts->second, ", "));
+}
+
 std::string describe(const Decision& decision, const Calendar& calendar) {
     const std::string student = printable(decision.student);
     switch (decision.kind) {

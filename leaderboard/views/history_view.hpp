@@ -11,6 +11,9 @@ SubmissionsByStudent submissions_by_student(const History& history);
 std::string submissions_text(std::span<const SubmissionHistory* const> submissions,
                              const Standing& row, const Rubric& rubric);
 
+/// Empty unless the student has several exam results.
+std::string exams_text(const History& history, const std::string& student);
+
 /// The decisions that concern a student; or all, for an empty id.
 std::string decisions_text(const History& history, const std::string& student,
                            const Calendar& calendar);

@@ -88,8 +88,9 @@ PointsLine explain_grade(const Standing& row, const Rubric& rubric) {
                 row.provisional ? "The points are provisional." : "The exam is not yet sat."};
     }
     return {"grade", row.grade->word,
-            fmt::format("By {:.1f} points. {} passes with {:g}, not counting the bonus.",
-                        row.grade->points, is_colloquium ? "A colloquium" : "An exam student",
+            fmt::format("It goes by {:.1f} points{}. {} passes with {:g}, not counting the bonus.",
+                        row.grade->points, row.grade->passes ? "" : ", without the bonus",
+                        is_colloquium ? "A colloquium" : "An exam student",
                         is_colloquium ? rubric.colloquium_points : rubric.bands.back())};
 }
 

@@ -124,7 +124,7 @@ PageContext student_context(const Standing& row, const Standings& standings, con
                 ? person.student
                 : fmt::format("{} ({})", person.name, person.student),
             "", explain_points(row, standings, rubric),
-            submissions_text(submissions, row, rubric) +
+            submissions_text(submissions, row, rubric) + exams_text(history, person.student) +
                 decisions_text(history, person.student, rubric.calendar)};
 }
 

@@ -74,6 +74,10 @@ TEST_F(Devices, AFreezeEndsTheTimingOfCloseRanksOnEach) {
     EXPECT_THAT(desk.espgrade({"regrade", "--apply"}).err, HasSubstr("the ranking is final"));
     EXPECT_THAT(desk.must({"report", "1"}).out, Not(HasSubstr("hearing")));
     EXPECT_THAT(desk.must({"decisions"}).out, HasSubstr("hearing"));
+    desk.write("course.toml", "build = { flags = ['-O2'] }");
+    for (const char* command : {"grade", "regrade"}) {
+        EXPECT_THAT(desk.espgrade({command}).err, HasSubstr("withdraw decision 1"));
+    }
 }
 
 } // namespace

@@ -23,7 +23,7 @@ TEST(Grade, RanksAClassAndSkipsWhatHasNotChanged) {
     EXPECT_EQ(rows["empty"]["verdict"], "missing");
 
     desk.write("course.toml", tiny_course("cpu", "[efficient]\nfull_speed = 1000000"));
-    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("Nothing has changed"));
+    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("Nothing new to judge"));
     EXPECT_EQ(desk.rows()["quick"]["total"], 25);
 
     desk.write("class/quick/kernel.cpp", "broken");

@@ -50,6 +50,24 @@ TEST_F(Identity, ATimeChangesOnlyWhenItIsCorrected) {
     }
 }
 
+TEST_F(Identity, AStudentLearnsWhichFileWasTakenOrWhyNone) {
+    desk.write("class/a/kernel.cpp.txt", cpu_solution());
+    desk.write("class/b/mine.cpp", cpu_solution());
+    desk.write("class/b/main.cpp", "void coulomb(const sAtom*, int, float, int, float*);\nint "
+                                   "main() { coulomb(0, 0, 1, 0, 0); }");
+    desk.must({"grade", "class", "--submitted-at", "2020-03-01"});
+    EXPECT_THAT(desk.must({"report", "a"}).out, HasSubstr("no kernel.cpp, only kernel.cpp.txt"));
+    EXPECT_EQ(desk.rows()["b"]["verdict"], "accepted");
+}
+
+TEST_F(Identity, ACourseSystemsOrderOfNamesRenamesNobody) {
+    for (const char* name : {"Jan Novak", "Jan Novák", "\"Novák, Jan\""}) {
+        desk.write("roster.csv", std::string("id,name\n7,") + name);
+        desk.must({"roster", "roster.csv"});
+    }
+    EXPECT_EQ(desk.rows()["7"]["name"], "Jan Novák");
+}
+
 TEST_F(Identity, ANamesakeGetsNoneOfTheOthersPoints) {
     const std::string header =
         "Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (submission)\n";

@@ -73,7 +73,8 @@ TEST(Semester, EndsInTheGradesThatTheRulesGive) {
     desk.write("exam.csv", "id;points\n1;30\n2;19,4\n4;50\n5;45\n7;28\n");
     desk.write("resit.csv", "id,points\n005,40.5\n");
     desk.must({"exam", "exam.csv"});
-    desk.must({"exam", "resit.csv"});
+    EXPECT_THAT(desk.must({"exam", "resit.csv"}).err, HasSubstr("005: 40.5 points replace 45"));
+    EXPECT_THAT(desk.must({"report", "005"}).out, HasSubstr("the last count: 45, 40.5"));
 
     // Worked out from the rules. 002 is inside the grace period once; later he is 23.4 hours late,
     // but two started days, as the clocks went forward. 004 is 20 and 14 days late, and misses the
@@ -124,6 +125,8 @@ TEST(Decisions, CanBeWithdrawnAndWarnWhenOutgrown) {
     EXPECT_THAT(desk.must({"void", "1", "--reason", "copied"}).out,
                 HasSubstr("honest: bonus 10.0 → 20.0"));
     EXPECT_EQ(desk.rows()["copier"]["verdict"], "missing");
+    EXPECT_THAT(desk.espgrade({"void", "1", "--reason", "again"}).err,
+                HasSubstr("says so already"));
     desk.must({"withdraw", "1", "--reason", "it was not"});
     EXPECT_EQ(desk.rows()["copier"]["rank"], 1);
     EXPECT_THAT(desk.must({"decisions"}).out, HasSubstr("decision 1 (withdrawn)"));
