@@ -18,11 +18,11 @@ if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
 
-# Not the kit, which shares its processes with students' code.
+# Not the kit, which shares its processes with students' code. Instrumented code draws false warnings.
 if(ESPGRADE_SANITIZE)
   foreach(target reference leaderboard support harness espgrade espgrade-tests)
     target_compile_options(${target} PRIVATE -g1 -fsanitize=address,undefined
-                                             -fno-sanitize-recover=all -Wno-maybe-uninitialized)
+                                             -fno-sanitize-recover=all -Wno-error)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endforeach()
 endif()

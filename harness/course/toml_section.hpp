@@ -1,10 +1,7 @@
 #pragma once
 
+#include "harness/course/toml_library.hpp"
 #include "leaderboard/records/named_enum.hpp"
-
-// toml++ asserts on some bad input, such as "[=]", just before it would report it.
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#include <toml++/toml.h>
 
 #include <string>
 #include <vector>

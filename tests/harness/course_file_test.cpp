@@ -32,6 +32,8 @@ TEST(CourseFile, NamesTheLineAndTheCause) {
           {"track = \"gpu\"", "one of: cuda, cpu"},
           {"[limits]\nmemory_mib = -1", "line 2"},
           {"\n[=]", "line 2"},
+          {"\nčas = 1", "line 2"},
+          {"\ntitle = Žluť", "line 2"},
           {"title = “x”", "curly quotes"},
           {"[cases]\ntimed = []", "one or more"},
           {"[cases]\nmolecules = [\"absent.pqr\"]", "absent.pqr"}}) {
