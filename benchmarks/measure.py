@@ -120,18 +120,16 @@ def measure_repeats(options: argparse.Namespace) -> None:
 
 def measure_class(options: argparse.Namespace) -> None:
     """A class of distinct files in the samples' mix."""
-    ranks = []
-    for jobs in [[], ["--jobs", "1"]] if options.serial else [[]]:
-        course = Course(options)
-        for student in range(options.students):
-            path = SAMPLES[student % len(SAMPLES)]
-            source = f"{path.read_text()}int own{student}[{student + 1}];\n"
-            course.hand_in(f"{path.stem}-{student}", source)
-        print(f"grade {' '.join(jobs)}: {course.run('grade', 'class', *jobs)[0]:.0f} s;", end=" ")
-        print(f"again: {course.run('grade', 'class')[0]:.2f} s", flush=True)
-        ranks.append(ranks_of(course.ranked()))
+    course = Course(options)
+    for student in range(options.students):
+        path = SAMPLES[student % len(SAMPLES)]
+        source = f"{path.read_text()}int own{student}[{student + 1}];\n"
+        course.hand_in(f"{path.stem}-{student}", source)
+    jobs = ["--jobs", options.jobs] if options.jobs else []
+    print(f"grade: {course.run('grade', 'class', *jobs)[0]:.0f} s;", end=" ")
+    print(f"again: {course.run('grade', 'class')[0]:.2f} s")
     print(f"largest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MiB")
-    print(f"same ranks: {ranks[0] == ranks[1]}" if options.serial else json.dumps(ranks[0]))
+    print("ranks:", json.dumps(ranks_of(course.ranked()), sort_keys=True))
 
 
 def multiply_class(database: Path, students: int, submissions_each: int) -> None:
@@ -195,7 +193,7 @@ def main() -> None:
     parser.add_argument("what", choices=measures)
     parser.add_argument("--espgrade", type=Path, default=Path("build/espgrade"))
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--serial", action="store_true", help="class: also grade with --jobs 1")
+    parser.add_argument("--jobs", help="class: pass this on to grade")
     parser.add_argument("--every", type=int, default=1, help="check: take every Nth sample")
     parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
     options = parser.parse_args()

@@ -69,7 +69,8 @@ dl { display: grid; grid-template-columns: fit-content(11rem) minmax(0, 1fr); ga
 dd { margin: 0; white-space: pre-wrap }
 @media (max-width: 34rem) {
   table { font-size: .8rem } thead th { font-size: .7rem } th, td { padding: .4rem .2rem }
-  tbody .words { min-width: 5.5rem; font-weight: 400 } .skip { display: block }
+  body { padding: 0 .5rem } tbody .words { min-width: 4.6rem; font-weight: 400 }
+  .skip { display: block }
   td small { display: block } dl { display: block } dd { margin-bottom: .6rem } }
 </style>)html";
 
