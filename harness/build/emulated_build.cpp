@@ -126,6 +126,9 @@ Words instrumented_compile_command(const Workshop& workshop) {
             // What nvcc lets pass, and a GPU does as written.
             "-fpermissive", "-Wno-narrowing", "-fwrapv", "-fno-strict-aliasing",
             "-fno-aggressive-loop-optimizations", "-fno-math-errno", "-fno-threadsafe-statics",
+            // A structure passed by value is seen only in an inlined call. Kernels are flattened,
+            // but host code gets a limit, as the C++ library would swell it beyond compiling.
+            "-finline-small-functions", "-finline-functions", "--param=max-inline-insns-auto=1000",
             // The calls that harness/emulator/hooks.cpp takes.
             "-fsanitize=thread,alignment,integer-divide-by-zero",
             "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",

@@ -92,6 +92,40 @@ TEST(Emulator, LocatesReadsOutOfBoundsInEachSpace) {
                 HasSubstr("4 bytes before the start of atoms"));
 }
 
+/// Too long for g++ to inline of its own accord, and it takes and gives a whole structure.
+constexpr const char* long_helper = R"(
+#define FOUR(x) x x x x
+__host__ __device__ sAtom moved(sAtom atom) {
+    FOUR(FOUR(atom.x += sinf(atom.x * atom.y) + cosf(atom.z * atom.w);))
+    return atom;
+}
+__host__ __device__ float both(const sAtom* atoms, int i) {
+    FOUR(FOUR(i += sinf(i) > 2;))
+    return moved(atoms[0]).x + moved(atoms[i]).x;
+})";
+
+TEST(Emulator, SeesStructuresThatArePassedAndReturnedWhole) {
+    for (const auto& [body, verdict, named] :
+         {std::tuple("*grid = both(atoms, 0) + both(atoms, -1);", Verdict::memory_error,
+                     "before the start of atoms"),
+          {"((sAtom*)grid)[-1] = moved(moved(*atoms));", Verdict::memory_error,
+           "invalid global write"},
+          {"__shared__ sAtom s[64]; s[threadIdx.x] = moved(*atoms);"
+           "*grid = both(s, 0) + both(s, 63 - threadIdx.x);",
+           Verdict::data_race, "race in shared memory"}}) {
+        const Result result = emulated_kernel(body, long_helper);
+        EXPECT_EQ(result.verdict, verdict) << body;
+        EXPECT_THAT(result.message, HasSubstr(named));
+    }
+    const Result on_host = emulated_without_nvcc(
+        {{"k.cu", std::string(long_helper) +
+                      "volatile float sum;"
+                      "void coulomb(const sAtom* atoms, int n, float, int, float*) {"
+                      "sum = both(atoms, 0) + both(atoms, n - 1); }"}});
+    EXPECT_EQ(on_host.verdict, Verdict::runtime_error);
+    EXPECT_TRUE(on_host.feedback.has("device_pointer_on_host"));
+}
+
 TEST(Emulator, MakesHarmlessFindingsAdviceIfTheCourseSaysSo) {
     Course course = default_course(Track::cuda);
     course.sanitizer = SanitizerPolicy::advise;

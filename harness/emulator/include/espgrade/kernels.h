@@ -20,13 +20,16 @@ struct LaunchBounds {
     unsigned most_threads;
 };
 
+/// Flattened, because g++ does not instrument a structure that a call takes or returns by value,
+/// as in `term(atoms[a])`.
+template <class Body> __attribute__((flatten)) void run_thread(const void* closure) {
+    Body own = *static_cast<const Body*>(closure);
+    own();
+}
+
 /// `body` is the kernel's, and holds its parameters. Each thread gets a copy of them.
 template <class Body> void launch(LaunchBounds bounds, const Body& body) {
-    const Kernel kernel{[](const void* closure) {
-                            Body own = *static_cast<const Body*>(closure);
-                            own();
-                        },
-                        &body, sizeof body, bounds.most_threads};
+    const Kernel kernel{run_thread<Body>, &body, sizeof body, bounds.most_threads};
     const Configuration given = take_configuration();
     __cudaLaunchKernel(&kernel, given.blocks, given.threads, nullptr, given.shared_bytes,
                        given.stream);
