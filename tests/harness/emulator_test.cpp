@@ -92,19 +92,22 @@ TEST(Emulator, LocatesReadsOutOfBoundsInEachSpace) {
                 HasSubstr("4 bytes before the start of atoms"));
 }
 
-/// Too long for g++ to inline of its own accord, and it takes and gives a whole structure.
-constexpr const char* long_helper = R"(
-#define FOUR(x) x x x x
+/// They take and give a whole structure. Each FOUR makes them four times as long.
+std::string long_helpers(const std::string& repetition) {
+    return "#define FOUR(x) x x x x\n#define REPEAT(x) " + repetition + R"(
 __host__ __device__ sAtom moved(sAtom atom) {
-    FOUR(FOUR(atom.x += sinf(atom.x * atom.y) + cosf(atom.z * atom.w);))
+    REPEAT(atom.x += sinf(atom.x * atom.y) + cosf(atom.z * atom.w);)
     return atom;
 }
 __host__ __device__ float both(const sAtom* atoms, int i) {
-    FOUR(FOUR(i += sinf(i) > 2;))
+    REPEAT(i += sinf(i) > 2;)
     return moved(atoms[0]).x + moved(atoms[i]).x;
 })";
+}
 
 TEST(Emulator, SeesStructuresThatArePassedAndReturnedWhole) {
+    const std::string within_inlining_limit = long_helpers("FOUR(FOUR(x))");
+    const std::string beyond_inlining_limit = long_helpers("FOUR(FOUR(FOUR(FOUR(x))))");
     for (const auto& [body, verdict, named] :
          {std::tuple("*grid = both(atoms, 0) + both(atoms, -1);", Verdict::memory_error,
                      "before the start of atoms"),
@@ -113,12 +116,12 @@ TEST(Emulator, SeesStructuresThatArePassedAndReturnedWhole) {
           {"__shared__ sAtom s[64]; s[threadIdx.x] = moved(*atoms);"
            "*grid = both(s, 0) + both(s, 63 - threadIdx.x);",
            Verdict::data_race, "race in shared memory"}}) {
-        const Result result = emulated_kernel(body, long_helper);
+        const Result result = emulated_kernel(body, beyond_inlining_limit);
         EXPECT_EQ(result.verdict, verdict) << body;
         EXPECT_THAT(result.message, HasSubstr(named));
     }
     const Result on_host = emulated_without_nvcc(
-        {{"k.cu", std::string(long_helper) +
+        {{"k.cu", within_inlining_limit +
                       "volatile float sum;"
                       "void coulomb(const sAtom* atoms, int n, float, int, float*) {"
                       "sum = both(atoms, 0) + both(atoms, n - 1); }"}});
