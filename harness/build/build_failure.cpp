@@ -12,24 +12,6 @@ constexpr std::string_view wanted_signature =
     "void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSize, float* "
     "grid)";
 
-/// From the first error on, without what the tools say about themselves.
-std::string errors_of(std::string_view log) {
-    constexpr std::size_t most_bytes = 8000;
-    std::string all;
-    std::size_t first_error = std::string::npos;
-    for (const std::string_view line : split(log, '\n')) {
-        if (line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
-            line.starts_with("collect2:") || trimmed(line).empty()) {
-            continue;
-        }
-        if (contains(line, "error") || contains(line, "undefined reference")) {
-            first_error = std::min(first_error, all.size());
-        }
-        all.append(line).push_back('\n');
-    }
-    return all.substr(first_error == std::string::npos ? 0 : first_error, most_bytes);
-}
-
 /// The head of the student's own definition of `coulomb`, on one line.
 std::optional<std::string> defined_signature(std::string_view source) {
     const std::vector<Token> tokens = tokenize(source, Directives::whole);
@@ -85,8 +67,7 @@ void explain_interface(std::string_view log, const Sources& sources, Feedback& f
 void explain_removed_calls(std::string_view log, Feedback& feedback) {
     const auto undefined = [&](std::string_view names) {
         const std::string pattern = fmt::format(R"((?:error.*["']|Instruction ')({})["'])", names);
-        const auto groups = search_lines(log, pattern.c_str());
-        return groups ? groups->at(1) : "";
+        return first_group(log, pattern.c_str());
     };
     if (const std::string name = undefined("__shfl(?:_up|_down|_xor)?|__any|__all|__ballot");
         !name.empty()) {
@@ -110,6 +91,23 @@ void explain_removed_calls(std::string_view log, Feedback& feedback) {
 }
 
 } // namespace
+
+std::string errors_of(std::string_view log) {
+    constexpr std::size_t most_bytes = 8000;
+    std::string all;
+    std::size_t first_error = std::string::npos;
+    for (const std::string_view line : split(log, '\n')) {
+        if (line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
+            line.starts_with("collect2:") || trimmed(line).empty()) {
+            continue;
+        }
+        if (contains(line, "error") || contains(line, "undefined reference")) {
+            first_error = std::min(first_error, all.size());
+        }
+        all.append(line).push_back('\n');
+    }
+    return all.substr(first_error == std::string::npos ? 0 : first_error, most_bytes);
+}
 
 Fault explain_build_failure(const Ending& ending, const Sources& sources, const Limits& limits) {
     Fault fault{Verdict::compile_error, fmt::format("{} does not compile.", sources.front().name)};

@@ -12,12 +12,16 @@
 namespace espgrade {
 namespace {
 
-/// Without a GPU, code is held to the architecture that allows nearly all that students write.
-constexpr const char* stand_in_architecture = "sm_90";
+bool predates_cuda_12(const CudaToolkit& toolkit) { return toolkit.version.starts_with("11."); }
+
+/// Without a GPU, code is held to an architecture that allows nearly all that students write.
+std::string stand_in_architecture(const CudaToolkit& toolkit) {
+    return predates_cuda_12(toolkit) ? "sm_80" : "sm_90";
+}
 
 Words host_command(const Workshop& workshop) {
     const Platform& platform = workshop.platform;
-    return Words{platform.host_compiler,
+    return Words{platform.host_compiler.program,
                  "-std=gnu++20",
                  "-g1",
                  "-shared",
@@ -26,38 +30,33 @@ Words host_command(const Workshop& workshop) {
                  "-fvisibility=hidden",
                  "-ffunction-sections",
                  "-fmax-errors=20"} +
-           workshop.course.flags + workshop.interface_flags() +
+           workshop.course.flags + workshop.interface_flags() + platform.host_compiler.link_flags +
            Words{"kernel.cpp", platform.kit.file("host_entry.o"),
                  "-Wl," + Workshop::linker_flags(Target::cpu), "-o", "module.so"};
 }
 
-Words nvcc_command(const Workshop& workshop, const fs::path& nvcc) {
+Words nvcc_command(const Workshop& workshop, const CudaToolkit& toolkit) {
     const Platform& platform = workshop.platform;
     const auto is_set = [&](std::initializer_list<std::string_view> options) {
         return std::ranges::any_of(options, [&](std::string_view option) {
-            return contains(join(workshop.course.flags, " "), option);
+            return contains(join(toolkit.flags, " "), option);
         });
     };
-    Words command{nvcc,
-                  "-lineinfo",
-                  "--keep",
-                  "-Xptxas",
-                  "-v",
-                  "-Xcompiler",
-                  "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections"};
-    if (!is_set({"-ccbin", "--compiler-bindir"})) {
-        command = command + Words{"-ccbin", platform.host_compiler};
+    Words command{toolkit.nvcc, "-ccbin",     toolkit.host.program,
+                  "-lineinfo",  "--keep",     "-Xptxas",
+                  "-v",         "-Xcompiler", "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections"};
+    for (const std::string& flag : toolkit.host.link_flags) {
+        command = command + Words{"-Xcompiler", flag};
     }
     if (!is_set({"-std"})) {
-        command.emplace_back(contains(platform.machine.compiler, "nvcc 11.") ? "-std=c++17"
-                                                                             : "-std=c++20");
+        command.emplace_back(predates_cuda_12(toolkit) ? "-std=c++17" : "-std=c++20");
     }
     const std::string architecture =
-        "-arch=" + (platform.gpu ? platform.gpu->architecture : stand_in_architecture);
+        "-arch=" + (platform.gpu ? platform.gpu->architecture : stand_in_architecture(toolkit));
     if (!is_set({"-arch", "--gpu-architecture", "-gencode"})) {
         command.push_back(architecture);
     }
-    for (const std::string& flag : workshop.course.flags) {
+    for (const std::string& flag : toolkit.flags) {
         // In the sandbox, the compiler has no GPU to ask.
         command.push_back(flag == "-arch=native" ? architecture : flag);
     }
@@ -72,20 +71,21 @@ Words nvcc_command(const Workshop& workshop, const fs::path& nvcc) {
 }
 
 Ending run_native_compiler(const Workshop& workshop) {
-    const std::optional<fs::path>& nvcc = workshop.platform.nvcc;
-    return workshop.run(nvcc ? nvcc_command(workshop, *nvcc) : host_command(workshop));
+    const std::optional<CudaToolkit>& toolkit = workshop.platform.toolkit;
+    return workshop.run(toolkit ? nvcc_command(workshop, *toolkit) : host_command(workshop));
 }
 
 /// A compiler that rejects this too is broken, or has been given flags that it does not know.
-void require_working_compiler(const Platform& platform, const Course& course) {
+void require_working(Ending (*run_compiler)(const Workshop&), const Platform& platform,
+                     const Course& course) {
     const Sources empty{
         {solution_name(course.track), "void coulomb(const sAtom*, int, float, int, float*) {}\n"}};
-    if (const Ending ending = run_native_compiler({platform, course, empty}); !ending.succeeded()) {
-        throw MachineError(
-            fmt::format("the compiler cannot build even an empty solution with the flags '{}': {}",
-                        platform.machine.flags,
-                        ending.limit == Limit::time ? "it runs out of time"
-                                                    : trimmed(ending.output).substr(0, 600)));
+    if (const Ending ending = run_compiler({platform, course, empty}); !ending.succeeded()) {
+        throw MachineError(fmt::format(
+            "the compiler cannot build even an empty solution with the flags '{}': {}",
+            platform.machine.flags,
+            ending.limit == Limit::time ? "it runs out of time"
+                                        : trimmed(errors_of(ending.output)).substr(0, 600)));
     }
 }
 
@@ -93,7 +93,7 @@ Build compile_natively(const Platform& platform, const Course& course, const Sou
     const Workshop workshop(platform, course, sources);
     const Ending ending = run_native_compiler(workshop);
     if (!ending.succeeded()) {
-        require_working_compiler(platform, course);
+        require_working(run_native_compiler, platform, course);
         return explain_build_failure(ending, sources, course.limits);
     }
     Module module = workshop.take_module();
@@ -106,27 +106,28 @@ Build compile_natively(const Platform& platform, const Course& course, const Sou
 Build compile_for_emulator(const Platform& platform, const Course& course, const Sources& sources) {
     std::string why_unconfirmed = "nvcc is not installed";
     std::future<Build> by_nvcc;
-    if (platform.nvcc) {
+    if (platform.toolkit) {
         by_nvcc = std::async(std::launch::async,
                              [&] { return compile_natively(platform, course, sources); });
     }
     Build emulated = build_emulated({platform, course, sources});
+    std::optional<Build> native;
     try {
-        if (by_nvcc.valid()) {
-            Build native = by_nvcc.get();
-            if (std::holds_alternative<Fault>(native)) {
-                return native;
-            }
-            if (auto* fault = std::get_if<Fault>(&emulated)) {
-                return beyond_the_emulator(std::move(*fault));
-            }
-            return emulated;
-        }
+        native = by_nvcc.valid() ? std::optional(by_nvcc.get()) : std::nullopt;
     } catch (const MachineError& error) {
         why_unconfirmed = error.what();
     }
-    auto* module = std::get_if<Module>(&emulated);
-    (module != nullptr ? module->remarks : std::get<Fault>(emulated).feedback)
+    if (native && std::holds_alternative<Fault>(*native)) {
+        return std::move(*native);
+    }
+    auto* fault = std::get_if<Fault>(&emulated);
+    if (fault != nullptr) {
+        require_working(run_emulating_compiler, platform, course);
+    }
+    if (native) {
+        return fault != nullptr ? beyond_the_emulator(std::move(*fault)) : std::move(emulated);
+    }
+    (fault != nullptr ? fault->feedback : std::get<Module>(emulated).remarks)
         .add(NoteKind::unchecked, "nvcc",
              fmt::format("Whether nvcc accepts the file: {}.", why_unconfirmed));
     return emulated;

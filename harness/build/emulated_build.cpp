@@ -59,11 +59,6 @@ std::string unsupported_construct(const Sources& sources) {
     return unknown_name;
 }
 
-std::string first_group_of(std::string_view log, const char* pattern) {
-    const auto groups = search_lines(log, pattern);
-    return groups ? groups->at(1) : "";
-}
-
 Fault explain_emulated_failure(const Ending& ending, const Workshop& workshop) {
     Fault fault = explain_build_failure(ending, workshop.sources, workshop.course.limits);
     Feedback& feedback = fault.feedback;
@@ -87,7 +82,7 @@ Fault explain_emulated_failure(const Ending& ending, const Workshop& workshop) {
     for (const char* pattern : {"fatal error: (.*): No such",
                                 "error: '([^']*)' (?:was not declared|does not name|is not a "
                                 "member|has not been declared)"}) {
-        lacking = lacking.empty() ? first_group_of(first_error, pattern) : lacking;
+        lacking = lacking.empty() ? first_group(first_error, pattern) : lacking;
     }
     feedback.add(NoteKind::fault, unsupported_code,
                  lacking.empty() ? "The emulator's compiler, g++, refuses it."
@@ -102,7 +97,7 @@ Fault explain_emulated_failure(const Ending& ending, const Workshop& workshop) {
 
 Words preprocess_command(const Workshop& workshop) {
     const Kit& kit = workshop.platform.kit;
-    Words command{workshop.platform.host_compiler,
+    Words command{workshop.platform.host_compiler.program,
                   "-std=gnu++20",
                   "-E",
                   "-w",
@@ -121,8 +116,8 @@ Words preprocess_command(const Workshop& workshop) {
 }
 
 Words instrumented_compile_command(const Workshop& workshop) {
-    return {workshop.platform.host_compiler, "-std=gnu++20", "-c", "-O1", "-g1", "-fPIC", "-w",
-            "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
+    return {workshop.platform.host_compiler.program, "-std=gnu++20", "-c", "-O1", "-g1", "-fPIC",
+            "-w", "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
             // What nvcc lets pass, and a GPU does as written.
             "-fpermissive", "-Wno-narrowing", "-fwrapv", "-fno-strict-aliasing",
             "-fno-aggressive-loop-optimizations", "-fno-math-errno", "-fno-threadsafe-statics",
@@ -137,22 +132,23 @@ Words instrumented_compile_command(const Workshop& workshop) {
 
 Words emulated_link_command(const Workshop& workshop) {
     const Kit& kit = workshop.platform.kit;
-    return {
-        workshop.platform.host_compiler,
-        "-shared",
-        "-pthread",
-        "kernel.o",
-        kit.file("cuda_entry.o"),
-        kit.file("emulator.so"),
-        "-Wl," + Workshop::linker_flags(Target::emulated),
-        "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam",
-        "-o",
-        "module.so"};
+    const HostCompiler& compiler = workshop.platform.host_compiler;
+    return Words{compiler.program} + compiler.link_flags +
+           Words{"-shared",
+                 "-pthread",
+                 "kernel.o",
+                 kit.file("cuda_entry.o"),
+                 kit.file("emulator.so"),
+                 "-Wl," + Workshop::linker_flags(Target::emulated),
+                 "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,--wrap=_Znwm,--wrap="
+                 "_Znam",
+                 "-o",
+                 "module.so"};
 }
 
 } // namespace
 
-Build build_emulated(const Workshop& workshop) {
+Ending run_emulating_compiler(const Workshop& workshop) {
     Ending ending = workshop.run(preprocess_command(workshop));
     if (ending.succeeded()) {
         workshop.add_file("rewritten.ii", rewrite_cuda(workshop.product("preprocessed.ii")));
@@ -161,7 +157,11 @@ Build build_emulated(const Workshop& workshop) {
     if (ending.succeeded()) {
         ending = workshop.run(emulated_link_command(workshop));
     }
-    if (!ending.succeeded()) {
+    return ending;
+}
+
+Build build_emulated(const Workshop& workshop) {
+    if (const Ending ending = run_emulating_compiler(workshop); !ending.succeeded()) {
         return explain_emulated_failure(ending, workshop);
     }
     return workshop.take_module();

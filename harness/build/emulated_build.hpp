@@ -4,8 +4,11 @@
 
 namespace espgrade {
 
-/// Compiles CUDA with g++, against the emulator. A fault is a compile_error only where it is
-/// plainly the student's, and otherwise needs_gpu.
+/// Compiles CUDA with g++, against the emulator.
+Ending run_emulating_compiler(const Workshop& workshop);
+
+/// The same, with any failure explained. A fault is a compile_error only where it is plainly
+/// the student's, and otherwise needs_gpu.
 Build build_emulated(const Workshop& workshop);
 
 /// For a file that nvcc accepts, any fault is the emulator's.

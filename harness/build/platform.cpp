@@ -15,11 +15,6 @@ namespace {
 constexpr const char* cuda_driver = "libcuda.so.1";
 constexpr Seconds tool_time_limit{60};
 
-std::string first_group(std::string_view text, const char* pattern) {
-    const auto groups = search_lines(text, pattern);
-    return groups ? groups->at(1) : "";
-}
-
 std::string system_file(const char* path) {
     std::ostringstream text;
     text << std::ifstream(path).rdbuf();
@@ -35,57 +30,43 @@ std::string processor_name() {
                        threads.empty() ? "" : ", OMP_NUM_THREADS=" + threads);
 }
 
-fs::path required_compiler() {
-    if (const auto compiler = find_program("g++")) {
-        return *compiler;
+void admit(Sandbox& sandbox, const fs::path& program, const std::vector<fs::path>& parts) {
+    if (program.is_absolute()) {
+        sandbox.allow_installation_of(program);
     }
-    throw MachineError("g++ is not installed; on Debian and Ubuntu: apt install g++");
+    for (const fs::path& part : parts) {
+        sandbox.allow_reading(part);
+    }
 }
 
 } // namespace
 
 Platform::Platform(const Course& course, PlatformChoice choice)
     : sandbox(choose_sandbox(kit.file("launcher"), choice.protection)),
-      host_compiler(required_compiler()) {
-    sandbox.allow_installation_of(host_compiler);
+      host_compiler(find_host_compiler()) {
+    admit(sandbox, host_compiler.program, host_compiler.parts);
     machine.setup = {processor_name(), settings_digest(course)};
     machine.flags = join(course.flags, " ");
-    machine.compiler =
-        fmt::format("g++ {}", trimmed(run_tool({host_compiler, "-dumpfullversion"}).output));
+    machine.compiler = host_compiler.name;
     if (course.track == Track::cpu) {
         return;
     }
 
-    find_cuda_tools();
+    toolkit = find_cuda_toolkit(course.flags, host_compiler);
+    if (toolkit) {
+        admit(sandbox, toolkit->nvcc, toolkit->parts);
+        admit(sandbox, toolkit->host.program, toolkit->host.parts);
+        if (toolkit->sanitizer) {
+            sandbox.allow_installation_of(*toolkit->sanitizer);
+        }
+    }
     why_emulated = choice.emulate ? "--emulate was given" : find_gpu();
     if (!why_emulated.empty()) {
         machine.target = Target::emulated;
         machine.setup.device = "CUDA emulator";
-    } else if (nvcc) {
+    } else if (toolkit) {
         machine.target = Target::gpu;
-        machine.compiler = fmt::format(
-            "nvcc {} with {}", first_group(run_tool({*nvcc, "--version"}).output, R"(, V([\d.]+))"),
-            machine.compiler);
-    }
-}
-
-void Platform::find_cuda_tools() {
-    std::vector<fs::path> usual_places;
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-        if (const fs::path home = environment_variable(variable); !home.empty()) {
-            usual_places.push_back(home / "bin");
-        }
-    }
-    if (usual_places.empty()) {
-        usual_places = {"/usr/local/cuda/bin", "/opt/cuda/bin"};
-    }
-    nvcc = find_program("nvcc", usual_places);
-    if (nvcc) {
-        sandbox.allow_installation_of(*nvcc);
-        sanitizer = find_program("compute-sanitizer", {nvcc->parent_path()});
-    }
-    if (sanitizer) {
-        sandbox.allow_installation_of(*sanitizer);
+        machine.compiler = fmt::format("nvcc {} with {}", toolkit->version, toolkit->host.name);
     }
 }
 
@@ -101,7 +82,7 @@ std::string Platform::find_gpu() {
                    ? "this machine has no NVIDIA driver"
                    : fmt::format("the NVIDIA driver says: {}", trimmed(ending.output));
     }
-    if (!nvcc) {
+    if (!toolkit) {
         return "there is a GPU, but no nvcc on PATH or under CUDA_HOME";
     }
     if (embedded_file("gpu-tuned.so").empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/build/kit.hpp"
+#include "harness/build/toolchain.hpp"
 #include "harness/course/course.hpp"
 #include "harness/sandbox/sandbox.hpp"
 #include "leaderboard/records/result.hpp"
@@ -27,9 +28,8 @@ struct Platform {
 
     Kit kit;
     Sandbox sandbox;
-    fs::path host_compiler;
-    std::optional<fs::path> nvcc;
-    std::optional<fs::path> sanitizer;
+    HostCompiler host_compiler;
+    std::optional<CudaToolkit> toolkit;
     std::optional<Gpu> gpu;
     std::string why_emulated; ///< Empty unless the target is the emulator.
     Machine machine;
@@ -42,7 +42,6 @@ struct Platform {
                                   std::vector<fs::path> readable = {}) const;
 
 private:
-    void find_cuda_tools();
     /// Gives the reason why there is none to use, or nothing.
     std::string find_gpu();
 };

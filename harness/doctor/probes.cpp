@@ -93,6 +93,13 @@ Reading probe_program(const Bench& bench) {
                                             "than the driver?",
                                             what)};
     }
+    const auto refusal = std::ranges::find(module.remarks.notes, "nvcc", &Note::code);
+    if (bench.platform.toolkit && refusal != module.remarks.notes.end()) {
+        return {Health::warning,
+                fmt::format("A kernel runs on the emulator, but {} does not work. If it refuses "
+                            "this g++, name another in NVCC_CCBIN. Not checked: {}",
+                            bench.platform.toolkit->nvcc.string(), refusal->text)};
+    }
     return {Health::ok, fmt::format("{} compiles and runs in the sandbox.", what)};
 }
 

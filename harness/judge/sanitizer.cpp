@@ -80,7 +80,8 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
 
 SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool tool,
                          std::span<const Case> cases) {
-    const std::optional<fs::path>& program = bench.platform.sanitizer;
+    const std::optional<CudaToolkit>& toolkit = bench.platform.toolkit;
+    const std::optional<fs::path> program = toolkit ? toolkit->sanitizer : std::nullopt;
     if (!program) {
         return {std::nullopt, "it is not installed"};
     }

@@ -152,6 +152,9 @@ std::optional<fs::path> find_program(const std::string& name, std::vector<fs::pa
     const std::string search_path = environment_variable("PATH");
     const std::vector<std::string_view> on_path = split(search_path, ':');
     fallbacks.insert(fallbacks.begin(), on_path.begin(), on_path.end());
+    if (contains(name, "/")) {
+        fallbacks = {"."};
+    }
     for (const fs::path& folder : fallbacks) {
         std::error_code error;
         fs::path program = fs::canonical(folder / name, error);

@@ -43,7 +43,7 @@ void make_empty_folder(const fs::path& folder);
 /// Sorted. Throws an InputError.
 std::vector<fs::path> list_folder(const fs::path& folder);
 
-/// Looks on PATH and then in `fallbacks`; links are resolved.
+/// Looks on PATH and then in `fallbacks`, unless `name` is a path. Links are resolved.
 std::optional<fs::path> find_program(const std::string& name, std::vector<fs::path> fallbacks = {});
 
 /// Empty if it is not set.

@@ -63,4 +63,9 @@ std::optional<std::vector<std::string>> search_lines(std::string_view text, cons
     return std::nullopt;
 }
 
+std::string first_group(std::string_view text, const char* pattern) {
+    const auto groups = search_lines(text, pattern);
+    return groups ? groups->at(1) : "";
+}
+
 } // namespace espgrade

@@ -25,5 +25,7 @@ std::string counted(std::size_t count, std::string_view noun);
 /// The groups of the first line that matches `pattern`, the whole match first. Only a line's first
 /// 500 bytes count, as std::regex overflows the stack on long ones.
 std::optional<std::vector<std::string>> search_lines(std::string_view text, const char* pattern);
+/// The first group of that line, or nothing.
+std::string first_group(std::string_view text, const char* pattern);
 
 } // namespace espgrade

@@ -71,7 +71,7 @@ TEST_F(Diagnosis, GivesTheFactsAloneWhenNoHypothesisFits) {
 /// Those that rest on the compiled code alone need nvcc, but no GPU.
 TEST(Hints, ComeFromTheCompiledKernel) {
     Judge judge(default_course(Track::cuda));
-    if (!judge.platform.nvcc) {
+    if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }
     judge.platform.machine.target = Target::gpu;

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 Result emulated_without_nvcc(const Sources& sources,
                              Course course = impatient_course(Track::cuda)) {
     Judge judge(std::move(course), {.emulate = true});
-    judge.platform.nvcc.reset();
+    judge.platform.toolkit.reset();
     return judge.screen(sources);
 }
 
@@ -63,7 +63,7 @@ TEST(Emulator, BlamesTheStudentOnlyForPlainFaults) {
 
 TEST(Emulator, LetsNvccDecideWhatCompiles) {
     Judge judge(default_course(Track::cuda), {.emulate = true});
-    if (!judge.platform.nvcc) {
+    if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }
     const std::string rest =
