@@ -44,13 +44,14 @@ protected:
     }
 
     Desk desk;
-    HostCompiler host = find_host_compiler();
+    /// The stand-ins pass their work on to it, as every sandbox can run it.
+    fs::path system_compiler = fs::canonical("/usr/bin/g++");
 };
 
 class Toolkits : public Toolchains {
 protected:
     void SetUp() override {
-        const std::optional<CudaToolkit> found = find_cuda_toolkit({}, host);
+        const std::optional<CudaToolkit> found = find_cuda_toolkit({}, find_host_compiler());
         if (!found) {
             GTEST_SKIP() << "nvcc is not installed";
         }
@@ -64,7 +65,7 @@ protected:
 };
 
 TEST_F(Toolchains, AreFoundBehindWrappers) {
-    wrap("bin/g++", host.program);
+    wrap("bin/g++", system_compiler);
     wrap("bin/addr2line", "/usr/bin/addr2line");
     desk.write("course.toml", tiny_course("cpu"));
     desk.write("k.cpp", "void coulomb(const sAtom*, int, float, int, float*) {\n"
@@ -97,7 +98,7 @@ TEST_F(Toolchains, OutsideTheSystemBringTheirOwnLibraryAndHeaders) {
     script("conda/bin/g++",
            fmt::format("case $1 in -v) echo 'Target: x86_64-conda-linux-gnu'; exit; esac\n"
                        "exec '{}' -include '{}' \"$@\"",
-                       host.program.string(),
+                       system_compiler.string(),
                        (desk / "conda/x86_64-conda-linux-gnu/sysroot/own.h").string()));
     fs::create_directory_symlink("conda/bin", desk / "bin");
     desk.write("course.toml", tiny_course("cpu"));
@@ -115,7 +116,7 @@ TEST_F(Toolkits, AreFoundBehindWrappers) { expect_nvcc_to_decide(); }
 TEST_F(Toolkits, UseTheHostCompilerThatIsNamed) {
     script("bin/g++", fmt::format("case \"$*\" in *__CUDACC__*) exit 1; esac\n"
                                   "case $1 in -v) exit; esac\nexec '{}' \"$@\"",
-                                  host.program.string()));
+                                  system_compiler.string()));
     wrap("other/g++", nvcc_host);
     expect_nvcc_to_decide({"NVCC_CCBIN=" + (desk / "other").string()});
 
@@ -131,7 +132,7 @@ TEST_F(Toolkits, UseTheHostCompilerThatIsNamed) {
 TEST_F(Toolchains, AsDebianLaysThemOutAreUsedWhole) {
     // An nvcc of version 11 that wants its profile, the g++ beside it, and no newer options.
     desk.write("etc/nvcc.profile", "");
-    wrap("toolkit/bin/g++", host.program);
+    wrap("toolkit/bin/g++", system_compiler);
     fs::create_symlink(desk / "etc/nvcc.profile", desk / "toolkit/bin/nvcc.profile");
     script("toolkit/bin/nvcc", fmt::format(R"sh(here=$(dirname "$0")
         case "$*" in
@@ -141,10 +142,10 @@ TEST_F(Toolchains, AsDebianLaysThemOutAreUsedWhole) {
         '-ccbin {} '*) cat "$here/nvcc.profile" && ! grep on_host kernel.cu ;;
         *) exit 1 ;;
         esac)sh",
-                                           host.program.string()));
+                                           system_compiler.string()));
     wrap("bin/nvcc", desk / "toolkit/bin/nvcc");
     script("bin/g++",
-           fmt::format("case $1 in -v) exit; esac\nexec '{}' \"$@\"", host.program.string()));
+           fmt::format("case $1 in -v) exit; esac\nexec '{}' \"$@\"", system_compiler.string()));
     expect_nvcc_to_decide();
 }
 
