@@ -11,7 +11,9 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,13 @@ class Course:
         self.folder = Path(tempfile.mkdtemp(dir=options.scratch))
         self.run("init", ".", "--track", track)
         (self.folder / "class").mkdir()
+        rules = self.folder / "course.toml"
+        for setting in options.set:
+            key = setting.partition("=")[0].strip()
+            text, count = re.subn(rf"(?m)^{re.escape(key)} =.*", setting, rules.read_text())
+            if count != 1:
+                raise SystemExit(f"--set: course.toml has {count} lines that set {key}")
+            rules.write_text(text)
 
     def run(self, *arguments: str) -> tuple[float, str]:
         """Gives the seconds that espgrade took, and its output."""
@@ -57,6 +66,38 @@ class Course:
     def ranked(self) -> dict[str, Row]:
         rows = json.loads(self.run("leaderboard", "--format", "json")[1])["rows"]
         return {row["student"]: row for row in rows if row["rank"] is not None}
+
+    def calls(self, student: str) -> list[dict[str, list[float]]]:
+        """For each process of the student's last timing, the seconds of its calls by case."""
+        processes: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        with closing(sqlite3.connect(self.folder / "espgrade.db")) as db:
+            for process, case, seconds in db.execute(
+                """SELECT process, case_name, seconds FROM samples WHERE timing = (
+                       SELECT max(timings.id) FROM timings
+                       JOIN results ON results.id = timings.result
+                       JOIN submissions ON submissions.id = results.submission
+                       WHERE student = ?)""",
+                [student],
+            ):
+                processes[process][case].append(seconds)
+        return list(processes.values())
+
+
+def scatter(processes: list[dict[str, list[float]]]) -> str:
+    """Whether more calls or more processes would steady a speed."""
+
+    def relative_variance(seconds: list[float]) -> float:
+        return statistics.variance(seconds) / statistics.mean(seconds) ** 2
+
+    cases = [seconds for process in processes for seconds in process.values()]
+    within = [relative_variance(seconds) for seconds in cases if len(seconds) > 1]
+    totals = [sum(map(statistics.median, process.values())) for process in processes]
+    by_call = f"{statistics.mean(within) ** 0.5:.2%}" if within else "unknown"
+    return (
+        f"standard deviation of calls {by_call}, of processes "
+        f"{relative_variance(totals) ** 0.5:.2%} "
+        f"({len(processes)} processes, {statistics.mean(map(len, cases)):.1f} calls a case)"
+    )
 
 
 def ranks_of(rows: dict[str, Row]) -> dict[str, int]:
@@ -100,21 +141,21 @@ def measure_ties(options: argparse.Namespace) -> None:
 
 def measure_repeats(options: argparse.Namespace) -> None:
     """Five gradings of the samples that get a rank, each in a new course."""
-    gradings = []
-    for _ in range(5):
-        course = Course(options)
-        for path in SAMPLES:
+    courses = [Course(options, options.track) for _ in range(5)]
+    for course in courses:
+        for path in (SUBMISSIONS / options.track).iterdir():
             if "// verdict: accepted" in path.read_text():
                 shutil.copy(path, course.folder / "class")
         course.run("grade", "class")
-        gradings.append(course.ranked())
+    gradings = [course.ranked() for course in courses]
     print("same ranks:", all(ranks_of(rows) == ranks_of(gradings[0]) for rows in gradings))
     for student in gradings[0]:
         speeds = [rows[student]["measured_gevals_per_second"] for rows in gradings]
         print(
             f"{student}: {statistics.median(speeds):.1f} Gevals/s, range "
             f"{100 * (max(speeds) / min(speeds) - 1):.2f}%, "
-            f"ranks {[rows[student]['rank'] for rows in gradings]}"
+            f"ranks {[rows[student]['rank'] for rows in gradings]}; "
+            + scatter([process for course in courses for process in course.calls(student)])
         )
 
 
@@ -137,7 +178,7 @@ def multiply_class(database: Path, students: int, submissions_each: int) -> None
     with sqlite3.connect(database) as db:
         db.row_factory = sqlite3.Row
 
-        def copy(table: str, where: str, key: int, **changes: object) -> list[tuple[int, int]]:
+        def copy(table: str, where: str, key: int, **changes: Any) -> list[tuple[int, int]]:
             """Gives the old and the new id of each row, in tables that have ids."""
             ids = []
             for old in db.execute(f"SELECT * FROM {table} WHERE {where} = ?", [key]).fetchall():
@@ -195,6 +236,10 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--jobs", help="class: pass this on to grade")
     parser.add_argument("--every", type=int, default=1, help="check: take every Nth sample")
+    parser.add_argument("--track", choices=["cuda", "cpu"], default="cuda", help="for repeats")
+    parser.add_argument(
+        "--set", action="append", default=[], help="a line for course.toml, such as processes=9"
+    )
     parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
