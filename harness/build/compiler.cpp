@@ -39,14 +39,21 @@ Words nvcc_command(const Workshop& workshop, const CudaToolkit& toolkit) {
     const Platform& platform = workshop.platform;
     const auto is_set = [&](std::initializer_list<std::string_view> options) {
         return std::ranges::any_of(options, [&](std::string_view option) {
-            return contains(join(toolkit.flags, " "), option);
+            return contains(join(workshop.course.flags, " "), option);
         });
     };
-    Words command{toolkit.nvcc, "-ccbin",     toolkit.host.program,
-                  "-lineinfo",  "--keep",     "-Xptxas",
-                  "-v",         "-Xcompiler", "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections"};
-    for (const std::string& flag : toolkit.host.link_flags) {
-        command = command + Words{"-Xcompiler", flag};
+    Words command{toolkit.nvcc,
+                  "-lineinfo",
+                  "--keep",
+                  "-Xptxas",
+                  "-v",
+                  "-Xcompiler",
+                  "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections"};
+    if (!is_set({"-ccbin", "--compiler-bindir"})) {
+        command = command + Words{"-ccbin", toolkit.host.program};
+        for (const std::string& flag : toolkit.host.link_flags) {
+            command = command + Words{"-Xcompiler", flag};
+        }
     }
     if (!is_set({"-std"})) {
         command.emplace_back(predates_cuda_12(toolkit) ? "-std=c++17" : "-std=c++20");
@@ -56,7 +63,7 @@ Words nvcc_command(const Workshop& workshop, const CudaToolkit& toolkit) {
     if (!is_set({"-arch", "--gpu-architecture", "-gencode"})) {
         command.push_back(architecture);
     }
-    for (const std::string& flag : toolkit.flags) {
+    for (const std::string& flag : workshop.course.flags) {
         // In the sandbox, the compiler has no GPU to ask.
         command.push_back(flag == "-arch=native" ? architecture : flag);
     }

@@ -140,8 +140,8 @@ Words emulated_link_command(const Workshop& workshop) {
                  kit.file("cuda_entry.o"),
                  kit.file("emulator.so"),
                  "-Wl," + Workshop::linker_flags(Target::emulated),
-                 "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=malloc,--wrap=_Znwm,--wrap="
-                 "_Znam",
+                 "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
+                 "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam",
                  "-o",
                  "module.so"};
 }

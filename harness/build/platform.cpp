@@ -31,9 +31,7 @@ std::string processor_name() {
 }
 
 void admit(Sandbox& sandbox, const fs::path& program, const std::vector<fs::path>& parts) {
-    if (program.is_absolute()) {
-        sandbox.allow_installation_of(program);
-    }
+    sandbox.allow_installation_of(program);
     for (const fs::path& part : parts) {
         sandbox.allow_reading(part);
     }
@@ -52,7 +50,7 @@ Platform::Platform(const Course& course, PlatformChoice choice)
         return;
     }
 
-    toolkit = find_cuda_toolkit(course.flags, host_compiler);
+    toolkit = find_cuda_toolkit(host_compiler);
     if (toolkit) {
         admit(sandbox, toolkit->nvcc, toolkit->parts);
         admit(sandbox, toolkit->host.program, toolkit->host.parts);

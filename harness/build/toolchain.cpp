@@ -6,12 +6,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace espgrade {
 namespace {
 
-/// Outside the sandbox, as no student code is involved.
+/// Outside the sandbox, so `tool` must never come from course.toml, which `check` may find in a
+/// student's folder.
 std::string answer_of(const fs::path& tool, std::vector<std::string> question) {
     question.insert(question.begin(), {"/usr/bin/env", "LC_ALL=C", tool});
     return run_command(std::move(question)).text;
@@ -37,26 +36,7 @@ HostCompiler host_compiler_behind(const fs::path& entry) {
     return compiler;
 }
 
-/// Removes -ccbin from `flags`, in any of its spellings, and gives its value.
-std::string take_named_host(std::vector<std::string>& flags) {
-    std::string named;
-    for (auto flag = flags.begin(); flag != flags.end();) {
-        const auto option = search_lines(*flag, "^(?:-ccbin|--compiler-bindir)(?:=(.+))?$");
-        if (!option) {
-            ++flag;
-            continue;
-        }
-        named = option->at(1);
-        flag = flags.erase(flag);
-        if (named.empty() && flag != flags.end()) {
-            named = *flag;
-            flag = flags.erase(flag);
-        }
-    }
-    return named;
-}
-
-/// As with -ccbin, `place` is a compiler or its folder.
+/// As in NVCC_CCBIN, `place` is a compiler or its folder.
 std::optional<HostCompiler> host_compiler_at(fs::path place) {
     if (std::error_code ignored; fs::is_directory(place, ignored)) {
         place /= "g++";
@@ -95,22 +75,22 @@ HostCompiler find_host_compiler() {
     throw MachineError("g++ is not installed; on Debian and Ubuntu: apt install g++");
 }
 
-std::optional<CudaToolkit> find_cuda_toolkit(std::vector<std::string> flags,
-                                             const HostCompiler& usual_host) {
-    std::string named = take_named_host(flags);
-    named = named.empty() ? environment_variable("NVCC_CCBIN") : named;
-    const std::optional<HostCompiler> named_host =
-        named.empty() ? std::nullopt : host_compiler_at(named);
-    const std::optional<fs::path> nvcc = find_nvcc(named_host.value_or(usual_host));
+std::optional<CudaToolkit> find_cuda_toolkit(const HostCompiler& usual_host) {
+    std::optional<HostCompiler> host;
+    if (const std::string named = environment_variable("NVCC_CCBIN"); !named.empty()) {
+        host = host_compiler_at(named);
+        if (!host) {
+            throw MachineError(fmt::format("NVCC_CCBIN is {}, where there is no compiler", named));
+        }
+    }
+    const std::optional<fs::path> nvcc = find_nvcc(host.value_or(usual_host));
     if (!nvcc) {
         return std::nullopt;
     }
-    // Distributions put one that their toolkit takes beside nvcc. If the named one is missing, nvcc
-    // will say so, and the emulator still works: a course may name one that only its server has.
-    HostCompiler host = named.empty() ? host_compiler_at(nvcc->parent_path()).value_or(usual_host)
-                                      : named_host.value_or(HostCompiler{named, named});
+    // Distributions put one that their toolkit takes beside nvcc.
+    host = host ? host : host_compiler_at(nvcc->parent_path());
     CudaToolkit toolkit{*nvcc, first_group(answer_of(*nvcc, {"--version"}), R"(, V([\d.]+))"),
-                        std::move(host), std::move(flags)};
+                        host.value_or(usual_host)};
     // Debian's is a link into /etc.
     std::error_code error;
     if (fs::path profile = fs::canonical(nvcc->parent_path() / "nvcc.profile", error); !error) {

@@ -17,8 +17,6 @@ struct CudaToolkit {
     fs::path nvcc;
     std::string version; ///< "13.0.88"
     HostCompiler host;   ///< Each toolkit takes only some, so it may not be the usual g++.
-    /// The course's flags, less the one that names the host compiler.
-    std::vector<std::string> flags;
     std::vector<fs::path> parts{};
     std::optional<fs::path> sanitizer{};
 };
@@ -26,7 +24,7 @@ struct CudaToolkit {
 /// Throws a MachineError if there is no g++.
 HostCompiler find_host_compiler();
 
-std::optional<CudaToolkit> find_cuda_toolkit(std::vector<std::string> flags,
-                                             const HostCompiler& usual_host);
+/// Throws a MachineError if NVCC_CCBIN names no compiler.
+std::optional<CudaToolkit> find_cuda_toolkit(const HostCompiler& usual_host);
 
 } // namespace espgrade

@@ -9,7 +9,6 @@
 namespace espgrade::test {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 /// A desk whose bin/ comes first on PATH.
@@ -51,7 +50,7 @@ protected:
 class Toolkits : public Toolchains {
 protected:
     void SetUp() override {
-        const std::optional<CudaToolkit> found = find_cuda_toolkit({}, find_host_compiler());
+        const std::optional<CudaToolkit> found = find_cuda_toolkit(find_host_compiler());
         if (!found) {
             GTEST_SKIP() << "nvcc is not installed";
         }
@@ -120,13 +119,19 @@ TEST_F(Toolkits, UseTheHostCompilerThatIsNamed) {
     wrap("other/g++", nvcc_host);
     expect_nvcc_to_decide({"NVCC_CCBIN=" + (desk / "other").string()});
 
-    const std::string other = desk / "other/g++";
-    for (const Words& flags : {Words{"-ccbin", other, "-O3"}, Words{"-O3", "-ccbin=" + other},
-                               Words{"--compiler-bindir", desk / "other", "-O3"}}) {
-        const CudaToolkit toolkit = find_cuda_toolkit(flags, {}).value();
-        EXPECT_EQ(toolkit.host.program, nvcc_host);
-        EXPECT_THAT(toolkit.flags, ElementsAre("-O3"));
-    }
+    const Output missing = espgrade({"check", "k.cu"}, {"NVCC_CCBIN=/no/g++"});
+    EXPECT_EQ(missing.status, 3);
+    EXPECT_THAT(missing.out, HasSubstr("NVCC_CCBIN is /no/g++"));
+}
+
+TEST_F(Toolkits, RunNothingFromACourseFileOutsideTheSandbox) {
+    script("own/g++", fmt::format("touch '{}'", (desk / "canary").string()));
+    desk.write("course.toml", tiny_course("cuda", fmt::format("[build]\nflags = ['-ccbin', '{}']",
+                                                              (desk / "own/g++").string())));
+    desk.write("k.cu", "void coulomb(const sAtom*, int, float, int, float*) {}\n");
+    EXPECT_THAT(espgrade({"check", "k.cu", "--emulate", "--json"}).out,
+                HasSubstr("even an empty solution with the flags '-ccbin"));
+    EXPECT_FALSE(fs::exists(desk / "canary"));
 }
 
 TEST_F(Toolchains, AsDebianLaysThemOutAreUsedWhole) {
@@ -139,7 +144,7 @@ TEST_F(Toolchains, AsDebianLaysThemOutAreUsedWhole) {
         --dryrun*) echo "#\$ _HERE_=$here" ;;
         --version) echo 'release 11.5, V11.5.119' ;;
         *c++20* | *sm_90*) exit 1 ;;
-        '-ccbin {} '*) cat "$here/nvcc.profile" && ! grep on_host kernel.cu ;;
+        *'-ccbin {} '*) cat "$here/nvcc.profile" && ! grep on_host kernel.cu ;;
         *) exit 1 ;;
         esac)sh",
                                            system_compiler.string()));
