@@ -40,11 +40,14 @@ Sandbox::Sandbox(fs::path launcher, Protection protection)
 void Sandbox::allow_prefix(const fs::path& prefix) {
     for (const char* part :
          {"bin", "lib", "lib64", "libexec", "include", "targets", "nvvm", "compute-sanitizer"}) {
-        const fs::path folder = prefix / part;
-        if (std::error_code error; fs::is_directory(folder, error) &&
-                                   std::ranges::find(readable_, folder) == readable_.end()) {
-            readable_.push_back(folder);
-        }
+        allow_reading(prefix / part);
+    }
+}
+
+void Sandbox::allow_reading(const fs::path& path) {
+    if (std::error_code error;
+        fs::exists(path, error) && std::ranges::find(readable_, path) == readable_.end()) {
+        readable_.push_back(path);
     }
 }
 

@@ -23,7 +23,7 @@ public:
     [[nodiscard]] Protection protection() const { return protection_; }
     /// The folder that every job can read and that holds `path`, if there is one.
     [[nodiscard]] std::optional<fs::path> exposure_of(const fs::path& path) const;
-    void allow_reading(const fs::path& folder) { readable_.push_back(folder); }
+    void allow_reading(const fs::path& path);
     /// Opens the programs, headers and libraries installed with `program`, and no more.
     void allow_installation_of(const fs::path& program);
 
