@@ -3,9 +3,35 @@
 #include "reference/random.hpp"
 
 #include <algorithm>
+#include <future>
 #include <limits>
 
 namespace espgrade {
+namespace {
+
+/// The device stands idle while a timed map is checked, so a large one is shared among threads.
+bool is_right(std::span<const float> map, const ExpectedMap& expected) {
+    constexpr std::size_t points_worth_a_thread = 400'000;
+    constexpr std::size_t most_threads = 8;
+    const std::size_t parts =
+        std::clamp<std::size_t>(expected.size() / points_worth_a_thread, 1, most_threads);
+    const auto part_is_right = [&](std::size_t part) {
+        const std::size_t end = expected.size() * (part + 1) / parts;
+        for (std::size_t i = expected.size() * part / parts; i < end; ++i) {
+            if (!expected[i].contains(map[i])) {
+                return false;
+            }
+        }
+        return true;
+    };
+    std::vector<std::future<bool>> others;
+    for (std::size_t part = 1; part < parts; ++part) {
+        others.push_back(std::async(std::launch::async, part_is_right, part));
+    }
+    return part_is_right(0) && std::ranges::all_of(others, &std::future<bool>::get);
+}
+
+} // namespace
 
 double error_ratio(float value, Interval accepted) {
     if (!std::isfinite(value)) {
@@ -17,6 +43,9 @@ double error_ratio(float value, Interval accepted) {
 
 std::optional<Mismatch> compare(std::span<const float> map, const ExpectedMap& expected,
                                 const Grid& grid) {
+    if (is_right(map, expected)) {
+        return std::nullopt;
+    }
     Mismatch mismatch{.first = {grid.size, grid.size, grid.size}, .last = {}};
     double worst_ratio = -1;
     for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -34,7 +63,7 @@ std::optional<Mismatch> compare(std::span<const float> map, const ExpectedMap& e
             mismatch.worst_index = i;
         }
     }
-    return mismatch.wrong_points > 0 ? std::optional(mismatch) : std::nullopt;
+    return mismatch;
 }
 
 std::optional<std::size_t> cross_check(const Problem& problem, const ExpectedMap& other,

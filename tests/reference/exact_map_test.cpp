@@ -39,6 +39,21 @@ TEST(Comparison, FindsOneBadPointOfAnyKind) {
     }
 }
 
+TEST(Comparison, LeavesNoGapBetweenTheThreadsOfALargeMap) {
+    const Grid grid{107, 1};
+    const ExpectedMap expected(grid.points(), Interval{-1, 1});
+    std::vector<float> map(expected.size());
+    EXPECT_FALSE(compare(map, expected, grid));
+    for (std::size_t third = 0; third < 3; ++third) {
+        for (const std::size_t i : {map.size() * third / 3, map.size() * (third + 1) / 3 - 1}) {
+            map[i] = 2;
+            EXPECT_EQ(compare(map, expected, grid).value_or(Mismatch{.worst_index = 1}).worst_index,
+                      i);
+            map[i] = 0;
+        }
+    }
+}
+
 TEST(Comparison, NoticesWhenReferencesDisagree) {
     const Problem problem = make_problem({"any", 20, {9, 0.7F}}, 1);
     EXPECT_FALSE(cross_check(problem, exact_map(problem), 7));
