@@ -38,6 +38,18 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
     }
 }
 
+/// Under a sanitizer, a single thread holds the card for seconds even on a small case.
+std::vector<Case> worth_sanitizing(std::span<const Case> cases, const Outcome& outcome) {
+    constexpr double most_serial_evaluations = 2e4;
+    std::vector<Case> chosen(cases.begin(), cases.end());
+    if (outcome.fault && outcome.fault->verdict == Verdict::not_parallel) {
+        std::erase_if(chosen, [](const Case& recipe) {
+            return recipe.evaluations() > most_serial_evaluations;
+        });
+    }
+    return chosen;
+}
+
 } // namespace
 
 Outcome run_cases(const Bench& bench, const Module& module, std::span<const Case> cases) {
@@ -62,13 +74,15 @@ Outcome screen(const Bench& bench, const Module& module, std::span<const Case> c
     Outcome outcome = run_cases(bench, module, cases);
     // They would only run out of time as well, and keep the card from everyone meanwhile.
     const bool is_endless = outcome.fault && outcome.fault->verdict == Verdict::time_limit;
+    const std::vector<Case> sanitized = worth_sanitizing(cases, outcome);
     std::map<SanitizerTool, std::future<SanitizerReport>> reports;
     if (bench.platform.target() == Target::gpu && policy != SanitizerPolicy::off && !is_endless) {
         const bool may_race = module.ptx.empty() || contains(module.ptx, ".shared");
         for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
             if (tool == SanitizerTool::memcheck || may_race) {
-                reports[tool] = std::async(
-                    std::launch::async, [&, tool] { return sanitize(bench, module, tool, cases); });
+                reports[tool] = std::async(std::launch::async, [&, tool] {
+                    return sanitize(bench, module, tool, sanitized);
+                });
             }
         }
     }
