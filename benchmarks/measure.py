@@ -100,6 +100,10 @@ def scatter(processes: list[dict[str, list[float]]]) -> str:
     )
 
 
+def range_of(speeds: list[float]) -> str:
+    return f"{statistics.median(speeds):.1f} Gevals/s, range {max(speeds) / min(speeds) - 1:.2%}"
+
+
 def ranks_of(rows: dict[str, Row]) -> dict[str, int]:
     return {student: row["rank"] for student, row in rows.items()}
 
@@ -152,9 +156,8 @@ def measure_repeats(options: argparse.Namespace) -> None:
     for student in gradings[0]:
         speeds = [rows[student]["measured_gevals_per_second"] for rows in gradings]
         print(
-            f"{student}: {statistics.median(speeds):.1f} Gevals/s, range "
-            f"{100 * (max(speeds) / min(speeds) - 1):.2f}%, "
-            f"ranks {[rows[student]['rank'] for rows in gradings]}; "
+            f"{student}: ranks {[rows[student]['rank'] for rows in gradings]}, "
+            f"{range_of(speeds)}; "
             + scatter([process for course in courses for process in course.calls(student)])
         )
 
@@ -170,7 +173,12 @@ def measure_class(options: argparse.Namespace) -> None:
     print(f"grade: {course.run('grade', 'class', *jobs)[0]:.0f} s;", end=" ")
     print(f"again: {course.run('grade', 'class')[0]:.2f} s")
     print(f"largest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MiB")
-    print("ranks:", json.dumps(ranks_of(course.ranked()), sort_keys=True))
+    copies: dict[str, list[Row]] = defaultdict(list)
+    for name, row in sorted(course.ranked().items()):
+        copies[name.rpartition("-")[0]].append(row)
+    for sample, rows in copies.items():
+        speeds = [row["measured_gevals_per_second"] for row in rows]
+        print(f"{sample}: ranks {[row['rank'] for row in rows]}, {range_of(speeds)}")
 
 
 def multiply_class(database: Path, students: int, submissions_each: int) -> None:

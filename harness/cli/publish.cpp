@@ -79,21 +79,23 @@ std::vector<Fact> method_of(const Course& course) {
     Words cases;
     std::ranges::transform(course.cases.timed, std::back_inserter(cases),
                            [](const Case& recipe) { return describe(recipe); });
-    return {
-        {"Timed cases", join(cases, "; ")},
-        {"Speed", "One evaluation is one atom at one point. A speed is the evaluations of the "
-                  "timed cases over the sum of their median times; 1 Gevals/s is 10⁹ a second."},
-        {"Timing", fmt::format("The clock is outside the solution's process, and covers all of its "
-                               "work. Up to {} of up to {} a case, "
-                               "each after a warm-up and with atoms that it has not seen. Every "
-                               "map is checked. ± is half the spread between processes.",
-                               course.timing.processes == 1
-                                   ? "1 process"
-                                   : fmt::format("{} processes", course.timing.processes),
-                               counted(static_cast<std::size_t>(course.timing.calls), "call"))},
-        {"To repeat a figure",
-         fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
-                     solution_name(course.track))}};
+    return {{"Timed cases", join(cases, "; ")},
+            {"Speed", "One evaluation is one atom at one point. A speed is the evaluations of the "
+                      "timed cases over the sum of their mean times, with outliers clipped; 1 "
+                      "Gevals/s is 10⁹ a second."},
+            {"Timing",
+             fmt::format("The clock is outside the solution's process, and covers all of its "
+                         "work. Up to {} of up to {} a case, "
+                         "each after a warm-up and with atoms that it has not seen.{} Every "
+                         "map is checked. ± is half the spread between processes.",
+                         course.timing.processes == 1
+                             ? "1 process"
+                             : fmt::format("{} processes", course.timing.processes),
+                         counted(static_cast<std::size_t>(course.timing.calls), "call"),
+                         course.timing.extra > Seconds(0) ? " Unsteady solutions get more." : "")},
+            {"To repeat a figure",
+             fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
+                         solution_name(course.track))}};
 }
 
 } // namespace

@@ -18,6 +18,8 @@ Course default_course(Track track) {
         course.flags = {"-O3", "-march=native", "-fopenmp", "-fno-math-errno"};
         course.cases = default_cpu_cases();
         course.timing.drift = 0.3;
+        // A processor's speed wanders with time, which more calls for some would only make unfair.
+        course.timing.extra = Seconds(0);
     }
     return course;
 }

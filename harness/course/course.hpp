@@ -26,6 +26,8 @@ struct Limits {
 struct TimingPlan {
     int processes = 3;
     int calls = 5;
+    /// For further calls of entrants whose speed is unsteady.
+    Seconds extra{30};
     /// The share by which the yardstick may move before a timing is taken again.
     double drift = 0.02;
     bool allow_other_programs = false;

@@ -20,20 +20,22 @@ namespace {
 
 constexpr Range grid_range{1, 512};
 
+void read_seconds(TomlSection& section, std::string_view key, Seconds& value, Range range) {
+    double seconds = value.count();
+    section.read(key, seconds, range);
+    value = Seconds(seconds);
+}
+
 void read_limits(TomlSection section, Limits& limits) {
-    const auto read_seconds = [&](std::string_view key, Seconds& value) {
-        double seconds = value.count();
-        section.read(key, seconds, {0.01, 3600});
-        value = Seconds(seconds);
-    };
+    constexpr Range time_range{0.01, 3600};
     const auto read_amount = [&](std::string_view key, std::size_t& value, std::size_t unit) {
         auto amount = static_cast<int>(value / unit);
         section.read(key, amount, {1, 1'000'000});
         value = static_cast<std::size_t>(amount) * unit;
     };
-    read_seconds("compile_seconds", limits.compile);
-    read_seconds("small_case_seconds", limits.small_case);
-    read_seconds("large_case_seconds", limits.large_case);
+    read_seconds(section, "compile_seconds", limits.compile, time_range);
+    read_seconds(section, "small_case_seconds", limits.small_case, time_range);
+    read_seconds(section, "large_case_seconds", limits.large_case, time_range);
     read_amount("memory_mib", limits.resources.memory_bytes, mebibyte);
     read_amount("files_mib", limits.resources.file_bytes, mebibyte);
     read_amount("output_mib", limits.resources.output_bytes, mebibyte);
@@ -45,6 +47,7 @@ void read_limits(TomlSection section, Limits& limits) {
 void read_timing(TomlSection section, TimingPlan& timing) {
     section.read("processes", timing.processes, {1, 25});
     section.read("calls", timing.calls, {1, 25});
+    read_seconds(section, "extra_seconds", timing.extra, {0, 3600});
     section.read("drift", timing.drift, {0.001, 1000});
     section.read("allow_other_programs", timing.allow_other_programs);
     section.read("device", timing.grading_device);

@@ -99,6 +99,7 @@ managed_mib = 1024  # cudaMallocManaged; never more than half of the card's free
 [timing]
 processes = 3
 calls = 5  # For each process and case, after a warm-up.
+extra_seconds = {extra}  # For further calls of entrants whose speed is unsteady, all together.
 drift = {drift}  # If the yardstick moves by more than this share, the timing is taken again.
 allow_other_programs = false  # Time even while another program has the GPU open.
 device = ""  # A part of the name of the device whose results count. By default, the first used.
@@ -113,7 +114,8 @@ molecule_size = 49  # Their grids' size.
 )toml",
         fmt::arg("title", course.title), fmt::arg("track", name_of(track)),
         fmt::arg("flags", join(course.flags, "\", \"")), fmt::arg("drift", course.timing.drift),
-        fmt::arg("timed", timed), fmt::arg("gres", course.slurm.gres));
+        fmt::arg("extra", course.timing.extra.count()), fmt::arg("timed", timed),
+        fmt::arg("gres", course.slurm.gres));
 }
 
 } // namespace espgrade

@@ -66,7 +66,7 @@ atoms than `espgrade check` does.
 ## Points
 
 One evaluation is one atom at one point, and 1 Gevals/s is 10⁹ of them a second. Your speed is the
-evaluations of the timed cases over the sum of their median times{device}.
+evaluations of the timed cases over the sum of their mean times{device}.
 
 | part | points | rule |
 |---|---|---|

@@ -85,20 +85,35 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
     const std::vector<Case> cases = small_cases(course_);
     std::vector<Candidate> faultless;
     std::vector<const SubmissionHistory*> owners;
-    for_each_parallel(group.size(), jobs_, [&](std::size_t i) {
-        const Sources sources = store_.sources(group[i].id);
-        Candidate candidate =
-            sources.empty()
-                ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
-                : examiner_.screen(sources, cases, group[i].waivers);
-        if (!candidate.awaits_timing()) {
-            record(group[i], candidate.result);
+    std::map<std::size_t, Module> out_of_time;
+    const auto sort_out = [&](std::size_t i, Candidate candidate) {
+        if (!candidate.awaits_timing() && !candidate.awaits_run_alone) {
+            record(group[i], std::move(candidate.result));
             return;
         }
         const std::scoped_lock lock(recording_);
-        faultless.push_back(std::move(candidate));
-        owners.push_back(&group[i]);
+        if (candidate.awaits_run_alone) {
+            out_of_time[i] = std::move(candidate.module);
+        } else {
+            faultless.push_back(std::move(candidate));
+            owners.push_back(&group[i]);
+        }
+    };
+    for_each_parallel(group.size() + 1, jobs_, [&](std::size_t task) {
+        if (task == 0) {
+            examiner_.prepare_timing(group.size());
+            return;
+        }
+        const std::size_t i = task - 1;
+        const Sources sources = store_.sources(group[i].id);
+        sort_out(i, sources.empty()
+                        ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
+                        : examiner_.screen_among_others(sources, cases, group[i].waivers));
     });
+    // Only now, since each would otherwise stop all jobs until the device is empty.
+    for (auto& [i, module] : out_of_time) {
+        sort_out(i, examiner_.screen_alone(std::move(module), cases));
+    }
     if (faultless.size() > 1) {
         listeners_.notify(
             fmt::format("timing the {} that passed the small cases", faultless.size()));
@@ -106,9 +121,10 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
     auto owner = owners.begin();
     for (const auto row : chunks_of(std::span(faultless), examiner_.timings_in_a_row())) {
         examiner_.measure(row);
-        for (const auto& [result, module] : row) {
+        for (const Candidate& candidate : row) {
+            const Result& result = candidate.result;
             if (!result.timing.empty() && first_rounds_.size() < most_kept_modules) {
-                FirstRound& kept = first_rounds_[(*owner)->id] = {module, result.timing};
+                FirstRound& kept = first_rounds_[(*owner)->id] = {candidate.module, result.timing};
                 kept.module.ptx = std::string(); // It can be large, and only hints need it.
             }
             record(**owner++, result);
@@ -118,7 +134,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
 
 void Batch::judge(std::span<const SubmissionHistory> submissions) {
     // A few at a time, so that scratch files stay few and an interruption loses little.
-    for (const auto group : chunks_of(submissions, std::size_t{4} * jobs_)) {
+    for (const auto group : chunks_of(submissions, std::size_t{8} * jobs_)) {
         judge_group(group);
     }
 }

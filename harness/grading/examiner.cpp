@@ -6,7 +6,6 @@
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 #include "harness/timing/card_monitor.hpp"
-#include "harness/timing/device_turn.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -17,21 +16,6 @@ namespace espgrade {
 namespace {
 
 constexpr int self_check_calls = 3;
-
-/// A fault or a lost race against the clock in any process voids the timing of all.
-void add_process(Measured& all, Measured one) {
-    if (one.timing.empty()) {
-        all = std::move(one);
-        return;
-    }
-    all.timing.insert(all.timing.end(), one.timing.begin(), one.timing.end());
-    all.last_call = one.last_call;
-    merge_feedback(all.outcome.remarks, one.outcome.remarks);
-}
-
-bool has_ended(const Measured& measured) {
-    return measured.outcome.fault || measured.outcome.too_slow_on;
-}
 
 bool ran_out_of_time(const Outcome& outcome) {
     return outcome.too_slow_on || (outcome.fault && outcome.fault->verdict == Verdict::time_limit);
@@ -80,47 +64,78 @@ Result Examiner::machine_failure(const std::exception& error) const {
             {}};
 }
 
-Candidate Examiner::build_and_run(const Sources& sources, std::span<const Case> cases,
-                                  const Waivers& waivers) {
-    const Platform& platform = bench_.platform;
-    std::optional<DeviceTurn> turn;
+void Examiner::take_turn(std::optional<DeviceTurn>& turn, LockMode mode) {
     // All threads wait at once, and one line says enough.
-    const Notify notify = [this](std::string_view text) {
+    turn.emplace(bench_.platform, mode, [this](std::string_view text) {
         std::call_once(said_waiting_, listeners_.notify, text);
-    };
-    // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
-    if (platform.target() == Target::cpu) {
-        turn.emplace(platform, LockMode::shared, notify);
-    }
-    Build build = compile(platform, bench_.course, sources);
-    if (auto* fault = std::get_if<Fault>(&build)) {
-        return {result_of({std::move(*fault)}), {}};
-    }
-    auto& module = std::get<Module>(build);
-    module.waivers = waivers;
-    if (!turn) {
-        turn.emplace(platform, LockMode::shared, notify);
-    }
-    Outcome outcome = espgrade::screen(bench_, module, cases);
-    // Others were running beside it, which must not count against it.
-    if (ran_out_of_time(outcome) && platform.target() != Target::emulated) {
-        turn.emplace(platform, LockMode::exclusive, notify);
-        outcome = run_cases(bench_, module, cases);
-        if (!outcome.fault) {
-            outcome = espgrade::screen(bench_, module, cases);
-        }
-    }
+    });
+}
+
+Candidate Examiner::candidate_of(Module module, Outcome outcome) const {
     merge_feedback(outcome.remarks, module.remarks);
-    const bool can_be_timed = !outcome.fault && platform.target() != Target::emulated;
+    const bool can_be_timed = !outcome.fault && bench_.platform.target() != Target::emulated;
     return {result_of(std::move(outcome)), can_be_timed ? std::move(module) : Module{}};
 }
 
-Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases,
-                           const Waivers& waivers) {
+Candidate Examiner::screen_among_others(const Sources& sources, std::span<const Case> cases,
+                                        const Waivers& waivers) {
+    const Platform& platform = bench_.platform;
     try {
-        return build_and_run(sources, cases, waivers);
+        std::optional<DeviceTurn> turn;
+        // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
+        if (platform.target() == Target::cpu) {
+            take_turn(turn, LockMode::shared);
+        }
+        Build build = compile(platform, bench_.course, sources);
+        if (auto* fault = std::get_if<Fault>(&build)) {
+            return {result_of({std::move(*fault)}), {}};
+        }
+        auto& module = std::get<Module>(build);
+        module.waivers = waivers;
+        if (!turn) {
+            take_turn(turn, LockMode::shared);
+        }
+        Outcome outcome = espgrade::screen(bench_, module, cases);
+        if (ran_out_of_time(outcome) && platform.target() != Target::emulated) {
+            return {.module = std::move(module), .awaits_run_alone = true};
+        }
+        return candidate_of(std::move(module), std::move(outcome));
     } catch (const MachineError& error) {
         return {machine_failure(error), {}};
+    }
+}
+
+Candidate Examiner::screen_alone(Module module, std::span<const Case> cases) {
+    try {
+        std::optional<DeviceTurn> turn;
+        take_turn(turn, LockMode::exclusive);
+        Outcome outcome = espgrade::screen(bench_, module, cases);
+        return candidate_of(std::move(module), std::move(outcome));
+    } catch (const MachineError& error) {
+        return {machine_failure(error), {}};
+    }
+}
+
+Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases) {
+    Candidate candidate = screen_among_others(sources, cases, {});
+    return candidate.awaits_run_alone ? screen_alone(std::move(candidate.module), cases)
+                                      : std::move(candidate);
+}
+
+void Examiner::prepare_timing(std::size_t submissions) {
+    // Among so many, someone is likely to need extra rounds.
+    constexpr std::size_t many = 20;
+    if (bench_.platform.target() != Target::gpu) {
+        return;
+    }
+    const TimingPlan& plan = bench_.course.timing;
+    const bool expects_extra_rounds = submissions >= many && plan.extra > Seconds(0);
+    try {
+        std::optional<DeviceTurn> turn;
+        take_turn(turn, LockMode::shared);
+        oracle_.prepare_large((expects_extra_rounds ? stopwatch_.most_calls() : plan.calls) + 1);
+    } catch (const MachineError&) {
+        return; // measure() tries again, with the device to itself, and says what is wrong.
     }
 }
 
@@ -232,44 +247,6 @@ Result Examiner::examine(const Sources& sources) {
         measure({&candidate, 1});
     }
     return candidate.result;
-}
-
-bool Examiner::needs_round(int round, const Measured& so_far) const {
-    if (has_ended(so_far) || so_far.timing.empty()) {
-        return !has_ended(so_far);
-    }
-    // Slow code is far from any points, and its long calls are as steady as they are costly.
-    const double share = speed_of(so_far.timing).gevals_per_second / yardstick_speed().value_or(1);
-    return share > (round == 1 ? 0.1 : 1.0 / 3);
-}
-
-void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measured> all) {
-    constexpr int timings_a_line = 8;
-    const int rounds = bench_.course.timing.processes;
-    for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
-        std::vector<std::size_t> order;
-        for (std::size_t step = 0; step < modules.size(); ++step) {
-            // Each round starts somewhere else, so that nobody is always first.
-            const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
-            if (needs_round(round, all[i])) {
-                order.push_back(i);
-            }
-        }
-        for (const std::span<std::size_t> row : chunks_of(std::span(order), timings_in_a_row())) {
-            if (const auto done = row.data() - order.data(); done % timings_a_line == 0) {
-                listeners_.notify(fmt::format("round {} of {}: {} to go", round + 1, rounds,
-                                              std::ssize(order) - done));
-            }
-            std::vector<Measured> fresh(row.size());
-            keep_steady(row.size(), [&](std::size_t k) {
-                fresh[k] = stopwatch_.time_submission(modules[row[k]], round);
-                return true;
-            });
-            for (std::size_t k = 0; k < row.size(); ++k) {
-                add_process(all[row[k]], std::move(fresh[k]));
-            }
-        }
-    }
 }
 
 } // namespace espgrade

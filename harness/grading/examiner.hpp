@@ -1,6 +1,7 @@
 // The one path from sources to a result, for `check` and `grade` alike.
 #pragma once
 
+#include "harness/timing/device_turn.hpp"
 #include "harness/timing/steadiness.hpp"
 #include "harness/timing/stopwatch.hpp"
 
@@ -10,11 +11,13 @@ namespace espgrade {
 enum class Purpose : std::uint8_t { self_check, grading };
 
 struct Candidate {
-    Result result;
-    /// Kept while the submission is faultless, and can be timed here.
+    Result result{};
+    /// Kept while there is more to run.
     Module module{};
+    /// It ran out of time beside others, which must not count against it. There is no result yet.
+    bool awaits_run_alone = false;
 
-    [[nodiscard]] bool awaits_timing() const { return !module.path.empty(); }
+    [[nodiscard]] bool awaits_timing() const { return !module.path.empty() && !awaits_run_alone; }
 };
 
 /// A MachineError becomes a machine_error in the result, unless a method says otherwise.
@@ -29,17 +32,24 @@ public:
              Listeners listeners);
 
     /// Builds a submission and runs `cases`. Several threads may call at once.
-    Candidate screen(const Sources& sources, std::span<const Case> cases,
-                     const Waivers& waivers = {});
+    Candidate screen_among_others(const Sources& sources, std::span<const Case> cases,
+                                  const Waivers& waivers);
+    /// For a candidate that awaits it.
+    Candidate screen_alone(Module module, std::span<const Case> cases);
+    /// The one, and the other if need be.
+    Candidate screen(const Sources& sources, std::span<const Case> cases);
+    /// Makes the maps that the timing of so many will need. Meant to run beside their screening,
+    /// which leaves a GPU mostly idle.
+    void prepare_timing(std::size_t submissions);
     /// Runs the large cases, and times one process of each, with the device to itself.
     void measure(std::span<Candidate> candidates);
     /// How many to give measure() at once.
     [[nodiscard]] std::size_t timings_in_a_row() const;
-    /// Both steps.
+    /// Screens and measures.
     Result examine(const Sources& sources);
 
     /// Times modules in rounds, so that whatever changes over time meets them all. `all` holds the
-    /// first round of each, or of none. Throws a MachineError.
+    /// first round of each, or of none. Unsteady ones get extra rounds. Throws a MachineError.
     void time_interleaved(std::span<const Module> modules, std::span<Measured> all);
 
     /// The result of a submission that has this outcome.
@@ -49,9 +59,12 @@ public:
     [[nodiscard]] const Bench& bench() const { return bench_; }
 
 private:
-    Candidate build_and_run(const Sources& sources, std::span<const Case> cases,
-                            const Waivers& waivers);
+    void take_turn(std::optional<DeviceTurn>& turn, LockMode mode);
+    [[nodiscard]] Candidate candidate_of(Module module, Outcome outcome) const;
     [[nodiscard]] bool needs_round(int round, const Measured& so_far) const;
+    void time_round(std::string_view name, std::span<const std::size_t> order,
+                    const std::function<Measured(std::size_t)>& time_one, std::span<Measured> all);
+    void time_extra_rounds(std::span<const Module> modules, std::span<Measured> all);
     void keep_steady(std::size_t count, const Steadiness::Measure& measure);
     double time_yardstick();
     [[nodiscard]] std::string disturbance() const;

@@ -18,8 +18,10 @@ Oracle::Oracle(const Platform& platform, const Course& course, Seeds seeds)
 
 std::shared_ptr<const Question> Oracle::find_or_make(const Case& recipe, int variant,
                                                      std::optional<Session>& gpu_reference) {
+    Shelf& shelf = recipe.is_small() ? small_ : large_;
+    const std::scoped_lock lock(shelf.mutex);
     const std::pair key(recipe.name, variant);
-    if (const auto known = questions_.find(key); known != questions_.end()) {
+    if (const auto known = shelf.questions.find(key); known != shelf.questions.end()) {
         return known->second;
     }
     const std::vector<Case>& timed = course_.cases.timed;
@@ -45,17 +47,15 @@ std::shared_ptr<const Question> Oracle::find_or_make(const Case& recipe, int var
                             recipe.name));
         }
     }
-    return questions_[key] = std::make_shared<const Question>(std::move(question));
+    return shelf.questions[key] = std::make_shared<const Question>(std::move(question));
 }
 
 std::shared_ptr<const Question> Oracle::question(const Case& recipe, int variant) {
-    const std::scoped_lock lock(mutex_);
     std::optional<Session> gpu_reference;
     return find_or_make(recipe, variant, gpu_reference);
 }
 
 void Oracle::prepare_large(int timed_variants) {
-    const std::scoped_lock lock(mutex_);
     std::optional<Session> gpu_reference;
     for (const Case& recipe : large_cases(course_)) {
         find_or_make(recipe, 0, gpu_reference);

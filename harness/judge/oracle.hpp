@@ -21,14 +21,20 @@ public:
     void prepare_large(int timed_variants);
 
 private:
+    struct Shelf {
+        std::mutex mutex;
+        std::map<std::pair<std::string, int>, std::shared_ptr<const Question>> questions;
+    };
+
     std::shared_ptr<const Question> find_or_make(const Case& recipe, int variant,
                                                  std::optional<Session>& gpu_reference);
 
     const Platform& platform_;
     const Course& course_;
     Seeds seeds_;
-    std::mutex mutex_;
-    std::map<std::pair<std::string, int>, std::shared_ptr<const Question>> questions_;
+    /// Apart, so that checks go on while a large map is being made.
+    Shelf small_;
+    Shelf large_;
 };
 
 } // namespace espgrade

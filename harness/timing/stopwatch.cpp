@@ -45,6 +45,28 @@ Timing Stopwatch::time_unchecked(const Module& reference) const {
 
 Measured Stopwatch::time_submission(const Module& module, int process,
                                     std::span<const Case> untimed) const {
+    return time_process(module, process, untimed, std::nullopt);
+}
+
+Measured Stopwatch::time_exactly(const Module& module, int process, int calls) const {
+    return time_process(module, process, {}, calls);
+}
+
+int Stopwatch::most_calls() const {
+    constexpr std::size_t room_for_maps = 1024 * mebibyte;
+    // With more, a process's start is too small a part of its time to matter.
+    constexpr std::size_t plenty = 16;
+    std::size_t bytes_a_call = 0;
+    for (const Case& recipe : bench_.course.cases.timed) {
+        bytes_a_call += recipe.grid.points() * sizeof(Interval) + recipe.atom_count * sizeof(sAtom);
+    }
+    const std::size_t with_warm_up =
+        std::min(room_for_maps / std::max<std::size_t>(bytes_a_call, 1), plenty + 1);
+    return std::max(calls_, static_cast<int>(with_warm_up) - 1);
+}
+
+Measured Stopwatch::time_process(const Module& module, int process, std::span<const Case> untimed,
+                                 std::optional<int> exact_calls) const {
     constexpr Seconds short_wait{0.15};
     Trial trial(bench_, module, all_cases(bench_.course));
     Measured measured;
@@ -53,11 +75,13 @@ Measured Stopwatch::time_submission(const Module& module, int process,
                (trial.ask(bench_.oracle.question(recipe)) && trial.is_faultless());
     });
     for (const Case& recipe : bench_.course.cases.timed) {
-        // Slower code makes fewer calls: each is long enough to be steady, and the class waits.
+        // Slower code makes fewer calls, since the class waits. Most of it is steady.
         const Pace& pace = paces_.at(recipe.name);
-        const Seconds enough_for_a_case = std::max(short_wait, 1.5 * calls_ * pace.call);
+        const Seconds enough_for_a_case =
+            exact_calls ? Seconds::max() : std::max(short_wait, 1.5 * calls_ * pace.call);
         Seconds spent{0};
-        for (int variant = 0; goes_on && variant <= calls_ && spent < enough_for_a_case;
+        for (int variant = 0;
+             goes_on && variant <= exact_calls.value_or(calls_) && spent < enough_for_a_case;
              ++variant) {
             const std::optional<Call> call = trial.ask(bench_.oracle.question(recipe, variant));
             goes_on = call && trial.is_faultless();

@@ -24,6 +24,10 @@ public:
     /// Checks `untimed` first, and then every timed map.
     [[nodiscard]] Measured time_submission(const Module& module, int process,
                                            std::span<const Case> untimed = {}) const;
+    /// Makes all of `calls` for each case, however slow they are. The oracle has prepared them.
+    [[nodiscard]] Measured time_exactly(const Module& module, int process, int calls) const;
+    /// For time_exactly(): each call needs an expected map of its own, and they stay in memory.
+    [[nodiscard]] int most_calls() const;
 
 private:
     /// The yardstick's times on one case.
@@ -31,6 +35,10 @@ private:
         Seconds call;
         Seconds read_back;
     };
+
+    [[nodiscard]] Measured time_process(const Module& module, int process,
+                                        std::span<const Case> untimed,
+                                        std::optional<int> exact_calls) const;
 
     const Bench& bench_;
     int calls_;

@@ -1,23 +1,59 @@
 #include "leaderboard/records/timing.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 #include <string_view>
 
 namespace espgrade {
 namespace {
 
+struct CaseTimes {
+    double evaluations = 0;
+    std::vector<double> seconds;
+};
+
+std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
+    std::map<std::string_view, CaseTimes> cases;
+    for (const Sample& sample : timing) {
+        CaseTimes& times = cases[sample.case_name];
+        times.evaluations = sample.evaluations;
+        times.seconds.push_back(sample.seconds);
+    }
+    return cases;
+}
+
+double mean(const std::vector<double>& values) {
+    return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+/// Pulls outliers in, so that a mean withstands disturbed calls much as a median does. A median
+/// itself needs more calls, and jumps about when a kernel's calls fall into two clusters.
+std::vector<double> clipped(std::vector<double> seconds) {
+    constexpr double deviations = 3;
+    // A few calls can agree by chance, which must not hide how far the others scatter.
+    constexpr double least_share = 0.005;
+    const double middle = median(seconds);
+    std::vector<double> distances(seconds.size());
+    std::ranges::transform(seconds, distances.begin(),
+                           [&](double time) { return std::abs(time - middle); });
+    const double reach = std::max(deviations * median(distances), least_share * middle);
+    for (double& time : seconds) {
+        time = std::clamp(time, middle - reach, middle + reach);
+    }
+    return seconds;
+}
+
+double typical(const std::vector<double>& seconds) { return mean(clipped(seconds)); }
+
 /// `pick` makes one time of a case's times.
 template <class Pick> double gevals_per_second(const Timing& timing, Pick pick) {
-    std::map<std::string_view, std::vector<double>> times;
     double evaluations = 0;
-    for (const Sample& sample : timing) {
-        evaluations += times.contains(sample.case_name) ? 0 : sample.evaluations;
-        times[sample.case_name].push_back(sample.seconds);
-    }
     double seconds = 0;
-    for (const auto& [name, case_times] : times) {
-        seconds += pick(case_times);
+    for (const auto& [name, times] : by_case(timing)) {
+        evaluations += times.evaluations;
+        seconds += pick(times.seconds);
     }
     return evaluations / seconds / 1e9;
 }
@@ -39,12 +75,36 @@ Speed speed_of(const Timing& timing) {
         extremes = {gevals_per_second(timing, std::ranges::min),
                     gevals_per_second(timing, std::ranges::max)};
     }
+    std::size_t most_calls = 0;
     for (const auto& [process, samples] : by_process) {
-        extremes.push_back(gevals_per_second(samples, median));
+        most_calls = std::max(most_calls, samples.size());
     }
-    const double speed = gevals_per_second(timing, median);
+    const double speed = gevals_per_second(timing, typical);
+    for (const auto& [process, samples] : by_process) {
+        // A process of a few calls strays further, but also counts for less in the speed.
+        const double weight =
+            std::sqrt(static_cast<double>(samples.size()) / static_cast<double>(most_calls));
+        extremes.push_back(std::lerp(speed, gevals_per_second(samples, typical), weight));
+    }
     const auto [slowest, fastest] = std::ranges::minmax(extremes);
     return {speed, (fastest - slowest) / 2 / speed};
+}
+
+Scatter scatter_of(const Timing& timing) {
+    Scatter scatter{.calls = static_cast<int>(timing.size())};
+    double variance = 0;
+    for (const auto& [name, times] : by_case(timing)) {
+        const std::vector<double> seconds = clipped(times.seconds);
+        const auto count = static_cast<double>(seconds.size());
+        const double centre = mean(seconds);
+        for (const double time : seconds) {
+            variance += (time - centre) * (time - centre) / std::max(count - 1, 1.0) / count;
+        }
+        scatter.seconds += centre;
+        scatter.calls = std::min(scatter.calls, static_cast<int>(seconds.size()));
+    }
+    scatter.standard_error = std::sqrt(variance) / scatter.seconds;
+    return scatter;
 }
 
 } // namespace espgrade

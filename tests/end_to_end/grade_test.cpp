@@ -47,6 +47,44 @@ TEST(Grade, KeepsTheWorkingPointsOfCodeThatIsTooSlowToTime) {
     EXPECT_EQ(row["rank"], nullptr);
 }
 
+/// Its calls take 5 and 15 ms in turn. `prologue` can use their count.
+std::string erratic_solution(const std::string& prologue = "") {
+    return cpu_solution("static int calls = 0; usleep(++calls % 2 ? 5000 : 15000);" + prologue);
+}
+
+std::string course_with_extra_calls() {
+    return replace_all(tiny_course("cpu"), "extra_seconds = 0", "extra_seconds = 2");
+}
+
+TEST(Grade, GivesAnErraticEntrantExtraCalls) {
+    const Desk desk;
+    desk.write("course.toml", course_with_extra_calls());
+    desk.write("class/erratic.cpp", erratic_solution());
+    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("extra round 1"));
+    EXPECT_EQ(desk.query("SELECT count(*) > 2 FROM samples WHERE process = 1"), "1");
+    EXPECT_EQ(desk.rows()["erratic"]["rank"], 1);
+    EXPECT_THAT(desk.must({"grade", "class"}).err, testing::Not(HasSubstr("round")));
+}
+
+TEST(Grade, ChecksTheMapsOfExtraCalls) {
+    const Desk desk;
+    desk.write("course.toml", course_with_extra_calls());
+    desk.write("class/tires.cpp", erratic_solution("if (calls > 3) return;"));
+    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("extra round 1"));
+    EXPECT_EQ(desk.rows()["tires"]["verdict"], "wrong_answer");
+}
+
+TEST(Grade, RunsAloneWhatRanOutOfTimeAmongOthers) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu", "[limits]\nsmall_case_seconds = 0.5"));
+    desk.write("class/endless.cpp", cpu_solution("sleep(15);"));
+    desk.write("class/quick.cpp", cpu_solution());
+    desk.must({"grade", "class", "--jobs", "2"});
+    auto rows = desk.rows();
+    EXPECT_EQ(rows["endless"]["verdict"], "time_limit");
+    EXPECT_EQ(rows["quick"]["rank"], 1);
+}
+
 TEST(Grade, UnderEmulationGivesProvisionalWorkingPointsAlone) {
     const Desk desk;
     desk.must({"init", "."});

@@ -12,7 +12,7 @@ namespace espgrade::test {
 namespace {
 
 TEST_F(Gpu, GradesTheSampleClassAndCompletesAnEmulatedRun) {
-    std::string settings = "[limits]\nsmall_case_seconds = 3\n";
+    std::string settings = "[limits]\nsmall_case_seconds = 3\n[timing]\nextra_seconds = 5\n";
     if (const fs::path protein = molecule_folder() / "achbp.pqr"; fs::exists(protein)) {
         settings += fmt::format("[cases]\nmolecules = ['{}']\n", protein.string());
     }

@@ -18,6 +18,8 @@ TEST(CourseFile, TheTemplateStatesTheDefaults) {
     for (const Track track : {Track::cuda, Track::cpu}) {
         EXPECT_EQ(settings_digest(course_from(course_template(track))),
                   settings_digest(default_course(track)));
+        EXPECT_EQ(course_from(course_template(track)).timing.extra,
+                  default_course(track).timing.extra);
     }
 }
 

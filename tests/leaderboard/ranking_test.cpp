@@ -58,9 +58,50 @@ TEST(Bonus, ByRankGoesToThoseAtOrAboveTheMean) {
                 ElementsAre(20, 10.5, 1, 0));
 }
 
-TEST(Speed, IsAllEvaluationsOverTheSumOfMedians) {
-    const Timing timing{{"a", 6e9, 0, 1}, {"a", 6e9, 0, 2}, {"a", 6e9, 0, 90}, {"b", 4e9, 0, 3}};
+Timing calls_of(const std::vector<double>& seconds) {
+    Timing timing;
+    for (const double time : seconds) {
+        timing.push_back({"a", 1e9, 0, time});
+    }
+    return timing;
+}
+
+TEST(Speed, IsAllEvaluationsOverTheSumOfMeans) {
+    const Timing timing{{"a", 6e9, 0, 1},
+                        {"a", 6e9, 0, 1.5},
+                        {"a", 6e9, 0, 3},
+                        {"a", 6e9, 0, 2.5},
+                        {"b", 4e9, 0, 3}};
     EXPECT_DOUBLE_EQ(speed_of(timing).gevals_per_second, 2);
+}
+
+TEST(Speed, HardlyMovesWithDisturbedCalls) {
+    EXPECT_DOUBLE_EQ(speed_of(calls_of({1, 1, 1, 9, 90})).gevals_per_second, 1 / 1.002);
+    EXPECT_DOUBLE_EQ(speed_of(calls_of({1, 1, 1, 1, 0.01})).gevals_per_second, 1 / 0.999);
+}
+
+TEST(Speed, LiesBetweenTwoClustersOfCalls) {
+    const Timing timing = calls_of({0.985, 0.99, 0.995, 0.99, 1.01, 1.015, 1.015});
+    EXPECT_NEAR(speed_of(timing).gevals_per_second, 1, 0.001);
+}
+
+TEST(Speed, IsLessUncertainForAShortProcessThatStrays) {
+    Timing timing = calls_of({1});
+    timing.push_back({"a", 1e9, 1, 1.004});
+    EXPECT_NEAR(speed_of(timing).uncertainty, 0.002, 2e-5);
+    timing.insert(timing.end(), 15, {"a", 1e9, 0, 1});
+    EXPECT_NEAR(speed_of(timing).uncertainty, 0.0006, 2e-5);
+}
+
+TEST(Scatter, IsTheStandardErrorOfAllCasesTogether) {
+    const Scatter scatter = scatter_of({{"a", 1, 0, 0.97},
+                                        {"a", 1, 1, 1.03},
+                                        {"b", 1, 0, 3.96},
+                                        {"b", 1, 1, 4.04},
+                                        {"c", 1, 0, 5}});
+    EXPECT_NEAR(scatter.standard_error, 0.005, 1e-12);
+    EXPECT_EQ(scatter.calls, 1);
+    EXPECT_DOUBLE_EQ(scatter.seconds, 10);
 }
 
 } // namespace

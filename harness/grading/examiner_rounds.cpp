@@ -1,0 +1,113 @@
+// The Examiner's interleaved timing: who is timed in which round, and how often.
+#include "harness/grading/examiner.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/timing/extra_calls.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// A fault or a lost race against the clock in any process voids the timing of all.
+void add_process(Measured& all, Measured one) {
+    if (one.timing.empty()) {
+        all = std::move(one);
+        return;
+    }
+    all.timing.insert(all.timing.end(), one.timing.begin(), one.timing.end());
+    all.last_call = one.last_call;
+    merge_feedback(all.outcome.remarks, one.outcome.remarks);
+}
+
+bool has_ended(const Measured& measured) {
+    return measured.outcome.fault || measured.outcome.too_slow_on;
+}
+
+} // namespace
+
+bool Examiner::needs_round(int round, const Measured& so_far) const {
+    if (has_ended(so_far) || so_far.timing.empty()) {
+        return !has_ended(so_far);
+    }
+    // Slow code is far from any points, and its long calls are costly.
+    const double share = speed_of(so_far.timing).gevals_per_second / yardstick_speed().value_or(1);
+    return share > (round == 1 ? 0.1 : 1.0 / 3);
+}
+
+void Examiner::time_round(std::string_view name, std::span<const std::size_t> order,
+                          const std::function<Measured(std::size_t)>& time_one,
+                          std::span<Measured> all) {
+    constexpr int timings_a_line = 4;
+    for (const std::span<const std::size_t> row : chunks_of(order, timings_in_a_row())) {
+        std::vector<Measured> fresh(row.size());
+        keep_steady(row.size(), [&](std::size_t k) {
+            if (const auto done = &row[k] - order.data(); done % timings_a_line == 0) {
+                listeners_.notify(fmt::format("{}: {} to go", name, std::ssize(order) - done));
+            }
+            fresh[k] = time_one(row[k]);
+            return true;
+        });
+        for (std::size_t k = 0; k < row.size(); ++k) {
+            add_process(all[row[k]], std::move(fresh[k]));
+        }
+    }
+}
+
+void Examiner::time_extra_rounds(std::span<const Module> modules, std::span<Measured> all) {
+    const Course& course = bench_.course;
+    const ExtraAllowance allowance{course.timing.extra, stopwatch_.most_calls()};
+    // Waiting for a turn is not counted, so other users do not cost anybody calls.
+    Seconds spent{0};
+    for (int round = 0;; ++round) {
+        std::vector<std::size_t> timed;
+        std::vector<Timing> timings;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (!all[i].timing.empty()) {
+                timed.push_back(i);
+                timings.push_back(all[i].timing);
+            }
+        }
+        const std::vector<int> plan = plan_extra_calls(timings, course.rubric, allowance, spent);
+        std::vector<std::size_t> order;
+        std::map<std::size_t, int> calls;
+        for (std::size_t k = 0; k < plan.size(); ++k) {
+            if (plan[k] > 0) {
+                order.push_back(timed[k]);
+                calls[timed[k]] = plan[k];
+            }
+        }
+        if (order.empty()) {
+            return;
+        }
+        const auto time_one = [&](std::size_t i) {
+            const Clock::time_point start = Clock::now();
+            bench_.oracle.prepare_large(std::ranges::max(plan) + 1);
+            Measured measured =
+                stopwatch_.time_exactly(modules[i], course.timing.processes + round, calls.at(i));
+            spent += Clock::now() - start;
+            return measured;
+        };
+        time_round(fmt::format("extra round {}, for unsteady speeds", round + 1), order, time_one,
+                   all);
+    }
+}
+
+void Examiner::time_interleaved(std::span<const Module> modules, std::span<Measured> all) {
+    const int rounds = bench_.course.timing.processes;
+    for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
+        std::vector<std::size_t> order;
+        for (std::size_t step = 0; step < modules.size(); ++step) {
+            // Each round starts somewhere else, so that nobody is always first.
+            const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
+            if (needs_round(round, all[i])) {
+                order.push_back(i);
+            }
+        }
+        time_round(
+            fmt::format("round {} of {}", round + 1, rounds), order,
+            [&](std::size_t i) { return stopwatch_.time_submission(modules[i], round); }, all);
+    }
+    time_extra_rounds(modules, all);
+}
+
+} // namespace espgrade

@@ -1,0 +1,24 @@
+// Kernels that go through memory vary from call to call, and only more calls settle their speed.
+#pragma once
+
+#include "harness/support/clock.hpp"
+#include "leaderboard/records/timing.hpp"
+#include "leaderboard/rubric/rubric.hpp"
+
+#include <span>
+
+namespace espgrade {
+
+struct ExtraAllowance {
+    /// For all unsteady entrants together. Those whose rank is still in doubt get as much again.
+    Seconds time;
+    /// For each case in one process.
+    int most_calls = 0;
+};
+
+/// The calls a case that each entrant gets in the next extra round; all 0 when there is none. No
+/// timing is empty.
+std::vector<int> plan_extra_calls(std::span<const Timing> entrants, const Rubric& rubric,
+                                  const ExtraAllowance& allowance, Seconds spent);
+
+} // namespace espgrade
