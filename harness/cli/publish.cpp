@@ -87,7 +87,8 @@ std::vector<Fact> method_of(const Course& course) {
              fmt::format("The clock is outside the solution's process, and covers all of its "
                          "work. Up to {} of up to {} a case, "
                          "each after a warm-up and with atoms that it has not seen.{} Every "
-                         "map is checked. ± is half the spread between processes.",
+                         "map is checked. ± is half the spread between processes, in which one "
+                         "with fewer calls counts less.",
                          course.timing.processes == 1
                              ? "1 process"
                              : fmt::format("{} processes", course.timing.processes),
