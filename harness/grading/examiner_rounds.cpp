@@ -23,6 +23,24 @@ bool has_ended(const Measured& measured) {
     return measured.outcome.fault || measured.outcome.too_slow_on;
 }
 
+/// One count for each of `all`. Whoever has lost their timing gets 0.
+std::vector<int> extra_calls_of(std::span<const Measured> all, const Rubric& rubric,
+                                const ExtraAllowance& allowance, Seconds spent) {
+    std::vector<Timing> timings;
+    for (const Measured& measured : all) {
+        if (!measured.timing.empty()) {
+            timings.push_back(measured.timing);
+        }
+    }
+    const std::vector<int> plan = plan_extra_calls(timings, rubric, allowance, spent);
+    auto next = plan.begin();
+    std::vector<int> calls;
+    for (const Measured& measured : all) {
+        calls.push_back(measured.timing.empty() ? 0 : *next++);
+    }
+    return calls;
+}
+
 } // namespace
 
 bool Examiner::needs_round(int round, const Measured& so_far) const {
@@ -59,21 +77,11 @@ void Examiner::time_extra_rounds(std::span<const Module> modules, std::span<Meas
     // Waiting for a turn is not counted, so other users do not cost anybody calls.
     Seconds spent{0};
     for (int round = 0;; ++round) {
-        std::vector<std::size_t> timed;
-        std::vector<Timing> timings;
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            if (!all[i].timing.empty()) {
-                timed.push_back(i);
-                timings.push_back(all[i].timing);
-            }
-        }
-        const std::vector<int> plan = plan_extra_calls(timings, course.rubric, allowance, spent);
+        const std::vector<int> calls = extra_calls_of(all, course.rubric, allowance, spent);
         std::vector<std::size_t> order;
-        std::map<std::size_t, int> calls;
-        for (std::size_t k = 0; k < plan.size(); ++k) {
-            if (plan[k] > 0) {
-                order.push_back(timed[k]);
-                calls[timed[k]] = plan[k];
+        for (std::size_t i = 0; i < calls.size(); ++i) {
+            if (calls[i] > 0) {
+                order.push_back(i);
             }
         }
         if (order.empty()) {
@@ -81,9 +89,9 @@ void Examiner::time_extra_rounds(std::span<const Module> modules, std::span<Meas
         }
         const auto time_one = [&](std::size_t i) {
             const Clock::time_point start = Clock::now();
-            bench_.oracle.prepare_large(std::ranges::max(plan) + 1);
+            bench_.oracle.prepare_large(std::ranges::max(calls) + 1);
             Measured measured =
-                stopwatch_.time_exactly(modules[i], course.timing.processes + round, calls.at(i));
+                stopwatch_.time_exactly(modules[i], course.timing.processes + round, calls[i]);
             spent += Clock::now() - start;
             return measured;
         };
