@@ -12,8 +12,10 @@ namespace {
 /// Outside the sandbox, so `tool` must never come from course.toml, which `check` may find in a
 /// student's folder.
 std::string answer_of(const fs::path& tool, std::vector<std::string> question) {
+    // A toolkit on a cold network file system is slow to start.
+    constexpr Seconds patience{60};
     question.insert(question.begin(), {"/usr/bin/env", "LC_ALL=C", tool});
-    return run_command(std::move(question)).text;
+    return run_command(question, patience).text;
 }
 
 fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }

@@ -13,11 +13,14 @@ constexpr const char* task_script = R"sh(#!/bin/sh
 exec "$@" "task-$SLURM_ARRAY_TASK_ID.json" --output "result-$SLURM_ARRAY_TASK_ID.json"
 )sh";
 
+/// sbatch keeps trying for minutes while the queue is full.
+constexpr Seconds patience{600};
+
 std::string slurm_output(const Words& command) {
     if (!find_program(command.front())) {
         throw MachineError(fmt::format("--slurm: {} is not on PATH", command.front()));
     }
-    const CommandOutput output = run_command(command);
+    const CommandOutput output = run_command(command, patience);
     if (!output.succeeded) {
         throw MachineError(fmt::format("{} says: {:.600}", command.front(), trimmed(output.text)));
     }
@@ -77,7 +80,7 @@ public:
         // The controller serves a whole cluster, so it is asked seldom.
         quiet_until_ = after(Seconds(3));
         const CommandOutput queue =
-            run_command({"squeue", "--noheader", "--format=%T", "--jobs", job});
+            run_command({"squeue", "--noheader", "--format=%T", "--jobs", job}, patience);
         if (!queue.succeeded && !contains(queue.text, "Invalid job id")) {
             throw MachineError(fmt::format(
                 "job {} goes on, and the same command collects it; squeue says: {:.600}", job,
@@ -88,7 +91,7 @@ public:
 
     void cancel() override {
         if (const std::string job = job_number(); !job.empty()) {
-            run_command({"scancel", job});
+            run_command({"scancel", job}, patience);
         }
     }
 

@@ -2,13 +2,16 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/scratch.hpp"
+#include "harness/support/text.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
+#include <thread>
 
 namespace espgrade {
 
@@ -33,7 +36,7 @@ Subprocess::Subprocess(std::vector<std::string> command, const fs::path& log) {
 
 Subprocess::~Subprocess() {
     if (id_ != 0) {
-        kill(id_, SIGTERM);
+        ::kill(id_, SIGTERM);
         wait();
     }
 }
@@ -50,9 +53,25 @@ bool Subprocess::wait() {
     return status == 0;
 }
 
-CommandOutput run_command(std::vector<std::string> command) {
+void Subprocess::kill() {
+    if (id_ != 0) {
+        ::kill(id_, SIGKILL);
+        wait();
+    }
+}
+
+CommandOutput run_command(const std::vector<std::string>& command, Seconds limit) {
     const Scratch scratch;
-    const bool succeeded = Subprocess(std::move(command), scratch.path() / "log").wait();
+    Subprocess process(command, scratch.path() / "log");
+    for (const Clock::time_point deadline = after(limit); process.is_running();) {
+        if (Clock::now() > deadline) {
+            process.kill();
+            throw MachineError(
+                fmt::format("no answer in {:g} s from {:.200}", limit.count(), join(command, " ")));
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    const bool succeeded = process.wait();
     return {succeeded, read_file(scratch.path() / "log", 64 * mebibyte)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/support/clock.hpp"
 #include "harness/support/files.hpp"
 
 #include <sys/types.h>
@@ -19,6 +20,8 @@ public:
     [[nodiscard]] bool is_running() const;
     /// True if it exits with 0. Call once.
     bool wait();
+    /// For one that hangs, and so might not heed a request to stop.
+    void kill();
 
 private:
     pid_t id_ = 0;
@@ -29,6 +32,7 @@ struct CommandOutput {
     std::string text;
 };
 
-CommandOutput run_command(std::vector<std::string> command);
+/// Past `limit`, it kills the command and throws a MachineError.
+CommandOutput run_command(const std::vector<std::string>& command, Seconds limit);
 
 } // namespace espgrade
