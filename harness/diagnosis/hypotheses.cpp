@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace espgrade {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 std::optional<Guess> not_finite(const MapSample& sample) {
     const auto count =
         std::ranges::count_if(sample.wrong.map, [](float value) { return !std::isfinite(value); });
-    if (static_cast<std::size_t>(count) != sample.wrong.mismatch.wrong_points) {
+    if (std::cmp_not_equal(count, sample.wrong.mismatch.wrong_points)) {
         return std::nullopt;
     }
     return Guess{"not_finite", "Every wrong point is NaN or infinite. The usual sources are a "

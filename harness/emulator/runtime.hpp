@@ -14,7 +14,7 @@ inline std::recursive_mutex runtime_mutex;
 /// Remembers an error for cudaGetLastError.
 cudaError_t noted(cudaError_t error);
 
-const cudaDeviceProp& device_properties();
+const cudaDeviceProp& device_properties() noexcept;
 bool is_live_stream(cudaStream_t stream);
 
 } // namespace espgrade::emulator

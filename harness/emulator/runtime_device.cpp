@@ -31,7 +31,7 @@ cudaError_t noted(cudaError_t error) {
     return error;
 }
 
-const cudaDeviceProp& device_properties() {
+const cudaDeviceProp& device_properties() noexcept {
     static const cudaDeviceProp properties = [] {
         cudaDeviceProp filled{"espgrade's CUDA emulator", device_bytes};
 #define ESPGRADE_FILL(name, number, field, value) filled.field = value;

@@ -2,7 +2,7 @@
 #include "harness/emulator/runtime.hpp"
 
 #include <chrono>
-#include <deque>
+#include <list>
 #include <optional>
 
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names.
@@ -20,10 +20,10 @@ struct CUevent_st {
 namespace espgrade::emulator {
 namespace {
 
-std::deque<CUstream_st> streams;
-std::deque<CUevent_st> events;
+std::list<CUstream_st> streams;
+std::list<CUevent_st> events;
 
-template <class Object> bool is_live_in(const std::deque<Object>& all, const Object* handle) {
+template <class Object> bool is_live_in(const std::list<Object>& all, const Object* handle) {
     const std::scoped_lock lock(runtime_mutex);
     return std::any_of(all.rbegin(), all.rend(),
                        [&](const Object& object) { return &object == handle && object.is_live; });
@@ -33,7 +33,7 @@ cudaError_t require_handle(bool is_valid) {
     return noted(is_valid ? cudaSuccess : cudaErrorInvalidResourceHandle);
 }
 
-template <class Object> cudaError_t destroy_in(const std::deque<Object>& all, Object* handle) {
+template <class Object> cudaError_t destroy_in(const std::list<Object>& all, Object* handle) {
     const bool is_live = is_live_in(all, handle);
     if (is_live) {
         handle->is_live = false;
