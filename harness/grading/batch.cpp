@@ -85,7 +85,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
     const std::vector<Case> cases = small_cases(course_);
     std::vector<Candidate> faultless;
     std::vector<const SubmissionHistory*> owners;
-    std::map<std::size_t, Module> out_of_time;
+    std::map<std::size_t, Module> undecided;
     const auto sort_out = [&](std::size_t i, Candidate candidate) {
         if (!candidate.awaits_timing() && !candidate.awaits_run_alone) {
             record(group[i], std::move(candidate.result));
@@ -93,7 +93,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
         }
         const std::scoped_lock lock(recording_);
         if (candidate.awaits_run_alone) {
-            out_of_time[i] = std::move(candidate.module);
+            undecided[i] = std::move(candidate.module);
         } else {
             faultless.push_back(std::move(candidate));
             owners.push_back(&group[i]);
@@ -111,7 +111,8 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
                         : examiner_.screen_among_others(sources, cases, group[i].waivers));
     });
     // Only now, since each would otherwise stop all jobs until the device is empty.
-    for (auto& [i, module] : out_of_time) {
+    for (auto& [i, module] : undecided) {
+        listeners_.notify(fmt::format("running {} again, alone", group[i].student));
         sort_out(i, examiner_.screen_alone(std::move(module), cases));
     }
     if (faultless.size() > 1) {

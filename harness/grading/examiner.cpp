@@ -96,7 +96,8 @@ Candidate Examiner::screen_among_others(const Sources& sources, std::span<const 
             take_turn(turn, LockMode::shared);
         }
         Outcome outcome = espgrade::screen(bench_, module, cases);
-        if (ran_out_of_time(outcome) && platform.target() != Target::emulated) {
+        if ((ran_out_of_time(outcome) || outcome.is_inconclusive) &&
+            platform.target() != Target::emulated) {
             return {.module = std::move(module), .awaits_run_alone = true};
         }
         return candidate_of(std::move(module), std::move(outcome));

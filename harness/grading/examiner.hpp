@@ -14,7 +14,8 @@ struct Candidate {
     Result result{};
     /// Kept while there is more to run.
     Module module{};
-    /// It ran out of time beside others, which must not count against it. There is no result yet.
+    /// It ran out of time beside others, or a check broke off, and neither may decide a verdict.
+    /// There is no result yet.
     bool awaits_run_alone = false;
 
     [[nodiscard]] bool awaits_timing() const { return !module.path.empty() && !awaits_run_alone; }

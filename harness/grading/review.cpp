@@ -1,6 +1,7 @@
 #include "harness/grading/review.hpp"
 
 #include "harness/build/kit.hpp"
+#include "harness/judge/sanitizer.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
@@ -37,19 +38,27 @@ std::string some_of(const std::set<std::string>& students, const std::string& ex
     return join(named, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
-/// Only a result that beats its yardstick can carry a flag of its own.
-void add_stored_flags(Store& store, const SubmissionHistory& submission,
-                      const std::map<Setup, double>& slowest_yardsticks, Feedback& flags) {
+void add_stored_flags(const SubmissionHistory& submission,
+                      const std::map<ResultId, std::vector<Note>>& stored, Feedback& flags) {
+    std::map<Setup, ResultId> latest;
     for (const ResultSummary& result : submission.results) {
-        const auto yardstick = slowest_yardsticks.find(result.setup);
-        if (result.target != Target::gpu || !result.measurement ||
-            yardstick == slowest_yardsticks.end() ||
-            result.measurement->speed.gevals_per_second <= yardstick->second) {
+        if (judges_student(result.verdict)) {
+            latest[result.setup] = result.id;
+        }
+    }
+    for (const auto& [setup, result] : latest) {
+        const auto notes = stored.find(result);
+        if (notes == stored.end()) {
             continue;
         }
-        for (const Note& note : store.result(result.id).feedback.notes) {
+        for (const Note& note : notes->second) {
             if (note.kind == NoteKind::flag) {
                 flags.add(note.kind, note.code, note.text);
+            } else if (says_broke_off(note)) {
+                flags.add(NoteKind::flag, "sanitizer_broke_off",
+                          fmt::format("Submission {} was accepted with a check missing, which "
+                                      "regrade tries again. {}",
+                                      submission.id, note.text));
             }
         }
     }
@@ -59,10 +68,7 @@ void add_stored_flags(Store& store, const SubmissionHistory& submission,
 
 std::map<std::string, std::vector<Note>> review_flags(Store& store, const History& history) {
     const auto published = published_files();
-    std::map<Setup, double> slowest_yardsticks;
-    for (const auto& [setup, speeds] : history.yardstick_speeds) {
-        slowest_yardsticks[setup] = std::ranges::min(speeds);
-    }
+    const auto stored = store.notes_for_review();
     std::map<std::string_view, std::set<std::string>> authors;
     for (const SubmissionHistory& submission : history.submissions) {
         authors[submission.fingerprint].insert(submission.student);
@@ -88,7 +94,7 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
                           "Apart from names, comments and spacing, the file equals espgrade's {}.",
                           original->second));
         }
-        add_stored_flags(store, submission, slowest_yardsticks, flags);
+        add_stored_flags(submission, stored, flags);
     }
     std::map<std::string, std::vector<Note>> notes;
     for (auto& [student, flags] : by_student) {

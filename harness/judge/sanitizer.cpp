@@ -9,6 +9,14 @@
 namespace espgrade {
 namespace {
 
+// Stored notes are recognised by these words, so they stay as they are.
+constexpr const char* not_installed = "it is not installed";
+constexpr const char* no_small_case = "no case is small enough for it";
+
+bool tells_of_no_attempt(std::string_view text) {
+    return contains(text, not_installed) || contains(text, no_small_case);
+}
+
 /// The first of the student's lines that `log` names.
 std::string place_in(const Module& module, std::string_view log) {
     for (const std::string_view line : split(log, '\n')) {
@@ -59,6 +67,23 @@ std::optional<std::string> race_in(const Module& module, std::string_view log,
 
 } // namespace
 
+bool SanitizerReport::broke_off() const {
+    return !why_unchecked.empty() && !tells_of_no_attempt(why_unchecked);
+}
+
+Note unchecked_note(SanitizerTool tool, const SanitizerReport& report) {
+    return {NoteKind::unchecked, std::string(name_of(tool)),
+            fmt::format("{}, by compute-sanitizer: {}.",
+                        tool == SanitizerTool::memcheck ? "Invalid accesses" : "Races",
+                        report.why_unchecked)};
+}
+
+bool says_broke_off(const Note& note) {
+    return note.kind == NoteKind::unchecked && !tells_of_no_attempt(note.text) &&
+           (note.code == name_of(SanitizerTool::memcheck) ||
+            note.code == name_of(SanitizerTool::racecheck));
+}
+
 SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,
                                    bool finished) {
     SanitizerReport report;
@@ -83,7 +108,7 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
     const std::optional<CudaToolkit>& toolkit = bench.platform.toolkit;
     const std::optional<fs::path> program = toolkit ? toolkit->sanitizer : std::nullopt;
     if (!program) {
-        return {std::nullopt, "it is not installed"};
+        return {std::nullopt, not_installed};
     }
     std::vector<Case> chosen(cases.begin(), cases.end());
     std::erase_if(chosen, [&](const Case& recipe) {
@@ -91,7 +116,7 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
                recipe.atom_count > 5000;
     });
     if (chosen.empty()) {
-        return {std::nullopt, "no case is small enough for it"};
+        return {std::nullopt, no_small_case};
     }
     Words command{*program,           "--tool", std::string(name_of(tool)), "--print-limit", "8",
                   "--show-backtrace", "device"};
@@ -105,8 +130,13 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
         const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
             return session.call(bench.oracle.question(recipe)->problem, limit).stop.has_value();
         });
+        const Ending ending = session.finish(limit);
         SanitizerReport report =
-            read_sanitizer_log(module, tool, session.finish(limit).output, stopper == chosen.end());
+            read_sanitizer_log(module, tool, ending.output, stopper == chosen.end());
+        if (report.broke_off() && ending.limit == Limit::time) {
+            report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());
+            report.ran_out_of_time = true;
+        }
         if (report.finding && stopper != chosen.end()) {
             note_failing_case(*report.finding, module.source_name, *stopper);
         }

@@ -9,7 +9,16 @@ struct SanitizerReport {
     std::optional<Fault> finding;
     std::string why_unchecked{};
     std::string warning{};
+    bool ran_out_of_time = false;
+
+    /// The tool should have given an answer, and gave none.
+    [[nodiscard]] bool broke_off() const;
 };
+
+/// What a student is told of a report that has a `why_unchecked`.
+Note unchecked_note(SanitizerTool tool, const SanitizerReport& report);
+/// Whether that note came from a report that broke off.
+bool says_broke_off(const Note& note);
 
 /// Runs compute-sanitizer on the smaller of `cases`.
 SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool tool,

@@ -3,8 +3,6 @@
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/text.hpp"
 
-#include <fmt/core.h>
-
 #include <future>
 
 namespace espgrade {
@@ -19,12 +17,10 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
     }
     if (!report.finding) {
         if (!report.why_unchecked.empty() && !fault) {
-            outcome.remarks.add(
-                NoteKind::unchecked, code,
-                fmt::format("{}, by compute-sanitizer: {}.",
-                            tool == SanitizerTool::memcheck ? "Invalid accesses" : "Races",
-                            report.why_unchecked));
+            outcome.remarks.notes.push_back(unchecked_note(tool, report));
         }
+        // Code that crashes anyway does so under a sanitizer too.
+        outcome.is_inconclusive |= report.ran_out_of_time || (report.broke_off() && !fault);
         return;
     }
     const bool has_bad_map = fault && fault->verdict != Verdict::not_parallel;

@@ -203,6 +203,7 @@ void Trial::require_parallel_work() {
         const Call without =
             session_.call(again->problem, time_limit(recipe), {.skip_parallel_launches = true});
         was_stopped_ = without.stop.has_value();
+        outcome_.is_inconclusive = was_stopped_ && without.stop->ending.limit == Limit::time;
         if (without.stop || compare(without.map, again->expected, recipe.grid)) {
             return;
         }

@@ -25,6 +25,8 @@ struct Outcome {
     std::optional<std::string> too_slow_on;
     /// Advice and the program's output.
     Feedback remarks;
+    /// A check broke off and so found nothing. Others on the device may be why.
+    bool is_inconclusive = false;
 };
 
 /// One process of a submission, with every call judged.

@@ -135,6 +135,20 @@ Sources Store::sources(SubmissionId submission) {
     });
 }
 
+std::map<ResultId, std::vector<Note>> Store::notes_for_review() {
+    return transact(Access::read, [&](Database& database) {
+        Statement row(database, R"sql(
+            SELECT id, feedback FROM results WHERE verdict = 'accepted' AND target = 'gpu'
+            AND (instr(feedback, '"flag"') OR instr(feedback, '"unchecked"')))sql");
+        std::map<ResultId, std::vector<Note>> notes;
+        while (row.executeStep()) {
+            notes[row.getColumn(0).getInt64()] =
+                feedback_from_json(Json::parse(row.getColumn(1).getString())).notes;
+        }
+        return notes;
+    });
+}
+
 Result Store::result(ResultId id) {
     return transact(Access::read, [&](Database& database) {
         Statement row = bound_statement(database, R"sql(

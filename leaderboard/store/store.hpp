@@ -50,6 +50,8 @@ public:
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);
+    /// The notes of each result that a GPU accepted with a flag, or with something unchecked.
+    std::map<ResultId, std::vector<Note>> notes_for_review();
 
     /// A student's identical sources are stored once.
     std::vector<SubmissionId> add_submissions(const std::vector<Submission>& submissions);

@@ -1,0 +1,61 @@
+// A check that breaks off beside other work must not let a faulty submission pass.
+#include "harness/intake/sources.hpp"
+#include "tests/gpu/gpu_test.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+TEST_F(Gpu, SanitizesAgainAloneWhenTheReportIsLost) {
+    if (!judge.platform.toolkit || !judge.platform.toolkit->sanitizer) {
+        GTEST_SKIP() << "compute-sanitizer is not installed";
+    }
+    const fs::path stand_in = desk / "tools/sanitizer";
+    desk.write(stand_in,
+               fmt::format("#!/bin/sh\n[ -e '{}' ] && exec >/dev/null 2>&1\nexec '{}' \"$@\"\n",
+                           (desk / "tools/mute").string(),
+                           std::exchange(*judge.platform.toolkit->sanitizer, stand_in).string()));
+    fs::permissions(stand_in, fs::perms::owner_all);
+    desk.write("tools/mute", "");
+    judge.platform.sandbox.allow_reading(desk / "tools");
+
+    const std::vector<Case> cases = small_cases(judge.course);
+    const Candidate first = judge.examiner.screen_among_others(
+        read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), cases, {});
+    ASSERT_TRUE(first.awaits_run_alone);
+    EXPECT_THAT(
+        note_codes(judge.examiner.screen_alone(first.module, cases).result, NoteKind::unchecked),
+        testing::Contains("memcheck"));
+    fs::remove(desk / "tools/mute");
+    EXPECT_EQ(judge.examiner.screen_alone(first.module, cases).result.verdict,
+              Verdict::memory_error);
+}
+
+TEST_F(Gpu, TakesATimeOutForParallelWorkOnlyWhenAlone) {
+    fs::copy_file(data_folder() / "tests/styles/potential.h", desk / "potential.h");
+    desk.write("kernel.cu", R"(#include "potential.h"
+        #include <unistd.h>
+        __device__ int launches;
+        __global__ void kernel(PARAMETERS) {
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i == 0) ++launches;
+            if (i < cube(size)) grid[i] = potential(atoms, n, i, gs, size);
+        }
+        void coulomb(PARAMETERS) {
+            static int calls;
+            kernel<<<size * size * size / 64 + 2, 64>>>(ARGUMENTS);
+            int seen = 0;
+            cudaMemcpyFromSymbol(&seen, launches, sizeof seen);
+            if (seen != ++calls) sleep(15);
+        })");
+    const std::vector<Case> cases{parallelism_case()};
+    const Candidate first =
+        judge.examiner.screen_among_others(read_sources(desk / "kernel.cu"), cases, {});
+    ASSERT_TRUE(first.awaits_run_alone) << first.result.message;
+    EXPECT_EQ(judge.examiner.screen_alone(first.module, cases).result.verdict, Verdict::accepted);
+}
+
+} // namespace
+} // namespace espgrade::test
