@@ -80,8 +80,7 @@ Note unchecked_note(SanitizerTool tool, const SanitizerReport& report) {
 
 bool says_broke_off(const Note& note) {
     return note.kind == NoteKind::unchecked && !tells_of_no_attempt(note.text) &&
-           (note.code == name_of(SanitizerTool::memcheck) ||
-            note.code == name_of(SanitizerTool::racecheck));
+           enum_named<SanitizerTool>(note.code).has_value();
 }
 
 SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,
