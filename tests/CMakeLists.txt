@@ -9,6 +9,10 @@ target_compile_definitions(espgrade-tests PRIVATE ESPGRADE_SOURCE_DIR="${PROJECT
 target_link_libraries(espgrade-tests PRIVATE harness cpu_kernels lib::rapidcheck GTest::gmock
                                              GTest::gtest_main)
 add_dependencies(espgrade-tests espgrade)
-gtest_discover_tests(espgrade-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+# The emulator finds a stuck block by counting its steps, which on shared cores can outlast the time limit.
+set(needs_idle_cores Emulator.BlamesTheStudentOnlyForPlainFaults)
+set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+gtest_discover_tests(espgrade-tests TEST_FILTER -${needs_idle_cores} ${discovery})
+gtest_discover_tests(espgrade-tests TEST_FILTER ${needs_idle_cores} ${discovery} RUN_SERIAL TRUE)
 # The static libarchive's zip writer refers to all other formats, and so to libxml2.
 target_link_options(espgrade-tests PRIVATE LINKER:--gc-sections)
