@@ -1,0 +1,229 @@
+// Holds this version to the files in tests/released/1, which espgrade 0.1.0 wrote.
+#include "harness/course/course_file.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/support/text.hpp"
+#include "reference/molecule.hpp"
+#include "tests/support/program.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+using testing::HasSubstr;
+
+fs::path released_folder() { return data_folder() / "tests/released/1"; }
+
+std::string released_text(const fs::path& name) {
+    return read_file(released_folder() / name, mebibyte);
+}
+
+/// New fields are allowed, and so are other values in the fields that `may_differ` names.
+void expect_all_of(const Json& released, const Json& now,
+                   const std::set<std::string>& may_differ = {}) {
+    const Json values = now.flatten();
+    const Json released_values = released.flatten();
+    for (const auto& [path, value] : released_values.items()) {
+        ASSERT_TRUE(values.contains(path)) << path;
+        if (!may_differ.contains(path.substr(path.rfind('/') + 1))) {
+            EXPECT_EQ(values[path], value) << path;
+        }
+    }
+    if (released.contains("rows")) {
+        EXPECT_EQ(now["rows"].size(), released["rows"].size());
+    }
+}
+
+/// The paths of all fields, with "*" for every place in an array.
+std::set<std::string> fields_of(const Json& json, const std::string& path = "") {
+    std::set<std::string> fields{path};
+    if (json.is_structured()) {
+        for (const auto& [key, value] : json.items()) {
+            fields.merge(fields_of(value, path + '/' + (json.is_array() ? "*" : key)));
+        }
+    }
+    return fields;
+}
+
+void copy_course(const std::string& track, const Desk& desk) {
+    for (const char* name : {"course.toml", "salt.pqr", "espgrade.db"}) {
+        desk.write(name, released_text(fs::path(track) / name));
+    }
+}
+
+class ReleasedCourse : public testing::TestWithParam<std::string> {
+protected:
+    ReleasedCourse() { copy_course(GetParam(), desk); }
+
+    static Json released(const char* name) {
+        return Json::parse(released_text(fs::path(GetParam()) / name));
+    }
+
+    Desk desk;
+};
+
+TEST_P(ReleasedCourse, KeepsItsPointsAndRanks) {
+    const Output board = desk.must({"leaderboard", "--format", "json"});
+    expect_all_of(released("leaderboard.json"), board.json());
+    EXPECT_EQ(board.err, "");
+    expect_all_of(released("export.json"), desk.must({"export", "--format", "json"}).json());
+    expect_all_of(released("gradescope.json"),
+                  desk.must({"export", "--format", "gradescope", "--student", "001"}).json(),
+                  {"output"});
+}
+
+TEST_P(ReleasedCourse, KeepsItsPseudonymsAndPrivateAddresses) {
+    desk.must({"publish", "site"});
+    EXPECT_EQ(desk.read("addresses.csv"), released_text(fs::path(GetParam()) / "addresses.csv"));
+    const Json ranking = Json::parse(desk.read("site/ranking.json"));
+    // Only a frozen ranking keeps one yardstick for all; otherwise each speed has its own.
+    expect_all_of(released("ranking.json"), ranking,
+                  {"published", "places_gained", ranking["final"] ? "" : "share_of_yardstick"});
+    EXPECT_THAT(desk.read("site/private/" +
+                          desk.query("SELECT page FROM aliases WHERE student = '003'") + ".html"),
+                HasSubstr("illness"));
+}
+
+TEST_P(ReleasedCourse, KeepsEveryStoredFact) {
+    std::map<std::string, std::string> before;
+    const std::string tables =
+        desk.query("SELECT group_concat(name) FROM sqlite_master WHERE type = 'table'");
+    for (const std::string_view table : split(tables, ',')) {
+        const std::string select = fmt::format(
+            "SELECT {} FROM {}",
+            desk.query(fmt::format("SELECT group_concat(name) FROM pragma_table_info('{}')", table)),
+            table);
+        before[select] = desk.run({"sqlite3", "espgrade.db", select}).out;
+        EXPECT_NE(before[select], "") << select;
+    }
+    EXPECT_EQ(desk.query("SELECT count(DISTINCT kind) FROM decisions"), "7");
+    desk.must({"leaderboard"});
+    for (const auto& [select, rows] : before) {
+        EXPECT_EQ(desk.run({"sqlite3", "espgrade.db", select}).out, rows) << select;
+    }
+}
+
+TEST_P(ReleasedCourse, HasATemplateThatStillMeansTheSame) {
+    desk.write("course.toml", released_text(fs::path(GetParam()) / "template.toml"));
+    const Course course = read_course(desk / "");
+    EXPECT_THAT(released_text("digests.txt"),
+                HasSubstr(fmt::format("{} settings {}\n", GetParam(), settings_digest(course))));
+    EXPECT_EQ(settings_digest(course), settings_digest(default_course(course.track)));
+    EXPECT_EQ(course.rubric.bonus_rule, BonusRule::proportional);
+}
+
+// Each line of digests.txt is the digest of the atoms of a case's first two variants.
+TEST_P(ReleasedCourse, GetsTheSameAtomsFromTheSameSeeds) {
+    std::string lines;
+    for (const Case& recipe : all_cases(default_course(read_course(desk / "").track))) {
+        Words variants;
+        for (const char* variant : {"0", "1"}) {
+            const Problem problem =
+                make_problem(recipe, seed_from({"public", recipe.name, variant}));
+            variants.emplace_back(reinterpret_cast<const char*>(problem.atoms.data()),
+                                  problem.atoms.size() * sizeof(sAtom));
+        }
+        lines += fmt::format("{} {} {}\n", GetParam(), recipe.name, digest_of(variants));
+    }
+    EXPECT_THAT(released_text("digests.txt"), HasSubstr(lines));
+}
+
+INSTANTIATE_TEST_SUITE_P(Version1, ReleasedCourse, testing::Values("cpu", "cuda"),
+                         [](const auto& track) { return track.param; });
+
+TEST(ReleasedBundle, HasResultsThatCanStillBeImported) {
+    const Desk desk;
+    copy_course("cpu", desk);
+    desk.must({"import", released_folder() / "cpu/result.json"});
+    expect_all_of(Json::parse(released_text("cpu/leaderboard-after-import.json")),
+                  desk.must({"leaderboard", "--format", "json"}).json());
+    EXPECT_THAT(desk.must({"pack", "--output", "job.json"}).err, HasSubstr("Nothing is left"));
+}
+
+TEST(ReleasedBundle, IsStillWorkedOnTheSameAtoms) {
+    const Desk desk;
+    copy_course("cpu", desk);
+    desk.must({"pack", "--output", "job.json"});
+    expect_all_of(Json::parse(released_text("cpu/job.json")), Json::parse(desk.read("job.json")),
+                  {"name"});
+
+    desk.must({"work", released_folder() / "cpu/job.json", "--output", "result.json"});
+    const Json released = Json::parse(released_text("cpu/result.json"));
+    const Json now = Json::parse(desk.read("result.json"));
+    EXPECT_THAT(fields_of(now), testing::IsSupersetOf(fields_of(released)));
+    // The submission prints an atom of each call.
+    for (const char* field : {"verdict", "program_output", "settings"}) {
+        EXPECT_EQ(now["results"][0]["result"][field], released["results"][0]["result"][field]);
+    }
+    desk.must({"import", "result.json"});
+}
+
+TEST(ReleasedInterface, KeepsEveryCommandOptionAndChoice) {
+    // "grade --round bonus" stands for one choice of one option of one command.
+    const auto entries = [](const std::string& manual) {
+        std::set<std::string> all;
+        std::string command;
+        for (const std::string_view line : split(manual, '\n')) {
+            command = line.starts_with(".SS ") ? line.substr(4) : command;
+            all.insert(command);
+            if (const auto option = search_lines(line, R"(^\\fB(.*)\\fR (?:\\&\{(.*)\})?)")) {
+                all.insert(command + ' ' + option->at(1));
+                for (const std::string_view choice : split(option->at(2), ',')) {
+                    all.insert(fmt::format("{} {} {}", command, option->at(1), choice));
+                }
+            }
+        }
+        return all;
+    };
+    const std::set<std::string> released = entries(released_text("cpu/manual.1"));
+    EXPECT_GT(released.size(), 120);
+    const std::set<std::string> now = entries(Desk().must({"manual"}).out);
+    for (const std::string& entry : released) {
+        EXPECT_TRUE(now.contains(entry)) << entry;
+    }
+}
+
+TEST(ReleasedInterface, KeepsTheFieldsOfCheckAndBench) {
+    const Desk desk;
+    copy_course("cpu", desk);
+    desk.write("kernel.cpp", cpu_solution());
+    for (const auto& [name, command] :
+         {std::pair("cpu/check.json", Words{"check", "kernel.cpp", "--json"}),
+          {"cpu/bench.json", {"bench", "--json"}}}) {
+        EXPECT_THAT(fields_of(desk.must(command).json()),
+                    testing::IsSupersetOf(fields_of(Json::parse(released_text(name)))));
+    }
+}
+
+TEST(ReleasedInterface, KeepsItsExitCodes) {
+    const Desk desk;
+    copy_course("cpu", desk);
+    desk.write("right.cpp", cpu_solution());
+    desk.write("wrong.cpp", cpu_solution("--n;"));
+    desk.write("nobody.csv", "id,points\n999,1\n");
+    for (const auto& [status, command] :
+         {std::pair(0, Words{"check", "right.cpp"}),
+          {1, {"check", "wrong.cpp"}},
+          {2, {"check", "absent.cpp"}},
+          {3, {"check", data_folder() / "tests/styles/thrust.cu", "--emulate", "--course", "gpu"}},
+          {2, {"no-such-command"}},
+          {2, {"init", "."}},
+          {2, {"grade", "right.cpp"}}, // The course has deadlines, and this gives no time.
+          {2, {"exam", "nobody.csv"}},
+          {2, {"report", "nobody"}},
+          {2, {"freeze"}}, // A hand-in is not yet judged.
+          {2, {"withdraw", "3", "--reason", "again"}},
+          {0, {"withdraw", "2", "--reason", "a mistake"}},
+          {0, {"extend", "002", "bonus", "2026-06-01", "--reason", "illness"}},
+          {0, {"withdraw", "11", "--reason", "a mistake"}},
+          {0, {"starter", "kit"}},
+          {2, {"publish", "kit"}},
+          {0, {"export", "--format", "sources", "--output", "sources"}}}) {
+        desk.write("gpu/course.toml", "");
+        EXPECT_EQ(desk.espgrade(command).status, status) << join(command, " ");
+    }
+}
+
+} // namespace
+} // namespace espgrade::test
