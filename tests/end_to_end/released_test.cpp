@@ -138,7 +138,8 @@ TEST(ReleasedBundle, HasResultsThatCanStillBeImported) {
     desk.must({"import", released_folder() / "cpu/result.json"});
     expect_all_of(Json::parse(released_text("cpu/leaderboard-after-import.json")),
                   desk.must({"leaderboard", "--format", "json"}).json());
-    EXPECT_THAT(desk.must({"pack", "--output", "job.json"}).err, HasSubstr("Nothing is left"));
+    EXPECT_THAT(desk.must({"import", released_folder() / "cpu/result.json"}).err,
+                HasSubstr("imported before"));
 }
 
 TEST(ReleasedBundle, IsStillWorkedOnTheSameAtoms) {
@@ -206,7 +207,7 @@ TEST(ReleasedInterface, KeepsItsExitCodes) {
          {std::pair(0, Words{"check", "right.cpp"}),
           {1, {"check", "wrong.cpp"}},
           {2, {"check", "absent.cpp"}},
-          {3, {"check", data_folder() / "tests/styles/thrust.cu", "--emulate", "--course", "gpu"}},
+          {3, {"check", data_folder() / "tests/styles/inline-ptx.cu", "--emulate", "--course", "gpu"}},
           {2, {"no-such-command"}},
           {2, {"init", "."}},
           {2, {"grade", "right.cpp"}}, // The course has deadlines, and this gives no time.
