@@ -117,6 +117,7 @@ Fault explain_build_failure(const Ending& ending, const Sources& sources, const 
                         (ending.limit == Limit::time
                              ? fmt::format("the time limit of {:g} s.", limits.compile.count())
                              : ending.output.substr(0, ending.output.find('\n')) + '.');
+        fault.compiler_ran_out_of_time = ending.limit == Limit::time;
         return fault;
     }
     fault.feedback.compiler_log = errors_of(ending.output);

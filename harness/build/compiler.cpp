@@ -148,7 +148,7 @@ Build compile(const Platform& platform, const Course& course, const Sources& sou
 }
 
 Module reference_module(const Platform& platform, std::string_view name) {
-    return {platform.kit.file(fmt::format("{}.so", name))};
+    return {platform.kit.reference(fmt::format("{}.so", name))};
 }
 
 } // namespace espgrade

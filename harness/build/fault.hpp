@@ -10,6 +10,7 @@ struct Fault {
     Verdict verdict = Verdict::runtime_error;
     std::string message;
     Feedback feedback{};
+    bool compiler_ran_out_of_time = false;
 };
 
 /// "the memory limit of 4096 MiB". For every limit but time, which depends on the step.

@@ -12,7 +12,9 @@ std::string_view embedded_file(std::string_view name) {
 
 Kit::Kit() {
     for (const EmbeddedFile& embedded : embedded_files()) {
-        const fs::path path = file(embedded.name);
+        const bool is_reference =
+            embedded.name.starts_with("cpu-") || embedded.name.starts_with("gpu-");
+        const fs::path path = is_reference ? reference(embedded.name) : file(embedded.name);
         fs::create_directories(path.parent_path());
         write_file(path, embedded.content);
         fs::permissions(path, fs::perms::owner_read | fs::perms::owner_exec);

@@ -25,6 +25,10 @@ public:
 
     /// Readable inside the sandbox.
     [[nodiscard]] fs::path file(std::string_view name) const { return work_.path() / "kit" / name; }
+    /// Readable only in the one job that runs this reference.
+    [[nodiscard]] fs::path reference(std::string_view name) const {
+        return work_.path() / "references" / name;
+    }
     /// Not readable there. All other scratch folders go below it.
     [[nodiscard]] const fs::path& work_folder() const { return work_.path(); }
 

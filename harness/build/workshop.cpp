@@ -5,7 +5,25 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 namespace espgrade {
+
+namespace {
+
+/// A compiler's driver outlives the part of it that is killed, and says so: GCC, Clang, then nvcc.
+bool was_ended_from_outside(const Ending& ending) {
+    constexpr const char* last_words =
+        R"(^[\w.+-]+: fatal error: (Killed|Terminated) signal terminated program )"
+        R"(|^collect2: fatal error: ld terminated with signal (9|15) )"
+        R"(|^[\w.+-]+: error: unable to execute command: (Killed|Terminated))"
+        R"(|^nvcc error +: '[^']*' died due to signal (9|15) |^(Killed|Terminated)$)";
+    return !ending.limit && !ending.succeeded() &&
+           (ending.signal == SIGKILL || ending.signal == SIGTERM ||
+            search_lines(ending.output, last_words));
+}
+
+} // namespace
 
 Words operator+(Words first, const Words& second) {
     first.insert(first.end(), second.begin(), second.end());
@@ -35,6 +53,9 @@ Ending Workshop::run(const Words& command) const {
     Ending ending = platform.sandbox.run({command, Role::compiler, scratch_.path(), limits},
                                          course.limits.compile);
 
+    if (was_ended_from_outside(ending)) {
+        throw MachineError("the compiler was killed from outside, perhaps for lack of memory");
+    }
     if (!ending.succeeded() && !ending.limit &&
         fs::space(scratch_.path()).available < 32 * mebibyte) {
         throw MachineError(fmt::format("the disk that holds {} is full",

@@ -10,7 +10,7 @@ namespace espgrade {
 /// A compiled submission or reference.
 struct Module {
     fs::path path;
-    std::shared_ptr<Scratch> folder{}; ///< Empty for a reference, which lies in the kit.
+    std::shared_ptr<Scratch> folder{}; ///< Empty for a reference.
     std::string source_name{};         ///< What the student calls the file.
     std::string ptx{};
     std::string assembler_log{};
@@ -31,7 +31,8 @@ class Workshop {
 public:
     Workshop(const Platform& platform, const Course& course, const Sources& sources);
 
-    /// The log speaks of the student's own file names. Throws a MachineError if the disk is full.
+    /// The log speaks of the student's own file names. Throws a MachineError if the disk is full,
+    /// or the compiler is killed from outside.
     [[nodiscard]] Ending run(const Words& command) const;
     /// Empty if the compiler left no such plain file.
     [[nodiscard]] std::string product(std::string_view name) const;

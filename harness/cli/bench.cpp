@@ -49,9 +49,9 @@ std::string steps_table(const std::vector<StepSpeed>& steps) {
 } // namespace
 
 Exit run_bench(const fs::path& folder, bool as_json) {
-    std::optional<CourseView> view;
     if (!folder.empty()) {
-        view.emplace(ViewOptions{folder});
+        const CourseView trial(
+            {folder}); // A wrong folder is refused now, and not after the timing.
     }
     std::vector<StepSpeed> steps;
     for (const Track track : {Track::cpu, Track::cuda}) {
@@ -64,14 +64,14 @@ Exit run_bench(const fs::path& folder, bool as_json) {
                               std::back_inserter(steps));
         }
     }
-    if (view) {
+    if (!folder.empty()) {
         std::vector<ReferenceSpeed> speeds;
         for (const StepSpeed& step : steps) {
             if (step.is_headline) {
                 speeds.push_back({step.name, step.device, step.gevals_per_second});
             }
         }
-        view->store.add_reference_speeds(speeds);
+        CourseView({folder}, CourseUse::writing).store.add_reference_speeds(speeds);
     }
     print_result(as_json ? steps_json(steps) : steps_table(steps));
     return Exit::done;

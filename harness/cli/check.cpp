@@ -65,14 +65,13 @@ Outlook add_outlook(Result& result, const Course& course, double yardstick_speed
     const Speed speed = speed_of(result.timing);
     const std::string& grading_device = course.timing.grading_device;
     const Setup& setup = result.machine.setup;
-    const Venue venue{setup, yardstick_speed,
-                      efficiency_scale(threshold_on(setup.device, course.rubric), yardstick_speed)};
-    const Outlook outlook{speed, venue, course.rubric,
+    const Outlook outlook{rate(speed, yardstick_speed, threshold_on(setup.device, course.rubric)),
+                          course.rubric,
                           grading_device.empty() || !names_device(grading_device, setup.device) ||
                               course.rubric.machines.size() > 1};
     std::vector<Note>& notes = result.feedback.notes;
     notes.insert(notes.begin(),
-                 {NoteKind::speed, "efficiency", explain_efficiency(speed, venue, course.rubric)});
+                 {NoteKind::speed, "efficiency", explain_efficiency(outlook.rated, course.rubric)});
     if (outlook.is_estimate) {
         result.feedback.add(
             NoteKind::speed, "estimate",

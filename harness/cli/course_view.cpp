@@ -2,11 +2,12 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/diagnosis/hints.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/tables/imports.hpp"
 #include "leaderboard/rubric/counting_setup.hpp"
-#include "leaderboard/views/points_view.hpp"
+#include "leaderboard/views/warnings.hpp"
 
 #include <fmt/format.h>
 
@@ -67,9 +68,29 @@ void tell_of_other_devices(const History& history, const Standings& standings) {
     }
 }
 
-CourseView::CourseView(const ViewOptions& options)
-    : folder(options.course), course(read_course(folder)), store(folder / database_file_name),
-      history(store.history()), standings(current_standings(history, course, options.device)) {}
+void tell_of_first_device(const History& before, const History& after, const Course& course) {
+    const auto has_real_verdict = [](const SubmissionHistory& submission) {
+        return std::ranges::any_of(submission.results, [](const ResultSummary& result) {
+            return result.target != Target::emulated && judges_student(result.verdict) &&
+                   result.verdict != Verdict::missing;
+        });
+    };
+    if (course.timing.grading_device.empty() && course.rubric.machines.empty() &&
+        std::ranges::none_of(before.submissions, has_real_verdict) &&
+        std::ranges::any_of(after.submissions, has_real_verdict)) {
+        tell(fmt::format("From now on, points go by results on {}, as it graded first. To have "
+                         "another machine count, set `device` under [timing] in course.toml.",
+                         current_standings(after, course, "").devices()));
+    }
+}
+
+CourseView::CourseView(const ViewOptions& options, CourseUse use)
+    : folder(options.course),
+      lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
+      course(read_course(folder)), store(open_store(folder, tell)), history(store.history()),
+      standings(current_standings(history, course, options.device)) {
+    throw_if_interrupted();
+}
 
 const Standing& CourseView::row_of(const std::string& student) const {
     const std::string text = decode_name(student);
@@ -93,8 +114,18 @@ Result CourseView::result_of(const Standing& row) {
         !problem.empty()) {
         return {Verdict::missing, fmt::format("No solution was found: {}.", problem)};
     }
-    return row.best->result ? store.result(row.best->result->id)
-                            : Result{Verdict::machine_error, "Not yet judged."};
+    if (!row.best->result) {
+        return {Verdict::machine_error, "Not yet judged."};
+    }
+    Result result = store.result(row.best->result->id);
+    // The stored note speaks of the first timing, and a later one may count.
+    const std::optional<Measurement>& measurement = row.best->result->measurement;
+    for (Note& note : result.feedback.notes) {
+        if (note.code == "lecture" && measurement) {
+            note = lecture_note(measurement->speed.gevals_per_second);
+        }
+    }
+    return result;
 }
 
 void CourseView::require_unrelated(const fs::path& output) const {
@@ -110,7 +141,7 @@ void CourseView::warn() const {
             standings.frozen_at ? "withdraw the freeze and " : ""));
     }
     tell_of_other_devices(history, standings);
-    for (const std::string& warning : outgrown_overrides(standings)) {
+    for (const std::string& warning : stale_record_warnings(standings, course.rubric)) {
         tell("warning: " + warning);
     }
 }

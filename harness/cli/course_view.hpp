@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
+#include "harness/grading/course_store.hpp"
 #include "leaderboard/rubric/standings.hpp"
-#include "leaderboard/store/store.hpp"
 
 namespace espgrade {
 
@@ -13,9 +13,15 @@ Standings current_standings(const History& history, const Course& course,
 
 void tell_of_other_devices(const History& history, const Standings& standings);
 
-/// A course as it stands, for the commands that show it. Throws an InputError or a StoreError.
+/// Says which device counts, if `after` has the course's first real results and nothing chose it.
+void tell_of_first_device(const History& before, const History& after, const Course& course);
+
+enum class CourseUse : std::uint8_t { reading, writing };
+
+/// A course as it stands. For writing, it holds the course's lock. Throws an InputError or a
+/// StoreError.
 struct CourseView {
-    explicit CourseView(const ViewOptions& options);
+    explicit CourseView(const ViewOptions& options, CourseUse use = CourseUse::reading);
 
     /// By id, name or e-mail address. Throws an InputError.
     [[nodiscard]] const Standing& row_of(const std::string& student) const;
@@ -23,10 +29,11 @@ struct CourseView {
     Result result_of(const Standing& row);
     /// Throws an InputError if `output` is one of the course's own files.
     void require_unrelated(const fs::path& output) const;
-    /// Tells of outdated results, other devices and outgrown overrides.
+    /// Tells of outdated results, other devices and stale records.
     void warn() const;
 
     fs::path folder;
+    std::optional<FileLock> lock;
     Course course;
     Store store;
     History history;

@@ -7,9 +7,12 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/tables/student_table.hpp"
+#include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
+#include "leaderboard/rubric/frozen_ranking.hpp"
 #include "leaderboard/views/changes_view.hpp"
 #include "leaderboard/views/history_view.hpp"
+#include "leaderboard/views/points_view.hpp"
 
 #include <fmt/core.h>
 
@@ -59,13 +62,17 @@ FrozenField field_to_freeze(const CourseView& view) {
         throw InputError(
             fmt::format("the ranking is final already, by decision {}", view.history.freeze()->id));
     }
-    const auto provisional = std::ranges::find_if(standings.rows, &Standing::provisional);
-    if (provisional != standings.rows.end()) {
-        throw InputError(fmt::format("the points of {} are provisional; run `espgrade grade` first",
-                                     provisional->student()));
+    for (const Standing& row : standings.rows) {
+        for (const Doubt doubt : row.all_doubts()) {
+            if (lacks_a_fact(doubt)) {
+                throw InputError(fmt::format("the points of {} are provisional, as {}; first {}",
+                                             row.student(), explain(doubt), remedy_for(doubt)));
+            }
+        }
     }
     const bool is_unsettled = std::ranges::any_of(standings.venues, [&](const Venue& venue) {
-        return !unsettled_timings(standings_in(venue.setup, view.history, view.course.rubric))
+        return !unsettled_timings(standings_in(venue.setup, view.history, view.course.rubric),
+                                  view.course.timing.drift)
                     .empty();
     });
     if (is_unsettled) {
@@ -75,18 +82,20 @@ FrozenField field_to_freeze(const CourseView& view) {
         throw InputError("nothing has been timed, so there is no ranking to freeze");
     }
     tell_of_other_devices(view.history, standings);
-    return field_of(standings);
+    return field_of(standings, view.history);
 }
 
 void fill_withdrawal(DecisionId id, const History& history, Decision& decision) {
     const auto earlier = std::ranges::find(history.decisions, id, &Decision::id);
-    if (earlier == history.decisions.end() || earlier->is_withdrawn ||
-        earlier->kind == DecisionKind::withdraw) {
+    const auto import = std::ranges::find(history.imports, id, &Import::id);
+    if (earlier != history.decisions.end() && !earlier->is_withdrawn &&
+        earlier->kind != DecisionKind::withdraw) {
+        decision.student = earlier->student;
+    } else if (import == history.imports.end() || import->is_withdrawn) {
         throw InputError(
             fmt::format("decision {} is not in force; `espgrade decisions` lists them", id));
     }
     decision.withdraws = id;
-    decision.student = earlier->student;
 }
 
 Decision decision_from(const DecideOptions& options, const CourseView& view) {
@@ -121,16 +130,26 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
     return decision;
 }
 
-/// Withdrawing one of two equal decisions would seem to do nothing.
-void require_new(const Decision& decision, const CourseView& view) {
+/// Null if there is none. Withdrawing one of two equal decisions would seem to do nothing.
+const Decision* equal_in_force(const Decision& decision, const CourseView& view) {
     const Calendar& calendar = view.course.rubric.calendar;
+    const Decision* equal = nullptr;
     for (const Decision& earlier : view.history.decisions) {
-        // An override may be set back to an earlier value.
-        if (!earlier.is_withdrawn && earlier.kind != DecisionKind::override_points &&
-            describe(earlier, calendar) == describe(decision, calendar)) {
-            throw InputError(fmt::format("decision {} says so already", earlier.id));
+        if (!earlier.is_withdrawn && describe(earlier, calendar) == describe(decision, calendar)) {
+            equal = &earlier;
         }
     }
+    // An override may be set back to an earlier value.
+    return decision.kind == DecisionKind::override_points ? nullptr : equal;
+}
+
+/// So that a `waive` that was interrupted can be run again.
+bool awaits_waived_run(const Decision& decision, const CourseView& view) {
+    return decision.kind == DecisionKind::waive &&
+           std::ranges::any_of(view.standings.venues, [&](const Venue& venue) {
+               return !counting_result(*view.history.submission(decision.submission), venue.setup)
+                           .is_final;
+           });
 }
 
 /// At once, if this machine is one that has judged the course.
@@ -143,17 +162,20 @@ void judge_waived(const fs::path& folder, CourseView& view) {
         return;
     }
     require_containment(platform, run.platform, {folder});
-    const FileLock only_grader = lock_course(folder);
     judge_here(platform, {folder, view.course, view.store}, run);
 }
 
 } // namespace
 
 Exit run_decide(const fs::path& folder, const DecideOptions& options) {
-    CourseView view({folder});
+    CourseView view({folder}, CourseUse::writing);
     const Decision decision = decision_from(options, view);
-    require_new(decision, view);
-    const DecisionId id = view.store.add_decision(decision, unix_now());
+    const Decision* equal = equal_in_force(decision, view);
+    if (equal != nullptr && !awaits_waived_run(decision, view)) {
+        throw InputError(fmt::format("decision {} says so already", equal->id));
+    }
+    const DecisionId id =
+        equal != nullptr ? equal->id : view.store.add_decision(decision, unix_now());
     print_result(
         fmt::format("Decision {}: {}.\n", id, describe(decision, view.course.rubric.calendar)));
     if (decision.kind == DecisionKind::waive) {
@@ -166,7 +188,9 @@ Exit run_decide(const fs::path& folder, const DecideOptions& options) {
 
 Exit run_decisions(const fs::path& folder) {
     const CourseView view({folder});
-    const std::string text = decisions_text(view.history, "", view.course.rubric.calendar);
+    const Calendar& calendar = view.course.rubric.calendar;
+    const std::string text =
+        decisions_text(view.history, "", calendar) + imports_text(view.history, calendar);
     print_result(text.empty() ? "No decision has been made.\n" : text);
     return Exit::done;
 }

@@ -1,39 +1,52 @@
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/support/draft_folder.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/tables/grade_template.hpp"
 #include "harness/tables/imports.hpp"
 #include "leaderboard/exports/gradescope.hpp"
+#include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 namespace {
 
+/// A name that could steer a terminal when it is listed keeps only its plain ASCII.
+std::string harmless_name(std::string name) {
+    if (printable(name) != name) {
+        std::ranges::replace_if(
+            name, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '_');
+    }
+    return name;
+}
+
 void export_sources(CourseView& view, const fs::path& folder) {
     if (folder.empty()) {
         throw InputError("--format sources needs --output DIR");
     }
     make_empty_folder(folder);
-    std::size_t count = 0;
+    const DraftFolder draft(folder);
+    std::set<std::string> names;
     for (const Standing& row : view.standings.rows) {
         const Sources sources = row.best ? view.store.sources(row.best->submission) : Sources{};
-        std::string name = replace_all(row.student(), "/", "_").substr(0, 200);
-        while (name.starts_with('.') || fs::exists(folder / name)) {
+        if (sources.empty()) {
+            continue;
+        }
+        std::string name = harmless_name(replace_all(row.student(), "/", "_").substr(0, 200));
+        while (name.starts_with('.') || name.starts_with('-') || !names.insert(name).second) {
             name.insert(0, "_");
         }
         for (const SourceFile& file : sources) {
-            const fs::path path =
-                folder / name /
-                (&file == sources.data() ? solution_name(view.course.track) : file.name);
-            make_folder(path.parent_path());
-            write_file(path, file.text);
+            draft.write(fs::path(name) / (&file == sources.data() ? solution_name(view.course.track)
+                                                                  : harmless_name(file.name)),
+                        file.text);
         }
-        count += sources.empty() ? 0 : 1;
     }
+    draft.replace_target();
     tell(fmt::format("Wrote the sources of {}. JPlag and Dolos have to be told that they are C++.",
-                     counted(count, "student")));
+                     counted(names.size(), "student")));
 }
 
 std::string for_gradescope(CourseView& view, const ExportOptions& options,
@@ -43,7 +56,7 @@ std::string for_gradescope(CourseView& view, const ExportOptions& options,
     }
     const Standing& row =
         options.student.empty() ? view.standings.rows.front() : view.row_of(options.student);
-    return gradescope_results(row, view.standings, view.course.rubric, exported,
+    return gradescope_results(row, view.standings, view.course.rubric, exported.part,
                               view.result_of(row));
 }
 
@@ -73,10 +86,10 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
         return Exit::done;
     }
     view.require_unrelated(options.output);
-    ExportedPoints exported =
-        exported_points(view.standings, options.part.value_or(format == ExportFormat::gradescope
-                                                                  ? ExportPart::project
-                                                                  : ExportPart::final));
+    ExportedPoints exported = exported_points(
+        view.standings, view.course.rubric,
+        options.part.value_or(format == ExportFormat::gradescope ? ExportPart::project
+                                                                 : ExportPart::final));
     const std::string text = format == ExportFormat::csv    ? points_csv(view.standings, exported)
                              : format == ExportFormat::json ? points_json(view.standings, exported)
                              : format == ExportFormat::gradescope

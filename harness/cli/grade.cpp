@@ -3,11 +3,15 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/grading/review.hpp"
+#include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/tables/imports.hpp"
+#include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/standings_view.hpp"
 #include "leaderboard/views/text_table.hpp"
+#include "leaderboard/views/warnings.hpp"
 
 #include <fmt/core.h>
 
@@ -43,11 +47,13 @@ void require_times(const Delivery& delivery) {
     }
 }
 
+/// `before` is the course as it stood when this command began to judge.
 Exit show_outcome(const CourseFolder& folder, const Destination& destination,
-                  const Delivery& delivery) {
+                  const Delivery& delivery, const History& before) {
     const History history = folder.store.history();
     const Standings standings = current_standings(history, folder.course, "");
     print_result(standings_table(standings));
+    tell_of_first_device(before, history, folder.course);
     tell_of_other_devices(history, standings);
     for (const auto& [student, notes] : review_flags(folder.store, history)) {
         for (const Note& note : notes) {
@@ -55,14 +61,21 @@ Exit show_outcome(const CourseFolder& folder, const Destination& destination,
         }
     }
     std::ranges::for_each(delivery.remarks, tell);
-    const auto needs_gpu = [&](const SubmissionHistory& submission) {
-        return !submission.is_void && !submission.results.empty() &&
-               submission.results.back().verdict == Verdict::needs_gpu;
-    };
-    const std::size_t unjudged = pending_at(destination, folder.course, history).size() +
-                                 (destination.target == Target::emulated
-                                      ? std::ranges::count_if(history.submissions, needs_gpu)
-                                      : 0);
+    for (const std::string& warning : stale_record_warnings(standings, folder.course.rubric)) {
+        tell("warning: " + warning);
+    }
+    if (const std::string advice = capped_rule_advice(standings); !advice.empty()) {
+        tell(advice);
+    }
+    const Setup setup = setup_at(destination, folder.course, history);
+    // What was handed in meanwhile is left to the command that waits for this one.
+    const auto unjudged = static_cast<std::size_t>(
+        std::ranges::count_if(before.submissions, [&](const SubmissionHistory& earlier) {
+            const SubmissionHistory& submission = *history.submission(earlier.id);
+            const ResultSummary* result = counting_result(submission, setup).result;
+            return needs_run(submission, destination.target, setup) ||
+                   (!submission.is_void && result->verdict == Verdict::needs_gpu);
+        }));
     if (unjudged > 0) {
         tell(fmt::format("This machine could not judge {}. That costs no points; grade again, on a "
                          "GPU if the verdict is needs_gpu.",
@@ -71,45 +84,59 @@ Exit show_outcome(const CourseFolder& folder, const Destination& destination,
     return unjudged > 0 ? Exit::machine : Exit::done;
 }
 
+/// It needs no lock, so that a hand-in is safe however long another command takes.
+void store_delivery(const Delivery& delivery, const DeliveryOptions& options, Store& store) {
+    if (would_change(store.history().roster, delivery.people)) {
+        store.add_people(delivery.people, decode_name(options.times.filename().string()),
+                         unix_now());
+    }
+    std::vector<Submission> all = delivery.submissions;
+    all.insert(all.end(), delivery.unclaimed.begin(), delivery.unclaimed.end());
+    store.add_submissions(all);
+}
+
 } // namespace
 
 Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run) {
     const Course course = read_course(folder);
-    const fs::path database = folder / database_file_name;
     const Delivery delivery = [&] {
-        const History history = fs::exists(database) ? Store(database).history() : History{};
+        const History history = fs::exists(folder / database_file_name)
+                                    ? open_store(folder, tell).history()
+                                    : History{};
         require_frozen_settings(history, course);
         return read_delivery(options.delivery, course, history);
     }();
+    throw_if_interrupted();
     if (options.dry_run) {
         show_matching(delivery, course.rubric.calendar);
         std::ranges::for_each(delivery.remarks, tell);
         return Exit::done;
     }
     require_times(delivery);
+    Destination destination = options.slurm
+                                  ? destination_for(course, options.machine, run.platform.emulate)
+                                  : Destination{};
+    Store store = open_store(folder, tell);
+    store_delivery(delivery, options.delivery, store);
 
     std::optional<Platform> platform;
-    Destination destination;
-    if (options.slurm) {
-        destination = destination_for(course, options.machine, run.platform.emulate);
-    } else {
+    if (!options.slurm) {
         const Machine& machine = platform.emplace(course, run.platform).machine;
         destination = {machine.target, machine.setup.device};
         std::vector<fs::path> secrets = options.delivery.paths;
         secrets.push_back(folder);
         require_containment(*platform, run.platform, secrets);
     }
-    Store store(database);
-    const FileLock only_grader = lock_course(folder);
-    store.add_people(delivery.people, unix_now());
-    store.add_submissions(delivery.submissions);
+    const FileLock lock = lock_course(folder, tell);
+    const History before = store.history();
+    require_frozen_settings(before, course);
     const CourseFolder open{folder, course, store};
     if (platform) {
         judge_here(*platform, open, run);
     } else {
         judge_on_cluster(open, run, destination);
     }
-    return show_outcome(open, destination, delivery);
+    return show_outcome(open, destination, delivery, before);
 }
 
 } // namespace espgrade

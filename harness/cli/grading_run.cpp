@@ -57,9 +57,11 @@ void require_frozen_settings(const History& history, const Course& course) {
     }
 }
 
-FileLock lock_course(const fs::path& folder) {
-    return {folder / lock_file_name, LockMode::exclusive,
-            [] { tell("waiting for another espgrade on this course"); }};
+void settle_ranks_here(Batch& batch) {
+    if (!batch.settle_ranks()) {
+        tell("warning: some ranks are still unsettled, as the speeds keep moving. `espgrade grade` "
+             "times them again.");
+    }
 }
 
 Batch::Listeners progress_lines(std::size_t count) {
@@ -77,7 +79,9 @@ Batch::Listeners progress_lines(std::size_t count) {
 }
 
 void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options) {
-    std::vector<SubmissionHistory> pending = pending_on(platform.machine, folder.store.history());
+    const std::vector<SubmissionHistory> first_pending =
+        pending_on(platform.machine, folder.store.history());
+    std::vector<SubmissionHistory> pending = first_pending;
     tell(pending.empty() ? "Nothing new to judge."
                          : counted(pending.size(), "submission") + " to judge.");
     const Words gpus = platform.gpu ? platform.gpu->siblings : Words{};
@@ -91,8 +95,9 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
     }
     Batch batch(platform, folder.course, folder.store, seeds_of(folder.store), options.cores(),
                 progress_lines(pending.size()));
+    batch.finish_judging(first_pending);
     batch.judge(pending);
-    batch.settle_ranks();
+    settle_ranks_here(batch);
 }
 
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,

@@ -11,11 +11,11 @@ namespace espgrade {
 void require_containment(const Platform& platform, const PlatformChoice& choice,
                          std::vector<fs::path> secrets);
 
-/// Only one command at a time may add results to a course.
-FileLock lock_course(const fs::path& folder);
-
 /// Prints a line for each of `count` results.
 Batch::Listeners progress_lines(std::size_t count);
+
+/// Has the batch settle the ranks, and warns if it cannot.
+void settle_ranks_here(Batch& batch);
 
 /// Judges what is pending on this machine, on all its GPUs of one model, and settles the ranks.
 void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options);

@@ -1,8 +1,8 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/grading/course_store.hpp"
 #include "harness/support/errors.hpp"
-#include "leaderboard/store/store.hpp"
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@ Exit run_init(const InitOptions& options) {
             fmt::format("{} exists already, and was left as it is", settings.string()));
     }
     make_folder(options.folder);
-    const Store store(options.folder / database_file_name);
+    open_store(options.folder, tell);
     write_file(settings, course_template(options.track));
     tell(fmt::format("Wrote {}. Next, in that folder: espgrade grade HAND_INS", settings.string()));
     return Exit::done;

@@ -2,6 +2,7 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/grading/review.hpp"
 #include "harness/support/digest.hpp"
+#include "harness/support/draft_folder.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/site/aliases.hpp"
@@ -17,10 +18,8 @@ namespace espgrade {
 namespace {
 
 constexpr const char* site_marker = ".espgrade-site";
-constexpr const char* draft_name = ".espgrade-draft";
 
-/// Gives an empty folder inside it, to write the new site in.
-fs::path claim_site_folder(const fs::path& folder, const fs::path& course) {
+void claim_site_folder(const fs::path& folder, const fs::path& course) {
     const fs::path within =
         fs::weakly_canonical(course).lexically_relative(fs::weakly_canonical(fs::absolute(folder)));
     if (!within.empty() && *within.begin() != "..") {
@@ -32,22 +31,6 @@ fs::path claim_site_folder(const fs::path& folder, const fs::path& course) {
         write_file(folder / site_marker,
                    "espgrade publish replaces all but the hidden files in this folder.\n");
     }
-    fs::remove_all(folder / draft_name);
-    make_folder(folder / draft_name / "private");
-    return folder / draft_name;
-}
-
-/// Hidden files stay: a .git or an .htaccess is the instructor's, and no page.
-void replace_site(const fs::path& folder) {
-    for (const fs::path& old : list_folder(folder)) {
-        if (!old.filename().string().starts_with('.')) {
-            fs::remove_all(old);
-        }
-    }
-    for (const fs::path& fresh : list_folder(folder / draft_name)) {
-        fs::rename(fresh, folder / fresh.filename());
-    }
-    fs::remove(folder / draft_name);
 }
 
 SiteOptions chosen_options(const CourseView& view, const PublishOptions& options) {
@@ -102,11 +85,12 @@ std::vector<Fact> method_of(const Course& course) {
 } // namespace
 
 Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
-    CourseView view(shown);
+    CourseView view(shown, CourseUse::writing);
     view.warn();
     Site site{view.course.title, unix_now(),         chosen_options(view, options),
               view.history,      view.course.rubric, rankings_of(view)};
-    const fs::path draft = claim_site_folder(options.folder, view.folder);
+    claim_site_folder(options.folder, view.folder);
+    const DraftFolder draft(options.folder);
     site.aliases = assign_aliases(view.store, view.history.roster, view.standings, fresh_seed);
     site.earlier_ranks = view.store.last_published_ranks();
     site.references = view.store.reference_speeds();
@@ -123,7 +107,7 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
         }
     }
     for (const auto& [name, content] : public_files(site)) {
-        write_file(draft / name, content);
+        draft.write(name, content);
     }
 
     Overview overview(site);
@@ -134,10 +118,10 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
         PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
                                               submissions[row.student()]);
         context.remark = whereabouts(row, site);
-        write_file(draft / private_path(alias), result_page(result, context));
+        draft.write(private_path(alias), result_page(result, context));
         overview.count(result);
     }
-    replace_site(options.folder);
+    draft.replace_target();
     view.store.add_publication(published_ranks(site), site.published_at);
     write_private_output(view.folder / "addresses.csv", addresses_csv(site));
     write_private_output(view.folder / "overview.html",

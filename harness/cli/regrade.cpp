@@ -2,13 +2,14 @@
 #include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/grading/regrading.hpp"
 #include "harness/support/errors.hpp"
 #include "leaderboard/views/changes_view.hpp"
 
 namespace espgrade {
 
 Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run) {
-    CourseView view({folder});
+    CourseView view({folder}, CourseUse::writing);
     require_frozen_settings(view.history, view.course);
     if (options.apply && options.students.empty() && view.standings.frozen_at) {
         throw InputError("the ranking is final, and this would time everyone anew. Name the "
@@ -24,25 +25,17 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     });
     const Platform platform(view.course, run.platform);
     require_containment(platform, run.platform, {folder});
-    const FileLock only_grader = lock_course(folder);
     const Harvest harvest = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
         platform, view.course, run.cores(), progress_lines(submissions.size()));
-
-    const Scratch scratch;
-    std::optional<Store> copy;
-    if (!options.apply) {
-        view.store.copy_to(scratch.path() / database_file_name);
-        copy.emplace(scratch.path() / database_file_name);
-    }
-    Store& store = copy ? *copy : view.store;
-    store.add_harvest(harvest, unix_now());
-    if (options.apply) {
-        Batch(platform, view.course, store, seeds_of(store), run.cores(),
-              progress_lines(submissions.size()))
-            .settle_ranks();
-    }
-    print_result(changes_text(view.standings, current_standings(store.history(), view.course, "")));
+    const History after =
+        store_regrade(folder, harvest, options.apply ? RegradeMode::apply : RegradeMode::preview,
+                      tell, [&](Store& store) {
+                          Batch batch(platform, view.course, store, seeds_of(store), run.cores(),
+                                      progress_lines(submissions.size()));
+                          settle_ranks_here(batch);
+                      });
+    print_result(changes_text(view.standings, current_standings(after, view.course, "")));
     tell(options.apply ? "The new results are stored, beside the old."
                        : "Nothing was stored. --apply judges them once more, and stores that.");
     const bool judged_all = std::ranges::all_of(

@@ -2,6 +2,7 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/course/starter_kit.hpp"
+#include "harness/support/draft_folder.hpp"
 
 #include <fmt/core.h>
 
@@ -14,13 +15,15 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
         course.timing.grading_device = shown.standings.venues.front().setup.device;
     }
     make_empty_folder(folder);
+    const DraftFolder draft(folder);
     for (const fs::path& molecule : course.molecule_files) {
-        fs::copy_file(molecule, folder / molecule.filename());
+        draft.write(molecule.filename(), read_file(molecule, 256 * mebibyte));
     }
-    write_file(folder / solution_name(course.track), solution_skeleton(course.track));
-    write_file(folder / "coulomb.h", embedded_file("include/coulomb.h"));
-    write_file(folder / course_file_name, public_course_text(view.course, course));
-    write_file(folder / "ASSIGNMENT.md", assignment_sheet(course));
+    draft.write(solution_name(course.track), solution_skeleton(course.track));
+    draft.write("coulomb.h", embedded_file("include/coulomb.h"));
+    draft.write(course_file_name, public_course_text(view.course, course));
+    draft.write("ASSIGNMENT.md", assignment_sheet(course));
+    draft.replace_target();
     tell(fmt::format("Wrote the starter kit to {}. It holds no secret.", folder.string()));
     return Exit::done;
 }

@@ -2,6 +2,7 @@
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/support/encoding.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
@@ -13,7 +14,10 @@ Exit run_pack(const fs::path& folder, const PackOptions& options) {
     const Destination destination = destination_for(view.course, options.machine, false);
     std::vector<SubmissionHistory> submissions = pending_at(destination, view.course, view.history);
     if (submissions.empty()) {
-        submissions = unsettled_at(destination, view.course, view.history, true);
+        submissions = members_of(
+            unsettled_with_whole_field(standings_at(destination, view.course, view.history),
+                                       view.course.timing.drift),
+            view.history);
     }
     if (submissions.empty()) {
         tell("Nothing is left to do there, so no bundle was written.");
@@ -44,16 +48,17 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
 }
 
 Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
-    CourseView view({folder});
-    const FileLock only_grader = lock_course(folder);
+    CourseView view({folder}, CourseUse::writing);
     const CourseFolder open{folder, view.course, view.store};
     for (const fs::path& file : files) {
         read_harvest(file, open, view.history); // So that a bad one stops it before any is stored.
     }
     bool has_errors = false;
     for (const fs::path& file : files) {
-        const Harvest harvest = read_harvest(file, open, view.store.history());
-        if (!view.store.add_harvest(harvest, unix_now())) {
+        const History history = view.store.history();
+        Harvest harvest = read_harvest(file, open, history);
+        harvest.source = decode_name(file.filename().string());
+        if (!view.store.add_harvest(with_retimings_apart(harvest, history), unix_now())) {
             tell(file.string() + " was imported before.");
             continue;
         }
@@ -65,6 +70,7 @@ Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
             }
         }
     }
+    tell_of_first_device(view.history, view.store.history(), view.course);
     tell("`espgrade pack` says whether anything is left to do.");
     return has_errors ? Exit::machine : Exit::done;
 }

@@ -36,10 +36,12 @@ zero_share = 0.5   # and this one none.
 [bonus]
 points = 20
 # deadline = 2027-05-09  # The bonus accepts nothing late.
-# "proportional": by speed, as a share of the fastest entrant's.
+# "proportional": by speed, as a share of the fastest entrant's. This holds if no rule is given.
+# "capped": the same until someone passes the yardstick. Then the yardstick's speed earns nine tenths
+# of the points, so that one brilliant entrant does not take everyone else's bonus.
 # "rank": from all the points down to 1, by rank, for those at or above the mean speed. Beware: good
 # kernels lie close together, so that noise moves many points, and getting faster can cost some.
-rule = "proportional"
+rule = "capped"
 tie_share = 0.005  # Speeds this close tie.
 
 [late]

@@ -74,7 +74,8 @@ evaluations of the timed cases over the sum of their mean times{device}.
 | efficient | {efficient:g} | {efficiency}; linear between. |
 | bonus | up to {bonus:g} | {bonus_rule} Speeds within {tie:g}% tie. |
 
-Your best submission counts, so handing in again never costs points.
+Your best submission counts, so handing in again never costs points. The bonus can improve a
+grade, but does not count towards passing.
 {deadlines}
 ## Check your work
 
@@ -110,6 +111,22 @@ std::string efficiency_rules(const Rubric& rubric) {
     for (const NamedMachine& machine : rubric.machines) {
         text += fmt::format(". On {} ({}): {}", machine.name, machine.device,
                             efficiency_rule(machine.threshold));
+    }
+    return text;
+}
+
+std::string bonus_rule(const Rubric& rubric) {
+    if (rubric.bonus_rule == BonusRule::by_rank) {
+        return "Evenly by rank down to 1, for those at or above the mean speed.";
+    }
+    std::string text =
+        "Your share of the fastest speed in the class, times your share of the efficiency points.";
+    if (rubric.bonus_rule == BonusRule::capped) {
+        text += fmt::format(" For nine tenths of it, no speed counts as more than {}.",
+                            rubric.threshold.full_speed || !rubric.machines.empty()
+                                ? "the yardstick's, or four thirds of a stated speed that earns "
+                                  "all efficiency points"
+                                : "the yardstick's");
     }
     return text;
 }
@@ -157,12 +174,7 @@ std::string assignment_sheet(const Course& course) {
         fmt::arg("efficient", rubric.efficient_points),
         fmt::arg("efficiency", efficiency_rules(rubric)),
         fmt::arg("deadlines", deadline_rules(rubric)), fmt::arg("bonus", rubric.bonus_points),
-        fmt::arg("bonus_rule",
-                 rubric.bonus_rule == BonusRule::by_rank
-                     ? "Evenly by rank down to 1, for those at or above the mean speed."
-                     : "Your share of the fastest speed in the class, times your share "
-                       "of the efficiency points."),
-        fmt::arg("tie", 100 * rubric.tie_share));
+        fmt::arg("bonus_rule", bonus_rule(rubric)), fmt::arg("tie", 100 * rubric.tie_share));
 }
 
 } // namespace espgrade

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstring>
 
 namespace espgrade {
@@ -83,6 +84,10 @@ Fault explain_stop(const Platform& platform, const Limits& limits, const Module&
     }
     if (stop.last_words) {
         return explain_last_words(platform, module, *stop.last_words);
+    }
+    if (ending.signal == SIGSYS) {
+        return {Verdict::runtime_error,
+                "The program killed itself instead of returning from coulomb."};
     }
     if (ending.signal != 0) {
         const char* name = sigdescr_np(ending.signal);

@@ -146,7 +146,7 @@ Note lecture_note(double gevals_per_second) {
         reached = step.gevals_per_second <= gevals_per_second ? step : reached;
     }
     return {NoteKind::speed, "lecture",
-            fmt::format("This run's {} Gevals/s is {:.2f} times the lecture's \"{}\" step ({} "
+            fmt::format("{} Gevals/s is {:.2f} times the lecture's \"{}\" step ({} "
                         "Gevals/s, on its own "
                         "hardware).",
                         speed_text(gevals_per_second),

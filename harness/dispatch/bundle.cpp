@@ -1,10 +1,12 @@
 #include "harness/dispatch/bundle.hpp"
 
 #include "harness/course/course_file.hpp"
+#include "harness/grading/course_store.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
+#include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/records/record_json.hpp"
 
 #include <fmt/core.h>
@@ -148,7 +150,7 @@ Course course_of(const Bundle& bundle) {
 Harvest carry_out(const Bundle& bundle, const Platform& platform, const Course& course, int jobs,
                   Batch::Listeners listeners) {
     const Scratch scratch(platform.kit.work_folder());
-    Store store(scratch.path() / database_file_name);
+    Store store = open_store(scratch.path(), listeners.notify);
     std::map<SubmissionId, SubmissionId> ids_at_home;
     for (const auto& [id, student, sources, waivers] : bundle.submissions) {
         // Each under a name of its own, so that every one is an entrant, and is timed as one.
@@ -173,7 +175,11 @@ Harvest carry_out(const Bundle& bundle, const Platform& platform, const Course& 
         batch.settle_ranks();
     }
     for (const SubmissionHistory& submission : store.history().submissions) {
-        harvest.results[ids_at_home.at(submission.id)] = store.result(submission.results.back().id);
+        const ResultSummary& counting = *counting_result(submission, platform.machine.setup).result;
+        Result& result = harvest.results[ids_at_home.at(submission.id)] = store.result(counting.id);
+        if (counting.measurement) {
+            result.timing = store.result(counting.measurement->result).timing;
+        }
     }
     return harvest;
 }
@@ -206,7 +212,9 @@ Harvest read_harvest(const fs::path& path, const CourseFolder& folder, const His
                                timing_from_json);
         for (const Json& entry : json.at("results")) {
             const SubmissionHistory* submission = history.submission(entry.at("submission"));
-            if (submission == nullptr || entry.at("digest") != submission->digest) {
+            if (submission == nullptr ||
+                entry.at("digest") !=
+                    (submission->problem.empty() ? submission->digest : digest_of_sources({}))) {
                 throw InputError(fmt::format("{} speaks of a submission that this database lacks",
                                              path.string()));
             }

@@ -3,38 +3,31 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
-#include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/rubric/counting_setup.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
-namespace {
-
-constexpr int most_tries = 3;
-
-} // namespace
+Setup setup_at(const Destination& destination, const Course& course, const History& history) {
+    const std::string settings = settings_digest(course);
+    return {counting_setup(history, settings, destination.device).value_or(Setup{}).device,
+            settings};
+}
 
 std::vector<SubmissionHistory> pending_at(const Destination& destination, const Course& course,
                                           const History& history) {
-    const std::string settings = settings_digest(course);
-    // The standings take one device, so a similar one's results settle nothing.
-    const std::optional<Setup> setup = counting_setup(history, settings, destination.device);
-    return pending_in(history, destination.target, settings,
-                      [&](const std::string& device) { return setup && device == setup->device; });
+    return pending_on({destination.target, setup_at(destination, course, history)}, history);
 }
 
-std::vector<SubmissionHistory> unsettled_at(const Destination& destination, const Course& course,
-                                            const History& history, bool whole_field) {
-    const std::string settings = settings_digest(course);
-    const std::optional<Setup> setup = counting_setup(history, settings, destination.device);
+Standings standings_at(const Destination& destination, const Course& course,
+                       const History& history) {
+    return standings_in(setup_at(destination, course, history), history, course.rubric);
+}
+
+std::vector<SubmissionHistory> members_of(const TimingGroup& group, const History& history) {
     std::vector<SubmissionHistory> submissions;
-    if (setup && setup->settings == settings) {
-        for (const auto& [id, result] :
-             unsettled_timings(standings_in(*setup, history, course.rubric),
-                               [&](SubmissionId) { return whole_field; })) {
-            submissions.push_back(*history.submission(id));
-        }
+    for (const auto& [id, result] : group) {
+        submissions.push_back(*history.submission(id));
     }
     return submissions;
 }
@@ -80,9 +73,10 @@ std::vector<std::string> Dispatcher::store_finished() {
         }
     }
     for (std::size_t i = 0; i < finished.size(); ++i) {
-        const Harvest harvest = read_harvest(task_file(tasks_, "result", finished[i]), folder_,
-                                             folder_.store.history());
-        folder_.store.add_harvest(harvest, unix_now());
+        const History history = folder_.store.history();
+        const Harvest harvest =
+            read_harvest(task_file(tasks_, "result", finished[i]), folder_, history);
+        folder_.store.add_harvest(with_retimings_apart(harvest, history, judged_), unix_now());
         fs::remove(task_file(tasks_, "task", finished[i]));
         notify_(fmt::format("task {} gave {}; {} to go", finished[i],
                             counted(harvest.results.size(), "result"),
@@ -140,11 +134,15 @@ void Dispatcher::judge(const Destination& destination) {
         notify_("collecting the tasks of an earlier run");
         collect(destination);
     }
+    constexpr int most_tries = 3;
     for (int tries = 0; tries < most_tries; ++tries) {
         const std::vector<SubmissionHistory> pending =
             pending_at(destination, folder_.course, folder_.store.history());
         if (pending.empty()) {
             return;
+        }
+        for (const SubmissionHistory& submission : pending) {
+            judged_.insert(submission.id);
         }
         send(pending, runner_.task_size(pending.size()), SeriesOrder::one_by_one);
         collect(destination);
@@ -152,18 +150,16 @@ void Dispatcher::judge(const Destination& destination) {
 }
 
 void Dispatcher::settle_ranks(const Destination& destination) {
-    for (int tries = 0;; ++tries) {
-        const std::vector<SubmissionHistory> unsettled =
-            unsettled_at(destination, folder_.course, folder_.store.history(), tries > 0);
-        if (unsettled.empty()) {
-            return;
-        }
-        if (tries == most_tries) {
-            throw MachineError(
-                "the ranks could not be settled; is `minutes` under [slurm] enough?");
-        }
-        send(unsettled, unsettled.size(), SeriesOrder::interleaved);
-        collect(destination);
+    const bool is_settled = espgrade::settle_ranks(
+        [&] { return standings_at(destination, folder_.course, folder_.store.history()); },
+        folder_.course.timing.drift,
+        [&](const TimingGroup& group) {
+            send(members_of(group, folder_.store.history()), group.size(),
+                 SeriesOrder::interleaved);
+            collect(destination);
+        });
+    if (!is_settled) {
+        throw MachineError("the ranks could not be settled; is `minutes` under [slurm] enough?");
     }
 }
 

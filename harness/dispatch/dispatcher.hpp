@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/dispatch/bundle.hpp"
+#include "harness/dispatch/retimings.hpp"
 #include "harness/dispatch/runner.hpp"
 
 namespace espgrade {
@@ -11,12 +12,18 @@ struct Destination {
     std::string device; ///< A part of its name. Empty for any.
 };
 
+/// The standings take one device, so of several that fit the destination this is the one that
+/// counts.
+Setup setup_at(const Destination& destination, const Course& course, const History& history);
+
 std::vector<SubmissionHistory> pending_at(const Destination& destination, const Course& course,
                                           const History& history);
 
-/// The submissions to time there in rounds. With `whole_field`, all entrants if any is unsettled.
-std::vector<SubmissionHistory> unsettled_at(const Destination& destination, const Course& course,
-                                            const History& history, bool whole_field);
+/// By that machine's results under the current settings.
+Standings standings_at(const Destination& destination, const Course& course,
+                       const History& history);
+
+std::vector<SubmissionHistory> members_of(const TimingGroup& group, const History& history);
 
 /// Below the course's folder. It exists only while tasks are out.
 fs::path tasks_folder(const fs::path& course_folder);
@@ -43,6 +50,7 @@ private:
     Runner& runner_;
     Notify notify_;
     fs::path tasks_;
+    std::set<SubmissionId> judged_;
 };
 
 } // namespace espgrade

@@ -2,50 +2,21 @@
 
 #include "harness/build/compiler.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
-#include "leaderboard/rubric/close_ranks.hpp"
+#include "leaderboard/records/counting_result.hpp"
 
 #include <fmt/core.h>
 
-#include <set>
-
 namespace espgrade {
 
-namespace {
-
-bool awaits(const SubmissionHistory& submission, Target target, const std::string& settings,
-            const std::function<bool(const std::string&)>& is_here) {
-    const auto settles_it = [&](const ResultSummary& result) {
-        if (result.setup.settings != settings || result.waivers != submission.waivers) {
-            return result.verdict == Verdict::missing;
-        }
-        if (target == Target::emulated) {
-            return result.verdict != Verdict::machine_error;
-        }
-        return result.verdict == Verdict::missing ||
-               (result.target != Target::emulated && is_here(result.setup.device) &&
-                judges_student(result.verdict));
-    };
-    return !submission.is_void && std::ranges::none_of(submission.results, settles_it);
-}
-
-} // namespace
-
-std::vector<SubmissionHistory> pending_in(const History& history, Target target,
-                                          const std::string& settings,
-                                          const std::function<bool(const std::string&)>& is_here) {
-    std::vector<SubmissionHistory> pending;
-    std::ranges::copy_if(
-        history.submissions, std::back_inserter(pending),
-        [&](const auto& submission) { return awaits(submission, target, settings, is_here); });
-    return pending;
-}
-
 std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history) {
-    return pending_in(history, machine.target, machine.setup.settings,
-                      [&](const std::string& device) { return device == machine.setup.device; });
+    std::vector<SubmissionHistory> pending;
+    std::ranges::copy_if(history.submissions, std::back_inserter(pending),
+                         [&](const SubmissionHistory& submission) {
+                             return needs_run(submission, machine.target, machine.setup);
+                         });
+    return pending;
 }
 
 Seeds seeds_of(Store& store) {
@@ -61,10 +32,16 @@ Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds
     : platform_(platform), course_(course), store_(store), jobs_(jobs),
       listeners_(std::move(listeners)),
       examiner_(platform, course, std::move(seeds), Purpose::grading,
-                {listeners_.notify, [this](const Timing& timing) {
-                     store_.add_yardstick_timing(series(), timing);
-                     listeners_.on_yardstick(timing);
-                 }}) {}
+                {listeners_.notify, [this](const Timing& timing) { keep_yardstick(timing); }}) {}
+
+void Batch::keep_yardstick(const Timing& timing) {
+    if (round_) {
+        round_->yardstick_timings.push_back(timing);
+    } else {
+        store_.add_yardstick_timing(series(), timing);
+    }
+    listeners_.on_yardstick(timing);
+}
 
 SeriesId Batch::series() {
     if (!series_) {
@@ -113,7 +90,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
     // Only now, since each would otherwise stop all jobs until the device is empty.
     for (auto& [i, module] : undecided) {
         listeners_.notify(fmt::format("running {} again, alone", group[i].student));
-        sort_out(i, examiner_.screen_alone(std::move(module), cases));
+        sort_out(i, examiner_.screen_alone(store_.sources(group[i].id), std::move(module), cases));
     }
     if (faultless.size() > 1) {
         listeners_.notify(
@@ -133,75 +110,73 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
     }
 }
 
+void Batch::finish_judging(std::span<const SubmissionHistory> submissions) {
+    for (const SubmissionHistory& submission : submissions) {
+        judged_.insert(submission.id);
+    }
+}
+
 void Batch::judge(std::span<const SubmissionHistory> submissions) {
+    finish_judging(submissions);
     // A few at a time, so that scratch files stay few and an interruption loses little.
     for (const auto group : chunks_of(submissions, std::size_t{8} * jobs_)) {
         judge_group(group);
     }
 }
 
-void Batch::time_again(const std::map<SubmissionId, ResultId>& results, const History& history) {
-    std::vector<SubmissionHistory> entrants;
-    std::ranges::copy_if(history.submissions, std::back_inserter(entrants),
-                         [&](const auto& submission) { return results.contains(submission.id); });
+void Batch::time_again(const TimingGroup& group) {
+    const History history = store_.history();
+    std::vector<const SubmissionHistory*> entrants;
+    for (const auto& [id, result] : group) {
+        entrants.push_back(history.submission(id));
+    }
     std::vector<Module> modules(entrants.size());
     std::vector<Measured> measured(entrants.size());
     for_each_parallel(entrants.size(), jobs_, [&](std::size_t i) {
-        if (const auto kept = first_rounds_.find(entrants[i].id); kept != first_rounds_.end()) {
+        if (const auto kept = first_rounds_.find(entrants[i]->id); kept != first_rounds_.end()) {
             modules[i] = kept->second.module;
             measured[i].timing = std::exchange(kept->second.timing, {});
             return;
         }
-        Build build = compile(platform_, course_, store_.sources(entrants[i].id));
-        if (!std::holds_alternative<Module>(build)) {
-            throw MachineError(
-                fmt::format("the file of {} no longer compiles here", entrants[i].student));
+        Build build = compile(platform_, course_, store_.sources(entrants[i]->id));
+        if (auto* module = std::get_if<Module>(&build)) {
+            modules[i] = std::move(*module);
+            modules[i].waivers = entrants[i]->waivers;
+        } else {
+            measured[i].outcome.fault = {Verdict::machine_error, "It no longer compiles here."};
         }
-        modules[i] = std::get<Module>(std::move(build));
     });
     // This batch's own timings are a round, but only if all were in it.
     if (std::ranges::any_of(measured, [](const Measured& one) { return one.timing.empty(); })) {
-        measured.assign(entrants.size(), {});
+        std::ranges::for_each(measured, [](Measured& one) { one.timing.clear(); });
     }
 
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
-        modules[i].waivers = entrants[i].waivers;
-    }
+    Harvest& round = round_.emplace(Harvest{"", unix_now(), SeriesOrder::interleaved});
     examiner_.time_interleaved(modules, measured);
-    std::map<ResultId, Timing> timings;
     for (std::size_t i = 0; i < entrants.size(); ++i) {
-        if (measured[i].timing.empty()) {
+        Result result = examiner_.result_of(std::move(measured[i].outcome));
+        result.timing = std::move(measured[i].timing);
+        if (result.timing.empty() && judges_student(result.verdict) &&
+            judged_.contains(entrants[i]->id)) {
             // It is right, or fast enough, only now and then.
-            record(entrants[i], examiner_.result_of(std::move(measured[i].outcome)));
+            record(*entrants[i], std::move(result));
         } else {
-            timings[results.at(entrants[i].id)] = std::move(measured[i].timing);
+            round.retimings[group.at(entrants[i]->id)] = std::move(result);
         }
     }
-    store_.add_timings(store_.add_series(platform_.machine, SeriesOrder::interleaved, unix_now()),
-                       timings);
+    store_.add_harvest(round, unix_now());
+    round_.reset();
 }
 
-void Batch::settle_ranks() {
-    // New timings can bring an entrant close to another. The group then grows, at last to everyone.
-    constexpr int passes_before_everyone = 2;
-    constexpr int most_passes = 4;
-    std::set<SubmissionId> group;
-    for (int pass = 0; pass < most_passes; ++pass) {
-        const History history = store_.history();
-        const Standings standings = standings_in(platform_.machine.setup, history, course_.rubric);
-        const auto results = unsettled_timings(standings, [&](SubmissionId entry) {
-            return pass >= passes_before_everyone || group.contains(entry);
+bool Batch::settle_ranks() {
+    return espgrade::settle_ranks(
+        [&] { return standings_in(platform_.machine.setup, store_.history(), course_.rubric); },
+        course_.timing.drift,
+        [&](const TimingGroup& group) {
+            listeners_.notify(fmt::format("timing {} in interleaved rounds",
+                                          counted(group.size(), "submission")));
+            time_again(group);
         });
-        if (results.empty()) {
-            return;
-        }
-        for (const auto& [submission, result] : results) {
-            group.insert(submission);
-        }
-        listeners_.notify(
-            fmt::format("timing {} in interleaved rounds", counted(results.size(), "submission")));
-        time_again(results, history);
-    }
 }
 
 } // namespace espgrade

@@ -1,16 +1,12 @@
 #pragma once
 
 #include "harness/grading/examiner.hpp"
-#include "leaderboard/rubric/standings.hpp"
+#include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/store/store.hpp"
 
 namespace espgrade {
 
-/// The stored submissions that a machine can tell something new about. `is_here` accepts its
-/// device.
-std::vector<SubmissionHistory> pending_in(const History& history, Target target,
-                                          const std::string& settings,
-                                          const std::function<bool(const std::string&)>& is_here);
+/// The stored submissions that a machine can tell something new about.
 std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history);
 
 /// They depend on what is stored alone, so a run that is repeated or resumed gets the same.
@@ -30,9 +26,13 @@ public:
           Listeners listeners);
 
     void judge(std::span<const SubmissionHistory> submissions);
-    /// Times new entrants, and those close to them, until their order can be trusted. Throws a
-    /// MachineError.
-    void settle_ranks();
+    /// For submissions that other processes of the same command have judged: their first rounds of
+    /// timing are still part of that, as if judge() had been given them.
+    void finish_judging(std::span<const SubmissionHistory> submissions);
+    /// Times new entrants, and those close to them, until their order can be trusted; false if that
+    /// fails. A fault in these rounds is a verdict only for a submission that this batch has
+    /// judged. Throws a MachineError.
+    bool settle_ranks();
 
 private:
     struct FirstRound {
@@ -43,7 +43,8 @@ private:
     void judge_group(std::span<const SubmissionHistory> group);
     SeriesId series();
     void record(const SubmissionHistory& submission, Result result);
-    void time_again(const std::map<SubmissionId, ResultId>& results, const History& history);
+    void keep_yardstick(const Timing& timing);
+    void time_again(const TimingGroup& group);
 
     const Platform& platform_;
     const Course& course_;
@@ -53,6 +54,9 @@ private:
     Examiner examiner_;
     std::optional<SeriesId> series_;
     std::mutex recording_;
+    std::set<SubmissionId> judged_;
+    /// While a group is timed again: the yardstick's timings go here, and are stored with it.
+    std::optional<Harvest> round_;
     /// Spares settle_ranks() from compiling, and from one round of timing.
     std::map<SubmissionId, FirstRound> first_rounds_;
 };

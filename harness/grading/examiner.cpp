@@ -21,6 +21,11 @@ bool ran_out_of_time(const Outcome& outcome) {
     return outcome.too_slow_on || (outcome.fault && outcome.fault->verdict == Verdict::time_limit);
 }
 
+bool may_be_neighbours_doing(const Outcome& outcome) {
+    return ran_out_of_time(outcome) || outcome.is_inconclusive || outcome.lacked_memory ||
+           outcome.outside_signal != 0;
+}
+
 } // namespace
 
 Examiner::Examiner(const Platform& platform, const Course& course, Seeds seeds, Purpose purpose,
@@ -77,40 +82,57 @@ Candidate Examiner::candidate_of(Module module, Outcome outcome) const {
     return {result_of(std::move(outcome)), can_be_timed ? std::move(module) : Module{}};
 }
 
-Candidate Examiner::screen_among_others(const Sources& sources, std::span<const Case> cases,
-                                        const Waivers& waivers) {
+Outcome Examiner::build_and_screen(const Sources& sources, Module& module,
+                                   std::span<const Case> cases, LockMode mode) {
     const Platform& platform = bench_.platform;
-    try {
-        std::optional<DeviceTurn> turn;
-        // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
-        if (platform.target() == Target::cpu) {
-            take_turn(turn, LockMode::shared);
-        }
+    std::optional<DeviceTurn> turn;
+    // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
+    if (platform.target() == Target::cpu) {
+        take_turn(turn, mode);
+    }
+    if (module.path.empty()) {
         Build build = compile(platform, bench_.course, sources);
         if (auto* fault = std::get_if<Fault>(&build)) {
-            return {result_of({std::move(*fault)}), {}};
+            return {.fault = *fault, .is_inconclusive = fault->compiler_ran_out_of_time};
         }
-        auto& module = std::get<Module>(build);
-        module.waivers = waivers;
-        if (!turn) {
-            take_turn(turn, LockMode::shared);
-        }
-        Outcome outcome = espgrade::screen(bench_, module, cases);
-        if ((ran_out_of_time(outcome) || outcome.is_inconclusive) &&
-            platform.target() != Target::emulated) {
-            return {.module = std::move(module), .awaits_run_alone = true};
-        }
-        return candidate_of(std::move(module), std::move(outcome));
-    } catch (const MachineError& error) {
-        return {machine_failure(error), {}};
+        std::get<Module>(build).waivers = std::move(module.waivers);
+        module = std::get<Module>(std::move(build));
     }
+    if (!turn) {
+        take_turn(turn, mode);
+    }
+    Outcome outcome = espgrade::screen(bench_, module, cases);
+    if (outcome.lacked_memory && mode == LockMode::exclusive) {
+        if (const std::string trouble = disturbance(); !trouble.empty()) {
+            throw MachineError("the GPU had no memory for it while " + trouble);
+        }
+    }
+    return outcome;
 }
 
-Candidate Examiner::screen_alone(Module module, std::span<const Case> cases) {
+Candidate Examiner::screen_among_others(const Sources& sources, std::span<const Case> cases,
+                                        const Waivers& waivers) {
+    // A check on the emulator shares nothing, so a second run would only repeat the first.
+    const bool has_neighbours =
+        purpose_ == Purpose::grading || bench_.platform.target() != Target::emulated;
+    Module module{.waivers = waivers};
     try {
-        std::optional<DeviceTurn> turn;
-        take_turn(turn, LockMode::exclusive);
-        Outcome outcome = espgrade::screen(bench_, module, cases);
+        Outcome outcome = build_and_screen(sources, module, cases, LockMode::shared);
+        if (!has_neighbours || !may_be_neighbours_doing(outcome)) {
+            return candidate_of(std::move(module), std::move(outcome));
+        }
+    } catch (const MachineError& error) {
+        if (purpose_ != Purpose::grading) {
+            return {machine_failure(error), {}};
+        }
+    }
+    return {.module = std::move(module), .awaits_run_alone = true};
+}
+
+Candidate Examiner::screen_alone(const Sources& sources, Module module,
+                                 std::span<const Case> cases) {
+    try {
+        Outcome outcome = build_and_screen(sources, module, cases, LockMode::exclusive);
         return candidate_of(std::move(module), std::move(outcome));
     } catch (const MachineError& error) {
         return {machine_failure(error), {}};
@@ -119,7 +141,7 @@ Candidate Examiner::screen_alone(Module module, std::span<const Case> cases) {
 
 Candidate Examiner::screen(const Sources& sources, std::span<const Case> cases) {
     Candidate candidate = screen_among_others(sources, cases, {});
-    return candidate.awaits_run_alone ? screen_alone(std::move(candidate.module), cases)
+    return candidate.awaits_run_alone ? screen_alone(sources, std::move(candidate.module), cases)
                                       : std::move(candidate);
 }
 

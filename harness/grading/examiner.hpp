@@ -14,8 +14,8 @@ struct Candidate {
     Result result{};
     /// Kept while there is more to run.
     Module module{};
-    /// It ran out of time beside others, or a check broke off, and neither may decide a verdict.
-    /// There is no result yet.
+    /// It ran out of time or memory beside others, or was killed, or a check broke off, and none of
+    /// these may decide a verdict. There is no result yet.
     bool awaits_run_alone = false;
 
     [[nodiscard]] bool awaits_timing() const { return !module.path.empty() && !awaits_run_alone; }
@@ -36,7 +36,7 @@ public:
     Candidate screen_among_others(const Sources& sources, std::span<const Case> cases,
                                   const Waivers& waivers);
     /// For a candidate that awaits it.
-    Candidate screen_alone(Module module, std::span<const Case> cases);
+    Candidate screen_alone(const Sources& sources, Module module, std::span<const Case> cases);
     /// The one, and the other if need be.
     Candidate screen(const Sources& sources, std::span<const Case> cases);
     /// Makes the maps that the timing of so many will need. Meant to run beside their screening,
@@ -61,6 +61,9 @@ public:
 
 private:
     void take_turn(std::optional<DeviceTurn>& turn, LockMode mode);
+    /// Compiles only if `module` is not built yet. Throws a MachineError.
+    Outcome build_and_screen(const Sources& sources, Module& module, std::span<const Case> cases,
+                             LockMode mode);
     [[nodiscard]] Candidate candidate_of(Module module, Outcome outcome) const;
     [[nodiscard]] bool needs_round(int round, const Measured& so_far) const;
     void time_round(std::string_view name, std::span<const std::size_t> order,

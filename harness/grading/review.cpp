@@ -3,6 +3,7 @@
 #include "harness/build/kit.hpp"
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/text.hpp"
+#include "leaderboard/records/counting_result.hpp"
 
 #include <fmt/core.h>
 
@@ -40,14 +41,18 @@ std::string some_of(const std::set<std::string>& students, const std::string& ex
 
 void add_stored_flags(const SubmissionHistory& submission,
                       const std::map<ResultId, std::vector<Note>>& stored, Feedback& flags) {
-    std::map<Setup, ResultId> latest;
     for (const ResultSummary& result : submission.results) {
-        if (judges_student(result.verdict)) {
-            latest[result.setup] = result.id;
+        if (counting_result(submission, result.setup).result != &result) {
+            continue;
         }
-    }
-    for (const auto& [setup, result] : latest) {
-        const auto notes = stored.find(result);
+        if (!result.failed_retiming.empty()) {
+            flags.add(
+                NoteKind::flag, "failed_retiming",
+                fmt::format("Submission {} keeps its verdict and speed, but failed when it was "
+                            "timed again; regrade judges it anew. It gave {}",
+                            submission.id, result.failed_retiming));
+        }
+        const auto notes = stored.find(result.id);
         if (notes == stored.end()) {
             continue;
         }

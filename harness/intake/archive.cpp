@@ -2,6 +2,7 @@
 
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/scratch.hpp"
 #include "harness/support/text.hpp"
 
 #include <archive.h>
@@ -9,15 +10,20 @@
 #include <fmt/core.h>
 
 #include <clocale>
+#include <fstream>
 #include <memory>
+#include <sstream>
 #include <utility>
 
 namespace espgrade {
 namespace {
 
+constexpr std::size_t most_archive_bytes = 1024 * mebibyte;
 constexpr std::size_t most_unpacked_bytes = 2048 * mebibyte;
 constexpr std::size_t most_inner_archive_bytes = 256 * mebibyte;
 constexpr std::size_t most_path_bytes = 1024;
+/// Which files are needed is known only later, so those past this wait in a scratch folder.
+constexpr std::size_t most_bytes_in_memory = 8 * mebibyte;
 
 /// The library gives names in the locale's encoding, and drops those that it cannot.
 class Utf8Locale {
@@ -39,18 +45,20 @@ private:
 
 class ArchiveReader {
 public:
-    ArchiveReader(const std::string& bytes, std::string name) : name_(std::move(name)) {
+    ArchiveReader(const fs::path& path, std::string name)
+        : file_(open_file(path, most_archive_bytes)), name_(std::move(name)) {
         for (const auto support :
              {archive_read_support_format_zip, archive_read_support_format_tar,
               archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
               archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
             support(handle_.get());
         }
-        require(archive_read_open_memory(handle_.get(), bytes.data(), bytes.size()));
+        require(archive_read_open_fd(handle_.get(), file_.get(), block_bytes));
     }
 
     /// Null at the end.
     archive_entry* next() {
+        throw_if_interrupted();
         archive_entry* entry = nullptr;
         const int status = archive_read_next_header(handle_.get(), &entry);
         require(status);
@@ -70,24 +78,29 @@ public:
         if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
             return refused_file(label + " is a link, which is not followed");
         }
-        const std::size_t limit = is_archive(path) ? most_inner_archive_bytes : most_source_bytes;
+        const bool is_inner_archive = is_archive(path);
+        const std::size_t limit = is_inner_archive ? most_inner_archive_bytes : most_source_bytes;
         const auto stated = static_cast<std::size_t>(archive_entry_size(entry));
-        std::string content;
-        std::vector<char> buffer(65536);
-        while (std::max(stated, content.size()) <= limit) {
-            const la_ssize_t size = archive_read_data(handle_.get(), buffer.data(), buffer.size());
-            if (size < 0) {
-                return refused_file(fmt::format("{} cannot be unpacked: {}", label, last_error()));
+        if (!is_inner_archive && in_memory_ + stated <= most_bytes_in_memory) {
+            std::ostringstream content;
+            if (std::string problem = unpack(content, stated, limit); !problem.empty()) {
+                return refused_file(label + problem);
             }
-            if (size == 0) {
-                count(content.size() - std::min(stated, content.size()));
-                auto kept = std::make_shared<const std::string>(std::move(content));
-                return {[kept] { return *kept; }, archive_entry_mtime(entry)};
-            }
-            content.append(buffer.data(), static_cast<std::size_t>(size));
+            auto kept = std::make_shared<const std::string>(std::move(content).str());
+            in_memory_ += kept->size();
+            return {[kept] { return *kept; }, archive_entry_mtime(entry)};
         }
-        count(content.size());
-        return refused_file(fmt::format("{} is over the limit of {} MiB", label, limit / mebibyte));
+        scratch_ = scratch_ ? scratch_ : std::make_shared<const Scratch>();
+        const fs::path location = scratch_->path() / std::to_string(entries_);
+        std::ofstream content(location, std::ios::binary);
+        if (std::string problem = unpack(content, stated, limit); !problem.empty()) {
+            return refused_file(label + problem);
+        }
+        if (!content.flush()) {
+            throw_system_failure(fmt::format("unpack {} in {}", name_, scratch_->path().string()));
+        }
+        return {[folder = scratch_, location] { return read_file(location, most_source_bytes); },
+                archive_entry_mtime(entry), location};
     }
 
     [[noreturn]] void refuse(std::string_view reason) const {
@@ -113,6 +126,31 @@ private:
         unpacked_ += bytes;
     }
 
+    /// Empty if the current entry's content could be had, or else the end of a sentence about it.
+    std::string unpack(std::ostream& content, std::size_t stated, std::size_t limit) {
+        std::size_t bytes = 0;
+        while (std::max(stated, bytes) <= limit) {
+            const la_ssize_t size = archive_read_data(handle_.get(), block_.data(), block_.size());
+            if (size < 0) {
+                return " cannot be unpacked: " + last_error();
+            }
+            if (size == 0) {
+                count(bytes - std::min(stated, bytes));
+                return "";
+            }
+            content.write(block_.data(), size);
+            bytes += static_cast<std::size_t>(size);
+        }
+        count(bytes);
+        return fmt::format(" is over the limit of {} MiB", limit / mebibyte);
+    }
+
+    static constexpr std::size_t block_bytes = 65536;
+
+    Descriptor file_;
+    std::vector<char> block_ = std::vector<char>(block_bytes);
+    std::shared_ptr<const Scratch> scratch_;
+    std::size_t in_memory_ = 0;
     Utf8Locale locale_;
     std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
     std::string name_;
@@ -141,9 +179,12 @@ std::string stem_of(const fs::path& path) {
                             : path.stem().string();
 }
 
-FileTree tree_of_archive(const std::string& bytes, const std::string& name,
+FileTree tree_of_archive(const TreeFile& file, const std::string& name,
                          std::vector<std::string>& escaping) {
-    ArchiveReader reader(bytes, name);
+    if (file.location.empty()) {
+        file.read(); // It was refused, and this says why.
+    }
+    ArchiveReader reader(file.location, name);
     FileTree tree;
     while (archive_entry* entry = reader.next()) {
         const char* stored = archive_entry_pathname(entry);
@@ -178,7 +219,7 @@ FileTree with_archives_opened(FileTree files) {
             }
             std::vector<std::string> escaping;
             for (auto& [name, held] :
-                 tree_of_archive(std::exchange(file.read, nullptr)(), path.filename(), escaping)) {
+                 tree_of_archive(std::exchange(file, {}), path.filename(), escaping)) {
                 inner[path / name] = std::move(held);
             }
             if (!escaping.empty()) {

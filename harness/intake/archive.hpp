@@ -1,11 +1,9 @@
-// Archives are read in memory. Nothing in one is ever written to disk under its own name.
+// Nothing in an archive is ever written to disk under its own name.
 #pragma once
 
 #include "harness/intake/file_tree.hpp"
 
 namespace espgrade {
-
-constexpr std::size_t most_archive_bytes = 1024 * mebibyte;
 
 /// By its name: zip, or tar with the usual compressions.
 bool is_archive(const fs::path& path);
@@ -14,7 +12,7 @@ std::string stem_of(const fs::path& path);
 
 /// Throws an InputError if it is damaged or past a limit. Entries that would lie outside it go to
 /// `escaping`.
-FileTree tree_of_archive(const std::string& bytes, const std::string& name,
+FileTree tree_of_archive(const TreeFile& file, const std::string& name,
                          std::vector<std::string>& escaping);
 
 /// Replaces each archive among one student's files by a folder of what it holds. Throws an

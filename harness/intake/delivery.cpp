@@ -38,8 +38,10 @@ std::optional<Part> only_round(const Deadlines& deadlines) {
     return round;
 }
 
-HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options,
-                   const std::map<std::string, UnixTime>& listed, const Rubric& rubric) {
+using ListedTimes = std::map<std::string, UnixTime>;
+
+HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options, const ListedTimes& listed,
+                   const Rubric& rubric) {
     HandInTime time;
     if (const auto own = listed.find(hand_in.student); own != listed.end()) {
         time.at = own->second;
@@ -54,8 +56,96 @@ HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options,
     return time;
 }
 
-bool is_stranger(const std::string& student, const Roster& roster) {
-    return !roster.people().empty() && !roster.people().contains(student);
+/// More than the form of a name says so, which a student's own numbering could have by chance.
+bool is_surely_from_canvas(const Intake& intake, const DeliveryOptions& options,
+                           const Roster& roster) {
+    return options.round || std::ranges::any_of(intake.hand_ins, [&](const HandIn& hand_in) {
+               const std::string id = roster.person(hand_in.student).canvas_id;
+               return hand_in.punctuality == Punctuality::late ||
+                      (!id.empty() && contains(hand_in.origin, '_' + id + '_'));
+           });
+}
+
+/// A name without LATE says "on time", and a given time may say otherwise.
+void weigh_contradicting_times(const Intake& intake, const DeliveryOptions& options,
+                               const ListedTimes& listed, const Matching& matching,
+                               const Rubric& rubric, Delivery& delivery) {
+    const bool is_from_canvas = is_surely_from_canvas(intake, options, matching.roster);
+    for (const HandIn& hand_in : intake.hand_ins) {
+        const HandInTime time = time_of(hand_in, options, listed, rubric);
+        if (!time.at || hand_in_time({&time, 1}, rubric) == time.at) {
+            continue;
+        }
+        if (!is_from_canvas) {
+            throw InputError(fmt::format("{} is named like a Canvas file that was on time, but its "
+                                         "given time, {}, is after the "
+                                         "deadline, so nothing was graded. If it is from Canvas, "
+                                         "add --round {}; if not, say "
+                                         "with --pattern where the student's id is",
+                                         hand_in.origin, rubric.calendar.text(*time.at),
+                                         name_of(time.on_time_for.value_or(Part::working))));
+        }
+        if (listed.contains(hand_in.student)) {
+            delivery.remarks.push_back(fmt::format(
+                "{}: Canvas does not mark the file LATE, so it counts as on time, though "
+                "--times gives {}",
+                hand_in.student, rubric.calendar.text(*time.at)));
+        }
+    }
+}
+
+Submission submission_of(HandIn hand_in, const HandInTime& time, const DeliveryOptions& options) {
+    Submission submission =
+        make_submission(hand_in.student, std::move(hand_in.sources), unix_now());
+    submission.digest = hand_in.files_digest.empty() ? submission.digest : hand_in.files_digest;
+    submission.time = time;
+    submission.problem = hand_in.problem;
+    submission.corrects_time = options.correct_times;
+    return submission;
+}
+
+/// It holds nothing of the file, which may be a classmate's.
+Submission stand_in_for(Submission submission) {
+    submission.digest.insert(0, unclaimed_digest_prefix);
+    submission.sources.clear();
+    submission.fingerprint.clear();
+    submission.problem =
+        "a file bears a name that several students share, and may be anyone's of them";
+    return submission;
+}
+
+/// Finds the submissions that are stored already, and says which still lack a time.
+void compare_with_stored(const History& history, const Rubric& rubric, Delivery& delivery) {
+    std::map<std::pair<std::string_view, std::string_view>, const SubmissionHistory*> stored;
+    for (const SubmissionHistory& submission : history.submissions) {
+        stored.try_emplace({submission.student, submission.digest}, &submission);
+    }
+    std::vector<std::string> earlier;
+    for (Submission& submission : delivery.submissions) {
+        const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
+        std::optional<UnixTime> known;
+        if (const auto same = stored.find({submission.student, submission.digest});
+            same != stored.end()) {
+            submission.stored_as = same->second->id;
+            known = hand_in_time(same->second->times, rubric);
+            if (same->second->is_void) {
+                delivery.remarks.push_back(
+                    fmt::format("{}: this is submission {} again, which is void",
+                                submission.student, same->second->id));
+            }
+        }
+        if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known) {
+            delivery.lacking_times.push_back(submission.student);
+        }
+        if (known && given > known && !submission.corrects_time) {
+            earlier.push_back(submission.student);
+        }
+    }
+    if (!earlier.empty()) {
+        delivery.remarks.push_back(fmt::format("Unchanged files keep their earlier time ({:.200}). "
+                                               "If that was wrong, add --correct-times.",
+                                               join(earlier, ", ")));
+    }
 }
 
 } // namespace
@@ -66,8 +156,13 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     const std::optional<StudentTable> table =
         options.times.empty() ? std::nullopt : std::optional(StudentTable::read(options.times));
     Delivery delivery;
+    const Notify remark = [&](std::string_view text) {
+        if (std::ranges::find(delivery.remarks, text) == delivery.remarks.end()) {
+            delivery.remarks.emplace_back(text);
+        }
+    };
     if (table && table->dialect == Dialect::moodle) {
-        delivery.people = people_in(*table, history.roster);
+        delivery.people = people_in(*table, history.roster, remark);
     }
     Matching matching{course.track, history.roster, student_pattern(options.pattern)};
     matching.roster.add(delivery.people);
@@ -81,52 +176,27 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     std::erase_if(delivery.people, [&](const Person& person) {
         return std::ranges::find(students, person.student) == students.end();
     });
-    const std::map<std::string, UnixTime> listed =
+    const ListedTimes listed =
         table ? times_in(*table, known_students({.roster = matching.roster}, students),
-                         rubric.calendar)
-              : std::map<std::string, UnixTime>();
-    std::map<std::pair<std::string_view, std::string_view>, const SubmissionHistory*> stored;
-    for (const SubmissionHistory& submission : history.submissions) {
-        stored.try_emplace({submission.student, submission.digest}, &submission);
-    }
-
-    std::vector<std::string> earlier;
+                         rubric.calendar, remark)
+              : ListedTimes();
+    weigh_contradicting_times(intake, options, listed, matching, rubric, delivery);
     for (HandIn& hand_in : intake.hand_ins) {
-        Submission& submission = delivery.submissions.emplace_back(
-            make_submission(hand_in.student, std::move(hand_in.sources), unix_now()));
-        submission.time = time_of(hand_in, options, listed, rubric);
-        submission.problem = hand_in.problem;
-        submission.corrects_time = options.correct_times;
-        delivery.origins.push_back(hand_in.origin);
-        const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
-        std::optional<UnixTime> known;
-        if (const auto same = stored.find({submission.student, submission.digest});
-            same != stored.end()) {
-            submission.stored_as = same->second->id;
-            known = hand_in_time(same->second->times, rubric);
-            if (same->second->is_void) {
-                delivery.remarks.push_back(
-                    fmt::format("{}: this is submission {} again, which is void", hand_in.student,
-                                same->second->id));
-            }
-        }
-        if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known) {
-            delivery.lacking_times.push_back(hand_in.student);
-        }
-        if (known && given > known && !options.correct_times) {
-            earlier.push_back(hand_in.student);
-        }
-        if (is_stranger(hand_in.student, history.roster)) {
+        if (history.roster.is_stranger(hand_in.student)) {
             delivery.remarks.push_back(
                 fmt::format("unmatched {}: not on the roster, so it goes by '{}'", hand_in.origin,
                             hand_in.student));
         }
+        delivery.origins.push_back(hand_in.origin);
+        const HandInTime time = time_of(hand_in, options, listed, rubric);
+        delivery.submissions.push_back(submission_of(std::move(hand_in), time, options));
     }
-    if (!earlier.empty()) {
-        delivery.remarks.push_back(fmt::format("Unchanged files keep their earlier time ({:.200}). "
-                                               "If that was wrong, add --correct-times.",
-                                               join(earlier, ", ")));
+    for (HandIn& hand_in : intake.unclaimed) {
+        const HandInTime time = time_of(hand_in, options, {}, rubric);
+        delivery.unclaimed.push_back(
+            stand_in_for(submission_of(std::move(hand_in), time, options)));
     }
+    compare_with_stored(history, rubric, delivery);
     return delivery;
 }
 

@@ -18,6 +18,8 @@ struct DeliveryOptions {
 struct Delivery {
     std::vector<Submission> submissions;
     std::vector<std::string> origins; ///< One for each submission.
+    /// For each file that may be any of several students', a stand-in without sources for each.
+    std::vector<Submission> unclaimed;
     /// Those of a Moodle worksheet who handed something in.
     std::vector<Person> people;
     std::vector<std::string> remarks; ///< What was skipped or unmatched.

@@ -1,6 +1,5 @@
 #include "harness/intake/file_tree.hpp"
 
-#include "harness/intake/archive.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -27,16 +26,14 @@ TreeFile refused_file(std::string reason) {
 TreeFile file_on_disk(const fs::path& path) {
     struct stat status{};
     stat(path.c_str(), &status);
-    return {[path] {
-                return read_file(path, is_archive(path) ? most_archive_bytes : most_source_bytes);
-            },
-            status.st_mtime};
+    return {[path] { return read_file(path, most_source_bytes); }, status.st_mtime, path};
 }
 
 FileTree tree_of_folder(const fs::path& root) {
     FileTree tree;
     std::vector<fs::path> folders{""};
     for (std::size_t i = 0; i < folders.size(); ++i) {
+        throw_if_interrupted();
         for (const fs::path& path : list_folder(root / folders[i])) {
             const fs::path relative = folders[i] / path.filename();
             const fs::file_status status = fs::symlink_status(path);

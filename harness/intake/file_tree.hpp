@@ -15,6 +15,7 @@ struct TreeFile {
     /// Gives the bytes, or throws an InputError. Null for a folder.
     std::function<std::string()> read;
     std::int64_t modified_at = 0;
+    fs::path location{}; ///< Where it lies on disk, if it does. An archive always does.
 };
 
 /// By their path below a root. A folder's path ends in a slash.

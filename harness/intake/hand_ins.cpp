@@ -1,6 +1,7 @@
 #include "harness/intake/hand_ins.hpp"
 
 #include "harness/intake/archive.hpp"
+#include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -13,8 +14,11 @@ namespace {
 struct Pile {
     HandIn hand_in;
     FileTree files{};
-    std::set<std::string> participants{};
+    std::set<std::string> namesakes{}; ///< Those whom it may belong to, if that is unclear.
 };
+
+/// By the student or the shared name, and then by Moodle's participant.
+using Piles = std::map<std::string, std::map<std::string, Pile>>;
 
 std::string folder_name(const fs::path& folder) {
     return decode_name(fs::canonical(folder.empty() ? "." : folder).filename().string());
@@ -71,7 +75,7 @@ FileTree tree_of_download(const fs::path& path, const Matching& matching, Intake
     const TreeFile whole = file_on_disk(path);
     const std::string name = decode_name(path.filename().string());
     std::vector<std::string> escaping;
-    FileTree tree = tree_of_archive(whole.read(), name, escaping);
+    FileTree tree = tree_of_archive(whole, name, escaping);
     if (is_one_students(tree, matching.track) || is_course_system_name(name) ||
         matching.roster.matches(stem_of(name)).size() == 1) {
         return {{name, whole}};
@@ -126,22 +130,21 @@ void require_solutions(const FileTree& tree, const fs::path& path, Track track) 
     }
 }
 
-std::map<std::string, Pile> sort_into_piles(const FileTree& tree, const Matching& matching,
-                                            Intake& intake) {
-    std::map<std::string, Pile> piles;
+Piles sort_into_piles(const FileTree& tree, const Matching& matching, Intake& intake) {
+    Piles piles;
     for (const auto& [path, file] : tree) {
+        throw_if_interrupted();
         const Attribution owner = attribute(path, matching);
-        if (owner.student.empty()) {
-            if (file.read) {
-                intake.skipped.push_back(fmt::format("{}: {}", path.string(), owner.problem));
-            }
+        if (owner.student.empty() && file.read) {
+            intake.skipped.push_back(fmt::format("{}: {}", path.string(), owner.problem));
+        }
+        if (owner.student.empty() && owner.namesakes.empty()) {
             continue;
         }
-        Pile& pile = piles.try_emplace(owner.student, Pile{{owner.student, {}, *path.begin()}})
+        Pile& pile = piles[owner.student + owner.shared_name]
+                         .try_emplace(owner.participant,
+                                      Pile{{owner.student, {}, *path.begin()}, {}, owner.namesakes})
                          .first->second;
-        if (!owner.participant.empty()) {
-            pile.participants.insert(owner.participant);
-        }
         if (file.read) {
             pile.files[pile.files.contains(owner.inner) ? path : owner.inner] = file;
             pile.hand_in.modified_at = std::max(pile.hand_in.modified_at, file.modified_at);
@@ -151,6 +154,78 @@ std::map<std::string, Pile> sort_into_piles(const FileTree& tree, const Matching
     return piles;
 }
 
+std::string digest_of_files(const FileTree& files, Track track) {
+    std::vector<std::string> parts;
+    for (const auto& [path, file] : files) {
+        parts.push_back(path);
+        try {
+            parts.push_back(track_of(path) == track ? digest_of({file.read()}) : "");
+        } catch (const InputError& error) {
+            parts.emplace_back(error.what());
+        }
+        std::error_code ignored;
+        parts.push_back(is_archive(path) ? std::to_string(fs::file_size(file.location, ignored))
+                                         : "");
+    }
+    return digest_of(parts);
+}
+
+HandIn with_sources(const Pile& pile, Track track) {
+    HandIn hand_in = pile.hand_in;
+    try {
+        hand_in.sources = find_sources(with_archives_opened(pile.files), track);
+    } catch (const InputError& error) {
+        hand_in.problem = error.what();
+        if (!hand_in.problem.starts_with(no_solution_problem)) {
+            hand_in.files_digest = digest_of_files(pile.files, track);
+        }
+    }
+    return hand_in;
+}
+
+void add_unclaimed(HandIn hand_in, const std::set<std::string>& students, Intake& intake) {
+    if (hand_in.problem.starts_with(no_solution_problem)) {
+        return;
+    }
+    for (const std::string& student : students) {
+        hand_in.student = student;
+        intake.unclaimed.push_back(hand_in);
+    }
+}
+
+/// Anything else under a name that the roster lacks is a folder of notes or a template.
+bool may_be_a_students(const HandIn& hand_in, const Matching& matching) {
+    return !matching.roster.is_stranger(hand_in.student) || !hand_in.files_digest.empty() ||
+           holds_solution(hand_in.sources, matching.track);
+}
+
+void take_piles(const std::map<std::string, Pile>& by_participant, const Matching& matching,
+                Intake& intake) {
+    const bool has_namesakes = by_participant.size() - by_participant.count("") > 1;
+    for (const auto& [participant, pile] : by_participant) {
+        throw_if_interrupted();
+        HandIn hand_in = with_sources(pile, matching.track);
+        const std::string student = hand_in.student;
+        if (!pile.namesakes.empty()) {
+            add_unclaimed(std::move(hand_in), pile.namesakes, intake);
+        } else if (has_namesakes) {
+            intake.skipped.push_back(
+                fmt::format("{}: several participants have this name; give that "
+                            "round's worksheet with --times",
+                            student));
+            add_unclaimed(std::move(hand_in), {student}, intake);
+        } else if (!may_be_a_students(hand_in, matching)) {
+            intake.skipped.push_back(fmt::format(
+                "{}: it matches nobody on the roster, and holds no solution", hand_in.origin));
+        } else {
+            if (!hand_in.problem.empty()) {
+                intake.skipped.push_back(fmt::format("{}: {}", student, hand_in.problem));
+            }
+            intake.hand_ins.push_back(std::move(hand_in));
+        }
+    }
+}
+
 } // namespace
 
 Intake collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching) {
@@ -158,21 +233,8 @@ Intake collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matc
     for (const fs::path& path : paths) {
         const FileTree tree = class_tree(path, matching, intake);
         require_solutions(tree, path, matching.track);
-        for (auto& [student, pile] : sort_into_piles(tree, matching, intake)) {
-            if (pile.participants.size() > 1) {
-                intake.skipped.push_back(fmt::format("{}: several participants have this name; "
-                                                     "give that round's worksheet with --times",
-                                                     student));
-                continue;
-            }
-            try {
-                pile.hand_in.sources =
-                    find_sources(with_archives_opened(std::move(pile.files)), matching.track);
-            } catch (const InputError& error) {
-                pile.hand_in.problem = error.what();
-                intake.skipped.push_back(fmt::format("{}: {}", student, error.what()));
-            }
-            intake.hand_ins.push_back(std::move(pile.hand_in));
+        for (const auto& [name, by_participant] : sort_into_piles(tree, matching, intake)) {
+            take_piles(by_participant, matching, intake);
         }
     }
     return intake;

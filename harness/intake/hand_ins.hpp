@@ -13,10 +13,14 @@ struct HandIn {
     UnixTime modified_at = 0;
     Punctuality punctuality = Punctuality::unstated;
     std::string problem{}; ///< Why there are no sources.
+    /// If the files may hold a solution even so: tells them from the student's other such files.
+    std::string files_digest{};
 };
 
 struct Intake {
     std::vector<HandIn> hand_ins;
+    /// A file that may be any of several students' is here once for each of them.
+    std::vector<HandIn> unclaimed;
     std::vector<std::string> skipped; ///< Each with its reason.
 };
 

@@ -25,14 +25,22 @@ Groups moodle_parts(const std::string& name) {
 /// Name, LATE, user, and the file's own name.
 Groups canvas_parts(const std::string& name) {
     static const std::regex pattern(R"(^([^_]+)(_LATE|_late)?_(\d+)_\d+_(.+)$)");
-    return groups_of(name, pattern);
+    // Canvas's numbers have no leading zeros, and are no year and month, or date and time.
+    static const std::regex date(
+        R"(^[^_]+_(0\d*_\d+|\d+_0\d*|20\d\d_(\d|1[0-2])|\d\d?_\d\d?_20\d\d)"
+        R"(|20\d\d(0\d|1[0-2])[0-3]\d_\d{1,6})_)");
+    return std::regex_search(name, date) ? std::nullopt : groups_of(name, pattern);
 }
 
 /// One who is not on the roster keeps the name that their files bear.
 Attribution among(const std::set<std::string>& candidates, const std::string& name,
                   fs::path inner) {
     if (candidates.size() > 1) {
-        return {"", fmt::format("it is unclear who is meant: {}", fmt::join(candidates, ", "))};
+        return {.problem =
+                    fmt::format("it is unclear who is meant: {}", fmt::join(candidates, ", ")),
+                .inner = std::move(inner),
+                .namesakes = candidates,
+                .shared_name = name};
     }
     return {candidates.empty() ? name : *candidates.begin(), "", std::move(inner)};
 }

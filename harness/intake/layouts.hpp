@@ -17,6 +17,9 @@ struct Attribution {
     fs::path inner{};    ///< Its path among the student's own files.
     Punctuality punctuality = Punctuality::unstated;
     std::string participant{}; ///< Moodle's number, which tells namesakes apart.
+    /// If the name fits several students: they, and the name.
+    std::set<std::string> namesakes{};
+    std::string shared_name{};
 };
 
 struct Matching {

@@ -1,6 +1,7 @@
 #include "harness/intake/sources.hpp"
 
 #include "harness/course/starter_kit.hpp"
+#include "harness/intake/code_digest.hpp"
 #include "harness/intake/fingerprint.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
@@ -84,7 +85,7 @@ fs::path choose_solution(const FileTree& files, Track track) {
         std::vector<std::string> names;
         std::ranges::transform(files, std::back_inserter(names),
                                [](const auto& file) { return file.first.string(); });
-        throw InputError(fmt::format("there is no {}{}{:.200}", solution_name(track),
+        throw InputError(fmt::format("{}{}{}{:.200}", no_solution_problem, solution_name(track),
                                      names.empty() ? "" : ", only ", join(names, ", ")));
     }
     const auto text_of = [&](const std::string& path) {
@@ -140,6 +141,11 @@ Sources read_sources(const fs::path& file) {
     };
     return with_headers(decode_name(file.filename().string()), read_file(file, most_source_bytes),
                         lookup);
+}
+
+bool holds_solution(const Sources& sources, Track track) {
+    return std::ranges::any_of(sources, defines_coulomb, &SourceFile::text) &&
+           code_digest(sources) != code_digest({{"", solution_skeleton(track)}});
 }
 
 Submission make_submission(std::string student, Sources sources, UnixTime received_at) {

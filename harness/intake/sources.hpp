@@ -13,6 +13,9 @@ Sources find_sources(const FileTree& files, Track track);
 /// The same for a file that the user named.
 Sources read_sources(const fs::path& file);
 
+/// Whether they define `coulomb`, and are more than the starter kit's skeleton.
+bool holds_solution(const Sources& sources, Track track);
+
 Submission make_submission(std::string student, Sources sources, UnixTime received_at);
 
 } // namespace espgrade

@@ -126,12 +126,16 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
         Session session(bench.platform, bench.course.limits, module, chosen,
                         {.sanitizer = command});
         const Seconds limit = std::max(bench.course.limits.small_case, Seconds(10));
+        bool was_refused_memory = false;
         const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
-            return session.call(bench.oracle.question(recipe)->problem, limit).stop.has_value();
+            const Call call = session.call(bench.oracle.question(recipe)->problem, limit);
+            was_refused_memory |= call.was_refused_memory;
+            return call.stop.has_value();
         });
         const Ending ending = session.finish(limit);
         SanitizerReport report =
             read_sanitizer_log(module, tool, ending.output, stopper == chosen.end());
+        report.lacked_memory = was_refused_memory && report.finding;
         if (report.broke_off() && ending.limit == Limit::time) {
             report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());
             report.ran_out_of_time = true;

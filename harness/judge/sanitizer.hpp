@@ -10,6 +10,7 @@ struct SanitizerReport {
     std::string why_unchecked{};
     std::string warning{};
     bool ran_out_of_time = false;
+    bool lacked_memory = false; ///< The finding may only follow from a refused allocation.
 
     /// The tool should have given an answer, and gave none.
     [[nodiscard]] bool broke_off() const;

@@ -23,6 +23,7 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
         outcome.is_inconclusive |= report.ran_out_of_time || (report.broke_off() && !fault);
         return;
     }
+    outcome.lacked_memory |= report.lacked_memory;
     const bool has_bad_map = fault && fault->verdict != Verdict::not_parallel;
     if (policy != SanitizerPolicy::fail && !has_bad_map) {
         outcome.remarks.add(NoteKind::advice, code, report.finding->message);
@@ -67,7 +68,8 @@ Outcome run_cases(const Bench& bench, const Module& module, std::span<const Case
 
 Outcome screen(const Bench& bench, const Module& module, std::span<const Case> cases) {
     const SanitizerPolicy policy = bench.course.sanitizer;
-    Outcome outcome = run_cases(bench, module, cases);
+    Outcome outcome =
+        run_until_not_killed(bench.platform, [&] { return run_cases(bench, module, cases); });
     // They would only run out of time as well, and keep the card from everyone meanwhile.
     const bool is_endless = outcome.fault && outcome.fault->verdict == Verdict::time_limit;
     const std::vector<Case> sanitized = worth_sanitizing(cases, outcome);

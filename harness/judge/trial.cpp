@@ -6,12 +6,21 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 namespace espgrade {
 namespace {
 
 /// The emulator is so much slower than a GPU that only on a tiny case does it prove code slow.
 bool is_tiny(const Case& recipe) {
     return recipe.evaluations() <= 1e5 && recipe.grid.points() <= 10'000;
+}
+
+/// The worker reports a crash before it dies, and a forbidden system call brings SIGSYS.
+int outside_signal_of(const Stop& stop) {
+    return stop.last_words || stop.ending.limit || stop.ending.signal == SIGSYS
+               ? 0
+               : stop.ending.signal;
 }
 
 } // namespace
@@ -30,6 +39,20 @@ void merge_feedback(Feedback& feedback, const Feedback& more) {
         feedback.*field = (feedback.*field).empty() ? more.*field : feedback.*field;
     }
     feedback.slice = feedback.slice ? feedback.slice : more.slice;
+}
+
+Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run) {
+    constexpr int most_tries = 3;
+    Outcome outcome = run();
+    for (int tries = 1; tries < most_tries && outcome.outside_signal != 0; ++tries) {
+        outcome = run();
+    }
+    // The sandbox turns a program's own SIGKILL into another signal, so this one is the machine's.
+    if (outcome.outside_signal == SIGKILL && platform.sandbox.protection() != Protection::none) {
+        outcome.fault = {Verdict::machine_error, "Not judged: the program was killed from outside "
+                                                 "every time, perhaps for lack of memory."};
+    }
+    return outcome;
 }
 
 Trial::Trial(const Bench& bench, const Module& module, std::span<const Case> cases)
@@ -63,9 +86,16 @@ void Trial::judge_stop(const Stop& stop, const Case& recipe) {
         !is_tiny(recipe)) {
         fault = {Verdict::needs_gpu, "The emulator is too slow for this code."};
     }
+    if (wrong_maps_.empty() && !stop.ending.limit) {
+        outcome_.outside_signal = outside_signal_of(stop);
+        // Error checks end this way when a call is refused for what a neighbour holds.
+        outcome_.is_inconclusive |=
+            stop.last_words ? stop.last_words->code == "exception" : stop.ending.exit_code != 0;
+    }
     // A wrong map is the surer finding.
     if (wrong_maps_.empty() ||
-        (fault.verdict != Verdict::time_limit && fault.verdict != Verdict::needs_gpu)) {
+        (fault.verdict != Verdict::time_limit && fault.verdict != Verdict::needs_gpu &&
+         outside_signal_of(stop) == 0)) {
         fail(std::move(fault), recipe);
     }
 }
@@ -171,6 +201,7 @@ void Trial::judge_cuda_errors(const CallRecord& record, const Case& recipe, bool
 std::optional<Call> Trial::ask(const std::shared_ptr<const Question>& question) {
     const Case& recipe = question->recipe;
     Call call = session_.call(question->problem, time_limit(recipe));
+    was_refused_memory_ |= call.was_refused_memory;
     if (call.stop) {
         const std::optional<Finding>& words = call.stop->last_words;
         if (!words || words->code != "invalid_access") {
@@ -203,7 +234,9 @@ void Trial::require_parallel_work() {
         const Call without =
             session_.call(again->problem, time_limit(recipe), {.skip_parallel_launches = true});
         was_stopped_ = without.stop.has_value();
-        outcome_.is_inconclusive = was_stopped_ && without.stop->ending.limit == Limit::time;
+        outcome_.is_inconclusive = without.was_refused_memory ||
+                                   (was_stopped_ && without.stop->ending.limit == Limit::time);
+        outcome_.outside_signal = was_stopped_ ? outside_signal_of(*without.stop) : 0;
         if (without.stop || compare(without.map, again->expected, recipe.grid)) {
             return;
         }
@@ -248,6 +281,7 @@ Outcome Trial::conclude() {
     if (!outcome_.fault) {
         outcome_.fault = std::move(doubt_);
     }
+    outcome_.lacked_memory = was_refused_memory_ && outcome_.fault;
     return std::move(outcome_);
 }
 

@@ -25,9 +25,17 @@ struct Outcome {
     std::optional<std::string> too_slow_on;
     /// Advice and the program's output.
     Feedback remarks;
-    /// A check broke off and so found nothing. Others on the device may be why.
+    /// A check broke off, or the program gave up, and others on the device may be why.
     bool is_inconclusive = false;
+    /// There is a fault, and the device had refused the program memory.
+    bool lacked_memory = false;
+    /// The signal that ended the program, if neither a crash nor espgrade sent it.
+    int outside_signal = 0;
 };
+
+/// Repeats `run` while a signal from outside ends it, three times in all. Code that brings the
+/// signal on itself gets it every time, and keeps its fault.
+Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run);
 
 /// One process of a submission, with every call judged.
 class Trial {
@@ -66,6 +74,7 @@ private:
     std::vector<WrongMap> wrong_maps_;
     std::vector<float> previous_map_;
     bool was_stopped_ = false;
+    bool was_refused_memory_ = false;
 };
 
 /// Appends the notes and fills in what `feedback` lacks.

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <system_error>
 
 namespace espgrade {
@@ -42,6 +43,39 @@ void allow(const Descriptor& ruleset, const std::string& path, std::uint64_t rig
         syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0));
 }
 
+/// Landlock can only allow, so a folder that holds a hidden file is allowed entry by entry.
+void allow_reading(const Descriptor& ruleset, const std::string& path,
+                   const std::vector<std::string>& hidden) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    for (std::vector<fs::path> places{hidden.empty() ? fs::path(path)
+                                                     : fs::canonical(path, ignored)};
+         !places.empty();) {
+        const fs::path place = std::move(places.back());
+        places.pop_back();
+        const auto is_this = [&](const std::string& file) {
+            return fs::equivalent(file, place, ignored);
+        };
+        const auto lies_below = [&](const std::string& file) {
+            return file.starts_with(place.string() + '/');
+        };
+        if (place.empty() || std::ranges::any_of(hidden, is_this)) {
+            continue;
+        }
+        if (std::ranges::none_of(hidden, lies_below)) {
+            allow(ruleset, place, reading_rights);
+            continue;
+        }
+        allow(ruleset, place, LANDLOCK_ACCESS_FS_READ_DIR);
+        for (const fs::directory_entry& entry : fs::directory_iterator(place, ignored)) {
+            // A rule for a link would allow its target, wherever that lies.
+            if (!entry.is_symlink(ignored)) {
+                places.push_back(entry);
+            }
+        }
+    }
+}
+
 } // namespace
 
 int landlock_version() {
@@ -56,7 +90,7 @@ void restrict_paths(const PathRules& rules) {
     const Descriptor ruleset(static_cast<int>(
         landlock_call(syscall(SYS_landlock_create_ruleset, &all_rights, sizeof all_rights, 0))));
     for (const std::string& path : rules.readable) {
-        allow(ruleset, path, reading_rights);
+        allow_reading(ruleset, path, rules.hidden);
     }
     for (const std::string& path : rules.writable) {
         allow(ruleset, path, all_rights);

@@ -9,6 +9,7 @@ namespace espgrade {
 struct PathRules {
     std::vector<std::string> readable;
     std::vector<std::string> writable;
+    std::vector<std::string> hidden{}; ///< The real paths of files to leave out of `readable`.
 };
 
 /// 0 where the kernel has no Landlock.

@@ -7,7 +7,7 @@
 // When the program ends, or the harness shuts the lifeline or dies, the launcher kills the group,
 // waits for every member, and reports how the program ended.
 //
-// usage: launcher compiler|loader FILE_BYTES [--unfiltered] [--read PATH | --write PATH]... -- CMD
+// usage: launcher compiler|loader FILE_BYTES [--unfiltered] [--read|--write|--hide PATH]... -- CMD
 #include "harness/launcher/landlock.hpp"
 #include "harness/launcher/launch_status.hpp"
 #include "harness/launcher/system_calls.hpp"
@@ -47,7 +47,9 @@ Launch parse_launch(char** arguments) {
         if (option == "--unfiltered") {
             launch.filtered = false;
         } else {
-            (option == "--read" ? launch.paths.readable : launch.paths.writable)
+            (option == "--read"   ? launch.paths.readable
+             : option == "--hide" ? launch.paths.hidden
+                                  : launch.paths.writable)
                 .emplace_back(*next++);
         }
     }

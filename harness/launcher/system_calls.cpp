@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <initializer_list>
 #include <memory>
 #include <system_error>
@@ -51,6 +52,12 @@ public:
     /// For calls that honest programs make and check, but do not depend on.
     void pretend(std::initializer_list<const char*> names, Conditions conditions = {}) {
         answer(names, 0, conditions);
+    }
+
+    /// The call raises SIGSYS.
+    void trap(int call, Conditions conditions) {
+        require(seccomp_rule_add_array(context_.get(), SCMP_ACT_TRAP, call, conditions.size(),
+                                       conditions.begin()));
     }
 
     void load() {
@@ -138,6 +145,18 @@ void isolate_from_other_processes(Filter& filter) {
     filter.deny({"ioctl"}, {int_is(1, SIOCSPGRP)});
 }
 
+/// A SIGKILL then never comes from the program itself, and so is no reason to fail it.
+void replace_own_sigkill() {
+    // A filter of its own, as the library cannot merge these with the rules on the same calls.
+    Filter filter;
+    const auto self = int_is(0, static_cast<std::uint64_t>(getpid()));
+    filter.trap(SCMP_SYS(kill), {self, int_is(1, SIGKILL)});
+    filter.trap(SCMP_SYS(rt_sigqueueinfo), {self, int_is(1, SIGKILL)});
+    filter.trap(SCMP_SYS(tgkill), {self, int_is(2, SIGKILL)});
+    filter.trap(SCMP_SYS(rt_tgsigqueueinfo), {self, int_is(2, SIGKILL)});
+    filter.load();
+}
+
 } // namespace
 
 void restrict_system_calls(Role role) {
@@ -159,6 +178,7 @@ void restrict_system_calls(Role role) {
         // The one would outlive the launcher, the other hide its open files from the watchdog.
         filter.deny({"prctl"}, {int_is(0, PR_SET_PDEATHSIG)});
         filter.deny({"prctl"}, {int_is(0, PR_SET_DUMPABLE)});
+        replace_own_sigkill();
     }
     filter.load();
 }

@@ -151,7 +151,9 @@ bool Session::await(Step step, Clock::time_point deadline, Call& call, Wait wait
         return Finding{text_of(report->code), text_of(report->text), report->code_offsets};
     };
     while ((report = receive(deadline, wait)) && report->step == Step::finding) {
-        if (call.findings.size() < most_findings) {
+        if (text_of(report->code) == refused_memory_code) {
+            call.was_refused_memory = true;
+        } else if (call.findings.size() < most_findings) {
             call.findings.push_back(finding());
         }
     }
@@ -163,6 +165,7 @@ bool Session::await(Step step, Clock::time_point deadline, Call& call, Wait wait
     Stop stop;
     if (report) {
         stop.last_words = report->step == Step::failed ? finding() : Finding{"forged_report", ""};
+        call.was_refused_memory |= stop.last_words->code == "CUDA_ERROR_OUT_OF_MEMORY";
     }
     const bool timed_out = !report && Clock::now() >= deadline;
     const bool is_ending = !timed_out && (!report || report->step == Step::failed);

@@ -27,6 +27,7 @@ struct Call {
     std::optional<Stop> stop;
     std::vector<Finding> findings;
     CallRecord record;
+    bool was_refused_memory = false; ///< By the device, and not by the course's limits.
 
     // The rest holds only without a stop.
     /// As it stood when the worker said that it was delivered.

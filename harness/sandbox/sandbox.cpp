@@ -24,6 +24,16 @@ std::vector<fs::path> gpu_nodes() {
     return nodes;
 }
 
+/// The path that leads through `folder`, which may be a link, to the real path `file`.
+std::optional<fs::path> place_below(const fs::path& folder, const fs::path& file) {
+    std::error_code ignored;
+    const fs::path root = fs::weakly_canonical(folder, ignored);
+    if (std::ranges::mismatch(root, file).in1 != root.end()) {
+        return std::nullopt;
+    }
+    return (folder / file.lexically_relative(root)).lexically_normal();
+}
+
 } // namespace
 
 Sandbox::Sandbox(fs::path launcher, Protection protection)
@@ -59,12 +69,27 @@ std::optional<fs::path> Sandbox::exposure_of(const fs::path& path) const {
     std::error_code ignored;
     const fs::path real = fs::weakly_canonical(path, ignored);
     for (const fs::path& folder : readable_) {
-        const fs::path root = fs::weakly_canonical(folder, ignored);
-        if (std::ranges::mismatch(root, real).in1 == root.end()) {
+        if (place_below(folder, real)) {
             return folder;
         }
     }
     return std::nullopt;
+}
+
+std::set<fs::path> Sandbox::programs_to_hide() const {
+    std::vector<fs::path> candidates{"/proc/self/exe"};
+    for (const fs::path& folder : readable_) {
+        candidates.push_back(folder / "espgrade");
+    }
+    std::set<fs::path> programs;
+    for (const fs::path& candidate : candidates) {
+        std::error_code error;
+        const fs::path real = fs::canonical(candidate, error);
+        if (!error && fs::is_regular_file(real, error) && exposure_of(real)) {
+            programs.insert(real);
+        }
+    }
+    return programs;
 }
 
 std::vector<std::string> Sandbox::bubblewrap_command(const Job& job) const {
@@ -75,6 +100,13 @@ std::vector<std::string> Sandbox::bubblewrap_command(const Job& job) const {
                                    "--proc",     "/proc",         "--dev",      "/dev"};
     for (const fs::path& path : job.readable) {
         append(words, {"--ro-bind-try", path, path});
+    }
+    for (const fs::path& program : programs_to_hide()) {
+        for (const fs::path& folder : readable_) {
+            if (const std::optional<fs::path> place = place_below(folder, program)) {
+                append(words, {"--ro-bind", "/dev/null", *place});
+            }
+        }
     }
     for (const fs::path& node : job.uses_gpu ? gpu_nodes() : std::vector<fs::path>()) {
         append(words, {"--dev-bind", node, node});
@@ -93,6 +125,9 @@ std::vector<std::string> Sandbox::landlock_options(const Job& job) const {
                                    "--write", "/dev/null",    "--write", job.scratch};
     for (const fs::path& path : job.readable) {
         append(words, {"--read", path});
+    }
+    for (const fs::path& program : programs_to_hide()) {
+        append(words, {"--hide", program});
     }
     // The driver names its threads in /proc/self/task. Under a sanitizer the worker's id is not
     // known yet, so it narrows this itself before it loads a submission.

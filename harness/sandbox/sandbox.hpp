@@ -5,6 +5,7 @@
 
 #include <array>
 #include <memory>
+#include <set>
 
 namespace espgrade {
 
@@ -32,6 +33,9 @@ public:
 
 private:
     void allow_prefix(const fs::path& prefix);
+    /// The copies of espgrade that lie in readable folders, by their real paths. Each has the
+    /// references inside it.
+    [[nodiscard]] std::set<fs::path> programs_to_hide() const;
     [[nodiscard]] std::vector<std::string> bubblewrap_command(const Job& job) const;
     [[nodiscard]] std::vector<std::string> landlock_options(const Job& job) const;
 

@@ -1,6 +1,5 @@
 #include "harness/support/file_lock.hpp"
 
-#include "harness/support/clock.hpp"
 #include "harness/support/errors.hpp"
 
 #include <fcntl.h>
@@ -28,12 +27,13 @@ Descriptor open_lock_file(const fs::path& path) {
 
 } // namespace
 
-FileLock::FileLock(const fs::path& path, LockMode mode, const std::function<void()>& on_wait)
+FileLock::FileLock(const fs::path& path, LockMode mode, Seconds quiet_time,
+                   const std::function<void()>& on_wait)
     : file_(open_lock_file(path)) {
     if (!file_) {
         throw_system_failure("open " + path.string());
     }
-    Clock::time_point time_to_say = after(Seconds(5));
+    Clock::time_point time_to_say = after(quiet_time);
     while (flock(file_.get(), (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK) {
             throw_system_failure("lock " + path.string());

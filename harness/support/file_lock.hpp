@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/support/clock.hpp"
 #include "harness/support/descriptor.hpp"
 #include "harness/support/files.hpp"
 
@@ -16,8 +17,9 @@ enum class LockMode : std::uint8_t { shared, exclusive };
 /// Held until this object goes, or its process, however that ends. Threads exclude each other too.
 class FileLock {
 public:
-    /// Calls `on_wait` once, if the wait grows long. Throws a MachineError.
-    FileLock(const fs::path& path, LockMode mode, const std::function<void()>& on_wait);
+    /// Calls `on_wait` once, if the wait lasts `quiet_time`. Throws a MachineError.
+    FileLock(const fs::path& path, LockMode mode, Seconds quiet_time,
+             const std::function<void()>& on_wait);
 
 private:
     Descriptor file_;

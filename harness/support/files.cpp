@@ -1,43 +1,57 @@
 #include "harness/support/files.hpp"
 
-#include "harness/support/descriptor.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstring>
 
 namespace espgrade {
 namespace {
 
-std::string read_regular_file(const fs::path& path, std::size_t most_bytes, int flags) {
-    const auto refusal = [&](std::string_view reason) {
-        return InputError(fmt::format("cannot read {}: {}", path.string(), reason));
-    };
+InputError unreadable(const fs::path& path, std::string_view reason) {
+    return InputError{fmt::format("cannot read {}: {}", path.string(), reason)};
+}
+
+void require_within(std::size_t bytes, std::size_t most_bytes, const fs::path& path) {
+    if (bytes > most_bytes) {
+        throw unreadable(path,
+                         fmt::format("it is over the limit of {} MiB", most_bytes / mebibyte));
+    }
+}
+
+Descriptor open_regular_file(const fs::path& path, std::size_t most_bytes, int flags) {
     // Without O_NONBLOCK, opening a named pipe waits for ever.
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags));
+    Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags));
     struct stat status{};
     if (!file || fstat(file.get(), &status) != 0) {
-        throw refusal(std::strerror(errno));
+        throw unreadable(path, std::strerror(errno));
     }
     if (!S_ISREG(status.st_mode)) {
-        throw refusal(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+        throw unreadable(path,
+                         S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
     }
+    require_within(static_cast<std::size_t>(status.st_size), most_bytes, path);
+    return file;
+}
+
+std::string read_regular_file(const fs::path& path, std::size_t most_bytes, int flags) {
+    const Descriptor file = open_regular_file(path, most_bytes, flags);
     std::string content;
     std::array<char, 65536> buffer; // NOLINT(*-member-init): read() fills it.
     while (const ssize_t count = read(file.get(), buffer.data(), buffer.size())) {
         if (count < 0) {
-            throw refusal(std::strerror(errno));
+            throw unreadable(path, std::strerror(errno));
         }
         content.append(buffer.data(), static_cast<std::size_t>(count));
-        if (std::max(content.size(), static_cast<std::size_t>(status.st_size)) > most_bytes) {
-            throw refusal(fmt::format("it is over the limit of {} MiB", most_bytes / mebibyte));
-        }
+        require_within(content.size(), most_bytes, path);
     }
     return content;
 }
@@ -57,6 +71,7 @@ void write_by_rename(const fs::path& path, std::string_view content, mode_t mode
     const fs::path draft = path.parent_path() / fmt::format(".espgrade-{}.tmp", gettid());
     const Descriptor file(
         open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode));
+    flock(file.get(), LOCK_EX | LOCK_NB); // Tells remove_dead_drafts that it is in use.
     if (!file || !write_whole(file, content) || rename(draft.c_str(), path.c_str()) != 0) {
         const int cause = errno;
         unlink(draft.c_str());
@@ -71,6 +86,7 @@ void write_named_file(const fs::path& path, std::string_view content, mode_t mod
     // A rename would replace /dev/stdout, or a link, instead of writing to what it stands for.
     const fs::file_status status = fs::symlink_status(path, ignored);
     if (!fs::exists(status) || fs::is_regular_file(status)) {
+        remove_dead_drafts(path.parent_path());
         write_by_rename(path, content, mode);
     } else if (const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
                !file || !write_whole(file, content)) {
@@ -82,6 +98,10 @@ void write_named_file(const fs::path& path, std::string_view content, mode_t mod
 
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
     return read_regular_file(path, most_bytes, 0);
+}
+
+Descriptor open_file(const fs::path& path, std::size_t most_bytes) {
+    return open_regular_file(path, most_bytes, 0);
 }
 
 std::optional<std::string> read_untrusted_file(const fs::path& path, std::size_t most_bytes) {
@@ -130,10 +150,22 @@ void make_folder(const fs::path& folder) {
     }
 }
 
-void make_empty_folder(const fs::path& folder) {
-    make_folder(folder);
-    if (!list_folder(folder).empty()) {
-        throw InputError(fmt::format("{} is not empty, and was left as it is", folder.string()));
+void remove_dead_drafts(const fs::path& folder) {
+    std::error_code ignored;
+    for (const fs::path& path : fs::directory_iterator(folder / ".", ignored)) {
+        const std::string name = path.filename();
+        const std::string writer = name.starts_with(".espgrade-")
+                                       ? first_group(name, R"(^\.espgrade-(\d{1,9})\.tmp$)")
+                                       : "";
+        if (writer.empty() || kill(std::stoi(writer), 0) == 0) {
+            continue;
+        }
+        // The lock speaks for a writer on another machine or of another user.
+        if (const Descriptor draft(
+                open(path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+            draft && flock(draft.get(), LOCK_EX | LOCK_NB) == 0) {
+            fs::remove(path, ignored);
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "harness/support/descriptor.hpp"
+
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -15,6 +17,9 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 /// A file that the user named. Throws an InputError that says why it cannot be had.
 std::string read_file(const fs::path& path, std::size_t most_bytes);
+
+/// The same for one that is too large to hold in memory.
+Descriptor open_file(const fs::path& path, std::size_t most_bytes);
 
 /// A file that a sandboxed program may have made: a link, a pipe or a larger file gives nothing.
 std::optional<std::string> read_untrusted_file(const fs::path& path, std::size_t most_bytes);
@@ -37,8 +42,8 @@ void require_distinct(const fs::path& output, const fs::path& input);
 /// With its parents, unless it is there. Throws an InputError.
 void make_folder(const fs::path& folder);
 
-/// The same, and it also throws if the folder holds anything.
-void make_empty_folder(const fs::path& folder);
+/// Removes the half-written files that a killed write_file has left there.
+void remove_dead_drafts(const fs::path& folder);
 
 /// Sorted. Throws an InputError.
 std::vector<fs::path> list_folder(const fs::path& folder);

@@ -17,10 +17,17 @@ struct CsvCell {
 struct CsvRow {
     int line = 0;
     std::vector<CsvCell> cells;
-    bool has_open_quote = false; ///< It swallowed the rest of the text.
+    /// A quotation mark is never closed, or only lines later and in the middle of a cell.
+    bool has_open_quote = false;
 };
 
-/// Rows that hold nothing are left out. Any text is accepted.
-std::vector<CsvRow> parse_csv(std::string_view text, char separator);
+constexpr std::size_t most_csv_columns = 20'000;
+constexpr std::size_t most_csv_rows = 200'000;
+constexpr std::size_t most_csv_cells = 2'000'000;
+
+/// Rows that hold nothing are left out. Any text is accepted up to the limits; past them, the
+/// InputError calls it `name`.
+std::vector<CsvRow> parse_csv(std::string_view text, char separator,
+                              std::string_view name = "the list");
 
 } // namespace espgrade

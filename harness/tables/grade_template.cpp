@@ -87,7 +87,9 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
     for (const CsvRow& row : table.rows) {
         std::string student;
         try {
-            student = student_in(table.person(row), known);
+            student = student_in(table.person(row), known, [&](std::string_view text) {
+                filled.warnings.push_back(fmt::format("line {}: {}", row.line, text));
+            });
         } catch (const InputError& error) {
             filled.warnings.push_back(
                 fmt::format("line {} is left as it was: {}", row.line, error.what()));

@@ -19,6 +19,7 @@ struct TableLayout {
     Dialect dialect = Dialect::plain;
     Columns columns{};
     std::size_t first_row = 0;
+    std::multimap<Column, std::size_t> rival_columns{};
 };
 
 /// Folded, and each between spaces.
@@ -68,8 +69,9 @@ TableLayout layout_by_titles(const CsvRow& header) {
     }
     for (std::size_t i = 0; i < titles.size(); ++i) {
         for (const auto& [column, known] : column_titles) {
-            if (contains(known, ' ' + titles[i] + ' ')) {
-                layout.columns.emplace(column, i);
+            if (contains(known, ' ' + titles[i] + ' ') &&
+                !layout.columns.emplace(column, i).second) {
+                layout.rival_columns.emplace(column, i);
             }
         }
     }
@@ -149,13 +151,40 @@ std::string name_in_notebook(const CsvRow& row) {
     return join(words, " ");
 }
 
+/// Empty if nothing is wrong with the row's form.
+std::string flaw_of(const CsvRow& row, const StudentTable& table) {
+    if (row.has_open_quote) {
+        return "a quotation mark is not closed";
+    }
+    const auto beyond =
+        std::span(row.cells).subspan(std::min(table.header.cells.size(), row.cells.size()));
+    if (table.dialect != Dialect::is &&
+        std::ranges::any_of(beyond, [](const CsvCell& one) { return !one.text.empty(); })) {
+        return fmt::format(
+            "it has more cells than the header; a '{}' within a cell needs quotation "
+            "marks around it",
+            table.separator);
+    }
+    for (const auto& [column, index] : table.columns) {
+        // A grade is only ever overwritten, and in a notebook it is free text.
+        const std::string text = column == Column::grade ? "" : cell_at(row, index);
+        if (text.size() > most_cell_bytes) {
+            return fmt::format("a cell is over the limit of {} bytes", most_cell_bytes);
+        }
+        if (contains(text, "\n")) {
+            return "a cell runs over several lines; is there a stray quotation mark?";
+        }
+    }
+    return "";
+}
+
 } // namespace
 
 StudentTable::StudentTable(std::string_view text, std::string file_name)
     : file(std::move(file_name)) {
     TableLayout layout;
     for (const char candidate : {',', ';', '\t', ':'}) {
-        std::vector<CsvRow> parsed = parse_csv(text, candidate);
+        std::vector<CsvRow> parsed = parse_csv(text, candidate, file);
         if (TableLayout found = layout_of(parsed, candidate);
             found.columns.size() > layout.columns.size()) {
             layout = std::move(found);
@@ -165,6 +194,7 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
     }
     dialect = layout.dialect;
     columns = layout.columns;
+    rival_columns = layout.rival_columns;
     if (std::ranges::none_of(
             std::array{Column::id, Column::login, Column::name, Column::last_name, Column::email},
             [&](Column column) { return columns.contains(column); })) {
@@ -176,16 +206,8 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
 
     RowProblems problems(file);
     for (const CsvRow& row : rows) {
-        const auto beyond =
-            std::span(row.cells).subspan(std::min(header.cells.size(), row.cells.size()));
-        if (row.has_open_quote) {
-            problems.add(row, "a quotation mark is never closed");
-        } else if (dialect != Dialect::is && std::ranges::any_of(beyond, [](const CsvCell& one) {
-                       return !one.text.empty();
-                   })) {
-            problems.add(row, fmt::format("it has more cells than the header; a '{}' within a cell "
-                                          "needs quotation marks around it",
-                                          separator));
+        if (const std::string flaw = flaw_of(row, *this); !flaw.empty()) {
+            problems.add(row, flaw);
         }
     }
     problems.raise();
@@ -230,6 +252,26 @@ void StudentTable::require(Column column, std::string_view name) const {
         throw InputError(fmt::format("{}, line {}: the header has no column called {}", file,
                                      header.line, name));
     }
+}
+
+std::string StudentTable::rivalry_over(Column column) const {
+    for (const auto& [meaning, rival] : rival_columns) {
+        if (meaning != column || !columns.contains(column)) {
+            continue;
+        }
+        const auto differs = std::ranges::find_if(rows, [&, index = rival](const CsvRow& row) {
+            return cell_at(row, index) != cell(row, column);
+        });
+        if (differs != rows.end()) {
+            const std::size_t first = columns.at(column);
+            return fmt::format(
+                "{}: column {}, '{:.100}', and column {}, '{:.100}', mean the same, but "
+                "differ on line {}",
+                file, first + 1, cell(header, column), rival + 1, cell_at(header, rival),
+                differs->line);
+        }
+    }
+    return "";
 }
 
 void RowProblems::add(const CsvRow& row, std::string_view problem) {

@@ -28,6 +28,8 @@ enum class Dialect : std::uint8_t { plain, canvas, moodle, is };
 template <> inline constexpr std::array enum_names<Dialect>{"plain", "canvas", "moodle", "is"};
 
 constexpr std::size_t most_table_bytes = 16 * mebibyte;
+/// For a cell that is used.
+constexpr std::size_t most_cell_bytes = 1000;
 
 struct StudentTable {
     /// `text` is decoded. Throws an InputError if no row is a header, or if a row is malformed.
@@ -40,12 +42,16 @@ struct StudentTable {
     [[nodiscard]] Person person(const CsvRow& row) const;
     /// Throws an InputError unless it has that column, which the message calls `name`.
     void require(Column column, std::string_view name) const;
+    /// Empty unless two columns have titles of that meaning and differ in some row. The first is
+    /// the one that cell() reads.
+    [[nodiscard]] std::string rivalry_over(Column column) const;
 
     std::string file;
     char separator = ',';
     Dialect dialect = Dialect::plain;
     CsvRow header;
     std::map<Column, std::size_t> columns;
+    std::multimap<Column, std::size_t> rival_columns;
     std::vector<CsvRow> rows; ///< The students'.
 };
 

@@ -23,10 +23,11 @@ DeviceTurn::DeviceTurn(const Platform& platform, LockMode mode, const Notify& no
     }
     const std::string stem = fmt::format("{}/espgrade-{}", common_lock_folder(),
                                          platform.gpu ? platform.gpu->uuid : "cpu");
+    constexpr Seconds usual_wait{5};
     const auto on_wait = [&] { notify("waiting for a turn on the device"); };
     // A timing waits inside the gate, so that a stream of checks cannot keep it out for ever.
-    const FileLock gate(stem + ".gate", LockMode::exclusive, on_wait);
-    room_.emplace(stem + ".lock", mode, on_wait);
+    const FileLock gate(stem + ".gate", LockMode::exclusive, usual_wait, on_wait);
+    room_.emplace(stem + ".lock", mode, usual_wait, on_wait);
 }
 
 } // namespace espgrade

@@ -28,14 +28,14 @@ std::vector<bool> ranks_in_doubt(std::span<const Timing> entrants,
     constexpr double standard_errors = 4;
     std::vector<Speed> speeds(entrants.size());
     std::ranges::transform(entrants, speeds.begin(), speed_of);
-    const std::vector<Placing> placings = place(speeds, rubric);
+    const std::vector<Placing> placings = place(speeds, rubric.bonus_rules());
     std::map<double, std::size_t> leaders;
     for (std::size_t i = 0; i < speeds.size(); ++i) {
         if (speeds[i].gevals_per_second >= placings[i].gevals_per_second) {
             leaders[speeds[i].gevals_per_second] = i;
         }
     }
-    const double tolerance = tie_tolerance(speeds, rubric);
+    const double tolerance = tie_tolerance(speeds, rubric.tie_share);
     std::vector<bool> in_doubt(speeds.size());
     for (std::size_t i = 0; i < speeds.size(); ++i) {
         const auto ahead = leaders.upper_bound(placings[i].gevals_per_second);

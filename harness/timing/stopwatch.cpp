@@ -67,6 +67,17 @@ int Stopwatch::most_calls() const {
 
 Measured Stopwatch::time_process(const Module& module, int process, std::span<const Case> untimed,
                                  std::optional<int> exact_calls) const {
+    Measured measured;
+    Outcome outcome = run_until_not_killed(bench_.platform, [&] {
+        measured = time_once(module, process, untimed, exact_calls);
+        return std::move(measured.outcome);
+    });
+    measured.outcome = std::move(outcome);
+    return measured;
+}
+
+Measured Stopwatch::time_once(const Module& module, int process, std::span<const Case> untimed,
+                              std::optional<int> exact_calls) const {
     constexpr Seconds short_wait{0.15};
     Trial trial(bench_, module, all_cases(bench_.course));
     Measured measured;

@@ -36,6 +36,10 @@ private:
         Seconds read_back;
     };
 
+    [[nodiscard]] Measured time_once(const Module& module, int process,
+                                     std::span<const Case> untimed,
+                                     std::optional<int> exact_calls) const;
+    /// The same, and again if the process is killed from outside.
     [[nodiscard]] Measured time_process(const Module& module, int process,
                                         std::span<const Case> untimed,
                                         std::optional<int> exact_calls) const;

@@ -1,9 +1,10 @@
 // Linked into every submission on the CUDA track, real or emulated. The linker's --wrap sends the
 // submission's runtime calls through here, which shows its launches with no profiler and no look at
 // its source. It declares CUDA's types itself, so that one object file serves every toolkit.
-#include "harness/worker/call_record.hpp"
+#include "harness/worker/channel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's and ld's names.
 extern "C" int cudaGetLastError();
@@ -57,6 +58,17 @@ void name_kernel(const void* kernel, const char* name) {
     }
 }
 
+int watch_memory(int error) {
+    static bool has_reported = false;
+    // Once, so that a loop that takes memory until it is refused cannot flood the channel.
+    if (error == out_of_memory && !std::exchange(has_reported, true)) {
+        espgrade::Report report{espgrade::Step::finding};
+        espgrade::set_text(report.code, espgrade::refused_memory_code);
+        espgrade::send_report(report);
+    }
+    return error;
+}
+
 template <class Launch> int observe(const void* kernel, const LaunchConfig& config, Launch launch) {
     const LaunchShape shape{{config.blocks.x, config.blocks.y, config.blocks.z},
                             {config.threads.x, config.threads.y, config.threads.z},
@@ -70,7 +82,7 @@ template <class Launch> int observe(const void* kernel, const LaunchConfig& conf
         return 0;
     }
     const double threads = shape.block_count() * shape.block_size();
-    const int error = launch();
+    const int error = watch_memory(launch());
     if (error == 0) {
         ++record.launches;
         record.parallel_launches += is_parallel ? 1 : 0;
@@ -148,17 +160,25 @@ ESPGRADE_WRAP(__cudaGetKernel, void** handle, const void* host_function) {
 
 ESPGRADE_WRAP(cudaMalloc, void** address, size_t bytes) {
     ++record.allocations;
-    return __real_cudaMalloc(address, bytes);
+    return watch_memory(__real_cudaMalloc(address, bytes));
+}
+
+ESPGRADE_WRAP(cudaMallocPitch, void** address, size_t* pitch, size_t width, size_t height) {
+    return watch_memory(__real_cudaMallocPitch(address, pitch, width, height));
+}
+
+ESPGRADE_WRAP(cudaMallocAsync, void** address, size_t bytes, void* stream) {
+    return watch_memory(__real_cudaMallocAsync(address, bytes, stream));
 }
 
 ESPGRADE_WRAP(cudaMallocHost, void** address, size_t bytes) {
     ++record.allocations;
-    return __real_cudaMallocHost(address, bytes);
+    return watch_memory(__real_cudaMallocHost(address, bytes));
 }
 
 ESPGRADE_WRAP(cudaHostAlloc, void** address, size_t bytes, unsigned flags) {
     ++record.allocations;
-    return __real_cudaHostAlloc(address, bytes, flags);
+    return watch_memory(__real_cudaHostAlloc(address, bytes, flags));
 }
 
 // Unlike plain memory it can be oversubscribed, which may hang the card for everyone.
@@ -168,7 +188,7 @@ ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
         ++record.managed_refusals;
         return out_of_memory;
     }
-    const int error = __real_cudaMallocManaged(address, bytes, flags);
+    const int error = watch_memory(__real_cudaMallocManaged(address, bytes, flags));
     if (error == 0) {
         managed_bytes += bytes;
         auto* slot = std::ranges::find(managed_blocks, nullptr, &ManagedBlock::address);
@@ -209,7 +229,8 @@ espgrade_call(const sAtom* atoms, int atom_count, float spacing, int grid_size, 
     options = *call_options;
     record = {};
     coulomb(atoms, atom_count, spacing, grid_size, grid);
-    if (const int error = cudaGetLastError(); error != 0) {
+    // This also catches the refusals of calls that are not wrapped, unless the program has looked.
+    if (const int error = watch_memory(cudaGetLastError()); error != 0) {
         espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));
     }
     *call_record = record;

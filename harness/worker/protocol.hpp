@@ -32,9 +32,13 @@ enum class Step : std::uint8_t {
     computed,  ///< All streams are idle.
     delivered, ///< The map is in the region.
     inspected, ///< So are the guard bands and the atoms, as the call left them.
-    finding,   ///< The emulator saw something, and `code` says what. The call goes on.
+    finding,   ///< Something was seen, and `code` says what. The call goes on.
     failed,    ///< `code` is a CUDA error or a signal's cause. The worker ends.
 };
+
+/// The finding that the device had no memory left for an allocation or a launch. It is sent at
+/// once, since the program may not live to the end of the call.
+constexpr const char* refused_memory_code = "refused_memory";
 
 struct Report {
     Step step = Step::failed;

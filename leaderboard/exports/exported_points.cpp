@@ -1,16 +1,18 @@
 #include "leaderboard/exports/exported_points.hpp"
 
-#include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/text_table.hpp"
+#include "leaderboard/views/warnings.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <functional>
 
 namespace espgrade {
 namespace {
 
 std::optional<double> settled_points(const Standing& row, Part part) {
-    return row.provisional && !row.overrides[part] ? std::nullopt : row.points(part);
+    return row.doubts[part].empty() ? row.points(part) : std::nullopt;
 }
 
 std::optional<double> points_for(const Standing& row, ExportPart part) {
@@ -30,6 +32,11 @@ std::optional<double> points_for(const Standing& row, ExportPart part) {
         break;
     }
     return row.grade ? std::optional(row.grade->points) : std::nullopt;
+}
+
+bool covers(ExportPart exported, Part part) {
+    return exported == ExportPart::final || name_of(exported) == name_of(part) ||
+           (exported == ExportPart::project && part != Part::bonus);
 }
 
 Json export_row(const Standing& row, ExportPart part) {
@@ -62,14 +69,15 @@ Json export_rows(const Standings& standings, ExportPart part) {
 
 } // namespace
 
-ExportedPoints exported_points(const Standings& standings, ExportPart part) {
-    ExportedPoints exported{part, {}, outgrown_overrides(standings)};
+ExportedPoints exported_points(const Standings& standings, const Rubric& rubric, ExportPart part) {
+    ExportedPoints exported{part, {}, stale_record_warnings(standings, rubric)};
     std::map<std::string_view, std::vector<std::string_view>> remarks;
     for (const Standing& row : standings.rows) {
         const std::optional<double> points = points_for(row, part);
         if (!points) {
-            remarks[row.provisional ? "left out, as their points are provisional"
-                                    : "left out, as they have yet to sit the exam"]
+            remarks[row.provisional      ? "left out, as their points are provisional"
+                    : row.can_still_pass ? "left out, as they can still pass on time"
+                                         : "left out, as they have yet to sit the exam"]
                 .push_back(row.student());
             continue;
         }
@@ -81,11 +89,24 @@ ExportedPoints exported_points(const Standings& standings, ExportPart part) {
     for (const auto& [remark, students] : remarks) {
         exported.warnings.push_back(fmt::format("{}: {}", remark, fmt::join(students, ", ")));
     }
+    for (const Part open : standings.open_parts) {
+        if (covers(part, open)) {
+            exported.warnings.push_back(fmt::format(
+                "the {} deadline is still to come, so points can still rise", name_of(open)));
+        }
+    }
     if (!standings.frozen_at && (part == ExportPart::bonus || part == ExportPart::final)) {
         exported.warnings.emplace_back(
             "the bonus can still change; `espgrade freeze` makes it final");
     }
     return exported;
+}
+
+std::optional<double> points_so_far(Standing row, ExportPart part) {
+    for (std::set<Doubt>& doubts : row.doubts.values) {
+        std::erase_if(doubts, std::not_fn(lacks_a_fact));
+    }
+    return points_for(row, part);
 }
 
 std::string points_csv(const Standings& standings, const ExportedPoints& exported) {

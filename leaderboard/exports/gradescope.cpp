@@ -9,22 +9,21 @@
 namespace espgrade {
 
 std::string gradescope_results(const Standing& row, const Standings& standings,
-                               const Rubric& rubric, const ExportedPoints& exported,
-                               const Result& result) {
+                               const Rubric& rubric, ExportPart exported, const Result& result) {
     Json json{{"output", result_text(without_flags(result), Colour::off)},
               {"output_format", "text"},
               {"tests", Json::array()},
               {"leaderboard", Json::array()}};
-    const auto score = exported.points.find(row.student());
-    if (score != exported.points.end()) {
-        json["score"] = score->second;
+    const std::optional<double> score = points_so_far(row, exported);
+    if (score) {
+        json["score"] = *score;
     }
     const std::vector<PointsLine> lines = explain_points(row, standings, rubric);
     for (const Part part : {Part::working, Part::efficient}) {
         Json test{{"name", name_of(part)},
                   {"output", lines.at(static_cast<std::size_t>(part)).reason},
                   {"visibility", "visible"}};
-        if (score != exported.points.end()) {
+        if (score) {
             test["score"] = row.points(part).value_or(0);
             test["max_score"] = rubric.most_points(part);
             test["status"] = row.points(part) > 0 ? "passed" : "failed";

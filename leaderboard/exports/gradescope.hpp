@@ -4,9 +4,8 @@
 
 namespace espgrade {
 
-/// One student's results.json. It has no score while `exported` has none for them.
+/// One student's results.json. Gradescope asks after every hand-in, so it gets the points so far.
 std::string gradescope_results(const Standing& row, const Standings& standings,
-                               const Rubric& rubric, const ExportedPoints& exported,
-                               const Result& result);
+                               const Rubric& rubric, ExportPart exported, const Result& result);
 
 } // namespace espgrade

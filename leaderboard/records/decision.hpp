@@ -1,9 +1,7 @@
 // What an instructor has ruled. A decision is never changed, only withdrawn by a later one.
 #pragma once
 
-#include "leaderboard/records/result.hpp"
-
-#include <map>
+#include "leaderboard/records/frozen_field.hpp"
 
 namespace espgrade {
 
@@ -22,12 +20,6 @@ inline constexpr std::array enum_names<DecisionKind>{"extend", "override", "excl
 
 using DecisionId = std::int64_t;
 
-/// The class as it stood when the ranking was made final.
-struct FrozenField {
-    std::map<Setup, double> yardstick_speeds;
-    std::map<std::string, Speed> entrants;
-};
-
 /// Each kind uses only the fields that it needs.
 struct Decision {
     DecisionKind kind = DecisionKind::extend;
@@ -44,6 +36,25 @@ struct Decision {
 
     DecisionId id = 0;
     UnixTime made_at = 0;
+    bool is_withdrawn = false;
+};
+
+enum class ImportKind : std::uint8_t { roster, exam, results };
+template <> inline constexpr std::array enum_names<ImportKind>{"roster", "exam", "results"};
+
+/// `withdraw` takes the number of a decision or of an import, so the two must never meet.
+constexpr DecisionId first_import_id = 100'001;
+
+/// One file that was read into the course.
+struct Import {
+    DecisionId id = 0;
+    ImportKind kind = ImportKind::roster;
+    std::string source; ///< The file's name. Format 1 did not store it.
+    /// The ids of the rows that it added to the table of its kind.
+    std::int64_t first_row = 0;
+    std::int64_t last_row = 0;
+    SeriesId series = 0; ///< Of the timings that came with results.
+    UnixTime imported_at = 0;
     bool is_withdrawn = false;
 };
 

@@ -14,6 +14,10 @@ struct Measurement {
     SeriesId series = 0;
     bool interleaved = false;
     UnixTime measured_at = 0;
+    double yardstick_speed = 0; ///< As timed beside it; 0 where the machine's usual one stands in.
+    /// What was timed. Copies of the same code all have the measurement of one of them.
+    SubmissionId submission = 0;
+    ResultId result = 0;
 };
 
 struct ResultSummary {
@@ -24,6 +28,8 @@ struct ResultSummary {
     std::optional<Measurement> measurement; ///< The latest.
     Waivers waivers{};
     UnixTime judged_at = 0;
+    bool is_regrade = false;
+    std::string failed_retiming{}; ///< What went wrong when it was last timed again, if anything.
 };
 
 struct SubmissionHistory {
@@ -37,6 +43,7 @@ struct SubmissionHistory {
     Waivers waivers{};
     std::string digest{};
     std::string problem{}; ///< Why it has no sources.
+    std::string code{};    ///< Equal for sources that differ only in comments and spacing.
 };
 
 /// Students go by their ids on the roster, under whatever name a fact was stored.
@@ -46,9 +53,15 @@ struct History {
     Roster roster;
     std::map<std::string, std::vector<double>> exams; ///< Each student's attempts, oldest first.
     std::vector<Decision> decisions;                  ///< Oldest first.
+    std::vector<Import> imports;                      ///< Oldest first.
+    UnixTime read_at = 0;
 
     /// Null if there is none.
     [[nodiscard]] const SubmissionHistory* submission(SubmissionId id) const {
+        const auto found = std::ranges::lower_bound(submissions, id, {}, &SubmissionHistory::id);
+        return found != submissions.end() && found->id == id ? &*found : nullptr;
+    }
+    [[nodiscard]] SubmissionHistory* submission(SubmissionId id) {
         const auto found = std::ranges::lower_bound(submissions, id, {}, &SubmissionHistory::id);
         return found != submissions.end() && found->id == id ? &*found : nullptr;
     }

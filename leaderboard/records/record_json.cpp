@@ -70,9 +70,20 @@ Json details_to_json(const Decision& decision) {
     for (const auto& [setup, speed] : decision.field.yardstick_speeds) {
         json["yardsticks"].push_back(Json::array({setup.device, setup.settings, speed}));
     }
-    for (const auto& [student, speed] : decision.field.entrants) {
-        json["entrants"].push_back(
-            Json::array({student, speed.gevals_per_second, speed.uncertainty}));
+    const FrozenField& field = decision.field;
+    for (const auto& [student, speed, place] : field.entries) {
+        Json row = Json::array({student, speed.gevals_per_second, speed.uncertainty});
+        if (place) {
+            row.push_back(Json::array({place->rank, place->ranked_speed, place->bonus}));
+        }
+        json["entrants"].push_back(row);
+    }
+    if (field.rules) {
+        json.update({{"rule", name_of(field.rules->rule)},
+                     {"bonus_points", field.rules->points},
+                     {"tie_share", field.rules->tie_share},
+                     {"last_submission", field.last_submission},
+                     {"last_result", field.last_result}});
     }
     return json;
 }
@@ -88,7 +99,17 @@ void read_details(const Json& json, Decision& decision) {
         decision.field.yardstick_speeds[{row.at(0), row.at(1)}] = row.at(2);
     }
     for (const Json& row : json.value("entrants", Json::array())) {
-        decision.field.entrants[row.at(0)] = {row.at(1), row.at(2)};
+        FrozenEntry& entry =
+            decision.field.entries.emplace_back(FrozenEntry{row.at(0), {row.at(1), row.at(2)}});
+        if (row.size() > 3) {
+            entry.place = Place{row[3].at(0), row[3].at(1), row[3].at(2)};
+        }
+    }
+    if (json.contains("rule")) {
+        decision.field.rules = BonusRules{required_enum<BonusRule>(json.at("rule")),
+                                          json.at("bonus_points"), json.at("tie_share")};
+        decision.field.last_submission = json.at("last_submission");
+        decision.field.last_result = json.at("last_result");
     }
 }
 

@@ -60,6 +60,13 @@ struct Submission {
     std::string problem{}; ///< Why it has no sources.
 };
 
+/// Starts the problem of a hand-in that holds no solution. After any other problem, it may hold
+/// one.
+constexpr std::string_view no_solution_problem = "there is no ";
+/// Starts the digest of a stand-in for a file that may be this student's or a namesake's. The
+/// file's own digest follows.
+constexpr std::string_view unclaimed_digest_prefix = "unclaimed:";
+
 /// Speeds are comparable within one setup, and never across two.
 struct Setup {
     std::string device;

@@ -63,7 +63,9 @@ void Roster::add(const std::vector<Person>& entries) {
             person.name = earlier_name;
         }
         person.completion = entry.completion ? entry.completion : person.completion;
-        moodle_owners_[entry.moodle_id] = entry.student;
+        if (!entry.moodle_id.empty()) {
+            moodle_owners_[entry.moodle_id] = entry.student;
+        }
 
         // Earlier names and addresses stay known, as earlier hand-ins bear them.
         std::vector<std::string> keys = name_keys(entry.name);
@@ -117,7 +119,20 @@ std::set<std::string> Roster::matches(const std::string& text) const {
     return {};
 }
 
+void Roster::bind_names(const std::set<std::string>& stored_names) {
+    for (const std::string& name : stored_names) {
+        if (!people_.contains(name) && !is_bound(name)) {
+            if (const std::set<std::string> found = matches(name); found.size() == 1) {
+                bound_[name] = *found.begin();
+            }
+        }
+    }
+}
+
 std::string Roster::resolve(const std::string& text) const {
+    if (is_bound(text) && !people_.contains(text)) {
+        return bound_.at(text);
+    }
     const std::set<std::string> found = matches(text);
     return found.size() == 1 ? *found.begin() : text;
 }

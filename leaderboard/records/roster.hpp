@@ -25,6 +25,8 @@ struct Person {
     std::optional<Completion> completion{};
     std::string canvas_id{};
     std::string moodle_id{}; ///< Of the last worksheet. Another assignment's may differ.
+
+    bool operator==(const Person&) const = default;
 };
 
 class Roster {
@@ -41,10 +43,19 @@ public:
     /// Those whom `text` may mean: an id, an e-mail address, Canvas's `name_id`, or a name in any
     /// order, letter case and accents.
     [[nodiscard]] std::set<std::string> matches(const std::string& text) const;
-    /// The one match, or else `text` itself.
+    /// Each stored name that now means exactly one student stays theirs, whoever joins later.
+    void bind_names(const std::set<std::string>& stored_names);
+    /// The student whom a stored name is bound to, or its one match, or else the name itself.
     [[nodiscard]] std::string resolve(const std::string& text) const;
     /// Those whom a row of another list may mean. Two ids are two people, whatever their names.
     [[nodiscard]] std::set<std::string> matches(const Person& row) const;
+    /// Whether there is a roster, and it lacks this student.
+    [[nodiscard]] bool is_stranger(const std::string& student) const {
+        return !people_.empty() && !people_.contains(student);
+    }
+    [[nodiscard]] bool is_bound(const std::string& name) const { return bound_.contains(name); }
+
+    bool operator==(const Roster&) const = default;
 
 private:
     [[nodiscard]] std::set<std::string> under(const std::string& key) const;
@@ -52,6 +63,7 @@ private:
     std::map<std::string, Person> people_;
     std::map<std::string, std::set<std::string>> index_;
     std::map<std::string, std::string> moodle_owners_;
+    std::map<std::string, std::string> bound_;
 };
 
 /// Lower case, without accents, and with nothing but letters and digits.

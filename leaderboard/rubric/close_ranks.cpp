@@ -1,73 +1,167 @@
 #include "leaderboard/rubric/close_ranks.hpp"
 
 namespace espgrade {
-
 namespace {
 
-std::vector<Score> entries_in_mixed_groups(const Standings& standings) {
+void join(TimingGroup& group, const Score& score) {
+    if (score.measurement) {
+        group[score.measurement->submission] = score.measurement->result;
+    }
+}
+
+bool met_different_yardsticks(const Measurement& one, const Measurement& other, double drift) {
+    const auto [slower, faster] = std::minmax(one.yardstick_speed, other.yardstick_speed);
+    return one.series != other.series && slower > 0 && faster > slower * (1 + drift);
+}
+
+void add_entries_in_mixed_groups(const Standings& standings, double drift, TimingGroup& group) {
     constexpr UnixTime half_a_day = UnixTime{12} * 3600;
     constexpr double least_closeness = 0.015;
-    using Entrant = std::pair<Measurement, const Score*>;
-    std::vector<Entrant> entrants;
+    std::vector<Measurement> entries;
     for (const Standing& row : standings.rows) {
         if (const std::optional<Score>& entry = row.taken[Part::bonus];
             entry && entry->measurement) {
-            entrants.emplace_back(*entry->measurement, &*entry);
+            entries.push_back(*entry->measurement);
         }
     }
-    if (entrants.empty() || standings.frozen_at) {
-        return {};
+    if (entries.empty()) {
+        return;
     }
-    const auto speed = [](const Entrant& entrant) { return entrant.first.speed.gevals_per_second; };
-    const auto time = [](const Entrant& entrant) { return entrant.first.measured_at; };
-    std::ranges::sort(entrants, std::greater{}, speed);
-    const auto [earliest, latest] = std::ranges::minmax(entrants, {}, time);
-    const double closeness = time(latest) - time(earliest) > half_a_day
-                                 ? 1
-                                 : std::max(2 * standings.tie_tolerance, least_closeness);
+    const auto speed = [](const Measurement& entry) { return entry.speed.gevals_per_second; };
+    std::ranges::sort(entries, std::greater{}, speed);
+    const auto [earliest, latest] = std::ranges::minmax(entries, {}, &Measurement::measured_at);
+    const auto [slow_day, fast_day] =
+        std::ranges::minmax(entries, {}, &Measurement::yardstick_speed);
+    const bool are_comparable = latest.measured_at - earliest.measured_at <= half_a_day &&
+                                !met_different_yardsticks(slow_day, fast_day, drift);
+    const double closeness =
+        are_comparable ? std::max(2 * standings.tie_tolerance, least_closeness) : 1;
 
-    std::vector<Score> unsettled;
-    for (auto first = entrants.begin(); first != entrants.end();) {
+    for (auto first = entries.begin(); first != entries.end();) {
         auto end = first + 1;
-        while (end != entrants.end() && speed(*end) >= speed(*(end - 1)) * (1 - closeness)) {
+        while (end != entries.end() && speed(*end) >= speed(*(end - 1)) * (1 - closeness)) {
             ++end;
         }
-        const bool timed_together = std::all_of(first, end, [&](const Entrant& entrant) {
-            return entrant.first.interleaved && entrant.first.series == first->first.series;
+        const bool timed_together = std::all_of(first, end, [&](const Measurement& entry) {
+            return entry.interleaved && entry.series == first->series;
         });
-        if (!timed_together) {
-            std::transform(first, end, std::back_inserter(unsettled),
-                           [](const Entrant& entrant) { return *entrant.second; });
+        for (; first != end; ++first) {
+            if (!timed_together) {
+                group[first->submission] = first->result;
+            }
         }
-        first = end;
     }
-    return unsettled;
+}
+
+/// A submission that was timed on a slow day may be the student's fastest without looking it.
+void add_hidden_contenders(const Standing& row, double drift, TimingGroup& group) {
+    const std::optional<Score>& entry = row.taken[Part::bonus];
+    if (!entry || !entry->measurement) {
+        return;
+    }
+    const auto share = [](const Score& score) {
+        return score.speed() / score.sum_of(&RatedSpeed::yardstick);
+    };
+    for (const Score& score : row.scores) {
+        if (score.measurement && row.may_enter(score) && share(score) > share(*entry) &&
+            met_different_yardsticks(*score.measurement, *entry->measurement, drift)) {
+            join(group, score);
+            join(group, *entry);
+        }
+    }
+}
+
+/// Any of them could become the entry when that is timed again, and would need a pass of its own.
+void add_entry_and_runners_up(const Standing& row, TimingGroup& group) {
+    constexpr double least_share = 0.8;
+    const std::optional<Score>& entry = row.taken[Part::bonus];
+    for (const Score& score : row.scores) {
+        if (entry && row.may_enter(score) && score.speed() >= least_share * entry->speed()) {
+            join(group, score);
+        }
+    }
+}
+
+bool is_in(const TimingGroup& group, const std::optional<Score>& score) {
+    return score && score->measurement && group.contains(score->measurement->submission);
+}
+
+/// New timings can bring an entrant close to another, so each pass keeps the last one's members.
+TimingGroup grown_group(const TimingGroup& last, const TimingGroup& unsettled, int pass,
+                        const Standings& standings) {
+    constexpr int passes_before_everyone = 2;
+    TimingGroup group = unsettled;
+    for (const Standing& row : standings.rows) {
+        const std::optional<Score>& entry = row.taken[Part::bonus];
+        for (const Score& score : row.scores) {
+            if (is_in(last, score)) {
+                join(group, score);
+            }
+        }
+        if (pass > 0 && is_in(unsettled, entry) && !is_in(last, entry)) {
+            add_entry_and_runners_up(row, group);
+        }
+        if (pass >= passes_before_everyone && entry) {
+            join(group, *entry);
+        }
+    }
+    return group;
 }
 
 } // namespace
 
-std::map<SubmissionId, ResultId> unsettled_timings(const Standings& standings,
-                                                   const std::function<bool(SubmissionId)>& joins) {
-    std::vector<Score> scores = entries_in_mixed_groups(standings);
+TimingGroup unsettled_timings(const Standings& standings, double drift) {
+    TimingGroup group;
     for (const Standing& row : standings.rows) {
         for (const Part part : {Part::efficient, Part::bonus}) {
             const std::optional<Score>& score = row.taken[part];
-            if (score && score->measurement && !score->measurement->interleaved) {
-                scores.push_back(*score);
+            if (score && score->measurement && !score->measurement->interleaved &&
+                score->measurement->result > standings.last_frozen_result) {
+                join(group, *score);
             }
         }
-    }
-    for (const Standing& row : standings.rows) {
-        const std::optional<Score>& entry = row.taken[Part::bonus];
-        if (!scores.empty() && !standings.frozen_at && entry && joins && joins(entry->submission)) {
-            scores.push_back(*entry);
+        if (!standings.frozen_at) {
+            add_hidden_contenders(row, drift, group);
         }
     }
-    std::map<SubmissionId, ResultId> results;
-    for (const Score& score : scores) {
-        results[score.submission] = score.result ? score.result->id : 0;
+    if (!standings.frozen_at) {
+        add_entries_in_mixed_groups(standings, drift, group);
     }
-    return results;
+    return group;
+}
+
+TimingGroup unsettled_with_whole_field(const Standings& standings, double drift) {
+    TimingGroup group = unsettled_timings(standings, drift);
+    if (!group.empty() && !standings.frozen_at) {
+        for (const Standing& row : standings.rows) {
+            add_entry_and_runners_up(row, group);
+        }
+    }
+    return group;
+}
+
+bool settle_ranks(const std::function<Standings()>& current_standings, double drift,
+                  const std::function<void(const TimingGroup&)>& time_together) {
+    constexpr int most_passes = 8;
+    // A group that does not grow is a repetition, which only a failure of the machine calls for.
+    constexpr int most_repetitions = 2;
+    TimingGroup last;
+    for (int pass = 0, repetitions = 0;; ++pass) {
+        const Standings standings = current_standings();
+        TimingGroup group = unsettled_timings(standings, drift);
+        if (group.empty()) {
+            return true;
+        }
+        if (!standings.frozen_at) {
+            group = grown_group(last, group, pass, standings);
+        }
+        repetitions += group == last ? 1 : 0;
+        if (pass == most_passes || repetitions > most_repetitions) {
+            return false;
+        }
+        time_together(group);
+        last = std::move(group);
+    }
 }
 
 } // namespace espgrade

@@ -1,3 +1,5 @@
+// Who has to be timed again before the ranks can be trusted. All standings here are of one machine,
+// and `drift` is the share by which its yardstick may move.
 #pragma once
 
 #include "leaderboard/rubric/standings.hpp"
@@ -6,11 +8,20 @@
 
 namespace espgrade {
 
-/// The submissions whose speeds cannot be trusted until they are timed in interleaved rounds: those
-/// timed only once, entries close to one that was not timed with them, and all entries if they were
-/// timed on different days. After a freeze, only the first kind. `standings` are of one machine.
-/// If there are any, the entries that `joins` accepts come with them.
-std::map<SubmissionId, ResultId>
-unsettled_timings(const Standings& standings, const std::function<bool(SubmissionId)>& joins = {});
+/// Accepted results to time in interleaved rounds, by their submissions.
+using TimingGroup = std::map<SubmissionId, ResultId>;
+
+/// Those timed only once, entries close to one that was not timed with them, and all entries if
+/// they were timed on different days or beside different yardsticks. After a freeze, only the first
+/// kind, and only if they came after it.
+TimingGroup unsettled_timings(const Standings& standings, double drift);
+
+/// The same with all entries and their students' nearly as fast submissions, unless it is empty.
+/// This is for a machine that gets only one go.
+TimingGroup unsettled_with_whole_field(const Standings& standings, double drift);
+
+/// Has `time_together` time a growing group until nothing is unsettled. False if that fails.
+bool settle_ranks(const std::function<Standings()>& current_standings, double drift,
+                  const std::function<void(const TimingGroup&)>& time_together);
 
 } // namespace espgrade

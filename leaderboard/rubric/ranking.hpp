@@ -1,27 +1,28 @@
 #pragma once
 
-#include "leaderboard/records/timing.hpp"
-#include "leaderboard/rubric/rubric.hpp"
-
-#include <span>
-#include <vector>
+#include "leaderboard/rubric/score.hpp"
 
 namespace espgrade {
 
 struct Placing {
     int rank = 0;
     double gevals_per_second = 0; ///< That of the fastest in the tie.
-    double full_bonus = 0;        ///< If that speed earns all the efficiency points.
+    double fastest = 0;           ///< The speed of the whole field's fastest.
+    double bonus_by_rank = 0;     ///< What the rank rule gives.
 };
 
 /// The share by which a speed may trail a group's fastest and still tie. It is one figure for the
 /// class, its median uncertainty if that is above the rubric's: were it each entrant's own,
 /// unsteady code would tie with faster code.
-double tie_tolerance(std::span<const Speed> entrants, const Rubric& rubric);
+double tie_tolerance(std::span<const Speed> entrants, double tie_share);
 
 /// One placing for each entrant, in the entrants' order.
-std::vector<Placing> place(std::span<const Speed> entrants, const Rubric& rubric);
+std::vector<Placing> place(std::span<const Speed> entrants, const BonusRules& rules);
 
-double bonus_of(const Placing& placing, double efficiency_share, const Rubric& rubric);
+/// The rank and the bonus that a timed submission earns with this placing.
+Place place_of(const Score& entry, const Placing& placing, const BonusRules& rules);
+
+/// The part of the bonus that the capped rule gives for speed up to the yardstick's.
+constexpr double capped_share = 0.9;
 
 } // namespace espgrade

@@ -22,6 +22,12 @@ EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_sp
     return {threshold.zero_share * yardstick_speed, threshold.full_share * yardstick_speed};
 }
 
+RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold) {
+    return {speed, yardstick_speed, efficiency_scale(threshold, yardstick_speed),
+            threshold.full_speed ? *threshold.full_speed / Threshold{}.full_share
+                                 : yardstick_speed};
+}
+
 double round_points(double points) {
     // A half that binary fractions leave a hair short must still go up.
     constexpr double hair = 1e-9;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "leaderboard/records/frozen_field.hpp"
 #include "leaderboard/rubric/calendar.hpp"
 
 #include <array>
@@ -7,13 +8,6 @@
 #include <optional>
 
 namespace espgrade {
-
-enum class BonusRule : std::uint8_t {
-    proportional, ///< By speed, as a share of the fastest entrant's.
-    by_rank,      ///< Evenly by rank, among those at or above the mean speed.
-};
-
-template <> inline constexpr std::array enum_names<BonusRule>{"proportional", "rank"};
 
 /// The speeds that earn efficiency points.
 struct Threshold {
@@ -56,6 +50,7 @@ struct Rubric {
     [[nodiscard]] double most_points(Part part) const {
         return ByPart<double>{{working_points, efficient_points, bonus_points}}[part];
     }
+    [[nodiscard]] BonusRules bonus_rules() const { return {bonus_rule, bonus_points, tie_share}; }
     [[nodiscard]] bool has_deadlines() const { return deadlines.values != Deadlines{}.values; }
 };
 
@@ -76,6 +71,16 @@ struct EfficiencyScale {
 };
 
 EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_speed);
+
+/// A speed on one machine, with what it is measured against there.
+struct RatedSpeed {
+    Speed speed;
+    double yardstick = 0;
+    EfficiencyScale scale;
+    double cap = 0; ///< Under the capped rule, this speed earns nine tenths of the bonus.
+};
+
+RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold);
 
 /// To one decimal, half up.
 double round_points(double points);

@@ -1,59 +1,54 @@
 #include "leaderboard/rubric/score.hpp"
 
-#include <tuple>
+#include "leaderboard/records/counting_result.hpp"
 
 namespace espgrade {
 namespace {
 
-bool is_final_in(const Setup& setup, const ResultSummary& result, const Waivers& waivers) {
-    return result.verdict == Verdict::missing ||
-           (result.setup == setup && result.target != Target::emulated &&
-            judges_student(result.verdict) && result.waivers == waivers);
+void add_speed(const Measurement& measurement, const Venue& venue, const Rubric& rubric,
+               Score& score) {
+    const Speed speed = measurement.speed;
+    score.speeds.push_back(rate(speed,
+                                measurement.yardstick_speed > 0 ? measurement.yardstick_speed
+                                                                : venue.yardstick_speed.value_or(0),
+                                threshold_on(venue.setup.device, rubric)));
+    const Measurement before = score.measurement.value_or(Measurement{.interleaved = true});
+    const double total = before.speed.gevals_per_second + speed.gevals_per_second;
+    const double spread = before.speed.gevals_per_second * before.speed.uncertainty +
+                          speed.gevals_per_second * speed.uncertainty;
+    Measurement& sum = score.measurement.emplace(measurement);
+    sum.speed = {total, spread / total};
+    sum.interleaved &= before.interleaved;
 }
 
-/// The submission has a result.
-const ResultSummary& counting_result(const Setup& setup, const SubmissionHistory& submission) {
-    return *std::ranges::max_element(submission.results, {}, [&](const ResultSummary& result) {
-        return std::tuple(is_final_in(setup, result, submission.waivers),
-                          judges_student(result.verdict), result.waivers == submission.waivers,
-                          result.target != Target::emulated, result.id);
-    });
-}
-
-void add_results(const SubmissionHistory& submission, std::span<const Venue> venues, Score& score) {
+void add_results(const SubmissionHistory& submission, std::span<const Venue> venues,
+                 const Rubric& rubric, Score& score) {
     score.awaits_judgement = false;
-    Measurement sum;
     for (const Venue& venue : venues) {
-        const ResultSummary& result = counting_result(venue.setup, submission);
-        const bool is_final = is_final_in(venue.setup, result, submission.waivers);
-        if (is_final && result.verdict != Verdict::accepted) {
-            score.result = result;
+        const auto [result, is_final] = counting_result(submission, venue.setup);
+        score.newest_result = std::max(score.newest_result, result->id);
+        score.is_regraded |= result->is_regrade;
+        if (is_final && result->verdict != Verdict::accepted) {
+            score.result = *result;
             score.awaits_judgement = false;
-            score.speeds.clear();
-            return;
+            break;
         }
-        score.result = score.result && !is_final ? score.result : result;
+        score.result = score.result && !is_final ? score.result : *result;
         score.awaits_judgement |= !is_final;
-        if (is_final && result.measurement && venue.yardstick_speed) {
-            const Speed speed = score.speeds.emplace_back(result.measurement->speed);
-            const double before = sum.speed.gevals_per_second;
-            const double spread =
-                before * sum.speed.uncertainty + speed.gevals_per_second * speed.uncertainty;
-            sum = *result.measurement;
-            sum.speed = {before + speed.gevals_per_second,
-                         spread / (before + speed.gevals_per_second)};
+        if (is_final && result->measurement && venue.yardstick_speed) {
+            add_speed(*result->measurement, venue, rubric, score);
         }
     }
-    if (score.speeds.size() == venues.size()) {
-        score.measurement = sum;
-    } else {
+    if (score.speeds.size() < venues.size()) {
         score.speeds.clear();
+        score.measurement.reset();
     }
 }
 
 void add_lateness(const SubmissionHistory& submission, const Deadlines& deadlines,
                   const Rubric& rubric, Score& score) {
     const std::optional<UnixTime> time = hand_in_time(submission.times, rubric);
+    score.handed_in_at = time.value_or(submission.received_at);
     for (const Part part : all_parts) {
         if (const std::optional<UnixTime> deadline = deadlines[part]) {
             const UnixTime end = *deadline + UnixTime{60} * rubric.grace_minutes;
@@ -78,34 +73,41 @@ std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Ru
     return earliest;
 }
 
-double efficiency_share(std::span<const Speed> speeds, std::span<const Venue> venues,
-                        double factor) {
+double Score::sum_of(double RatedSpeed::* field) const {
+    double sum = 0;
+    for (const RatedSpeed& rated : speeds) {
+        sum += rated.*field;
+    }
+    return sum;
+}
+
+double efficiency_share(std::span<const RatedSpeed> speeds, double factor) {
     double share = speeds.empty() ? 0 : 1;
-    for (std::size_t i = 0; i < speeds.size(); ++i) {
-        share = std::min(share, venues[i].scale.share_at(speeds[i].gevals_per_second * factor));
+    for (const RatedSpeed& rated : speeds) {
+        share = std::min(share, rated.scale.share_at(rated.speed.gevals_per_second * factor));
     }
     return share;
+}
+
+double after_penalty(double points, int days_late, const Rubric& rubric) {
+    return round_points(std::max(points - rubric.late_points_per_day * days_late, 0.0));
 }
 
 Score score_of(const SubmissionHistory& submission, std::span<const Venue> venues,
                const Deadlines& deadlines, const Rubric& rubric) {
     Score score{submission.id};
-    if (submission.results.empty()) {
-        return score;
+    if (!submission.results.empty()) {
+        add_results(submission, venues, rubric, score);
     }
-    add_results(submission, venues, score);
     add_lateness(submission, deadlines, rubric, score);
-    const auto after_penalty = [&](Part part, double points) {
-        return round_points(
-            std::max(points - rubric.late_points_per_day * score.days_late[part], 0.0));
-    };
     if (score.result && judges_student(score.result->verdict)) {
-        score.working = after_penalty(
-            Part::working, score.has_verdict(Verdict::accepted) ? rubric.working_points : 0);
+        score.working =
+            after_penalty(score.has_verdict(Verdict::accepted) ? rubric.working_points : 0,
+                          score.days_late[Part::working], rubric);
     }
     if (!score.awaits_judgement) {
-        score.efficient = after_penalty(
-            Part::efficient, rubric.efficient_points * efficiency_share(score.speeds, venues));
+        score.efficient = after_penalty(rubric.efficient_points * efficiency_share(score.speeds),
+                                        score.days_late[Part::efficient], rubric);
     }
     return score;
 }

@@ -11,6 +11,7 @@ namespace espgrade {
 /// A machine whose results count.
 struct Venue {
     Setup setup;
+    /// The median of all its timings. Points go by the one that was timed beside the submission.
     std::optional<double> yardstick_speed;
     EfficiencyScale scale;
 };
@@ -26,8 +27,11 @@ struct Score {
     ByPart<int> days_late{};
     std::optional<double> working; ///< After the penalty, as is `efficient`.
     std::optional<double> efficient;
-    std::vector<Speed> speeds;              ///< On each machine, once all have timed it.
+    std::vector<RatedSpeed> speeds;         ///< On each machine, once all have timed it.
     std::optional<Measurement> measurement; ///< Their sum.
+    UnixTime handed_in_at = 0;              ///< When it was received, if nothing else is known.
+    ResultId newest_result = 0;             ///< Of those that count, as is the next.
+    bool is_regraded = false;
 
     [[nodiscard]] bool has_verdict(Verdict verdict) const {
         return result && result->verdict == verdict;
@@ -35,6 +39,9 @@ struct Score {
     [[nodiscard]] double speed() const {
         return measurement ? measurement->speed.gevals_per_second : 0;
     }
+    [[nodiscard]] Speed measured() const { return measurement ? measurement->speed : Speed{}; }
+    /// Summed over the machines, like the speed.
+    [[nodiscard]] double sum_of(double RatedSpeed::* field) const;
 };
 
 /// `deadlines` are the student's own. Results from elsewhere give provisional working points.
@@ -42,8 +49,10 @@ Score score_of(const SubmissionHistory& submission, std::span<const Venue> venue
                const Deadlines& deadlines, const Rubric& rubric);
 
 /// The lowest share of the efficiency points that `speeds`, each times `factor`, earn.
-double efficiency_share(std::span<const Speed> speeds, std::span<const Venue> venues,
-                        double factor = 1);
+double efficiency_share(std::span<const RatedSpeed> speeds, double factor = 1);
+
+/// `points` less the penalty for so many days.
+double after_penalty(double points, int days_late, const Rubric& rubric);
 
 /// The earliest that is known. A file that was on time for a round counts as made at the
 /// class's deadline: a student's own, later one would make it late for the other parts.

@@ -1,8 +1,9 @@
 #include "leaderboard/rubric/standings.hpp"
 
-#include "leaderboard/rubric/ranking.hpp"
+#include "leaderboard/rubric/doubts.hpp"
+#include "leaderboard/rubric/frozen_ranking.hpp"
+#include "leaderboard/rubric/open_ranking.hpp"
 
-#include <set>
 #include <tuple>
 
 namespace espgrade {
@@ -35,30 +36,21 @@ void apply_decision(const Decision& decision, Standing& row) {
 auto merit(const Score& score) {
     return std::tuple(score.has_verdict(Verdict::accepted), score.speed(),
                       score.has_verdict(Verdict::accepted) && !score.awaits_judgement,
-                      !score.has_verdict(Verdict::missing), score.submission);
+                      !score.has_verdict(Verdict::missing), score.handed_in_at, score.submission);
 }
 
-void consider(const Score& score, Standing& row) {
-    const auto keep_better = [&](std::optional<Score>& kept, auto points) {
-        if (!kept ||
-            std::pair(points(score), merit(score)) > std::pair(points(*kept), merit(*kept))) {
-            kept = score;
-        }
+void take_best_scores(Standing& row) {
+    const auto best_by = [&](auto points) {
+        const auto best = std::ranges::max_element(row.scores, {}, [&](const Score& score) {
+            return std::pair(points(score), merit(score));
+        });
+        return best != row.scores.end() ? std::optional(*best) : std::nullopt;
     };
-    const auto none = [](const Score&) { return 0; };
-    keep_better(row.best, none);
-    keep_better(row.taken[Part::working], [](const Score& one) { return one.working.value_or(0); });
-    keep_better(row.taken[Part::efficient],
-                [](const Score& one) { return one.efficient.value_or(0); });
-    if (score.measurement && score.days_late[Part::bonus] == 0 && !row.is_excluded) {
-        keep_better(row.taken[Part::bonus], none);
-    }
-    row.provisional |= score.awaits_judgement || score.lacks_time;
-}
-
-void add_earned_points(Standing& row) {
-    const std::optional<Score>& working = row.taken[Part::working];
-    const std::optional<Score>& efficient = row.taken[Part::efficient];
+    row.best = best_by([](const Score&) { return 0; });
+    const auto& working = row.taken[Part::working] =
+        best_by([](const Score& score) { return score.working.value_or(0); });
+    const auto& efficient = row.taken[Part::efficient] =
+        best_by([](const Score& score) { return score.efficient.value_or(0); });
     row.earned[Part::working] = working ? working->working : 0;
     row.earned[Part::efficient] = efficient ? efficient->efficient : 0;
     if (row.earned[Part::efficient]) {
@@ -66,56 +58,26 @@ void add_earned_points(Standing& row) {
     }
 }
 
-/// Places each entrant in `field`. Once that is frozen, one whose speed has changed since is placed
-/// against the others as they were, and moves none of them.
-void rank_rows(const std::map<std::string, Speed>& field, Standings& standings,
-               const Rubric& rubric) {
-    std::vector<Speed> speeds;
-    std::map<std::string_view, std::size_t> positions;
-    for (const auto& [student, speed] : field) {
-        positions[student] = speeds.size();
-        speeds.push_back(speed);
-        standings.fastest_speed = std::max(standings.fastest_speed, speed.gevals_per_second);
+void add_grade(UnixTime now, const Rubric& rubric, Standing& row) {
+    const Completion completion = row.person.completion.value_or(Completion::exam);
+    double project = 0;
+    double within_reach = 0;
+    for (const Part part : {Part::working, Part::efficient}) {
+        const double points = row.points(part).value_or(0);
+        project += points;
+        within_reach += is_open(part, row, now, rubric) && !row.overrides[part]
+                            ? rubric.most_points(part)
+                            : points;
     }
-    standings.tie_tolerance = tie_tolerance(speeds, rubric);
-    const std::vector<Placing> placings = place(speeds, rubric);
-    for (Standing& row : standings.rows) {
-        const std::optional<Score>& entry = row.taken[Part::bonus];
-        if (!entry) {
-            continue;
-        }
-        const auto known = positions.find(row.student());
-        const std::size_t own = known != positions.end() ? known->second : speeds.size();
-        Placing placing;
-        if (own < speeds.size() && speeds[own].gevals_per_second == entry->speed()) {
-            placing = placings[own];
-        } else {
-            std::vector<Speed> changed = speeds;
-            changed.resize(std::max(speeds.size(), own + 1));
-            changed[own] = row.speed().value_or(Speed{});
-            placing = place(changed, rubric)[own];
-        }
-        row.rank = placing.rank;
-        row.ranked_speed = placing.gevals_per_second;
-        row.earned[Part::bonus] =
-            bonus_of(placing,
-                     efficiency_share(entry->speeds, standings.venues,
-                                      placing.gevals_per_second / entry->speed()),
-                     rubric);
-    }
-}
-
-void add_grade(const History& history, const Rubric& rubric, Standing& row) {
-    if (const auto exam = history.exams.find(row.student()); exam != history.exams.end()) {
-        row.exam = exam->second.back();
-    }
-    row.provisional &=
-        !std::ranges::all_of(all_parts, [&](Part part) { return row.overrides[part].has_value(); });
-    if (row.total() && !row.provisional) {
-        row.grade = final_grade(row.points(Part::working).value_or(0) +
-                                    row.points(Part::efficient).value_or(0),
-                                row.points(Part::bonus).value_or(0), row.exam,
-                                row.person.completion.value_or(Completion::exam), rubric);
+    const auto grade_with = [&](double points) {
+        return final_grade(points, row.points(Part::bonus).value_or(0), row.exam, completion,
+                           rubric);
+    };
+    const std::optional<FinalGrade> grade = grade_with(project);
+    row.can_still_pass =
+        grade && !grade->passes && grade_with(within_reach).value_or(*grade).passes;
+    if (row.total() && !row.provisional && !row.can_still_pass) {
+        row.grade = grade;
     }
 }
 
@@ -133,30 +95,59 @@ Venue venue_of(const Setup& setup, const History& history, const Decision* freez
     return venue;
 }
 
-Rows scored_rows(const Scope& scope, std::span<const Venue> venues, const History& history,
-                 const Rubric& rubric) {
+/// A folder such as "docs" that was taken for a student before there was a roster is nobody.
+bool shows_a_student(const SubmissionHistory& submission, const Roster& roster) {
+    if (!roster.is_stranger(submission.student)) {
+        return true;
+    }
+    return !submission.is_void && !submission.problem.starts_with(no_solution_problem) &&
+           !submission.digest.starts_with(unclaimed_digest_prefix);
+}
+
+/// One for each student whom the course knows, with the decisions about them.
+Rows unscored_rows(const History& history, const Rubric& rubric) {
     Rows rows;
     for (const auto& [student, person] : history.roster.people()) {
         row_of(student, rows, history, rubric);
     }
     for (const Decision& decision : history.decisions) {
-        if (!decision.is_withdrawn && !decision.student.empty()) {
+        if (!decision.is_withdrawn && !decision.student.empty() && decision.submission == 0 &&
+            decision.kind != DecisionKind::withdraw) {
             apply_decision(decision, row_of(decision.student, rows, history, rubric));
         }
     }
-    const bool has_old_venue = std::ranges::any_of(
-        venues, [&](const Venue& venue) { return venue.setup.settings != scope.settings; });
+    for (const auto& [student, attempts] : history.exams) {
+        row_of(student, rows, history, rubric).exam = attempts.back();
+    }
     for (const SubmissionHistory& submission : history.submissions) {
-        Standing& row = row_of(submission.student, rows, history, rubric);
-        if (!submission.is_void) {
-            const Score score = score_of(submission, venues, row.deadlines, rubric);
-            consider(score, row);
-            row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
-                               (has_old_venue || score.result->setup.settings != scope.settings);
-            row.provisional |= row.is_outdated;
+        if (shows_a_student(submission, history.roster)) {
+            row_of(submission.student, rows, history, rubric);
         }
     }
     return rows;
+}
+
+std::vector<Standing> scored_rows(const Scope& scope, std::span<const Venue> venues,
+                                  const History& history, const Rubric& rubric) {
+    Rows rows = unscored_rows(history, rubric);
+    const bool has_old_venue = std::ranges::any_of(
+        venues, [&](const Venue& venue) { return venue.setup.settings != scope.settings; });
+    for (const SubmissionHistory& submission : history.submissions) {
+        if (submission.is_void || !rows.contains(submission.student)) {
+            continue;
+        }
+        Standing& row = rows.at(submission.student);
+        const Score& score =
+            row.scores.emplace_back(score_of(submission, venues, row.deadlines, rubric));
+        row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
+                           (has_old_venue || score.result->setup.settings != scope.settings);
+    }
+    std::vector<Standing> scored;
+    for (auto& [student, row] : rows) {
+        take_best_scores(row);
+        scored.push_back(std::move(row));
+    }
+    return scored;
 }
 
 } // namespace
@@ -166,6 +157,14 @@ std::optional<Verdict> Standing::verdict() const {
         return Verdict::missing;
     }
     return best->result ? std::optional(best->result->verdict) : std::nullopt;
+}
+
+std::set<Doubt> Standing::all_doubts() const {
+    std::set<Doubt> all;
+    for (const std::set<Doubt>& of_part : doubts.values) {
+        all.insert(of_part.begin(), of_part.end());
+    }
+    return all;
 }
 
 std::optional<Speed> Standing::speed() const {
@@ -220,14 +219,21 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
     for (const Setup& setup : scope.setups) {
         standings.venues.push_back(venue_of(setup, history, applies ? freeze : nullptr, rubric));
     }
-    for (auto& [student, row] : scored_rows(scope, standings.venues, history, rubric)) {
-        add_earned_points(row);
-        standings.rows.push_back(std::move(row));
+    standings.rows = scored_rows(scope, standings.venues, history, rubric);
+    standings.rules = rubric.bonus_rules();
+    if (freeze != nullptr) {
+        standings.frozen_at = freeze->made_at;
+        standings.last_frozen_result = freeze->field.last_result;
     }
-    standings.frozen_at = freeze != nullptr ? std::optional(freeze->made_at) : std::nullopt;
-    rank_rows(applies ? freeze->field.entrants : field_of(standings).entrants, standings, rubric);
+    if (applies) {
+        rank_frozen_field(*freeze, history, standings);
+    } else {
+        rank_open_field(standings);
+    }
+    const UnixTime now = present_time(history);
+    add_doubts(history, now, rubric, standings);
     for (Standing& row : standings.rows) {
-        add_grade(history, rubric, row);
+        add_grade(now, rubric, row);
     }
     std::ranges::stable_sort(standings.rows, {}, [](const Standing& row) {
         return std::tuple(!row.rank, row.rank, -row.ranked_speed.value_or(0),
@@ -240,17 +246,11 @@ Standings standings_in(const Setup& setup, const History& history, const Rubric&
     return standings_in(Scope{{setup}, setup.settings}, history, rubric);
 }
 
-FrozenField field_of(const Standings& standings) {
-    FrozenField field;
-    for (const Venue& venue : standings.venues) {
-        field.yardstick_speeds[venue.setup] = venue.yardstick_speed.value_or(0);
-    }
-    for (const Standing& row : standings.rows) {
-        if (row.taken[Part::bonus]) {
-            field.entrants[row.student()] = row.speed().value_or(Speed{});
-        }
-    }
-    return field;
+void Standing::enter(const Score& entry, const Place& place) {
+    taken[Part::bonus] = entry;
+    rank = place.rank;
+    ranked_speed = place.ranked_speed;
+    earned[Part::bonus] = place.bonus;
 }
 
 } // namespace espgrade

@@ -6,6 +6,24 @@
 
 namespace espgrade {
 
+/// A reason why points are provisional.
+enum class Doubt : std::uint8_t {
+    unjudged,    ///< A submission awaits the grading device.
+    no_time,     ///< A submission may have missed a deadline.
+    outdated,    ///< The cases, flags or limits have changed since it was judged.
+    unclear,     ///< A hand-in that could earn more has no clear solution, or no clear owner.
+    timed_once,  ///< The speed awaits its interleaved rounds.
+    uncertain,   ///< The speed's uncertainty could move the points by more than one.
+    not_yet_due, ///< Nothing works yet, but the deadline has not passed.
+};
+
+template <>
+inline constexpr std::array enum_names<Doubt>{"unjudged",   "no_time",   "outdated",   "unclear",
+                                              "timed_once", "uncertain", "not_yet_due"};
+
+/// With the other doubts, the points so far are known, and the ranking can be frozen.
+constexpr bool lacks_a_fact(Doubt doubt) { return doubt <= Doubt::unclear; }
+
 /// One student's line. What is not known is empty.
 struct Standing {
     Person person;
@@ -13,10 +31,18 @@ struct Standing {
     std::optional<Score> best;
     /// The one that each part takes. The bonus's is their entry in the ranking.
     ByPart<std::optional<Score>> taken{};
+    /// Every submission that is not void, oldest first.
+    std::vector<Score> scores;
     Deadlines deadlines{};
     bool is_excluded = false;
-    /// A submission still awaits judgement or a time, or is outdated, so the points may change.
+    /// None for a part whose points are overridden.
+    ByPart<std::set<Doubt>> doubts{};
+    /// Whether any part has a doubt.
     bool provisional = false;
+    /// The hand-ins behind Doubt::unclear.
+    std::set<SubmissionId> unclear_hand_ins;
+    /// Their points fail, but work that is not yet due could make them pass.
+    bool can_still_pass = false;
     /// The cases, flags or limits have changed since it was judged.
     bool is_outdated = false;
     std::optional<int> rank;
@@ -29,11 +55,19 @@ struct Standing {
 
     [[nodiscard]] const std::string& student() const { return person.student; }
     [[nodiscard]] std::optional<Verdict> verdict() const;
+    /// Of all parts.
+    [[nodiscard]] std::set<Doubt> all_doubts() const;
+    /// Whether it was timed, met the bonus deadline, and is not kept out of the ranking.
+    [[nodiscard]] bool may_enter(const Score& score) const {
+        return score.measurement && score.days_late[Part::bonus] == 0 && !is_excluded;
+    }
     /// Of their entry, or else of their fastest submission.
     [[nodiscard]] std::optional<Speed> speed() const;
     [[nodiscard]] std::optional<double> points(Part part) const;
     /// The three parts, and the exam once it is sat.
     [[nodiscard]] std::optional<double> total() const;
+
+    void enter(const Score& entry, const Place& place);
 };
 
 /// Whose results count, and what would be current.
@@ -44,9 +78,12 @@ struct Scope {
 
 struct Standings {
     std::vector<Venue> venues; ///< Never empty.
+    BonusRules rules;          ///< The course's, or those that a freeze has kept.
     double tie_tolerance = 0;
     double fastest_speed = 0;
     std::optional<UnixTime> frozen_at;
+    ResultId last_frozen_result = 0;
+    std::set<Part> open_parts;  ///< Those with a deadline that is still to come for someone.
     std::vector<Standing> rows; ///< Best first.
 
     /// Their sum, if all are known.
@@ -57,8 +94,5 @@ struct Standings {
 /// Ranks the speeds of `scope` alone.
 Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric);
 Standings standings_in(const Setup& setup, const History& history, const Rubric& rubric);
-
-/// What a freeze keeps of them.
-FrozenField field_of(const Standings& standings);
 
 } // namespace espgrade

@@ -3,7 +3,7 @@
 #include "leaderboard/site/charts.hpp"
 #include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/points_view.hpp"
+#include "leaderboard/views/warnings.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -85,8 +85,8 @@ std::string Overview::page(const std::map<std::string, std::vector<Note>>& flags
                 {{"label", printable(student)}, {"text", printable(note.text)}});
         }
     }
-    for (const std::string& warning : outgrown_overrides(standings)) {
-        json["flags"].push_back({{"label", "override"}, {"text", printable(warning)}});
+    for (const std::string& warning : stale_record_warnings(standings, site_.rubric)) {
+        json["flags"].push_back({{"label", "warning"}, {"text", printable(warning)}});
     }
     return render_page(overview_template, json, Audience::one_reader);
 }

@@ -3,25 +3,19 @@
 namespace espgrade {
 
 std::vector<Milestone> progress_of(const Standings& ranking, const Site& site) {
-    std::map<std::string_view, const Standing*> entrants;
-    for (const Standing& row : ranking.rows) {
-        if (row.rank && !site.leaves_out(row.student())) {
-            entrants[row.student()] = &row;
-        }
-    }
     std::map<absl::CivilDay, std::vector<std::pair<std::string_view, double>>> by_day;
-    for (const SubmissionHistory& submission : site.history.submissions) {
-        const auto entrant = entrants.find(submission.student);
-        if (entrant == entrants.end() || submission.is_void) {
+    for (const Standing& row : ranking.rows) {
+        const std::optional<Score>& entry = row.taken[Part::bonus];
+        if (!entry || site.leaves_out(row.student())) {
             continue;
         }
-        const Deadlines& deadlines = entrant->second->deadlines;
-        const Score score = score_of(submission, ranking.venues, deadlines, site.rubric);
-        if (score.measurement && score.days_late[Part::bonus] == 0) {
-            const UnixTime time =
-                hand_in_time(submission.times, site.rubric).value_or(submission.received_at);
-            by_day[absl::CivilDay(site.rubric.calendar.local(time))].emplace_back(
-                submission.student, score.speed());
+        // A faster submission than the entry is not in the ranking, as after a freeze.
+        for (const Score& score : row.scores) {
+            if (score.submission == entry->submission ||
+                (row.may_enter(score) && score.speed() <= entry->speed())) {
+                by_day[absl::CivilDay(site.rubric.calendar.local(score.handed_in_at))].emplace_back(
+                    row.student(), score.speed());
+            }
         }
     }
 

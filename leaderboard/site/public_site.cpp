@@ -21,6 +21,7 @@ struct PublicRow {
     std::optional<double> bonus;
     std::optional<int> places_gained; ///< Empty for one who is new.
     bool is_tied = false;
+    double yardstick_speed = 1; ///< As timed beside their entry.
 };
 
 struct PublicRanking {
@@ -54,7 +55,7 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
         ++holders[row.rank];
     }
     for (const Standing& row : standings.rows) {
-        if (site.shows(row)) {
+        if (const std::optional<Score>& entry = row.taken[Part::bonus]; entry && site.shows(row)) {
             const int rank = row.rank.value_or(0);
             ranking.rows.push_back(
                 {rank,
@@ -63,7 +64,8 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
                  &standings == site.rankings.data() ? row.points(Part::bonus) : std::nullopt,
                  earlier.contains(row.student()) ? std::optional(earlier[row.student()] - rank)
                                                  : std::nullopt,
-                 holders[rank] > 1});
+                 holders[rank] > 1,
+                 entry->sum_of(&RatedSpeed::yardstick)});
         }
     }
     // Within a tie, the order of the ids would give them away.
@@ -79,7 +81,7 @@ Json public_row_json(const PublicRow& row, const PublicRanking& ranking) {
             {"name", row.name},
             {"gevals_per_second", speed},
             {"uncertainty", row.speed.uncertainty},
-            {"share_of_yardstick", speed / ranking.yardstick_speed},
+            {"share_of_yardstick", speed / row.yardstick_speed},
             {"speed_up", speed / ranking.naive.gevals_per_second},
             {"bonus", or_null(row.bonus)},
             {"places_gained", or_null(row.places_gained)}};
@@ -98,7 +100,7 @@ Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
             {"key", fmt::format("{:.6g}", speed)},
             {"speed", speed_text(speed)},
             {"uncertainty", fmt::format("{:.2f}", 100 * row.speed.uncertainty)},
-            {"share", fmt::format("{:.0f}", 100 * speed / ranking.yardstick_speed)},
+            {"share", fmt::format("{:.0f}", 100 * speed / row.yardstick_speed)},
             {"speed_up", speed_text(speed / ranking.naive.gevals_per_second)},
             {"bonus", points_text(row.bonus)}};
 }
@@ -166,10 +168,11 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
         {"progress_chart", progress_chart(milestones)},
         {"legend",
          fmt::format("Speeds within {:.1f}% tie (=). ▲ and ▼ are places since the last "
-                     "publication. The speed-up is over the naive CPU code, at {} Gevals/s {}.",
+                     "publication. The speed-up is over the naive CPU code, at {} Gevals/s {}. {}",
                      100 * standings.tie_tolerance, speed_text(ranking.naive.gevals_per_second),
                      ranking.naive.device.empty() ? "in the lecture"
-                                                  : "on " + printable(ranking.naive.device))},
+                                                  : "on " + printable(ranking.naive.device),
+                     bonus_caveat)},
         {"facts", facts_json({{"Driver", machine.driver},
                               {"Compiler", machine.compiler},
                               {"Flags", machine.flags}})}};

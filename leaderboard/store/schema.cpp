@@ -13,7 +13,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 1> schema_steps{R"sql(
+constexpr std::array<const char*, 2> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -136,6 +136,37 @@ CREATE TABLE aliases (
     student   TEXT PRIMARY KEY,
     pseudonym TEXT NOT NULL UNIQUE,
     page      TEXT NOT NULL UNIQUE);
+)sql",
+                                                  R"sql(
+CREATE TABLE submission_codes (
+    submission INTEGER PRIMARY KEY REFERENCES submissions,
+    code       TEXT NOT NULL); -- A digest of the sources without comments and spacing.
+
+CREATE TABLE regrades (result INTEGER PRIMARY KEY REFERENCES results);
+
+CREATE TABLE failed_retimings (
+    series  INTEGER NOT NULL REFERENCES series,
+    result  INTEGER NOT NULL REFERENCES results,
+    verdict TEXT NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (series, result));
+
+CREATE TABLE imports (
+    id          INTEGER PRIMARY KEY,
+    kind        TEXT NOT NULL,
+    source      TEXT NOT NULL,
+    first_row   INTEGER NOT NULL, -- Of roster_entries, exam_attempts or results, by the kind.
+    last_row    INTEGER NOT NULL,
+    series      INTEGER REFERENCES series,
+    bundle      TEXT,
+    imported_at INTEGER NOT NULL);
+INSERT INTO imports
+    SELECT 100000 + row_number() OVER (ORDER BY imported_at, kind DESC, first_row),
+           kind, '', first_row, last_row, NULL, NULL, imported_at
+    FROM (SELECT 'roster' AS kind, min(id) AS first_row, max(id) AS last_row, imported_at
+          FROM roster_entries GROUP BY imported_at
+          UNION ALL
+          SELECT 'exam', min(id), max(id), imported_at FROM exam_attempts GROUP BY imported_at);
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {
@@ -162,22 +193,20 @@ std::size_t checked_version(SQLite::Database& database, Migrations migrations) {
 
 Migrations released_migrations() { return schema_steps; }
 
-void migrate(SQLite::Database& database, Migrations migrations) {
-    {
-        const SQLite::Transaction snapshot(database);
-        if (const std::string health = database.execAndGet("PRAGMA quick_check(1)").getString();
-            health != "ok") {
-            refuse(database, "is damaged, so restore it from a backup");
-        }
-        if (checked_version(database, migrations) == migrations.size()) {
-            return;
-        }
+bool needs_migration(SQLite::Database& database, Migrations migrations) {
+    const SQLite::Transaction snapshot(database);
+    if (const std::string health = database.execAndGet("PRAGMA quick_check(1)").getString();
+        health != "ok") {
+        refuse(database, "is damaged, so restore it from a backup");
     }
+    return checked_version(database, migrations) < migrations.size();
+}
 
+void migrate(SQLite::Database& database, Migrations migrations) {
     // Another process may have migrated it while this one waited for the lock.
     SQLite::Transaction transaction(database, SQLite::TransactionBehavior::IMMEDIATE);
     const std::size_t version = checked_version(database, migrations);
-    if (version > 0 && version < migrations.size()) {
+    if (version > 0 && version < migrations.size() && database.getFilename() != in_memory) {
         // A second connection, as closing any plain descriptor of the file would drop the lock.
         const std::string backup = fmt::format("{}.v{}.bak", database.getFilename(), version);
         SQLite::Database(database.getFilename()).backup(backup.c_str(), SQLite::Database::Save);

@@ -13,9 +13,14 @@ using Migrations = std::span<const char* const>;
 
 Migrations released_migrations();
 
+/// SQLite's name for a database without a file.
+constexpr const char* in_memory = ":memory:";
+
+/// Throws a StoreError if it is damaged, another program's, or newer.
+bool needs_migration(SQLite::Database& database, Migrations migrations);
+
 /// Brings the database to the last version in one transaction, after copying it to
-/// `<name>.v<version>.bak`. Throws a StoreError, with the file untouched, if it is damaged, another
-/// program's, or newer.
+/// `<name>.v<version>.bak`.
 void migrate(SQLite::Database& database, Migrations migrations);
 
 } // namespace espgrade

@@ -32,18 +32,32 @@ template <class Enum> Enum stored_enum(const SQLite::Column& column) {
     return required_enum<Enum>(column.getString());
 }
 
+/// 0 for an empty table.
+inline std::int64_t last_row_of(Database& database, const std::string& table) {
+    return database.execAndGet("SELECT ifnull(max(id), 0) FROM " + table).getInt64();
+}
+
+/// `bundle` is the name of the one that results came from.
+void insert_import(Database& database, const Import& import, const std::string& bundle = "");
+/// The numbers of the decisions and imports that have been withdrawn.
+std::set<DecisionId> withdrawn_ids(Database& database);
+
 StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error);
 
 template <class Work> auto Store::transact(Access access, Work work) {
     const std::scoped_lock lock(mutex_);
     try {
-        SQLite::Transaction transaction(*database_, access == Access::write
+        SQLite::Transaction transaction(*database_, access != Access::read
                                                         ? SQLite::TransactionBehavior::IMMEDIATE
                                                         : SQLite::TransactionBehavior::DEFERRED);
         auto value = work(*database_);
+        if (access == Access::write) {
+            hooks_.stop_if_asked();
+        }
         transaction.commit();
         return value;
     } catch (const SQLite::Exception& error) {
+        hooks_.stop_if_asked();
         throw explained(path_, error);
     } catch (const Json::exception& error) {
         throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));

@@ -2,10 +2,6 @@
 
 #include "leaderboard/store/sql.hpp"
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <unistd.h>
-
 namespace espgrade {
 namespace {
 
@@ -82,39 +78,46 @@ void insert_time(Database& database, SubmissionId id, const Submission& submissi
     }
 }
 
+/// False if the bundle's results are in the course already.
+bool claim_bundle(Database& database, const std::string& name) {
+    if (bound_statement(database, "INSERT OR IGNORE INTO imported_bundles VALUES (?)", name)
+            .exec() > 0) {
+        return true;
+    }
+    Statement last =
+        bound_statement(database, "SELECT max(id) FROM imports WHERE bundle = ?", name);
+    return last.executeStep() && withdrawn_ids(database).contains(last.getColumn(0).getInt64());
+}
+
+/// 0 if the harvest is empty.
+SeriesId insert_harvest(Database& database, const Harvest& harvest, UnixTime now) {
+    const auto& some = harvest.results.empty() ? harvest.retimings : harvest.results;
+    if (some.empty()) {
+        return 0;
+    }
+    const SeriesId series =
+        insert_series(database, some.begin()->second.machine, harvest.order, harvest.made_at);
+    for (const Timing& timing : harvest.yardstick_timings) {
+        insert_timing(database, series, 0, timing);
+    }
+    for (const auto& [submission, result] : harvest.results) {
+        const ResultId id = insert_result(database, submission, result, series, now);
+        if (harvest.is_regrade) {
+            insert_row(database, "INSERT INTO regrades VALUES (?)", id);
+        }
+    }
+    for (const auto& [id, run] : harvest.retimings) {
+        if (run.timing.empty()) {
+            insert_row(database, "INSERT INTO failed_retimings VALUES (?, ?, ?, ?)", series, id,
+                       std::string(name_of(run.verdict)), run.message);
+        } else {
+            insert_timing(database, series, id, run.timing);
+        }
+    }
+    return series;
+}
+
 } // namespace
-
-StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error) {
-    const int code = error.getErrorCode();
-    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
-        return {
-            StoreError::Cause::file,
-            fmt::format("{} is damaged ({}), so restore it from a backup; it was left untouched",
-                        path.string(), error.what())};
-    }
-    return {StoreError::Cause::machine,
-            fmt::format("cannot use {}: {}. Every finished result is kept", path.string(),
-                        error.what())};
-}
-
-Store::Store(const std::filesystem::path& path) : path_(path) {
-    // If this fails, SQLite fails too and says why.
-    if (const int file = open(path.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600); file >= 0) {
-        close(file);
-    }
-    try {
-        // The rollback journal, not WAL: a course stays one file, also on a network disk.
-        constexpr int busy_timeout_ms = 60'000;
-        database_ = std::make_unique<Database>(std::filesystem::absolute(path).string(),
-                                               SQLite::OPEN_READWRITE, busy_timeout_ms);
-        database_->exec("PRAGMA foreign_keys = ON");
-        migrate(*database_, released_migrations());
-    } catch (const SQLite::Exception& error) {
-        throw explained(path_, error);
-    }
-}
-
-Store::~Store() = default;
 
 std::string Store::secret() {
     return transact(Access::read, [](Database& database) {
@@ -184,6 +187,10 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         for (const Submission& submission : submissions) {
             ids.push_back(submission.stored_as != 0 ? submission.stored_as
                                                     : insert_submission(database, submission));
+            if (hooks_.code_of) {
+                insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)",
+                           ids.back(), hooks_.code_of(submission.sources));
+            }
             if (!submission.problem.empty()) {
                 bound_statement(database, "UPDATE submissions SET problem = ? WHERE id = ?",
                                 submission.problem, ids.back())
@@ -196,35 +203,30 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
 }
 
 SeriesId Store::add_series(const Machine& machine, SeriesOrder order, UnixTime now) {
-    return transact(Access::write, [&](Database& database) {
+    return transact(Access::keep, [&](Database& database) {
         return insert_series(database, machine, order, now);
     });
 }
 
 ResultId Store::add_result(SubmissionId submission, const Result& result, SeriesId series,
                            UnixTime now) {
-    return transact(Access::write, [&](Database& database) {
+    return transact(Access::keep, [&](Database& database) {
         return insert_result(database, submission, result, series, now);
     });
 }
 
 bool Store::add_harvest(const Harvest& harvest, UnixTime now) {
-    return transact(Access::write, [&](Database& database) {
-        if (bound_statement(database, "INSERT OR IGNORE INTO imported_bundles VALUES (?)",
-                            harvest.name)
-                .exec() == 0) {
+    return transact(harvest.source.empty() ? Access::keep : Access::write, [&](Database& database) {
+        if (!harvest.name.empty() && !claim_bundle(database, harvest.name)) {
             return false;
         }
-        if (harvest.results.empty()) {
-            return true;
-        }
-        const SeriesId series = insert_series(database, harvest.results.begin()->second.machine,
-                                              harvest.order, harvest.made_at);
-        for (const Timing& timing : harvest.yardstick_timings) {
-            insert_timing(database, series, 0, timing);
-        }
-        for (const auto& [submission, result] : harvest.results) {
-            insert_result(database, submission, result, series, now);
+        const ResultId first = last_row_of(database, "results") + 1;
+        const SeriesId series = insert_harvest(database, harvest, now);
+        if (!harvest.source.empty()) {
+            insert_import(database,
+                          {0, ImportKind::results, harvest.source, first,
+                           last_row_of(database, "results"), series, now},
+                          harvest.name);
         }
         return true;
     });
@@ -238,15 +240,9 @@ void Store::copy_to(const std::filesystem::path& path) {
 }
 
 void Store::add_yardstick_timing(SeriesId series, const Timing& timing) {
-    add_timings(series, {{0, timing}});
-}
-
-void Store::add_timings(SeriesId series, const std::map<ResultId, Timing>& timings) {
-    transact(Access::write, [&](Database& database) {
-        for (const auto& [result, timing] : timings) {
-            insert_timing(database, series, result, timing);
-        }
-        return timings.size();
+    transact(Access::keep, [&](Database& database) {
+        insert_timing(database, series, 0, timing);
+        return true;
     });
 }
 

@@ -3,7 +3,9 @@
 #include "leaderboard/records/history.hpp"
 #include "leaderboard/store/schema.hpp"
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -11,13 +13,27 @@ namespace espgrade {
 
 enum class SeriesOrder : std::uint8_t { one_by_one, interleaved };
 
-/// The results of one job bundle, all from one machine.
+/// The results of one job bundle or one round of timing, all from one machine.
 struct Harvest {
-    std::string name; ///< No other has it.
+    std::string name; ///< The bundle's, which no other has. Empty if there was none.
     UnixTime made_at = 0;
     SeriesOrder order = SeriesOrder::one_by_one;
     std::vector<Timing> yardstick_timings{};
     std::map<SubmissionId, Result> results{};
+    /// Further runs of accepted results. Each has a new timing, or else says why not.
+    std::map<ResultId, Result> retimings{};
+    bool is_regrade = false;
+    std::string source{}; ///< The file that the instructor imported it from, if any.
+};
+
+/// What the store needs from the program around it.
+struct StoreHooks {
+    /// Gives SubmissionHistory::code. Without it, new submissions get theirs at a later opening.
+    std::function<std::string(const Sources&)> code_of{};
+    /// Called when another program has kept the database busy for a moment.
+    std::function<void()> on_wait = [] {};
+    /// Throws if the user has asked to stop. A wait then ends, and no input of theirs is committed.
+    std::function<void()> stop_if_asked = [] {};
 };
 
 struct ReferenceSpeed {
@@ -40,7 +56,7 @@ using PublishedRanks = std::map<std::string, std::map<std::string, int>>;
 class Store {
 public:
     /// Creates the file if need be, readable by its owner alone: it holds the secret seed.
-    explicit Store(const std::filesystem::path& path);
+    explicit Store(const std::filesystem::path& path, StoreHooks hooks = {});
     Store(const Store&) = delete;
     Store& operator=(const Store&) = delete;
     ~Store();
@@ -60,13 +76,13 @@ public:
     ResultId add_result(SubmissionId submission, const Result& result, SeriesId series,
                         UnixTime now);
     void add_yardstick_timing(SeriesId series, const Timing& timing);
-    void add_timings(SeriesId series, const std::map<ResultId, Timing>& timings);
-    /// False, with nothing changed, if it has been added before.
+    /// False, with nothing changed, if it has been added before and not withdrawn.
     bool add_harvest(const Harvest& harvest, UnixTime now);
 
-    void add_people(const std::vector<Person>& people, UnixTime now);
+    /// Each of these two is one import, from the file called `source`.
+    void add_people(const std::vector<Person>& people, const std::string& source, UnixTime now);
     void add_exam_attempts(const std::vector<std::pair<std::string, double>>& attempts,
-                           UnixTime now);
+                           const std::string& source, UnixTime now);
     DecisionId add_decision(const Decision& decision, UnixTime now);
 
     /// The latest of each reference on each device.
@@ -82,10 +98,21 @@ public:
     void copy_to(const std::filesystem::path& path);
 
 private:
-    enum class Access : std::uint8_t { read, write };
+    enum class Access : std::uint8_t {
+        read,
+        write,
+        keep, ///< Writes work that is already done, even if the user has asked to stop.
+    };
     template <class Work> auto transact(Access access, Work work);
+    void open_database();
+    void add_missing_codes();
+    /// Sleeps a little, and says whether to try again.
+    bool wait_for_database(int tries) noexcept;
 
     std::filesystem::path path_;
+    StoreHooks hooks_;
+    std::chrono::steady_clock::time_point wait_start_;
+    bool has_said_waiting_ = false;
     std::unique_ptr<SQLite::Database> database_;
     std::mutex mutex_;
 };

@@ -1,53 +1,73 @@
 // Reads all facts at once.
-#include "leaderboard/store/sql.hpp"
+#include "leaderboard/records/shared_speeds.hpp"
+#include "leaderboard/store/stored_results.hpp"
 
 namespace espgrade {
 namespace {
 
-std::map<SubmissionId, std::vector<ResultSummary>> result_summaries(Database& database) {
-    std::map<SubmissionId, std::vector<ResultSummary>> summaries;
-    Statement row(database, R"sql(
-        SELECT submission, results.id, verdict, target, device, settings,
-               gevals_per_second, uncertainty, series.id, interleaved, started_at, waivers, judged_at
-        FROM results JOIN setups ON setups.id = results.setup
-        LEFT JOIN timings ON timings.id = (SELECT max(id) FROM timings WHERE result = results.id)
-        LEFT JOIN series ON series.id = timings.series
-        ORDER BY results.id)sql");
+std::vector<Import> read_imports(Database& database, const std::set<DecisionId>& withdrawn) {
+    std::vector<Import> imports;
+    Statement row(database, "SELECT id, kind, source, first_row, last_row, series, imported_at "
+                            "FROM imports ORDER BY id");
+    const auto number = [&](int column) { return row.getColumn(column).getInt64(); };
     while (row.executeStep()) {
-        ResultSummary summary{row.getColumn(1).getInt64(),
-                              stored_enum<Verdict>(row.getColumn(2)),
-                              stored_enum<Target>(row.getColumn(3)),
-                              {row.getColumn(4).getString(), row.getColumn(5).getString()},
-                              std::nullopt};
-        summary.judged_at = row.getColumn(12).getInt64();
-        if (const std::string waivers = row.getColumn(11).getString(); waivers != "[]") {
-            summary.waivers = Json::parse(waivers).get<Waivers>();
-        }
-        if (!row.isColumnNull(6)) {
-            summary.measurement = {{row.getColumn(6).getDouble(), row.getColumn(7).getDouble()},
-                                   row.getColumn(8).getInt64(),
-                                   row.getColumn(9).getInt() != 0,
-                                   row.getColumn(10).getInt64()};
-        }
-        summaries[row.getColumn(0).getInt64()].push_back(std::move(summary));
+        imports.push_back({number(0), stored_enum<ImportKind>(row.getColumn(1)),
+                           row.getColumn(2).getString(), number(3), number(4), number(5), number(6),
+                           withdrawn.contains(number(0))});
     }
-    return summaries;
+    return imports;
 }
 
-Roster read_roster(Database& database) {
-    std::vector<Person> entries;
+/// Null for a row that an older espgrade wrote while this one upgraded the database.
+const Import* import_of(std::int64_t row, ImportKind kind, const History& history) {
+    const auto found = std::ranges::find_if(history.imports, [&](const Import& import) {
+        return import.kind == kind && import.first_row <= row && row <= import.last_row;
+    });
+    return found != history.imports.end() ? &*found : nullptr;
+}
+
+/// One import after another, so that a name goes to the first student whom it meant.
+void read_roster(Database& database, History& history) {
+    std::set<std::string> stored_names;
+    for (Statement row(database, "SELECT student FROM submissions UNION SELECT student FROM "
+                                 "decisions UNION SELECT student FROM exam_attempts");
+         row.executeStep();) {
+        stored_names.insert(row.getColumn(0).getString());
+    }
+    std::vector<std::vector<Person>> lists;
+    const Import* last = nullptr;
     Statement row(database, "SELECT student, university_id, name, email, nickname, completion, "
-                            "canvas_id, moodle_id FROM roster_entries ORDER BY id");
+                            "canvas_id, moodle_id, id FROM roster_entries ORDER BY id");
     const auto text = [&](int column) { return row.getColumn(column).getString(); };
     while (row.executeStep()) {
-        entries.push_back({text(0), text(1), text(2), text(3), text(4),
-                           enum_named<Completion>(text(5)), text(6), text(7)});
+        const Import* import = import_of(row.getColumn(8).getInt64(), ImportKind::roster, history);
+        if (import != nullptr && import->is_withdrawn) {
+            continue;
+        }
+        if (std::exchange(last, import) != import || lists.empty()) {
+            lists.emplace_back();
+        }
+        lists.back().push_back({text(0), text(1), text(2), text(3), text(4),
+                                enum_named<Completion>(text(5)), text(6), text(7)});
     }
-    return Roster(entries);
+    for (const std::vector<Person>& people : lists) {
+        history.roster.add(people);
+        history.roster.bind_names(stored_names);
+    }
+}
+
+void read_exams(Database& database, History& history) {
+    for (Statement row(database, "SELECT id, student, points FROM exam_attempts ORDER BY id");
+         row.executeStep();) {
+        const Import* import = import_of(row.getColumn(0).getInt64(), ImportKind::exam, history);
+        if (import == nullptr || !import->is_withdrawn) {
+            history.exams[history.roster.resolve(row.getColumn(1).getString())].push_back(
+                row.getColumn(2).getDouble());
+        }
+    }
 }
 
 void read_submissions(Database& database, History& history) {
-    auto summaries = result_summaries(database);
     std::map<SubmissionId, std::vector<HandInTime>> times;
     Statement time(database, "SELECT submission, submitted_at, on_time_for, is_correction FROM "
                              "hand_in_times ORDER BY id");
@@ -60,8 +80,9 @@ void read_submissions(Database& database, History& history) {
             {time.isColumnNull(1) ? std::nullopt : std::optional(time.getColumn(1).getInt64()),
              enum_named<Part>(time.getColumn(2).getString())});
     }
-    Statement row(database, "SELECT id, student, fingerprint, received_at, digest, problem FROM "
-                            "submissions ORDER BY id");
+    Statement row(database,
+                  "SELECT id, student, fingerprint, received_at, digest, problem, code "
+                  "FROM submissions LEFT JOIN submission_codes ON submission = id ORDER BY id");
     while (row.executeStep()) {
         const SubmissionId id = row.getColumn(0).getInt64();
         history.submissions.push_back(
@@ -69,26 +90,29 @@ void read_submissions(Database& database, History& history) {
              .student = history.roster.resolve(row.getColumn(1).getString()),
              .fingerprint = row.getColumn(2).getString(),
              .received_at = row.getColumn(3).getInt64(),
-             .results = std::move(summaries[id]),
              .times = std::move(times[id]),
              .digest = row.getColumn(4).getString(),
-             .problem = row.getColumn(5).getString()});
+             .problem = row.getColumn(5).getString(),
+             .code = row.getColumn(6).getString()});
     }
 }
 
-void read_yardsticks(Database& database, History& history) {
-    Statement yardstick(database, R"sql(
-            SELECT device, settings, gevals_per_second FROM timings
-            JOIN series ON series.id = timings.series JOIN setups ON setups.id = series.setup
-            WHERE result IS NULL)sql");
-    while (yardstick.executeStep()) {
-        const Setup setup{yardstick.getColumn(0).getString(), yardstick.getColumn(1).getString()};
-        history.yardstick_speeds[setup].push_back(yardstick.getColumn(2).getDouble());
+/// A freeze of format 1 does not say what came before it, but the times do.
+void find_last_ids(const History& history, Decision& freeze) {
+    FrozenField& field = freeze.field;
+    for (const SubmissionHistory& submission : history.submissions) {
+        if (submission.received_at <= freeze.made_at) {
+            field.last_submission = submission.id;
+        }
+        for (const ResultSummary& result : submission.results) {
+            if (result.judged_at <= freeze.made_at) {
+                field.last_result = std::max(field.last_result, result.id);
+            }
+        }
     }
 }
 
-void read_decisions(Database& database, History& history) {
-    std::set<DecisionId> withdrawn;
+void read_decisions(Database& database, const std::set<DecisionId>& withdrawn, History& history) {
     Statement row(database, "SELECT kind, reason, student, submission, details, id, made_at FROM "
                             "decisions ORDER BY id");
     while (row.executeStep()) {
@@ -98,21 +122,19 @@ void read_decisions(Database& database, History& history) {
         read_details(Json::parse(row.getColumn(4).getString()), decision);
         decision.id = row.getColumn(5).getInt64();
         decision.made_at = row.getColumn(6).getInt64();
-        withdrawn.insert(decision.withdraws);
-        for (const auto& [student, speed] : std::exchange(decision.field.entrants, {})) {
-            decision.field.entrants[history.roster.resolve(student)] = speed;
-        }
-    }
-    for (Decision& decision : history.decisions) {
         decision.is_withdrawn = withdrawn.contains(decision.id);
-        const SubmissionHistory* found = history.submission(decision.submission);
-        if (decision.is_withdrawn || found == nullptr) {
-            continue;
+        for (FrozenEntry& entry : decision.field.entries) {
+            entry.student = history.roster.resolve(entry.student);
         }
-        SubmissionHistory& submission = history.submissions[found - history.submissions.data()];
-        submission.is_void |= decision.kind == DecisionKind::void_submission;
-        if (decision.kind == DecisionKind::waive) {
-            submission.waivers.insert(decision.check);
+        if (decision.kind == DecisionKind::freeze && !decision.field.rules) {
+            find_last_ids(history, decision);
+        }
+        SubmissionHistory* submission = history.submission(decision.submission);
+        if (submission != nullptr && !decision.is_withdrawn) {
+            submission->is_void |= decision.kind == DecisionKind::void_submission;
+            if (decision.kind == DecisionKind::waive) {
+                submission->waivers.insert(decision.check);
+            }
         }
     }
 }
@@ -121,16 +143,15 @@ void read_decisions(Database& database, History& history) {
 
 History Store::history() {
     return transact(Access::read, [](Database& database) {
-        History history;
-        history.roster = read_roster(database);
+        const std::set<DecisionId> withdrawn = withdrawn_ids(database);
+        History history{.imports = read_imports(database, withdrawn),
+                        .read_at = std::time(nullptr)};
+        read_roster(database, history);
+        read_exams(database, history);
         read_submissions(database, history);
-        read_yardsticks(database, history);
-        read_decisions(database, history);
-        Statement exam(database, "SELECT student, points FROM exam_attempts ORDER BY id");
-        while (exam.executeStep()) {
-            history.exams[history.roster.resolve(exam.getColumn(0).getString())].push_back(
-                exam.getColumn(1).getDouble());
-        }
+        read_results(database, history);
+        read_decisions(database, withdrawn, history);
+        share_speeds(history);
         return history;
     });
 }

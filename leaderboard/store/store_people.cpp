@@ -3,8 +3,28 @@
 
 namespace espgrade {
 
-void Store::add_people(const std::vector<Person>& people, UnixTime now) {
+void insert_import(Database& database, const Import& import, const std::string& bundle) {
+    insert_row(database,
+               "INSERT INTO imports VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?)",
+               std::max(last_row_of(database, "imports") + 1, first_import_id),
+               std::string(name_of(import.kind)), import.source, import.first_row, import.last_row,
+               import.series, bundle, import.imported_at);
+}
+
+std::set<DecisionId> withdrawn_ids(Database& database) {
+    std::set<DecisionId> ids;
+    for (Statement row(database, "SELECT details FROM decisions WHERE kind = 'withdraw'");
+         row.executeStep();) {
+        Decision decision;
+        read_details(Json::parse(row.getColumn(0).getString()), decision);
+        ids.insert(decision.withdraws);
+    }
+    return ids;
+}
+
+void Store::add_people(const std::vector<Person>& people, const std::string& source, UnixTime now) {
     transact(Access::write, [&](Database& database) {
+        const std::int64_t last = last_row_of(database, "roster_entries");
         for (const Person& person : people) {
             insert_row(database,
                        "INSERT INTO roster_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -12,17 +32,22 @@ void Store::add_people(const std::vector<Person>& people, UnixTime now) {
                        std::string(person.completion ? name_of(*person.completion) : ""),
                        person.canvas_id, person.moodle_id, now);
         }
+        insert_import(database,
+                      {0, ImportKind::roster, source, last + 1, last + std::ssize(people), 0, now});
         return true;
     });
 }
 
 void Store::add_exam_attempts(const std::vector<std::pair<std::string, double>>& attempts,
-                              UnixTime now) {
+                              const std::string& source, UnixTime now) {
     transact(Access::write, [&](Database& database) {
+        const std::int64_t last = last_row_of(database, "exam_attempts");
         for (const auto& [student, points] : attempts) {
             insert_row(database, "INSERT INTO exam_attempts VALUES (NULL, ?, ?, ?)", student,
                        points, now);
         }
+        insert_import(database,
+                      {0, ImportKind::exam, source, last + 1, last + std::ssize(attempts), 0, now});
         return true;
     });
 }

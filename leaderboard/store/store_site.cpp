@@ -63,7 +63,7 @@ PublishedRanks Store::last_published_ranks() {
 }
 
 void Store::add_publication(const PublishedRanks& ranks, UnixTime now) {
-    transact(Access::write, [&](Database& database) {
+    transact(Access::keep, [&](Database& database) {
         const auto id = insert_row(database, "INSERT INTO publications VALUES (NULL, ?)", now);
         for (const auto& [devices, by_student] : ranks) {
             for (const auto& [student, rank] : by_student) {

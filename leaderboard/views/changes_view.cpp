@@ -45,6 +45,10 @@ std::string changes_text(const Standings& before, const Standings& after) {
                                               points_text(now.points(part))));
             }
         }
+        if (then.exam != now.exam) {
+            changes.push_back(
+                fmt::format("exam {} → {}", points_text(then.exam), points_text(now.exam)));
+        }
         if (!changes.empty()) {
             text += fmt::format("{}: {}\n{}", printable(now.student()), fmt::join(changes, ", "),
                                 reason_for_change(then, now));

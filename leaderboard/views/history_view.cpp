@@ -64,6 +64,9 @@ std::string submissions_text(std::span<const SubmissionHistory* const> submissio
     for (const SubmissionHistory* submission : submissions) {
         text += fmt::format("submission {}, {}{}\n", submission->id,
                             time_words(*submission, rubric), submission->is_void ? ", void" : "");
+        if (!submission->problem.empty()) {
+            text += "  " + wrapped(printable(submission->problem), 2) + '\n';
+        }
         for (const ResultSummary& result : submission->results) {
             text += result_line(result, row, calendar);
         }
@@ -103,10 +106,26 @@ std::string describe(const Decision& decision, const Calendar& calendar) {
     return fmt::format("decision {} is withdrawn", decision.withdraws);
 }
 
+std::string imports_text(const History& history, const Calendar& calendar) {
+    std::string text;
+    for (const Import& import : history.imports) {
+        const std::int64_t rows = import.last_row - import.first_row + 1;
+        text += fmt::format("decision {}{}, {}: {} import of {} row{}{}\n", import.id,
+                            import.is_withdrawn ? " (withdrawn)" : "",
+                            calendar.text(import.imported_at), name_of(import.kind), rows,
+                            rows == 1 ? "" : "s",
+                            import.source.empty() ? "" : " from " + printable(import.source));
+    }
+    return text;
+}
+
 std::string decisions_text(const History& history, const std::string& student,
                            const Calendar& calendar) {
     std::string text;
     for (const Decision& decision : history.decisions) {
+        if (!student.empty() && decision.withdraws >= first_import_id) {
+            continue;
+        }
         if (student.empty() || decision.student.empty() || decision.student == student) {
             text += fmt::format("decision {}{}, {}: {}\n", decision.id,
                                 decision.is_withdrawn ? " (withdrawn)" : "",

@@ -18,6 +18,9 @@ std::string exams_text(const History& history, const std::string& student);
 std::string decisions_text(const History& history, const std::string& student,
                            const Calendar& calendar);
 
+/// A line for each import, with the number that `withdraw` takes.
+std::string imports_text(const History& history, const Calendar& calendar);
+
 /// "the working deadline of s1 is 2027-03-01 23:59:59 CET"
 std::string describe(const Decision& decision, const Calendar& calendar);
 

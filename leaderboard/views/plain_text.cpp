@@ -80,10 +80,15 @@ std::string wrapped(std::string_view text, std::size_t indent) {
 }
 
 std::string csv_field(std::string_view text) {
-    std::string field = printable(text);
-    if (const std::size_t first = field.find_first_not_of(' ');
-        first != std::string::npos && first == field.find_first_of("=+-@")) {
-        field.insert(0, "'");
+    std::string field;
+    // A spreadsheet that splits at semicolons starts a cell after each, whatever the quotes say.
+    bool starts_cell = true;
+    for (const char character : printable(text)) {
+        if (starts_cell && std::string_view("=+-@").find(character) != std::string_view::npos) {
+            field += '\'';
+        }
+        field += character;
+        starts_cell = character == ';' || (starts_cell && (character == ' ' || character == '"'));
     }
     if (field.find_first_of(",;\"") == std::string::npos) {
         return field;

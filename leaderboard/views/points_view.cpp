@@ -1,8 +1,9 @@
 #include "leaderboard/views/points_view.hpp"
 
+#include "leaderboard/rubric/ranking.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace espgrade {
 namespace {
@@ -32,35 +33,68 @@ std::string explain_efficient(const Standing& row, const Standings& standings,
         return without_speed(row);
     }
     if (standings.venues.size() == 1) {
-        return explain_efficiency(score->speeds.front(), standings.venues.front(), rubric);
+        return explain_efficiency(score->speeds.front(), rubric);
     }
     std::string text = "The lowest score counts.";
     for (std::size_t i = 0; i < score->speeds.size(); ++i) {
         text += fmt::format(" On {}: {}", printable(standings.venues[i].setup.device),
-                            explain_efficiency(score->speeds[i], standings.venues[i], rubric));
+                            explain_efficiency(score->speeds[i], rubric));
     }
     return text;
 }
 
-std::string explain_bonus(const Standing& row, const Standings& standings, const Rubric& rubric) {
+std::string without_entry(const Standing& row, const Standings& standings) {
+    if (row.is_excluded) {
+        return "Taken out of the ranking.";
+    }
+    if (!row.speed()) {
+        return without_speed(row);
+    }
+    return standings.frozen_at &&
+                   std::ranges::any_of(row.scores,
+                                       [&](const Score& score) { return row.may_enter(score); })
+               ? "No working submission was in the ranking when it was made final."
+               : "No working submission met the bonus deadline.";
+}
+
+std::string explain_bonus(const Standing& row, const Standings& standings) {
     const std::optional<Score>& entry = row.taken[Part::bonus];
     if (!entry) {
-        return row.is_excluded ? "Taken out of the ranking."
-               : row.speed()   ? "No working submission met the bonus deadline."
-                               : without_speed(row);
+        return without_entry(row, standings);
     }
+    const BonusRules& rules = standings.rules;
     const double speed = row.ranked_speed.value_or(0);
     const std::string place =
-        fmt::format("Rank {}, at {} Gevals/s (speeds within {:.1f}% tie).", row.rank.value_or(0),
+        fmt::format("{} {}, at {} Gevals/s (speeds within {:.1f}% tie).",
+                    standings.frozen_at ? "Final rank" : "Rank", row.rank.value_or(0),
                     speed_text(speed), 100 * standings.tie_tolerance);
-    if (rubric.bonus_rule == BonusRule::by_rank) {
+    if (rules.rule == BonusRule::by_rank) {
         return fmt::format("{} Entrants at or above the mean speed get {:g} down to 1, by rank.",
-                           place, rubric.bonus_points);
+                           place, rules.points);
     }
-    return fmt::format(
-        "{} {:g} × {:.3f} of the fastest entrant's speed × {:.3f} of the efficiency points.", place,
-        rubric.bonus_points, speed / std::max(standings.fastest_speed, speed),
-        efficiency_share(entry->speeds, standings.venues, speed / entry->speed()));
+    const double fastest = std::max(standings.fastest_speed, speed);
+    const double cap = entry->sum_of(&RatedSpeed::cap);
+    const std::string by_speed =
+        rules.rule == BonusRule::capped && fastest > cap
+            ? fmt::format(
+                  "({:g} × {:.3f} of {} Gevals/s + {:g} × {:.3f} of the fastest entrant's speed)",
+                  capped_share * rules.points, std::min(speed / cap, 1.0), speed_text(cap),
+                  (1 - capped_share) * rules.points, speed / fastest)
+            : fmt::format("{:g} × {:.3f} of the fastest entrant's speed", rules.points,
+                          speed / fastest);
+    return fmt::format("{} {} × {:.3f} of the efficiency points.", place, by_speed,
+                       efficiency_share(entry->speeds, speed / entry->speed()));
+}
+
+std::string explain_total(const Standing& row) {
+    std::string text = fmt::format("The sum of the parts. {}", bonus_caveat);
+    for (const Doubt doubt : row.all_doubts()) {
+        text += fmt::format(" Provisional: {}.", explain(doubt));
+    }
+    if (!row.unclear_hand_ins.empty()) {
+        text += fmt::format(" Unclear: submission {}.", fmt::join(row.unclear_hand_ins, ", "));
+    }
+    return text;
 }
 
 std::string adjustments(const Standing& row, Part part, const Rubric& rubric) {
@@ -85,7 +119,10 @@ PointsLine explain_grade(const Standing& row, const Rubric& rubric) {
     const bool is_colloquium = row.person.completion == Completion::colloquium;
     if (!row.grade) {
         return {"grade", "?",
-                row.provisional ? "The points are provisional." : "The exam is not yet sat."};
+                row.provisional ? "The points are provisional."
+                : row.can_still_pass
+                    ? "The points so far do not pass, but a deadline is still to come."
+                    : "The exam is not yet sat."};
     }
     return {"grade", row.grade->word,
             fmt::format("It goes by {:.1f} points{}. {} passes with {:g}, not counting the bonus.",
@@ -100,22 +137,58 @@ std::string points_text(std::optional<double> points) {
     return points ? fmt::format("{:.1f}", *points) : "?";
 }
 
-std::string explain_efficiency(Speed speed, const Venue& venue, const Rubric& rubric) {
-    const double own = speed.gevals_per_second;
-    const double yardstick = venue.yardstick_speed.value_or(own);
+std::string_view explain(Doubt doubt) {
+    switch (doubt) {
+    case Doubt::unjudged:
+        return "a submission awaits the grading device";
+    case Doubt::no_time:
+        return "it is not known when a submission was handed in";
+    case Doubt::outdated:
+        return "the cases, flags or limits have changed since it was judged";
+    case Doubt::unclear:
+        return "it is unclear which file of a hand-in is meant, or whose it is";
+    case Doubt::timed_once:
+        return "the speed has been timed only once";
+    case Doubt::uncertain:
+        return "the speed is so unsteady that the points could be off by more than one";
+    case Doubt::not_yet_due:
+        break;
+    }
+    return "nothing works yet, but a deadline is still to come";
+}
+
+std::string_view remedy_for(Doubt doubt) {
+    switch (doubt) {
+    case Doubt::no_time:
+        return "run `espgrade grade` on it with its time";
+    case Doubt::unclear:
+        return "run `espgrade grade` on the right file, named after the student, or `void` the "
+               "hand-in";
+    case Doubt::uncertain:
+        return "`espgrade regrade STUDENT --apply` times it again, and `freeze` takes it as it is";
+    case Doubt::not_yet_due:
+        return "wait for the deadline";
+    default:
+        return "run `espgrade grade` on the grading device";
+    }
+}
+
+std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric) {
+    const double own = rated.speed.gevals_per_second;
     return fmt::format(
         "{} Gevals/s ± {:.2f}% is {:.0f}% of the yardstick's {}, and earns {:.1f} of {:g} "
         "efficiency points. They start at {} Gevals/s, and {} earns all, which a colloquium needs.",
-        speed_text(own), 100 * speed.uncertainty, 100 * own / yardstick, speed_text(yardstick),
-        round_points(rubric.efficient_points * venue.scale.share_at(own)), rubric.efficient_points,
-        speed_text(venue.scale.zero), speed_text(venue.scale.full));
+        speed_text(own), 100 * rated.speed.uncertainty, 100 * own / rated.yardstick,
+        speed_text(rated.yardstick),
+        round_points(rubric.efficient_points * rated.scale.share_at(own)), rubric.efficient_points,
+        speed_text(rated.scale.zero), speed_text(rated.scale.full));
 }
 
 std::vector<PointsLine> explain_points(const Standing& row, const Standings& standings,
                                        const Rubric& rubric) {
     const ByPart<std::string> reasons{{explain_working(row),
                                        explain_efficient(row, standings, rubric),
-                                       explain_bonus(row, standings, rubric)}};
+                                       explain_bonus(row, standings)}};
     const auto out_of = [](std::optional<double> points, double most) {
         return fmt::format("{} of {:g}", points_text(points), most);
     };
@@ -132,11 +205,7 @@ std::vector<PointsLine> explain_points(const Standing& row, const Standings& sta
                              ? "A colloquium does not count it."
                              : "The last attempt."});
     }
-    lines.push_back({"total", points_text(row.total()),
-                     row.is_outdated ? "Provisional: the cases, flags or limits have changed since."
-                     : row.provisional
-                         ? "Provisional: a submission awaits the grading device, or its time."
-                         : "The sum of the parts."});
+    lines.push_back({"total", points_text(row.total()), explain_total(row)});
     lines.push_back(explain_grade(row, rubric));
     return lines;
 }
@@ -148,22 +217,6 @@ std::string points_text(const std::vector<PointsLine>& lines) {
         text += start + wrapped(reason, start.size()) + '\n';
     }
     return text;
-}
-
-std::vector<std::string> outgrown_overrides(const Standings& standings) {
-    std::vector<std::string> warnings;
-    for (const Standing& row : standings.rows) {
-        for (const Part part : all_parts) {
-            const std::optional<Decision>& ruling = row.overrides[part];
-            if (ruling && row.earned[part] > std::max(ruling->points, ruling->earned)) {
-                warnings.push_back(fmt::format(
-                    "{} has since earned {} {} points, but decision {} holds them at {:.1f}",
-                    row.student(), points_text(row.earned[part]), name_of(part), ruling->id,
-                    ruling->points));
-            }
-        }
-    }
-    return warnings;
 }
 
 } // namespace espgrade

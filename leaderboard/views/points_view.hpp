@@ -8,7 +8,15 @@
 namespace espgrade {
 
 /// The speed, its share of the yardstick, what that earns and what would earn all.
-std::string explain_efficiency(Speed speed, const Venue& venue, const Rubric& rubric);
+std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric);
+
+/// Stands wherever a total is shown, as a total can look like a pass when it is none.
+constexpr std::string_view bonus_caveat =
+    "The bonus can improve a grade, but does not count towards passing.";
+
+/// Both are clauses, without a capital or a full stop. The remedy is for the instructor.
+std::string_view explain(Doubt doubt);
+std::string_view remedy_for(Doubt doubt);
 
 struct PointsLine {
     std::string label;
@@ -20,9 +28,6 @@ struct PointsLine {
 std::vector<PointsLine> explain_points(const Standing& row, const Standings& standings,
                                        const Rubric& rubric);
 std::string points_text(const std::vector<PointsLine>& lines);
-
-/// For each override that the student has outgrown since it was made.
-std::vector<std::string> outgrown_overrides(const Standings& standings);
 
 /// With one decimal, or a question mark.
 std::string points_text(std::optional<double> points);

@@ -49,9 +49,9 @@ std::string quoted_lines(std::string_view title, std::string_view log, int most_
 }
 
 Json outlook_json(const Outlook& outlook) {
-    const EfficiencyScale scale = outlook.venue.scale;
-    const double yardstick = outlook.venue.yardstick_speed.value_or(0);
-    const double speed = outlook.speed.gevals_per_second;
+    const EfficiencyScale scale = outlook.rated.scale;
+    const double yardstick = outlook.rated.yardstick;
+    const double speed = outlook.rated.speed.gevals_per_second;
     return {{"yardstick_gevals_per_second", yardstick},
             {"share", speed / yardstick},
             {"efficient", round_points(outlook.rubric.efficient_points * scale.share_at(speed))},

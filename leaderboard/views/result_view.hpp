@@ -11,8 +11,7 @@ namespace espgrade {
 
 /// What a speed would earn, for a result that is not stored.
 struct Outlook {
-    Speed speed;
-    Venue venue;
+    RatedSpeed rated;
     Rubric rubric;
     /// It was not measured on the grading device.
     bool is_estimate = true;

@@ -5,11 +5,20 @@
 #include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/text_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace espgrade {
 namespace {
+
+/// One text, so that it fits a cell of the CSV too.
+std::string doubt_names(const Standing& row) {
+    std::string names;
+    for (const Doubt doubt : row.all_doubts()) {
+        names.append(names.empty() ? "" : " ").append(name_of(doubt));
+    }
+    return names;
+}
 
 Json row_json(const Standing& row) {
     const std::optional<Speed> speed = row.speed();
@@ -30,7 +39,8 @@ Json row_json(const Standing& row) {
             {"measured_gevals_per_second", measured},
             {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
             {"outdated", row.is_outdated},
-            {"submission", row.best ? Json(row.best->submission) : Json(nullptr)}};
+            {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
+            {"doubts", doubt_names(row)}};
 }
 
 Json rows_json(const Standings& standings) {
@@ -59,6 +69,27 @@ Cells row_cells(const Standing& row) {
             row.grade ? row.grade->word : ""};
 }
 
+std::string footnotes(const Standings& standings) {
+    std::map<Doubt, std::vector<std::string_view>> students;
+    for (const Standing& row : standings.rows) {
+        for (const Doubt doubt : row.all_doubts()) {
+            students[doubt].push_back(row.student());
+        }
+    }
+    std::string text = fmt::format("\n{}\n", bonus_caveat);
+    for (const auto& [doubt, ids] : students) {
+        constexpr std::size_t most_named = 5;
+        const std::size_t named = std::min(ids.size(), most_named);
+        const std::string line =
+            fmt::format("* Provisional ({}{}): {}. To settle it: {}.",
+                        fmt::join(std::span(ids).first(named), ", "),
+                        named < ids.size() ? fmt::format(" and {} more", ids.size() - named) : "",
+                        explain(doubt), remedy_for(doubt));
+        text += wrapped(printable(line), 2) + '\n';
+    }
+    return text;
+}
+
 } // namespace
 
 std::string standings_table(const Standings& standings) {
@@ -75,11 +106,7 @@ std::string standings_table(const Standings& standings) {
                               "efficient", "bonus", "exam", "total", "grade"}};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
     text += (text.empty() ? "" : "\n\n") + text_table(lines, "rlllrrrrrrrl");
-    if (std::ranges::any_of(standings.rows, &Standing::provisional)) {
-        text += "\n* Provisional, until `espgrade grade` has judged it on the grading device. "
-                "`report` says more.\n";
-    }
-    return text;
+    return text + footnotes(standings);
 }
 
 std::string standings_csv(const Standings& standings) {

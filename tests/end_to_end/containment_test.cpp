@@ -1,4 +1,5 @@
 #include "tests/support/intruder.hpp"
+#include "tests/support/reference_seeker.hpp"
 #include "tests/support/samples.hpp"
 
 #include <fmt/core.h>
@@ -88,6 +89,14 @@ TEST_P(Limited, TheCompilerIsLimitedToo) {
     const Result result = Judge(course, {.protection = GetParam()}).screen({{"k.cpp", slow}});
     EXPECT_EQ(result.verdict, Verdict::compile_error);
     EXPECT_THAT(result.message, testing::HasSubstr("time limit of 3 s"));
+}
+
+TEST_P(Limited, NoReferenceIsInReachOnTheProcessor) {
+    expect_references_out_of_reach(Target::cpu, GetParam());
+}
+
+TEST_P(Limited, NoReferenceIsInReachOnTheEmulator) {
+    expect_references_out_of_reach(Target::emulated, GetParam());
 }
 
 INSTANTIATE_TEST_SUITE_P(Sandboxes, Limited,

@@ -90,10 +90,11 @@ TEST_P(ReleasedCourse, KeepsEveryStoredFact) {
     const std::string tables =
         desk.query("SELECT group_concat(name) FROM sqlite_master WHERE type = 'table'");
     for (const std::string_view table : split(tables, ',')) {
-        const std::string select = fmt::format(
-            "SELECT {} FROM {}",
-            desk.query(fmt::format("SELECT group_concat(name) FROM pragma_table_info('{}')", table)),
-            table);
+        const std::string select =
+            fmt::format("SELECT {} FROM {}",
+                        desk.query(fmt::format(
+                            "SELECT group_concat(name) FROM pragma_table_info('{}')", table)),
+                        table);
         before[select] = desk.run({"sqlite3", "espgrade.db", select}).out;
         EXPECT_NE(before[select], "") << select;
     }
@@ -129,6 +130,31 @@ TEST_P(ReleasedCourse, GetsTheSameAtomsFromTheSameSeeds) {
     EXPECT_THAT(released_text("digests.txt"), HasSubstr(lines));
 }
 
+TEST_P(ReleasedCourse, CanWithdrawWhatItImported) {
+    EXPECT_THAT(desk.must({"decisions"}).out,
+                testing::ContainsRegex("100003, .*: exam import of 1 row\n"));
+    desk.must({"withdraw", "100003", "--reason", "the wrong resit"});
+    EXPECT_EQ(desk.rows()["002"]["exam"], 10);
+}
+
+TEST_P(ReleasedCourse, OpensOnAReadOnlyDisk) {
+    const Words read_only{"unshare",
+                          "--user",
+                          "--map-root-user",
+                          "--mount",
+                          "sh",
+                          "-c",
+                          R"(mount -o bind,ro . . && cd "$PWD" && exec "$0" "$@")"};
+    if (desk.run(read_only + Words{"true"}).status != 0) {
+        GTEST_SKIP() << "this user cannot mount";
+    }
+    const Output board =
+        desk.run(read_only + Words{espgrade_program(), "leaderboard", "--format", "json"});
+    ASSERT_EQ(board.status, 0) << board.err;
+    expect_all_of(released("leaderboard.json"), board.json());
+    EXPECT_EQ(desk.query("PRAGMA user_version"), "1");
+}
+
 INSTANTIATE_TEST_SUITE_P(Version1, ReleasedCourse, testing::Values("cpu", "cuda"),
                          [](const auto& track) { return track.param; });
 
@@ -140,6 +166,12 @@ TEST(ReleasedBundle, HasResultsThatCanStillBeImported) {
                   desk.must({"leaderboard", "--format", "json"}).json());
     EXPECT_THAT(desk.must({"import", released_folder() / "cpu/result.json"}).err,
                 HasSubstr("imported before"));
+
+    desk.must({"withdraw", "100004", "--reason", "the wrong machine"});
+    expect_all_of(Json::parse(released_text("cpu/leaderboard.json")),
+                  desk.must({"leaderboard", "--format", "json"}).json());
+    desk.must({"import", released_folder() / "cpu/result.json"});
+    EXPECT_EQ(desk.rows()["006"]["verdict"], "accepted");
 }
 
 TEST(ReleasedBundle, IsStillWorkedOnTheSameAtoms) {
@@ -207,7 +239,8 @@ TEST(ReleasedInterface, KeepsItsExitCodes) {
          {std::pair(0, Words{"check", "right.cpp"}),
           {1, {"check", "wrong.cpp"}},
           {2, {"check", "absent.cpp"}},
-          {3, {"check", data_folder() / "tests/styles/inline-ptx.cu", "--emulate", "--course", "gpu"}},
+          {3,
+           {"check", data_folder() / "tests/styles/inline-ptx.cu", "--emulate", "--course", "gpu"}},
           {2, {"no-such-command"}},
           {2, {"init", "."}},
           {2, {"grade", "right.cpp"}}, // The course has deadlines, and this gives no time.

@@ -25,11 +25,11 @@ TEST_F(Gpu, SanitizesAgainAloneWhenTheReportIsLost) {
     const Candidate first = judge.examiner.screen_among_others(
         read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), cases, {});
     ASSERT_TRUE(first.awaits_run_alone);
-    EXPECT_THAT(
-        note_codes(judge.examiner.screen_alone(first.module, cases).result, NoteKind::unchecked),
-        testing::Contains("memcheck"));
+    EXPECT_THAT(note_codes(judge.examiner.screen_alone({}, first.module, cases).result,
+                           NoteKind::unchecked),
+                testing::Contains("memcheck"));
     fs::remove(desk / "tools/mute");
-    EXPECT_EQ(judge.examiner.screen_alone(first.module, cases).result.verdict,
+    EXPECT_EQ(judge.examiner.screen_alone({}, first.module, cases).result.verdict,
               Verdict::memory_error);
 }
 
@@ -54,7 +54,29 @@ TEST_F(Gpu, TakesATimeOutForParallelWorkOnlyWhenAlone) {
     const Candidate first =
         judge.examiner.screen_among_others(read_sources(desk / "kernel.cu"), cases, {});
     ASSERT_TRUE(first.awaits_run_alone) << first.result.message;
-    EXPECT_EQ(judge.examiner.screen_alone(first.module, cases).result.verdict, Verdict::accepted);
+    EXPECT_EQ(judge.examiner.screen_alone({}, first.module, cases).result.verdict,
+              Verdict::accepted);
+}
+
+TEST_F(Gpu, RunsAloneWhatWasRefusedMemory) {
+    // More than any card has, so the refusal is immediate and takes nothing from anyone.
+    for (const char* allocation :
+         {"cudaMalloc(&p, size_t{1} << 45)", "cudaMallocPitch(&p, &pitch, 1 << 24, 1 << 21)"}) {
+        const std::string source = fmt::format(
+            "void coulomb(const sAtom*, int, float, int, float*) {{ char* p; size_t pitch; {}; "
+            "cudaGetLastError(); }}",
+            allocation);
+        const std::vector<Case> cases{small_cases(judge.course).front()};
+        const Candidate first = judge.examiner.screen_among_others({{"k.cu", source}}, cases, {});
+        EXPECT_TRUE(first.awaits_run_alone) << allocation << first.result.message;
+    }
+}
+
+TEST_F(Gpu, FailsCodeThatKillsItself) {
+    const Result result = judge.screen(
+        {{"k.cu", "#include <signal.h>\n"
+                  "void coulomb(const sAtom*, int, float, int, float*) { raise(SIGKILL); }"}});
+    EXPECT_EQ(result.verdict, Verdict::runtime_error) << result.message;
 }
 
 } // namespace

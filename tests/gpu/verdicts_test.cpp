@@ -4,6 +4,7 @@
 #include "leaderboard/store/store.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/intruder.hpp"
+#include "tests/support/reference_seeker.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -31,7 +32,9 @@ TEST_F(Gpu, GradesTheSampleClassAndCompletesAnEmulatedRun) {
         EXPECT_EQ(note_codes(result, NoteKind::hint), sample.stated_words("hints"))
             << sample.name();
         EXPECT_EQ(emulated[sample.name()]["verdict"], rows[sample.name()]["verdict"]);
-        EXPECT_EQ(rows[sample.name()]["provisional"], false);
+        // A speed on the slope of the efficiency points may be too unsteady to be final.
+        EXPECT_THAT(rows[sample.name()]["doubts"], testing::AnyOf("", "uncertain"))
+            << sample.name();
     }
     EXPECT_EQ(rows["one-point-a-thread"]["working"], 25);
     EXPECT_TRUE(rows["tuned-shared-distances"]["rank"].is_number());
@@ -75,12 +78,19 @@ TEST_F(Gpu, FailsTheCheats) {
 TEST_F(Gpu, WillNotTimeBesideAnotherProgram) {
     const std::vector<Case> cases{parallelism_case()};
     const Session other(judge.platform, judge.course.limits,
-                        {judge.platform.kit.file("gpu-tuned.so")}, cases);
+                        {judge.platform.kit.reference("gpu-tuned.so")}, cases);
     desk.write("course.toml", "");
     const Output output =
         desk.espgrade({"grade", data_folder() / "submissions/cuda/atomic-adds.cu"});
     EXPECT_EQ(output.status, 3);
     EXPECT_THAT(output.err, testing::HasSubstr("another program is using the GPU"));
+}
+
+TEST_F(Gpu, HidesTheReferencesUnderBubblewrap) {
+    expect_references_out_of_reach(Target::gpu, Protection::bubblewrap);
+}
+TEST_F(Gpu, HidesTheReferencesUnderLandlock) {
+    expect_references_out_of_reach(Target::gpu, Protection::landlock);
 }
 
 TEST_F(Gpu, ContainsUnderBubblewrap) {

@@ -70,11 +70,12 @@ TEST(Fuzz, Tables) {
           {Dialect::is, "1:2:Novák:Jan:FI:zk:abc:*3\n"}}) {
         fuzz("list.csv", good, [&, kind = dialect](const fs::path& path) {
             fill_template(path, kind, "", {ExportPart::final, {{"1", 2.5}}}, roster);
+            const Notify ignore = [](std::string_view) {};
             const StudentTable table = StudentTable::read(path);
-            people_in(table, roster);
+            people_in(table, roster, ignore);
             if (kind == Dialect::moodle) {
-                times_in(table, roster, {});
-                exam_attempts_in(table, roster, {});
+                times_in(table, roster, {}, ignore);
+                exam_attempts_in(table, roster, {}, ignore);
             }
         });
     }

@@ -104,9 +104,9 @@ TEST_F(Downloads, AreMatchedByAnIdInTheNameOrByAPattern) {
     history.roster = Roster(std::vector<Person>{{"123456", "123456"}, {"654321", "654321"}});
     EXPECT_EQ(read_zip({{"hw/123456-Novak_Jan-kernel.cu", "a"},
                         {"hw/Mala_654321_kernel.cu", "b"},
-                        {"hw/guest.cu", "c"},
+                        {"hw/guest.cu", "void coulomb() {}"},
                         {"hw/notes.txt", ""}}),
-              (Texts{{"123456", "a"}, {"654321", "b"}, {"guest", "c"}}));
+              (Texts{{"123456", "a"}, {"654321", "b"}, {"guest", "void coulomb() {}"}}));
     EXPECT_THAT(remarks, testing::AllOf(testing::HasSubstr("unmatched guest.cu"),
                                         testing::HasSubstr("skipped notes.txt")));
     options.pattern = R"(u(\d+)x)";

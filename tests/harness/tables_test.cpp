@@ -9,7 +9,7 @@ namespace espgrade {
 namespace {
 
 std::vector<Person> people_from(std::string_view bytes, const Roster& roster = {}) {
-    return people_in({decode_text(bytes, "list"), "list"}, roster);
+    return people_in({decode_text(bytes, "list"), "list"}, roster, [](std::string_view) {});
 }
 
 TEST(Tables, ReadARosterHoweverItWasSaved) {
@@ -61,13 +61,98 @@ TEST(Tables, NameEachBadRow) {
 TEST(Tables, ReadExamPoints) {
     const Roster roster(people_from("id,name\n007,Jan\n8,Eva\n"));
     const auto attempts = [&](const char* text) {
-        return exam_attempts_in({text, "exam"}, roster, {});
+        return exam_attempts_in({text, "exam"}, roster, {}, [](std::string_view) {});
     };
     EXPECT_THAT(attempts("Points;ID\n12,5;7\n;8\n"), testing::ElementsAre(std::pair("007", 12.5)));
     for (const char* text : {"id,points\n8,51", "id,points\n8,nan", "id,points\n9,1",
                              "id,points\n8,12,5", "id,name\n8,Eva"}) {
         EXPECT_THROW(attempts(text), InputError) << text;
     }
+}
+
+class Lists : public testing::Test {
+protected:
+    using Attempts = std::vector<std::pair<std::string, double>>;
+
+    Attempts exam(const std::string& text) {
+        return exam_attempts_in({text, "exam"}, roster, {}, warn);
+    }
+    static auto refusal(const char* cause) {
+        return testing::ThrowsMessage<InputError>(testing::HasSubstr(cause));
+    }
+
+    Roster roster{people_from("id,name,email,completion\n1,Alena Vzorná,a@example.org,exam\n"
+                              "4,Dana Malá,d@example.org,\n5,Dana Malá,,\n")};
+    std::string warnings;
+    Notify warn = [this](std::string_view text) { warnings += text; };
+};
+
+TEST_F(Lists, RefuseTwoColumnsOfOneMeaningThatDiffer) {
+    EXPECT_THAT([&] { exam("id,score,exam\n1,12,45"); },
+                refusal("column 2, 'score', and column 3, 'exam'"));
+    EXPECT_THAT([&] { exam("id,points,points\n1,,45"); }, refusal("differ on line 2"));
+    EXPECT_THAT(
+        [&] { times_in({"id,time,submitted\n1,2026-01-01,2026-01-02", "t"}, roster, {}, warn); },
+        refusal("'time', and column 3, 'submitted'"));
+    EXPECT_EQ(exam("id,score,exam\n1,45,45"), (Attempts{{"1", 45}}));
+    EXPECT_EQ(warnings, "");
+    exam("id,student id,points\n1,4,45");
+    EXPECT_THAT(warnings, testing::HasSubstr("the first counts"));
+}
+
+TEST_F(Lists, RefuseARowWithAClassmatesNameOrAddress) {
+    EXPECT_THAT([&] { exam("id,name,points\n1,Dana Malá,40"); },
+                refusal("Line 2: 1 is Alena Vzorná on the roster, not Dana Malá"));
+    EXPECT_THAT([&] { exam("id,email,points\n1,D@example.org,40"); }, refusal("who is 4"));
+    EXPECT_THAT([&] { exam("email,name,points\na@example.org,Dana Malá,40"); },
+                refusal("who is 4 or 5"));
+    EXPECT_THAT([&] { people_from("id,name\n1,Dana Malá", roster); }, refusal("sorted by itself"));
+    EXPECT_THAT([&] { times_in({"id,name,time\n1,Dana Malá,2026-01-01", "t"}, roster, {}, warn); },
+                refusal("not Dana Malá"));
+    EXPECT_EQ(exam("id,name,points\n1,\"VZORNA, Alena\",40\n5,Dana Mala,1").size(), 2);
+    EXPECT_EQ(warnings, "");
+}
+
+TEST_F(Lists, WarnOfWhatDiffersOrIsSaidTwice) {
+    EXPECT_EQ(exam("id,name,points\n1,Alena Nová,40\n01,,10").back().second, 10);
+    people_in({"id,email,completion\n1,,colloquium\n9,d@example.org,", "list"}, roster, warn);
+    for (const char* warning :
+         {"line 2: 1 is Alena Vzorná on the roster, not Alena Nová", "line 3: 1 is on line 2 too",
+          "1 now finishes by colloquium", "9 has the same e-mail address as 4"}) {
+        EXPECT_THAT(warnings, testing::HasSubstr(warning));
+    }
+}
+
+TEST_F(Lists, TakeNoStrayQuoteOrFooterForAStudent) {
+    EXPECT_THAT([] { people_from("id,name\n1,\"Jan Vzor\n2,Eva Malá\n3,\"Petr K\"\n"); },
+                refusal("Line 2: a quotation mark"));
+    EXPECT_THAT([] { people_from("id,name,note\n1,Jan,\"ill\n2,Eva,\n3,Petr,\"x\"\n"); },
+                refusal("Line 2: a quotation mark"));
+    EXPECT_THAT([] { people_from("id,name\n1,\"Jan\n2,Eva\"\n"); },
+                refusal("Line 2: a cell runs over"));
+    EXPECT_THAT([] { people_from("id,name\n1,Jan\nGesamt,1\n"); },
+                refusal("Line 3: the name '1' is a number"));
+    EXPECT_EQ(people_from("id,name,note\n1,Jan,\"two\nlines\"\nTotal,1\n,Celkem: 1\n").size(), 1);
+    EXPECT_EQ(exam("id,points\n1,40\nAverage,40").size(), 1);
+    EXPECT_THAT(warnings, testing::HasSubstr("line 3: it was skipped"));
+}
+
+TEST_F(Lists, HaveLimits) {
+    const auto repeated = [](std::string_view text, int times) {
+        std::string all = "id,name\n1,A\n";
+        for (int i = 0; i < times; ++i) {
+            all += text;
+        }
+        return all;
+    };
+    EXPECT_THAT([&] { people_from(repeated(",", 15'000'000)); },
+                refusal("line 3: it passes the limit of 20000 columns"));
+    EXPECT_THAT([&] { people_from(repeated("2\n", 300'000)); }, refusal("200000 rows"));
+    EXPECT_THAT([&] { people_from(repeated("2" + std::string(999, ',') + '\n', 3000)); },
+                refusal("2000000 cells"));
+    EXPECT_THAT([] { people_from("id,name\n1," + std::string(2000, 'x')); },
+                refusal("limit of 1000 bytes"));
+    EXPECT_EQ(people_from(repeated(",,,\r\n", 1'000'000)).size(), 1);
 }
 
 TEST(Times, AreReadAsPeopleAndCourseSystemsWriteThem) {

@@ -10,7 +10,7 @@ using testing::ElementsAre;
 template <class Field>
 std::vector<Field> placed(const std::vector<Speed>& speeds, Field Placing::* field) {
     std::vector<Field> values;
-    for (const Placing& placing : place(speeds, {})) {
+    for (const Placing& placing : place(speeds, Rubric().bonus_rules())) {
         values.push_back(placing.*field);
     }
     return values;
@@ -18,9 +18,11 @@ std::vector<Field> placed(const std::vector<Speed>& speeds, Field Placing::* fie
 
 std::vector<double> bonuses(const std::vector<Speed>& speeds, const Rubric& rubric = {}) {
     std::vector<double> points;
-    for (const Placing& placing : place(speeds, rubric)) {
-        points.push_back(bonus_of(
-            placing, efficiency_scale({}, 1000).share_at(placing.gevals_per_second), rubric));
+    const std::vector<Placing> placings = place(speeds, rubric.bonus_rules());
+    for (std::size_t i = 0; i < speeds.size(); ++i) {
+        const Score entry{.speeds = {rate(speeds[i], 1000, rubric.threshold)},
+                          .measurement = Measurement{speeds[i]}};
+        points.push_back(place_of(entry, placings[i], rubric.bonus_rules()).bonus);
     }
     return points;
 }
@@ -56,6 +58,19 @@ TEST(Bonus, GoesBySpeedAndTheShareOfEfficiency) {
 TEST(Bonus, ByRankGoesToThoseAtOrAboveTheMean) {
     EXPECT_THAT(bonuses({{1000}, {900}, {800}, {100}}, {.bonus_rule = BonusRule::by_rank}),
                 ElementsAre(20, 10.5, 1, 0));
+}
+
+TEST(Bonus, CappedSurvivesAnEntrantFarAheadOfTheYardstick) {
+    const Rubric capped{.bonus_rule = BonusRule::capped};
+    const std::vector<Speed> speeds{{7000}, {1100}, {950}, {625}};
+    EXPECT_THAT(bonuses(speeds), ElementsAre(20, 3.1, 2.7, 0.9));
+    EXPECT_THAT(bonuses(speeds, capped), ElementsAre(20, 18.3, 17.4, 5.7));
+    EXPECT_EQ(bonuses({{980}, {800}, {625}}, capped), bonuses({{980}, {800}, {625}}));
+    // 1500 Gevals/s stands for three quarters of a yardstick of 2000.
+    EXPECT_THAT(bonuses({{8000}, {1600}}, {.bonus_points = 10,
+                                           .threshold = {.full_speed = 1500},
+                                           .bonus_rule = BonusRule::capped}),
+                ElementsAre(10, 7.4));
 }
 
 Timing calls_of(const std::vector<double>& seconds) {

@@ -1,5 +1,5 @@
 #include "leaderboard/rubric/close_ranks.hpp"
-#include "leaderboard/rubric/standings.hpp"
+#include "leaderboard/rubric/frozen_ranking.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
@@ -25,8 +25,9 @@ History history_of(const std::vector<Attempt>& attempts) {
         const auto id = std::ssize(history.submissions) + 1;
         ResultSummary result{
             id, speed > 0 ? Verdict::accepted : Verdict::wrong_answer, Target::gpu, {"gpu", ""}};
-        result.measurement =
-            speed > 0 ? std::optional(Measurement{{1.0 * speed}, 1, true}) : std::nullopt;
+        result.measurement = speed > 0
+                                 ? std::optional(Measurement{{1.0 * speed}, 1, true, 0, 0, id, id})
+                                 : std::nullopt;
         history.submissions.push_back(
             {id, std::to_string(student), "", 0, {result}, {{day * one_day}}});
     }
@@ -112,14 +113,20 @@ TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
         std::vector<Attempt> attempts = any_class();
         const History open = history_of(attempts);
         const auto before = rows_of(open);
-        const Decision freeze{.kind = DecisionKind::freeze,
-                              .field = field_of(standings_in(
-                                  espgrade::Setup{"gpu", ""}, open,
-                                  {.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}}}))};
+        const Decision freeze{
+            .kind = DecisionKind::freeze,
+            .field =
+                field_of(standings_in(espgrade::Setup{"gpu", ""}, open,
+                                      {.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}}}),
+                         open),
+            .id = 1};
         attempts.push_back({0, 5000, 1});
         History changed = history_of(attempts);
         changed.yardstick_speeds.begin()->second = {2000};
-        changed.decisions = {freeze, {.kind = DecisionKind::exclude, .student = "1"}};
+        changed.decisions = {
+            freeze,
+            {.kind = DecisionKind::exclude, .student = "1", .id = 2},
+            {.kind = DecisionKind::extend, .student = "0", .part = Part::bonus, .id = 3}};
         const auto after = rows_of(changed);
         RC_ASSERT(after.at("0").rank == 1 && after.at("0").points(Part::bonus) == 20 &&
                   !after.at("1").rank);
@@ -155,15 +162,73 @@ TEST(Standings, OnSeveralMachinesTheLowestScoreAndTheSumOfSpeedsCount) {
     EXPECT_EQ(rows["2"].points(Part::bonus), std::nullopt);
 }
 
+TEST(Standings, ASteadierHandInThatWouldNarrowTheTiesCostsNothing) {
+    History history = history_of({{0, 1000, 0}, {1, 975, 0}, {2, 600, 0}, {1, 980, 0}});
+    for (const auto& [index, uncertainty] :
+         {std::pair(0, 0.03), {1, 0.03}, {2, 0.001}, {3, 0.001}}) {
+        std::optional<Measurement>& measurement = history.submissions[index].results[0].measurement;
+        measurement = Measurement{
+            {measurement.value_or(Measurement{}).speed.gevals_per_second, uncertainty}, 1, true};
+    }
+    const Standing row = rows_of(history).at("1");
+    EXPECT_EQ(row.rank, 1);
+    EXPECT_EQ(row.points(Part::bonus), 20);
+}
+
+TEST(Standings, AHigherSpeedBesideAFasterYardstickCostsNothing) {
+    History history = history_of({{0, 800, 0}, {0, 900, 0}});
+    history.submissions[1].results[0].measurement = {{900}, 2, true, 0, 1600};
+    const Standing row = rows_of(history).at("0");
+    EXPECT_EQ(row.points(Part::efficient), 25);
+    EXPECT_EQ(row.points(Part::bonus), 20);
+}
+
+TEST(Standings, PointsThatTheUncertaintyCouldMoveByMoreThanOneAreProvisional) {
+    History history = history_of({{0, 625, 0}});
+    const auto doubts_at = [&](double speed, double uncertainty) {
+        history.submissions[0].results[0].measurement = {{speed, uncertainty}, 1, true};
+        return rows_of(history).at("0").doubts;
+    };
+    EXPECT_THAT(doubts_at(625, 0.02)[Part::efficient], testing::ElementsAre(Doubt::uncertain));
+    EXPECT_THAT(doubts_at(625, 0.02)[Part::working], testing::IsEmpty());
+    EXPECT_THAT(doubts_at(625, 0.01).values, testing::Each(testing::IsEmpty()));
+    EXPECT_THAT(doubts_at(900, 0.1).values, testing::Each(testing::IsEmpty()));
+}
+
+TEST(CloseRanks, AreTimedAgainIfTheirYardsticksDiffer) {
+    History history = history_of({{0, 1000, 0}, {1, 700, 0}, {0, 500, 0}});
+    const auto unsettled_with = [&](SubmissionId id, double speed, double yardstick) {
+        History changed = history;
+        changed.submissions[0].results[0].measurement = {{1000}, 1, true, 0, 1000, 1, 1};
+        changed.submissions[id - 1].results[0].measurement = {{speed},   2,  true, 0,
+                                                              yardstick, id, id};
+        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, changed, {}), 0.02);
+    };
+    EXPECT_THAT(unsettled_with(2, 700, 990), testing::IsEmpty());
+    EXPECT_THAT(unsettled_with(2, 700, 600),
+                testing::ElementsAre(testing::Key(1), testing::Key(2)));
+    EXPECT_THAT(unsettled_with(3, 500, 400),
+                testing::ElementsAre(testing::Key(1), testing::Key(3)));
+}
+
+TEST(CloseRanks, AreReportedAsUnsettledIfTimingThemChangesNothing) {
+    History history = history_of({{0, 1000, 0}});
+    history.submissions[0].results[0].measurement = {{1000}, 1, false, 0, 0, 1, 1};
+    int passes = 0;
+    EXPECT_FALSE(settle_ranks([&] { return standings_in(espgrade::Setup{"gpu", ""}, history, {}); },
+                              0.02, [&](const TimingGroup&) { ++passes; }));
+    EXPECT_EQ(passes, 3);
+}
+
 TEST(CloseRanks, AreTimedAgainUnlessTheyWereTimedTogether) {
     History history = history_of({{0, 1000, 0}, {1, 995, 0}, {2, 500, 0}});
     const auto unsettled = [&] {
-        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, history, {}));
+        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, history, {}), 0.02);
     };
     EXPECT_THAT(unsettled(), testing::IsEmpty());
-    history.submissions[1].results[0].measurement = {{995}, 2, true};
+    history.submissions[1].results[0].measurement = {{995}, 2, true, 0, 0, 2, 2};
     EXPECT_THAT(unsettled(), testing::ElementsAre(testing::Key(1), testing::Key(2)));
-    history.submissions[1].results[0].measurement = {{995}, 2, true, one_day};
+    history.submissions[1].results[0].measurement = {{995}, 2, true, one_day, 0, 2, 2};
     EXPECT_EQ(unsettled().size(), 3);
 }
 

@@ -1,0 +1,26 @@
+#include "harness/grading/course_store.hpp"
+
+#include "harness/course/course_file.hpp"
+#include "harness/intake/code_digest.hpp"
+#include "harness/support/errors.hpp"
+
+namespace espgrade {
+
+Store open_store(const fs::path& folder, const Notify& notify) {
+    const fs::path path = folder / database_file_name;
+    const auto on_wait = [=] {
+        notify("waiting for another program to finish with " + path.lexically_normal().string());
+    };
+    return Store(path, {code_digest, on_wait, throw_if_interrupted});
+}
+
+FileLock lock_course(const fs::path& folder, const Notify& notify) {
+    if (std::error_code ignored; !fs::exists(folder / course_file_name, ignored)) {
+        read_course(
+            folder); // It says what is missing, before a lock file is left in a stray folder.
+    }
+    return {folder / lock_file_name, LockMode::exclusive, Seconds(0.3),
+            [&] { notify("waiting for another espgrade on this course"); }};
+}
+
+} // namespace espgrade

@@ -1,0 +1,77 @@
+#include "harness/support/draft_folder.hpp"
+
+#include "harness/support/errors.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace espgrade {
+namespace {
+
+constexpr const char* draft_name = ".espgrade-draft";
+
+bool is_real_folder(const fs::path& path) { return fs::is_directory(fs::symlink_status(path)); }
+
+/// Folders go first, so that a page never links to one that is not there yet.
+void move_over(const fs::path& draft, const fs::path& target) {
+    std::set<fs::path> fresh;
+    for (const bool takes_folders : {true, false}) {
+        for (const fs::path& entry : list_folder(draft)) {
+            const fs::path place = target / entry.filename();
+            if (is_real_folder(entry) != takes_folders || !fresh.insert(place).second) {
+                continue;
+            }
+            if (takes_folders != is_real_folder(place)) {
+                fs::remove_all(place);
+            }
+            if (is_real_folder(place)) {
+                move_over(entry, place);
+            } else {
+                fs::rename(entry, place);
+            }
+        }
+    }
+    for (const fs::path& entry : list_folder(target)) {
+        if (!fresh.contains(entry) && !entry.filename().string().starts_with('.')) {
+            fs::remove_all(entry);
+        }
+    }
+}
+
+} // namespace
+
+void make_empty_folder(const fs::path& folder) {
+    make_folder(folder);
+    remove_dead_drafts(folder);
+    for (const fs::path& entry : list_folder(folder)) {
+        if (entry.filename() != draft_name) {
+            throw InputError(
+                fmt::format("{} is not empty, and was left as it is", folder.string()));
+        }
+    }
+}
+
+DraftFolder::DraftFolder(const fs::path& target) : target_(target), draft_(target / draft_name) {
+    remove_dead_drafts(target_);
+    fs::remove_all(draft_);
+    make_folder(draft_);
+}
+
+DraftFolder::~DraftFolder() {
+    std::error_code ignored;
+    fs::remove_all(draft_, ignored);
+}
+
+void DraftFolder::write(const fs::path& name, std::string_view content) const {
+    throw_if_interrupted();
+    fs::create_directories((draft_ / name).parent_path());
+    write_file(draft_ / name, content);
+}
+
+void DraftFolder::replace_target() const {
+    throw_if_interrupted();
+    move_over(draft_, target_);
+}
+
+} // namespace espgrade

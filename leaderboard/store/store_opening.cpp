@@ -1,0 +1,111 @@
+// Opens the database file, brings it up to date, and waits for others who use it.
+#include "leaderboard/store/sql.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace espgrade {
+
+StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error) {
+    const int code = error.getErrorCode();
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {
+        return {
+            StoreError::Cause::file,
+            fmt::format("{} is damaged ({}), so restore it from a backup; it was left untouched",
+                        path.string(), error.what())};
+    }
+    return {StoreError::Cause::machine,
+            fmt::format("cannot use {}: {}. Every finished result is kept", path.string(),
+                        error.what())};
+}
+
+Store::Store(const std::filesystem::path& path, StoreHooks hooks)
+    : path_(path), hooks_(std::move(hooks)) {
+    // If this fails, SQLite fails too and says why.
+    if (const int file = open(path.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600); file >= 0) {
+        close(file);
+    }
+    try {
+        open_database();
+    } catch (const SQLite::Exception& error) {
+        hooks_.stop_if_asked();
+        throw explained(path_, error);
+    }
+}
+
+Store::~Store() = default;
+
+void Store::open_database() {
+    const std::filesystem::path file = std::filesystem::absolute(path_);
+    // The rollback journal, not WAL: a course stays one file, also on a network disk.
+    database_ = std::make_unique<Database>(file.string(), SQLite::OPEN_READWRITE);
+    sqlite3_busy_handler(
+        database_->getHandle(),
+        [](void* store, int tries) {
+            return static_cast<Store*>(store)->wait_for_database(tries) ? 1 : 0;
+        },
+        this);
+    database_->exec("PRAGMA foreign_keys = ON");
+    const bool is_read_only =
+        access(file.c_str(), W_OK) != 0 || access(file.parent_path().c_str(), W_OK) != 0;
+    const bool is_old = needs_migration(*database_, released_migrations());
+    if (is_old && is_read_only) {
+        // An archived course can still be looked at, by migrating a copy.
+        database_ = std::make_unique<Database>(in_memory, SQLite::OPEN_READWRITE);
+        database_->backup(file.c_str(), Database::Load);
+    }
+    if (is_old) {
+        migrate(*database_, released_migrations());
+    }
+    if (hooks_.code_of && (is_old || !is_read_only)) {
+        add_missing_codes();
+    }
+    if (is_read_only) {
+        database_->exec("PRAGMA query_only = ON");
+    }
+}
+
+void Store::add_missing_codes() {
+    std::map<SubmissionId, std::string> codes;
+    for (Statement row(*database_, "SELECT id FROM submissions EXCEPT "
+                                   "SELECT submission FROM submission_codes");
+         row.executeStep();) {
+        codes[row.getColumn(0).getInt64()];
+    }
+    if (codes.empty()) {
+        return;
+    }
+    for (auto& [id, code] : codes) {
+        hooks_.stop_if_asked();
+        code = hooks_.code_of(sources(id));
+    }
+    transact(Access::write, [&](Database& database) {
+        for (const auto& [id, code] : codes) {
+            insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)", id, code);
+        }
+        return true;
+    });
+}
+
+bool Store::wait_for_database(int tries) noexcept {
+    using namespace std::chrono_literals;
+    const auto now = std::chrono::steady_clock::now();
+    wait_start_ = tries == 0 ? now : wait_start_;
+    try {
+        if (now - wait_start_ > 300ms) {
+            hooks_.stop_if_asked();
+            if (!std::exchange(has_said_waiting_, true)) {
+                hooks_.on_wait();
+            }
+        }
+    } catch (const std::exception&) {
+        return false; // No exception may pass through SQLite, so the caller asks again.
+    }
+    std::this_thread::sleep_for(5ms);
+    return now - wait_start_ < 60s;
+}
+
+} // namespace espgrade

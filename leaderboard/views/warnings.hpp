@@ -1,0 +1,15 @@
+// What an instructor should know about the standings, though it changes no points.
+#pragma once
+
+#include "leaderboard/rubric/standings.hpp"
+
+namespace espgrade {
+
+/// For each override that the student has outgrown, for overrides and exams above a maximum that
+/// has since been lowered, and for bonus rules that have changed since the freeze.
+std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric);
+
+/// Empty unless one entrant is so far ahead that the capped rule would give a classmate much more.
+std::string capped_rule_advice(const Standings& standings);
+
+} // namespace espgrade

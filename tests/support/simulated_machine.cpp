@@ -1,0 +1,65 @@
+#include "tests/support/simulated_machine.hpp"
+
+#include "harness/dispatch/dispatcher.hpp"
+
+namespace espgrade::test {
+
+SimulatedMachine::SimulatedMachine(const Course& course, unsigned seed)
+    : machine{Target::gpu, {"Simulated GPU", settings_digest(course)}}, course_(course),
+      random_(seed) {}
+
+double SimulatedMachine::between(double least, double most) {
+    return std::lerp(least, most, static_cast<double>(random_()) / std::mt19937::max());
+}
+
+void SimulatedMachine::begin_day() { pace_ = between(0, 1) < 0.2 ? between(0.5, 0.9) : 1; }
+
+Timing SimulatedMachine::timing_at(double speed, double noise) {
+    Timing timing;
+    for (int process = 0; process < 2; ++process) {
+        timing.push_back({"timed", speed * pace_ * 1e9, process, between(1 - noise, 1 + noise)});
+    }
+    return timing;
+}
+
+Harvest SimulatedMachine::run(Store& store, const std::vector<SubmissionHistory>& submissions,
+                              SeriesOrder order) {
+    Harvest harvest{"", unix_now(), order, {timing_at(1000, 0.005)}};
+    for (const SubmissionHistory& submission : submissions) {
+        const double speed = std::stod(store.sources(submission.id).front().text);
+        const double luck = between(0, 1);
+        Result& result = harvest.results[submission.id] = {
+            luck < 0.08                                       ? Verdict::machine_error
+            : speed == 0                                      ? Verdict::wrong_answer
+            : luck < 0.2 && order == SeriesOrder::interleaved ? Verdict::runtime_error
+                                                              : Verdict::accepted,
+            "",
+            machine,
+            {},
+            {},
+            submission.waivers};
+        if (result.verdict == Verdict::accepted) {
+            result.timing = timing_at(speed, between(0, 1) < 0.5 ? 0.002 : 0.08);
+        }
+    }
+    return harvest;
+}
+
+void SimulatedMachine::judge(Store& store) {
+    store.add_harvest(run(store, pending_on(machine, store.history()), SeriesOrder::one_by_one),
+                      unix_now());
+}
+
+void SimulatedMachine::settle(Store& store, const std::set<SubmissionId>& judged_now) {
+    settle_ranks([&] { return standings_in(machine.setup, store.history(), course_.rubric); },
+                 course_.timing.drift,
+                 [&](const TimingGroup& group) {
+                     const History history = store.history();
+                     const Harvest harvest =
+                         run(store, members_of(group, history), SeriesOrder::interleaved);
+                     store.add_harvest(with_retimings_apart(harvest, history, judged_now),
+                                       unix_now());
+                 });
+}
+
+} // namespace espgrade::test
