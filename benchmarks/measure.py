@@ -129,7 +129,8 @@ def measure_ties(options: argparse.Namespace) -> None:
     course = Course(options)
     source = sample_text("tuned-shared-tiles")
     for copy in range(10):
-        course.hand_in(f"copy-{copy}", source)
+        # Equal code would share one speed, and so tie whatever the clock does.
+        course.hand_in(f"copy-{copy}", f"{source}int own{copy};\n")
     course.hand_in(
         "more-work",
         re.sub(r"\bvoid coulomb\(", "static void once(", source)
@@ -208,6 +209,7 @@ def multiply_class(database: Path, students: int, submissions_each: int) -> None
             own = {"student": f"s{student}", "digest": f"d{number}", "fingerprint": f"f{number}"}
             [(_, new)] = copy("submissions", "id", old, **own)
             copy("source_files", "submission", old, submission=new)
+            copy("submission_codes", "submission", old, submission=new, code=f"c{number}")
             for old_result, result in copy("results", "submission", old, submission=new):
                 for old_timing, timing in copy("timings", "result", old_result, result=result):
                     copy("samples", "timing", old_timing, timing=timing)

@@ -13,7 +13,8 @@ Harvest with_retimings_apart(Harvest harvest, const History& history,
             (run.timing.empty() && judged_now.contains(id))) {
             harvest.results[id] = std::move(run);
         } else if (known->measurement &&
-                   (freeze == nullptr || known->id > freeze->field.last_result)) {
+                   (freeze == nullptr ||
+                    (known->id > freeze->field.last_result && !known->measurement->interleaved))) {
             harvest.retimings[known->id] = std::move(run);
         }
     }

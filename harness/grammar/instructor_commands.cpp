@@ -115,10 +115,10 @@ void Grammar::add_decision_commands() {
         ->required();
 
     add_decision(DecisionKind::freeze, "Make the ranking final", "");
-    add_decision(DecisionKind::withdraw, "Take a decision back", "3 --reason mistake")
+    add_decision(DecisionKind::withdraw, "Take a decision or an import back", "3 --reason mistake")
         ->add_option("DECISION", decide_.number, "Its number")
         ->required();
-    add_command("decisions", "List all decisions", "", [&] { return run_decisions(view_.course); });
+    add_command("decisions", "List all decisions and imports", "", [&] { return run_decisions(view_.course); });
 }
 
 void Grammar::add_viewing_commands() {

@@ -19,12 +19,19 @@ struct TimedCopy {
 
 using SharedSpeeds = std::map<std::pair<std::string_view, Setup>, TimedCopy>;
 
+/// It concerns its own student alone, so it neither gives a speed nor takes one.
+bool is_regrade_after(const Decision* freeze, const ResultSummary& result) {
+    return freeze != nullptr && result.is_regrade && result.id > freeze->field.last_result;
+}
+
 /// Void submissions take part too: voiding one must not change a classmate's speed.
 SharedSpeeds speeds_up_to(ResultId last, const History& history) {
+    const Decision* freeze = history.freeze();
     SharedSpeeds speeds;
     for (const SubmissionHistory& submission : history.submissions) {
         for (const ResultSummary& result : submission.results) {
             if (!result.measurement || submission.code.empty() ||
+                is_regrade_after(freeze, result) ||
                 counting_result(submission, result.setup, last).result != &result) {
                 continue;
             }
@@ -58,10 +65,9 @@ void share_speeds(History& history) {
                 continue;
             }
             const SharedSpeeds::key_type key(submission.code, result.setup);
-            const bool is_later_regrade = result.is_regrade && result.id > last_frozen;
-            const SharedSpeeds& speeds =
-                frozen.contains(key) && !is_later_regrade ? frozen : latest;
+            const SharedSpeeds& speeds = frozen.contains(key) ? frozen : latest;
             if (result.verdict == Verdict::accepted && speeds.contains(key) &&
+                !is_regrade_after(freeze, result) &&
                 counting_result(submission, result.setup).result == &result) {
                 result.measurement = speeds.at(key).measurement;
             }

@@ -12,9 +12,9 @@ class Freeze : public testing::Test {
 protected:
     Freeze() {
         desk.write("course.toml", "bonus = { deadline = 2020-01-01 }");
-        add_judged(desk, "a", timed_result(desk, 1000), 0);
-        add_judged(desk, "b", timed_result(desk, 998), 0);
-        add_judged(desk, "c", timed_result(desk, 800), 0);
+        add_judged(desk, "a", timed_result(desk, 1000), 1'500'000'000);
+        add_judged(desk, "b", timed_result(desk, 998), 1'500'000'000);
+        add_judged(desk, "c", timed_result(desk, 800), 1'500'000'000);
         desk.must({"freeze"});
     }
 
@@ -33,7 +33,7 @@ protected:
 TEST_F(Freeze, OutlastsChangesOfTheRules) {
     for (const char* rules :
          {"bonus = { tie_share = 0 }", "bonus = { rule = 'rank' }", "bonus = { points = 5 }",
-          "bonus = { deadline = 1969-01-01 }", "efficient = { full_speed = 9000 }"}) {
+          "bonus = { deadline = 2000-01-01 }", "efficient = { full_speed = 9000 }"}) {
         desk.write("course.toml", rules);
         EXPECT_EQ(places(), frozen) << rules;
     }
@@ -44,8 +44,8 @@ TEST_F(Freeze, OutlastsChangesOfTheRules) {
 }
 
 TEST_F(Freeze, LetsALaterFileInOnlyByADecision) {
-    add_judged(desk, "c", timed_result(desk, 3000), 0);
-    add_judged(desk, "new", timed_result(desk, 3000), 0);
+    add_judged(desk, "c", timed_result(desk, 3000), 1'500'000'000);
+    add_judged(desk, "new", timed_result(desk, 3000), 1'500'000'000);
     frozen["new"] = {nullptr, 0};
     EXPECT_EQ(places(), frozen);
     EXPECT_EQ(desk.rows()["new"]["efficient"], 25);

@@ -30,7 +30,7 @@ TEST(CodeDigest, TellsApartWhatSpacingChangesTheMeaningOf) {
 }
 
 TEST(CodeDigest, StaysWhatDatabasesHaveStored) {
-    EXPECT_EQ(code_of("#define F(x) x\nint a = b >> 1;"), "PIN");
+    EXPECT_EQ(code_of("#define F(x) x\nint a = b >> 1;"), "c4dcc6bec7dff5d216d84e0269c16236");
 }
 
 } // namespace

@@ -41,8 +41,7 @@ void coulomb(const sAtom*, int, float, int, float*) {
 )cpp";
 
 std::string embedding(const std::string& file) {
-    return fmt::format(R"(asm(".pushsection .rodata; 1: .incbin \"{}\"; .if . == 1b; )"
-                       R"(.error \"it is empty\"; .endif; .popsection");)"
+    return fmt::format(R"(asm(".pushsection .rodata; .incbin \"{}\", 0, 4; .popsection");)"
                        "void coulomb(const sAtom*, int, float, int, float*) {{}}",
                        file);
 }
