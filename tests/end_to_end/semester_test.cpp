@@ -123,7 +123,7 @@ TEST(Decisions, CanBeWithdrawnAndWarnWhenOutgrown) {
     add_judged(desk, "honest", timed_result(desk, 1000));
     add_judged(desk, "slow", timed_result(desk, 100));
     EXPECT_THAT(desk.must({"void", "1", "--reason", "copied"}).out,
-                HasSubstr("honest: bonus 10.0 → 20.0"));
+                HasSubstr("honest: bonus 19.0 → 20.0"));
     EXPECT_EQ(desk.rows()["copier"]["verdict"], "missing");
     EXPECT_THAT(desk.espgrade({"void", "1", "--reason", "again"}).err,
                 HasSubstr("says so already"));

@@ -52,7 +52,7 @@ void expect_references_out_of_reach(Target target, Protection protection) {
     const Desk desk;
     // Installed beside a compiler, espgrade lies in a folder that student code can read.
     const fs::path installed = desk / "prefix/bin/espgrade";
-    desk.write("prefix/bin/g++", fmt::format("#!/bin/sh\nexec '{}' \"$@\"\n",
+    desk.write("prefix/bin/g++", fmt::format("#!/bin/sh\n[ \"$1\" = -v ] || exec '{}' \"$@\"\n",
                                              find_program("g++").value_or("").string()));
     fs::permissions(desk / "prefix/bin/g++", fs::perms::owner_all);
     desk.write("prefix/bin/neighbour", "readable");
