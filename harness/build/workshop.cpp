@@ -14,12 +14,16 @@ namespace {
 /// A compiler's driver outlives the part of it that is killed, and says so: GCC, Clang, then nvcc.
 bool was_ended_from_outside(const Ending& ending) {
     constexpr const char* last_words =
-        R"(^[\w.+-]+: fatal error: (Killed|Terminated) signal terminated program )"
-        R"(|^collect2: fatal error: ld terminated with signal (9|15) )"
-        R"(|^[\w.+-]+: error: unable to execute command: (Killed|Terminated))"
-        R"(|^nvcc error +: '[^']*' died due to signal (9|15) |^(Killed|Terminated)$)";
+        R"(^[\w.+-]+: fatal error: (Killed|Terminated|Hangup|Interrupt) signal terminated program )"
+        R"(|^collect2: fatal error: ld terminated with signal (1|2|9|15) )"
+        R"(|^[\w.+-]+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt))"
+        R"(|^nvcc error +: '[^']*' died due to signal (1|2|9|15) )";
+    // A shell between the two turns a signal into an exit code.
+    const auto ended_it = [&](int signal) {
+        return ending.signal == signal || ending.exit_code == 128 + signal;
+    };
     return !ending.limit && !ending.succeeded() &&
-           (ending.signal == SIGKILL || ending.signal == SIGTERM ||
+           (std::ranges::any_of(std::array{SIGHUP, SIGINT, SIGKILL, SIGTERM}, ended_it) ||
             search_lines(ending.output, last_words));
 }
 

@@ -85,6 +85,25 @@ FrozenField field_to_freeze(const CourseView& view) {
     return field_of(standings, view.history);
 }
 
+/// A name in a download or an exam list is matched once, and stored as the student's id.
+void warn_of_work_matched_by(const Import& roster, const History& history) {
+    const auto hand_ins = static_cast<std::size_t>(
+        std::ranges::count_if(history.submissions, [&](const SubmissionHistory& submission) {
+            return submission.received_at >= roster.imported_at && !submission.is_void;
+        }));
+    const auto exams =
+        static_cast<std::size_t>(std::ranges::count_if(history.imports, [&](const Import& import) {
+            return import.id > roster.id && import.kind == ImportKind::exam && !import.is_withdrawn;
+        }));
+    if (hand_ins + exams > 0) {
+        tell(
+            fmt::format("warning: {} and {} came since this roster, and stay under the ids that it "
+                        "gave. If it gave a name the wrong id, void those submissions and withdraw "
+                        "those lists, and read them again.",
+                        counted(hand_ins, "submission"), counted(exams, "exam list")));
+    }
+}
+
 void fill_withdrawal(DecisionId id, const History& history, Decision& decision) {
     const auto earlier = std::ranges::find(history.decisions, id, &Decision::id);
     const auto import = std::ranges::find(history.imports, id, &Import::id);
@@ -94,6 +113,9 @@ void fill_withdrawal(DecisionId id, const History& history, Decision& decision) 
     } else if (import == history.imports.end() || import->is_withdrawn) {
         throw InputError(
             fmt::format("decision {} is not in force; `espgrade decisions` lists them", id));
+    }
+    if (import != history.imports.end() && import->kind == ImportKind::roster) {
+        warn_of_work_matched_by(*import, history);
     }
     decision.withdraws = id;
 }

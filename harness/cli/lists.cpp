@@ -13,6 +13,13 @@ namespace {
 
 std::string source_name(const fs::path& file) { return decode_name(file.filename().string()); }
 
+/// Reading the same list again stores nothing, so that one withdrawal takes it back.
+bool was_read(const fs::path& file, ImportKind kind, const History& history) {
+    return std::ranges::any_of(history.imports, [&](const Import& import) {
+        return import.kind == kind && import.source == source_name(file) && !import.is_withdrawn;
+    });
+}
+
 /// A blank cell is an exam that was not sat this time, and takes back no earlier one.
 void warn_of_kept_exams(const std::vector<std::string>& without_points, const History& history) {
     Words kept;
@@ -33,7 +40,8 @@ Exit run_roster(const fs::path& folder, const fs::path& file) {
     CourseView view({folder}, CourseUse::writing);
     const std::vector<Person> people =
         people_in(StudentTable::read(file), view.history.roster, tell);
-    if (would_change(view.history.roster, people)) {
+    if (would_change(view.history.roster, people) ||
+        !was_read(file, ImportKind::roster, view.history)) {
         view.store.add_people(people, source_name(file), unix_now());
     }
     const History history = view.store.history();
@@ -57,13 +65,12 @@ Exit run_exam(const fs::path& folder, const fs::path& file) {
     const Roster known = known_students(view.history);
     const auto attempts = exam_attempts_in(table, known, view.course.rubric, tell);
     warn_of_kept_exams(without_points_in(table, known), view.history);
-    // Reading a list twice stores it once, so that one withdrawal takes it back.
     std::map<std::string, double> news(attempts.rbegin(), attempts.rend());
     std::erase_if(news, [&](const auto& attempt) {
         const auto earlier = view.history.exams.find(attempt.first);
         return earlier != view.history.exams.end() && earlier->second.back() == attempt.second;
     });
-    if (!news.empty()) {
+    if (!news.empty() || (!attempts.empty() && !was_read(file, ImportKind::exam, view.history))) {
         view.store.add_exam_attempts(attempts, source_name(file), unix_now());
     }
     print_result(fmt::format("Read {}.\n", counted(attempts.size(), "exam result")));

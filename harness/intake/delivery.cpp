@@ -121,6 +121,7 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
         stored.try_emplace({submission.student, submission.digest}, &submission);
     }
     std::vector<std::string> earlier;
+    std::vector<std::string> from_the_future;
     for (Submission& submission : delivery.submissions) {
         const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
         std::optional<UnixTime> known;
@@ -137,9 +138,19 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
         if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known) {
             delivery.lacking_times.push_back(submission.student);
         }
+        if (constexpr UnixTime one_day = UnixTime{24} * 3600;
+            submission.time.at > unix_now() + one_day) {
+            from_the_future.push_back(submission.student);
+        }
         if (known && given > known && !submission.corrects_time) {
             earlier.push_back(submission.student);
         }
+    }
+    if (!from_the_future.empty()) {
+        delivery.remarks.push_back(
+            fmt::format("warning: some times are still to come ({:.200}). If "
+                        "that is a slip, grade again with --correct-times.",
+                        join(from_the_future, ", ")));
     }
     if (!earlier.empty()) {
         delivery.remarks.push_back(fmt::format("Unchanged files keep their earlier time ({:.200}). "

@@ -193,12 +193,6 @@ void add_unclaimed(HandIn hand_in, const std::set<std::string>& students, Intake
     }
 }
 
-/// Anything else under a name that the roster lacks is a folder of notes or a template.
-bool may_be_a_students(const HandIn& hand_in, const Matching& matching) {
-    return !matching.roster.is_stranger(hand_in.student) || !hand_in.files_digest.empty() ||
-           holds_solution(hand_in.sources, matching.track);
-}
-
 void take_piles(const std::map<std::string, Pile>& by_participant, const Matching& matching,
                 Intake& intake) {
     const bool has_namesakes = by_participant.size() - by_participant.count("") > 1;
@@ -214,9 +208,11 @@ void take_piles(const std::map<std::string, Pile>& by_participant, const Matchin
                             "round's worksheet with --times",
                             student));
             add_unclaimed(std::move(hand_in), {student}, intake);
-        } else if (!may_be_a_students(hand_in, matching)) {
-            intake.skipped.push_back(fmt::format(
-                "{}: it matches nobody on the roster, and holds no solution", hand_in.origin));
+        } else if (matching.roster.is_stranger(student) &&
+                   !holds_solution(hand_in.sources, matching.track)) {
+            intake.skipped.push_back(
+                fmt::format("{}: it matches nobody on the roster, and {}", hand_in.origin,
+                            hand_in.problem.empty() ? "holds no solution" : hand_in.problem));
         } else {
             if (!hand_in.problem.empty()) {
                 intake.skipped.push_back(fmt::format("{}: {}", student, hand_in.problem));

@@ -74,6 +74,10 @@ bool defines_coulomb(std::string_view source) {
     return false;
 }
 
+bool may_hide_solution(const std::string& name) {
+    return search_lines(ascii_lower(name), R"(\.(rar|7z|gz|c|cu|cpp|cc|cxx)(\.txt)?$)").has_value();
+}
+
 fs::path choose_solution(const FileTree& files, Track track) {
     std::vector<std::string> candidates;
     for (const auto& [path, file] : files) {
@@ -85,8 +89,13 @@ fs::path choose_solution(const FileTree& files, Track track) {
         std::vector<std::string> names;
         std::ranges::transform(files, std::back_inserter(names),
                                [](const auto& file) { return file.first.string(); });
-        throw InputError(fmt::format("{}{}{}{:.200}", no_solution_problem, solution_name(track),
-                                     names.empty() ? "" : ", only ", join(names, ", ")));
+        throw InputError(
+            fmt::format("{}{}{}{}{:.200}",
+                        std::ranges::any_of(names, may_hide_solution)
+                            ? "the solution may be misnamed or in another kind of archive, as "
+                            : "",
+                        no_solution_problem, solution_name(track), names.empty() ? "" : ", only ",
+                        join(names, ", ")));
     }
     const auto text_of = [&](const std::string& path) {
         return decode_text(files.at(path).read(), path);

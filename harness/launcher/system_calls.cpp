@@ -7,6 +7,7 @@
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -145,7 +146,8 @@ void isolate_from_other_processes(Filter& filter) {
     filter.deny({"ioctl"}, {int_is(1, SIOCSPGRP)});
 }
 
-/// A SIGKILL then never comes from the program itself, and so is no reason to fail it.
+/// Closes the usual ways for a program to SIGKILL itself, so that this signal is no reason to fail
+/// it.
 void replace_own_sigkill() {
     // A filter of its own, as the library cannot merge these with the rules on the same calls.
     Filter filter;
@@ -154,6 +156,9 @@ void replace_own_sigkill() {
     filter.trap(SCMP_SYS(rt_sigqueueinfo), {self, int_is(1, SIGKILL)});
     filter.trap(SCMP_SYS(tgkill), {self, int_is(2, SIGKILL)});
     filter.trap(SCMP_SYS(rt_tgsigqueueinfo), {self, int_is(2, SIGKILL)});
+    // The kernel sends it at this limit.
+    filter.pretend({"setrlimit"}, {int_is(0, RLIMIT_CPU)});
+    filter.pretend({"prlimit64"}, {int_is(0, 0), int_is(1, RLIMIT_CPU), is_not(2, 0)});
     filter.load();
 }
 

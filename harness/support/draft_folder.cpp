@@ -2,7 +2,9 @@
 
 #include "harness/support/errors.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <set>
 
@@ -52,7 +54,12 @@ void make_empty_folder(const fs::path& folder) {
     }
 }
 
-DraftFolder::DraftFolder(const fs::path& target) : target_(target), draft_(target / draft_name) {
+DraftFolder::DraftFolder(const fs::path& target)
+    : target_(target), draft_(target / draft_name),
+      in_use_(open(target.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (flock(in_use_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throw InputError(fmt::format("another espgrade is writing to {}", target.string()));
+    }
     remove_dead_drafts(target_);
     fs::remove_all(draft_);
     make_folder(draft_);

@@ -11,6 +11,7 @@ void make_empty_folder(const fs::path& folder);
 /// halfway changes nothing and can be run again.
 class DraftFolder {
 public:
+    /// Throws an InputError if another espgrade is writing there.
     explicit DraftFolder(const fs::path& target);
     DraftFolder(const DraftFolder&) = delete;
     DraftFolder& operator=(const DraftFolder&) = delete;
@@ -25,6 +26,7 @@ public:
 private:
     fs::path target_;
     fs::path draft_;
+    Descriptor in_use_;
 };
 
 } // namespace espgrade

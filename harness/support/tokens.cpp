@@ -19,7 +19,8 @@ std::size_t past(std::string_view text, std::string_view end, std::size_t from) 
 
 std::size_t logical_line_length(std::string_view text) {
     std::size_t end = past(text, "\n", 0);
-    while (end < text.size() && end >= 2 && text[end - 2] == '\\') {
+    // Compilers also join lines if spaces follow the backslash.
+    while (end < text.size() && end >= 2 && text[text.find_last_not_of(" \t", end - 2)] == '\\') {
         end = past(text, "\n", end);
     }
     return end;

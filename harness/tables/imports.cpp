@@ -78,8 +78,9 @@ std::string letters_of(std::string_view text) {
 bool is_footer(const Person& row, const Roster& known) {
     constexpr std::string_view labels =
         " total totals grandtotal sum count average avg mean median "
-        "students totalstudents celkem soucet prumer pocet ";
-    return contains(labels, ' ' + letters_of(row.id + row.name + row.email) + ' ') &&
+        "students totalstudents celkem soucet prumer pocet gesamt summe ";
+    return contains(labels, ' ' + letters_of(row.id.empty() ? row.name : row.id) + ' ') &&
+           letters_of(row.id.empty() ? row.email : row.name + row.email).empty() &&
            known.matches(row).empty() && known.matches(row.id).empty();
 }
 

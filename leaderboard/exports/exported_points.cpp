@@ -34,6 +34,15 @@ std::optional<double> points_for(const Standing& row, ExportPart part) {
     return row.grade ? std::optional(row.grade->points) : std::nullopt;
 }
 
+std::string_view why_left_out(const Standing& row, ExportPart part) {
+    if (part == ExportPart::final && !row.exam && row.person.completion != Completion::colloquium &&
+        std::ranges::none_of(row.all_doubts(), lacks_a_fact)) {
+        return "left out, as they have yet to sit the exam";
+    }
+    return row.provisional ? "left out, as their points are provisional"
+                           : "left out, as they can still pass on time";
+}
+
 bool covers(ExportPart exported, Part part) {
     return exported == ExportPart::final || name_of(exported) == name_of(part) ||
            (exported == ExportPart::project && part != Part::bonus);
@@ -75,10 +84,7 @@ ExportedPoints exported_points(const Standings& standings, const Rubric& rubric,
     for (const Standing& row : standings.rows) {
         const std::optional<double> points = points_for(row, part);
         if (!points) {
-            remarks[row.provisional      ? "left out, as their points are provisional"
-                    : row.can_still_pass ? "left out, as they can still pass on time"
-                                         : "left out, as they have yet to sit the exam"]
-                .push_back(row.student());
+            remarks[why_left_out(row, part)].push_back(row.student());
             continue;
         }
         exported.points[row.student()] = *points;

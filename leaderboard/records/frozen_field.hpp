@@ -34,7 +34,8 @@ struct Place {
 struct FrozenEntry {
     std::string student;
     Speed speed;
-    std::optional<Place> place{}; ///< Format 1 did not store it.
+    std::optional<Place> place{}; ///< Format 1 stored neither this nor the submission.
+    SubmissionId submission = 0;
 };
 
 /// The class as it stood when the ranking was made final.

@@ -71,10 +71,11 @@ Json details_to_json(const Decision& decision) {
         json["yardsticks"].push_back(Json::array({setup.device, setup.settings, speed}));
     }
     const FrozenField& field = decision.field;
-    for (const auto& [student, speed, place] : field.entries) {
+    for (const auto& [student, speed, place, submission] : field.entries) {
         Json row = Json::array({student, speed.gevals_per_second, speed.uncertainty});
         if (place) {
-            row.push_back(Json::array({place->rank, place->ranked_speed, place->bonus}));
+            row.push_back(
+                Json::array({place->rank, place->ranked_speed, place->bonus, submission}));
         }
         json["entrants"].push_back(row);
     }
@@ -103,6 +104,7 @@ void read_details(const Json& json, Decision& decision) {
             decision.field.entries.emplace_back(FrozenEntry{row.at(0), {row.at(1), row.at(2)}});
         if (row.size() > 3) {
             entry.place = Place{row[3].at(0), row[3].at(1), row[3].at(2)};
+            entry.submission = row[3].at(3);
         }
     }
     if (json.contains("rule")) {

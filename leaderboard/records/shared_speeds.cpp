@@ -60,7 +60,8 @@ void share_speeds(History& history) {
     const SharedSpeeds latest = speeds_up_to(std::numeric_limits<ResultId>::max(), history);
     for (SubmissionHistory& submission : history.submissions) {
         for (ResultSummary& result : submission.results) {
-            if (result.id <= last_frozen && !freeze->field.rules) {
+            if (freeze != nullptr && !freeze->field.rules &&
+                submission.id <= freeze->field.last_submission) {
                 keep_format_1_points(freeze->field, result);
                 continue;
             }

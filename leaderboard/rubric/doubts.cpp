@@ -37,11 +37,15 @@ UnclearHandIns unclear_hand_ins(const History& history) {
 
 void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
                    const Rubric& rubric, Standing& row) {
-    const ByPart<int> late = score_of(hand_in, standings.venues, row.deadlines, rubric).days_late;
+    constexpr UnixTime one_day = UnixTime{24} * 3600;
+    const Score unclear = score_of(hand_in, standings.venues, row.deadlines, rubric);
+    const ByPart<int>& late = unclear.days_late;
     for (const Part part : all_parts) {
+        // The instructor settles it by grading the right file under the hand-in's own time.
         const bool is_replaced = std::ranges::any_of(row.scores, [&](const Score& score) {
             return score.submission > hand_in.id && !score.has_verdict(Verdict::missing) &&
-                   score.days_late[part] <= late[part];
+                   score.days_late[part] <= late[part] &&
+                   (hand_in.times.empty() || score.handed_in_at < unclear.handed_in_at + one_day);
         });
         const bool is_shut_out =
             part == Part::bonus && (late[part] > 0 || row.is_excluded || standings.frozen_at);
@@ -82,7 +86,9 @@ void doubt_speed(Part part, const Standings& standings, const Rubric& rubric, St
     if (!score->measurement->interleaved) {
         row.doubts[part].insert(Doubt::timed_once);
     }
-    const double uncertainty = standings.frozen_at ? 0 : score->measured().uncertainty;
+    // After a freeze, nothing but a regrade could settle it, so a regrade does.
+    const double uncertainty =
+        standings.frozen_at && score->is_regraded ? 0 : score->measured().uncertainty;
     const double points = points_at(1, part, *score, row, standings, rubric);
     for (const double factor : {1 - uncertainty, 1 + uncertainty}) {
         const double moved = points_at(factor, part, *score, row, standings, rubric);
@@ -106,32 +112,22 @@ void doubt_part(Part part, bool is_due, Standing& row) {
 
 } // namespace
 
-UnixTime present_time(const History& history) {
-    UnixTime now = history.read_at;
-    for (const SubmissionHistory& submission : history.submissions) {
-        const auto earliest = std::ranges::min_element(
-            submission.times, {}, [](HandInTime time) { return std::pair(!time.at, time.at); });
-        if (earliest != submission.times.end() && !submission.is_void) {
-            now = std::max(now, earliest->at.value_or(0));
-        }
-    }
-    return now;
-}
-
 bool is_open(Part part, const Standing& row, UnixTime now, const Rubric& rubric) {
     const std::optional<UnixTime> deadline = row.deadlines[part];
-    return deadline && now <= *deadline + UnixTime{60} * rubric.grace_minutes;
+    return deadline && now <= *deadline + UnixTime{60} * rubric.grace_minutes &&
+           std::ranges::all_of(row.scores,
+                               [&](const Score& score) { return score.days_late[part] == 0; });
 }
 
-void add_doubts(const History& history, UnixTime now, const Rubric& rubric, Standings& standings) {
+void add_doubts(const History& history, const Rubric& rubric, Standings& standings) {
     UnclearHandIns unclear = unclear_hand_ins(history);
     for (Standing& row : standings.rows) {
         for (const SubmissionHistory* hand_in : unclear[row.student()]) {
             doubt_unclear(*hand_in, standings, rubric, row);
         }
         for (const Part part : all_parts) {
-            const bool is_due =
-                !is_open(part, row, now, rubric) || (part == Part::bonus && standings.frozen_at);
+            const bool is_due = !is_open(part, row, history.read_at, rubric) ||
+                                (part == Part::bonus && standings.frozen_at);
             if (!is_due) {
                 standings.open_parts.insert(part);
             }

@@ -35,63 +35,75 @@ public:
             if (bears_on_entry(decision) && held_then == decision.is_withdrawn) {
                 decided_since_.insert(decision.student);
             }
-            if (extends_bonus(decision) && !decision.is_withdrawn) {
-                extended_.insert(decision.student);
+            if (extends_bonus(decision) && (held_then || !decision.is_withdrawn)) {
+                (decision.is_withdrawn ? extension_lost_ : extended_).insert(decision.student);
             }
         }
     }
 
     void rank(Standing& row) {
+        // There are several if a roster has since shown that two entrants are one student.
         const std::vector<std::size_t>& own = positions_[row.student()];
-        const bool has_new_result = std::ranges::any_of(row.scores, [&](const Score& score) {
-            return may_enter(row, score) && score.newest_result > field_.last_result;
+        std::vector<std::pair<const Score*, Place>> choices;
+        for (const std::size_t i : own) {
+            const auto entry = std::ranges::find_if(row.scores, [&](const Score& score) {
+                const SubmissionId frozen = field_.entries[i].submission;
+                return (frozen == 0 ? score.submission <= field_.last_submission
+                                    : score.submission == frozen) &&
+                       score.speed() == speeds_[i].gevals_per_second &&
+                       is_still_allowed(row, score);
+            });
+            if (entry != row.scores.end()) {
+                choices.emplace_back(&*entry, field_.entries[i].place.value_or(
+                                                  place_of(*entry, placings_[i], rules_)));
+            }
+        }
+        const bool is_reopened =
+            decided_since_.contains(row.student()) || (choices.empty() && !own.empty());
+        const bool keeps_entry = !choices.empty();
+        for (const Score& score : row.scores) {
+            // What lost to the frozen entry then must not beat it now, under changed thresholds.
+            const bool is_new = score.newest_result > field_.last_result;
+            const bool is_unchanged_rival =
+                keeps_entry && score.speed() <= choices.front().first->speed();
+            if (may_enter(row, score, own) && (is_new || (is_reopened && !is_unchanged_rival))) {
+                choices.emplace_back(&score, place_anew(score, own));
+            }
+        }
+        const auto best = std::ranges::max_element(choices, {}, [](const auto& choice) {
+            return std::tuple(choice.second.bonus, -choice.second.rank, choice.first->speed());
         });
-        if (has_new_result || decided_since_.contains(row.student()) ||
-            (!own.empty() && !keep_place(row, own))) {
-            place_anew(row, own);
+        if (best != choices.end()) {
+            row.enter(*best->first, best->second);
         }
     }
 
 private:
+    /// For a frozen entry, which was on time by the deadline of that day.
+    [[nodiscard]] bool is_still_allowed(const Standing& row, const Score& score) const {
+        return extension_lost_.contains(row.student()) ? row.may_enter(score)
+                                                       : score.measurement && !row.is_excluded;
+    }
+
     /// A file that came after the freeze enters only at the instructor's word.
-    [[nodiscard]] bool may_enter(const Standing& row, const Score& score) const {
+    [[nodiscard]] bool may_enter(const Standing& row, const Score& score,
+                                 const std::vector<std::size_t>& own) const {
+        const auto submission_at = [&](std::size_t i) { return field_.entries[i].submission; };
+        if (std::ranges::find(own, score.submission, submission_at) != own.end()) {
+            return is_still_allowed(row, score);
+        }
         return row.may_enter(score) && (score.submission <= field_.last_submission ||
                                         score.is_regraded || extended_.contains(row.student()));
     }
 
-    /// False if no submission has the frozen speed any more. There are several entries if a roster
-    /// has since shown that two entrants are one student.
-    bool keep_place(Standing& row, const std::vector<std::size_t>& own) const {
-        const auto speed_at = [&](std::size_t i) { return speeds_[i].gevals_per_second; };
-        const std::size_t fastest = std::ranges::max(own, {}, speed_at);
-        const auto entry = std::ranges::find(row.scores, speed_at(fastest), &Score::speed);
-        if (entry != row.scores.end()) {
-            row.enter(*entry, field_.entries[fastest].place.value_or(
-                                  place_of(*entry, placings_[fastest], rules_)));
-        }
-        return entry != row.scores.end();
-    }
-
-    void place_anew(Standing& row, const std::vector<std::size_t>& own) const {
-        std::vector<Speed> changed;
+    [[nodiscard]] Place place_anew(const Score& score, const std::vector<std::size_t>& own) const {
+        std::vector<Speed> field{score.measured()};
         for (std::size_t i = 0; i < speeds_.size(); ++i) {
             if (std::ranges::find(own, i) == own.end()) {
-                changed.push_back(speeds_[i]);
+                field.push_back(speeds_[i]);
             }
         }
-        changed.emplace_back();
-        std::tuple<double, int, double> best{-1, 0, 0};
-        for (const Score& score : row.scores) {
-            if (!may_enter(row, score)) {
-                continue;
-            }
-            changed.back() = score.measured();
-            const Place earned = place_of(score, place(changed, rules_).back(), rules_);
-            if (const std::tuple worth(earned.bonus, -earned.rank, score.speed()); worth > best) {
-                best = worth;
-                row.enter(score, earned);
-            }
-        }
+        return place_of(score, place(field, rules_).front(), rules_);
     }
 
     const FrozenField& field_;
@@ -101,6 +113,7 @@ private:
     std::map<std::string, std::vector<std::size_t>> positions_;
     std::set<std::string> decided_since_;
     std::set<std::string> extended_;
+    std::set<std::string> extension_lost_;
 };
 
 } // namespace
@@ -114,7 +127,8 @@ FrozenField field_of(const Standings& standings, const History& history) {
         if (const std::optional<Score>& entry = row.taken[Part::bonus]) {
             field.entries.push_back({row.student(), entry->measured(),
                                      Place{row.rank.value_or(0), row.ranked_speed.value_or(0),
-                                           row.earned[Part::bonus].value_or(0)}});
+                                           row.earned[Part::bonus].value_or(0)},
+                                     entry->submission});
         }
     }
     for (const SubmissionHistory& submission : history.submissions) {

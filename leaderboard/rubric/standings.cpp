@@ -97,11 +97,8 @@ Venue venue_of(const Setup& setup, const History& history, const Decision* freez
 
 /// A folder such as "docs" that was taken for a student before there was a roster is nobody.
 bool shows_a_student(const SubmissionHistory& submission, const Roster& roster) {
-    if (!roster.is_stranger(submission.student)) {
-        return true;
-    }
-    return !submission.is_void && !submission.problem.starts_with(no_solution_problem) &&
-           !submission.digest.starts_with(unclaimed_digest_prefix);
+    return !roster.is_stranger(submission.student) ||
+           (!submission.is_void && submission.problem.empty());
 }
 
 /// One for each student whom the course knows, with the decisions about them.
@@ -230,10 +227,9 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
     } else {
         rank_open_field(standings);
     }
-    const UnixTime now = present_time(history);
-    add_doubts(history, now, rubric, standings);
+    add_doubts(history, rubric, standings);
     for (Standing& row : standings.rows) {
-        add_grade(now, rubric, row);
+        add_grade(history.read_at, rubric, row);
     }
     std::ranges::stable_sort(standings.rows, {}, [](const Standing& row) {
         return std::tuple(!row.rank, row.rank, -row.ranked_speed.value_or(0),

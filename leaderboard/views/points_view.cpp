@@ -100,7 +100,8 @@ std::string explain_total(const Standing& row) {
 std::string adjustments(const Standing& row, Part part, const Rubric& rubric) {
     std::string text;
     const std::optional<Score>& score = row.taken[part];
-    if (score && score->has_verdict(Verdict::accepted) && score->days_late[part] > 0) {
+    if (score && part != Part::bonus && score->has_verdict(Verdict::accepted) &&
+        score->days_late[part] > 0) {
         const int days = score->days_late[part];
         text += fmt::format(" It was {} day{} late, at {:g} points a day.", days,
                             days == 1 ? "" : "s", rubric.late_points_per_day);

@@ -58,6 +58,16 @@ TEST_F(Freeze, LetsALaterFileInOnlyByADecision) {
     EXPECT_EQ(places(), frozen);
 }
 
+TEST_F(Freeze, KeepsAnEntryThatADecisionDoesNotTouch) {
+    add_judged(desk, "b", timed_result(desk, 100), 1'500'000'000);
+    desk.must({"void", "4", "--reason", "sent by mistake"});
+    desk.write("course.toml",
+               "efficient = { full_speed = 1200 }\nbonus = { deadline = 2000-01-01 }");
+    EXPECT_EQ(places(), frozen);
+    desk.must({"exclude", "b", "--reason", "a guest"});
+    EXPECT_EQ(places()["b"], Json({nullptr, 0}));
+}
+
 TEST_F(Freeze, MovesNobodyElseWhenAnEntryIsVoided) {
     desk.must({"void", "1", "--reason", "copied"});
     frozen["a"] = {nullptr, 0};

@@ -105,6 +105,9 @@ TEST_F(OutsideCauses, CodeThatAlwaysKillsItselfFails) {
     desk.write("class/a.cpp", cpu_solution("raise(SIGKILL);", "#include <signal.h>"));
     desk.write("class/b.cpp", cpu_solution("kill(getpid(), SIGKILL);", "#include <signal.h>"));
     desk.write("class/c.cpp", cpu_solution("raise(SIGTERM);", "#include <signal.h>"));
+    desk.write("class/d.cpp", cpu_solution("rlimit none{}; setrlimit(RLIMIT_CPU, &none);"
+                                           "for (volatile int i = 0; i < 9e7; i = i + 1); abort();",
+                                           "#include <sys/resource.h>"));
     desk.must({"grade", "class"});
     for (const auto& [student, row] : desk.rows()) {
         EXPECT_EQ(row["verdict"], "runtime_error") << student;

@@ -41,6 +41,9 @@ TEST_F(Records, NobodyFailsWhileTheyCanStillPassOnTime) {
     EXPECT_EQ(exported.json()["rows"][0]["points"], nullptr);
     EXPECT_THAT(exported.err, HasSubstr("can still pass on time: 2"));
 
+    add_judged(desk, "3", timed_result(desk, 100), UnixTime{1} << 40); // A slip of the finger.
+    EXPECT_EQ(desk.rows()["1"]["grade"], nullptr);
+
     desk.write("course.toml", replace_all(desk.read("course.toml"), "2099", "2020"));
     EXPECT_EQ(desk.rows()["1"]["grade"], "fail");
     desk.must({"extend", "2", "efficient", "2099-01-01", "--reason", "illness"});
@@ -61,6 +64,10 @@ TEST_F(Records, AnExamIsTakenBackByWithdrawingItsImport) {
     EXPECT_EQ(desk.espgrade({"withdraw", "100002", "--reason", "again"}).status, 2);
     read("exam", "id,points\n1,12\n");
     EXPECT_EQ(desk.rows()["1"]["exam"], 12);
+    desk.write("other.csv", "id,points\n1,12\n");
+    desk.must({"exam", "other.csv"});
+    withdraw("100003");
+    EXPECT_EQ(desk.rows()["1"]["exam"], 12);
 }
 
 TEST_F(Records, ARosterCanBeWithdrawn) {
@@ -70,6 +77,9 @@ TEST_F(Records, ARosterCanBeWithdrawn) {
     EXPECT_THAT(desk.rows(), testing::ElementsAre(testing::Key("Jan Novak")));
     read("roster", "id,name\n2,Jan Novak\n1,Eva Malá\n");
     EXPECT_EQ(desk.rows()["2"]["working"], 25);
+    read("exam", "name,points\nEva Malá,30\n");
+    EXPECT_THAT(desk.must({"withdraw", "100002", "--reason", "wrong too"}).err,
+                HasSubstr("1 exam list came since this roster"));
 }
 
 TEST_F(Records, WorkOnceMatchedStaysWithItsStudent) {

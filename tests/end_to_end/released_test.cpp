@@ -158,6 +158,25 @@ TEST_P(ReleasedCourse, OpensOnAReadOnlyDisk) {
 INSTANTIATE_TEST_SUITE_P(Version1, ReleasedCourse, testing::Values("cpu", "cuda"),
                          [](const auto& track) { return track.param; });
 
+TEST(ReleasedFreeze, KeepsARegradeThatCameAfterIt) {
+    const Desk desk;
+    copy_course("cuda", desk);
+    // What format 1 stored for a regrade of 002 that found half the speed.
+    ASSERT_EQ(desk.run({"sqlite3", "espgrade.db", R"sql(
+        CREATE TEMP TABLE old AS SELECT * FROM results WHERE submission = 2 ORDER BY id DESC LIMIT 1;
+        INSERT INTO timings SELECT NULL, max(series), 999, gevals_per_second / 2, 0 FROM timings
+            WHERE result = (SELECT id FROM old);
+        UPDATE old SET id = 999, judged_at = judged_at + 86400;
+        INSERT INTO results SELECT * FROM old)sql"})
+                  .status,
+              0);
+    const Json before = Json::parse(released_text("cuda/leaderboard.json"))["rows"];
+    const Json row =
+        *std::ranges::find(before, Json("002"), [](const Json& one) { return one["student"]; });
+    EXPECT_NEAR(desk.rows()["002"]["measured_gevals_per_second"].get<double>(),
+                row["measured_gevals_per_second"].get<double>() / 2, 1e-6);
+}
+
 TEST(ReleasedBundle, HasResultsThatCanStillBeImported) {
     const Desk desk;
     copy_course("cpu", desk);

@@ -63,6 +63,19 @@ TEST_F(UnclearHandIns, TwoSolutionsAreProvisionalUntilOneIsGraded) {
     desk.must({"regrade", "--apply"});
 }
 
+TEST_F(UnclearHandIns, AMisnamedFileIsProvisionalAndALaterFailureDoesNotSettleIt) {
+    desk.write("class/a/solution.rar", "Rar!");
+    desk.write("class/b/kernel.cpp.txt", cpu_solution());
+    desk.write("class/c.cpp", "broken");
+    desk.must({"grade", "class", "--submitted-at", "2026-03-02"});
+    desk.write("b.cpp", "broken");
+    desk.must({"grade", "b.cpp", "--submitted-at", "2026-03-20"});
+    EXPECT_EQ(desk.rows()["a"]["doubts"], "unclear");
+    EXPECT_EQ(desk.rows()["b"]["doubts"], "unclear");
+    EXPECT_THAT(desk.must({"grade", "b.cpp", "--submitted-at", "2099-03-20", "--dry-run"}).err,
+                HasSubstr("times are still to come (b)"));
+}
+
 TEST_F(UnclearHandIns, ANamesakesFileKeepsBothProvisionalUntilItHasAnOwner) {
     desk.write("roster.csv", "id,name\n1,Jan Novak\n2,Jan Novak\n");
     desk.must({"roster", "roster.csv"});
@@ -88,6 +101,9 @@ TEST_F(UnclearHandIns, NotesAndTemplatesAreNoStudents) {
     fs::copy_file(desk / "kit/kernel.cpp", desk / "class/template.cpp");
     desk.write("class/helper.cpp", "int helper;");
     desk.write("class/docs/readme.txt", "");
+    desk.write("class/examples/one.cpp", "int one;");
+    desk.write("class/examples/two.cpp", "int two;");
+    desk.write("class/slides/week.zip", "damaged");
     EXPECT_THAT(desk.must({"grade", "class"}).err,
                 testing::AllOf(HasSubstr("skipped docs"), HasSubstr("skipped template.cpp")));
     EXPECT_THAT(desk.rows(), testing::ElementsAre(testing::Key("1")));

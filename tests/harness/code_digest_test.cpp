@@ -22,6 +22,7 @@ TEST(CodeDigest, TellsApartWhatSpacingChangesTheMeaningOf) {
                                      {"#define F(x) 1", "#define F (x) 1"},
                                      {"#define A 1\n+2", "#define A 1 +2"},
                                      {"int a", "inta"},
+                                     {"// a \\ \nb = 1;", "// a\nb = 1;"},
                                      {"\"a b\"", "\"a  b\""},
                                      {"\"// a\"", "\"// b\""}}) {
         EXPECT_NE(code_of(one), code_of(other)) << one;

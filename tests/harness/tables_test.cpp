@@ -130,9 +130,10 @@ TEST_F(Lists, TakeNoStrayQuoteOrFooterForAStudent) {
                 refusal("Line 2: a quotation mark"));
     EXPECT_THAT([] { people_from("id,name\n1,\"Jan\n2,Eva\"\n"); },
                 refusal("Line 2: a cell runs over"));
-    EXPECT_THAT([] { people_from("id,name\n1,Jan\nGesamt,1\n"); },
+    EXPECT_THAT([] { people_from("id,name\n1,Jan\nSomme,1\n"); },
                 refusal("Line 3: the name '1' is a number"));
     EXPECT_EQ(people_from("id,name,note\n1,Jan,\"two\nlines\"\nTotal,1\n,Celkem: 1\n").size(), 1);
+    EXPECT_EQ(people_from("id,name\n8,Su M\n9,Mean\ncount,Count Basie").size(), 3);
     EXPECT_EQ(exam("id,points\n1,40\nAverage,40").size(), 1);
     EXPECT_THAT(warnings, testing::HasSubstr("line 3: it was skipped"));
 }
