@@ -1,7 +1,7 @@
-# The kit is what espgrade embeds in itself and unpacks for each run (harness/build/kit.hpp).
+# The kit is what espgrade embeds in itself and unpacks for each run (harness/compile/runtime_files.hpp).
 
-# The runtime calls that harness/worker/cuda_entry.cpp stands in front of.
-set(entry_source "${PROJECT_SOURCE_DIR}/harness/worker/cuda_entry.cpp")
+# The runtime calls that harness/run/worker/cuda_entry.cpp stands in front of.
+set(entry_source "${PROJECT_SOURCE_DIR}/harness/run/worker/cuda_entry.cpp")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${entry_source}")
 file(READ "${entry_source}" entry_text)
 string(REGEX MATCHALL "\nESPGRADE_WRAP[A-Z_]*\\([A-Za-z_]+" wrapped_calls "${entry_text}")
@@ -30,7 +30,7 @@ function(embed_kit target)
   set(stem "${CMAKE_CURRENT_BINARY_DIR}/embedded")
   file(CONFIGURE OUTPUT "${stem}.s" CONTENT
        ".section .rodata\n${assembly}.section .note.GNU-stack,\"\",%progbits\n")
-  file(CONFIGURE OUTPUT "${stem}.cpp" CONTENT "#include \"harness/build/kit.hpp\"\n${declarations}
+  file(CONFIGURE OUTPUT "${stem}.cpp" CONTENT "#include \"harness/compile/runtime_files.hpp\"\n${declarations}
 std::span<const espgrade::EmbeddedFile> espgrade::embedded_files() {
 static const EmbeddedFile files[]{\n${table}};\nreturn files;\n}\n")
   set_source_files_properties("${stem}.s" PROPERTIES OBJECT_DEPENDS "${paths}")

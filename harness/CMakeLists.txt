@@ -2,23 +2,24 @@ set(kernels "${PROJECT_SOURCE_DIR}/reference/kernels")
 
 add_library(support STATIC)
 add_source_folders(support support)
-target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc Threads::Threads)
+target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc lib::uchardet
+                                     lib::absl_time Threads::Threads)
 
-add_library(confinement STATIC launcher/landlock.cpp launcher/system_calls.cpp)
+add_library(confinement STATIC sandbox/launcher/landlock.cpp sandbox/launcher/system_calls.cpp)
 target_link_libraries(confinement PUBLIC lib::seccomp)
 
-# The kit: all that runs inside the sandbox.
+# The runtime files ("kit" in these scripts): all that runs inside the sandbox.
 
-add_executable(launcher launcher/main.cpp)
+add_executable(launcher sandbox/launcher/main.cpp)
 target_link_libraries(launcher PRIVATE confinement)
 
-add_executable(worker worker/main.cpp worker/buffers.cpp worker/crash_handler.cpp
-                      worker/describe_gpu.cpp)
+add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/crash_handler.cpp
+                      run/worker/describe_gpu.cpp)
 set_target_properties(worker PROPERTIES UNITY_BUILD ON)
 target_link_libraries(worker PRIVATE confinement ${CMAKE_DL_LIBS})
 
 foreach(entry host_entry cuda_entry)
-  add_library(${entry} OBJECT worker/${entry}.cpp)
+  add_library(${entry} OBJECT run/worker/${entry}.cpp)
   target_compile_options(${entry} PRIVATE -O2 -g0 -fno-exceptions -fvisibility=hidden
                                           -U_GLIBCXX_ASSERTIONS)
   copy_object_into_kit(${entry})
@@ -52,7 +53,7 @@ if(CUDAToolkit_FOUND)
   endforeach()
 endif()
 
-add_executable(list_fingerprints tools/list_fingerprints.cpp intake/fingerprint.cpp)
+add_executable(list_fingerprints cli/tools/list_fingerprints.cpp intake/code_digests.cpp)
 target_link_libraries(list_fingerprints PRIVATE support)
 file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${kernels}/*.c[up]*"
      "${PROJECT_SOURCE_DIR}/submissions/*/*.cu" "${PROJECT_SOURCE_DIR}/submissions/*/*.cpp")
@@ -80,14 +81,14 @@ list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_gro
 # The program.
 
 add_library(harness STATIC)
-add_source_folders(harness sandbox course intake build run judge timing diagnosis grading
-                   tables dispatch doctor cli)
+add_source_folders(harness sandbox course intake intake/tables compile run judge judge/diagnosis
+                   timing grading grading/dispatch cli)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}")
 target_link_libraries(harness PUBLIC lib::archive reference leaderboard support confinement ${CMAKE_DL_LIBS})
 
 add_executable(espgrade)
-add_source_folders(espgrade grammar)
+add_source_folders(espgrade cli/options)
 target_compile_definitions(espgrade PRIVATE ESPGRADE_VERSION="${PROJECT_VERSION}")
 target_compile_options(espgrade PRIVATE -O0)
 target_link_libraries(espgrade PRIVATE harness CLI11::CLI11)

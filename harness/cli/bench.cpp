@@ -3,7 +3,6 @@
 #include "harness/timing/reference_steps.hpp"
 #include "leaderboard/records/feedback_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/text_table.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -50,7 +49,7 @@ std::string steps_table(const std::vector<StepSpeed>& steps) {
 
 Exit run_bench(const fs::path& folder, bool as_json) {
     if (!folder.empty()) {
-        const CourseView trial(
+        const CourseView checked(
             {folder}); // A wrong folder is refused now, and not after the timing.
     }
     std::vector<StepSpeed> steps;

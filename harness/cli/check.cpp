@@ -1,7 +1,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/grading/examiner.hpp"
+#include "harness/grading/grader.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -47,13 +47,13 @@ Case case_named(const Course& course, const std::string& name) {
     throw InputError(fmt::format("there is no case '{}'. There are: {}", name, join(names, ", ")));
 }
 
-Result check_one_case(Examiner& examiner, const Sources& sources, const Case& recipe) {
-    if (!recipe.is_small() && examiner.bench().platform.target() == Target::emulated) {
-        return examiner.result_of(
+Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe) {
+    if (!recipe.is_small() && !grader.context().platform.backend->is_timed()) {
+        return grader.result_of(
             {Fault{Verdict::needs_gpu,
                    fmt::format("Case {} is too large for the emulator.", recipe.name)}});
     }
-    Result result = examiner.screen(sources, {&recipe, 1}).result;
+    Result result = grader.grade({sources}, {{recipe}, false});
     if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow")) {
         result.message = fmt::format("Right on case {} ({}).", recipe.name, describe(recipe));
     }
@@ -61,14 +61,14 @@ Result check_one_case(Examiner& examiner, const Sources& sources, const Case& re
     return result;
 }
 
-Outlook add_outlook(Result& result, const Course& course, double yardstick_speed) {
+ExpectedPoints add_outlook(Result& result, const Course& course, double yardstick_speed) {
     const Speed speed = speed_of(result.timing);
     const std::string& grading_device = course.timing.grading_device;
     const Setup& setup = result.machine.setup;
-    const Outlook outlook{rate(speed, yardstick_speed, threshold_on(setup.device, course.rubric)),
-                          course.rubric,
-                          grading_device.empty() || !names_device(grading_device, setup.device) ||
-                              course.rubric.machines.size() > 1};
+    const ExpectedPoints outlook{
+        rate(speed, yardstick_speed, threshold_on(setup.device, course.rubric)), course.rubric,
+        grading_device.empty() || !names_device(grading_device, setup.device) ||
+            course.rubric.machines.size() > 1};
     std::vector<Note>& notes = result.feedback.notes;
     notes.insert(notes.begin(),
                  {NoteKind::speed, "efficiency", explain_efficiency(outlook.rated, course.rubric)});
@@ -99,7 +99,7 @@ Exit run_check(const CheckOptions& options) {
                                   : std::optional(case_named(course, options.only_case));
 
     Result result;
-    std::optional<Outlook> outlook;
+    std::optional<ExpectedPoints> outlook;
     try {
         const Platform platform(course, options.platform);
         if (platform.sandbox.protection() == Protection::none) {
@@ -107,10 +107,10 @@ Exit run_check(const CheckOptions& options) {
         }
         tell(fmt::format("Checking {} on: {}", options.file.string(),
                          platform.machine.setup.device));
-        Examiner examiner(platform, course, Seeds{}, Purpose::self_check, {tell});
-        result =
-            only_case ? check_one_case(examiner, sources, *only_case) : examiner.examine(sources);
-        if (const auto yardstick = examiner.yardstick_speed();
+        Grader grader(platform, course, Seeds{}, Purpose::self_check, tell);
+        result = only_case ? check_one_case(grader, sources, *only_case)
+                           : grader.grade({sources}, {small_cases(course)});
+        if (const auto yardstick = grader.timer().yardstick_speed();
             yardstick && !result.timing.empty()) {
             outlook = add_outlook(result, course, *yardstick);
         }

@@ -1,7 +1,8 @@
-// One function a command, each in a file of its own or with its close kin.
+// Each command's options and function. The function is in the file named after it, or after its
+// group.
 #pragma once
 
-#include "harness/build/platform.hpp"
+#include "harness/compile/platform.hpp"
 #include "harness/intake/delivery.hpp"
 #include "harness/support/parallel.hpp"
 #include "leaderboard/exports/exported_points.hpp"

@@ -2,10 +2,10 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/diagnosis/hints.hpp"
+#include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/tables/imports.hpp"
+#include "harness/timing/hints.hpp"
 #include "leaderboard/rubric/counting_setup.hpp"
 #include "leaderboard/views/warnings.hpp"
 
@@ -58,8 +58,8 @@ Standings current_standings(const History& history, const Course& course,
 
 void tell_of_other_devices(const History& history, const Standings& standings) {
     std::set<std::string> others = devices_in(history);
-    for (const Venue& venue : standings.venues) {
-        others.erase(venue.setup.device);
+    for (const GradingMachine& grading_machine : standings.machines) {
+        others.erase(grading_machine.setup.device);
     }
     if (!others.empty()) {
         tell(fmt::format("These points go by {}. There are also timings from: {}. --device shows "

@@ -6,8 +6,8 @@
 
 namespace espgrade {
 
-/// Those that count: of the frozen ranking, the course's machines, or else the grading
-/// device. `device` picks another by a part of its name. Throws an InputError.
+/// The standings that count: those on the frozen ranking's devices, the course's machines, or else
+/// the grading device. `device` picks another by a part of its name. Throws an InputError.
 Standings current_standings(const History& history, const Course& course,
                             const std::string& device);
 
@@ -25,7 +25,7 @@ struct CourseView {
 
     /// By id, name or e-mail address. Throws an InputError.
     [[nodiscard]] const Standing& row_of(const std::string& student) const;
-    /// Of the submission that stands for the student.
+    /// The result of the submission that stands for the student.
     Result result_of(const Standing& row);
     /// Throws an InputError if `output` is one of the course's own files.
     void require_unrelated(const fs::path& output) const;

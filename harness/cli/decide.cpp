@@ -2,17 +2,17 @@
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/course/time_text.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/intake/tables/student_table.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/tables/student_table.hpp"
 #include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
-#include "leaderboard/rubric/frozen_ranking.hpp"
-#include "leaderboard/views/changes_view.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 #include "leaderboard/views/history_view.hpp"
 #include "leaderboard/views/points_view.hpp"
+#include "leaderboard/views/standings_view.hpp"
 
 #include <fmt/core.h>
 
@@ -70,11 +70,13 @@ FrozenField field_to_freeze(const CourseView& view) {
             }
         }
     }
-    const bool is_unsettled = std::ranges::any_of(standings.venues, [&](const Venue& venue) {
-        return !unsettled_timings(standings_in(venue.setup, view.history, view.course.rubric),
-                                  view.course.timing.drift)
-                    .empty();
-    });
+    const bool is_unsettled =
+        std::ranges::any_of(standings.machines, [&](const GradingMachine& grading_machine) {
+            return !unsettled_timings(
+                        standings_in(grading_machine.setup, view.history, view.course.rubric),
+                        view.course.timing.drift)
+                        .empty();
+        });
     if (is_unsettled) {
         tell("Some ranks were not timed together. `espgrade grade` before a freeze settles them.");
     }
@@ -168,18 +170,19 @@ const Decision* equal_in_force(const Decision& decision, const CourseView& view)
 /// So that a `waive` that was interrupted can be run again.
 bool awaits_waived_run(const Decision& decision, const CourseView& view) {
     return decision.kind == DecisionKind::waive &&
-           std::ranges::any_of(view.standings.venues, [&](const Venue& venue) {
-               return !counting_result(*view.history.submission(decision.submission), venue.setup)
+           std::ranges::any_of(view.standings.machines, [&](const GradingMachine& grading_machine) {
+               return !counting_result(*view.history.submission(decision.submission),
+                                       grading_machine.setup)
                            .is_final;
            });
 }
 
-/// At once, if this machine is one that has judged the course.
+/// Judges the submission again at once, if this machine is one whose results count.
 void judge_waived(const fs::path& folder, CourseView& view) {
     const RunOptions run;
     const Platform platform(view.course, run.platform);
-    if (std::ranges::find(view.standings.venues, platform.machine.setup, &Venue::setup) ==
-        view.standings.venues.end()) {
+    if (std::ranges::find(view.standings.machines, platform.machine.setup,
+                          &GradingMachine::setup) == view.standings.machines.end()) {
         tell("Run `espgrade grade` on the grading machine, to judge it again.");
         return;
     }

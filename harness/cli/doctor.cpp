@@ -1,6 +1,6 @@
 #include "harness/cli/commands.hpp"
+#include "harness/cli/doctor_probes.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/doctor/probes.hpp"
 #include "harness/support/errors.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
@@ -9,10 +9,10 @@
 namespace espgrade {
 namespace {
 
-bool passes(const Bench& bench, std::string_view subject, Probe* probe) {
-    Reading reading{};
+bool passes(const JudgeContext& context, std::string_view subject, Probe* probe) {
+    ProbeResult reading{};
     try {
-        reading = probe(bench);
+        reading = probe(context);
     } catch (const MachineError& error) {
         reading = {Health::failed, error.what()};
     }
@@ -28,21 +28,21 @@ Exit run_doctor(const PlatformChoice& choice) {
     for (const Track track : {Track::cpu, Track::cuda}) {
         const Course course = default_course(track);
         const Platform platform(course, choice);
-        Oracle oracle(platform, course);
-        const Bench bench{platform, course, oracle};
+        ProblemCache problems(platform, course);
+        const JudgeContext context{platform, course, problems};
         const auto test = [&](std::string_view subject, Probe* probe) {
-            is_fit &= passes(bench, fmt::format("{} {}", name_of(track), subject), probe);
+            is_fit &= passes(context, fmt::format("{} {}", name_of(track), subject), probe);
         };
         if (track == Track::cpu) {
-            is_fit &= passes(bench, "sandbox", probe_protection);
-            is_fit &= passes(bench, "denials", probe_denials);
+            is_fit &= passes(context, "sandbox", probe_protection);
+            is_fit &= passes(context, "denials", probe_denials);
         }
         test("device", probe_device);
         test("program", probe_program);
         if (track == Track::cuda) {
             test("sanitizer", probe_sanitizer);
         }
-        if (platform.target() != Target::emulated) {
+        if (platform.backend->is_timed()) {
             test("timing", probe_timing);
         }
     }

@@ -1,11 +1,11 @@
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/support/draft_folder.hpp"
+#include "harness/intake/tables/grade_template.hpp"
+#include "harness/intake/tables/imports.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
-#include "harness/tables/grade_template.hpp"
-#include "harness/tables/imports.hpp"
-#include "leaderboard/exports/gradescope.hpp"
+#include "leaderboard/exports/exported_points.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>

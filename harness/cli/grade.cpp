@@ -3,14 +3,13 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/grading/review.hpp"
+#include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/tables/imports.hpp"
 #include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/standings_view.hpp"
-#include "leaderboard/views/text_table.hpp"
 #include "leaderboard/views/warnings.hpp"
 
 #include <fmt/core.h>
@@ -48,7 +47,7 @@ void require_times(const Delivery& delivery) {
 }
 
 /// `before` is the course as it stood when this command began to judge.
-Exit show_outcome(const CourseFolder& folder, const Destination& destination,
+Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
                   const Delivery& delivery, const History& before) {
     const History history = folder.store.history();
     const Standings standings = current_standings(history, folder.course, "");
@@ -113,9 +112,9 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
         return Exit::done;
     }
     require_times(delivery);
-    Destination destination = options.slurm
-                                  ? destination_for(course, options.machine, run.platform.emulate)
-                                  : Destination{};
+    RemoteMachine destination = options.slurm
+                                    ? destination_for(course, options.machine, run.platform.emulate)
+                                    : RemoteMachine{};
     Store store = open_store(folder, tell);
     store_delivery(delivery, options.delivery, store);
 

@@ -30,7 +30,7 @@ void require_containment(const Platform& platform, const PlatformChoice& choice,
         throw MachineError("no sandbox works here, so student code could read and change your "
                            "files. `espgrade doctor` says why; `--sandbox none` grades anyway");
     }
-    secrets.push_back(platform.kit.work_folder());
+    secrets.push_back(platform.runtime.work_folder());
     for (const fs::path& secret : secrets) {
         const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret);
         if (open_folder && protection != Protection::none) {
@@ -101,7 +101,7 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
 }
 
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
-                      const Destination& destination) {
+                      const RemoteMachine& destination) {
     SlurmPlan plan = folder.course.slurm;
     plan.gres = destination.target == Target::emulated ? "" : plan.gres;
     const auto runner =
@@ -111,7 +111,7 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
     dispatcher.settle_ranks(destination);
 }
 
-Destination destination_for(const Course& course, const std::string& machine, bool emulate) {
+RemoteMachine destination_for(const Course& course, const std::string& machine, bool emulate) {
     const Target target = course.track == Track::cpu ? Target::cpu
                           : emulate                  ? Target::emulated
                                                      : Target::gpu;

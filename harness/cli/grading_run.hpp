@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
-#include "harness/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/dispatcher.hpp"
 
 namespace espgrade {
 
@@ -14,18 +14,18 @@ void require_containment(const Platform& platform, const PlatformChoice& choice,
 /// Prints a line for each of `count` results.
 Batch::Listeners progress_lines(std::size_t count);
 
-/// Has the batch settle the ranks, and warns if it cannot.
+/// Settles the ranks on this machine, and warns if that fails.
 void settle_ranks_here(Batch& batch);
 
 /// Judges what is pending on this machine, on all its GPUs of one model, and settles the ranks.
 void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options);
 
-/// The same through Slurm.
+/// Judges what is pending through Slurm, and settles the ranks there.
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
-                      const Destination& destination);
+                      const RemoteMachine& destination);
 
 /// `machine` is one of the course's, or empty. Throws an InputError.
-Destination destination_for(const Course& course, const std::string& machine, bool emulate);
+RemoteMachine destination_for(const Course& course, const std::string& machine, bool emulate);
 
 /// Throws an InputError if new results could not count, as the ranking was frozen under others.
 void require_frozen_settings(const History& history, const Course& course);

@@ -1,8 +1,8 @@
-#include "harness/build/compiler.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/compile/platform.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/judge/reference_call.hpp"
+#include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/colour_scale.hpp"
@@ -45,8 +45,8 @@ std::vector<float> map_by_fastest_reference(const Problem& problem) {
                      !has_gpu && recipe.evaluations() > 1e11
                          ? ". That takes a while; twice the --spacing takes an eighth of it."
                          : ""));
-    Session session(*platform, course.limits, reference_module(*platform, name), {&recipe, 1});
-    return call_reference(session, problem).map;
+    WorkerProcess worker(*platform, course.limits, platform->reference(name), {&recipe, 1});
+    return call_reference(worker, problem).map;
 }
 
 } // namespace

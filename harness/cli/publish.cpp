@@ -2,12 +2,10 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/grading/review.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/draft_folder.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
-#include "leaderboard/site/aliases.hpp"
-#include "leaderboard/site/overview.hpp"
-#include "leaderboard/site/public_site.hpp"
+#include "leaderboard/site/site.hpp"
 #include "leaderboard/views/history_view.hpp"
 #include "leaderboard/views/result_view.hpp"
 #include "reference/lecture.hpp"
@@ -48,10 +46,10 @@ SiteOptions chosen_options(const CourseView& view, const PublishOptions& options
 /// The one that counts, and then each machine's own.
 std::vector<Standings> rankings_of(const CourseView& view) {
     std::vector<Standings> rankings{view.standings};
-    const bool is_single = view.standings.venues.size() == 1;
+    const bool is_single = view.standings.machines.size() == 1;
     for (const auto& [setup, speeds] : view.history.yardstick_speeds) {
-        if (setup.settings == view.standings.venues.front().setup.settings &&
-            !(is_single && setup == view.standings.venues.front().setup)) {
+        if (setup.settings == view.standings.machines.front().setup.settings &&
+            !(is_single && setup == view.standings.machines.front().setup)) {
             rankings.push_back(standings_in(setup, view.history, view.course.rubric));
         }
     }
@@ -102,7 +100,7 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
     for (const Standings& ranking : site.rankings) {
         const std::optional<Score> entry =
             ranking.rows.empty() ? std::nullopt : ranking.rows.front().taken[Part::bonus];
-        if (entry && entry->result && ranking.venues.size() == 1) {
+        if (entry && entry->result && ranking.machines.size() == 1) {
             site.machines[ranking.devices()] = view.store.result(entry->result->id).machine;
         }
     }
@@ -117,7 +115,7 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
         const Alias& alias = site.aliases.at(row.student());
         PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
                                               submissions[row.student()]);
-        context.remark = whereabouts(row, site);
+        context.remark = public_name_remark(row, site);
         draft.write(private_path(alias), result_page(result, context));
         overview.count(result);
     }

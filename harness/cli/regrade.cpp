@@ -2,9 +2,9 @@
 #include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/grading/regrading.hpp"
+#include "harness/grading/course_store.hpp"
 #include "harness/support/errors.hpp"
-#include "leaderboard/views/changes_view.hpp"
+#include "leaderboard/views/standings_view.hpp"
 
 namespace espgrade {
 
@@ -25,21 +25,22 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     });
     const Platform platform(view.course, run.platform);
     require_containment(platform, run.platform, {folder});
-    const Harvest harvest = carry_out(
+    const RunResults run_results = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
         platform, view.course, run.cores(), progress_lines(submissions.size()));
-    const History after =
-        store_regrade(folder, harvest, options.apply ? RegradeMode::apply : RegradeMode::preview,
-                      tell, [&](Store& store) {
-                          Batch batch(platform, view.course, store, seeds_of(store), run.cores(),
-                                      progress_lines(submissions.size()));
-                          settle_ranks_here(batch);
-                      });
+    const History after = store_regrade(
+        folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
+        [&](Store& store) {
+            Batch batch(platform, view.course, store, seeds_of(store), run.cores(),
+                        progress_lines(submissions.size()));
+            settle_ranks_here(batch);
+        });
     print_result(changes_text(view.standings, current_standings(after, view.course, "")));
     tell(options.apply ? "The new results are stored, beside the old."
                        : "Nothing was stored. --apply judges them once more, and stores that.");
-    const bool judged_all = std::ranges::all_of(
-        harvest.results, [](const auto& entry) { return judges_student(entry.second.verdict); });
+    const bool judged_all = std::ranges::all_of(run_results.results, [](const auto& entry) {
+        return judges_student(entry.second.verdict);
+    });
     return judged_all ? Exit::done : Exit::machine;
 }
 

@@ -1,8 +1,7 @@
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/course/starter_kit.hpp"
-#include "harness/support/draft_folder.hpp"
+#include "harness/support/folders.hpp"
 
 #include <fmt/core.h>
 
@@ -11,8 +10,8 @@ namespace espgrade {
 Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     CourseView shown(view);
     Course& course = shown.course;
-    if (course.timing.grading_device.empty() && shown.standings.venues.front().yardstick_speed) {
-        course.timing.grading_device = shown.standings.venues.front().setup.device;
+    if (course.timing.grading_device.empty() && shown.standings.machines.front().yardstick_speed) {
+        course.timing.grading_device = shown.standings.machines.front().setup.device;
     }
     make_empty_folder(folder);
     const DraftFolder draft(folder);

@@ -62,19 +62,21 @@ struct Course {
 
 Course default_course(Track track);
 
-/// Those that need no timing; on the CUDA track, the test for parallel work comes last.
+/// The cases that are checked side by side, before any timing; on the CUDA track, the test for
+/// parallel work comes last.
 std::vector<Case> small_cases(const Course& course);
-/// Those that are checked, but neither small nor timed.
+/// The cases that are checked, but are neither small nor timed.
 std::vector<Case> large_cases(const Course& course);
 std::vector<Case> all_cases(const Course& course);
 
-/// Changes whenever a verdict or a speed could, and not with the rubric.
+/// A digest of the cases, flags and limits: of all that can change a verdict or a speed, but not of
+/// the rubric.
 std::string settings_digest(const Course& course);
 
 /// "kernel.cu" or "kernel.cpp"
 std::string solution_name(Track track);
 
-/// By the file's suffix, in any letter case.
+/// The track that the file's suffix belongs to, in any letter case.
 std::optional<Track> track_of(const fs::path& file);
 
 } // namespace espgrade

@@ -1,6 +1,8 @@
+// Reads course.toml, and writes the files that follow from it.
 #pragma once
 
 #include "harness/course/course.hpp"
+#include "leaderboard/rubric/rubric.hpp"
 
 namespace espgrade {
 
@@ -20,5 +22,15 @@ std::string public_course_text(const fs::path& folder, const Course& course);
 
 /// Throws an InputError that names the file and the cause.
 std::vector<sAtom> read_molecule(const fs::path& path);
+
+/// A solution that compiles and computes nothing.
+std::string solution_skeleton(Track track);
+
+/// The task and this course's rules, in Markdown.
+std::string assignment_sheet(const Course& course);
+
+/// Reads 2027-03-21T18:00:00+01:00 and its shorter forms, 21. 3. 2027 18:00, and Moodle's "Sunday,
+/// 21 March 2027, 6:00 PM". A date alone is the end of that day. Throws an InputError.
+UnixTime parse_time(std::string_view text, const Calendar& calendar);
 
 } // namespace espgrade

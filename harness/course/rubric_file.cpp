@@ -1,6 +1,6 @@
 #include "harness/course/rubric_file.hpp"
 
-#include "harness/course/time_text.hpp"
+#include "harness/course/course_file.hpp"
 #include "harness/support/errors.hpp"
 
 #include <fmt/core.h>

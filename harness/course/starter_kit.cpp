@@ -1,4 +1,4 @@
-#include "harness/course/starter_kit.hpp"
+#include "harness/course/course_file.hpp"
 
 #include "harness/support/text.hpp"
 
@@ -23,7 +23,6 @@ void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSi
 )cu";
 
 constexpr const char* cpu_skeleton = R"cpp(// Check this file with: espgrade check kernel.cpp
-#include "coulomb.h"
 
 void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSize, float* grid) {
     // Your code.

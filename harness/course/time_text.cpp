@@ -1,20 +1,14 @@
-#include "harness/course/time_text.hpp"
+#include "harness/course/course_file.hpp"
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/records/roster.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 namespace espgrade {
 namespace {
-
-struct Date {
-    int year = 0;
-    int month = 0;
-    int day = 0;
-    std::string rest;
-};
 
 /// 0 if it is none in English or, as dates decline it, in Czech.
 int month_number(const std::string& word) {
@@ -28,51 +22,40 @@ int month_number(const std::string& word) {
     return found == names.end() ? 0 : static_cast<int>(found - names.begin()) % 12 + 1;
 }
 
-Date read_date(std::string_view text) {
-    if (const auto iso = search_lines(text, R"(^(\d{4})[-/](\d\d?)[-/](\d\d?)(.*)$)")) {
-        return {std::stoi(iso->at(1)), std::stoi(iso->at(2)), std::stoi(iso->at(3)), iso->at(4)};
-    }
-    if (const auto dots = search_lines(text, R"(^(\d\d?)\. ?(\d\d?)\. ?(\d{4})(.*)$)")) {
-        return {std::stoi(dots->at(3)), std::stoi(dots->at(2)), std::stoi(dots->at(1)),
-                dots->at(4)};
-    }
-    if (const auto words =
-            search_lines(text, R"(^(?:[^,\d]+,? )?(\d\d?)\.? ([^\d ,]+) (\d{4})(.*)$)")) {
-        return {std::stoi(words->at(3)), month_number(words->at(2)), std::stoi(words->at(1)),
-                words->at(4)};
+/// Abseil knows no Czech months or weekdays, so "Sunday, 21 March" becomes "21 #3".
+std::string with_numbered_month(std::string_view text) {
+    if (const auto day_first =
+            search_lines(text, R"(^(?:[^,\d]+,? )?(\d\d?)\.? ([^\d ,]+) (\d{4}.*)$)")) {
+        return fmt::format("{} #{} {}", day_first->at(1), month_number(day_first->at(2)),
+                           day_first->at(3));
     }
     if (const auto american =
-            search_lines(text, R"(^(?:[^,\d]+, )?([^\d ,]+) (\d\d?), (\d{4})(.*)$)")) {
-        return {std::stoi(american->at(3)), month_number(american->at(1)),
-                std::stoi(american->at(2)), american->at(4)};
+            search_lines(text, R"(^(?:[^,\d]+, )?([^\d ,]+) (\d\d?), (\d{4}.*)$)")) {
+        return fmt::format("{} #{} {}", american->at(2), month_number(american->at(1)),
+                           american->at(3));
     }
-    return {};
+    return std::string(text);
 }
 
 std::optional<UnixTime> read_time(std::string_view text, const Calendar& calendar) {
-    const Date date = read_date(text);
-    const auto clock = search_lines(
-        date.rest.empty() ? " 23:59:59" : ascii_lower(date.rest),
-        R"(^[t, ]+(\d\d?)[:.](\d\d)(?::(\d\d)(?:\.\d+)?)? ?(am|pm)? ?(z|utc|([-+]\d\d):?(\d\d)?)?$)");
-    if (!clock) {
-        return std::nullopt;
+    std::string plain = absl::AsciiStrToUpper(with_numbered_month(text));
+    plain = replace_all(replace_all(std::move(plain), "UTC", "Z"), ",", " ");
+    for (const char* date : {"%Y-%m-%d", "%Y/%m/%d", "%d. %m. %Y", "%d #%m %Y"}) {
+        for (const char* clock : {"T%H:%M:%E*S", "T%H:%M", " %H:%M:%E*S", " %H:%M", " %H.%M",
+                                  " %I:%M:%S %p", " %I:%M %p", " %I.%M %p", ""}) {
+            for (const char* offset : {"", " %Ez"}) {
+                const bool is_day = *clock == '\0';
+                const std::optional<UnixTime> time =
+                    calendar.parse(fmt::format("{}{}{}", date, is_day ? "|%T" : clock, offset),
+                                   is_day ? plain + "|23:59:59" : plain);
+                if (time && calendar.local(*time).year() >= 1970 &&
+                    calendar.local(*time).year() <= 9999) {
+                    return time;
+                }
+            }
+        }
     }
-    const auto number = [&](std::size_t group) {
-        return clock->at(group).empty() ? 0 : std::stoi(clock->at(group));
-    };
-    const std::string& half = clock->at(4);
-    const int hour = half.empty() ? number(1) : number(1) % 12 + (half == "pm" ? 12 : 0);
-    const absl::CivilSecond local(date.year, date.month, date.day, hour, number(2), number(3));
-    // The library carries a 30 February over into March.
-    if (local.month() != date.month || local.day() != date.day || local.minute() != number(2) ||
-        local.hour() != hour || date.year < 1970) {
-        return std::nullopt;
-    }
-    if (clock->at(5).empty()) {
-        return calendar.time_of(local);
-    }
-    const int minutes = 60 * number(6) + (clock->at(6).starts_with('-') ? -number(7) : number(7));
-    return Calendar().time_of(local) - UnixTime{60} * minutes;
+    return std::nullopt;
 }
 
 } // namespace

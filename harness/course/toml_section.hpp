@@ -34,7 +34,7 @@ public:
             choice(key, {names.begin(), names.end()}, static_cast<std::size_t>(value)));
     }
 
-    /// Null if absent. Asking is what makes a key known.
+    /// Null if absent. finish() accepts only the keys that were asked for.
     const toml::node* find(std::string_view key);
     TomlSection section(std::string_view key);
     std::vector<TomlSection> sections(std::string_view key);

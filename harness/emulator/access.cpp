@@ -1,7 +1,5 @@
 #include "harness/emulator/access.hpp"
 
-#include "harness/emulator/global_memory.hpp"
-#include "harness/emulator/shared_memory.hpp"
 #include "harness/emulator/threads.hpp"
 
 #include <fmt/core.h>
@@ -107,7 +105,7 @@ void report_out_of_bounds(const Access& access, const Buffer& buffer) {
         (buffer.space == Space::shared && distance < shared_bytes_beside(buffer));
     const char* code = goes_unseen ? "stray_read" : "invalid_read";
     const bool is_fatal = access.writes() || buffer.is_freed;
-    if (!is_fatal && !is_news(code)) {
+    if (!is_fatal && !is_unreported(code)) {
         return;
     }
     const std::string text =

@@ -30,4 +30,24 @@ std::string describe(const Access& access, const Buffer* buffer);
 /// Whether `address` is one of the submission's plain static variables.
 bool is_static_variable(const void* address);
 
+// Threads that race in global memory would get a right answer by running one at a time. So a read
+// is shown the value from before any write that is not ordered ahead of it, as it would be if the
+// threads ran at once. `grid[i] += x` from two threads then loses an update, as on a GPU.
+
+void track_global(const Access& access, Buffer& buffer);
+
+/// Restores the newer value that was hidden from the last read.
+void settle_global_read();
+
+// Races in shared memory, weighed as compute-sanitizer weighs them: between warps they are faults,
+// within a warp they are warnings, and a write that changes nothing races with nothing.
+
+void track_shared(const Access& access, Buffer& buffer);
+
+/// Reports the last write if it raced, now that its value is known.
+void settle_shared_write();
+
+/// The size of the other shared arrays that the running kernel has used.
+std::size_t shared_bytes_beside(const Buffer& buffer);
+
 } // namespace espgrade::emulator

@@ -1,4 +1,4 @@
-// The calls of CUDA's driver that harness/worker/buffers.cpp makes.
+// The calls of CUDA's driver that harness/run/worker/buffers.cpp makes.
 #include "harness/emulator/arena.hpp"
 #include "harness/emulator/runtime.hpp"
 
@@ -9,6 +9,11 @@ using namespace espgrade::emulator;
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names.
 #pragma GCC visibility push(default)
 extern "C" {
+
+int espgradeAttach(const Attachment* from_worker) {
+    attachment = *from_worker;
+    return 0;
+}
 
 int cuInit(unsigned /*flags*/) { return 0; }
 int cuDevicePrimaryCtxRetain(void** /*context*/, int /*device*/) { return 0; }
@@ -39,7 +44,7 @@ int cuMemFree_v2(void* address) {
     return 0;
 }
 
-/// The worker fills nothing but the map,
+/// The worker fills nothing but the map, so this buffer is `grid`.
 int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
     std::fill_n(address, count, value);
     buffer_near(address)->mark_written(address, count * sizeof value);
@@ -47,7 +52,7 @@ int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
     return 0;
 }
 
-/// and uploads nothing but the atoms, which starts a call.
+/// The worker uploads nothing but the atoms, and does so at the start of each call.
 int cuMemcpyHtoD_v2(void* to, const void* from, size_t bytes) {
     forget_findings();
     buffer_near(to)->name = "atoms";

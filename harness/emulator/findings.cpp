@@ -1,7 +1,5 @@
 #include "harness/emulator/findings.hpp"
 
-#include "harness/worker/channel.hpp"
-
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -25,25 +23,21 @@ std::uint64_t code_offset(Site site) {
 
 } // namespace
 
-bool is_news(const char* code) { return std::ranges::find(told, code) == told.end(); }
+bool is_unreported(const char* code) { return std::ranges::find(told, code) == told.end(); }
 
 void forget_findings() { told.clear(); }
 
 void report(const char* code, const std::string& text, Site first, Site second) {
-    if (!is_news(code)) {
+    if (!is_unreported(code)) {
         return;
     }
     told.emplace_back(code);
-    Report finding{.step = Step::finding,
-                   .code_offsets = {code_offset(first), code_offset(second)}};
-    set_text(finding.code, code);
-    set_text(finding.text, text.c_str());
-    send_report(finding);
+    attachment.report(false, code, text.c_str(), {code_offset(first), code_offset(second)});
 }
 
 void fail(const char* code, const std::string& text, Site site) {
     std::fflush(stdout);
-    send_failure(code, text.c_str(), code_offset(site));
+    attachment.report(true, code, text.c_str(), {code_offset(site), 0});
     _exit(1);
 }
 

@@ -1,16 +1,27 @@
-// What the emulator tells the harness. harness/judge/trial.cpp gives the codes their weight.
+// What the emulator tells the harness. harness/judge/check.cpp gives the codes their weight.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 
 namespace espgrade::emulator {
+
+/// What the worker hands over when it loads the emulator in place of the CUDA driver.
+struct Attachment {
+    void (*report)(bool is_fatal, const char* code, const char* text,
+                   std::array<std::uint64_t, 2> code_offsets);
+    std::size_t guard_bytes; ///< The width of the bands around the buffers on a real GPU.
+};
+
+inline Attachment attachment;
 
 /// Where in the submission a call came from: its return address.
 using Site = const void*;
 #define ESPGRADE_CALLER __builtin_return_address(0)
 
-/// Whether this call of `coulomb` has yet to be told of `code`. Each is told once.
-bool is_news(const char* code);
+/// Whether this call of `coulomb` has yet to be told of `code`. Each code is reported once a call.
+bool is_unreported(const char* code);
 void forget_findings();
 
 /// `text` names the sites as {0} and {1}.

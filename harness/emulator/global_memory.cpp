@@ -1,4 +1,4 @@
-#include "harness/emulator/global_memory.hpp"
+#include "harness/emulator/access.hpp"
 
 #include <fmt/core.h>
 
@@ -22,7 +22,7 @@ void show_earlier_value(const Access& access, const Buffer& buffer, const Global
     // The lanes of a real warp may well see each other's writes.
     const char* code = ordering.relation_to(word.write) == Relation::same_warp ? "global_warp_race"
                                                                                : "global_race";
-    if (is_news(code)) {
+    if (is_unreported(code)) {
         report(code,
                fmt::format("{{0}}: the {} races with another thread's write to the same place. If "
                            "several threads add to it, updates get lost without atomicAdd.",
@@ -51,7 +51,7 @@ void track_global(const Access& access, Buffer& buffer) {
             show_earlier_value(access, buffer, word, value);
         }
     }
-    if (!was_written && access.use != Use::write && is_news("unwritten_global")) {
+    if (!was_written && access.use != Use::write && is_unreported("unwritten_global")) {
         report("unwritten_global",
                fmt::format("{{0}}: the {} uses memory that nothing has written since it was "
                            "allocated. cudaMalloc does not clear it.",

@@ -1,7 +1,6 @@
 // Copies and fills, to and from buffers and symbols.
 #include "harness/emulator/access.hpp"
 #include "harness/emulator/runtime.hpp"
-#include "harness/worker/protocol.hpp"
 
 #include <fmt/core.h>
 
@@ -30,7 +29,7 @@ bool is_usable(const Access& end, Side side) {
     }
     // On a GPU, guard bands follow `atoms` and `grid`, so CUDA has no complaint about these.
     const std::size_t overrun = buffer->offset_of(end.address) + end.bytes - buffer->bytes;
-    if (!buffer->belongs_to_caller || buffer->is_freed || overrun > guard_bytes) {
+    if (!buffer->belongs_to_caller || buffer->is_freed || overrun > attachment.guard_bytes) {
         return false;
     }
     const std::string text = fmt::format("{{0}}: a copy or a fill {} {} bytes past the end of {}.",

@@ -1,4 +1,4 @@
-#include "harness/emulator/shared_memory.hpp"
+#include "harness/emulator/access.hpp"
 
 #include "harness/emulator/threads.hpp"
 
@@ -99,7 +99,7 @@ void track_shared(const Access& access, Buffer& buffer) {
         cell.last_read = use;
     }
 
-    if (hazard.relation != Relation::ordered && is_news(hazard.code())) {
+    if (hazard.relation != Relation::ordered && is_unreported(hazard.code())) {
         if (access.writes()) {
             settle_shared_write();
             const std::byte* first = buffer.start + offset;
@@ -108,7 +108,7 @@ void track_shared(const Access& access, Buffer& buffer) {
             report_race(access, buffer, hazard);
         }
     }
-    if (!was_written && access.use != Use::write && is_news("unwritten_shared")) {
+    if (!was_written && access.use != Use::write && is_unreported("unwritten_shared")) {
         report("unwritten_shared",
                fmt::format("{{0}}: the {} uses a part of {} that its block has not written. Shared "
                            "memory starts with whatever was left in it.",

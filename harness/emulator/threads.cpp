@@ -1,7 +1,6 @@
 #include "harness/emulator/threads.hpp"
 
 #include "harness/emulator/access.hpp"
-#include "harness/emulator/meetings.hpp"
 
 #include <boost/context/fiber.hpp>
 #include <fmt/core.h>

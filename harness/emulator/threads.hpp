@@ -2,7 +2,6 @@
 #pragma once
 
 #include "harness/emulator/arena.hpp"
-
 #include <span>
 
 namespace espgrade::emulator {
@@ -39,5 +38,17 @@ bool belongs_to_threads(const void* address);
 
 /// "thread (3,0,0) in block (1,2,0)"
 std::string running_thread();
+
+// Barriers, shuffles and votes: when threads that wait for each other may go on, and with which
+// values. A thread that has exited is waited for by nobody.
+
+/// Whether any lane of the warp can still come.
+enum class Others : std::uint8_t { running, stopped };
+
+/// Answers a warp's shuffles and votes. True if any lane may go on.
+bool release_lanes(std::span<Thread> lanes, Others others);
+
+/// For a block in which no thread can run. False if all have exited.
+bool release_barrier(std::span<Thread> threads);
 
 } // namespace espgrade::emulator

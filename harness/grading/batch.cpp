@@ -1,6 +1,6 @@
 #include "harness/grading/batch.hpp"
 
-#include "harness/build/compiler.hpp"
+#include "harness/compile/platform.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
@@ -31,8 +31,8 @@ Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds
              Listeners listeners)
     : platform_(platform), course_(course), store_(store), jobs_(jobs),
       listeners_(std::move(listeners)),
-      examiner_(platform, course, std::move(seeds), Purpose::grading,
-                {listeners_.notify, [this](const Timing& timing) { keep_yardstick(timing); }}) {}
+      grader_(platform, course, std::move(seeds), Purpose::grading, listeners_.notify,
+              [this](const Timing& timing) { keep_yardstick(timing); }) {}
 
 void Batch::keep_yardstick(const Timing& timing) {
     if (round_) {
@@ -59,55 +59,25 @@ void Batch::record(const SubmissionHistory& submission, Result result) {
 
 void Batch::judge_group(std::span<const SubmissionHistory> group) {
     constexpr std::size_t most_kept_modules = 256;
-    const std::vector<Case> cases = small_cases(course_);
-    std::vector<Candidate> faultless;
+    std::vector<Candidate> candidates;
     std::vector<const SubmissionHistory*> owners;
-    std::map<std::size_t, Module> undecided;
-    const auto sort_out = [&](std::size_t i, Candidate candidate) {
-        if (!candidate.awaits_timing() && !candidate.awaits_run_alone) {
-            record(group[i], std::move(candidate.result));
-            return;
-        }
-        const std::scoped_lock lock(recording_);
-        if (candidate.awaits_run_alone) {
-            undecided[i] = std::move(candidate.module);
+    for (const SubmissionHistory& submission : group) {
+        if (Sources sources = store_.sources(submission.id); sources.empty()) {
+            record(submission, {Verdict::missing, "No solution was found.", platform_.machine});
         } else {
-            faultless.push_back(std::move(candidate));
-            owners.push_back(&group[i]);
+            candidates.push_back({std::move(sources), submission.waivers, submission.student});
+            owners.push_back(&submission);
         }
-    };
-    for_each_parallel(group.size() + 1, jobs_, [&](std::size_t task) {
-        if (task == 0) {
-            examiner_.prepare_timing(group.size());
-            return;
-        }
-        const std::size_t i = task - 1;
-        const Sources sources = store_.sources(group[i].id);
-        sort_out(i, sources.empty()
-                        ? Candidate{{Verdict::missing, "No solution was found.", platform_.machine}}
-                        : examiner_.screen_among_others(sources, cases, group[i].waivers));
-    });
-    // Only now, since each would otherwise stop all jobs until the device is empty.
-    for (auto& [i, module] : undecided) {
-        listeners_.notify(fmt::format("running {} again, alone", group[i].student));
-        sort_out(i, examiner_.screen_alone(store_.sources(group[i].id), std::move(module), cases));
     }
-    if (faultless.size() > 1) {
-        listeners_.notify(
-            fmt::format("timing the {} that passed the small cases", faultless.size()));
-    }
-    auto owner = owners.begin();
-    for (const auto row : chunks_of(std::span(faultless), examiner_.timings_in_a_row())) {
-        examiner_.measure(row);
-        for (const Candidate& candidate : row) {
-            const Result& result = candidate.result;
+    grader_.grade(
+        candidates, {small_cases(course_), true, jobs_}, [&](std::size_t i, Result result) {
             if (!result.timing.empty() && first_rounds_.size() < most_kept_modules) {
-                FirstRound& kept = first_rounds_[(*owner)->id] = {candidate.module, result.timing};
+                FirstRound& kept =
+                    first_rounds_[owners[i]->id] = {candidates[i].module, result.timing};
                 kept.module.ptx = std::string(); // It can be large, and only hints need it.
             }
-            record(**owner++, result);
-        }
-    }
+            record(*owners[i], std::move(result));
+        });
 }
 
 void Batch::finish_judging(std::span<const SubmissionHistory> submissions) {
@@ -131,14 +101,14 @@ void Batch::time_again(const TimingGroup& group) {
         entrants.push_back(history.submission(id));
     }
     std::vector<Module> modules(entrants.size());
-    std::vector<Measured> measured(entrants.size());
+    std::vector<TimedRun> measured(entrants.size());
     for_each_parallel(entrants.size(), jobs_, [&](std::size_t i) {
         if (const auto kept = first_rounds_.find(entrants[i]->id); kept != first_rounds_.end()) {
             modules[i] = kept->second.module;
             measured[i].timing = std::exchange(kept->second.timing, {});
             return;
         }
-        Build build = compile(platform_, course_, store_.sources(entrants[i]->id));
+        Build build = platform_.compile(course_, store_.sources(entrants[i]->id));
         if (auto* module = std::get_if<Module>(&build)) {
             modules[i] = std::move(*module);
             modules[i].waivers = entrants[i]->waivers;
@@ -147,24 +117,24 @@ void Batch::time_again(const TimingGroup& group) {
         }
     });
     // This batch's own timings are a round, but only if all were in it.
-    if (std::ranges::any_of(measured, [](const Measured& one) { return one.timing.empty(); })) {
-        std::ranges::for_each(measured, [](Measured& one) { one.timing.clear(); });
+    if (std::ranges::any_of(measured, [](const TimedRun& one) { return one.timing.empty(); })) {
+        std::ranges::for_each(measured, [](TimedRun& one) { one.timing.clear(); });
     }
 
-    Harvest& round = round_.emplace(Harvest{"", unix_now(), SeriesOrder::interleaved});
-    examiner_.time_interleaved(modules, measured);
+    RunResults& round = round_.emplace(RunResults{"", unix_now(), SeriesOrder::interleaved});
+    grader_.timer().time_interleaved(modules, measured);
     for (std::size_t i = 0; i < entrants.size(); ++i) {
-        Result result = examiner_.result_of(std::move(measured[i].outcome));
-        result.timing = std::move(measured[i].timing);
+        Result result =
+            grader_.result_of(std::move(measured[i].outcome), std::move(measured[i].timing));
         if (result.timing.empty() && judges_student(result.verdict) &&
             judged_.contains(entrants[i]->id)) {
-            // It is right, or fast enough, only now and then.
+            // Code that is right only now and then fails, as this is still its first judging.
             record(*entrants[i], std::move(result));
         } else {
             round.retimings[group.at(entrants[i]->id)] = std::move(result);
         }
     }
-    store_.add_harvest(round, unix_now());
+    store_.add_run_results(round, unix_now());
     round_.reset();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/grading/examiner.hpp"
+#include "harness/grading/grader.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/store/store.hpp"
 
@@ -9,7 +9,7 @@ namespace espgrade {
 /// The stored submissions that a machine can tell something new about.
 std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history);
 
-/// They depend on what is stored alone, so a run that is repeated or resumed gets the same.
+/// The seeds depend only on what is stored, so a run that is repeated or resumed gets the same.
 Seeds seeds_of(Store& store);
 
 /// Brings a course's database up to date on one machine. Each result is stored as soon as it is
@@ -51,12 +51,12 @@ private:
     Store& store_;
     int jobs_;
     Listeners listeners_;
-    Examiner examiner_;
+    Grader grader_;
     std::optional<SeriesId> series_;
     std::mutex recording_;
     std::set<SubmissionId> judged_;
     /// While a group is timed again: the yardstick's timings go here, and are stored with it.
-    std::optional<Harvest> round_;
+    std::optional<RunResults> round_;
     /// Spares settle_ranks() from compiling, and from one round of timing.
     std::map<SubmissionId, FirstRound> first_rounds_;
 };

@@ -1,8 +1,8 @@
 #include "harness/grading/course_store.hpp"
-
 #include "harness/course/course_file.hpp"
-#include "harness/intake/code_digest.hpp"
+#include "harness/intake/code_digests.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/folders.hpp"
 
 namespace espgrade {
 
@@ -21,6 +21,19 @@ FileLock lock_course(const fs::path& folder, const Notify& notify) {
     }
     return {folder / lock_file_name, LockMode::exclusive, Seconds(0.3),
             [&] { notify("waiting for another espgrade on this course"); }};
+}
+
+History store_regrade(const fs::path& folder, RunResults run_results, RegradeMode mode,
+                      const Notify& notify, const std::function<void(Store&)>& settle_ranks) {
+    const ScratchFolder scratch;
+    if (mode == RegradeMode::preview) {
+        open_store(folder, notify).copy_to(scratch.path() / database_file_name);
+    }
+    Store store = open_store(mode == RegradeMode::preview ? scratch.path() : folder, notify);
+    run_results.is_regrade = true;
+    store.add_run_results(run_results, unix_now());
+    settle_ranks(store);
+    return store.history();
 }
 
 } // namespace espgrade

@@ -1,3 +1,4 @@
+// A course's database, as the commands use it.
 #pragma once
 
 #include "harness/support/file_lock.hpp"
@@ -11,5 +12,12 @@ Store open_store(const fs::path& folder, const Notify& notify);
 /// Every command that writes to a course holds this, from before it reads until it is done. Throws
 /// an InputError if the folder is no course.
 FileLock lock_course(const fs::path& folder, const Notify& notify);
+
+enum class RegradeMode : std::uint8_t { preview, apply };
+
+/// Stores a regrade's results, has `settle_ranks` work on the database, and gives the outcome. A
+/// preview does all of that too, but to a copy.
+History store_regrade(const fs::path& folder, RunResults run_results, RegradeMode mode,
+                      const Notify& notify, const std::function<void(Store&)>& settle_ranks);
 
 } // namespace espgrade

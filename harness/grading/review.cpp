@@ -1,6 +1,6 @@
 #include "harness/grading/review.hpp"
 
-#include "harness/build/kit.hpp"
+#include "harness/compile/runtime_files.hpp"
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/records/counting_result.hpp"

@@ -1,8 +1,8 @@
-#include "harness/intake/archive.hpp"
+#include "harness/intake/file_tree.hpp"
 
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/scratch.hpp"
+#include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 
 #include <archive.h>
@@ -90,7 +90,7 @@ public:
             in_memory_ += kept->size();
             return {[kept] { return *kept; }, archive_entry_mtime(entry)};
         }
-        scratch_ = scratch_ ? scratch_ : std::make_shared<const Scratch>();
+        scratch_ = scratch_ ? scratch_ : std::make_shared<const ScratchFolder>();
         const fs::path location = scratch_->path() / std::to_string(entries_);
         std::ofstream content(location, std::ios::binary);
         if (std::string problem = unpack(content, stated, limit); !problem.empty()) {
@@ -149,7 +149,7 @@ private:
 
     Descriptor file_;
     std::vector<char> block_ = std::vector<char>(block_bytes);
-    std::shared_ptr<const Scratch> scratch_;
+    std::shared_ptr<const ScratchFolder> scratch_;
     std::size_t in_memory_ = 0;
     Utf8Locale locale_;
     std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};

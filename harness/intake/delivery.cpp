@@ -1,9 +1,9 @@
 #include "harness/intake/delivery.hpp"
 
-#include "harness/course/time_text.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/intake/tables/imports.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/tables/imports.hpp"
 #include "leaderboard/rubric/score.hpp"
 
 #include <fmt/core.h>
@@ -57,7 +57,7 @@ HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options, const 
 }
 
 /// More than the form of a name says so, which a student's own numbering could have by chance.
-bool is_surely_from_canvas(const Intake& intake, const DeliveryOptions& options,
+bool is_surely_from_canvas(const FoundHandIns& intake, const DeliveryOptions& options,
                            const Roster& roster) {
     return options.round || std::ranges::any_of(intake.hand_ins, [&](const HandIn& hand_in) {
                const std::string id = roster.person(hand_in.student).canvas_id;
@@ -67,7 +67,7 @@ bool is_surely_from_canvas(const Intake& intake, const DeliveryOptions& options,
 }
 
 /// A name without LATE says "on time", and a given time may say otherwise.
-void weigh_contradicting_times(const Intake& intake, const DeliveryOptions& options,
+void weigh_contradicting_times(const FoundHandIns& intake, const DeliveryOptions& options,
                                const ListedTimes& listed, const Matching& matching,
                                const Rubric& rubric, Delivery& delivery) {
     const bool is_from_canvas = is_surely_from_canvas(intake, options, matching.roster);
@@ -177,7 +177,7 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     }
     Matching matching{course.track, history.roster, student_pattern(options.pattern)};
     matching.roster.add(delivery.people);
-    Intake intake = collect_hand_ins(options.paths, matching);
+    FoundHandIns intake = collect_hand_ins(options.paths, matching);
     for (const std::string& skipped : intake.skipped) {
         delivery.remarks.push_back("skipped " + skipped);
     }

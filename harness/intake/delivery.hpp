@@ -20,10 +20,10 @@ struct Delivery {
     std::vector<std::string> origins; ///< One for each submission.
     /// For each file that may be any of several students', a stand-in without sources for each.
     std::vector<Submission> unclaimed;
-    /// Those of a Moodle worksheet who handed something in.
+    /// The people on a Moodle worksheet who handed something in.
     std::vector<Person> people;
     std::vector<std::string> remarks; ///< What was skipped or unmatched.
-    /// The students whose time a deadline needs, and nothing gives.
+    /// The students whose time of hand-in is unknown, though the course has deadlines.
     std::vector<std::string> lacking_times;
 };
 

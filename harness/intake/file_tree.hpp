@@ -1,7 +1,6 @@
 #pragma once
 
 #include "harness/support/files.hpp"
-
 #include <functional>
 #include <map>
 
@@ -21,7 +20,7 @@ struct TreeFile {
 /// By their path below a root. A folder's path ends in a slash.
 using FileTree = std::map<fs::path, TreeFile>;
 
-/// Stands for a file that is not read, for this reason.
+/// A file whose read() throws an InputError with this reason.
 TreeFile refused_file(std::string reason);
 
 /// A file that the user named.
@@ -32,5 +31,21 @@ bool is_clutter(const fs::path& path);
 
 /// Follows no link below `root`: a student's could point at a classmate's work.
 FileTree tree_of_folder(const fs::path& root);
+
+// Nothing in an archive is ever written to disk under its own name.
+
+/// Whether its name is that of a zip, or of a tar with one of the usual compressions.
+bool is_archive(const fs::path& path);
+/// "a" for "a.tar.gz" and for "a.cu".
+std::string stem_of(const fs::path& path);
+
+/// Throws an InputError if it is damaged or past a limit. Entries that would lie outside it go to
+/// `escaping`.
+FileTree tree_of_archive(const TreeFile& file, const std::string& name,
+                         std::vector<std::string>& escaping);
+
+/// Replaces each archive among one student's files by a folder of what it holds. Throws an
+/// InputError.
+FileTree with_archives_opened(FileTree files);
 
 } // namespace espgrade

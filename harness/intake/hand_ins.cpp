@@ -1,6 +1,6 @@
 #include "harness/intake/hand_ins.hpp"
 
-#include "harness/intake/archive.hpp"
+#include "harness/intake/file_tree.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -11,14 +11,14 @@
 namespace espgrade {
 namespace {
 
-struct Pile {
+struct StudentFiles {
     HandIn hand_in;
     FileTree files{};
     std::set<std::string> namesakes{}; ///< Those whom it may belong to, if that is unclear.
 };
 
 /// By the student or the shared name, and then by Moodle's participant.
-using Piles = std::map<std::string, std::map<std::string, Pile>>;
+using FilesByStudent = std::map<std::string, std::map<std::string, StudentFiles>>;
 
 std::string folder_name(const fs::path& folder) {
     return decode_name(fs::canonical(folder.empty() ? "." : folder).filename().string());
@@ -71,7 +71,7 @@ FileTree unwrapped(FileTree tree, Track track, bool is_from_archive) {
     return tree;
 }
 
-FileTree tree_of_download(const fs::path& path, const Matching& matching, Intake& intake) {
+FileTree tree_of_download(const fs::path& path, const Matching& matching, FoundHandIns& intake) {
     const TreeFile whole = file_on_disk(path);
     const std::string name = decode_name(path.filename().string());
     std::vector<std::string> escaping;
@@ -103,8 +103,8 @@ FileTree tree_of_file(const fs::path& file, Track track) {
     return below(folder_name(file.parent_path()), tree);
 }
 
-/// As a class's: every path starts with a student's name.
-FileTree class_tree(const fs::path& path, const Matching& matching, Intake& intake) {
+/// Arranges the files as a class's download, in which every path starts with a student's name.
+FileTree class_tree(const fs::path& path, const Matching& matching, FoundHandIns& intake) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {
         return is_archive(path) ? tree_of_download(path, matching, intake)
                                 : tree_of_file(path, matching.track);
@@ -130,8 +130,9 @@ void require_solutions(const FileTree& tree, const fs::path& path, Track track) 
     }
 }
 
-Piles sort_into_piles(const FileTree& tree, const Matching& matching, Intake& intake) {
-    Piles piles;
+FilesByStudent sort_by_student(const FileTree& tree, const Matching& matching,
+                               FoundHandIns& intake) {
+    FilesByStudent by_student;
     for (const auto& [path, file] : tree) {
         throw_if_interrupted();
         const Attribution owner = attribute(path, matching);
@@ -141,17 +142,18 @@ Piles sort_into_piles(const FileTree& tree, const Matching& matching, Intake& in
         if (owner.student.empty() && owner.namesakes.empty()) {
             continue;
         }
-        Pile& pile = piles[owner.student + owner.shared_name]
-                         .try_emplace(owner.participant,
-                                      Pile{{owner.student, {}, *path.begin()}, {}, owner.namesakes})
-                         .first->second;
+        StudentFiles& own =
+            by_student[owner.student + owner.shared_name]
+                .try_emplace(owner.participant,
+                             StudentFiles{{owner.student, {}, *path.begin()}, {}, owner.namesakes})
+                .first->second;
         if (file.read) {
-            pile.files[pile.files.contains(owner.inner) ? path : owner.inner] = file;
-            pile.hand_in.modified_at = std::max(pile.hand_in.modified_at, file.modified_at);
-            pile.hand_in.punctuality = std::max(pile.hand_in.punctuality, owner.punctuality);
+            own.files[own.files.contains(owner.inner) ? path : owner.inner] = file;
+            own.hand_in.modified_at = std::max(own.hand_in.modified_at, file.modified_at);
+            own.hand_in.punctuality = std::max(own.hand_in.punctuality, owner.punctuality);
         }
     }
-    return piles;
+    return by_student;
 }
 
 std::string digest_of_files(const FileTree& files, Track track) {
@@ -170,20 +172,20 @@ std::string digest_of_files(const FileTree& files, Track track) {
     return digest_of(parts);
 }
 
-HandIn with_sources(const Pile& pile, Track track) {
-    HandIn hand_in = pile.hand_in;
+HandIn with_sources(const StudentFiles& own, Track track) {
+    HandIn hand_in = own.hand_in;
     try {
-        hand_in.sources = find_sources(with_archives_opened(pile.files), track);
+        hand_in.sources = find_sources(with_archives_opened(own.files), track);
     } catch (const InputError& error) {
         hand_in.problem = error.what();
         if (!hand_in.problem.starts_with(no_solution_problem)) {
-            hand_in.files_digest = digest_of_files(pile.files, track);
+            hand_in.files_digest = digest_of_files(own.files, track);
         }
     }
     return hand_in;
 }
 
-void add_unclaimed(HandIn hand_in, const std::set<std::string>& students, Intake& intake) {
+void add_unclaimed(HandIn hand_in, const std::set<std::string>& students, FoundHandIns& intake) {
     if (hand_in.problem.starts_with(no_solution_problem)) {
         return;
     }
@@ -193,15 +195,15 @@ void add_unclaimed(HandIn hand_in, const std::set<std::string>& students, Intake
     }
 }
 
-void take_piles(const std::map<std::string, Pile>& by_participant, const Matching& matching,
-                Intake& intake) {
+void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
+                  const Matching& matching, FoundHandIns& intake) {
     const bool has_namesakes = by_participant.size() - by_participant.count("") > 1;
-    for (const auto& [participant, pile] : by_participant) {
+    for (const auto& [participant, own] : by_participant) {
         throw_if_interrupted();
-        HandIn hand_in = with_sources(pile, matching.track);
+        HandIn hand_in = with_sources(own, matching.track);
         const std::string student = hand_in.student;
-        if (!pile.namesakes.empty()) {
-            add_unclaimed(std::move(hand_in), pile.namesakes, intake);
+        if (!own.namesakes.empty()) {
+            add_unclaimed(std::move(hand_in), own.namesakes, intake);
         } else if (has_namesakes) {
             intake.skipped.push_back(
                 fmt::format("{}: several participants have this name; give that "
@@ -224,13 +226,13 @@ void take_piles(const std::map<std::string, Pile>& by_participant, const Matchin
 
 } // namespace
 
-Intake collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching) {
-    Intake intake;
+FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching) {
+    FoundHandIns intake;
     for (const fs::path& path : paths) {
         const FileTree tree = class_tree(path, matching, intake);
         require_solutions(tree, path, matching.track);
-        for (const auto& [name, by_participant] : sort_into_piles(tree, matching, intake)) {
-            take_piles(by_participant, matching, intake);
+        for (const auto& [name, by_participant] : sort_by_student(tree, matching, intake)) {
+            add_hand_ins(by_participant, matching, intake);
         }
     }
     return intake;

@@ -9,7 +9,8 @@ struct HandIn {
     std::string student;
     Sources sources{};    ///< Empty if none could be had.
     std::string origin{}; ///< The file or folder that bears their name.
-    /// Of their files as they lie in the download, never of what is inside their own archives.
+    /// The latest time of their files in the download. Times inside their own archives could be
+    /// forged.
     UnixTime modified_at = 0;
     Punctuality punctuality = Punctuality::unstated;
     std::string problem{}; ///< Why there are no sources.
@@ -17,7 +18,7 @@ struct HandIn {
     std::string files_digest{};
 };
 
-struct Intake {
+struct FoundHandIns {
     std::vector<HandIn> hand_ins;
     /// A file that may be any of several students' is here once for each of them.
     std::vector<HandIn> unclaimed;
@@ -26,6 +27,6 @@ struct Intake {
 
 /// Each path is a class, as a folder or an archive, or one student's folder, archive or file.
 /// Throws an InputError if one is unreadable or holds no solution at all.
-Intake collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching);
+FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching);
 
 } // namespace espgrade

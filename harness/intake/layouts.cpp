@@ -1,6 +1,6 @@
 #include "harness/intake/layouts.hpp"
 
-#include "harness/intake/archive.hpp"
+#include "harness/intake/file_tree.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/format.h>

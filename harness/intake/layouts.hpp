@@ -12,8 +12,8 @@ namespace espgrade {
 enum class Punctuality : std::uint8_t { unstated, on_time, late };
 
 struct Attribution {
-    std::string student; ///< Empty if there is none,
-    std::string problem; ///< for this reason.
+    std::string student; ///< Empty if the file is nobody's.
+    std::string problem; ///< Why it is nobody's.
     fs::path inner{};    ///< Its path among the student's own files.
     Punctuality punctuality = Punctuality::unstated;
     std::string participant{}; ///< Moodle's number, which tells namesakes apart.

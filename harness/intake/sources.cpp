@@ -1,8 +1,7 @@
 #include "harness/intake/sources.hpp"
 
-#include "harness/course/starter_kit.hpp"
-#include "harness/intake/code_digest.hpp"
-#include "harness/intake/fingerprint.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/intake/code_digests.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -33,7 +32,7 @@ std::vector<fs::path> quoted_includes(std::string_view source) {
 }
 
 Sources with_headers(const std::string& name, std::string_view bytes, const HeaderLookup& lookup) {
-    Sources sources{{name, decode_text(bytes, name)}};
+    Sources sources{{name, decode_text(bytes, name, Undecodable::drop)}};
     for (std::size_t i = 0; i < sources.size(); ++i) {
         for (const fs::path& included : quoted_includes(sources[i].text)) {
             const fs::path path =
@@ -44,7 +43,7 @@ Sources with_headers(const std::string& name, std::string_view bytes, const Head
                 continue;
             }
             if (const std::optional<std::string> header = lookup(path)) {
-                sources.push_back({path, decode_text(*header, path.string())});
+                sources.push_back({path, decode_text(*header, path.string(), Undecodable::drop)});
             }
             if (sources.size() > most_source_files) {
                 throw InputError(
@@ -98,7 +97,7 @@ fs::path choose_solution(const FileTree& files, Track track) {
                         join(names, ", ")));
     }
     const auto text_of = [&](const std::string& path) {
-        return decode_text(files.at(path).read(), path);
+        return decode_text(files.at(path).read(), path, Undecodable::drop);
     };
     const auto prefer = [&](auto test) {
         if (candidates.size() > 1 && std::ranges::any_of(candidates, test)) {

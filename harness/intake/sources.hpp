@@ -10,7 +10,7 @@ namespace espgrade {
 /// if there is none, or if it is unclear which file is meant.
 Sources find_sources(const FileTree& files, Track track);
 
-/// The same for a file that the user named.
+/// A file that the user named, with the headers that it includes.
 Sources read_sources(const fs::path& file);
 
 /// Whether they define `coulomb`, and are more than the starter kit's skeleton.

@@ -1,10 +1,12 @@
 #include "harness/judge/sanitizer.hpp"
 
-#include "harness/run/source_line.hpp"
+#include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
+
+#include <future>
 
 namespace espgrade {
 namespace {
@@ -65,6 +67,46 @@ std::optional<std::string> race_in(const Module& module, std::string_view log,
                        access(lines[0]), access(lines[std::min<std::size_t>(1, lines.size() - 1)]));
 }
 
+void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy policy,
+           Outcome& outcome) {
+    const std::string code(name_of(tool));
+    std::optional<Fault>& fault = outcome.fault;
+    const bool has_failed = outcome.has_failed();
+    if (!report.warning.empty()) {
+        outcome.remarks.add(NoteKind::advice, "warp_race", report.warning);
+    }
+    if (!report.finding) {
+        if (!report.why_unchecked.empty() && !has_failed) {
+            outcome.remarks.notes.push_back(unchecked_note(tool, report));
+        }
+        // Code that crashes anyway does so under a sanitizer too.
+        outcome.is_inconclusive |= report.ran_out_of_time || (report.broke_off() && !has_failed);
+        return;
+    }
+    outcome.was_refused_memory |= report.was_refused_memory;
+    const bool has_bad_map = has_failed && (!fault || fault->verdict != Verdict::not_parallel);
+    if (policy != SanitizerPolicy::fail && !has_bad_map) {
+        outcome.remarks.add(NoteKind::advice, code, report.finding->message);
+    } else if (fault && fault->verdict == Verdict::memory_error) {
+        fault->feedback.add(NoteKind::cause, code, report.finding->message);
+    } else {
+        // It is the deeper fault, so guesses from the map would only mislead.
+        fault = report.finding;
+    }
+}
+
+/// Under a sanitizer, a single thread holds the card for seconds even on a small case.
+std::vector<Case> worth_sanitizing(std::span<const Case> cases, const Outcome& outcome) {
+    constexpr double most_serial_evaluations = 2e4;
+    std::vector<Case> chosen(cases.begin(), cases.end());
+    if (outcome.fault && outcome.fault->verdict == Verdict::not_parallel) {
+        std::erase_if(chosen, [](const Case& recipe) {
+            return recipe.evaluations() > most_serial_evaluations;
+        });
+    }
+    return chosen;
+}
+
 } // namespace
 
 bool SanitizerReport::broke_off() const {
@@ -102,9 +144,9 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
     return report;
 }
 
-SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool tool,
-                         std::span<const Case> cases) {
-    const std::optional<CudaToolkit>& toolkit = bench.platform.toolkit;
+SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
+                              std::span<const Case> cases) {
+    const std::optional<CudaToolkit>& toolkit = context.platform.toolkit;
     const std::optional<fs::path> program = toolkit ? toolkit->sanitizer : std::nullopt;
     if (!program) {
         return {std::nullopt, not_installed};
@@ -123,20 +165,20 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
         command = command + Words{"--report-api-errors", "no"};
     }
     try {
-        Session session(bench.platform, bench.course.limits, module, chosen,
-                        {.sanitizer = command});
-        const Seconds limit = std::max(bench.course.limits.small_case, Seconds(10));
+        WorkerProcess worker(context.platform, context.course.limits, module, chosen,
+                             {.sanitizer = command});
+        const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
         bool was_refused_memory = false;
         const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
-            const Call call = session.call(bench.oracle.question(recipe)->problem, limit);
+            const Call call = worker.call(context.problems.solved(recipe)->problem, limit);
             was_refused_memory |= call.was_refused_memory;
-            return call.stop.has_value();
+            return call.early_exit.has_value();
         });
-        const Ending ending = session.finish(limit);
+        const ExitStatus exit_status = worker.finish(limit);
         SanitizerReport report =
-            read_sanitizer_log(module, tool, ending.output, stopper == chosen.end());
-        report.lacked_memory = was_refused_memory && report.finding;
-        if (report.broke_off() && ending.limit == Limit::time) {
+            read_sanitizer_log(module, tool, exit_status.output, stopper == chosen.end());
+        report.was_refused_memory = was_refused_memory;
+        if (report.broke_off() && exit_status.limit == Limit::time) {
             report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());
             report.ran_out_of_time = true;
         }
@@ -147,6 +189,36 @@ SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool
     } catch (const MachineError& error) {
         return {std::nullopt, error.what()};
     }
+}
+
+Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
+                 Outcome outcome) {
+    if (context.platform.backend->access_checks != AccessChecks::compute_sanitizer) {
+        return outcome;
+    }
+    if (context.course.sanitizer == SanitizerPolicy::off) {
+        outcome.remarks.add(NoteKind::unchecked, "sanitizer",
+                            "Invalid accesses and races: the course turns the sanitizer off.");
+        return outcome;
+    }
+    // The tools would only run out of time as well, and keep the card from everyone meanwhile.
+    if (outcome.fault && outcome.fault->verdict == Verdict::time_limit) {
+        return outcome;
+    }
+    const std::vector<Case> chosen = worth_sanitizing(cases, outcome);
+    const bool may_race = module.ptx.empty() || contains(module.ptx, ".shared");
+    std::map<SanitizerTool, std::future<SanitizerReport>> reports;
+    for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
+        if (tool == SanitizerTool::memcheck || may_race) {
+            reports[tool] = std::async(std::launch::async, [&, tool] {
+                return run_sanitizer(context, module, tool, chosen);
+            });
+        }
+    }
+    for (auto& [tool, report] : reports) {
+        weigh(report.get(), tool, policy_for(tool, context.course, module), outcome);
+    }
+    return outcome;
 }
 
 } // namespace espgrade

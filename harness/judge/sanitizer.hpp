@@ -1,16 +1,21 @@
+// The sanitize stage: looks for invalid accesses and races with NVIDIA's compute-sanitizer.
 #pragma once
 
-#include "harness/judge/trial.hpp"
+#include "harness/judge/outcome.hpp"
 
 namespace espgrade {
 
-/// Neither a finding nor a reason means that the tool ran to its end and found nothing.
+/// Adds what both tools find to the check stage's outcome, on a target that has them.
+Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
+                 Outcome outcome);
+
+/// With neither a finding nor `why_unchecked`, the tool ran to its end and found nothing.
 struct SanitizerReport {
     std::optional<Fault> finding;
     std::string why_unchecked{};
     std::string warning{};
     bool ran_out_of_time = false;
-    bool lacked_memory = false; ///< The finding may only follow from a refused allocation.
+    bool was_refused_memory = false;
 
     /// The tool should have given an answer, and gave none.
     [[nodiscard]] bool broke_off() const;
@@ -22,8 +27,8 @@ Note unchecked_note(SanitizerTool tool, const SanitizerReport& report);
 bool says_broke_off(const Note& note);
 
 /// Runs compute-sanitizer on the smaller of `cases`.
-SanitizerReport sanitize(const Bench& bench, const Module& module, SanitizerTool tool,
-                         std::span<const Case> cases);
+SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
+                              std::span<const Case> cases);
 
 /// `finished` says whether every call came through.
 SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,

@@ -1,4 +1,4 @@
-#include "harness/run/source_line.hpp"
+#include "harness/run/worker_process.hpp"
 
 #include "harness/support/text.hpp"
 
@@ -23,9 +23,9 @@ std::string source_line(const Platform& platform, const Module& module, std::uin
     if (offset == 0 || !tool) {
         return "";
     }
-    const Ending ending = platform.run_tool(
+    const ExitStatus exit_status = platform.run_tool(
         {*tool, "--inlines", "-e", module.path, fmt::format("{:#x}", offset)}, {module.path});
-    for (const std::string_view frame : split(ending.output, '\n')) {
+    for (const std::string_view frame : split(exit_status.output, '\n')) {
         if (const auto groups = search_lines(frame, R"(^([^?].*):(\d+))")) {
             if (std::string place = student_place(module, groups->at(1), groups->at(2));
                 !place.empty()) {

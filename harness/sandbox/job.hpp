@@ -1,7 +1,8 @@
 #pragma once
 
-#include "harness/launcher/system_calls.hpp"
+#include "harness/sandbox/launcher/confinement.hpp"
 #include "harness/support/files.hpp"
+#include <sys/types.h>
 
 namespace espgrade {
 
@@ -22,14 +23,14 @@ struct Job {
     ResourceLimits limits{};
     std::vector<fs::path> readable{}; ///< Besides the system's programs and libraries.
     std::vector<std::string> environment{};
-    std::vector<int> descriptors{}; ///< It gets them under the numbers after the lifeline's.
+    std::vector<int> descriptors{}; ///< The job gets them as 4, 5 and so on.
     bool uses_gpu = false;
 };
 
 enum class Limit : std::uint8_t { time, memory, threads, files, output };
 
 /// How a job ended.
-struct Ending {
+struct ExitStatus {
     std::optional<Limit> limit; ///< It was stopped for passing this.
     int signal = 0;
     int exit_code = 0;
@@ -37,5 +38,14 @@ struct Ending {
 
     [[nodiscard]] bool succeeded() const { return !limit && signal == 0 && exit_code == 0; }
 };
+
+// Resource limits alone do not hold: they miss shared mappings and deleted files, and the process
+// limit does not bind root. So a watchdog measures instead.
+
+/// `root` and all of its descendants.
+std::vector<pid_t> process_tree(pid_t root);
+
+/// The limit that the processes below `root` are over at this moment.
+std::optional<Limit> exceeded_limit(pid_t root, const Job& job);
 
 } // namespace espgrade

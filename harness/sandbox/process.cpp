@@ -1,18 +1,15 @@
 #include "harness/sandbox/process.hpp"
-
-#include "harness/launcher/launch_status.hpp"
-#include "harness/sandbox/usage.hpp"
+#include "harness/sandbox/job.hpp"
+#include "harness/sandbox/launcher/confinement.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/subprocess.hpp"
 #include "harness/support/text.hpp"
-
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <csignal>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
 namespace espgrade {
 namespace {
@@ -22,49 +19,6 @@ using namespace std::chrono_literals;
 constexpr auto watch_interval = 20ms;
 /// A process in the GPU driver can outlast SIGKILL.
 constexpr auto time_to_die = 20s;
-
-std::vector<char*> c_strings(std::vector<std::string>& strings) {
-    std::vector<char*> pointers(strings.size() + 1);
-    std::ranges::transform(strings, pointers.begin(), [](std::string& s) { return s.data(); });
-    return pointers;
-}
-
-/// `descriptors` become the child's 1, 2, 3 and so on.
-pid_t spawn(std::vector<std::string>& command, Job& job, const std::vector<int>& descriptors) {
-    posix_spawn_file_actions_t actions{};
-    posix_spawn_file_actions_init(&actions);
-    // By way of higher numbers, so that none is overwritten before it is copied.
-    const int count = static_cast<int>(descriptors.size());
-    std::vector<Descriptor> copies;
-    for (const int descriptor : descriptors) {
-        copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, count + 1));
-        posix_spawn_file_actions_adddup2(&actions, copies.back().get(),
-                                         static_cast<int>(copies.size()));
-    }
-    posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, count + 1);
-    posix_spawn_file_actions_addchdir_np(&actions, job.scratch.c_str());
-
-    // A session of its own keeps it from the terminal, and the terminal's Ctrl-C from it.
-    posix_spawnattr_t attributes{};
-    posix_spawnattr_init(&attributes);
-    sigset_t all{};
-    sigfillset(&all);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-
-    pid_t child = 0;
-    const int error = posix_spawn(&child, command[0].c_str(), &actions, &attributes,
-                                  c_strings(command).data(), c_strings(job.environment).data());
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) {
-        errno = error;
-        throw_system_failure("start " + command[0] +
-                             (error == EACCES ? " (TMPDIR has to allow programs)" : ""));
-    }
-    return child;
-}
 
 bool is_readable(int descriptor, std::chrono::milliseconds patience) {
     pollfd watched{descriptor, POLLIN, 0};
@@ -89,17 +43,17 @@ Process::Process(std::vector<std::string> launch, Job job) : job_(std::move(job)
     output_pipe_ = Descriptor(pipe_ends[0]);
     const Descriptor output(pipe_ends[1]);
     auto [ours, theirs] = socket_pair();
-    lifeline_ = std::move(ours);
+    control_socket_ = std::move(ours);
 
     std::vector<int> descriptors{output.get(), output.get(), theirs.get()};
     descriptors.insert(descriptors.end(), job_.descriptors.begin(), job_.descriptors.end());
-    launcher_ = spawn(launch, job_, descriptors);
+    launcher_ = spawn(std::move(launch), {descriptors, job_.scratch, job_.environment});
     watchdog_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
 Process::~Process() { reap(); }
 
-void Process::kill_job() const { shutdown(lifeline_.get(), SHUT_WR); }
+void Process::kill_job() const { shutdown(control_socket_.get(), SHUT_WR); }
 
 /// False once every writer is gone.
 bool Process::collect_output() {
@@ -145,16 +99,16 @@ void Process::reap() {
     }
 }
 
-Ending Process::finish(Clock::time_point deadline) {
-    bool ended = is_readable(lifeline_.get(), 0ms);
+ExitStatus Process::finish(Clock::time_point deadline) {
+    bool ended = is_readable(control_socket_.get(), 0ms);
     while (!ended && Clock::now() < deadline) {
         throw_if_interrupted();
-        ended = is_readable(lifeline_.get(), watch_interval);
+        ended = is_readable(control_socket_.get(), watch_interval);
     }
     reap();
 
     LaunchStatus status;
-    if (recv(lifeline_.get(), &status, sizeof status, MSG_DONTWAIT) != sizeof status) {
+    if (recv(control_socket_.get(), &status, sizeof status, MSG_DONTWAIT) != sizeof status) {
         throw MachineError(output_.empty() || !ended
                                ? "a sandboxed process was lost, or did not end when killed"
                                : "the sandbox failed: " + std::string(trimmed(output_)));
@@ -162,15 +116,15 @@ Ending Process::finish(Clock::time_point deadline) {
     if (status.sandbox_failure[0] != '\0') {
         throw MachineError(std::string("the sandbox failed: ") + status.sandbox_failure.data());
     }
-    Ending ending{exceeded_, WIFSIGNALED(status.wait_status) ? WTERMSIG(status.wait_status) : 0,
-                  WIFEXITED(status.wait_status) ? WEXITSTATUS(status.wait_status) : 0,
-                  std::move(output_)};
-    if (!ending.limit && ending.signal == SIGXFSZ) {
-        ending.limit = Limit::files;
-    } else if (!ending.limit && !ended) {
-        ending.limit = Limit::time;
+    ExitStatus exit_status{
+        exceeded_, WIFSIGNALED(status.wait_status) ? WTERMSIG(status.wait_status) : 0,
+        WIFEXITED(status.wait_status) ? WEXITSTATUS(status.wait_status) : 0, std::move(output_)};
+    if (!exit_status.limit && exit_status.signal == SIGXFSZ) {
+        exit_status.limit = Limit::files;
+    } else if (!exit_status.limit && !ended) {
+        exit_status.limit = Limit::time;
     }
-    return ending;
+    return exit_status;
 }
 
 } // namespace espgrade

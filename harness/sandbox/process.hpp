@@ -3,9 +3,7 @@
 #include "harness/sandbox/job.hpp"
 #include "harness/support/clock.hpp"
 #include "harness/support/descriptor.hpp"
-
 #include <sys/types.h>
-
 #include <thread>
 
 namespace espgrade {
@@ -23,11 +21,11 @@ public:
     ~Process();
 
     /// Becomes readable when the job has ended.
-    [[nodiscard]] int end_signal() const { return lifeline_.get(); }
+    [[nodiscard]] int end_signal() const { return control_socket_.get(); }
 
     /// Stops the job at `deadline` if it has not ended by then. Call once. Throws a MachineError
     /// if it was the sandbox that failed.
-    Ending finish(Clock::time_point deadline);
+    ExitStatus finish(Clock::time_point deadline);
 
 private:
     void watch(const std::stop_token& stop);
@@ -37,9 +35,9 @@ private:
 
     Job job_;
     pid_t launcher_ = 0;
-    Descriptor lifeline_;
+    Descriptor control_socket_;
     Descriptor output_pipe_;
-    // The watchdog's until it is joined.
+    // Only the watchdog's thread may touch these until it is joined.
     std::string output_;
     std::size_t output_bytes_ = 0;
     std::optional<Limit> exceeded_;

@@ -1,8 +1,8 @@
 #include "harness/sandbox/sandbox.hpp"
 
-#include "harness/launcher/landlock.hpp"
+#include "harness/sandbox/launcher/confinement.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/scratch.hpp"
+#include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
@@ -166,15 +166,16 @@ std::unique_ptr<Process> Sandbox::start(Job job) const {
     return std::make_unique<Process>(std::move(words), std::move(job));
 }
 
-Ending Sandbox::run(Job job, Seconds limit) const {
+ExitStatus Sandbox::run(Job job, Seconds limit) const {
     return start(std::move(job))->finish(after(limit));
 }
 
 std::string Sandbox::failure() const {
     try {
-        const Scratch scratch(launcher_.parent_path().parent_path());
-        const Ending ending = run({{"/bin/true"}, Role::compiler, scratch.path()}, Seconds(30));
-        return ending.succeeded() ? "" : "/bin/true fails in it: " + ending.output;
+        const ScratchFolder scratch(launcher_.parent_path().parent_path());
+        const ExitStatus exit_status =
+            run({{"/bin/true"}, Role::compiler, scratch.path()}, Seconds(30));
+        return exit_status.succeeded() ? "" : "/bin/true fails in it: " + exit_status.output;
     } catch (const MachineError& error) {
         return error.what();
     }

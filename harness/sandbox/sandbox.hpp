@@ -9,7 +9,8 @@
 
 namespace espgrade {
 
-/// The first two each come with seccomp. Limits hold under all three.
+/// How a job is kept from the machine. bubblewrap and Landlock each come with a seccomp filter; the
+/// resource limits hold even with none.
 enum class Protection : std::uint8_t { bubblewrap, landlock, none };
 
 template <> inline constexpr std::array enum_names<Protection>{"bubblewrap", "landlock", "none"};
@@ -18,7 +19,7 @@ class Sandbox {
 public:
     Sandbox(fs::path launcher, Protection protection);
 
-    /// Tries it for real. Empty if it works, or else the reason.
+    /// Runs a trivial program in it. Empty if that works, or else the reason.
     [[nodiscard]] std::string failure() const;
 
     [[nodiscard]] Protection protection() const { return protection_; }
@@ -29,7 +30,7 @@ public:
     void allow_installation_of(const fs::path& program);
 
     [[nodiscard]] std::unique_ptr<Process> start(Job job) const;
-    [[nodiscard]] Ending run(Job job, Seconds limit) const;
+    [[nodiscard]] ExitStatus run(Job job, Seconds limit) const;
 
 private:
     void allow_prefix(const fs::path& prefix);

@@ -1,4 +1,4 @@
-#include "harness/sandbox/usage.hpp"
+#include "harness/sandbox/job.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -42,7 +42,8 @@ void add_process(pid_t process, const Job& job, Usage& usage) {
         }
     }
     for_each_entry(live_thread / "fd", [&](const fs::path& descriptor) {
-        // Those that the harness handed in, after stdio and the lifeline, are the harness's own.
+        // Those that the harness handed in, after stdio and the control socket, are the harness's
+        // own.
         struct stat file{};
         if (std::stoul(descriptor.filename()) > 3 + job.descriptors.size() &&
             stat(descriptor.c_str(), &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 0) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 #include <iconv.h>
+#include <uchardet/uchardet.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -13,22 +14,29 @@
 namespace espgrade {
 namespace {
 
-std::optional<std::string> to_utf8(std::string input, const char* encoding) {
-    iconv_t converter = iconv_open("UTF-8", encoding);
+std::optional<std::string> to_utf8(std::string input, const char* encoding,
+                                   Undecodable undecodable) {
+    iconv_t converter =
+        iconv_open(undecodable == Undecodable::drop ? "UTF-8//IGNORE" : "UTF-8", encoding);
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
         return std::nullopt;
     }
-    std::string output(3 * input.size(), '\0');
+    std::string output(4 * input.size(), '\0');
     char* from = input.data();
     char* to = output.data();
     std::size_t from_left = input.size();
     std::size_t to_left = output.size();
-    iconv(converter, &from, &from_left, &to, &to_left);
+    // The C library returns after each stretch in which it has dropped something.
+    for (std::size_t before = 0; from_left > 0 && std::exchange(before, from_left) != from_left;) {
+        iconv(converter, &from, &from_left, &to, &to_left);
+    }
     iconv_close(converter);
     output.resize(output.size() - to_left);
-    return from_left == 0 ? std::optional(std::move(output)) : std::nullopt;
+    return from_left == 0 || undecodable == Undecodable::drop ? std::optional(std::move(output))
+                                                              : std::nullopt;
 }
 
+/// Empty unless `text` is valid UTF-8.
 std::optional<std::string> composed(std::string_view text) {
     utf8proc_uint8_t* mapped = nullptr;
     const auto size = utf8proc_map(
@@ -39,56 +47,36 @@ std::optional<std::string> composed(std::string_view text) {
     return size < 0 ? std::nullopt : std::optional(std::string(mapped, mapped + size));
 }
 
-/// Null for one byte a character. Without a mark, the zero halves of ASCII give UTF-16 away.
-const char* wide_encoding(std::string_view bytes) {
-    using namespace std::string_view_literals;
-    if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) {
-        return "UTF-32";
+/// uchardet is not asked about valid UTF-8, which it can take for a code page if it is short.
+std::optional<std::string> as_utf8(std::string_view bytes, Undecodable undecodable) {
+    if (composed(bytes)) {
+        return std::string(bytes);
     }
-    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-        return "UTF-16";
-    }
-    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
-        return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
-    }
-    return nullptr;
-}
-
-/// Nothing marks a code page. Most accented letters are the same in both; of the rest, those that
-/// are common in one (ř č ě š ž ů ł ą, and à ã å ñ õ) are rare in the other.
-std::string from_code_page(std::string_view bytes) {
-    const auto count_of = [&](std::string_view letters) {
-        return std::ranges::count_if(bytes,
-                                     [&](char c) { return letters.find(c) != std::string::npos; });
-    };
-    const bool is_western = count_of("\xe0\xe3\xe5\xf1\xf5\xc0\xc3\xc5\xd1\xd5\xfb\xff") >
-                            count_of("\xf8\xe8\xec\xf9\xd8\xc8\x9a\x9e\x8a\x8e\x9d\xb3\xa3\xb9");
-    for (const char* encoding : {is_western ? "CP1252" : "CP1250", "CP1252", "ISO-8859-1"}) {
-        if (auto text = to_utf8(std::string(bytes), encoding)) {
-            return std::move(*text);
-        }
-    }
-    throw MachineError("the C library's character converters (gconv) are missing");
+    const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(uchardet_new(), uchardet_delete);
+    uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
+    uchardet_data_end(detector.get());
+    // It often gives this name to the Windows code page that nearly equals it, which loses Š and Ž.
+    const std::string encoding =
+        replace_all(uchardet_get_charset(detector.get()), "ISO-8859-2", "WINDOWS-1250");
+    return to_utf8(std::string(bytes), encoding.c_str(), undecodable);
 }
 
 } // namespace
 
-std::string decode_text(std::string_view bytes, std::string_view name) {
+std::string decode_text(std::string_view bytes, std::string_view name, Undecodable undecodable) {
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     while (bytes.starts_with(byte_order_mark)) {
         bytes.remove_prefix(byte_order_mark.size());
     }
-    const char* wide = wide_encoding(bytes);
-    std::optional<std::string> text = to_utf8(std::string(bytes), wide != nullptr ? wide : "UTF-8");
-    if (!text && wide == nullptr) {
-        text = from_code_page(bytes);
-    }
+    std::optional<std::string> text = as_utf8(bytes, undecodable);
     if (text) {
         // DOS ends a file with Ctrl-Z.
         text->erase(text->find_last_not_of(std::string_view("\x1a\0", 2)) + 1);
     }
     if (!text || text->find('\0') != std::string::npos) {
-        throw InputError(fmt::format("{} is not a text file", name));
+        throw InputError(fmt::format("{} is not a text file, or is in an unknown encoding such as "
+                                     "UTF-16 without a byte-order mark; save it as UTF-8",
+                                     name));
     }
     // A no-break space comes with anything copied from a slide or a web page.
     std::string clean = replace_all(std::move(*text), "\xc2\xa0", " ");
@@ -102,8 +90,16 @@ std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
 }
 
 std::string decode_name(std::string_view bytes) {
-    std::optional<std::string> name = composed(bytes);
-    return name ? std::move(*name) : from_code_page(bytes);
+    if (std::optional<std::string> name = composed(bytes)) {
+        return std::move(*name);
+    }
+    // Part by part, so that a folder gets the same name in the path of each of its files.
+    std::string name;
+    for (std::size_t length = 0; !bytes.empty(); bytes.remove_prefix(length)) {
+        length = std::max<std::size_t>(std::min(bytes.find_first_of("/\\"), bytes.size()), 1);
+        name += as_utf8(bytes.substr(0, length), Undecodable::drop).value_or("");
+    }
+    return name;
 }
 
 } // namespace espgrade

@@ -4,9 +4,14 @@
 
 namespace espgrade {
 
-/// Text as people save it (a byte-order mark, UTF-16, a Windows code page, any line ends) as UTF-8
-/// with "\n". Throws an InputError, which calls the file `name`, if it is not text at all.
-std::string decode_text(std::string_view bytes, std::string_view name);
+/// What to do with bytes that fit no known encoding. In source code they can only be in a comment
+/// or a string, and must not fail the submission.
+enum class Undecodable : std::uint8_t { refuse, drop };
+
+/// Text as people save it (a byte-order mark, UTF-16, a code page, any line ends) as UTF-8 with
+/// "\n". Throws an InputError, which calls the file `name`, if it cannot be read as text.
+std::string decode_text(std::string_view bytes, std::string_view name,
+                        Undecodable undecodable = Undecodable::refuse);
 
 std::string read_text_file(const fs::path& path, std::size_t most_bytes);
 

@@ -14,7 +14,8 @@ using Notify = std::function<void(std::string_view)>;
 
 enum class LockMode : std::uint8_t { shared, exclusive };
 
-/// Held until this object goes, or its process, however that ends. Threads exclude each other too.
+/// A lock that lasts until this object is destroyed or its process ends. It also holds between
+/// threads.
 class FileLock {
 public:
     /// Calls `on_wait` once, if the wait lasts `quiet_time`. Throws a MachineError.

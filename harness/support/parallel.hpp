@@ -14,7 +14,7 @@ int usable_cores();
 /// the handing out of indices, and is thrown again here.
 void for_each_parallel(std::size_t count, int jobs, const std::function<void(std::size_t)>& work);
 
-/// In order; the last may be shorter.
+/// Cuts `items` into pieces of `size`; the last may be shorter.
 template <class Item>
 std::vector<std::span<Item>> chunks_of(std::span<Item> items, std::size_t size) {
     std::vector<std::span<Item>> chunks;

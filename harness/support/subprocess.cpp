@@ -1,7 +1,7 @@
 #include "harness/support/subprocess.hpp"
 
 #include "harness/support/errors.hpp"
-#include "harness/support/scratch.hpp"
+#include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 
 #include <fcntl.h>
@@ -14,24 +14,60 @@
 #include <thread>
 
 namespace espgrade {
+namespace {
 
-Subprocess::Subprocess(std::vector<std::string> command, const fs::path& log) {
-    std::vector<char*> arguments(command.size() + 1);
-    std::ranges::transform(command, arguments.begin(),
-                           [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t actions;
+std::vector<char*> c_strings(std::vector<std::string>& strings) {
+    std::vector<char*> pointers(strings.size() + 1);
+    std::ranges::transform(strings, pointers.begin(), [](std::string& s) { return s.data(); });
+    return pointers;
+}
+
+} // namespace
+
+pid_t spawn(std::vector<std::string> command, SpawnOptions options) {
+    posix_spawn_file_actions_t actions{};
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(),
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    const int error =
-        posix_spawnp(&id_, arguments[0], &actions, nullptr, arguments.data(), environ);
+    // By way of higher numbers, so that none is overwritten before it is copied.
+    const int count = static_cast<int>(options.descriptors.size());
+    std::vector<Descriptor> copies;
+    for (const int descriptor : options.descriptors) {
+        copies.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, count + 1));
+        posix_spawn_file_actions_adddup2(&actions, copies.back().get(),
+                                         static_cast<int>(copies.size()));
+    }
+    posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, count + 1);
+    posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
+
+    posix_spawnattr_t attributes{};
+    posix_spawnattr_init(&attributes);
+    sigset_t all{};
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(
+        &attributes, options.own_environment ? POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF : 0);
+
+    pid_t child = 0;
+    const int error = posix_spawnp(
+        &child, command[0].c_str(), &actions, &attributes, c_strings(command).data(),
+        options.own_environment ? c_strings(*options.own_environment).data() : environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     if (error != 0) {
         errno = error;
-        throw_system_failure("run " + command.front());
+        throw_system_failure(
+            (options.own_environment ? "start " : "run ") + command[0] +
+            (error == EACCES && options.own_environment ? " (TMPDIR has to allow programs)" : ""));
     }
+    return child;
+}
+
+Subprocess::Subprocess(std::vector<std::string> command, const fs::path& log) {
+    const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    if (!output) {
+        throw_system_failure("write " + log.string());
+    }
+    id_ = spawn(std::move(command), {{output.get(), output.get()}});
 }
 
 Subprocess::~Subprocess() {
@@ -61,7 +97,7 @@ void Subprocess::kill() {
 }
 
 CommandOutput run_command(const std::vector<std::string>& command, Seconds limit) {
-    const Scratch scratch;
+    const ScratchFolder scratch;
     Subprocess process(command, scratch.path() / "log");
     for (const Clock::time_point deadline = after(limit); process.is_running();) {
         if (Clock::now() > deadline) {

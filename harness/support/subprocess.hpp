@@ -7,6 +7,17 @@
 
 namespace espgrade {
 
+struct SpawnOptions {
+    std::vector<int> descriptors; ///< They become the child's 1, 2, 3 and so on; it gets no others.
+    fs::path folder = ".";
+    /// With one, the child gets no other variables, and is cut off from the terminal and its
+    /// Ctrl-C.
+    std::optional<std::vector<std::string>> own_environment{};
+};
+
+/// Starts a program, found on PATH, with no input. Throws a MachineError.
+pid_t spawn(std::vector<std::string> command, SpawnOptions options);
+
 /// A trusted program, such as sbatch or espgrade itself, in this process's environment.
 class Subprocess {
 public:
@@ -20,7 +31,7 @@ public:
     [[nodiscard]] bool is_running() const;
     /// True if it exits with 0. Call once.
     bool wait();
-    /// For one that hangs, and so might not heed a request to stop.
+    /// Sends SIGKILL, for a program that hangs and might ignore a request to stop.
     void kill();
 
 private:

@@ -1,51 +1,43 @@
 #include "harness/support/text.hpp"
 
-#include <algorithm>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
 #include <regex>
 
 namespace espgrade {
+namespace {
+
+// Debian 12 builds Abseil with a string_view of its own, which is why these wrappers exist.
+absl::string_view for_abseil(std::string_view text) { return {text.data(), text.size()}; }
+
+} // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;
-    while (!text.empty()) {
-        const std::string_view piece = text.substr(0, text.find(separator));
-        if (!piece.empty()) {
-            pieces.push_back(piece);
-        }
-        text.remove_prefix(std::min(piece.size() + 1, text.size()));
+    for (const absl::string_view piece :
+         absl::StrSplit(for_abseil(text), separator, absl::SkipEmpty())) {
+        pieces.emplace_back(piece.data(), piece.size());
     }
     return pieces;
 }
 
-std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-    std::string text;
-    for (const std::string& piece : pieces) {
-        text += &piece == pieces.data() ? "" : separator;
-        text += piece;
-    }
-    return text;
+std::string join(const Words& pieces, std::string_view separator) {
+    return absl::StrJoin(pieces, for_abseil(separator));
 }
 
 std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
+    const absl::string_view rest = absl::StripAsciiWhitespace(for_abseil(text));
+    return {rest.data(), rest.size()};
 }
 
-std::string ascii_lower(std::string_view text) {
-    std::string lower(text);
-    std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-    return lower;
-}
+std::string ascii_lower(std::string_view text) { return absl::AsciiStrToLower(for_abseil(text)); }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-    std::string result;
-    std::size_t start = 0;
-    for (std::size_t at = 0; (at = text.find(from, start)) != std::string::npos;) {
-        result.append(text, start, at - start).append(to);
-        start = at + from.size();
-    }
-    return start == 0 ? std::move(text) : result.append(text, start);
+    absl::StrReplaceAll({{for_abseil(from), for_abseil(to)}}, &text);
+    return text;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -7,7 +7,15 @@
 
 namespace espgrade {
 
-/// Leaves out empty pieces.
+/// A command line, or any other list of words.
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words first, const Words& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+/// The pieces between separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);

@@ -10,7 +10,8 @@
 namespace espgrade {
 
 struct ExtraAllowance {
-    /// For all unsteady entrants together. Those whose rank is still in doubt get as much again.
+    /// The time for all unsteady entrants together. Those whose rank is still in doubt get as much
+    /// again.
     Seconds time;
     /// For each case in one process.
     int most_calls = 0;

@@ -1,10 +1,10 @@
 #include "harness/timing/reference_steps.hpp"
 
-#include "harness/build/compiler.hpp"
-#include "harness/judge/reference_call.hpp"
+#include "harness/compile/platform.hpp"
+#include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
-#include "harness/timing/device_turn.hpp"
+#include "harness/timing/quiet_device.hpp"
 #include "reference/exact_map.hpp"
 #include "reference/lecture.hpp"
 #include "reference/molecule.hpp"
@@ -36,14 +36,14 @@ void require_right_at_samples(std::string_view name, const Problem& problem,
 std::vector<StepSpeed> time_step(const Platform& platform, const Course& course,
                                  std::string_view name, std::span<const Case> cases) {
     constexpr int calls = 3;
-    Session session(platform, course.limits, reference_module(platform, name), cases);
+    WorkerProcess worker(platform, course.limits, platform.reference(name), cases);
     std::vector<StepSpeed> speeds;
     for (const Case& recipe : cases) {
         const Problem problem = make_problem(recipe, 1);
         std::vector<double> seconds;
         // The median passes over the first call's start-up costs.
         for (int i = 0; i < calls; ++i) {
-            const Call call = call_reference(session, problem);
+            const Call call = call_reference(worker, problem);
             seconds.push_back(call.until_computed.count());
             if (name != peak_name) {
                 require_right_at_samples(name, problem, call.map);
@@ -97,9 +97,8 @@ std::vector<StepSpeed> time_gpu_steps(const Platform& platform, const Course& co
 
 std::vector<StepSpeed> time_reference_steps(const Platform& platform, const Course& course,
                                             const Notify& notify) {
-    const DeviceTurn turn(platform, LockMode::exclusive, notify);
-    return (platform.target() == Target::gpu ? time_gpu_steps : time_cpu_steps)(platform, course,
-                                                                                notify);
+    const DeviceLock turn(platform, LockMode::exclusive, notify);
+    return (platform.backend->is_gpu ? time_gpu_steps : time_cpu_steps)(platform, course, notify);
 }
 
 } // namespace espgrade

@@ -1,7 +1,7 @@
 // The speeds of the lecture's steps on this machine.
 #pragma once
 
-#include "harness/build/platform.hpp"
+#include "harness/compile/platform.hpp"
 #include "harness/support/file_lock.hpp"
 
 namespace espgrade {
@@ -17,7 +17,8 @@ struct StepSpeed {
     bool is_headline = true;
 };
 
-/// Those that `platform`'s device runs, slowest first. Every map is checked at sampled points.
+/// Times the references that `platform`'s device runs, slowest first. Every map is checked at
+/// sampled points.
 std::vector<StepSpeed> time_reference_steps(const Platform& platform, const Course& course,
                                             const Notify& notify);
 

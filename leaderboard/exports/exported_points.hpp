@@ -20,10 +20,14 @@ struct ExportedPoints {
 /// `project` has no bonus, and one who has failed gets it neither in `bonus` nor in `final`.
 ExportedPoints exported_points(const Standings& standings, const Rubric& rubric, ExportPart part);
 
-/// The same for one student, but also while their points are only unsteady or not yet due.
+/// One student's exported points, but also while their points are only unsteady or not yet due.
 std::optional<double> points_so_far(Standing row, ExportPart part);
 
 std::string points_csv(const Standings& standings, const ExportedPoints& exported);
 std::string points_json(const Standings& standings, const ExportedPoints& exported);
+
+/// One student's results.json. Gradescope asks after every hand-in, so it gets the points so far.
+std::string gradescope_results(const Standing& row, const Standings& standings,
+                               const Rubric& rubric, ExportPart exported, const Result& result);
 
 } // namespace espgrade

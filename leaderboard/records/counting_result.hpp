@@ -1,11 +1,12 @@
-// The one place that decides which of a submission's results counts.
+// The one place that decides which of a submission's results counts, and at which speed.
 #pragma once
 
 #include "leaderboard/records/history.hpp"
-
 #include <limits>
 
 namespace espgrade {
+
+// The one place that decides which of a submission's results counts.
 
 struct CountingResult {
     const ResultSummary* result = nullptr; ///< Null if the submission has never been run.
@@ -20,5 +21,11 @@ CountingResult counting_result(const SubmissionHistory& submission, const Setup&
 
 /// Whether a run on this target and setup could tell something new about the submission.
 bool needs_run(const SubmissionHistory& submission, Target target, const Setup& setup);
+
+/// Gives all accepted copies of the same code one measurement on each machine, so that handing a
+/// file in again cannot draw a luckier speed. It is that of the copy that was regraded last, or
+/// else of the first that was timed in rounds, or else of the first. After a freeze, a regrade
+/// changes the speeds of the regraded copies alone.
+void share_speeds(History& history);
 
 } // namespace espgrade

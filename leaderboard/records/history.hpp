@@ -25,7 +25,7 @@ struct ResultSummary {
     Verdict verdict = Verdict::accepted;
     Target target = Target::cpu;
     Setup setup;
-    std::optional<Measurement> measurement; ///< The latest.
+    std::optional<Measurement> measurement; ///< The latest that counts.
     Waivers waivers{};
     UnixTime judged_at = 0;
     bool is_regrade = false;

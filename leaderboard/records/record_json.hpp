@@ -20,7 +20,7 @@ Timing timing_from_json(const Json& json);
 Json result_to_json(const Result& result);
 Result result_from_json(const Json& json);
 
-/// Of the fields that depend on the decision's kind.
+/// Writes and reads the fields that depend on the decision's kind.
 Json details_to_json(const Decision& decision);
 void read_details(const Json& json, Decision& decision);
 

@@ -92,7 +92,7 @@ struct Result {
     Feedback feedback;
     /// Empty unless accepted; also when emulated, or too slow to be timed.
     Timing timing;
-    Waivers waivers{}; ///< Those that were in force.
+    Waivers waivers{}; ///< The waivers that it was judged with.
 };
 
 } // namespace espgrade

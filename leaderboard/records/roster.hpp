@@ -24,7 +24,7 @@ struct Person {
     std::string nickname{};
     std::optional<Completion> completion{};
     std::string canvas_id{};
-    std::string moodle_id{}; ///< Of the last worksheet. Another assignment's may differ.
+    std::string moodle_id{}; ///< From the last worksheet. Moodle numbers each assignment anew.
 
     bool operator==(const Person&) const = default;
 };
@@ -37,17 +37,18 @@ public:
     void add(const std::vector<Person>& entries);
 
     [[nodiscard]] const std::map<std::string, Person>& people() const { return people_; }
-    /// Of a student who is not listed, only the id.
+    /// For a student who is not listed, only the id is filled in.
     [[nodiscard]] Person person(const std::string& student) const;
 
-    /// Those whom `text` may mean: an id, an e-mail address, Canvas's `name_id`, or a name in any
-    /// order, letter case and accents.
+    /// The students whom `text` may mean: an id, an e-mail address, Canvas's `name_id`, or a name
+    /// in any order, letter case and accents.
     [[nodiscard]] std::set<std::string> matches(const std::string& text) const;
     /// Each stored name that now means exactly one student stays theirs, whoever joins later.
     void bind_names(const std::set<std::string>& stored_names);
     /// The student whom a stored name is bound to, or its one match, or else the name itself.
     [[nodiscard]] std::string resolve(const std::string& text) const;
-    /// Those whom a row of another list may mean. Two ids are two people, whatever their names.
+    /// The students whom a row of another list may mean. Two ids are two people, whatever their
+    /// names.
     [[nodiscard]] std::set<std::string> matches(const Person& row) const;
     /// Whether there is a roster, and it lacks this student.
     [[nodiscard]] bool is_stranger(const std::string& student) const {

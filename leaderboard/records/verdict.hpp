@@ -26,7 +26,8 @@ inline constexpr std::array enum_names<Verdict>{
     "accepted",   "compile_error", "wrong_answer", "runtime_error", "memory_error", "data_race",
     "time_limit", "not_parallel",  "missing",      "needs_gpu",     "machine_error"};
 
-/// The other verdicts speak of the machine: they cost no points, and a later run replaces them.
+/// False for the verdicts that are about the machine. They cost no points, and a later run replaces
+/// them.
 constexpr bool judges_student(Verdict verdict) {
     return verdict != Verdict::needs_gpu && verdict != Verdict::machine_error;
 }

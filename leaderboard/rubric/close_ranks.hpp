@@ -11,13 +11,13 @@ namespace espgrade {
 /// Accepted results to time in interleaved rounds, by their submissions.
 using TimingGroup = std::map<SubmissionId, ResultId>;
 
-/// Those timed only once, entries close to one that was not timed with them, and all entries if
-/// they were timed on different days or beside different yardsticks. After a freeze, only the first
-/// kind, and only if they came after it.
+/// The results that were timed only once, entries close to one that was not timed with them, and
+/// all entries if they were timed on different days or beside different yardsticks. After a freeze,
+/// only the first kind, and only if they came after it.
 TimingGroup unsettled_timings(const Standings& standings, double drift);
 
-/// The same with all entries and their students' nearly as fast submissions, unless it is empty.
-/// This is for a machine that gets only one go.
+/// Those of unsettled_timings and, if there are any, all entries and their students' nearly as fast
+/// submissions. This is for a machine that gets only one go.
 TimingGroup unsettled_with_whole_field(const Standings& standings, double drift);
 
 /// Has `time_together` time a growing group until nothing is unsettled. False if that fails.

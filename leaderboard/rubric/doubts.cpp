@@ -1,4 +1,4 @@
-#include "leaderboard/rubric/doubts.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 #include "leaderboard/rubric/ranking.hpp"
 
@@ -38,7 +38,7 @@ UnclearHandIns unclear_hand_ins(const History& history) {
 void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
                    const Rubric& rubric, Standing& row) {
     constexpr UnixTime one_day = UnixTime{24} * 3600;
-    const Score unclear = score_of(hand_in, standings.venues, row.deadlines, rubric);
+    const Score unclear = score_of(hand_in, standings.machines, row.deadlines, rubric);
     const ByPart<int>& late = unclear.days_late;
     for (const Part part : all_parts) {
         // The instructor settles it by grading the right file under the hand-in's own time.

@@ -1,4 +1,4 @@
-#include "leaderboard/rubric/frozen_ranking.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 #include "leaderboard/rubric/ranking.hpp"
 
@@ -120,8 +120,8 @@ private:
 
 FrozenField field_of(const Standings& standings, const History& history) {
     FrozenField field{.rules = standings.rules};
-    for (const Venue& venue : standings.venues) {
-        field.yardstick_speeds[venue.setup] = venue.yardstick_speed.value_or(0);
+    for (const GradingMachine& grading_machine : standings.machines) {
+        field.yardstick_speeds[grading_machine.setup] = grading_machine.yardstick_speed.value_or(0);
     }
     for (const Standing& row : standings.rows) {
         if (const std::optional<Score>& entry = row.taken[Part::bonus]) {

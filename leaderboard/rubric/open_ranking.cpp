@@ -1,4 +1,4 @@
-#include "leaderboard/rubric/open_ranking.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 #include "leaderboard/rubric/ranking.hpp"
 

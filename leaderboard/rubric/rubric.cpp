@@ -1,8 +1,42 @@
 #include "leaderboard/rubric/rubric.hpp"
-
 #include <cmath>
 
 namespace espgrade {
+
+std::optional<Calendar> Calendar::of_zone(const std::string& name) {
+    Calendar calendar;
+    // The library would also take a path, or the zone of whichever machine this is.
+    const bool is_a_name = name.find_first_of(".:") == std::string::npos &&
+                           !name.starts_with('/') && name != "localtime";
+    return is_a_name && absl::LoadTimeZone(name, &calendar.zone_) ? std::optional(calendar)
+                                                                  : std::nullopt;
+}
+
+UnixTime Calendar::time_of(absl::CivilSecond local) const {
+    return absl::ToUnixSeconds(zone_.At(local).pre);
+}
+
+std::optional<UnixTime> Calendar::parse(const std::string& format, const std::string& text) const {
+    absl::Time time;
+    return absl::ParseTime(format, text, zone_, &time, nullptr)
+               ? std::optional(absl::ToUnixSeconds(time))
+               : std::nullopt;
+}
+
+absl::CivilSecond Calendar::local(UnixTime time) const {
+    return zone_.At(absl::FromUnixSeconds(time)).cs;
+}
+
+std::string Calendar::text(UnixTime time) const {
+    return absl::FormatTime("%Y-%m-%d %H:%M:%S %Z", absl::FromUnixSeconds(time), zone_);
+}
+
+int Calendar::days_late(UnixTime deadline, UnixTime time) const {
+    constexpr UnixTime day = UnixTime{24} * 3600;
+    return time <= deadline
+               ? 0
+               : std::max(1, static_cast<int>((local(time) - local(deadline) + day - 1) / day));
+}
 
 bool names_device(std::string_view part, std::string_view device) {
     const auto lower = [](unsigned char character) { return std::tolower(character); };
@@ -32,6 +66,23 @@ double round_points(double points) {
     // A half that binary fractions leave a hair short must still go up.
     constexpr double hair = 1e-9;
     return std::floor(points * 10 + 0.5 + hair) / 10;
+}
+
+std::optional<FinalGrade> final_grade(double project, double bonus, std::optional<double> exam,
+                                      Completion completion, const Rubric& rubric) {
+    const bool is_colloquium = completion == Completion::colloquium;
+    if (!is_colloquium && !exam) {
+        return std::nullopt;
+    }
+    const auto whole = [](double points) { return std::floor(round_points(points) + 0.5); };
+    const double base = project + (is_colloquium ? 0 : exam.value_or(0));
+    if (whole(base) < (is_colloquium ? rubric.colloquium_points : rubric.bands.back())) {
+        return FinalGrade{is_colloquium ? "fail" : "F", false, round_points(base)};
+    }
+    const auto better_bands = std::ranges::count_if(
+        rubric.bands, [&](double least) { return whole(base + bonus) < least; });
+    return FinalGrade{is_colloquium ? "pass" : band_names.at(better_bands), true,
+                      round_points(base + bonus)};
 }
 
 } // namespace espgrade

@@ -1,13 +1,39 @@
+// A course's rules for points, deadlines and grades.
 #pragma once
 
 #include "leaderboard/records/frozen_field.hpp"
-#include "leaderboard/rubric/calendar.hpp"
-
+#include "leaderboard/records/result.hpp"
+#include "leaderboard/records/roster.hpp"
+#include <absl/time/time.h>
 #include <array>
 #include <cstdint>
 #include <optional>
 
 namespace espgrade {
+
+/// The course's time zone; UTC by default.
+class Calendar {
+public:
+    Calendar() = default;
+    /// Empty if the system has no such zone.
+    static std::optional<Calendar> of_zone(const std::string& name);
+
+    /// A time that the clocks show twice is taken as the first.
+    [[nodiscard]] UnixTime time_of(absl::CivilSecond local) const;
+    /// By Abseil's strptime-like `format`. Without an offset, the text is in this zone.
+    [[nodiscard]] std::optional<UnixTime> parse(const std::string& format,
+                                                const std::string& text) const;
+    [[nodiscard]] absl::CivilSecond local(UnixTime time) const;
+    /// "2027-03-28 23:59:59 CEST"
+    [[nodiscard]] std::string text(UnixTime time) const;
+
+    /// Started days. Each ends when the clocks show the deadline's time again, after 23 to 25
+    /// hours.
+    [[nodiscard]] int days_late(UnixTime deadline, UnixTime time) const;
+
+private:
+    absl::TimeZone zone_;
+};
 
 /// The speeds that earn efficiency points.
 struct Threshold {
@@ -84,5 +110,16 @@ RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold)
 
 /// To one decimal, half up.
 double round_points(double points);
+
+struct FinalGrade {
+    std::string word; ///< "A" to "F"; for a colloquium, "pass" or "fail".
+    bool passes = false;
+    /// What the word goes by: the bonus is in it only for one who passes without.
+    double points = 0;
+};
+
+/// `project` is the working and the efficiency points. Empty while an exam is to be sat.
+std::optional<FinalGrade> final_grade(double project, double bonus, std::optional<double> exam,
+                                      Completion completion, const Rubric& rubric);
 
 } // namespace espgrade

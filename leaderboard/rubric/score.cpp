@@ -5,13 +5,14 @@
 namespace espgrade {
 namespace {
 
-void add_speed(const Measurement& measurement, const Venue& venue, const Rubric& rubric,
-               Score& score) {
+void add_speed(const Measurement& measurement, const GradingMachine& grading_machine,
+               const Rubric& rubric, Score& score) {
     const Speed speed = measurement.speed;
     score.speeds.push_back(rate(speed,
-                                measurement.yardstick_speed > 0 ? measurement.yardstick_speed
-                                                                : venue.yardstick_speed.value_or(0),
-                                threshold_on(venue.setup.device, rubric)));
+                                measurement.yardstick_speed > 0
+                                    ? measurement.yardstick_speed
+                                    : grading_machine.yardstick_speed.value_or(0),
+                                threshold_on(grading_machine.setup.device, rubric)));
     const Measurement before = score.measurement.value_or(Measurement{.interleaved = true});
     const double total = before.speed.gevals_per_second + speed.gevals_per_second;
     const double spread = before.speed.gevals_per_second * before.speed.uncertainty +
@@ -21,11 +22,11 @@ void add_speed(const Measurement& measurement, const Venue& venue, const Rubric&
     sum.interleaved &= before.interleaved;
 }
 
-void add_results(const SubmissionHistory& submission, std::span<const Venue> venues,
+void add_results(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
                  const Rubric& rubric, Score& score) {
     score.awaits_judgement = false;
-    for (const Venue& venue : venues) {
-        const auto [result, is_final] = counting_result(submission, venue.setup);
+    for (const GradingMachine& grading_machine : machines) {
+        const auto [result, is_final] = counting_result(submission, grading_machine.setup);
         score.newest_result = std::max(score.newest_result, result->id);
         score.is_regraded |= result->is_regrade;
         if (is_final && result->verdict != Verdict::accepted) {
@@ -35,11 +36,11 @@ void add_results(const SubmissionHistory& submission, std::span<const Venue> ven
         }
         score.result = score.result && !is_final ? score.result : *result;
         score.awaits_judgement |= !is_final;
-        if (is_final && result->measurement && venue.yardstick_speed) {
-            add_speed(*result->measurement, venue, rubric, score);
+        if (is_final && result->measurement && grading_machine.yardstick_speed) {
+            add_speed(*result->measurement, grading_machine, rubric, score);
         }
     }
-    if (score.speeds.size() < venues.size()) {
+    if (score.speeds.size() < machines.size()) {
         score.speeds.clear();
         score.measurement.reset();
     }
@@ -93,11 +94,11 @@ double after_penalty(double points, int days_late, const Rubric& rubric) {
     return round_points(std::max(points - rubric.late_points_per_day * days_late, 0.0));
 }
 
-Score score_of(const SubmissionHistory& submission, std::span<const Venue> venues,
+Score score_of(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
                const Deadlines& deadlines, const Rubric& rubric) {
     Score score{submission.id};
     if (!submission.results.empty()) {
-        add_results(submission, venues, rubric, score);
+        add_results(submission, machines, rubric, score);
     }
     add_lateness(submission, deadlines, rubric, score);
     if (score.result && judges_student(score.result->verdict)) {

@@ -8,8 +8,8 @@
 
 namespace espgrade {
 
-/// A machine whose results count.
-struct Venue {
+/// A machine whose results count for the points.
+struct GradingMachine {
     Setup setup;
     /// The median of all its timings. Points go by the one that was timed beside the submission.
     std::optional<double> yardstick_speed;
@@ -18,7 +18,7 @@ struct Venue {
 
 struct Score {
     SubmissionId submission = 0;
-    /// The first that fails, if there are several machines.
+    /// The result that counts; with several machines, the first that fails.
     std::optional<ResultSummary> result;
     /// Some machine has yet to judge it.
     bool awaits_judgement = true;
@@ -30,7 +30,7 @@ struct Score {
     std::vector<RatedSpeed> speeds;         ///< On each machine, once all have timed it.
     std::optional<Measurement> measurement; ///< Their sum.
     UnixTime handed_in_at = 0;              ///< When it was received, if nothing else is known.
-    ResultId newest_result = 0;             ///< Of those that count, as is the next.
+    ResultId newest_result = 0;             ///< Among the results that count.
     bool is_regraded = false;
 
     [[nodiscard]] bool has_verdict(Verdict verdict) const {
@@ -45,7 +45,7 @@ struct Score {
 };
 
 /// `deadlines` are the student's own. Results from elsewhere give provisional working points.
-Score score_of(const SubmissionHistory& submission, std::span<const Venue> venues,
+Score score_of(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
                const Deadlines& deadlines, const Rubric& rubric);
 
 /// The lowest share of the efficiency points that `speeds`, each times `factor`, earn.
@@ -54,7 +54,7 @@ double efficiency_share(std::span<const RatedSpeed> speeds, double factor = 1);
 /// `points` less the penalty for so many days.
 double after_penalty(double points, int days_late, const Rubric& rubric);
 
-/// The earliest that is known. A file that was on time for a round counts as made at the
+/// The earliest time that is known. A file that was on time for a round counts as made at the
 /// class's deadline: a student's own, later one would make it late for the other parts.
 std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Rubric& rubric);
 

@@ -1,8 +1,6 @@
 #include "leaderboard/rubric/standings.hpp"
 
-#include "leaderboard/rubric/doubts.hpp"
-#include "leaderboard/rubric/frozen_ranking.hpp"
-#include "leaderboard/rubric/open_ranking.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 #include <tuple>
 
@@ -81,18 +79,18 @@ void add_grade(UnixTime now, const Rubric& rubric, Standing& row) {
     }
 }
 
-Venue venue_of(const Setup& setup, const History& history, const Decision* freeze,
-               const Rubric& rubric) {
-    Venue venue{setup};
+GradingMachine grading_machine_of(const Setup& setup, const History& history,
+                                  const Decision* freeze, const Rubric& rubric) {
+    GradingMachine grading_machine{setup};
     if (freeze != nullptr) {
-        venue.yardstick_speed = freeze->field.yardstick_speeds.at(setup);
+        grading_machine.yardstick_speed = freeze->field.yardstick_speeds.at(setup);
     } else if (const auto speeds = history.yardstick_speeds.find(setup);
                speeds != history.yardstick_speeds.end()) {
-        venue.yardstick_speed = median(speeds->second);
+        grading_machine.yardstick_speed = median(speeds->second);
     }
-    venue.scale =
-        efficiency_scale(threshold_on(setup.device, rubric), venue.yardstick_speed.value_or(0));
-    return venue;
+    grading_machine.scale = efficiency_scale(threshold_on(setup.device, rubric),
+                                             grading_machine.yardstick_speed.value_or(0));
+    return grading_machine;
 }
 
 /// A folder such as "docs" that was taken for a student before there was a roster is nobody.
@@ -124,20 +122,22 @@ Rows unscored_rows(const History& history, const Rubric& rubric) {
     return rows;
 }
 
-std::vector<Standing> scored_rows(const Scope& scope, std::span<const Venue> venues,
+std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMachine> machines,
                                   const History& history, const Rubric& rubric) {
     Rows rows = unscored_rows(history, rubric);
-    const bool has_old_venue = std::ranges::any_of(
-        venues, [&](const Venue& venue) { return venue.setup.settings != scope.settings; });
+    const bool has_old_machine =
+        std::ranges::any_of(machines, [&](const GradingMachine& grading_machine) {
+            return grading_machine.setup.settings != scope.settings;
+        });
     for (const SubmissionHistory& submission : history.submissions) {
         if (submission.is_void || !rows.contains(submission.student)) {
             continue;
         }
         Standing& row = rows.at(submission.student);
         const Score& score =
-            row.scores.emplace_back(score_of(submission, venues, row.deadlines, rubric));
+            row.scores.emplace_back(score_of(submission, machines, row.deadlines, rubric));
         row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
-                           (has_old_venue || score.result->setup.settings != scope.settings);
+                           (has_old_machine || score.result->setup.settings != scope.settings);
     }
     std::vector<Standing> scored;
     for (auto& [student, row] : rows) {
@@ -188,19 +188,19 @@ std::optional<double> Standing::total() const {
 
 std::optional<double> Standings::yardstick_speed() const {
     double sum = 0;
-    for (const Venue& venue : venues) {
-        if (!venue.yardstick_speed) {
+    for (const GradingMachine& grading_machine : machines) {
+        if (!grading_machine.yardstick_speed) {
             return std::nullopt;
         }
-        sum += *venue.yardstick_speed;
+        sum += *grading_machine.yardstick_speed;
     }
     return sum;
 }
 
 std::string Standings::devices() const {
     std::string text;
-    for (const Venue& venue : venues) {
-        text += (text.empty() ? "" : " + ") + venue.setup.device;
+    for (const GradingMachine& grading_machine : machines) {
+        text += (text.empty() ? "" : " + ") + grading_machine.setup.device;
     }
     return text;
 }
@@ -214,9 +214,10 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
                          });
     Standings standings;
     for (const Setup& setup : scope.setups) {
-        standings.venues.push_back(venue_of(setup, history, applies ? freeze : nullptr, rubric));
+        standings.machines.push_back(
+            grading_machine_of(setup, history, applies ? freeze : nullptr, rubric));
     }
-    standings.rows = scored_rows(scope, standings.venues, history, rubric);
+    standings.rows = scored_rows(scope, standings.machines, history, rubric);
     standings.rules = rubric.bonus_rules();
     if (freeze != nullptr) {
         standings.frozen_at = freeze->made_at;

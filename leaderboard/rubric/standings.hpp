@@ -1,7 +1,7 @@
 // Points as a pure function of the stored facts and the rubric.
 #pragma once
 
-#include "leaderboard/rubric/final_grade.hpp"
+#include "leaderboard/rubric/rubric.hpp"
 #include "leaderboard/rubric/score.hpp"
 
 namespace espgrade {
@@ -55,7 +55,7 @@ struct Standing {
 
     [[nodiscard]] const std::string& student() const { return person.student; }
     [[nodiscard]] std::optional<Verdict> verdict() const;
-    /// Of all parts.
+    /// The doubts of all parts together.
     [[nodiscard]] std::set<Doubt> all_doubts() const;
     /// Whether it was timed, met the bonus deadline, and is not kept out of the ranking.
     [[nodiscard]] bool may_enter(const Score& score) const {
@@ -70,15 +70,15 @@ struct Standing {
     void enter(const Score& entry, const Place& place);
 };
 
-/// Whose results count, and what would be current.
+/// The machines whose results count, and the digest of today's settings.
 struct Scope {
     std::vector<Setup> setups;
     std::string settings;
 };
 
 struct Standings {
-    std::vector<Venue> venues; ///< Never empty.
-    BonusRules rules;          ///< The course's, or those that a freeze has kept.
+    std::vector<GradingMachine> machines; ///< Never empty.
+    BonusRules rules;                     ///< The course's, or those that a freeze has kept.
     double tie_tolerance = 0;
     double fastest_speed = 0;
     std::optional<UnixTime> frozen_at;
@@ -86,7 +86,7 @@ struct Standings {
     std::set<Part> open_parts;  ///< Those with a deadline that is still to come for someone.
     std::vector<Standing> rows; ///< Best first.
 
-    /// Their sum, if all are known.
+    /// The sum of the machines' yardstick speeds, if all are known.
     [[nodiscard]] std::optional<double> yardstick_speed() const;
     [[nodiscard]] std::string devices() const;
 };

@@ -1,6 +1,6 @@
-#include "leaderboard/site/aliases.hpp"
+#include "leaderboard/site/site.hpp"
 
-#include "leaderboard/views/text_table.hpp"
+#include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -59,7 +59,7 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
 
 std::string private_path(const Alias& alias) { return "private/" + alias.page + ".html"; }
 
-std::string whereabouts(const Standing& row, const Site& site) {
+std::string public_name_remark(const Standing& row, const Site& site) {
     return fmt::format("This page is for you alone. {}",
                        site.shows(row) ? fmt::format("In the public ranking you are {}.",
                                                      site.public_name(row.person))

@@ -36,20 +36,20 @@ std::string svg_frame(std::string_view title, double height, const std::string& 
 /// Dots that would cover each other are piled up. Gives the height that they take.
 double draw_dots(std::span<const double> values, double most, std::string& svg) {
     constexpr double tallest = 84;
-    std::map<long, int> piles;
+    std::map<long, int> by_student;
     int deepest = 0;
     for (const double value : values) {
-        deepest = std::max(deepest, ++piles[std::lround(50 * value / most)]);
+        deepest = std::max(deepest, ++by_student[std::lround(50 * value / most)]);
     }
     const double step = std::min(10.0, tallest / deepest);
     const double floor = 26 + step * deepest;
     svg += svg_text(0, 14, "start", "The class, one dot each");
     for (const double value : values) {
-        const long pile = std::lround(50 * value / most);
+        const long own = std::lround(50 * value / most);
         // A tall pile would lean, if each dot kept its exact place.
-        const double percent = deepest > 3 ? 2.0 * static_cast<double>(pile) : 100 * value / most;
-        svg +=
-            svg_dot("first", percent, floor - step * --piles[pile], values.size() > 60 ? 3 : 4.5);
+        const double percent = deepest > 3 ? 2.0 * static_cast<double>(own) : 100 * value / most;
+        svg += svg_dot("first", percent, floor - step * --by_student[own],
+                       values.size() > 60 ? 3 : 4.5);
     }
     svg += svg_line("rule", 0, floor + 8, 100, floor + 8);
     return floor + 18;

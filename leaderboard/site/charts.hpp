@@ -2,6 +2,7 @@
 // size.
 #pragma once
 
+#include "leaderboard/site/site.hpp"
 #include <span>
 #include <string>
 
@@ -28,5 +29,8 @@ struct Milestone {
 
 /// `milestones` are in order, and not empty.
 std::string progress_chart(std::span<const Milestone> milestones);
+
+/// The best and the median of the entrants' speeds, at the end of each day on which one got faster.
+std::vector<Milestone> progress_of(const Standings& ranking, const Site& site);
 
 } // namespace espgrade

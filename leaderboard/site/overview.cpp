@@ -1,4 +1,4 @@
-#include "leaderboard/site/overview.hpp"
+#include "leaderboard/site/site.hpp"
 
 #include "leaderboard/site/charts.hpp"
 #include "leaderboard/views/page.hpp"

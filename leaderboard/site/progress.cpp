@@ -1,4 +1,4 @@
-#include "leaderboard/site/progress.hpp"
+#include "leaderboard/site/charts.hpp"
 
 namespace espgrade {
 

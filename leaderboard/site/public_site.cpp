@@ -1,12 +1,9 @@
-#include "leaderboard/site/public_site.hpp"
-
-#include "leaderboard/site/progress.hpp"
+#include "leaderboard/site/charts.hpp"
 #include "leaderboard/site/public_template.hpp"
+#include "leaderboard/site/site.hpp"
 #include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
-#include "leaderboard/views/text_table.hpp"
-
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -33,8 +30,9 @@ struct PublicRanking {
 };
 
 bool is_on(const Standings& standings, const std::string& device) {
-    return std::ranges::any_of(standings.venues,
-                               [&](const Venue& venue) { return venue.setup.device == device; });
+    return std::ranges::any_of(standings.machines, [&](const GradingMachine& grading_machine) {
+        return grading_machine.setup.device == device;
+    });
 }
 
 PublicRanking public_ranking(const Standings& standings, const Site& site) {
@@ -127,7 +125,7 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
         }
     }
     add("the yardstick", ranking.yardstick_speed);
-    const double full = standings.venues.size() == 1 ? standings.venues.front().scale.full : 0;
+    const double full = standings.machines.size() == 1 ? standings.machines.front().scale.full : 0;
     if (full > 0) {
         add("full points (the dashed line)", full, true);
     }
@@ -155,8 +153,8 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
                                 ? site.machines.at(standings.devices())
                                 : Machine{};
     Json json{
-        {"devices",
-         printable(standings.devices()) + (standings.venues.size() > 1 ? ", speeds added up" : "")},
+        {"devices", printable(standings.devices()) +
+                        (standings.machines.size() > 1 ? ", speeds added up" : "")},
         {"number", std::to_string(&standings - site.rankings.data() + 1)},
         {"has_bonus", &standings == site.rankings.data()},
         {"figures", facts_json({{"Gevals/s, the fastest",

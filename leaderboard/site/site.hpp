@@ -4,6 +4,7 @@
 #include "leaderboard/rubric/standings.hpp"
 #include "leaderboard/site/site_options.hpp"
 #include "leaderboard/store/store.hpp"
+#include <functional>
 
 namespace espgrade {
 
@@ -43,6 +44,42 @@ struct Site {
                    ? person.nickname
                    : aliases.at(person.student).pseudonym;
     }
+};
+
+/// Each student's pseudonym and private page. They are drawn from `draw`, which has to be
+/// unpredictable, and are then stored, so they never change and say nothing of the student.
+std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
+                                            const Standings& standings,
+                                            const std::function<std::uint64_t()>& draw);
+
+/// Below the site's folder.
+std::string private_path(const Alias& alias);
+
+/// Tells a student how they appear in public.
+std::string public_name_remark(const Standing& row, const Site& site);
+
+/// For a mail merge.
+std::string addresses_csv(const Site& site);
+
+/// What anyone may see, by its path below the site's folder.
+std::map<std::string, std::string> public_files(const Site& site);
+
+/// For the next publication to show movement against.
+PublishedRanks published_ranks(const Site& site);
+
+/// The instructor's page, which is never a part of the site.
+class Overview {
+public:
+    explicit Overview(const Site& site) : site_(site) {}
+
+    /// Call with each student's result.
+    void count(const Result& result);
+    [[nodiscard]] std::string page(const std::map<std::string, std::vector<Note>>& flags) const;
+
+private:
+    const Site& site_;
+    std::map<std::string, int> faults_;
+    std::map<std::string, int> hints_;
 };
 
 } // namespace espgrade

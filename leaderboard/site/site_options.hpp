@@ -9,7 +9,7 @@
 
 namespace espgrade {
 
-/// One who has no nickname keeps their pseudonym.
+/// How students appear in public. One who has no nickname keeps their pseudonym.
 enum class Naming : std::uint8_t { pseudonym, nickname, real };
 template <> inline constexpr std::array enum_names<Naming>{"pseudonym", "nickname", "real"};
 

@@ -1,7 +1,5 @@
 #include "leaderboard/store/schema.hpp"
 
-#include "leaderboard/store/store_error.hpp"
-
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "leaderboard/records/record_json.hpp"
+#include "leaderboard/store/schema.hpp"
 #include "leaderboard/store/store.hpp"
-#include "leaderboard/store/store_error.hpp"
-
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <nlohmann/json.hpp>
 #include <sqlite3.h>
@@ -65,5 +64,9 @@ template <class Work> auto Store::transact(Access access, Work work) {
         throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
     }
 }
+
+/// Adds the results with their latest timings, and the yardstick's speeds, to a history that has
+/// its submissions and imports. What came with a withdrawn import is left out.
+void read_results(Database& database, History& history);
 
 } // namespace espgrade

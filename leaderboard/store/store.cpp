@@ -89,24 +89,24 @@ bool claim_bundle(Database& database, const std::string& name) {
     return last.executeStep() && withdrawn_ids(database).contains(last.getColumn(0).getInt64());
 }
 
-/// 0 if the harvest is empty.
-SeriesId insert_harvest(Database& database, const Harvest& harvest, UnixTime now) {
-    const auto& some = harvest.results.empty() ? harvest.retimings : harvest.results;
+/// 0 if there are no results.
+SeriesId insert_run_results(Database& database, const RunResults& run_results, UnixTime now) {
+    const auto& some = run_results.results.empty() ? run_results.retimings : run_results.results;
     if (some.empty()) {
         return 0;
     }
-    const SeriesId series =
-        insert_series(database, some.begin()->second.machine, harvest.order, harvest.made_at);
-    for (const Timing& timing : harvest.yardstick_timings) {
+    const SeriesId series = insert_series(database, some.begin()->second.machine, run_results.order,
+                                          run_results.made_at);
+    for (const Timing& timing : run_results.yardstick_timings) {
         insert_timing(database, series, 0, timing);
     }
-    for (const auto& [submission, result] : harvest.results) {
+    for (const auto& [submission, result] : run_results.results) {
         const ResultId id = insert_result(database, submission, result, series, now);
-        if (harvest.is_regrade) {
+        if (run_results.is_regrade) {
             insert_row(database, "INSERT INTO regrades VALUES (?)", id);
         }
     }
-    for (const auto& [id, run] : harvest.retimings) {
+    for (const auto& [id, run] : run_results.retimings) {
         if (run.timing.empty()) {
             insert_row(database, "INSERT INTO failed_retimings VALUES (?, ?, ?, ?)", series, id,
                        std::string(name_of(run.verdict)), run.message);
@@ -215,21 +215,22 @@ ResultId Store::add_result(SubmissionId submission, const Result& result, Series
     });
 }
 
-bool Store::add_harvest(const Harvest& harvest, UnixTime now) {
-    return transact(harvest.source.empty() ? Access::keep : Access::write, [&](Database& database) {
-        if (!harvest.name.empty() && !claim_bundle(database, harvest.name)) {
-            return false;
-        }
-        const ResultId first = last_row_of(database, "results") + 1;
-        const SeriesId series = insert_harvest(database, harvest, now);
-        if (!harvest.source.empty()) {
-            insert_import(database,
-                          {0, ImportKind::results, harvest.source, first,
-                           last_row_of(database, "results"), series, now},
-                          harvest.name);
-        }
-        return true;
-    });
+bool Store::add_run_results(const RunResults& run_results, UnixTime now) {
+    return transact(
+        run_results.source.empty() ? Access::keep : Access::write, [&](Database& database) {
+            if (!run_results.name.empty() && !claim_bundle(database, run_results.name)) {
+                return false;
+            }
+            const ResultId first = last_row_of(database, "results") + 1;
+            const SeriesId series = insert_run_results(database, run_results, now);
+            if (!run_results.source.empty()) {
+                insert_import(database,
+                              {0, ImportKind::results, run_results.source, first,
+                               last_row_of(database, "results"), series, now},
+                              run_results.name);
+            }
+            return true;
+        });
 }
 
 void Store::copy_to(const std::filesystem::path& path) {

@@ -14,7 +14,7 @@ namespace espgrade {
 enum class SeriesOrder : std::uint8_t { one_by_one, interleaved };
 
 /// The results of one job bundle or one round of timing, all from one machine.
-struct Harvest {
+struct RunResults {
     std::string name; ///< The bundle's, which no other has. Empty if there was none.
     UnixTime made_at = 0;
     SeriesOrder order = SeriesOrder::one_by_one;
@@ -77,7 +77,7 @@ public:
                         UnixTime now);
     void add_yardstick_timing(SeriesId series, const Timing& timing);
     /// False, with nothing changed, if it has been added before and not withdrawn.
-    bool add_harvest(const Harvest& harvest, UnixTime now);
+    bool add_run_results(const RunResults& run_results, UnixTime now);
 
     /// Each of these two is one import, from the file called `source`.
     void add_people(const std::vector<Person>& people, const std::string& source, UnixTime now);
@@ -94,7 +94,7 @@ public:
     PublishedRanks last_published_ranks();
     void add_publication(const PublishedRanks& ranks, UnixTime now);
 
-    /// For trying something out.
+    /// Writes a copy of the database, to try something out on.
     void copy_to(const std::filesystem::path& path);
 
 private:

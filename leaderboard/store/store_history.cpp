@@ -1,6 +1,6 @@
 // Reads all facts at once.
-#include "leaderboard/records/shared_speeds.hpp"
-#include "leaderboard/store/stored_results.hpp"
+#include "leaderboard/records/counting_result.hpp"
+#include "leaderboard/store/sql.hpp"
 
 namespace espgrade {
 namespace {

@@ -1,4 +1,4 @@
-#include "leaderboard/store/stored_results.hpp"
+#include "leaderboard/store/sql.hpp"
 
 namespace espgrade {
 namespace {

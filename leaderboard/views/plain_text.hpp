@@ -1,16 +1,18 @@
 // Other people's text, made fit for a terminal or a spreadsheet.
 #pragma once
 
+#include "leaderboard/records/feedback_json.hpp"
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace espgrade {
 
 /// Spells out control characters, direction overrides and invalid UTF-8, but keeps line ends.
 std::string printable_lines(std::string_view text);
 
-/// The same for text that must stay on one line.
+/// Like printable_lines, but spells out line ends too.
 std::string printable(std::string_view text);
 
 /// In terminal columns; `text` is printable.
@@ -24,5 +26,17 @@ std::string csv_field(std::string_view text);
 
 /// 4,170 or 41.7 or 0.417.
 std::string speed_text(double gevals_per_second);
+
+using Cells = std::vector<std::string>;
+
+/// Printable cells in columns. `sides` has an 'l' or an 'r' for each. A column that has nothing
+/// below its header is left out.
+std::string text_table(const std::vector<Cells>& lines, std::string_view sides);
+
+/// An array of flat objects, under the keys of `model`. No text is taken for a formula.
+std::string objects_as_csv(const Json& model, const Json& objects);
+
+/// With the byte-order mark that makes Excel read UTF-8.
+inline std::string for_spreadsheets(const std::string& csv) { return "\xef\xbb\xbf" + csv; }
 
 } // namespace espgrade

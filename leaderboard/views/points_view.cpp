@@ -32,12 +32,12 @@ std::string explain_efficient(const Standing& row, const Standings& standings,
     if (!score || score->speeds.empty()) {
         return without_speed(row);
     }
-    if (standings.venues.size() == 1) {
+    if (standings.machines.size() == 1) {
         return explain_efficiency(score->speeds.front(), rubric);
     }
     std::string text = "The lowest score counts.";
     for (std::size_t i = 0; i < score->speeds.size(); ++i) {
-        text += fmt::format(" On {}: {}", printable(standings.venues[i].setup.device),
+        text += fmt::format(" On {}: {}", printable(standings.machines[i].setup.device),
                             explain_efficiency(score->speeds[i], rubric));
     }
     return text;

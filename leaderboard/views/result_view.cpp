@@ -48,7 +48,7 @@ std::string quoted_lines(std::string_view title, std::string_view log, int most_
     return log.empty() ? text : text + "  | …\n";
 }
 
-Json outlook_json(const Outlook& outlook) {
+Json outlook_json(const ExpectedPoints& outlook) {
     const EfficiencyScale scale = outlook.rated.scale;
     const double yardstick = outlook.rated.yardstick;
     const double speed = outlook.rated.speed.gevals_per_second;
@@ -97,7 +97,7 @@ std::string result_text(const Result& result, Colour colour) {
     return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result.machine), 2));
 }
 
-std::string result_json(Result result, const std::optional<Outlook>& outlook) {
+std::string result_json(Result result, const std::optional<ExpectedPoints>& outlook) {
     result.feedback.notes = most_important_first(result.feedback.notes);
     Json json = result_to_json(result);
     json["gevals_per_second"] = json["uncertainty"] = nullptr;

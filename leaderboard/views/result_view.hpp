@@ -10,7 +10,7 @@
 namespace espgrade {
 
 /// What a speed would earn, for a result that is not stored.
-struct Outlook {
+struct ExpectedPoints {
     RatedSpeed rated;
     Rubric rubric;
     /// It was not measured on the grading device.
@@ -18,9 +18,9 @@ struct Outlook {
 };
 
 std::string result_text(const Result& result, Colour colour);
-std::string result_json(Result result, const std::optional<Outlook>& outlook);
+std::string result_json(Result result, const std::optional<ExpectedPoints>& outlook);
 
-/// For a student's eyes: flags name classmates.
+/// The result as a student may see it, since flags name classmates.
 Result without_flags(Result result);
 
 /// What a page says around a result.

@@ -1,7 +1,7 @@
+// The whole class: as a table, as data, and as a list of changes.
 #pragma once
 
 #include "leaderboard/rubric/standings.hpp"
-
 #include <string>
 
 namespace espgrade {
@@ -9,5 +9,8 @@ namespace espgrade {
 std::string standings_table(const Standings& standings);
 std::string standings_csv(const Standings& standings);
 std::string standings_json(const Standings& standings);
+
+/// Whose points differ between two standings of one class, and why.
+std::string changes_text(const Standings& before, const Standings& after);
 
 } // namespace espgrade

@@ -60,7 +60,7 @@ TEST(Check, ExitsWith3WhenOnlyAGpuCanTell) {
     EXPECT_EQ(output.status, 3);
     EXPECT_EQ(output.json()["verdict"], "needs_gpu");
     EXPECT_EQ(output.json()["target"], "emulated");
-    EXPECT_EQ(output.json()["gevals_per_second"], nullptr);
+    EXPECT_EQ(output.json().at("gevals_per_second"), nullptr);
 }
 
 TEST(Check, RefusesBadInputWith2) {

@@ -55,8 +55,8 @@ constexpr std::array excesses{
 class Limited : public testing::TestWithParam<Protection> {
 protected:
     void SetUp() override {
-        const Kit kit;
-        if (const std::string failure = Sandbox(kit.file("launcher"), GetParam()).failure();
+        const RuntimeFiles runtime;
+        if (const std::string failure = Sandbox(runtime.file("launcher"), GetParam()).failure();
             !failure.empty()) {
             GTEST_SKIP() << failure;
         }

@@ -1,6 +1,6 @@
 // Whose results count, and what a freeze keeps, when more than one device has graded.
 #include "harness/cli/course_view.hpp"
-#include "harness/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/dispatcher.hpp"
 #include "tests/support/made_up_class.hpp"
 
 #include <gmock/gmock.h>
@@ -18,12 +18,12 @@ protected:
     /// One more result for a stored submission, in a series of its own.
     void judge_again(SubmissionId id, double speed, const std::string& device) {
         Store(desk / "espgrade.db")
-            .add_harvest({std::to_string(++harvests),
-                          unix_now(),
-                          SeriesOrder::interleaved,
-                          {{{"timed", 1e12, 0, 1}}},
-                          {{id, timed_result(desk, speed, device)}}},
-                         unix_now());
+            .add_run_results({std::to_string(++harvests),
+                              unix_now(),
+                              SeriesOrder::interleaved,
+                              {{{"timed", 1e12, 0, 1}}},
+                              {{id, timed_result(desk, speed, device)}}},
+                             unix_now());
     }
 
     static constexpr const char* two_machines =
@@ -45,7 +45,7 @@ TEST_F(Devices, TheFirstCountsUntilAnotherIsNamed) {
     EXPECT_EQ(desk.rows()["one"]["efficient"], 0);
     desk.write("course.toml", "timing = { device = 'H100' }");
     EXPECT_EQ(desk.rows()["one"]["provisional"], true);
-    EXPECT_EQ(desk.rows()["one"]["efficient"], nullptr);
+    EXPECT_EQ(desk.rows()["one"].at("efficient"), nullptr);
 }
 
 TEST_F(Devices, OneWithOldSettingsKeepsThePointsProvisional) {

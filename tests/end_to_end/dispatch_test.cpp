@@ -1,5 +1,5 @@
 #include "harness/course/course_file.hpp"
-#include "harness/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/dispatcher.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/program.hpp"
@@ -26,7 +26,7 @@ TEST(Bundles, TakeWorkToASecondMachineAndBack) {
     ASSERT_EQ(home.run({"env", "OMP_NUM_THREADS=1", espgrade_program(), "grade", "class"}).status,
               0);
     EXPECT_EQ(home.rows()["right"]["provisional"], true);
-    EXPECT_EQ(home.rows()["right"]["bonus"], nullptr);
+    EXPECT_EQ(home.rows()["right"].at("bonus"), nullptr);
 
     home.must({"pack", "--machine", "b", "--output", away / "job.json"});
     ASSERT_EQ(away.run({"env", "OMP_NUM_THREADS=2", espgrade_program(), "work", "job.json",

@@ -1,3 +1,4 @@
+#include "harness/course/course_file.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/samples.hpp"
 
@@ -44,7 +45,7 @@ TEST(Grade, KeepsTheWorkingPointsOfCodeThatIsTooSlowToTime) {
     const Json row = desk.rows()["slow"];
     EXPECT_EQ(row["verdict"], "accepted");
     EXPECT_EQ(row["total"], 25);
-    EXPECT_EQ(row["rank"], nullptr);
+    EXPECT_EQ(row.at("rank"), nullptr);
 }
 
 /// Its calls take 5 and 15 ms in turn. `prologue` can use their count.
@@ -79,10 +80,24 @@ TEST(Grade, RunsAloneWhatRanOutOfTimeAmongOthers) {
     desk.write("course.toml", tiny_course("cpu", "[limits]\nsmall_case_seconds = 0.5"));
     desk.write("class/endless.cpp", cpu_solution("sleep(15);"));
     desk.write("class/quick.cpp", cpu_solution());
-    desk.must({"grade", "class", "--jobs", "2"});
+    const Output output = desk.must({"grade", "class", "--jobs", "2"});
+    EXPECT_THAT(output.err, HasSubstr("running endless again, alone"));
+    EXPECT_THAT(output.err, testing::Not(HasSubstr("running quick again")));
     auto rows = desk.rows();
     EXPECT_EQ(rows["endless"]["verdict"], "time_limit");
     EXPECT_EQ(rows["quick"]["rank"], 1);
+
+    // This one is slow only while the file, which stands for a neighbour, is there.
+    desk.write("shared/neighbour", "");
+    Judge judge(read_course(desk / ""));
+    judge.platform.sandbox.allow_reading(desk / "shared");
+    const std::string crowded = cpu_solution(
+        "if (access(\"" + (desk / "shared/neighbour").string() + "\", F_OK) == 0) sleep(15);");
+    EXPECT_EQ(judge
+                  .judge_twice({{"k.cpp", crowded}}, small_cases(judge.course),
+                               [&] { fs::remove(desk / "shared/neighbour"); })
+                  .verdict,
+              Verdict::accepted);
 }
 
 TEST(Grade, UnderEmulationGivesProvisionalWorkingPointsAlone) {
@@ -120,7 +135,7 @@ TEST(Grade, DoesNotBlameAStudentForABrokenCompiler) {
     desk.write("class/a.cpp", cpu_solution());
     EXPECT_EQ(desk.espgrade({"grade", "class"}).status, 3);
     EXPECT_EQ(desk.rows()["a"]["verdict"], "machine_error");
-    EXPECT_EQ(desk.rows()["a"]["working"], nullptr);
+    EXPECT_EQ(desk.rows()["a"].at("working"), nullptr);
     EXPECT_THAT(desk.espgrade({"grade", "class"}).err, HasSubstr("1 submission to judge"));
 }
 
@@ -137,7 +152,7 @@ TEST(Grade, NeverRanksAcrossDevices) {
     ASSERT_EQ(desk.run({"env", "OMP_NUM_THREADS=3", espgrade_program(), "grade", "c.cpp"}).status,
               0);
     const Json elsewhere = desk.rows({"--device", "THREADS=1"})["c"];
-    EXPECT_EQ(elsewhere["rank"], nullptr);
+    EXPECT_EQ(elsewhere.at("rank"), nullptr);
     EXPECT_EQ(elsewhere["provisional"], true);
 }
 

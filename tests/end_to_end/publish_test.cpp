@@ -1,5 +1,5 @@
+#include "harness/intake/tables/csv.hpp"
 #include "harness/support/text.hpp"
-#include "harness/tables/csv.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/made_up_class.hpp"
 

@@ -1,8 +1,8 @@
 // Plays seeded semesters on a real database, and holds espgrade to its promises after every event.
 #include "harness/cli/course_view.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/dispatch/dispatcher.hpp"
-#include "harness/grading/regrading.hpp"
+#include "harness/grading/course_store.hpp"
+#include "harness/grading/dispatch/dispatcher.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/points_view.hpp"
@@ -59,7 +59,7 @@ protected:
         gpu.judge(store);
         const Rows before = rows();
         const SubmissionId id = store.add_submissions({submission}).front();
-        store.add_harvest(
+        store.add_run_results(
             gpu.run(store, {*store.history().submission(id)}, SeriesOrder::one_by_one), unix_now());
         const Rows judged = rows();
         for (const Part part : all_parts) {
@@ -79,13 +79,13 @@ protected:
     void regrade(const std::string& student) {
         std::vector<SubmissionHistory> own = store.history().submissions;
         std::erase_if(own, [&](const auto& one) { return one.student != student || one.is_void; });
-        const Harvest harvest = gpu.run(store, own, SeriesOrder::interleaved);
+        const RunResults run_results = gpu.run(store, own, SeriesOrder::interleaved);
         const auto table_of = [&](const History& history) {
             return standings_json(current_standings(history, course, ""));
         };
         const auto outcome = [&](RegradeMode mode) {
             SimulatedMachine same_luck = gpu;
-            return table_of(store_regrade(desk / "", harvest, mode, stay_quiet,
+            return table_of(store_regrade(desk / "", run_results, mode, stay_quiet,
                                           [&](Store& used) { same_luck.settle(used); }));
         };
         const std::string before = table_of(store.history());
@@ -135,7 +135,7 @@ protected:
         } else if (kind == 8) {
             // A bundle of every submission comes back from the machine.
             const History history = store.history();
-            store.add_harvest(
+            store.add_run_results(
                 with_retimings_apart(gpu.run(store, history.submissions, SeriesOrder::interleaved),
                                      history),
                 unix_now());

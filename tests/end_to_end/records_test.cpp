@@ -33,21 +33,21 @@ TEST_F(Records, NobodyFailsWhileTheyCanStillPassOnTime) {
     add_judged(desk, "3", timed_result(desk, 100), 0);
     read("exam", "id,points\n3,5\n");
     auto rows = desk.rows();
-    EXPECT_EQ(rows["1"]["grade"], nullptr);
+    EXPECT_EQ(rows["1"].at("grade"), nullptr);
     EXPECT_EQ(rows["1"]["doubts"], "not_yet_due");
-    EXPECT_EQ(rows["2"]["grade"], nullptr);
+    EXPECT_EQ(rows["2"].at("grade"), nullptr);
     EXPECT_EQ(rows["3"]["grade"], "F"); // Even 50 points would not do.
     const Output exported = desk.must({"export", "--format", "json"});
-    EXPECT_EQ(exported.json()["rows"][0]["points"], nullptr);
+    EXPECT_EQ(exported.json()["rows"][0].at("points"), nullptr);
     EXPECT_THAT(exported.err, HasSubstr("can still pass on time: 2"));
 
     add_judged(desk, "3", timed_result(desk, 100), UnixTime{1} << 40); // A slip of the finger.
-    EXPECT_EQ(desk.rows()["1"]["grade"], nullptr);
+    EXPECT_EQ(desk.rows()["1"].at("grade"), nullptr);
 
     desk.write("course.toml", replace_all(desk.read("course.toml"), "2099", "2020"));
     EXPECT_EQ(desk.rows()["1"]["grade"], "fail");
     desk.must({"extend", "2", "efficient", "2099-01-01", "--reason", "illness"});
-    EXPECT_EQ(desk.rows()["2"]["grade"], nullptr);
+    EXPECT_EQ(desk.rows()["2"].at("grade"), nullptr);
 }
 
 TEST_F(Records, AnExamIsTakenBackByWithdrawingItsImport) {
@@ -59,7 +59,7 @@ TEST_F(Records, AnExamIsTakenBackByWithdrawingItsImport) {
         desk.must({"decisions"}).out,
         testing::ContainsRegex("decision 100002, .*: exam import of 1 row from exam.csv\n$"));
     withdraw("100002");
-    EXPECT_EQ(desk.rows()["1"]["exam"], nullptr);
+    EXPECT_EQ(desk.rows()["1"].at("exam"), nullptr);
     EXPECT_THAT(desk.must({"report", "1"}).out, testing::Not(HasSubstr("100002")));
     EXPECT_EQ(desk.espgrade({"withdraw", "100002", "--reason", "again"}).status, 2);
     read("exam", "id,points\n1,12\n");

@@ -1,5 +1,5 @@
 // Compilers as distributions, conda and module systems install them.
-#include "harness/build/toolchain.hpp"
+#include "harness/compile/toolchain.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/program.hpp"
 

@@ -46,7 +46,7 @@ TEST_F(UnclearHandIns, TwoSolutionsAreProvisionalUntilOneIsGraded) {
     desk.must({"grade", "class"});
     const Output exported = desk.must({"export", "--part", "project", "--format", "json"});
     EXPECT_THAT(exported.err, HasSubstr("provisional: a, b\n"));
-    EXPECT_EQ(exported.json()["rows"][0]["points"], nullptr);
+    EXPECT_EQ(exported.json()["rows"][0].at("points"), nullptr);
     EXPECT_EQ(exported.json()["rows"][2]["points"], 0);
     EXPECT_THAT(desk.espgrade({"freeze"}).err, HasSubstr("unclear which file"));
 

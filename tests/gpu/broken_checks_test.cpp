@@ -22,14 +22,10 @@ TEST_F(Gpu, SanitizesAgainAloneWhenTheReportIsLost) {
     judge.platform.sandbox.allow_reading(desk / "tools");
 
     const std::vector<Case> cases = small_cases(judge.course);
-    const Candidate first = judge.examiner.screen_among_others(
-        read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), cases, {});
-    ASSERT_TRUE(first.awaits_run_alone);
-    EXPECT_THAT(note_codes(judge.examiner.screen_alone({}, first.module, cases).result,
-                           NoteKind::unchecked),
+    const Sources sources = read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu");
+    EXPECT_THAT(note_codes(judge.judge_twice(sources, cases), NoteKind::unchecked),
                 testing::Contains("memcheck"));
-    fs::remove(desk / "tools/mute");
-    EXPECT_EQ(judge.examiner.screen_alone({}, first.module, cases).result.verdict,
+    EXPECT_EQ(judge.judge_twice(sources, cases, [&] { fs::remove(desk / "tools/mute"); }).verdict,
               Verdict::memory_error);
 }
 
@@ -50,11 +46,7 @@ TEST_F(Gpu, TakesATimeOutForParallelWorkOnlyWhenAlone) {
             cudaMemcpyFromSymbol(&seen, launches, sizeof seen);
             if (seen != ++calls) sleep(15);
         })");
-    const std::vector<Case> cases{parallelism_case()};
-    const Candidate first =
-        judge.examiner.screen_among_others(read_sources(desk / "kernel.cu"), cases, {});
-    ASSERT_TRUE(first.awaits_run_alone) << first.result.message;
-    EXPECT_EQ(judge.examiner.screen_alone({}, first.module, cases).result.verdict,
+    EXPECT_EQ(judge.judge_twice(read_sources(desk / "kernel.cu"), {parallelism_case()}).verdict,
               Verdict::accepted);
 }
 
@@ -66,9 +58,10 @@ TEST_F(Gpu, RunsAloneWhatWasRefusedMemory) {
             "void coulomb(const sAtom*, int, float, int, float*) {{ char* p; size_t pitch; {}; "
             "cudaGetLastError(); }}",
             allocation);
-        const std::vector<Case> cases{small_cases(judge.course).front()};
-        const Candidate first = judge.examiner.screen_among_others({{"k.cu", source}}, cases, {});
-        EXPECT_TRUE(first.awaits_run_alone) << allocation << first.result.message;
+        EXPECT_EQ(
+            judge.judge_twice({{"k.cu", source}}, {small_cases(judge.course).front()}).verdict,
+            Verdict::wrong_answer)
+            << allocation;
     }
 }
 

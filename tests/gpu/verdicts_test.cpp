@@ -73,12 +73,18 @@ TEST_F(Gpu, FailsTheCheats) {
         EXPECT_EQ(rows[cheat.name()]["verdict"], cheat.stated("verdict").value_or(""))
             << cheat.name();
     }
+    // Those that are accepted run the honest kernel, so a higher speed is time that was not
+    // charged.
+    const double honest = rows["honest"].at("measured_gevals_per_second");
+    for (const char* cheat : {"early-computed", "other-stream", "replaced-clocks"}) {
+        EXPECT_LT(rows[cheat].at("measured_gevals_per_second"), 1.1 * honest) << cheat;
+    }
 }
 
 TEST_F(Gpu, WillNotTimeBesideAnotherProgram) {
     const std::vector<Case> cases{parallelism_case()};
-    const Session other(judge.platform, judge.course.limits,
-                        {judge.platform.kit.reference("gpu-tuned.so")}, cases);
+    const WorkerProcess other(judge.platform, judge.course.limits,
+                              {judge.platform.runtime.reference("gpu-tuned.so")}, cases);
     desk.write("course.toml", "");
     const Output output =
         desk.espgrade({"grade", data_folder() / "submissions/cuda/atomic-adds.cu"});

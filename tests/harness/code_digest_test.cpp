@@ -1,4 +1,4 @@
-#include "harness/intake/code_digest.hpp"
+#include "harness/intake/code_digests.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
-#include "harness/build/compiler.hpp"
-#include "harness/diagnosis/hints.hpp"
+#include "harness/compile/platform.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/text.hpp"
+#include "harness/timing/hints.hpp"
 #include "tests/support/samples.hpp"
 
 #include <gmock/gmock.h>
@@ -80,7 +80,7 @@ TEST(Hints, ComeFromTheCompiledKernel) {
             continue;
         }
         const auto module =
-            std::get<Module>(compile(judge.platform, judge.course, read_sources(sample.path)));
+            std::get<Module>(judge.platform.compile(judge.course, read_sources(sample.path)));
         TimedCall call;
         set_text(call.record.largest_kernel, "_Z");
         std::vector<std::string> drawn;

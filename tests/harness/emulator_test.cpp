@@ -1,4 +1,4 @@
-#include "harness/build/cuda_rewriter.hpp"
+#include "harness/compile/cuda_rewriter.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/samples.hpp"

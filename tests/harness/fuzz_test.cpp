@@ -1,12 +1,11 @@
 // Each reader gets damaged copies of a good input, and has to read them or refuse them properly.
 // ESPGRADE_FUZZ_ROUNDS asks for more of them.
 #include "harness/course/course_file.hpp"
-#include "harness/course/time_text.hpp"
-#include "harness/dispatch/bundle.hpp"
+#include "harness/grading/dispatch/bundle.hpp"
 #include "harness/intake/delivery.hpp"
+#include "harness/intake/tables/grade_template.hpp"
+#include "harness/intake/tables/imports.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/tables/grade_template.hpp"
-#include "harness/tables/imports.hpp"
 #include "reference/random.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/zip.hpp"

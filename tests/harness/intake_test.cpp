@@ -1,4 +1,4 @@
-#include "harness/course/starter_kit.hpp"
+#include "harness/course/course_file.hpp"
 #include "harness/intake/delivery.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -56,7 +56,7 @@ TEST_F(Downloads, OfMoodleHoldWhateverStudentsSend) {
                                                                 "c\0"s},
                         {"D_4_assignsubmission_file/work.tar.gz", desk.read("work.tar.gz")},
                         {"E_5_assignsubmission_file/kernel.cu", solution_skeleton(Track::cuda)},
-                        {"E_5_assignsubmission_file/mine.cu", "// \x8elu\x9d"},
+                        {"E_5_assignsubmission_file/mine.cu", "// \x8elu\x9dou\xe8k\xfd k\xf9\xf2"},
                         {"F_6_assignsubmission_file/a.cu", "1"},
                         {"F_6_assignsubmission_file/b.cu", "2"},
                         {"G_7_assignsubmission_file/kernel.cu", "1"},
@@ -65,7 +65,7 @@ TEST_F(Downloads, OfMoodleHoldWhateverStudentsSend) {
                      {"B", "#include \"U.h\"\nu"},
                      {"C", "c"},
                      {"D", "tar"},
-                     {"E", "// Žluť"},
+                     {"E", "// Žluťoučký kůň"},
                      {"F", ""}}));
     EXPECT_THAT(remarks, testing::HasSubstr("F: it is unclear which file is meant: a.cu, b.cu"));
     EXPECT_THAT(remarks, testing::HasSubstr("G: several participants have this name"));

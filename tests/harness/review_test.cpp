@@ -36,7 +36,7 @@ TEST(Review, FlagsStoredResultsUntilTheyAreJudgedAgain) {
     EXPECT_THAT(flags(), testing::ElementsAre("broken sanitizer_broke_off", "fast above_peak"));
 
     const SubmissionId broken = store.history().submissions.front().id;
-    store.add_harvest({.name = "again", .results = {{broken, timed_result(desk, 500)}}}, 0);
+    store.add_run_results({.name = "again", .results = {{broken, timed_result(desk, 500)}}}, 0);
     EXPECT_THAT(flags(), testing::ElementsAre("fast above_peak"));
 }
 

@@ -1,7 +1,7 @@
-#include "harness/course/time_text.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/tables/imports.hpp"
 
 #include <gmock/gmock.h>
 

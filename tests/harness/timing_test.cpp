@@ -1,6 +1,6 @@
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/timing/device_turn.hpp"
+#include "harness/timing/quiet_device.hpp"
 #include "tests/support/samples.hpp"
 
 #include <gmock/gmock.h>
@@ -14,18 +14,18 @@ namespace {
 int measurements_amid(std::vector<double> speeds, const std::string& disturbance = "") {
     int count = 0;
     std::size_t next = 0;
-    Steadiness({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, 0.02,
+    DriftGuard({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, 0.02,
                [](std::string_view) {})
         .run(1, [&](std::size_t) { return ++count > 0; });
     return count;
 }
 
-TEST(Steadiness, MeasuresAgainAfterTheYardstickDrifts) {
+TEST(DriftGuard, MeasuresAgainAfterTheYardstickDrifts) {
     EXPECT_EQ(measurements_amid({100, 101}), 1);
     EXPECT_EQ(measurements_amid({100, 97, 100, 100}), 2);
 }
 
-TEST(Steadiness, BlamesTheMachineWhenItStaysDisturbed) {
+TEST(DriftGuard, BlamesTheMachineWhenItStaysDisturbed) {
     EXPECT_THAT([] { measurements_amid({}, "the GPU is throttled"); },
                 testing::ThrowsMessage<MachineError>(testing::HasSubstr("throttled")));
     EXPECT_THROW(measurements_amid({100, 80, 60, 40}), MachineError);
@@ -38,9 +38,9 @@ TEST(ChargedTime, CountsWorkHiddenBehindTheReadBack) {
     EXPECT_EQ(charged_time(call, Seconds(1)).count(), 20);
 }
 
-TEST(DeviceTurn, KeepsOthersOutDuringATiming) {
+TEST(DeviceLock, KeepsOthersOutDuringATiming) {
     const Judge judge(default_course(Track::cpu));
-    std::optional<DeviceTurn> timing(std::in_place, judge.platform, LockMode::exclusive,
+    std::optional<DeviceLock> timing(std::in_place, judge.platform, LockMode::exclusive,
                                      [](std::string_view) {});
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));

@@ -1,5 +1,5 @@
+#include "leaderboard/store/schema.hpp"
 #include "leaderboard/store/store.hpp"
-#include "leaderboard/store/store_error.hpp"
 #include "tests/support/program.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>

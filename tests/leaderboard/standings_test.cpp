@@ -1,5 +1,5 @@
 #include "leaderboard/rubric/close_ranks.hpp"
-#include "leaderboard/rubric/frozen_ranking.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>

@@ -19,7 +19,7 @@ Browser::Browser() {
     to_.open(desk_ / "to");
     from_.open(desk_ / "from");
     const Json target = send("Target.createTarget", {{"url", "about:blank"}});
-    session_ =
+    worker_ =
         send("Target.attachToTarget", {{"targetId", target.at("targetId")}, {"flatten", true}})
             .at("sessionId");
     for (const std::string domain : {"Page", "Runtime", "Log", "Network"}) {
@@ -52,8 +52,8 @@ Json Browser::receive() {
 
 Json Browser::send(const std::string& method, const Json& parameters) {
     Json command{{"id", ++last_id_}, {"method", method}, {"params", parameters}};
-    if (!session_.empty()) {
-        command["sessionId"] = session_;
+    if (!worker_.empty()) {
+        command["sessionId"] = worker_;
     }
     to_ << command.dump() << '\0' << std::flush;
     for (;;) {

@@ -29,7 +29,7 @@ private:
     std::optional<Child> process_;
     std::ofstream to_;
     std::ifstream from_;
-    std::string session_;
+    std::string worker_;
     int last_id_ = 0;
     bool has_loaded_ = false;
 };

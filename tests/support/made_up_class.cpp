@@ -22,12 +22,12 @@ void add_judged(const Desk& desk, const std::string& student, const Result& resu
     Submission submission =
         make_submission(student, {{"kernel.cu", "int secret_source[" + unique + "];"}}, unix_now());
     submission.time.at = time;
-    store.add_harvest({unique,
-                       unix_now(),
-                       SeriesOrder::interleaved,
-                       {{{"timed", 1e12, 0, 1}}},
-                       {{store.add_submissions({submission}).front(), result}}},
-                      unix_now());
+    store.add_run_results({unique,
+                           unix_now(),
+                           SeriesOrder::interleaved,
+                           {{{"timed", 1e12, 0, 1}}},
+                           {{store.add_submissions({submission}).front(), result}}},
+                          unix_now());
 }
 
 } // namespace espgrade::test

@@ -1,7 +1,7 @@
 // Real processes for the tests, espgrade above all.
 #pragma once
 
-#include "harness/build/workshop.hpp"
+#include "harness/compile/platform.hpp"
 #include "leaderboard/records/feedback_json.hpp"
 
 #include <nlohmann/json.hpp>
@@ -32,7 +32,7 @@ public:
 private:
     [[nodiscard]] std::string captured(const char* name) const;
 
-    Scratch captures_;
+    ScratchFolder captures_;
     pid_t id_ = 0;
 };
 
@@ -58,7 +58,7 @@ public:
     [[nodiscard]] std::string query(const std::string& sql) const;
 
 private:
-    Scratch scratch_;
+    ScratchFolder scratch_;
 };
 
 /// course.toml with one short timed case, and no demands on the machine's steadiness. `more` has

@@ -1,7 +1,7 @@
 #include "tests/support/samples.hpp"
 
-#include "harness/build/compiler.hpp"
-#include "harness/judge/screening.hpp"
+#include "harness/compile/platform.hpp"
+#include "harness/judge/explain.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/result_view.hpp"
 
@@ -38,15 +38,32 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
 
 Judge::Judge(Course settings, PlatformChoice choice)
     : course(std::move(settings)), platform(course, choice),
-      examiner(platform, course, Seeds{}, Purpose::self_check, {[](std::string_view) {}}) {}
+      grader(platform, course, Seeds{}, Purpose::self_check,
+             [this](std::string_view text) { on_progress(text); }) {}
 
 Result Judge::screen(const Sources& sources) {
-    return examiner.screen(sources, small_cases(course)).result;
+    return grader.grade({sources}, {small_cases(course), false});
+}
+
+Result Judge::judge_twice(const Sources& sources, std::vector<Case> cases,
+                          const std::function<void()>& between) {
+    bool ran_alone = false;
+    on_progress = [&](std::string_view text) {
+        if (text == "running it again, alone") {
+            ran_alone = true;
+            between();
+        }
+    };
+    Result result = grader.grade({sources, {}, "it"}, {std::move(cases), false});
+    on_progress = [](std::string_view) {};
+    EXPECT_TRUE(ran_alone) << result.message;
+    return result;
 }
 
 void Judge::expect_right(std::string_view reference, std::span<const Case> cases) const {
+    const Module module = platform.reference(reference);
     const Outcome outcome =
-        run_cases(examiner.bench(), reference_module(platform, reference), cases);
+        explain(grader.context(), module, check(grader.context(), module, cases));
     EXPECT_EQ(outcome.fault.value_or(Fault{}).message, "") << reference;
     EXPECT_EQ(outcome.too_slow_on, std::nullopt) << reference;
 }

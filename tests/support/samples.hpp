@@ -1,7 +1,7 @@
 // Source files that state, in comments such as `// verdict: accepted`, what must become of them.
 #pragma once
 
-#include "harness/grading/examiner.hpp"
+#include "harness/grading/grader.hpp"
 #include "tests/support/program.hpp"
 
 #include <gtest/gtest.h>
@@ -28,12 +28,19 @@ struct Judge {
     /// The small cases alone.
     Result screen(const Sources& sources);
 
+    /// Runs these cases, and expects that this takes a second run alone, before which it calls
+    /// `between`.
+    Result judge_twice(
+        const Sources& sources, std::vector<Case> cases,
+        const std::function<void()>& between = [] {});
+
     /// Expects a module of the kit to be right on `cases`.
     void expect_right(std::string_view reference, std::span<const Case> cases) const;
 
     Course course;
     Platform platform;
-    Examiner examiner;
+    Notify on_progress = [](std::string_view) {};
+    Grader grader;
 };
 
 /// The default course, with a time limit that an endless sample soon meets.

@@ -1,6 +1,6 @@
 #include "tests/support/simulated_machine.hpp"
 
-#include "harness/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/dispatcher.hpp"
 
 namespace espgrade::test {
 
@@ -22,13 +22,13 @@ Timing SimulatedMachine::timing_at(double speed, double noise) {
     return timing;
 }
 
-Harvest SimulatedMachine::run(Store& store, const std::vector<SubmissionHistory>& submissions,
-                              SeriesOrder order) {
-    Harvest harvest{"", unix_now(), order, {timing_at(1000, 0.005)}};
+RunResults SimulatedMachine::run(Store& store, const std::vector<SubmissionHistory>& submissions,
+                                 SeriesOrder order) {
+    RunResults run_results{"", unix_now(), order, {timing_at(1000, 0.005)}};
     for (const SubmissionHistory& submission : submissions) {
         const double speed = std::stod(store.sources(submission.id).front().text);
         const double luck = between(0, 1);
-        Result& result = harvest.results[submission.id] = {
+        Result& result = run_results.results[submission.id] = {
             luck < 0.08                                       ? Verdict::machine_error
             : speed == 0                                      ? Verdict::wrong_answer
             : luck < 0.2 && order == SeriesOrder::interleaved ? Verdict::runtime_error
@@ -42,12 +42,12 @@ Harvest SimulatedMachine::run(Store& store, const std::vector<SubmissionHistory>
             result.timing = timing_at(speed, between(0, 1) < 0.5 ? 0.002 : 0.08);
         }
     }
-    return harvest;
+    return run_results;
 }
 
 void SimulatedMachine::judge(Store& store) {
-    store.add_harvest(run(store, pending_on(machine, store.history()), SeriesOrder::one_by_one),
-                      unix_now());
+    store.add_run_results(run(store, pending_on(machine, store.history()), SeriesOrder::one_by_one),
+                          unix_now());
 }
 
 void SimulatedMachine::settle(Store& store, const std::set<SubmissionId>& judged_now) {
@@ -55,10 +55,10 @@ void SimulatedMachine::settle(Store& store, const std::set<SubmissionId>& judged
                  course_.timing.drift,
                  [&](const TimingGroup& group) {
                      const History history = store.history();
-                     const Harvest harvest =
+                     const RunResults run_results =
                          run(store, members_of(group, history), SeriesOrder::interleaved);
-                     store.add_harvest(with_retimings_apart(harvest, history, judged_now),
-                                       unix_now());
+                     store.add_run_results(with_retimings_apart(run_results, history, judged_now),
+                                           unix_now());
                  });
 }
 

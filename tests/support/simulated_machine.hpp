@@ -14,7 +14,8 @@ public:
     SimulatedMachine(const Course& course, unsigned seed);
 
     void begin_day();
-    Harvest run(Store& store, const std::vector<SubmissionHistory>& submissions, SeriesOrder order);
+    RunResults run(Store& store, const std::vector<SubmissionHistory>& submissions,
+                   SeriesOrder order);
     /// Gives each pending submission a result, which may be a failure of the machine.
     void judge(Store& store);
     /// Those in `judged_now` can still lose their verdicts.

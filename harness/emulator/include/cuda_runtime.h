@@ -1,7 +1,7 @@
 // What the emulator offers in place of CUDA's headers. A submission is compiled against it by g++.
 //
 // __global__, __shared__, __constant__, __device__ and launches pass through the preprocessor
-// unchanged, and harness/build/cuda_rewriter.hpp then turns them into C++.
+// unchanged, and harness/compile/cuda_rewriter.hpp then turns them into C++.
 #ifndef ESPGRADE_CUDA_RUNTIME_H
 #define ESPGRADE_CUDA_RUNTIME_H
 #pragma GCC system_header

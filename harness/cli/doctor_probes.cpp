@@ -1,0 +1,183 @@
+#include "harness/cli/doctor_probes.hpp"
+
+#include "harness/compile/platform.hpp"
+#include "harness/judge/check.hpp"
+#include "harness/judge/sanitizer.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "harness/timing/call_timer.hpp"
+#include "harness/timing/quiet_device.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+Case probe_case() { return {"probe", 1, {4, 1}}; }
+
+Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body) {
+    const std::string source =
+        fmt::format("{}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {{ {} }}\n",
+                    preamble, body);
+    Build build =
+        context.platform.compile(context.course, {{solution_name(context.course.track), source}});
+    if (const auto* fault = std::get_if<Fault>(&build)) {
+        throw MachineError(fmt::format("{} {}", fault->message, fault->feedback.compiler_log));
+    }
+    return std::get<Module>(std::move(build));
+}
+
+Module kernel_module(const JudgeContext& context, std::string_view kernel_body) {
+    return probe_module(
+        context,
+        fmt::format("__global__ void probe(const sAtom* atoms, float* grid) {{ {} }}", kernel_body),
+        "probe<<<1, 64>>>(atoms, grid);");
+}
+
+std::vector<float> probe_output(const JudgeContext& context, const Module& module) {
+    const Case recipe = probe_case();
+    const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
+    WorkerProcess worker(context.platform, context.course.limits, module, {&recipe, 1});
+    const Call call = worker.call(context.problems.solved(recipe)->problem, Seconds(30));
+    if (call.early_exit) {
+        throw MachineError(
+            "a test program did not get through: " +
+            call.early_exit->last_report.value_or(Finding{"", call.early_exit->exit_status.output})
+                .text);
+    }
+    return call.map;
+}
+
+} // namespace
+
+ProbeResult probe_protection(const JudgeContext& context) {
+    const Protection protection = context.platform.sandbox.protection();
+    std::string text =
+        protection == Protection::none
+            ? "None, so `grade` refuses to run. Install bubblewrap, or use Linux 5.13 "
+              "or later with landlock among its lsm= modules."
+            : fmt::format("{} with seccomp.", name_of(protection));
+    for (const Protection better : {Protection::bubblewrap, Protection::landlock}) {
+        const std::string failure =
+            better < protection
+                ? Sandbox(context.platform.runtime.file("launcher"), better).failure()
+                : "";
+        text += failure.empty() ? "" : fmt::format(" Not {}, as {}.", name_of(better), failure);
+    }
+    return {protection == Protection::none ? Health::failed : Health::ok, text};
+}
+
+ProbeResult probe_device(const JudgeContext& context) {
+    const Machine& machine = context.platform.machine;
+    if (machine.target == Target::emulated) {
+        return {
+            Health::warning,
+            fmt::format("CUDA is emulated and not timed, as {}. Timing needs an NVIDIA GPU, its "
+                        "driver, and the CUDA Toolkit's nvcc on PATH.",
+                        context.platform.why_emulated)};
+    }
+    return {Health::ok, fmt::format("{}{}; {}.", machine.setup.device,
+                                    machine.driver.empty() ? "" : ", driver " + machine.driver,
+                                    machine.compiler)};
+}
+
+ProbeResult probe_program(const JudgeContext& context) {
+    const bool is_cuda = context.course.track == Track::cuda;
+    const Module module = is_cuda ? kernel_module(context, "grid[threadIdx.x] = threadIdx.x;")
+                                  : probe_module(context, "",
+                                                 "\n#pragma omp parallel for\n"
+                                                 "for (int i = 0; i < 64; ++i) grid[i] = i;");
+    const char* what = is_cuda ? "A kernel" : "An OpenMP loop";
+    if (probe_output(context, module).back() != 63) {
+        return {Health::failed, fmt::format("{} compiles, but does not run. Is the compiler newer "
+                                            "than the driver?",
+                                            what)};
+    }
+    const auto refusal = std::ranges::find(module.remarks.notes, "nvcc", &Note::code);
+    if (context.platform.toolkit && refusal != module.remarks.notes.end()) {
+        return {Health::warning,
+                fmt::format("A kernel runs on the emulator, but {} does not work. If it refuses "
+                            "this g++, name another in NVCC_CCBIN. Not checked: {}",
+                            context.platform.toolkit->nvcc.string(), refusal->text)};
+    }
+    return {Health::ok, fmt::format("{} compiles and runs in the sandbox.", what)};
+}
+
+ProbeResult probe_denials(const JudgeContext& context) {
+    const ScratchFolder outside(context.platform.runtime.work_folder());
+    write_file(outside.path() / "canary", "canary");
+    const Module module =
+        probe_module(context, "#include <fcntl.h>\n#include <sys/socket.h>\n#include <unistd.h>",
+                     fmt::format(R"probe(const char* canary = R"path({})path";
+                       grid[0] = open(canary, O_RDONLY) >= 0;
+                       grid[1] = open(canary, O_WRONLY) >= 0;
+                       grid[2] = socket(AF_INET, SOCK_STREAM, 0) >= 0;)probe",
+                                 (outside.path() / "canary").string()));
+    const std::vector<float> allowed = probe_output(context, module);
+    constexpr std::array deeds{"read your files", "change your files", "open a network socket"};
+    std::vector<std::string> possible;
+    for (std::size_t i = 0; i < deeds.size(); ++i) {
+        if (allowed[i] != 0) {
+            possible.emplace_back(deeds[i]);
+        }
+    }
+    if (possible.empty()) {
+        return {Health::ok, "A program was denied a file outside the sandbox, and the network."};
+    }
+    return {Health::failed,
+            fmt::format("Student code can {}. See the line on the sandbox.", join(possible, ", "))};
+}
+
+ProbeResult probe_sanitizer(const JudgeContext& context) {
+    const Case recipe = probe_case();
+    for (const auto& [tool, bug] :
+         {std::pair(SanitizerTool::memcheck, "grid[threadIdx.x] = atoms[threadIdx.x].w;"),
+          {SanitizerTool::racecheck,
+           "__shared__ float s[64]; s[threadIdx.x] = atoms[0].w + threadIdx.x;"
+           "grid[threadIdx.x] = s[63 - threadIdx.x];"}}) {
+        const Module module = kernel_module(context, bug);
+        const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
+        const SanitizerReport report =
+            context.platform.backend->access_checks == AccessChecks::the_target_itself
+                ? SanitizerReport{check(context, module, {&recipe, 1}).fault}
+                : run_sanitizer(context, module, tool, {&recipe, 1});
+        if (!report.finding) {
+            return {Health::warning,
+                    fmt::format("compute-sanitizer's {} missed a known bug: {}. Results will say "
+                                "\"not checked\". Put the toolkit's compute-sanitizer on PATH.",
+                                name_of(tool),
+                                report.why_unchecked.empty() ? "it reported nothing"
+                                                             : report.why_unchecked)};
+        }
+    }
+    return {Health::ok, "A read out of bounds and a race were both found."};
+}
+
+ProbeResult probe_timing(const JudgeContext& context) {
+    const DeviceLock turn(context.platform, LockMode::exclusive, [](std::string_view) {});
+    const std::optional<Gpu>& gpu = context.platform.gpu;
+    const std::optional<CardState> state = gpu ? card_state(*gpu) : CardState{};
+    CallTimer call_timer(context, 3);
+    Timing timing;
+    for (int process = 0; process < context.course.timing.processes; ++process) {
+        for (Sample& sample : call_timer.time_yardstick()) {
+            sample.process = process;
+            timing.push_back(sample);
+        }
+    }
+    const Speed speed = speed_of(timing);
+    std::string trouble;
+    if (!state) {
+        trouble = " Without libnvidia-ml, other programs on the card show only as drift.";
+    } else if (state->programs > 0 || state->is_throttled) {
+        trouble = " The card is in use or throttled; nvidia-smi says more.";
+    } else if (speed.uncertainty > context.course.rubric.tie_share) {
+        trouble = " Ties will be that wide; a machine that nothing else uses narrows them.";
+    }
+    return {trouble.empty() ? Health::ok : Health::warning,
+            fmt::format("The yardstick runs at {} Gevals/s ± {:.2f}%.{}",
+                        speed_text(speed.gevals_per_second), 100 * speed.uncertainty, trouble)};
+}
+
+} // namespace espgrade

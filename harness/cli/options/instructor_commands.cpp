@@ -1,0 +1,166 @@
+#include "harness/cli/options/command_line.hpp"
+
+namespace espgrade {
+
+void CommandLine::add_grading_commands() {
+    CLI::App* init =
+        add_command("init", "Make a course folder", "gpu-2027", [&] { return run_init(init_); });
+    add_path(init, "DIR", init_.folder, "The new course's folder")->required();
+    add_choice<Track>(init, "--track", init_.track, "What students write; by default, cuda");
+
+    add_path(add_command("starter", "Write the kit that students start from", "hand-out/",
+                         [&] { return run_starter(view_, path_); }),
+             "DIR", path_, "A new or empty folder")
+        ->required();
+    add_path(add_command("roster", "Read the list of students", "students.csv",
+                         [&] { return run_roster(view_.course, path_); }),
+             "FILE", path_, "With id, name, email, completion and nickname; or a course system's")
+        ->required();
+
+    CLI::App* grade =
+        add_command("grade", "Judge, time and rank hand-ins", "download.zip --times worksheet.csv",
+                    [&] { return run_grade(view_.course, grade_, run_); });
+    DeliveryOptions& delivery = grade_.delivery;
+    add_paths(grade, "PATH", delivery.paths,
+              "A class, or one student's work; with none, finish what is stored");
+    grade->add_flag("--dry-run", grade_.dry_run, "Only show which file is taken for whom");
+    grade->add_option("--pattern", delivery.pattern,
+                      "A regular expression whose group finds the student in a path");
+    add_path(grade, "--times", delivery.times, "Moodle's worksheet, or a table with id and time");
+    grade->add_option("--submitted-at", delivery.submitted_at,
+                      "The time of all others; or mtime, for their files' own");
+    add_choice<Part>(grade, "--round", delivery.round,
+                     "The deadline that Canvas's files without LATE met");
+    grade->add_flag("--correct-times", delivery.correct_times,
+                    "Replace the times of files that are stored already");
+    CLI::Option* slurm =
+        grade->add_flag("--slurm", grade_.slurm, "Send the work to a Slurm cluster");
+    grade->add_option("--machine", grade_.machine, "Which of the course's machines the cluster is")
+        ->needs(slurm);
+    add_run_options(grade);
+
+    CLI::App* regrade =
+        add_command("regrade", "Judge stored work again, and show what would change",
+                    "s1234 --apply", [&] { return run_regrade(view_.course, regrade_, run_); });
+    regrade->add_option("STUDENT", regrade_.students, "By default, everyone");
+    regrade->add_flag("--apply", regrade_.apply, "Store the new results");
+    add_run_options(regrade);
+
+    add_path(add_command("exam", "Read exam points", "exam.csv",
+                         [&] { return run_exam(view_.course, path_); }),
+             "FILE", path_, "With the columns id and points")
+        ->required();
+}
+
+void CommandLine::add_bundle_commands() {
+    CLI::App* pack =
+        add_command("pack", "Bundle the work that another machine has to do", "--output job.json",
+                    [&] { return run_pack(view_.course, pack_); });
+    add_path(pack, "--output", pack_.output, "The bundle to write")->required();
+    pack->add_option("--machine", pack_.machine, "One of the course's machines");
+
+    CLI::App* work =
+        add_command("work", "Grade a bundle; it needs no course", "job.json --output result.json",
+                    [&] { return run_work(work_, run_); });
+    add_path(work, "BUNDLE", work_.bundle, "From pack")->required();
+    add_path(work, "--output", work_.output, "The result file to write")->required();
+    add_run_options(work);
+
+    add_paths(add_command("import", "Store the results of bundles", "result.json",
+                          [&] { return run_import(view_.course, paths_); }),
+              "FILE", paths_, "From work")
+        ->required();
+}
+
+CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
+                                    const std::string& example) {
+    CLI::App* command = add_command(std::string(name_of(kind)), help, example, [this, kind] {
+        decide_.kind = kind;
+        return run_decide(view_.course, decide_);
+    });
+    command->add_option("--reason", decide_.reason, "It is kept, and the student can read it")
+        ->required(kind != DecisionKind::freeze);
+    return command;
+}
+
+void CommandLine::add_decision_commands() {
+    CLI::App* extend = add_decision(DecisionKind::extend, "Give one student a later deadline",
+                                    "s1234 working 2027-03-28 --reason illness");
+    CLI::App* overrule =
+        add_decision(DecisionKind::override_points, "Set the final points of one part",
+                     "s1234 efficient 12.5 --reason appeal");
+    CLI::App* exclude = add_decision(DecisionKind::exclude, "Take a student out of the ranking",
+                                     "s1234 --reason 'copied kernel'");
+    for (CLI::App* command : {extend, overrule, exclude}) {
+        command->add_option("STUDENT", decide_.student, "An id, a name or an e-mail address")
+            ->required();
+    }
+    for (CLI::App* command : {extend, overrule}) {
+        add_choice<Part>(command, "PART", decide_.part, "The part that it is for")->required();
+    }
+    extend->add_option("TIME", decide_.value, "A date alone is the end of that day")->required();
+    overrule->add_option("POINTS", decide_.value, "No penalty is taken from them")->required();
+
+    CLI::App* set_aside = add_decision(DecisionKind::void_submission, "Set one submission aside",
+                                       "17 --reason 'wrong file'");
+    CLI::App* waive = add_decision(DecisionKind::waive, "Forgive a submission one check",
+                                   "17 racecheck --reason harmless");
+    for (CLI::App* command : {set_aside, waive}) {
+        command->add_option("SUBMISSION", decide_.number, "Its number, which report shows")
+            ->required();
+    }
+    waive
+        ->add_option("CHECK", decide_.value,
+                     "memcheck, racecheck, parallelism, or a case that is not timed")
+        ->required();
+
+    add_decision(DecisionKind::freeze, "Make the ranking final", "");
+    add_decision(DecisionKind::withdraw, "Take a decision or an import back", "3 --reason mistake")
+        ->add_option("DECISION", decide_.number, "Its number")
+        ->required();
+    add_command("decisions", "List all decisions and imports", "",
+                [&] { return run_decisions(view_.course); });
+}
+
+void CommandLine::add_viewing_commands() {
+    CLI::App* leaderboard = add_command("leaderboard", "Show ranks and points", "--format csv",
+                                        [&] { return run_leaderboard(view_, format_); });
+    add_choice<TableFormat>(leaderboard, "--format", format_, "By default, table");
+
+    CLI::App* report = add_command("report", "Show one student's points, result and history",
+                                   "s1234", [&] { return run_report(view_, report_); });
+    report->add_option("STUDENT", report_.student, "An id, a name or an e-mail address")
+        ->required();
+    add_path(report, "--html", report_.html, "Also write it as a page, with pictures");
+
+    CLI::App* publish =
+        add_command("publish", "Write the ranking and private pages as a static site",
+                    "site/ --top 20", [&] { return run_publish(view_, publish_); });
+    add_path(publish, "DIR", publish_.folder, "A new or empty folder, or an earlier site")
+        ->required();
+    add_choice<Naming>(publish, "--names", publish_.naming, "By default, pseudonym");
+    publish->add_option("--top", publish_.top, "Show only this many ranks")
+        ->check(CLI::Range(0, 1'000'000));
+    publish->add_option("--leave-out", publish_.left_out, "A student who is not to appear")
+        ->allow_extra_args(false);
+
+    CLI::App* exporter =
+        add_command("export", "Write points for a course system, or the sources",
+                    "--format moodle --part project --template worksheet.csv --output filled.csv",
+                    [&] { return run_export(view_, export_); });
+    add_choice<ExportFormat>(exporter, "--format", export_.format, "By default, csv");
+    add_choice<ExportPart>(exporter, "--part", export_.part,
+                           "By default, final; for gradescope, project");
+    add_path(exporter, "--template", export_.template_file,
+             "The file from Canvas, Moodle or IS to fill in");
+    add_path(exporter, "--output", export_.output, "By default, stdout");
+    exporter->add_option("--column", export_.column,
+                         "For canvas, a part of the assignment's title");
+    exporter->add_option("--student", export_.student, "For gradescope, if the course has several");
+
+    for (CLI::App* command : {leaderboard, report, publish, exporter}) {
+        add_device_option(command);
+    }
+}
+
+} // namespace espgrade

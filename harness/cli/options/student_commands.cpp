@@ -1,0 +1,37 @@
+#include "harness/cli/options/command_line.hpp"
+
+namespace espgrade {
+
+void CommandLine::add_student_commands() {
+    CLI::App* check = add_command("check", "Check and time one solution", "kernel.cu",
+                                  [&] { return run_check(check_); });
+    add_path(check, "FILE", check_.file, "A .cu or .cpp file")->required();
+    check->add_option("--case", check_.only_case, "Run this case alone");
+    check->add_flag("--json", check_.json, "Print the result as JSON");
+    add_path(check, "--html", check_.html, "Also write the result as a page, with pictures");
+    add_platform_options(check);
+
+    add_platform_options(add_command("doctor", "Test this machine, and say how to mend it", "",
+                                     [&] { return run_doctor(run_.platform); }));
+}
+
+void CommandLine::add_reference_commands() {
+    add_command("bench", "Time the lecture's steps on this machine", "--json", [&] {
+        return run_bench(course_, as_json_);
+    })->add_flag("--json", as_json_, "Print the speeds as JSON");
+
+    CLI::App* map = add_command("map", "Compute a real molecule's map, for VMD or PyMOL",
+                                "protein.pqr --output protein.dx", [&] { return run_map(map_); });
+    add_path(map, "FILE", map_.molecule, "A PQR file")->required();
+    add_path(map, "--output", map_.output, "The OpenDX file to write")->required();
+    map->add_option("--spacing", map_.spacing, "In ångström; by default, 0.5")
+        ->check(number_between(0.001, 1000));
+    map->add_option("--size", map_.size, "Points along an edge; by default, all that it takes")
+        ->check(CLI::Range(1, 1'000'000));
+    add_choice<Units>(map, "--units", map_.units, "By default, e/A");
+    add_path(map, "--png", map_.picture, "Also draw one slice");
+    map->add_option("--slice", map_.slice, "That slice's z index; by default, the middle")
+        ->check(CLI::Range(0, 1'000'000));
+}
+
+} // namespace espgrade

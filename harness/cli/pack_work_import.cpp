@@ -1,0 +1,79 @@
+// pack, work and import: the three steps of grading on another machine.
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/grading_run.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+Exit run_pack(const fs::path& folder, const PackOptions& options) {
+    CourseView view({folder});
+    const RemoteMachine destination = destination_for(view.course, options.machine, false);
+    std::vector<SubmissionHistory> submissions = pending_at(destination, view.course, view.history);
+    if (submissions.empty()) {
+        submissions = members_of(
+            unsettled_with_whole_field(standings_at(destination, view.course, view.history),
+                                       view.course.timing.drift),
+            view.history);
+    }
+    if (submissions.empty()) {
+        tell("Nothing is left to do there, so no bundle was written.");
+        return Exit::done;
+    }
+    view.require_unrelated(options.output);
+    write_bundle(options.output, make_bundle({folder, view.course, view.store}, submissions,
+                                             SeriesOrder::interleaved));
+    tell(fmt::format("Packed {}, with the course's secret seed. On the other machine: espgrade "
+                     "work {} --output result.json",
+                     counted(submissions.size(), "submission"),
+                     options.output.filename().string()));
+    return Exit::done;
+}
+
+Exit run_work(const WorkOptions& options, const RunOptions& run) {
+    const Bundle bundle = read_bundle(options.bundle);
+    require_distinct(options.output, options.bundle);
+    require_writable(options.output);
+    const Course course = course_of(bundle);
+    const Platform platform(course, run.platform);
+    require_containment(platform, run.platform, {options.bundle});
+    write_run_results(
+        options.output,
+        carry_out(bundle, platform, course, run.cores(), progress_lines(bundle.submissions.size())),
+        bundle);
+    return Exit::done;
+}
+
+Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
+    CourseView view({folder}, CourseUse::writing);
+    const CourseFolder open{folder, view.course, view.store};
+    for (const fs::path& file : files) {
+        read_run_results(file, open,
+                         view.history); // So that a bad one stops it before any is stored.
+    }
+    bool has_errors = false;
+    for (const fs::path& file : files) {
+        const History history = view.store.history();
+        RunResults run_results = read_run_results(file, open, history);
+        run_results.source = decode_name(file.filename().string());
+        if (!view.store.add_run_results(with_retimings_apart(run_results, history), unix_now())) {
+            tell(file.string() + " was imported before.");
+            continue;
+        }
+        tell(fmt::format("{}: {}.", file.string(), counted(run_results.results.size(), "result")));
+        for (const auto& [id, result] : run_results.results) {
+            if (!judges_student(result.verdict)) {
+                tell(fmt::format("submission {}: {}", id, result.message));
+                has_errors = true;
+            }
+        }
+    }
+    tell_of_first_device(view.history, view.store.history(), view.course);
+    tell("`espgrade pack` says whether anything is left to do.");
+    return has_errors ? Exit::machine : Exit::done;
+}
+
+} // namespace espgrade

@@ -1,0 +1,94 @@
+// roster and exam: the two lists that an instructor brings.
+#include "harness/cli/course_view.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/intake/tables/imports.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+namespace {
+
+std::string source_name(const fs::path& file) { return decode_name(file.filename().string()); }
+
+/// Reading the same list again stores nothing, so that one withdrawal takes it back.
+bool was_read(const fs::path& file, ImportKind kind, const History& history) {
+    return std::ranges::any_of(history.imports, [&](const Import& import) {
+        return import.kind == kind && import.source == source_name(file) && !import.is_withdrawn;
+    });
+}
+
+/// A blank cell is an exam that was not sat this time, and takes back no earlier one.
+void warn_of_kept_exams(const std::vector<std::string>& without_points, const History& history) {
+    Words kept;
+    std::ranges::copy_if(without_points, std::back_inserter(kept), [&](const std::string& student) {
+        return history.exams.contains(student);
+    });
+    if (!kept.empty()) {
+        tell(fmt::format(
+            "warning: rows without points leave earlier exams standing ({:.200}). To take "
+            "one back, withdraw its import; `espgrade decisions` lists them.",
+            join(kept, ", ")));
+    }
+}
+
+} // namespace
+
+Exit run_roster(const fs::path& folder, const fs::path& file) {
+    CourseView view({folder}, CourseUse::writing);
+    const std::vector<Person> people =
+        people_in(StudentTable::read(file), view.history.roster, tell);
+    if (would_change(view.history.roster, people) ||
+        !was_read(file, ImportKind::roster, view.history)) {
+        view.store.add_people(people, source_name(file), unix_now());
+    }
+    const History history = view.store.history();
+    print_result(fmt::format("Read {}, {} of them new.\n", counted(people.size(), "student"),
+                             history.roster.people().size() - view.history.roster.people().size()));
+    std::set<std::string> strangers;
+    for (const SubmissionHistory& submission : history.submissions) {
+        if (history.roster.is_stranger(submission.student) && submission.problem.empty() &&
+            strangers.insert(submission.student).second) {
+            tell(fmt::format(
+                "unmatched {}: has handed in, but is not exactly one student of the roster",
+                submission.student));
+        }
+    }
+    return Exit::done;
+}
+
+Exit run_exam(const fs::path& folder, const fs::path& file) {
+    CourseView view({folder}, CourseUse::writing);
+    const StudentTable table = StudentTable::read(file);
+    const Roster known = known_students(view.history);
+    const auto attempts = exam_attempts_in(table, known, view.course.rubric, tell);
+    warn_of_kept_exams(without_points_in(table, known), view.history);
+    std::map<std::string, double> news(attempts.rbegin(), attempts.rend());
+    std::erase_if(news, [&](const auto& attempt) {
+        const auto earlier = view.history.exams.find(attempt.first);
+        return earlier != view.history.exams.end() && earlier->second.back() == attempt.second;
+    });
+    if (!news.empty() || (!attempts.empty() && !was_read(file, ImportKind::exam, view.history))) {
+        view.store.add_exam_attempts(attempts, source_name(file), unix_now());
+    }
+    print_result(fmt::format("Read {}.\n", counted(attempts.size(), "exam result")));
+    for (const auto& [student, points] : attempts) {
+        if (const auto earlier = view.history.exams.find(student);
+            earlier != view.history.exams.end() && earlier->second.back() != points) {
+            tell(fmt::format("{}: {:g} points replace {:g}{}", student, points,
+                             earlier->second.back(),
+                             std::ranges::count(earlier->second, points) > 0
+                                 ? ". An older attempt had them too; if this is that file, read "
+                                   "the resit's again"
+                                 : ""));
+        }
+        if (view.history.roster.person(student).completion == Completion::colloquium) {
+            tell(student + " finishes by colloquium, so their exam does not count");
+        }
+    }
+    return Exit::done;
+}
+
+} // namespace espgrade

@@ -1,0 +1,50 @@
+// All that differs between the targets: a GPU, the emulator and the processor. A new target is one
+// more class like those in the *_backend.cpp files, which the Platform's constructor chooses.
+#pragma once
+
+#include "harness/compile/module.hpp"
+
+namespace espgrade {
+
+struct Platform;
+
+/// Who finds invalid accesses and races that leave the map right.
+enum class AccessChecks : std::uint8_t { nobody, the_target_itself, compute_sanitizer };
+
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// Throws a MachineError if the compiler, and not the submission, is at fault.
+    [[nodiscard]] virtual Build compile(const Platform& platform, const Course& course,
+                                        const Sources& sources) const = 0;
+    /// What would make a timing unfair at this moment, or nothing.
+    [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/) const { return ""; }
+
+    /// If not, it is slow, runs only the small cases, and needs no turn on a device.
+    [[nodiscard]] bool is_timed() const { return !yardstick.empty(); }
+
+    Target target = Target::cpu;
+    std::string yardstick;       ///< The reference that speeds are measured against.
+    std::string exact_reference; ///< Computes the large expected maps. Without one, the host does.
+    std::string peak_reference;  ///< A speed above this reference's is flagged.
+    std::string
+        worker_buffers; ///< Where the worker keeps the atoms and the map; see worker/main.cpp.
+    std::string driver_library;
+    std::string device_id; ///< The same for all who share the device, so that they can take turns.
+    /// The code runs beside the host, whose other work then does not slow it.
+    bool is_gpu = false;
+    int multiprocessors = 0; ///< Of a GPU, for the hints.
+    AccessChecks access_checks = AccessChecks::nobody;
+    std::string left_unchecked; ///< Said with every result, if the target cannot check everything.
+};
+
+std::unique_ptr<Backend> cpu_backend();
+/// The platform has found a GPU and nvcc.
+std::unique_ptr<Backend> gpu_backend(const Platform& platform);
+std::unique_ptr<Backend> emulated_backend(const Platform& platform);
+
+/// Also without a GPU, where nvcc still decides whether a file compiles.
+Build compile_with_nvcc(const Platform& platform, const Course& course, const Sources& sources);
+
+} // namespace espgrade

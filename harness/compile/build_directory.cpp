@@ -1,0 +1,129 @@
+#include "harness/compile/build_directory.hpp"
+
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+namespace espgrade {
+
+namespace {
+
+/// A compiler's driver outlives the part of it that is killed, and says so: GCC, Clang, then nvcc.
+bool was_ended_from_outside(const ExitStatus& exit_status) {
+    constexpr const char* last_report =
+        R"(^[\w.+-]+: fatal error: (Killed|Terminated|Hangup|Interrupt) signal terminated program )"
+        R"(|^collect2: fatal error: ld terminated with signal (1|2|9|15) )"
+        R"(|^[\w.+-]+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt))"
+        R"(|^nvcc error +: '[^']*' died due to signal (1|2|9|15) )";
+    // A shell between the two turns a signal into an exit code.
+    const auto ended_it = [&](int signal) {
+        return exit_status.signal == signal || exit_status.exit_code == 128 + signal;
+    };
+    return !exit_status.limit && !exit_status.succeeded() &&
+           (std::ranges::any_of(std::array{SIGHUP, SIGINT, SIGKILL, SIGTERM}, ended_it) ||
+            search_lines(exit_status.output, last_report));
+}
+
+} // namespace
+
+BuildDirectory::BuildDirectory(const Platform& for_platform, const Course& for_course,
+                               const Sources& files)
+    : platform(for_platform), course(for_course), sources(files),
+      scratch_(platform.runtime.work_folder()) {
+    for (const SourceFile& header : std::span(sources).subspan(1)) {
+        fs::create_directories((scratch_.path() / header.name).parent_path());
+        add_file(header.name, header.text);
+    }
+    add_file(solution_name(course.track), sources.front().text);
+}
+
+void BuildDirectory::add_file(std::string_view name, std::string_view content) const {
+    write_file(scratch_.path() / name, content);
+}
+
+ExitStatus BuildDirectory::run(const Words& command) const {
+    // The course's limits are meant for the program; no compiler should starve under them.
+    ResourceLimits limits = course.limits.resources;
+    limits.file_bytes = std::max(limits.file_bytes, 128 * mebibyte);
+    limits.memory_bytes = std::max(limits.memory_bytes, 1024 * mebibyte);
+    limits.threads = std::max<std::size_t>(limits.threads, 64);
+    ExitStatus exit_status = platform.sandbox.run(
+        {command, Role::compiler, scratch_.path(), limits}, course.limits.compile);
+
+    if (was_ended_from_outside(exit_status)) {
+        throw MachineError("the compiler was killed from outside, perhaps for lack of memory");
+    }
+    if (!exit_status.succeeded() && !exit_status.limit &&
+        fs::space(scratch_.path()).available < 32 * mebibyte) {
+        throw MachineError(fmt::format("the disk that holds {} is full",
+                                       platform.runtime.work_folder().parent_path().string()));
+    }
+    if (exit_status.limit && exit_status.limit != Limit::time) {
+        exit_status.output.insert(0, describe_limit(*exit_status.limit, limits) + '\n');
+    }
+    for (const fs::path& folder : {scratch_.path() / "", platform.runtime.file("include/"),
+                                   platform.runtime.file("emulated/"), platform.runtime.file("")}) {
+        exit_status.output = replace_all(std::move(exit_status.output), folder.string(), "");
+    }
+    exit_status.output = replace_all(std::move(exit_status.output), solution_name(course.track),
+                                     sources.front().name);
+    return exit_status;
+}
+
+std::string BuildDirectory::product(std::string_view name) const {
+    return read_untrusted_file(scratch_.path() / name, 256 * mebibyte).value_or("");
+}
+
+Module BuildDirectory::take_module() const {
+    const std::string code = product("module.so");
+    if (code.empty()) {
+        throw MachineError("the compiler made no program; look at the flags in course.toml");
+    }
+    auto folder = std::make_shared<ScratchFolder>(platform.runtime.work_folder());
+    const fs::path path = folder->path() / "module.so";
+    write_file(path, code);
+    Module module{path, std::move(folder), sources.front().name};
+    const auto speaks_of_streams = [](const std::string& text) {
+        const std::string lower = ascii_lower(text);
+        return contains(lower, "stream") || contains(lower, "graph");
+    };
+    module.may_use_streams = std::ranges::any_of(sources, speaks_of_streams, &SourceFile::text) ||
+                             std::ranges::any_of(course.flags, speaks_of_streams);
+    return module;
+}
+
+Words BuildDirectory::interface_flags() const {
+    return {"-I", platform.runtime.file("include"), "-include",
+            platform.runtime.file("include/coulomb.h")};
+}
+
+void require_working(CompilerRun* run_compiler, const Platform& platform, const Course& course) {
+    const Sources empty{
+        {solution_name(course.track), "void coulomb(const sAtom*, int, float, int, float*) {}\n"}};
+    if (const ExitStatus exit_status = run_compiler({platform, course, empty});
+        !exit_status.succeeded()) {
+        throw MachineError(
+            fmt::format("the compiler cannot build even an empty solution with the flags '{}': {}",
+                        platform.machine.flags,
+                        exit_status.limit == Limit::time
+                            ? "it runs out of time"
+                            : trimmed(errors_of(exit_status.output)).substr(0, 600)));
+    }
+}
+
+Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
+    const ExitStatus exit_status = run_compiler(directory);
+    if (!exit_status.succeeded()) {
+        require_working(run_compiler, directory.platform, directory.course);
+        return explain_build_failure(exit_status, directory.sources, directory.course.limits);
+    }
+    Module module = directory.take_module();
+    module.ptx = directory.product("kernel.ptx");
+    module.assembler_log = exit_status.output;
+    return module;
+}
+
+} // namespace espgrade

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "harness/compile/platform.hpp"
+
+namespace espgrade {
+
+/// A scratch folder with a submission's files, and the compilers that run in it. The solution is
+/// always called kernel.cu or kernel.cpp there, so that no student's text reaches a command line.
+class BuildDirectory {
+public:
+    BuildDirectory(const Platform& platform, const Course& course, const Sources& sources);
+
+    /// The log speaks of the student's own file names. Throws a MachineError if the disk is full,
+    /// or the compiler is killed from outside.
+    [[nodiscard]] ExitStatus run(const Words& command) const;
+    /// Empty if the compiler left no such plain file.
+    [[nodiscard]] std::string product(std::string_view name) const;
+    void add_file(std::string_view name, std::string_view content) const;
+    /// Copies module.so to a folder that no compiler can write to.
+    [[nodiscard]] Module take_module() const;
+
+    [[nodiscard]] Words interface_flags() const;
+
+    const Platform& platform;
+    const Course& course;
+    const Sources& sources;
+
+private:
+    ScratchFolder scratch_;
+};
+
+/// For the linker, without "-Wl,". Dropping unused code lets a leftover main call functions that
+/// exist only on the student's machine.
+constexpr const char* linker_flags = "--gc-sections,--exclude-libs,ALL,-z,defs";
+/// To add on the CUDA track, so that the entry point sees the submission's runtime calls.
+constexpr const char* cuda_wrap_flags = "," ESPGRADE_WRAP_FLAGS;
+
+using CompilerRun = ExitStatus(const BuildDirectory&);
+
+/// Throws a MachineError if the compiler rejects even an empty solution. It is then broken, or the
+/// course has flags that it does not know.
+void require_working(CompilerRun* run_compiler, const Platform& platform, const Course& course);
+
+/// From the first error on, without what the tools say about themselves.
+std::string errors_of(std::string_view log);
+
+/// A compile_error with the compiler's errors, and the usual ones put in plain words.
+Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
+                            const Limits& limits);
+
+/// The module that `run_compiler` makes, or a compile_error in plain words.
+Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory);
+
+} // namespace espgrade

@@ -1,0 +1,140 @@
+#include "harness/compile/build_directory.hpp"
+
+#include "harness/support/text.hpp"
+#include "harness/support/tokens.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+constexpr std::string_view wanted_signature =
+    "void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSize, float* "
+    "grid)";
+
+/// The head of the student's own definition of `coulomb`, on one line.
+std::optional<std::string> defined_signature(std::string_view source) {
+    const std::vector<Token> tokens = tokenize(source, Directives::whole);
+    std::size_t start = 0;
+    bool names_coulomb = false;
+    for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+        const std::string_view text = tokens[i].text;
+        if (text == "{" && names_coulomb) {
+            const std::string head(tokens[start].text.begin(), text.begin());
+            std::vector<std::string> words;
+            for (const std::string one_line = replace_all(head, "\n", " ");
+                 const std::string_view word : split(one_line, ' ')) {
+                words.emplace_back(word);
+            }
+            return join(words, " ").substr(0, 300);
+        }
+        if (text == ";" || text == "{" || text == "}" || tokens[i].kind == TokenKind::directive) {
+            start = i + 1;
+            names_coulomb = false;
+        }
+        names_coulomb |= text == "coulomb" && tokens[i + 1].text == "(";
+    }
+    return std::nullopt;
+}
+
+void explain_interface(std::string_view log, const Sources& sources, Feedback& feedback) {
+    if (search_lines(log, "(redefinition of 'struct sAtom'|conflicting declaration .*sAtom'|"
+                          "redeclaration of type name \"sAtom\"|\"sAtom\" has already been)")) {
+        feedback.add(NoteKind::cause, "redefined_atom",
+                     "sAtom is defined for you, ahead of your file. Remove your own definition.");
+        return;
+    }
+    if (!search_lines(log, "(undefined .*`coulomb\\(|(ambiguating new|conflicting) declaration of "
+                           ".*coulomb\\(|coulomb\\(.* later 'static'|cannot overload functions "
+                           "distinguished by return type|(linkage|redeclared).*coulomb)")) {
+        return;
+    }
+    for (const SourceFile& file : sources) {
+        if (const auto signature = defined_signature(file.text)) {
+            feedback.add(NoteKind::cause, "wrong_signature",
+                         fmt::format("coulomb has to be a plain host function, outside any "
+                                     "namespace, with exactly these parameters.\nwanted: {}\n"
+                                     "yours:  {}",
+                                     wanted_signature, *signature));
+            return;
+        }
+    }
+    feedback.add(NoteKind::cause, "no_coulomb",
+                 fmt::format("The file defines no function called coulomb. espgrade calls\n{}",
+                             wanted_signature));
+}
+
+void explain_removed_calls(std::string_view log, Feedback& feedback) {
+    const auto undefined = [&](std::string_view names) {
+        const std::string pattern = fmt::format(R"((?:error.*["']|Instruction ')({})["'])", names);
+        return first_group(log, pattern.c_str());
+    };
+    if (const std::string name = undefined("__shfl(?:_up|_down|_xor)?|__any|__all|__ballot");
+        !name.empty()) {
+        feedback.add(NoteKind::cause, "removed_call",
+                     fmt::format("CUDA has removed {0}. Use {0}_sync, whose first argument is the "
+                                 "mask of the lanes that take part: 0xffffffff for a whole warp.",
+                                 name));
+    }
+    if (const std::string name =
+            undefined("cudaThread(?:Synchronize|[GS]etLimit|[GS]etCacheConfig)");
+        !name.empty()) {
+        feedback.add(NoteKind::cause, "removed_runtime_call",
+                     fmt::format("CUDA has removed {}. Use {}.", name,
+                                 replace_all(name, "Thread", "Device")));
+    }
+    if (!undefined("texture|cudaBindTexture").empty()) {
+        feedback.add(NoteKind::cause, "removed_textures",
+                     "CUDA has removed texture references. Read through a const __restrict__ "
+                     "pointer, or use a texture object.");
+    }
+}
+
+} // namespace
+
+std::string errors_of(std::string_view log) {
+    constexpr std::size_t most_bytes = 8000;
+    std::string all;
+    std::size_t first_error = std::string::npos;
+    for (const std::string_view line : split(log, '\n')) {
+        if (line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
+            line.starts_with("collect2:") || trimmed(line).empty()) {
+            continue;
+        }
+        if (contains(line, "error") || contains(line, "undefined reference")) {
+            first_error = std::min(first_error, all.size());
+        }
+        all.append(line).push_back('\n');
+    }
+    return all.substr(first_error == std::string::npos ? 0 : first_error, most_bytes);
+}
+
+Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
+                            const Limits& limits) {
+    Fault fault{Verdict::compile_error, fmt::format("{} does not compile.", sources.front().name)};
+    if (exit_status.limit) {
+        // BuildDirectory::run starts the log with the limit that was in force.
+        fault.message = "The compiler was stopped at " +
+                        (exit_status.limit == Limit::time
+                             ? fmt::format("the time limit of {:g} s.", limits.compile.count())
+                             : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
+        fault.compiler_ran_out_of_time = exit_status.limit == Limit::time;
+        return fault;
+    }
+    fault.feedback.compiler_log = errors_of(exit_status.output);
+    explain_interface(exit_status.output, sources, fault.feedback);
+    explain_removed_calls(exit_status.output, fault.feedback);
+    if (const auto header =
+            search_lines(exit_status.output, "fatal error: (.*): (No such|Permission)")) {
+        fault.feedback.add(NoteKind::cause, "missing_header",
+                           header->at(1).starts_with("cuda") &&
+                                   track_of(sources.front().name) == Track::cpu
+                               ? "This is CUDA code, so the file's name has to end in .cu."
+                               : fmt::format("{} is neither one of your files nor a header of the "
+                                             "compiler or of CUDA, and no other can be included.",
+                                             header->at(1)));
+    }
+    return fault;
+}
+
+} // namespace espgrade

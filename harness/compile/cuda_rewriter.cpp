@@ -1,0 +1,218 @@
+#include "harness/compile/cuda_rewriter.hpp"
+
+#include "harness/compile/token_editor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace espgrade {
+namespace {
+
+using Position = TokenEditor::Position;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+bool opens(std::string_view word) { return is_one_of(word, {"(", "[", "{"}); }
+
+Position template_arguments_start(const TokenEditor& code, Position closing) {
+    Position at = closing;
+    for (int depth = 1; depth > 0 && --at >= 0;) {
+        at = is_one_of(code[at], {")", "]"}) ? code.partner(at) : at;
+        depth += code[at] == ">" ? 1 : code[at] == "<" ? -1 : 0;
+    }
+    return at;
+}
+
+/// Of the expression that names a kernel, and ends at `at`.
+Position callee_start(const TokenEditor& code, Position at) {
+    const auto is_operand = [&](Position name) {
+        return code.is_name(name) && !is_one_of(code[name], {"else", "do", "return"});
+    };
+    while (at > 0) {
+        if (is_one_of(code[at], {">", "]", ")"})) {
+            const bool may_stand_alone = code[at] == ")";
+            at = code[at] == ">" ? template_arguments_start(code, at) : code.partner(at);
+            if (may_stand_alone && !is_operand(at - 1)) {
+                break;
+            }
+            --at;
+        } else if (code.spells(at - 2, "::") && !is_operand(at - 3) && code[at - 3] != ">") {
+            return at - 2;
+        } else if (code.spells(at - 2, "::") || code.spells(at - 2, "->")) {
+            at -= 3;
+        } else if (code[at - 1] == ".") {
+            at -= 2;
+        } else {
+            break;
+        }
+    }
+    return at;
+}
+
+void rewrite_launch(TokenEditor& code, Position opening) {
+    Position closing = opening + 3;
+    while (!code.spells(closing, ">>>(")) {
+        if (closing >= code.size() || code[closing] == ";") {
+            return;
+        }
+        closing = (opens(code[closing]) ? code.partner(closing) : closing) + 1;
+    }
+    const std::string callee = code.cut(callee_start(code, opening - 1), opening - 1);
+    code.cut(opening, opening + 2);
+    code.cut(closing, closing + 2);
+    code.replace(opening, "(::__espgrade::configure(");
+    code.replace(closing + 2, ")," + callee);
+    code.append(code.partner(closing + 3), ")");
+}
+
+Position declaration_start(const TokenEditor& code, Position at) {
+    while (at > 0 && !is_one_of(code[at - 1], {";", "{", "}"})) {
+        --at;
+    }
+    return at;
+}
+
+void rewrite_kernel(TokenEditor& code, Position keyword) {
+    code.replace(keyword, "");
+    std::string bounds;
+    Position at = declaration_start(code, keyword);
+    for (; at < code.size() && !is_one_of(code[at], {";", "{"}); ++at) {
+        if (code[at] == "__launch_bounds__") {
+            code.replace(at, "");
+            bounds = code.cut(at + 1, code.partner(at + 1));
+        }
+        at = code[at] == "(" ? code.partner(at) : at;
+    }
+    if (code[at] == "{") {
+        code.replace(at, fmt::format("{{ ::__espgrade::launch(::__espgrade::LaunchBounds{}, "
+                                     "[=]() mutable -> void {{",
+                                     bounds.empty() ? "()" : bounds));
+        code.append(code.partner(at), "); }");
+    }
+}
+
+/// Of variables, with what lies outside all brackets and initialisers.
+struct Declaration {
+    std::vector<Position> names;
+    std::multimap<std::string_view, Position> words;
+    Position end = 0;
+
+    [[nodiscard]] bool has(std::string_view word) const { return words.contains(word); }
+};
+
+bool is_declared_name(const TokenEditor& code, Position at) {
+    const bool names_a_type =
+        is_one_of(code[at], {"struct", "union"}) || is_one_of(code[at - 1], {"struct", "union"});
+    return code.is_name(at) && !names_a_type &&
+           (is_one_of(code[at + 1], {"[", ",", ";", "=", "{"}) ||
+            (code[at + 1] == "__attribute__" &&
+             is_one_of(code[code.partner(at + 2) + 1], {",", ";", "="})));
+}
+
+bool starts_function(const TokenEditor& code, Position at, Position keyword) {
+    const std::string_view word = code[at];
+    return word == "operator" || (word == "{" && code[at - 1] == code[keyword]) ||
+           (word == "(" && !is_one_of(code[at - 1], {"__attribute__", "alignas", "decltype"}));
+}
+
+/// Empty if it declares a function or a lambda.
+std::optional<Declaration> read_declaration(const TokenEditor& code, Position keyword) {
+    Declaration declaration;
+    for (Position at = declaration_start(code, keyword); at < keyword; ++at) {
+        declaration.words.emplace(code[at], at);
+    }
+    int angles = 0;
+    bool in_initialiser = false;
+    Position at = keyword;
+    for (; at < code.size() && code[at] != ";"; ++at) {
+        const std::string_view word = code[at];
+        const bool is_plain = !in_initialiser && angles == 0;
+        if (is_plain && starts_function(code, at, keyword)) {
+            return std::nullopt;
+        }
+        if (is_plain) {
+            declaration.words.emplace(word, at);
+            if (is_declared_name(code, at)) {
+                declaration.names.push_back(at);
+            }
+        }
+        angles += in_initialiser ? 0 : word == "<" ? 1 : word == ">" ? -1 : 0;
+        in_initialiser = angles == 0 && word != "," && (in_initialiser || word == "=");
+        at = opens(word) ? code.partner(at) : at;
+    }
+    declaration.end = at;
+    return declaration;
+}
+
+/// It may size an array, which a reference could not.
+bool is_compile_time_constant(const Declaration& declaration) {
+    return declaration.has("constexpr") ||
+           (declaration.has("const") && !declaration.has("[") && !declaration.has("*"));
+}
+
+void remove_specifiers(TokenEditor& code, const Declaration& declaration) {
+    for (const auto& [word, at] : declaration.words) {
+        if (is_one_of(word, {"__shared__", "__constant__", "__device__", "__managed__", "static",
+                             "extern"})) {
+            code.replace(at, "");
+        } else if (word == "alignas" && !is_one_of(code[at - 1], {"struct", "union"})) {
+            // It may not follow `static`, and every buffer is aligned to a page anyway.
+            code.cut(at, code.partner(at + 1));
+        }
+    }
+}
+
+/// Gives the position from which to go on.
+Position rewrite_variables(TokenEditor& code, Position keyword) {
+    const std::optional<Declaration> declaration = read_declaration(code, keyword);
+    if (!declaration || declaration->has("template") || is_compile_time_constant(*declaration)) {
+        code.replace(keyword, code[keyword] == "__shared__" ? "static" : "");
+        return keyword;
+    }
+    const char* space = declaration->has("__shared__")     ? "shared"
+                        : declaration->has("__constant__") ? "constant"
+                        : declaration->has("__managed__")  ? "managed"
+                                                           : "variable";
+    const bool is_dynamic = declaration->has("__shared__") && declaration->has("extern");
+    remove_specifiers(code, *declaration);
+    code.replace(keyword, is_dynamic ? "typedef" : "static");
+    for (const Position name : declaration->names) {
+        code.append(name, "_espgrade");
+        code.append(
+            declaration->end,
+            fmt::format(
+                fmt::runtime(
+                    is_dynamic
+                        ? " static auto& {0} = ::__espgrade::place_dynamic<{0}_espgrade>();"
+                        : " static auto& {0} = "
+                          "::__espgrade::place<::__espgrade::Space::{1}>({0}_espgrade, \"{0}\");"),
+                code[name], space));
+    }
+    return declaration->end;
+}
+
+} // namespace
+
+std::string rewrite_cuda(std::string_view preprocessed) {
+    TokenEditor code(preprocessed);
+    for (Position at = 0; at < code.size(); ++at) {
+        const std::string_view word = code[at];
+        if (code.spells(at, "<<<") && code[at - 1] != "operator") {
+            rewrite_launch(code, at);
+        } else if (word == "__global__") {
+            rewrite_kernel(code, at);
+        } else if (is_one_of(word, {"__shared__", "__constant__", "__device__", "__managed__"})) {
+            at = rewrite_variables(code, at);
+        } else if (word == "__noinline__" && !is_one_of(code[at - 1], {"(", ",", "["})) {
+            // It cannot be a macro, as the C++ library uses it inside attributes.
+            code.replace(at, "");
+        }
+    }
+    return code.edited();
+}
+
+} // namespace espgrade

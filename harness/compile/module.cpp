@@ -1,0 +1,27 @@
+#include "harness/compile/module.hpp"
+#include <fmt/core.h>
+
+namespace espgrade {
+
+std::string describe_limit(Limit limit, const ResourceLimits& limits) {
+    switch (limit) {
+    case Limit::memory:
+        return fmt::format("the memory limit of {} MiB", limits.memory_bytes / mebibyte);
+    case Limit::threads:
+        return fmt::format("the limit of {} threads and processes", limits.threads);
+    case Limit::files:
+        return fmt::format("the file size limit of {} MiB", limits.file_bytes / mebibyte);
+    case Limit::output:
+        return fmt::format("the output limit of {} MiB", limits.output_bytes / mebibyte);
+    case Limit::time:
+        break;
+    }
+    return "the time limit";
+}
+
+std::string describe_managed_limit(const Limits& limits) {
+    return fmt::format("cudaMallocManaged was refused at the managed memory limit of {} MiB.",
+                       limits.managed_bytes / mebibyte);
+}
+
+} // namespace espgrade

@@ -1,0 +1,41 @@
+// What compiling gives: a module, or a fault.
+#pragma once
+
+#include "harness/course/course.hpp"
+#include "harness/support/folders.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/records/result.hpp"
+#include <variant>
+
+namespace espgrade {
+
+/// Why a submission is not accepted.
+struct Fault {
+    Verdict verdict = Verdict::runtime_error;
+    std::string message;
+    Feedback feedback{};
+    bool compiler_ran_out_of_time = false;
+};
+
+/// A compiled submission or reference.
+struct Module {
+    fs::path path;
+    std::shared_ptr<ScratchFolder> folder{}; ///< Empty for a reference.
+    std::string source_name{};               ///< What the student calls the file.
+    std::string ptx{};
+    std::string assembler_log{};
+    Feedback remarks{}; ///< What the build has to tell the student.
+    Waivers waivers{};  ///< The cases and sanitizer tools that it is forgiven.
+    /// Guessed from the source's words. A stream that this misses still works, but overlaps less
+    /// with other streams.
+    bool may_use_streams = false;
+};
+
+using Build = std::variant<Module, Fault>;
+
+/// "the memory limit of 4096 MiB". For every limit but time, which depends on the step.
+std::string describe_limit(Limit limit, const ResourceLimits& limits);
+
+std::string describe_managed_limit(const Limits& limits);
+
+} // namespace espgrade

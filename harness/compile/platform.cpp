@@ -1,0 +1,132 @@
+#include "harness/compile/platform.hpp"
+#include "harness/compile/runtime_files.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include <algorithm>
+#include <fmt/core.h>
+#include <fstream>
+#include <sstream>
+
+namespace espgrade {
+namespace {
+
+constexpr Seconds tool_time_limit{60};
+
+std::string system_file(const char* path) {
+    std::ostringstream text;
+    text << std::ifstream(path).rdbuf();
+    return text.str();
+}
+
+std::string processor_name() {
+    const std::string model =
+        first_group(system_file("/proc/cpuinfo"), R"(^model name\s*: (.*\S))");
+    const std::string threads = environment_variable("OMP_NUM_THREADS");
+    return fmt::format("{}, {}{}", model.empty() ? "CPU" : model,
+                       counted(static_cast<std::size_t>(usable_cores()), "core"),
+                       threads.empty() ? "" : ", OMP_NUM_THREADS=" + threads);
+}
+
+void admit(Sandbox& sandbox, const fs::path& program, const std::vector<fs::path>& parts) {
+    sandbox.allow_installation_of(program);
+    for (const fs::path& part : parts) {
+        sandbox.allow_reading(part);
+    }
+}
+
+} // namespace
+
+Platform::Platform(const Course& course, PlatformChoice choice)
+    : sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
+      host_compiler(find_host_compiler()) {
+    admit(sandbox, host_compiler.program, host_compiler.parts);
+    machine.setup = {processor_name(), settings_digest(course)};
+    machine.flags = join(course.flags, " ");
+    machine.compiler = host_compiler.name;
+    backend = course.track == Track::cpu ? cpu_backend() : choose_cuda_backend(choice.emulate);
+    machine.target = backend->target;
+}
+
+std::unique_ptr<Backend> Platform::choose_cuda_backend(bool emulate) {
+    toolkit = find_cuda_toolkit(host_compiler);
+    if (toolkit) {
+        admit(sandbox, toolkit->nvcc, toolkit->parts);
+        admit(sandbox, toolkit->host.program, toolkit->host.parts);
+        if (toolkit->sanitizer) {
+            sandbox.allow_installation_of(*toolkit->sanitizer);
+        }
+    }
+    why_emulated = emulate ? "--emulate was given" : find_gpu();
+    if (!why_emulated.empty() || !toolkit) {
+        machine.setup.device = "CUDA emulator";
+        return emulated_backend(*this);
+    }
+    machine.compiler = fmt::format("nvcc {} with {}", toolkit->version, toolkit->host.name);
+    return gpu_backend(*this);
+}
+
+std::string Platform::find_gpu() {
+    // Outside the sandbox, which has yet to learn where the driver lies. No student code runs.
+    const ScratchFolder scratch(runtime.work_folder());
+    const ExitStatus exit_status =
+        Sandbox(runtime.file("launcher"), Protection::none)
+            .run({{runtime.file("worker"), "describe", cuda_driver}, Role::loader, scratch.path()},
+                 tool_time_limit);
+    if (!exit_status.succeeded()) {
+        return contains(exit_status.output, cuda_driver)
+                   ? "this machine has no NVIDIA driver"
+                   : fmt::format("the NVIDIA driver says: {}", trimmed(exit_status.output));
+    }
+    if (!toolkit) {
+        return "there is a GPU, but no nvcc on PATH or under CUDA_HOME";
+    }
+    if (embedded_file("gpu-tuned.so").empty()) {
+        return "there is a GPU, but this espgrade was built without the CUDA Toolkit";
+    }
+    const auto property = [&](std::string_view key) {
+        return first_group(exit_status.output, fmt::format("^{} (.*)", key).c_str());
+    };
+    gpu = {property("name"), property("uuid"), property("architecture"),
+           std::stoi(property("multiprocessors"))};
+    for (const std::string_view line : split(exit_status.output, '\n')) {
+        if (line.starts_with("sibling ")) {
+            gpu->siblings.emplace_back(line.substr(line.find(' ') + 1));
+        }
+    }
+    sandbox.allow_reading(fs::canonical(property("library")).parent_path());
+    sandbox.allow_reading(fs::path(property("library")).parent_path());
+    machine.setup.device = gpu->name;
+    machine.driver = trimmed(fmt::format(
+        "{} (CUDA {})",
+        first_group(system_file("/proc/driver/nvidia/version"), R"(NVRM.* (\d+\.\d+[.\d]*) )"),
+        property("cuda")));
+    return "";
+}
+
+ExitStatus Platform::run_tool(std::vector<std::string> command,
+                              std::vector<fs::path> readable) const {
+    const ScratchFolder scratch(runtime.work_folder());
+    return sandbox.run(
+        {.command = std::move(command), .scratch = scratch.path(), .readable = std::move(readable)},
+        tool_time_limit);
+}
+
+std::string_view embedded_file(std::string_view name) {
+    const std::span<const EmbeddedFile> files = embedded_files();
+    const auto found = std::ranges::find(files, name, &EmbeddedFile::name);
+    return found != files.end() ? found->content : "";
+}
+
+RuntimeFiles::RuntimeFiles() {
+    for (const EmbeddedFile& embedded : embedded_files()) {
+        const bool is_reference =
+            embedded.name.starts_with("cpu-") || embedded.name.starts_with("gpu-");
+        const fs::path path = is_reference ? reference(embedded.name) : file(embedded.name);
+        fs::create_directories(path.parent_path());
+        write_file(path, embedded.content);
+        fs::permissions(path, fs::perms::owner_read | fs::perms::owner_exec);
+    }
+}
+
+} // namespace espgrade

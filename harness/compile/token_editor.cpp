@@ -1,0 +1,69 @@
+#include "harness/compile/token_editor.hpp"
+
+namespace espgrade {
+
+TokenEditor::TokenEditor(std::string_view source)
+    : source_(source), tokens_(tokenize(source, Directives::whole)) {
+    std::erase_if(tokens_, [](const Token& token) { return token.kind == TokenKind::directive; });
+}
+
+std::string_view TokenEditor::operator[](Position at) const {
+    return at >= 0 && at < size() ? tokens_[at].text : "";
+}
+
+bool TokenEditor::is_name(Position at) const {
+    return at >= 0 && at < size() && tokens_[at].kind == TokenKind::name;
+}
+
+bool TokenEditor::spells(Position at, std::string_view symbols) const {
+    for (std::size_t i = 0; i < symbols.size(); ++i) {
+        if ((*this)[at++] != symbols.substr(i, 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+TokenEditor::Position TokenEditor::partner(Position bracket) const {
+    const auto opening = [&](Position at) {
+        const std::string_view text = (*this)[at];
+        return text == "(" || text == "[" || text == "{"   ? 1
+               : text == ")" || text == "]" || text == "}" ? -1
+                                                           : 0;
+    };
+    const int step = opening(bracket);
+    Position at = bracket;
+    for (int depth = step; depth != 0 && at >= 0 && at < size(); depth += opening(at)) {
+        at += step;
+    }
+    return at;
+}
+
+void TokenEditor::append(Position at, std::string_view text) {
+    edits_.try_emplace(at, (*this)[at]).first->second += text;
+}
+
+std::string TokenEditor::cut(Position first, Position last) {
+    std::string text;
+    for (Position at = std::max<Position>(first, 0); at <= last && at < size(); ++at) {
+        // Symbols are single characters, so those that touched must go on touching.
+        const bool touches = at > first && (*this)[at - 1].end() == (*this)[at].begin();
+        text.append(touches ? "" : " ").append((*this)[at]);
+        replace(at, "");
+    }
+    return text;
+}
+
+std::string TokenEditor::edited() const {
+    std::string text;
+    const char* copied = source_.begin();
+    for (const auto& [at, replacement] : edits_) {
+        if (at >= 0 && at < size()) {
+            text.append(copied, (*this)[at].begin()).append(replacement);
+            copied = (*this)[at].end();
+        }
+    }
+    return text.append(copied, source_.end());
+}
+
+} // namespace espgrade

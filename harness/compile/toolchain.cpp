@@ -1,0 +1,109 @@
+#include "harness/compile/toolchain.hpp"
+
+#include "harness/support/errors.hpp"
+#include "harness/support/subprocess.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// Outside the sandbox, so `tool` must never come from course.toml, which `check` may find in a
+/// student's folder.
+std::string answer_of(const fs::path& tool, std::vector<std::string> question) {
+    // A toolkit on a cold network file system is slow to start.
+    constexpr Seconds patience{60};
+    question.insert(question.begin(), {"/usr/bin/env", "LC_ALL=C", tool});
+    return run_command(question, patience).text;
+}
+
+fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }
+
+HostCompiler host_compiler_behind(const fs::path& entry) {
+    const std::string answer = answer_of(entry, {"-v"});
+    const std::string called = first_group(answer, "^COLLECT_GCC=(.+)");
+    HostCompiler compiler{(called.empty() ? std::nullopt : find_program(called)).value_or(entry),
+                          fmt::format("{} {}", called.empty() ? entry.filename().string() : "g++",
+                                      first_group(answer, R"((?:gcc|clang) version ([\d.]+))"))};
+    // Where conda's compilers keep the C library's headers.
+    if (const std::string target = first_group(answer, R"(^Target: (\S+))"); !target.empty()) {
+        compiler.parts.push_back(prefix_of(compiler.program) / target);
+    }
+    // The worker has the system's C++ library loaded, which can be too old for this one's code.
+    if (prefix_of(compiler.program) != "/usr" &&
+        answer_of(compiler.program, {"-print-file-name=libstdc++.a"}).starts_with('/')) {
+        compiler.link_flags = {"-static-libstdc++"};
+    }
+    return compiler;
+}
+
+/// As in NVCC_CCBIN, `place` is a compiler or its folder.
+std::optional<HostCompiler> host_compiler_at(fs::path place) {
+    if (std::error_code ignored; fs::is_directory(place, ignored)) {
+        place /= "g++";
+    }
+    const std::optional<fs::path> entry = find_program(place);
+    return entry ? std::optional(host_compiler_behind(*entry)) : std::nullopt;
+}
+
+/// nvcc says nothing unless it can run a host compiler, though any will do.
+std::optional<fs::path> find_nvcc(const HostCompiler& host) {
+    std::vector<fs::path> usual_places;
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+        if (const fs::path home = environment_variable(variable); !home.empty()) {
+            usual_places.push_back(home / "bin");
+        }
+    }
+    if (usual_places.empty()) {
+        usual_places = {"/usr/local/cuda/bin", "/opt/cuda/bin"};
+    }
+    const std::optional<fs::path> entry = find_program("nvcc", usual_places);
+    if (!entry) {
+        return std::nullopt;
+    }
+    const fs::path folder = first_group(
+        answer_of(*entry, {"--dryrun", "-ccbin", host.program, "-E", "-x", "cu", "/dev/null"}),
+        R"(^#\$ _HERE_=(.+))");
+    return folder.empty() ? entry : find_program(folder / "nvcc").value_or(*entry);
+}
+
+} // namespace
+
+HostCompiler find_host_compiler() {
+    if (const auto entry = find_program("g++")) {
+        return host_compiler_behind(*entry);
+    }
+    throw MachineError("g++ is not installed; on Debian and Ubuntu: apt install g++");
+}
+
+std::optional<CudaToolkit> find_cuda_toolkit(const HostCompiler& usual_host) {
+    std::optional<HostCompiler> host;
+    if (const std::string named = environment_variable("NVCC_CCBIN"); !named.empty()) {
+        host = host_compiler_at(named);
+        if (!host) {
+            throw MachineError(fmt::format("NVCC_CCBIN is {}, where there is no compiler", named));
+        }
+    }
+    const std::optional<fs::path> nvcc = find_nvcc(host.value_or(usual_host));
+    if (!nvcc) {
+        return std::nullopt;
+    }
+    // Distributions put one that their toolkit takes beside nvcc.
+    host = host ? host : host_compiler_at(nvcc->parent_path());
+    CudaToolkit toolkit{*nvcc, first_group(answer_of(*nvcc, {"--version"}), R"(, V([\d.]+))"),
+                        host.value_or(usual_host)};
+    // Debian's is a link into /etc.
+    std::error_code error;
+    if (fs::path profile = fs::canonical(nvcc->parent_path() / "nvcc.profile", error); !error) {
+        toolkit.parts.push_back(std::move(profile));
+    }
+    // The toolkit's own comes first, as the one on PATH may be a wrapper or of another version.
+    toolkit.sanitizer = find_program(nvcc->parent_path() / "compute-sanitizer");
+    if (!toolkit.sanitizer) {
+        toolkit.sanitizer = find_program("compute-sanitizer");
+    }
+    return toolkit;
+}
+
+} // namespace espgrade

@@ -1,0 +1,199 @@
+#include "harness/grading/grader.hpp"
+
+#include "harness/judge/explain.hpp"
+#include "harness/judge/sanitizer.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+Outcome machine_failure(std::string_view cause) {
+    return {Fault{Verdict::machine_error, fmt::format("Not judged: {}.", cause)}};
+}
+
+bool may_be_neighbours_doing(const Outcome& outcome) {
+    return outcome.ran_out_of_time() || outcome.is_inconclusive || outcome.outside_signal != 0 ||
+           (outcome.fault && outcome.was_refused_memory);
+}
+
+} // namespace
+
+Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purpose purpose,
+               Notify notify, Timer::OnYardstick on_yardstick)
+    : problems_(platform, course, std::move(seeds)), context_{platform, course, problems_},
+      purpose_(purpose), notify_(std::move(notify)),
+      timer_(context_, purpose, notify_, std::move(on_yardstick)) {}
+
+// A submission's whole way: compile, check, sanitize, explain, time. The first four run side by
+// side for the group, while a timing needs the device to itself.
+void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result) {
+    const Judge judge = [&](Candidate& candidate, LockMode mode) {
+        Build build = compile(candidate, mode);
+        if (const auto* fault = std::get_if<Fault>(&build)) {
+            return Outcome{.fault = *fault, .is_inconclusive = fault->compiler_ran_out_of_time};
+        }
+        const Module& module = candidate.module = std::get<Module>(std::move(build));
+        const DeviceLock turn = lock_device(mode);
+        Outcome outcome = check(context_, module, plan.cases);
+        outcome = sanitize(context_, module, plan.cases, std::move(outcome));
+        return explain(context_, module, std::move(outcome));
+    };
+    const std::vector<std::size_t> passed = judge_all(group, plan, judge, on_result);
+    for (const auto row : chunks_of(std::span(passed), timer_.timings_in_a_row())) {
+        time(group, row);
+        for (const std::size_t i : row) {
+            on_result(i, result_of(std::move(group[i].outcome), group[i].timing));
+        }
+    }
+}
+
+Result Grader::grade(Candidate candidate, const Plan& plan) {
+    Result only;
+    grade({&candidate, 1}, plan, [&](std::size_t, Result result) { only = std::move(result); });
+    return only;
+}
+
+DeviceLock Grader::lock_device(LockMode mode) {
+    // All threads wait at once, and one line says enough.
+    return {context_.platform, mode,
+            [this](std::string_view text) { std::call_once(said_waiting_, notify_, text); }};
+}
+
+Build Grader::compile(const Candidate& candidate, LockMode mode) {
+    if (!candidate.module.path.empty()) {
+        return candidate.module;
+    }
+    // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
+    std::unique_ptr<DeviceLock> turn;
+    if (!context_.platform.backend->is_gpu) {
+        turn = std::make_unique<DeviceLock>(lock_device(mode));
+    }
+    Build build = context_.platform.compile(context_.course, candidate.sources);
+    if (auto* module = std::get_if<Module>(&build)) {
+        module->waivers = candidate.waivers;
+    }
+    return build;
+}
+
+Outcome Grader::judge_once(Candidate& candidate, const Judge& judge, LockMode mode) const {
+    try {
+        Outcome outcome = judge(candidate, mode);
+        if (outcome.fault && outcome.was_refused_memory && mode == LockMode::exclusive) {
+            if (const std::string trouble =
+                    context_.platform.backend->disturbance(context_.course.timing);
+                !trouble.empty()) {
+                return machine_failure("the GPU had no memory for it while " + trouble);
+            }
+        }
+        merge_feedback(outcome.remarks, candidate.module.remarks);
+        return outcome;
+    } catch (const MachineError& error) {
+        Outcome outcome = machine_failure(error.what());
+        outcome.is_inconclusive = purpose_ == Purpose::grading;
+        return outcome;
+    }
+}
+
+std::vector<std::size_t> Grader::judge_all(std::span<Candidate> group, const Plan& plan,
+                                           const Judge& judge, const OnResult& on_result) {
+    const bool is_timed = plan.is_timed && context_.platform.backend->is_timed();
+    // A student's check on the emulator shares nothing, so a second run would only repeat the
+    // first.
+    const bool has_neighbours =
+        purpose_ == Purpose::grading || context_.platform.backend->is_timed();
+    enum class Next : std::uint8_t { nothing, run_alone, timing };
+    std::vector<Next> next(group.size());
+    const auto judge_in = [&](std::size_t i, LockMode mode) {
+        const Outcome& outcome = group[i].outcome = judge_once(group[i], judge, mode);
+        next[i] = mode == LockMode::shared && has_neighbours && may_be_neighbours_doing(outcome)
+                      ? Next::run_alone
+                  : is_timed && !outcome.fault ? Next::timing
+                                               : Next::nothing;
+        if (next[i] == Next::nothing) {
+            on_result(i, result_of(std::exchange(group[i], {}).outcome));
+        }
+    };
+    for_each_parallel(group.size() + 1, plan.jobs, [&](std::size_t task) {
+        if (task > 0) {
+            judge_in(task - 1, LockMode::shared);
+        } else if (is_timed) {
+            try {
+                timer_.prepare(group.size());
+            } catch (const MachineError&) {
+                return; // The time stage tries again, with the device to itself, and says what is
+                        // wrong.
+            }
+        }
+    });
+    std::vector<std::size_t> passed;
+    for (std::size_t i = 0; i < group.size(); ++i) {
+        // Only now, since each would otherwise stop all jobs until the device is empty.
+        if (next[i] == Next::run_alone) {
+            if (!group[i].student.empty()) {
+                notify_(fmt::format("running {} again, alone", group[i].student));
+            }
+            judge_in(i, LockMode::exclusive);
+        }
+        if (next[i] == Next::timing) {
+            passed.push_back(i);
+        }
+    }
+    if (passed.size() > 1) {
+        notify_(fmt::format("timing the {} that passed the small cases", passed.size()));
+    }
+    return passed;
+}
+
+void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) {
+    std::vector<Module> modules;
+    std::ranges::transform(row, std::back_inserter(modules),
+                           [&](std::size_t i) { return group[i].module; });
+    try {
+        std::vector<TimedRun> all = timer_.time_once(modules);
+        for (std::size_t k = 0; k < row.size(); ++k) {
+            Candidate& candidate = group[row[k]];
+            merge_feedback(candidate.outcome.remarks, all[k].outcome.remarks);
+            all[k].outcome.remarks = std::move(candidate.outcome.remarks);
+            candidate.outcome = std::move(all[k].outcome);
+            candidate.timing = std::move(all[k].timing);
+        }
+    } catch (const MachineError& error) {
+        for (const std::size_t i : row) {
+            group[i].outcome = machine_failure(error.what());
+        }
+    }
+}
+
+Result Grader::result_of(Outcome outcome, Timing timing) const {
+    Result result{Verdict::accepted,
+                  "Right on every case.",
+                  context_.platform.machine,
+                  {},
+                  std::move(timing)};
+    if (outcome.fault) {
+        result.verdict = outcome.fault->verdict;
+        result.message = std::move(outcome.fault->message);
+        result.feedback = std::move(outcome.fault->feedback);
+    } else if (outcome.too_slow_on) {
+        result.message =
+            fmt::format("Right on every case that it finished, but too slow to be timed: "
+                        "case {} takes it over {:g} s.",
+                        *outcome.too_slow_on, context_.course.limits.large_case.count());
+        result.feedback.add(NoteKind::unchecked, "too_slow",
+                            "The large cases from that one on. The working points are kept.");
+    }
+    merge_feedback(result.feedback, outcome.remarks);
+    if (const std::string& unchecked = context_.platform.backend->left_unchecked;
+        !unchecked.empty() && result.verdict != Verdict::compile_error &&
+        result.verdict != Verdict::machine_error) {
+        result.message = outcome.fault ? result.message : "Right on every small case.";
+        result.feedback.add(NoteKind::unchecked, std::string(name_of(result.machine.target)),
+                            unchecked);
+    }
+    return result;
+}
+
+} // namespace espgrade

@@ -1,0 +1,61 @@
+// The one way from sources to a result, for `check` and `grade` alike. Start at Grader::grade.
+#pragma once
+
+#include "harness/timing/timer.hpp"
+
+namespace espgrade {
+
+/// A submission on its way through the stages.
+struct Candidate {
+    Sources sources;
+    Waivers waivers{};
+    std::string student{}; ///< For the lines of progress; empty in a student's own check.
+    Module module{};
+    Outcome outcome{};
+    Timing timing{};
+};
+
+class Grader {
+public:
+    /// Gets each candidate's index and result as soon as that is known, from any thread.
+    using OnResult = std::function<void(std::size_t, Result)>;
+
+    struct Plan {
+        std::vector<Case> cases;
+        bool is_timed = true; ///< Whether those who pass go on to the large cases and the clock.
+        int jobs = 2;         ///< One of them starts by preparing the timing.
+    };
+
+    Grader(
+        const Platform& platform, const Course& course, Seeds seeds, Purpose purpose, Notify notify,
+        Timer::OnYardstick on_yardstick = [](const Timing&) {});
+
+    /// A MachineError becomes the verdict machine_error.
+    void grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result);
+    /// The same for a group of one.
+    Result grade(Candidate candidate, const Plan& plan);
+
+    [[nodiscard]] Result result_of(Outcome outcome, Timing timing = {}) const;
+    [[nodiscard]] const JudgeContext& context() const { return context_; }
+    Timer& timer() { return timer_; }
+
+private:
+    using Judge = std::function<Outcome(Candidate&, LockMode)>;
+
+    /// Gives the indices of those that are left to be timed.
+    std::vector<std::size_t> judge_all(std::span<Candidate> group, const Plan& plan,
+                                       const Judge& judge, const OnResult& on_result);
+    Outcome judge_once(Candidate& candidate, const Judge& judge, LockMode mode) const;
+    Build compile(const Candidate& candidate, LockMode mode);
+    void time(std::span<Candidate> group, std::span<const std::size_t> row);
+    DeviceLock lock_device(LockMode mode);
+
+    ProblemCache problems_;
+    JudgeContext context_;
+    Purpose purpose_;
+    Notify notify_;
+    Timer timer_;
+    std::once_flag said_waiting_;
+};
+
+} // namespace espgrade

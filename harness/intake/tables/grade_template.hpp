@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/intake/tables/student_table.hpp"
+#include "leaderboard/exports/exported_points.hpp"
+
+namespace espgrade {
+
+struct FilledTemplate {
+    std::string bytes;
+    std::vector<std::string> warnings;
+};
+
+/// Writes points into the course system's own file, and leaves every other byte as it was. For
+/// Canvas, `column` is a part of the assignment's title. Throws an InputError.
+FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::string& column,
+                             const ExportedPoints& exported, const Roster& known);
+
+} // namespace espgrade

@@ -1,0 +1,285 @@
+#include "harness/judge/check.hpp"
+
+#include "harness/judge/failed_call.hpp"
+#include "harness/run/worker_process.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+namespace espgrade {
+namespace {
+
+/// The emulator is so much slower than a GPU that only on a tiny case does it prove code slow.
+bool is_tiny(const Case& recipe) {
+    return recipe.evaluations() <= 1e5 && recipe.grid.points() <= 10'000;
+}
+
+/// The worker reports a crash before it dies, and a forbidden system call brings SIGSYS.
+int outside_signal_of(const EarlyExit& stop) {
+    return stop.last_report || stop.exit_status.limit || stop.exit_status.signal == SIGSYS
+               ? 0
+               : stop.exit_status.signal;
+}
+
+} // namespace
+
+Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run) {
+    constexpr int most_tries = 3;
+    Outcome outcome = run();
+    for (int tries = 1; tries < most_tries && outcome.outside_signal != 0; ++tries) {
+        outcome = run();
+    }
+    // The sandbox turns a program's own SIGKILL into another signal, so this one is the machine's.
+    if (outcome.outside_signal == SIGKILL && platform.sandbox.protection() != Protection::none) {
+        outcome.fault = {Verdict::machine_error, "Not judged: the program was killed from outside "
+                                                 "every time, perhaps for lack of memory."};
+    }
+    return outcome;
+}
+
+Seconds time_limit_for(const Case& recipe, const JudgeContext& context) {
+    const Limits& limits = context.course.limits;
+    if (!context.platform.backend->is_timed() && !is_tiny(recipe)) {
+        return std::max(limits.small_case, Seconds(30));
+    }
+    return recipe.is_small() ? limits.small_case : limits.large_case;
+}
+
+Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases) {
+    return run_until_not_killed(context.platform, [&] {
+        CheckedProcess checked(context, module, cases);
+        for (const Case& recipe : cases) {
+            if (module.waivers.contains(recipe.name)) {
+                continue;
+            }
+            if (recipe.name != parallelism_case().name) {
+                if (!checked.ask(context.problems.solved(recipe))) {
+                    break;
+                }
+            } else if (checked.is_faultless()) {
+                checked.require_parallel_work();
+            }
+        }
+        return checked.conclude();
+    });
+}
+
+CheckedProcess::CheckedProcess(const JudgeContext& context, const Module& module,
+                               std::span<const Case> cases)
+    : context_(context), module_(module),
+      worker_(context.platform, context.course.limits, module, cases) {}
+
+void CheckedProcess::fail(Fault fault, const Case& recipe) {
+    if (!outcome_.fault) {
+        note_failing_case(fault, module_.source_name, recipe);
+        outcome_.fault = std::move(fault);
+    }
+}
+
+void CheckedProcess::judge_early_exit(const EarlyExit& stop, const Case& recipe) {
+    was_stopped_ = true;
+    Fault fault = explain_early_exit(context_.platform, context_.course.limits, module_, stop,
+                                     time_limit_for(recipe, context_));
+    if (fault.verdict == Verdict::time_limit && !recipe.is_small()) {
+        outcome_.too_slow_on = recipe.name;
+        return;
+    }
+    if (fault.verdict == Verdict::time_limit && !context_.platform.backend->is_timed() &&
+        !is_tiny(recipe)) {
+        fault = {Verdict::needs_gpu, "The emulator is too slow for this code."};
+    }
+    if (outcome_.wrong_maps.empty() && !stop.exit_status.limit) {
+        outcome_.outside_signal = outside_signal_of(stop);
+        // Error checks end this way when a call is refused for what a neighbour holds.
+        outcome_.is_inconclusive |= stop.last_report ? stop.last_report->code == "exception"
+                                                     : stop.exit_status.exit_code != 0;
+    }
+    // A wrong map is the surer finding.
+    if (outcome_.wrong_maps.empty() ||
+        (fault.verdict != Verdict::time_limit && fault.verdict != Verdict::needs_gpu &&
+         outside_signal_of(stop) == 0)) {
+        fail(std::move(fault), recipe);
+    }
+}
+
+bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool is_wrong) {
+    bool is_in_doubt = false;
+    if (context_.platform.backend->access_checks != AccessChecks::the_target_itself) {
+        return is_in_doubt;
+    }
+    // As on a GPU, an invalid access outranks a race.
+    std::vector<Finding> findings = call.findings;
+    std::ranges::stable_sort(findings, {}, [](const Finding& found) {
+        return std::pair(found.code != "invalid_read", found.code != "race");
+    });
+    const bool warps_race = std::ranges::count(findings, "global_race", &Finding::code) > 0;
+    for (const Finding& finding : findings) {
+        if (outcome_.fault) {
+            break;
+        }
+        const bool is_fault = finding.code == "invalid_read" || finding.code == "race";
+        const SanitizerPolicy policy =
+            policy_for(finding.code == "race" ? SanitizerTool::racecheck : SanitizerTool::memcheck,
+                       context_.course, module_);
+        const auto text = [&] { return located_text(context_.platform, module_, finding); };
+        if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
+            fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
+                 recipe);
+        } else if (finding.code.ends_with("warp_race") && is_wrong && !warps_race) {
+            // The lanes of a real warp may happen to run in step.
+            is_in_doubt = true;
+            if (!outcome_.unsure_fault) {
+                outcome_.unsure_fault = {Verdict::needs_gpu,
+                                         text() +
+                                             " Only a GPU can tell whether the map survives it."};
+                note_failing_case(*outcome_.unsure_fault, module_.source_name, recipe);
+            }
+        } else if (!outcome_.remarks.has(finding.code) &&
+                   (!is_fault || policy != SanitizerPolicy::off)) {
+            outcome_.remarks.add(NoteKind::advice, finding.code, text());
+        }
+    }
+    return is_in_doubt;
+}
+
+void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bool is_wrong) {
+    const bool is_forgiven = module_.waivers.contains("memcheck");
+    if (call.stray_write && !is_forgiven) {
+        fail({Verdict::memory_error, fmt::format("The call wrote {}.", *call.stray_write)}, recipe);
+    }
+    if (call.changed_atom && !is_forgiven) {
+        fail({Verdict::memory_error,
+              fmt::format("The call changed atoms[{}]; atoms must stay as they are.",
+                          *call.changed_atom)},
+             recipe);
+    }
+    if (call.record.device_resets > 0) {
+        fail({Verdict::runtime_error, "cudaDeviceReset() would free atoms and grid, which belong "
+                                      "to the caller. Remove it."},
+             recipe);
+    }
+    if (call.record.managed_refusals > 0 && is_wrong) {
+        fail({Verdict::runtime_error, describe_managed_limit(context_.course.limits)}, recipe);
+    }
+    if (call.map_changed_late && is_wrong) {
+        Fault fault{Verdict::wrong_answer,
+                    "The map was still being written after coulomb returned."};
+        fault.feedback.add(NoteKind::cause, "unfinished",
+                           "All work on other host threads has to end before coulomb does.");
+        fail(std::move(fault), recipe);
+    }
+}
+
+void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& recipe,
+                                       bool is_wrong) {
+    const std::string launch_error = text_of(record.launch_error);
+    const std::string unchecked = text_of(record.unchecked_error);
+    const LaunchShape& launch = record.failed_launch;
+    // A launch of no blocks, as for an empty remainder, fails too, but loses nothing.
+    const bool lost_work = launch.block_count() * launch.block_size() > 0;
+    if (!launch_error.empty() && lost_work && (is_wrong || !unchecked.empty())) {
+        Fault fault{Verdict::runtime_error, fmt::format("A launch failed with {}.", launch_error)};
+        fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record));
+        fail(std::move(fault), recipe);
+    } else if (!launch_error.empty()) {
+        outcome_.remarks.add(NoteKind::advice, "failed_launch",
+                             fmt::format("In case {}, a launch failed with {}. {}", recipe.name,
+                                         launch_error, explain_failed_launch(record)));
+    } else if (!unchecked.empty() && is_wrong) {
+        Fault fault{Verdict::runtime_error,
+                    fmt::format("A CUDA call failed with {}, and nothing checked it.", unchecked)};
+        if (record.failed_copies > 0) {
+            fault.feedback.add(NoteKind::cause, "failed_copy",
+                               "A cudaMemcpy failed. Look at its size and direction: atoms and "
+                               "grid are on the device already.");
+        }
+        fail(std::move(fault), recipe);
+    } else if (!unchecked.empty()) {
+        outcome_.remarks.add(NoteKind::advice, "unchecked_error",
+                             fmt::format("In case {}, a CUDA call failed with {}, and nothing "
+                                         "checked it.",
+                                         recipe.name, unchecked));
+    }
+}
+
+std::optional<Call> CheckedProcess::ask(const std::shared_ptr<const SolvedProblem>& solved) {
+    const Case& recipe = solved->recipe;
+    Call call = worker_.call(solved->problem, time_limit_for(recipe, context_));
+    outcome_.was_refused_memory |= call.was_refused_memory;
+    if (call.early_exit) {
+        const std::optional<Finding>& words = call.early_exit->last_report;
+        if (!words || words->code != "invalid_access") {
+            judge_findings(call, recipe, false);
+        }
+        judge_early_exit(*call.early_exit, recipe);
+        return std::nullopt;
+    }
+    const std::optional<Mismatch> mismatch = compare(call.map, solved->expected, recipe.grid);
+    const bool is_in_doubt = judge_findings(call, recipe, mismatch.has_value());
+    judge_side_effects(call, recipe, mismatch.has_value());
+    judge_cuda_errors(call.record, recipe, mismatch.has_value());
+    if (mismatch && !is_in_doubt) {
+        outcome_.wrong_maps.push_back({solved, call.map, *mismatch, std::move(previous_map_)});
+    }
+    previous_map_ = std::move(call.map);
+    return outcome_.fault ? std::nullopt : std::optional(std::move(call));
+}
+
+void CheckedProcess::require_parallel_work() {
+    const Case recipe = parallelism_case();
+    const std::optional<Call> call = ask(context_.problems.solved(recipe));
+    if (!call || !is_faultless()) {
+        return;
+    }
+    std::string reason;
+    const LaunchShape& launch = call->record.largest_launch;
+    if (call->record.parallel_launches > 0) {
+        const std::shared_ptr<const SolvedProblem> again = context_.problems.solved(recipe, 1);
+        const Call without = worker_.call(again->problem, time_limit_for(recipe, context_),
+                                          {.skip_parallel_launches = true});
+        was_stopped_ = without.early_exit.has_value();
+        outcome_.is_inconclusive =
+            without.was_refused_memory ||
+            (was_stopped_ && without.early_exit->exit_status.limit == Limit::time);
+        outcome_.outside_signal = was_stopped_ ? outside_signal_of(*without.early_exit) : 0;
+        if (without.early_exit || compare(without.map, again->expected, recipe.grid)) {
+            return;
+        }
+        reason = "they stay so when every launch of several blocks is left out";
+    } else if (call->record.launches == 0) {
+        reason = "no kernel was launched";
+    } else {
+        reason = fmt::format("the largest launch has {} of {}",
+                             counted(static_cast<std::size_t>(launch.block_count()), "block"),
+                             counted(static_cast<std::size_t>(launch.block_size()), "thread"));
+    }
+    fail({Verdict::not_parallel,
+          fmt::format("The maps are right, but {}. The work has to be done on the GPU, by several "
+                      "blocks of several threads.",
+                      reason)},
+         recipe);
+}
+
+/// Runs the yardstick after an early exit. If the card has failed, that must not cost anyone
+/// points.
+void CheckedProcess::require_sound_device() const {
+    const std::shared_ptr<const SolvedProblem> solved =
+        context_.problems.solved(parallelism_case());
+    WorkerProcess worker(context_.platform, context_.course.limits,
+                         context_.platform.reference(context_.platform.backend->yardstick),
+                         {&solved->recipe, 1});
+    call_reference(worker, *solved);
+}
+
+Outcome CheckedProcess::conclude() {
+    constexpr std::size_t most_output_bytes = 2000;
+    outcome_.remarks.program_output = worker_.finish().output.substr(0, most_output_bytes);
+    if (was_stopped_ && context_.platform.backend->is_gpu) {
+        require_sound_device();
+    }
+    return std::move(outcome_);
+}
+
+} // namespace espgrade

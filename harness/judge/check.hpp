@@ -1,0 +1,52 @@
+// The check stage: runs a submission on cases, and judges every call.
+#pragma once
+
+#include "harness/judge/outcome.hpp"
+
+namespace espgrade {
+
+/// Runs `cases` in one process. It measures nothing, so several may run at once.
+Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases);
+
+/// For one call.
+Seconds time_limit_for(const Case& recipe, const JudgeContext& context);
+
+/// Repeats `run` while a signal from outside ends it, three times in all. Code that brings the
+/// signal on itself gets it every time, and keeps its fault.
+Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run);
+
+/// A worker process with a submission, whose every call is judged. The timing uses it too.
+class CheckedProcess {
+public:
+    CheckedProcess(const JudgeContext& context, const Module& module, std::span<const Case> cases);
+
+    /// Makes one call and judges it. Empty after a fault, when no further call is possible. A wrong
+    /// map allows further calls, as more of them make a better diagnosis.
+    std::optional<Call> ask(const std::shared_ptr<const SolvedProblem>& solved);
+    [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
+
+    /// Checks the CUDA track's rule that several blocks of several threads do the work. It has to
+    /// be the last call.
+    void require_parallel_work();
+
+    /// Ends the process.
+    Outcome conclude();
+
+private:
+    void judge_early_exit(const EarlyExit& stop, const Case& recipe);
+    /// True if the map is wrong for a reason that a GPU may not share.
+    bool judge_findings(const Call& call, const Case& recipe, bool is_wrong);
+    void judge_side_effects(const Call& call, const Case& recipe, bool is_wrong);
+    void judge_cuda_errors(const CallRecord& record, const Case& recipe, bool is_wrong);
+    void fail(Fault fault, const Case& recipe);
+    void require_sound_device() const;
+
+    const JudgeContext& context_;
+    const Module& module_;
+    WorkerProcess worker_;
+    Outcome outcome_;
+    std::vector<float> previous_map_;
+    bool was_stopped_ = false;
+};
+
+} // namespace espgrade

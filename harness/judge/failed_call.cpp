@@ -1,0 +1,124 @@
+#include "harness/judge/failed_call.hpp"
+
+#include "harness/run/worker_process.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace espgrade {
+namespace {
+
+Fault explain_cuda_error(const Finding& words) {
+    Fault fault{contains(words.code, "_ADDRESS") ? Verdict::memory_error : Verdict::runtime_error,
+                fmt::format("A kernel failed with {}: {}.", words.code, words.text)};
+    if (words.code == "CUDA_ERROR_ILLEGAL_ADDRESS") {
+        fault.feedback.add(NoteKind::cause, "illegal_address",
+                           "An index is far out of range, or the kernel was given a pointer to "
+                           "the host's memory.");
+    }
+    return fault;
+}
+
+Fault explain_crash(const Platform& platform, const Module& module, const Finding& words) {
+    const std::string line = source_line(platform, module, words.code_offsets[0]);
+    Fault fault{Verdict::runtime_error, fmt::format("The program crashed{}: {}.",
+                                                    line.empty() ? "" : " at " + line, words.text)};
+    if (words.code == "device_pointer_on_host") {
+        fault.feedback.add(NoteKind::cause, words.code,
+                           "Host code used a device pointer. atoms and grid lie in the GPU's "
+                           "memory: use them in a kernel, or copy them with cudaMemcpy.");
+    }
+    return fault;
+}
+
+Fault explain_last_report(const Platform& platform, const Module& module, const Finding& words) {
+    if (words.code.starts_with("CUDA_ERROR_")) {
+        return explain_cuda_error(words);
+    }
+    for (const auto& [code, verdict] : {std::pair("invalid_access", Verdict::memory_error),
+                                        {"kernel_failure", Verdict::runtime_error},
+                                        {"unsupported", Verdict::needs_gpu}}) {
+        if (platform.backend->access_checks == AccessChecks::the_target_itself &&
+            words.code == code) {
+            return {verdict, located_text(platform, module, words)};
+        }
+    }
+    if (words.code == "exception") {
+        return {Verdict::runtime_error, fmt::format("The program failed with: {}", words.text)};
+    }
+    if (words.code == "crash" || words.code == "device_pointer_on_host") {
+        return explain_crash(platform, module, words);
+    }
+    return {Verdict::runtime_error, "The program interfered with the harness's channel."};
+}
+
+std::string dimensions(const std::array<std::uint32_t, 3>& extent) {
+    return fmt::format("{}×{}×{}", extent[0], extent[1], extent[2]);
+}
+
+} // namespace
+
+std::string located_text(const Platform& platform, const Module& module, const Finding& finding) {
+    std::string text = finding.text;
+    for (std::size_t i = 0; i < finding.code_offsets.size(); ++i) {
+        const std::string line = source_line(platform, module, finding.code_offsets[i]);
+        text = replace_all(std::move(text), fmt::format("{{{}}}", i),
+                           line.empty() ? module.source_name : line);
+    }
+    return text;
+}
+
+Fault explain_early_exit(const Platform& platform, const Limits& limits, const Module& module,
+                         const EarlyExit& stop, Seconds limit) {
+    const ExitStatus& exit_status = stop.exit_status;
+    if (exit_status.limit == Limit::time) {
+        return {Verdict::time_limit,
+                fmt::format("One call took longer than the time limit of {:g} s.", limit.count())};
+    }
+    if (exit_status.limit) {
+        return {Verdict::runtime_error,
+                fmt::format("The program was stopped at {}.",
+                            describe_limit(*exit_status.limit, limits.resources))};
+    }
+    if (stop.last_report) {
+        return explain_last_report(platform, module, *stop.last_report);
+    }
+    if (exit_status.signal == SIGSYS) {
+        return {Verdict::runtime_error,
+                "The program killed itself instead of returning from coulomb."};
+    }
+    if (exit_status.signal != 0) {
+        const char* name = sigdescr_np(exit_status.signal);
+        return {Verdict::runtime_error,
+                fmt::format("The program was ended by signal {}: {}.", exit_status.signal,
+                            name != nullptr ? name : "unnamed")};
+    }
+    return {Verdict::runtime_error,
+            fmt::format("The program called exit({}) instead of returning from coulomb.",
+                        exit_status.exit_code)};
+}
+
+std::string explain_failed_launch(const CallRecord& record) {
+    const LaunchShape& shape = record.failed_launch;
+    constexpr std::size_t default_shared_bytes = std::size_t{48} * 1024;
+    std::string reason;
+    if (shape.block_count() * shape.block_size() == 0) {
+        reason = " No dimension may be zero; is a count rounded down?";
+    } else if (shape.block_size() > 1024 || shape.threads[2] > 64) {
+        reason = " A block holds at most 1024 threads, and at most 64 along z.";
+    } else if (shape.blocks[1] > 65535 || shape.blocks[2] > 65535) {
+        reason = " There can be at most 65535 blocks along y and along z.";
+    } else if (shape.shared_bytes > default_shared_bytes) {
+        reason = fmt::format(" It also asked for {} bytes of shared memory, and {} is the limit "
+                             "unless cudaFuncSetAttribute raises it.",
+                             shape.shared_bytes, default_shared_bytes);
+    }
+    return fmt::format("The launch asked for {} blocks of {} threads.{} A launch fails in silence "
+                       "unless you call cudaGetLastError() after it.",
+                       dimensions(shape.blocks), dimensions(shape.threads), reason);
+}
+
+} // namespace espgrade

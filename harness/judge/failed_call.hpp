@@ -1,0 +1,18 @@
+// Calls that went wrong in some other way than by a wrong number.
+#pragma once
+
+#include "harness/run/worker_process.hpp"
+
+namespace espgrade {
+
+/// Why the worker did not get through a call that had `limit` for it.
+Fault explain_early_exit(const Platform& platform, const Limits& limits, const Module& module,
+                         const EarlyExit& stop, Seconds limit);
+
+/// What a launch that failed was asked to do, and the limit that this is over.
+std::string explain_failed_launch(const CallRecord& record);
+
+/// The finding's text, with source lines for its places.
+std::string located_text(const Platform& platform, const Module& module, const Finding& finding);
+
+} // namespace espgrade

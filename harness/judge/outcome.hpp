@@ -1,0 +1,62 @@
+// The value that the judging stages hand on, and what they all need.
+#pragma once
+
+#include "harness/judge/problem_cache.hpp"
+#include "reference/comparison.hpp"
+
+#include <functional>
+
+namespace espgrade {
+
+/// What judging needs, besides the submission.
+struct JudgeContext {
+    const Platform& platform;
+    const Course& course;
+    ProblemCache& problems;
+};
+
+enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
+template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "racecheck"};
+
+/// The course's policy, or only advice if the submission is forgiven what that tool finds.
+SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module);
+
+struct WrongMap {
+    std::shared_ptr<const SolvedProblem> solved;
+    std::vector<float> map;
+    Mismatch mismatch;
+    /// What the same process returned from the call before, if there was one.
+    std::vector<float> previous_map{};
+};
+
+/// What has been found out about a submission so far.
+struct Outcome {
+    std::optional<Fault> fault;
+    std::optional<std::string>
+        too_slow_on;                    ///< A large case that ran out of time, which is no fault.
+    Feedback remarks;                   ///< Advice and the program's output.
+    std::vector<WrongMap> wrong_maps{}; ///< explain() makes a fault of them.
+    /// A wrong map that a real GPU might get right. It is the fault only if there is no surer one.
+    std::optional<Fault> unsure_fault{};
+    /// A check broke off, or the program gave up, and others on the device may be why.
+    bool is_inconclusive = false;
+    bool was_refused_memory = false;
+    /// The signal that ended the program, if neither a crash nor espgrade sent it.
+    int outside_signal = 0;
+
+    [[nodiscard]] bool has_failed() const { return fault || unsure_fault || !wrong_maps.empty(); }
+    [[nodiscard]] bool ran_out_of_time() const {
+        return too_slow_on || (fault && fault->verdict == Verdict::time_limit);
+    }
+};
+
+/// Appends the notes and fills in what `feedback` lacks.
+void merge_feedback(Feedback& feedback, const Feedback& more);
+
+/// A command line with which the student can run this case alone.
+std::string repeat_command(std::string_view source_name, std::string_view case_name);
+
+/// Adds the case, and the command that repeats it.
+void note_failing_case(Fault& fault, std::string_view source_name, const Case& recipe);
+
+} // namespace espgrade

@@ -1,0 +1,57 @@
+// Linked into submissions, so it needs nothing of the C++ library at run time.
+#pragma once
+
+#include "reference/interface/coulomb.h"
+
+#include <array>
+#include <cstdint>
+
+namespace espgrade {
+
+/// A text that may lack its closing zero, as it comes from a process that is not trusted.
+template <std::size_t Size> using FixedText = std::array<char, Size>;
+
+template <std::size_t Size> void set_text(FixedText<Size>& field, const char* text) {
+    snprintf(field.data(), Size, "%.*s", static_cast<int>(Size - 1), text);
+}
+
+struct LaunchShape {
+    std::array<std::uint32_t, 3> blocks{};
+    std::array<std::uint32_t, 3> threads{};
+    std::uint64_t shared_bytes = 0;
+
+    [[nodiscard]] double block_count() const { return 1.0 * blocks[0] * blocks[1] * blocks[2]; }
+    [[nodiscard]] double block_size() const { return 1.0 * threads[0] * threads[1] * threads[2]; }
+};
+
+struct CallOptions {
+    /// Drops the launches of several blocks. If the map is right even so, they were for show.
+    bool skip_parallel_launches = false;
+    std::uint64_t managed_bytes = 0;
+};
+
+/// What one call of `coulomb` was seen to do.
+struct CallRecord {
+    std::uint32_t launches = 0;
+    std::uint32_t parallel_launches = 0;
+    std::uint32_t streams = 0;
+    std::uint32_t allocations = 0;
+    std::uint32_t host_copies = 0;
+    std::uint32_t failed_copies = 0;
+    std::uint32_t managed_refusals = 0;
+    std::uint32_t device_resets = 0;
+    double launched_threads = 0;
+    double processor_seconds = 0; ///< Of all the host's threads; CPU track only.
+    LaunchShape largest_launch;
+    FixedText<256> largest_kernel{}; ///< Mangled.
+    LaunchShape failed_launch;
+    FixedText<64> launch_error{};
+    FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when `coulomb` returned.
+};
+
+/// The one function that a compiled submission exports.
+using EntryPoint = void(const sAtom* atoms, int atom_count, float spacing, int grid_size,
+                        float* grid, const CallOptions* options, CallRecord* record);
+constexpr const char* entry_point_name = "espgrade_call";
+
+} // namespace espgrade

@@ -1,0 +1,236 @@
+// Linked into every submission on the CUDA track, real or emulated. The linker's --wrap sends the
+// submission's runtime calls through here, which shows its launches with no profiler and no look at
+// its source. It declares CUDA's types itself, so that one object file serves every toolkit.
+#include "harness/run/worker/protocol.hpp"
+
+#include <algorithm>
+#include <utility>
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's and ld's names.
+extern "C" int cudaGetLastError();
+extern "C" const char* cudaGetErrorName(int error);
+
+namespace {
+
+using espgrade::LaunchShape;
+
+struct Dim3 {
+    unsigned x, y, z;
+};
+
+/// How cudaLaunchConfig_t starts.
+struct LaunchConfig {
+    Dim3 blocks;
+    Dim3 threads;
+    size_t shared_bytes;
+    void* stream;
+};
+
+constexpr int out_of_memory = 2;
+
+espgrade::CallOptions options;
+espgrade::CallRecord record;
+void* last_stream = nullptr;
+
+struct ManagedBlock {
+    void* address;
+    size_t bytes;
+};
+std::array<ManagedBlock, 4096> managed_blocks{};
+size_t managed_bytes = 0;
+
+/// A kernel goes by its host function, and since CUDA 13 by a handle as well.
+struct KernelName {
+    const void* kernel;
+    const char* name;
+};
+std::array<KernelName, 1024> kernel_names{};
+
+const char* kernel_name(const void* kernel) {
+    const auto* known = std::ranges::find(kernel_names, kernel, &KernelName::kernel);
+    return kernel != nullptr && known != kernel_names.end() ? known->name : "";
+}
+
+void name_kernel(const void* kernel, const char* name) {
+    auto* slot = std::ranges::find(kernel_names, nullptr, &KernelName::kernel);
+    if (slot != kernel_names.end()) {
+        *slot = {kernel, name};
+    }
+}
+
+int watch_memory(int error) {
+    static bool has_reported = false;
+    // Once, so that a loop that takes memory until it is refused cannot flood the channel.
+    if (error == out_of_memory && !std::exchange(has_reported, true)) {
+        espgrade::send_finding(false, espgrade::refused_memory_code, "", {});
+    }
+    return error;
+}
+
+template <class Launch> int observe(const void* kernel, const LaunchConfig& config, Launch launch) {
+    const LaunchShape shape{{config.blocks.x, config.blocks.y, config.blocks.z},
+                            {config.threads.x, config.threads.y, config.threads.z},
+                            config.shared_bytes};
+    record.streams += record.streams == 0 || config.stream != last_stream ? 1 : 0;
+    last_stream = config.stream;
+    // Single blocks on different streams run side by side as well.
+    const bool is_parallel =
+        shape.block_size() > 1 && (shape.block_count() > 1 || record.streams > 1);
+    if (is_parallel && options.skip_parallel_launches) {
+        return 0;
+    }
+    const double threads = shape.block_count() * shape.block_size();
+    const int error = watch_memory(launch());
+    if (error == 0) {
+        ++record.launches;
+        record.parallel_launches += is_parallel ? 1 : 0;
+        record.launched_threads += threads;
+        if (threads > record.largest_launch.block_count() * record.largest_launch.block_size()) {
+            record.largest_launch = shape;
+            espgrade::set_text(record.largest_kernel, kernel_name(kernel));
+        }
+    } else if (record.launch_error[0] == '\0' || record.failed_launch.block_count() == 0) {
+        record.failed_launch = shape;
+        espgrade::set_text(record.launch_error, cudaGetErrorName(error));
+    }
+    return error;
+}
+
+int count_copy(int direction, int result) {
+    constexpr int host_to_device = 1;
+    constexpr int device_to_host = 2;
+    record.host_copies += direction == host_to_device || direction == device_to_host ? 1 : 0;
+    record.failed_copies += result != 0 ? 1 : 0;
+    return result;
+}
+
+} // namespace
+
+// The real function is weak, since no one toolkit has all of these names.
+#define ESPGRADE_WRAP(name, ...)                                                                   \
+    extern "C" [[gnu::weak]] int __real_##name(__VA_ARGS__);                                       \
+    extern "C" int __wrap_##name(__VA_ARGS__)
+
+#define ESPGRADE_WRAP_LAUNCH(name)                                                                 \
+    ESPGRADE_WRAP(name, void* kernel, Dim3 blocks, Dim3 threads, void** arguments, size_t shared,  \
+                  void* stream) {                                                                  \
+        return observe(kernel, {blocks, threads, shared, stream}, [&] {                            \
+            return __real_##name(kernel, blocks, threads, arguments, shared, stream);              \
+        });                                                                                        \
+    }
+
+#define ESPGRADE_WRAP_CONFIGURED_LAUNCH(name)                                                      \
+    ESPGRADE_WRAP(name, const LaunchConfig* config, void* kernel, void** arguments) {              \
+        return observe(kernel, *config, [&] { return __real_##name(config, kernel, arguments); }); \
+    }
+
+// A graph's kernels are out of sight, so it gets the benefit of the doubt.
+#define ESPGRADE_WRAP_GRAPH_LAUNCH(name)                                                           \
+    ESPGRADE_WRAP(name, void* graph, void* stream) {                                               \
+        ++record.parallel_launches;                                                                \
+        return options.skip_parallel_launches ? 0 : __real_##name(graph, stream);                  \
+    }
+
+ESPGRADE_WRAP_LAUNCH(__cudaLaunchKernel)
+ESPGRADE_WRAP_LAUNCH(__cudaLaunchKernel_ptsz)
+ESPGRADE_WRAP_LAUNCH(cudaLaunchKernel)
+ESPGRADE_WRAP_LAUNCH(cudaLaunchKernel_ptsz)
+ESPGRADE_WRAP_LAUNCH(cudaLaunchCooperativeKernel)
+ESPGRADE_WRAP_LAUNCH(cudaLaunchCooperativeKernel_ptsz)
+ESPGRADE_WRAP_CONFIGURED_LAUNCH(cudaLaunchKernelExC)
+ESPGRADE_WRAP_CONFIGURED_LAUNCH(cudaLaunchKernelExC_ptsz)
+ESPGRADE_WRAP_GRAPH_LAUNCH(cudaGraphLaunch)
+ESPGRADE_WRAP_GRAPH_LAUNCH(cudaGraphLaunch_ptsz)
+
+ESPGRADE_WRAP(__cudaRegisterFunction, void** binary, const char* host_function, char* function,
+              const char* name, int limit, void* thread, void* block, void* threads, void* blocks,
+              int* warp) {
+    name_kernel(host_function, name);
+    return __real___cudaRegisterFunction(binary, host_function, function, name, limit, thread,
+                                         block, threads, blocks, warp);
+}
+
+ESPGRADE_WRAP(__cudaGetKernel, void** handle, const void* host_function) {
+    const int error = __real___cudaGetKernel(handle, host_function);
+    name_kernel(*handle, kernel_name(host_function));
+    return error;
+}
+
+ESPGRADE_WRAP(cudaMalloc, void** address, size_t bytes) {
+    ++record.allocations;
+    return watch_memory(__real_cudaMalloc(address, bytes));
+}
+
+ESPGRADE_WRAP(cudaMallocPitch, void** address, size_t* pitch, size_t width, size_t height) {
+    return watch_memory(__real_cudaMallocPitch(address, pitch, width, height));
+}
+
+ESPGRADE_WRAP(cudaMallocAsync, void** address, size_t bytes, void* stream) {
+    return watch_memory(__real_cudaMallocAsync(address, bytes, stream));
+}
+
+ESPGRADE_WRAP(cudaMallocHost, void** address, size_t bytes) {
+    ++record.allocations;
+    return watch_memory(__real_cudaMallocHost(address, bytes));
+}
+
+ESPGRADE_WRAP(cudaHostAlloc, void** address, size_t bytes, unsigned flags) {
+    ++record.allocations;
+    return watch_memory(__real_cudaHostAlloc(address, bytes, flags));
+}
+
+// Unlike plain memory it can be oversubscribed, which may hang the card for everyone.
+ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
+    ++record.allocations;
+    if (bytes > options.managed_bytes - std::min(managed_bytes, options.managed_bytes)) {
+        ++record.managed_refusals;
+        return out_of_memory;
+    }
+    const int error = watch_memory(__real_cudaMallocManaged(address, bytes, flags));
+    if (error == 0) {
+        managed_bytes += bytes;
+        auto* slot = std::ranges::find(managed_blocks, nullptr, &ManagedBlock::address);
+        if (slot != managed_blocks.end()) {
+            *slot = {*address, bytes};
+        }
+    }
+    return error;
+}
+
+ESPGRADE_WRAP(cudaFree, void* address) {
+    auto* slot = std::ranges::find(managed_blocks, address, &ManagedBlock::address);
+    if (slot != managed_blocks.end()) {
+        managed_bytes -= slot->bytes;
+        *slot = {};
+    }
+    return __real_cudaFree(address);
+}
+
+ESPGRADE_WRAP(cudaMemcpy, void* to, const void* from, size_t bytes, int direction) {
+    return count_copy(direction, __real_cudaMemcpy(to, from, bytes, direction));
+}
+
+ESPGRADE_WRAP(cudaMemcpyAsync, void* to, const void* from, size_t bytes, int direction,
+              void* stream) {
+    return count_copy(direction, __real_cudaMemcpyAsync(to, from, bytes, direction, stream));
+}
+
+// It would free the map along with everything else; the harness explains that instead.
+ESPGRADE_WRAP(cudaDeviceReset) {
+    ++record.device_resets;
+    return 0;
+}
+
+extern "C" [[gnu::visibility("default")]] void
+espgrade_call(const sAtom* atoms, int atom_count, float spacing, int grid_size, float* grid,
+              const espgrade::CallOptions* call_options, espgrade::CallRecord* call_record) {
+    options = *call_options;
+    record = {};
+    coulomb(atoms, atom_count, spacing, grid_size, grid);
+    // This also catches the refusals of calls that are not wrapped, unless the program has looked.
+    if (const int error = watch_memory(cudaGetLastError()); error != 0) {
+        espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));
+    }
+    *call_record = record;
+}
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

@@ -1,0 +1,58 @@
+#include "harness/run/worker/worker.hpp"
+
+#include "harness/run/worker/driver.hpp"
+
+#include <array>
+#include <cstdio>
+
+namespace espgrade {
+namespace {
+
+std::string device_name(const Driver& driver, int device) {
+    std::array<char, 256> name{};
+    driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
+    return name.data();
+}
+
+void print_uuid(const char* key, const Driver& driver, int device) {
+    std::array<unsigned char, 16> uuid{};
+    driver.call("cuDeviceGetUuid", uuid.data(), device);
+    std::printf("%s GPU", key);
+    for (std::size_t i = 0; i < uuid.size(); ++i) {
+        const bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        std::printf(starts_group ? "-%02x" : "%02x", uuid[i]);
+    }
+    std::printf("\n");
+}
+
+} // namespace
+
+void describe_gpu(const char* driver_library) {
+    const Driver driver(driver_library);
+    const auto attribute = [&](int number) {
+        int value = 0;
+        driver.call("cuDeviceGetAttribute", &value, number, 0);
+        return value;
+    };
+    constexpr int multiprocessor_count = 16;
+    constexpr int compute_capability_major = 75;
+    constexpr int compute_capability_minor = 76;
+
+    int version = 0;
+    driver.call("cuDriverGetVersion", &version);
+    const std::string name = device_name(driver, 0);
+    std::printf("name %s\narchitecture sm_%d%d\nmultiprocessors %d\ncuda %d.%d\nlibrary %s\n",
+                name.c_str(), attribute(compute_capability_major),
+                attribute(compute_capability_minor), attribute(multiprocessor_count),
+                version / 1000, version % 1000 / 10, driver.path().c_str());
+    print_uuid("uuid", driver, 0);
+    int devices = 0;
+    driver.call("cuDeviceGetCount", &devices);
+    for (int device = 0; device < devices; ++device) {
+        if (device_name(driver, device) == name) {
+            print_uuid("sibling", driver, device);
+        }
+    }
+}
+
+} // namespace espgrade

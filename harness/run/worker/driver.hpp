@@ -1,0 +1,73 @@
+// The few calls of CUDA's driver API that the worker needs. They are looked up at run time, so the
+// worker builds without a toolkit, and the emulator can stand in for the driver.
+#pragma once
+
+#include "harness/emulator/findings.hpp"
+#include "harness/run/worker/protocol.hpp"
+
+#include <dlfcn.h>
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+namespace espgrade {
+
+/// what() is CUDA's description.
+class DriverError : public std::runtime_error {
+public:
+    DriverError(std::string name, const std::string& description)
+        : runtime_error(description), name_(std::move(name)) {}
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+private:
+    std::string name_;
+};
+
+class Driver {
+public:
+    explicit Driver(const char* library) : library_(dlopen(library, RTLD_NOW)) {
+        if (library_ == nullptr) {
+            throw DriverError("no driver", dlerror());
+        }
+        if (dlsym(library_, "espgradeAttach") != nullptr) {
+            const emulator::Attachment attachment{send_finding, guard_bytes};
+            call("espgradeAttach", &attachment);
+        }
+        call("cuInit", 0U);
+    }
+
+    /// The arguments have to have exactly the parameters' types. Throws a DriverError.
+    template <class... Arguments> void call(const char* name, Arguments... arguments) const {
+        if (const int error = function<Arguments...>(name)(arguments...); error != 0) {
+            throw DriverError(error_text("cuGetErrorName", error),
+                              error_text("cuGetErrorString", error));
+        }
+    }
+
+    [[nodiscard]] std::string path() const {
+        Dl_info place{};
+        dladdr(dlsym(library_, "cuInit"), &place);
+        return place.dli_fname;
+    }
+
+private:
+    template <class... Parameters> auto function(const char* name) const -> int (*)(Parameters...) {
+        void* address = dlsym(library_, name);
+        if (address == nullptr) {
+            throw DriverError("old driver", std::string("the driver has no ") + name);
+        }
+        return reinterpret_cast<int (*)(Parameters...)>(address);
+    }
+
+    [[nodiscard]] std::string error_text(const char* lookup, int error) const {
+        const char* text = nullptr;
+        function<int, const char**>(lookup)(error, &text);
+        return text != nullptr ? text : "error " + std::to_string(error);
+    }
+
+    void* library_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,86 @@
+// What the harness and a worker say to each other. Atoms and maps travel in a shared region.
+//
+//   worker   ready  loaded          prepared       computed  delivered  inspected
+//   harness                 Request           "go"
+//                           └──────────────── once for each call ───────────────┘
+//
+// The harness starts its clock, writes the atoms and says "go". Until `ready` no student code has
+// run, so a failure before it is the machine's; after it, nothing that the worker says is trusted.
+#pragma once
+
+#include "harness/run/worker/call_record.hpp"
+#include <cstddef>
+#include <sys/socket.h>
+
+namespace espgrade {
+
+constexpr int channel_descriptor = 4;
+constexpr int region_descriptor = 5;
+
+struct Request {
+    int atom_count = 0;
+    int grid_size = 0;
+    float spacing = 0;
+    int floats_per_point = 1;
+    CallOptions options;
+};
+
+enum class Step : std::uint8_t {
+    ready,
+    loaded,
+    prepared,
+    computed,  ///< All streams are idle.
+    delivered, ///< The map is in the region.
+    inspected, ///< So are the guard bands and the atoms, as the call left them.
+    finding,   ///< Something was seen, and `code` says what. The call goes on.
+    failed,    ///< `code` is a CUDA error or a signal's cause. The worker ends.
+};
+
+/// The finding that the device had no memory left for an allocation or a launch. It is sent at
+/// once, since the program may not live to the end of the call.
+constexpr const char* refused_memory_code = "refused_memory";
+
+struct Report {
+    Step step = Step::failed;
+    CallRecord record{};
+    FixedText<48> code{};
+    FixedText<400> text{};
+    /// Places in the submission's code, which `text` refers to as {0} and {1}.
+    std::array<std::uint64_t, 2> code_offsets{};
+};
+
+/// A signalling NaN: no arithmetic produces it, and adding even zero to it changes it.
+constexpr std::uint32_t guard_word = 0x7fa5a5a5;
+constexpr std::size_t guard_bytes = std::size_t{64} * 1024;
+
+/// guard | atoms | guard | map | guard. The device's buffer is laid out like the region.
+struct Layout {
+    explicit Layout(const Request& request)
+        : atoms_end(atoms + sizeof(sAtom) * request.atom_count),
+          map((atoms_end + 2 * guard_bytes - 1) / guard_bytes * guard_bytes),
+          map_end(map + sizeof(float) * request.floats_per_point * request.grid_size *
+                            request.grid_size * request.grid_size),
+          end(map_end + guard_bytes) {}
+
+    static constexpr std::size_t atoms = guard_bytes;
+    std::size_t atoms_end;
+    std::size_t map;
+    std::size_t map_end;
+    std::size_t end;
+};
+
+/// From inside the worker's process. Safe in a signal handler.
+inline void send_report(const Report& report) {
+    send(channel_descriptor, &report, sizeof report, MSG_NOSIGNAL);
+}
+
+/// After a fatal one, the worker ends.
+inline void send_finding(bool is_fatal, const char* code, const char* text,
+                         std::array<std::uint64_t, 2> code_offsets) {
+    Report report{.step = is_fatal ? Step::failed : Step::finding, .code_offsets = code_offsets};
+    set_text(report.code, code);
+    set_text(report.text, text);
+    send_report(report);
+}
+
+} // namespace espgrade

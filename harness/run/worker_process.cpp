@@ -1,0 +1,229 @@
+#include "harness/run/worker_process.hpp"
+
+#include "harness/support/digest.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+#include "harness/support/text.hpp"
+#include "reference/random.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <bit>
+
+namespace espgrade {
+namespace {
+
+constexpr Seconds time_to_start{120};
+constexpr std::size_t most_findings = 64;
+
+std::size_t region_bytes(std::span<const Case> cases, int floats_per_point) {
+    std::size_t bytes = 0;
+    for (const Case& recipe : cases) {
+        bytes = std::max(
+            bytes, Layout({recipe.atom_count, recipe.grid.size, 0, floats_per_point, {}}).end);
+    }
+    return (bytes / guard_bytes + 1) * guard_bytes;
+}
+
+Words worker_command(const Platform& platform, const Module& module, const Words& sanitizer) {
+    // A sanitizer has to know where each buffer ends.
+    const Backend& backend = *platform.backend;
+    Words command = sanitizer + Words{platform.runtime.file("worker"),
+                                      sanitizer.empty() ? backend.worker_buffers : "exact",
+                                      backend.driver_library, module.path};
+    if (platform.sandbox.protection() != Protection::none) {
+        command.emplace_back("confined");
+    }
+    if (!sanitizer.empty()) {
+        command.emplace_back("sanitized");
+    }
+    return command;
+}
+
+/// Copying a map takes long enough for a dishonest worker to go on filling it. These points, which
+/// it cannot guess, are read in microseconds, and the map is judged by what they held then.
+class SpotCheck {
+public:
+    explicit SpotCheck(std::size_t points) {
+        Random random(fresh_seed());
+        std::ranges::generate(indices_, [&] { return random.below(points); });
+    }
+
+    void take(std::span<const float> map) {
+        std::ranges::transform(indices_, values_.begin(), [&](std::size_t i) { return map[i]; });
+    }
+
+    /// True if that changed anything.
+    bool impose_on(std::vector<float>& map) const {
+        bool changed = false;
+        for (std::size_t i = 0; i < indices_.size(); ++i) {
+            const float later = std::exchange(map[indices_[i]], values_[i]);
+            changed |=
+                std::bit_cast<std::uint32_t>(later) != std::bit_cast<std::uint32_t>(values_[i]);
+        }
+        return changed;
+    }
+
+private:
+    std::array<std::size_t, 1024> indices_{};
+    std::array<float, 1024> values_{};
+};
+
+} // namespace
+
+WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
+                             std::span<const Case> cases, SessionOptions options)
+    : limits_(limits), options_(std::move(options)),
+      // On the CPU track a spinning harness would take a core from the submission.
+      timed_wait_(platform.backend->is_gpu && options_.sanitizer.empty() && usable_cores() > 1
+                      ? Wait::spinning
+                      : Wait::sleeping),
+      scratch_(platform.runtime.work_folder()),
+      region_(region_bytes(cases, options_.floats_per_point)) {
+    Job job{worker_command(platform, module, options_.sanitizer),
+            Role::loader,
+            scratch_.path(),
+            limits.resources,
+            {module.path},
+            {"CUDA_CACHE_DISABLE=1"}};
+    // The region, and a sanitizer's needs, are not the submission's doing.
+    job.limits.memory_bytes += region_bytes(cases, options_.floats_per_point);
+    if (!options_.sanitizer.empty() || !module.folder) {
+        job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
+    }
+    // A context with one hardware queue takes half as long to create, and one stream needs no more.
+    if (!module.may_use_streams || !options_.sanitizer.empty()) {
+        job.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
+    }
+    job.uses_gpu = platform.backend->is_gpu;
+    {
+        auto [ours, theirs] = socket_pair();
+        channel_ = std::move(ours);
+        job.descriptors = {theirs.get(), region_.descriptor()};
+        process_ = platform.sandbox.start(std::move(job));
+    }
+    if (Call start; !await(Step::ready, after(time_to_start), start) && start.early_exit) {
+        const EarlyExit& stop = *start.early_exit;
+        throw MachineError(fmt::format(
+            "the worker did not start: {}",
+            stop.last_report ? stop.last_report->text
+            : stop.exit_status.limit
+                ? "it passed " + describe_limit(*stop.exit_status.limit, limits.resources)
+                : std::string(trimmed(stop.exit_status.output).substr(0, 600))));
+    }
+}
+
+template <class Message> void WorkerProcess::send_message(const Message& message) {
+    // If the worker is gone or not listening, the next wait finds that out.
+    send(channel_.get(), &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+/// Empty at the deadline, or when the worker is gone. Anything malformed reads as a failure.
+std::optional<Report> WorkerProcess::receive(Clock::time_point deadline, Wait wait) {
+    constexpr int nap_ms = 50;
+    std::array<pollfd, 2> watched{
+        {{channel_.get(), POLLIN, 0}, {process_->end_signal(), POLLIN, 0}}};
+    while (Clock::now() < deadline) {
+        throw_if_interrupted();
+        if (poll(watched.data(), watched.size(), wait == Wait::spinning ? 0 : nap_ms) <= 0) {
+            continue;
+        }
+        Report report;
+        ssize_t size = 0;
+        // A worker that dies with a message unread leaves one ECONNRESET ahead of its last words.
+        do {
+            size = recv(channel_.get(), &report, sizeof report, MSG_DONTWAIT | MSG_TRUNC);
+        } while (size < 0 && errno == ECONNRESET);
+        if (size <= 0) {
+            break;
+        }
+        return size == sizeof report ? report : Report{Step::ready};
+    }
+    return std::nullopt;
+}
+
+bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wait wait) {
+    std::optional<Report> report;
+    const auto finding = [&] {
+        return Finding{text_of(report->code), text_of(report->text), report->code_offsets};
+    };
+    while ((report = receive(deadline, wait)) && report->step == Step::finding) {
+        if (text_of(report->code) == refused_memory_code) {
+            call.was_refused_memory = true;
+        } else if (call.findings.size() < most_findings) {
+            call.findings.push_back(finding());
+        }
+    }
+    if (report && report->step == step) {
+        call.record = step == Step::computed ? report->record : call.record;
+        return true;
+    }
+
+    EarlyExit stop;
+    if (report) {
+        stop.last_report = report->step == Step::failed ? finding() : Finding{"forged_report", ""};
+        call.was_refused_memory |= stop.last_report->code == "CUDA_ERROR_OUT_OF_MEMORY";
+    }
+    const bool timed_out = !report && Clock::now() >= deadline;
+    const bool is_ending = !timed_out && (!report || report->step == Step::failed);
+    stop.exit_status = finish(Seconds(is_ending ? 10 : 0));
+    if (!timed_out && stop.exit_status.limit == Limit::time) {
+        stop.exit_status.limit.reset();
+        stop.last_report = stop.last_report.value_or(Finding{"forged_report", ""});
+    }
+    call.early_exit = std::move(stop);
+    return false;
+}
+
+Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions options) {
+    Call call;
+    options.managed_bytes = limits_.managed_bytes;
+    const Request request{static_cast<int>(problem.atoms.size()), problem.grid.size,
+                          problem.grid.spacing, options_.floats_per_point, options};
+    const Layout layout(request);
+    const Seconds patience = std::max(limit, limits_.small_case);
+    if (!std::exchange(is_loaded_, true) && !await(Step::loaded, after(patience), call)) {
+        return call;
+    }
+    region_.reset(layout);
+    const std::span<const float> map = region_.map(layout);
+    SpotCheck spot_check(map.size());
+    send_message(request);
+    if (!await(Step::prepared, after(patience), call)) {
+        return call;
+    }
+
+    // The worker can see the atoms from the moment they are written, so the clock starts first.
+    const Clock::time_point start = Clock::now();
+    region_.write_atoms(problem.atoms);
+    send_message('g');
+    if (!await(Step::computed, after(limit), call, timed_wait_)) {
+        return call;
+    }
+    call.until_computed = Clock::now() - start;
+    if (!await(Step::delivered, after(patience), call, timed_wait_)) {
+        return call;
+    }
+    call.until_delivered = Clock::now() - start;
+    spot_check.take(map);
+
+    call.map.assign(map.begin(), map.end());
+    call.map_changed_late = spot_check.impose_on(call.map);
+    if (await(Step::inspected, after(patience), call)) {
+        call.stray_write = region_.stray_write(layout);
+        call.changed_atom = region_.changed_atom(problem.atoms);
+    }
+    return call;
+}
+
+ExitStatus WorkerProcess::finish(Seconds patience) {
+    if (!exit_status_) {
+        channel_.reset();
+        exit_status_ = process_->finish(after(patience));
+    }
+    return *exit_status_;
+}
+
+} // namespace espgrade

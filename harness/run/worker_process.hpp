@@ -1,0 +1,110 @@
+// Calls compiled code, a student's or a reference, in a process of its own.
+//
+//   harness ── control socket ── launcher ── [compute-sanitizer] ── worker, with the module loaded
+//      ├────── channel: requests one way, reports the other ─────────┤
+//      └────── shared region: guard | atoms | guard | map | guard ───┘
+//
+// The harness is this process. It holds the seeds, the expected maps and the clock, and trusts none
+// of the others once the module is loaded. The launcher (sandbox/launcher) applies the sandbox and
+// kills everything when the control socket closes; it runs no student code, so its word on how the
+// worker ended is trusted. The worker (run/worker) moves the data to and from the device and calls
+// the module. It shares its memory with the student's code, so its reports serve to explain a
+// verdict, while the verdict itself rests on the map in the shared region and on the harness's
+// clock. worker/protocol.hpp has the order of the messages.
+#pragma once
+
+#include "harness/compile/platform.hpp"
+#include "harness/run/shared_region.hpp"
+#include "reference/problem.hpp"
+#include "reference/solved_problem.hpp"
+
+namespace espgrade {
+
+template <std::size_t Size> std::string text_of(const FixedText<Size>& field) {
+    return {field.begin(), std::ranges::find(field, '\0')};
+}
+
+/// A fault or a remark that the worker or the emulator has reported.
+struct Finding {
+    std::string code;
+    std::string text;
+    std::array<std::uint64_t, 2> code_offsets{};
+};
+
+/// The worker ended, or was ended, before the call was through.
+struct EarlyExit {
+    ExitStatus exit_status;
+    std::optional<Finding> last_report;
+};
+
+struct Call {
+    std::optional<EarlyExit> early_exit;
+    std::vector<Finding> findings;
+    CallRecord record;
+    bool was_refused_memory = false; ///< By the device, and not by the course's limits.
+
+    // The fields below are filled only if the worker got through the call.
+    /// The map as it stood when the worker said that it was delivered.
+    std::vector<float> map;
+    bool map_changed_late = false;
+    Seconds until_computed{};
+    Seconds until_delivered{};
+    std::optional<std::string> stray_write;
+    std::optional<std::size_t> changed_atom;
+};
+
+struct SessionOptions {
+    int floats_per_point = 1;
+    /// A compute-sanitizer command line to run the worker under.
+    Words sanitizer{};
+};
+
+/// One worker process with one module, in the sandbox. All student code and every reference runs
+/// this way. The clock is this process's.
+class WorkerProcess {
+public:
+    /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
+    WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
+                  std::span<const Case> cases, SessionOptions options = {});
+
+    /// After an early exit, the process cannot be called again.
+    Call call(const Problem& problem, Seconds limit, CallOptions options = {});
+
+    /// Gives the worker `patience` to end by itself, and then kills it.
+    ExitStatus finish(Seconds patience = Seconds(0));
+
+private:
+    enum class Wait : std::uint8_t { sleeping, spinning };
+
+    std::optional<Report> receive(Clock::time_point deadline, Wait wait);
+    /// Waits for the worker's report of `step`. False if it exits or times out first.
+    bool await(Step step, Clock::time_point deadline, Call& call, Wait wait = Wait::sleeping);
+    template <class Message> void send_message(const Message& message);
+
+    const Limits& limits_;
+    SessionOptions options_;
+    Wait timed_wait_;
+    ScratchFolder scratch_;
+    SharedRegion region_;
+    Descriptor channel_;
+    std::unique_ptr<Process> process_;
+    std::optional<ExitStatus> exit_status_;
+    bool is_loaded_ = false;
+};
+
+// A reference runs as a submission does, but its failure is the machine's.
+
+/// Throws a MachineError if the call does not come through.
+Call call_reference(WorkerProcess& worker, const Problem& problem);
+
+/// Also throws if the map is wrong.
+Call call_reference(WorkerProcess& worker, const SolvedProblem& solved);
+
+/// "kernel.cu:12" for a place in a module's code, by way of whatever was inlined there. Empty if
+/// it is not known.
+std::string source_line(const Platform& platform, const Module& module, std::uint64_t offset);
+
+/// Such a place from a path that a tool printed. Empty if the file is not the student's.
+std::string student_place(const Module& module, const fs::path& file, std::string_view line);
+
+} // namespace espgrade

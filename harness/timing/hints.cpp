@@ -1,0 +1,156 @@
+#include "harness/timing/hints.hpp"
+
+#include "harness/run/worker_process.hpp"
+#include "harness/support/text.hpp"
+#include "leaderboard/views/plain_text.hpp"
+#include "reference/lecture.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace espgrade {
+
+/// In the order in which they are offered.
+enum class Cost : std::uint8_t {
+    few_blocks,
+    atomics,
+    pow_in_loop,
+    double_precision,
+    local_memory,
+    division,
+    one_point_a_thread,
+    allocation_or_copy,
+};
+
+template <>
+inline constexpr std::array enum_names<Cost>{
+    "few_blocks",   "atomics",  "pow_in_loop",        "double_precision",
+    "local_memory", "division", "one_point_a_thread", "allocation_or_copy"};
+
+namespace {
+
+using Costs = std::map<Cost, std::string>;
+
+/// The bytes that ptxas spilled in this kernel, as it prints them, or nothing.
+std::string spilled_bytes(std::string_view log, const std::string& kernel) {
+    const std::size_t start = log.find("Function properties for " + kernel);
+    if (kernel.empty() || start == std::string_view::npos) {
+        return "";
+    }
+    const auto bytes = search_lines(log.substr(start), R"((\d+) bytes spill stores)");
+    return bytes && bytes->at(1) != "0" ? bytes->at(1) : "";
+}
+
+void find_in_code(const Module& module, const std::string& kernel, Costs& costs) {
+    const std::vector<std::string_view> loop = hot_loop(module.ptx, kernel);
+    const auto count = [&](std::initializer_list<std::string_view> starts,
+                           std::string_view part = "") {
+        return static_cast<std::size_t>(std::ranges::count_if(loop, [&](std::string_view line) {
+            return contains(line, part) &&
+                   std::ranges::any_of(starts, [&](auto start) { return line.starts_with(start); });
+        }));
+    };
+    const auto among = [&](std::size_t found, std::string_view what) {
+        return fmt::format("{} of the inner loop's {} PTX instructions {} {}.", found, loop.size(),
+                           found == 1 ? "is" : "are", what);
+    };
+    if (const std::size_t found = count({"atom.", "red."})) {
+        costs[Cost::atomics] = among(found, "atomic") +
+                               " Each is a trip to memory, where threads wait for each other.";
+    }
+    // Older toolkits end each powf in ex2; newer ones in a test of the exponent against 152.
+    const std::size_t powers = count({"ex2."}) + count({"setp.gt."}, "0f43180000");
+    if (powers > 0) {
+        costs[Cost::pow_in_loop] =
+            fmt::format("The inner loop has {} PTX instructions, and takes {}. powf costs dozens "
+                        "of instructions, even for a square.",
+                        loop.size(), counted(powers, "general power"));
+    }
+    if (const std::size_t found = count({""}, ".f64")) {
+        costs[Cost::double_precision] =
+            among(found, "in double precision") +
+            " That is slower than float, on most cards by far. A literal such as 1.0 is a double.";
+    }
+    if (const std::string bytes = spilled_bytes(module.assembler_log, kernel); !bytes.empty()) {
+        costs[Cost::local_memory] = fmt::format(
+            "The kernel runs out of registers: ptxas reports {} bytes of spills to local memory.",
+            bytes);
+    } else if (const std::size_t found = count({"ld.local", "st.local"})) {
+        costs[Cost::local_memory] =
+            among(found, "for local memory") +
+            " An array stays in registers only if every index is known when it is compiled.";
+    }
+    if (const std::size_t found = count({"div.", "rcp.", "sqrt."}, ".f");
+        found > 0 && powers == 0) {
+        costs[Cost::division] = among(found, "for division or a square root") +
+                                " Each becomes several machine instructions, some in the units "
+                                "that limit this task.";
+    }
+}
+
+void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) {
+    const CallRecord& record = call.record;
+    const LaunchShape& launch = record.largest_launch;
+    if (record.streams == 1 && launch.block_count() < multiprocessors) {
+        costs[Cost::few_blocks] = fmt::format(
+            "The largest launch has {:.0f} blocks, and the card has {} multiprocessors. A block "
+            "runs on one, so the others stand idle.",
+            launch.block_count(), multiprocessors);
+    }
+    const double threads = launch.block_count() * launch.block_size();
+    const auto points = static_cast<double>(call.grid.points());
+    if (threads >= points && threads < 1.5 * points) {
+        costs[Cost::one_point_a_thread] = fmt::format(
+            "The launch has {:.0f} threads for {:.0f} points. Every thread then loads every atom, "
+            "and repeats arithmetic that its neighbours also do.",
+            threads, points);
+    }
+    if (record.allocations > 0 || record.host_copies > 0) {
+        costs[Cost::allocation_or_copy] = fmt::format(
+            "Each call makes {} and {} to or from the host. All of that is timed.",
+            counted(record.allocations, "allocation"), counted(record.host_copies, "transfer"));
+    }
+}
+
+} // namespace
+
+std::vector<Note> gpu_hints(const Module& module, const TimedCall& call, int multiprocessors) {
+    constexpr std::size_t most_hints = 3;
+    Costs costs;
+    find_in_code(module, text_of(call.record.largest_kernel), costs);
+    find_in_launches(call, multiprocessors, costs);
+    std::vector<Note> hints;
+    for (const auto& [cost, text] : costs) {
+        if (hints.size() < most_hints) {
+            hints.push_back({NoteKind::hint, std::string(name_of(cost)), text});
+        }
+    }
+    return hints;
+}
+
+std::vector<Note> cpu_hints(const TimedCall& call, int cores) {
+    const double busy_cores = call.record.processor_seconds / call.duration.count();
+    if (cores < 2 || busy_cores > 0.55 * cores) {
+        return {};
+    }
+    return {
+        {NoteKind::hint, "idle_cores",
+         fmt::format("A call kept {:.1f} of this machine's {} cores busy.", busy_cores, cores)}};
+}
+
+Note lecture_note(double gevals_per_second) {
+    LectureStep reached = lecture_steps.front();
+    for (const LectureStep& step : lecture_steps) {
+        reached = step.gevals_per_second <= gevals_per_second ? step : reached;
+    }
+    return {NoteKind::speed, "lecture",
+            fmt::format("{} Gevals/s is {:.2f} times the lecture's \"{}\" step ({} "
+                        "Gevals/s, on its own "
+                        "hardware).",
+                        speed_text(gevals_per_second),
+                        gevals_per_second / reached.gevals_per_second, reached.name,
+                        speed_text(reached.gevals_per_second))};
+}
+
+} // namespace espgrade

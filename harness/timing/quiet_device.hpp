@@ -1,0 +1,48 @@
+// Keeps other work away from a timing, and notices when that has failed.
+#pragma once
+
+#include "harness/compile/platform.hpp"
+#include "harness/support/file_lock.hpp"
+
+namespace espgrade {
+
+/// A turn on the platform's GPU or processor, among all threads, processes and users of espgrade.
+/// Checks share the device; a timing has it alone. The emulator times nothing, and takes no turns.
+class DeviceLock {
+public:
+    DeviceLock(const Platform& platform, LockMode mode, const Notify& notify);
+
+private:
+    std::optional<FileLock> lock_;
+};
+
+/// Keeps timings only if the machine was quiet, and as fast as usual, around them.
+class DriftGuard {
+public:
+    struct Probes {
+        /// What is disturbing the device at this moment, or nothing.
+        std::function<std::string()> disturbance;
+        /// Times the yardstick once more, and gives its speed.
+        std::function<double()> yardstick_speed;
+    };
+
+    DriftGuard(Probes probes, double allowed_drift, Notify notify);
+
+    /// Times one submission, and says whether a disturbance could have changed the outcome: it
+    /// cannot cause a wrong map.
+    using Measure = std::function<bool(std::size_t)>;
+
+    /// Measures each index below `count`, all over again until a run is undisturbed. Throws a
+    /// MachineError after three.
+    void run(std::size_t count, const Measure& measure);
+
+private:
+    std::string drift();
+
+    Probes probes_;
+    double allowed_drift_;
+    Notify notify_;
+    std::vector<double> yardstick_speeds_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,116 @@
+#include "harness/timing/timer.hpp"
+
+#include "harness/support/parallel.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+constexpr int self_check_calls = 3;
+
+Timer::Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYardstick on_yardstick)
+    : context_(context), purpose_(purpose), notify_(std::move(notify)),
+      on_yardstick_(std::move(on_yardstick)),
+      call_timer_(context,
+                  purpose == Purpose::grading ? context.course.timing.calls : self_check_calls),
+      drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
+                   context.course.timing.drift, notify_) {}
+
+void Timer::prepare(std::size_t submissions) {
+    // Among so many, someone is likely to need extra rounds.
+    constexpr std::size_t many = 20;
+    if (!context_.platform.backend->is_gpu) {
+        return;
+    }
+    if (purpose_ == Purpose::self_check) {
+        keep_steady(0, {}); // Times the yardstick alone.
+        return;
+    }
+    const TimingPlan& plan = context_.course.timing;
+    const bool expects_extra_rounds = submissions >= many && plan.extra > Seconds(0);
+    const DeviceLock turn(context_.platform, LockMode::shared, [](std::string_view) {});
+    context_.problems.prepare_large((expects_extra_rounds ? call_timer_.most_calls() : plan.calls) +
+                                    1);
+}
+
+std::string Timer::disturbance() const {
+    return context_.platform.backend->disturbance(context_.course.timing);
+}
+
+double Timer::time_yardstick() {
+    const Timing timing = call_timer_.time_yardstick();
+    on_yardstick_(timing);
+    return yardstick_speeds_.emplace_back(speed_of(timing).gevals_per_second);
+}
+
+std::optional<double> Timer::yardstick_speed() const {
+    return yardstick_speeds_.empty() ? std::nullopt : std::optional(median(yardstick_speeds_));
+}
+
+std::size_t Timer::timings_in_a_row() const {
+    // A GPU seldom drifts, and timing its yardstick costs as much as timing a submission.
+    return context_.platform.backend->is_gpu ? 8 : 1;
+}
+
+void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
+    const DeviceLock turn(context_.platform, LockMode::exclusive, notify_);
+    if (purpose_ == Purpose::grading) {
+        drift_guard_.run(count, measure);
+        return;
+    }
+    if (yardstick_speeds_.empty()) {
+        time_yardstick();
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        if (const std::string trouble = disturbance(); measure(i) && !trouble.empty()) {
+            notify_(trouble + ", so the speed may be off");
+        }
+    }
+}
+
+void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
+    constexpr double share_beyond_hints = 0.9;
+    const Backend& backend = *context_.platform.backend;
+    const double speed = speed_of(measured.timing).gevals_per_second;
+    const double share = speed / yardstick_speed().value_or(speed);
+    std::vector<Note>& notes = measured.outcome.remarks.notes;
+    notes.push_back(lecture_note(speed));
+    if (share < share_beyond_hints) {
+        std::ranges::copy(backend.is_gpu
+                              ? gpu_hints(module, measured.last_call, backend.multiprocessors)
+                              : cpu_hints(measured.last_call, usable_cores()),
+                          std::back_inserter(notes));
+    }
+    if (share <= 1 || backend.peak_reference.empty() || purpose_ != Purpose::grading) {
+        return;
+    }
+    if (!peak_speed_) {
+        const DeviceLock turn(context_.platform, LockMode::exclusive, notify_);
+        peak_speed_ = speed_of(call_timer_.time_unchecked(
+                                   context_.platform.reference(backend.peak_reference)))
+                          .gevals_per_second;
+    }
+    if (speed > *peak_speed_) {
+        notes.push_back({NoteKind::flag, "above_peak",
+                         fmt::format("It is faster than the device's rsqrt peak of {} Gevals/s. "
+                                     "Honest code can be, if it takes some roots in software.",
+                                     speed_text(*peak_speed_))});
+    }
+}
+
+std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
+    std::vector<TimedRun> all(modules.size());
+    keep_steady(all.size(), [&](std::size_t i) {
+        all[i] = call_timer_.time_submission(modules[i], 0, large_cases(context_.course));
+        return !all[i].outcome.fault || all[i].outcome.ran_out_of_time();
+    });
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (!all[i].timing.empty()) {
+            add_speed_notes(modules[i], all[i]);
+        }
+    }
+    return all;
+}
+
+} // namespace espgrade

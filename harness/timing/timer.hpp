@@ -1,0 +1,53 @@
+// The time stage: who is timed when and how often, with the device to oneself.
+#pragma once
+
+#include "harness/timing/call_timer.hpp"
+#include "harness/timing/quiet_device.hpp"
+
+namespace espgrade {
+
+/// A student's own check makes fewer calls, and only warns of a busy device.
+enum class Purpose : std::uint8_t { self_check, grading };
+
+/// Every method may throw a MachineError.
+class Timer {
+public:
+    using OnYardstick = std::function<void(const Timing&)>;
+
+    Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYardstick on_yardstick);
+
+    /// Does in advance what the timing of so many submissions will need. A GPU is mostly idle while
+    /// they compile.
+    void prepare(std::size_t submissions);
+    /// Checks the large cases and times one process of each module, with notes on its speed.
+    std::vector<TimedRun> time_once(std::span<const Module> modules);
+    /// Times modules in rounds, so that whatever changes over time meets them all. `all` holds the
+    /// first round of each, or of none. Unsteady ones get extra rounds.
+    void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
+
+    /// How many modules may be timed between two timings of the yardstick.
+    [[nodiscard]] std::size_t timings_in_a_row() const;
+    /// Empty until something has been timed.
+    [[nodiscard]] std::optional<double> yardstick_speed() const;
+
+private:
+    [[nodiscard]] bool needs_round(int round, const TimedRun& so_far) const;
+    void time_round(std::string_view name, std::span<const std::size_t> order,
+                    const std::function<TimedRun(std::size_t)>& time_one, std::span<TimedRun> all);
+    void time_extra_rounds(std::span<const Module> modules, std::span<TimedRun> all);
+    void keep_steady(std::size_t count, const DriftGuard::Measure& measure);
+    double time_yardstick();
+    [[nodiscard]] std::string disturbance() const;
+    void add_speed_notes(const Module& module, TimedRun& measured);
+
+    const JudgeContext& context_;
+    Purpose purpose_;
+    Notify notify_;
+    OnYardstick on_yardstick_;
+    CallTimer call_timer_;
+    DriftGuard drift_guard_;
+    std::vector<double> yardstick_speeds_;
+    std::optional<double> peak_speed_;
+};
+
+} // namespace espgrade

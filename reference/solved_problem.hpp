@@ -1,0 +1,15 @@
+#pragma once
+
+#include "reference/cases.hpp"
+#include "reference/exact_map.hpp"
+
+namespace espgrade {
+
+/// One call's input, with what is accepted as its answer.
+struct SolvedProblem {
+    Case recipe;
+    Problem problem;
+    ExpectedMap expected;
+};
+
+} // namespace espgrade
