@@ -14,6 +14,14 @@ Outcome machine_failure(std::string_view cause) {
     return {Fault{Verdict::machine_error, fmt::format("Not judged: {}.", cause)}};
 }
 
+void try_to_prepare(Timer& timer, std::size_t submissions) {
+    try {
+        timer.prepare(submissions);
+    } catch (const MachineError&) {
+        return; // The time stage tries again, with the device to itself, and says what is wrong.
+    }
+}
+
 bool may_be_neighbours_doing(const Outcome& outcome) {
     return outcome.ran_out_of_time() || outcome.is_inconclusive || outcome.outside_signal != 0 ||
            (outcome.fault && outcome.was_refused_memory);
@@ -120,12 +128,7 @@ std::vector<std::size_t> Grader::judge_all(std::span<Candidate> group, const Pla
         if (task > 0) {
             judge_in(task - 1, LockMode::shared);
         } else if (is_timed) {
-            try {
-                timer_.prepare(group.size());
-            } catch (const MachineError&) {
-                return; // The time stage tries again, with the device to itself, and says what is
-                        // wrong.
-            }
+            try_to_prepare(timer_, group.size());
         }
     });
     std::vector<std::size_t> passed;

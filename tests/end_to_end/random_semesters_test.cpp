@@ -122,7 +122,7 @@ protected:
 
     /// Gives the student whose rank or bonus the instructor may have changed, if any.
     std::string play_event() {
-        const std::string student = fmt::format("s{}", below(students));
+        std::string student = fmt::format("s{}", below(students));
         gpu.begin_day();
         const int kind = below(10);
         if (kind < 6) {

@@ -13,8 +13,8 @@ class Records : public testing::Test {
 protected:
     Records() { desk.write("course.toml", ""); }
 
-    Output read(const std::string& command,
-                const std::string& list) const { // NOLINT(modernize-use-nodiscard)
+    // NOLINTNEXTLINE(modernize-use-nodiscard): most callers need only its effect.
+    Output read(const std::string& command, const std::string& list) const {
         desk.write(command + ".csv", list);
         return desk.must({command, command + ".csv"});
     }
