@@ -95,7 +95,7 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
     }
     Batch batch(platform, folder.course, folder.store, seeds_of(folder.store), options.cores(),
                 progress_lines(pending.size()));
-    batch.finish_judging(first_pending);
+    batch.mark_first_judging(first_pending);
     batch.judge(pending);
     settle_ranks_here(batch);
 }

@@ -27,7 +27,8 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
 /// `machine` is one of the course's, or empty. Throws an InputError.
 RemoteMachine destination_for(const Course& course, const std::string& machine, bool emulate);
 
-/// Throws an InputError if new results could not count, as the ranking was frozen under others.
+/// Throws an InputError if new results could not count, as the ranking was frozen with other cases,
+/// flags or limits.
 void require_frozen_settings(const History& history, const Course& course);
 
 } // namespace espgrade

@@ -1,5 +1,5 @@
-// All that differs between the targets: a GPU, the emulator and the processor. A new target is one
-// more class like those in the *_backend.cpp files, which the Platform's constructor chooses.
+// How a target compiles and runs code. The stages ask this, and never which target it is. There is
+// one class for each of a GPU, the emulator and the processor, in the *_backend.cpp files.
 #pragma once
 
 #include "harness/compile/module.hpp"
@@ -21,7 +21,7 @@ public:
     /// What would make a timing unfair at this moment, or nothing.
     [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/) const { return ""; }
 
-    /// If not, it is slow, runs only the small cases, and needs no turn on a device.
+    /// False for the emulator, which runs only the small cases and takes no DeviceLock.
     [[nodiscard]] bool is_timed() const { return !yardstick.empty(); }
 
     Target target = Target::cpu;

@@ -120,8 +120,7 @@ std::string_view embedded_file(std::string_view name) {
 
 RuntimeFiles::RuntimeFiles() {
     for (const EmbeddedFile& embedded : embedded_files()) {
-        const bool is_reference =
-            embedded.name.starts_with("cpu-") || embedded.name.starts_with("gpu-");
+        const bool is_reference = embedded.name.ends_with(".so") && embedded.name != "emulator.so";
         const fs::path path = is_reference ? reference(embedded.name) : file(embedded.name);
         fs::create_directories(path.parent_path());
         write_file(path, embedded.content);

@@ -20,7 +20,8 @@ inline Attachment attachment;
 using Site = const void*;
 #define ESPGRADE_CALLER __builtin_return_address(0)
 
-/// Whether this call of `coulomb` has yet to be told of `code`. Each code is reported once a call.
+/// Whether `code` has not been reported during this call of `coulomb`. Each code is reported once a
+/// call.
 bool is_unreported(const char* code);
 void forget_findings();
 

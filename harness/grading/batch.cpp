@@ -35,8 +35,8 @@ Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds
               [this](const Timing& timing) { keep_yardstick(timing); }) {}
 
 void Batch::keep_yardstick(const Timing& timing) {
-    if (round_) {
-        round_->yardstick_timings.push_back(timing);
+    if (retiming_) {
+        retiming_->yardstick_timings.push_back(timing);
     } else {
         store_.add_yardstick_timing(series(), timing);
     }
@@ -80,14 +80,14 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
         });
 }
 
-void Batch::finish_judging(std::span<const SubmissionHistory> submissions) {
+void Batch::mark_first_judging(std::span<const SubmissionHistory> submissions) {
     for (const SubmissionHistory& submission : submissions) {
         judged_.insert(submission.id);
     }
 }
 
 void Batch::judge(std::span<const SubmissionHistory> submissions) {
-    finish_judging(submissions);
+    mark_first_judging(submissions);
     // A few at a time, so that scratch files stay few and an interruption loses little.
     for (const auto group : chunks_of(submissions, std::size_t{8} * jobs_)) {
         judge_group(group);
@@ -121,7 +121,7 @@ void Batch::time_again(const TimingGroup& group) {
         std::ranges::for_each(measured, [](TimedRun& one) { one.timing.clear(); });
     }
 
-    RunResults& round = round_.emplace(RunResults{"", unix_now(), SeriesOrder::interleaved});
+    RunResults& round = retiming_.emplace(RunResults{"", unix_now(), SeriesOrder::interleaved});
     grader_.timer().time_interleaved(modules, measured);
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         Result result =
@@ -135,7 +135,7 @@ void Batch::time_again(const TimingGroup& group) {
         }
     }
     store_.add_run_results(round, unix_now());
-    round_.reset();
+    retiming_.reset();
 }
 
 bool Batch::settle_ranks() {

@@ -26,9 +26,9 @@ public:
           Listeners listeners);
 
     void judge(std::span<const SubmissionHistory> submissions);
-    /// For submissions that other processes of the same command have judged: their first rounds of
-    /// timing are still part of that, as if judge() had been given them.
-    void finish_judging(std::span<const SubmissionHistory> submissions);
+    /// Marks submissions that this command judges for the first time, here or in another process. A
+    /// fault in settle_ranks() then becomes their verdict.
+    void mark_first_judging(std::span<const SubmissionHistory> submissions);
     /// Times new entrants, and those close to them, until their order can be trusted; false if that
     /// fails. A fault in these rounds is a verdict only for a submission that this batch has
     /// judged. Throws a MachineError.
@@ -56,7 +56,7 @@ private:
     std::mutex recording_;
     std::set<SubmissionId> judged_;
     /// While a group is timed again: the yardstick's timings go here, and are stored with it.
-    std::optional<RunResults> round_;
+    std::optional<RunResults> retiming_;
     /// Spares settle_ranks() from compiling, and from one round of timing.
     std::map<SubmissionId, FirstRound> first_rounds_;
 };

@@ -18,7 +18,7 @@ struct DeliveryOptions {
 struct Delivery {
     std::vector<Submission> submissions;
     std::vector<std::string> origins; ///< One for each submission.
-    /// For each file that may be any of several students', a stand-in without sources for each.
+    /// Where a file's owner is ambiguous: one submission without sources for each possible owner.
     std::vector<Submission> unclaimed;
     /// The people on a Moodle worksheet who handed something in.
     std::vector<Person> people;

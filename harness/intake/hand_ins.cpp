@@ -135,7 +135,7 @@ FilesByStudent sort_by_student(const FileTree& tree, const Matching& matching,
     FilesByStudent by_student;
     for (const auto& [path, file] : tree) {
         throw_if_interrupted();
-        const Attribution owner = attribute(path, matching);
+        const Attribution owner = owner_of_file(path, matching);
         if (owner.student.empty() && file.read) {
             intake.skipped.push_back(fmt::format("{}: {}", path.string(), owner.problem));
         }

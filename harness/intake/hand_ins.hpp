@@ -14,7 +14,8 @@ struct HandIn {
     UnixTime modified_at = 0;
     Punctuality punctuality = Punctuality::unstated;
     std::string problem{}; ///< Why there are no sources.
-    /// If the files may hold a solution even so: tells them from the student's other such files.
+    /// Set if no solution could be picked, but the files may hold one. It tells this hand-in from
+    /// the student's others.
     std::string files_digest{};
 };
 

@@ -121,7 +121,7 @@ bool is_course_system_name(const std::string& name) {
     return moodle_parts(name) || canvas_parts(name);
 }
 
-Attribution attribute(const fs::path& path, const Matching& matching) {
+Attribution owner_of_file(const fs::path& path, const Matching& matching) {
     if (matching.pattern) {
         const Groups groups = groups_of(path, *matching.pattern);
         return groups && !groups->at(1).empty()

@@ -1,4 +1,4 @@
-// Whose a file in a download is, by its name.
+// Finds a file's student from its name in the download.
 #pragma once
 
 #include "harness/course/course.hpp"
@@ -17,7 +17,7 @@ struct Attribution {
     fs::path inner{};    ///< Its path among the student's own files.
     Punctuality punctuality = Punctuality::unstated;
     std::string participant{}; ///< Moodle's number, which tells namesakes apart.
-    /// If the name fits several students: they, and the name.
+    /// The students whom an ambiguous name fits, and that name.
     std::set<std::string> namesakes{};
     std::string shared_name{};
 };
@@ -29,7 +29,7 @@ struct Matching {
     std::optional<std::regex> pattern{};
 };
 
-Attribution attribute(const fs::path& path, const Matching& matching);
+Attribution owner_of_file(const fs::path& path, const Matching& matching);
 
 /// Whether Moodle or Canvas made this name.
 bool is_course_system_name(const std::string& name);

@@ -55,7 +55,7 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
                 continue;
             }
             if (recipe.name != parallelism_case().name) {
-                if (!checked.ask(context.problems.solved(recipe))) {
+                if (!checked.call_and_judge(context.problems.solved(recipe))) {
                     break;
                 }
             } else if (checked.is_faultless()) {
@@ -204,7 +204,8 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
     }
 }
 
-std::optional<Call> CheckedProcess::ask(const std::shared_ptr<const SolvedProblem>& solved) {
+std::optional<Call>
+CheckedProcess::call_and_judge(const std::shared_ptr<const SolvedProblem>& solved) {
     const Case& recipe = solved->recipe;
     Call call = worker_.call(solved->problem, time_limit_for(recipe, context_));
     outcome_.was_refused_memory |= call.was_refused_memory;
@@ -229,7 +230,7 @@ std::optional<Call> CheckedProcess::ask(const std::shared_ptr<const SolvedProble
 
 void CheckedProcess::require_parallel_work() {
     const Case recipe = parallelism_case();
-    const std::optional<Call> call = ask(context_.problems.solved(recipe));
+    const std::optional<Call> call = call_and_judge(context_.problems.solved(recipe));
     if (!call || !is_faultless()) {
         return;
     }

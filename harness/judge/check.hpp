@@ -22,7 +22,7 @@ public:
 
     /// Makes one call and judges it. Empty after a fault, when no further call is possible. A wrong
     /// map allows further calls, as more of them make a better diagnosis.
-    std::optional<Call> ask(const std::shared_ptr<const SolvedProblem>& solved);
+    std::optional<Call> call_and_judge(const std::shared_ptr<const SolvedProblem>& solved);
     [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
 
     /// Checks the CUDA track's rule that several blocks of several threads do the work. It has to

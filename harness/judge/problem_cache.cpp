@@ -22,7 +22,7 @@ ProblemCache::find_or_make(const Case& recipe, int variant,
     Cache& cache = recipe.is_small() ? small_ : large_;
     const std::scoped_lock lock(cache.mutex);
     const std::pair key(recipe.name, variant);
-    if (const auto known = cache.questions.find(key); known != cache.questions.end()) {
+    if (const auto known = cache.problems.find(key); known != cache.problems.end()) {
         return known->second;
     }
     const std::vector<Case>& timed = course_.cases.timed;
@@ -37,7 +37,7 @@ ProblemCache::find_or_make(const Case& recipe, int variant,
         if (!gpu_reference) {
             gpu_reference.emplace(platform_, course_.limits,
                                   platform_.reference(platform_.backend->exact_reference),
-                                  all_cases(course_), SessionOptions{.floats_per_point = 2});
+                                  all_cases(course_), WorkerOptions{.floats_per_point = 2});
         }
         const Call call = call_reference(*gpu_reference, solved.problem);
         solved.expected.resize(recipe.grid.points());
@@ -48,7 +48,7 @@ ProblemCache::find_or_make(const Case& recipe, int variant,
                             recipe.name));
         }
     }
-    return cache.questions[key] = std::make_shared<const SolvedProblem>(std::move(solved));
+    return cache.problems[key] = std::make_shared<const SolvedProblem>(std::move(solved));
 }
 
 std::shared_ptr<const SolvedProblem> ProblemCache::solved(const Case& recipe, int variant) {

@@ -12,8 +12,8 @@ namespace espgrade {
 struct Seeds {
     /// The same all semester, so that the same code keeps its verdict.
     std::string checked = "public";
-    /// New with every hand-in. A student sees their program's output, and with atoms leaked there
-    /// a later one could compute its maps before the clock starts.
+    /// Changes whenever a submission is added. Otherwise a student could print the atoms, and have
+    /// their next submission compute the maps before the clock starts.
     std::string timed = "public";
 };
 
@@ -32,7 +32,7 @@ public:
 private:
     struct Cache {
         std::mutex mutex;
-        std::map<std::pair<std::string, int>, std::shared_ptr<const SolvedProblem>> questions;
+        std::map<std::pair<std::string, int>, std::shared_ptr<const SolvedProblem>> problems;
     };
 
     std::shared_ptr<const SolvedProblem> find_or_make(const Case& recipe, int variant,

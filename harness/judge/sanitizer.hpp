@@ -26,7 +26,7 @@ Note unchecked_note(SanitizerTool tool, const SanitizerReport& report);
 /// Whether that note came from a report that broke off.
 bool says_broke_off(const Note& note);
 
-/// Runs compute-sanitizer on the smaller of `cases`.
+/// Runs one tool on the cases that are small enough and not waived.
 SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
                               std::span<const Case> cases);
 

@@ -74,7 +74,7 @@ private:
 } // namespace
 
 WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
-                             std::span<const Case> cases, SessionOptions options)
+                             std::span<const Case> cases, WorkerOptions options)
     : limits_(limits), options_(std::move(options)),
       // On the CPU track a spinning harness would take a core from the submission.
       timed_wait_(platform.backend->is_gpu && options_.sanitizer.empty() && usable_cores() > 1
@@ -124,7 +124,7 @@ template <class Message> void WorkerProcess::send_message(const Message& message
 std::optional<Report> WorkerProcess::receive(Clock::time_point deadline, Wait wait) {
     constexpr int nap_ms = 50;
     std::array<pollfd, 2> watched{
-        {{channel_.get(), POLLIN, 0}, {process_->end_signal(), POLLIN, 0}}};
+        {{channel_.get(), POLLIN, 0}, {process_->end_descriptor(), POLLIN, 0}}};
     while (Clock::now() < deadline) {
         throw_if_interrupted();
         if (poll(watched.data(), watched.size(), wait == Wait::spinning ? 0 : nap_ms) <= 0) {

@@ -53,7 +53,7 @@ struct Call {
     std::optional<std::size_t> changed_atom;
 };
 
-struct SessionOptions {
+struct WorkerOptions {
     int floats_per_point = 1;
     /// A compute-sanitizer command line to run the worker under.
     Words sanitizer{};
@@ -65,7 +65,7 @@ class WorkerProcess {
 public:
     /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
     WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
-                  std::span<const Case> cases, SessionOptions options = {});
+                  std::span<const Case> cases, WorkerOptions options = {});
 
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
@@ -82,7 +82,7 @@ private:
     template <class Message> void send_message(const Message& message);
 
     const Limits& limits_;
-    SessionOptions options_;
+    WorkerOptions options_;
     Wait timed_wait_;
     ScratchFolder scratch_;
     SharedRegion region_;

@@ -21,7 +21,7 @@ public:
     ~Process();
 
     /// Becomes readable when the job has ended.
-    [[nodiscard]] int end_signal() const { return control_socket_.get(); }
+    [[nodiscard]] int end_descriptor() const { return control_socket_.get(); }
 
     /// Stops the job at `deadline` if it has not ended by then. Call once. Throws a MachineError
     /// if it was the sandbox that failed.

@@ -71,21 +71,21 @@ TimedRun CallTimer::time_process(const Module& module, int process, std::span<co
                                  std::optional<int> exact_calls) const {
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
-        measured = time_once(module, process, untimed, exact_calls);
+        measured = attempt_timing(module, process, untimed, exact_calls);
         return std::move(measured.outcome);
     });
     measured.outcome = explain(context_, module, std::move(outcome));
     return measured;
 }
 
-TimedRun CallTimer::time_once(const Module& module, int process, std::span<const Case> untimed,
-                              std::optional<int> exact_calls) const {
+TimedRun CallTimer::attempt_timing(const Module& module, int process, std::span<const Case> untimed,
+                                   std::optional<int> exact_calls) const {
     constexpr Seconds short_wait{0.15};
     CheckedProcess checked(context_, module, all_cases(context_.course));
     TimedRun measured;
     bool goes_on = std::ranges::all_of(untimed, [&](const Case& recipe) {
         return module.waivers.contains(recipe.name) ||
-               (checked.ask(context_.problems.solved(recipe)) && checked.is_faultless());
+               (checked.call_and_judge(context_.problems.solved(recipe)) && checked.is_faultless());
     });
     for (const Case& recipe : context_.course.cases.timed) {
         // Slower code makes fewer calls, since the class waits. Most of it is steady.
@@ -96,7 +96,8 @@ TimedRun CallTimer::time_once(const Module& module, int process, std::span<const
         for (int variant = 0;
              goes_on && variant <= exact_calls.value_or(calls_) && spent < enough_for_a_case;
              ++variant) {
-            const std::optional<Call> call = checked.ask(context_.problems.solved(recipe, variant));
+            const std::optional<Call> call =
+                checked.call_and_judge(context_.problems.solved(recipe, variant));
             goes_on = call && checked.is_faultless();
             if (call && variant > 0) {
                 const Seconds charged = charged_time(*call, pace.read_back);

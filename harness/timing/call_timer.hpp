@@ -24,7 +24,8 @@ public:
     /// Checks `untimed` first, and then every timed map.
     [[nodiscard]] TimedRun time_submission(const Module& module, int process,
                                            std::span<const Case> untimed = {}) const;
-    /// Makes all of `calls` for each case, however slow they are. The cache has prepared them.
+    /// Makes exactly `calls` calls per case, however slow. The ProblemCache must have their
+    /// expected maps already.
     [[nodiscard]] TimedRun time_exactly(const Module& module, int process, int calls) const;
     /// The limit for time_exactly(). Each call needs an expected map of its own, and they all stay
     /// in memory.
@@ -37,10 +38,10 @@ private:
         Seconds read_back;
     };
 
-    [[nodiscard]] TimedRun time_once(const Module& module, int process,
-                                     std::span<const Case> untimed,
-                                     std::optional<int> exact_calls) const;
-    /// Calls time_once, and again if the process is killed from outside.
+    [[nodiscard]] TimedRun attempt_timing(const Module& module, int process,
+                                          std::span<const Case> untimed,
+                                          std::optional<int> exact_calls) const;
+    /// Calls attempt_timing, and again if the process is killed from outside.
     [[nodiscard]] TimedRun time_process(const Module& module, int process,
                                         std::span<const Case> untimed,
                                         std::optional<int> exact_calls) const;

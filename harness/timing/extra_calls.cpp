@@ -28,7 +28,7 @@ std::vector<bool> ranks_in_doubt(std::span<const Timing> entrants,
     constexpr double standard_errors = 4;
     std::vector<Speed> speeds(entrants.size());
     std::ranges::transform(entrants, speeds.begin(), speed_of);
-    const std::vector<Placing> placings = place(speeds, rubric.bonus_rules());
+    const std::vector<TiePosition> placings = place(speeds, rubric.bonus_rules());
     std::map<double, std::size_t> leaders;
     for (std::size_t i = 0; i < speeds.size(); ++i) {
         if (speeds[i].gevals_per_second >= placings[i].gevals_per_second) {

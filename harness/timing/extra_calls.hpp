@@ -17,8 +17,8 @@ struct ExtraAllowance {
     int most_calls = 0;
 };
 
-/// The calls a case that each entrant gets in the next extra round; all 0 when there is none. No
-/// timing is empty.
+/// For each entrant, the calls per case in the next extra round; all 0 if none is needed. Every
+/// timing must have samples.
 std::vector<int> plan_extra_calls(std::span<const Timing> entrants, const Rubric& rubric,
                                   const ExtraAllowance& allowance, Seconds spent);
 

@@ -21,8 +21,9 @@ public:
     void prepare(std::size_t submissions);
     /// Checks the large cases and times one process of each module, with notes on its speed.
     std::vector<TimedRun> time_once(std::span<const Module> modules);
-    /// Times modules in rounds, so that whatever changes over time meets them all. `all` holds the
-    /// first round of each, or of none. Unsteady ones get extra rounds.
+    /// Times modules in rounds, so that whatever changes over time meets them all. `all` receives
+    /// the results; on entry, every element holds a first round, or none does. Unsteady ones get
+    /// extra rounds.
     void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
 
     /// How many modules may be timed between two timings of the yardstick.

@@ -17,7 +17,8 @@ struct ExportedPoints {
     std::vector<std::string> warnings{};
 };
 
-/// `project` has no bonus, and one who has failed gets it neither in `bonus` nor in `final`.
+/// `project` is the working and the efficiency points. A student who has failed gets no bonus in
+/// any export.
 ExportedPoints exported_points(const Standings& standings, const Rubric& rubric, ExportPart part);
 
 /// One student's exported points, but also while their points are only unsteady or not yet due.

@@ -6,8 +6,6 @@
 
 namespace espgrade {
 
-// The one place that decides which of a submission's results counts.
-
 struct CountingResult {
     const ResultSummary* result = nullptr; ///< Null if the submission has never been run.
     /// No further run is needed. Otherwise the result is only the best guess so far.

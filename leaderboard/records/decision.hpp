@@ -49,7 +49,7 @@ constexpr DecisionId first_import_id = 100'001;
 struct Import {
     DecisionId id = 0;
     ImportKind kind = ImportKind::roster;
-    std::string source; ///< The file's name. Format 1 did not store it.
+    std::string source; ///< The file's name. Schema version 1 did not store it.
     /// The ids of the rows that it added to the table of its kind.
     std::int64_t first_row = 0;
     std::int64_t last_row = 0;

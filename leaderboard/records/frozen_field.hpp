@@ -25,7 +25,7 @@ struct BonusRules {
 };
 
 /// An entrant's outcome in the ranking.
-struct Place {
+struct RankAndBonus {
     int rank = 0;
     double ranked_speed = 0; ///< That of the fastest in the tie.
     double bonus = 0;
@@ -34,7 +34,7 @@ struct Place {
 struct FrozenEntry {
     std::string student;
     Speed speed;
-    std::optional<Place> place{}; ///< Format 1 stored neither this nor the submission.
+    std::optional<RankAndBonus> place{}; ///< Schema version 1 stored neither this nor the next.
     SubmissionId submission = 0;
 };
 
@@ -42,7 +42,7 @@ struct FrozenEntry {
 struct FrozenField {
     std::map<Setup, double> yardstick_speeds;
     std::vector<FrozenEntry> entries;
-    std::optional<BonusRules> rules; ///< Format 1 did not store them.
+    std::optional<BonusRules> rules; ///< Schema version 1 did not store them.
     /// Higher ids came after the freeze.
     SubmissionId last_submission = 0;
     ResultId last_result = 0;

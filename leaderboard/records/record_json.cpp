@@ -103,7 +103,7 @@ void read_details(const Json& json, Decision& decision) {
         FrozenEntry& entry =
             decision.field.entries.emplace_back(FrozenEntry{row.at(0), {row.at(1), row.at(2)}});
         if (row.size() > 3) {
-            entry.place = Place{row[3].at(0), row[3].at(1), row[3].at(2)};
+            entry.place = RankAndBonus{row[3].at(0), row[3].at(1), row[3].at(2)};
             entry.submission = row[3].at(3);
         }
     }

@@ -60,8 +60,8 @@ struct Submission {
     std::string problem{}; ///< Why it has no sources.
 };
 
-/// Starts the problem of a hand-in that holds no solution. After any other problem, it may hold
-/// one.
+/// Submission::problem starts with this if there is certainly no solution. It is stored and
+/// matched, so do not reword it.
 constexpr std::string_view no_solution_problem = "there is no ";
 /// Starts the digest of a stand-in for a file that may be this student's or a namesake's. The
 /// file's own digest follows.

@@ -69,7 +69,7 @@ double points_at(double factor, Part part, const Score& score, const Standing& r
     const bool keeps_share = row.rank == 1 || std::abs(factor - 1) <= standings.tie_tolerance;
     const double fastest =
         keeps_share ? standings.fastest_speed * factor : std::max(standings.fastest_speed, speed);
-    return place_of(score, {0, speed, fastest, row.earned[part].value_or(0)}, standings.rules)
+    return rank_and_bonus(score, {0, speed, fastest, row.earned[part].value_or(0)}, standings.rules)
         .bonus;
 }
 

@@ -44,7 +44,7 @@ public:
     void rank(Standing& row) {
         // There are several if a roster has since shown that two entrants are one student.
         const std::vector<std::size_t>& own = positions_[row.student()];
-        std::vector<std::pair<const Score*, Place>> choices;
+        std::vector<std::pair<const Score*, RankAndBonus>> choices;
         for (const std::size_t i : own) {
             const auto entry = std::ranges::find_if(row.scores, [&](const Score& score) {
                 const SubmissionId frozen = field_.entries[i].submission;
@@ -55,7 +55,7 @@ public:
             });
             if (entry != row.scores.end()) {
                 choices.emplace_back(&*entry, field_.entries[i].place.value_or(
-                                                  place_of(*entry, placings_[i], rules_)));
+                                                  rank_and_bonus(*entry, placings_[i], rules_)));
             }
         }
         const bool is_reopened =
@@ -96,20 +96,21 @@ private:
                                         score.is_regraded || extended_.contains(row.student()));
     }
 
-    [[nodiscard]] Place place_anew(const Score& score, const std::vector<std::size_t>& own) const {
+    [[nodiscard]] RankAndBonus place_anew(const Score& score,
+                                          const std::vector<std::size_t>& own) const {
         std::vector<Speed> field{score.measured()};
         for (std::size_t i = 0; i < speeds_.size(); ++i) {
             if (std::ranges::find(own, i) == own.end()) {
                 field.push_back(speeds_[i]);
             }
         }
-        return place_of(score, place(field, rules_).front(), rules_);
+        return rank_and_bonus(score, place(field, rules_).front(), rules_);
     }
 
     const FrozenField& field_;
     BonusRules rules_;
     std::vector<Speed> speeds_;
-    std::vector<Placing> placings_;
+    std::vector<TiePosition> placings_;
     std::map<std::string, std::vector<std::size_t>> positions_;
     std::set<std::string> decided_since_;
     std::set<std::string> extended_;
@@ -125,10 +126,11 @@ FrozenField field_of(const Standings& standings, const History& history) {
     }
     for (const Standing& row : standings.rows) {
         if (const std::optional<Score>& entry = row.taken[Part::bonus]) {
-            field.entries.push_back({row.student(), entry->measured(),
-                                     Place{row.rank.value_or(0), row.ranked_speed.value_or(0),
-                                           row.earned[Part::bonus].value_or(0)},
-                                     entry->submission});
+            field.entries.push_back(
+                {row.student(), entry->measured(),
+                 RankAndBonus{row.rank.value_or(0), row.ranked_speed.value_or(0),
+                              row.earned[Part::bonus].value_or(0)},
+                 entry->submission});
         }
     }
     for (const SubmissionHistory& submission : history.submissions) {

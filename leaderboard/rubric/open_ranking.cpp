@@ -48,8 +48,8 @@ private:
         }
         std::vector<Speed> changed = speeds;
         changed[own] = score.measured();
-        const Place before = place_of(old, place(speeds, rules_)[own], rules_);
-        const Place after = place_of(score, place(changed, rules_)[own], rules_);
+        const RankAndBonus before = rank_and_bonus(old, place(speeds, rules_)[own], rules_);
+        const RankAndBonus after = rank_and_bonus(score, place(changed, rules_)[own], rules_);
         return after.bonus >= before.bonus && after.rank <= before.rank;
     }
 
@@ -74,10 +74,10 @@ void rank_open_field(Standings& standings) {
         field.offer(*offer.first, *offer.second);
     }
     standings.tie_tolerance = tie_tolerance(field.speeds, standings.rules.tie_share);
-    const std::vector<Placing> placings = place(field.speeds, standings.rules);
+    const std::vector<TiePosition> placings = place(field.speeds, standings.rules);
     for (std::size_t i = 0; i < placings.size(); ++i) {
         const auto [row, entry] = field.entries[i];
-        row->enter(*entry, place_of(*entry, placings[i], standings.rules));
+        row->enter(*entry, rank_and_bonus(*entry, placings[i], standings.rules));
         standings.fastest_speed = placings[i].fastest;
     }
 }

@@ -7,18 +7,18 @@
 namespace espgrade {
 namespace {
 
-void award_by_rank(std::vector<Placing>& placings, double points) {
+void award_by_rank(std::vector<TiePosition>& placings, double points) {
     double mean = 0;
-    for (const Placing& placing : placings) {
+    for (const TiePosition& placing : placings) {
         mean += placing.gevals_per_second / static_cast<double>(placings.size());
     }
     // The mean of equal speeds may round to just above them.
-    const auto qualifies = [&](const Placing& placing) {
+    const auto qualifies = [&](const TiePosition& placing) {
         return placing.gevals_per_second >= mean * (1 - 1e-12);
     };
     const auto steps = static_cast<double>(std::ranges::count_if(placings, qualifies) - 1);
     const double span = std::max(points - 1, 0.0);
-    for (Placing& placing : placings) {
+    for (TiePosition& placing : placings) {
         if (qualifies(placing)) {
             placing.bonus_by_rank = points - span * (placing.rank - 1) / std::max(steps, 1.0);
         }
@@ -37,7 +37,7 @@ double tie_tolerance(std::span<const Speed> entrants, double tie_share) {
     return std::max(tie_share, uncertainties[(uncertainties.size() - 1) / 2]);
 }
 
-std::vector<Placing> place(std::span<const Speed> entrants, const BonusRules& rules) {
+std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules& rules) {
     if (entrants.empty()) {
         return {};
     }
@@ -47,8 +47,8 @@ std::vector<Placing> place(std::span<const Speed> entrants, const BonusRules& ru
                       [&](std::size_t i) { return entrants[i].gevals_per_second; });
 
     const double tolerance = tie_tolerance(entrants, rules.tie_share);
-    std::vector<Placing> placings(entrants.size());
-    Placing leader;
+    std::vector<TiePosition> placings(entrants.size());
+    TiePosition leader;
     int position = 0;
     for (const std::size_t i : order) {
         const double speed = entrants[i].gevals_per_second;
@@ -61,7 +61,8 @@ std::vector<Placing> place(std::span<const Speed> entrants, const BonusRules& ru
     return placings;
 }
 
-Place place_of(const Score& entry, const Placing& placing, const BonusRules& rules) {
+RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
+                            const BonusRules& rules) {
     const double speed = placing.gevals_per_second;
     double share = speed / placing.fastest;
     if (rules.rule == BonusRule::capped) {

@@ -4,7 +4,7 @@
 
 namespace espgrade {
 
-struct Placing {
+struct TiePosition {
     int rank = 0;
     double gevals_per_second = 0; ///< That of the fastest in the tie.
     double fastest = 0;           ///< The speed of the whole field's fastest.
@@ -17,10 +17,11 @@ struct Placing {
 double tie_tolerance(std::span<const Speed> entrants, double tie_share);
 
 /// One placing for each entrant, in the entrants' order.
-std::vector<Placing> place(std::span<const Speed> entrants, const BonusRules& rules);
+std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules& rules);
 
 /// The rank and the bonus that a timed submission earns with this placing.
-Place place_of(const Score& entry, const Placing& placing, const BonusRules& rules);
+RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
+                            const BonusRules& rules);
 
 /// The part of the bonus that the capped rule gives for speed up to the yardstick's.
 constexpr double capped_share = 0.9;

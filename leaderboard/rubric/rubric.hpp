@@ -114,7 +114,8 @@ double round_points(double points);
 struct FinalGrade {
     std::string word; ///< "A" to "F"; for a colloquium, "pass" or "fail".
     bool passes = false;
-    /// What the word goes by: the bonus is in it only for one who passes without.
+    /// The points that decide the grade. They include the bonus only if the student passes without
+    /// it.
     double points = 0;
 };
 

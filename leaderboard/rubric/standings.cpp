@@ -243,7 +243,7 @@ Standings standings_in(const Setup& setup, const History& history, const Rubric&
     return standings_in(Scope{{setup}, setup.settings}, history, rubric);
 }
 
-void Standing::enter(const Score& entry, const Place& place) {
+void Standing::enter(const Score& entry, const RankAndBonus& place) {
     taken[Part::bonus] = entry;
     rank = place.rank;
     ranked_speed = place.ranked_speed;

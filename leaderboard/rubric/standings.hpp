@@ -21,7 +21,8 @@ template <>
 inline constexpr std::array enum_names<Doubt>{"unjudged",   "no_time",   "outdated",   "unclear",
                                               "timed_once", "uncertain", "not_yet_due"};
 
-/// With the other doubts, the points so far are known, and the ranking can be frozen.
+/// Whether a fact that the points need is missing, which blocks a freeze. These doubts come first
+/// in the enum.
 constexpr bool lacks_a_fact(Doubt doubt) { return doubt <= Doubt::unclear; }
 
 /// One student's line. What is not known is empty.
@@ -67,7 +68,7 @@ struct Standing {
     /// The three parts, and the exam once it is sat.
     [[nodiscard]] std::optional<double> total() const;
 
-    void enter(const Score& entry, const Place& place);
+    void enter(const Score& entry, const RankAndBonus& place);
 };
 
 /// The machines whose results count, and the digest of today's settings.

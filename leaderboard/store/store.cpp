@@ -141,7 +141,7 @@ Sources Store::sources(SubmissionId submission) {
 std::map<ResultId, std::vector<Note>> Store::notes_for_review() {
     return transact(Access::read, [&](Database& database) {
         Statement row(database, R"sql(
-            SELECT id, feedback FROM results WHERE verdict = 'accepted' AND target = 'gpu'
+            SELECT id, feedback FROM results WHERE verdict = 'accepted' AND target != 'emulated'
             AND (instr(feedback, '"flag"') OR instr(feedback, '"unchecked"')))sql");
         std::map<ResultId, std::vector<Note>> notes;
         while (row.executeStep()) {
@@ -187,9 +187,9 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         for (const Submission& submission : submissions) {
             ids.push_back(submission.stored_as != 0 ? submission.stored_as
                                                     : insert_submission(database, submission));
-            if (hooks_.code_of) {
+            if (hooks_.code_digest_of) {
                 insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)",
-                           ids.back(), hooks_.code_of(submission.sources));
+                           ids.back(), hooks_.code_digest_of(submission.sources));
             }
             if (!submission.problem.empty()) {
                 bound_statement(database, "UPDATE submissions SET problem = ? WHERE id = ?",

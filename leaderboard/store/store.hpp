@@ -29,7 +29,7 @@ struct RunResults {
 /// What the store needs from the program around it.
 struct StoreHooks {
     /// Gives SubmissionHistory::code. Without it, new submissions get theirs at a later opening.
-    std::function<std::string(const Sources&)> code_of{};
+    std::function<std::string(const Sources&)> code_digest_of{};
     /// Called when another program has kept the database busy for a moment.
     std::function<void()> on_wait = [] {};
     /// Throws if the user has asked to stop. A wait then ends, and no input of theirs is committed.
@@ -66,7 +66,8 @@ public:
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);
-    /// The notes of each result that a GPU accepted with a flag, or with something unchecked.
+    /// The notes of each result that a real device accepted with a flag, or with something
+    /// unchecked.
     std::map<ResultId, std::vector<Note>> notes_for_review();
 
     /// A student's identical sources are stored once.

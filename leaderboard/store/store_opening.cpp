@@ -60,7 +60,7 @@ void Store::open_database() {
     if (is_old) {
         migrate(*database_, released_migrations());
     }
-    if (hooks_.code_of && (is_old || !is_read_only)) {
+    if (hooks_.code_digest_of && (is_old || !is_read_only)) {
         add_missing_codes();
     }
     if (is_read_only) {
@@ -80,7 +80,7 @@ void Store::add_missing_codes() {
     }
     for (auto& [id, code] : codes) {
         hooks_.stop_if_asked();
-        code = hooks_.code_of(sources(id));
+        code = hooks_.code_digest_of(sources(id));
     }
     transact(Access::write, [&](Database& database) {
         for (const auto& [id, code] : codes) {

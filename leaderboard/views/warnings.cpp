@@ -57,8 +57,8 @@ std::string capped_rule_advice(const Standings& standings) {
     double most_gained = 0;
     for (const Standing& row : standings.rows) {
         if (const std::optional<Score>& entry = row.taken[Part::bonus]) {
-            const Placing placing{0, row.ranked_speed.value_or(0), standings.fastest_speed};
-            most_gained = std::max(most_gained, place_of(*entry, placing, capped).bonus -
+            const TiePosition placing{0, row.ranked_speed.value_or(0), standings.fastest_speed};
+            most_gained = std::max(most_gained, rank_and_bonus(*entry, placing, capped).bonus -
                                                     row.earned[Part::bonus].value_or(0));
         }
     }

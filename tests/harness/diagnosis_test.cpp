@@ -74,13 +74,12 @@ TEST(Hints, ComeFromTheCompiledKernel) {
     if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }
-    judge.platform.machine.target = Target::gpu;
     for (const SampleFile& sample : samples_in("submissions/cuda")) {
         if (!sample.stated("hints")) {
             continue;
         }
-        const auto module =
-            std::get<Module>(judge.platform.compile(judge.course, read_sources(sample.path)));
+        const auto module = std::get<Module>(
+            compile_with_nvcc(judge.platform, judge.course, read_sources(sample.path)));
         TimedCall call;
         set_text(call.record.largest_kernel, "_Z");
         std::vector<std::string> drawn;

@@ -8,9 +8,9 @@ namespace {
 using testing::ElementsAre;
 
 template <class Field>
-std::vector<Field> placed(const std::vector<Speed>& speeds, Field Placing::* field) {
+std::vector<Field> placed(const std::vector<Speed>& speeds, Field TiePosition::* field) {
     std::vector<Field> values;
-    for (const Placing& placing : place(speeds, Rubric().bonus_rules())) {
+    for (const TiePosition& placing : place(speeds, Rubric().bonus_rules())) {
         values.push_back(placing.*field);
     }
     return values;
@@ -18,11 +18,11 @@ std::vector<Field> placed(const std::vector<Speed>& speeds, Field Placing::* fie
 
 std::vector<double> bonuses(const std::vector<Speed>& speeds, const Rubric& rubric = {}) {
     std::vector<double> points;
-    const std::vector<Placing> placings = place(speeds, rubric.bonus_rules());
+    const std::vector<TiePosition> placings = place(speeds, rubric.bonus_rules());
     for (std::size_t i = 0; i < speeds.size(); ++i) {
         const Score entry{.speeds = {rate(speeds[i], 1000, rubric.threshold)},
                           .measurement = Measurement{speeds[i]}};
-        points.push_back(place_of(entry, placings[i], rubric.bonus_rules()).bonus);
+        points.push_back(rank_and_bonus(entry, placings[i], rubric.bonus_rules()).bonus);
     }
     return points;
 }
@@ -42,13 +42,13 @@ TEST(Points, RoundHalfUp) {
 
 TEST(Ranking, TiesWithAGroupsFastestAndDoesNotChain) {
     const std::vector<Speed> speeds{{900}, {1000}, {896}, {892}};
-    EXPECT_THAT(placed(speeds, &Placing::rank), ElementsAre(2, 1, 2, 4));
-    EXPECT_THAT(placed(speeds, &Placing::gevals_per_second), ElementsAre(900, 1000, 900, 892));
+    EXPECT_THAT(placed(speeds, &TiePosition::rank), ElementsAre(2, 1, 2, 4));
+    EXPECT_THAT(placed(speeds, &TiePosition::gevals_per_second), ElementsAre(900, 1000, 900, 892));
 }
 
 TEST(Ranking, WidensTiesForANoisyMachineButNotForOneUnsteadyEntrant) {
-    EXPECT_THAT(placed({{1000, 0.05}, {960, 0.05}}, &Placing::rank), ElementsAre(1, 1));
-    EXPECT_THAT(placed({{1000}, {960, 0.05}, {500}}, &Placing::rank), ElementsAre(1, 2, 3));
+    EXPECT_THAT(placed({{1000, 0.05}, {960, 0.05}}, &TiePosition::rank), ElementsAre(1, 1));
+    EXPECT_THAT(placed({{1000}, {960, 0.05}, {500}}, &TiePosition::rank), ElementsAre(1, 2, 3));
 }
 
 TEST(Bonus, GoesBySpeedAndTheShareOfEfficiency) {

@@ -11,8 +11,7 @@ struct RemoteMachine {
     std::string device; ///< A part of its name. Empty for any.
 };
 
-/// The standings take one device, so of several that fit the destination this is the one that
-/// counts.
+/// The setup whose results count, among the devices that match `destination`.
 Setup setup_at(const RemoteMachine& destination, const Course& course, const History& history);
 
 std::vector<SubmissionHistory> pending_at(const RemoteMachine& destination, const Course& course,

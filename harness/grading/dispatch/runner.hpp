@@ -26,7 +26,7 @@ public:
     virtual void cancel() = 0;
 };
 
-/// `work` is that command up to and with its options.
+/// `work` is the `espgrade work` command line, without the task and result files.
 std::unique_ptr<Runner> slurm_runner(const fs::path& folder, Words work, const SlurmPlan& plan);
 
 /// One task at a time on each of `gpus`, which are values for CUDA_VISIBLE_DEVICES.

@@ -7,7 +7,7 @@
 
 namespace espgrade {
 
-// Where a call's atoms and map live: all that the targets differ in at run time.
+// Where a call's atoms and map live.
 
 /// On the CPU track the submission works in the shared region itself, so there is nothing to move.
 class Buffers {
