@@ -131,6 +131,39 @@ TEST_F(Records, EveryTotalSaysThatTheBonusCannotPass) {
     }
 }
 
+TEST_F(Records, ASlowDayCostsNoEfficiencyPoints) {
+    add_judged(desk, "a", timed_result(desk, 2700));
+    add_judged(desk, "b", timed_result(desk, 2600));
+    ASSERT_EQ(desk.run({"sqlite3", "espgrade.db",
+                        "UPDATE timings SET gevals_per_second = 3000 WHERE result IS NULL"})
+                  .status,
+              0);
+    add_judged(desk, "c", timed_result(desk, 900));
+    EXPECT_EQ(desk.rows()["c"]["efficient"], 25);
+}
+
+TEST_F(Records, AStudentsPageShowsNoFlagAndTheCourseIsNeverPublished) {
+    Result flagged = timed_result(desk, 900);
+    flagged.feedback.add(NoteKind::flag, "above_peak", "for the instructor alone");
+    add_judged(desk, "s", flagged);
+    desk.must({"publish", "site"});
+    EXPECT_THAT(desk.read("site/private/" + desk.query("SELECT page FROM aliases") + ".html"),
+                testing::Not(HasSubstr("instructor alone")));
+    EXPECT_THAT(desk.read("overview.html"), HasSubstr("instructor alone"));
+    desk.write(".espgrade-site", "");
+    EXPECT_THAT(desk.espgrade({"publish", "."}).err, HasSubstr("holds the course"));
+}
+
+TEST_F(Records, PointsThatMoodleWouldSkipAreRefused) {
+    add_judged(desk, "Jan Novak", timed_result(desk, 900));
+    desk.write("sheet.csv",
+               "Identifier,Full name,Grade,Maximum Grade\nParticipant 1,Jan Novak,,40\n");
+    EXPECT_THAT(desk.espgrade({"export", "--format", "moodle", "--part", "project", "--template",
+                               "sheet.csv"})
+                    .err,
+                HasSubstr("over the assignment's maximum of 40"));
+}
+
 TEST_F(Records, NamesStayTextInFoldersAndSpreadsheets) {
     add_judged(desk, "a\x1b[2Jb", timed_result(desk, 900));
     desk.must({"export", "--format", "sources", "--output", "sources"});

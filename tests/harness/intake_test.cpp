@@ -113,6 +113,11 @@ TEST_F(Downloads, AreMatchedByAnIdInTheNameOrByAPattern) {
     EXPECT_EQ(read_zip({{"u123456x1.cu", "a"}}), (Texts{{"123456", "a"}}));
 }
 
+TEST_F(Downloads, NeverBringTheirOwnInterface) {
+    EXPECT_EQ(read_zip({{"a/kernel.cu", "#include \"coulomb.h\"\n"}, {"a/coulomb.h", "changed"}}),
+              (Texts{{"a", "#include \"coulomb.h\"\n"}}));
+}
+
 TEST_F(Downloads, NeverTakeATimeFromAStudentsOwnArchive) {
     desk.write("class/a.zip", zip_of({{"kernel.cu", "a"}}));
     options.submitted_at = "mtime";

@@ -195,6 +195,30 @@ TEST(Standings, PointsThatTheUncertaintyCouldMoveByMoreThanOneAreProvisional) {
     EXPECT_THAT(doubts_at(900, 0.1).values, testing::Each(testing::IsEmpty()));
 }
 
+TEST(Standings, ASpeedTimedOnceOrAFileWithoutATimeIsProvisional) {
+    History history = history_of({{0, 900, 0}, {1, 500, 0}});
+    history.submissions[0].results[0].measurement = {{900}, 1, false};
+    history.submissions[1].times.clear();
+    history.submissions[1].received_at = 6 * one_day;
+    auto rows = rows_of(history);
+    EXPECT_THAT(rows["0"].doubts[Part::efficient], testing::ElementsAre(Doubt::timed_once));
+    EXPECT_THAT(rows["0"].doubts[Part::working], testing::IsEmpty());
+    EXPECT_THAT(rows["1"].doubts[Part::working], testing::ElementsAre(Doubt::no_time));
+}
+
+TEST(Standings, AColloquiumStudentsExamIsNotInTheTotal) {
+    History history = history_of({{0, 900, 0}});
+    history.roster.add({{.student = "0", .completion = Completion::colloquium}});
+    history.exams["0"] = {40};
+    EXPECT_EQ(rows_of(history).at("0").total(), 70);
+}
+
+TEST(Standings, AResultFromBeforeAWaiverIsNotFinal) {
+    History history = history_of({{0, 0, 0}});
+    history.submissions[0].waivers = {"memcheck"};
+    EXPECT_THAT(rows_of(history).at("0").all_doubts(), testing::Contains(Doubt::unjudged));
+}
+
 TEST(CloseRanks, AreTimedAgainIfTheirYardsticksDiffer) {
     History history = history_of({{0, 1000, 0}, {1, 700, 0}, {0, 500, 0}});
     const auto unsettled_with = [&](SubmissionId id, double speed, double yardstick) {
