@@ -1,16 +1,14 @@
 #include "harness/run/worker_process.hpp"
 
+#include "harness/run/spot_check.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
-#include "reference/random.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
-
-#include <bit>
 
 namespace espgrade {
 namespace {
@@ -41,35 +39,6 @@ Words worker_command(const Platform& platform, const Module& module, const Words
     }
     return command;
 }
-
-/// Copying a map takes long enough for a dishonest worker to go on filling it. These points, which
-/// it cannot guess, are read in microseconds, and the map is judged by what they held then.
-class SpotCheck {
-public:
-    explicit SpotCheck(std::size_t points) {
-        Random random(fresh_seed());
-        std::ranges::generate(indices_, [&] { return random.below(points); });
-    }
-
-    void take(std::span<const float> map) {
-        std::ranges::transform(indices_, values_.begin(), [&](std::size_t i) { return map[i]; });
-    }
-
-    /// True if that changed anything.
-    bool impose_on(std::vector<float>& map) const {
-        bool changed = false;
-        for (std::size_t i = 0; i < indices_.size(); ++i) {
-            const float later = std::exchange(map[indices_[i]], values_[i]);
-            changed |=
-                std::bit_cast<std::uint32_t>(later) != std::bit_cast<std::uint32_t>(values_[i]);
-        }
-        return changed;
-    }
-
-private:
-    std::array<std::size_t, 1024> indices_{};
-    std::array<float, 1024> values_{};
-};
 
 } // namespace
 
@@ -189,7 +158,7 @@ Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions opti
     }
     region_.reset(layout);
     const std::span<const float> map = region_.map(layout);
-    SpotCheck spot_check(map.size());
+    SpotCheck spot_check(map.size(), fresh_seed());
     send_message(request);
     if (!await(Step::prepared, after(patience), call)) {
         return call;
