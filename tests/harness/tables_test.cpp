@@ -113,6 +113,14 @@ TEST_F(Lists, RefuseARowWithAClassmatesNameOrAddress) {
     EXPECT_EQ(warnings, "");
 }
 
+TEST_F(Lists, WarnOfTimesThatBelongToNobody) {
+    EXPECT_EQ(times_in({"id,time\n1,2026-01-01\n77,", "t"}, roster, {}, warn).size(), 1);
+    EXPECT_EQ(warnings, "");
+    const StudentTable table("id,time\n1,2026-01-01\n4.0,2026-01-02\n55,2026-01-03", "t");
+    EXPECT_THAT(times_in(table, roster, {}, warn), testing::ElementsAre(testing::Key("1")));
+    EXPECT_THAT(warnings, testing::HasSubstr("no student or hand-in matches 2 rows (4.0, 55)"));
+}
+
 TEST_F(Lists, WarnOfWhatDiffersOrIsSaidTwice) {
     EXPECT_EQ(exam("id,name,points\n1,Alena Nová,40\n01,,10").back().second, 10);
     people_in({"id,email,completion\n1,,colloquium\n9,d@example.org,", "list"}, roster, warn);

@@ -283,19 +283,27 @@ std::map<std::string, UnixTime> times_in(const StudentTable& table, const Roster
                                          const Calendar& calendar, const Notify& warn) {
     table.require(Column::time, "time");
     std::map<std::string, UnixTime> times;
-    for_each_row(
-        table, Column::time, known, warn, [&](const CsvRow& row, const Notify& warn_of_row) {
-            const std::string text = table.cell(row, Column::time);
-            if (has_no_value(text)) {
-                return;
-            }
-            const UnixTime time = parse_time(text, calendar);
-            if (const auto student = loose_match_of(table.person(row), known, warn_of_row)) {
-                if (times.emplace(*student, time).first->second != time) {
-                    throw InputError(fmt::format("{} already has another time", *student));
-                }
-            }
-        });
+    std::vector<std::string> strangers;
+    for_each_row(table, Column::time, known, warn,
+                 [&](const CsvRow& row, const Notify& warn_of_row) {
+                     const std::string text = table.cell(row, Column::time);
+                     if (has_no_value(text)) {
+                         return;
+                     }
+                     const UnixTime time = parse_time(text, calendar);
+                     const Person person = table.person(row);
+                     const auto student = loose_match_of(person, known, warn_of_row);
+                     if (!student) {
+                         strangers.push_back(label_of(person));
+                     } else if (times.emplace(*student, time).first->second != time) {
+                         throw InputError(fmt::format("{} already has another time", *student));
+                     }
+                 });
+    if (!strangers.empty()) {
+        warn(fmt::format("warning: {}: no student or hand-in matches {} ({:.200}). Their times "
+                         "were not used.",
+                         table.file, counted(strangers.size(), "row"), join(strangers, ", ")));
+    }
     return times;
 }
 
