@@ -90,5 +90,4 @@ target_link_libraries(harness PUBLIC lib::archive reference leaderboard support 
 add_executable(espgrade)
 add_source_folders(espgrade cli/options)
 target_compile_definitions(espgrade PRIVATE ESPGRADE_VERSION="${PROJECT_VERSION}")
-target_compile_options(espgrade PRIVATE -O0)
 target_link_libraries(espgrade PRIVATE harness CLI11::CLI11)
