@@ -18,11 +18,15 @@ pid_t descendant_named(pid_t ancestor, const std::string& name) {
     std::vector<pid_t> named;
     for (const fs::path& process : list_folder("/proc")) {
         const std::string status = read_untrusted_file(process / "stat", mebibyte).value_or("");
-        if (const auto fields = search_lines(status, R"(^(\d+) \((.*)\) [^Z] (\d+) )")) {
-            parents[std::stoi(fields->at(1))] = std::stoi(fields->at(3));
-            if (fields->at(2) == name) {
-                named.push_back(std::stoi(fields->at(1)));
-            }
+        // "ID (NAME) STATE PARENT ...". A regular expression is too slow to catch a brief process.
+        const std::size_t name_end = status.rfind(") ");
+        if (name_end == std::string::npos || status.at(name_end + 2) == 'Z') {
+            continue;
+        }
+        const pid_t id = std::stoi(status);
+        parents[id] = std::stoi(status.substr(name_end + 4));
+        if (status.starts_with(fmt::format("{} ({}) ", id, name))) {
+            named.push_back(id);
         }
     }
     for (const pid_t candidate : named) {
