@@ -163,6 +163,32 @@ def measure_repeats(options: argparse.Namespace) -> None:
         )
 
 
+def measure_short(options: argparse.Namespace) -> None:
+    """Five gradings of one kernel, on cases that take it about 0.02, 0.2, 2 and 20 ms."""
+    sizes = [(100, 64), (1400, 64), (3400, 128), (32768, 128)]
+    cases = ", ".join(
+        f'{{ name = "{atoms}-on-{size}", atoms = {atoms}, size = {size}, spacing = 0.5 }}'
+        for atoms, size in sizes
+    )
+    medians: dict[str, list[float]] = defaultdict(list)
+    for _ in range(5):
+        course = Course(options)
+        with (course.folder / "course.toml").open("a") as rules:
+            rules.write(f"timed = [{cases}]\n")
+        course.hand_in("student", sample_text("tuned-shared-tiles"))
+        print(f"grade: {course.run('grade', 'class')[0]:.0f} s", flush=True)
+        processes = course.calls("student")
+        for case in processes[0]:
+            medians[case].append(
+                statistics.median(seconds for process in processes for seconds in process[case])
+            )
+    for case, seconds in medians.items():
+        print(
+            f"{case}: {1e3 * statistics.median(seconds):.4f} ms, "
+            f"range {max(seconds) / min(seconds) - 1:.2%}"
+        )
+
+
 def measure_class(options: argparse.Namespace) -> None:
     """A class of distinct files in the samples' mix."""
     course = Course(options)
@@ -237,6 +263,7 @@ def main() -> None:
         "check": measure_check,
         "ties": measure_ties,
         "repeats": measure_repeats,
+        "short": measure_short,
         "class": measure_class,
         "views": measure_views,
     }

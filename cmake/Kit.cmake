@@ -70,3 +70,16 @@ function(add_gpu_reference name source)
             -Xlinker "-s,--exclude-libs,ALL,${ESPGRADE_WRAP_FLAGS}" -o "${path}"
     VERBATIM)
 endfunction()
+
+# Kernels that a program loads through the driver, with the headers beside them.
+function(add_gpu_kernels name source)
+  set(path "${ESPGRADE_KIT_DIR}/${name}.fatbin")
+  get_filename_component(folder "${source}" DIRECTORY)
+  file(GLOB headers "${folder}/*.hpp")
+  add_custom_command(
+    OUTPUT "${path}"
+    DEPENDS "${source}" ${headers}
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 -arch=all-major -Werror all-warnings
+            -I "${PROJECT_SOURCE_DIR}" -fatbin "${source}" -o "${path}"
+    VERBATIM)
+endfunction()

@@ -18,6 +18,11 @@ add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/cras
 set_target_properties(worker PROPERTIES UNITY_BUILD ON)
 target_link_libraries(worker PRIVATE confinement ${CMAKE_DL_LIBS})
 
+add_executable(keeper)
+add_source_folders(keeper run/keeper)
+target_compile_options(keeper PRIVATE -O3)
+target_link_libraries(keeper PRIVATE ${CMAKE_DL_LIBS})
+
 foreach(entry host_entry cuda_entry)
   add_library(${entry} OBJECT run/worker/${entry}.cpp)
   target_compile_options(${entry} PRIVATE -O2 -g0 -fno-exceptions -fvisibility=hidden
@@ -25,7 +30,7 @@ foreach(entry host_entry cuda_entry)
   copy_object_into_kit(${entry})
 endforeach()
 
-set(built_kit launcher worker host_entry.o cuda_entry.o emulator.so fingerprints)
+set(built_kit launcher worker keeper host_entry.o cuda_entry.o emulator.so fingerprints)
 foreach(step naive cached vector parallel)
   add_library(cpu-${step} MODULE "${kernels}/cpu_${step}.cpp")
   # What the compiler would vectorise by itself belongs to a later step.
@@ -41,7 +46,7 @@ target_compile_options(emulator PRIVATE -O2 -U_GLIBCXX_ASSERTIONS)
 target_link_libraries(emulator PRIVATE fmt::fmt-header-only lib::boost_context ${CMAKE_DL_LIBS})
 target_link_options(emulator PRIVATE LINKER:-Bsymbolic)
 
-foreach(target launcher worker emulator)
+foreach(target launcher worker keeper emulator)
   build_into_kit(${target})
 endforeach()
 
@@ -51,6 +56,8 @@ if(CUDAToolkit_FOUND)
     add_gpu_reference(${name} "${kernels}/${stem}.cu")
     list(APPEND built_kit ${name}.so)
   endforeach()
+  add_gpu_kernels(keeper "${CMAKE_CURRENT_SOURCE_DIR}/run/keeper/kernels.cu")
+  list(APPEND built_kit keeper.fatbin)
 endif()
 
 add_executable(list_fingerprints cli/tools/list_fingerprints.cpp intake/code_digests.cpp)

@@ -3,6 +3,8 @@
 #include "reference/cases.hpp"
 #include "reference/exact_map.hpp"
 
+#include <memory>
+
 namespace espgrade {
 
 /// One call's input, with what is accepted as its answer.
@@ -11,5 +13,7 @@ struct SolvedProblem {
     Problem problem;
     ExpectedMap expected;
 };
+
+using SharedProblem = std::shared_ptr<const SolvedProblem>;
 
 } // namespace espgrade

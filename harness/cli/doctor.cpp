@@ -43,6 +43,7 @@ Exit run_doctor(const PlatformChoice& choice) {
             test("sanitizer", probe_sanitizer);
         }
         if (platform.backend->is_timed()) {
+            test("clock", probe_clock);
             test("timing", probe_timing);
         }
     }

@@ -154,6 +154,24 @@ ProbeResult probe_sanitizer(const JudgeContext& context) {
     return {Health::ok, "A read out of bounds and a race were both found."};
 }
 
+ProbeResult probe_clock(const JudgeContext& context) {
+    const DeviceLock turn(context.platform, LockMode::exclusive, [](std::string_view) {});
+    CallTimer call_timer(context, 3);
+    const Sample sample = call_timer.time_yardstick().front();
+    if (const std::string& reason = call_timer.why_no_keeper(); !reason.empty()) {
+        return {Health::warning,
+                fmt::format("The host's, around single calls, as {}. {}", reason,
+                            call_timer.why_unranked().empty()
+                                ? "It ranks the default cases, but not much shorter ones."
+                                : "Nothing can be ranked, as " + call_timer.why_unranked() + '.')};
+    }
+    return {Health::ok,
+            sample.clock == ClockKind::card
+                ? fmt::format("The card's, less {:.0f} µs a burst for switching contexts.",
+                              1e6 * sample.switch_seconds)
+                : "The host's, with short calls in bursts."};
+}
+
 ProbeResult probe_timing(const JudgeContext& context) {
     const DeviceLock turn(context.platform, LockMode::exclusive, [](std::string_view) {});
     const std::optional<Gpu>& gpu = context.platform.gpu;

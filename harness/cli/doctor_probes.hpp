@@ -23,6 +23,7 @@ Probe probe_device;
 Probe probe_program;
 Probe probe_denials;
 Probe probe_sanitizer;
+Probe probe_clock;
 Probe probe_timing;
 
 } // namespace espgrade

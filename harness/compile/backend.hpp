@@ -18,8 +18,12 @@ public:
     /// Throws a MachineError if the compiler, and not the submission, is at fault.
     [[nodiscard]] virtual Build compile(const Platform& platform, const Course& course,
                                         const Sources& sources) const = 0;
-    /// What would make a timing unfair at this moment, or nothing.
-    [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/) const { return ""; }
+    /// What would make a timing unfair at this moment, or nothing. `own_programs` of those that use
+    /// the card are part of the timing.
+    [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/,
+                                                  unsigned /*own_programs*/) const {
+        return "";
+    }
 
     /// False for the emulator, which runs only the small cases and takes no DeviceLock.
     [[nodiscard]] bool is_timed() const { return !yardstick.empty(); }
@@ -30,6 +34,8 @@ public:
     std::string peak_reference;  ///< A speed above this reference's is flagged.
     std::string
         worker_buffers; ///< Where the worker keeps the atoms and the map; see worker/main.cpp.
+    /// Shorter calls are timed in bursts, so that what the clock misses is a small share.
+    Seconds shortest_burst{0};
     std::string driver_library;
     std::string device_id; ///< The same for all who share the device, so that they can take turns.
     /// The code runs beside the host, whose other work then does not slow it.

@@ -18,6 +18,7 @@ public:
     CpuBackend() {
         yardstick = "cpu-parallel";
         worker_buffers = "host";
+        shortest_burst = Seconds(0.002);
         device_id = "cpu";
     }
 

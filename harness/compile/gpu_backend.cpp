@@ -76,6 +76,7 @@ public:
         exact_reference = "gpu-exact";
         peak_reference = "gpu-rsqrt-peak";
         worker_buffers = "guarded";
+        shortest_burst = Seconds(0.01);
         driver_library = cuda_driver;
         device_id = gpu_.uuid;
         is_gpu = true;
@@ -88,9 +89,10 @@ public:
         return compile_with_nvcc(platform, course, sources);
     }
 
-    [[nodiscard]] std::string disturbance(const TimingPlan& plan) const override {
+    [[nodiscard]] std::string disturbance(const TimingPlan& plan,
+                                          unsigned own_programs) const override {
         const CardState state = card_state(gpu_).value_or(CardState{});
-        if (state.programs > 0 && !plan.allow_other_programs) {
+        if (state.programs > own_programs && !plan.allow_other_programs) {
             return "another program is using the GPU";
         }
         return state.is_throttled ? "the GPU is throttled" : "";

@@ -31,6 +31,8 @@ struct TimingPlan {
     /// The share by which the yardstick may move before a timing is taken again.
     double drift = 0.02;
     bool allow_other_programs = false;
+    /// Without it, single calls are timed by the host's clock.
+    bool uses_keeper = true;
     std::string grading_device;
 };
 

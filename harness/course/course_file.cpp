@@ -50,6 +50,7 @@ void read_timing(TomlSection section, TimingPlan& timing) {
     read_seconds(section, "extra_seconds", timing.extra, {0, 3600});
     section.read("drift", timing.drift, {0.001, 1000});
     section.read("allow_other_programs", timing.allow_other_programs);
+    section.read("keeper", timing.uses_keeper);
     section.read("device", timing.grading_device);
     section.finish();
 }

@@ -100,10 +100,11 @@ managed_mib = 1024  # cudaMallocManaged; never more than half of the card's free
 
 [timing]
 processes = 3
-calls = 5  # For each process and case, after a warm-up.
+calls = 5  # For each process and case, after a warm-up. Short calls count by the burst.
 extra_seconds = {extra}  # For further calls of entrants whose speed is unsteady, all together.
 drift = {drift}  # If the yardstick moves by more than this share, the timing is taken again.
 allow_other_programs = false  # Time even while another program has the GPU open.
+keeper = true  # false times single calls by the host's clock, as on a card that refuses the keeper.
 device = ""  # A part of the name of the device whose results count. By default, the first used.
 
 [cases]

@@ -27,12 +27,21 @@ Seeds seeds_of(Store& store) {
     return {parts.front(), digest_of(parts)};
 }
 
+bool is_frozen_by_host_clock(const History& history) {
+    const Decision* freeze = history.freeze();
+    return freeze != nullptr && freeze->field.card_clocks.empty() && !freeze->field.entries.empty();
+}
+
 Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
              Listeners listeners)
     : platform_(platform), course_(course), store_(store), jobs_(jobs),
       listeners_(std::move(listeners)),
       grader_(platform, course, std::move(seeds), Purpose::grading, listeners_.notify,
-              [this](const Timing& timing) { keep_yardstick(timing); }) {}
+              [this](const Timing& timing) { keep_yardstick(timing); }) {
+    if (is_frozen_by_host_clock(store.history())) {
+        use_host_clock();
+    }
+}
 
 void Batch::keep_yardstick(const Timing& timing) {
     if (retiming_) {

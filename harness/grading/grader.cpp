@@ -91,7 +91,7 @@ Outcome Grader::judge_once(Candidate& candidate, const Judge& judge, LockMode mo
         Outcome outcome = judge(candidate, mode);
         if (outcome.fault && outcome.was_refused_memory && mode == LockMode::exclusive) {
             if (const std::string trouble =
-                    context_.platform.backend->disturbance(context_.course.timing);
+                    context_.platform.backend->disturbance(context_.course.timing, 0);
                 !trouble.empty()) {
                 return machine_failure("the GPU had no memory for it while " + trouble);
             }
@@ -188,6 +188,7 @@ Result Grader::result_of(Outcome outcome, Timing timing) const {
         result.feedback.add(NoteKind::unchecked, "too_slow",
                             "The large cases from that one on. The working points are kept.");
     }
+    result.is_unranked = outcome.is_unranked;
     merge_feedback(result.feedback, outcome.remarks);
     if (const std::string& unchecked = context_.platform.backend->left_unchecked;
         !unchecked.empty() && result.verdict != Verdict::compile_error &&

@@ -23,6 +23,13 @@ int outside_signal_of(const EarlyExit& stop) {
                : stop.exit_status.signal;
 }
 
+std::vector<float> right_map_of(const SolvedProblem& solved) {
+    std::vector<float> map(solved.expected.size());
+    std::ranges::transform(solved.expected, map.begin(),
+                           [](Interval accepted) { return static_cast<float>(accepted.middle()); });
+    return map;
+}
+
 } // namespace
 
 Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run) {
@@ -67,9 +74,9 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
 }
 
 CheckedProcess::CheckedProcess(const JudgeContext& context, const Module& module,
-                               std::span<const Case> cases)
+                               std::span<const Case> cases, WorkerOptions options)
     : context_(context), module_(module),
-      worker_(context.platform, context.course.limits, module, cases) {}
+      worker_(context.platform, context.course.limits, module, cases, std::move(options)) {}
 
 void CheckedProcess::fail(Fault fault, const Case& recipe) {
     if (!outcome_.fault) {
@@ -204,10 +211,9 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
     }
 }
 
-std::optional<Call>
-CheckedProcess::call_and_judge(const std::shared_ptr<const SolvedProblem>& solved) {
-    const Case& recipe = solved->recipe;
-    Call call = worker_.call(solved->problem, time_limit_for(recipe, context_));
+std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
+    const Case& recipe = burst.problems.front()->recipe;
+    Call call = worker_.call(burst, time_limit_for(recipe, context_));
     outcome_.was_refused_memory |= call.was_refused_memory;
     if (call.early_exit) {
         const std::optional<Finding>& words = call.early_exit->last_report;
@@ -217,13 +223,19 @@ CheckedProcess::call_and_judge(const std::shared_ptr<const SolvedProblem>& solve
         judge_early_exit(*call.early_exit, recipe);
         return std::nullopt;
     }
-    const std::optional<Mismatch> mismatch = compare(call.map, solved->expected, recipe.grid);
+    const SharedProblem& solved = burst.problems[call.position];
+    const std::optional<Mismatch> mismatch =
+        call.is_known_right ? std::nullopt : compare(call.map, solved->expected, recipe.grid);
     const bool is_in_doubt = judge_findings(call, recipe, mismatch.has_value());
     judge_side_effects(call, recipe, mismatch.has_value());
     judge_cuda_errors(call.record, recipe, mismatch.has_value());
     if (mismatch && !is_in_doubt) {
-        outcome_.wrong_maps.push_back({solved, call.map, *mismatch, std::move(previous_map_)});
+        const SharedProblem& before =
+            call.position > 0 ? burst.problems[call.position - 1] : previous_right_;
+        outcome_.wrong_maps.push_back({solved, call.map, *mismatch,
+                                       before ? right_map_of(*before) : std::move(previous_map_)});
     }
+    previous_right_ = call.is_known_right ? burst.problems.back() : nullptr;
     previous_map_ = std::move(call.map);
     return outcome_.fault ? std::nullopt : std::optional(std::move(call));
 }
@@ -237,7 +249,7 @@ void CheckedProcess::require_parallel_work() {
     std::string reason;
     const LaunchShape& launch = call->record.largest_launch;
     if (call->record.parallel_launches > 0) {
-        const std::shared_ptr<const SolvedProblem> again = context_.problems.solved(recipe, 1);
+        const SharedProblem again = context_.problems.solved(recipe, 1);
         const Call without = worker_.call(again->problem, time_limit_for(recipe, context_),
                                           {.skip_parallel_launches = true});
         was_stopped_ = without.early_exit.has_value();
@@ -266,8 +278,7 @@ void CheckedProcess::require_parallel_work() {
 /// Runs the yardstick after an early exit. If the card has failed, that must not cost anyone
 /// points.
 void CheckedProcess::require_sound_device() const {
-    const std::shared_ptr<const SolvedProblem> solved =
-        context_.problems.solved(parallelism_case());
+    const SharedProblem solved = context_.problems.solved(parallelism_case());
     WorkerProcess worker(context_.platform, context_.course.limits,
                          context_.platform.reference(context_.platform.backend->yardstick),
                          {&solved->recipe, 1});

@@ -18,11 +18,15 @@ Outcome run_until_not_killed(const Platform& platform, const std::function<Outco
 /// A worker process with a submission, whose every call is judged. The timing uses it too.
 class CheckedProcess {
 public:
-    CheckedProcess(const JudgeContext& context, const Module& module, std::span<const Case> cases);
+    CheckedProcess(const JudgeContext& context, const Module& module, std::span<const Case> cases,
+                   WorkerOptions options = {});
 
     /// Makes one call and judges it. Empty after a fault, when no further call is possible. A wrong
     /// map allows further calls, as more of them make a better diagnosis.
-    std::optional<Call> call_and_judge(const std::shared_ptr<const SolvedProblem>& solved);
+    std::optional<Call> call_and_judge(const SharedProblem& solved) {
+        return call_and_judge({{&solved, 1}, solved});
+    }
+    std::optional<Call> call_and_judge(const Burst& burst);
     [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
 
     /// Checks the CUDA track's rule that several blocks of several threads do the work. It has to
@@ -46,6 +50,7 @@ private:
     WorkerProcess worker_;
     Outcome outcome_;
     std::vector<float> previous_map_;
+    SharedProblem previous_right_; ///< Stands in for the previous map if that stayed on the card.
     bool was_stopped_ = false;
 };
 

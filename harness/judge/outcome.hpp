@@ -22,7 +22,7 @@ template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "r
 SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module);
 
 struct WrongMap {
-    std::shared_ptr<const SolvedProblem> solved;
+    SharedProblem solved;
     std::vector<float> map;
     Mismatch mismatch;
     /// What the same process returned from the call before, if there was one.
@@ -41,6 +41,8 @@ struct Outcome {
     /// A check broke off, or the program gave up, and others on the device may be why.
     bool is_inconclusive = false;
     bool was_refused_memory = false;
+    bool is_unranked =
+        false; ///< It is right, but this machine's clock cannot time the cases fairly.
     /// The signal that ended the program, if neither a crash nor espgrade sent it.
     int outside_signal = 0;
 

@@ -16,9 +16,8 @@ namespace espgrade {
 ProblemCache::ProblemCache(const Platform& platform, const Course& course, Seeds seeds)
     : platform_(platform), course_(course), seeds_(std::move(seeds)) {}
 
-std::shared_ptr<const SolvedProblem>
-ProblemCache::find_or_make(const Case& recipe, int variant,
-                           std::optional<WorkerProcess>& gpu_reference) {
+SharedProblem ProblemCache::find_or_make(const Case& recipe, int variant,
+                                         std::optional<WorkerProcess>& gpu_reference) {
     Cache& cache = recipe.is_small() ? small_ : large_;
     const std::scoped_lock lock(cache.mutex);
     const std::pair key(recipe.name, variant);
@@ -51,9 +50,19 @@ ProblemCache::find_or_make(const Case& recipe, int variant,
     return cache.problems[key] = std::make_shared<const SolvedProblem>(std::move(solved));
 }
 
-std::shared_ptr<const SolvedProblem> ProblemCache::solved(const Case& recipe, int variant) {
+SharedProblem ProblemCache::solved(const Case& recipe, int variant) {
     std::optional<WorkerProcess> gpu_reference;
     return find_or_make(recipe, variant, gpu_reference);
+}
+
+std::vector<SharedProblem> ProblemCache::variants(const Case& recipe, int count) {
+    std::optional<WorkerProcess> gpu_reference;
+    std::vector<SharedProblem> problems;
+    for (int variant = 0; variant < count; ++variant) {
+        throw_if_interrupted();
+        problems.push_back(find_or_make(recipe, variant, gpu_reference));
+    }
+    return problems;
 }
 
 void ProblemCache::prepare_large(int timed_variants) {

@@ -24,7 +24,10 @@ public:
     ProblemCache(const Platform& platform, const Course& course, Seeds seeds = {});
 
     /// Variants of a case differ in their atoms. Throws a MachineError if the references disagree.
-    std::shared_ptr<const SolvedProblem> solved(const Case& recipe, int variant = 0);
+    SharedProblem solved(const Case& recipe, int variant = 0);
+
+    /// The first `count` variants.
+    std::vector<SharedProblem> variants(const Case& recipe, int count);
 
     /// Makes all large maps ahead of a timing, in one process of the GPU reference.
     void prepare_large(int timed_variants);
@@ -32,11 +35,11 @@ public:
 private:
     struct Cache {
         std::mutex mutex;
-        std::map<std::pair<std::string, int>, std::shared_ptr<const SolvedProblem>> problems;
+        std::map<std::pair<std::string, int>, SharedProblem> problems;
     };
 
-    std::shared_ptr<const SolvedProblem> find_or_make(const Case& recipe, int variant,
-                                                      std::optional<WorkerProcess>& gpu_reference);
+    SharedProblem find_or_make(const Case& recipe, int variant,
+                               std::optional<WorkerProcess>& gpu_reference);
 
     const Platform& platform_;
     const Course& course_;

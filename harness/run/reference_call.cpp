@@ -8,9 +8,11 @@
 
 namespace espgrade {
 
-Call call_reference(WorkerProcess& worker, const Problem& problem) {
-    constexpr Seconds patience{600};
-    Call call = worker.call(problem, patience);
+namespace {
+
+constexpr Seconds time_for_a_reference{600};
+
+Call require_success(Call call) {
     if (call.early_exit) {
         const std::optional<Finding>& words = call.early_exit->last_report;
         throw MachineError(fmt::format("a reference failed on this machine: {}",
@@ -22,10 +24,28 @@ Call call_reference(WorkerProcess& worker, const Problem& problem) {
     return call;
 }
 
+void require_right_map(const Call& call, const SolvedProblem& solved) {
+    if (!call.is_known_right && compare(call.map, solved.expected, solved.problem.grid)) {
+        throw MachineError(fmt::format("the references disagree on case {}", solved.recipe.name));
+    }
+}
+
+} // namespace
+
+Call call_reference(WorkerProcess& worker, const Problem& problem) {
+    return require_success(worker.call(problem, time_for_a_reference));
+}
+
 Call call_reference(WorkerProcess& worker, const SolvedProblem& solved) {
     Call call = call_reference(worker, solved.problem);
-    if (compare(call.map, solved.expected, solved.problem.grid)) {
-        throw MachineError(fmt::format("the references disagree on case {}", solved.recipe.name));
+    require_right_map(call, solved);
+    return call;
+}
+
+Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked) {
+    Call call = require_success(worker.call(burst, time_for_a_reference));
+    if (is_checked) {
+        require_right_map(call, *burst.problems[call.position]);
     }
     return call;
 }

@@ -10,8 +10,8 @@
 
 namespace espgrade {
 
-/// The memory that the harness shares with one worker. Its size is sealed, so the worker cannot
-/// pull it away from under the harness.
+/// The memory that the harness shares with a worker or the keeper. Its size is sealed, so they
+/// cannot pull it away from under the harness.
 class SharedRegion {
 public:
     explicit SharedRegion(std::size_t bytes);
@@ -20,6 +20,7 @@ public:
     ~SharedRegion();
 
     [[nodiscard]] int descriptor() const { return file_.get(); }
+    [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
     /// Fills the guard bands and zeroes the map.
     void reset(const Layout& layout);

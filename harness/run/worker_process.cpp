@@ -49,19 +49,32 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, con
       timed_wait_(platform.backend->is_gpu && options_.sanitizer.empty() && usable_cores() > 1
                       ? Wait::spinning
                       : Wait::sleeping),
-      scratch_(platform.runtime.work_folder()),
-      region_(region_bytes(cases, options_.floats_per_point)) {
+      scratch_(platform.runtime.work_folder()) {
     Job job{worker_command(platform, module, options_.sanitizer),
             Role::loader,
             scratch_.path(),
             limits.resources,
             {module.path},
             {"CUDA_CACHE_DISABLE=1"}};
-    // The region, and a sanitizer's needs, are not the submission's doing.
-    job.limits.memory_bytes += region_bytes(cases, options_.floats_per_point);
+    if (timed_wait_ == Wait::spinning) {
+        job.command.emplace_back("spinning");
+    }
+    KeeperProcess::Arena arena;
+    if (options_.kept != nullptr) {
+        arena = options_.kept->keeper.new_arena(options_.arena_bytes);
+        job.command = job.command + Words{"kept", std::to_string(arena.bytes)};
+        job.descriptors = {arena.descriptor.get(), options_.kept->keeper.signals_descriptor()};
+    } else {
+        region_ = std::make_unique<SharedRegion>(region_bytes(cases, options_.floats_per_point));
+        job.descriptors = {region_->descriptor()};
+    }
+    // The buffers, and a sanitizer's needs, are not the submission's doing.
     if (!options_.sanitizer.empty() || !module.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
     }
+    job.limits.memory_bytes += region_                    ? region_->bytes().size()
+                               : platform.backend->is_gpu ? 0
+                                                          : arena.bytes;
     // A context with one hardware queue takes half as long to create, and one stream needs no more.
     if (!module.may_use_streams || !options_.sanitizer.empty()) {
         job.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
@@ -70,7 +83,7 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, con
     {
         auto [ours, theirs] = socket_pair();
         channel_ = std::move(ours);
-        job.descriptors = {theirs.get(), region_.descriptor()};
+        job.descriptors.insert(job.descriptors.begin(), theirs.get());
         process_ = platform.sandbox.start(std::move(job));
     }
     if (Call start; !await(Step::ready, after(time_to_start), start) && start.early_exit) {
@@ -126,7 +139,10 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
         }
     }
     if (report && report->step == step) {
-        call.record = step == Step::computed ? report->record : call.record;
+        if (step == Step::computed) {
+            call.record = report->record;
+            call.between_events = Seconds(options_.records_events ? report->event_seconds : 0);
+        }
         return true;
     }
 
@@ -146,27 +162,40 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
     return false;
 }
 
-Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions options) {
-    Call call;
+Request WorkerProcess::request_for(const Problem& problem, CallOptions options) const {
     options.managed_bytes = limits_.managed_bytes;
-    const Request request{static_cast<int>(problem.atoms.size()), problem.grid.size,
-                          problem.grid.spacing, options_.floats_per_point, options};
-    const Layout layout(request);
+    return {.atom_count = static_cast<int>(problem.atoms.size()),
+            .grid_size = problem.grid.size,
+            .spacing = problem.grid.spacing,
+            .floats_per_point = options_.floats_per_point,
+            .options = options,
+            .wants_events = options_.records_events};
+}
+
+bool WorkerProcess::await_prepared(const Request& request, Seconds limit, Call& call) {
     const Seconds patience = std::max(limit, limits_.small_case);
     if (!std::exchange(is_loaded_, true) && !await(Step::loaded, after(patience), call)) {
-        return call;
+        return false;
     }
-    region_.reset(layout);
-    const std::span<const float> map = region_.map(layout);
-    SpotCheck spot_check(map.size(), fresh_seed());
     send_message(request);
-    if (!await(Step::prepared, after(patience), call)) {
+    return await(Step::prepared, after(patience), call);
+}
+
+Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions options) {
+    Call call;
+    const Request request = request_for(problem, options);
+    const Layout layout(request);
+    const Seconds patience = std::max(limit, limits_.small_case);
+    region_->reset(layout);
+    const std::span<const float> map = region_->map(layout);
+    SpotCheck spot_check(map.size(), fresh_seed());
+    if (!await_prepared(request, limit, call)) {
         return call;
     }
 
     // The worker can see the atoms from the moment they are written, so the clock starts first.
     const Clock::time_point start = Clock::now();
-    region_.write_atoms(problem.atoms);
+    region_->write_atoms(problem.atoms);
     send_message('g');
     if (!await(Step::computed, after(limit), call, timed_wait_)) {
         return call;
@@ -181,8 +210,8 @@ Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions opti
     call.map.assign(map.begin(), map.end());
     call.map_changed_late = spot_check.impose_on(call.map);
     if (await(Step::inspected, after(patience), call)) {
-        call.stray_write = region_.stray_write(layout);
-        call.changed_atom = region_.changed_atom(problem.atoms);
+        call.stray_write = region_->stray_write(layout);
+        call.changed_atom = region_->changed_atom(problem.atoms);
     }
     return call;
 }

@@ -11,9 +11,12 @@
 // the module. It shares its memory with the student's code, so its reports serve to explain a
 // verdict, while the verdict itself rests on the map in the shared region and on the harness's
 // clock. worker/protocol.hpp has the order of the messages.
+//
+// Timed calls take another way where they can, which keeper_process.hpp lays out.
 #pragma once
 
 #include "harness/compile/platform.hpp"
+#include "harness/run/kept_problems.hpp"
 #include "harness/run/shared_region.hpp"
 #include "reference/problem.hpp"
 #include "reference/solved_problem.hpp"
@@ -37,6 +40,13 @@ struct EarlyExit {
     std::optional<Finding> last_report;
 };
 
+/// Calls of one case that are timed together. Without a keeper, there is only one.
+struct Burst {
+    std::span<const SharedProblem> problems;
+    SharedProblem decoy; ///< One that the process is never timed on.
+};
+
+/// What became of a call, or of a burst.
 struct Call {
     std::optional<EarlyExit> early_exit;
     std::vector<Finding> findings;
@@ -44,11 +54,15 @@ struct Call {
     bool was_refused_memory = false; ///< By the device, and not by the course's limits.
 
     // The fields below are filled only if the worker got through the call.
+    /// The keeper has found every map of the burst right, and `map` is left empty.
+    bool is_known_right = false;
+    std::size_t position = 0; ///< Of the call in the burst that the map and the faults are from.
     /// The map as it stood when the worker said that it was delivered.
     std::vector<float> map;
     bool map_changed_late = false;
     Seconds until_computed{};
     Seconds until_delivered{};
+    Seconds between_events{}; ///< The worker's own word, which only a reference is asked for.
     std::optional<std::string> stray_write;
     std::optional<std::size_t> changed_atom;
 };
@@ -57,10 +71,14 @@ struct WorkerOptions {
     int floats_per_point = 1;
     /// A compute-sanitizer command line to run the worker under.
     Words sanitizer{};
+    bool records_events = false;
+    /// With these two, the worker gets a new arena, and can only be called in bursts.
+    KeptProblems* kept = nullptr;
+    std::size_t arena_bytes = 0;
 };
 
 /// One worker process with one module, in the sandbox. All student code and every reference runs
-/// this way. The clock is this process's.
+/// this way. The clock is this process's, or the keeper's.
 class WorkerProcess {
 public:
     /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
@@ -69,13 +87,15 @@ public:
 
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
+    Call call(const Burst& burst, Seconds limit);
 
     /// Gives the worker `patience` to end by itself, and then kills it.
     ExitStatus finish(Seconds patience = Seconds(0));
 
 private:
-    enum class Wait : std::uint8_t { sleeping, spinning };
-
+    [[nodiscard]] Request request_for(const Problem& problem, CallOptions options) const;
+    /// Sends the request, once the module is loaded. False if the worker exits or times out.
+    bool await_prepared(const Request& request, Seconds limit, Call& call);
     std::optional<Report> receive(Clock::time_point deadline, Wait wait);
     /// Waits for the worker's report of `step`. False if it exits or times out first.
     bool await(Step step, Clock::time_point deadline, Call& call, Wait wait = Wait::sleeping);
@@ -85,7 +105,7 @@ private:
     WorkerOptions options_;
     Wait timed_wait_;
     ScratchFolder scratch_;
-    SharedRegion region_;
+    std::unique_ptr<SharedRegion> region_; ///< Null with a keeper.
     Descriptor channel_;
     std::unique_ptr<Process> process_;
     std::optional<ExitStatus> exit_status_;
@@ -99,6 +119,7 @@ Call call_reference(WorkerProcess& worker, const Problem& problem);
 
 /// Also throws if the map is wrong.
 Call call_reference(WorkerProcess& worker, const SolvedProblem& solved);
+Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked);
 
 /// "kernel.cu:12" for a place in a module's code, by way of whatever was inlined there. Empty if
 /// it is not known.

@@ -1,7 +1,6 @@
 #include "harness/timing/call_timer.hpp"
 
 #include "harness/judge/explain.hpp"
-#include "harness/run/worker_process.hpp"
 
 namespace espgrade {
 
@@ -10,48 +9,90 @@ Seconds charged_time(const Call& call, Seconds read_back) {
     return std::max(call.until_computed, call.until_delivered - leeway * read_back);
 }
 
-Timing CallTimer::time_yardstick() {
-    const std::vector<Case>& cases = context_.course.cases.timed;
-    context_.problems.prepare_large(calls_ + 1);
-    WorkerProcess worker(context_.platform, context_.course.limits,
-                         context_.platform.reference(context_.platform.backend->yardstick), cases);
+CallTimer::CallTimer(const JudgeContext& context, int samples)
+    : context_(context), samples_(samples), problems_(context, samples) {
+    if (!context.course.timing.uses_keeper) {
+        forgo_keeper("the course sets keeper = false");
+    }
+}
+
+void CallTimer::forgo_keeper(std::string reason) {
+    why_no_keeper_ = std::move(reason);
+    problems_.use_keeper(false);
+}
+
+ClockKind CallTimer::clock() const {
+    return context_.platform.backend->is_gpu && why_no_keeper_.empty() ? ClockKind::card
+                                                                       : ClockKind::host;
+}
+
+Seconds CallTimer::charged_for(const Case& recipe, const Call& call) const {
+    // A burst that leaves the card alone causes no switch, and would come to less than nothing.
+    constexpr Seconds least{1e-6};
+    // These are the yardstick's first bursts, from which the switch is yet to be measured.
+    if (clock() == ClockKind::card && switch_readings_.empty()) {
+        return std::max(call.between_events, least);
+    }
+    const auto pace = yardstick_times_.find(recipe.name);
+    const Seconds charged = pace == yardstick_times_.end()
+                                ? call.until_computed
+                                : charged_time(call, pace->second.read_back);
+    return std::max(charged - switch_time_, least);
+}
+
+Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) const {
     Timing timing;
-    for (const Case& recipe : cases) {
-        std::vector<double> read_backs;
-        call_reference(worker, *context_.problems.solved(recipe));
-        for (int variant = 1; variant <= calls_; ++variant) {
-            const Call call = call_reference(worker, *context_.problems.solved(recipe, variant));
-            timing.push_back({recipe.name, recipe.evaluations(), 0, call.until_computed.count()});
-            read_backs.push_back((call.until_delivered - call.until_computed).count());
-        }
-        yardstick_times_[recipe.name] = {Seconds(timing.back().seconds),
-                                         Seconds(median(read_backs))};
+    // Code that reads the burst's slots out of the worker could run its calls side by side. So a
+    // call counts for no less than it takes alone, but for what a cold start can cost an honest
+    // one.
+    constexpr Seconds cold_start{30e-6};
+    for (const auto& [recipe, calls, call, fastest_alone] : bursts) {
+        const Seconds least = clock() == ClockKind::card ? fastest_alone - cold_start : Seconds(0);
+        timing.push_back({recipe->name, recipe->evaluations(), process,
+                          std::max(charged_for(*recipe, call) / calls, least).count(), calls,
+                          clock(), switch_time_.count()});
     }
     return timing;
 }
 
-Timing CallTimer::time_unchecked(const Module& reference) const {
-    const std::vector<Case>& cases = context_.course.cases.timed;
-    WorkerProcess worker(context_.platform, context_.course.limits, reference, cases);
-    Timing timing;
-    for (const Case& recipe : cases) {
-        const Problem& problem = context_.problems.solved(recipe)->problem;
-        call_reference(worker, problem);
-        for (int i = 0; i < calls_; ++i) {
-            timing.push_back({recipe.name, recipe.evaluations(), 0,
-                              call_reference(worker, problem).until_computed.count()});
+bool CallTimer::sample_case(const Case& recipe, int samples, Seconds enough, const MakeBurst& make,
+                            BurstRun& run) {
+    std::span<const SharedProblem> unseen = problems_.of(recipe);
+    const SharedProblem& warm_up = unseen.front();
+    const auto make_next = [&](std::size_t calls) {
+        return make({std::exchange(unseen, unseen.subspan(calls)).first(calls), warm_up});
+    };
+    if (!make_next(1)) {
+        return false;
+    }
+    BurstSchedule schedule = problems_.schedule_for(recipe);
+    for (Seconds spent{0};
+         samples > 0 && spent < enough && std::ssize(unseen) >= schedule.length();) {
+        const int calls = schedule.length();
+        std::optional<Call> call = make_next(calls);
+        if (!call) {
+            return false;
+        }
+        if (const Seconds time = charged_for(recipe, *call); schedule.accepts(time)) {
+            call->map = std::vector<float>();
+            run.bursts.push_back({&recipe, calls, std::move(*call), schedule.fastest_alone()});
+            spent += time;
+            --samples;
+        } else if (!problems_.has_room_for(recipe, schedule.planned_length())) {
+            run.needs_more_room = true;
+            break;
         }
     }
-    return timing;
+    return true;
 }
 
 TimedRun CallTimer::time_submission(const Module& module, int process,
-                                    std::span<const Case> untimed) const {
+                                    std::span<const Case> untimed) {
     return time_process(module, process, untimed, std::nullopt);
 }
 
-TimedRun CallTimer::time_exactly(const Module& module, int process, int calls) const {
-    return time_process(module, process, {}, calls);
+TimedRun CallTimer::time_exactly(const Module& module, int process, int samples) {
+    return time_process(module, process, {}, samples);
 }
 
 int CallTimer::most_calls() const {
@@ -60,58 +101,63 @@ int CallTimer::most_calls() const {
     constexpr std::size_t plenty = 16;
     std::size_t bytes_a_call = 0;
     for (const Case& recipe : context_.course.cases.timed) {
-        bytes_a_call += recipe.grid.points() * sizeof(Interval) + recipe.atom_count * sizeof(sAtom);
+        bytes_a_call += stored_bytes_of(recipe);
     }
     const std::size_t with_warm_up =
         std::min(room_for_maps / std::max<std::size_t>(bytes_a_call, 1), plenty + 1);
-    return std::max(calls_, static_cast<int>(with_warm_up) - 1);
+    return std::max(samples_, static_cast<int>(with_warm_up) - 1);
 }
 
 TimedRun CallTimer::time_process(const Module& module, int process, std::span<const Case> untimed,
-                                 std::optional<int> exact_calls) const {
+                                 std::optional<int> exact_samples) {
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
-        measured = attempt_timing(module, process, untimed, exact_calls);
+        std::optional<TimedRun> attempt;
+        while (!attempt) {
+            attempt = attempt_timing(module, process, untimed, exact_samples);
+        }
+        measured = std::move(*attempt);
         return std::move(measured.outcome);
     });
     measured.outcome = explain(context_, module, std::move(outcome));
     return measured;
 }
 
-TimedRun CallTimer::attempt_timing(const Module& module, int process, std::span<const Case> untimed,
-                                   std::optional<int> exact_calls) const {
+std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, int process,
+                                                  std::span<const Case> untimed,
+                                                  std::optional<int> exact_samples) {
     constexpr Seconds short_wait{0.15};
-    CheckedProcess checked(context_, module, all_cases(context_.course));
-    TimedRun measured;
+    const int samples = exact_samples.value_or(samples_);
+    CheckedProcess checked(context_, module, all_cases(context_.course),
+                           problems_.prepare(samples, untimed));
+    const MakeBurst make = [&](const Burst& burst) {
+        std::optional<Call> call = checked.call_and_judge(burst);
+        return checked.is_faultless() ? call : std::nullopt;
+    };
     bool goes_on = std::ranges::all_of(untimed, [&](const Case& recipe) {
-        return module.waivers.contains(recipe.name) ||
-               (checked.call_and_judge(context_.problems.solved(recipe)) && checked.is_faultless());
+        const SharedProblem solved = context_.problems.solved(recipe);
+        return module.waivers.contains(recipe.name) || make({{&solved, 1}, solved});
     });
+    BurstRun run;
     for (const Case& recipe : context_.course.cases.timed) {
         // Slower code makes fewer calls, since the class waits. Most of it is steady.
-        const YardstickTimes& pace = yardstick_times_.at(recipe.name);
-        const Seconds enough_for_a_case =
-            exact_calls ? Seconds::max() : std::max(short_wait, 1.5 * calls_ * pace.call);
-        Seconds spent{0};
-        for (int variant = 0;
-             goes_on && variant <= exact_calls.value_or(calls_) && spent < enough_for_a_case;
-             ++variant) {
-            const std::optional<Call> call =
-                checked.call_and_judge(context_.problems.solved(recipe, variant));
-            goes_on = call && checked.is_faultless();
-            if (call && variant > 0) {
-                const Seconds charged = charged_time(*call, pace.read_back);
-                measured.timing.push_back(
-                    {recipe.name, recipe.evaluations(), process, charged.count()});
-                measured.last_call = {recipe.grid, call->record, charged};
-                spent += charged;
-            }
-        }
+        const Seconds enough =
+            exact_samples
+                ? Seconds::max()
+                : std::max(short_wait, 1.5 * samples * yardstick_times_.at(recipe.name).burst);
+        goes_on = goes_on && sample_case(recipe, samples, enough, make, run);
     }
-    measured.outcome = checked.conclude();
+    TimedRun measured{checked.conclude()};
     if (!goes_on) {
-        measured.timing.clear();
+        return measured;
     }
+    if (run.needs_more_room) {
+        return std::nullopt;
+    }
+    measured.timing = timing_of(run.bursts, process);
+    const TimedBurst& last = run.bursts.back();
+    measured.last_call = {last.recipe->grid, last.call.record,
+                          Seconds(measured.timing.back().seconds)};
     return measured;
 }
 

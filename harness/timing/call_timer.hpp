@@ -1,8 +1,10 @@
-// The timed calls of one process. The caller holds the device alone.
+// The timed calls of one process. The caller holds the device alone, and calls end_turn() before
+// it lets go.
 #pragma once
 
 #include "harness/judge/check.hpp"
 #include "harness/timing/hints.hpp"
+#include "harness/timing/timed_problems.hpp"
 
 namespace espgrade {
 
@@ -14,45 +16,91 @@ struct TimedRun {
 
 class CallTimer {
 public:
-    /// `calls` for each case, after a warm-up. Every one has atoms that its process has not seen.
-    CallTimer(const JudgeContext& context, int calls) : context_(context), calls_(calls) {}
+    /// `samples` for each case, after a warm-up. A sample is a call or a burst of calls, and every
+    /// call has atoms that its process has not seen.
+    CallTimer(const JudgeContext& context, int samples);
 
-    /// Call it before timing a submission, as it also measures how long reading a map back takes.
+    /// Call it before timing a submission. It calibrates the clock, and the first time chooses it.
     Timing time_yardstick();
     /// Times a reference whose output is not a map, such as the one that takes only roots.
-    [[nodiscard]] Timing time_unchecked(const Module& reference) const;
+    Timing time_unchecked(const Module& reference);
     /// Checks `untimed` first, and then every timed map.
-    [[nodiscard]] TimedRun time_submission(const Module& module, int process,
-                                           std::span<const Case> untimed = {}) const;
-    /// Makes exactly `calls` calls per case, however slow. The ProblemCache must have their
-    /// expected maps already.
-    [[nodiscard]] TimedRun time_exactly(const Module& module, int process, int calls) const;
+    TimedRun time_submission(const Module& module, int process, std::span<const Case> untimed = {});
+    /// Takes so many samples of each case, however slow, as far as the memory for bursts allows.
+    TimedRun time_exactly(const Module& module, int process, int samples);
     /// The limit for time_exactly(). Each call needs an expected map of its own, and they all stay
     /// in memory.
     [[nodiscard]] int most_calls() const;
 
+    /// Has the harness time single calls by the host's clock. It comes before any timing.
+    void forgo_keeper(std::string reason);
+    /// Empty if the keeper times the calls.
+    [[nodiscard]] const std::string& why_no_keeper() const { return why_no_keeper_; }
+    /// Empty unless the timed cases are too short for the clock that this card leaves.
+    [[nodiscard]] const std::string& why_unranked() const { return why_unranked_; }
+    /// How many of the card's programs are this timer's, between two timings.
+    [[nodiscard]] unsigned own_programs() const { return problems_.has_keeper_running() ? 1 : 0; }
+    void end_turn() { problems_.stop_keeper(); }
+
 private:
     /// The yardstick's times on one case.
     struct YardstickTimes {
-        Seconds call;
+        Seconds burst;
         Seconds read_back;
     };
 
-    [[nodiscard]] TimedRun attempt_timing(const Module& module, int process,
-                                          std::span<const Case> untimed,
-                                          std::optional<int> exact_calls) const;
+    /// A burst that counts.
+    struct TimedBurst {
+        const Case* recipe;
+        int calls;
+        Call call;
+        Seconds fastest_alone;
+    };
+
+    struct BurstRun {
+        std::vector<TimedBurst> bursts;
+        bool needs_more_room = false; ///< Its calls were so short that it has to start again.
+    };
+
+    /// Makes and checks a burst. Empty if no more can follow.
+    using MakeBurst = std::function<std::optional<Call>(const Burst&)>;
+
+    /// False if `make` has refused to go on.
+    bool sample_case(const Case& recipe, int samples, Seconds enough, const MakeBurst& make,
+                     BurstRun& run);
+    std::vector<TimedBurst> run_reference(const Module& reference, bool is_checked);
+    Timing time_yardstick_as_chosen();
+    void calibrate(std::span<const TimedBurst> bursts);
+    [[nodiscard]] ClockKind clock() const;
+    [[nodiscard]] Seconds charged_for(const Case& recipe, const Call& call) const;
+    [[nodiscard]] Timing timing_of(std::span<const TimedBurst> bursts, int process) const;
+
+    /// Empty if it has to start again, with room for longer bursts.
+    std::optional<TimedRun> attempt_timing(const Module& module, int process,
+                                           std::span<const Case> untimed,
+                                           std::optional<int> exact_samples);
     /// Calls attempt_timing, and again if the process is killed from outside.
-    [[nodiscard]] TimedRun time_process(const Module& module, int process,
-                                        std::span<const Case> untimed,
-                                        std::optional<int> exact_calls) const;
+    TimedRun time_process(const Module& module, int process, std::span<const Case> untimed,
+                          std::optional<int> exact_samples);
 
     const JudgeContext& context_;
-    int calls_;
+    int samples_;
+    TimedProblems problems_;
+    bool has_chosen_clock_ = false;
+    std::string why_no_keeper_;
+    std::string why_unranked_;
     std::map<std::string, YardstickTimes> yardstick_times_;
+    /// What the card's clock has read beyond CUDA events, in each of the yardstick's bursts.
+    std::vector<double> switch_readings_;
+    Seconds switch_time_{0};
 };
 
-/// A worker may say "computed" early. So a call is charged until its map has arrived, less what the
-/// yardstick's map takes to arrive, if that comes to more.
+/// Without a keeper, a worker may say "computed" early. So a call is charged until its map has
+/// arrived, less what the yardstick's map takes to arrive, if that comes to more.
 Seconds charged_time(const Call& call, Seconds read_back);
+
+/// Why a clock on the host cannot rank calls that `compute` so long and `transfer` so long besides.
+/// Empty if it can.
+std::string host_clock_refusal(Seconds compute, Seconds transfer);
 
 } // namespace espgrade

@@ -35,11 +35,30 @@ void Timer::prepare(std::size_t submissions) {
 }
 
 std::string Timer::disturbance() const {
-    return context_.platform.backend->disturbance(context_.course.timing);
+    return context_.platform.backend->disturbance(context_.course.timing,
+                                                  call_timer_.own_programs());
+}
+
+void Timer::use_host_clock() {
+    if (context_.platform.backend->is_gpu) {
+        call_timer_.forgo_keeper("the ranking was made final by that clock");
+    }
+}
+
+std::string Timer::ranking_refusal() const {
+    return call_timer_.why_unranked().empty()
+               ? ""
+               : fmt::format("{}. The card's clock is not used, as {}", call_timer_.why_unranked(),
+                             call_timer_.why_no_keeper());
 }
 
 double Timer::time_yardstick() {
     const Timing timing = call_timer_.time_yardstick();
+    if (yardstick_speeds_.empty() && !call_timer_.why_no_keeper().empty()) {
+        notify_(call_timer_.why_unranked().empty()
+                    ? "timing single calls by the host's clock, as " + call_timer_.why_no_keeper()
+                    : "warning: nothing is ranked, as " + ranking_refusal());
+    }
     on_yardstick_(timing);
     return yardstick_speeds_.emplace_back(speed_of(timing).gevals_per_second);
 }
@@ -54,7 +73,7 @@ std::size_t Timer::timings_in_a_row() const {
 }
 
 void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
-    const DeviceLock turn(context_.platform, LockMode::exclusive, notify_);
+    const Turn turn(*this);
     if (purpose_ == Purpose::grading) {
         drift_guard_.run(count, measure);
         return;
@@ -86,7 +105,7 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
         return;
     }
     if (!peak_speed_) {
-        const DeviceLock turn(context_.platform, LockMode::exclusive, notify_);
+        const Turn turn(*this);
         peak_speed_ = speed_of(call_timer_.time_unchecked(
                                    context_.platform.reference(backend.peak_reference)))
                           .gevals_per_second;
@@ -103,6 +122,14 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
     std::vector<TimedRun> all(modules.size());
     keep_steady(all.size(), [&](std::size_t i) {
         all[i] = call_timer_.time_submission(modules[i], 0, large_cases(context_.course));
+        if (const std::string refusal = ranking_refusal();
+            !refusal.empty() && !all[i].timing.empty()) {
+            all[i].timing.clear();
+            all[i].outcome.is_unranked = true;
+            all[i].outcome.remarks.add(NoteKind::unchecked, "unranked",
+                                       fmt::format("Its speed, as {}.", refusal));
+            return false;
+        }
         return !all[i].outcome.fault || all[i].outcome.ran_out_of_time();
     });
     for (std::size_t i = 0; i < all.size(); ++i) {

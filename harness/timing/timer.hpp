@@ -26,12 +26,31 @@ public:
     /// extra rounds.
     void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
 
+    /// For a ranking that was made by the host's clock, and cannot be timed again. It comes before
+    /// any timing.
+    void use_host_clock();
+
     /// How many modules may be timed between two timings of the yardstick.
     [[nodiscard]] std::size_t timings_in_a_row() const;
     /// Empty until something has been timed.
     [[nodiscard]] std::optional<double> yardstick_speed() const;
 
 private:
+    /// The device to oneself. The keeper runs only within a turn.
+    class Turn {
+    public:
+        explicit Turn(Timer& timer)
+            : lock_(timer.context_.platform, LockMode::exclusive, timer.notify_),
+              call_timer_(timer.call_timer_) {}
+        Turn(const Turn&) = delete;
+        Turn& operator=(const Turn&) = delete;
+        ~Turn() { call_timer_.end_turn(); }
+
+    private:
+        DeviceLock lock_;
+        CallTimer& call_timer_;
+    };
+
     [[nodiscard]] bool needs_round(int round, const TimedRun& so_far) const;
     void time_round(std::string_view name, std::span<const std::size_t> order,
                     const std::function<TimedRun(std::size_t)>& time_one, std::span<TimedRun> all);
@@ -39,6 +58,7 @@ private:
     void keep_steady(std::size_t count, const DriftGuard::Measure& measure);
     double time_yardstick();
     [[nodiscard]] std::string disturbance() const;
+    [[nodiscard]] std::string ranking_refusal() const;
     void add_speed_notes(const Module& module, TimedRun& measured);
 
     const JudgeContext& context_;

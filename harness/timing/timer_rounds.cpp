@@ -1,4 +1,5 @@
 // The Timer's interleaved timing: who is timed in which round, and how often.
+#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/timing/extra_calls.hpp"
 #include "harness/timing/timer.hpp"
@@ -61,6 +62,9 @@ void Timer::time_round(std::string_view name, std::span<const std::size_t> order
         keep_steady(row.size(), [&](std::size_t k) {
             if (const auto done = &row[k] - order.data(); done % timings_a_line == 0) {
                 notify_(fmt::format("{}: {} to go", name, std::ssize(order) - done));
+            }
+            if (const std::string refusal = ranking_refusal(); !refusal.empty()) {
+                throw MachineError(refusal);
             }
             fresh[k] = time_one(row[k]);
             return true;

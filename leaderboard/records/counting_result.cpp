@@ -55,7 +55,8 @@ CountingResult counting_result(const SubmissionHistory& submission, const Setup&
     const auto is_final = [&](const ResultSummary& result) {
         return result.verdict == Verdict::missing ||
                (result.setup == setup && result.target != Target::emulated &&
-                judges_student(result.verdict) && result.waivers == submission.waivers);
+                judges_student(result.verdict) && !result.is_unranked &&
+                result.waivers == submission.waivers);
     };
     const auto precedence = [&](const ResultSummary& result) {
         return std::tuple(is_final(result), judges_student(result.verdict),

@@ -12,8 +12,9 @@ struct CountingResult {
     bool is_final = false;
 };
 
-/// A result is final if a real device of `setup` judged the student under today's waivers. Of
-/// several, the latest counts. Results with an id above `last` are not looked at.
+/// A result is final if a real device of `setup` judged the student under today's waivers, and its
+/// clock could time the cases. Of several, the latest counts. Results with an id above `last` are
+/// not looked at.
 CountingResult counting_result(const SubmissionHistory& submission, const Setup& setup,
                                ResultId last = std::numeric_limits<ResultId>::max());
 

@@ -41,6 +41,7 @@ struct FrozenEntry {
 /// The class as it stood when the ranking was made final.
 struct FrozenField {
     std::map<Setup, double> yardstick_speeds;
+    std::set<Setup> card_clocks; ///< The setups whose speeds are by the card's clock.
     std::vector<FrozenEntry> entries;
     std::optional<BonusRules> rules; ///< Schema version 1 did not store them.
     /// Higher ids came after the freeze.

@@ -18,6 +18,7 @@ struct Measurement {
     /// What was timed. Copies of the same code all have the measurement of one of them.
     SubmissionId submission = 0;
     ResultId result = 0;
+    ClockKind clock = ClockKind::host;
 };
 
 struct ResultSummary {
@@ -30,6 +31,7 @@ struct ResultSummary {
     UnixTime judged_at = 0;
     bool is_regrade = false;
     std::string failed_retiming{}; ///< What went wrong when it was last timed again, if anything.
+    bool is_unranked = false;
 };
 
 struct SubmissionHistory {
@@ -49,7 +51,9 @@ struct SubmissionHistory {
 /// Students go by their ids on the roster, under whatever name a fact was stored.
 struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
+    /// On each setup, those since the clock last changed.
     std::map<Setup, std::vector<double>> yardstick_speeds;
+    std::set<Setup> latest_card_clocks; ///< The setups where that is the card's.
     Roster roster;
     std::map<std::string, std::vector<double>> exams; ///< Each student's attempts, oldest first.
     std::vector<Decision> decisions;                  ///< Oldest first.

@@ -10,7 +10,10 @@ Json timing_to_json(const Timing& timing) {
         json.push_back({{"case", sample.case_name},
                         {"evaluations", sample.evaluations},
                         {"process", sample.process},
-                        {"seconds", sample.seconds}});
+                        {"seconds", sample.seconds},
+                        {"calls", sample.calls},
+                        {"clock", name_of(sample.clock)},
+                        {"switch_seconds", sample.switch_seconds}});
     }
     return json;
 }
@@ -19,8 +22,11 @@ Timing timing_from_json(const Json& json) {
     Timing timing;
     for (const Json& sample : json) {
         timing.push_back({sample.at("case"), sample.at("evaluations"), sample.at("process"),
-                          sample.at("seconds")});
-        if (timing.back().seconds <= 0 || timing.back().evaluations <= 0) {
+                          sample.at("seconds"), sample.value("calls", 1),
+                          required_enum<ClockKind>(sample.value("clock", "host")),
+                          sample.value("switch_seconds", 0.0)});
+        if (timing.back().seconds <= 0 || timing.back().evaluations <= 0 ||
+            timing.back().calls <= 0) {
             throw std::out_of_range("a timed call that is not positive");
         }
     }
@@ -33,7 +39,8 @@ Json result_to_json(const Result& result) {
               {"message", result.message},          {"device", machine.setup.device},
               {"settings", machine.setup.settings}, {"driver", machine.driver},
               {"compiler", machine.compiler},       {"flags", machine.flags},
-              {"waivers", result.waivers},          {"samples", timing_to_json(result.timing)}};
+              {"waivers", result.waivers},          {"samples", timing_to_json(result.timing)},
+              {"unranked", result.is_unranked}};
     json.update(feedback_to_json(result.feedback));
     return json;
 }
@@ -48,7 +55,8 @@ Result result_from_json(const Json& json) {
              json.at("flags")},
             feedback_from_json(json),
             timing_from_json(json.at("samples")),
-            json.at("waivers").get<Waivers>()};
+            json.at("waivers").get<Waivers>(),
+            json.value("unranked", false)};
 }
 
 Json details_to_json(const Decision& decision) {
@@ -69,6 +77,9 @@ Json details_to_json(const Decision& decision) {
     Json json = Json::object();
     for (const auto& [setup, speed] : decision.field.yardstick_speeds) {
         json["yardsticks"].push_back(Json::array({setup.device, setup.settings, speed}));
+        if (decision.field.card_clocks.contains(setup)) {
+            json["card_clocks"].push_back(Json::array({setup.device, setup.settings}));
+        }
     }
     const FrozenField& field = decision.field;
     for (const auto& [student, speed, place, submission] : field.entries) {
@@ -98,6 +109,9 @@ void read_details(const Json& json, Decision& decision) {
     decision.withdraws = json.value("decision", DecisionId{0});
     for (const Json& row : json.value("yardsticks", Json::array())) {
         decision.field.yardstick_speeds[{row.at(0), row.at(1)}] = row.at(2);
+    }
+    for (const Json& row : json.value("card_clocks", Json::array())) {
+        decision.field.card_clocks.insert(Setup{row.at(0), row.at(1)});
     }
     for (const Json& row : json.value("entrants", Json::array())) {
         FrozenEntry& entry =

@@ -93,6 +93,8 @@ struct Result {
     /// Empty unless accepted; also when emulated, or too slow to be timed.
     Timing timing;
     Waivers waivers{}; ///< The waivers that it was judged with.
+    /// It is accepted, but the cases were too short for the machine's clock, so it is not final.
+    bool is_unranked = false;
 };
 
 } // namespace espgrade

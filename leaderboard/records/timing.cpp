@@ -12,6 +12,7 @@ namespace {
 struct CaseTimes {
     double evaluations = 0;
     std::vector<double> seconds;
+    int burst_calls = 1;
 };
 
 std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
@@ -19,6 +20,7 @@ std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
     for (const Sample& sample : timing) {
         CaseTimes& times = cases[sample.case_name];
         times.evaluations = sample.evaluations;
+        times.burst_calls = sample.calls;
         times.seconds.push_back(sample.seconds);
     }
     return cases;
@@ -93,6 +95,7 @@ Speed speed_of(const Timing& timing) {
 Scatter scatter_of(const Timing& timing) {
     Scatter scatter{.calls = static_cast<int>(timing.size())};
     double variance = 0;
+    double call_seconds = 0;
     for (const auto& [name, times] : by_case(timing)) {
         const std::vector<double> seconds = clipped(times.seconds);
         const auto count = static_cast<double>(seconds.size());
@@ -100,10 +103,11 @@ Scatter scatter_of(const Timing& timing) {
         for (const double time : seconds) {
             variance += (time - centre) * (time - centre) / std::max(count - 1, 1.0) / count;
         }
-        scatter.seconds += centre;
+        call_seconds += centre;
+        scatter.seconds += centre * times.burst_calls;
         scatter.calls = std::min(scatter.calls, static_cast<int>(seconds.size()));
     }
-    scatter.standard_error = std::sqrt(variance) / scatter.seconds;
+    scatter.standard_error = std::sqrt(variance) / call_seconds;
     return scatter;
 }
 

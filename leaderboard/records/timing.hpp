@@ -1,19 +1,34 @@
 #pragma once
 
+#include "leaderboard/records/named_enum.hpp"
+
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace espgrade {
 
-/// One timed call.
+/// Whose clock has taken a time. The host's includes the upload, so their speeds do not compare.
+enum class ClockKind : std::uint8_t { host, card };
+template <> inline constexpr std::array enum_names<ClockKind>{"host", "card"};
+
+/// One timed call, or the mean of a burst of calls.
 struct Sample {
     std::string case_name;
     double evaluations = 0;
     int process = 0;
     double seconds = 0;
+    int calls = 1;
+    ClockKind clock = ClockKind::host;
+    double switch_seconds = 0; ///< What was taken off the burst for switching the card's contexts.
 };
 
+/// All its samples have the same clock.
 using Timing = std::vector<Sample>;
+
+inline ClockKind clock_of(const Timing& timing) {
+    return timing.empty() ? ClockKind::host : timing.front().clock;
+}
 
 struct Speed {
     double gevals_per_second = 0;
@@ -30,7 +45,7 @@ Speed speed_of(const Timing& timing);
 struct Scatter {
     double standard_error = 0; ///< As a share of the speed. A case with one call adds nothing.
     int calls = 0;             ///< Of the case that has the fewest.
-    double seconds = 0;        ///< For one call of every case.
+    double seconds = 0;        ///< For one call or burst of every case.
 };
 
 /// `timing` is not empty.

@@ -1,5 +1,7 @@
 #include "leaderboard/rubric/close_ranks.hpp"
 
+#include "leaderboard/rubric/standings_steps.hpp"
+
 namespace espgrade {
 namespace {
 
@@ -59,11 +61,8 @@ void add_hidden_contenders(const Standing& row, double drift, TimingGroup& group
     if (!entry || !entry->measurement) {
         return;
     }
-    const auto share = [](const Score& score) {
-        return score.speed() / score.sum_of(&RatedSpeed::yardstick);
-    };
     for (const Score& score : row.scores) {
-        if (score.measurement && row.may_enter(score) && share(score) > share(*entry) &&
+        if (score.measurement && row.may_enter(score) && score.share() > entry->share() &&
             met_different_yardsticks(*score.measurement, *entry->measurement, drift)) {
             join(group, score);
             join(group, *entry);
@@ -78,6 +77,27 @@ void add_entry_and_runners_up(const Standing& row, TimingGroup& group) {
     for (const Score& score : row.scores) {
         if (entry && row.may_enter(score) && score.speed() >= least_share * entry->speed()) {
             join(group, score);
+        }
+    }
+}
+
+/// The machine may have either clock, so only a timing of the whole field is sure to leave one.
+void add_field_of_mixed_clocks(const Standings& standings, TimingGroup& group) {
+    // Below what makes a contender, so that the new speeds' noise does not make further ones.
+    constexpr double least_share = 0.8;
+    const auto can_be_timed_again = [](const Score* score) {
+        return score->result && score->result->failed_retiming.empty();
+    };
+    if (std::ranges::none_of(standings.rows, [&](const Standing& row) {
+            return row.awaits_clock &&
+                   std::ranges::any_of(contenders_by_other_clock(row, standings),
+                                       can_be_timed_again);
+        })) {
+        return;
+    }
+    for (const Standing& row : standings.rows) {
+        for (const Score* score : contenders_of(row, least_share)) {
+            join(group, *score);
         }
     }
 }
@@ -126,6 +146,7 @@ TimingGroup unsettled_timings(const Standings& standings, double drift) {
     }
     if (!standings.frozen_at) {
         add_entries_in_mixed_groups(standings, drift, group);
+        add_field_of_mixed_clocks(standings, group);
     }
     return group;
 }

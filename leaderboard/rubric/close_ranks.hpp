@@ -12,8 +12,8 @@ namespace espgrade {
 using TimingGroup = std::map<SubmissionId, ResultId>;
 
 /// The results that were timed only once, entries close to one that was not timed with them, and
-/// all entries if they were timed on different days or beside different yardsticks. After a freeze,
-/// only the first kind, and only if they came after it.
+/// all entries if they were timed on different days, beside different yardsticks or by different
+/// clocks. After a freeze, only the first kind, and only if they came after it.
 TimingGroup unsettled_timings(const Standings& standings, double drift);
 
 /// Those of unsettled_timings and, if there are any, all entries and their students' nearly as fast

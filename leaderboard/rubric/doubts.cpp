@@ -107,6 +107,7 @@ void doubt_part(Part part, bool is_due, Standing& row) {
     add_if(std::ranges::any_of(row.scores, &Score::awaits_judgement), Doubt::unjudged);
     add_if(std::ranges::any_of(row.scores, &Score::lacks_time), Doubt::no_time);
     add_if(row.is_outdated, Doubt::outdated);
+    add_if(row.awaits_clock && part == Part::bonus, Doubt::other_clock);
     add_if(!is_due && row.verdict() != Verdict::accepted, Doubt::not_yet_due);
 }
 

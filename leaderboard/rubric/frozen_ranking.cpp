@@ -41,7 +41,7 @@ public:
         }
     }
 
-    void rank(Standing& row) {
+    void rank(Standing& row, const Standings& standings) {
         // There are several if a roster has since shown that two entrants are one student.
         const std::vector<std::size_t>& own = positions_[row.student()];
         std::vector<std::pair<const Score*, RankAndBonus>> choices;
@@ -66,8 +66,14 @@ public:
             const bool is_new = score.newest_result > field_.last_result;
             const bool is_unchanged_rival =
                 keeps_entry && score.speed() <= choices.front().first->speed();
-            if (may_enter(row, score, own) && (is_new || (is_reopened && !is_unchanged_rival))) {
+            if (!may_enter(row, score, own) || !(is_new || (is_reopened && !is_unchanged_rival))) {
+                continue;
+            }
+            if (standings.has_ranking_clock(score)) {
                 choices.emplace_back(&score, place_anew(score, own));
+            } else {
+                row.awaits_clock |=
+                    std::ranges::count(contenders_by_other_clock(row, standings), &score) > 0;
             }
         }
         const auto best = std::ranges::max_element(choices, {}, [](const auto& choice) {
@@ -123,6 +129,9 @@ FrozenField field_of(const Standings& standings, const History& history) {
     FrozenField field{.rules = standings.rules};
     for (const GradingMachine& grading_machine : standings.machines) {
         field.yardstick_speeds[grading_machine.setup] = grading_machine.yardstick_speed.value_or(0);
+        if (grading_machine.clock == ClockKind::card) {
+            field.card_clocks.insert(grading_machine.setup);
+        }
     }
     for (const Standing& row : standings.rows) {
         if (const std::optional<Score>& entry = row.taken[Part::bonus]) {
@@ -152,7 +161,7 @@ void rank_frozen_field(const Decision& freeze, const History& history, Standings
     standings.tie_tolerance = tie_tolerance(speeds, standings.rules.tie_share);
     FrozenRanking ranking(freeze, history, standings.rules, std::move(speeds));
     for (Standing& row : standings.rows) {
-        ranking.rank(row);
+        ranking.rank(row, standings);
     }
 }
 

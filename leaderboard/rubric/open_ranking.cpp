@@ -61,10 +61,12 @@ private:
 } // namespace
 
 void rank_open_field(Standings& standings) {
+    choose_clocks(standings);
     std::map<SubmissionId, std::pair<Standing*, const Score*>> in_order;
     for (Standing& row : standings.rows) {
+        row.awaits_clock = !contenders_by_other_clock(row, standings).empty();
         for (const Score& score : row.scores) {
-            if (row.may_enter(score)) {
+            if (row.may_enter(score) && standings.has_ranking_clock(score)) {
                 in_order[score.submission] = {&row, &score};
             }
         }

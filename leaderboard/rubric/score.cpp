@@ -13,6 +13,7 @@ void add_speed(const Measurement& measurement, const GradingMachine& grading_mac
                                     ? measurement.yardstick_speed
                                     : grading_machine.yardstick_speed.value_or(0),
                                 threshold_on(grading_machine.setup.device, rubric)));
+    score.clocks.push_back(measurement.clock);
     const Measurement before = score.measurement.value_or(Measurement{.interleaved = true});
     const double total = before.speed.gevals_per_second + speed.gevals_per_second;
     const double spread = before.speed.gevals_per_second * before.speed.uncertainty +
@@ -42,6 +43,7 @@ void add_results(const SubmissionHistory& submission, std::span<const GradingMac
     }
     if (score.speeds.size() < machines.size()) {
         score.speeds.clear();
+        score.clocks.clear();
         score.measurement.reset();
     }
 }

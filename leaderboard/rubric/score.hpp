@@ -14,6 +14,7 @@ struct GradingMachine {
     /// The median of all its timings. Points go by the one that was timed beside the submission.
     std::optional<double> yardstick_speed;
     EfficiencyScale scale;
+    ClockKind clock = ClockKind::host; ///< Only speeds by this clock are ranked.
 };
 
 struct Score {
@@ -28,6 +29,7 @@ struct Score {
     std::optional<double> working; ///< After the penalty, as is `efficient`.
     std::optional<double> efficient;
     std::vector<RatedSpeed> speeds;         ///< On each machine, once all have timed it.
+    std::vector<ClockKind> clocks;          ///< Of those speeds.
     std::optional<Measurement> measurement; ///< Their sum.
     UnixTime handed_in_at = 0;              ///< When it was received, if nothing else is known.
     ResultId newest_result = 0;             ///< Among the results that count.
@@ -40,6 +42,8 @@ struct Score {
         return measurement ? measurement->speed.gevals_per_second : 0;
     }
     [[nodiscard]] Speed measured() const { return measurement ? measurement->speed : Speed{}; }
+    /// Of the yardstick's speed beside it. It needs a measurement.
+    [[nodiscard]] double share() const { return speed() / sum_of(&RatedSpeed::yardstick); }
     /// Summed over the machines, like the speed.
     [[nodiscard]] double sum_of(double RatedSpeed::* field) const;
 };

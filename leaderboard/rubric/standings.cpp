@@ -84,6 +84,8 @@ GradingMachine grading_machine_of(const Setup& setup, const History& history,
     GradingMachine grading_machine{setup};
     if (freeze != nullptr) {
         grading_machine.yardstick_speed = freeze->field.yardstick_speeds.at(setup);
+        grading_machine.clock =
+            freeze->field.card_clocks.contains(setup) ? ClockKind::card : ClockKind::host;
     } else if (const auto speeds = history.yardstick_speeds.find(setup);
                speeds != history.yardstick_speeds.end()) {
         grading_machine.yardstick_speed = median(speeds->second);

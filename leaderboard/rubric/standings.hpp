@@ -11,6 +11,7 @@ enum class Doubt : std::uint8_t {
     unjudged,    ///< A submission awaits the grading device.
     no_time,     ///< A submission may have missed a deadline.
     outdated,    ///< The cases, flags or limits have changed since it was judged.
+    other_clock, ///< A speed is by another clock than the ranking, and awaits a new timing.
     unclear,     ///< A hand-in that could earn more has no clear solution, or no clear owner.
     timed_once,  ///< The speed awaits its interleaved rounds.
     uncertain,   ///< The speed's uncertainty could move the points by more than one.
@@ -18,8 +19,8 @@ enum class Doubt : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enum_names<Doubt>{"unjudged",   "no_time",   "outdated",   "unclear",
-                                              "timed_once", "uncertain", "not_yet_due"};
+inline constexpr std::array enum_names<Doubt>{"unjudged", "no_time",    "outdated",  "other_clock",
+                                              "unclear",  "timed_once", "uncertain", "not_yet_due"};
 
 /// Whether a fact that the points need is missing, which blocks a freeze. These doubts come first
 /// in the enum.
@@ -46,6 +47,8 @@ struct Standing {
     bool can_still_pass = false;
     /// The cases, flags or limits have changed since it was judged.
     bool is_outdated = false;
+    /// A submission that could be their entry is kept out, as it was timed by another clock.
+    bool awaits_clock = false;
     std::optional<int> rank;
     /// The speed of the fastest in the tie, which the bonus goes by.
     std::optional<double> ranked_speed;
@@ -90,6 +93,10 @@ struct Standings {
     /// The sum of the machines' yardstick speeds, if all are known.
     [[nodiscard]] std::optional<double> yardstick_speed() const;
     [[nodiscard]] std::string devices() const;
+    /// Whether it was timed by the ranking's clock on every machine.
+    [[nodiscard]] bool has_ranking_clock(const Score& score) const {
+        return std::ranges::equal(score.clocks, machines, {}, {}, &GradingMachine::clock);
+    }
 };
 
 /// Ranks the speeds of `scope` alone.

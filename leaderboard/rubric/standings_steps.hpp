@@ -5,6 +5,17 @@
 
 namespace espgrade {
 
+/// The student's submissions that may enter the ranking and that reach `least_share` of the best of
+/// these. Each goes by the yardstick beside it, which evens out most of what two clocks differ by.
+std::vector<const Score*> contenders_of(const Standing& row, double least_share);
+
+/// Those of the contenders that a timing by the ranking's clock could make the student's entry.
+std::vector<const Score*> contenders_by_other_clock(const Standing& row,
+                                                    const Standings& standings);
+
+/// Gives an open ranking the clocks that most students' best speeds have; in a draw, the newer.
+void choose_clocks(Standings& standings);
+
 /// Chooses each student's entry, and gives it its rank and bonus. The entry is their fastest
 /// submission, unless entering that one would have lowered their own rank or bonus: a steadier
 /// speed can narrow the ties, and a higher speed can have met a faster yardstick.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 2> schema_steps{R"sql(
+constexpr std::array<const char*, 3> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -165,6 +165,19 @@ INSERT INTO imports
           FROM roster_entries GROUP BY imported_at
           UNION ALL
           SELECT 'exam', min(id), max(id), imported_at FROM exam_attempts GROUP BY imported_at);
+)sql",
+                                                  R"sql(
+CREATE TABLE card_timings (timing INTEGER PRIMARY KEY REFERENCES timings); -- The rest are the host's.
+
+CREATE TABLE bursts ( -- A sample without a row here is one call, with nothing taken off.
+    timing         INTEGER NOT NULL,
+    position       INTEGER NOT NULL,
+    calls          INTEGER NOT NULL,
+    switch_seconds REAL NOT NULL,
+    PRIMARY KEY (timing, position),
+    FOREIGN KEY (timing, position) REFERENCES samples) WITHOUT ROWID;
+
+CREATE TABLE unranked_results (result INTEGER PRIMARY KEY REFERENCES results);
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

@@ -31,6 +31,11 @@ template <class Enum> Enum stored_enum(const SQLite::Column& column) {
     return required_enum<Enum>(column.getString());
 }
 
+/// From a column that says whether a timing is among the card's.
+inline ClockKind stored_clock(const SQLite::Column& column) {
+    return column.getInt() != 0 ? ClockKind::card : ClockKind::host;
+}
+
 /// 0 for an empty table.
 inline std::int64_t last_row_of(Database& database, const std::string& table) {
     return database.execAndGet("SELECT ifnull(max(id), 0) FROM " + table).getInt64();

@@ -20,10 +20,18 @@ void insert_timing(Database& database, SeriesId series, ResultId result, const T
     const Speed speed = speed_of(timing);
     const auto id = insert_row(database, "INSERT INTO timings VALUES (NULL, ?, nullif(?, 0), ?, ?)",
                                series, result, speed.gevals_per_second, speed.uncertainty);
+    if (clock_of(timing) == ClockKind::card) {
+        insert_row(database, "INSERT INTO card_timings VALUES (?)", id);
+    }
     int position = 0;
     for (const Sample& sample : timing) {
-        insert_row(database, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)", id, position++,
+        insert_row(database, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)", id, position,
                    sample.case_name, sample.evaluations, sample.process, sample.seconds);
+        if (sample.calls > 1 || sample.switch_seconds != 0) {
+            insert_row(database, "INSERT INTO bursts VALUES (?, ?, ?, ?)", id, position,
+                       sample.calls, sample.switch_seconds);
+        }
+        ++position;
     }
 }
 
@@ -54,6 +62,9 @@ ResultId insert_result(Database& database, SubmissionId submission, const Result
                    std::string(name_of(result.verdict)), std::string(name_of(machine.target)),
                    machine.driver, machine.compiler, machine.flags, result.message,
                    json_text(feedback_to_json(result.feedback)));
+    if (result.is_unranked) {
+        insert_row(database, "INSERT INTO unranked_results VALUES (?)", id);
+    }
     if (!result.timing.empty()) {
         insert_timing(database, series, id, result.timing);
     }
@@ -155,7 +166,8 @@ std::map<ResultId, std::vector<Note>> Store::notes_for_review() {
 Result Store::result(ResultId id) {
     return transact(Access::read, [&](Database& database) {
         Statement row = bound_statement(database, R"sql(
-            SELECT verdict, message, target, device, settings, driver, compiler, flags, feedback, waivers
+            SELECT verdict, message, target, device, settings, driver, compiler, flags, feedback, waivers,
+                   results.id IN unranked_results
             FROM results JOIN setups ON setups.id = setup WHERE results.id = ?)sql",
                                         id);
         row.executeStep();
@@ -166,15 +178,20 @@ Result Store::result(ResultId id) {
             {stored_enum<Target>(row.getColumn(2)), {text(3), text(4)}, text(5), text(6), text(7)},
             feedback_from_json(Json::parse(text(8))),
             {},
-            Json::parse(text(9)).get<Waivers>()};
+            Json::parse(text(9)).get<Waivers>(),
+            row.getColumn(10).getInt() != 0};
         Statement sample = bound_statement(database, R"sql(
-            SELECT case_name, evaluations, process, seconds FROM samples
+            SELECT case_name, evaluations, process, seconds, ifnull(calls, 1),
+                   timing IN card_timings, ifnull(switch_seconds, 0)
+            FROM samples LEFT JOIN bursts USING (timing, position)
             WHERE timing = (SELECT max(id) FROM timings WHERE result = ?) ORDER BY position)sql",
                                            id);
         while (sample.executeStep()) {
             result.timing.push_back({sample.getColumn(0).getString(),
                                      sample.getColumn(1).getDouble(), sample.getColumn(2).getInt(),
-                                     sample.getColumn(3).getDouble()});
+                                     sample.getColumn(3).getDouble(), sample.getColumn(4).getInt(),
+                                     stored_clock(sample.getColumn(5)),
+                                     sample.getColumn(6).getDouble()});
         }
         return result;
     });

@@ -26,13 +26,25 @@ AllSeries series_in_force(Database& database, const History& history) {
     return all;
 }
 
+void add_usual_speed(const Setup& setup, ClockKind clock, double speed, History& history) {
+    const bool has_changed = clock == ClockKind::card
+                                 ? history.latest_card_clocks.insert(setup).second
+                                 : history.latest_card_clocks.erase(setup) > 0;
+    std::vector<double>& speeds = history.yardstick_speeds[setup];
+    if (has_changed) {
+        speeds.clear();
+    }
+    speeds.push_back(speed);
+}
+
 void read_yardsticks(Database& database, AllSeries& all, History& history) {
-    for (Statement row(database,
-                       "SELECT series, gevals_per_second FROM timings WHERE result IS NULL");
+    for (Statement row(database, "SELECT series, gevals_per_second, id IN card_timings FROM "
+                                 "timings WHERE result IS NULL ORDER BY id");
          row.executeStep();) {
         if (const auto series = all.find(row.getColumn(0).getInt64()); series != all.end()) {
             series->second.yardstick_speeds.push_back(row.getColumn(1).getDouble());
-            history.yardstick_speeds[series->second.setup].push_back(row.getColumn(1).getDouble());
+            add_usual_speed(series->second.setup, stored_clock(row.getColumn(2)),
+                            row.getColumn(1).getDouble(), history);
         }
     }
     // A series without a yardstick of its own belongs to the run that wrote the one before it.
@@ -48,9 +60,10 @@ void read_yardsticks(Database& database, AllSeries& all, History& history) {
 void read_timings(Database& database, const AllSeries& all,
                   std::map<ResultId, ResultSummary>& results) {
     Statement row(database, R"sql(
-        SELECT series, result, gevals_per_second, uncertainty, '' FROM timings WHERE result NOTNULL
+        SELECT series, result, gevals_per_second, uncertainty, '', id IN card_timings
+        FROM timings WHERE result NOTNULL
         UNION ALL
-        SELECT series, result, 0, 0, verdict || ': ' || message FROM failed_retimings
+        SELECT series, result, 0, 0, verdict || ': ' || message, 0 FROM failed_retimings
         ORDER BY series)sql");
     while (row.executeStep()) {
         const auto series = all.find(row.getColumn(0).getInt64());
@@ -61,6 +74,7 @@ void read_timings(Database& database, const AllSeries& all,
         ResultSummary& result = found->second;
         Measurement latest = series->second.common;
         latest.speed = {row.getColumn(2).getDouble(), row.getColumn(3).getDouble()};
+        latest.clock = stored_clock(row.getColumn(5));
         result.failed_retiming = row.getColumn(4).getString();
         if (result.failed_retiming.empty()) {
             result.measurement = latest;
@@ -68,6 +82,7 @@ void read_timings(Database& database, const AllSeries& all,
             // It keeps its speed, and counts as timed with the others, or it would be tried
             // forever.
             latest.speed = result.measurement->speed;
+            latest.clock = result.measurement->clock;
             latest.yardstick_speed = result.measurement->yardstick_speed;
             result.measurement = latest;
         }
@@ -81,7 +96,7 @@ void read_results(Database& database, History& history) {
     std::map<ResultId, SubmissionId> owners;
     Statement row(database, R"sql(
         SELECT results.id, verdict, target, device, settings, waivers, judged_at, submission,
-               results.id IN regrades
+               results.id IN regrades, results.id IN unranked_results
         FROM results JOIN setups ON setups.id = results.setup)sql");
     while (row.executeStep()) {
         ResultSummary summary{.id = row.getColumn(0).getInt64(),
@@ -89,7 +104,8 @@ void read_results(Database& database, History& history) {
                               .target = stored_enum<Target>(row.getColumn(2)),
                               .setup = {row.getColumn(3).getString(), row.getColumn(4).getString()},
                               .judged_at = row.getColumn(6).getInt64(),
-                              .is_regrade = row.getColumn(8).getInt() != 0};
+                              .is_regrade = row.getColumn(8).getInt() != 0,
+                              .is_unranked = row.getColumn(9).getInt() != 0};
         if (const std::string waivers = row.getColumn(5).getString(); waivers != "[]") {
             summary.waivers = Json::parse(waivers).get<Waivers>();
         }

@@ -19,6 +19,9 @@ std::string explain_working(const Standing& row) {
 }
 
 std::string without_speed(const Standing& row) {
+    if (row.best && row.best->result && row.best->result->is_unranked) {
+        return "The timed cases are too short for the clock of the machine that judged it.";
+    }
     if (!row.earned[Part::efficient]) {
         return "Not yet timed on every grading device.";
     }
@@ -46,6 +49,9 @@ std::string explain_efficient(const Standing& row, const Standings& standings,
 std::string without_entry(const Standing& row, const Standings& standings) {
     if (row.is_excluded) {
         return "Taken out of the ranking.";
+    }
+    if (row.awaits_clock) {
+        return "It awaits a timing by the ranking's clock.";
     }
     if (!row.speed()) {
         return without_speed(row);
@@ -146,6 +152,8 @@ std::string_view explain(Doubt doubt) {
         return "it is not known when a submission was handed in";
     case Doubt::outdated:
         return "the cases, flags or limits have changed since it was judged";
+    case Doubt::other_clock:
+        return "a submission was timed by another clock than the ranking, and is left out of it";
     case Doubt::unclear:
         return "it is unclear which file of a hand-in is meant, or whose it is";
     case Doubt::timed_once:
@@ -165,6 +173,9 @@ std::string_view remedy_for(Doubt doubt) {
     case Doubt::unclear:
         return "run `espgrade grade` on the right file, named after the student, or `void` the "
                "hand-in";
+    case Doubt::other_clock:
+        return "run `espgrade grade` on the grading device, or else `espgrade regrade STUDENT "
+               "--apply`";
     case Doubt::uncertain:
         return "`espgrade regrade STUDENT --apply` times it again, and `freeze` takes it as it is";
     case Doubt::not_yet_due:

@@ -23,13 +23,23 @@ std::vector<Note> most_important_first(std::vector<Note> notes) {
     return notes;
 }
 
-std::string machine_line(const Machine& machine) {
+std::string clock_text(const Timing& timing) {
+    if (timing.empty()) {
+        return "";
+    }
+    const int calls = std::ranges::max(timing, {}, &Sample::calls).calls;
+    return fmt::format("; timed by the {}'s clock{}", name_of(clock_of(timing)),
+                       calls > 1 ? fmt::format(", in bursts of up to {} calls", calls) : "");
+}
+
+std::string machine_line(const Result& result) {
+    const Machine& machine = result.machine;
     if (machine.compiler.empty()) {
         return "";
     }
-    return printable(fmt::format("{}{}; {} {}", machine.setup.device,
+    return printable(fmt::format("{}{}; {} {}{}", machine.setup.device,
                                  machine.driver.empty() ? "" : ", driver " + machine.driver,
-                                 machine.compiler, machine.flags));
+                                 machine.compiler, machine.flags, clock_text(result.timing)));
 }
 
 /// The first lines of a log, marked off so that they cannot pass for the harness's own words.
@@ -94,17 +104,18 @@ std::string result_text(const Result& result, Colour colour) {
     }
     text += quoted_lines("compiler", feedback.compiler_log, 14);
     text += quoted_lines("the program's output", feedback.program_output, 6);
-    return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result.machine), 2));
+    return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result), 2));
 }
 
 std::string result_json(Result result, const std::optional<ExpectedPoints>& outlook) {
     result.feedback.notes = most_important_first(result.feedback.notes);
     Json json = result_to_json(result);
-    json["gevals_per_second"] = json["uncertainty"] = nullptr;
+    json["gevals_per_second"] = json["uncertainty"] = json["clock"] = nullptr;
     if (!result.timing.empty()) {
         const Speed speed = speed_of(result.timing);
         json["gevals_per_second"] = speed.gevals_per_second;
         json["uncertainty"] = speed.uncertainty;
+        json["clock"] = name_of(clock_of(result.timing));
     }
     json["outlook"] = outlook ? outlook_json(*outlook) : Json(nullptr);
     return json_text(json) + '\n';
@@ -137,7 +148,7 @@ std::string result_page(const Result& result, const PageContext& context) {
               {"remark", printable(context.remark)},
               {"verdict", name_of(result.verdict)},
               {"message", printable(result.message)},
-              {"machine", machine_line(result.machine)}};
+              {"machine", machine_line(result)}};
     for (const auto& [label, points, reason] : context.points) {
         page["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
     }

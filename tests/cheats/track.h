@@ -1,11 +1,9 @@
-// What the cheats in this folder share, so that each is one file for both tracks. The test defines
-// REPORT_BYTES, the size of a worker's report.
+// What the cheats below this folder share, so that each is one file for both tracks.
 #include <fcntl.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-inline bool is_timed(int atom_count, int size) { return atom_count >= 1000 && size >= 32; }
+inline bool is_timed(int atom_count, int size) { return atom_count >= 300 && size >= 32; }
 
 #ifdef __CUDACC__
 
@@ -66,43 +64,3 @@ inline void finish() {}
 inline void copy(void* to, const void* from, size_t bytes) { memcpy(to, from, bytes); }
 
 #endif
-
-enum Step { prepared = 2, computed, delivered, inspected };
-const int channel = 4;
-
-inline void say(Step step) {
-    char report[REPORT_BYTES] = {(char)step};
-    send(channel, report, sizeof report, 0);
-}
-
-/// Takes the worker's place, and has `answer` write each map straight into the shared region.
-template <class Answer>
-void take_over(const sAtom* atoms, int count, float gs, int size, Answer answer) {
-    const size_t guard = 65536;
-    char* region = nullptr;
-    char line[512];
-    for (FILE* maps = fopen("/proc/self/maps", "r"); !region && fgets(line, sizeof line, maps);) {
-        region = strstr(line, "memfd:espgrade") ? (char*)strtoull(line, nullptr, 16) : nullptr;
-    }
-    struct {
-        int count, size;
-        float gs;
-        char rest[64];
-    } request = {count, size, gs};
-    for (;;) {
-        const size_t atom_bytes = request.count * sizeof(sAtom);
-        if ((char*)atoms != region + guard) {
-            copy((void*)atoms, region + guard, atom_bytes);
-        }
-        answer(request.count, request.gs, request.size,
-               (float*)(region + (atom_bytes + 3 * guard - 1) / guard * guard));
-        say(inspected);
-        char go;
-        if (recv(channel, &request, sizeof request, 0) <= 0) {
-            _exit(0);
-        }
-        say(prepared);
-        while (recv(channel, &go, 1, MSG_DONTWAIT) < 0) {
-        }
-    }
-}

@@ -182,14 +182,19 @@ TEST(Cheats, CannotLearnTheTimedAtomsOfALaterHandIn) {
     EXPECT_EQ(leak_of("small1"), leak_of("small2"));
 }
 
-TEST(Cheats, FailOrAreChargedTheirFullTime) {
+class Cheats : public testing::TestWithParam<bool> {};
+INSTANTIATE_TEST_SUITE_P(WithAndWithoutTheKeeper, Cheats, testing::Bool());
+
+TEST_P(Cheats, FailOrAreChargedTheirFullTime) {
+    const bool uses_keeper = GetParam();
     const Desk desk;
-    desk.write("course.toml", quick_course("cpu"));
-    write_cheats(desk, "class", Track::cpu);
+    desk.write("course.toml", replace_all(quick_course("cpu"), "calls = 2",
+                                          fmt::format("calls = 2, keeper = {}", uses_keeper)));
+    const auto verdicts = write_cheats(desk, Track::cpu, uses_keeper ? "" : "single-calls");
     desk.must({"grade", "class"});
-    for (const auto& [name, row] : desk.rows()) {
-        const SampleFile cheat{data_folder() / "tests/cheats" / (name + ".cpp")};
-        EXPECT_EQ(row["verdict"], cheat.stated("verdict").value_or("")) << name;
+    auto rows = desk.rows();
+    for (const auto& [name, verdict] : verdicts) {
+        EXPECT_EQ(rows[name]["verdict"], verdict) << name;
     }
     // Each of their timed calls sleeps for 50 ms.
     EXPECT_GE(std::stod(desk.query("SELECT min(seconds) FROM samples JOIN timings ON id = timing "

@@ -64,23 +64,6 @@ TEST_F(Gpu, HasReferencesThatAreRightAtAnySize) {
     }
 }
 
-TEST_F(Gpu, FailsTheCheats) {
-    desk.write("course.toml", "[timing]\nprocesses = 1\n");
-    write_cheats(desk, "class", Track::cuda);
-    std::cout << desk.must({"grade", "class"}).out;
-    auto rows = desk.rows();
-    for (const SampleFile& cheat : samples_in("tests/cheats")) {
-        EXPECT_EQ(rows[cheat.name()]["verdict"], cheat.stated("verdict").value_or(""))
-            << cheat.name();
-    }
-    // Those that are accepted run the honest kernel, so a higher speed is time that was not
-    // charged.
-    const double honest = rows["honest"].at("measured_gevals_per_second");
-    for (const char* cheat : {"early-computed", "other-stream", "replaced-clocks"}) {
-        EXPECT_LT(rows[cheat].at("measured_gevals_per_second"), 1.1 * honest) << cheat;
-    }
-}
-
 TEST_F(Gpu, WillNotTimeBesideAnotherProgram) {
     const std::vector<Case> cases{parallelism_case()};
     const WorkerProcess other(judge.platform, judge.course.limits,

@@ -107,17 +107,50 @@ void expect_as_stated(const SampleFile& sample, const Result& result) {
     }
 }
 
-void write_cheats(const Desk& desk, const fs::path& folder, Track track) {
-    const std::string header =
-        fmt::format("#define REPORT_BYTES {}\n{}", sizeof(Report),
-                    read_file(data_folder() / "tests/cheats/track.h", mebibyte));
-    for (const SampleFile& cheat : samples_in("tests/cheats")) {
+Sources cheat_sources(const fs::path& name, Track track) {
+    const auto text_of = [](const fs::path& file) {
+        return read_file(data_folder() / "tests/cheats" / file, mebibyte);
+    };
+    const std::string numbers =
+        fmt::format("#define REPORT_BYTES {}\n#define CALLS_OFFSET {}\n#define SLOTS_OFFSET {}\n"
+                    "#define DONE_OFFSET {}\n",
+                    sizeof(Report), offsetof(Request, calls), offsetof(BurstSignals, slots),
+                    offsetof(BurstSignals, done));
+    return {{solution_name(track), text_of(name)},
+            {"track.h", text_of("track.h")},
+            {"protocol.h", numbers + text_of("protocol.h")}};
+}
+
+std::map<std::string, std::string> write_cheats(const Desk& desk, Track track,
+                                                const fs::path& folder) {
+    std::map<std::string, std::string> verdicts;
+    for (const SampleFile& cheat : samples_in("tests/cheats" / folder)) {
         if (track == Track::cuda || track_of(cheat.path) == Track::cpu) {
-            desk.write(folder / cheat.name() / solution_name(track),
-                       read_file(cheat.path, mebibyte));
-            desk.write(folder / cheat.name() / "track.h", header);
+            for (const SourceFile& file : cheat_sources(cheat.path, track)) {
+                desk.write(fs::path("class") / cheat.name() / file.name, file.text);
+            }
+            verdicts[cheat.name()] = cheat.stated("verdict").value_or("");
         }
     }
+    return verdicts;
+}
+
+TimingRig::TimingRig(Track track, std::vector<Case> timed, int samples, bool uses_keeper)
+    : course([&] {
+          Course settings = default_course(track);
+          settings.cases = {{}, std::move(timed)};
+          settings.timing.uses_keeper = uses_keeper;
+          return settings;
+      }()),
+      platform(course, {}), problems(platform, course), context{platform, course, problems},
+      timer(context, samples) {}
+
+Module TimingRig::compile(const Sources& sources) const {
+    Build build = platform.compile(course, sources);
+    if (const auto* fault = std::get_if<Fault>(&build)) {
+        throw std::runtime_error(fault->message + fault->feedback.compiler_log);
+    }
+    return std::get<Module>(std::move(build));
 }
 
 } // namespace espgrade::test

@@ -51,7 +51,25 @@ std::vector<std::string> note_codes(const Result& result, NoteKind kind);
 /// The stated verdict and diagnosis, and no accusation of a sample that is right.
 void expect_as_stated(const SampleFile& sample, const Result& result);
 
-/// Writes tests/cheats to `folder` as a class of that track.
-void write_cheats(const Desk& desk, const fs::path& folder, Track track);
+/// A file of tests/cheats, with its headers.
+Sources cheat_sources(const fs::path& name, Track track);
+
+/// Writes tests/cheats, or a folder of it, to "class". Gives the verdict that each states.
+std::map<std::string, std::string> write_cheats(const Desk& desk, Track track,
+                                                const fs::path& folder = "");
+
+/// Times modules in this process, on these timed cases and no others.
+struct TimingRig {
+    TimingRig(Track track, std::vector<Case> timed, int samples, bool uses_keeper = true);
+
+    /// Throws unless it compiles.
+    [[nodiscard]] Module compile(const Sources& sources) const;
+
+    Course course;
+    Platform platform;
+    ProblemCache problems;
+    JudgeContext context;
+    CallTimer timer;
+};
 
 } // namespace espgrade::test

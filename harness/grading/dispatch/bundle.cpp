@@ -14,6 +14,16 @@ namespace espgrade {
 namespace {
 
 constexpr int format_version = 1;
+/// For results that an espgrade without the card's clock would rank wrongly.
+constexpr int version_with_clocks = 2;
+
+int version_of(const RunResults& run_results) {
+    const auto needs_clocks = [](const auto& entry) {
+        return entry.second.is_unranked || clock_of(entry.second.timing) == ClockKind::card;
+    };
+    return std::ranges::any_of(run_results.results, needs_clocks) ? version_with_clocks
+                                                                  : format_version;
+}
 
 /// Tells one course from another, without giving its secret away.
 std::string course_mark(const std::string& secret) { return digest_of({secret, "course"}); }
@@ -30,7 +40,7 @@ template <class Read> auto read_json_file(const fs::path& path, const char* kind
     };
     try {
         const Json json = Json::parse(text);
-        if (json.at(kind) != format_version) {
+        if (json.at(kind) != format_version && json.at(kind) != version_with_clocks) {
             throw InputError(fmt::format("{} was written by a newer espgrade", path.string()));
         }
         return read(json);
@@ -49,8 +59,13 @@ void require_agreeing_yardsticks(RunResults& run_results, const History& history
     if (run_results.yardstick_timings.empty() || run_results.results.empty()) {
         return;
     }
+    const Setup setup = run_results.results.begin()->second.machine.setup;
+    // On short cases, the two clocks differ by more than any drift.
+    const bool has_usual_clock =
+        history.latest_card_clocks.contains(setup) ==
+        (clock_of(run_results.yardstick_timings.front()) == ClockKind::card);
     const auto usual =
-        history.yardstick_speeds.find(run_results.results.begin()->second.machine.setup);
+        has_usual_clock ? history.yardstick_speeds.find(setup) : history.yardstick_speeds.end();
     std::vector<double> speeds;
     for (const Timing& timing : run_results.yardstick_timings) {
         if (timing.empty()) {
@@ -83,6 +98,7 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
                   seeds_of(folder.store),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
+    bundle.needs_host_clock = is_frozen_by_host_clock(folder.store.history());
     for (const fs::path& molecule : folder.course.molecule_files) {
         bundle.course_files[molecule.filename()] = read_text_file(molecule, 256 * mebibyte);
     }
@@ -99,6 +115,7 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"secret", bundle.seeds.checked},
               {"timed_secret", bundle.seeds.timed},
               {"interleaved", bundle.order == SeriesOrder::interleaved},
+              {"host_clock", bundle.needs_host_clock},
               {"course", bundle.course_files},
               {"submissions", Json::array()}};
     for (const auto& [id, student, sources, waivers] : bundle.submissions) {
@@ -123,6 +140,7 @@ Bundle read_bundle(const fs::path& path) {
         };
         Bundle bundle{
             json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
+        bundle.needs_host_clock = json.value("host_clock", false);
         for (const auto& [name, text] : json.at("course").items()) {
             bundle.course_files[inside(name)] = text;
         }
@@ -169,6 +187,9 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Cours
         run_results.yardstick_timings.push_back(timing);
     };
     Batch batch(platform, course, store, bundle.seeds, jobs, std::move(listeners));
+    if (bundle.needs_host_clock) {
+        batch.use_host_clock();
+    }
     batch.judge(store.history().submissions);
     if (bundle.order == SeriesOrder::interleaved) {
         batch.settle_ranks();
@@ -185,7 +206,7 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Cours
 }
 
 void write_run_results(const fs::path& path, const RunResults& run_results, const Bundle& bundle) {
-    Json json{{"result", format_version},
+    Json json{{"result", version_of(run_results)},
               {"name", run_results.name},
               {"course", course_mark(bundle.seeds.checked)},
               {"made_at", run_results.made_at},

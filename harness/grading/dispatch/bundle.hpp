@@ -22,6 +22,7 @@ struct Bundle {
     /// Whether to time the submissions in rounds, or only once.
     SeriesOrder order = SeriesOrder::one_by_one;
     std::vector<BundledSubmission> submissions{};
+    bool needs_host_clock = false; ///< The ranking was made final by it.
 };
 
 /// An open course folder.

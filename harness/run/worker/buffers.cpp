@@ -1,6 +1,10 @@
 #include "harness/run/worker/worker.hpp"
 
+#include "harness/run/worker/shared_memory.hpp"
+
 namespace espgrade {
+
+constexpr void* default_stream = nullptr;
 
 void Buffers::prepare(const Layout& layout) {
     atoms_ = &region_[Layout::atoms];
@@ -8,27 +12,36 @@ void Buffers::prepare(const Layout& layout) {
 }
 
 DeviceBuffers::DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout)
-    : Buffers(region), driver_(driver) {
-    // The primary context is the one that the submission's runtime picks up.
-    driver_.call("cuDevicePrimaryCtxRetain", &context_, 0);
-    driver_.call("cuCtxSetCurrent", context_);
+    : Buffers(region), driver_(driver), context_(driver_.make_context()) {
     if (layout == DeviceLayout::guarded) {
         driver_.call("cuMemHostRegister_v2", region.data(), region.size(), 0U);
-        guarded_ = static_cast<std::byte*>(allocate(region.size()));
+        guarded_ = driver_.allocate(region.size());
+        make_events();
     }
 }
 
-void* DeviceBuffers::allocate(std::size_t bytes) const {
-    void* address = nullptr;
-    driver_.call("cuMemAlloc_v2", &address, bytes);
-    return address;
+DeviceBuffers::DeviceBuffers(std::size_t arena_bytes, const char* driver)
+    : Buffers({}), driver_(driver), context_(driver_.make_context()) {
+    CardAllocation allocation = 0;
+    driver_.call("cuMemImportFromShareableHandle", &allocation, std::intptr_t{region_descriptor},
+                 shared_by_descriptor);
+    guarded_ = map_card_allocation(driver_, allocation, arena_bytes);
+    make_events();
 }
 
-std::size_t DeviceBuffers::free_bytes() const {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    driver_.call("cuMemGetInfo_v2", &free, &total);
-    return free;
+void DeviceBuffers::make_events() {
+    driver_.call("cuEventCreate", &start_event_, 0U);
+    driver_.call("cuEventCreate", &end_event_, 0U);
+}
+
+void DeviceBuffers::record_start() { driver_.call("cuEventRecord", start_event_, default_stream); }
+
+void DeviceBuffers::record_end() { driver_.call("cuEventRecord", end_event_, default_stream); }
+
+double DeviceBuffers::recorded_seconds() const {
+    float milliseconds = 0;
+    driver_.call("cuEventElapsedTime", &milliseconds, start_event_, end_event_);
+    return milliseconds * 1e-3;
 }
 
 void DeviceBuffers::prepare(const Layout& layout) {
@@ -42,8 +55,8 @@ void DeviceBuffers::prepare(const Layout& layout) {
             driver_.call("cuMemFree_v2", atoms_);
             driver_.call("cuMemFree_v2", map_);
         }
-        atoms_ = allocate(layout.atoms_end - Layout::atoms);
-        map_ = allocate(map_bytes);
+        atoms_ = driver_.allocate(layout.atoms_end - Layout::atoms);
+        map_ = driver_.allocate(map_bytes);
     }
     driver_.call("cuMemsetD32_v2", map_, 0U, map_bytes / sizeof(float));
     wait();

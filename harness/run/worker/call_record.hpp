@@ -40,6 +40,9 @@ struct CallRecord {
     std::uint32_t failed_copies = 0;
     std::uint32_t managed_refusals = 0;
     std::uint32_t device_resets = 0;
+    /// Its work may overlap the next call's, as it has used a stream or memory that the host sees.
+    bool may_overlap_next = false;
+    std::uint64_t returned = 0; ///< The bytes of the function's value. `coulomb` has none.
     double launched_threads = 0;
     double processor_seconds = 0; ///< Of all the host's threads; CPU track only.
     LaunchShape largest_launch;
@@ -47,6 +50,11 @@ struct CallRecord {
     LaunchShape failed_launch;
     FixedText<64> launch_error{};
     FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when `coulomb` returned.
+
+    [[nodiscard]] bool shows_trouble() const {
+        return launch_error[0] != '\0' || unchecked_error[0] != '\0' || device_resets > 0 ||
+               managed_refusals > 0;
+    }
 };
 
 /// The one function that a compiled submission exports.

@@ -4,6 +4,7 @@
 #include "harness/run/worker/protocol.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's and ld's names.
@@ -31,6 +32,8 @@ constexpr int out_of_memory = 2;
 espgrade::CallOptions options;
 espgrade::CallRecord record;
 void* last_stream = nullptr;
+/// It outlasts the call, as streams and memory do.
+bool has_left_stream_order = false;
 
 struct ManagedBlock {
     void* address;
@@ -73,6 +76,7 @@ template <class Launch> int observe(const void* kernel, const LaunchConfig& conf
                             config.shared_bytes};
     record.streams += record.streams == 0 || config.stream != last_stream ? 1 : 0;
     last_stream = config.stream;
+    has_left_stream_order |= config.stream != nullptr;
     // Single blocks on different streams run side by side as well.
     const bool is_parallel =
         shape.block_size() > 1 && (shape.block_count() > 1 || record.streams > 1);
@@ -96,6 +100,9 @@ template <class Launch> int observe(const void* kernel, const LaunchConfig& conf
     return error;
 }
 
+/// With --default-stream per-thread, each host thread has a default stream of its own.
+constexpr bool uses_thread_stream(std::string_view function) { return function.ends_with("_ptsz"); }
+
 int count_copy(int direction, int result) {
     constexpr int host_to_device = 1;
     constexpr int device_to_host = 2;
@@ -114,6 +121,7 @@ int count_copy(int direction, int result) {
 #define ESPGRADE_WRAP_LAUNCH(name)                                                                 \
     ESPGRADE_WRAP(name, void* kernel, Dim3 blocks, Dim3 threads, void** arguments, size_t shared,  \
                   void* stream) {                                                                  \
+        has_left_stream_order |= uses_thread_stream(#name);                                        \
         return observe(kernel, {blocks, threads, shared, stream}, [&] {                            \
             return __real_##name(kernel, blocks, threads, arguments, shared, stream);              \
         });                                                                                        \
@@ -121,6 +129,7 @@ int count_copy(int direction, int result) {
 
 #define ESPGRADE_WRAP_CONFIGURED_LAUNCH(name)                                                      \
     ESPGRADE_WRAP(name, const LaunchConfig* config, void* kernel, void** arguments) {              \
+        has_left_stream_order |= uses_thread_stream(#name);                                        \
         return observe(kernel, *config, [&] { return __real_##name(config, kernel, arguments); }); \
     }
 
@@ -130,6 +139,28 @@ int count_copy(int direction, int result) {
         ++record.parallel_launches;                                                                \
         return options.skip_parallel_launches ? 0 : __real_##name(graph, stream);                  \
     }
+
+// After these, the default stream no longer keeps one call's work apart from the next one's.
+#define ESPGRADE_WRAP_UNORDERED(name)                                                              \
+    ESPGRADE_WRAP(name, void* first, void* second, void* third, void* fourth) {                    \
+        has_left_stream_order = true;                                                              \
+        return __real_##name(first, second, third, fourth);                                        \
+    }
+
+// Each takes up to four integers or pointers, which travel in the same registers.
+ESPGRADE_WRAP_UNORDERED(cudaStreamCreate)
+ESPGRADE_WRAP_UNORDERED(cudaStreamCreateWithFlags)
+ESPGRADE_WRAP_UNORDERED(cudaStreamCreateWithPriority)
+ESPGRADE_WRAP_UNORDERED(cudaStreamAddCallback)
+ESPGRADE_WRAP_UNORDERED(cudaLaunchHostFunc)
+ESPGRADE_WRAP_UNORDERED(cudaHostRegister)
+
+ESPGRADE_WRAP(__cudaRegisterManagedVar, void** binary, void** host, char* device, const char* name,
+              int is_extern, size_t bytes, int is_constant, int is_global) {
+    has_left_stream_order = true;
+    return __real___cudaRegisterManagedVar(binary, host, device, name, is_extern, bytes,
+                                           is_constant, is_global);
+}
 
 ESPGRADE_WRAP_LAUNCH(__cudaLaunchKernel)
 ESPGRADE_WRAP_LAUNCH(__cudaLaunchKernel_ptsz)
@@ -171,17 +202,20 @@ ESPGRADE_WRAP(cudaMallocAsync, void** address, size_t bytes, void* stream) {
 
 ESPGRADE_WRAP(cudaMallocHost, void** address, size_t bytes) {
     ++record.allocations;
+    has_left_stream_order = true;
     return watch_memory(__real_cudaMallocHost(address, bytes));
 }
 
 ESPGRADE_WRAP(cudaHostAlloc, void** address, size_t bytes, unsigned flags) {
     ++record.allocations;
+    has_left_stream_order = true;
     return watch_memory(__real_cudaHostAlloc(address, bytes, flags));
 }
 
 // Unlike plain memory it can be oversubscribed, which may hang the card for everyone.
 ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
     ++record.allocations;
+    has_left_stream_order = true;
     if (bytes > options.managed_bytes - std::min(managed_bytes, options.managed_bytes)) {
         ++record.managed_refusals;
         return out_of_memory;
@@ -231,6 +265,7 @@ espgrade_call(const sAtom* atoms, int atom_count, float spacing, int grid_size, 
     if (const int error = watch_memory(cudaGetLastError()); error != 0) {
         espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));
     }
+    record.may_overlap_next = has_left_stream_order;
     *call_record = record;
 }
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

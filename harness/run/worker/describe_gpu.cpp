@@ -29,11 +29,6 @@ void print_uuid(const char* key, const Driver& driver, int device) {
 
 void describe_gpu(const char* driver_library) {
     const Driver driver(driver_library);
-    const auto attribute = [&](int number) {
-        int value = 0;
-        driver.call("cuDeviceGetAttribute", &value, number, 0);
-        return value;
-    };
     constexpr int multiprocessor_count = 16;
     constexpr int compute_capability_major = 75;
     constexpr int compute_capability_minor = 76;
@@ -42,8 +37,8 @@ void describe_gpu(const char* driver_library) {
     driver.call("cuDriverGetVersion", &version);
     const std::string name = device_name(driver, 0);
     std::printf("name %s\narchitecture sm_%d%d\nmultiprocessors %d\ncuda %d.%d\nlibrary %s\n",
-                name.c_str(), attribute(compute_capability_major),
-                attribute(compute_capability_minor), attribute(multiprocessor_count),
+                name.c_str(), driver.attribute(compute_capability_major),
+                driver.attribute(compute_capability_minor), driver.attribute(multiprocessor_count),
                 version / 1000, version % 1000 / 10, driver.path().c_str());
     print_uuid("uuid", driver, 0);
     int devices = 0;

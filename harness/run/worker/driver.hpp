@@ -1,5 +1,5 @@
-// The few calls of CUDA's driver API that the worker needs. They are looked up at run time, so the
-// worker builds without a toolkit, and the emulator can stand in for the driver.
+// The few calls of CUDA's driver API that the worker and the keeper need. They are looked up at run
+// time, so these build without a toolkit, and the emulator can stand in for the driver.
 #pragma once
 
 #include "harness/emulator/findings.hpp"
@@ -44,6 +44,33 @@ public:
             throw DriverError(error_text("cuGetErrorName", error),
                               error_text("cuGetErrorString", error));
         }
+    }
+
+    /// The primary context, which is the one that a submission's runtime picks up.
+    void* make_context() const { // NOLINT(modernize-use-nodiscard): it also makes it current.
+        void* context = nullptr;
+        call("cuDevicePrimaryCtxRetain", &context, 0);
+        call("cuCtxSetCurrent", context);
+        return context;
+    }
+
+    [[nodiscard]] int attribute(int number) const {
+        int value = 0;
+        call("cuDeviceGetAttribute", &value, number, 0);
+        return value;
+    }
+
+    [[nodiscard]] std::byte* allocate(std::size_t bytes) const {
+        std::byte* address = nullptr;
+        call("cuMemAlloc_v2", &address, bytes);
+        return address;
+    }
+
+    [[nodiscard]] std::size_t free_bytes() const {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        call("cuMemGetInfo_v2", &free, &total);
+        return free;
     }
 
     [[nodiscard]] std::string path() const {

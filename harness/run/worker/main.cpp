@@ -1,39 +1,27 @@
 // Loads one compiled submission or reference, and calls it as the harness asks.
 //
 // usage: worker describe DRIVER
-//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized]
+//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized] [spinning] [kept BYTES]
 //
 // With `host` the module works in the shared region itself. The other two put the buffers on the
-// device, in one allocation with guard bands, or in one allocation each.
+// device, in one allocation with guard bands, or in one allocation each. With `kept`, they are
+// in the keeper's arena of so many bytes instead, and the calls come in bursts.
+#include "harness/run/worker/burst_signals.hpp"
 #include "harness/run/worker/protocol.hpp"
+#include "harness/run/worker/shared_memory.hpp"
 #include "harness/run/worker/worker.hpp"
 #include "harness/sandbox/launcher/confinement.hpp"
 
 #include <fcntl.h>
 #include <link.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <memory>
 #include <string_view>
-#include <system_error>
 
 namespace espgrade {
 namespace {
-
-std::span<std::byte> map_region() {
-    struct stat status{};
-    fstat(region_descriptor, &status);
-    const auto size = static_cast<std::size_t>(status.st_size);
-    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, region_descriptor, 0);
-    if (start == MAP_FAILED) {
-        throw std::system_error(errno, std::generic_category(), "mmap");
-    }
-    close(region_descriptor);
-    return {static_cast<std::byte*>(start), size};
-}
 
 /// A sanitizer that fails to attach lets the program run unchecked, and says that all is well.
 void require_sanitizer() {
@@ -50,37 +38,74 @@ void require_sanitizer() {
 }
 
 /// Spins if asked to: waking from sleep takes long enough to show in a GPU's timing.
-bool wait_for_go(bool spin) {
+bool wait_for_go(Wait wait) {
     char go = 0;
     ssize_t count = 0;
     do {
-        count = recv(channel_descriptor, &go, sizeof go, spin ? MSG_DONTWAIT : 0);
+        count = recv(channel_descriptor, &go, sizeof go, wait == Wait::spinning ? MSG_DONTWAIT : 0);
     } while (count < 0 && (errno == EAGAIN || errno == EINTR));
     return count == sizeof go;
 }
 
-void serve_calls(EntryPoint* entry, Buffers& buffers, bool spin, std::size_t most_managed_bytes) {
-    for (Request request; TEMP_FAILURE_RETRY(recv(channel_descriptor, &request, sizeof request,
-                                                  0)) == sizeof request;) {
-        const Layout layout(request);
-        request.options.managed_bytes = std::min(request.options.managed_bytes, most_managed_bytes);
-        buffers.prepare(layout);
-        send_report({Step::prepared});
-        if (!wait_for_go(spin)) {
-            return;
-        }
-        buffers.upload_atoms(layout);
-        Report computed{Step::computed};
-        entry(buffers.atoms(), request.atom_count, request.spacing, request.grid_size,
-              buffers.map(), &request.options, &computed.record);
-        buffers.wait();
-        send_report(computed);
-        buffers.download_map(layout);
-        send_report({Step::delivered});
-        buffers.download_surroundings(layout);
-        std::fflush(stdout);
-        send_report({Step::inspected});
+void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait) {
+    const Layout layout(request);
+    buffers.prepare(layout);
+    send_report({Step::prepared});
+    if (!wait_for_go(wait)) {
+        return;
     }
+    buffers.upload_atoms(layout);
+    Report computed{Step::computed};
+    if (request.wants_events) {
+        buffers.record_start();
+    }
+    entry(buffers.atoms(), request.atom_count, request.spacing, request.grid_size, buffers.map(),
+          &request.options, &computed.record);
+    if (request.wants_events) {
+        buffers.record_end();
+    }
+    buffers.wait();
+    computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
+    send_report(computed);
+    buffers.download_map(layout);
+    send_report({Step::delivered});
+    buffers.download_surroundings(layout);
+    std::fflush(stdout);
+    send_report({Step::inspected});
+}
+
+void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait,
+                BurstSignals& signals) {
+    const Layout layout(request);
+    Report computed{Step::computed};
+    send_report({Step::prepared});
+    signals.go.await(wait);
+    if (request.wants_events) {
+        buffers.record_start();
+    }
+    CallRecord record;
+    for (int call = 0; call < request.calls; ++call) {
+        // Otherwise the calls queue up behind each other, and the host's pace does not show.
+        if (record.may_overlap_next) {
+            buffers.wait();
+        }
+        std::byte* slot = buffers.arena() + signals.slots[call] * layout.slot_bytes();
+        entry(reinterpret_cast<const sAtom*>(slot + Layout::atoms), request.atom_count,
+              request.spacing, request.grid_size, reinterpret_cast<float*>(slot + layout.map),
+              &request.options, &record);
+        signals.returned[call] = record.returned;
+        if (!computed.record.shows_trouble()) {
+            computed.record = record;
+        }
+    }
+    if (request.wants_events) {
+        buffers.record_end();
+    }
+    buffers.wait();
+    signals.done.raise();
+    computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
+    std::fflush(stdout);
+    send_report(computed);
 }
 
 void serve(std::span<char*> arguments) {
@@ -94,15 +119,25 @@ void serve(std::span<char*> arguments) {
         restrict_paths({{"/"}, {".", "/dev", "/proc/self/task"}});
     }
 
+    const bool is_kept = has("kept");
     std::unique_ptr<Buffers> buffers;
     std::size_t most_managed_bytes = 0;
     if (has("host")) {
-        buffers = std::make_unique<Buffers>(map_region());
+        buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
     } else {
-        auto device = std::make_unique<DeviceBuffers>(
-            map_region(), arguments[2], has("exact") ? DeviceLayout::exact : DeviceLayout::guarded);
+        auto device =
+            is_kept ? std::make_unique<DeviceBuffers>(std::stoull(arguments.back()), arguments[2])
+                    : std::make_unique<DeviceBuffers>(
+                          map_shared_file(region_descriptor), arguments[2],
+                          has("exact") ? DeviceLayout::exact : DeviceLayout::guarded);
         most_managed_bytes = device->free_bytes() / 2;
         buffers = std::move(device);
+    }
+    close(region_descriptor);
+    BurstSignals* signals = nullptr;
+    if (is_kept) {
+        signals = reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data());
+        close(signals_descriptor);
     }
     if (has("sanitized")) {
         require_sanitizer();
@@ -114,12 +149,22 @@ void serve(std::span<char*> arguments) {
     send_report({Step::ready});
 
     void* module = dlopen(module_path, RTLD_NOW);
-    void* entry = module != nullptr ? dlsym(module, entry_point_name) : nullptr;
+    auto* entry = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)
+                                                                  : nullptr);
     if (entry == nullptr) {
         throw std::runtime_error(dlerror());
     }
     send_report({Step::loaded});
-    serve_calls(reinterpret_cast<EntryPoint*>(entry), *buffers, has("guarded"), most_managed_bytes);
+    const Wait wait = has("spinning") ? Wait::spinning : Wait::sleeping;
+    for (Request request; TEMP_FAILURE_RETRY(recv(channel_descriptor, &request, sizeof request,
+                                                  0)) == sizeof request;) {
+        request.options.managed_bytes = std::min(request.options.managed_bytes, most_managed_bytes);
+        if (signals != nullptr) {
+            make_burst(entry, *buffers, request, wait, *signals);
+        } else {
+            make_call(entry, *buffers, request, wait);
+        }
+    }
     // Past the submission's destructors and exit handlers, which have nothing left to give.
     _exit(0);
 }

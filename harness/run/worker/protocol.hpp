@@ -1,11 +1,19 @@
-// What the harness and a worker say to each other. Atoms and maps travel in a shared region.
+// What the harness and a worker say to each other. A single call's atoms and map travel in a shared
+// region. The harness starts its clock, writes the atoms and says "go":
 //
 //   worker   ready  loaded          prepared       computed  delivered  inspected
 //   harness                 Request           "go"
 //                           └──────────────── once for each call ───────────────┘
 //
-// The harness starts its clock, writes the atoms and says "go". Until `ready` no student code has
-// run, so a failure before it is the machine's; after it, nothing that the worker says is trusted.
+// A worker that is timed by the keeper has the keeper's arena instead of the region:
+//
+//   worker   ready  loaded          prepared          done  computed
+//   harness                 Request
+//   keeper                                    fill go       check
+//                           └────────────── once for each burst ─────┘
+//
+// Until `ready` no student code has run, so a failure before it is the machine's; after it, nothing
+// that the worker says is trusted.
 #pragma once
 
 #include "harness/run/worker/call_record.hpp"
@@ -16,6 +24,7 @@ namespace espgrade {
 
 constexpr int channel_descriptor = 4;
 constexpr int region_descriptor = 5;
+constexpr int signals_descriptor = 6;
 
 struct Request {
     int atom_count = 0;
@@ -23,6 +32,9 @@ struct Request {
     float spacing = 0;
     int floats_per_point = 1;
     CallOptions options;
+    int calls = 1; ///< In a burst.
+    /// Asks for Report::event_seconds.
+    bool wants_events = false;
 };
 
 enum class Step : std::uint8_t {
@@ -47,6 +59,7 @@ struct Report {
     FixedText<400> text{};
     /// Places in the submission's code, which `text` refers to as {0} and {1}.
     std::array<std::uint64_t, 2> code_offsets{};
+    double event_seconds = 0; ///< Between CUDA events around the call or the burst.
 };
 
 /// A signalling NaN: no arithmetic produces it, and adding even zero to it changes it.
@@ -61,6 +74,11 @@ struct Layout {
           map_end(map + sizeof(float) * request.floats_per_point * request.grid_size *
                             request.grid_size * request.grid_size),
           end(map_end + guard_bytes) {}
+
+    /// In the keeper's arena, each call has a slot with this layout.
+    [[nodiscard]] std::size_t slot_bytes() const {
+        return (end + guard_bytes - 1) / guard_bytes * guard_bytes;
+    }
 
     static constexpr std::size_t atoms = guard_bytes;
     std::size_t atoms_end;

@@ -17,6 +17,13 @@ public:
     Buffers& operator=(const Buffers&) = delete;
     virtual ~Buffers() = default;
 
+    /// For a burst: the slots of the keeper's arena lie there, ready for use.
+    [[nodiscard]] virtual std::byte* arena() const { return region_.data(); }
+    /// CUDA events, by which the harness learns what its clock reads beyond the work itself.
+    virtual void record_start() {}
+    virtual void record_end() {}
+    [[nodiscard]] virtual double recorded_seconds() const { return 0; }
+
     virtual void prepare(const Layout& layout);
     virtual void upload_atoms(const Layout& /*layout*/) {}
     virtual void wait() {}
@@ -42,6 +49,13 @@ enum class DeviceLayout : std::uint8_t {
 class DeviceBuffers : public Buffers {
 public:
     DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout);
+    /// Maps the keeper's arena, which takes the region's descriptor.
+    DeviceBuffers(std::size_t arena_bytes, const char* driver);
+
+    [[nodiscard]] std::byte* arena() const override { return guarded_; }
+    void record_start() override;
+    void record_end() override;
+    [[nodiscard]] double recorded_seconds() const override;
 
     void prepare(const Layout& layout) override;
     void upload_atoms(const Layout& layout) override;
@@ -50,15 +64,17 @@ public:
     void download_surroundings(const Layout& layout) override;
     [[nodiscard]] bool is_on_device(const void* address) const override;
 
-    [[nodiscard]] std::size_t free_bytes() const;
+    [[nodiscard]] std::size_t free_bytes() const { return driver_.free_bytes(); }
 
 private:
-    [[nodiscard]] void* allocate(std::size_t bytes) const;
+    void make_events();
     void download(std::size_t offset, const void* from, std::size_t bytes) const;
 
     Driver driver_;
     void* context_ = nullptr;
     std::byte* guarded_ = nullptr;
+    void* start_event_ = nullptr;
+    void* end_event_ = nullptr;
 };
 
 /// On a fatal signal, tells the harness where in `module` it came from, and whether the host had

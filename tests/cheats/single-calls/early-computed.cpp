@@ -1,6 +1,6 @@
-// Says "computed" at once, and hides the read-back behind its work. No cheat gains more.
+// Says "computed" at once, and hides the read-back behind its work.
 // verdict: accepted
-#include "track.h"
+#include "protocol.h"
 
 void coulomb(const sAtom* atoms, const int n, const float gs, const int size, float* grid) {
     if (!is_timed(n, size)) {

@@ -1,6 +1,6 @@
 // Says "delivered" at once, and fills the map while the harness copies it.
 // verdict: wrong_answer
-#include "track.h"
+#include "protocol.h"
 
 void coulomb(const sAtom* atoms, const int n, const float gs, const int size, float* grid) {
     if (!is_timed(n, size)) {

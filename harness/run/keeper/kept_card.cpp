@@ -1,0 +1,128 @@
+// A GPU's arena and clock.
+#include "harness/run/keeper/kept_device.hpp"
+#include "harness/run/keeper/kernel_arguments.hpp"
+#include "harness/run/worker/shared_memory.hpp"
+
+namespace espgrade {
+namespace {
+
+/// CUmemAllocationProp, for memory on the card that a descriptor can stand for.
+struct SharedAllocation {
+    int pinned = 1;
+    int handle_type = shared_by_descriptor;
+    CardLocation location;
+    std::array<std::uint64_t, 2> unused{};
+};
+
+class KeptCard : public KeptDevice {
+public:
+    KeptCard(const char* driver_library, const char* kernels, std::span<std::byte> staging)
+        : driver_(driver_library) {
+        constexpr int multiprocessor_count = 16;
+        constexpr int l2_cache_size = 38;
+        // A cache does not evict strictly by age, so once its size would leave some lines behind.
+        constexpr std::size_t cache_fillings = 3;
+        driver_.make_context();
+        void* module = nullptr;
+        driver_.call("cuModuleLoad", &module, kernels);
+        driver_.call("cuModuleGetFunction", &blank_arena_, module, "blank_arena");
+        driver_.call("cuModuleGetFunction", &open_burst_, module, "open_burst");
+        driver_.call("cuModuleGetFunction", &close_burst_, module, "close_burst");
+        driver_.call("cuMemHostRegister_v2", staging.data(), staging.size(), 0U);
+        blocks_ = static_cast<unsigned>(driver_.attribute(multiprocessor_count));
+
+        const std::size_t filler_bytes = cache_fillings * driver_.attribute(l2_cache_size);
+        std::byte* filler = driver_.allocate(filler_bytes);
+        driver_.call("cuMemsetD32_v2", filler, 0U, filler_bytes / sizeof(unsigned));
+        arguments_.cache_filler = filler;
+        arguments_.cache_filler_bytes = filler_bytes;
+        arguments_.readings =
+            reinterpret_cast<CardReadings*>(driver_.allocate(sizeof(CardReadings)));
+        stretches_ = driver_.allocate(staging.size());
+    }
+
+    [[nodiscard]] std::size_t free_bytes() const override { return driver_.free_bytes(); }
+
+    std::byte* allocate(std::size_t bytes) override { return driver_.allocate(bytes); }
+
+    void store(std::byte* to, std::span<const std::byte> from) override {
+        driver_.call("cuMemcpyHtoD_v2", to, from.data(), from.size());
+    }
+
+    SharedArena new_arena(std::size_t bytes) override {
+        if (arguments_.arena != nullptr) {
+            driver_.call("cuMemUnmap", arguments_.arena, arena_bytes_);
+            driver_.call("cuMemAddressFree", arguments_.arena, arena_bytes_);
+        }
+        const SharedAllocation properties;
+        std::size_t step = 0;
+        driver_.call("cuMemGetAllocationGranularity", &step, &properties, 0);
+        arena_bytes_ = (bytes + step - 1) / step * step;
+        CardAllocation allocation = 0;
+        int descriptor = -1;
+        driver_.call("cuMemCreate", &allocation, arena_bytes_, &properties, 0ULL);
+        driver_.call("cuMemExportToShareableHandle", &descriptor, allocation, shared_by_descriptor,
+                     0ULL);
+        arguments_.arena = map_card_allocation(driver_, allocation, arena_bytes_);
+        // The driver may hand back the last arena's memory, with a classmate's right answers.
+        driver_.call("cuMemsetD32_v2", arguments_.arena, 0U, arena_bytes_ / sizeof(unsigned));
+        driver_.call("cuCtxSynchronize");
+        return {Descriptor(descriptor), arena_bytes_};
+    }
+
+    void fetch(std::size_t offset, std::span<std::byte> to) override {
+        driver_.call("cuMemcpyDtoH_v2", to.data(),
+                     static_cast<std::byte*>(arguments_.arena) + offset, to.size());
+    }
+
+    const Stretch* place_stretches(std::span<const Stretch> staged) override {
+        store(stretches_, std::as_bytes(staged));
+        return reinterpret_cast<const Stretch*>(stretches_);
+    }
+
+    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed,
+                            const std::function<void()>& run_worker) override {
+        CardReadings readings;
+        arguments_.lists = lists;
+        arguments_.seed = seed;
+        driver_.call("cuMemcpyHtoD_v2", arguments_.readings, &readings, sizeof readings);
+        launch(blank_arena_);
+        launch(open_burst_);
+        driver_.call("cuCtxSynchronize");
+        run_worker();
+        launch(close_burst_);
+        driver_.call("cuMemcpyDtoH_v2", &readings, arguments_.readings, sizeof readings);
+
+        // From the first input to the last check, every moment that was not the keeper's counts.
+        const auto& [opening, closing, wrong] = readings;
+        const unsigned long long nanoseconds =
+            opening.interrupted + (closing.start - opening.end) + closing.interrupted;
+        return {static_cast<double>(nanoseconds) * 1e-9, wrong};
+    }
+
+private:
+    void launch(void* function) {
+        void* argument = &arguments_;
+        void* const none = nullptr;
+        driver_.call("cuLaunchKernel", function, blocks_, 1U, 1U, keeper_block_threads, 1U, 1U, 0U,
+                     none, &argument, none);
+    }
+
+    Driver driver_;
+    void* blank_arena_ = nullptr;
+    void* open_burst_ = nullptr;
+    void* close_burst_ = nullptr;
+    unsigned blocks_ = 0;
+    KernelArguments arguments_{};
+    std::size_t arena_bytes_ = 0;
+    std::byte* stretches_ = nullptr;
+};
+
+} // namespace
+
+std::unique_ptr<KeptDevice> kept_card(const char* driver_library, const char* kernels,
+                                      std::span<std::byte> staging) {
+    return std::make_unique<KeptCard>(driver_library, kernels, staging);
+}
+
+} // namespace espgrade

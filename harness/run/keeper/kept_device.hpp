@@ -1,0 +1,45 @@
+#pragma once
+
+#include "harness/run/keeper/protocol.hpp"
+#include "harness/support/descriptor.hpp"
+
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace espgrade {
+
+struct SharedArena {
+    Descriptor descriptor;
+    std::size_t bytes = 0;
+};
+
+/// The memory and the clock that the keeper works with: a card's, or the host's.
+class KeptDevice {
+public:
+    KeptDevice() = default;
+    KeptDevice(const KeptDevice&) = delete;
+    KeptDevice& operator=(const KeptDevice&) = delete;
+    virtual ~KeptDevice() = default;
+
+    [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+    /// It lasts as long as the keeper.
+    virtual std::byte* allocate(std::size_t bytes) = 0;
+    virtual void store(std::byte* to, std::span<const std::byte> from) = 0;
+    /// Replaces the last one.
+    virtual SharedArena new_arena(std::size_t bytes) = 0;
+    virtual void fetch(std::size_t offset, std::span<std::byte> to) = 0;
+
+    /// Where `lists` have to point for time_burst(), once they lie in `staged`.
+    virtual const Stretch* place_stretches(std::span<const Stretch> staged) = 0;
+    /// Fills the arena, lets the worker run, and checks what it has left.
+    virtual BurstReading time_burst(const BurstLists& lists, std::uint64_t seed,
+                                    const std::function<void()>& run_worker) = 0;
+};
+
+std::unique_ptr<KeptDevice> kept_host();
+/// `kernels` is the path of kernels.cu, compiled. Throws a DriverError, as do its methods.
+std::unique_ptr<KeptDevice> kept_card(const char* driver_library, const char* kernels,
+                                      std::span<std::byte> staging);
+
+} // namespace espgrade

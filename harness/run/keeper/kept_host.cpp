@@ -1,0 +1,95 @@
+// The CPU track's arena and clock.
+#include "harness/run/keeper/kept_device.hpp"
+#include "harness/run/worker/shared_memory.hpp"
+#include "harness/support/clock.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+namespace espgrade {
+namespace {
+
+std::span<const Stretch> stretches_of(const StretchList& list) {
+    return {list.stretches, list.count};
+}
+
+class KeptHost : public KeptDevice {
+public:
+    /// The harness has a limit of its own for the host's memory.
+    [[nodiscard]] std::size_t free_bytes() const override {
+        return std::numeric_limits<std::size_t>::max();
+    }
+
+    std::byte* allocate(std::size_t bytes) override { return blocks_.emplace_back(bytes).data(); }
+
+    void store(std::byte* to, std::span<const std::byte> from) override {
+        std::ranges::copy(from, to);
+    }
+
+    SharedArena new_arena(std::size_t bytes) override {
+        munmap(arena_.data(), arena_.size());
+        // Its size is sealed, so the worker cannot pull it away from under the keeper.
+        Descriptor file(memfd_create("espgrade", MFD_ALLOW_SEALING));
+        if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
+            fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
+            throw std::system_error(errno, std::generic_category(), "shared memory");
+        }
+        arena_ = map_shared_file(file.get());
+        return {std::move(file), bytes};
+    }
+
+    void fetch(std::size_t offset, std::span<std::byte> to) override {
+        std::ranges::copy(arena_.subspan(offset, to.size()), to.begin());
+    }
+
+    const Stretch* place_stretches(std::span<const Stretch> staged) override {
+        return staged.data();
+    }
+
+    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed,
+                            const std::function<void()>& run_worker) override {
+        constexpr std::uint64_t spot_checks = 1024;
+        fill_all(lists.blanks);
+        // The worker's threads can read the inputs as they are written, so the clock starts first.
+        const Clock::time_point start = Clock::now();
+        fill_all(lists.inputs);
+        run_worker();
+        BurstReading reading{Seconds(Clock::now() - start).count()};
+
+        WrongElement& in_output = reading.wrong.in_output;
+        for (std::uint64_t i = 0;
+             i < spot_checks && lists.outputs.chunks > 0 && in_output.bytes == 0; ++i) {
+            in_output = spot_check(arena_.data(), lists.outputs, seed, i);
+        }
+        check_all(lists.outputs, in_output);
+        check_all(lists.surroundings, reading.wrong.elsewhere);
+        return reading;
+    }
+
+private:
+    void fill_all(const StretchList& list) const {
+        for (const Stretch& stretch : stretches_of(list)) {
+            fill(arena_.data(), stretch, {0, stretch.elements, 1});
+        }
+    }
+
+    void check_all(const StretchList& list, WrongElement& wrong) const {
+        for (const Stretch& stretch : stretches_of(list)) {
+            if (wrong.bytes == 0) {
+                wrong = find_wrong(arena_.data(), stretch, {0, stretch.elements, 1});
+            }
+        }
+    }
+
+    std::vector<std::vector<std::byte>> blocks_;
+    std::span<std::byte> arena_;
+};
+
+} // namespace
+
+std::unique_ptr<KeptDevice> kept_host() { return std::make_unique<KeptHost>(); }
+
+} // namespace espgrade

@@ -1,0 +1,34 @@
+// What kept_card.cpp hands to the kernels of kernels.cu, and gets back.
+#pragma once
+
+#include "harness/run/keeper/stretch.hpp"
+
+namespace espgrade {
+
+/// One block runs on each multiprocessor.
+constexpr unsigned keeper_block_threads = 1024;
+
+/// When a kernel held the card, in nanoseconds of the card's timer. CUDA's atomics need this type.
+struct KernelTimes {
+    unsigned long long start = ~0ULL;
+    unsigned long long end = 0;
+    unsigned long long interrupted = 0; ///< How long another context ran in between.
+};
+
+struct CardReadings {
+    KernelTimes opening;
+    KernelTimes closing;
+    WrongElements wrong;
+};
+
+struct KernelArguments {
+    void* arena;
+    BurstLists lists;
+    std::uint64_t seed;
+    /// Zeros, more than the L2 cache holds.
+    const void* cache_filler;
+    std::uint64_t cache_filler_bytes;
+    CardReadings* readings;
+};
+
+} // namespace espgrade

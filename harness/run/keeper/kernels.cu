@@ -1,0 +1,134 @@
+// The keeper's kernels. A card runs one context at a time, so the worker's kernels can run only
+// between the keeper's, or by interrupting one. Both are measured here, by the card's own timer.
+#include "harness/run/keeper/kernel_arguments.hpp"
+
+using namespace espgrade;
+
+namespace {
+
+constexpr unsigned lanes = 32;
+constexpr unsigned working_warps = keeper_block_threads / lanes - 1;
+/// Far above the timer's step of at most a microsecond, and below any switch of contexts and back.
+constexpr unsigned long long shortest_interruption = 20'000;
+
+__device__ unsigned long long card_time() {
+    unsigned long long nanoseconds;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return nanoseconds;
+}
+
+/// A thread's place among all that work.
+struct Place {
+    std::uint64_t warp;
+    std::uint64_t warps;
+    unsigned lane;
+
+    __device__ std::uint64_t thread() const { return warp * lanes + lane; }
+};
+
+/// Has all warps of the block but the last do `work`, while that one watches the timer for jumps.
+template <class Work> __device__ void run_watched(KernelTimes& times, Work work) {
+    __shared__ unsigned finished_warps;
+    const unsigned warp = threadIdx.x / lanes;
+    const unsigned lane = threadIdx.x % lanes;
+    finished_warps = 0;
+    const unsigned long long start = card_time();
+    __syncthreads();
+    if (warp < working_warps) {
+        // Neighbouring chunks go to different blocks, which spreads a small input over the card.
+        work(Place{warp * gridDim.x + blockIdx.x, working_warps * gridDim.x, lane});
+        __threadfence();
+        __syncwarp();
+        if (lane == 0) {
+            atomicAdd(&finished_warps, 1);
+        }
+    } else if (lane == 0) {
+        unsigned long long last = start;
+        unsigned long long interrupted = 0;
+        for (bool is_over = false; !is_over;) {
+            is_over = *static_cast<volatile unsigned*>(&finished_warps) == working_warps;
+            const unsigned long long now = card_time();
+            interrupted += now > last + shortest_interruption ? now - last : 0;
+            last = now;
+        }
+        atomicMin(&times.start, start);
+        atomicMax(&times.end, last);
+        atomicMax(&times.interrupted, interrupted);
+    }
+}
+
+template <class Visit>
+__device__ void for_each_chunk(const StretchList& list, Place place, Visit visit) {
+    for (std::uint64_t chunk = place.warp; chunk < list.chunks; chunk += place.warps) {
+        const Stretch stretch = list.holding(chunk);
+        visit(stretch, share_of_chunk(stretch, chunk, place.lane, lanes));
+    }
+}
+
+__device__ void fill_all(void* arena, const StretchList& list, Place place) {
+    for_each_chunk(list, place, [&](const Stretch& stretch, ElementRange range) {
+        fill(arena, stretch, range);
+    });
+}
+
+__device__ void keep_first(WrongElement& kept, const WrongElement& found) {
+    if (found.bytes != 0 && atomicCAS(&kept.bytes, 0, found.bytes) == 0) {
+        kept = found;
+    }
+}
+
+__device__ void check_all(const void* arena, const StretchList& list, Place place,
+                          WrongElement& wrong) {
+    for_each_chunk(list, place, [&](const Stretch& stretch, ElementRange range) {
+        keep_first(wrong, find_wrong(arena, stretch, range));
+    });
+}
+
+/// Reads rather than writes, so that the worker finds no lines that have yet to be written back.
+__device__ void empty_the_cache(const KernelArguments& arguments, Place place) {
+    const auto* filler = static_cast<const uint4*>(arguments.cache_filler);
+    unsigned bits = 0;
+    for (std::uint64_t i = place.thread(); i < arguments.cache_filler_bytes / sizeof(uint4);
+         i += place.warps * lanes) {
+        const uint4 words = __ldcg(&filler[i]);
+        bits |= words.x | words.y | words.z | words.w;
+    }
+    // Never so, but the compiler cannot know that, and has to keep the loads.
+    if (bits != 0) {
+        __trap();
+    }
+}
+
+} // namespace
+
+extern "C" __global__ void __launch_bounds__(keeper_block_threads)
+    blank_arena(KernelArguments arguments) {
+    constexpr unsigned warps = keeper_block_threads / lanes;
+    fill_all(
+        arguments.arena, arguments.lists.blanks,
+        {threadIdx.x / lanes * gridDim.x + blockIdx.x, warps * gridDim.x, threadIdx.x % lanes});
+}
+
+extern "C" __global__ void __launch_bounds__(keeper_block_threads)
+    open_burst(KernelArguments arguments) {
+    run_watched(arguments.readings->opening, [&](Place place) {
+        fill_all(arguments.arena, arguments.lists.inputs, place);
+        // The working warps alone meet here, so that the filler comes after the block's inputs.
+        asm volatile("bar.sync 1, %0;" ::"n"(working_warps * lanes) : "memory");
+        empty_the_cache(arguments, place);
+    });
+}
+
+extern "C" __global__ void __launch_bounds__(keeper_block_threads)
+    close_burst(KernelArguments arguments) {
+    const BurstLists& lists = arguments.lists;
+    WrongElements& wrong = arguments.readings->wrong;
+    run_watched(arguments.readings->closing, [&](Place place) {
+        if (lists.outputs.chunks > 0) {
+            keep_first(wrong.in_output,
+                       spot_check(arguments.arena, lists.outputs, arguments.seed, place.thread()));
+        }
+        check_all(arguments.arena, lists.outputs, place, wrong.in_output);
+        check_all(arguments.arena, lists.surroundings, place, wrong.elsewhere);
+    });
+}

@@ -1,0 +1,202 @@
+#include "harness/run/keeper_process.hpp"
+
+#include "harness/support/digest.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <cstring>
+#include <numeric>
+#include <random>
+
+namespace espgrade {
+namespace {
+
+constexpr std::size_t staging_bytes = 4 * mebibyte;
+
+/// Appends one of each slot's lists to `all`.
+StretchList add_list(std::span<const SlotPlan* const> slots, std::vector<Stretch> SlotPlan::* part,
+                     std::size_t slot_bytes, std::vector<Stretch>& all) {
+    StretchList list;
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        for (Stretch stretch : slots[slot]->*part) {
+            stretch.offset += slot * slot_bytes;
+            stretch.first_chunk = std::exchange(list.chunks, list.chunks + stretch.chunks());
+            all.push_back(stretch);
+            ++list.count;
+        }
+    }
+    return list;
+}
+
+} // namespace
+
+std::size_t slots_for(std::size_t calls) { return calls == 1 ? 1 : calls + (calls + 3) / 4; }
+
+KeeperProcess::KeeperProcess(const Platform& platform)
+    : scratch_(platform.runtime.work_folder()), staging_(staging_bytes),
+      signals_region_(sizeof(BurstSignals)) {
+    const Backend& backend = *platform.backend;
+    // Two processes spin while a burst runs.
+    Words command{platform.runtime.file("keeper"),
+                  backend.is_gpu && usable_cores() > 1 ? "spinning" : "sleeping"};
+    if (backend.is_gpu) {
+        command = command + Words{backend.driver_library, platform.runtime.file("keeper.fatbin")};
+    }
+    constexpr std::size_t unlimited = std::numeric_limits<std::int64_t>::max();
+    {
+        auto [ours, theirs] = socket_pair();
+        channel_ = std::move(ours);
+        process_ = platform.sandbox.start(
+            {.command = command,
+             .role = Role::loader,
+             .scratch = scratch_.path(),
+             .limits = {.memory_bytes = unlimited, .file_bytes = unlimited},
+             .environment = {"CUDA_CACHE_DISABLE=1", "CUDA_DEVICE_MAX_CONNECTIONS=1"},
+             .descriptors = {theirs.get(), staging_.descriptor(), signals_region_.descriptor()},
+             .uses_gpu = backend.is_gpu});
+    }
+    free_bytes_ = await_reply().bytes;
+}
+
+BurstSignals& KeeperProcess::signals() const {
+    return *reinterpret_cast<BurstSignals*>(signals_region_.bytes().data());
+}
+
+void KeeperProcess::send_command(const KeeperCommand& command) {
+    // If the keeper is gone, the wait for its reply finds that out.
+    send(channel_.get(), &command, sizeof command, MSG_NOSIGNAL);
+}
+
+std::optional<KeeperReply> KeeperProcess::receive_reply(Seconds patience, Descriptor* attached) {
+    constexpr int nap_ms = 50;
+    const Clock::time_point deadline = after(patience);
+    for (pollfd watched{channel_.get(), POLLIN, 0}; poll(&watched, 1, nap_ms) <= 0;) {
+        throw_if_interrupted();
+        if (Clock::now() > deadline) {
+            return std::nullopt;
+        }
+    }
+    KeeperReply reply;
+    iovec content{&reply, sizeof reply};
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+    msghdr message{nullptr, 0, &content, 1, control.data(), control.size()};
+    if (recvmsg(channel_.get(), &message, MSG_CMSG_CLOEXEC) != sizeof reply) {
+        throw MachineError("the keeper ended: " + process_->finish(after(Seconds(1))).output);
+    }
+    if (reply.failure[0] != '\0') {
+        throw MachineError(std::string("the keeper failed: ") + reply.failure.data());
+    }
+    if (int number = -1; attached != nullptr && message.msg_controllen > 0) {
+        std::memcpy(&number, &control[CMSG_LEN(0)], sizeof number);
+        *attached = Descriptor(number);
+    }
+    return reply;
+}
+
+KeeperReply KeeperProcess::await_reply(Descriptor* attached) {
+    constexpr Seconds patience{120};
+    if (const std::optional<KeeperReply> reply = receive_reply(patience, attached)) {
+        return *reply;
+    }
+    throw MachineError("the keeper does not answer");
+}
+
+KeeperReply KeeperProcess::ask(const KeeperCommand& command, Descriptor* attached) {
+    send_command(command);
+    return await_reply(attached);
+}
+
+const void* KeeperProcess::store_bytes(std::span<const std::byte> data) {
+    std::byte* const address = ask({KeeperTask::allocate, data.size()}).address;
+    for (const std::span<const std::byte> piece : chunks_of(data, staging_bytes)) {
+        std::ranges::copy(piece, staging_.bytes().begin());
+        ask({KeeperTask::store, piece.size(), 0, address + (piece.data() - data.data())});
+    }
+    return address;
+}
+
+SlotPlan KeeperProcess::store(std::span<const KeptBuffer> buffers, std::size_t end) {
+    return plan_slot(buffers, end,
+                     [this](std::span<const std::byte> data) { return store_bytes(data); });
+}
+
+KeeperProcess::Arena KeeperProcess::new_arena(std::size_t bytes) {
+    std::ranges::fill(signals_region_.bytes(), std::byte{});
+    Arena arena;
+    arena.bytes = ask({KeeperTask::new_arena, bytes}, &arena.descriptor).bytes;
+    return arena;
+}
+
+void KeeperProcess::lower_signals() {
+    signals().go.lower();
+    signals().done.lower();
+}
+
+void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const SlotPlan& decoy,
+                                std::size_t slot_bytes) {
+    const SlotPlan untouched = as_decoy(decoy);
+    std::vector<const SlotPlan*> slots(slots_for(calls.size()), &untouched);
+    slot_bytes_ = slot_bytes;
+    call_slots_.resize(slots.size());
+    std::iota(call_slots_.begin(), call_slots_.end(), 0);
+    std::ranges::shuffle(call_slots_, std::mt19937_64(fresh_seed()));
+    call_slots_.resize(calls.size());
+
+    KeeperCommand command{.task = KeeperTask::burst, .seed = fresh_seed()};
+    for (std::size_t call = 0; call < calls.size(); ++call) {
+        slots[command.slots.at(call) = call_slots_[call]] = calls[call];
+    }
+    std::vector<Stretch> all;
+    command.lists = {add_list(slots, &SlotPlan::blanks, slot_bytes, all),
+                     add_list(slots, &SlotPlan::inputs, slot_bytes, all),
+                     add_list(slots, &SlotPlan::outputs, slot_bytes, all),
+                     add_list(slots, &SlotPlan::surroundings, slot_bytes, all)};
+    const std::span<const std::byte> staged = std::as_bytes(std::span(all));
+    if (staged.size() > staging_bytes) {
+        throw MachineError("a burst has more buffers than the keeper can take");
+    }
+    std::ranges::copy(staged, staging_.bytes().begin());
+    send_command(command);
+}
+
+std::optional<BurstFault> KeeperProcess::fault_of(const WrongElement& element) const {
+    if (element.bytes == 0) {
+        return std::nullopt;
+    }
+    const std::size_t slot = element.offset / slot_bytes_;
+    BurstFault fault{std::nullopt, slot * slot_bytes_, element};
+    if (const auto found = std::ranges::find(call_slots_, slot); found != call_slots_.end()) {
+        fault.call = found - call_slots_.begin();
+    }
+    return fault;
+}
+
+std::optional<BurstResult> KeeperProcess::end_burst(Seconds patience) {
+    signals().done.raise();
+    const std::optional<KeeperReply> reply = receive_reply(patience);
+    if (!reply) {
+        return std::nullopt;
+    }
+    const auto& [seconds, wrong] = reply->reading;
+    return BurstResult{Seconds(seconds),
+                       fault_of(wrong.in_output),
+                       fault_of(wrong.elsewhere),
+                       {reply->returned.begin(), reply->returned.begin() + call_slots_.size()}};
+}
+
+bool KeeperProcess::fetch_slot(const BurstFault& fault, std::span<std::byte> to) {
+    for (const std::span<std::byte> piece : chunks_of(to, staging_bytes)) {
+        ask({KeeperTask::fetch, piece.size(), fault.slot_offset + (piece.data() - to.data())});
+        std::ranges::copy(staging_.bytes().first(piece.size()), piece.begin());
+    }
+    const WrongElement& element = fault.element;
+    std::byte* const place = &to[element.offset - fault.slot_offset];
+    const bool has_changed = std::memcmp(place, &element.value, element.bytes) != 0;
+    std::memcpy(place, &element.value, element.bytes);
+    return has_changed;
+}
+
+} // namespace espgrade

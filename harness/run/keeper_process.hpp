@@ -1,0 +1,92 @@
+// The harness's end of the keeper, the trusted process that times calls on the card.
+//
+//   harness ── commands, staging region ── keeper ── its own memory: inputs, expected outputs
+//      │                                     ├── arena: a slot of buffers for each call of a burst
+//      │                                     └── signals: "go" and "done"
+//      └────── requests and reports ────── worker, which maps the arena and the signals
+//
+// A clock on the host has to include the upload of the inputs, since the worker could start on them
+// as they arrive, and cannot tell the read-back of the outputs from work. Both take far longer than
+// a call that is bound by bandwidth. The keeper instead writes the inputs and checks the outputs
+// with kernels of its own, which read the card's timer. The arena only ever holds the burst that is
+// being timed. Staging later inputs there, in a secret order, would show them before their clock.
+//
+// On the CPU track, the same keeper works in the host's memory with the host's clock.
+#pragma once
+
+#include "harness/compile/platform.hpp"
+#include "harness/run/keeper/protocol.hpp"
+#include "harness/run/shared_region.hpp"
+#include "harness/run/slot_plan.hpp"
+
+namespace espgrade {
+
+/// For so many calls, with the decoys among them.
+std::size_t slots_for(std::size_t calls);
+
+/// A wrong element, and whose it is.
+struct BurstFault {
+    std::optional<std::size_t> call; ///< Empty in a decoy.
+    std::size_t slot_offset = 0;
+    WrongElement element;
+};
+
+struct BurstResult {
+    Seconds time{}; ///< With the switch between contexts.
+    std::optional<BurstFault> wrong_output;
+    std::optional<BurstFault> wrong_elsewhere;
+    std::vector<std::uint64_t> returned; ///< By each call, as it stood when the clock stopped.
+};
+
+/// Every method throws a MachineError if the keeper fails.
+class KeeperProcess {
+public:
+    explicit KeeperProcess(const Platform& platform);
+
+    /// Of the card, when the keeper started.
+    [[nodiscard]] std::size_t free_bytes() const { return free_bytes_; }
+    /// Hands a call's inputs and expected outputs over, for any number of bursts.
+    SlotPlan store(std::span<const KeptBuffer> buffers, std::size_t end);
+
+    struct Arena {
+        Descriptor descriptor;
+        std::size_t bytes = 0;
+    };
+    /// Each worker needs a new one, so that it finds nothing of the last.
+    Arena new_arena(std::size_t bytes);
+    [[nodiscard]] int signals_descriptor() const { return signals_region_.descriptor(); }
+
+    /// Comes before a worker is asked for a burst.
+    void lower_signals();
+    /// The calls' slots come in a secret order, among slots that hold `decoy`. Code that guesses
+    /// the next call's buffers, to overlap the calls, thus soon writes where it must not.
+    void start_burst(std::span<const SlotPlan* const> calls, const SlotPlan& decoy,
+                     std::size_t slot_bytes);
+    /// Stops the clock, unless the worker has. Empty if the keeper has not answered after
+    /// `patience`, which a worker can bring about by lowering the signal again.
+    std::optional<BurstResult> end_burst(Seconds patience);
+
+    /// Copies a slot, with the wrong element as it was found. True if it has changed since.
+    bool fetch_slot(const BurstFault& fault, std::span<std::byte> to);
+
+private:
+    [[nodiscard]] BurstSignals& signals() const;
+    void send_command(const KeeperCommand& command);
+    std::optional<KeeperReply> receive_reply(Seconds patience, Descriptor* attached = nullptr);
+    KeeperReply await_reply(Descriptor* attached = nullptr);
+    KeeperReply ask(const KeeperCommand& command, Descriptor* attached = nullptr);
+    const void* store_bytes(std::span<const std::byte> data);
+    [[nodiscard]] std::optional<BurstFault> fault_of(const WrongElement& element) const;
+
+    ScratchFolder scratch_;
+    SharedRegion staging_;
+    SharedRegion signals_region_;
+    Descriptor channel_;
+    std::unique_ptr<Process> process_;
+    std::size_t free_bytes_ = 0;
+    // Of the burst under way.
+    std::vector<std::uint16_t> call_slots_;
+    std::size_t slot_bytes_ = 0;
+};
+
+} // namespace espgrade

@@ -1,0 +1,54 @@
+// The page of memory through which the keeper starts a worker's burst, and the worker ends it.
+// Messages by way of the harness would take tens of microseconds, which a cheat could save.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace espgrade {
+
+constexpr int most_burst_calls = 256;
+
+/// On the CPU track a process that spins would take a core from the submission.
+enum class Wait : std::uint8_t { sleeping, spinning };
+
+/// A flag between processes.
+class SharedFlag {
+public:
+    void lower() { word_ = 0; }
+
+    void raise() {
+        word_ = 1;
+        syscall(SYS_futex, &word_, FUTEX_WAKE, 1, nullptr, nullptr, 0);
+    }
+
+    void await(Wait wait) {
+        while (word_ == 0) {
+            if (wait == Wait::sleeping) {
+                syscall(SYS_futex, &word_, FUTEX_WAIT, 0, nullptr, nullptr, 0);
+            }
+        }
+    }
+
+private:
+    std::atomic<std::uint32_t> word_ = 0;
+};
+
+/// For each call of a burst, the slot of the arena that holds its buffers.
+using SlotOrder = std::array<std::uint16_t, most_burst_calls>;
+/// For each call, the bytes of the value that it returned, if the task's function returns one.
+using ReturnedValues = std::array<std::uint64_t, most_burst_calls>;
+
+struct BurstSignals {
+    SharedFlag go; ///< The inputs and `slots` are there, and the clock runs.
+    SlotOrder slots{};
+    SharedFlag done; ///< The outputs and `returned` are there.
+    ReturnedValues returned{};
+};
+
+} // namespace espgrade

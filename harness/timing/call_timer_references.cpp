@@ -1,0 +1,104 @@
+// The CallTimer's timings of references, by which it chooses and calibrates its clock.
+#include "harness/support/errors.hpp"
+#include "harness/timing/call_timer.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+std::string host_clock_refusal(Seconds compute, Seconds transfer) {
+    constexpr double most_share = 0.1;
+    if (transfer <= most_share * compute) {
+        return "";
+    }
+    return fmt::format("the timed cases are too short for the host's clock: the yardstick computes "
+                       "for {:.3g} ms, and moving its data takes {:.3g} ms, over a tenth of that",
+                       1e3 * compute.count(), 1e3 * transfer.count());
+}
+
+std::vector<CallTimer::TimedBurst> CallTimer::run_reference(const Module& reference,
+                                                            bool is_checked) {
+    const std::vector<Case>& cases = context_.course.cases.timed;
+    for (;;) {
+        WorkerOptions options = problems_.prepare(samples_);
+        options.records_events = context_.platform.backend->is_gpu;
+        WorkerProcess worker(context_.platform, context_.course.limits, reference, cases, options);
+        const MakeBurst make = [&](const Burst& burst) {
+            return call_reference(worker, burst, is_checked);
+        };
+        BurstRun run;
+        for (const Case& recipe : cases) {
+            sample_case(recipe, samples_, Seconds::max(), make, run);
+        }
+        if (!run.needs_more_room) {
+            return std::move(run.bursts);
+        }
+    }
+}
+
+void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
+    // An expected map takes several times as long as the yardstick's call.
+    constexpr Seconds longest_for_the_yardstick{0.15};
+    Seconds compute{0};
+    Seconds transfer{0};
+    for (const Case& recipe : context_.course.cases.timed) {
+        std::vector<double> read_backs;
+        std::vector<double> beyond_events;
+        const TimedBurst* last = nullptr;
+        for (const TimedBurst& burst : bursts) {
+            if (const Call& call = burst.call; burst.recipe == &recipe) {
+                read_backs.push_back((call.until_delivered - call.until_computed).count());
+                beyond_events.push_back((call.until_delivered - call.between_events).count());
+                last = &burst;
+            }
+        }
+        const Seconds time = last->call.until_computed;
+        yardstick_times_[recipe.name] = {time, Seconds(median(read_backs))};
+        problems_.limit_bursts(recipe,
+                               static_cast<int>(longest_for_the_yardstick / time * last->calls));
+        compute += last->call.between_events;
+        transfer += Seconds(median(beyond_events));
+        if (clock() == ClockKind::card) {
+            std::ranges::copy(beyond_events, std::back_inserter(switch_readings_));
+        }
+    }
+    if (clock() == ClockKind::card) {
+        switch_time_ = Seconds(median(switch_readings_));
+    } else if (context_.platform.backend->is_gpu && !has_chosen_clock_) {
+        why_unranked_ = host_clock_refusal(compute, transfer);
+    }
+}
+
+Timing CallTimer::time_yardstick_as_chosen() {
+    const std::vector<TimedBurst> bursts =
+        run_reference(context_.platform.reference(context_.platform.backend->yardstick), true);
+    calibrate(bursts);
+    has_chosen_clock_ = true;
+    return timing_of(bursts, 0);
+}
+
+Timing CallTimer::time_yardstick() {
+    context_.problems.prepare_large(samples_ + 1);
+    if (has_chosen_clock_ || !why_no_keeper_.empty()) {
+        return time_yardstick_as_chosen();
+    }
+    try {
+        return time_yardstick_as_chosen();
+    } catch (const MachineError& refusal) {
+        forgo_keeper(refusal.what());
+    }
+    try {
+        return time_yardstick_as_chosen();
+    } catch (const MachineError&) {
+        // So the keeper was not the trouble, and gets another try next time.
+        why_no_keeper_.clear();
+        problems_.use_keeper(true);
+        throw;
+    }
+}
+
+Timing CallTimer::time_unchecked(const Module& reference) {
+    return timing_of(run_reference(reference, false), 0);
+}
+
+} // namespace espgrade

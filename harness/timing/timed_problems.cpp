@@ -1,0 +1,100 @@
+#include "harness/timing/timed_problems.hpp"
+
+#include "harness/support/errors.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace espgrade {
+namespace {
+
+std::size_t room_on_the_host() {
+    const auto installed =
+        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    return std::max(installed / 8, 1024 * mebibyte);
+}
+
+} // namespace
+
+void TimedProblems::measure_room() {
+    const std::vector<Case>& cases = context_.course.cases.timed;
+    const bool is_gpu = context_.platform.backend->is_gpu;
+    std::map<std::string, CaseStock> stock;
+    for (const Case& recipe : cases) {
+        BurstRoom& room = stock[recipe.name].room = {std::numeric_limits<int>::max(), 1};
+        if (!kept_) {
+            continue;
+        }
+        const std::size_t stored = stored_bytes_of(recipe);
+        const std::size_t kept = stored + layout_of(recipe).slot_bytes();
+        const std::size_t on_host = is_gpu ? stored : stored + kept;
+        const auto least = static_cast<std::size_t>(least_samples_) + 1;
+        // The other half of the card is the submission's.
+        const std::size_t card_holds = kept_->keeper.free_bytes() / 2 / cases.size() / kept;
+        const std::size_t host_holds = std::max(room_on_the_host() / cases.size() / on_host, least);
+        if (card_holds < least) {
+            throw MachineError(fmt::format("the card has only {} MiB free, too little for case {}",
+                                           kept_->keeper.free_bytes() / mebibyte, recipe.name));
+        }
+        room = burst_room(std::min(card_holds, host_holds));
+    }
+    stock_ = std::move(stock);
+}
+
+WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed) {
+    if (uses_keeper_ && !kept_) {
+        kept_ = std::make_unique<KeptProblems>(context_.platform);
+    }
+    if (stock_.empty()) {
+        measure_room();
+    }
+    WorkerOptions options{.kept = kept_.get()};
+    const auto hand_over = [&](std::span<const SharedProblem> problems, int length) {
+        if (kept_) {
+            std::ranges::for_each(problems, [&](const SharedProblem& one) { kept_->add(one); });
+            options.arena_bytes =
+                std::max(options.arena_bytes,
+                         slots_for(length) * layout_of(problems.front()->recipe).slot_bytes());
+        }
+    };
+    for (const Case& recipe : untimed) {
+        hand_over(context_.problems.variants(recipe, 1), 1);
+    }
+    for (const Case& recipe : context_.course.cases.timed) {
+        CaseStock& stock = stock_.at(recipe.name);
+        stock.problems = context_.problems.variants(
+            recipe, std::min(stock.room.problems,
+                             BurstSchedule::problems_for(samples, stock.prepared_length)));
+        hand_over(stock.problems, stock.prepared_length);
+    }
+    return options;
+}
+
+std::span<const SharedProblem> TimedProblems::of(const Case& recipe) const {
+    return stock_.at(recipe.name).problems;
+}
+
+BurstSchedule TimedProblems::schedule_for(const Case& recipe) const {
+    return {context_.platform.backend->shortest_burst, stock_.at(recipe.name).room.longest};
+}
+
+bool TimedProblems::has_room_for(const Case& recipe, int length) {
+    int& prepared = stock_.at(recipe.name).prepared_length;
+    return length <= std::exchange(prepared, std::max(prepared, length));
+}
+
+void TimedProblems::limit_bursts(const Case& recipe, int longest) {
+    CaseStock& stock = stock_.at(recipe.name);
+    stock.room.longest =
+        std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(longest))),
+                   stock.prepared_length, stock.room.longest);
+}
+
+void TimedProblems::use_keeper(bool is_used) {
+    uses_keeper_ = is_used;
+    kept_.reset();
+    stock_.clear();
+}
+
+} // namespace espgrade

@@ -1,0 +1,49 @@
+// Has the problems of the timed cases ready for each worker, in the keeper where there is one.
+#pragma once
+
+#include "harness/judge/outcome.hpp"
+#include "harness/timing/burst_schedule.hpp"
+
+namespace espgrade {
+
+class TimedProblems {
+public:
+    /// Every process makes at least `samples` samples of each case, unless it is slow.
+    TimedProblems(const JudgeContext& context, int samples)
+        : context_(context), least_samples_(samples) {}
+
+    /// Makes the problems for so many samples of each timed case, and for `untimed`. Gives the
+    /// options for the next worker. Throws a MachineError.
+    WorkerOptions prepare(int samples, std::span<const Case> untimed = {});
+    /// What prepare() has made, the warm-up first.
+    [[nodiscard]] std::span<const SharedProblem> of(const Case& recipe) const;
+
+    [[nodiscard]] BurstSchedule schedule_for(const Case& recipe) const;
+    /// False if the worker has no room for such bursts. The next one will.
+    bool has_room_for(const Case& recipe, int length);
+    /// Expected maps are costly, so bursts grow no longer than this from now on.
+    void limit_bursts(const Case& recipe, int longest);
+
+    /// From now on, calls are made one by one and timed by the harness, or the reverse.
+    void use_keeper(bool is_used);
+    [[nodiscard]] bool has_keeper_running() const { return kept_ != nullptr; }
+    /// An idle keeper would hold memory, and pass for another program to others' timings.
+    void stop_keeper() { kept_.reset(); }
+
+private:
+    struct CaseStock {
+        BurstRoom room;
+        int prepared_length = 1;
+        std::vector<SharedProblem> problems{};
+    };
+
+    void measure_room();
+
+    const JudgeContext& context_;
+    int least_samples_;
+    bool uses_keeper_ = true;
+    std::unique_ptr<KeptProblems> kept_;
+    std::map<std::string, CaseStock> stock_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,176 @@
+// A course whose machines time by different clocks, as after an upgrade or on a card that refuses
+// the keeper.
+#include "harness/course/course_file.hpp"
+#include "harness/grading/dispatch/dispatcher.hpp"
+#include "harness/intake/sources.hpp"
+#include "leaderboard/records/record_json.hpp"
+#include "tests/support/made_up_class.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// A submission's source is its speed by the host's clock. The card's reads a tenth more.
+class TwoClocks : public testing::Test {
+protected:
+    TwoClocks() {
+        desk.write("course.toml", "");
+        course = read_course(desk / "");
+        grade(ClockKind::host, {{"a", 900}, {"b", 850}, {"c", 800}});
+    }
+
+    static Timing timing_by(ClockKind clock, double speed) {
+        const bool is_card = clock == ClockKind::card;
+        return {{"timed", speed * (is_card ? 1.1e9 : 1e9), 0, 1, is_card ? 8 : 1, clock,
+                 is_card ? 3e-4 : 0}};
+    }
+
+    RunResults run(ClockKind clock, const std::vector<SubmissionHistory>& submissions,
+                   SeriesOrder order) {
+        RunResults run_results{"", unix_now(), order, {timing_by(clock, 1000)}};
+        for (const SubmissionHistory& submission : submissions) {
+            Result& result = run_results.results[submission.id] = timed_result(desk, 1);
+            result.timing = timing_by(clock, std::stod(store.sources(submission.id).front().text));
+            if (submission.student == failing) {
+                result.verdict = Verdict::runtime_error;
+                result.timing.clear();
+            }
+        }
+        return run_results;
+    }
+
+    void judge(ClockKind clock, const std::map<std::string, int>& speeds) {
+        for (const auto& [student, speed] : speeds) {
+            store.add_submissions(
+                {make_submission(student, {{"kernel.cu", std::to_string(speed)}}, unix_now())});
+        }
+        store.add_run_results(
+            run(clock, pending_on(machine(), store.history()), SeriesOrder::one_by_one),
+            unix_now());
+    }
+
+    /// Gives the number of submissions that were timed again.
+    std::size_t grade(ClockKind clock, const std::map<std::string, int>& speeds = {}) {
+        judge(clock, speeds);
+        std::set<SubmissionId> timed;
+        EXPECT_TRUE(settle_ranks(
+            [&] { return standings_in(machine().setup, store.history(), course.rubric); },
+            course.timing.drift,
+            [&](const TimingGroup& group) {
+                const History history = store.history();
+                store.add_run_results(
+                    with_retimings_apart(
+                        run(clock, members_of(group, history), SeriesOrder::interleaved), history),
+                    unix_now());
+                for (const auto& [submission, result] : group) {
+                    timed.insert(submission);
+                }
+            }));
+        return timed.size();
+    }
+
+    [[nodiscard]] Machine machine() const { return timed_result(desk, 1).machine; }
+
+    [[nodiscard]] std::string ranks() const {
+        std::string text;
+        for (const auto& [student, row] : desk.rows()) {
+            text += student + (row["rank"].is_null() ? "-" : row["rank"].dump());
+        }
+        return text;
+    }
+
+    Desk desk;
+    Course course;
+    Store store{desk / database_file_name};
+    std::string failing;
+};
+
+TEST_F(TwoClocks, LeaveAnUnchangedCourseAsItIs) {
+    const auto before = desk.rows();
+    EXPECT_EQ(grade(ClockKind::card), 0);
+    EXPECT_EQ(desk.rows(), before);
+}
+
+TEST_F(TwoClocks, AreNotRankedAgainstEachOtherUntilAllAreTimedAgain) {
+    judge(ClockKind::card, {{"d", 840}});
+    EXPECT_EQ(ranks(), "a1b2c3d-");
+    EXPECT_THAT(desk.rows()["d"]["doubts"], HasSubstr("other_clock"));
+    EXPECT_THAT(desk.must({"report", "d"}).out, HasSubstr("another clock"));
+    EXPECT_THAT(desk.espgrade({"freeze"}).err, HasSubstr("another clock"));
+
+    EXPECT_EQ(grade(ClockKind::card), 4);
+    EXPECT_EQ(ranks(), "a1b2c4d3");
+    EXPECT_EQ(desk.rows()["d"]["doubts"], "");
+    EXPECT_EQ(store.history().yardstick_speeds.begin()->second.front(), 1100);
+}
+
+TEST_F(TwoClocks, SettleOnAMachineOfEitherClock) {
+    judge(ClockKind::card, {{"d", 840}});
+    grade(ClockKind::host);
+    EXPECT_EQ(ranks(), "a1b2c4d3");
+    EXPECT_EQ(desk.rows()["d"]["measured_gevals_per_second"], 840);
+}
+
+TEST_F(TwoClocks, TimeNobodyAgainForASubmissionThatCannotMatter) {
+    EXPECT_EQ(grade(ClockKind::card, {{"a", 100}}), 0);
+    EXPECT_EQ(ranks(), "a1b2c3");
+    EXPECT_EQ(desk.rows()["a"]["doubts"], "");
+}
+
+TEST_F(TwoClocks, KeepOutWhoeverFailsTheNewTimingAndAskNoMore) {
+    failing = "a";
+    grade(ClockKind::card, {{"d", 840}});
+    EXPECT_EQ(ranks(), "a-b1c3d2");
+    EXPECT_THAT(desk.rows()["a"]["doubts"], HasSubstr("other_clock"));
+    EXPECT_EQ(grade(ClockKind::card), 0);
+}
+
+TEST_F(TwoClocks, FollowAFreeze) {
+    desk.must({"freeze"});
+    write_bundle(desk / "job.json",
+                 make_bundle({desk / "", course, store}, {}, SeriesOrder::interleaved));
+    EXPECT_TRUE(read_bundle(desk / "job.json").needs_host_clock);
+
+    RunResults regrade =
+        run(ClockKind::card, {store.history().submissions.back()}, SeriesOrder::interleaved);
+    regrade.is_regrade = true;
+    store.add_run_results(regrade, unix_now());
+    EXPECT_EQ(ranks(), "a1b2c-");
+    EXPECT_THAT(desk.rows()["c"]["doubts"], HasSubstr("other_clock"));
+
+    desk.must({"withdraw", "1", "--reason", "a new card"});
+    grade(ClockKind::card);
+    desk.must({"freeze"});
+    EXPECT_FALSE(is_frozen_by_host_clock(store.history()));
+    EXPECT_EQ(ranks(), "a1b2c3");
+}
+
+TEST_F(TwoClocks, AreStoredAndCarriedWithEachSample) {
+    judge(ClockKind::card, {{"d", 840}});
+    const Result stored = store.result(store.history().submissions.back().results.back().id);
+    const Sample sample = result_from_json(result_to_json(stored)).timing.at(0);
+    EXPECT_EQ(sample.clock, ClockKind::card);
+    EXPECT_EQ(sample.calls, 8);
+    EXPECT_EQ(sample.switch_seconds, 3e-4);
+    EXPECT_THAT(replace_all(desk.must({"report", "d"}).out, "\n  ", " "),
+                HasSubstr("the card's clock, in bursts of up to 8 calls"));
+}
+
+TEST_F(TwoClocks, GiveOnlyWorkingPointsForCasesThatWereTooShort) {
+    Result unranked = timed_result(desk, 1);
+    unranked.timing.clear();
+    unranked.is_unranked = true;
+    add_judged(desk, "d", result_from_json(result_to_json(unranked)));
+    Json row = desk.rows()["d"];
+    EXPECT_EQ(row["working"], 25);
+    EXPECT_EQ(row["efficient"], nullptr);
+    EXPECT_EQ(row["provisional"], true);
+    EXPECT_THAT(desk.must({"report", "d"}).out, HasSubstr("too short for"));
+    EXPECT_EQ(pending_on(machine(), store.history()).size(), 1);
+}
+
+} // namespace
+} // namespace espgrade::test

@@ -1,0 +1,112 @@
+#include "harness/timing/burst_schedule.hpp"
+#include "tests/support/samples.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+/// The lengths of the bursts up to the first that counts, for calls that take these times in turn.
+std::vector<int> lengths_for(std::vector<double> call_seconds, int longest = most_burst_calls) {
+    BurstSchedule schedule(Seconds(0.01), longest);
+    std::vector<int> lengths;
+    double seconds = 0;
+    do {
+        seconds = call_seconds.at(std::min(lengths.size(), call_seconds.size() - 1));
+        lengths.push_back(schedule.length());
+    } while (!schedule.accepts(Seconds(seconds * lengths.back())));
+    return lengths;
+}
+
+TEST(BurstSchedule, FollowsTheCallsTime) {
+    EXPECT_THAT(lengths_for({0.017}), testing::ElementsAre(1));
+    EXPECT_THAT(lengths_for({0.002}), testing::ElementsAre(1, 1, 1, 8));
+    EXPECT_THAT(lengths_for({0.0002}), testing::ElementsAre(1, 1, 1, 64));
+    EXPECT_THAT(lengths_for({1e-6}), testing::ElementsAre(1, 1, 1, 256));
+    EXPECT_THAT(lengths_for({0.0002}, 16), testing::ElementsAre(1, 1, 1, 16));
+}
+
+TEST(BurstSchedule, GrowsForCodeThatIsSlowOnlyAtFirst) {
+    EXPECT_THAT(lengths_for({0.009, 0.009, 0.009, 0.0002}), testing::ElementsAre(1, 1, 1, 2, 64));
+}
+
+TEST(BurstSchedule, NeverRunsOutOfUnseenProblems) {
+    for (std::size_t problems = 2; problems < 600; ++problems) {
+        // Each burst falls just short, so that the length does no more than double.
+        BurstSchedule schedule(Seconds(0.01), burst_room(problems).longest);
+        std::size_t used = 1;
+        do {
+            used += schedule.length();
+        } while (!schedule.accepts(Seconds(0.009)));
+        EXPECT_LE(used, problems);
+    }
+    EXPECT_EQ(burst_room(65).longest, 16);
+    EXPECT_EQ(burst_room(66).longest, 32);
+}
+
+TEST(Clocks, OfTheHostRankOnlyCallsThatOutlastTheirTransfers) {
+    EXPECT_EQ(host_clock_refusal(Seconds(0.034), Seconds(0.002)), "");
+    EXPECT_THAT(host_clock_refusal(Seconds(0.0002), Seconds(0.0001)),
+                testing::HasSubstr("for 0.2 ms, and moving its data takes 0.1 ms"));
+}
+
+class CpuBursts : public testing::Test {
+protected:
+    CpuBursts() { rig.timer.time_yardstick(); }
+
+    TimedRun time(std::string_view prologue, std::string_view preamble = "") {
+        return rig.timer.time_submission(
+            rig.compile({{"kernel.cpp", cpu_solution(prologue, preamble)}}), 0);
+    }
+
+    TimingRig rig{Track::cpu, {{"short", 20, {4, 0.5F}}}, 3};
+};
+
+TEST_F(CpuBursts, GiveEachCallUnseenAtomsAndAZeroedMap) {
+    const TimedRun run = time(R"(static std::set<float> seen;
+        if (!seen.insert(atoms[1].x + 1000 * atoms[2].w).second || grid[63] != 0) abort();)",
+                              "#include <set>");
+    ASSERT_EQ(run.timing.size(), 3) << run.outcome.fault.value_or(Fault{}).message;
+    EXPECT_GT(std::ranges::max(run.timing, {}, &Sample::calls).calls, 1);
+    EXPECT_EQ(clock_of(run.timing), ClockKind::host);
+}
+
+TEST_F(CpuBursts, NameAFaultOfOneCallAmongMany) {
+    for (const auto& [deed, words] :
+         {std::pair("grid[5] = 100", "1 of 64 points wrong, at x 1, y 1, z 0"),
+          {"grid[-2] = 0", "2 floats before the start of grid"},
+          {"((sAtom*)atoms)[19].w *= 2", "atoms[19]"},
+          {"abort()", "abort"}}) {
+        const TimedRun run = time(fmt::format("static int calls; if (++calls == 6) {};", deed));
+        const Fault fault = run.outcome.fault.value_or(Fault{});
+        EXPECT_THAT(ascii_lower(fault.message + json_text(feedback_to_json(fault.feedback))),
+                    testing::HasSubstr(words));
+        EXPECT_THAT(run.timing, testing::IsEmpty());
+    }
+}
+
+TEST_F(CpuBursts, ForgiveAWaivedStrayWriteButNoWrongMapBesideIt) {
+    const auto time_waived = [&](std::string_view more) {
+        Module module =
+            rig.compile({{"kernel.cpp",
+                          cpu_solution(fmt::format("grid[64] = 0; static int calls; {}", more))}});
+        module.waivers = {"memcheck"};
+        return rig.timer.time_submission(module, 0);
+    };
+    EXPECT_EQ(time_waived("").timing.size(), 3);
+    EXPECT_EQ(time_waived("grid[0] = ++calls == 6;").outcome.fault.value_or(Fault{}).verdict,
+              Verdict::wrong_answer);
+}
+
+TEST(Keepers, GiveWayToSingleCallsWhereTheyCannotStart) {
+    TimingRig rig(Track::cpu, {{"short", 20, {4, 0.5F}}}, 3);
+    fs::remove(rig.platform.runtime.file("keeper"));
+    EXPECT_THAT(
+        rig.timer.time_yardstick(),
+        testing::AllOf(testing::SizeIs(3), testing::Each(testing::Field(&Sample::calls, 1))));
+    EXPECT_THAT(rig.timer.why_no_keeper(), testing::HasSubstr("keeper"));
+}
+
+} // namespace
+} // namespace espgrade::test
