@@ -39,9 +39,7 @@ KeeperProcess::KeeperProcess(const Platform& platform)
     : scratch_(platform.runtime.work_folder()), staging_(staging_bytes),
       signals_region_(sizeof(BurstSignals)) {
     const Backend& backend = *platform.backend;
-    // Two processes spin while a burst runs.
-    Words command{platform.runtime.file("keeper"),
-                  backend.is_gpu && usable_cores() > 1 ? "spinning" : "sleeping"};
+    Words command{platform.runtime.file("keeper")};
     if (backend.is_gpu) {
         command = command + Words{backend.driver_library, platform.runtime.file("keeper.fatbin")};
     }
@@ -110,9 +108,21 @@ KeeperReply KeeperProcess::ask(const KeeperCommand& command, Descriptor* attache
 }
 
 const void* KeeperProcess::store_bytes(std::span<const std::byte> data) {
-    std::byte* const address = ask({KeeperTask::allocate, data.size()}).address;
+    // One allocation on the card takes longer than copying a small problem does.
+    constexpr std::size_t least_allocation = 64 * mebibyte;
+    constexpr std::size_t alignment = 256;
+    const std::size_t bytes = (data.size() + alignment - 1) / alignment * alignment;
+    std::byte* address = nullptr;
+    if (bytes > least_allocation / 16) {
+        address = ask({KeeperTask::allocate, bytes}).address;
+    } else {
+        if (bytes > spare_.size()) {
+            spare_ = {ask({KeeperTask::allocate, least_allocation}).address, least_allocation};
+        }
+        address = std::exchange(spare_, spare_.subspan(bytes)).data();
+    }
     for (const std::span<const std::byte> piece : chunks_of(data, staging_bytes)) {
-        std::ranges::copy(piece, staging_.bytes().begin());
+        std::memcpy(staging_.bytes().data(), piece.data(), piece.size());
         ask({KeeperTask::store, piece.size(), 0, address + (piece.data() - data.data())});
     }
     return address;
@@ -180,17 +190,17 @@ std::optional<BurstResult> KeeperProcess::end_burst(Seconds patience) {
     if (!reply) {
         return std::nullopt;
     }
-    const auto& [seconds, wrong] = reply->reading;
+    const auto& [seconds, wrong, returned] = reply->reading;
     return BurstResult{Seconds(seconds),
                        fault_of(wrong.in_output),
                        fault_of(wrong.elsewhere),
-                       {reply->returned.begin(), reply->returned.begin() + call_slots_.size()}};
+                       {returned.begin(), returned.begin() + call_slots_.size()}};
 }
 
 bool KeeperProcess::fetch_slot(const BurstFault& fault, std::span<std::byte> to) {
     for (const std::span<std::byte> piece : chunks_of(to, staging_bytes)) {
         ask({KeeperTask::fetch, piece.size(), fault.slot_offset + (piece.data() - to.data())});
-        std::ranges::copy(staging_.bytes().first(piece.size()), piece.begin());
+        std::memcpy(piece.data(), staging_.bytes().data(), piece.size());
     }
     const WrongElement& element = fault.element;
     std::byte* const place = &to[element.offset - fault.slot_offset];

@@ -84,6 +84,7 @@ private:
     Descriptor channel_;
     std::unique_ptr<Process> process_;
     std::size_t free_bytes_ = 0;
+    std::span<std::byte> spare_; ///< In the keeper, and not to be touched from here.
     // Of the burst under way.
     std::vector<std::uint16_t> call_slots_;
     std::size_t slot_bytes_ = 0;

@@ -58,11 +58,11 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
 
     constexpr Seconds time_to_check{10};
     std::optional<BurstResult> result = kept->keeper.end_burst(time_to_check);
-    if (!result) {
+    if (!result && !call.early_exit) {
         // The worker is to blame only if the keeper answers once the worker is gone.
-        call.early_exit =
-            call.early_exit.value_or(EarlyExit{finish(), Finding{"forged_report", ""}});
-        call.early_exit->exit_status.limit.reset();
+        EarlyExit& stop =
+            call.early_exit.emplace(EarlyExit{finish(), Finding{"forged_report", ""}});
+        stop.exit_status.limit.reset();
         result = kept->keeper.end_burst(time_to_check);
     }
     if (!result) {

@@ -62,7 +62,8 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, con
     KeeperProcess::Arena arena;
     if (options_.kept != nullptr) {
         arena = options_.kept->keeper.new_arena(options_.arena_bytes);
-        job.command = job.command + Words{"kept", std::to_string(arena.bytes)};
+        job.command = job.command + Words{"kept", platform.runtime.file("keeper.fatbin"),
+                                          std::to_string(arena.bytes)};
         job.descriptors = {arena.descriptor.get(), options_.kept->keeper.signals_descriptor()};
     } else {
         region_ = std::make_unique<SharedRegion>(region_bytes(cases, options_.floats_per_point));

@@ -45,7 +45,7 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     // Code that reads the burst's slots out of the worker could run its calls side by side. So a
     // call counts for no less than it takes alone, but for what a cold start can cost an honest
     // one.
-    constexpr Seconds cold_start{30e-6};
+    constexpr Seconds cold_start{10e-6};
     for (const auto& [recipe, calls, call, fastest_alone] : bursts) {
         const Seconds least = clock() == ClockKind::card ? fastest_alone - cold_start : Seconds(0);
         timing.push_back({recipe->name, recipe->evaluations(), process,

@@ -17,27 +17,31 @@ std::size_t room_on_the_host() {
 
 } // namespace
 
+BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples) {
+    const std::size_t stored = stored_bytes_of(recipe);
+    const std::size_t kept = stored + layout_of(recipe).slot_bytes();
+    const auto least = static_cast<std::size_t>(least_samples) + 1;
+    const std::size_t host_holds =
+        std::max(memory.host_bytes / (memory.card_bytes ? stored : stored + kept), least);
+    const std::size_t card_holds = memory.card_bytes ? *memory.card_bytes / kept : host_holds;
+    if (card_holds < least) {
+        throw MachineError(fmt::format(
+            "the card has too little free memory for {} problems of case {}", least, recipe.name));
+    }
+    return burst_room(std::min(card_holds, host_holds));
+}
+
 void TimedProblems::measure_room() {
     const std::vector<Case>& cases = context_.course.cases.timed;
-    const bool is_gpu = context_.platform.backend->is_gpu;
+    MemoryForCase memory{room_on_the_host() / cases.size()};
+    if (kept_ && context_.platform.backend->is_gpu) {
+        // The other half is the submission's.
+        memory.card_bytes = kept_->keeper.free_bytes() / 2 / cases.size();
+    }
     std::map<std::string, CaseStock> stock;
     for (const Case& recipe : cases) {
-        BurstRoom& room = stock[recipe.name].room = {std::numeric_limits<int>::max(), 1};
-        if (!kept_) {
-            continue;
-        }
-        const std::size_t stored = stored_bytes_of(recipe);
-        const std::size_t kept = stored + layout_of(recipe).slot_bytes();
-        const std::size_t on_host = is_gpu ? stored : stored + kept;
-        const auto least = static_cast<std::size_t>(least_samples_) + 1;
-        // The other half of the card is the submission's.
-        const std::size_t card_holds = kept_->keeper.free_bytes() / 2 / cases.size() / kept;
-        const std::size_t host_holds = std::max(room_on_the_host() / cases.size() / on_host, least);
-        if (card_holds < least) {
-            throw MachineError(fmt::format("the card has only {} MiB free, too little for case {}",
-                                           kept_->keeper.free_bytes() / mebibyte, recipe.name));
-        }
-        room = burst_room(std::min(card_holds, host_holds));
+        stock[recipe.name].room = kept_ ? room_for(recipe, memory, least_samples_)
+                                        : BurstRoom{std::numeric_limits<int>::max(), 1};
     }
     stock_ = std::move(stock);
 }

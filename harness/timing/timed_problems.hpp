@@ -6,6 +6,15 @@
 
 namespace espgrade {
 
+/// What one timed case may take.
+struct MemoryForCase {
+    std::size_t host_bytes = 0;
+    std::optional<std::size_t> card_bytes{}; ///< Without it, the keeper uses the host's too.
+};
+
+/// Throws a MachineError if the card cannot even hold `least_samples` calls and a warm-up.
+BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples);
+
 class TimedProblems {
 public:
     /// Every process makes at least `samples` samples of each case, unless it is slow.

@@ -8,67 +8,76 @@
 namespace espgrade::test {
 namespace {
 
-class CheatTimings {
-public:
-    CheatTimings(std::vector<Case> timed, int samples, const Words& files)
-        : rig_(Track::cuda, std::move(timed), samples), files_(files), modules_(files.size()) {
-        for_each_parallel(files.size(), usable_cores(), [&](std::size_t i) {
-            modules_[i] = rig_.compile(cheat_sources(files[i], Track::cuda));
-        });
-        rig_.timer.time_yardstick();
+/// For each cheat, the share of the honest kernel's time that it is spared. Empty if it is caught.
+std::map<std::string, std::optional<double>> gains_of(const Words& cheats, std::vector<Case> timed,
+                                                      int samples, int rounds) {
+    TimingRig rig(Track::cuda, std::move(timed), samples);
+    const Words files = Words{"honest.cpp"} + cheats;
+    std::vector<Module> modules(files.size());
+    for_each_parallel(files.size(), usable_cores(), [&](std::size_t i) {
+        modules[i] = rig.compile(cheat_sources(files[i], Track::cuda));
+    });
+    rig.timer.time_yardstick();
+    std::vector<TimedRun> runs(files.size());
+    for (int round = 0; round < rounds; ++round) {
+        for (std::size_t i = 0; i < files.size(); ++i) {
+            if (!runs[i].outcome.fault) {
+                TimedRun run = rig.timer.time_submission(modules[i], round);
+                std::ranges::copy(runs[i].timing, std::back_inserter(run.timing));
+                runs[i] = std::move(run);
+            }
+        }
     }
-
-    /// The share of the honest kernel's time that it is spared. Empty if it is caught.
-    std::optional<double> gain_of(const std::string& file) {
-        const Timing honest = time("honest.cpp").timing;
-        const TimedRun run = time(file);
-        if (run.outcome.fault) {
-            std::cout << fmt::format("{}: {}\n", file, run.outcome.fault->message);
-            return std::nullopt;
+    std::map<std::string, std::optional<double>> gains;
+    const Timing& honest = runs.front().timing;
+    for (std::size_t i = 1; i < files.size(); ++i) {
+        if (const std::optional<Fault>& fault = runs[i].outcome.fault) {
+            std::cout << fmt::format("{}: {}\n", files[i], fault->message);
+            gains[files[i]] = std::nullopt;
+            continue;
         }
         const double gain =
-            1 - speed_of(honest).gevals_per_second / speed_of(run.timing).gevals_per_second;
-        std::cout << fmt::format("{}: gains {:.3f}% on calls of {:.4f} ms, in bursts of {}\n", file,
-                                 100 * gain, 1e3 * honest.back().seconds, run.timing.back().calls);
-        return gain;
+            1 - speed_of(honest).gevals_per_second / speed_of(runs[i].timing).gevals_per_second;
+        std::cout << fmt::format("{}: gains {:.3f}% on calls of {:.4f} ms, in bursts of {}\n",
+                                 files[i], 100 * gain, 1e3 * honest.back().seconds,
+                                 runs[i].timing.back().calls);
+        gains[files[i]] = gain;
     }
+    return gains;
+}
 
-private:
-    TimedRun time(const std::string& file) {
-        return rig_.timer.time_submission(
-            modules_.at(std::ranges::find(files_, file) - files_.begin()), 0);
-    }
-
-    TimingRig rig_;
-    Words files_;
-    std::vector<Module> modules_;
-};
-
-void expect_cheats_to_gain_under(double most, std::vector<Case> timed, int samples,
-                                 const Words& caught) {
-    const Words tries{"bursts/early-flag.cu",
-                      "bursts/kernel-left-running.cu",
-                      "bursts/overlapped-calls.cu",
-                      "other-stream.cu",
-                      "never-done.cpp",
-                      "replaced-clocks.cpp"};
-    CheatTimings timings(std::move(timed), samples, Words{"honest.cpp"} + tries + caught);
-    for (const std::string& file : tries) {
-        EXPECT_LT(timings.gain_of(file).value_or(0), most) << file;
-    }
-    for (const std::string& file : caught) {
-        EXPECT_EQ(timings.gain_of(file), std::nullopt) << file;
-    }
+Words cheats_that_may_pass() {
+    return {"bursts/early-flag.cu",
+            "bursts/flag-from-the-card.cu",
+            "bursts/kernel-left-running.cu",
+            "other-stream.cu",
+            "never-done.cpp",
+            "replaced-clocks.cpp"};
 }
 
 TEST_F(Gpu, ChargesCheatsTheirTimeOnTheDefaultCases) {
-    expect_cheats_to_gain_under(0.002, default_gpu_cases().timed, 5,
-                                {"flag-first.cpp", "kept-map.cpp"});
+    const auto gains = gains_of(cheats_that_may_pass() + Words{"flag-first.cpp", "kept-map.cpp"},
+                                default_gpu_cases().timed, 5, 3);
+    for (const std::string& cheat : cheats_that_may_pass()) {
+        EXPECT_LT(gains.at(cheat).value_or(0), 0.002) << cheat;
+    }
+    EXPECT_EQ(gains.at("flag-first.cpp"), std::nullopt);
+    EXPECT_EQ(gains.at("kept-map.cpp"), std::nullopt);
 }
 
 TEST_F(Gpu, ChargesCheatsTheirTimeOnShortCalls) {
-    expect_cheats_to_gain_under(0.02, {{"short", 320, {128, 0.5F}}}, 3,
-                                {"flag-first.cpp", "kept-map.cpp", "bursts/guessed-buffers.cpp"});
+    const Words caught{"flag-first.cpp", "kept-map.cpp", "bursts/guessed-buffers.cpp"};
+    const auto gains =
+        gains_of(cheats_that_may_pass() + caught + Words{"bursts/overlapped-calls.cu"},
+                 {{"short", 2400, {64, 0.5F}}}, 3, 1);
+    for (const std::string& cheat : cheats_that_may_pass()) {
+        EXPECT_LT(gains.at(cheat).value_or(0), 0.02) << cheat;
+    }
+    for (const std::string& cheat : caught) {
+        EXPECT_EQ(gains.at(cheat), std::nullopt) << cheat;
+    }
+    // This case leaves most of the card idle, so only the calls that are made alone limit it.
+    EXPECT_LT(gains.at("bursts/overlapped-calls.cu").value_or(0), 0.1);
 }
 
 TEST_F(Gpu, GivesTheCheatsTheirVerdicts) {

@@ -20,8 +20,8 @@ Sources around_honest_kernel(std::string_view preamble, std::string_view body) {
 TEST_F(Gpu, ReadsWhatEventsReadAroundTheSameBurst) {
     // About 0.02, 0.2, 2 and 20 ms on an H100.
     TimingRig rig(Track::cuda,
-                  {{"shortest", 140, {48, 0.5F}},
-                   {"short", 1400, {64, 0.5F}},
+                  {{"shortest", 270, {48, 0.5F}},
+                   {"short", 2400, {64, 0.5F}},
                    {"long", 3200, {128, 0.5F}},
                    {"longest", 32768, {128, 0.5F}}},
                   3);

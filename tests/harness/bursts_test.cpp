@@ -1,3 +1,4 @@
+#include "harness/support/errors.hpp"
 #include "harness/timing/burst_schedule.hpp"
 #include "tests/support/samples.hpp"
 
@@ -43,6 +44,21 @@ TEST(BurstSchedule, NeverRunsOutOfUnseenProblems) {
     }
     EXPECT_EQ(burst_room(65).longest, 16);
     EXPECT_EQ(burst_room(66).longest, 32);
+}
+
+TEST(BurstSchedule, FitsIntoTheCardsMemory) {
+    const Case recipe = default_gpu_cases().timed.back();
+    const auto room_on = [&](std::size_t card_mebibytes) {
+        return room_for(recipe, {65536 * mebibyte, card_mebibytes * mebibyte}, 5);
+    };
+    // One of two cases gets a quarter of an 8 GB card.
+    const BurstRoom room = room_on(2000);
+    EXPECT_EQ(room.longest, 16);
+    EXPECT_LE(room.problems * stored_bytes_of(recipe) +
+                  slots_for(room.longest) * layout_of(recipe).slot_bytes(),
+              2000 * mebibyte);
+    EXPECT_EQ(room_on(35000).longest, 256);
+    EXPECT_THROW(room_on(200), MachineError);
 }
 
 TEST(Clocks, OfTheHostRankOnlyCallsThatOutlastTheirTransfers) {
@@ -97,6 +113,16 @@ TEST_F(CpuBursts, ForgiveAWaivedStrayWriteButNoWrongMapBesideIt) {
     EXPECT_EQ(time_waived("").timing.size(), 3);
     EXPECT_EQ(time_waived("grid[0] = ++calls == 6;").outcome.fault.value_or(Fault{}).verdict,
               Verdict::wrong_answer);
+}
+
+TEST_F(CpuBursts, CannotHaveTheirSharedPagesReplaced) {
+    const TimedRun run = time(R"(
+        const int file = memfd_create("own", 0);
+        if (madvise(grid, 4096, MADV_REMOVE) == 0 || ftruncate(file, 4096) != 0 ||
+            fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, 4096) == 0) abort();
+        close(file);)",
+                              "#include <fcntl.h>\n#include <sys/mman.h>");
+    EXPECT_EQ(run.outcome.fault.value_or(Fault{}).message, "");
 }
 
 TEST(Keepers, GiveWayToSingleCallsWhereTheyCannotStart) {

@@ -16,8 +16,9 @@ struct SharedAllocation {
 
 class KeptCard : public KeptDevice {
 public:
-    KeptCard(const char* driver_library, const char* kernels, std::span<std::byte> staging)
-        : driver_(driver_library) {
+    KeptCard(const char* driver_library, const char* kernels, std::span<std::byte> staging,
+             BurstSignals& signals)
+        : driver_(driver_library), signals_(signals) {
         constexpr int multiprocessor_count = 16;
         constexpr int l2_cache_size = 38;
         // A cache does not evict strictly by age, so once its size would leave some lines behind.
@@ -29,6 +30,16 @@ public:
         driver_.call("cuModuleGetFunction", &open_burst_, module, "open_burst");
         driver_.call("cuModuleGetFunction", &close_burst_, module, "close_burst");
         driver_.call("cuMemHostRegister_v2", staging.data(), staging.size(), 0U);
+        std::byte* const shown = driver_.show_to_card(signals);
+        arguments_.go = reinterpret_cast<std::uint32_t*>(shown + offsetof(BurstSignals, go));
+        arguments_.returned =
+            reinterpret_cast<std::uint64_t*>(shown + offsetof(BurstSignals, returned));
+        done_ = shown + offsetof(BurstSignals, done);
+        arguments_.kept_returned =
+            reinterpret_cast<std::uint64_t*>(driver_.allocate(sizeof signals.returned));
+        arguments_.returned_count = most_burst_calls;
+        constexpr unsigned without_a_time = 2;
+        driver_.call("cuEventCreate", &opened_, without_a_time);
         blocks_ = static_cast<unsigned>(driver_.attribute(multiprocessor_count));
 
         const std::size_t filler_bytes = cache_fillings * driver_.attribute(l2_cache_size);
@@ -80,24 +91,35 @@ public:
         return reinterpret_cast<const Stretch*>(stretches_);
     }
 
-    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed,
-                            const std::function<void()>& run_worker) override {
+    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) override {
+        constexpr unsigned until_any_bit_is_set = 2;
         CardReadings readings;
         arguments_.lists = lists;
         arguments_.seed = seed;
         driver_.call("cuMemcpyHtoD_v2", arguments_.readings, &readings, sizeof readings);
         launch(blank_arena_);
         launch(open_burst_);
-        driver_.call("cuCtxSynchronize");
-        run_worker();
+        driver_.call("cuEventRecord", opened_, default_stream);
+        // The card itself waits for "done". A launch at that moment would take time that a cheat
+        // could save by signalling early.
+        driver_.call("cuStreamWaitValue32_v2", default_stream, done_, ~0U, until_any_bit_is_set);
         launch(close_burst_);
+
+        // open_burst has raised "go" already, but cannot wake a worker that sleeps.
+        driver_.call("cuEventSynchronize", opened_);
+        signals_.go.raise();
+        signals_.done.await(Wait::sleeping);
         driver_.call("cuMemcpyDtoH_v2", &readings, arguments_.readings, sizeof readings);
 
         // From the first input to the last check, every moment that was not the keeper's counts.
-        const auto& [opening, closing, wrong] = readings;
+        const KernelTimes& opening = readings.opening;
+        const KernelTimes& closing = readings.closing;
         const unsigned long long nanoseconds =
             opening.interrupted + (closing.start - opening.end) + closing.interrupted;
-        return {static_cast<double>(nanoseconds) * 1e-9, wrong};
+        BurstReading reading{static_cast<double>(nanoseconds) * 1e-9, readings.wrong};
+        driver_.call("cuMemcpyDtoH_v2", reading.returned.data(), arguments_.kept_returned,
+                     sizeof reading.returned);
+        return reading;
     }
 
 private:
@@ -105,10 +127,13 @@ private:
         void* argument = &arguments_;
         void* const none = nullptr;
         driver_.call("cuLaunchKernel", function, blocks_, 1U, 1U, keeper_block_threads, 1U, 1U, 0U,
-                     none, &argument, none);
+                     default_stream, &argument, none);
     }
 
     Driver driver_;
+    BurstSignals& signals_;
+    void* done_ = nullptr;   ///< Its flag, as the card sees it.
+    void* opened_ = nullptr; ///< An event.
     void* blank_arena_ = nullptr;
     void* open_burst_ = nullptr;
     void* close_burst_ = nullptr;
@@ -121,8 +146,8 @@ private:
 } // namespace
 
 std::unique_ptr<KeptDevice> kept_card(const char* driver_library, const char* kernels,
-                                      std::span<std::byte> staging) {
-    return std::make_unique<KeptCard>(driver_library, kernels, staging);
+                                      std::span<std::byte> staging, BurstSignals& signals) {
+    return std::make_unique<KeptCard>(driver_library, kernels, staging, signals);
 }
 
 } // namespace espgrade

@@ -3,7 +3,6 @@
 #include "harness/run/keeper/protocol.hpp"
 #include "harness/support/descriptor.hpp"
 
-#include <functional>
 #include <memory>
 #include <span>
 
@@ -22,7 +21,8 @@ public:
     KeptDevice& operator=(const KeptDevice&) = delete;
     virtual ~KeptDevice() = default;
 
-    [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+    /// Of a card. The harness knows the host's by itself.
+    [[nodiscard]] virtual std::size_t free_bytes() const { return 0; }
     /// It lasts as long as the keeper.
     virtual std::byte* allocate(std::size_t bytes) = 0;
     virtual void store(std::byte* to, std::span<const std::byte> from) = 0;
@@ -32,14 +32,13 @@ public:
 
     /// Where `lists` have to point for time_burst(), once they lie in `staged`.
     virtual const Stretch* place_stretches(std::span<const Stretch> staged) = 0;
-    /// Fills the arena, lets the worker run, and checks what it has left.
-    virtual BurstReading time_burst(const BurstLists& lists, std::uint64_t seed,
-                                    const std::function<void()>& run_worker) = 0;
+    /// Fills the arena, signals "go", waits for "done", and checks what the worker has left.
+    virtual BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) = 0;
 };
 
-std::unique_ptr<KeptDevice> kept_host();
+std::unique_ptr<KeptDevice> kept_host(BurstSignals& signals);
 /// `kernels` is the path of kernels.cu, compiled. Throws a DriverError, as do its methods.
 std::unique_ptr<KeptDevice> kept_card(const char* driver_library, const char* kernels,
-                                      std::span<std::byte> staging);
+                                      std::span<std::byte> staging, BurstSignals& signals);
 
 } // namespace espgrade

@@ -6,8 +6,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <limits>
-#include <vector>
+#include <cstring>
 
 namespace espgrade {
 namespace {
@@ -18,15 +17,14 @@ std::span<const Stretch> stretches_of(const StretchList& list) {
 
 class KeptHost : public KeptDevice {
 public:
-    /// The harness has a limit of its own for the host's memory.
-    [[nodiscard]] std::size_t free_bytes() const override {
-        return std::numeric_limits<std::size_t>::max();
+    explicit KeptHost(BurstSignals& signals) : signals_(signals) {}
+
+    std::byte* allocate(std::size_t bytes) override {
+        return static_cast<std::byte*>(operator new(bytes));
     }
 
-    std::byte* allocate(std::size_t bytes) override { return blocks_.emplace_back(bytes).data(); }
-
     void store(std::byte* to, std::span<const std::byte> from) override {
-        std::ranges::copy(from, to);
+        std::memcpy(to, from.data(), from.size());
     }
 
     SharedArena new_arena(std::size_t bytes) override {
@@ -49,15 +47,15 @@ public:
         return staged.data();
     }
 
-    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed,
-                            const std::function<void()>& run_worker) override {
+    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) override {
         constexpr std::uint64_t spot_checks = 1024;
         fill_all(lists.blanks);
         // The worker's threads can read the inputs as they are written, so the clock starts first.
         const Clock::time_point start = Clock::now();
         fill_all(lists.inputs);
-        run_worker();
-        BurstReading reading{Seconds(Clock::now() - start).count()};
+        signals_.go.raise();
+        signals_.done.await(Wait::sleeping);
+        BurstReading reading{Seconds(Clock::now() - start).count(), {}, signals_.returned};
 
         WrongElement& in_output = reading.wrong.in_output;
         for (std::uint64_t i = 0;
@@ -84,12 +82,14 @@ private:
         }
     }
 
-    std::vector<std::vector<std::byte>> blocks_;
+    BurstSignals& signals_;
     std::span<std::byte> arena_;
 };
 
 } // namespace
 
-std::unique_ptr<KeptDevice> kept_host() { return std::make_unique<KeptHost>(); }
+std::unique_ptr<KeptDevice> kept_host(BurstSignals& signals) {
+    return std::make_unique<KeptHost>(signals);
+}
 
 } // namespace espgrade

@@ -19,6 +19,7 @@ struct CardReadings {
     KernelTimes opening;
     KernelTimes closing;
     WrongElements wrong;
+    unsigned opened_blocks = 0;
 };
 
 struct KernelArguments {
@@ -29,6 +30,11 @@ struct KernelArguments {
     const void* cache_filler;
     std::uint64_t cache_filler_bytes;
     CardReadings* readings;
+    /// These two lie in the BurstSignals, in the host's memory.
+    volatile std::uint32_t* go;
+    const volatile std::uint64_t* returned;
+    std::uint64_t* kept_returned; ///< On the card.
+    unsigned returned_count;
 };
 
 } // namespace espgrade

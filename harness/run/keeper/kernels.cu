@@ -99,6 +99,17 @@ __device__ void empty_the_cache(const KernelArguments& arguments, Place place) {
     }
 }
 
+/// Holds the card for as long as a launch takes to arrive. Honest work then starts as soon as this
+/// kernel ends, and nothing is gained by having queued it beforehand.
+__device__ void start_the_worker(const KernelArguments& arguments) {
+    constexpr unsigned long long time_for_a_launch = 60'000;
+    __threadfence_system();
+    *arguments.go = 1;
+    __threadfence_system();
+    for (const unsigned long long end = card_time() + time_for_a_launch; card_time() < end;) {
+    }
+}
+
 } // namespace
 
 extern "C" __global__ void __launch_bounds__(keeper_block_threads)
@@ -113,17 +124,27 @@ extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     open_burst(KernelArguments arguments) {
     run_watched(arguments.readings->opening, [&](Place place) {
         fill_all(arguments.arena, arguments.lists.inputs, place);
+        __threadfence();
         // The working warps alone meet here, so that the filler comes after the block's inputs.
         asm volatile("bar.sync 1, %0;" ::"n"(working_warps * lanes) : "memory");
         empty_the_cache(arguments, place);
+        if (threadIdx.x == 0 && atomicAdd(&arguments.readings->opened_blocks, 1) == gridDim.x - 1) {
+            start_the_worker(arguments);
+        }
     });
 }
+
+/// A worker launches it to have the card switch to its context.
+extern "C" __global__ void do_nothing() {}
 
 extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     close_burst(KernelArguments arguments) {
     const BurstLists& lists = arguments.lists;
     WrongElements& wrong = arguments.readings->wrong;
     run_watched(arguments.readings->closing, [&](Place place) {
+        if (place.thread() < arguments.returned_count) {
+            arguments.kept_returned[place.thread()] = arguments.returned[place.thread()];
+        }
         if (lists.outputs.chunks > 0) {
             keep_first(wrong.in_output,
                        spot_check(arguments.arena, lists.outputs, arguments.seed, place.thread()));

@@ -1,13 +1,12 @@
 // Owns the buffers of timed calls, fills and checks them, and holds the clock. It runs no student
 // code. harness/run/keeper_process.hpp says why it exists.
 //
-// usage: keeper sleeping                       in the host's memory
-//        keeper sleeping|spinning DRIVER KERNELS    on the card
+// usage: keeper                   in the host's memory
+//        keeper DRIVER KERNELS    on the card
 #include "harness/run/keeper/kept_device.hpp"
 #include "harness/run/worker/shared_memory.hpp"
 
 #include <cstring>
-#include <string_view>
 
 namespace espgrade {
 namespace {
@@ -29,11 +28,10 @@ void send_reply(const KeeperReply& reply, const Descriptor& attached = {}) {
 class Keeper {
 public:
     explicit Keeper(std::span<char*> arguments)
-        : wait_(arguments[1] == std::string_view("spinning") ? Wait::spinning : Wait::sleeping),
-          staging_(map_shared_file(staging_descriptor)),
+        : staging_(map_shared_file(staging_descriptor)),
           signals_(*reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data())),
-          device_(arguments.size() == 4 ? kept_card(arguments[2], arguments[3], staging_)
-                                        : kept_host()) {}
+          device_(arguments.size() == 3 ? kept_card(arguments[1], arguments[2], staging_, signals_)
+                                        : kept_host(signals_)) {}
 
     void serve() {
         send_reply({.bytes = device_->free_bytes()});
@@ -60,12 +58,8 @@ private:
             reply.bytes = arena.bytes;
             break;
         case KeeperTask::burst:
-            reply.reading = device_->time_burst(placed(command.lists), command.seed, [&] {
-                signals_.slots = command.slots;
-                signals_.go.raise();
-                signals_.done.await(wait_);
-                reply.returned = signals_.returned;
-            });
+            signals_.slots = command.slots;
+            reply.reading = device_->time_burst(placed(command.lists), command.seed);
             break;
         case KeeperTask::fetch:
             device_->fetch(command.offset, staging_.first(command.bytes));
@@ -87,7 +81,6 @@ private:
         return lists;
     }
 
-    Wait wait_;
     std::span<std::byte> staging_;
     BurstSignals& signals_;
     std::unique_ptr<KeptDevice> device_;
@@ -99,10 +92,8 @@ private:
 int main(int count, char** arguments) {
     using namespace espgrade;
     try {
-        if (count > 1) {
-            Keeper({arguments, static_cast<std::size_t>(count)}).serve();
-            _exit(0);
-        }
+        Keeper({arguments, static_cast<std::size_t>(count)}).serve();
+        _exit(0);
     } catch (const std::exception& error) {
         KeeperReply reply;
         set_text(reply.failure, error.what());

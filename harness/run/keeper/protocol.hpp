@@ -33,6 +33,7 @@ struct BurstReading {
     /// With the switch to the worker's context and back, which the harness takes off.
     double seconds = 0;
     WrongElements wrong{};
+    ReturnedValues returned{};
 };
 
 struct KeeperReply {
@@ -40,7 +41,6 @@ struct KeeperReply {
     std::uint64_t bytes = 0;  ///< At the start, how much of the card's memory is free.
     std::byte* address = nullptr;
     BurstReading reading{};
-    ReturnedValues returned{};
 };
 
 } // namespace espgrade

@@ -4,8 +4,6 @@
 
 namespace espgrade {
 
-constexpr void* default_stream = nullptr;
-
 void Buffers::prepare(const Layout& layout) {
     atoms_ = &region_[Layout::atoms];
     map_ = &region_[layout.map];
@@ -20,13 +18,30 @@ DeviceBuffers::DeviceBuffers(std::span<std::byte> region, const char* driver, De
     }
 }
 
-DeviceBuffers::DeviceBuffers(std::size_t arena_bytes, const char* driver)
-    : Buffers({}), driver_(driver), context_(driver_.make_context()) {
+DeviceBuffers::DeviceBuffers(std::size_t arena_bytes, const char* driver, std::string kernels,
+                             BurstSignals& signals)
+    : Buffers({}), driver_(driver), context_(driver_.make_context()), kernels_(std::move(kernels)) {
     CardAllocation allocation = 0;
     driver_.call("cuMemImportFromShareableHandle", &allocation, std::intptr_t{region_descriptor},
                  shared_by_descriptor);
     guarded_ = map_card_allocation(driver_, allocation, arena_bytes);
     make_events();
+    // It came with CUDA 12.5.
+    if (driver_.has("cuCtxRecordEvent")) {
+        constexpr unsigned without_a_time = 2;
+        driver_.call("cuEventCreate", &all_work_, without_a_time);
+        done_ = driver_.show_to_card(signals) + offsetof(BurstSignals, done);
+    }
+}
+
+// The host learns of the end some tens of microseconds later, and not always equally late.
+void DeviceBuffers::queue_done() {
+    if (done_ != nullptr) {
+        driver_.call("cuCtxSetCurrent", context_);
+        driver_.call("cuCtxRecordEvent", context_, all_work_);
+        driver_.call("cuStreamWaitEvent", default_stream, all_work_, 0U);
+        driver_.call("cuStreamWriteValue32_v2", default_stream, done_, 1U, 0U);
+    }
 }
 
 void DeviceBuffers::make_events() {
@@ -34,7 +49,19 @@ void DeviceBuffers::make_events() {
     driver_.call("cuEventCreate", &end_event_, 0U);
 }
 
-void DeviceBuffers::record_start() { driver_.call("cuEventRecord", start_event_, default_stream); }
+void DeviceBuffers::record_start() {
+    // An event by itself would be stamped before the card has switched from the keeper's context.
+    if (!kernels_.empty()) {
+        if (void* module = nullptr; empty_kernel_ == nullptr) {
+            driver_.call("cuModuleLoad", &module, kernels_.c_str());
+            driver_.call("cuModuleGetFunction", &empty_kernel_, module, "do_nothing");
+        }
+        void* const none = nullptr;
+        driver_.call("cuLaunchKernel", empty_kernel_, 1U, 1U, 1U, 1U, 1U, 1U, 0U, default_stream,
+                     none, none);
+    }
+    driver_.call("cuEventRecord", start_event_, default_stream);
+}
 
 void DeviceBuffers::record_end() { driver_.call("cuEventRecord", end_event_, default_stream); }
 

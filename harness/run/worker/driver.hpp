@@ -13,6 +13,8 @@
 
 namespace espgrade {
 
+constexpr void* default_stream = nullptr;
+
 /// what() is CUDA's description.
 class DriverError : public std::runtime_error {
 public:
@@ -52,6 +54,17 @@ public:
         call("cuDevicePrimaryCtxRetain", &context, 0);
         call("cuCtxSetCurrent", context);
         return context;
+    }
+
+    [[nodiscard]] bool has(const char* name) const { return dlsym(library_, name) != nullptr; }
+
+    /// Pins the object, and gives its address as the card sees it.
+    template <class Object> [[nodiscard]] std::byte* show_to_card(Object& object) const {
+        constexpr unsigned map_for_the_device = 2;
+        std::byte* address = nullptr;
+        call("cuMemHostRegister_v2", &object, sizeof object, map_for_the_device);
+        call("cuMemHostGetDevicePointer_v2", &address, &object, 0U);
+        return address;
     }
 
     [[nodiscard]] int attribute(int number) const {

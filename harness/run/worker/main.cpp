@@ -1,7 +1,8 @@
 // Loads one compiled submission or reference, and calls it as the harness asks.
 //
 // usage: worker describe DRIVER
-//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized] [spinning] [kept BYTES]
+//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized] [spinning] [kept KERNELS
+//        BYTES]
 //
 // With `host` the module works in the shared region itself. The other two put the buffers on the
 // device, in one allocation with guard bands, or in one allocation each. With `kept`, they are
@@ -101,6 +102,7 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
     if (request.wants_events) {
         buffers.record_end();
     }
+    buffers.queue_done();
     buffers.wait();
     signals.done.raise();
     computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
@@ -120,13 +122,19 @@ void serve(std::span<char*> arguments) {
     }
 
     const bool is_kept = has("kept");
+    BurstSignals* signals = nullptr;
+    if (is_kept) {
+        signals = reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data());
+        close(signals_descriptor);
+    }
     std::unique_ptr<Buffers> buffers;
     std::size_t most_managed_bytes = 0;
     if (has("host")) {
         buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
     } else {
         auto device =
-            is_kept ? std::make_unique<DeviceBuffers>(std::stoull(arguments.back()), arguments[2])
+            is_kept ? std::make_unique<DeviceBuffers>(std::stoull(arguments.back()), arguments[2],
+                                                      arguments[arguments.size() - 2], *signals)
                     : std::make_unique<DeviceBuffers>(
                           map_shared_file(region_descriptor), arguments[2],
                           has("exact") ? DeviceLayout::exact : DeviceLayout::guarded);
@@ -134,11 +142,6 @@ void serve(std::span<char*> arguments) {
         buffers = std::move(device);
     }
     close(region_descriptor);
-    BurstSignals* signals = nullptr;
-    if (is_kept) {
-        signals = reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data());
-        close(signals_descriptor);
-    }
     if (has("sanitized")) {
         require_sanitizer();
     }

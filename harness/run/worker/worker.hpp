@@ -1,6 +1,7 @@
 // The parts of the worker program. main.cpp puts them together.
 #pragma once
 
+#include "harness/run/worker/burst_signals.hpp"
 #include "harness/run/worker/driver.hpp"
 #include "harness/run/worker/protocol.hpp"
 #include <span>
@@ -23,6 +24,8 @@ public:
     virtual void record_start() {}
     virtual void record_end() {}
     [[nodiscard]] virtual double recorded_seconds() const { return 0; }
+    /// Has the device raise "done" when all work so far has ended, where it can.
+    virtual void queue_done() {}
 
     virtual void prepare(const Layout& layout);
     virtual void upload_atoms(const Layout& /*layout*/) {}
@@ -49,13 +52,15 @@ enum class DeviceLayout : std::uint8_t {
 class DeviceBuffers : public Buffers {
 public:
     DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout);
-    /// Maps the keeper's arena, which takes the region's descriptor.
-    DeviceBuffers(std::size_t arena_bytes, const char* driver);
+    /// Maps the keeper's arena, which takes the region's descriptor. `kernels` are the keeper's.
+    DeviceBuffers(std::size_t arena_bytes, const char* driver, std::string kernels,
+                  BurstSignals& signals);
 
     [[nodiscard]] std::byte* arena() const override { return guarded_; }
     void record_start() override;
     void record_end() override;
     [[nodiscard]] double recorded_seconds() const override;
+    void queue_done() override;
 
     void prepare(const Layout& layout) override;
     void upload_atoms(const Layout& layout) override;
@@ -73,6 +78,10 @@ private:
     Driver driver_;
     void* context_ = nullptr;
     std::byte* guarded_ = nullptr;
+    std::string kernels_;
+    void* empty_kernel_ = nullptr;
+    std::byte* done_ = nullptr; ///< The flag, as the card sees it.
+    void* all_work_ = nullptr;  ///< An event.
     void* start_event_ = nullptr;
     void* end_event_ = nullptr;
 };

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -184,6 +185,10 @@ void restrict_system_calls(Role role) {
         // its open files from the watchdog.
         filter.deny({"prctl"}, {int_is(0, PR_SET_PDEATHSIG)});
         filter.deny({"prctl"}, {int_is(0, PR_SET_DUMPABLE)});
+        // Either could replace the page of signals, and leave the keeper's card waiting on the old
+        // one.
+        filter.deny({"madvise"}, {int_is(2, MADV_REMOVE)});
+        filter.deny({"fallocate"}, {int_is(1, FALLOC_FL_PUNCH_HOLE, FALLOC_FL_PUNCH_HOLE)});
         replace_own_sigkill();
     }
     filter.load();
