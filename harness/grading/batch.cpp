@@ -27,9 +27,18 @@ Seeds seeds_of(Store& store) {
     return {parts.front(), digest_of(parts)};
 }
 
-bool is_frozen_by_host_clock(const History& history) {
-    const Decision* freeze = history.freeze();
-    return freeze != nullptr && freeze->field.card_clocks.empty() && !freeze->field.entries.empty();
+std::set<std::string> devices_frozen_without_keeper(const History& history, Track track) {
+    std::set<std::string> devices;
+    if (const Decision* freeze = history.freeze();
+        freeze != nullptr && !freeze->field.entries.empty()) {
+        for (const auto& [setup, speed] : freeze->field.yardstick_speeds) {
+            if (track == Track::cpu ? !freeze->field.knows_bursts
+                                    : !freeze->field.card_clocks.contains(setup)) {
+                devices.insert(setup.device);
+            }
+        }
+    }
+    return devices;
 }
 
 Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
@@ -38,8 +47,12 @@ Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds
       listeners_(std::move(listeners)),
       grader_(platform, course, std::move(seeds), Purpose::grading, listeners_.notify,
               [this](const Timing& timing) { keep_yardstick(timing); }) {
-    if (is_frozen_by_host_clock(store.history())) {
-        use_host_clock();
+    follow_freeze(devices_frozen_without_keeper(store.history(), course.track));
+}
+
+void Batch::follow_freeze(const std::set<std::string>& devices_without_keeper) {
+    if (devices_without_keeper.contains(platform_.machine.setup.device)) {
+        grader_.timer().keep_frozen_clock();
     }
 }
 

@@ -12,8 +12,9 @@ std::vector<SubmissionHistory> pending_on(const Machine& machine, const History&
 /// The seeds depend only on what is stored, so a run that is repeated or resumed gets the same.
 Seeds seeds_of(Store& store);
 
-/// Whether the ranking is final, and later timings need the host's clock to be placed in it.
-bool is_frozen_by_host_clock(const History& history);
+/// The devices whose ranking was made final on single calls by the host's clock. Later timings have
+/// to be taken the same way to be placed in it.
+std::set<std::string> devices_frozen_without_keeper(const History& history, Track track);
 
 /// Brings a course's database up to date on one machine. Each result is stored as soon as it is
 /// known, so a run that is cut short loses only what it was working on.
@@ -28,7 +29,8 @@ public:
     Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
           Listeners listeners);
 
-    void use_host_clock() { grader_.timer().use_host_clock(); }
+    /// For a freeze that is not in this batch's own store.
+    void follow_freeze(const std::set<std::string>& devices_without_keeper);
     void judge(std::span<const SubmissionHistory> submissions);
     /// Marks submissions that this command judges for the first time, here or in another process. A
     /// fault in settle_ranks() then becomes their verdict.

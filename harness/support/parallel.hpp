@@ -9,6 +9,8 @@ namespace espgrade {
 
 /// The cores that this process may use, which under a scheduler are fewer than the machine's.
 int usable_cores();
+/// Likewise its memory, in bytes.
+std::size_t usable_memory();
 
 /// Calls `work` for each index below `count` on up to `jobs` threads. The first exception stops
 /// the handing out of indices, and is thrown again here.

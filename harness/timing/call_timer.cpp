@@ -113,8 +113,14 @@ TimedRun CallTimer::time_process(const Module& module, int process, std::span<co
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
         std::optional<TimedRun> attempt;
-        while (!attempt) {
+        for (bool may_retry = why_no_keeper_.empty(); !attempt;) {
             attempt = attempt_timing(module, process, untimed, exact_samples);
+            // What the keeper holds for a classmate's bursts must not decide a verdict.
+            if (attempt && attempt->outcome.has_failed() && attempt->outcome.was_refused_memory &&
+                std::exchange(may_retry, false)) {
+                problems_.forget_bursts();
+                attempt.reset();
+            }
         }
         measured = std::move(*attempt);
         return std::move(measured.outcome);

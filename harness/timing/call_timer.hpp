@@ -79,7 +79,7 @@ private:
     std::optional<TimedRun> attempt_timing(const Module& module, int process,
                                            std::span<const Case> untimed,
                                            std::optional<int> exact_samples);
-    /// Calls attempt_timing, and again if the process is killed from outside.
+    /// Calls attempt_timing, and again if the process is killed from outside or refused memory.
     TimedRun time_process(const Module& module, int process, std::span<const Case> untimed,
                           std::optional<int> exact_samples);
 

@@ -1,6 +1,7 @@
 #include "harness/timing/timed_problems.hpp"
 
 #include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
 
 #include <fmt/core.h>
 
@@ -9,11 +10,7 @@
 namespace espgrade {
 namespace {
 
-std::size_t room_on_the_host() {
-    const auto installed =
-        static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-    return std::max(installed / 8, 1024 * mebibyte);
-}
+std::size_t room_on_the_host() { return std::max(usable_memory() / 8, 1024 * mebibyte); }
 
 } // namespace
 
@@ -67,9 +64,11 @@ WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed)
     }
     for (const Case& recipe : context_.course.cases.timed) {
         CaseStock& stock = stock_.at(recipe.name);
-        stock.problems = context_.problems.variants(
-            recipe, std::min(stock.room.problems,
-                             BurstSchedule::problems_for(samples, stock.prepared_length)));
+        // Extra rounds get more single calls than the usual ones, but no more bursts.
+        const int wanted =
+            std::max(samples + 1, BurstSchedule::problems_for(std::min(samples, least_samples_),
+                                                              stock.prepared_length));
+        stock.problems = context_.problems.variants(recipe, std::min(stock.room.problems, wanted));
         hand_over(stock.problems, stock.prepared_length);
     }
     return options;
@@ -93,6 +92,13 @@ void TimedProblems::limit_bursts(const Case& recipe, int longest) {
     stock.room.longest =
         std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(longest))),
                    stock.prepared_length, stock.room.longest);
+}
+
+void TimedProblems::forget_bursts() {
+    kept_.reset();
+    for (auto& [name, stock] : stock_) {
+        stock.prepared_length = 1;
+    }
 }
 
 void TimedProblems::use_keeper(bool is_used) {

@@ -33,6 +33,9 @@ public:
     /// Expected maps are costly, so bursts grow no longer than this from now on.
     void limit_bursts(const Case& recipe, int longest);
 
+    /// Gives back the card's memory that earlier workers' bursts have needed.
+    void forget_bursts();
+
     /// From now on, calls are made one by one and timed by the harness, or the reverse.
     void use_keeper(bool is_used);
     [[nodiscard]] bool has_keeper_running() const { return kept_ != nullptr; }

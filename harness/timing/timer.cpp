@@ -39,14 +39,13 @@ std::string Timer::disturbance() const {
                                                   call_timer_.own_programs());
 }
 
-void Timer::use_host_clock() {
-    if (context_.platform.backend->is_gpu) {
-        call_timer_.forgo_keeper("the ranking was made final by that clock");
-    }
+void Timer::keep_frozen_clock() {
+    has_frozen_clock_ = true;
+    call_timer_.forgo_keeper("the ranking was made final that way");
 }
 
 std::string Timer::ranking_refusal() const {
-    return call_timer_.why_unranked().empty()
+    return has_frozen_clock_ || call_timer_.why_unranked().empty()
                ? ""
                : fmt::format("{}. The card's clock is not used, as {}", call_timer_.why_unranked(),
                              call_timer_.why_no_keeper());
@@ -55,7 +54,7 @@ std::string Timer::ranking_refusal() const {
 double Timer::time_yardstick() {
     const Timing timing = call_timer_.time_yardstick();
     if (yardstick_speeds_.empty() && !call_timer_.why_no_keeper().empty()) {
-        notify_(call_timer_.why_unranked().empty()
+        notify_(ranking_refusal().empty()
                     ? "timing single calls by the host's clock, as " + call_timer_.why_no_keeper()
                     : "warning: nothing is ranked, as " + ranking_refusal());
     }

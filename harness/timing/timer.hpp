@@ -26,9 +26,9 @@ public:
     /// extra rounds.
     void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
 
-    /// For a ranking that was made by the host's clock, and cannot be timed again. It comes before
-    /// any timing.
-    void use_host_clock();
+    /// For a ranking that was made final without the keeper. Later timings are taken as its own
+    /// were, however short the cases. It comes before any timing.
+    void keep_frozen_clock();
 
     /// How many modules may be timed between two timings of the yardstick.
     [[nodiscard]] std::size_t timings_in_a_row() const;
@@ -69,6 +69,7 @@ private:
     DriftGuard drift_guard_;
     std::vector<double> yardstick_speeds_;
     std::optional<double> peak_speed_;
+    bool has_frozen_clock_ = false;
 };
 
 } // namespace espgrade

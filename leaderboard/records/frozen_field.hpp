@@ -42,6 +42,7 @@ struct FrozenEntry {
 struct FrozenField {
     std::map<Setup, double> yardstick_speeds;
     std::set<Setup> card_clocks; ///< The setups whose speeds are by the card's clock.
+    bool knows_bursts = false;   ///< Before schema version 3, every timing was of single calls.
     std::vector<FrozenEntry> entries;
     std::optional<BonusRules> rules; ///< Schema version 1 did not store them.
     /// Higher ids came after the freeze.

@@ -19,6 +19,8 @@ struct Measurement {
     SubmissionId submission = 0;
     ResultId result = 0;
     ClockKind clock = ClockKind::host;
+    bool outlasted_a_failure =
+        false; ///< It failed when it was last timed again, and kept this speed.
 };
 
 struct ResultSummary {

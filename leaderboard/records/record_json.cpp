@@ -95,7 +95,8 @@ Json details_to_json(const Decision& decision) {
                      {"bonus_points", field.rules->points},
                      {"tie_share", field.rules->tie_share},
                      {"last_submission", field.last_submission},
-                     {"last_result", field.last_result}});
+                     {"last_result", field.last_result},
+                     {"knows_bursts", field.knows_bursts}});
     }
     return json;
 }
@@ -110,6 +111,7 @@ void read_details(const Json& json, Decision& decision) {
     for (const Json& row : json.value("yardsticks", Json::array())) {
         decision.field.yardstick_speeds[{row.at(0), row.at(1)}] = row.at(2);
     }
+    decision.field.knows_bursts = json.value("knows_bursts", false);
     for (const Json& row : json.value("card_clocks", Json::array())) {
         decision.field.card_clocks.insert(Setup{row.at(0), row.at(1)});
     }

@@ -86,7 +86,7 @@ void add_field_of_mixed_clocks(const Standings& standings, TimingGroup& group) {
     // Below what makes a contender, so that the new speeds' noise does not make further ones.
     constexpr double least_share = 0.8;
     const auto can_be_timed_again = [](const Score* score) {
-        return score->result && score->result->failed_retiming.empty();
+        return score->measurement && !score->measurement->outlasted_a_failure;
     };
     if (std::ranges::none_of(standings.rows, [&](const Standing& row) {
             return row.awaits_clock &&

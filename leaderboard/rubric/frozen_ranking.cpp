@@ -66,7 +66,8 @@ public:
             const bool is_new = score.newest_result > field_.last_result;
             const bool is_unchanged_rival =
                 keeps_entry && score.speed() <= choices.front().first->speed();
-            if (!may_enter(row, score, own) || !(is_new || (is_reopened && !is_unchanged_rival))) {
+            const bool is_offered = is_new || (is_reopened && !is_unchanged_rival);
+            if (!is_offered || !may_enter(row, score, own)) {
                 continue;
             }
             if (standings.has_ranking_clock(score)) {
@@ -126,7 +127,7 @@ private:
 } // namespace
 
 FrozenField field_of(const Standings& standings, const History& history) {
-    FrozenField field{.rules = standings.rules};
+    FrozenField field{.knows_bursts = true, .rules = standings.rules};
     for (const GradingMachine& grading_machine : standings.machines) {
         field.yardstick_speeds[grading_machine.setup] = grading_machine.yardstick_speed.value_or(0);
         if (grading_machine.clock == ClockKind::card) {
@@ -153,6 +154,9 @@ FrozenField field_of(const Standings& standings, const History& history) {
 
 void rank_frozen_field(const Decision& freeze, const History& history, Standings& standings) {
     standings.rules = freeze.field.rules.value_or(standings.rules);
+    if (freeze.field.entries.empty()) {
+        choose_clocks(standings);
+    }
     std::vector<Speed> speeds;
     for (const FrozenEntry& entry : freeze.field.entries) {
         speeds.push_back(entry.speed);

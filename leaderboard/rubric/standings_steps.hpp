@@ -13,7 +13,7 @@ std::vector<const Score*> contenders_of(const Standing& row, double least_share)
 std::vector<const Score*> contenders_by_other_clock(const Standing& row,
                                                     const Standings& standings);
 
-/// Gives an open ranking the clocks that most students' best speeds have; in a draw, the newer.
+/// Gives the ranking the clocks that most students' best speeds have; in a draw, the newer.
 void choose_clocks(Standings& standings);
 
 /// Chooses each student's entry, and gives it its rank and bonus. The entry is their fastest

@@ -83,6 +83,7 @@ void read_timings(Database& database, const AllSeries& all,
             // forever.
             latest.speed = result.measurement->speed;
             latest.clock = result.measurement->clock;
+            latest.outlasted_a_failure = true;
             latest.yardstick_speed = result.measurement->yardstick_speed;
             result.measurement = latest;
         }

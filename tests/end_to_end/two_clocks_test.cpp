@@ -1,6 +1,7 @@
 // A course whose machines time by different clocks, as after an upgrade or on a card that refuses
 // the keeper.
 #include "harness/course/course_file.hpp"
+#include "harness/grading/course_store.hpp"
 #include "harness/grading/dispatch/dispatcher.hpp"
 #include "harness/intake/sources.hpp"
 #include "leaderboard/records/record_json.hpp"
@@ -34,7 +35,7 @@ protected:
         for (const SubmissionHistory& submission : submissions) {
             Result& result = run_results.results[submission.id] = timed_result(desk, 1);
             result.timing = timing_by(clock, std::stod(store.sources(submission.id).front().text));
-            if (submission.student == failing) {
+            if (submission.student == failing && order == SeriesOrder::interleaved) {
                 result.verdict = Verdict::runtime_error;
                 result.timing.clear();
             }
@@ -84,7 +85,7 @@ protected:
 
     Desk desk;
     Course course;
-    Store store{desk / database_file_name};
+    Store store = open_store(desk / "", [](std::string_view) {});
     std::string failing;
 };
 
@@ -122,6 +123,8 @@ TEST_F(TwoClocks, TimeNobodyAgainForASubmissionThatCannotMatter) {
 
 TEST_F(TwoClocks, KeepOutWhoeverFailsTheNewTimingAndAskNoMore) {
     failing = "a";
+    // The same code again shares the first one's speed, and has to share its failure too.
+    store.add_submissions({make_submission("a", {{"kernel.cu", "900 "}}, unix_now())});
     grade(ClockKind::card, {{"d", 840}});
     EXPECT_EQ(ranks(), "a-b1c3d2");
     EXPECT_THAT(desk.rows()["a"]["doubts"], HasSubstr("other_clock"));
@@ -132,7 +135,8 @@ TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"freeze"});
     write_bundle(desk / "job.json",
                  make_bundle({desk / "", course, store}, {}, SeriesOrder::interleaved));
-    EXPECT_TRUE(read_bundle(desk / "job.json").needs_host_clock);
+    EXPECT_THAT(read_bundle(desk / "job.json").devices_without_keeper,
+                testing::ElementsAre("Test GPU"));
 
     RunResults regrade =
         run(ClockKind::card, {store.history().submissions.back()}, SeriesOrder::interleaved);
@@ -144,8 +148,26 @@ TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"withdraw", "1", "--reason", "a new card"});
     grade(ClockKind::card);
     desk.must({"freeze"});
-    EXPECT_FALSE(is_frozen_by_host_clock(store.history()));
+    EXPECT_THAT(devices_frozen_without_keeper(store.history(), Track::cuda), testing::IsEmpty());
     EXPECT_EQ(ranks(), "a1b2c3");
+}
+
+TEST_F(TwoClocks, AreBothOpenAfterAFreezeWithoutEntrants) {
+    desk.write("course.toml", "bonus = { deadline = 2020-01-01 }");
+    course = read_course(desk / "");
+    for (const char* submission : {"1", "2", "3"}) {
+        desk.must({"void", submission, "--reason", "a trial"});
+    }
+    desk.must({"freeze"});
+    EXPECT_THAT(devices_frozen_without_keeper(store.history(), Track::cuda), testing::IsEmpty());
+    desk.must({"extend", "a", "bonus", "2099-01-01", "--reason", "illness"});
+    store.add_submissions({[] {
+        Submission late = make_submission("a", {{"kernel.cu", "950"}}, unix_now());
+        late.time.at = unix_now();
+        return late;
+    }()});
+    grade(ClockKind::card);
+    EXPECT_EQ(desk.rows()["a"]["rank"], 1);
 }
 
 TEST_F(TwoClocks, AreStoredAndCarriedWithEachSample) {

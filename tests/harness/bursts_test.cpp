@@ -125,6 +125,35 @@ TEST_F(CpuBursts, CannotHaveTheirSharedPagesReplaced) {
     EXPECT_EQ(run.outcome.fault.value_or(Fault{}).message, "");
 }
 
+TEST_F(CpuBursts, AreTriedOnceMoreAfterMemoryWasRefused) {
+    // Only a CUDA call reports a refusal, so this reports it by itself, in its first process alone.
+    const Desk desk;
+    desk.write("shared/first", "");
+    rig.platform.sandbox.allow_reading(desk / "shared");
+    Sources sources{
+        {"kernel.cpp",
+         cpu_solution(fmt::format(R"(static const bool is_first = access("{0}", F_OK) == 0;
+            if (is_first) {{
+                char report[{1}] = {{{2}}};
+                strcpy(report + {3}, "{4}");
+                send(4, report, sizeof report, 0);
+                while (access("{0}", F_OK) == 0) usleep(1000);
+                return;
+            }})",
+                                  (desk / "shared/first").string(), sizeof(Report),
+                                  static_cast<int>(Step::finding), offsetof(Report, code),
+                                  refused_memory_code),
+                      "#include <string.h>\n#include <sys/socket.h>")}};
+    const Module module = rig.compile(sources);
+    const std::jthread remover([&] {
+        std::this_thread::sleep_for(Seconds(2));
+        fs::remove(desk / "shared/first");
+    });
+    const TimedRun run = rig.timer.time_submission(module, 0);
+    EXPECT_EQ(run.outcome.fault.value_or(Fault{}).message, "");
+    EXPECT_EQ(run.timing.size(), 3);
+}
+
 TEST(Keepers, GiveWayToSingleCallsWhereTheyCannotStart) {
     TimingRig rig(Track::cpu, {{"short", 20, {4, 0.5F}}}, 3);
     fs::remove(rig.platform.runtime.file("keeper"));

@@ -98,7 +98,8 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
                   seeds_of(folder.store),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
-    bundle.needs_host_clock = is_frozen_by_host_clock(folder.store.history());
+    bundle.devices_without_keeper =
+        devices_frozen_without_keeper(folder.store.history(), folder.course.track);
     for (const fs::path& molecule : folder.course.molecule_files) {
         bundle.course_files[molecule.filename()] = read_text_file(molecule, 256 * mebibyte);
     }
@@ -115,7 +116,7 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"secret", bundle.seeds.checked},
               {"timed_secret", bundle.seeds.timed},
               {"interleaved", bundle.order == SeriesOrder::interleaved},
-              {"host_clock", bundle.needs_host_clock},
+              {"without_keeper", bundle.devices_without_keeper},
               {"course", bundle.course_files},
               {"submissions", Json::array()}};
     for (const auto& [id, student, sources, waivers] : bundle.submissions) {
@@ -140,7 +141,7 @@ Bundle read_bundle(const fs::path& path) {
         };
         Bundle bundle{
             json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
-        bundle.needs_host_clock = json.value("host_clock", false);
+        bundle.devices_without_keeper = json.value("without_keeper", std::set<std::string>());
         for (const auto& [name, text] : json.at("course").items()) {
             bundle.course_files[inside(name)] = text;
         }
@@ -187,9 +188,7 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Cours
         run_results.yardstick_timings.push_back(timing);
     };
     Batch batch(platform, course, store, bundle.seeds, jobs, std::move(listeners));
-    if (bundle.needs_host_clock) {
-        batch.use_host_clock();
-    }
+    batch.follow_freeze(bundle.devices_without_keeper);
     batch.judge(store.history().submissions);
     if (bundle.order == SeriesOrder::interleaved) {
         batch.settle_ranks();

@@ -22,7 +22,7 @@ struct Bundle {
     /// Whether to time the submissions in rounds, or only once.
     SeriesOrder order = SeriesOrder::one_by_one;
     std::vector<BundledSubmission> submissions{};
-    bool needs_host_clock = false; ///< The ranking was made final by it.
+    std::set<std::string> devices_without_keeper{}; ///< As the course's freeze demands.
 };
 
 /// An open course folder.

@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <ctime>
 
 namespace espgrade {
 
@@ -28,9 +29,11 @@ public:
     }
 
     void await(Wait wait) {
+        // A submission can divert the wake-up, so a sleeper also looks by itself.
+        const timespec nap{0, 50'000'000};
         while (word_ == 0) {
             if (wait == Wait::sleeping) {
-                syscall(SYS_futex, &word_, FUTEX_WAIT, 0, nullptr, nullptr, 0);
+                syscall(SYS_futex, &word_, FUTEX_WAIT, 0, &nap, nullptr, 0);
             }
         }
     }

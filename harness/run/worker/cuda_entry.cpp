@@ -154,6 +154,8 @@ ESPGRADE_WRAP_UNORDERED(cudaStreamCreateWithPriority)
 ESPGRADE_WRAP_UNORDERED(cudaStreamAddCallback)
 ESPGRADE_WRAP_UNORDERED(cudaLaunchHostFunc)
 ESPGRADE_WRAP_UNORDERED(cudaHostRegister)
+ESPGRADE_WRAP_UNORDERED(cudaCreateTextureObject)
+ESPGRADE_WRAP_UNORDERED(cudaCreateSurfaceObject)
 
 ESPGRADE_WRAP(__cudaRegisterManagedVar, void** binary, void** host, char* device, const char* name,
               int is_extern, size_t bytes, int is_constant, int is_global) {

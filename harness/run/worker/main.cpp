@@ -1,8 +1,8 @@
 // Loads one compiled submission or reference, and calls it as the harness asks.
 //
 // usage: worker describe DRIVER
-//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized] [spinning] [kept KERNELS
-//        BYTES]
+//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized] [spinning]
+//               [kept KERNELS BYTES]
 //
 // With `host` the module works in the shared region itself. The other two put the buffers on the
 // device, in one allocation with guard bands, or in one allocation each. With `kept`, they are
@@ -86,7 +86,7 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
     }
     CallRecord record;
     for (int call = 0; call < request.calls; ++call) {
-        // Otherwise the calls queue up behind each other, and the host's pace does not show.
+        // Calls that keep to the default stream need no wait, which would add the host's delays.
         if (record.may_overlap_next) {
             buffers.wait();
         }
