@@ -24,7 +24,9 @@ void Timer::prepare(std::size_t submissions) {
         return;
     }
     if (purpose_ == Purpose::self_check) {
-        keep_steady(0, {}); // Times the yardstick alone.
+        // Not the yardstick yet: that would take a keeper of its own.
+        const Turn turn(*this);
+        context_.problems.prepare_large(self_check_calls + 1);
         return;
     }
     const TimingPlan& plan = context_.course.timing;
