@@ -10,8 +10,8 @@ include(CTest)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Kit.cmake)
+include(cmake/Tasks.cmake)
 
-add_subdirectory(reference)
 add_subdirectory(leaderboard)
 add_subdirectory(harness)
 if(BUILD_TESTING)
@@ -20,7 +20,7 @@ endif()
 
 # Not the kit, which shares its processes with students' code. Instrumented code draws false warnings.
 if(ESPGRADE_SANITIZE)
-  foreach(target reference leaderboard support harness espgrade espgrade-tests)
+  foreach(target leaderboard support task harness espgrade espgrade-tests)
     target_compile_options(${target} PRIVATE -g1 -fsanitize=address,undefined
                                              -fno-sanitize-recover=all -Wno-error)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)

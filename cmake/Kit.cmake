@@ -30,7 +30,7 @@ function(embed_kit target)
   set(stem "${CMAKE_CURRENT_BINARY_DIR}/embedded")
   file(CONFIGURE OUTPUT "${stem}.s" CONTENT
        ".section .rodata\n${assembly}.section .note.GNU-stack,\"\",%progbits\n")
-  file(CONFIGURE OUTPUT "${stem}.cpp" CONTENT "#include \"harness/compile/runtime_files.hpp\"\n${declarations}
+  file(CONFIGURE OUTPUT "${stem}.cpp" CONTENT "#include \"harness/support/embedded.hpp\"\n${declarations}
 std::span<const espgrade::EmbeddedFile> espgrade::embedded_files() {
 static const EmbeddedFile files[]{\n${table}};\nreturn files;\n}\n")
   set_source_files_properties("${stem}.s" PROPERTIES OBJECT_DEPENDS "${paths}")
@@ -57,15 +57,16 @@ endfunction()
 
 # A GPU reference is linked as a submission is. It holds code for every major architecture, and PTX
 # for those to come.
-function(add_gpu_reference name source)
-  set(path "${ESPGRADE_KIT_DIR}/${name}.so")
-  file(GLOB headers "${PROJECT_SOURCE_DIR}/reference/kernels/*.cuh")
+function(add_gpu_module path source)
+  cmake_parse_arguments(ARG "" "" "FLAGS;DEPENDS" ${ARGN})
   add_custom_command(
     OUTPUT "${path}"
-    DEPENDS "${source}" ${headers} "${PROJECT_SOURCE_DIR}/reference/error_bound.hpp"
-            "${ESPGRADE_KIT_DIR}/cuda_entry.o"
-    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 -arch=all-major -Werror all-warnings
-            -I "${PROJECT_SOURCE_DIR}" -shared -Xcompiler -fPIC,-fvisibility=hidden "${source}"
+    DEPENDS "${source}" ${ARG_DEPENDS} "${ESPGRADE_KIT_DIR}/cuda_entry.o"
+    DEPFILE "${path}.d"
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 -arch=all-major -Werror all-warnings
+            -I "${PROJECT_SOURCE_DIR}" ${ARG_FLAGS} -Xcompiler -fPIC,-fvisibility=hidden
+            -MMD -MF "${path}.d" -MT "${path}" -c "${source}" -o "${path}.o"
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -shared --no-device-link "${path}.o"
             "${ESPGRADE_KIT_DIR}/cuda_entry.o"
             -Xlinker "-s,--exclude-libs,ALL,${ESPGRADE_WRAP_FLAGS}" -o "${path}"
     VERBATIM)

@@ -1,9 +1,11 @@
-set(kernels "${PROJECT_SOURCE_DIR}/reference/kernels")
-
 add_library(support STATIC)
 add_source_folders(support support)
 target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc lib::uchardet
                                      lib::absl_time Threads::Threads)
+
+add_library(task STATIC)
+add_source_folders(task task)
+target_link_libraries(task PUBLIC support)
 
 add_library(confinement STATIC sandbox/launcher/landlock.cpp sandbox/launcher/system_calls.cpp)
 target_link_libraries(confinement PUBLIC lib::seccomp)
@@ -18,6 +20,9 @@ add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/cras
 set_target_properties(worker PROPERTIES UNITY_BUILD ON)
 target_link_libraries(worker PRIVATE confinement ${CMAKE_DL_LIBS})
 
+add_executable(task_host run/task_host/main.cpp)
+target_link_libraries(task_host PRIVATE confinement ${CMAKE_DL_LIBS})
+
 add_executable(keeper)
 add_source_folders(keeper run/keeper)
 target_compile_options(keeper PRIVATE -O3)
@@ -30,15 +35,10 @@ foreach(entry host_entry cuda_entry)
   copy_object_into_kit(${entry})
 endforeach()
 
-set(built_kit launcher worker keeper host_entry.o cuda_entry.o emulator.so fingerprints)
-foreach(step naive cached vector parallel)
-  add_library(cpu-${step} MODULE "${kernels}/cpu_${step}.cpp")
-  # What the compiler would vectorise by itself belongs to a later step.
-  target_compile_options(cpu-${step} PRIVATE -O2 -fno-tree-vectorize -fno-math-errno)
-  target_link_libraries(cpu-${step} PRIVATE cpu_kernels host_entry)
-  build_into_kit(cpu-${step})
-  list(APPEND built_kit cpu-${step}.so)
-endforeach()
+set(built_kit launcher worker keeper task_host host_entry.o cuda_entry.o emulator.so cpu-copy.so
+              fingerprints)
+add_library(cpu-copy MODULE timing/copy_reference/cpu-copy.cpp)
+target_link_libraries(cpu-copy PRIVATE host_entry)
 
 add_library(emulator MODULE)
 add_source_folders(emulator emulator)
@@ -46,30 +46,52 @@ target_compile_options(emulator PRIVATE -O2 -U_GLIBCXX_ASSERTIONS)
 target_link_libraries(emulator PRIVATE fmt::fmt-header-only lib::boost_context ${CMAKE_DL_LIBS})
 target_link_options(emulator PRIVATE LINKER:-Bsymbolic)
 
-foreach(target launcher worker keeper emulator)
+foreach(target launcher worker keeper task_host emulator cpu-copy)
   build_into_kit(${target})
 endforeach()
 
 if(CUDAToolkit_FOUND)
-  foreach(name gpu-naive gpu-tuned gpu-fastest gpu-exact gpu-rsqrt-peak)
-    string(REPLACE "-" "_" stem ${name})
-    add_gpu_reference(${name} "${kernels}/${stem}.cu")
-    list(APPEND built_kit ${name}.so)
-  endforeach()
+  add_gpu_module("${ESPGRADE_KIT_DIR}/gpu-copy.so"
+                 "${CMAKE_CURRENT_SOURCE_DIR}/timing/copy_reference/gpu-copy.cu" FLAGS -O3)
   add_gpu_kernels(keeper "${CMAKE_CURRENT_SOURCE_DIR}/run/keeper/kernels.cu")
-  list(APPEND built_kit keeper.fatbin)
+  list(APPEND built_kit gpu-copy.so keeper.fatbin)
 endif()
 
 add_executable(list_fingerprints cli/tools/list_fingerprints.cpp intake/code_digests.cpp)
 target_link_libraries(list_fingerprints PRIVATE support)
-file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${kernels}/*.c[up]*"
-     "${PROJECT_SOURCE_DIR}/submissions/*/*.cu" "${PROJECT_SOURCE_DIR}/submissions/*/*.cpp")
+set(solutions reference/*/yardstick.c* reference/*/references/*.c* reference/*/kernels/*.c*
+              reference/*/samples/*.c* submissions/*/*.c*)
+list(TRANSFORM solutions PREPEND "${PROJECT_SOURCE_DIR}/")
+file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${solutions})
 list(TRANSFORM published PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE published_paths)
 add_custom_command(OUTPUT "${ESPGRADE_KIT_DIR}/fingerprints" DEPENDS ${published_paths}
                    COMMAND list_fingerprints "${ESPGRADE_KIT_DIR}/fingerprints" ${published}
                    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
 
-set(kit "include/coulomb.h=${PROJECT_SOURCE_DIR}/reference/interface/coulomb.h")
+add_executable(write_task_headers cli/tools/write_task_headers.cpp)
+target_link_libraries(write_task_headers PRIVATE task)
+add_custom_target(task-headers)
+
+set(kit "")
+file(GLOB tasks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/reference/*/task.toml")
+list(TRANSFORM tasks REPLACE ".*/([^/]+)/task.toml" "\\1")
+foreach(name IN LISTS tasks)
+  add_task(${name})
+endforeach()
+include("${PROJECT_SOURCE_DIR}/reference/coulomb/modules.cmake")
+
+# What an instructor's task is compiled against, and what `task new` writes.
+file(GLOB task_interface CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     "${PROJECT_SOURCE_DIR}/reference/*.hpp")
+foreach(name IN LISTS task_interface)
+  list(APPEND kit "include/${name}=${PROJECT_SOURCE_DIR}/${name}")
+endforeach()
+set(template "${CMAKE_CURRENT_SOURCE_DIR}/cli/task_template")
+file(GLOB_RECURSE template_files CONFIGURE_DEPENDS RELATIVE "${template}" "${template}/*")
+foreach(name IN LISTS template_files)
+  list(APPEND kit "template/${name}=${template}/${name}")
+endforeach()
+
 foreach(name IN LISTS built_kit)
   list(APPEND kit "${name}=${ESPGRADE_KIT_DIR}/${name}")
 endforeach()
@@ -88,11 +110,11 @@ list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_gro
 # The program.
 
 add_library(harness STATIC)
-add_source_folders(harness sandbox course intake intake/tables compile run judge judge/diagnosis
-                   timing grading grading/dispatch cli)
+add_source_folders(harness sandbox course intake intake/tables compile run judge
+                   timing grading grading/dispatch verify cli)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}")
-target_link_libraries(harness PUBLIC lib::archive reference leaderboard support confinement ${CMAKE_DL_LIBS})
+target_link_libraries(harness PUBLIC lib::archive coulomb leaderboard task confinement ${CMAKE_DL_LIBS})
 
 add_executable(espgrade)
 add_source_folders(espgrade cli/options)

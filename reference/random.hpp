@@ -16,6 +16,9 @@ public:
         return low + (high - low) * (static_cast<double>(engine_() >> 11) * 0x1p-53);
     }
 
+    /// From 0 up to 1, in steps that a float holds exactly.
+    float uniform() { return static_cast<float>(engine_() >> 40) * 0x1p-24F; }
+
     std::size_t below(std::size_t bound) { return engine_() % bound; }
 
 private:

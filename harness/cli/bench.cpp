@@ -1,7 +1,9 @@
+#include "harness/cli/bench_lecture.hpp"
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/timing/reference_steps.hpp"
-#include "leaderboard/records/feedback_json.hpp"
+#include "harness/course/released_coulomb.hpp"
+#include "harness/timing/call_timer.hpp"
+#include "harness/timing/quiet_device.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -10,69 +12,134 @@
 namespace espgrade {
 namespace {
 
-std::string steps_json(const std::vector<StepSpeed>& steps) {
-    Json json{{"rows", Json::array()}, {"other_cases", Json::array()}};
-    for (const StepSpeed& step : steps) {
-        json[step.is_headline ? "rows" : "other_cases"].push_back(
-            {{"name", step.name},
-             {"gevals_per_second", step.gevals_per_second},
-             {"device", step.device},
-             {"atoms", step.recipe.atom_count},
-             {"size", step.recipe.grid.size},
-             {"share_of_peak", or_null(step.share_of_peak)},
-             {"lecture_gevals_per_second", or_null(step.lecture_gevals_per_second)}});
+/// The yardstick first, and then what it is held against.
+Words references_on(const Platform& platform, Track track) {
+    const Backend& backend = *platform.backend;
+    Words names{backend.yardstick};
+    for (const auto& [name, file] : reference_sources(platform.task->files)) {
+        if (file.starts_with("references/") && track_of(file) == track) {
+            names.push_back(name);
+        }
     }
-    return json_text(json, 2) + '\n';
+    names.push_back(backend.peak_reference);
+    names.push_back(backend.is_gpu && !platform.task->traffic.empty() ? backend.copy_reference
+                                                                      : "");
+    std::erase_if(names, [&](const std::string& name) { return !platform.has_reference(name); });
+    return names;
 }
 
-std::string steps_table(const std::vector<StepSpeed>& steps) {
-    std::vector<Cells> lines{
-        {"step", "atoms", "grid", "Gevals/s", "speed-up", "of peak", "lecture", "its speed-up"}};
-    const StepSpeed& naive = steps.front();
-    for (const StepSpeed& step : steps) {
-        const std::optional<double> lecture = step.lecture_gevals_per_second;
-        lines.push_back(
-            {step.is_headline ? step.name : "", std::to_string(step.recipe.atom_count),
-             fmt::format("{}³", step.recipe.grid.size), speed_text(step.gevals_per_second),
-             speed_text(step.gevals_per_second / naive.gevals_per_second),
-             step.share_of_peak ? fmt::format("{:.3f}", *step.share_of_peak) : "",
-             lecture ? speed_text(*lecture) : "",
-             lecture ? speed_text(*lecture / naive.lecture_gevals_per_second.value_or(1)) : ""});
+/// A row for each reference, timed on the timed cases as grading would time it.
+void time_references(const Platform& platform, const Course& course, Json& rows) {
+    constexpr int samples = 3;
+    const Backend& backend = *platform.backend;
+    const DeviceLock turn(platform, LockMode::exclusive, tell);
+    ProblemCache problems(platform, course);
+    const JudgeContext context{platform, course, problems};
+    CallTimer timer(context, samples);
+    tell("timing on " + platform.machine.setup.device);
+    const Timing pace = timer.time_yardstick();
+    std::map<std::string, Timing> timings;
+    const Words names = references_on(platform, course.track);
+    for (const std::string& name : names) {
+        if (name == backend.yardstick) {
+            timings[name] = pace;
+        } else if (name == backend.peak_reference || name == backend.copy_reference) {
+            timings[name] = timer.time_unchecked(platform.reference(name));
+        } else if (TimedRun run = timer.time_submission(platform.reference(name), 0);
+                   !run.timing.empty()) {
+            timings[name] = std::move(run.timing);
+        } else {
+            throw MachineError(fmt::format("{} is wrong or too slow on this machine", name));
+        }
     }
-    const std::string& last_device = steps.back().device;
-    return fmt::format("{}{}\n\n{}", naive.device,
-                       last_device == naive.device ? "" : "; " + last_device,
-                       text_table(lines, "lrrrrrrr"));
+    for (const std::string& name : names) {
+        const double speed = speed_of(timings[name]).gevals_per_second;
+        const auto share_of = [&](const std::string& other) {
+            return timings.contains(other)
+                       ? Json(speed / speed_of(timings[other]).gevals_per_second)
+                       : Json(nullptr);
+        };
+        Json by_case = Json::object();
+        for (const Case& recipe : course.cases.timed) {
+            Timing own = timings[name];
+            std::erase_if(own,
+                          [&](const Sample& sample) { return sample.case_name != recipe.name; });
+            by_case[recipe.name] = speed_of(own).gevals_per_second;
+        }
+        rows.push_back(
+            {{"name", name},
+             {"device", platform.machine.setup.device},
+             {"speed", speed},
+             {"unit", course.task->unit},
+             {"gigabytes_per_second",
+              course.task->traffic.empty() ? Json(nullptr) : Json(bandwidth_at(course, speed))},
+             {"share_of_copy", share_of(backend.copy_reference)},
+             {"share_of_peak", share_of(backend.peak_reference)},
+             {"cases", by_case}});
+    }
+}
+
+std::string references_table(const Task& task, const Json& rows) {
+    std::vector<Cells> lines{
+        {"reference", "device", printable(task.unit), "GB/s", "of copy", "of peak", "by case"}};
+    for (const Json& row : rows) {
+        const auto figure = [&](const char* key) {
+            return row[key].is_null() ? "" : speed_text(row[key].get<double>());
+        };
+        Words cases;
+        for (const auto& [name, speed] : row["cases"].items()) {
+            cases.push_back(fmt::format("{} {}", printable(name), speed_text(speed.get<double>())));
+        }
+        lines.push_back({printable(row["name"].get<std::string>()),
+                         printable(row["device"].get<std::string>()), figure("speed"),
+                         figure("gigabytes_per_second"), figure("share_of_copy"),
+                         figure("share_of_peak"), join(cases, ", ")});
+    }
+    return text_table(lines, "llrrrrl");
+}
+
+BenchReport bench_task(const SharedTask& task, const std::optional<Course>& own_course,
+                       bool as_json) {
+    Json rows = Json::array();
+    for (const auto& [track, settings] : task->tracks) {
+        const Course course =
+            own_course && own_course->track == track ? *own_course : default_course(track, task);
+        if (const Platform platform(course, {}); platform.target() == Target::emulated) {
+            tell(fmt::format("The GPU is left out, as {}.", platform.why_emulated));
+        } else {
+            time_references(platform, course, rows);
+        }
+    }
+    if (rows.empty()) {
+        throw MachineError(fmt::format("no reference of {} can be timed here", task->name));
+    }
+    BenchReport report{as_json ? json_text({{"task", task->name}, {"rows", rows}}, 2) + '\n'
+                               : references_table(*task, rows),
+                       {}};
+    for (const Json& row : rows) {
+        report.speeds.push_back({row["name"], row["device"], row["speed"]});
+    }
+    return report;
 }
 
 } // namespace
 
-Exit run_bench(const fs::path& folder, bool as_json) {
-    if (!folder.empty()) {
-        const CourseView checked(
-            {folder}); // A wrong folder is refused now, and not after the timing.
+Exit run_bench(const fs::path& folder, const std::string& task_name, bool as_json) {
+    // A wrong folder is refused now, and not after the timing.
+    const std::optional<Course> course =
+        folder.empty() ? std::nullopt : std::optional(CourseView({folder}).course);
+    const SharedTask task = !task_name.empty() ? find_task(task_name)
+                            : course           ? course->task
+                                               : built_in_task(default_task_name);
+    if (course && task->digest != course->task->digest) {
+        throw InputError(fmt::format("the course has another task than {}", task_name));
     }
-    std::vector<StepSpeed> steps;
-    for (const Track track : {Track::cpu, Track::cuda}) {
-        const Course course = default_course(track);
-        const Platform platform(course, {});
-        if (platform.target() == Target::emulated) {
-            tell(fmt::format("The GPU steps are left out, as {}.", platform.why_emulated));
-        } else {
-            std::ranges::copy(time_reference_steps(platform, course, tell),
-                              std::back_inserter(steps));
-        }
+    const BenchReport report =
+        is_coulomb(*task) ? bench_lecture_steps(as_json) : bench_task(task, course, as_json);
+    if (course) {
+        CourseView({folder}, CourseUse::writing).store.add_reference_speeds(report.speeds);
     }
-    if (!folder.empty()) {
-        std::vector<ReferenceSpeed> speeds;
-        for (const StepSpeed& step : steps) {
-            if (step.is_headline) {
-                speeds.push_back({step.name, step.device, step.gevals_per_second});
-            }
-        }
-        CourseView({folder}, CourseUse::writing).store.add_reference_speeds(speeds);
-    }
-    print_result(as_json ? steps_json(steps) : steps_table(steps));
+    print_result(report.text);
     return Exit::done;
 }
 

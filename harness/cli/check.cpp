@@ -5,6 +5,7 @@
 #include "harness/intake/sources.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/result_view.hpp"
 
@@ -14,6 +15,12 @@ namespace espgrade {
 namespace {
 
 Course course_for(const CheckOptions& options, Track track) {
+    if (!options.task.empty()) {
+        if (!options.course.empty()) {
+            throw InputError("give --task or --course, but not both: a course has its own task");
+        }
+        return default_course(track, find_task(options.task));
+    }
     if (!options.course.empty()) {
         Course course = read_course(options.course);
         if (course.track != track) {
@@ -26,11 +33,13 @@ Course course_for(const CheckOptions& options, Track track) {
         if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
             Course course = read_course(folder);
             const bool applies = course.track == track;
+            // Checking it against another task than the folder's would only confuse.
+            Course chosen = applies ? std::move(course) : default_course(track, course.task);
             tell(
                 fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
                                                  : "Leaving out {}, which is for the other track."),
                             (folder / course_file_name).string()));
-            return applies ? course : default_course(track);
+            return chosen;
         }
     }
     return default_course(track);
@@ -48,14 +57,14 @@ Case case_named(const Course& course, const std::string& name) {
 }
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe) {
-    if (!recipe.is_small() && !grader.context().platform.backend->is_timed()) {
+    if (!recipe.is_small && !grader.context().platform.backend->is_timed()) {
         return grader.result_of(
             {Fault{Verdict::needs_gpu,
                    fmt::format("Case {} is too large for the emulator.", recipe.name)}});
     }
     Result result = grader.grade({sources}, {{recipe}, false});
     if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow")) {
-        result.message = fmt::format("Right on case {} ({}).", recipe.name, describe(recipe));
+        result.message = fmt::format("Right on case {} ({}).", recipe.name, recipe.description);
     }
     result.feedback.add(NoteKind::unchecked, "other_cases", "All other cases, and speed.");
     return result;
@@ -113,6 +122,12 @@ Exit run_check(const CheckOptions& options) {
         if (const auto yardstick = grader.timer().yardstick_speed();
             yardstick && !result.timing.empty()) {
             outlook = add_outlook(result, course, *yardstick);
+        } else if (!result.timing.empty()) {
+            result.feedback.add(
+                NoteKind::speed, "no_yardstick",
+                fmt::format("{} {}. Points go by the course's yardstick, which is not here.",
+                            speed_text(speed_of(result.timing).gevals_per_second),
+                            course.task->unit));
         }
     } catch (const MachineError& error) {
         result = {Verdict::machine_error,
@@ -120,7 +135,7 @@ Exit run_check(const CheckOptions& options) {
                   {*track == Track::cpu ? Target::cpu : Target::gpu}};
     }
 
-    print_result(options.json ? result_json(result, outlook)
+    print_result(options.json ? result_json(result, course.task->unit, outlook)
                               : result_text(result, stdout_colour()));
     if (!options.html.empty()) {
         write_output(options.html, result_page(result, {sources.front().name}));

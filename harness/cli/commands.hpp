@@ -19,7 +19,8 @@ enum class Exit : std::uint8_t {
 
 struct CheckOptions {
     fs::path file;
-    fs::path course; ///< Empty unless it was given.
+    fs::path course;  ///< Empty unless it was given.
+    std::string task; ///< Likewise.
     PlatformChoice platform;
     std::string only_case;
     bool json = false;
@@ -29,7 +30,8 @@ Exit run_check(const CheckOptions& options);
 
 struct InitOptions {
     fs::path folder;
-    Track track = Track::cuda;
+    std::string task = default_task_name;
+    std::optional<Track> track; ///< The task's first, if empty.
 };
 Exit run_init(const InitOptions& options);
 
@@ -128,7 +130,12 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder);
 Exit run_doctor(const PlatformChoice& choice);
 
 /// Stores the speeds in the course, unless `folder` is empty.
-Exit run_bench(const fs::path& folder, bool as_json);
+/// `task` is empty unless it is given.
+Exit run_bench(const fs::path& folder, const std::string& task, bool as_json);
+
+Exit run_task_list();
+Exit run_task_new(const fs::path& folder);
+Exit run_task_verify(const std::string& task, const RunOptions& run);
 
 enum class Units : std::uint8_t { charge_per_angstrom, volts, thermal };
 template <> inline constexpr std::array enum_names<Units>{"e/A", "V", "kT/e"};

@@ -89,6 +89,9 @@ CourseView::CourseView(const ViewOptions& options, CourseUse use)
       lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
       course(read_course(folder)), store(open_store(folder, tell)), history(store.history()),
       standings(current_standings(history, course, options.device)) {
+    if (lock) {
+        keep_task(course, store, tell);
+    }
     throw_if_interrupted();
 }
 
@@ -122,7 +125,7 @@ Result CourseView::result_of(const Standing& row) {
     const std::optional<Measurement>& measurement = row.best->result->measurement;
     for (Note& note : result.feedback.notes) {
         if (note.code == "lecture" && measurement) {
-            note = lecture_note(measurement->speed.gevals_per_second);
+            note = lecture_note(*course.task, measurement->speed.gevals_per_second).value_or(note);
         }
     }
     return result;
@@ -136,9 +139,9 @@ void CourseView::require_unrelated(const fs::path& output) const {
 
 void CourseView::warn() const {
     if (std::ranges::any_of(standings.rows, &Standing::is_outdated)) {
-        tell(fmt::format(
-            "The cases, flags or limits have changed since these results; {}run `espgrade grade`.",
-            standings.frozen_at ? "withdraw the freeze and " : ""));
+        tell(fmt::format("The task, cases, flags or limits have changed since these results; {}run "
+                         "`espgrade grade`.",
+                         standings.frozen_at ? "withdraw the freeze and " : ""));
     }
     tell_of_other_devices(history, standings);
     for (const std::string& warning : stale_record_warnings(standings, course.rubric)) {

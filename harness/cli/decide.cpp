@@ -47,7 +47,7 @@ std::string check_named(const std::string& word, const Course& course) {
     }
     std::string check = word == "memory_error"   ? "memcheck"
                         : word == "data_race"    ? "racecheck"
-                        : word == "not_parallel" ? parallelism_case().name
+                        : word == "not_parallel" ? parallelism_case_name
                                                  : word;
     if (std::ranges::find(checks, check) == checks.end()) {
         throw InputError(fmt::format("'{}' is not a check that can be waived. There are: {}", word,
@@ -186,7 +186,7 @@ void judge_waived(const fs::path& folder, CourseView& view) {
         tell("Run `espgrade grade` on the grading machine, to judge it again.");
         return;
     }
-    require_containment(platform, run.platform, {folder});
+    require_containment(platform, view.course, run.platform, {folder});
     judge_here(platform, {folder, view.course, view.store}, run);
 }
 

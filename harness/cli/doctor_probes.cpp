@@ -1,6 +1,7 @@
 #include "harness/cli/doctor_probes.hpp"
 
 #include "harness/compile/platform.hpp"
+#include "harness/course/released_coulomb.hpp"
 #include "harness/judge/check.hpp"
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/errors.hpp"
@@ -14,7 +15,7 @@
 namespace espgrade {
 namespace {
 
-Case probe_case() { return {"probe", 1, {4, 1}}; }
+Case probe_case() { return coulomb_case("probe", 1, 4, 1); }
 
 Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body) {
     const std::string source =
@@ -39,14 +40,16 @@ std::vector<float> probe_output(const JudgeContext& context, const Module& modul
     const Case recipe = probe_case();
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
     WorkerProcess worker(context.platform, context.course.limits, module, {&recipe, 1});
-    const Call call = worker.call(context.problems.solved(recipe)->problem, Seconds(30));
+    const Call call = worker.call(*context.problems.solved(recipe), Seconds(30));
     if (call.early_exit) {
         throw MachineError(
             "a test program did not get through: " +
             call.early_exit->last_report.value_or(Finding{"", call.early_exit->exit_status.output})
                 .text);
     }
-    return call.map;
+    const ByteView grid = call.outputs.back();
+    const auto* first = reinterpret_cast<const float*>(grid.data());
+    return {first, first + grid.size() / sizeof(float)};
 }
 
 } // namespace
@@ -194,8 +197,9 @@ ProbeResult probe_timing(const JudgeContext& context) {
         trouble = " Ties will be that wide; a machine that nothing else uses narrows them.";
     }
     return {trouble.empty() ? Health::ok : Health::warning,
-            fmt::format("The yardstick runs at {} Gevals/s ± {:.2f}%.{}",
-                        speed_text(speed.gevals_per_second), 100 * speed.uncertainty, trouble)};
+            fmt::format("The yardstick runs at {} {} ± {:.2f}%.{}",
+                        speed_text(speed.gevals_per_second), context.course.task->unit,
+                        100 * speed.uncertainty, trouble)};
 }
 
 } // namespace espgrade

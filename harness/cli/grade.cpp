@@ -116,6 +116,7 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
                                     ? destination_for(course, options.machine, run.platform.emulate)
                                     : RemoteMachine{};
     Store store = open_store(folder, tell);
+    keep_task(course, store, tell);
     store_delivery(delivery, options.delivery, store);
 
     std::optional<Platform> platform;
@@ -124,7 +125,7 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
         destination = {machine.target, machine.setup.device};
         std::vector<fs::path> secrets = options.delivery.paths;
         secrets.push_back(folder);
-        require_containment(*platform, run.platform, secrets);
+        require_containment(*platform, course, run.platform, secrets);
     }
     const FileLock lock = lock_course(folder, tell);
     const History before = store.history();

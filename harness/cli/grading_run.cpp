@@ -23,14 +23,17 @@ Words work_command(const PlatformChoice& choice) {
 
 } // namespace
 
-void require_containment(const Platform& platform, const PlatformChoice& choice,
-                         std::vector<fs::path> secrets) {
+void require_containment(const Platform& platform, const Course& course,
+                         const PlatformChoice& choice, std::vector<fs::path> secrets) {
     const Protection protection = platform.sandbox.protection();
     if (protection == Protection::none && choice.protection != Protection::none) {
         throw MachineError("no sandbox works here, so student code could read and change your "
                            "files. `espgrade doctor` says why; `--sandbox none` grades anyway");
     }
     secrets.push_back(platform.runtime.work_folder());
+    if (!course.task_folder.empty()) {
+        secrets.push_back(course.task_folder);
+    }
     for (const fs::path& secret : secrets) {
         const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret);
         if (open_folder && protection != Protection::none) {
@@ -51,9 +54,10 @@ void require_frozen_settings(const History& history, const Course& course) {
     const Decision* freeze = history.freeze();
     if (freeze != nullptr && !freeze->field.yardstick_speeds.empty() &&
         freeze->field.yardstick_speeds.begin()->first.settings != settings_digest(course)) {
-        throw InputError(fmt::format("the cases, flags or limits have changed since the ranking "
-                                     "was made final. Change them back, or withdraw decision {}",
-                                     freeze->id));
+        throw InputError(
+            fmt::format("the task, cases, flags or limits have changed since the ranking "
+                        "was made final. Change them back, or withdraw decision {}",
+                        freeze->id));
     }
 }
 
@@ -64,15 +68,15 @@ void settle_ranks_here(Batch& batch) {
     }
 }
 
-Batch::Listeners progress_lines(std::size_t count) {
-    return {tell, [count, judged = std::size_t{0}](const SubmissionHistory& submission,
-                                                   const Result& result) mutable {
+Batch::Listeners progress_lines(const Course& course, std::size_t count) {
+    return {tell, [count, unit = course.task->unit, judged = std::size_t{0}](
+                      const SubmissionHistory& submission, const Result& result) mutable {
                 judged = std::min(judged + 1, count);
                 tell(fmt::format(
                     "[{}/{}] {}: {}{}", judged, count, submission.student, name_of(result.verdict),
                     !result.timing.empty()
-                        ? fmt::format(", {} Gevals/s",
-                                      speed_text(speed_of(result.timing).gevals_per_second))
+                        ? fmt::format(", {} {}",
+                                      speed_text(speed_of(result.timing).gevals_per_second), unit)
                     : judges_student(result.verdict) ? ""
                                                      : ". " + result.message));
             }};
@@ -94,7 +98,7 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
         pending = pending_on(platform.machine, folder.store.history());
     }
     Batch batch(platform, folder.course, folder.store, seeds_of(folder.store), options.cores(),
-                progress_lines(pending.size()));
+                progress_lines(folder.course, pending.size()));
     batch.mark_first_judging(first_pending);
     batch.judge(pending);
     settle_ranks_here(batch);

@@ -6,13 +6,13 @@
 
 namespace espgrade {
 
-/// Says what it runs on. Throws unless student code is kept from `secrets`, or `choice` waives
-/// that.
-void require_containment(const Platform& platform, const PlatformChoice& choice,
-                         std::vector<fs::path> secrets);
+/// Says what it runs on. Throws unless student code is kept from `secrets` and the task's folder,
+/// or `choice` waives that.
+void require_containment(const Platform& platform, const Course& course,
+                         const PlatformChoice& choice, std::vector<fs::path> secrets);
 
 /// Prints a line for each of `count` results.
-Batch::Listeners progress_lines(std::size_t count);
+Batch::Listeners progress_lines(const Course& course, std::size_t count);
 
 /// Settles the ranks on this machine, and warns if that fails.
 void settle_ranks_here(Batch& batch);

@@ -1,12 +1,13 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/compile/platform.hpp"
-#include "harness/course/course_file.hpp"
+#include "harness/course/released_coulomb.hpp"
+#include "harness/run/task_program.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/colour_scale.hpp"
-#include "reference/open_dx.hpp"
+#include "reference/coulomb/map/open_dx.hpp"
 
 #include <fmt/core.h>
 
@@ -30,7 +31,7 @@ void require_room_for(const Placement& placement) {
     }
 }
 
-std::vector<float> map_by_fastest_reference(const Problem& problem) {
+std::vector<float> map_by_fastest_reference(const MapProblem& problem) {
     Course course = default_course(Track::cuda);
     std::optional<Platform> platform(std::in_place, course, PlatformChoice{});
     const bool has_gpu = platform->target() == Target::gpu;
@@ -39,14 +40,17 @@ std::vector<float> map_by_fastest_reference(const Problem& problem) {
         platform.emplace(course, PlatformChoice{});
     }
     const char* name = has_gpu ? "gpu-fastest" : "cpu-parallel";
-    const Case recipe{"map", static_cast<int>(problem.atoms.size()), problem.grid};
-    tell(fmt::format("Computing {:.3g} billion evaluations with {} on: {}{}",
-                     recipe.evaluations() / 1e9, name, platform->machine.setup.device,
-                     !has_gpu && recipe.evaluations() > 1e11
+    const Case recipe = coulomb_case("map", problem);
+    tell(fmt::format("Computing {:.3g} billion evaluations with {} on: {}{}", recipe.work / 1e9,
+                     name, platform->machine.setup.device,
+                     !has_gpu && recipe.work > 1e11
                          ? ". That takes a while; twice the --spacing takes an eighth of it."
                          : ""));
     WorkerProcess worker(*platform, course.limits, platform->reference(name), {&recipe, 1});
-    return call_reference(worker, problem).map;
+    const Problem inputs = TaskProgram(*platform, course.limits).make_inputs(recipe, 0);
+    const Call call = call_reference(worker, inputs, false);
+    const auto* first = reinterpret_cast<const float*>(call.outputs.back().data());
+    return {first, first + problem.grid.points()};
 }
 
 } // namespace

@@ -39,11 +39,11 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
     require_writable(options.output);
     const Course course = course_of(bundle);
     const Platform platform(course, run.platform);
-    require_containment(platform, run.platform, {options.bundle});
-    write_run_results(
-        options.output,
-        carry_out(bundle, platform, course, run.cores(), progress_lines(bundle.submissions.size())),
-        bundle);
+    require_containment(platform, course, run.platform, {options.bundle});
+    write_run_results(options.output,
+                      carry_out(bundle, platform, course, run.cores(),
+                                progress_lines(course, bundle.submissions.size())),
+                      bundle);
     return Exit::done;
 }
 

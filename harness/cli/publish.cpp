@@ -8,7 +8,6 @@
 #include "leaderboard/site/site.hpp"
 #include "leaderboard/views/history_view.hpp"
 #include "leaderboard/views/result_view.hpp"
-#include "reference/lecture.hpp"
 
 #include <fmt/core.h>
 
@@ -59,16 +58,15 @@ std::vector<Standings> rankings_of(const CourseView& view) {
 std::vector<Fact> method_of(const Course& course) {
     Words cases;
     std::ranges::transform(course.cases.timed, std::back_inserter(cases),
-                           [](const Case& recipe) { return describe(recipe); });
+                           [](const Case& recipe) { return recipe.description; });
     return {{"Timed cases", join(cases, "; ")},
-            {"Speed", "One evaluation is one atom at one point. A speed is the evaluations of the "
-                      "timed cases over the sum of their mean times, with outliers clipped; 1 "
-                      "Gevals/s is 10⁹ a second."},
+            {"Speed", course.task->work_means + " A speed is the work of the timed cases over the "
+                                                "sum of their mean times, with outliers clipped."},
             {"Timing",
              fmt::format("The clock is outside the solution's process, and covers all of its "
                          "work. Up to {} of up to {} a case, "
-                         "each after a warm-up and with atoms that it has not seen.{} Every "
-                         "map is checked. ± is half the spread between processes, in which one "
+                         "each after a warm-up and with inputs that it has not seen.{} Every "
+                         "output is checked. ± is half the spread between processes, in which one "
                          "with fewer calls counts less.",
                          course.timing.processes == 1
                              ? "1 process"
@@ -94,9 +92,8 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
     site.references = view.store.reference_speeds();
     site.method = method_of(view.course);
     std::ranges::transform(
-        lecture_steps, std::back_inserter(site.lecture), [](const LectureStep& step) {
-            return ReferenceSpeed{std::string(step.name), "", step.gevals_per_second};
-        });
+        view.course.task->lecture, std::back_inserter(site.lecture),
+        [](const LectureStep& step) { return ReferenceSpeed{step.name, "", step.speed}; });
     for (const Standings& ranking : site.rankings) {
         const std::optional<Score> entry =
             ranking.rows.empty() ? std::nullopt : ranking.rows.front().taken[Part::bonus];

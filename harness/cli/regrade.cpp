@@ -24,15 +24,15 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
         return submission.is_void || (!students.empty() && !students.contains(submission.student));
     });
     const Platform platform(view.course, run.platform);
-    require_containment(platform, run.platform, {folder});
+    require_containment(platform, view.course, run.platform, {folder});
     const RunResults run_results = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
-        platform, view.course, run.cores(), progress_lines(submissions.size()));
+        platform, view.course, run.cores(), progress_lines(view.course, submissions.size()));
     const History after = store_regrade(
         folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {
             Batch batch(platform, view.course, store, seeds_of(store), run.cores(),
-                        progress_lines(submissions.size()));
+                        progress_lines(view.course, submissions.size()));
             settle_ranks_here(batch);
         });
     print_result(changes_text(view.standings, current_standings(after, view.course, "")));

@@ -2,6 +2,7 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/support/folders.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
@@ -18,12 +19,20 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     for (const fs::path& molecule : course.molecule_files) {
         draft.write(molecule.filename(), read_file(molecule, 256 * mebibyte));
     }
-    draft.write(solution_name(course.track), solution_skeleton(course.track));
-    draft.write("coulomb.h", embedded_file("include/coulomb.h"));
+    const Task& task = *course.task;
+    if (!task.is_built_in) {
+        for (const auto& [name, text] : public_task_files(task)) {
+            draft.write(fs::path(carried_task_folder) / name, text);
+        }
+    }
+    draft.write(solution_name(course.track), solution_skeleton(task, course.track));
+    draft.write(task.header, task.file(task.header));
     draft.write(course_file_name, public_course_text(view.course, course));
     draft.write("ASSIGNMENT.md", assignment_sheet(course));
     draft.replace_target();
-    tell(fmt::format("Wrote the starter kit to {}. It holds no secret.", folder.string()));
+    tell(fmt::format(
+        "Wrote the starter kit to {}. It holds no secret{}.", folder.string(),
+        task.is_built_in ? "" : ", but checking needs task.cpp with its plain CPU solution"));
     return Exit::done;
 }
 

@@ -8,16 +8,27 @@ namespace espgrade {
 
 struct Platform;
 
-/// Who finds invalid accesses and races that leave the map right.
+/// Who finds invalid accesses and races that leave the outputs right.
 enum class AccessChecks : std::uint8_t { nobody, the_target_itself, compute_sanitizer };
+
+/// What one run of a compiler is to make.
+struct BuildOrder {
+    const Platform& platform;
+    const Course& course;
+    const Sources& sources;
+    std::string macros{}; ///< #define lines, to come just before the solution.
+    /// False for the task's expected.cu, which includes problem.h instead.
+    bool is_solution = true;
+    /// The same source has been built with other macros.
+    bool is_further_build = false;
+};
 
 class Backend {
 public:
     virtual ~Backend() = default;
 
     /// Throws a MachineError if the compiler, and not the submission, is at fault.
-    [[nodiscard]] virtual Build compile(const Platform& platform, const Course& course,
-                                        const Sources& sources) const = 0;
+    [[nodiscard]] virtual Build compile(const BuildOrder& order) const = 0;
     /// What would make a timing unfair at this moment, or nothing. `own_programs` of those that use
     /// the card are part of the timing.
     [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/,
@@ -29,11 +40,12 @@ public:
     [[nodiscard]] bool is_timed() const { return !yardstick.empty(); }
 
     Target target = Target::cpu;
-    std::string yardstick;       ///< The reference that speeds are measured against.
-    std::string exact_reference; ///< Computes the large expected maps. Without one, the host does.
+    std::string yardstick; ///< The reference that speeds are measured against.
+    // A task may lack these two, and in a starter kit the yardstick.
+    std::string exact_reference; ///< Computes the large expected outputs, in place of the host.
     std::string peak_reference;  ///< A speed above this reference's is flagged.
-    std::string
-        worker_buffers; ///< Where the worker keeps the atoms and the map; see worker/main.cpp.
+    std::string copy_reference;  ///< Moves a case's bytes, whatever the task.
+    std::string worker_buffers;  ///< Where the worker keeps the buffers; see worker/main.cpp.
     /// Shorter calls are timed in bursts, so that what the clock misses is a small share.
     Seconds shortest_burst{0};
     std::string driver_library;
@@ -51,6 +63,6 @@ std::unique_ptr<Backend> gpu_backend(const Platform& platform);
 std::unique_ptr<Backend> emulated_backend(const Platform& platform);
 
 /// Also without a GPU, where nvcc still decides whether a file compiles.
-Build compile_with_nvcc(const Platform& platform, const Course& course, const Sources& sources);
+Build compile_with_nvcc(const BuildOrder& order);
 
 } // namespace espgrade

@@ -2,6 +2,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
@@ -10,6 +11,8 @@
 namespace espgrade {
 
 namespace {
+
+constexpr const char* macros_header_name = "espgrade_macros.h";
 
 /// A compiler's driver outlives the part of it that is killed, and says so: GCC, Clang, then nvcc.
 bool was_ended_from_outside(const ExitStatus& exit_status) {
@@ -29,14 +32,17 @@ bool was_ended_from_outside(const ExitStatus& exit_status) {
 
 } // namespace
 
-BuildDirectory::BuildDirectory(const Platform& for_platform, const Course& for_course,
-                               const Sources& files)
-    : platform(for_platform), course(for_course), sources(files),
-      scratch_(platform.runtime.work_folder()) {
+BuildDirectory::BuildDirectory(const BuildOrder& order)
+    : platform(order.platform), course(order.course), sources(order.sources),
+      is_solution_(order.is_solution), scratch_(platform.runtime.work_folder()) {
     for (const SourceFile& header : std::span(sources).subspan(1)) {
-        fs::create_directories((scratch_.path() / header.name).parent_path());
-        add_file(header.name, header.text);
+        // The interface is always the course's own, also when the starter kit comes back whole.
+        if (header.name != course.task->header) {
+            fs::create_directories((scratch_.path() / header.name).parent_path());
+            add_file(header.name, header.text);
+        }
     }
+    add_file(macros_header_name, order.macros);
     add_file(solution_name(course.track), sources.front().text);
 }
 
@@ -96,14 +102,16 @@ Module BuildDirectory::take_module() const {
 }
 
 Words BuildDirectory::interface_flags() const {
-    return {"-I", platform.runtime.file("include"), "-include",
-            platform.runtime.file("include/coulomb.h")};
+    const Words folder{"-I", platform.runtime.file("include")};
+    return !is_solution_
+               ? folder
+               : folder + Words{"-include", platform.runtime.file("include") / call_header_name,
+                                "-include", macros_header_name};
 }
 
 void require_working(CompilerRun* run_compiler, const Platform& platform, const Course& course) {
-    const Sources empty{
-        {solution_name(course.track), "void coulomb(const sAtom*, int, float, int, float*) {}\n"}};
-    if (const ExitStatus exit_status = run_compiler({platform, course, empty});
+    const Sources empty{{solution_name(course.track), empty_solution(*course.task)}};
+    if (const ExitStatus exit_status = run_compiler(BuildDirectory({platform, course, empty}));
         !exit_status.succeeded()) {
         throw MachineError(
             fmt::format("the compiler cannot build even an empty solution with the flags '{}': {}",
@@ -118,7 +126,7 @@ Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     const ExitStatus exit_status = run_compiler(directory);
     if (!exit_status.succeeded()) {
         require_working(run_compiler, directory.platform, directory.course);
-        return explain_build_failure(exit_status, directory.sources, directory.course.limits);
+        return explain_build_failure(exit_status, directory.sources, directory.course);
     }
     Module module = directory.take_module();
     module.ptx = directory.product("kernel.ptx");

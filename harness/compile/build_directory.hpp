@@ -8,7 +8,7 @@ namespace espgrade {
 /// always called kernel.cu or kernel.cpp there, so that no student's text reaches a command line.
 class BuildDirectory {
 public:
-    BuildDirectory(const Platform& platform, const Course& course, const Sources& sources);
+    explicit BuildDirectory(const BuildOrder& order);
 
     /// The log speaks of the student's own file names. Throws a MachineError if the disk is full,
     /// or the compiler is killed from outside.
@@ -26,6 +26,7 @@ public:
     const Sources& sources;
 
 private:
+    bool is_solution_;
     ScratchFolder scratch_;
 };
 
@@ -46,7 +47,7 @@ std::string errors_of(std::string_view log);
 
 /// A compile_error with the compiler's errors, and the usual ones put in plain words.
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
-                            const Limits& limits);
+                            const Course& course);
 
 /// The module that `run_compiler` makes, or a compile_error in plain words.
 Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory);

@@ -1,25 +1,23 @@
 #include "harness/compile/build_directory.hpp"
 
+#include "harness/course/released_coulomb.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 namespace {
 
-constexpr std::string_view wanted_signature =
-    "void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSize, float* "
-    "grid)";
-
-/// The head of the student's own definition of `coulomb`, on one line.
-std::optional<std::string> defined_signature(std::string_view source) {
+/// The head of the student's own definition of the function, on one line.
+std::optional<std::string> defined_signature(std::string_view source, std::string_view function) {
     const std::vector<Token> tokens = tokenize(source, Directives::whole);
     std::size_t start = 0;
-    bool names_coulomb = false;
+    bool names_function = false;
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
         const std::string_view text = tokens[i].text;
-        if (text == "{" && names_coulomb) {
+        if (text == "{" && names_function) {
             const std::string head(tokens[start].text.begin(), text.begin());
             std::vector<std::string> words;
             for (const std::string one_line = replace_all(head, "\n", " ");
@@ -30,38 +28,59 @@ std::optional<std::string> defined_signature(std::string_view source) {
         }
         if (text == ";" || text == "{" || text == "}" || tokens[i].kind == TokenKind::directive) {
             start = i + 1;
-            names_coulomb = false;
+            names_function = false;
         }
-        names_coulomb |= text == "coulomb" && tokens[i + 1].text == "(";
+        names_function |= text == function && tokens[i + 1].text == "(";
     }
     return std::nullopt;
 }
 
-void explain_interface(std::string_view log, const Sources& sources, Feedback& feedback) {
-    if (search_lines(log, "(redefinition of 'struct sAtom'|conflicting declaration .*sAtom'|"
-                          "redeclaration of type name \"sAtom\"|\"sAtom\" has already been)")) {
-        feedback.add(NoteKind::cause, "redefined_atom",
-                     "sAtom is defined for you, ahead of your file. Remove your own definition.");
+/// A type that both the interface and the student's file define, or nothing.
+std::string redefined_type(std::string_view log, const Task& task) {
+    for (const char* pattern :
+         {R"(redefinition of 'struct (\w+)')", R"(conflicting declaration .*\b(\w+)')",
+          R"re(redeclaration of type name "(\w+)")re", R"re("(\w+)" has already been)re"}) {
+        const std::string name = first_group(log, pattern);
+        if (!name.empty() && search_lines(task.file(task.header),
+                                          fmt::format(R"(^struct\b[^{{]*\b{}\b)", name).c_str())) {
+            return name;
+        }
+    }
+    return "";
+}
+
+void explain_interface(std::string_view log, const Sources& sources, const Task& task,
+                       Feedback& feedback) {
+    if (const std::string type = redefined_type(log, task); !type.empty()) {
+        feedback.add(NoteKind::cause, note_code(task, "redefined_type"),
+                     fmt::format("{} is defined for you, ahead of your file. Remove your own "
+                                 "definition.",
+                                 type));
         return;
     }
-    if (!search_lines(log, "(undefined .*`coulomb\\(|(ambiguating new|conflicting) declaration of "
-                           ".*coulomb\\(|coulomb\\(.* later 'static'|cannot overload functions "
-                           "distinguished by return type|(linkage|redeclared).*coulomb)")) {
+    const TaskFunction& function = task.function;
+    const std::string complaints = fmt::format(
+        "(undefined .*`{0}\\(|(ambiguating new|conflicting) declaration of .*{0}\\(|{0}\\(.* later "
+        "'static'|cannot overload functions distinguished by return "
+        "type|(linkage|redeclared).*{0})",
+        function.name);
+    // An error of the student's own can hide the function from the call, which comes last.
+    const bool call_fails_first = errors_of(log).starts_with(call_header_name);
+    if (!call_fails_first && !search_lines(log, complaints.c_str())) {
         return;
     }
     for (const SourceFile& file : sources) {
-        if (const auto signature = defined_signature(file.text)) {
+        if (const auto signature = defined_signature(file.text, function.name)) {
             feedback.add(NoteKind::cause, "wrong_signature",
-                         fmt::format("coulomb has to be a plain host function, outside any "
-                                     "namespace, with exactly these parameters.\nwanted: {}\n"
-                                     "yours:  {}",
-                                     wanted_signature, *signature));
+                         fmt::format("{} has to be a plain host function, outside any namespace, "
+                                     "with these parameters.\nwanted: {}\nyours:  {}",
+                                     function.name, function.signature, *signature));
             return;
         }
     }
-    feedback.add(NoteKind::cause, "no_coulomb",
-                 fmt::format("The file defines no function called coulomb. espgrade calls\n{}",
-                             wanted_signature));
+    feedback.add(NoteKind::cause, note_code(task, "no_function"),
+                 fmt::format("The file defines no function called {}. espgrade calls\n{}",
+                             function.name, function.signature));
 }
 
 void explain_removed_calls(std::string_view log, Feedback& feedback) {
@@ -110,19 +129,20 @@ std::string errors_of(std::string_view log) {
 }
 
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
-                            const Limits& limits) {
+                            const Course& course) {
     Fault fault{Verdict::compile_error, fmt::format("{} does not compile.", sources.front().name)};
     if (exit_status.limit) {
         // BuildDirectory::run starts the log with the limit that was in force.
-        fault.message = "The compiler was stopped at " +
-                        (exit_status.limit == Limit::time
-                             ? fmt::format("the time limit of {:g} s.", limits.compile.count())
-                             : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
+        fault.message =
+            "The compiler was stopped at " +
+            (exit_status.limit == Limit::time
+                 ? fmt::format("the time limit of {:g} s.", course.limits.compile.count())
+                 : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
         fault.compiler_ran_out_of_time = exit_status.limit == Limit::time;
         return fault;
     }
     fault.feedback.compiler_log = errors_of(exit_status.output);
-    explain_interface(exit_status.output, sources, fault.feedback);
+    explain_interface(exit_status.output, sources, *course.task, fault.feedback);
     explain_removed_calls(exit_status.output, fault.feedback);
     if (const auto header =
             search_lines(exit_status.output, "fatal error: (.*): (No such|Permission)")) {

@@ -17,14 +17,14 @@ class CpuBackend : public Backend {
 public:
     CpuBackend() {
         yardstick = "cpu-parallel";
+        copy_reference = "cpu-copy";
         worker_buffers = "host";
         shortest_burst = Seconds(0.002);
         device_id = "cpu";
     }
 
-    [[nodiscard]] Build compile(const Platform& platform, const Course& course,
-                                const Sources& sources) const override {
-        return build_with(run_host_compiler, {platform, course, sources});
+    [[nodiscard]] Build compile(const BuildOrder& order) const override {
+        return build_with(run_host_compiler, BuildDirectory(order));
     }
 };
 

@@ -1,6 +1,7 @@
 #include "harness/compile/build_directory.hpp"
 
 #include "harness/compile/cuda_rewriter.hpp"
+#include "harness/course/released_coulomb.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
@@ -62,14 +63,14 @@ std::string unsupported_construct(const Sources& sources) {
 }
 
 Fault explain_emulated_failure(const ExitStatus& exit_status, const BuildDirectory& directory) {
-    Fault fault = explain_build_failure(exit_status, directory.sources, directory.course.limits);
+    Fault fault = explain_build_failure(exit_status, directory.sources, directory.course);
     Feedback& feedback = fault.feedback;
     const std::string_view log = feedback.compiler_log;
     const std::string_view first_error = log.substr(0, log.find('\n'));
     const std::string construct = unsupported_construct(directory.sources);
     const bool breaks_interface = std::ranges::any_of(
-        std::array{"wrong_signature", "no_coulomb", "redefined_atom", "removed_call"},
-        [&](const char* code) { return feedback.has(code); });
+        std::array{"wrong_signature", "no_function", "redefined_type", "removed_call"},
+        [&](const char* code) { return feedback.has(note_code(*directory.course.task, code)); });
     // An unknown qualifier reads as bad syntax too.
     const bool is_bad_syntax =
         construct.empty() &&
@@ -181,15 +182,16 @@ Fault beyond_the_emulator(Fault fault) {
     return fault;
 }
 
-/// Where nvcc is installed, it decides whether the file compiles.
-Build compile_for_emulator(const Platform& platform, const Course& course, const Sources& sources) {
+/// Where nvcc is installed, it decides whether the file compiles. It takes as long as all the rest,
+/// so it sees only the first of a task's sizes.
+Build compile_for_emulator(const BuildOrder& order) {
+    const Platform& platform = order.platform;
     std::string why_unconfirmed = "nvcc is not installed";
     std::future<Build> by_nvcc;
-    if (platform.toolkit) {
-        by_nvcc = std::async(std::launch::async,
-                             [&] { return compile_with_nvcc(platform, course, sources); });
+    if (platform.toolkit && !order.is_further_build) {
+        by_nvcc = std::async(std::launch::async, [&] { return compile_with_nvcc(order); });
     }
-    Build emulated = build_emulated({platform, course, sources});
+    Build emulated = build_emulated(BuildDirectory(order));
     std::optional<Build> native;
     try {
         native = by_nvcc.valid() ? std::optional(by_nvcc.get()) : std::nullopt;
@@ -201,7 +203,7 @@ Build compile_for_emulator(const Platform& platform, const Course& course, const
     }
     auto* fault = std::get_if<Fault>(&emulated);
     if (fault != nullptr) {
-        require_working(run_emulating_compiler, platform, course);
+        require_working(run_emulating_compiler, platform, order.course);
     }
     if (native) {
         return fault != nullptr ? beyond_the_emulator(std::move(*fault)) : std::move(emulated);
@@ -225,9 +227,8 @@ public:
                         platform.why_emulated);
     }
 
-    [[nodiscard]] Build compile(const Platform& platform, const Course& course,
-                                const Sources& sources) const override {
-        return compile_for_emulator(platform, course, sources);
+    [[nodiscard]] Build compile(const BuildOrder& order) const override {
+        return compile_for_emulator(order);
     }
 };
 

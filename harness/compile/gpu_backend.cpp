@@ -74,7 +74,8 @@ public:
         target = Target::gpu;
         yardstick = "gpu-tuned";
         exact_reference = "gpu-exact";
-        peak_reference = "gpu-rsqrt-peak";
+        peak_reference = "gpu-peak";
+        copy_reference = "gpu-copy";
         worker_buffers = "guarded";
         shortest_burst = Seconds(0.01);
         driver_library = cuda_driver;
@@ -84,9 +85,8 @@ public:
         access_checks = AccessChecks::compute_sanitizer;
     }
 
-    [[nodiscard]] Build compile(const Platform& platform, const Course& course,
-                                const Sources& sources) const override {
-        return compile_with_nvcc(platform, course, sources);
+    [[nodiscard]] Build compile(const BuildOrder& order) const override {
+        return compile_with_nvcc(order);
     }
 
     [[nodiscard]] std::string disturbance(const TimingPlan& plan,
@@ -108,8 +108,8 @@ std::unique_ptr<Backend> gpu_backend(const Platform& platform) {
     return std::make_unique<GpuBackend>(platform.gpu.value_or(Gpu{}));
 }
 
-Build compile_with_nvcc(const Platform& platform, const Course& course, const Sources& sources) {
-    return build_with(run_nvcc, {platform, course, sources});
+Build compile_with_nvcc(const BuildOrder& order) {
+    return build_with(run_nvcc, BuildDirectory(order));
 }
 
 std::optional<CardState> card_state(const Gpu& gpu) {

@@ -29,6 +29,12 @@ struct Module {
     /// Guessed from the source's words. A stream that this misses still works, but overlaps less
     /// with other streams.
     bool may_use_streams = false;
+    /// By Case::macros, if the source uses the task's macros. The fields above are the first's.
+    std::map<std::string, std::shared_ptr<const Module>> builds{};
+
+    [[nodiscard]] const Module& build_for(const Case& recipe) const {
+        return builds.empty() ? *this : *builds.at(recipe.macros);
+    }
 };
 
 using Build = std::variant<Module, Fault>;

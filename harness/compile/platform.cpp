@@ -3,6 +3,7 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/tokens.hpp"
 #include <algorithm>
 #include <fmt/core.h>
 #include <fstream>
@@ -35,11 +36,25 @@ void admit(Sandbox& sandbox, const fs::path& program, const std::vector<fs::path
     }
 }
 
+bool uses_macros(const Task& task, const Sources& sources) {
+    const auto has_macro = [&](std::string_view text) {
+        return std::ranges::any_of(tokenize(text, Directives::split), [&](const Token& token) {
+            return std::ranges::count(task.parameters, token.text, &TaskParameter::macro) > 0;
+        });
+    };
+    return std::ranges::count(task.parameters, "", &TaskParameter::macro) <
+               std::ssize(task.parameters) &&
+           (has_macro(task.file(task.header)) ||
+            std::ranges::any_of(sources, has_macro, &SourceFile::text));
+}
+
 } // namespace
 
 Platform::Platform(const Course& course, PlatformChoice choice)
-    : sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
-      host_compiler(find_host_compiler()) {
+    : task(course.task), runtime(*task),
+      sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
+      host_compiler(find_host_compiler()), reference_course_(default_course(course.track, task)) {
+    reference_course_.cases = course.cases;
     admit(sandbox, host_compiler.program, host_compiler.parts);
     machine.setup = {processor_name(), settings_digest(course)};
     machine.flags = join(course.flags, " ");
@@ -81,7 +96,7 @@ std::string Platform::find_gpu() {
     if (!toolkit) {
         return "there is a GPU, but no nvcc on PATH or under CUDA_HOME";
     }
-    if (embedded_file("gpu-tuned.so").empty()) {
+    if (embedded_file("gpu-copy.so").empty()) {
         return "there is a GPU, but this espgrade was built without the CUDA Toolkit";
     }
     const auto property = [&](std::string_view key) {
@@ -112,20 +127,40 @@ ExitStatus Platform::run_tool(std::vector<std::string> command,
         tool_time_limit);
 }
 
-std::string_view embedded_file(std::string_view name) {
-    const std::span<const EmbeddedFile> files = embedded_files();
-    const auto found = std::ranges::find(files, name, &EmbeddedFile::name);
-    return found != files.end() ? found->content : "";
-}
-
-RuntimeFiles::RuntimeFiles() {
-    for (const EmbeddedFile& embedded : embedded_files()) {
-        const bool is_reference = embedded.name.ends_with(".so") && embedded.name != "emulator.so";
-        const fs::path path = is_reference ? reference(embedded.name) : file(embedded.name);
-        fs::create_directories(path.parent_path());
-        write_file(path, embedded.content);
-        fs::permissions(path, fs::perms::owner_read | fs::perms::owner_exec);
+Build Platform::compile(const Course& course, const Sources& sources) const {
+    std::vector<std::string> macro_sets;
+    for (const Case& recipe : backend->is_timed() ? all_cases(course) : small_cases(course)) {
+        if (std::ranges::count(macro_sets, recipe.macros) == 0) {
+            macro_sets.push_back(recipe.macros);
+        }
     }
+    if (macro_sets.empty() || !uses_macros(*task, sources)) {
+        return backend->compile({*this, course, sources});
+    }
+    constexpr int most_compilers = 4;
+    std::vector<Build> builds(macro_sets.size());
+    const auto build = [&](std::size_t i) {
+        builds[i] = backend->compile({*this, course, sources, macro_sets[i], true, i > 0});
+    };
+    // Most faults show with any size.
+    build(0);
+    if (std::holds_alternative<Module>(builds.front())) {
+        for_each_parallel(builds.size() - 1, std::min(usable_cores(), most_compilers),
+                          [&](std::size_t i) { build(i + 1); });
+    }
+    Module module;
+    for (std::size_t i = 0; i < builds.size(); ++i) {
+        if (auto* fault = std::get_if<Fault>(&builds[i])) {
+            fault->feedback.add(NoteKind::fault, "macros",
+                                "It is built once for each size. This build had:\n" +
+                                    std::string(trimmed(macro_sets[i])));
+            return std::move(*fault);
+        }
+        module = i == 0 ? std::get<Module>(builds[i]) : std::move(module);
+        module.builds[macro_sets[i]] =
+            std::make_shared<Module>(std::get<Module>(std::move(builds[i])));
+    }
+    return module;
 }
 
 } // namespace espgrade

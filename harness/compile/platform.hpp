@@ -5,6 +5,9 @@
 #include "harness/compile/toolchain.hpp"
 #include "harness/sandbox/sandbox.hpp"
 
+#include <functional>
+#include <mutex>
+
 namespace espgrade {
 
 struct Gpu {
@@ -37,6 +40,7 @@ struct PlatformChoice {
 struct Platform {
     Platform(const Course& course, PlatformChoice choice);
 
+    SharedTask task;
     RuntimeFiles runtime;
     Sandbox sandbox;
     HostCompiler host_compiler;
@@ -47,13 +51,23 @@ struct Platform {
     std::unique_ptr<const Backend> backend;
 
     [[nodiscard]] Target target() const { return machine.target; }
-    [[nodiscard]] Build compile(const Course& course, const Sources& sources) const {
-        return backend->compile(*this, course, sources);
+    /// Once for each set of macros among the course's cases, if the sources use any of them.
+    [[nodiscard]] Build compile(const Course& course, const Sources& sources) const;
+
+    // An instructor's own task is compiled when a part of it is first asked for. If that fails,
+    // these throw a TaskFailure with the compiler's words.
+
+    /// One of the task's solutions, such as "gpu-tuned", or a backend's copy_reference.
+    [[nodiscard]] Module reference(const std::string& name) const;
+    [[nodiscard]] bool has_reference(const std::string& name) const;
+    [[nodiscard]] bool has_yardstick() const { return has_reference(backend->yardstick); }
+    /// What shows the device's state and calibrates its clock: the yardstick, or else the copy.
+    [[nodiscard]] Module pace_setter() const {
+        return reference(has_yardstick() ? backend->yardstick : backend->copy_reference);
     }
-    /// One of espgrade's own solutions: "gpu-tuned", "cpu-parallel" and so on.
-    [[nodiscard]] Module reference(std::string_view name) const {
-        return {runtime.reference(std::string(name) + ".so")};
-    }
+    /// task.cpp, compiled.
+    [[nodiscard]] fs::path task_code() const;
+
     /// Runs one of this machine's tools in the sandbox, in a scratch folder of its own.
     [[nodiscard]] ExitStatus run_tool(std::vector<std::string> command,
                                       std::vector<fs::path> readable = {}) const;
@@ -62,6 +76,18 @@ private:
     /// Sets `gpu` and gives an empty text, or gives the reason why no GPU can be used.
     std::string find_gpu();
     std::unique_ptr<Backend> choose_cuda_backend(bool emulate);
+    [[nodiscard]] Module make_once(const std::string& name,
+                                   const std::function<Module()>& make) const;
+    [[nodiscard]] Module compile_reference(const std::string& file) const;
+
+    /// The course's cases, with the task's own flags: a course's must not slow the yardstick.
+    Course reference_course_;
+    mutable std::mutex parts_mutex_;
+    /// Each part of the task that has been asked for, or why it cannot be had.
+    mutable std::map<std::string, std::variant<Module, std::string>> parts_;
 };
+
+/// One of the task's files, with the headers that it includes.
+Sources with_task_headers(const Task& task, const std::string& file);
 
 } // namespace espgrade

@@ -2,33 +2,21 @@
 // embedded in it, and unpacked for each run.
 #pragma once
 
+#include "harness/support/embedded.hpp"
 #include "harness/support/folders.hpp"
-
-#include <span>
+#include "harness/task/task.hpp"
 
 namespace espgrade {
 
-struct EmbeddedFile {
-    std::string_view name;
-    std::string_view content;
-};
-
-/// Defined in a file that the build generates.
-std::span<const EmbeddedFile> embedded_files();
-
-/// Empty if this build has no such file, as one without CUDA has no GPU references.
-std::string_view embedded_file(std::string_view name);
-
 class RuntimeFiles {
 public:
-    RuntimeFiles();
+    /// With the task's headers.
+    explicit RuntimeFiles(const Task& task);
 
     /// A file that every sandboxed job can read.
     [[nodiscard]] fs::path file(std::string_view name) const { return work_.path() / "kit" / name; }
-    /// Readable only in the one job that runs this reference.
-    [[nodiscard]] fs::path reference(std::string_view name) const {
-        return work_.path() / "references" / name;
-    }
+    /// Writes a reference or a task's code where only the jobs that run it can read it.
+    [[nodiscard]] fs::path add_reference(const std::string& name, std::string_view code) const;
     /// No sandboxed job can read it. All other scratch folders go below it.
     [[nodiscard]] const fs::path& work_folder() const { return work_.path(); }
 

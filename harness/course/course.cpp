@@ -1,22 +1,26 @@
 #include "harness/course/course.hpp"
 
+#include "harness/course/released_coulomb.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
 
+#include <span>
+
 namespace espgrade {
 
-Course default_course(Track track) {
+Course default_course(Track track, SharedTask task) {
     Course course;
+    course.title = task->title;
     course.track = track;
+    course.flags = task->on(track).flags;
+    course.cases = task->on(track).cases;
+    course.rubric.unit = task->unit;
+    course.task = std::move(task);
     if (track == Track::cuda) {
-        course.flags = {"-O3"};
-        course.cases = default_gpu_cases();
         course.slurm.gres = "gpu:1";
     } else {
-        course.flags = {"-O3", "-march=native", "-fopenmp", "-fno-math-errno"};
-        course.cases = default_cpu_cases();
         course.timing.drift = 0.3;
         // A processor's speed wanders with time, which more calls for some would only make unfair.
         course.timing.extra = Seconds(0);
@@ -26,16 +30,16 @@ Course default_course(Track track) {
 
 std::vector<Case> small_cases(const Course& course) {
     std::vector<Case> cases = course.cases.checked;
-    std::erase_if(cases, [](const Case& recipe) { return !recipe.is_small(); });
-    if (course.track == Track::cuda) {
-        cases.push_back(parallelism_case());
+    std::erase_if(cases, [](const Case& recipe) { return !recipe.is_small; });
+    if (const std::optional<Case>& parallelism = course.task->on(course.track).parallelism) {
+        cases.push_back(*parallelism);
     }
     return cases;
 }
 
 std::vector<Case> large_cases(const Course& course) {
     std::vector<Case> cases = course.cases.checked;
-    std::erase_if(cases, [](const Case& recipe) { return recipe.is_small(); });
+    std::erase_if(cases, [](const Case& recipe) { return recipe.is_small; });
     return cases;
 }
 
@@ -46,6 +50,21 @@ std::vector<Case> all_cases(const Course& course) {
     }
     return cases;
 }
+
+namespace {
+
+Words digest_parts(const Task& task, const Case& recipe) {
+    if (is_coulomb(task)) {
+        return coulomb_digest_parts(recipe);
+    }
+    Words parts{recipe.name, recipe.file ? *recipe.file : ""};
+    for (const double number : std::span(recipe.numbers).first(task.parameters.size())) {
+        parts.push_back(fmt::format("{}", number));
+    }
+    return parts;
+}
+
+} // namespace
 
 std::string settings_digest(const Course& course) {
     const Limits& limits = course.limits;
@@ -58,11 +77,13 @@ std::string settings_digest(const Course& course) {
     for (const std::vector<Case>* cases : {&course.cases.checked, &course.cases.timed}) {
         parts.push_back(std::to_string(cases->size()));
         for (const Case& recipe : *cases) {
-            parts.push_back(fmt::format("{} {} {} {} {}", recipe.name, recipe.atom_count,
-                                        recipe.grid.size, recipe.grid.spacing,
-                                        static_cast<int>(recipe.charges)));
-            parts.emplace_back(reinterpret_cast<const char*>(recipe.molecule.data()),
-                               recipe.molecule.size() * sizeof(sAtom));
+            parts = std::move(parts) + digest_parts(*course.task, recipe);
+        }
+    }
+    if (const Task& task = *course.task; !is_coulomb(task)) {
+        parts.push_back(task.digest);
+        if (const std::optional<Case>& parallelism = task.on(course.track).parallelism) {
+            parts = std::move(parts) + digest_parts(task, *parallelism);
         }
     }
     return digest_of(parts);

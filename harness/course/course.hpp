@@ -1,17 +1,14 @@
 #pragma once
 
+#include "harness/course/task_source.hpp"
 #include "harness/sandbox/job.hpp"
 #include "harness/support/clock.hpp"
 #include "leaderboard/rubric/rubric.hpp"
 #include "leaderboard/site/site_options.hpp"
-#include "reference/cases.hpp"
 
 namespace espgrade {
 
-enum class Track : std::uint8_t { cuda, cpu };
-template <> inline constexpr std::array enum_names<Track>{"cuda", "cpu"};
-
-/// What an invalid access or a race that no wrong map shows does to a submission.
+/// What an invalid access or a race that no wrong output shows does to a submission.
 enum class SanitizerPolicy : std::uint8_t { fail, advise, off };
 template <> inline constexpr std::array enum_names<SanitizerPolicy>{"fail", "advise", "off"};
 
@@ -49,7 +46,12 @@ struct SlurmPlan {
 
 /// All that course.toml says.
 struct Course {
-    std::string title = "Electrostatic potential map";
+    std::string title;
+    SharedTask task;
+    std::string task_setting = default_task_name; ///< As course.toml has it.
+    fs::path task_folder;                         ///< Empty for a built-in task.
+    /// The task's folder is gone, and the database's copy stands in for it.
+    bool has_stored_task = false;
     Track track = Track::cuda;
     std::vector<std::string> flags;
     CaseSet cases;
@@ -62,7 +64,8 @@ struct Course {
     SiteOptions site;
 };
 
-Course default_course(Track track);
+/// Throws an InputError if the task has no such track.
+Course default_course(Track track, SharedTask task = built_in_task(default_task_name));
 
 /// The cases that are checked side by side, before any timing; on the CUDA track, the test for
 /// parallel work comes last.
@@ -71,8 +74,8 @@ std::vector<Case> small_cases(const Course& course);
 std::vector<Case> large_cases(const Course& course);
 std::vector<Case> all_cases(const Course& course);
 
-/// A digest of the cases, flags and limits: of all that can change a verdict or a speed, but not of
-/// the rubric.
+/// A digest of the task, the cases, flags and limits: of all that can change a verdict or a speed,
+/// but not of the rubric.
 std::string settings_digest(const Course& course);
 
 /// "kernel.cu" or "kernel.cpp"

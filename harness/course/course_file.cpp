@@ -1,24 +1,20 @@
 #include "harness/course/course_file.hpp"
 
+#include "harness/course/released_coulomb.hpp"
 #include "harness/course/rubric_file.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "reference/molecule.hpp"
-#include "reference/pqr.hpp"
+#include "harness/task/case_table.hpp"
+#include "leaderboard/store/store.hpp"
 
 #include <fmt/core.h>
 
-#include <set>
 #include <sstream>
 
 namespace espgrade {
 
-template <> inline constexpr std::array enum_names<Charges>{"mixed", "positive", "negative"};
-
 namespace {
-
-constexpr Range grid_range{1, 512};
 
 void read_seconds(TomlSection& section, std::string_view key, Seconds& value, Range range) {
     double seconds = value.count();
@@ -74,69 +70,51 @@ void read_site(TomlSection section, SiteOptions& site) {
     section.finish();
 }
 
-Case read_case(TomlSection& section) {
-    for (const char* key : {"name", "atoms", "size", "spacing"}) {
-        if (section.find(key) == nullptr) {
-            section.refuse(key, "is missing");
-        }
-    }
-    Case recipe;
-    double spacing = 0;
-    section.read("name", recipe.name);
-    if (recipe.name.empty()) {
-        section.refuse("name", "cannot be empty");
-    }
-    section.read("atoms", recipe.atom_count, {1, 4'000'000});
-    section.read("size", recipe.grid.size, grid_range);
-    section.read("spacing", spacing, {0.001, 1000});
-    section.read("charges", recipe.charges);
-    section.finish();
-    recipe.grid.spacing = static_cast<float>(spacing);
-    return recipe;
-}
-
-void read_cases(TomlSection section, const fs::path& folder, Course& course) {
+void read_course_cases(TomlSection section, const fs::path& folder, Course& course) {
     CaseSet& cases = course.cases;
-    const auto read_list = [&](std::string_view key, std::vector<Case>& list) {
-        for (TomlSection& entry : section.sections(key)) {
-            list.push_back(read_case(entry));
-        }
-    };
+    const Task& task = *course.task;
     for (const auto& [key, list] :
          {std::pair("checked", &cases.checked), {"timed", &cases.timed}}) {
         if (section.find(key) != nullptr) {
             list->clear();
         }
-        read_list(key, *list);
+        read_cases(task, section, key, *list);
     }
-    read_list("extra", cases.checked);
-
-    int grid_size = 49;
-    std::vector<std::string> molecules;
-    section.read("molecule_size", grid_size, grid_range);
-    section.read("molecules", molecules);
+    read_cases(task, section, "extra", cases.checked);
+    if (is_coulomb(task)) {
+        read_molecule_cases(section, folder, course);
+    }
     section.finish();
-    for (const std::string& molecule : molecules) {
-        const fs::path& path = course.molecule_files.emplace_back(folder / molecule);
-        try {
-            cases.checked.push_back(molecule_case(path.stem(), read_molecule(path), grid_size));
-        } catch (const InputError& error) {
-            section.refuse("molecules", fmt::format("cannot be used: {}", error.what()));
-        }
-    }
+    require_usable(task, cases, section);
+}
 
-    std::set<std::string> names{parallelism_case().name};
-    for (const std::vector<Case>* list : {&cases.checked, &cases.timed}) {
-        for (const Case& recipe : *list) {
-            if (!names.insert(recipe.name).second) {
-                section.refuse(recipe.name, "is the name of two cases");
-            }
-        }
+/// The default course of the task and the track that the file names.
+Course course_of_task(TomlSection& root, const fs::path& folder) {
+    std::string name = default_task_name;
+    root.read("task", name);
+    const fs::path task_folder = built_in_task(name) ? "" : (folder / name).lexically_normal();
+    std::error_code ignored;
+    const bool is_gone = !task_folder.empty() && !fs::exists(task_folder, ignored);
+    const TaskFiles stored = is_gone && fs::exists(folder / database_file_name, ignored)
+                                 ? Store(folder / database_file_name).task_files(name)
+                                 : TaskFiles();
+    if (is_gone && stored.empty()) {
+        root.refuse("task", fmt::format("has to be a task's folder, or one of: {}",
+                                        join(built_in_task_names(), ", ")));
     }
-    if (std::ranges::none_of(cases.checked, &Case::is_small)) {
-        section.refuse("checked", "needs a small case (at most 20 million evaluations and 400,000 "
-                                  "points), or slow code would pass unchecked");
+    const SharedTask task = is_gone ? std::make_shared<const Task>(read_task(stored, task_folder))
+                                    : find_task(name, folder);
+    Track track = task->tracks.begin()->first;
+    root.read("track", track);
+    if (!task->tracks.contains(track)) {
+        root.refuse("track", fmt::format("has to be \"{}\": the task {} has no other",
+                                         name_of(task->tracks.begin()->first), task->name));
     }
+    Course course = default_course(track, task);
+    course.task_folder = task_folder;
+    course.task_setting = name;
+    course.has_stored_task = is_gone;
+    return course;
 }
 
 toml::table parse_course_file(const fs::path& folder) {
@@ -151,24 +129,10 @@ toml::table parse_course_file(const fs::path& folder) {
 
 } // namespace
 
-std::vector<sAtom> read_molecule(const fs::path& path) {
-    try {
-        std::vector<sAtom> atoms = parse_pqr(read_text_file(path, 256 * mebibyte));
-        if (std::ranges::all_of(atoms, [](const sAtom& atom) { return atom.w == 0; })) {
-            throw PqrError("every charge is zero");
-        }
-        return atoms;
-    } catch (const PqrError& error) {
-        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-    }
-}
-
 Course read_course(const fs::path& folder) {
     const toml::table table = parse_course_file(folder);
     TomlSection root(&table, "", folder / course_file_name);
-    Track track = Track::cuda;
-    root.read("track", track);
-    Course course = default_course(track);
+    Course course = course_of_task(root, folder);
     root.read("title", course.title);
     read_rubric(root, course.rubric);
 
@@ -181,7 +145,7 @@ Course read_course(const fs::path& folder) {
 
     read_limits(root.section("limits"), course.limits);
     read_timing(root.section("timing"), course.timing);
-    read_cases(root.section("cases"), folder, course);
+    read_course_cases(root.section("cases"), folder, course);
     read_slurm(root.section("slurm"), course.slurm);
     read_site(root.section("publish"), course.site);
     root.finish();
@@ -200,7 +164,12 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
     for (const fs::path& path : course.molecule_files) {
         molecules.push_back(path.filename().string());
     }
-    section("cases").insert_or_assign("molecules", molecules);
+    if (is_coulomb(*course.task)) {
+        section("cases").insert_or_assign("molecules", molecules);
+    }
+    if (!course.task->is_built_in) {
+        table.insert_or_assign("task", carried_task_folder);
+    }
     section("timing").insert_or_assign("device", course.timing.grading_device);
     std::ostringstream text;
     text << "# The course's rules, which `espgrade check` applies in this folder.\n"

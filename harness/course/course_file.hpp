@@ -8,23 +8,19 @@ namespace espgrade {
 
 constexpr const char* course_file_name = "course.toml";
 constexpr const char* database_file_name = "espgrade.db";
+/// Where a starter kit and a bundle have an instructor's own task.
+constexpr const char* carried_task_folder = "task";
 constexpr const char* lock_file_name = ".espgrade.lock";
 
-/// Reads `folder`/course.toml and the molecules that it lists. Throws an InputError.
+/// Reads `folder`/course.toml and the task and the files that it names. Throws an InputError.
 Course read_course(const fs::path& folder);
 
 /// Every key with its default and a comment.
-std::string course_template(Track track);
+std::string course_template(const Course& course);
 
-/// `folder`'s settings as students get them: without the instructor's comments, with the molecules
-/// beside the file, and naming the grading device.
+/// `folder`'s settings as students get them: without the instructor's comments, with the task and
+/// the molecules beside the file, and naming the grading device.
 std::string public_course_text(const fs::path& folder, const Course& course);
-
-/// Throws an InputError that names the file and the cause.
-std::vector<sAtom> read_molecule(const fs::path& path);
-
-/// A solution that compiles and computes nothing.
-std::string solution_skeleton(Track track);
 
 /// The task and this course's rules, in Markdown.
 std::string assignment_sheet(const Course& course);

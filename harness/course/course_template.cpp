@@ -1,23 +1,42 @@
 #include "harness/course/course_file.hpp"
-#include "harness/support/text.hpp"
+#include "harness/course/released_coulomb.hpp"
+#include "harness/task/case_table.hpp"
 
 #include <fmt/core.h>
 
+#include <ranges>
+#include <sstream>
+
 namespace espgrade {
 
-std::string course_template(Track track) {
-    const Course course = default_course(track);
+namespace {
+
+std::string toml_text(const std::string& text) {
+    std::ostringstream quoted;
+    quoted << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+    return quoted.str();
+}
+
+} // namespace
+
+std::string course_template(const Course& course) {
+    const Task& task = *course.task;
     std::string timed;
     for (const Case& recipe : course.cases.timed) {
-        timed += fmt::format("#     {{ name = \"{}\", atoms = {}, size = {}, spacing = {} }},\n",
-                             recipe.name, recipe.atom_count, recipe.grid.size, recipe.grid.spacing);
+        timed += fmt::format("#     {},\n", case_as_toml(task, recipe));
     }
+    Case example =
+        *std::ranges::find_if(course.cases.checked | std::views::reverse, &Case::is_small);
+    example.name = "mine";
+    Words flags;
+    std::ranges::transform(course.flags, std::back_inserter(flags), toml_text);
     return fmt::format(
         R"toml(# An espgrade course. Every key has a default, and this file holds no secret.
-# A change under [build], [checks], [limits] or [cases] makes `grade` judge everything again.
+# A change of the task, or under [build], [checks], [limits] or [cases], makes `grade` judge everything again.
 # Any other change takes effect at once.
 
-title = "{title}"
+title = {title}
+task = {task}  # A name from `espgrade task list`, or the path of a task's folder.
 track = "{track}"  # "cuda" (kernel.cu) or "cpu" (kernel.cpp)
 
 time_zone = "UTC"  # Of the deadlines, and of times that name none. For example "Europe/Prague".
@@ -31,7 +50,7 @@ points = 25
 # deadline = 2027-04-18 18:00:00
 full_share = 0.75  # This share of the yardstick's speed earns all the points,
 zero_share = 0.5   # and this one none.
-# full_speed = 2500  # Or a speed in Gevals/s that earns all; two thirds of it earn none.
+# full_speed = 2500  # Or a speed in {unit} that earns all; two thirds of it earn none.
 
 [bonus]
 points = 20
@@ -82,10 +101,10 @@ options = []  # Further arguments for sbatch.
 # full_speed = 400
 
 [build]
-flags = ["{flags}"]
+flags = [{flags}]
 
 [checks]
-# Invalid accesses and races that leave the map right: "fail", "advise" or "off". CUDA track only.
+# Invalid accesses and races that leave the outputs right: "fail", "advise" or "off". CUDA track only.
 sanitizer = "fail"
 
 [limits]
@@ -108,15 +127,16 @@ keeper = true  # false times single calls by the host's clock, as on a card that
 device = ""  # A part of the name of the device whose results count. By default, the first used.
 
 [cases]
-molecules = []  # PQR files, relative to this folder, each checked as one more case.
-molecule_size = 49  # Their grids' size.
-# `extra` adds to the built-in cases, `checked` replaces them, and `timed` replaces the timed ones.
-# extra = [{{ name = "mine", atoms = 100, size = 20, spacing = 0.5, charges = "mixed" }}]
+{molecules}# `extra` adds to the task's cases, `checked` replaces them, and `timed` replaces the timed ones.
+# extra = [{example}]
 # timed = [
 {timed}# ]
 )toml",
-        fmt::arg("title", course.title), fmt::arg("track", name_of(track)),
-        fmt::arg("flags", join(course.flags, "\", \"")), fmt::arg("drift", course.timing.drift),
+        fmt::arg("title", toml_text(course.title)),
+        fmt::arg("task", toml_text(course.task_setting)), fmt::arg("unit", task.unit),
+        fmt::arg("molecules", is_coulomb(task) ? molecule_settings : ""),
+        fmt::arg("example", case_as_toml(task, example)), fmt::arg("track", name_of(course.track)),
+        fmt::arg("flags", join(flags, ", ")), fmt::arg("drift", course.timing.drift),
         fmt::arg("extra", course.timing.extra.count()), fmt::arg("timed", timed),
         fmt::arg("gres", course.slurm.gres));
 }

@@ -24,7 +24,7 @@ void read_threshold(TomlSection& section, Threshold& threshold) {
                        fmt::format("cannot be below zero_share, {}", threshold.zero_share));
     }
     if (section.find("full_speed") != nullptr) {
-        section.read("full_speed", threshold.full_speed.emplace(), {0.001, 1e6});
+        section.read("full_speed", threshold.full_speed.emplace(), {0.001, 1e12});
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/course/toml_section.hpp"
+#include "harness/support/toml_section.hpp"
 #include "leaderboard/rubric/rubric.hpp"
 
 namespace espgrade {

@@ -39,7 +39,7 @@ struct Buffer {
     Space space = Space::global;
     const char* name = nullptr; ///< A variable's.
     bool is_freed = false;
-    bool belongs_to_caller = false; ///< `atoms` or `grid`.
+    bool belongs_to_caller = false; ///< One of the task's buffers.
     bool address_was_taken = false; ///< By cudaGetSymbolAddress.
     std::uint32_t last_launch = 0;  ///< The start of the last launch that used it.
     std::vector<GlobalWord> words;

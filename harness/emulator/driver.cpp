@@ -3,6 +3,7 @@
 #include "harness/emulator/runtime.hpp"
 
 #include <algorithm>
+#include <set>
 
 using namespace espgrade::emulator;
 
@@ -44,18 +45,21 @@ int cuMemFree_v2(void* address) {
     return 0;
 }
 
-/// The worker fills nothing but the map, so this buffer is `grid`.
-int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
-    std::fill_n(address, count, value);
-    buffer_near(address)->mark_written(address, count * sizeof value);
-    buffer_near(address)->name = "grid";
+/// The worker names its buffers before each call.
+int espgradeNameBuffer(void* address, const char* name) {
+    static std::set<std::string> names;
+    forget_findings();
+    buffer_near(address)->name = names.emplace(name).first->c_str();
     return 0;
 }
 
-/// The worker uploads nothing but the atoms, and does so at the start of each call.
+int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
+    std::fill_n(address, count, value);
+    buffer_near(address)->mark_written(address, count * sizeof value);
+    return 0;
+}
+
 int cuMemcpyHtoD_v2(void* to, const void* from, size_t bytes) {
-    forget_findings();
-    buffer_near(to)->name = "atoms";
     return cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice);
 }
 

@@ -20,7 +20,7 @@ inline Attachment attachment;
 using Site = const void*;
 #define ESPGRADE_CALLER __builtin_return_address(0)
 
-/// Whether `code` has not been reported during this call of `coulomb`. Each code is reported once a
+/// Whether `code` has not been reported during this call. Each code is reported once a
 /// call.
 bool is_unreported(const char* code);
 void forget_findings();

@@ -73,7 +73,8 @@ ESPGRADE_HOST_ATOMICS(64, std::uint64_t)
 ESPGRADE_HOOK void __ubsan_handle_type_mismatch_v1(const void* /*source*/, const void* address) {
     if (on_device && buffer_near(address) != nullptr) {
         fail("invalid_access",
-             fmt::format("{{0}}: misaligned access by {}. A float4 or an sAtom has to start at a "
+             fmt::format("{{0}}: misaligned access by {}. A float4, or a structure aligned like "
+                         "one, has to start at a "
                          "multiple of 16 bytes, a float2 or a double at a multiple of 8.",
                          running_thread()),
              ESPGRADE_CALLER);

@@ -22,7 +22,7 @@ cudaError_t release_at(const void* address, Space one, Space other) {
     if (address == nullptr) {
         return cudaSuccess;
     }
-    // On a GPU too, `atoms` and `grid` are parts of a larger allocation.
+    // On a GPU too, the task's buffers are parts of a larger allocation.
     if (buffer == nullptr || buffer->start != address || buffer->is_freed ||
         buffer->belongs_to_caller || buffer->name != nullptr ||
         (buffer->space != one && buffer->space != other)) {

@@ -27,7 +27,7 @@ bool is_usable(const Access& end, Side side) {
         }
         return true;
     }
-    // On a GPU, guard bands follow `atoms` and `grid`, so CUDA has no complaint about these.
+    // On a GPU, guard bands follow the task's buffers, so CUDA has no complaint about these.
     const std::size_t overrun = buffer->offset_of(end.address) + end.bytes - buffer->bytes;
     if (!buffer->belongs_to_caller || buffer->is_freed || overrun > attachment.guard_bytes) {
         return false;

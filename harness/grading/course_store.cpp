@@ -14,6 +14,15 @@ Store open_store(const fs::path& folder, const Notify& notify) {
     return Store(path, {code_digest, on_wait, throw_if_interrupted});
 }
 
+void keep_task(const Course& course, Store& store, const Notify& notify) {
+    if (course.has_stored_task) {
+        notify(course.task_folder.string() +
+               " is gone, so the database's copy of the task is used.");
+    } else if (!course.task->is_built_in) {
+        store.keep_task(course.task_setting, course.task->files);
+    }
+}
+
 FileLock lock_course(const fs::path& folder, const Notify& notify) {
     if (std::error_code ignored; !fs::exists(folder / course_file_name, ignored)) {
         read_course(

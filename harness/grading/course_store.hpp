@@ -1,6 +1,7 @@
 // A course's database, as the commands use it.
 #pragma once
 
+#include "harness/course/course.hpp"
 #include "harness/support/file_lock.hpp"
 #include "leaderboard/store/store.hpp"
 
@@ -8,6 +9,9 @@ namespace espgrade {
 
 /// The database in a course's folder. A wait for it is told to `notify`, and ends on Ctrl-C.
 Store open_store(const fs::path& folder, const Notify& notify);
+
+/// Has the database keep an instructor's own task, or says that its copy is in use.
+void keep_task(const Course& course, Store& store, const Notify& notify);
 
 /// Every command that writes to a course holds this, from before it reads until it is done. Throws
 /// an InputError if the folder is no course.

@@ -37,6 +37,8 @@ public:
 
     [[nodiscard]] Result result_of(Outcome outcome, Timing timing = {}) const;
     [[nodiscard]] const JudgeContext& context() const { return context_; }
+    /// See JudgeContext::watches_margins.
+    void watch_margins() { context_.watches_margins = true; }
     Timer& timer() { return timer_; }
 
 private:

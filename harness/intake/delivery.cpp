@@ -175,7 +175,7 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     if (table && table->dialect == Dialect::moodle) {
         delivery.people = people_in(*table, history.roster, remark);
     }
-    Matching matching{course.track, history.roster, student_pattern(options.pattern)};
+    Matching matching{course.track, history.roster, student_pattern(options.pattern), course.task};
     matching.roster.add(delivery.people);
     FoundHandIns intake = collect_hand_ins(options.paths, matching);
     for (const std::string& skipped : intake.skipped) {

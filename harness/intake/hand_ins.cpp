@@ -172,14 +172,15 @@ std::string digest_of_files(const FileTree& files, Track track) {
     return digest_of(parts);
 }
 
-HandIn with_sources(const StudentFiles& own, Track track) {
+HandIn with_sources(const StudentFiles& own, const Matching& matching) {
     HandIn hand_in = own.hand_in;
     try {
-        hand_in.sources = find_sources(with_archives_opened(own.files), track);
+        hand_in.sources =
+            find_sources(with_archives_opened(own.files), *matching.task, matching.track);
     } catch (const InputError& error) {
         hand_in.problem = error.what();
         if (!hand_in.problem.starts_with(no_solution_problem)) {
-            hand_in.files_digest = digest_of_files(own.files, track);
+            hand_in.files_digest = digest_of_files(own.files, matching.track);
         }
     }
     return hand_in;
@@ -200,7 +201,7 @@ void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
     const bool has_namesakes = by_participant.size() - by_participant.count("") > 1;
     for (const auto& [participant, own] : by_participant) {
         throw_if_interrupted();
-        HandIn hand_in = with_sources(own, matching.track);
+        HandIn hand_in = with_sources(own, matching);
         const std::string student = hand_in.student;
         if (!own.namesakes.empty()) {
             add_unclaimed(std::move(hand_in), own.namesakes, intake);
@@ -211,7 +212,7 @@ void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
                             student));
             add_unclaimed(std::move(hand_in), {student}, intake);
         } else if (matching.roster.is_stranger(student) &&
-                   !holds_solution(hand_in.sources, matching.track)) {
+                   !holds_solution(hand_in.sources, *matching.task, matching.track)) {
             intake.skipped.push_back(
                 fmt::format("{}: it matches nobody on the roster, and {}", hand_in.origin,
                             hand_in.problem.empty() ? "holds no solution" : hand_in.problem));

@@ -27,6 +27,7 @@ struct Matching {
     Roster roster;
     /// Its first group is the student. It replaces the known layouts.
     std::optional<std::regex> pattern{};
+    SharedTask task = built_in_task(default_task_name);
 };
 
 Attribution owner_of_file(const fs::path& path, const Matching& matching);

@@ -1,12 +1,12 @@
 #include "harness/intake/sources.hpp"
 
-#include "harness/course/course_file.hpp"
 #include "harness/intake/code_digests.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
@@ -18,27 +18,17 @@ constexpr std::size_t most_source_files = 64;
 /// Gives the bytes of a file below the solution's folder, if there is one.
 using HeaderLookup = std::function<std::optional<std::string>(const fs::path&)>;
 
-std::vector<fs::path> quoted_includes(std::string_view source) {
-    std::vector<fs::path> names;
-    const std::vector<Token> tokens = tokenize(source, Directives::split);
-    for (std::size_t i = 2; i < tokens.size(); ++i) {
-        const std::string_view name = tokens[i].text;
-        if (tokens[i - 2].text == "#" && tokens[i - 1].text == "include" && name.size() > 2 &&
-            name.starts_with('"')) {
-            names.emplace_back(name.substr(1, name.size() - 2));
-        }
-    }
-    return names;
-}
-
 Sources with_headers(const std::string& name, std::string_view bytes, const HeaderLookup& lookup) {
     Sources sources{{name, decode_text(bytes, name, Undecodable::drop)}};
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        for (const fs::path& included : quoted_includes(sources[i].text)) {
+        // A copy, since the list grows.
+        for (const std::string text = sources[i].text;
+             const std::string_view included : quoted_includes(text)) {
             const fs::path path =
                 (fs::path(sources[i].name).parent_path() / included).lexically_normal();
-            // The interface is always espgrade's own, also when the starter kit comes back whole.
-            if (path.is_absolute() || *path.begin() == ".." || path == "coulomb.h" ||
+            // The default task's interface has never counted as a part of a submission.
+            if (path.is_absolute() || *path.begin() == ".." ||
+                path == built_in_task(default_task_name)->header ||
                 std::ranges::find(sources, path.string(), &SourceFile::name) != sources.end()) {
                 continue;
             }
@@ -61,14 +51,14 @@ bool has_solution_name(const fs::path& path) {
 }
 
 /// A test program beside the solution only declares and calls it.
-bool defines_coulomb(std::string_view source) {
+bool defines_function(std::string_view source, const Task& task) {
     const std::vector<Token> tokens = tokenize(source, Directives::split);
     bool is_in_head = false;
     for (const Token& token : tokens) {
         if (is_in_head && token.text == "{") {
             return true;
         }
-        is_in_head = token.text == "coulomb" || (is_in_head && token.text != ";");
+        is_in_head = token.text == task.function.name || (is_in_head && token.text != ";");
     }
     return false;
 }
@@ -77,7 +67,7 @@ bool may_hide_solution(const std::string& name) {
     return search_lines(ascii_lower(name), R"(\.(rar|7z|gz|c|cu|cpp|cc|cxx)(\.txt)?$)").has_value();
 }
 
-fs::path choose_solution(const FileTree& files, Track track) {
+fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
     std::vector<std::string> candidates;
     for (const auto& [path, file] : files) {
         if (file.read && track_of(path) == track) {
@@ -105,10 +95,10 @@ fs::path choose_solution(const FileTree& files, Track track) {
         }
     };
     prefer([&](const std::string& path) {
-        return !has_solution_name(path) || text_of(path) != solution_skeleton(track);
+        return !has_solution_name(path) || text_of(path) != solution_skeleton(task, track);
     });
     prefer(has_solution_name);
-    prefer([&](const std::string& path) { return defines_coulomb(text_of(path)); });
+    prefer([&](const std::string& path) { return defines_function(text_of(path), task); });
     // Identical copies leave no doubt.
     const auto differs = [&](const std::string& other) {
         return text_of(other) != text_of(candidates.front());
@@ -122,8 +112,8 @@ fs::path choose_solution(const FileTree& files, Track track) {
 
 } // namespace
 
-Sources find_sources(const FileTree& files, Track track) {
-    const fs::path solution = choose_solution(files, track);
+Sources find_sources(const FileTree& files, const Task& task, Track track) {
+    const fs::path solution = choose_solution(files, task, track);
     const auto lookup = [&](const fs::path& header) -> std::optional<std::string> {
         const fs::path wanted = solution.parent_path() / header;
         auto found = files.find(wanted);
@@ -151,9 +141,11 @@ Sources read_sources(const fs::path& file) {
                         lookup);
 }
 
-bool holds_solution(const Sources& sources, Track track) {
-    return std::ranges::any_of(sources, defines_coulomb, &SourceFile::text) &&
-           code_digest(sources) != code_digest({{"", solution_skeleton(track)}});
+bool holds_solution(const Sources& sources, const Task& task, Track track) {
+    return std::ranges::any_of(
+               sources,
+               [&](const SourceFile& file) { return defines_function(file.text, task); }) &&
+           code_digest(sources) != code_digest({{"", solution_skeleton(task, track)}});
 }
 
 Submission make_submission(std::string student, Sources sources, UnixTime received_at) {

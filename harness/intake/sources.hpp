@@ -8,13 +8,13 @@ namespace espgrade {
 
 /// The solution among one student's files, with the headers that it includes. Throws an InputError
 /// if there is none, or if it is unclear which file is meant.
-Sources find_sources(const FileTree& files, Track track);
+Sources find_sources(const FileTree& files, const Task& task, Track track);
 
 /// A file that the user named, with the headers that it includes.
 Sources read_sources(const fs::path& file);
 
-/// Whether they define `coulomb`, and are more than the starter kit's skeleton.
-bool holds_solution(const Sources& sources, Track track);
+/// Whether they define the task's function, and are more than the starter kit's skeleton.
+bool holds_solution(const Sources& sources, const Task& task, Track track);
 
 Submission make_submission(std::string student, Sources sources, UnixTime received_at);
 

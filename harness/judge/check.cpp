@@ -13,7 +13,7 @@ namespace {
 
 /// The emulator is so much slower than a GPU that only on a tiny case does it prove code slow.
 bool is_tiny(const Case& recipe) {
-    return recipe.evaluations() <= 1e5 && recipe.grid.points() <= 10'000;
+    return recipe.work <= 1e5 && recipe.output_elements() <= 10'000;
 }
 
 /// The worker reports a crash before it dies, and a forbidden system call brings SIGSYS.
@@ -21,13 +21,6 @@ int outside_signal_of(const EarlyExit& stop) {
     return stop.last_report || stop.exit_status.limit || stop.exit_status.signal == SIGSYS
                ? 0
                : stop.exit_status.signal;
-}
-
-std::vector<float> right_map_of(const SolvedProblem& solved) {
-    std::vector<float> map(solved.expected.size());
-    std::ranges::transform(solved.expected, map.begin(),
-                           [](Interval accepted) { return static_cast<float>(accepted.middle()); });
-    return map;
 }
 
 } // namespace
@@ -51,7 +44,7 @@ Seconds time_limit_for(const Case& recipe, const JudgeContext& context) {
     if (!context.platform.backend->is_timed() && !is_tiny(recipe)) {
         return std::max(limits.small_case, Seconds(30));
     }
-    return recipe.is_small() ? limits.small_case : limits.large_case;
+    return recipe.is_small ? limits.small_case : limits.large_case;
 }
 
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases) {
@@ -61,12 +54,12 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
             if (module.waivers.contains(recipe.name)) {
                 continue;
             }
-            if (recipe.name != parallelism_case().name) {
+            if (recipe.name != parallelism_case_name) {
                 if (!checked.call_and_judge(context.problems.solved(recipe))) {
                     break;
                 }
             } else if (checked.is_faultless()) {
-                checked.require_parallel_work();
+                checked.require_parallel_work(recipe);
             }
         }
         return checked.conclude();
@@ -87,9 +80,10 @@ void CheckedProcess::fail(Fault fault, const Case& recipe) {
 
 void CheckedProcess::judge_early_exit(const EarlyExit& stop, const Case& recipe) {
     was_stopped_ = true;
-    Fault fault = explain_early_exit(context_.platform, context_.course.limits, module_, stop,
-                                     time_limit_for(recipe, context_));
-    if (fault.verdict == Verdict::time_limit && !recipe.is_small()) {
+    Fault fault =
+        explain_early_exit(context_.platform, context_.course.limits, module_.build_for(recipe),
+                           stop, time_limit_for(recipe, context_));
+    if (fault.verdict == Verdict::time_limit && !recipe.is_small) {
         outcome_.too_slow_on = recipe.name;
         return;
     }
@@ -97,14 +91,14 @@ void CheckedProcess::judge_early_exit(const EarlyExit& stop, const Case& recipe)
         !is_tiny(recipe)) {
         fault = {Verdict::needs_gpu, "The emulator is too slow for this code."};
     }
-    if (outcome_.wrong_maps.empty() && !stop.exit_status.limit) {
+    if (outcome_.wrong_answers.empty() && !stop.exit_status.limit) {
         outcome_.outside_signal = outside_signal_of(stop);
         // Error checks end this way when a call is refused for what a neighbour holds.
         outcome_.is_inconclusive |= stop.last_report ? stop.last_report->code == "exception"
                                                      : stop.exit_status.exit_code != 0;
     }
-    // A wrong map is the surer finding.
-    if (outcome_.wrong_maps.empty() ||
+    // A wrong answer is the surer finding.
+    if (outcome_.wrong_answers.empty() ||
         (fault.verdict != Verdict::time_limit && fault.verdict != Verdict::needs_gpu &&
          outside_signal_of(stop) == 0)) {
         fail(std::move(fault), recipe);
@@ -130,7 +124,9 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
         const SanitizerPolicy policy =
             policy_for(finding.code == "race" ? SanitizerTool::racecheck : SanitizerTool::memcheck,
                        context_.course, module_);
-        const auto text = [&] { return located_text(context_.platform, module_, finding); };
+        const auto text = [&] {
+            return located_text(context_.platform, module_.build_for(recipe), finding);
+        };
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
                  recipe);
@@ -138,9 +134,9 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
             // The lanes of a real warp may happen to run in step.
             is_in_doubt = true;
             if (!outcome_.unsure_fault) {
-                outcome_.unsure_fault = {Verdict::needs_gpu,
-                                         text() +
-                                             " Only a GPU can tell whether the map survives it."};
+                outcome_.unsure_fault = {
+                    Verdict::needs_gpu,
+                    text() + " Only a GPU can tell whether the answer survives it."};
                 note_failing_case(*outcome_.unsure_fault, module_.source_name, recipe);
             }
         } else if (!outcome_.remarks.has(finding.code) &&
@@ -152,29 +148,33 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
 }
 
 void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bool is_wrong) {
+    const Task& task = *context_.course.task;
     const bool is_forgiven = module_.waivers.contains("memcheck");
     if (call.stray_write && !is_forgiven) {
         fail({Verdict::memory_error, fmt::format("The call wrote {}.", *call.stray_write)}, recipe);
     }
-    if (call.changed_atom && !is_forgiven) {
+    if (call.changed_input && !is_forgiven) {
         fail({Verdict::memory_error,
-              fmt::format("The call changed atoms[{}]; atoms must stay as they are.",
-                          *call.changed_atom)},
+              fmt::format("The call changed {0}[{1}]; {0} must stay unchanged.",
+                          call.changed_input->buffer, call.changed_input->index)},
              recipe);
     }
     if (call.record.device_resets > 0) {
-        fail({Verdict::runtime_error, "cudaDeviceReset() would free atoms and grid, which belong "
-                                      "to the caller. Remove it."},
+        fail({Verdict::runtime_error,
+              fmt::format("cudaDeviceReset() would free {}, and only the caller may. Remove it.",
+                          task.buffer_names())},
              recipe);
     }
     if (call.record.managed_refusals > 0 && is_wrong) {
         fail({Verdict::runtime_error, describe_managed_limit(context_.course.limits)}, recipe);
     }
-    if (call.map_changed_late && is_wrong) {
+    if (call.output_changed_late && is_wrong) {
         Fault fault{Verdict::wrong_answer,
-                    "The map was still being written after coulomb returned."};
+                    fmt::format("The {} was still being written after {} returned.", task.result,
+                                task.function.name)};
         fault.feedback.add(NoteKind::cause, "unfinished",
-                           "All work on other host threads has to end before coulomb does.");
+                           fmt::format("All work on other host threads has to end before {} does.",
+                                       task.function.name));
         fail(std::move(fault), recipe);
     }
 }
@@ -199,8 +199,9 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
                     fmt::format("A CUDA call failed with {}, and nothing checked it.", unchecked)};
         if (record.failed_copies > 0) {
             fault.feedback.add(NoteKind::cause, "failed_copy",
-                               "A cudaMemcpy failed. Look at its size and direction: atoms and "
-                               "grid are on the device already.");
+                               fmt::format("A cudaMemcpy failed. Look at its size and direction: "
+                                           "the caller has {} on the device already.",
+                                           context_.course.task->buffer_names()));
         }
         fail(std::move(fault), recipe);
     } else if (!unchecked.empty()) {
@@ -208,6 +209,21 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
                              fmt::format("In case {}, a CUDA call failed with {}, and nothing "
                                          "checked it.",
                                          recipe.name, unchecked));
+    }
+}
+
+void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs) {
+    constexpr double most_share = 0.75;
+    for (std::size_t b = 0; b < outputs.size(); ++b) {
+        const OutputView output(problem, outputs, b);
+        for (std::size_t i = 0; i < output.size(); ++i) {
+            if (const double share = output.error_ratio(i); share > most_share) {
+                return outcome_.remarks.add(
+                    NoteKind::advice, near_tolerance_code,
+                    fmt::format("{}[{}] of case {} uses {:.0f}% of its tolerance",
+                                output.buffer.name, i, problem.recipe.name, 100 * share));
+            }
+        }
     }
 }
 
@@ -223,25 +239,28 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
         judge_early_exit(*call.early_exit, recipe);
         return std::nullopt;
     }
-    const SharedProblem& solved = burst.problems[call.position];
+    const SharedProblem& problem = burst.problems[call.position];
     const std::optional<Mismatch> mismatch =
-        call.is_known_right ? std::nullopt : compare(call.map, solved->expected, recipe.grid);
+        call.is_known_right ? std::nullopt : compare(*problem, call.outputs);
+    if (context_.watches_margins && !mismatch && !call.is_known_right) {
+        watch_margin(*problem, call.outputs);
+    }
     const bool is_in_doubt = judge_findings(call, recipe, mismatch.has_value());
     judge_side_effects(call, recipe, mismatch.has_value());
     judge_cuda_errors(call.record, recipe, mismatch.has_value());
     if (mismatch && !is_in_doubt) {
         const SharedProblem& before =
             call.position > 0 ? burst.problems[call.position - 1] : previous_right_;
-        outcome_.wrong_maps.push_back({solved, call.map, *mismatch,
-                                       before ? right_map_of(*before) : std::move(previous_map_)});
+        outcome_.wrong_answers.push_back(
+            {problem, call.outputs, *mismatch,
+             before ? right_outputs(*before) : std::move(previous_outputs_)});
     }
     previous_right_ = call.is_known_right ? burst.problems.back() : nullptr;
-    previous_map_ = std::move(call.map);
+    previous_outputs_ = std::move(call.outputs);
     return outcome_.fault ? std::nullopt : std::optional(std::move(call));
 }
 
-void CheckedProcess::require_parallel_work() {
-    const Case recipe = parallelism_case();
+void CheckedProcess::require_parallel_work(const Case& recipe) {
     const std::optional<Call> call = call_and_judge(context_.problems.solved(recipe));
     if (!call || !is_faultless()) {
         return;
@@ -250,14 +269,14 @@ void CheckedProcess::require_parallel_work() {
     const LaunchShape& launch = call->record.largest_launch;
     if (call->record.parallel_launches > 0) {
         const SharedProblem again = context_.problems.solved(recipe, 1);
-        const Call without = worker_.call(again->problem, time_limit_for(recipe, context_),
+        const Call without = worker_.call(*again, time_limit_for(recipe, context_),
                                           {.skip_parallel_launches = true});
         was_stopped_ = without.early_exit.has_value();
         outcome_.is_inconclusive =
             without.was_refused_memory ||
             (was_stopped_ && without.early_exit->exit_status.limit == Limit::time);
         outcome_.outside_signal = was_stopped_ ? outside_signal_of(*without.early_exit) : 0;
-        if (without.early_exit || compare(without.map, again->expected, recipe.grid)) {
+        if (without.early_exit || compare(*again, without.outputs)) {
             return;
         }
         reason = "they stay so when every launch of several blocks is left out";
@@ -269,20 +288,20 @@ void CheckedProcess::require_parallel_work() {
                              counted(static_cast<std::size_t>(launch.block_size()), "thread"));
     }
     fail({Verdict::not_parallel,
-          fmt::format("The maps are right, but {}. The work has to be done on the GPU, by several "
+          fmt::format("The {}s are right, but {}. The work has to be done on the GPU, by several "
                       "blocks of several threads.",
-                      reason)},
+                      context_.course.task->result, reason)},
          recipe);
 }
 
 /// Runs the yardstick after an early exit. If the card has failed, that must not cost anyone
 /// points.
 void CheckedProcess::require_sound_device() const {
-    const SharedProblem solved = context_.problems.solved(parallelism_case());
-    WorkerProcess worker(context_.platform, context_.course.limits,
-                         context_.platform.reference(context_.platform.backend->yardstick),
-                         {&solved->recipe, 1});
-    call_reference(worker, *solved);
+    const Platform& platform = context_.platform;
+    const SharedProblem problem = context_.problems.solved(small_cases(context_.course).back());
+    WorkerProcess worker(platform, context_.course.limits, platform.pace_setter(),
+                         {&problem->recipe, 1});
+    call_reference(worker, *problem, platform.has_yardstick());
 }
 
 Outcome CheckedProcess::conclude() {

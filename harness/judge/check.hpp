@@ -5,6 +5,9 @@
 
 namespace espgrade {
 
+/// Of the remark that JudgeContext::watches_margins asks for.
+constexpr const char* near_tolerance_code = "near_tolerance";
+
 /// Runs `cases` in one process. It measures nothing, so several may run at once.
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases);
 
@@ -22,26 +25,27 @@ public:
                    WorkerOptions options = {});
 
     /// Makes one call and judges it. Empty after a fault, when no further call is possible. A wrong
-    /// map allows further calls, as more of them make a better diagnosis.
-    std::optional<Call> call_and_judge(const SharedProblem& solved) {
-        return call_and_judge({{&solved, 1}, solved});
+    /// answer allows further calls, as more of them make a better diagnosis.
+    std::optional<Call> call_and_judge(const SharedProblem& problem) {
+        return call_and_judge({{&problem, 1}, problem});
     }
     std::optional<Call> call_and_judge(const Burst& burst);
     [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
 
     /// Checks the CUDA track's rule that several blocks of several threads do the work. It has to
     /// be the last call.
-    void require_parallel_work();
+    void require_parallel_work(const Case& recipe);
 
     /// Ends the process.
     Outcome conclude();
 
 private:
     void judge_early_exit(const EarlyExit& stop, const Case& recipe);
-    /// True if the map is wrong for a reason that a GPU may not share.
+    /// True if the answer is wrong for a reason that a GPU may not share.
     bool judge_findings(const Call& call, const Case& recipe, bool is_wrong);
     void judge_side_effects(const Call& call, const Case& recipe, bool is_wrong);
     void judge_cuda_errors(const CallRecord& record, const Case& recipe, bool is_wrong);
+    void watch_margin(const Problem& problem, const Outputs& outputs);
     void fail(Fault fault, const Case& recipe);
     void require_sound_device() const;
 
@@ -49,8 +53,9 @@ private:
     const Module& module_;
     WorkerProcess worker_;
     Outcome outcome_;
-    std::vector<float> previous_map_;
-    SharedProblem previous_right_; ///< Stands in for the previous map if that stayed on the card.
+    Outputs previous_outputs_;
+    SharedProblem
+        previous_right_; ///< Stands in for the previous outputs if they stayed on the card.
     bool was_stopped_ = false;
 };
 

@@ -1,8 +1,8 @@
 #include "harness/judge/explain.hpp"
 
 #include "harness/judge/check.hpp"
-#include "harness/judge/diagnosis/hypotheses.hpp"
-#include "harness/support/text.hpp"
+#include "harness/judge/patterns.hpp"
+#include "harness/judge/wrong_answer_facts.hpp"
 
 #include <fmt/core.h>
 
@@ -11,143 +11,144 @@
 namespace espgrade {
 namespace {
 
-void add_facts(const WrongMap& wrong, Feedback& feedback) {
-    const SolvedProblem& solved = *wrong.solved;
-    const Mismatch& mismatch = wrong.mismatch;
-    const auto extent = [&](int GridPoint::* axis) {
-        const int first = mismatch.first.*axis;
-        const int last = mismatch.last.*axis;
-        return first == last ? std::to_string(first) : fmt::format("{}–{}", first, last);
-    };
-    feedback.add(NoteKind::fault, "wrong_points",
-                 fmt::format("Case {} ({}): {} of {} wrong, at x {}, y {}, z {}.",
-                             solved.recipe.name, describe(solved.recipe), mismatch.wrong_points,
-                             counted(wrong.map.size(), "point"), extent(&GridPoint::x),
-                             extent(&GridPoint::y), extent(&GridPoint::z)));
-    const GridPoint worst = solved.problem.grid.point_at(mismatch.worst_index);
-    const Interval accepted = solved.expected[mismatch.worst_index];
-    feedback.add(NoteKind::fault, "worst_point",
-                 fmt::format("The worst is ({}, {}, {}): got {:.7g}, expected {:.7g}, allowed "
-                             "± {:.2g}.",
-                             worst.x, worst.y, worst.z, wrong.map[mismatch.worst_index],
-                             accepted.middle(), accepted.radius()));
+/// Empty if a fresh process gives no outputs.
+Outputs run_afresh(const JudgeContext& context, const Module& module, const Problem& problem) {
+    WorkerProcess fresh(context.platform, context.course.limits, module, {&problem.recipe, 1});
+    return fresh.call(problem, time_limit_for(problem.recipe, context)).outputs;
 }
 
-/// A large grid gives only the window around its worst point.
-Slice worst_slice(const WrongMap& wrong) {
-    constexpr int widest = 65;
-    const SolvedProblem& solved = *wrong.solved;
-    const Grid& grid = solved.problem.grid;
-    const GridPoint worst = grid.point_at(wrong.mismatch.worst_index);
-    const int side = std::min(grid.size, widest);
-    const int left = std::clamp(worst.x - side / 2, 0, grid.size - side);
-    const int top = std::clamp(worst.y - side / 2, 0, grid.size - side);
-    Slice slice{fmt::format("Case {}, slice z = {}: x {}–{} across, y {}–{} down",
-                            solved.recipe.name, worst.z, left, left + side - 1, top,
-                            top + side - 1),
-                side};
-    for (int y = top; y < top + side; ++y) {
-        for (int x = left; x < left + side; ++x) {
-            const std::size_t index = grid.index_of({x, y, worst.z});
-            slice.expected.push_back(static_cast<float>(solved.expected[index].middle()));
-            slice.got.push_back(wrong.map[index]);
-            slice.error.push_back(
-                static_cast<float>(error_ratio(wrong.map[index], solved.expected[index])));
-        }
+/// In the wrong buffer, and by more than sums in a different order may.
+bool answers_differ(const WrongAnswer& wrong, const Outputs& one, const Outputs& other) {
+    if (one.empty() || other.empty()) {
+        return false;
     }
-    return slice;
-}
-
-/// By more than sums in a different order may.
-bool maps_differ(std::span<const float> one, std::span<const float> other,
-                 const ExpectedMap& expected) {
-    for (std::size_t i = 0; i < one.size() && one.size() == other.size(); ++i) {
-        const double allowed = 2 * expected[i].radius() + 1e-4 * std::abs(one[i]);
-        if (std::abs(one[i] - other[i]) > allowed || std::isnan(one[i]) != std::isnan(other[i])) {
+    const OutputView first(*wrong.problem, one, wrong.mismatch.buffer);
+    const OutputView second(*wrong.problem, other, wrong.mismatch.buffer);
+    const double share = first.buffer.type.kind == ElementKind::real ? 1e-4 : 0;
+    for (std::size_t i = 0; i < first.size(); ++i) {
+        const double allowed = 2 * first.tolerance(i) + share * std::abs(first.got(i));
+        if (std::abs(first.got(i) - second.got(i)) > allowed ||
+            std::isnan(first.got(i)) != std::isnan(second.got(i))) {
             return true;
         }
     }
     return false;
 }
 
-bool repeats_previous_map(const WrongMap& wrong) {
-    const std::size_t shared = std::min(wrong.map.size(), wrong.previous_map.size());
+bool repeats_previous_answer(const WrongAnswer& wrong) {
+    const std::size_t b = wrong.mismatch.buffer;
+    const OutputView output(*wrong.problem, wrong.outputs, b);
+    const ByteView previous = wrong.previous.empty() ? ByteView() : wrong.previous[b];
+    const std::size_t shared = std::min(output.size(), previous.size() / output.buffer.type.bytes);
     bool is_copy = shared > 0;
     bool is_sum = shared > 0;
+    bool was_blank = true;
     for (std::size_t i = 0; i < shared; ++i) {
-        const double before = wrong.previous_map[i];
-        const Interval accepted = wrong.solved->expected[i];
-        const double allowed = 2 * accepted.radius() + 1e-5 * std::abs(before);
-        is_copy &= before != 0 && std::abs(wrong.map[i] - before) <= allowed;
-        is_sum &= before != 0 && std::abs(wrong.map[i] - before - accepted.middle()) <= allowed;
+        const double before = value_at(previous, output.buffer.type, i);
+        const double allowed = 2 * output.tolerance(i) + 1e-5 * std::abs(before);
+        is_copy &= std::abs(output.got(i) - before) <= allowed;
+        is_sum &= std::abs(output.got(i) - before - output.expected(i)) <= allowed;
+        was_blank &= before == 0;
     }
-    return is_copy || is_sum;
+    return (is_copy || is_sum) && !was_blank;
 }
 
-Note earlier_call_note(const std::vector<WrongMap>& failures) {
-    const auto stale = std::ranges::find_if(failures, repeats_previous_map);
+Note earlier_call_note(const Task& task, const std::vector<WrongAnswer>& failures) {
+    const auto stale = std::ranges::find_if(failures, repeats_previous_answer);
     if (stale == failures.end()) {
         return {NoteKind::fault, "right_alone",
-                "The same atoms give a right map in a fresh process. coulomb is called many times "
-                "in one process, with changing atoms and sizes."};
+                fmt::format("The same inputs give a right {} in a fresh process. {} is called many "
+                            "times in one process, with changing inputs and sizes.",
+                            task.result, task.function.name)};
     }
     return {NoteKind::cause, "earlier_result",
-            fmt::format("Likely a result or a buffer is kept between calls: the map of case {} "
+            fmt::format("Likely a result or a buffer is kept between calls: the {} of case {} "
                         "holds that of the call before it, and a fresh process gets it right.",
-                        stale->solved->recipe.name)};
+                        task.result, stale->problem->recipe.name)};
+}
+
+/// The task's own idea, or else a common pattern.
+std::optional<Note> likely_cause(const JudgeContext& context,
+                                 std::span<const WrongAnswer> failures) {
+    std::vector<TaskProgram::Failure> for_the_task;
+    for (const WrongAnswer& wrong : failures) {
+        for_the_task.push_back({*wrong.problem, wrong.outputs});
+    }
+    if (std::optional<Note> cause = context.problems.task_program().likely_cause(for_the_task)) {
+        return cause;
+    }
+    // A pattern in a few elements may be chance, so the largest outputs are asked first.
+    constexpr std::size_t telling_elements = 16;
+    const auto elements_of = [](const WrongAnswer* wrong) {
+        return wrong->problem->recipe.buffers[wrong->mismatch.buffer].elements();
+    };
+    std::vector<const WrongAnswer*> largest_first;
+    std::ranges::transform(failures, std::back_inserter(largest_first),
+                           [](const WrongAnswer& wrong) { return &wrong; });
+    std::ranges::reverse(largest_first);
+    std::ranges::stable_sort(largest_first, std::greater{}, elements_of);
+    for (const WrongAnswer* wrong : largest_first) {
+        if (wrong != largest_first.front() && elements_of(wrong) < telling_elements) {
+            break;
+        }
+        if (std::optional<Note> cause = pattern_of(*wrong)) {
+            return cause;
+        }
+    }
+    return std::nullopt;
+}
+
+/// A wrong_answer with the facts, a picture and the likely cause. `failures` is not empty.
+Fault diagnose(const JudgeContext& context, const Module& module,
+               std::vector<WrongAnswer> failures) {
+    const Task& task = *context.course.task;
+    std::ranges::stable_sort(failures, {},
+                             [](const WrongAnswer& wrong) { return wrong.problem->recipe.work; });
+    const WrongAnswer& smallest = failures.front();
+    const std::string& name = smallest.problem->recipe.name;
+    Fault fault{Verdict::wrong_answer,
+                failures.size() == 1 ? fmt::format("The {} of case {} is wrong.", task.result, name)
+                                     : fmt::format("{} are wrong; the smallest is that of case {}.",
+                                                   counted(failures.size(), task.result), name)};
+    Feedback& feedback = fault.feedback;
+    feedback.failing_case = name;
+    add_facts(smallest, feedback);
+    const auto telling = std::ranges::find_if(failures, [](const WrongAnswer& wrong) {
+        return slice_side(wrong) >= 7 ||
+               (slice_side(wrong) == 0 && wrong.problem->recipe.work >= 1000);
+    });
+    const WrongAnswer& shown = telling != failures.end() ? *telling : smallest;
+    if (slice_side(shown) > 0) {
+        feedback.slice = worst_slice(shown);
+    }
+
+    const Problem& problem = *shown.problem;
+    const Outputs once = run_afresh(context, module, problem);
+    if (answers_differ(shown, once, shown.outputs) &&
+        answers_differ(shown, once, run_afresh(context, module, problem))) {
+        feedback.add(NoteKind::cause, "varies",
+                     fmt::format("The {} of case {} changes from run to run, on the same inputs. "
+                                 "That is likely a race between threads, or memory that is read "
+                                 "before it is written.",
+                                 task.result, problem.recipe.name));
+    } else if (!once.empty() && !compare(problem, once)) {
+        feedback.notes.push_back(earlier_call_note(task, failures));
+        return fault;
+    } else if (const std::optional<Note> cause = likely_cause(context, failures)) {
+        feedback.notes.push_back(*cause);
+    }
+    feedback.add(NoteKind::fault, "repeat",
+                 "Repeat it: " + repeat_command(module.source_name, name));
+    return fault;
 }
 
 } // namespace
 
-Fault diagnose_wrong_maps(std::vector<WrongMap> failures, std::string_view source_name,
-                          const Rerun& rerun) {
-    std::ranges::stable_sort(
-        failures, {}, [](const WrongMap& wrong) { return wrong.solved->recipe.evaluations(); });
-    const WrongMap& smallest = failures.front();
-    const std::string& name = smallest.solved->recipe.name;
-    Fault fault{Verdict::wrong_answer,
-                failures.size() == 1
-                    ? fmt::format("The map of case {} is wrong.", name)
-                    : fmt::format("{} maps are wrong; the smallest is that of case {}.",
-                                  failures.size(), name)};
-    Feedback& feedback = fault.feedback;
-    feedback.failing_case = name;
-    add_facts(smallest, feedback);
-    const auto drawable = std::ranges::find_if(
-        failures, [](const WrongMap& wrong) { return wrong.solved->problem.grid.size >= 7; });
-    const WrongMap& shown = drawable != failures.end() ? *drawable : smallest;
-    feedback.slice = worst_slice(shown);
-
-    const SolvedProblem& solved = *shown.solved;
-    const std::vector<float> once = rerun(solved);
-    if (maps_differ(once, shown.map, solved.expected) &&
-        maps_differ(once, rerun(solved), solved.expected)) {
-        feedback.add(NoteKind::cause, "varies",
-                     fmt::format("The map of case {} changes from run to run, on the same atoms. "
-                                 "That is likely a race between threads, or memory that is read "
-                                 "before it is written.",
-                                 solved.recipe.name));
-    } else if (!once.empty() && !compare(once, solved.expected, solved.problem.grid)) {
-        feedback.notes.push_back(earlier_call_note(failures));
-        return fault;
-    } else if (const std::optional<Note> cause = likely_cause(failures)) {
-        feedback.notes.push_back(*cause);
-    }
-    feedback.add(NoteKind::fault, "repeat", "Repeat it: " + repeat_command(source_name, name));
-    return fault;
-}
-
 Outcome explain(const JudgeContext& context, const Module& module, Outcome outcome) {
-    if (!outcome.fault && !outcome.wrong_maps.empty()) {
-        outcome.fault = diagnose_wrong_maps(
-            std::move(outcome.wrong_maps), module.source_name, [&](const SolvedProblem& solved) {
-                WorkerProcess fresh(context.platform, context.course.limits, module,
-                                    {&solved.recipe, 1});
-                Call call = fresh.call(solved.problem, time_limit_for(solved.recipe, context));
-                return call.early_exit ? std::vector<float>() : std::move(call.map);
-            });
+    if (!outcome.fault && !outcome.wrong_answers.empty()) {
+        outcome.fault = diagnose(context, module, std::move(outcome.wrong_answers));
     }
-    outcome.wrong_maps.clear();
+    outcome.wrong_answers.clear();
     outcome.fault = outcome.fault ? outcome.fault : outcome.unsure_fault;
     return outcome;
 }

@@ -28,8 +28,9 @@ Fault explain_crash(const Platform& platform, const Module& module, const Findin
                                                     line.empty() ? "" : " at " + line, words.text)};
     if (words.code == "device_pointer_on_host") {
         fault.feedback.add(NoteKind::cause, words.code,
-                           "Host code used a device pointer. atoms and grid lie in the GPU's "
-                           "memory: use them in a kernel, or copy them with cudaMemcpy.");
+                           fmt::format("Host code used a device pointer. The caller has {} in the "
+                                       "GPU's memory, for use in a kernel or with cudaMemcpy.",
+                                       platform.task->buffer_names()));
     }
     return fault;
 }
@@ -88,7 +89,8 @@ Fault explain_early_exit(const Platform& platform, const Limits& limits, const M
     }
     if (exit_status.signal == SIGSYS) {
         return {Verdict::runtime_error,
-                "The program killed itself instead of returning from coulomb."};
+                fmt::format("The program killed itself instead of returning from {}.",
+                            platform.task->function.name)};
     }
     if (exit_status.signal != 0) {
         const char* name = sigdescr_np(exit_status.signal);
@@ -97,8 +99,8 @@ Fault explain_early_exit(const Platform& platform, const Limits& limits, const M
                             name != nullptr ? name : "unnamed")};
     }
     return {Verdict::runtime_error,
-            fmt::format("The program called exit({}) instead of returning from coulomb.",
-                        exit_status.exit_code)};
+            fmt::format("The program called exit({}) instead of returning from {}.",
+                        exit_status.exit_code, platform.task->function.name)};
 }
 
 std::string explain_failed_launch(const CallRecord& record) {

@@ -39,7 +39,7 @@ std::string repeat_command(std::string_view source_name, std::string_view case_n
 void note_failing_case(Fault& fault, std::string_view source_name, const Case& recipe) {
     fault.feedback.failing_case = recipe.name;
     fault.feedback.add(NoteKind::fault, "case",
-                       fmt::format("Case {} ({}).\nRepeat it: {}", recipe.name, describe(recipe),
+                       fmt::format("Case {} ({}).\nRepeat it: {}", recipe.name, recipe.description,
                                    repeat_command(source_name, recipe.name)));
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "harness/judge/problem_cache.hpp"
-#include "reference/comparison.hpp"
 
 #include <functional>
 
@@ -13,6 +12,8 @@ struct JudgeContext {
     const Platform& platform;
     const Course& course;
     ProblemCache& problems;
+    /// Has a right answer that uses most of its tolerance remarked on, for the task's author.
+    bool watches_margins = false;
 };
 
 enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
@@ -21,22 +22,23 @@ template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "r
 /// The course's policy, or only advice if the submission is forgiven what that tool finds.
 SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module);
 
-struct WrongMap {
-    SharedProblem solved;
-    std::vector<float> map;
+struct WrongAnswer {
+    SharedProblem problem;
+    Outputs outputs;
     Mismatch mismatch;
     /// What the same process returned from the call before, if there was one.
-    std::vector<float> previous_map{};
+    Outputs previous{};
 };
 
 /// What has been found out about a submission so far.
 struct Outcome {
     std::optional<Fault> fault;
     std::optional<std::string>
-        too_slow_on;                    ///< A large case that ran out of time, which is no fault.
-    Feedback remarks;                   ///< Advice and the program's output.
-    std::vector<WrongMap> wrong_maps{}; ///< explain() makes a fault of them.
-    /// A wrong map that a real GPU might get right. It is the fault only if there is no surer one.
+        too_slow_on;  ///< A large case that ran out of time, which is no fault.
+    Feedback remarks; ///< Advice and the program's output.
+    std::vector<WrongAnswer> wrong_answers{}; ///< explain() makes a fault of them.
+    /// A wrong answer that a real GPU might get right. It is the fault only if there is no surer
+    /// one.
     std::optional<Fault> unsure_fault{};
     /// A check broke off, or the program gave up, and others on the device may be why.
     bool is_inconclusive = false;
@@ -46,7 +48,9 @@ struct Outcome {
     /// The signal that ended the program, if neither a crash nor espgrade sent it.
     int outside_signal = 0;
 
-    [[nodiscard]] bool has_failed() const { return fault || unsure_fault || !wrong_maps.empty(); }
+    [[nodiscard]] bool has_failed() const {
+        return fault || unsure_fault || !wrong_answers.empty();
+    }
     [[nodiscard]] bool ran_out_of_time() const {
         return too_slow_on || (fault && fault->verdict == Verdict::time_limit);
     }

@@ -1,81 +1,98 @@
 #include "harness/judge/problem_cache.hpp"
 
-#include "harness/compile/platform.hpp"
-#include "harness/run/worker_process.hpp"
+#include "harness/judge/gpu_solver.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/errors.hpp"
-#include "reference/comparison.hpp"
-#include "reference/molecule.hpp"
+#include "harness/support/parallel.hpp"
 
 #include <fmt/core.h>
-
-#include <cstring>
 
 namespace espgrade {
 
 ProblemCache::ProblemCache(const Platform& platform, const Course& course, Seeds seeds)
-    : platform_(platform), course_(course), seeds_(std::move(seeds)) {}
+    : platform_(platform), course_(course), seeds_(std::move(seeds)),
+      task_program_(platform, course.limits) {}
 
-SharedProblem ProblemCache::find_or_make(const Case& recipe, int variant,
-                                         std::optional<WorkerProcess>& gpu_reference) {
-    Cache& cache = recipe.is_small() ? small_ : large_;
-    const std::scoped_lock lock(cache.mutex);
-    const std::pair key(recipe.name, variant);
-    if (const auto known = cache.problems.find(key); known != cache.problems.end()) {
-        return known->second;
+Problem ProblemCache::make(const Case& recipe, int variant, GpuSolver& gpu) {
+    const bool is_timed = std::ranges::count(course_.cases.timed, recipe.name, &Case::name) > 0;
+    const std::uint64_t seed =
+        seed_from({is_timed ? seeds_.timed : seeds_.checked, recipe.name, std::to_string(variant)});
+    if (recipe.is_small || !platform_.has_reference(platform_.backend->exact_reference)) {
+        return task_program_.make_problem(recipe, seed);
     }
-    const std::vector<Case>& timed = course_.cases.timed;
-    const std::string& seed = std::ranges::find(timed, recipe.name, &Case::name) != timed.end()
-                                  ? seeds_.timed
-                                  : seeds_.checked;
-    SolvedProblem solved{
-        recipe, make_problem(recipe, seed_from({seed, recipe.name, std::to_string(variant)})), {}};
-    if (recipe.is_small() || platform_.backend->exact_reference.empty()) {
-        solved.expected = exact_map(solved.problem);
-    } else {
-        if (!gpu_reference) {
-            gpu_reference.emplace(platform_, course_.limits,
-                                  platform_.reference(platform_.backend->exact_reference),
-                                  all_cases(course_), WorkerOptions{.floats_per_point = 2});
-        }
-        const Call call = call_reference(*gpu_reference, solved.problem);
-        solved.expected.resize(recipe.grid.points());
-        std::memcpy(solved.expected.data(), call.map.data(), call.map.size() * sizeof(float));
-        if (const auto index = cross_check(solved.problem, solved.expected, fresh_seed())) {
-            throw MachineError(
-                fmt::format("the GPU and the CPU reference disagree at point {} of case {}", *index,
-                            recipe.name));
+    Problem problem = task_program_.make_problem(
+        recipe, seed, [&](const Problem& unsolved) { return gpu.solve(unsolved); });
+    if (variant == 0 || can_be_sampled(recipe)) {
+        if (const auto element = cross_check(task_program_, problem, fresh_seed())) {
+            throw TaskFailure(fmt::format("the task's expected.cu and task.cpp disagree at {} of "
+                                          "case {}",
+                                          *element, recipe.name));
         }
     }
-    return cache.problems[key] = std::make_shared<const SolvedProblem>(std::move(solved));
+    return problem;
 }
 
-SharedProblem ProblemCache::solved(const Case& recipe, int variant) {
-    std::optional<WorkerProcess> gpu_reference;
-    return find_or_make(recipe, variant, gpu_reference);
+SharedProblem ProblemCache::find_or_make(const Case& recipe, int variant, GpuSolver& gpu) {
+    Entry& entry = [&]() -> Entry& {
+        const std::scoped_lock lock(mutex_);
+        return entries_[{recipe.name, variant}];
+    }();
+    const std::scoped_lock lock(entry.mutex);
+    if (!entry.problem && entry.failure.empty()) {
+        try {
+            entry.problem = std::make_shared<const Problem>(make(recipe, variant, gpu));
+        } catch (const TaskFailure& failure) {
+            // Otherwise a task that hangs would be waited for once for each student.
+            entry.failure = failure.what();
+        }
+    }
+    if (!entry.problem) {
+        throw TaskFailure(entry.failure);
+    }
+    return entry.problem;
 }
 
-std::vector<SharedProblem> ProblemCache::variants(const Case& recipe, int count) {
-    std::optional<WorkerProcess> gpu_reference;
-    std::vector<SharedProblem> problems;
-    for (int variant = 0; variant < count; ++variant) {
+std::vector<SharedProblem> ProblemCache::find_or_make(const Wanted& wanted) {
+    constexpr int most_jobs = 8;
+    std::vector<Case> cases;
+    for (const auto& [recipe, variant] : wanted) {
+        if (cases.empty() || cases.back().name != recipe->name) {
+            cases.push_back(*recipe);
+        }
+    }
+    GpuSolver gpu(platform_, course_.limits, cases);
+    std::vector<SharedProblem> problems(wanted.size());
+    for_each_parallel(wanted.size(), std::min(usable_cores(), most_jobs), [&](std::size_t i) {
         throw_if_interrupted();
-        problems.push_back(find_or_make(recipe, variant, gpu_reference));
-    }
+        problems[i] = find_or_make(*wanted[i].first, wanted[i].second, gpu);
+    });
     return problems;
 }
 
+SharedProblem ProblemCache::solved(const Case& recipe, int variant) {
+    GpuSolver gpu(platform_, course_.limits, {&recipe, 1});
+    return find_or_make(recipe, variant, gpu);
+}
+
+std::vector<SharedProblem> ProblemCache::variants(const Case& recipe, int count) {
+    Wanted wanted;
+    for (int variant = 0; variant < count; ++variant) {
+        wanted.emplace_back(&recipe, variant);
+    }
+    return find_or_make(wanted);
+}
+
 void ProblemCache::prepare_large(int timed_variants) {
-    std::optional<WorkerProcess> gpu_reference;
-    for (const Case& recipe : large_cases(course_)) {
-        find_or_make(recipe, 0, gpu_reference);
+    const std::vector<Case> large = large_cases(course_);
+    Wanted wanted;
+    for (const Case& recipe : large) {
+        wanted.emplace_back(&recipe, 0);
     }
     for (const Case& recipe : course_.cases.timed) {
         for (int variant = 0; variant < timed_variants; ++variant) {
-            throw_if_interrupted();
-            find_or_make(recipe, variant, gpu_reference);
+            wanted.emplace_back(&recipe, variant);
         }
     }
+    find_or_make(wanted);
 }
 
 } // namespace espgrade

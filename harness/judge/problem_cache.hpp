@@ -1,52 +1,62 @@
 #pragma once
 
+#include "harness/run/task_program.hpp"
 #include "harness/run/worker_process.hpp"
-#include "reference/solved_problem.hpp"
+
 #include <map>
 #include <mutex>
 #include <string>
 
 namespace espgrade {
 
-/// All atoms follow from these. The defaults are the public ones of a self-check.
+/// All inputs follow from these. The defaults are the public ones of a self-check.
 struct Seeds {
     /// The same all semester, so that the same code keeps its verdict.
     std::string checked = "public";
-    /// Changes whenever a submission is added. Otherwise a student could print the atoms, and have
-    /// their next submission compute the maps before the clock starts.
+    /// Changes whenever a submission is added. Otherwise a student could print the inputs, and have
+    /// their next submission compute the outputs before the clock starts.
     std::string timed = "public";
 };
 
-/// Makes each case's atoms and expected map once, so that everyone in a run gets the same. Any
-/// thread may call.
+class GpuSolver;
+
+/// Makes each case's inputs and expected outputs once, so that everyone in a run gets the same. Any
+/// thread may call. Every method throws a MachineError if the task's code fails.
 class ProblemCache {
 public:
     ProblemCache(const Platform& platform, const Course& course, Seeds seeds = {});
 
-    /// Variants of a case differ in their atoms. Throws a MachineError if the references disagree.
+    /// Variants of a case differ in their inputs.
     SharedProblem solved(const Case& recipe, int variant = 0);
 
     /// The first `count` variants.
     std::vector<SharedProblem> variants(const Case& recipe, int count);
 
-    /// Makes all large maps ahead of a timing, in one process of the GPU reference.
+    /// Makes all large problems ahead of a timing, with one process of the task's GPU solution.
     void prepare_large(int timed_variants);
 
+    TaskProgram& task_program() { return task_program_; }
+
 private:
-    struct Cache {
+    /// Each has a lock of its own, so that checks go on while a large problem is being made.
+    struct Entry {
         std::mutex mutex;
-        std::map<std::pair<std::string, int>, SharedProblem> problems;
+        SharedProblem problem;
+        std::string failure;
     };
 
-    SharedProblem find_or_make(const Case& recipe, int variant,
-                               std::optional<WorkerProcess>& gpu_reference);
+    using Wanted = std::vector<std::pair<const Case*, int>>;
+
+    std::vector<SharedProblem> find_or_make(const Wanted& wanted);
+    SharedProblem find_or_make(const Case& recipe, int variant, GpuSolver& gpu);
+    Problem make(const Case& recipe, int variant, GpuSolver& gpu);
 
     const Platform& platform_;
     const Course& course_;
     Seeds seeds_;
-    /// Two caches with a lock each, so that checks go on while a large map is being made.
-    Cache small_;
-    Cache large_;
+    TaskProgram task_program_;
+    std::mutex mutex_;
+    std::map<std::pair<std::string, int>, Entry> entries_;
 };
 
 } // namespace espgrade

@@ -84,25 +84,23 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
         return;
     }
     outcome.was_refused_memory |= report.was_refused_memory;
-    const bool has_bad_map = has_failed && (!fault || fault->verdict != Verdict::not_parallel);
-    if (policy != SanitizerPolicy::fail && !has_bad_map) {
+    const bool has_bad_answer = has_failed && (!fault || fault->verdict != Verdict::not_parallel);
+    if (policy != SanitizerPolicy::fail && !has_bad_answer) {
         outcome.remarks.add(NoteKind::advice, code, report.finding->message);
     } else if (fault && fault->verdict == Verdict::memory_error) {
         fault->feedback.add(NoteKind::cause, code, report.finding->message);
     } else {
-        // It is the deeper fault, so guesses from the map would only mislead.
+        // It is the deeper fault, so guesses from the outputs would only mislead.
         fault = report.finding;
     }
 }
 
 /// Under a sanitizer, a single thread holds the card for seconds even on a small case.
 std::vector<Case> worth_sanitizing(std::span<const Case> cases, const Outcome& outcome) {
-    constexpr double most_serial_evaluations = 2e4;
+    constexpr double most_serial_work = 2e4;
     std::vector<Case> chosen(cases.begin(), cases.end());
     if (outcome.fault && outcome.fault->verdict == Verdict::not_parallel) {
-        std::erase_if(chosen, [](const Case& recipe) {
-            return recipe.evaluations() > most_serial_evaluations;
-        });
+        std::erase_if(chosen, [](const Case& recipe) { return recipe.work > most_serial_work; });
     }
     return chosen;
 }
@@ -153,8 +151,7 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
     }
     std::vector<Case> chosen(cases.begin(), cases.end());
     std::erase_if(chosen, [&](const Case& recipe) {
-        return module.waivers.contains(recipe.name) || recipe.evaluations() > 2e6 ||
-               recipe.atom_count > 5000;
+        return module.waivers.contains(recipe.name) || !recipe.is_sanitized;
     });
     if (chosen.empty()) {
         return {std::nullopt, no_small_case};
@@ -170,7 +167,7 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
         const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
         bool was_refused_memory = false;
         const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
-            const Call call = worker.call(context.problems.solved(recipe)->problem, limit);
+            const Call call = worker.call(*context.problems.solved(recipe), limit);
             was_refused_memory |= call.was_refused_memory;
             return call.early_exit.has_value();
         });

@@ -1,5 +1,6 @@
 #include "harness/run/keeper_process.hpp"
 
+#include "harness/run/worker/messages.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
@@ -78,18 +79,11 @@ std::optional<KeeperReply> KeeperProcess::receive_reply(Seconds patience, Descri
         }
     }
     KeeperReply reply;
-    iovec content{&reply, sizeof reply};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr message{nullptr, 0, &content, 1, control.data(), control.size()};
-    if (recvmsg(channel_.get(), &message, MSG_CMSG_CLOEXEC) != sizeof reply) {
+    if (!receive_with_descriptor(channel_.get(), reply, attached)) {
         throw MachineError("the keeper ended: " + process_->finish(after(Seconds(1))).output);
     }
     if (reply.failure[0] != '\0') {
         throw MachineError(std::string("the keeper failed: ") + reply.failure.data());
-    }
-    if (int number = -1; attached != nullptr && message.msg_controllen > 0) {
-        std::memcpy(&number, &control[CMSG_LEN(0)], sizeof number);
-        *attached = Descriptor(number);
     }
     return reply;
 }

@@ -18,6 +18,7 @@
 #include "harness/run/keeper/protocol.hpp"
 #include "harness/run/shared_region.hpp"
 #include "harness/run/slot_plan.hpp"
+#include "harness/run/worker/protocol.hpp"
 
 namespace espgrade {
 

@@ -1,26 +1,35 @@
 #include "harness/run/kept_problems.hpp"
 
+#include "harness/run/call_memory.hpp"
+
 namespace espgrade {
+namespace {
 
-Layout layout_of(const Case& recipe) { return Layout({recipe.atom_count, recipe.grid.size}); }
-
-std::size_t stored_bytes_of(const Case& recipe) {
-    return recipe.atom_count * sizeof(sAtom) + recipe.grid.points() * sizeof(Interval);
+Afterwards afterwards_of(const CaseBuffer& buffer) {
+    if (!buffer.is_output()) {
+        return buffer.role == BufferRole::input ? Afterwards::unchanged : Afterwards::anything;
+    }
+    if (buffer.type.kind != ElementKind::real) {
+        return Afterwards::expected_bytes;
+    }
+    return buffer.type.bytes == sizeof(float) ? Afterwards::expected_floats
+                                              : Afterwards::expected_doubles;
 }
 
-void KeptProblems::add(const SharedProblem& solved) {
-    if (plans_.contains(solved)) {
+} // namespace
+
+void KeptProblems::add(const SharedProblem& problem) {
+    if (plans_.contains(problem)) {
         return;
     }
-    const Layout layout = layout_of(solved->recipe);
-    const std::array buffers{KeptBuffer{.offset = Layout::atoms,
-                                        .bytes = layout.atoms_end - Layout::atoms,
-                                        .input = std::as_bytes(std::span(solved->problem.atoms))},
-                             KeptBuffer{.offset = layout.map,
-                                        .bytes = layout.map_end - layout.map,
-                                        .afterwards = Afterwards::expected_floats,
-                                        .expected = std::as_bytes(std::span(solved->expected))}};
-    plans_[solved] = keeper.store(buffers, layout.end);
+    const Layout layout = layout_of(problem->recipe);
+    std::vector<KeptBuffer> buffers;
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers.at(b);
+        buffers.push_back({placed.offset, placed.bytes, problem->inputs[b], problem->blank_word(b),
+                           afterwards_of(problem->recipe.buffers[b]), problem->expected[b]});
+    }
+    plans_[problem] = keeper.store(buffers, layout.end);
 }
 
 } // namespace espgrade

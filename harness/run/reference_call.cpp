@@ -2,7 +2,6 @@
 
 #include "harness/compile/platform.hpp"
 #include "harness/support/errors.hpp"
-#include "reference/comparison.hpp"
 
 #include <fmt/core.h>
 
@@ -24,28 +23,26 @@ Call require_success(Call call) {
     return call;
 }
 
-void require_right_map(const Call& call, const SolvedProblem& solved) {
-    if (!call.is_known_right && compare(call.map, solved.expected, solved.problem.grid)) {
-        throw MachineError(fmt::format("the references disagree on case {}", solved.recipe.name));
+void require_right(const Call& call, const Problem& problem) {
+    if (!call.is_known_right && compare(problem, call.outputs)) {
+        throw MachineError(fmt::format("the references disagree on case {}", problem.recipe.name));
     }
 }
 
 } // namespace
 
-Call call_reference(WorkerProcess& worker, const Problem& problem) {
-    return require_success(worker.call(problem, time_for_a_reference));
-}
-
-Call call_reference(WorkerProcess& worker, const SolvedProblem& solved) {
-    Call call = call_reference(worker, solved.problem);
-    require_right_map(call, solved);
+Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_checked) {
+    Call call = require_success(worker.call(problem, time_for_a_reference));
+    if (is_checked) {
+        require_right(call, problem);
+    }
     return call;
 }
 
 Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked) {
     Call call = require_success(worker.call(burst, time_for_a_reference));
     if (is_checked) {
-        require_right_map(call, *burst.problems[call.position]);
+        require_right(call, *burst.problems[call.position]);
     }
     return call;
 }

@@ -2,42 +2,49 @@
 
 #include "reference/random.hpp"
 
-#include <algorithm>
 #include <array>
-#include <bit>
+#include <cstring>
 #include <span>
-#include <utility>
-#include <vector>
 
 namespace espgrade {
 
-/// Copying a map takes long enough for a dishonest worker to go on filling it. These points, which
-/// it cannot guess, are read in microseconds, and the map is judged by what they held then.
+/// Copying an output takes long enough for a dishonest worker to go on filling it. These elements,
+/// which it cannot guess, are read in microseconds, and it is judged by what they held then.
 class SpotCheck {
 public:
-    SpotCheck(std::size_t points, std::uint64_t seed) {
+    SpotCheck(std::span<const std::byte> output, std::size_t element_bytes, std::uint64_t seed)
+        : output_(output), element_bytes_(element_bytes) {
         Random random(seed);
-        std::ranges::generate(indices_, [&] { return random.below(points); });
+        for (Spot& spot : spots_) {
+            spot.offset = random.below(output.size() / element_bytes) * element_bytes;
+        }
     }
 
-    void take(std::span<const float> map) {
-        std::ranges::transform(indices_, values_.begin(), [&](std::size_t i) { return map[i]; });
+    void take() {
+        for (Spot& spot : spots_) {
+            std::memcpy(&spot.value, &output_[spot.offset], element_bytes_);
+        }
     }
 
-    /// Puts the values that were taken back into `map`. True if that changed anything.
-    bool impose_on(std::vector<float>& map) const {
+    /// Puts the values that were taken into a later copy. True if that changed anything.
+    [[nodiscard]] bool impose_on(std::span<std::byte> copy) const {
         bool changed = false;
-        for (std::size_t i = 0; i < indices_.size(); ++i) {
-            const float later = std::exchange(map[indices_[i]], values_[i]);
-            changed |=
-                std::bit_cast<std::uint32_t>(later) != std::bit_cast<std::uint32_t>(values_[i]);
+        for (const Spot& spot : spots_) {
+            changed |= std::memcmp(&copy[spot.offset], &spot.value, element_bytes_) != 0;
+            std::memcpy(&copy[spot.offset], &spot.value, element_bytes_);
         }
         return changed;
     }
 
 private:
-    std::array<std::size_t, 1024> indices_{};
-    std::array<float, 1024> values_{};
+    struct Spot {
+        std::size_t offset;
+        std::uint64_t value;
+    };
+
+    std::span<const std::byte> output_;
+    std::size_t element_bytes_;
+    std::array<Spot, 1024> spots_{};
 };
 
 } // namespace espgrade

@@ -20,16 +20,31 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
         return;
     }
     call.position = *fault->call;
-    const SolvedProblem& solved = *burst.problems[call.position];
-    const Layout layout = layout_of(solved.recipe);
-    SharedRegion slot(layout.end);
+    const Problem& problem = *burst.problems[call.position];
+    const SharedRegion slot(layout_of(problem.recipe).end);
     const bool has_changed = keeper.fetch_slot(*fault, slot.bytes());
-    call.stray_write = slot.stray_write(layout);
-    call.changed_atom = slot.changed_atom(solved.problem.atoms);
+    const CallMemory memory(slot.bytes(), problem);
+    call.stray_write = memory.stray_write();
+    call.changed_input = memory.changed_input();
     if (result.wrong_output) {
-        const std::span<const float> map = slot.map(layout);
-        call.map.assign(map.begin(), map.end());
-        call.map_changed_late = has_changed;
+        call.outputs = memory.outputs(result.returned[call.position]);
+        call.output_changed_late = has_changed;
+    }
+}
+
+/// The keeper has only kept these values from changing. It comes after describe_fault().
+void check_returned_values(const BurstResult& result, const Burst& burst, Call& call) {
+    for (std::size_t i = 0; i < burst.problems.size() && call.is_known_right; ++i) {
+        const Problem& problem = *burst.problems[i];
+        const std::size_t last = problem.recipe.buffers.size() - 1;
+        Outputs only_returned(last + 1);
+        set_returned(problem.recipe, result.returned[i], only_returned);
+        if (!only_returned[last].empty() && !OutputView(problem, only_returned, last).is_right(0)) {
+            call.is_known_right = false;
+            call.position = i;
+            call.outputs = right_outputs(problem);
+            call.outputs[last] = only_returned[last];
+        }
     }
 }
 
@@ -38,20 +53,22 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
 Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     KeptProblems* const kept = options_.kept;
     if (kept == nullptr) {
-        return call(burst.problems.front()->problem, limit);
+        return call(*burst.problems.front(), limit);
     }
     Call call;
-    Request request = request_for(burst.problems.front()->problem, {});
+    const Problem& first = *burst.problems.front();
+    load_build_for(first.recipe);
+    Request request = request_for(first, layout_of(first.recipe), {});
     request.calls = static_cast<int>(burst.problems.size());
     kept->keeper.lower_signals();
     if (!await_prepared(request, limit, call)) {
         return call;
     }
     std::vector<const SlotPlan*> plans;
-    for (const SharedProblem& solved : burst.problems) {
-        plans.push_back(&kept->plan_of(solved));
+    for (const SharedProblem& problem : burst.problems) {
+        plans.push_back(&kept->plan_of(problem));
     }
-    kept->keeper.start_burst(plans, kept->plan_of(burst.decoy), Layout(request).slot_bytes());
+    kept->keeper.start_burst(plans, kept->plan_of(burst.decoy), request.layout.slot_bytes());
     // The limit is for one call. A burst is made only of short ones, but has more to be filled.
     constexpr Seconds time_for_a_burst{2};
     await(Step::computed, after(request.calls > 1 ? limit + time_for_a_burst : limit), call);
@@ -71,6 +88,7 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     if (!call.early_exit) {
         call.until_computed = call.until_delivered = result->time;
         describe_fault(kept->keeper, *result, burst, call);
+        check_returned_values(*result, burst, call);
     }
     return call;
 }

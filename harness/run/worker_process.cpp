@@ -16,11 +16,10 @@ namespace {
 constexpr Seconds time_to_start{120};
 constexpr std::size_t most_findings = 64;
 
-std::size_t region_bytes(std::span<const Case> cases, int floats_per_point) {
+std::size_t region_bytes(std::span<const Case> cases) {
     std::size_t bytes = 0;
     for (const Case& recipe : cases) {
-        bytes = std::max(
-            bytes, Layout({recipe.atom_count, recipe.grid.size, 0, floats_per_point, {}}).end);
+        bytes = std::max(bytes, layout_of(recipe).end);
     }
     return (bytes / guard_bytes + 1) * guard_bytes;
 }
@@ -44,17 +43,34 @@ Words worker_command(const Platform& platform, const Module& module, const Words
 
 WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
                              std::span<const Case> cases, WorkerOptions options)
-    : limits_(limits), options_(std::move(options)),
+    : platform_(platform), module_(module), limits_(limits), options_(std::move(options)),
       // On the CPU track a spinning harness would take a core from the submission.
       timed_wait_(platform.backend->is_gpu && options_.sanitizer.empty() && usable_cores() > 1
                       ? Wait::spinning
                       : Wait::sleeping),
-      scratch_(platform.runtime.work_folder()) {
-    Job job{worker_command(platform, module, options_.sanitizer),
+      scratch_(platform.runtime.work_folder()),
+      region_(options_.kept == nullptr ? std::make_unique<SharedRegion>(region_bytes(cases))
+                                       : nullptr) {
+    start(cases.empty() ? module_ : module_.build_for(cases.front()));
+}
+
+void WorkerProcess::load_build_for(const Case& recipe) {
+    if (const Module& build = module_.build_for(recipe); build.path != loaded_build_) {
+        // A sanitizer writes its report as the process ends.
+        earlier_output_ = finish(Seconds(options_.sanitizer.empty() ? 0 : 10)).output;
+        exit_status_.reset();
+        is_loaded_ = false;
+        start(build);
+    }
+}
+
+void WorkerProcess::start(const Module& build) {
+    loaded_build_ = build.path;
+    Job job{worker_command(platform_, build, options_.sanitizer),
             Role::loader,
             scratch_.path(),
-            limits.resources,
-            {module.path},
+            limits_.resources,
+            {build.path},
             {"CUDA_CACHE_DISABLE=1"}};
     if (timed_wait_ == Wait::spinning) {
         job.command.emplace_back("spinning");
@@ -62,38 +78,37 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, con
     KeeperProcess::Arena arena;
     if (options_.kept != nullptr) {
         arena = options_.kept->keeper.new_arena(options_.arena_bytes);
-        job.command = job.command + Words{"kept", platform.runtime.file("keeper.fatbin"),
+        job.command = job.command + Words{"kept", platform_.runtime.file("keeper.fatbin"),
                                           std::to_string(arena.bytes)};
         job.descriptors = {arena.descriptor.get(), options_.kept->keeper.signals_descriptor()};
     } else {
-        region_ = std::make_unique<SharedRegion>(region_bytes(cases, options_.floats_per_point));
         job.descriptors = {region_->descriptor()};
     }
     // The buffers, and a sanitizer's needs, are not the submission's doing.
-    if (!options_.sanitizer.empty() || !module.folder) {
+    if (!options_.sanitizer.empty() || !build.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
     }
-    job.limits.memory_bytes += region_                    ? region_->bytes().size()
-                               : platform.backend->is_gpu ? 0
-                                                          : arena.bytes;
+    job.limits.memory_bytes += region_                     ? region_->bytes().size()
+                               : platform_.backend->is_gpu ? 0
+                                                           : arena.bytes;
     // A context with one hardware queue takes half as long to create, and one stream needs no more.
-    if (!module.may_use_streams || !options_.sanitizer.empty()) {
+    if (!build.may_use_streams || !options_.sanitizer.empty()) {
         job.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
     }
-    job.uses_gpu = platform.backend->is_gpu;
+    job.uses_gpu = platform_.backend->is_gpu;
     {
         auto [ours, theirs] = socket_pair();
         channel_ = std::move(ours);
         job.descriptors.insert(job.descriptors.begin(), theirs.get());
-        process_ = platform.sandbox.start(std::move(job));
+        process_ = platform_.sandbox.start(std::move(job));
     }
-    if (Call start; !await(Step::ready, after(time_to_start), start) && start.early_exit) {
-        const EarlyExit& stop = *start.early_exit;
+    if (Call first; !await(Step::ready, after(time_to_start), first) && first.early_exit) {
+        const EarlyExit& stop = *first.early_exit;
         throw MachineError(fmt::format(
             "the worker did not start: {}",
             stop.last_report ? stop.last_report->text
             : stop.exit_status.limit
-                ? "it passed " + describe_limit(*stop.exit_status.limit, limits.resources)
+                ? "it passed " + describe_limit(*stop.exit_status.limit, limits_.resources)
                 : std::string(trimmed(stop.exit_status.output).substr(0, 600))));
     }
 }
@@ -163,14 +178,13 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
     return false;
 }
 
-Request WorkerProcess::request_for(const Problem& problem, CallOptions options) const {
+Request WorkerProcess::request_for(const Problem& problem, const Layout& layout,
+                                   CallOptions options) const {
     options.managed_bytes = limits_.managed_bytes;
-    return {.atom_count = static_cast<int>(problem.atoms.size()),
-            .grid_size = problem.grid.size,
-            .spacing = problem.grid.spacing,
-            .floats_per_point = options_.floats_per_point,
+    return {.numbers = problem.recipe.numbers,
             .options = options,
-            .wants_events = options_.records_events};
+            .wants_events = options_.records_events,
+            .layout = layout};
 }
 
 bool WorkerProcess::await_prepared(const Request& request, Seconds limit, Call& call) {
@@ -184,19 +198,24 @@ bool WorkerProcess::await_prepared(const Request& request, Seconds limit, Call& 
 
 Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions options) {
     Call call;
-    const Request request = request_for(problem, options);
-    const Layout layout(request);
+    load_build_for(problem.recipe);
+    const CallMemory memory(region_->bytes(), problem);
+    const Request request = request_for(problem, memory.layout(), options);
     const Seconds patience = std::max(limit, limits_.small_case);
-    region_->reset(layout);
-    const std::span<const float> map = region_->map(layout);
-    SpotCheck spot_check(map.size(), fresh_seed());
+    memory.blank();
+    std::map<std::size_t, SpotCheck> spot_checks;
+    for (std::size_t b = 0; b < request.layout.count; ++b) {
+        if (const CaseBuffer& buffer = problem.recipe.buffers[b]; buffer.is_output()) {
+            spot_checks.try_emplace(b, memory.buffer(b), buffer.type.bytes, fresh_seed());
+        }
+    }
     if (!await_prepared(request, limit, call)) {
         return call;
     }
 
-    // The worker can see the atoms from the moment they are written, so the clock starts first.
+    // The worker can see the inputs from the moment they are written, so the clock starts first.
     const Clock::time_point start = Clock::now();
-    region_->write_atoms(problem.atoms);
+    memory.write_inputs();
     send_message('g');
     if (!await(Step::computed, after(limit), call, timed_wait_)) {
         return call;
@@ -206,13 +225,17 @@ Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions opti
         return call;
     }
     call.until_delivered = Clock::now() - start;
-    spot_check.take(map);
+    for (auto& [buffer, spot_check] : spot_checks) {
+        spot_check.take();
+    }
 
-    call.map.assign(map.begin(), map.end());
-    call.map_changed_late = spot_check.impose_on(call.map);
+    call.outputs = memory.outputs(call.record.returned);
+    for (const auto& [buffer, spot_check] : spot_checks) {
+        call.output_changed_late |= spot_check.impose_on(call.outputs[buffer]);
+    }
     if (await(Step::inspected, after(patience), call)) {
-        call.stray_write = region_->stray_write(layout);
-        call.changed_atom = region_->changed_atom(problem.atoms);
+        call.stray_write = memory.stray_write();
+        call.changed_input = memory.changed_input();
     }
     return call;
 }
@@ -221,6 +244,7 @@ ExitStatus WorkerProcess::finish(Seconds patience) {
     if (!exit_status_) {
         channel_.reset();
         exit_status_ = process_->finish(after(patience));
+        exit_status_->output.insert(0, earlier_output_);
     }
     return *exit_status_;
 }

@@ -2,24 +2,23 @@
 //
 //   harness ── control socket ── launcher ── [compute-sanitizer] ── worker, with the module loaded
 //      ├────── channel: requests one way, reports the other ─────────┤
-//      └────── shared region: guard | atoms | guard | map | guard ───┘
+//      └────── shared region: guard | input | guard | output | ... ──┘
 //
-// The harness is this process. It holds the seeds, the expected maps and the clock, and trusts none
-// of the others once the module is loaded. The launcher (sandbox/launcher) applies the sandbox and
-// kills everything when the control socket closes; it runs no student code, so its word on how the
-// worker ended is trusted. The worker (run/worker) moves the data to and from the device and calls
-// the module. It shares its memory with the student's code, so its reports serve to explain a
-// verdict, while the verdict itself rests on the map in the shared region and on the harness's
+// The harness is this process. It holds the seeds, the expected outputs and the clock, and trusts
+// none of the others once the module is loaded. The launcher (sandbox/launcher) applies the sandbox
+// and kills everything when the control socket closes; it runs no student code, so its word on how
+// the worker ended is trusted. The worker (run/worker) moves the data to and from the device and
+// calls the module. It shares its memory with the student's code, so its reports serve to explain a
+// verdict, while the verdict itself rests on the outputs in the shared region and on the harness's
 // clock. worker/protocol.hpp has the order of the messages.
 //
 // Timed calls take another way where they can, which keeper_process.hpp lays out.
 #pragma once
 
 #include "harness/compile/platform.hpp"
+#include "harness/run/call_memory.hpp"
 #include "harness/run/kept_problems.hpp"
 #include "harness/run/shared_region.hpp"
-#include "reference/problem.hpp"
-#include "reference/solved_problem.hpp"
 
 namespace espgrade {
 
@@ -54,21 +53,21 @@ struct Call {
     bool was_refused_memory = false; ///< By the device, and not by the course's limits.
 
     // The fields below are filled only if the worker got through the call.
-    /// The keeper has found every map of the burst right, and `map` is left empty.
+    /// The keeper has found every output of the burst right, and `outputs` is left empty.
     bool is_known_right = false;
-    std::size_t position = 0; ///< Of the call in the burst that the map and the faults are from.
-    /// The map as it stood when the worker said that it was delivered.
-    std::vector<float> map;
-    bool map_changed_late = false;
+    std::size_t position =
+        0; ///< Of the call in the burst that the outputs and the faults are from.
+    /// As they stood when the worker said that they were delivered.
+    Outputs outputs;
+    bool output_changed_late = false;
     Seconds until_computed{};
     Seconds until_delivered{};
     Seconds between_events{}; ///< The worker's own word, which only a reference is asked for.
     std::optional<std::string> stray_write;
-    std::optional<std::size_t> changed_atom;
+    std::optional<CallMemory::ChangedInput> changed_input;
 };
 
 struct WorkerOptions {
-    int floats_per_point = 1;
     /// A compute-sanitizer command line to run the worker under.
     Words sanitizer{};
     bool records_events = false;
@@ -78,7 +77,8 @@ struct WorkerOptions {
 };
 
 /// One worker process with one module, in the sandbox. All student code and every reference runs
-/// this way. The clock is this process's, or the keeper's.
+/// this way. The clock is this process's, or the keeper's. A case that needs another build of the
+/// module gets a new process.
 class WorkerProcess {
 public:
     /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
@@ -93,7 +93,11 @@ public:
     ExitStatus finish(Seconds patience = Seconds(0));
 
 private:
-    [[nodiscard]] Request request_for(const Problem& problem, CallOptions options) const;
+    void start(const Module& build);
+    /// Starts another process if the case needs another build.
+    void load_build_for(const Case& recipe);
+    [[nodiscard]] Request request_for(const Problem& problem, const Layout& layout,
+                                      CallOptions options) const;
     /// Sends the request, once the module is loaded. False if the worker exits or times out.
     bool await_prepared(const Request& request, Seconds limit, Call& call);
     std::optional<Report> receive(Clock::time_point deadline, Wait wait);
@@ -101,6 +105,8 @@ private:
     bool await(Step step, Clock::time_point deadline, Call& call, Wait wait = Wait::sleeping);
     template <class Message> void send_message(const Message& message);
 
+    const Platform& platform_;
+    Module module_;
     const Limits& limits_;
     WorkerOptions options_;
     Wait timed_wait_;
@@ -109,16 +115,15 @@ private:
     Descriptor channel_;
     std::unique_ptr<Process> process_;
     std::optional<ExitStatus> exit_status_;
+    fs::path loaded_build_;
+    std::string earlier_output_; ///< Of the processes that had other builds.
     bool is_loaded_ = false;
 };
 
 // A reference runs as a submission does, but its failure is the machine's.
 
-/// Throws a MachineError if the call does not come through.
-Call call_reference(WorkerProcess& worker, const Problem& problem);
-
-/// Also throws if the map is wrong.
-Call call_reference(WorkerProcess& worker, const SolvedProblem& solved);
+/// Throws a MachineError if the call does not come through, or is checked and wrong.
+Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_checked);
 Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked);
 
 /// "kernel.cu:12" for a place in a module's code, by way of whatever was inlined there. Empty if

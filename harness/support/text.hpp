@@ -27,7 +27,7 @@ inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
 
-/// "1 atom", "2 atoms"
+/// "1 file", "2 files"
 std::string counted(std::size_t count, std::string_view noun);
 
 /// The groups of the first line that matches `pattern`, the whole match first. Only a line's first

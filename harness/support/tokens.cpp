@@ -99,4 +99,17 @@ std::vector<Token> tokenize(std::string_view source, Directives directives) {
     return tokens;
 }
 
+std::vector<std::string_view> quoted_includes(std::string_view source) {
+    std::vector<std::string_view> names;
+    const std::vector<Token> tokens = tokenize(source, Directives::split);
+    for (std::size_t i = 2; i < tokens.size(); ++i) {
+        const std::string_view name = tokens[i].text;
+        if (tokens[i - 2].text == "#" && tokens[i - 1].text == "include" && name.size() > 2 &&
+            name.starts_with('"')) {
+            names.push_back(name.substr(1, name.size() - 2));
+        }
+    }
+    return names;
+}
+
 } // namespace espgrade

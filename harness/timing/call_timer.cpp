@@ -48,9 +48,9 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     constexpr Seconds cold_start{10e-6};
     for (const auto& [recipe, calls, call, fastest_alone] : bursts) {
         const Seconds least = clock() == ClockKind::card ? fastest_alone - cold_start : Seconds(0);
-        timing.push_back({recipe->name, recipe->evaluations(), process,
-                          std::max(charged_for(*recipe, call) / calls, least).count(), calls,
-                          clock(), switch_time_.count()});
+        timing.push_back({recipe->name, recipe->work * (1e9 / context_.course.task->unit_size),
+                          process, std::max(charged_for(*recipe, call) / calls, least).count(),
+                          calls, clock(), switch_time_.count()});
     }
     return timing;
 }
@@ -74,7 +74,7 @@ bool CallTimer::sample_case(const Case& recipe, int samples, Seconds enough, con
             return false;
         }
         if (const Seconds time = charged_for(recipe, *call); schedule.accepts(time)) {
-            call->map = std::vector<float>();
+            call->outputs = Outputs();
             run.bursts.push_back({&recipe, calls, std::move(*call), schedule.fastest_alone()});
             spent += time;
             --samples;
@@ -96,15 +96,15 @@ TimedRun CallTimer::time_exactly(const Module& module, int process, int samples)
 }
 
 int CallTimer::most_calls() const {
-    constexpr std::size_t room_for_maps = 1024 * mebibyte;
+    constexpr std::size_t room_for_problems = 1024 * mebibyte;
     // With more, a process's start is too small a part of its time to matter.
     constexpr std::size_t plenty = 16;
     std::size_t bytes_a_call = 0;
     for (const Case& recipe : context_.course.cases.timed) {
-        bytes_a_call += stored_bytes_of(recipe);
+        bytes_a_call += recipe.stored_bytes();
     }
     const std::size_t with_warm_up =
-        std::min(room_for_maps / std::max<std::size_t>(bytes_a_call, 1), plenty + 1);
+        std::min(room_for_problems / std::max<std::size_t>(bytes_a_call, 1), plenty + 1);
     return std::max(samples_, static_cast<int>(with_warm_up) - 1);
 }
 
@@ -162,8 +162,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, int proc
     }
     measured.timing = timing_of(run.bursts, process);
     const TimedBurst& last = run.bursts.back();
-    measured.last_call = {last.recipe->grid, last.call.record,
-                          Seconds(measured.timing.back().seconds)};
+    measured.last_call = {last.recipe, last.call.record, Seconds(measured.timing.back().seconds)};
     return measured;
 }
 

@@ -17,18 +17,19 @@ struct TimedRun {
 class CallTimer {
 public:
     /// `samples` for each case, after a warm-up. A sample is a call or a burst of calls, and every
-    /// call has atoms that its process has not seen.
+    /// call has inputs that its process has not seen.
     CallTimer(const JudgeContext& context, int samples);
 
     /// Call it before timing a submission. It calibrates the clock, and the first time chooses it.
+    /// Without a yardstick, it times the copy.
     Timing time_yardstick();
-    /// Times a reference whose output is not a map, such as the one that takes only roots.
+    /// Times a reference whose output is not an answer, such as the copy.
     Timing time_unchecked(const Module& reference);
-    /// Checks `untimed` first, and then every timed map.
+    /// Checks `untimed` first, and then every timed call.
     TimedRun time_submission(const Module& module, int process, std::span<const Case> untimed = {});
     /// Takes so many samples of each case, however slow, as far as the memory for bursts allows.
     TimedRun time_exactly(const Module& module, int process, int samples);
-    /// The limit for time_exactly(). Each call needs an expected map of its own, and they all stay
+    /// The limit for time_exactly(). Each call needs a problem of its own, and they all stay
     /// in memory.
     [[nodiscard]] int most_calls() const;
 
@@ -95,8 +96,8 @@ private:
     Seconds switch_time_{0};
 };
 
-/// Without a keeper, a worker may say "computed" early. So a call is charged until its map has
-/// arrived, less what the yardstick's map takes to arrive, if that comes to more.
+/// Without a keeper, a worker may say "computed" early. So a call is charged until its outputs have
+/// arrived, less what the yardstick's take to arrive, if that comes to more.
 Seconds charged_time(const Call& call, Seconds read_back);
 
 /// Why a clock on the host cannot rank calls that `compute` so long and `transfer` so long besides.

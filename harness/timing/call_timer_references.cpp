@@ -37,7 +37,7 @@ std::vector<CallTimer::TimedBurst> CallTimer::run_reference(const Module& refere
 }
 
 void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
-    // An expected map takes several times as long as the yardstick's call.
+    // Solving a problem takes several times as long as the yardstick's call.
     constexpr Seconds longest_for_the_yardstick{0.15};
     Seconds compute{0};
     Seconds transfer{0};
@@ -71,7 +71,7 @@ void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
 
 Timing CallTimer::time_yardstick_as_chosen() {
     const std::vector<TimedBurst> bursts =
-        run_reference(context_.platform.reference(context_.platform.backend->yardstick), true);
+        run_reference(context_.platform.pace_setter(), context_.platform.has_yardstick());
     calibrate(bursts);
     has_chosen_clock_ = true;
     return timing_of(bursts, 0);

@@ -3,30 +3,12 @@
 #include "harness/run/worker_process.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "reference/lecture.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
 namespace espgrade {
-
-/// In the order in which they are offered.
-enum class Cost : std::uint8_t {
-    few_blocks,
-    atomics,
-    pow_in_loop,
-    double_precision,
-    local_memory,
-    division,
-    one_point_a_thread,
-    allocation_or_copy,
-};
-
-template <>
-inline constexpr std::array enum_names<Cost>{
-    "few_blocks",   "atomics",  "pow_in_loop",        "double_precision",
-    "local_memory", "division", "one_point_a_thread", "allocation_or_copy"};
 
 namespace {
 
@@ -99,12 +81,13 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
             launch.block_count(), multiprocessors);
     }
     const double threads = launch.block_count() * launch.block_size();
-    const auto points = static_cast<double>(call.grid.points());
+    const auto points = static_cast<double>(call.recipe->output_elements());
     if (threads >= points && threads < 1.5 * points) {
-        costs[Cost::one_point_a_thread] = fmt::format(
-            "The launch has {:.0f} threads for {:.0f} points. Every thread then loads every atom, "
-            "and repeats arithmetic that its neighbours also do.",
-            threads, points);
+        costs[Cost::one_point_a_thread] =
+            fmt::format("The launch has {:.0f} threads for {:.0f} points. Every thread then loads "
+                        "all the input, "
+                        "and repeats arithmetic that its neighbours also do.",
+                        threads, points);
     }
     if (record.allocations > 0 || record.host_copies > 0) {
         costs[Cost::allocation_or_copy] = fmt::format(
@@ -115,14 +98,15 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
 
 } // namespace
 
-std::vector<Note> gpu_hints(const Module& module, const TimedCall& call, int multiprocessors) {
+std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
+                            int multiprocessors) {
     constexpr std::size_t most_hints = 3;
     Costs costs;
-    find_in_code(module, text_of(call.record.largest_kernel), costs);
+    find_in_code(module.build_for(*call.recipe), text_of(call.record.largest_kernel), costs);
     find_in_launches(call, multiprocessors, costs);
     std::vector<Note> hints;
     for (const auto& [cost, text] : costs) {
-        if (hints.size() < most_hints) {
+        if (hints.size() < most_hints && std::ranges::count(task.hints, cost) > 0) {
             hints.push_back({NoteKind::hint, std::string(name_of(cost)), text});
         }
     }
@@ -139,18 +123,38 @@ std::vector<Note> cpu_hints(const TimedCall& call, int cores) {
          fmt::format("A call kept {:.1f} of this machine's {} cores busy.", busy_cores, cores)}};
 }
 
-Note lecture_note(double gevals_per_second) {
-    LectureStep reached = lecture_steps.front();
-    for (const LectureStep& step : lecture_steps) {
-        reached = step.gevals_per_second <= gevals_per_second ? step : reached;
+std::optional<Note> lecture_note(const Task& task, double speed) {
+    if (task.lecture.empty()) {
+        return std::nullopt;
     }
-    return {NoteKind::speed, "lecture",
-            fmt::format("{} Gevals/s is {:.2f} times the lecture's \"{}\" step ({} "
-                        "Gevals/s, on its own "
-                        "hardware).",
-                        speed_text(gevals_per_second),
-                        gevals_per_second / reached.gevals_per_second, reached.name,
-                        speed_text(reached.gevals_per_second))};
+    LectureStep reached = task.lecture.front();
+    for (const LectureStep& step : task.lecture) {
+        reached = step.speed <= speed ? step : reached;
+    }
+    return Note{
+        NoteKind::speed, "lecture",
+        fmt::format("{0} {1} is {2:.2f} times the lecture's \"{3}\" step ({4} {1}, on its own "
+                    "hardware).",
+                    speed_text(speed), task.unit, speed / reached.speed, reached.name,
+                    speed_text(reached.speed))};
+}
+
+double bandwidth_at(const Course& course, double speed) {
+    double traffic = 0;
+    double work = 0;
+    for (const Case& recipe : course.cases.timed) {
+        traffic += recipe.traffic();
+        work += recipe.work;
+    }
+    return speed * course.task->unit_size * traffic / work / 1e9;
+}
+
+Note bandwidth_note(const Course& course, double speed, double copy_speed) {
+    return {NoteKind::speed, "bandwidth",
+            fmt::format("That moves the bytes that the task has to at {} GB/s, which is {:.0f}% of "
+                        "the {} GB/s of a plain copy of as many bytes on this card.",
+                        speed_text(bandwidth_at(course, speed)), 100 * speed / copy_speed,
+                        speed_text(bandwidth_at(course, copy_speed)))};
 }
 
 } // namespace espgrade

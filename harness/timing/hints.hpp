@@ -10,17 +10,23 @@ namespace espgrade {
 
 /// What was seen of one timed call.
 struct TimedCall {
-    Grid grid;
+    const Case* recipe = nullptr; ///< One of the course's.
     CallRecord record;
     Seconds duration{};
 };
 
 /// At most three, the likely costliest first.
-std::vector<Note> gpu_hints(const Module& module, const TimedCall& call, int multiprocessors);
+std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
+                            int multiprocessors);
 std::vector<Note> cpu_hints(const TimedCall& call, int cores);
 
-/// Where a speed stands among the lecture's steps.
-Note lecture_note(double gevals_per_second);
+/// Where a speed stands among the lecture's steps, if the task has any.
+std::optional<Note> lecture_note(const Task& task, double speed);
+
+/// The gigabytes a second that a speed on the timed cases stands for, by their least traffic.
+double bandwidth_at(const Course& course, double speed);
+/// `copy_speed` is that of the copy reference, in the task's unit too.
+Note bandwidth_note(const Course& course, double speed, double copy_speed);
 
 /// The instructions of the innermost loop that takes most roots, in the kernel whose mangled name
 /// starts with `kernel`; of the whole kernel, if no loop takes one. They are views into `ptx`.

@@ -29,7 +29,7 @@ public:
     DriftGuard(Probes probes, double allowed_drift, Notify notify);
 
     /// Times one submission, and says whether a disturbance could have changed the outcome: it
-    /// cannot cause a wrong map.
+    /// cannot cause a wrong answer.
     using Measure = std::function<bool(std::size_t)>;
 
     /// Measures each index below `count`, all over again until a run is undisturbed. Throws a

@@ -15,7 +15,7 @@ std::size_t room_on_the_host() { return std::max(usable_memory() / 8, 1024 * meb
 } // namespace
 
 BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples) {
-    const std::size_t stored = stored_bytes_of(recipe);
+    const std::size_t stored = recipe.stored_bytes();
     const std::size_t kept = stored + layout_of(recipe).slot_bytes();
     const auto least = static_cast<std::size_t>(least_samples) + 1;
     const std::size_t host_holds =
@@ -39,6 +39,11 @@ void TimedProblems::measure_room() {
     for (const Case& recipe : cases) {
         stock[recipe.name].room = kept_ ? room_for(recipe, memory, least_samples_)
                                         : BurstRoom{std::numeric_limits<int>::max(), 1};
+        // The copy that stands in for a yardstick may be far quicker than solving a problem is.
+        if (int& longest = stock[recipe.name].room.longest; !context_.platform.has_yardstick()) {
+            constexpr int longest_without_yardstick = 8;
+            longest = std::min(longest, longest_without_yardstick);
+        }
     }
     stock_ = std::move(stock);
 }

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] BurstSchedule schedule_for(const Case& recipe) const;
     /// False if the worker has no room for such bursts. The next one will.
     bool has_room_for(const Case& recipe, int length);
-    /// Expected maps are costly, so bursts grow no longer than this from now on.
+    /// Solved problems are costly, so bursts grow no longer than this from now on.
     void limit_bursts(const Case& recipe, int longest);
 
     /// Gives back the card's memory that earlier workers' bursts have needed.

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 namespace espgrade {
 
 constexpr int self_check_calls = 3;
@@ -54,6 +56,13 @@ std::string Timer::ranking_refusal() const {
 }
 
 double Timer::time_yardstick() {
+    const Platform& platform = context_.platform;
+    if (purpose_ == Purpose::grading && !platform.has_yardstick()) {
+        throw MachineError(
+            fmt::format("the task has no yardstick{}, which points go by. A starter "
+                        "kit's copy of a task serves only `check`",
+                        fs::path(solution_name(context_.course.track)).extension().string()));
+    }
     const Timing timing = call_timer_.time_yardstick();
     if (yardstick_speeds_.empty() && !call_timer_.why_no_keeper().empty()) {
         notify_(ranking_refusal().empty()
@@ -65,7 +74,9 @@ double Timer::time_yardstick() {
 }
 
 std::optional<double> Timer::yardstick_speed() const {
-    return yardstick_speeds_.empty() ? std::nullopt : std::optional(median(yardstick_speeds_));
+    return yardstick_speeds_.empty() || !context_.platform.has_yardstick()
+               ? std::nullopt
+               : std::optional(median(yardstick_speeds_));
 }
 
 std::size_t Timer::timings_in_a_row() const {
@@ -89,33 +100,44 @@ void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
     }
 }
 
+double Timer::unchecked_speed(const std::string& reference) {
+    if (!unchecked_speeds_.contains(reference)) {
+        const Turn turn(*this);
+        unchecked_speeds_[reference] =
+            speed_of(call_timer_.time_unchecked(context_.platform.reference(reference)))
+                .gevals_per_second;
+    }
+    return unchecked_speeds_[reference];
+}
+
 void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
     constexpr double share_beyond_hints = 0.9;
     const Backend& backend = *context_.platform.backend;
+    const Task& task = *context_.course.task;
     const double speed = speed_of(measured.timing).gevals_per_second;
-    const double share = speed / yardstick_speed().value_or(speed);
+    const double share = speed / yardstick_speed().value_or(INFINITY);
     std::vector<Note>& notes = measured.outcome.remarks.notes;
-    notes.push_back(lecture_note(speed));
+    if (const std::optional<Note> note = lecture_note(task, speed)) {
+        notes.push_back(*note);
+    }
+    if (backend.is_gpu && !task.traffic.empty()) {
+        notes.push_back(
+            bandwidth_note(context_.course, speed, unchecked_speed(backend.copy_reference)));
+    }
     if (share < share_beyond_hints) {
         std::ranges::copy(backend.is_gpu
-                              ? gpu_hints(module, measured.last_call, backend.multiprocessors)
+                              ? gpu_hints(task, module, measured.last_call, backend.multiprocessors)
                               : cpu_hints(measured.last_call, usable_cores()),
                           std::back_inserter(notes));
     }
-    if (share <= 1 || backend.peak_reference.empty() || purpose_ != Purpose::grading) {
-        return;
-    }
-    if (!peak_speed_) {
-        const Turn turn(*this);
-        peak_speed_ = speed_of(call_timer_.time_unchecked(
-                                   context_.platform.reference(backend.peak_reference)))
-                          .gevals_per_second;
-    }
-    if (speed > *peak_speed_) {
-        notes.push_back({NoteKind::flag, "above_peak",
-                         fmt::format("It is faster than the device's rsqrt peak of {} Gevals/s. "
-                                     "Honest code can be, if it takes some roots in software.",
-                                     speed_text(*peak_speed_))});
+    if (share > 1 && purpose_ == Purpose::grading &&
+        context_.platform.has_reference(backend.peak_reference) &&
+        speed > unchecked_speed(backend.peak_reference)) {
+        notes.push_back(
+            {NoteKind::flag, "above_peak",
+             fmt::format("It is faster than the device's peak for this task, {} {}. "
+                         "Honest code can be, if it does some of the work another way.",
+                         speed_text(unchecked_speed(backend.peak_reference)), task.unit)});
     }
 }
 

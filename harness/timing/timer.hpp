@@ -32,7 +32,7 @@ public:
 
     /// How many modules may be timed between two timings of the yardstick.
     [[nodiscard]] std::size_t timings_in_a_row() const;
-    /// Empty until something has been timed.
+    /// Empty until something has been timed, and if the task has no yardstick.
     [[nodiscard]] std::optional<double> yardstick_speed() const;
 
 private:
@@ -59,6 +59,8 @@ private:
     double time_yardstick();
     [[nodiscard]] std::string disturbance() const;
     [[nodiscard]] std::string ranking_refusal() const;
+    /// Of a reference that is no solution, such as the copy. It is timed once.
+    double unchecked_speed(const std::string& reference);
     void add_speed_notes(const Module& module, TimedRun& measured);
 
     const JudgeContext& context_;
@@ -68,7 +70,7 @@ private:
     CallTimer call_timer_;
     DriftGuard drift_guard_;
     std::vector<double> yardstick_speeds_;
-    std::optional<double> peak_speed_;
+    std::map<std::string, double> unchecked_speeds_;
     bool has_frozen_clock_ = false;
 };
 

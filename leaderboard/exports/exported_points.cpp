@@ -151,7 +151,7 @@ std::string gradescope_results(const Standing& row, const Standings& standings,
     }
     if (const std::optional<Speed> speed = row.speed()) {
         json["leaderboard"].push_back(
-            {{"name", "Gevals/s"}, {"value", speed->gevals_per_second}, {"order", "desc"}});
+            {{"name", rubric.unit}, {"value", speed->gevals_per_second}, {"order", "desc"}});
     }
     return json_text(json, 2) + '\n';
 }

@@ -15,7 +15,7 @@ template <> inline constexpr std::array enum_names<ClockKind>{"host", "card"};
 /// One timed call, or the mean of a burst of calls.
 struct Sample {
     std::string case_name;
-    double evaluations = 0;
+    double evaluations = 0; ///< The call's work, of which 10⁹ a second make a speed of 1.
     int process = 0;
     double seconds = 0;
     int calls = 1;
@@ -31,7 +31,7 @@ inline ClockKind clock_of(const Timing& timing) {
 }
 
 struct Speed {
-    double gevals_per_second = 0;
+    double gevals_per_second = 0; ///< In the task's unit.
     /// Half the spread between the processes' speeds (the calls', if there was only one process),
     /// as a share of the speed. Processes with fewer calls count for less.
     double uncertainty = 0;

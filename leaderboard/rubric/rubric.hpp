@@ -55,7 +55,11 @@ using Deadlines = ByPart<std::optional<UnixTime>>;
 
 constexpr std::array band_names{"A", "B", "C", "D", "E"};
 
+/// That of the first release, whose JSON fields are named after it.
+constexpr const char* released_unit = "Gevals/s";
+
 struct Rubric {
+    std::string unit = released_unit; ///< Of all speeds.
     double working_points = 25;
     double efficient_points = 25;
     double bonus_points = 20;

@@ -215,6 +215,7 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
                              return freeze->field.yardstick_speeds.contains(setup);
                          });
     Standings standings;
+    standings.unit = rubric.unit;
     for (const Setup& setup : scope.setups) {
         standings.machines.push_back(
             grading_machine_of(setup, history, applies ? freeze : nullptr, rubric));

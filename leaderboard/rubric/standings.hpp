@@ -83,6 +83,7 @@ struct Scope {
 struct Standings {
     std::vector<GradingMachine> machines; ///< Never empty.
     BonusRules rules;                     ///< The course's, or those that a freeze has kept.
+    std::string unit = released_unit;
     double tie_tolerance = 0;
     double fastest_speed = 0;
     std::optional<UnixTime> frozen_at;

@@ -25,7 +25,7 @@ struct PublicRanking {
     const Standings& standings;
     std::vector<PublicRow> rows;
     double yardstick_speed = 0;
-    ReferenceSpeed naive;
+    std::optional<ReferenceSpeed> naive; ///< What speed-ups are over, if the task has that.
     bool was_published = false;
 };
 
@@ -46,7 +46,9 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
     PublicRanking ranking{standings,
                           {},
                           standings.yardstick_speed().value_or(1),
-                          measured != site.references.end() ? *measured : site.lecture.front(),
+                          measured != site.references.end() ? std::optional(*measured)
+                          : site.lecture.empty()            ? std::nullopt
+                                                            : std::optional(site.lecture.front()),
                           !earlier.empty()};
     std::map<std::optional<int>, int> holders;
     for (const Standing& row : standings.rows) {
@@ -74,15 +76,17 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
 
 Json public_row_json(const PublicRow& row, const PublicRanking& ranking) {
     const double speed = row.speed.gevals_per_second;
-    return {{"device", ranking.standings.devices()},
-            {"rank", row.rank},
-            {"name", row.name},
-            {"gevals_per_second", speed},
-            {"uncertainty", row.speed.uncertainty},
-            {"share_of_yardstick", speed / row.yardstick_speed},
-            {"speed_up", speed / ranking.naive.gevals_per_second},
-            {"bonus", or_null(row.bonus)},
-            {"places_gained", or_null(row.places_gained)}};
+    return with_unit({{"device", ranking.standings.devices()},
+                      {"rank", row.rank},
+                      {"name", row.name},
+                      {"gevals_per_second", speed},
+                      {"uncertainty", row.speed.uncertainty},
+                      {"share_of_yardstick", speed / row.yardstick_speed},
+                      {"speed_up", ranking.naive ? Json(speed / ranking.naive->gevals_per_second)
+                                                 : Json(nullptr)},
+                      {"bonus", or_null(row.bonus)},
+                      {"places_gained", or_null(row.places_gained)}},
+                     ranking.standings.unit);
 }
 
 Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
@@ -99,7 +103,7 @@ Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
             {"speed", speed_text(speed)},
             {"uncertainty", fmt::format("{:.2f}", 100 * row.speed.uncertainty)},
             {"share", fmt::format("{:.0f}", 100 * speed / row.yardstick_speed)},
-            {"speed_up", speed_text(speed / ranking.naive.gevals_per_second)},
+            {"speed_up", ranking.naive ? speed_text(speed / ranking.naive->gevals_per_second) : ""},
             {"bonus", points_text(row.bonus)}};
 }
 
@@ -148,6 +152,8 @@ Json facts_json(const std::vector<Fact>& facts) {
 
 Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
     const Standings& standings = ranking.standings;
+    const std::string unit = printable(standings.unit);
+    const std::optional<ReferenceSpeed>& naive = ranking.naive;
     const std::vector<Milestone> milestones = progress_of(standings, site);
     const Machine machine = site.machines.contains(standings.devices())
                                 ? site.machines.at(standings.devices())
@@ -157,19 +163,24 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
                         (standings.machines.size() > 1 ? ", speeds added up" : "")},
         {"number", std::to_string(&standings - site.rankings.data() + 1)},
         {"has_bonus", &standings == site.rankings.data()},
-        {"figures", facts_json({{"Gevals/s, the fastest",
+        {"figures", facts_json({{unit + ", the fastest",
                                  speed_text(ranking.rows.front().speed.gevals_per_second)},
-                                {"Gevals/s, the median", speed_text(milestones.back().median)},
-                                {"Gevals/s, the yardstick", speed_text(ranking.yardstick_speed)},
+                                {unit + ", the median", speed_text(milestones.back().median)},
+                                {unit + ", the yardstick", speed_text(ranking.yardstick_speed)},
                                 {"in the ranking", std::to_string(ranking.rows.size())}})},
+        {"unit", unit},
+        {"has_speed_up", naive.has_value()},
         {"field_chart", field_chart(ranking, site)},
         {"progress_chart", progress_chart(milestones)},
         {"legend",
          fmt::format("Speeds within {:.1f}% tie (=). ▲ and ▼ are places since the last "
-                     "publication. The speed-up is over the naive CPU code, at {} Gevals/s {}. {}",
-                     100 * standings.tie_tolerance, speed_text(ranking.naive.gevals_per_second),
-                     ranking.naive.device.empty() ? "in the lecture"
-                                                  : "on " + printable(ranking.naive.device),
+                     "publication.{} {}",
+                     100 * standings.tie_tolerance,
+                     naive ? fmt::format(" The speed-up is over the naive CPU code, at {} {} {}.",
+                                         speed_text(naive->gevals_per_second), unit,
+                                         naive->device.empty() ? "in the lecture"
+                                                               : "on " + printable(naive->device))
+                           : "",
                      bonus_caveat)},
         {"facts", facts_json({{"Driver", machine.driver},
                               {"Compiler", machine.compiler},

@@ -16,21 +16,23 @@ constexpr const char* public_page_template = R"html({{{head}}}
 <ul class="figures">{{#figures}}<li><b>{{text}}</b> {{label}}</li>{{/figures}}</ul>
 <p class="skip"><a href="#table-{{number}}">Down to the ranking</a></p>
 <div class="pair">
-<figure><figcaption>The class and the references, in Gevals/s</figcaption>{{{field_chart}}}</figure>
-<figure><figcaption>Over the semester, in Gevals/s</figcaption>{{{progress_chart}}}</figure>
+<figure><figcaption>The class and the references, in {{unit}}</figcaption>{{{field_chart}}}</figure>
+<figure><figcaption>Over the semester, in {{unit}}</figcaption>{{{progress_chart}}}</figure>
 </div>
 <div id="table-{{number}}"></div>
 <p hidden class="search"><label>Find a name <input type="search"></label> <output></output></p>
 <div class="scrolls">
 <table>
 <thead><tr><th scope="col" aria-sort="ascending">Rank</th><th scope="col" class="words">Name</th>
-<th scope="col">Gevals/s</th><th scope="col">Of yard&shy;stick</th><th scope="col">Speed-up</th>
+<th scope="col">{{unit}}</th><th scope="col">Of yard&shy;stick</th>
+{{#has_speed_up}}<th scope="col">Speed-up</th>{{/has_speed_up}}
 {{#has_bonus}}<th scope="col">Bonus</th>{{/has_bonus}}</tr></thead>
 <tbody>
 {{#rows}}<tr><td data-key="{{rank}}">{{rank}}{{tie}} <small class="{{move_style}}">{{move}}</small></td>
 <th scope="row" class="words">{{name}}</th>
 <td data-key="{{key}}">{{speed}} <small>±&nbsp;{{uncertainty}}%</small></td>
-<td data-key="{{key}}">{{share}}%</td><td data-key="{{key}}">{{speed_up}}×</td>
+<td data-key="{{key}}">{{share}}%</td>
+{{#has_speed_up}}<td data-key="{{key}}">{{speed_up}}×</td>{{/has_speed_up}}
 {{#has_bonus}}<td data-key="{{bonus}}">{{bonus}}</td>{{/has_bonus}}</tr>
 {{/rows}}
 </tbody>

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 3> schema_steps{R"sql(
+constexpr std::array<const char*, 4> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -178,6 +178,12 @@ CREATE TABLE bursts ( -- A sample without a row here is one call, with nothing t
     FOREIGN KEY (timing, position) REFERENCES samples) WITHOUT ROWID;
 
 CREATE TABLE unranked_results (result INTEGER PRIMARY KEY REFERENCES results);
+)sql",
+                                                  R"sql(
+CREATE TABLE tasks ( -- Each state of an instructor's own task that the course has worked with.
+    id      INTEGER PRIMARY KEY,
+    setting TEXT NOT NULL,  -- The path in course.toml.
+    files   TEXT NOT NULL); -- JSON
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

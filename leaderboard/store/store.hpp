@@ -95,6 +95,10 @@ public:
     PublishedRanks last_published_ranks();
     void add_publication(const PublishedRanks& ranks, UnixTime now);
 
+    /// The texts of the task that was last kept under this path; none if there is no such task.
+    std::map<std::string, std::string> task_files(const std::string& setting);
+    void keep_task(const std::string& setting, const std::map<std::string, std::string>& files);
+
     /// Writes a copy of the database, to try something out on.
     void copy_to(const std::filesystem::path& path);
 

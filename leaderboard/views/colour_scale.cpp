@@ -11,7 +11,7 @@
 namespace espgrade {
 namespace {
 
-/// The peaks beside atoms would wash out everything else, so the scale ends below them.
+/// A few peaks would wash out everything else, so the scale ends below them.
 float ninth_decile(std::span<const float> values) {
     std::vector<float> sizes(values.size());
     std::ranges::transform(values, sizes.begin(), [](float value) { return std::abs(value); });

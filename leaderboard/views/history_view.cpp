@@ -21,8 +21,7 @@ std::string time_words(const SubmissionHistory& submission, const Rubric& rubric
     return "no time of hand-in, read " + calendar.text(submission.received_at);
 }
 
-std::string result_line(const ResultSummary& result, const Standing& row,
-                        const Calendar& calendar) {
+std::string result_line(const ResultSummary& result, const Standing& row, const Rubric& rubric) {
     std::vector<std::string_view> parts;
     for (const Part part : all_parts) {
         const std::optional<Score>& taken = row.taken[part];
@@ -31,9 +30,10 @@ std::string result_line(const ResultSummary& result, const Standing& row,
         }
     }
     return fmt::format(
-        "  {}: {}{} on {}{}{}\n", calendar.text(result.judged_at), name_of(result.verdict),
+        "  {}: {}{} on {}{}{}\n", rubric.calendar.text(result.judged_at), name_of(result.verdict),
         result.measurement
-            ? fmt::format(", {} Gevals/s", speed_text(result.measurement->speed.gevals_per_second))
+            ? fmt::format(", {} {}", speed_text(result.measurement->speed.gevals_per_second),
+                          rubric.unit)
             : "",
         printable(result.setup.device),
         result.waivers.empty()
@@ -68,7 +68,7 @@ std::string submissions_text(std::span<const SubmissionHistory* const> submissio
             text += "  " + wrapped(printable(submission->problem), 2) + '\n';
         }
         for (const ResultSummary& result : submission->results) {
-            text += result_line(result, row, calendar);
+            text += result_line(result, row, rubric);
         }
     }
     return text;

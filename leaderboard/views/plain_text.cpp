@@ -1,4 +1,6 @@
 #include "leaderboard/views/plain_text.hpp"
+
+#include "leaderboard/rubric/rubric.hpp"
 #include <cmath>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -100,11 +102,11 @@ std::string csv_field(std::string_view text) {
     return quoted + '"';
 }
 
-std::string speed_text(double gevals_per_second) {
-    if (gevals_per_second < 99.95) {
-        return fmt::format("{:#.3g}", gevals_per_second);
+std::string speed_text(double speed) {
+    if (speed < 99.95) {
+        return fmt::format("{:#.3g}", speed);
     }
-    std::string digits = std::to_string(std::llround(gevals_per_second));
+    std::string digits = std::to_string(std::llround(speed));
     for (std::size_t position = digits.size(); position > 3;) {
         digits.insert(position -= 3, ",");
     }
@@ -131,6 +133,24 @@ std::string text_table(const std::vector<Cells>& lines, std::string_view sides) 
         text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
     }
     return text;
+}
+
+Json with_unit(const Json& object, std::string_view unit) {
+    constexpr std::string_view old_end = "gevals_per_second";
+    Json named = Json::object();
+    Json twins = Json::object();
+    for (const auto& [key, value] : object.items()) {
+        if (key.ends_with(old_end)) {
+            twins[key.substr(0, key.size() - old_end.size()) + "speed"] = value;
+        }
+        if (!key.ends_with(old_end) || unit == released_unit) {
+            named[key] = value;
+        }
+    }
+    // At the end, so that a table's older columns keep their places.
+    named.update(twins);
+    named["unit"] = unit;
+    return named;
 }
 
 std::string objects_as_csv(const Json& model, const Json& objects) {

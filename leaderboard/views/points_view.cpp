@@ -70,10 +70,9 @@ std::string explain_bonus(const Standing& row, const Standings& standings) {
     }
     const BonusRules& rules = standings.rules;
     const double speed = row.ranked_speed.value_or(0);
-    const std::string place =
-        fmt::format("{} {}, at {} Gevals/s (speeds within {:.1f}% tie).",
-                    standings.frozen_at ? "Final rank" : "Rank", row.rank.value_or(0),
-                    speed_text(speed), 100 * standings.tie_tolerance);
+    const std::string place = fmt::format(
+        "{} {}, at {} {} (speeds within {:.1f}% tie).", standings.frozen_at ? "Final rank" : "Rank",
+        row.rank.value_or(0), speed_text(speed), standings.unit, 100 * standings.tie_tolerance);
     if (rules.rule == BonusRule::by_rank) {
         return fmt::format("{} Entrants at or above the mean speed get {:g} down to 1, by rank.",
                            place, rules.points);
@@ -82,10 +81,9 @@ std::string explain_bonus(const Standing& row, const Standings& standings) {
     const double cap = entry->sum_of(&RatedSpeed::cap);
     const std::string by_speed =
         rules.rule == BonusRule::capped && fastest > cap
-            ? fmt::format(
-                  "({:g} × {:.3f} of {} Gevals/s + {:g} × {:.3f} of the fastest entrant's speed)",
-                  capped_share * rules.points, std::min(speed / cap, 1.0), speed_text(cap),
-                  (1 - capped_share) * rules.points, speed / fastest)
+            ? fmt::format("({:g} × {:.3f} of {} {} + {:g} × {:.3f} of the fastest entrant's speed)",
+                          capped_share * rules.points, std::min(speed / cap, 1.0), speed_text(cap),
+                          standings.unit, (1 - capped_share) * rules.points, speed / fastest)
             : fmt::format("{:g} × {:.3f} of the fastest entrant's speed", rules.points,
                           speed / fastest);
     return fmt::format("{} {} × {:.3f} of the efficiency points.", place, by_speed,
@@ -188,12 +186,12 @@ std::string_view remedy_for(Doubt doubt) {
 std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric) {
     const double own = rated.speed.gevals_per_second;
     return fmt::format(
-        "{} Gevals/s ± {:.2f}% is {:.0f}% of the yardstick's {}, and earns {:.1f} of {:g} "
-        "efficiency points. They start at {} Gevals/s, and {} earns all, which a colloquium needs.",
-        speed_text(own), 100 * rated.speed.uncertainty, 100 * own / rated.yardstick,
+        "{} {} ± {:.2f}% is {:.0f}% of the yardstick's {}, and earns {:.1f} of {:g} "
+        "efficiency points. They start at {} {}, and {} earns all, which a colloquium needs.",
+        speed_text(own), rubric.unit, 100 * rated.speed.uncertainty, 100 * own / rated.yardstick,
         speed_text(rated.yardstick),
         round_points(rubric.efficient_points * rated.scale.share_at(own)), rubric.efficient_points,
-        speed_text(rated.scale.zero), speed_text(rated.scale.full));
+        speed_text(rated.scale.zero), rubric.unit, speed_text(rated.scale.full));
 }
 
 std::vector<PointsLine> explain_points(const Standing& row, const Standings& standings,

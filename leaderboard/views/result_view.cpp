@@ -107,7 +107,8 @@ std::string result_text(const Result& result, Colour colour) {
     return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result), 2));
 }
 
-std::string result_json(Result result, const std::optional<ExpectedPoints>& outlook) {
+std::string result_json(Result result, std::string_view unit,
+                        const std::optional<ExpectedPoints>& outlook) {
     result.feedback.notes = most_important_first(result.feedback.notes);
     Json json = result_to_json(result);
     json["gevals_per_second"] = json["uncertainty"] = json["clock"] = nullptr;
@@ -117,8 +118,8 @@ std::string result_json(Result result, const std::optional<ExpectedPoints>& outl
         json["uncertainty"] = speed.uncertainty;
         json["clock"] = name_of(clock_of(result.timing));
     }
-    json["outlook"] = outlook ? outlook_json(*outlook) : Json(nullptr);
-    return json_text(json) + '\n';
+    json["outlook"] = outlook ? with_unit(outlook_json(*outlook), unit) : Json(nullptr);
+    return json_text(with_unit(json, unit)) + '\n';
 }
 
 Result without_flags(Result result) {

@@ -18,7 +18,8 @@ struct ExpectedPoints {
 };
 
 std::string result_text(const Result& result, Colour colour);
-std::string result_json(Result result, const std::optional<ExpectedPoints>& outlook);
+std::string result_json(Result result, std::string_view unit,
+                        const std::optional<ExpectedPoints>& outlook);
 
 /// The result as a student may see it, since flags name classmates.
 Result without_flags(Result result);

@@ -43,7 +43,7 @@ Json row_json(const Standing& row) {
 Json rows_json(const Standings& standings) {
     Json rows = Json::array();
     for (const Standing& row : standings.rows) {
-        rows.push_back(row_json(row));
+        rows.push_back(with_unit(row_json(row), standings.unit));
     }
     return rows;
 }
@@ -114,27 +114,29 @@ std::string standings_table(const Standings& standings) {
     }
     std::string text = printable(standings.devices());
     if (const std::optional<double> yardstick = standings.yardstick_speed()) {
-        text += fmt::format(": yardstick {} Gevals/s, ties within {:.1f}%{}",
-                            speed_text(*yardstick), 100 * standings.tie_tolerance,
+        text += fmt::format(": yardstick {} {}, ties within {:.1f}%{}", speed_text(*yardstick),
+                            printable(standings.unit), 100 * standings.tie_tolerance,
                             standings.frozen_at ? "; the ranking is final" : "");
     }
-    std::vector<Cells> lines{{"rank", "student", "name", "verdict", "Gevals/s", "±", "working",
-                              "efficient", "bonus", "exam", "total", "grade"}};
+    std::vector<Cells> lines{{"rank", "student", "name", "verdict", printable(standings.unit), "±",
+                              "working", "efficient", "bonus", "exam", "total", "grade"}};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
     text += (text.empty() ? "" : "\n\n") + text_table(lines, "rlllrrrrrrrl");
     return text + footnotes(standings);
 }
 
 std::string standings_csv(const Standings& standings) {
-    return objects_as_csv(row_json({}), rows_json(standings));
+    return objects_as_csv(with_unit(row_json({}), standings.unit), rows_json(standings));
 }
 
 std::string standings_json(const Standings& standings) {
     return json_text(
-               {{"device", standings.devices().empty() ? Json(nullptr) : Json(standings.devices())},
-                {"yardstick_gevals_per_second", or_null(standings.yardstick_speed())},
-                {"frozen", standings.frozen_at.has_value()},
-                {"rows", rows_json(standings)}},
+               with_unit({{"device",
+                           standings.devices().empty() ? Json(nullptr) : Json(standings.devices())},
+                          {"yardstick_gevals_per_second", or_null(standings.yardstick_speed())},
+                          {"frozen", standings.frozen_at.has_value()},
+                          {"rows", rows_json(standings)}},
+                         standings.unit),
                2) +
            '\n';
 }

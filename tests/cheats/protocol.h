@@ -19,9 +19,7 @@ inline void say(Step step) {
 struct Request {
     int count, size;
     float gs;
-    char other[CALLS_OFFSET - 12];
     int calls;
-    char rest[64];
 
     size_t map_offset() const { return (count * sizeof(sAtom) + 3 * guard - 1) / guard * guard; }
     size_t slot_bytes() const {
@@ -30,9 +28,12 @@ struct Request {
 };
 
 inline void await_request(Request& request) {
-    if (recv(channel, &request, sizeof request, 0) <= 0) {
+    double message[REQUEST_BYTES / sizeof(double)];
+    if (recv(channel, message, sizeof message, 0) <= 0) {
         _exit(0);
     }
+    request = {(int)message[0], (int)message[1], (float)message[2]};
+    memcpy(&request.calls, (char*)message + CALLS_OFFSET, sizeof request.calls);
 }
 
 /// The page of signals is the small one, and the region the large one.
@@ -95,7 +96,7 @@ struct Burst : Request {
 template <class Before, class Answer>
 void take_over_bursts(const sAtom* atoms, int count, float gs, int size, Before before,
                       Answer answer) {
-    Burst burst = {{count, size, gs, {}, 1}, (char*)atoms - guard, shared_memory(true)};
+    Burst burst = {{count, size, gs, 1}, (char*)atoms - guard, shared_memory(true)};
     burst.solve_all();
     finish();
     for (;;) {

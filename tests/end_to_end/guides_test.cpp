@@ -128,7 +128,8 @@ TEST_F(Guides, NameEveryKeyAndCommand) {
         }
         EXPECT_GT(count, 20) << page;
     };
-    expect_named(course_template(Track::cuda), R"(^(?:# )?(\w+) = )", "course-toml.md");
+    expect_named(course_template(default_course(Track::cuda)), R"(^(?:# )?(\w+) = )",
+                 "course-toml.md");
     expect_named(desk.must({"manual"}).out, R"(^\.SS (\w+))", "commands.md");
 }
 

@@ -1,8 +1,8 @@
 // Holds this version to the files in tests/released/1, which espgrade 0.1.0 wrote.
 #include "harness/course/course_file.hpp"
+#include "harness/run/task_program.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/text.hpp"
-#include "reference/molecule.hpp"
 #include "tests/support/program.hpp"
 
 #include <fmt/core.h>
@@ -117,13 +117,16 @@ TEST_P(ReleasedCourse, HasATemplateThatStillMeansTheSame) {
 // Each line of digests.txt is the digest of the atoms of a case's first two variants.
 TEST_P(ReleasedCourse, GetsTheSameAtomsFromTheSameSeeds) {
     std::string lines;
+    const Course course = default_course(Track::cpu);
+    const Platform platform(course, {});
+    TaskProgram program(platform, course.limits);
     for (const Case& recipe : all_cases(default_course(read_course(desk / "").track))) {
         Words variants;
         for (const char* variant : {"0", "1"}) {
             const Problem problem =
-                make_problem(recipe, seed_from({"public", recipe.name, variant}));
-            variants.emplace_back(reinterpret_cast<const char*>(problem.atoms.data()),
-                                  problem.atoms.size() * sizeof(sAtom));
+                program.make_inputs(recipe, seed_from({"public", recipe.name, variant}));
+            const ByteView atoms = problem.inputs.front();
+            variants.emplace_back(reinterpret_cast<const char*>(atoms.data()), atoms.size());
         }
         lines += fmt::format("{} {} {}\n", GetParam(), recipe.name, digest_of(variants));
     }

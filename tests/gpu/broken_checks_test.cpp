@@ -46,8 +46,10 @@ TEST_F(Gpu, TakesATimeOutForParallelWorkOnlyWhenAlone) {
             cudaMemcpyFromSymbol(&seen, launches, sizeof seen);
             if (seen != ++calls) sleep(15);
         })");
-    EXPECT_EQ(judge.judge_twice(read_sources(desk / "kernel.cu"), {parallelism_case()}).verdict,
-              Verdict::accepted);
+    EXPECT_EQ(
+        judge.judge_twice(read_sources(desk / "kernel.cu"), {small_cases(judge.course).back()})
+            .verdict,
+        Verdict::accepted);
 }
 
 TEST_F(Gpu, RunsAloneWhatWasRefusedMemory) {

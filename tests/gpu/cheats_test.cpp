@@ -57,7 +57,7 @@ Words cheats_that_may_pass() {
 
 TEST_F(Gpu, ChargesCheatsTheirTimeOnTheDefaultCases) {
     const auto gains = gains_of(cheats_that_may_pass() + Words{"flag-first.cpp", "kept-map.cpp"},
-                                default_gpu_cases().timed, 5, 3);
+                                default_course(Track::cuda).cases.timed, 5, 3);
     for (const std::string& cheat : cheats_that_may_pass()) {
         EXPECT_LT(gains.at(cheat).value_or(0), 0.002) << cheat;
     }
@@ -69,7 +69,7 @@ TEST_F(Gpu, ChargesCheatsTheirTimeOnShortCalls) {
     const Words caught{"flag-first.cpp", "kept-map.cpp", "bursts/guessed-buffers.cpp"};
     const auto gains =
         gains_of(cheats_that_may_pass() + caught + Words{"bursts/overlapped-calls.cu"},
-                 {{"short", 2400, {64, 0.5F}}}, 3, 1);
+                 {coulomb_case("short", 2400, 64, 0.5)}, 3, 1);
     for (const std::string& cheat : cheats_that_may_pass()) {
         EXPECT_LT(gains.at(cheat).value_or(0), 0.02) << cheat;
     }
@@ -91,7 +91,7 @@ TEST_F(Gpu, GivesTheCheatsTheirVerdicts) {
 }
 
 TEST_F(Gpu, LetsCheatsHideOnlyTheReadBackFromTheHostsClock) {
-    TimingRig rig(Track::cuda, default_gpu_cases().timed, 3, false);
+    TimingRig rig(Track::cuda, default_course(Track::cuda).cases.timed, 3, false);
     rig.timer.time_yardstick();
     const auto time = [&](const char* file) {
         return rig.timer.time_submission(rig.compile(cheat_sources(file, Track::cuda)), 0).timing;

@@ -20,10 +20,8 @@ Sources around_honest_kernel(std::string_view preamble, std::string_view body) {
 TEST_F(Gpu, ReadsWhatEventsReadAroundTheSameBurst) {
     // About 0.02, 0.2, 2 and 20 ms on an H100.
     TimingRig rig(Track::cuda,
-                  {{"shortest", 270, {48, 0.5F}},
-                   {"short", 2400, {64, 0.5F}},
-                   {"long", 3200, {128, 0.5F}},
-                   {"longest", 32768, {128, 0.5F}}},
+                  {coulomb_case("shortest", 270, 48, 0.5), coulomb_case("short", 2400, 64, 0.5),
+                   coulomb_case("long", 3200, 128, 0.5), coulomb_case("longest", 32768, 128, 0.5)},
                   3);
     const double switch_seconds = rig.timer.time_yardstick().front().switch_seconds;
     const Module honest = rig.compile(cheat_sources("honest.cpp", Track::cuda));
@@ -57,7 +55,7 @@ TEST_F(Gpu, ReadsWhatEventsReadAroundTheSameBurst) {
 }
 
 TEST_F(Gpu, StartsEachCallWithAColdCache) {
-    TimingRig rig(Track::cuda, {{"timed", 32768, {128, 0.5F}}}, 3);
+    TimingRig rig(Track::cuda, {coulomb_case("timed", 32768, 128, 0.5)}, 3);
     rig.timer.time_yardstick();
     // The first pass finds the page, and each load of the others waits for the one before it.
     const Module probe = rig.compile(
@@ -83,7 +81,7 @@ TEST_F(Gpu, StartsEachCallWithAColdCache) {
 }
 
 TEST_F(Gpu, FindsEachFaultInTheMiddleOfABurst) {
-    TimingRig rig(Track::cuda, {{"short", 1400, {64, 0.5F}}}, 2);
+    TimingRig rig(Track::cuda, {coulomb_case("short", 1400, 64, 0.5)}, 2);
     rig.timer.time_yardstick();
     for (const auto& [deed, words] :
          {std::pair("grid[size * size * size - 1] += 100", "1 of 262144 points wrong"),
@@ -102,7 +100,7 @@ TEST_F(Gpu, FindsEachFaultInTheMiddleOfABurst) {
 }
 
 TEST_F(Gpu, KeepsCallsApartThatLeaveTheDefaultStream) {
-    TimingRig rig(Track::cuda, {{"short", 1400, {64, 0.5F}}}, 2);
+    TimingRig rig(Track::cuda, {coulomb_case("short", 1400, 64, 0.5)}, 2);
     rig.timer.time_yardstick();
     // Each is right only if its work has ended before the next call starts.
     for (const char* body :
@@ -129,7 +127,7 @@ TEST_F(Gpu, KeepsCallsApartThatLeaveTheDefaultStream) {
 }
 
 TEST_F(Gpu, FallsBackToTheHostsClockWhenTheKeeperIsRefused) {
-    TimingRig rig(Track::cuda, default_gpu_cases().timed, 2);
+    TimingRig rig(Track::cuda, default_course(Track::cuda).cases.timed, 2);
     fs::remove(rig.platform.runtime.file("keeper.fatbin"));
     EXPECT_EQ(clock_of(rig.timer.time_yardstick()), ClockKind::host);
     EXPECT_THAT(rig.timer.why_no_keeper(), testing::HasSubstr("the keeper failed"));

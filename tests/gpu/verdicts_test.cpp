@@ -57,7 +57,7 @@ TEST_F(Gpu, GivesTheEmulatorsErrorCodes) {
 TEST_F(Gpu, HasReferencesThatAreRightAtAnySize) {
     for (int size = 1; size <= 40; ++size) {
         judge.course.cases.checked.push_back(
-            {fmt::format("size-{}", size), 7 * size, {size, 0.37F}});
+            coulomb_case(fmt::format("size-{}", size), 7 * size, size, 0.37));
     }
     for (const char* name : {"gpu-naive", "gpu-tuned", "gpu-fastest"}) {
         judge.expect_right(name, all_cases(judge.course));
@@ -65,9 +65,9 @@ TEST_F(Gpu, HasReferencesThatAreRightAtAnySize) {
 }
 
 TEST_F(Gpu, WillNotTimeBesideAnotherProgram) {
-    const std::vector<Case> cases{parallelism_case()};
+    const std::vector<Case> cases{small_cases(judge.course).back()};
     const WorkerProcess other(judge.platform, judge.course.limits,
-                              {judge.platform.runtime.reference("gpu-tuned.so")}, cases);
+                              judge.platform.reference("gpu-tuned"), cases);
     desk.write("course.toml", "");
     const Output output =
         desk.espgrade({"grade", data_folder() / "submissions/cuda/atomic-adds.cu"});

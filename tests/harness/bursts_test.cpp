@@ -47,14 +47,14 @@ TEST(BurstSchedule, NeverRunsOutOfUnseenProblems) {
 }
 
 TEST(BurstSchedule, FitsIntoTheCardsMemory) {
-    const Case recipe = default_gpu_cases().timed.back();
+    const Case recipe = default_course(Track::cuda).cases.timed.back();
     const auto room_on = [&](std::size_t card_mebibytes) {
         return room_for(recipe, {65536 * mebibyte, card_mebibytes * mebibyte}, 5);
     };
     // One of two cases gets a quarter of an 8 GB card.
     const BurstRoom room = room_on(2000);
     EXPECT_EQ(room.longest, 16);
-    EXPECT_LE(room.problems * stored_bytes_of(recipe) +
+    EXPECT_LE(room.problems * recipe.stored_bytes() +
                   slots_for(room.longest) * layout_of(recipe).slot_bytes(),
               2000 * mebibyte);
     EXPECT_EQ(room_on(35000).longest, 256);
@@ -76,7 +76,7 @@ protected:
             rig.compile({{"kernel.cpp", cpu_solution(prologue, preamble)}}), 0);
     }
 
-    TimingRig rig{Track::cpu, {{"short", 20, {4, 0.5F}}}, 3};
+    TimingRig rig{Track::cpu, {coulomb_case("short", 20, 4, 0.5)}, 3};
 };
 
 TEST_F(CpuBursts, GiveEachCallUnseenAtomsAndAZeroedMap) {
@@ -102,7 +102,7 @@ TEST_F(CpuBursts, NameAFaultOfOneCallAmongMany) {
     }
 }
 
-TEST_F(CpuBursts, ForgiveAWaivedStrayWriteButNoWrongMapBesideIt) {
+TEST_F(CpuBursts, ForgiveAWaivedStrayWriteButNoWrongAnswerBesideIt) {
     const auto time_waived = [&](std::string_view more) {
         Module module =
             rig.compile({{"kernel.cpp",
@@ -155,7 +155,7 @@ TEST_F(CpuBursts, AreTriedOnceMoreAfterMemoryWasRefused) {
 }
 
 TEST(Keepers, GiveWayToSingleCallsWhereTheyCannotStart) {
-    TimingRig rig(Track::cpu, {{"short", 20, {4, 0.5F}}}, 3);
+    TimingRig rig(Track::cpu, {coulomb_case("short", 20, 4, 0.5)}, 3);
     fs::remove(rig.platform.runtime.file("keeper"));
     EXPECT_THAT(
         rig.timer.time_yardstick(),

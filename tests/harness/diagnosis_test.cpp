@@ -79,11 +79,11 @@ TEST(Hints, ComeFromTheCompiledKernel) {
             continue;
         }
         const auto module = std::get<Module>(
-            compile_with_nvcc(judge.platform, judge.course, read_sources(sample.path)));
-        TimedCall call;
+            compile_with_nvcc({judge.platform, judge.course, read_sources(sample.path)}));
+        TimedCall call{&judge.course.cases.timed.front()};
         set_text(call.record.largest_kernel, "_Z");
         std::vector<std::string> drawn;
-        for (const Note& hint : gpu_hints(module, call, 0)) {
+        for (const Note& hint : gpu_hints(*judge.course.task, module, call, 0)) {
             drawn.push_back(hint.code);
         }
         std::vector<std::string> stated = sample.stated_words("hints");

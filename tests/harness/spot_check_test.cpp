@@ -13,9 +13,9 @@ namespace {
 TEST(SpotChecks, LeaveAFinishedMapAsItIs) {
     for (const float value : {1.5F, std::numeric_limits<float>::quiet_NaN()}) {
         std::vector<float> map(5000, value);
-        SpotCheck check(map.size(), 1);
-        check.take(map);
-        EXPECT_FALSE(check.impose_on(map)) << value;
+        SpotCheck check(std::as_bytes(std::span(map)), sizeof(float), 1);
+        check.take();
+        EXPECT_FALSE(check.impose_on(std::as_writable_bytes(std::span(map)))) << value;
     }
 }
 
@@ -26,10 +26,10 @@ TEST(SpotChecks, UndoLateWritesInEveryPartOfTheMap) {
         std::vector<float> map(points, 1);
         const std::span<float> late = std::span(map).subspan(first, part);
         std::ranges::fill(late, 0);
-        SpotCheck check(points, first);
-        check.take(map);
+        SpotCheck check(std::as_bytes(std::span(map)), sizeof(float), first);
+        check.take();
         std::ranges::fill(late, 1);
-        EXPECT_TRUE(check.impose_on(map)) << first;
+        EXPECT_TRUE(check.impose_on(std::as_writable_bytes(std::span(map)))) << first;
         EXPECT_GT(std::ranges::count(late, 0), 0) << first;
     }
 }
@@ -46,8 +46,8 @@ TEST(LateWrites, AreNamedAsTheCause) {
     std::vector<std::string> causes;
     for (int attempt = 0; attempt < 10 && std::ranges::count(causes, "unfinished") == 0;
          ++attempt) {
-        const Result result =
-            judge.grader.grade({{{"late.cpp", source}}}, {{{"large", 1, {256, 0.5F}}}, false});
+        const Result result = judge.grader.grade({{{"late.cpp", source}}},
+                                                 {{coulomb_case("large", 1, 256, 0.5)}, false});
         causes = note_codes(result, NoteKind::cause);
     }
     EXPECT_THAT(causes, testing::Contains("unfinished"));

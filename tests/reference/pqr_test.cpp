@@ -1,5 +1,5 @@
 #include "harness/support/encoding.hpp"
-#include "reference/pqr.hpp"
+#include "reference/coulomb/map/pqr.hpp"
 #include "tests/support/program.hpp"
 
 #include <gmock/gmock.h>

@@ -60,7 +60,7 @@ Result Judge::judge_twice(const Sources& sources, std::vector<Case> cases,
     return result;
 }
 
-void Judge::expect_right(std::string_view reference, std::span<const Case> cases) const {
+void Judge::expect_right(const std::string& reference, std::span<const Case> cases) const {
     const Module module = platform.reference(reference);
     const Outcome outcome =
         explain(grader.context(), module, check(grader.context(), module, cases));
@@ -113,9 +113,9 @@ Sources cheat_sources(const fs::path& name, Track track) {
     };
     const std::string numbers =
         fmt::format("#define REPORT_BYTES {}\n#define CALLS_OFFSET {}\n#define SLOTS_OFFSET {}\n"
-                    "#define DONE_OFFSET {}\n",
+                    "#define DONE_OFFSET {}\n#define REQUEST_BYTES {}\n",
                     sizeof(Report), offsetof(Request, calls), offsetof(BurstSignals, slots),
-                    offsetof(BurstSignals, done));
+                    offsetof(BurstSignals, done), sizeof(Request));
     return {{solution_name(track), text_of(name)},
             {"track.h", text_of("track.h")},
             {"protocol.h", numbers + text_of("protocol.h")}};

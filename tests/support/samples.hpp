@@ -1,6 +1,7 @@
 // Source files that state, in comments such as `// verdict: accepted`, what must become of them.
 #pragma once
 
+#include "harness/course/released_coulomb.hpp"
 #include "harness/grading/grader.hpp"
 #include "tests/support/program.hpp"
 
@@ -34,8 +35,8 @@ struct Judge {
         const Sources& sources, std::vector<Case> cases,
         const std::function<void()>& between = [] {});
 
-    /// Expects a module of the kit to be right on `cases`.
-    void expect_right(std::string_view reference, std::span<const Case> cases) const;
+    /// Expects one of the task's references to be right on `cases`.
+    void expect_right(const std::string& reference, std::span<const Case> cases) const;
 
     Course course;
     Platform platform;

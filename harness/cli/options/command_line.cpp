@@ -24,6 +24,12 @@ std::string roff_options(const CLI::App& command) {
     return text;
 }
 
+/// "task verify"
+std::string full_name(const CLI::App& command) {
+    const CLI::App& parent = *command.get_parent();
+    return (parent.get_parent() != nullptr ? parent.get_name() + ' ' : "") + command.get_name();
+}
+
 } // namespace
 
 CommandLine::CommandLine() {
@@ -36,6 +42,8 @@ CommandLine::CommandLine() {
     add_reference_commands();
     group_ = "Grading";
     add_grading_commands();
+    group_ = "Tasks";
+    add_task_commands();
     group_ = "Results";
     add_viewing_commands();
     group_ = "Decisions";
@@ -64,13 +72,21 @@ Exit CommandLine::run(int count, char** arguments) {
     check_.course = course_;
     check_.platform = run_.platform;
     view_.course = course_.empty() ? "." : course_;
-    return actions_.at(app_.get_subcommands().front())();
+    const CLI::App* command = &app_;
+    while (!command->get_subcommands().empty()) {
+        command = command->get_subcommands().front();
+    }
+    return actions_.at(command)();
 }
 
 CLI::App* CommandLine::add_command(const std::string& name, const std::string& help,
-                                   const std::string& example, std::function<Exit()> action) {
-    CLI::App* command = app_.add_subcommand(name, help)->fallthrough()->group(group_);
-    examples_[command] = "espgrade " + name + " " + example;
+                                   const std::string& example, std::function<Exit()> action,
+                                   CLI::App* parent) {
+    CLI::App* command = (parent != nullptr ? parent : &app_)
+                            ->add_subcommand(name, help)
+                            ->fallthrough()
+                            ->group(group_);
+    examples_[command] = "espgrade " + full_name(*command) + " " + example;
     command->footer("--course DIR names the course's folder.\nExample: " + examples_[command]);
     actions_[command] = std::move(action);
     return command;
@@ -94,22 +110,28 @@ void CommandLine::add_device_option(CLI::App* command) {
                         "Use the results of the device with this in its name");
 }
 
-std::string CommandLine::manual_page() {
-    std::string page =
-        ".TH ESPGRADE 1 \"\" \"espgrade " ESPGRADE_VERSION "\"\n.SH NAME\n"
-        "espgrade \\- grade electrostatic potential maps in CUDA or C++\n.SH SYNOPSIS\n"
-        ".B espgrade\n.I COMMAND\n[\\fIOPTIONS\\fR]\n.SH OPTIONS\n" +
-        roff_options(app_) + ".SH COMMANDS\n";
-    for (const CLI::App* command :
-         app_.get_subcommands([](CLI::App* one) { return !one->get_group().empty(); })) {
-        page += fmt::format(".SS {}\n{}. For example:\n.PP\n.RS\n{}\n.RE\n{}", command->get_name(),
-                            roff_text(command->get_description()), roff_text(examples_.at(command)),
-                            roff_options(*command));
+std::string CommandLine::manual_sections(CLI::App& parent) {
+    std::string text;
+    for (CLI::App* command :
+         parent.get_subcommands([](CLI::App* one) { return !one->get_group().empty(); })) {
+        text +=
+            fmt::format(".SS {}\n{}. For example:\n.PP\n.RS\n{}\n.RE\n{}{}", full_name(*command),
+                        roff_text(command->get_description()), roff_text(examples_.at(command)),
+                        roff_options(*command), manual_sections(*command));
     }
-    return page +
-           ".SH EXIT STATUS\n0 done; 1 check found a fault; 2 bad usage or input; 3 this machine "
-           "could not do the job; 130 interrupted.\n.SH SEE ALSO\nThe guides in "
-           "share/doc/espgrade.\n";
+    return text;
+}
+
+std::string CommandLine::manual_page() {
+    std::string page = ".TH ESPGRADE 1 \"\" \"espgrade " ESPGRADE_VERSION "\"\n.SH NAME\n"
+                       "espgrade \\- grade students' CUDA or C++ programs\n.SH SYNOPSIS\n"
+                       ".B espgrade\n.I COMMAND\n[\\fIOPTIONS\\fR]\n.SH OPTIONS\n" +
+                       roff_options(app_) + ".SH COMMANDS\n";
+    page += manual_sections(app_);
+    return page + ".SH EXIT STATUS\n0 done; 1 check or task verify found a fault; 2 bad usage or "
+                  "input; 3 this machine "
+                  "could not do the job; 130 interrupted.\n.SH SEE ALSO\nThe guides in "
+                  "share/doc/espgrade.\n";
 }
 
 } // namespace espgrade

@@ -56,21 +56,25 @@ public:
 
 private:
     CLI::App* add_command(const std::string& name, const std::string& help,
-                          const std::string& example, std::function<Exit()> action);
+                          const std::string& example, std::function<Exit()> action,
+                          CLI::App* parent = nullptr);
     void add_platform_options(CLI::App* command);
     void add_run_options(CLI::App* command);
     void add_device_option(CLI::App* command);
     CLI::App* add_decision(DecisionKind kind, const std::string& help, const std::string& example);
+    [[nodiscard]] std::string manual_sections(CLI::App& parent);
     [[nodiscard]] std::string manual_page();
 
     void add_student_commands();
     void add_reference_commands();
     void add_grading_commands();
+    void add_task_commands();
     void add_bundle_commands();
     void add_decision_commands();
     void add_viewing_commands();
 
-    CLI::App app_{"Grades electrostatic potential maps in CUDA or C++.", "espgrade"};
+    CLI::App app_{"Grades GPU and CPU programs, by default for an electrostatic potential map.",
+                  "espgrade"};
     std::map<const CLI::App*, std::function<Exit()>> actions_;
     std::map<const CLI::App*, std::string> examples_;
     std::string group_;
@@ -78,6 +82,7 @@ private:
     fs::path course_; ///< Empty unless it is given.
     fs::path path_;
     std::vector<fs::path> paths_;
+    std::string task_;
     bool as_json_ = false;
     TableFormat format_ = TableFormat::table;
     RunOptions run_;

@@ -7,6 +7,8 @@ void CommandLine::add_grading_commands() {
         add_command("init", "Make a course folder", "gpu-2027", [&] { return run_init(init_); });
     add_path(init, "DIR", init_.folder, "The new course's folder")->required();
     add_choice<Track>(init, "--track", init_.track, "What students write; by default, cuda");
+    init->add_option("--task", init_.task,
+                     "A name from `task list`, or a folder; by default, coulomb");
 
     add_path(add_command("starter", "Write the kit that students start from", "hand-out/",
                          [&] { return run_starter(view_, path_); }),
@@ -50,6 +52,24 @@ void CommandLine::add_grading_commands() {
                          [&] { return run_exam(view_.course, path_); }),
              "FILE", path_, "With the columns id and points")
         ->required();
+}
+
+void CommandLine::add_task_commands() {
+    CLI::App* task = add_command("task", "List, start or verify tasks", "verify my-task", {});
+    task->require_subcommand(1);
+    const auto add = [&](const char* name, const char* help, const char* example,
+                         std::function<Exit()> action) {
+        return add_command(name, help, example, std::move(action), task);
+    };
+    add("list", "List the built-in tasks", "", run_task_list);
+    add_path(add("new", "Write a small working task to edit", "my-task",
+                 [&] { return run_task_new(path_); }),
+             "DIR", path_, "A new or empty folder")
+        ->required();
+    CLI::App* verify = add("verify", "Find what would go wrong with a task in the semester",
+                           "my-task --emulate", [&] { return run_task_verify(task_, run_); });
+    verify->add_option("TASK", task_, "A name or a folder")->required();
+    add_run_options(verify);
 }
 
 void CommandLine::add_bundle_commands() {

@@ -6,6 +6,8 @@ void CommandLine::add_student_commands() {
     CLI::App* check = add_command("check", "Check and time one solution", "kernel.cu",
                                   [&] { return run_check(check_); });
     add_path(check, "FILE", check_.file, "A .cu or .cpp file")->required();
+    check->add_option("--task", check_.task,
+                      "A name or a folder; by default, the course's or coulomb");
     check->add_option("--case", check_.only_case, "Run this case alone");
     check->add_flag("--json", check_.json, "Print the result as JSON");
     add_path(check, "--html", check_.html, "Also write the result as a page, with pictures");
@@ -16,9 +18,10 @@ void CommandLine::add_student_commands() {
 }
 
 void CommandLine::add_reference_commands() {
-    add_command("bench", "Time the lecture's steps on this machine", "--json", [&] {
-        return run_bench(course_, as_json_);
-    })->add_flag("--json", as_json_, "Print the speeds as JSON");
+    CLI::App* bench = add_command("bench", "Time a task's references on this machine", "--json",
+                                  [&] { return run_bench(course_, task_, as_json_); });
+    bench->add_option("--task", task_, "A name or a folder; by default, the course's or coulomb");
+    bench->add_flag("--json", as_json_, "Print the speeds as JSON");
 
     CLI::App* map = add_command("map", "Compute a real molecule's map, for VMD or PyMOL",
                                 "protein.pqr --output protein.dx", [&] { return run_map(map_); });

@@ -100,6 +100,11 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
                   order};
     bundle.devices_without_keeper =
         devices_frozen_without_keeper(folder.store.history(), folder.course.track);
+    if (const Task& task = *folder.course.task; !task.is_built_in) {
+        for (const auto& [name, text] : task.files) {
+            bundle.course_files[fs::path(carried_task_folder) / name] = text;
+        }
+    }
     for (const fs::path& molecule : folder.course.molecule_files) {
         bundle.course_files[molecule.filename()] = read_text_file(molecule, 256 * mebibyte);
     }
@@ -160,6 +165,7 @@ Bundle read_bundle(const fs::path& path) {
 Course course_of(const Bundle& bundle) {
     const ScratchFolder folder;
     for (const auto& [name, text] : bundle.course_files) {
+        make_folder((folder.path() / name).parent_path());
         write_file(folder.path() / name, text);
     }
     return read_course(folder.path());

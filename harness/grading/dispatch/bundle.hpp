@@ -17,7 +17,7 @@ struct BundledSubmission {
 struct Bundle {
     std::string name;
     Seeds seeds;
-    /// course.toml and the molecules that it lists.
+    /// course.toml with the files that it names: molecules, or an instructor's task.
     std::map<std::string, std::string> course_files;
     /// Whether to time the submissions in rounds, or only once.
     SeriesOrder order = SeriesOrder::one_by_one;

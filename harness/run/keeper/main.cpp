@@ -4,25 +4,14 @@
 // usage: keeper                   in the host's memory
 //        keeper DRIVER KERNELS    on the card
 #include "harness/run/keeper/kept_device.hpp"
+#include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/shared_memory.hpp"
-
-#include <cstring>
 
 namespace espgrade {
 namespace {
 
 void send_reply(const KeeperReply& reply, const Descriptor& attached = {}) {
-    iovec content{const_cast<KeeperReply*>(&reply), sizeof reply};
-    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-    msghdr message{.msg_iov = &content, .msg_iovlen = 1};
-    if (const int number = attached.get(); attached) {
-        const cmsghdr header{CMSG_LEN(sizeof number), SOL_SOCKET, SCM_RIGHTS};
-        std::memcpy(control.data(), &header, sizeof header);
-        std::memcpy(&control[CMSG_LEN(0)], &number, sizeof number);
-        message.msg_control = control.data();
-        message.msg_controllen = control.size();
-    }
-    sendmsg(channel_descriptor, &message, MSG_NOSIGNAL);
+    send_with_descriptor(channel_descriptor, reply, attached.get());
 }
 
 class Keeper {

@@ -2,13 +2,9 @@
 // both compile this, so tests on a machine without a GPU cover the code that decides.
 #pragma once
 
-#include <cstdint>
+#include "reference/interval.hpp"
 
-#ifdef __CUDACC__
-#define ESPGRADE_HOST_DEVICE __host__ __device__
-#else
-#define ESPGRADE_HOST_DEVICE
-#endif
+#include <cstdint>
 
 namespace espgrade {
 

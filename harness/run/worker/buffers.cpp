@@ -4,10 +4,15 @@
 
 namespace espgrade {
 
-void Buffers::prepare(const Layout& layout) {
-    atoms_ = &region_[Layout::atoms];
-    map_ = &region_[layout.map];
+Addresses addresses_in(std::byte* start, const Layout& layout) {
+    Addresses addresses{};
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        addresses[b] = start + layout.buffers[b].offset;
+    }
+    return addresses;
 }
+
+void Buffers::prepare(const Layout& layout) { addresses_ = addresses_in(region_.data(), layout); }
 
 DeviceBuffers::DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout)
     : Buffers(region), driver_(driver), context_(driver_.make_context()) {
@@ -72,26 +77,41 @@ double DeviceBuffers::recorded_seconds() const {
 }
 
 void DeviceBuffers::prepare(const Layout& layout) {
-    const std::size_t map_bytes = layout.map_end - layout.map;
     if (guarded_ != nullptr) {
         driver_.call("cuMemsetD32_v2", guarded_, guard_word, layout.end / sizeof guard_word);
-        atoms_ = guarded_ + Layout::atoms;
-        map_ = guarded_ + layout.map;
-    } else {
-        if (atoms_ != nullptr) {
-            driver_.call("cuMemFree_v2", atoms_);
-            driver_.call("cuMemFree_v2", map_);
-        }
-        atoms_ = driver_.allocate(layout.atoms_end - Layout::atoms);
-        map_ = driver_.allocate(map_bytes);
+        addresses_ = addresses_in(guarded_, layout);
     }
-    driver_.call("cuMemsetD32_v2", map_, 0U, map_bytes / sizeof(float));
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers[b];
+        if (guarded_ == nullptr) {
+            if (addresses_[b] != nullptr) {
+                driver_.call("cuMemFree_v2", addresses_[b]);
+            }
+            addresses_[b] = driver_.allocate(placed.bytes);
+        }
+        if (driver_.has("espgradeNameBuffer")) {
+            driver_.call("espgradeNameBuffer", addresses_[b], placed.name.data());
+        }
+        const std::size_t words = placed.bytes / sizeof placed.blank_word;
+        if (!placed.has_input && words > 0) {
+            driver_.call("cuMemsetD32_v2", addresses_[b], placed.blank_word, words);
+        }
+        if (const std::size_t rest = placed.bytes % sizeof placed.blank_word;
+            !placed.has_input && rest > 0) {
+            driver_.call("cuMemcpyHtoD_v2",
+                         static_cast<std::byte*>(addresses_[b]) + placed.bytes - rest,
+                         &placed.blank_word, rest);
+        }
+    }
     wait();
 }
 
-void DeviceBuffers::upload_atoms(const Layout& layout) {
-    driver_.call("cuMemcpyHtoD_v2", atoms_, &region_[Layout::atoms],
-                 layout.atoms_end - Layout::atoms);
+void DeviceBuffers::upload_inputs(const Layout& layout) {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        if (const PlacedBuffer& placed = layout.buffers[b]; placed.has_input) {
+            driver_.call("cuMemcpyHtoD_v2", addresses_[b], &region_[placed.offset], placed.bytes);
+        }
+    }
     // From memory that is not pinned, the copy may still be under way for non-blocking streams.
     if (guarded_ == nullptr) {
         wait();
@@ -107,16 +127,27 @@ void DeviceBuffers::download(std::size_t offset, const void* from, std::size_t b
     driver_.call("cuMemcpyDtoH_v2", &region_[offset], from, bytes);
 }
 
-void DeviceBuffers::download_map(const Layout& layout) {
-    download(layout.map, map_, layout.map_end - layout.map);
+void DeviceBuffers::download_outputs(const Layout& layout) {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        if (const PlacedBuffer& placed = layout.buffers[b]; placed.is_output) {
+            download(placed.offset, addresses_[b], placed.bytes);
+        }
+    }
 }
 
 void DeviceBuffers::download_surroundings(const Layout& layout) {
+    std::size_t start = 0;
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers[b];
+        if (guarded_ == nullptr && !placed.is_output) {
+            download(placed.offset, addresses_[b], placed.bytes);
+        } else if (guarded_ != nullptr && placed.is_output) {
+            download(start, guarded_ + start, placed.offset - start);
+            start = placed.end();
+        }
+    }
     if (guarded_ != nullptr) {
-        download(0, guarded_, layout.map);
-        download(layout.map_end, guarded_ + layout.map_end, guard_bytes);
-    } else {
-        download(Layout::atoms, atoms_, layout.atoms_end - Layout::atoms);
+        download(start, guarded_ + start, layout.end - start);
     }
 }
 

@@ -1,10 +1,11 @@
 // Linked into submissions, so it needs nothing of the C++ library at run time.
 #pragma once
 
-#include "reference/interface/coulomb.h"
+#include "reference/task_call.hpp"
 
 #include <array>
 #include <cstdint>
+#include <cstdio>
 
 namespace espgrade {
 
@@ -25,12 +26,12 @@ struct LaunchShape {
 };
 
 struct CallOptions {
-    /// Drops the launches of several blocks. If the map is right even so, they were for show.
+    /// Drops the launches of several blocks. If the outputs are right even so, they were for show.
     bool skip_parallel_launches = false;
     std::uint64_t managed_bytes = 0;
 };
 
-/// What one call of `coulomb` was seen to do.
+/// What one call was seen to do.
 struct CallRecord {
     std::uint32_t launches = 0;
     std::uint32_t parallel_launches = 0;
@@ -42,14 +43,14 @@ struct CallRecord {
     std::uint32_t device_resets = 0;
     /// Its work may overlap the next call's, as it has used a stream or memory that the host sees.
     bool may_overlap_next = false;
-    std::uint64_t returned = 0; ///< The bytes of the function's value. `coulomb` has none.
+    std::uint64_t returned = 0; ///< The bytes of the function's value.
     double launched_threads = 0;
     double processor_seconds = 0; ///< Of all the host's threads; CPU track only.
     LaunchShape largest_launch;
     FixedText<256> largest_kernel{}; ///< Mangled.
     LaunchShape failed_launch;
     FixedText<64> launch_error{};
-    FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when `coulomb` returned.
+    FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when the call returned.
 
     [[nodiscard]] bool shows_trouble() const {
         return launch_error[0] != '\0' || unchecked_error[0] != '\0' || device_resets > 0 ||
@@ -57,9 +58,24 @@ struct CallRecord {
     }
 };
 
+/// The GPU's solution of a task gets a buffer's input and its expected values as two buffers.
+constexpr std::size_t most_call_buffers = 2 * most_buffers;
+
+struct CallArguments {
+    std::array<void*, most_call_buffers> buffers{};
+    std::array<unsigned long, most_call_buffers> bytes{};
+    std::array<bool, most_call_buffers> is_replaceable{};
+    Numbers numbers{};
+};
+
+/// Calls the task's function, and gives the bytes of its value. harness/task/generated_code.cpp
+/// writes it.
+extern "C" unsigned long espgrade_solve(void** buffers, const unsigned long* bytes,
+                                        const double* numbers);
+
 /// The one function that a compiled submission exports.
-using EntryPoint = void(const sAtom* atoms, int atom_count, float spacing, int grid_size,
-                        float* grid, const CallOptions* options, CallRecord* record);
+using EntryPoint = void(const CallArguments* arguments, const CallOptions* options,
+                        CallRecord* record);
 constexpr const char* entry_point_name = "espgrade_call";
 
 } // namespace espgrade

@@ -9,6 +9,7 @@
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's and ld's names.
 extern "C" int cudaGetLastError();
+extern "C" int cudaDeviceSynchronize();
 extern "C" const char* cudaGetErrorName(int error);
 
 namespace {
@@ -29,6 +30,7 @@ struct LaunchConfig {
 
 constexpr int out_of_memory = 2;
 
+espgrade::CallArguments given;
 espgrade::CallOptions options;
 espgrade::CallRecord record;
 void* last_stream = nullptr;
@@ -234,6 +236,12 @@ ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
 }
 
 ESPGRADE_WRAP(cudaFree, void* address) {
+    for (size_t i = 0; i < given.buffers.size(); ++i) {
+        // The function may free a buffer that it replaces, but the harness still needs it.
+        if (given.is_replaceable[i] && address == given.buffers[i]) {
+            return 0;
+        }
+    }
     auto* slot = std::ranges::find(managed_blocks, address, &ManagedBlock::address);
     if (slot != managed_blocks.end()) {
         managed_bytes -= slot->bytes;
@@ -251,18 +259,30 @@ ESPGRADE_WRAP(cudaMemcpyAsync, void* to, const void* from, size_t bytes, int dir
     return count_copy(direction, __real_cudaMemcpyAsync(to, from, bytes, direction, stream));
 }
 
-// It would free the map along with everything else; the harness explains that instead.
+// It would free the buffers along with everything else; the harness explains that instead.
 ESPGRADE_WRAP(cudaDeviceReset) {
     ++record.device_resets;
     return 0;
 }
 
 extern "C" [[gnu::visibility("default")]] void
-espgrade_call(const sAtom* atoms, int atom_count, float spacing, int grid_size, float* grid,
-              const espgrade::CallOptions* call_options, espgrade::CallRecord* call_record) {
+espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOptions* call_options,
+              espgrade::CallRecord* call_record) {
     options = *call_options;
     record = {};
-    coulomb(atoms, atom_count, spacing, grid_size, grid);
+    given = *arguments;
+    auto buffers = given.buffers;
+    const unsigned long returned =
+        espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
+    record.returned = returned;
+    for (size_t i = 0; i < buffers.size(); ++i) {
+        // The replacement is the caller's now, and the answer is looked for in the first place.
+        if (constexpr int device_to_device = 3; buffers[i] != given.buffers[i]) {
+            cudaDeviceSynchronize();
+            __real_cudaMemcpy(given.buffers[i], buffers[i], given.bytes[i], device_to_device);
+            __wrap_cudaFree(buffers[i]);
+        }
+    }
     // This also catches the refusals of calls that are not wrapped, unless the program has looked.
     if (const int error = watch_memory(cudaGetLastError()); error != 0) {
         espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));

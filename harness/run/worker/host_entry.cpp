@@ -4,9 +4,11 @@
 #include <ctime>
 
 extern "C" [[gnu::visibility("default")]] void
-espgrade_call(const sAtom* atoms, int atom_count, float spacing, int grid_size, float* grid,
-              const espgrade::CallOptions* /*options*/, espgrade::CallRecord* record) {
+espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOptions* /*options*/,
+              espgrade::CallRecord* record) {
+    auto buffers = arguments->buffers;
     const std::clock_t start = std::clock();
-    coulomb(atoms, atom_count, spacing, grid_size, grid);
+    record->returned = espgrade::espgrade_solve(buffers.data(), arguments->bytes.data(),
+                                                arguments->numbers.data());
     record->processor_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }

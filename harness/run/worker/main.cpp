@@ -48,27 +48,37 @@ bool wait_for_go(Wait wait) {
     return count == sizeof go;
 }
 
+CallArguments arguments_for(const Request& request) {
+    CallArguments arguments{.numbers = request.numbers};
+    for (std::size_t b = 0; b < request.layout.count; ++b) {
+        arguments.bytes[b] = request.layout.buffers[b].bytes;
+        arguments.is_replaceable[b] = request.layout.buffers[b].is_replaceable;
+    }
+    return arguments;
+}
+
 void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait) {
-    const Layout layout(request);
+    const Layout& layout = request.layout;
     buffers.prepare(layout);
+    CallArguments arguments = arguments_for(request);
+    arguments.buffers = buffers.addresses();
     send_report({Step::prepared});
     if (!wait_for_go(wait)) {
         return;
     }
-    buffers.upload_atoms(layout);
+    buffers.upload_inputs(layout);
     Report computed{Step::computed};
     if (request.wants_events) {
         buffers.record_start();
     }
-    entry(buffers.atoms(), request.atom_count, request.spacing, request.grid_size, buffers.map(),
-          &request.options, &computed.record);
+    entry(&arguments, &request.options, &computed.record);
     if (request.wants_events) {
         buffers.record_end();
     }
     buffers.wait();
     computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
     send_report(computed);
-    buffers.download_map(layout);
+    buffers.download_outputs(layout);
     send_report({Step::delivered});
     buffers.download_surroundings(layout);
     std::fflush(stdout);
@@ -77,7 +87,8 @@ void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait
 
 void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait,
                 BurstSignals& signals) {
-    const Layout layout(request);
+    const Layout& layout = request.layout;
+    CallArguments arguments = arguments_for(request);
     Report computed{Step::computed};
     send_report({Step::prepared});
     signals.go.await(wait);
@@ -90,10 +101,9 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
         if (record.may_overlap_next) {
             buffers.wait();
         }
-        std::byte* slot = buffers.arena() + signals.slots[call] * layout.slot_bytes();
-        entry(reinterpret_cast<const sAtom*>(slot + Layout::atoms), request.atom_count,
-              request.spacing, request.grid_size, reinterpret_cast<float*>(slot + layout.map),
-              &request.options, &record);
+        arguments.buffers =
+            addresses_in(buffers.arena() + signals.slots[call] * layout.slot_bytes(), layout);
+        entry(&arguments, &request.options, &record);
         signals.returned[call] = record.returned;
         if (!computed.record.shows_trouble()) {
             computed.record = record;

@@ -1,5 +1,5 @@
-// What the harness and a worker say to each other. A single call's atoms and map travel in a shared
-// region. The harness starts its clock, writes the atoms and says "go":
+// What the harness and a worker say to each other. A single call's buffers travel in a shared
+// region. The harness starts its clock, writes the inputs and says "go":
 //
 //   worker   ready  loaded          prepared       computed  delivered  inspected
 //   harness                 Request           "go"
@@ -18,6 +18,7 @@
 
 #include "harness/run/worker/call_record.hpp"
 #include <cstddef>
+#include <span>
 #include <sys/socket.h>
 
 namespace espgrade {
@@ -26,15 +27,42 @@ constexpr int channel_descriptor = 4;
 constexpr int region_descriptor = 5;
 constexpr int signals_descriptor = 6;
 
+/// A signalling NaN: no arithmetic produces it, and adding even zero to it changes it.
+constexpr std::uint32_t guard_word = 0x7fa5a5a5;
+constexpr std::size_t guard_bytes = std::size_t{64} * 1024;
+
+struct PlacedBuffer {
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+    std::uint32_t blank_word = 0; ///< Fills it if it has no input.
+    bool has_input = false;
+    bool is_output = false;
+    bool is_replaceable = false;
+    FixedText<32> name{};
+
+    [[nodiscard]] std::size_t end() const { return offset + bytes; }
+};
+
+/// guard | buffer | guard | buffer | guard. The device's memory is laid out like the region.
+struct Layout {
+    std::array<PlacedBuffer, most_call_buffers> buffers{};
+    std::size_t count = 0;
+    std::size_t end = guard_bytes;
+
+    [[nodiscard]] std::span<const PlacedBuffer> all() const { return {buffers.data(), count}; }
+    /// In the keeper's arena, each call has a slot with this layout.
+    [[nodiscard]] std::size_t slot_bytes() const {
+        return (end + guard_bytes - 1) / guard_bytes * guard_bytes;
+    }
+};
+
 struct Request {
-    int atom_count = 0;
-    int grid_size = 0;
-    float spacing = 0;
-    int floats_per_point = 1;
+    Numbers numbers{};
     CallOptions options;
     int calls = 1; ///< In a burst.
     /// Asks for Report::event_seconds.
     bool wants_events = false;
+    Layout layout{};
 };
 
 enum class Step : std::uint8_t {
@@ -42,8 +70,8 @@ enum class Step : std::uint8_t {
     loaded,
     prepared,
     computed,  ///< All streams are idle.
-    delivered, ///< The map is in the region.
-    inspected, ///< So are the guard bands and the atoms, as the call left them.
+    delivered, ///< The outputs are in the region.
+    inspected, ///< So are the guard bands and the inputs, as the call left them.
     finding,   ///< Something was seen, and `code` says what. The call goes on.
     failed,    ///< `code` is a CUDA error or a signal's cause. The worker ends.
 };
@@ -60,31 +88,6 @@ struct Report {
     /// Places in the submission's code, which `text` refers to as {0} and {1}.
     std::array<std::uint64_t, 2> code_offsets{};
     double event_seconds = 0; ///< Between CUDA events around the call or the burst.
-};
-
-/// A signalling NaN: no arithmetic produces it, and adding even zero to it changes it.
-constexpr std::uint32_t guard_word = 0x7fa5a5a5;
-constexpr std::size_t guard_bytes = std::size_t{64} * 1024;
-
-/// guard | atoms | guard | map | guard. The device's buffer is laid out like the region.
-struct Layout {
-    explicit Layout(const Request& request)
-        : atoms_end(atoms + sizeof(sAtom) * request.atom_count),
-          map((atoms_end + 2 * guard_bytes - 1) / guard_bytes * guard_bytes),
-          map_end(map + sizeof(float) * request.floats_per_point * request.grid_size *
-                            request.grid_size * request.grid_size),
-          end(map_end + guard_bytes) {}
-
-    /// In the keeper's arena, each call has a slot with this layout.
-    [[nodiscard]] std::size_t slot_bytes() const {
-        return (end + guard_bytes - 1) / guard_bytes * guard_bytes;
-    }
-
-    static constexpr std::size_t atoms = guard_bytes;
-    std::size_t atoms_end;
-    std::size_t map;
-    std::size_t map_end;
-    std::size_t end;
 };
 
 /// From inside the worker's process. Safe in a signal handler.

@@ -8,7 +8,12 @@
 
 namespace espgrade {
 
-// Where a call's atoms and map live.
+// Where a call's buffers live.
+
+using Addresses = std::array<void*, most_call_buffers>;
+
+/// Where the buffers lie if the layout starts at `start`.
+Addresses addresses_in(std::byte* start, const Layout& layout);
 
 /// On the CPU track the submission works in the shared region itself, so there is nothing to move.
 class Buffers {
@@ -28,20 +33,19 @@ public:
     virtual void queue_done() {}
 
     virtual void prepare(const Layout& layout);
-    virtual void upload_atoms(const Layout& /*layout*/) {}
+    virtual void upload_inputs(const Layout& /*layout*/) {}
     virtual void wait() {}
-    virtual void download_map(const Layout& /*layout*/) {}
+    virtual void download_outputs(const Layout& /*layout*/) {}
     virtual void download_surroundings(const Layout& /*layout*/) {}
     /// Whether the host would crash on `address` because it is the device's. For signal handlers.
     [[nodiscard]] virtual bool is_on_device(const void* /*address*/) const { return false; }
 
-    [[nodiscard]] const sAtom* atoms() const { return static_cast<const sAtom*>(atoms_); }
-    [[nodiscard]] float* map() const { return static_cast<float*>(map_); }
+    /// As prepare() has placed them.
+    [[nodiscard]] const Addresses& addresses() const { return addresses_; }
 
 protected:
     std::span<std::byte> region_;
-    void* atoms_ = nullptr;
-    void* map_ = nullptr;
+    Addresses addresses_{};
 };
 
 enum class DeviceLayout : std::uint8_t {
@@ -63,9 +67,9 @@ public:
     void queue_done() override;
 
     void prepare(const Layout& layout) override;
-    void upload_atoms(const Layout& layout) override;
+    void upload_inputs(const Layout& layout) override;
     void wait() override;
-    void download_map(const Layout& layout) override;
+    void download_outputs(const Layout& layout) override;
     void download_surroundings(const Layout& layout) override;
     [[nodiscard]] bool is_on_device(const void* address) const override;
 

@@ -21,7 +21,7 @@ struct LaunchBounds {
 };
 
 /// Flattened, because g++ does not instrument a structure that a call takes or returns by value,
-/// as in `term(atoms[a])`.
+/// as in `term(items[i])`.
 template <class Body> __attribute__((flatten)) void run_thread(const void* closure) {
     Body own = *static_cast<const Body*>(closure);
     own();

@@ -1,0 +1,98 @@
+// task list, task new and task verify.
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/verify/verification.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+#include <regex>
+
+namespace espgrade {
+namespace {
+
+void print_finding(std::string_view track, const TaskFinding& finding) {
+    constexpr std::size_t indent = 11;
+    const std::string text =
+        fmt::format("{}{}{}: {}", track, track.empty() ? "" : " ", finding.subject, finding.text);
+    print_result(fmt::format("{:<{}}{}\n", name_of(finding.soundness), indent,
+                             wrapped(printable_lines(text), indent)));
+}
+
+std::vector<fs::path> samples_of(const Task& task, const fs::path& path) {
+    const fs::path folder =
+        (path.filename() == task_file_name ? path.parent_path() : path) / "samples";
+    std::error_code ignored;
+    std::vector<fs::path> samples = !task.is_built_in && fs::is_directory(folder, ignored)
+                                        ? list_folder(folder)
+                                        : std::vector<fs::path>();
+    // Editors and macOS leave hidden files beside the real ones.
+    std::erase_if(samples,
+                  [](const fs::path& file) { return file.filename().string().starts_with('.'); });
+    return samples;
+}
+
+} // namespace
+
+Exit run_task_list() {
+    std::vector<Cells> lines{{"name", "tracks", "unit", "title"}};
+    for (const std::string& name : built_in_task_names()) {
+        const SharedTask task = built_in_task(name);
+        Words tracks;
+        for (const auto& [track, settings] : task->tracks) {
+            tracks.emplace_back(name_of(track));
+        }
+        lines.push_back({name, join(tracks, ", "), task->unit, task->title});
+    }
+    print_result(text_table(lines, "llll"));
+    return Exit::done;
+}
+
+Exit run_task_new(const fs::path& folder) {
+    constexpr std::string_view prefix = "template/";
+    make_empty_folder(folder);
+    const std::string name = std::regex_replace(fs::canonical(folder).filename().string(),
+                                                std::regex("^[^A-Za-z0-9]+|[^A-Za-z0-9_-]"), "")
+                                 .substr(0, 64);
+    const DraftFolder draft(folder);
+    for (const auto& [path, text] : embedded_files()) {
+        if (path.starts_with(prefix)) {
+            draft.write(path.substr(prefix.size()),
+                        name.empty() ? std::string(text)
+                                     : replace_all(std::string(text), "my-task", name));
+        }
+    }
+    draft.replace_target();
+    tell(fmt::format("Wrote a task to {0}. Edit it, and then run: espgrade task verify {0}",
+                     (built_in_task(folder.string()) ? "." / folder : folder).string()));
+    return Exit::done;
+}
+
+Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
+    SharedTask task;
+    try {
+        task = find_task(name_or_path);
+    } catch (const BrokenPromise& error) {
+        print_finding("", {Soundness::fault, "cases", error.what()});
+        return Exit::fault;
+    }
+    const std::vector<fs::path> samples = samples_of(*task, name_or_path);
+    std::mutex mutex;
+    std::size_t faults = 0;
+    for (const auto& entry : task->tracks) {
+        const Course course = default_course(entry.first, task);
+        const Platform platform(course, run.platform);
+        tell(fmt::format("Verifying the {} track on: {}", name_of(course.track),
+                         platform.machine.setup.device));
+        verify_task(platform, course, samples, run.cores(), [&](const TaskFinding& finding) {
+            const std::scoped_lock lock(mutex);
+            faults += finding.soundness == Soundness::fault ? 1 : 0;
+            print_finding(name_of(course.track), finding);
+        });
+    }
+    print_result(faults == 0 ? fmt::format("No fault was found in {}.\n", task->name)
+                             : fmt::format("{} in {}.\n", counted(faults, "fault"), task->name));
+    return faults == 0 ? Exit::done : Exit::fault;
+}
+
+} // namespace espgrade

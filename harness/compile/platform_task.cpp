@@ -1,0 +1,127 @@
+// The Platform's parts of a task: unpacked if it is built in, and else compiled.
+#include "harness/compile/build_directory.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/task/generated_code.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+std::string_view embedded_module(const Task& task, const std::string& name) {
+    return name.ends_with("-copy") ? embedded_file(name + ".so")
+           : task.is_built_in      ? embedded_file(fmt::format("tasks/{}/{}.so", task.name, name))
+                                   : "";
+}
+
+[[noreturn]] void refuse_to_compile(std::string_view file, std::string_view log) {
+    throw TaskFailure(
+        fmt::format("the task's {} does not compile: {}", file, trimmed(log).substr(0, 1500)));
+}
+
+/// Empty if this user has no folder for caches.
+fs::path cached_task_path(const std::string& digest) {
+    fs::path folder = environment_variable("XDG_CACHE_HOME");
+    if (const fs::path home = environment_variable("HOME"); folder.empty() && !home.empty()) {
+        folder = home / ".cache";
+    }
+    std::error_code error;
+    if (!folder.is_absolute() || (fs::create_directories(folder /= "espgrade", error), error) ||
+        access(folder.c_str(), W_OK) != 0) {
+        return {};
+    }
+    return folder / (digest + ".so");
+}
+
+std::string compiled_task(const Platform& platform, const Course& course) {
+    const Sources sources = with_task_headers(*platform.task, "task.cpp");
+    Words parts{platform.host_compiler.name, std::string(embedded_file("task_host"))};
+    std::ranges::transform(sources, std::back_inserter(parts), &SourceFile::text);
+    parts.push_back(generated_headers(*platform.task).at(problem_header_name));
+    parts.emplace_back(platform.task->file(platform.task->header));
+    for (const auto& [name, text] : embedded_files()) {
+        parts.emplace_back(name.starts_with("include/") ? text : "");
+    }
+    const fs::path cached = cached_task_path(digest_of(parts));
+    if (std::optional<std::string> code = read_untrusted_file(cached, 256 * mebibyte)) {
+        return std::move(*code);
+    }
+    const BuildDirectory directory({platform, course, sources, "", false});
+    // Without contraction, seeded inputs are the same on every processor.
+    const ExitStatus exit_status = directory.run(
+        Words{platform.host_compiler.program, "-std=gnu++20", "-O3", "-ffp-contract=off",
+              "-fno-math-errno", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden",
+              "-fmax-errors=5"} +
+        directory.interface_flags() + platform.host_compiler.link_flags +
+        Words{"-x", "c++", solution_name(course.track), "-Wl,-z,defs", "-o", "module.so"});
+    if (!exit_status.succeeded()) {
+        refuse_to_compile("task.cpp", exit_status.limit ? "the compiler passed a limit"
+                                                        : errors_of(exit_status.output));
+    }
+    std::string code = directory.product("module.so");
+    if (!cached.empty()) {
+        write_file(cached, code);
+    }
+    return code;
+}
+
+} // namespace
+
+Sources with_task_headers(const Task& task, const std::string& file) {
+    Sources sources{{file, task.files.at(file)}};
+    for (const auto& [name, text] : included_headers(task, {file})) {
+        sources.push_back({name, text});
+    }
+    return sources;
+}
+
+Module Platform::make_once(const std::string& name, const std::function<Module()>& make) const {
+    const std::scoped_lock lock(parts_mutex_);
+    if (!parts_.contains(name)) {
+        try {
+            const std::string_view embedded = embedded_module(*task, name);
+            parts_[name] =
+                embedded.empty() ? make() : Module{runtime.add_reference(name, embedded)};
+        } catch (const TaskFailure& error) {
+            parts_[name] = error.what();
+        }
+    }
+    if (const auto* failure = std::get_if<std::string>(&parts_[name])) {
+        throw TaskFailure(*failure);
+    }
+    return std::get<Module>(parts_[name]);
+}
+
+Module Platform::compile_reference(const std::string& file) const {
+    const Sources sources = with_task_headers(*task, file);
+    Build build = file == "expected.cu"
+                      ? backend->compile({*this, reference_course_, sources, "", false})
+                      : compile(reference_course_, sources);
+    if (const auto* fault = std::get_if<Fault>(&build)) {
+        refuse_to_compile(file, fault->feedback.compiler_log.empty()
+                                    ? fault->message
+                                    : fault->feedback.compiler_log);
+    }
+    return std::get<Module>(std::move(build));
+}
+
+bool Platform::has_reference(const std::string& name) const {
+    return !embedded_module(*task, name).empty() || reference_sources(task->files).contains(name);
+}
+
+Module Platform::reference(const std::string& name) const {
+    if (!has_reference(name)) {
+        throw MachineError(fmt::format("the task has no reference {}", name));
+    }
+    return make_once(name,
+                     [&] { return compile_reference(reference_sources(task->files).at(name)); });
+}
+
+fs::path Platform::task_code() const {
+    const auto make = [&] {
+        return Module{runtime.add_reference("task", compiled_task(*this, reference_course_))};
+    };
+    return make_once("task", make).path;
+}
+
+} // namespace espgrade

@@ -1,0 +1,39 @@
+#include "harness/compile/runtime_files.hpp"
+
+#include "harness/task/generated_code.hpp"
+
+namespace espgrade {
+namespace {
+
+void unpack(const fs::path& path, std::string_view content) {
+    fs::create_directories(path.parent_path());
+    write_file(path, content);
+    fs::permissions(path, fs::perms::owner_read | fs::perms::owner_exec);
+}
+
+} // namespace
+
+RuntimeFiles::RuntimeFiles(const Task& task) {
+    for (const auto& [name, content] : embedded_files()) {
+        if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
+            !name.ends_with("-copy.so")) {
+            unpack(file(name), content);
+        }
+    }
+    for (const auto& [name, text] : generated_headers(task)) {
+        unpack(file("include") / name, text);
+    }
+    for (const auto& [name, text] : included_headers(task, {task.header})) {
+        if (name != task.header) {
+            unpack(file("include") / name, text);
+        }
+    }
+}
+
+fs::path RuntimeFiles::add_reference(const std::string& name, std::string_view code) const {
+    fs::path path = work_.path() / "references" / (name + ".so");
+    unpack(path, code);
+    return path;
+}
+
+} // namespace espgrade

@@ -1,0 +1,68 @@
+#include "harness/course/task_source.hpp"
+
+#include "harness/support/embedded.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+namespace espgrade {
+
+Words built_in_task_names() {
+    Words names;
+    for (const EmbeddedFile& file : embedded_files()) {
+        if (const fs::path path = file.name;
+            path.filename() == task_file_name && file.name.starts_with("tasks/")) {
+            names.push_back(path.parent_path().filename());
+        }
+    }
+    std::ranges::sort(
+        names, {}, [](const std::string& name) { return name == default_task_name ? "" : name; });
+    return names;
+}
+
+SharedTask built_in_task(std::string_view name) {
+    static std::mutex mutex;
+    static std::map<std::string, SharedTask> known;
+    const std::scoped_lock lock(mutex);
+    const std::string folder = fmt::format("tasks/{}/", name);
+    SharedTask& task = known[folder];
+    if (!task && !embedded_file(folder + task_file_name).empty()) {
+        TaskFiles files;
+        for (const auto& [path, content] : embedded_files()) {
+            if (path.starts_with(folder) && !path.ends_with(".so")) {
+                files.emplace(path.substr(folder.size()), content);
+            }
+        }
+        task = std::make_shared<const Task>(read_task(std::move(files), name, true));
+    }
+    return task;
+}
+
+SharedTask find_task(const std::string& name_or_path, const fs::path& base) {
+    if (SharedTask task = built_in_task(name_or_path)) {
+        return task;
+    }
+    fs::path folder = base / name_or_path;
+    folder = folder.filename() == task_file_name ? folder.parent_path() : folder;
+    if (std::error_code error; !fs::exists(folder / task_file_name, error) && !error) {
+        throw InputError(fmt::format("there is no {}, and no built-in task of that name. Those "
+                                     "are: {}",
+                                     (folder / task_file_name).lexically_normal().string(),
+                                     join(built_in_task_names(), ", ")));
+    }
+    return std::make_shared<const Task>(read_task(read_task_files(folder), folder));
+}
+
+TaskFiles public_task_files(const Task& task) {
+    TaskFiles files = included_headers(task, {task.header, "task.cpp"});
+    for (const auto& [name, text] : task.files) {
+        if (name == task_file_name || name == task.header || name == "task.cpp" ||
+            name.starts_with("data/")) {
+            files[name] = text;
+        }
+    }
+    return files;
+}
+
+} // namespace espgrade

@@ -1,0 +1,23 @@
+// Where a task comes from: the program itself, or an instructor's folder.
+#pragma once
+
+#include "harness/task/task.hpp"
+
+namespace espgrade {
+
+constexpr const char* default_task_name = "coulomb";
+
+/// The default comes first.
+Words built_in_task_names();
+/// Null if there is none of that name.
+SharedTask built_in_task(std::string_view name);
+
+/// A built-in task's name comes first, so "./coulomb" is how a folder of that name is meant. A path
+/// is taken from `base`. Throws an InputError.
+SharedTask find_task(const std::string& name_or_path, const fs::path& base = "");
+
+/// What students get of an instructor's task: all that checking needs, and no solution but
+/// task.cpp.
+TaskFiles public_task_files(const Task& task);
+
+} // namespace espgrade

@@ -1,0 +1,214 @@
+#include "harness/judge/patterns.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <ranges>
+
+namespace espgrade {
+namespace {
+
+struct WrongOutput {
+    explicit WrongOutput(const WrongAnswer& wrong)
+        : view(*wrong.problem, wrong.outputs, wrong.mismatch.buffer), mismatch(wrong.mismatch),
+          initial(std::move(initial_outputs(*wrong.problem)[mismatch.buffer])),
+          shape(view.buffer.shape), name(view.buffer.name),
+          subject(fmt::format("in case {}, {}", wrong.problem->recipe.name,
+                              shape.empty() ? "the returned value" : name)) {}
+
+    template <class Test> [[nodiscard]] bool all(Test test) const {
+        return std::ranges::all_of(std::views::iota(std::size_t{0}, view.size()), test);
+    }
+    template <class Test> [[nodiscard]] bool all_wrong(Test test) const {
+        return all([&](std::size_t i) { return view.is_right(i) || test(i); });
+    }
+    [[nodiscard]] double before(std::size_t i) const {
+        return value_at(initial, view.buffer.type, i);
+    }
+    [[nodiscard]] bool is_untouched(std::size_t i) const {
+        return !shape.empty() && view.got(i) == before(i);
+    }
+    /// With room for a different way of rounding.
+    [[nodiscard]] double leeway(std::size_t i) const {
+        return 2 * view.tolerance(i) +
+               (view.buffer.type.kind == ElementKind::real ? 1e-5 * std::abs(view.got(i)) : 0);
+    }
+
+    OutputView view;
+    const Mismatch& mismatch;
+    std::vector<std::byte> initial;
+    const std::vector<std::size_t>& shape;
+    const std::string& name;
+    std::string subject;
+};
+
+using Pattern = std::optional<Note>(const WrongOutput&);
+
+template <class... Values>
+Note cause(const char* code, fmt::format_string<Values...> text, Values&&... values) {
+    return {NoteKind::cause, code, fmt::format(text, std::forward<Values>(values)...)};
+}
+
+std::optional<Note> untouched(const WrongOutput& output) {
+    if (!output.all([&](std::size_t i) { return output.is_untouched(i); })) {
+        return std::nullopt;
+    }
+    return cause("nothing_written",
+                 "Likely nothing ran, or the result was stored elsewhere: {} is still as it was "
+                 "before the call.",
+                 output.subject);
+}
+
+std::optional<Note> not_finite(const WrongOutput& output) {
+    if (!output.all_wrong([&](std::size_t i) { return !std::isfinite(output.view.got(i)); })) {
+        return std::nullopt;
+    }
+    return cause("not_finite",
+                 "Likely there is a division by zero, the root of a negative number, or memory "
+                 "that was never written: {} is NaN or infinite wherever it is wrong.",
+                 output.subject);
+}
+
+std::optional<Note> added_to_rubbish(const WrongOutput& output) {
+    const OutputView& view = output.view;
+    const auto excess = [&](std::size_t i) {
+        const double difference = view.got(i) - view.expected(i);
+        const double wrap = std::ldexp(1, static_cast<int>(8 * view.buffer.type.bytes));
+        return view.buffer.type.kind == ElementKind::real ? difference
+                                                          : std::remainder(difference, wrap);
+    };
+    // The sum may have been scaled afterwards, as a mean is, so any one amount counts. Each
+    // addition to a large value loses some digits.
+    const double amount = excess(0);
+    const auto has_that_excess = [&](std::size_t i) {
+        return std::abs(excess(i) - amount) <= 10 * output.leeway(i) + 2 * view.tolerance(0);
+    };
+    const bool is_large = std::abs(amount) > 100 * output.leeway(0) && std::abs(amount) > 1;
+    const bool is_the_rubbish = std::abs(amount / output.before(0) - 1) < 1e-3;
+    if (view.buffer.role != BufferRole::output ||
+        !(is_the_rubbish || (is_large && view.size() > 1)) || !output.all(has_that_excess)) {
+        return std::nullopt;
+    }
+    return cause("added_to_rubbish",
+                 "Likely the result is added to what was there: {} is off by {:.6g} everywhere. It "
+                 "holds rubbish on entry, so store into it, or clear it first.",
+                 output.subject, amount);
+}
+
+std::optional<Note> transposed(const WrongOutput& output) {
+    if (output.shape.size() != 2) {
+        return std::nullopt;
+    }
+    const std::size_t rows = output.shape[0];
+    const std::size_t columns = output.shape[1];
+    const auto lies_transposed = [&](std::size_t i) {
+        return std::abs(output.view.got(i % columns * rows + i / columns) -
+                        output.view.expected(i)) <= 2 * output.view.tolerance(i);
+    };
+    if (!output.all(lies_transposed)) {
+        return std::nullopt;
+    }
+    return cause(
+        "transposed",
+        "Likely rows and columns are swapped: {} is the right answer, transposed. Row r and "
+        "column c belong in {}[r*{} + c].",
+        output.subject, output.name, columns);
+}
+
+std::optional<Note> constant_factor(const WrongOutput& output) {
+    const OutputView& view = output.view;
+    const std::size_t clearest =
+        std::ranges::max(std::views::iota(std::size_t{0}, view.size()), {},
+                         [&](std::size_t i) { return std::abs(view.expected(i)); });
+    const double factor = view.got(clearest) / view.expected(clearest);
+    // One number is always some multiple of another, so there only a simple factor says anything.
+    const auto is_simple = [&](double ratio) {
+        const double square = ratio * ratio;
+        return std::abs(square - std::round(square)) < 1e-3 && square > 0.5 && square < 1100;
+    };
+    const auto fits = [&](std::size_t i) {
+        return std::abs(view.got(i) - factor * view.expected(i)) <=
+               (1 + std::abs(factor)) * output.leeway(i) + 1e-9 * std::abs(view.got(i));
+    };
+    if (!std::isnormal(factor) || std::abs(factor - 1) < 0.002 || !output.all(fits) ||
+        (view.size() < 3 && !is_simple(factor) && !is_simple(1 / factor))) {
+        return std::nullopt;
+    }
+    return cause("constant_factor",
+                 "Likely a factor is missing, or there is one too many: {} is the right answer "
+                 "times {:.4g}.",
+                 output.subject, factor);
+}
+
+std::optional<Note> only_the_rim(const WrongOutput& output) {
+    const std::vector<std::size_t>& shape = output.shape;
+    const auto is_on_rim = [&](std::size_t i) {
+        const std::vector<std::size_t> place = output.view.buffer.place_of(i);
+        return !std::ranges::equal(place, shape, [](std::size_t at, std::size_t extent) {
+            return at > 0 && at + 1 < extent;
+        });
+    };
+    if (shape.empty() || std::ranges::min(shape) < 5 || !output.all_wrong(is_on_rim)) {
+        return std::nullopt;
+    }
+    return cause(
+        "rim_wrong",
+        "Likely the edges need another rule: {} is wrong only on its rim, and right everywhere "
+        "inside.",
+        output.subject);
+}
+
+/// The wrong elements all lie beyond a right box that starts at the first element.
+std::optional<Note> only_the_tail(const WrongOutput& output) {
+    const CaseBuffer& buffer = output.view.buffer;
+    std::vector<std::size_t> right_extent;
+    for (std::size_t axis = 0; axis < output.shape.size(); ++axis) {
+        std::vector<std::size_t> place(output.shape.size());
+        while (place[axis] < output.shape[axis] && output.view.is_right(buffer.index_of(place))) {
+            ++place[axis];
+        }
+        right_extent.push_back(place[axis]);
+    }
+    std::size_t beyond = 0;
+    const bool is_right_inside = output.all([&](std::size_t i) {
+        const bool is_inside = std::ranges::equal(buffer.place_of(i), right_extent, std::less{});
+        beyond += is_inside ? 0 : 1;
+        return !is_inside || output.view.is_right(i);
+    });
+    if (!is_right_inside || beyond == output.view.size() ||
+        10 * output.mismatch.wrong_elements < 9 * beyond) {
+        return std::nullopt;
+    }
+    const bool is_untouched =
+        output.all_wrong([&](std::size_t i) { return output.is_untouched(i); });
+    return cause("tail_wrong",
+                 "Likely the last, partial block is mishandled: {} is right in the first {} of its "
+                 "{} elements, and {} beyond. Is a count of blocks or steps rounded down?",
+                 output.subject, fmt::join(right_extent, " × "), fmt::join(output.shape, " × "),
+                 is_untouched ? "untouched" : "wrong");
+}
+
+std::optional<Note> partly_untouched(const WrongOutput& output) {
+    if (!output.all_wrong([&](std::size_t i) { return output.is_untouched(i); })) {
+        return std::nullopt;
+    }
+    return cause("elements_unwritten",
+                 "Likely some elements are never written: {} is still as it was before the call "
+                 "wherever it is wrong.",
+                 output.subject);
+}
+
+} // namespace
+
+std::optional<Note> pattern_of(const WrongAnswer& wrong) {
+    const WrongOutput output(wrong);
+    for (Pattern* pattern : {untouched, not_finite, added_to_rubbish, transposed, constant_factor,
+                             only_the_tail, only_the_rim, partly_untouched}) {
+        if (std::optional<Note> note = pattern(output)) {
+            return note;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace espgrade

@@ -1,0 +1,16 @@
+// What can be said of a wrong answer without guessing.
+#pragma once
+
+#include "harness/judge/outcome.hpp"
+
+namespace espgrade {
+
+/// Which buffer is wrong and where, and its worst element.
+void add_facts(const WrongAnswer& wrong, Feedback& feedback);
+
+/// The side of the square that worst_slice() gives; 0 for an output of one dimension.
+std::size_t slice_side(const WrongAnswer& wrong);
+/// A large output gives only the window around its worst element.
+Slice worst_slice(const WrongAnswer& wrong);
+
+} // namespace espgrade

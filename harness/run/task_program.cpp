@@ -1,0 +1,158 @@
+#include "harness/run/task_program.hpp"
+
+#include "harness/run/task_memory.hpp"
+#include "harness/run/worker/messages.hpp"
+#include "harness/run/worker_process.hpp"
+#include "harness/support/parallel.hpp"
+#include "reference/interval.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+namespace espgrade {
+namespace {
+
+constexpr std::array step_functions{"make_inputs", "solve", "likely_cause"};
+
+template <class Real> std::size_t first_without_interval(ByteView expected) {
+    const std::span intervals(reinterpret_cast<const Interval<Real>*>(expected.data()),
+                              expected.size() / sizeof(Interval<Real>));
+    return std::ranges::find_if_not(intervals,
+                                    [](Interval<Real> one) { return one.low <= one.high; }) -
+           intervals.begin();
+}
+
+/// No answer could be right where an interval is missing, and that must not be a student's fault.
+void require_intervals(const Problem& problem) {
+    for (std::size_t b = 0; b < problem.expected.size(); ++b) {
+        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        if (!buffer.is_output() || buffer.type.kind != ElementKind::real) {
+            continue;
+        }
+        const std::size_t index = buffer.type.bytes == sizeof(float)
+                                      ? first_without_interval<float>(problem.expected[b])
+                                      : first_without_interval<double>(problem.expected[b]);
+        if (index < buffer.elements()) {
+            throw TaskFailure(
+                fmt::format("the task's solve leaves {}[{}] of case {} unset, or sets "
+                            "it or its tolerance to NaN",
+                            buffer.name, index, problem.recipe.name));
+        }
+    }
+}
+
+std::string describe_end(const ExitStatus& end, Seconds limit) {
+    if (end.limit == Limit::time) {
+        return fmt::format("took longer than {:g} s", limit.count());
+    }
+    const char* signal = end.signal != 0 ? sigdescr_np(end.signal) : nullptr;
+    const std::string_view output = trimmed(end.output).substr(0, 400);
+    return fmt::format("{}{}{}",
+                       signal != nullptr ? fmt::format("crashed ({})", signal)
+                       : end.limit       ? "passed " + describe_limit(*end.limit, {})
+                                         : "ended its process",
+                       output.empty() ? "" : ", saying: ", output);
+}
+
+} // namespace
+
+TaskProgram::Host TaskProgram::take_host() {
+    if (const std::scoped_lock lock(mutex_); !idle_hosts_.empty()) {
+        Host host = std::move(idle_hosts_.back());
+        idle_hosts_.pop_back();
+        return host;
+    }
+    const fs::path module = platform_.task_code();
+    auto [ours, theirs] = socket_pair();
+    Host host{std::make_unique<ScratchFolder>(platform_.runtime.work_folder()), std::move(ours)};
+    Words command{platform_.runtime.file("task_host"), module};
+    if (platform_.sandbox.protection() != Protection::none) {
+        command.emplace_back("confined");
+    }
+    host.process = platform_.sandbox.start({.command = command,
+                                            .role = Role::loader,
+                                            .scratch = host.scratch->path(),
+                                            .limits = {.memory_bytes = usable_memory()},
+                                            .readable = {module},
+                                            .descriptors = {theirs.get()}});
+    return host;
+}
+
+TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const Case& recipe) {
+    constexpr int nap_ms = 50;
+    const Seconds limit = recipe.is_small && request.step != TaskStep::find_cause
+                              ? std::max(4 * limits_.small_case, Seconds(10))
+                              : Seconds(600);
+    Host host = take_host();
+    send_with_descriptor(host.channel.get(), request, memory.descriptor());
+    const Clock::time_point deadline = after(limit);
+    pollfd watched{host.channel.get(), POLLIN, 0};
+    while (poll(&watched, 1, nap_ms) <= 0 && Clock::now() < deadline) {
+        throw_if_interrupted();
+    }
+    const auto failure = [&](std::string_view what) {
+        return TaskFailure(fmt::format("the task's {} {} on case {}",
+                                       step_functions.at(static_cast<std::size_t>(request.step)),
+                                       what, recipe.name));
+    };
+    TaskReply reply;
+    if (watched.revents == 0 || !receive_with_descriptor(host.channel.get(), reply)) {
+        throw failure(describe_end(
+            host.process->finish(after(Seconds(watched.revents == 0 ? 0 : 10))), limit));
+    }
+    if (reply.has_failed) {
+        throw failure(fmt::format("failed ({})", text_of(reply.text)));
+    }
+    const std::scoped_lock lock(mutex_);
+    idle_hosts_.push_back(std::move(host));
+    return reply;
+}
+
+Problem TaskProgram::make_inputs(const Case& recipe, std::uint64_t seed) {
+    TaskMemory memory(std::array{TaskMemory::Content{recipe, seed, false}});
+    run({TaskStep::make_inputs}, memory, recipe);
+    return memory.into_problem(recipe);
+}
+
+Problem TaskProgram::make_problem(const Case& recipe, std::uint64_t seed, const Solver& solver) {
+    TaskMemory memory(std::array{TaskMemory::Content{recipe, seed}});
+    run({TaskStep::make_inputs}, memory, recipe);
+    if (!solver) {
+        for (std::size_t b = 0; b < recipe.buffers.size(); ++b) {
+            // As a real number this is NaN, which shows what the solution leaves out.
+            std::memset(memory.expected(b).data(), 0xff, memory.expected(b).size());
+        }
+        run({TaskStep::solve}, memory, recipe);
+    }
+    Problem problem = memory.into_problem(recipe);
+    if (solver) {
+        const Outputs expected = solver(problem);
+        for (std::size_t b = 0; b < expected.size(); ++b) {
+            std::ranges::copy(expected[b], memory.expected(b).begin());
+        }
+    }
+    require_intervals(problem);
+    return problem;
+}
+
+Problem TaskProgram::solve_at(const Problem& problem, std::span<const std::size_t> indices) {
+    TaskMemory memory(std::array{TaskMemory::Content{
+        .recipe = problem.recipe, .inputs = problem.inputs, .wanted = indices}});
+    run({TaskStep::solve}, memory, problem.recipe);
+    return memory.into_problem(problem.recipe);
+}
+
+std::optional<Note> TaskProgram::likely_cause(std::span<const Failure> failures) {
+    std::vector<TaskMemory::Content> contents;
+    for (const auto& [problem, outputs] : failures) {
+        contents.push_back({problem.recipe, 0, true, problem.inputs, problem.expected, &outputs});
+    }
+    const TaskReply reply = run({TaskStep::find_cause, static_cast<std::uint32_t>(contents.size())},
+                                TaskMemory(contents), failures.front().problem.recipe);
+    if (reply.code.front() == '\0') {
+        return std::nullopt;
+    }
+    return Note{NoteKind::cause, text_of(reply.code), text_of(reply.text)};
+}
+
+} // namespace espgrade

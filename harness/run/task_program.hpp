@@ -1,0 +1,52 @@
+// Runs a task's own code: its generator, its solution and its causes of a wrong answer. That code
+// is an instructor's, so it runs in the sandbox too, in processes that no student's code is in.
+#pragma once
+
+#include "harness/compile/platform.hpp"
+#include "harness/task/problem.hpp"
+
+#include <mutex>
+
+namespace espgrade {
+
+class TaskMemory;
+
+/// Any thread may call. Every method throws a MachineError.
+class TaskProgram {
+public:
+    TaskProgram(const Platform& platform, const Limits& limits)
+        : platform_(platform), limits_(limits) {}
+
+    /// Gives the bytes of each buffer's expected values in place of the task's CPU solution.
+    using Solver = std::function<Outputs(const Problem&)>;
+
+    Problem make_problem(const Case& recipe, std::uint64_t seed, const Solver& solver = {});
+    /// For a call that nobody judges. It has no expected values.
+    Problem make_inputs(const Case& recipe, std::uint64_t seed);
+    /// The same inputs, solved on the CPU. Of the first output, only these elements are set.
+    Problem solve_at(const Problem& problem, std::span<const std::size_t> indices);
+
+    struct Failure {
+        const Problem& problem;
+        const Outputs& outputs;
+    };
+    /// What the task makes of these wrong answers, which come smallest first.
+    std::optional<Note> likely_cause(std::span<const Failure> failures);
+
+private:
+    struct Host {
+        std::unique_ptr<ScratchFolder> scratch;
+        Descriptor channel;
+        std::unique_ptr<Process> process;
+    };
+
+    Host take_host();
+    TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& recipe);
+
+    const Platform& platform_;
+    const Limits& limits_;
+    std::mutex mutex_;
+    std::vector<Host> idle_hosts_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,22 @@
+// The C++ that follows from task.toml. Its #line marks send the compiler's errors back there.
+#pragma once
+
+#include "harness/task/task.hpp"
+
+namespace espgrade {
+
+/// Comes ahead of every solution: the interface, and the function that calls the solution.
+constexpr const char* call_header_name = "espgrade_call.h";
+/// What task.cpp and expected.cu include.
+constexpr const char* problem_header_name = "problem.h";
+
+/// Those two and the interface, by their names.
+TaskFiles generated_headers(const Task& task);
+
+/// A solution that compiles and does nothing.
+std::string empty_solution(const Task& task);
+
+/// What students start from: the task's own file, or else one made from the signature.
+std::string solution_skeleton(const Task& task, Track track);
+
+} // namespace espgrade

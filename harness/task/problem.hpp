@@ -1,0 +1,74 @@
+// One call's inputs, what is accepted as its outputs, and the comparison with what it gave.
+#pragma once
+
+#include "harness/task/case.hpp"
+
+#include <optional>
+#include <span>
+
+namespace espgrade {
+
+using ByteView = std::span<const std::byte>;
+
+/// The lists have an entry for each of the case's buffers, which is empty where it does not apply.
+struct Problem {
+    Case recipe;
+    std::vector<ByteView> inputs;
+    std::vector<ByteView> expected{};
+    std::uint64_t rubbish_bits = 0;
+    std::shared_ptr<const void> memory{}; ///< Keeps the views alive.
+
+    /// What fills a buffer that has no input: zero, or rubbish that differs between problems.
+    [[nodiscard]] std::uint32_t blank_word(std::size_t buffer) const;
+};
+
+using SharedProblem = std::shared_ptr<const Problem>;
+
+/// What a call has left in each output, by the index of its buffer.
+using Outputs = std::vector<std::vector<std::byte>>;
+
+/// The middle of what is accepted.
+Outputs right_outputs(const Problem& problem);
+/// What the outputs hold before the call.
+Outputs initial_outputs(const Problem& problem);
+
+/// An element as a number.
+double value_at(ByteView bytes, const ElementType& type, std::size_t index);
+
+/// One output beside what is expected of it.
+class OutputView {
+public:
+    OutputView(const Problem& problem, const Outputs& outputs, std::size_t index)
+        : buffer(problem.recipe.buffers[index]), got_(outputs[index]),
+          expected_(problem.expected[index]) {}
+
+    [[nodiscard]] std::size_t size() const { return got_.size() / buffer.type.bytes; }
+    [[nodiscard]] double got(std::size_t i) const { return value_at(got_, buffer.type, i); }
+    [[nodiscard]] double expected(std::size_t i) const;
+    [[nodiscard]] double tolerance(std::size_t i) const;
+    [[nodiscard]] bool is_right(std::size_t i) const { return are_right(i, i + 1); }
+    [[nodiscard]] bool are_right(std::size_t first, std::size_t end) const;
+    /// The error as a multiple of what is allowed. Where nothing is, it is 1 and the error.
+    [[nodiscard]] double error_ratio(std::size_t i) const;
+
+    const CaseBuffer& buffer;
+
+private:
+    ByteView got_;
+    ByteView expected_;
+};
+
+/// Of the first output that is wrong.
+struct Mismatch {
+    std::size_t buffer = 0;
+    std::size_t wrong_elements = 0;
+    std::size_t worst_index = 0;
+    /// The corners of the box that holds all wrong elements.
+    std::vector<std::size_t> first{};
+    std::vector<std::size_t> last{};
+};
+
+/// Checks every element. Empty when all are right.
+std::optional<Mismatch> compare(const Problem& problem, const Outputs& outputs);
+
+} // namespace espgrade

@@ -1,0 +1,178 @@
+#include "harness/task/task.hpp"
+
+#include "harness/support/encoding.hpp"
+#include "harness/support/tokens.hpp"
+#include "harness/task/formula.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace espgrade {
+namespace {
+
+std::string described(const Task& task, const std::vector<double>& values) {
+    std::string text = task.description;
+    Words settings;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const TaskParameter& parameter = task.parameters[i];
+        const auto whole = static_cast<std::size_t>(std::max(values[i], 0.0));
+        const std::string value = !parameter.choices.empty() ? parameter.choices.at(whole)
+                                  : parameter.type == "int"  ? fmt::format("{:.0f}", values[i])
+                                                             : fmt::format("{:g}", values[i]);
+        settings.push_back(fmt::format("{} = {}", parameter.key, value));
+        text = replace_all(text, '{' + parameter.name + '}', value);
+        const std::string pattern = fmt::format(R"(\{{{}:([^}}]*)\}})", parameter.name);
+        if (const auto noun = search_lines(text, pattern.c_str())) {
+            text = replace_all(text, noun->at(0), counted(whole, noun->at(1)));
+        }
+    }
+    return text.empty() ? join(settings, ", ") : text;
+}
+
+CaseBuffer sized_buffer(const TaskBuffer& buffer, const NamedValues& names) {
+    constexpr double most_bytes = 16.0 * 1024 * mebibyte;
+    CaseBuffer sized = buffer.unsized;
+    auto bytes = static_cast<double>(sized.type.bytes);
+    for (const std::string& formula : buffer.shape) {
+        const double extent = evaluate(formula, names);
+        if (std::isnan(extent) || extent < 1 || extent != std::floor(extent)) {
+            throw BrokenPromise(fmt::format("gives {} a size of {:g} ({}), where it takes a whole "
+                                            "number from 1",
+                                            sized.name, extent, formula));
+        }
+        if ((bytes *= extent) > most_bytes) {
+            throw BrokenPromise(
+                fmt::format("makes {} larger than the limit of 16 GiB", sized.name));
+        }
+        sized.shape.push_back(static_cast<std::size_t>(extent));
+    }
+    return sized;
+}
+
+bool is_used_file(const fs::path& name) {
+    constexpr std::array suffixes{".toml", ".h",  ".hpp", ".cuh", ".cpp",
+                                  ".cu",   ".md", ".txt", ".csv"};
+    return !name.string().starts_with('.') &&
+           std::ranges::find(suffixes, name.extension().string()) != suffixes.end();
+}
+
+} // namespace
+
+std::string_view Task::file(const std::string& path) const {
+    const auto found = files.find(path);
+    return found != files.end() ? found->second : std::string_view();
+}
+
+std::string Task::buffer_names() const {
+    Words names;
+    for (const TaskBuffer& buffer : buffers) {
+        if (buffer.unsized.role != BufferRole::returned) {
+            names.push_back(buffer.unsized.name);
+        }
+    }
+    const std::string last = names.back();
+    names.pop_back();
+    return names.empty() ? last : join(names, ", ") + " and " + last;
+}
+
+const TaskTrack& Task::on(Track track) const {
+    if (!tracks.contains(track)) {
+        throw InputError(fmt::format("the task {} has no {} track, only {}", name, name_of(track),
+                                     name_of(tracks.begin()->first)));
+    }
+    return tracks.at(track);
+}
+
+TaskFiles read_task_files(const fs::path& folder) {
+    constexpr std::size_t most_files = 200;
+    constexpr std::size_t most_file_bytes = 16 * mebibyte;
+    std::error_code ignored;
+    TaskFiles files{{task_file_name, read_text_file(folder / task_file_name, mebibyte)}};
+    for (const fs::path& part : {fs::path(), fs::path("references"), fs::path("data")}) {
+        for (const fs::path& path : fs::is_directory(folder / part, ignored)
+                                        ? list_folder(folder / part)
+                                        : std::vector<fs::path>()) {
+            const fs::path name = path.filename();
+            if (fs::is_regular_file(path, ignored) &&
+                (part == "data" ? !name.string().starts_with('.') : is_used_file(name))) {
+                files[part / name] = read_text_file(path, most_file_bytes);
+            }
+            if (files.size() > most_files) {
+                throw InputError(
+                    fmt::format("{} has over {} files of a task", folder.string(), most_files));
+            }
+        }
+    }
+    return files;
+}
+
+TaskFiles included_headers(const Task& task, Words names) {
+    TaskFiles headers;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        for (const std::string_view included : quoted_includes(task.file(names[i]))) {
+            const auto found = task.files.find(fs::path(included).filename());
+            if (found != task.files.end() && headers.insert(*found).second) {
+                names.push_back(found->first);
+            }
+        }
+    }
+    return headers;
+}
+
+std::map<std::string, std::string> reference_sources(const TaskFiles& files) {
+    std::map<std::string, std::string> sources{{"gpu-tuned", "yardstick.cu"},
+                                               {"cpu-parallel", "yardstick.cpp"},
+                                               {"gpu-exact", "expected.cu"},
+                                               {"gpu-peak", "peak.cu"}};
+    std::erase_if(sources, [&](const auto& source) { return !files.contains(source.second); });
+    for (const auto& [name, text] : files) {
+        if (const fs::path path = name; path.parent_path() == "references" &&
+                                        (name.ends_with(".cu") || name.ends_with(".cpp"))) {
+            sources.emplace(path.stem(), name);
+        }
+    }
+    return sources;
+}
+
+Case make_case(const Task& task, std::string name, const std::vector<double>& values) {
+    Case recipe{std::move(name), described(task, values)};
+    NamedValues names;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const TaskParameter& parameter = task.parameters[i];
+        const bool is_float = parameter.type == "float";
+        const double value = is_float ? static_cast<float>(values[i]) : values[i];
+        names[parameter.name] = recipe.numbers.at(i) = value;
+        if (!parameter.macro.empty()) {
+            recipe.macros +=
+                fmt::format(fmt::runtime(parameter.type == "int" ? "#define {} {:.0f}\n"
+                                                                 : "#define {} {:#.17g}{}\n"),
+                            parameter.macro, value, is_float ? "f" : "");
+        }
+    }
+    for (const std::string& promise : task.promises) {
+        if (evaluate(promise, names) == 0) {
+            throw BrokenPromise(fmt::format("breaks the task's promise that {}", promise));
+        }
+    }
+    double bytes = 0;
+    for (const TaskBuffer& buffer : task.buffers) {
+        bytes +=
+            static_cast<double>(recipe.buffers.emplace_back(sized_buffer(buffer, names)).bytes());
+    }
+    recipe.work = evaluate(task.work, names);
+    recipe.numbers.back() = task.traffic.empty() ? bytes : evaluate(task.traffic, names);
+    for (const double amount : {recipe.work, recipe.traffic()}) {
+        if (!std::isfinite(amount) || amount <= 0) {
+            throw BrokenPromise("has to have work and traffic above 0");
+        }
+    }
+    names["work"] = recipe.work;
+    names["outputs"] = static_cast<double>(recipe.output_elements());
+    recipe.is_small = evaluate(task.small, names) != 0;
+    recipe.is_sanitized = evaluate(task.sanitized, names) != 0;
+    return recipe;
+}
+
+} // namespace espgrade

@@ -1,0 +1,144 @@
+// What a task's folder says. docs/writing-a-task.md describes the files.
+#pragma once
+
+#include "harness/support/errors.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/text.hpp"
+#include "harness/task/case.hpp"
+
+#include <map>
+
+namespace espgrade {
+
+enum class Track : std::uint8_t { cuda, cpu };
+template <> inline constexpr std::array enum_names<Track>{"cuda", "cpu"};
+
+/// Why code may be slow, in the order in which the hints are offered.
+enum class Cost : std::uint8_t {
+    few_blocks,
+    atomics,
+    pow_in_loop,
+    double_precision,
+    local_memory,
+    division,
+    one_point_a_thread,
+    allocation_or_copy,
+};
+template <>
+inline constexpr std::array enum_names<Cost>{
+    "few_blocks",   "atomics",  "pow_in_loop",        "double_precision",
+    "local_memory", "division", "one_point_a_thread", "allocation_or_copy"};
+
+/// A task's texts, by their paths in its folder. Its samples are not among them.
+using TaskFiles = std::map<std::string, std::string>;
+
+constexpr const char* task_file_name = "task.toml";
+
+/// A number that each case sets.
+struct TaskParameter {
+    std::string name; ///< In C++ and in formulas.
+    std::string key;  ///< In a case.
+    std::string type = "int";
+    double least = 1;
+    double most = 0;
+    Words choices{}; ///< If there are any, the value is the index of one.
+    std::optional<double> fallback{};
+    std::string macro{};
+    int line = 0;
+};
+
+struct TaskBuffer {
+    CaseBuffer unsized;
+    Words shape{}; ///< Formulas.
+    int line = 0;
+};
+
+/// The function that students write.
+struct TaskFunction {
+    std::string signature;
+    std::string name{};
+    std::string returned_type{};
+    Words parameter_names{};
+    Words arguments{}; ///< In C++, over the names of the buffers and the task's parameters.
+    int line = 0;
+};
+
+struct TaskTrack {
+    Words flags;
+    CaseSet cases{};
+    std::optional<Case> parallelism{};
+};
+
+struct LectureStep {
+    std::string name;
+    double speed = 0;
+};
+
+struct Task {
+    std::string name;
+    std::string title;
+    std::string header = "interface.h";
+    std::string result = "result"; ///< What messages call all that a call gives.
+    TaskFunction function;
+    std::vector<TaskParameter> parameters;
+    std::vector<TaskBuffer> buffers;
+
+    std::string unit;
+    double unit_size = 1e9; ///< The work in a second at a speed of 1.
+    std::string work_means;
+    std::vector<Cost> hints{Cost::few_blocks, Cost::local_memory, Cost::allocation_or_copy};
+    std::vector<LectureStep> lecture; ///< Slowest first.
+
+    // Formulas.
+    std::string work;
+    std::string traffic; ///< Empty unless the task is bound by bandwidth.
+    Words promises;
+    std::string small = "work <= 2e7 and outputs <= 400000";
+    std::string sanitized = "work <= 2e6";
+    std::string description; ///< A case's, with {name} for its parameters.
+
+    std::map<Track, TaskTrack> tracks;
+    TaskFiles files;
+    /// Its code is compiled into espgrade, and `files` lacks the sources.
+    bool is_built_in = false;
+    /// Of all but its cases that can change a verdict or a speed.
+    std::string digest;
+
+    /// Empty if there is no such file.
+    [[nodiscard]] std::string_view file(const std::string& path) const;
+    /// "a, b and c"
+    [[nodiscard]] std::string buffer_names() const;
+    /// Throws an InputError if the task is not set on that track.
+    [[nodiscard]] const TaskTrack& on(Track track) const;
+};
+
+using SharedTask = std::shared_ptr<const Task>;
+
+/// A case that the task's own promises rule out.
+class BrokenPromise : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// The task's code does not compile, or has crashed, hung or given nonsense. It would do so again.
+class TaskFailure : public MachineError {
+public:
+    using MachineError::MachineError;
+};
+
+/// Throws an InputError with the file and the line. Messages put `folder` before the file's name.
+Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in = false);
+
+/// The files in a task's folder that espgrade uses. Throws an InputError.
+TaskFiles read_task_files(const fs::path& folder);
+
+/// The task's headers that these of its files include, directly or not.
+TaskFiles included_headers(const Task& task, Words names);
+
+/// The source of each reference that a task may have: "gpu-tuned" is yardstick.cu.
+std::map<std::string, std::string> reference_sources(const TaskFiles& files);
+
+/// `values` has one number for each parameter. Throws an InputError that completes "The case ...".
+Case make_case(const Task& task, std::string name, const std::vector<double>& values);
+
+} // namespace espgrade

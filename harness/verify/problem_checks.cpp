@@ -1,0 +1,152 @@
+// What can be seen of a task from its problems alone, with no solution running.
+#include "harness/verify/verification.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace espgrade {
+namespace {
+
+bool have_same_inputs(const Problem& one, const Problem& other) {
+    return std::ranges::equal(one.inputs, other.inputs, std::ranges::equal);
+}
+
+/// Those that this machine would use. The emulator runs only small ones.
+std::vector<Case> usable_cases(const JudgeContext& context) {
+    return context.platform.backend->is_timed() ? all_cases(context.course)
+                                                : small_cases(context.course);
+}
+
+/// A way to be wrong without solving the problem. It gives whether buffer `b` would pass.
+struct EasyAnswer {
+    const char* name;
+    std::function<bool(const Case&, std::size_t b)> passes;
+};
+
+bool passes_with(const Problem& problem, std::size_t b, ByteView bytes) {
+    Outputs outputs(problem.expected.size());
+    outputs[b].assign(bytes.begin(), bytes.end());
+    const OutputView output(problem, outputs, b);
+    return output.are_right(0, output.size());
+}
+
+bool passes_an_input(const Problem& problem, std::size_t b) {
+    const std::vector<CaseBuffer>& buffers = problem.recipe.buffers;
+    for (std::size_t input = 0; input < buffers.size(); ++input) {
+        if (buffers[input].has_input() && buffers[input].type.name == buffers[b].type.name &&
+            buffers[input].bytes() == buffers[b].bytes() &&
+            passes_with(problem, b, problem.inputs[input])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Whether some element may be off by a twentieth of its own size, or of a typical one.
+bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
+    const Outputs none(problem.expected.size());
+    const OutputView output(problem, none, b);
+    const std::size_t count = output.buffer.elements();
+    double squares = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        squares += output.expected(i) * output.expected(i);
+    }
+    const double typical =
+        std::isfinite(squares) ? std::sqrt(squares / static_cast<double>(count)) : 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double tolerance = output.tolerance(i);
+        if (!std::isfinite(tolerance) ||
+            tolerance > std::max(std::abs(output.expected(i)), typical) / 20) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::vector<EasyAnswer> easy_answers(ProblemCache& problems) {
+    const auto passes_variant = [&problems](const Case& recipe, std::size_t b, int variant) {
+        return passes_with(*problems.solved(recipe), b,
+                           right_outputs(*problems.solved(recipe, variant))[b]);
+    };
+    return {{"zeros",
+             [&problems](const Case& recipe, std::size_t b) {
+                 return passes_with(*problems.solved(recipe), b,
+                                    std::vector<std::byte>(recipe.buffers[b].bytes()));
+             }},
+            {"the unchanged input",
+             [&problems](const Case& recipe, std::size_t b) {
+                 return passes_an_input(*problems.solved(recipe), b);
+             }},
+            // Twice, since one number may match another seed's by chance.
+            {"another seed's answer",
+             [=](const Case& recipe, std::size_t b) {
+                 return !recipe.file && passes_variant(recipe, b, 1) &&
+                        passes_variant(recipe, b, 2);
+             }},
+            {"one wrong element", [&problems](const Case& recipe, std::size_t b) {
+                 return passes_a_wrong_element(*problems.solved(recipe), b);
+             }}};
+}
+
+} // namespace
+
+TaskFinding verify_generator(const JudgeContext& context) {
+    constexpr std::size_t bytes_that_cannot_match_by_chance = 64;
+    TaskProgram& program = context.problems.task_program();
+    TaskProgram other_process(context.platform, context.course.limits);
+    const auto fault = [](const Case& recipe, std::string_view what) {
+        return TaskFinding{Soundness::fault, "generator",
+                           fmt::format("In case {}, make_inputs {}.", recipe.name, what)};
+    };
+    const std::vector<Case> cases = small_cases(context.course);
+    for (const Case& recipe : cases) {
+        const Problem first = program.make_inputs(recipe, 1);
+        const Problem other_seed = program.make_inputs(recipe, 2);
+        if (!have_same_inputs(first, other_process.make_inputs(recipe, 1))) {
+            return fault(recipe, "is not repeatable: the same seed gives other inputs. Draw every "
+                                 "number from its `random`, and keep nothing between calls");
+        }
+        if (&recipe == &*std::ranges::max_element(cases, {}, &Case::work) && !recipe.file &&
+            recipe.stored_bytes() > bytes_that_cannot_match_by_chance &&
+            have_same_inputs(first, other_seed)) {
+            return fault(recipe, "gives the same inputs for every seed, so a solution can keep its "
+                                 "answer. Draw them from its `random`");
+        }
+    }
+    return {Soundness::ok, "generator", "It is repeatable, and its inputs follow the seed."};
+}
+
+std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
+    const std::vector<Case> cases = usable_cases(context);
+    const Case& largest = *std::ranges::max_element(cases, {}, &Case::work);
+    std::vector<TaskFinding> findings;
+    for (const EasyAnswer& answer : easy_answers(context.problems)) {
+        for (std::size_t b = 0; b < largest.buffers.size(); ++b) {
+            Words passed;
+            bool passes_where_it_counts = false;
+            for (const Case& recipe : cases) {
+                if (recipe.buffers[b].is_output() && answer.passes(recipe, b)) {
+                    passed.push_back(recipe.name);
+                    passes_where_it_counts |=
+                        &recipe == &largest || std::ranges::count(context.course.cases.timed,
+                                                                  recipe.name, &Case::name) > 0;
+                }
+            }
+            // A few cases may be so small or so special that an easy answer is the right one.
+            if (passes_where_it_counts || 2 * passed.size() > cases.size()) {
+                findings.push_back({Soundness::fault, "tolerance",
+                                    fmt::format("It passes {} for {}, in: {}.", answer.name,
+                                                largest.buffers[b].name, join(passed, ", "))});
+            }
+        }
+    }
+    if (findings.empty()) {
+        findings.push_back({Soundness::ok, "tolerance",
+                            "It fails zeros, the unchanged input, another seed's answer, and one "
+                            "element that is off by a twentieth."});
+    }
+    return findings;
+}
+
+} // namespace espgrade

@@ -1,0 +1,220 @@
+#include "harness/verify/verification.hpp"
+
+#include "harness/intake/sources.hpp"
+#include "harness/judge/explain.hpp"
+#include "harness/task/generated_code.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// A solution whose verdict is known beforehand.
+struct Trial {
+    std::string name;
+    Sources sources;
+    std::string verdict;
+    Words codes{}; ///< Of notes that its result has to have.
+    bool is_skeleton = false;
+};
+
+std::string stated(const Sources& sources, std::string_view key) {
+    return std::string(
+        trimmed(first_group(sources.front().text, fmt::format("^// *{}:(.*)", key).c_str())));
+}
+
+Trial sample_trial(const fs::path& path, Target target) {
+    Trial trial{"samples/" + path.filename().string(), read_sources(path), ""};
+    trial.verdict = stated(trial.sources, "verdict");
+    if (const std::string emulated = stated(trial.sources, "emulated");
+        target == Target::emulated && !emulated.empty()) {
+        trial.verdict = emulated;
+        return trial;
+    }
+    for (const std::string codes = stated(trial.sources, "says");
+         const auto code : split(codes, ' ')) {
+        trial.codes.emplace_back(code);
+    }
+    return trial;
+}
+
+std::string reasons_of(const Result& result) {
+    std::string text = result.message;
+    for (const Note& note : result.feedback.notes) {
+        if ((note.kind == NoteKind::fault || note.kind == NoteKind::cause) &&
+            note.code != "repeat") {
+            text += '\n' + note.text;
+        }
+    }
+    const std::string_view log = trimmed(result.feedback.compiler_log).substr(0, 600);
+    return log.empty() ? text : fmt::format("{}\n{}", text, log);
+}
+
+TaskFinding weigh_trial(const Trial& trial, const Result& result) {
+    const std::string verdict(name_of(result.verdict));
+    const auto fault = [&](std::string text) {
+        return TaskFinding{Soundness::fault, trial.name, std::move(text)};
+    };
+    if (trial.is_skeleton) {
+        return result.verdict == Verdict::accepted || result.verdict == Verdict::compile_error ||
+                       result.verdict == Verdict::machine_error
+                   ? fault(fmt::format("It has to compile and fail, but gets {}: {}", verdict,
+                                       reasons_of(result)))
+                   : TaskFinding{Soundness::ok, trial.name, verdict};
+    }
+    if (trial.verdict.empty()) {
+        return fault(
+            fmt::format("It states no verdict. Add a line such as: // verdict: {}", verdict));
+    }
+    if (result.verdict == Verdict::needs_gpu && trial.verdict != verdict) {
+        return {Soundness::unchecked, trial.name, result.message};
+    }
+    if (verdict != trial.verdict) {
+        return fault(fmt::format("It has to get {}, but gets {}: {}", trial.verdict, verdict,
+                                 reasons_of(result)));
+    }
+    for (const std::string& code : trial.codes) {
+        if (!result.feedback.has(code)) {
+            return fault(fmt::format("Its result lacks the note {}: {}", code, reasons_of(result)));
+        }
+    }
+    const std::vector<Note>& notes = result.feedback.notes;
+    if (const auto near = std::ranges::find(notes, near_tolerance_code, &Note::code);
+        near != notes.end() && result.verdict == Verdict::accepted) {
+        return fault(fmt::format("It is right, but nearly fails: {}. Other right code will fail.",
+                                 near->text));
+    }
+    return {Soundness::ok, trial.name, verdict};
+}
+
+std::string yardstick_file(Track track) {
+    return track == Track::cuda ? "yardstick.cu" : "yardstick.cpp";
+}
+
+std::vector<Trial> trials_of(const Platform& platform, const Course& course,
+                             std::span<const fs::path> samples) {
+    const Task& task = *course.task;
+    std::vector<Trial> trials;
+    if (const std::string file = yardstick_file(course.track); task.files.contains(file)) {
+        trials.push_back({file, with_task_headers(task, file), "accepted"});
+    }
+    trials.push_back({"skeleton",
+                      {{solution_name(course.track), solution_skeleton(task, course.track)}},
+                      "",
+                      {},
+                      true});
+    for (const fs::path& path : samples) {
+        if (track_of(path) == course.track) {
+            trials.push_back(sample_trial(path, platform.target()));
+        }
+    }
+    return trials;
+}
+
+/// False if nothing can be timed with it.
+bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
+    const auto& [platform, course, problems, watches_margins] = grader.context();
+    const std::string file = yardstick_file(course.track);
+    if (!course.task->is_built_in && !course.task->files.contains(file)) {
+        on_finding({Soundness::fault, file, "It is missing, and points go by its speed."});
+        return false;
+    }
+    if (!platform.backend->is_timed()) {
+        if (course.task->is_built_in) {
+            on_finding(
+                {Soundness::unchecked, file, "It is compiled for a GPU, and there is none."});
+        }
+        return false;
+    }
+    // Its source is among the trials, where a fault is explained.
+    try {
+        const Module module = platform.reference(platform.backend->yardstick);
+        const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
+        Outcome outcome =
+            explain(grader.context(), module, check(grader.context(), module, all_cases(course)));
+        const bool is_right = !outcome.fault && !outcome.too_slow_on;
+        if (course.task->is_built_in || !is_right) {
+            on_finding(
+                outcome.too_slow_on
+                    ? TaskFinding{Soundness::fault, file,
+                                  "It is too slow on case " + *outcome.too_slow_on}
+                    : weigh_trial({file, {}, "accepted"}, grader.result_of(std::move(outcome))));
+        }
+        return is_right;
+    } catch (const TaskFailure& failure) {
+        on_finding({Soundness::fault, file, failure.what()});
+        return false;
+    }
+}
+
+TaskFinding verify_timed_cases(const Course& course, const Timing& yardstick) {
+    // Less than this ends before a launch has arrived, on any device.
+    constexpr double least_work = 1e5;
+    // Of a call: starting it takes a few microseconds, whatever it does.
+    constexpr double least_seconds = 15e-6;
+    const auto too_short = [](const std::string& reason) {
+        return TaskFinding{Soundness::fault, "timed cases",
+                           reason + ", which is too short to rank. Time a larger case."};
+    };
+    for (const Case& recipe : course.cases.timed) {
+        if (recipe.work < least_work) {
+            return too_short(fmt::format("Case {} has a work of {:g}", recipe.name, recipe.work));
+        }
+    }
+    if (yardstick.empty()) {
+        return {Soundness::unchecked, "timed cases", "Their time, as the yardstick was not timed."};
+    }
+    std::map<std::string, double> seconds;
+    for (const Sample& sample : yardstick) {
+        seconds[sample.case_name] = sample.seconds;
+    }
+    double total = 0;
+    for (const auto& [name, time] : seconds) {
+        total += time;
+    }
+    const std::string text =
+        fmt::format("The yardstick takes {:.3g} ms for one call of each, at {} {}", 1e3 * total,
+                    speed_text(speed_of(yardstick).gevals_per_second), course.task->unit);
+    return total < least_seconds ? too_short(text)
+                                 : TaskFinding{Soundness::ok, "timed cases", text + '.'};
+}
+
+} // namespace
+
+void verify_task(const Platform& platform, const Course& course, std::span<const fs::path> samples,
+                 int jobs, const OnFinding& on_finding) {
+    Timing yardstick;
+    Grader grader(
+        platform, course, Seeds{}, Purpose::self_check, [](std::string_view) {},
+        [&](const Timing& timing) { yardstick = timing; });
+    grader.watch_margins();
+    try {
+        on_finding(verify_generator(grader.context()));
+        const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
+        std::ranges::for_each(verify_tolerance(grader.context()), on_finding);
+    } catch (const TaskFailure& failure) {
+        return on_finding({Soundness::fault, "code", failure.what()});
+    }
+    const bool is_timed = verify_yardstick(grader, on_finding);
+    const std::vector<Trial> trials = trials_of(platform, course, samples);
+    std::vector<Candidate> candidates;
+    for (const Trial& trial : trials) {
+        candidates.push_back({trial.sources});
+    }
+    grader.grade(
+        candidates, {small_cases(course), is_timed, jobs},
+        [&](std::size_t i, const Result& result) { on_finding(weigh_trial(trials[i], result)); });
+    if (is_timed && yardstick.empty()) {
+        grader.timer().time_once({});
+    }
+    on_finding(verify_timed_cases(course, yardstick));
+    if (std::ranges::none_of(
+            samples, [&](const fs::path& path) { return track_of(path) == course.track; })) {
+        on_finding({Soundness::unchecked, "samples",
+                    course.task->is_built_in ? "They are not a part of the program."
+                                             : "There are none for this track."});
+    }
+}
+
+} // namespace espgrade

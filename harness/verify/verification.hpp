@@ -1,0 +1,32 @@
+// Finds what would go wrong with a task in the semester.
+#pragma once
+
+#include "harness/grading/grader.hpp"
+
+namespace espgrade {
+
+enum class Soundness : std::uint8_t { ok, fault, unchecked };
+template <> inline constexpr std::array enum_names<Soundness>{"ok", "fault", "unchecked"};
+
+struct TaskFinding {
+    Soundness soundness = Soundness::ok;
+    std::string subject;
+    std::string text;
+};
+
+/// It may be called from any thread.
+using OnFinding = std::function<void(const TaskFinding&)>;
+
+/// For the platform's track. `samples` are the files in the task's folder of that name. Throws a
+/// MachineError if the machine fails, and not the task.
+void verify_task(const Platform& platform, const Course& course, std::span<const fs::path> samples,
+                 int jobs, const OnFinding& on_finding);
+
+// The parts of that. Each throws a TaskFailure if the task's code fails.
+
+/// The same seed has to give the same inputs, and another seed others.
+TaskFinding verify_generator(const JudgeContext& context);
+/// No wrong answer that is easy to give may pass.
+std::vector<TaskFinding> verify_tolerance(const JudgeContext& context);
+
+} // namespace espgrade

@@ -1,0 +1,22 @@
+// verdict: wrong_answer
+// says: rim_wrong
+__global__ void sweep(const double* before, double* grid, const bool* changing, int n, bool last) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x, x = i % n, y = i / n;
+    if (x == 0 || x == n - 1 || y == 0 || y >= n - 1) {
+        if (last && y < n) {
+            grid[i] = 0;
+        }
+    } else if (changing[i]) {
+        grid[i] = (before[i - 1] + before[i + 1] + before[i - n] + before[i + n]) / 4;
+    }
+}
+
+void relax(double* grid, const bool* changing, int n, int sweeps) {
+    double* before;
+    cudaMalloc(&before, sizeof(double) * n * n);
+    for (int s = 1; s <= sweeps; ++s) {
+        cudaMemcpy(before, grid, sizeof(double) * n * n, cudaMemcpyDeviceToDevice);
+        sweep<<<(n * n + 255) / 256, 256>>>(before, grid, changing, n, s == sweeps);
+    }
+    cudaFree(before);
+}

@@ -1,0 +1,54 @@
+// How a task's compiled code is called. It has plain data only, since an instructor's task is built
+// by another compiler than espgrade was.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace espgrade {
+
+/// Of one task, its returned value among them.
+constexpr std::size_t most_buffers = 16;
+constexpr std::size_t most_parameters = 15;
+
+/// A case's parameters, which a double holds exactly. The last is the case's least traffic.
+using Numbers = std::array<double, most_parameters + 1>;
+
+/// A part of the memory that the harness shares with the task's process.
+struct MemoryPart {
+    std::uint64_t offset = 0;
+    std::uint64_t bytes = 0;
+};
+
+using BufferParts = std::array<MemoryPart, most_buffers>;
+
+/// One problem. The shared memory starts with one or more of these.
+struct TaskFrame {
+    Numbers numbers{};
+    std::uint64_t seed = 0;
+    BufferParts inputs{};
+    BufferParts expected{};
+    BufferParts got{};
+    MemoryPart case_name{};
+    MemoryPart file{};
+    MemoryPart wanted{}; ///< Indices. If there are any, only those elements need an expected value.
+};
+
+enum class TaskStep : std::uint8_t { make_inputs, solve, find_cause };
+
+struct TaskRequest {
+    TaskStep step = TaskStep::make_inputs;
+    std::uint32_t frames = 1;
+};
+
+struct TaskReply {
+    bool has_failed = false; ///< `text` then says why.
+    std::array<char, 64> code{};
+    std::array<char, 1000> text{};
+};
+
+using TaskEntry = void(const TaskRequest* request, std::byte* memory, TaskReply* reply);
+constexpr const char* task_entry_name = "espgrade_task";
+
+} // namespace espgrade

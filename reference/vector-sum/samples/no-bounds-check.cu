@@ -1,0 +1,9 @@
+// verdict: memory_error
+__global__ void add(const float* a, const float* b, float* c) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    c[i] = a[i] + b[i];
+}
+
+void vectorSum(const float* a, const float* b, float* c, int n) {
+    add<<<(n + 255) / 256, 256>>>(a, b, c);
+}
