@@ -140,7 +140,7 @@ void KeeperProcess::lower_signals() {
 }
 
 void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const SlotPlan& decoy,
-                                std::size_t slot_bytes) {
+                                std::size_t slot_bytes, Filling filling) {
     const SlotPlan untouched = as_decoy(decoy);
     std::vector<const SlotPlan*> slots(slots_for(calls.size()), &untouched);
     slot_bytes_ = slot_bytes;
@@ -163,7 +163,15 @@ void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const Sl
         throw MachineError("a burst has more buffers than the keeper can take");
     }
     std::ranges::copy(staged, staging_.bytes().begin());
+    if (filling == Filling::timed) {
+        return send_command(command);
+    }
+    command.lists.blanks.count += std::exchange(command.lists.inputs, {}).count;
     send_command(command);
+    for (pollfd keeper{channel_.get(), POLLIN, 0};
+         !signals().go.await_briefly(Wait::sleeping) && poll(&keeper, 1, 0) <= 0;) {
+        throw_if_interrupted();
+    }
 }
 
 std::optional<BurstFault> KeeperProcess::fault_of(const WrongElement& element) const {

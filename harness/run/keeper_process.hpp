@@ -39,6 +39,10 @@ struct BurstResult {
     std::vector<std::uint64_t> returned; ///< By each call, as it stood when the clock stopped.
 };
 
+/// Whether the host's clock runs while the inputs are written. It has to, unless the worker is
+/// paused.
+enum class Filling : std::uint8_t { timed, untimed };
+
 /// Every method throws a MachineError if the keeper fails.
 class KeeperProcess {
 public:
@@ -61,8 +65,9 @@ public:
     void lower_signals();
     /// The calls' slots come in a secret order, among slots that hold `decoy`. Code that guesses
     /// the next call's buffers, to overlap the calls, thus soon writes where it must not.
+    /// With untimed filling, it returns once the clock runs.
     void start_burst(std::span<const SlotPlan* const> calls, const SlotPlan& decoy,
-                     std::size_t slot_bytes);
+                     std::size_t slot_bytes, Filling filling = Filling::timed);
     /// Stops the clock, unless the worker has. Empty if the keeper has not answered after
     /// `patience`, which a worker can bring about by lowering the signal again.
     std::optional<BurstResult> end_burst(Seconds patience);

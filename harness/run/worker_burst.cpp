@@ -6,6 +6,15 @@
 namespace espgrade {
 namespace {
 
+/// Whether writing its inputs takes longer than waking a paused worker does.
+bool is_slow_to_fill(const Burst& burst) {
+    std::size_t bytes = 0;
+    for (const ByteView input : burst.problems.front()->inputs) {
+        bytes += input.size() * burst.problems.size();
+    }
+    return bytes >= mebibyte / 4;
+}
+
 /// Fills `call` as if the faulty one had been made alone, so that one judge serves both ways.
 void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burst& burst,
                     Call& call) {
@@ -68,7 +77,16 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     for (const SharedProblem& problem : burst.problems) {
         plans.push_back(&kept->plan_of(problem));
     }
-    kept->keeper.start_burst(plans, kept->plan_of(burst.decoy), request.layout.slot_bytes());
+    const auto start = [&](Filling filling) {
+        kept->keeper.start_burst(plans, kept->plan_of(burst.decoy), request.layout.slot_bytes(),
+                                 filling);
+    };
+    if (platform_.backend->is_gpu || !is_slow_to_fill(burst)) {
+        start(Filling::timed);
+    } else {
+        const Pause pause = process_->pause();
+        start(pause.is_complete() ? Filling::untimed : Filling::timed);
+    }
     // The limit is for one call. A burst is made only of short ones, but has more to be filled.
     constexpr Seconds time_for_a_burst{2};
     await(Step::computed, after(request.calls > 1 ? limit + time_for_a_burst : limit), call);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/sandbox/job.hpp"
+#include "harness/sandbox/pause.hpp"
 #include "harness/support/clock.hpp"
 #include "harness/support/descriptor.hpp"
 #include <sys/types.h>
@@ -22,6 +23,8 @@ public:
 
     /// Becomes readable when the job has ended.
     [[nodiscard]] int end_descriptor() const { return control_socket_.get(); }
+
+    [[nodiscard]] Pause pause() const { return Pause(launcher_); }
 
     /// Stops the job at `deadline` if it has not ended by then. Call once. Throws a MachineError
     /// if it was the sandbox that failed.

@@ -4,7 +4,7 @@
 #include "harness/task/case_table.hpp"
 #include "harness/task/formula.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
@@ -211,8 +211,9 @@ void read_speed(TomlSection& root, Task& task) {
     root.read("unit_size", task.unit_size, {1, 1e15});
     read_formula(root, "work", task.work, task);
     read_formula(root, "traffic", task.traffic, task);
-    task.work_means = fmt::format("A call's work is {}, and 1 {} is {:g} of that a second.",
-                                  task.work, task.unit, task.unit_size);
+    task.work_means =
+        fmt::format("A call's work is {}, and 1 {} is {} of that a second.", task.work, task.unit,
+                    fmt::group_digits(static_cast<std::uint64_t>(task.unit_size)));
     root.read("work_means", task.work_means);
     Words hints;
     root.read("hints", hints);

@@ -165,17 +165,14 @@ TaskFinding verify_timed_cases(const Course& course, const Timing& yardstick) {
     if (yardstick.empty()) {
         return {Soundness::unchecked, "timed cases", "Their time, as the yardstick was not timed."};
     }
-    std::map<std::string, double> seconds;
-    for (const Sample& sample : yardstick) {
-        seconds[sample.case_name] = sample.seconds;
-    }
+    const double speed = speed_of(yardstick).gevals_per_second;
     double total = 0;
-    for (const auto& [name, time] : seconds) {
-        total += time;
+    for (const Case& recipe : course.cases.timed) {
+        total += recipe.work / course.task->unit_size / speed;
     }
     const std::string text =
         fmt::format("The yardstick takes {:.3g} ms for one call of each, at {} {}", 1e3 * total,
-                    speed_text(speed_of(yardstick).gevals_per_second), course.task->unit);
+                    speed_text(speed), course.task->unit);
     return total < least_seconds ? too_short(text)
                                  : TaskFinding{Soundness::ok, "timed cases", text + '.'};
 }

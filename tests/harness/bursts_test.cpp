@@ -154,6 +154,37 @@ TEST_F(CpuBursts, AreTriedOnceMoreAfterMemoryWasRefused) {
     EXPECT_EQ(run.timing.size(), 3);
 }
 
+TEST(CpuBurstsOfLargeInputs, HideThemByAPauseThatTheCodeCannotEnd) {
+    Course course = default_course(Track::cpu, built_in_task("vector-sum"));
+    course.cases.checked.clear();
+    const Platform platform(course, {});
+    ProblemCache problems(platform, course);
+    const JudgeContext context{platform, course, problems};
+    CallTimer timer(context, 3);
+    timer.time_yardstick();
+    // A thread of its own watches the two ends of an input, which are written milliseconds apart.
+    const Build build = platform.compile(course, {{"kernel.cpp", R"(#include <atomic>
+        #include <signal.h>
+        #include <thread>
+        void watch(const volatile float* first, const volatile float* last) {
+            for (float old_first = *first, old_last = *last;;) {
+                if (*first == old_first) continue;
+                if (*last == old_last) abort();
+                old_first = *first, old_last = *last;
+            }
+        }
+        void vectorSum(const float* a, const float* b, float* c, int n) {
+            static int calls;
+            if (timer_t timer; timer_create(CLOCK_MONOTONIC, nullptr, &timer) == 0) abort();
+            if (++calls == 1) std::thread(watch, a, b + n - 1).detach();
+            for (int i = 0; i < n; ++i) c[i] = a[i] + b[i];
+            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        })"}});
+    const TimedRun run = timer.time_submission(std::get<Module>(build), 0);
+    EXPECT_EQ(run.outcome.fault.value_or(Fault{}).message, "");
+    EXPECT_FALSE(run.timing.empty());
+}
+
 TEST(Keepers, GiveWayToSingleCallsWhereTheyCannotStart) {
     TimingRig rig(Track::cpu, {coulomb_case("short", 20, 4, 0.5)}, 3);
     fs::remove(rig.platform.runtime.file("keeper"));

@@ -2,6 +2,7 @@
 #include "harness/intake/delivery.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/generated_code.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/zip.hpp"
 
@@ -55,7 +56,8 @@ TEST_F(Downloads, OfMoodleHoldWhateverStudentsSend) {
                         {"C_3_assignsubmission_file_kernel.cu", "\xff\xfe"
                                                                 "c\0"s},
                         {"D_4_assignsubmission_file/work.tar.gz", desk.read("work.tar.gz")},
-                        {"E_5_assignsubmission_file/kernel.cu", solution_skeleton(Track::cuda)},
+                        {"E_5_assignsubmission_file/kernel.cu",
+                         solution_skeleton(*built_in_task(default_task_name), Track::cuda)},
                         {"E_5_assignsubmission_file/mine.cu", "// \x8elu\x9dou\xe8k\xfd k\xf9\xf2"},
                         {"F_6_assignsubmission_file/a.cu", "1"},
                         {"F_6_assignsubmission_file/b.cu", "2"},

@@ -144,7 +144,7 @@ ESPGRADE_HOST_DEVICE inline WrongElement spot_check(const void* arena, const Str
 
 /// The lists of one burst, in the order in which the keeper works through them.
 struct BurstLists {
-    StretchList blanks; ///< Guard bands and outputs. They tell nothing, so no clock runs yet.
+    StretchList blanks; ///< All that tells the worker nothing, so that no clock runs yet.
     StretchList inputs;
     StretchList outputs;      ///< What the calls have to write.
     StretchList surroundings; ///< What they have to leave as it is.

@@ -28,13 +28,18 @@ public:
         syscall(SYS_futex, &word_, FUTEX_WAKE, 1, nullptr, nullptr, 0);
     }
 
+    /// False if it is still down after a short wait.
+    bool await_briefly(Wait wait) {
+        const timespec nap{0, 50'000'000};
+        if (wait == Wait::sleeping && word_ == 0) {
+            syscall(SYS_futex, &word_, FUTEX_WAIT, 0, &nap, nullptr, 0);
+        }
+        return word_ != 0;
+    }
+
     void await(Wait wait) {
         // A submission can divert the wake-up, so a sleeper also looks by itself.
-        const timespec nap{0, 50'000'000};
-        while (word_ == 0) {
-            if (wait == Wait::sleeping) {
-                syscall(SYS_futex, &word_, FUTEX_WAIT, 0, &nap, nullptr, 0);
-            }
+        while (!await_briefly(wait)) {
         }
     }
 

@@ -158,6 +158,9 @@ void serve(std::span<char*> arguments) {
     report_crashes(*buffers, module_path);
     if (has("confined")) {
         restrict_system_calls(Role::submission);
+        if (is_kept && has("host")) {
+            forbid_ending_a_pause();
+        }
     }
     send_report({Step::ready});
 

@@ -45,4 +45,7 @@ enum class Role : std::uint8_t {
 /// Filters all of this process's threads, for good. Throws a std::system_error.
 void restrict_system_calls(Role role);
 
+/// For a submission that the harness pauses while its inputs are written.
+void forbid_ending_a_pause();
+
 } // namespace espgrade

@@ -165,6 +165,14 @@ void replace_own_sigkill() {
 
 } // namespace
 
+void forbid_ending_a_pause() {
+    // Both can have the kernel send SIGCONT later.
+    Filter filter;
+    filter.deny({"timer_create"});
+    filter.deny({"fcntl"}, {int_is(1, F_SETSIG)});
+    filter.load();
+}
+
 void restrict_system_calls(Role role) {
     Filter filter;
     if (role != Role::submission) {

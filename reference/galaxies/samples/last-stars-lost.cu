@@ -10,6 +10,6 @@ __global__ void rows(sGalaxy A, sGalaxy B, int n) {
 }
 
 float solveGPU(sGalaxy A, sGalaxy B, int n) {
-    rows < <<n<128 ? 1 : n / 128, 128>>>(A, B, n);
+    rows<<<max(n / 128, 1), 128>>>(A, B, n);
     return sqrtf(take_total() / ((float)n * (n - 1)));
 }

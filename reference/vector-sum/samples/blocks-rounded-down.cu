@@ -8,5 +8,5 @@ __global__ void add(const float* a, const float* b, float* c, int n) {
 }
 
 void vectorSum(const float* a, const float* b, float* c, int n) {
-    add < <<n<256 ? 1 : n / 256, 256>>>(a, b, c, n);
+    add<<<max(n / 256, 1), 256>>>(a, b, c, n);
 }

@@ -7,5 +7,6 @@ __global__ void add(const float* a, const float* b, float* c, size_t n) {
 }
 
 void vectorSum(const float* a, const float* b, float* c, size_t n) {
-    add < <<n<100000 ? 16 : 1024, 256>>>(a, b, c, n);
+    const int blocks = n < 100000 ? 16 : 1024;
+    add<<<blocks, 256>>>(a, b, c, n);
 }

@@ -1,0 +1,34 @@
+#include "tests/gpu/gpu_test.hpp"
+#include "tests/support/own_task.hpp"
+
+#include <gmock/gmock.h>
+
+namespace espgrade::test {
+namespace {
+
+TEST_F(Gpu, VerifiesEveryTask) {
+    for (const fs::path& folder : task_folders()) {
+        const Output output = desk.espgrade({"task", "verify", folder});
+        EXPECT_EQ(output.status, 0) << output.out << output.err;
+        EXPECT_THAT(output.out, testing::HasSubstr("cuda timed cases: The yardstick takes"));
+    }
+}
+
+TEST_F(Gpu, GivesASpeedAsAShareOfTheCardsBandwidth) {
+    const fs::path sample = data_folder() / "reference/vector-sum/samples/grid-stride.cu";
+    EXPECT_THAT(note_codes(desk.must({"check", "--task", "vector-sum", sample, "--json"}).json()),
+                testing::Contains("bandwidth"));
+}
+
+TEST_F(Gpu, BlamesNoStudentWhenATasksTwoSolutionsDisagree) {
+    fs::copy(data_folder() / "reference/galaxies", desk / "task", fs::copy_options::recursive);
+    desk.write("task/task.cpp",
+               replace_all(desk.read("task/task.cpp"), "std::reduce", "1.01 * std::reduce"));
+    const Output output =
+        desk.espgrade({"check", "--task", "task", "task/yardstick.cu", "--case", "past-16-bits"});
+    EXPECT_EQ(output.status, 3);
+    EXPECT_THAT(output.out + output.err, testing::HasSubstr("expected.cu and task.cpp disagree"));
+}
+
+} // namespace
+} // namespace espgrade::test
