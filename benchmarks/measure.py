@@ -17,18 +17,29 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-SUBMISSIONS = Path(__file__).resolve().parent.parent / "submissions"
+ROOT = Path(__file__).resolve().parent.parent
+SUBMISSIONS = ROOT / "submissions"
 SAMPLES = sorted(SUBMISSIONS.glob("cuda/*.cu"))
+# A right sample of each further task.
+TASK_SAMPLES = {
+    "vector-sum": "one-element-a-thread",
+    "matrix-product": "shared-tiles",
+    "relaxation": "two-buffers",
+    "averages": "times-the-reciprocal",
+    "galaxies": "one-row-a-thread",
+    "b-spline": "one-line-a-thread",
+    "savings": "unsigned-sizes",
+}
 Row = dict[str, Any]
 
 
 class Course:
     """A new course in a folder of its own."""
 
-    def __init__(self, options: argparse.Namespace, track: str = "cuda") -> None:
+    def __init__(self, options: argparse.Namespace, track: str = "cuda", task: str = "") -> None:
         self.program: Path = options.espgrade.resolve()
         self.folder = Path(tempfile.mkdtemp(dir=options.scratch))
-        self.run("init", ".", "--track", track)
+        self.run("init", ".", "--track", track, *(["--task", task] if task else []))
         (self.folder / "class").mkdir()
         rules = self.folder / "course.toml"
         for setting in options.set:
@@ -189,6 +200,42 @@ def measure_short(options: argparse.Namespace) -> None:
         )
 
 
+def measure_yardsticks(options: argparse.Namespace) -> None:
+    """Each further task's yardstick, beside what bounds it."""
+    course = Course(options)
+    for task in options.task or TASK_SAMPLES:
+        seconds, table = course.run("bench", "--task", task)
+        print(f"{task}, in {seconds:.0f} s:\n{table}", flush=True)
+        if task == "matrix-product":
+            program = course.folder / "cublas"
+            source = ROOT / "benchmarks/cublas_product.cu"
+            subprocess.run(["nvcc", "-O2", source, "-lcublas", "-o", program], check=True)
+            print("cuBLAS:", subprocess.check_output([program], text=True), flush=True)
+
+
+def measure_task_ties(options: argparse.Namespace) -> None:
+    """Three gradings of three copies of a right sample, for each further task."""
+    for task in options.task or TASK_SAMPLES:
+        samples = ROOT / "reference" / task / "samples"
+        for _ in range(3):
+            course = Course(options, task=task)
+            for copy in range(3):
+                folder = course.folder / "class" / f"copy-{copy}"
+                folder.mkdir()
+                for header in samples.glob("*.h"):
+                    shutil.copy(header, folder)
+                source = (samples / f"{TASK_SAMPLES[task]}.cu").read_text()
+                (folder / "kernel.cu").write_text(f"{source}int own{copy};\n")
+            seconds = course.run("grade", "class")[0]
+            rows = course.ranked().values()
+            speeds = [row["measured_speed"] for row in rows]
+            print(
+                f"{task}: ranks {[row['rank'] for row in rows]}, {min(speeds):.4g}, "
+                f"range {max(speeds) / min(speeds) - 1:.2%}, in {seconds:.0f} s",
+                flush=True,
+            )
+
+
 def measure_class(options: argparse.Namespace) -> None:
     """A class of distinct files in the samples' mix."""
     course = Course(options)
@@ -264,6 +311,8 @@ def main() -> None:
         "ties": measure_ties,
         "repeats": measure_repeats,
         "short": measure_short,
+        "yardsticks": measure_yardsticks,
+        "task-ties": measure_task_ties,
         "class": measure_class,
         "views": measure_views,
     }
@@ -277,6 +326,7 @@ def main() -> None:
     parser.add_argument(
         "--set", action="append", default=[], help="a line for course.toml, such as processes=9"
     )
+    parser.add_argument("--task", action="append", choices=TASK_SAMPLES, help="only this task")
     parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

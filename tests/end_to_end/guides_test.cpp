@@ -96,6 +96,27 @@ TEST_F(Guides, ForInstructors) {
     }
 }
 
+TEST_F(Guides, ForAuthorsOfTasks) {
+    const std::string page = "writing-a-task.md";
+    run_script(replace_all(code_in(page, "sh"), "espgrade task verify", ": "));
+    EXPECT_THAT(desk.read("hand-out/kernel.cpp"), HasSubstr("scaledSum"));
+
+    desk.write("maxima/task.toml", code_in(page, "toml"));
+    desk.write("maxima/task.cpp", code_in(page, "cpp"));
+    desk.write("from-zero.cu", R"(
+        __global__ void kernel(const float* table, float* maxima, int columns) {
+            float most = 0;
+            for (int c = 0; c < columns; ++c) most = fmaxf(most, table[blockIdx.x * columns + c]);
+            maxima[blockIdx.x] = most;
+        }
+        void rowMaxima(const float* table, float* maxima, int rows, int columns) {
+            kernel<<<rows, 1>>>(table, maxima, columns);
+        })");
+    const Json result =
+        desk.espgrade({"check", "--task", "maxima", "--emulate", "--json", "from-zero.cu"}).json();
+    EXPECT_THAT(note_codes(result, "cause"), testing::ElementsAre("starts_at_zero")) << result;
+}
+
 TEST_F(Guides, ForGradescope) {
     desk.write(
         "source/course.toml",
