@@ -1,6 +1,7 @@
 #include "harness/cli/bench_lecture.hpp"
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
 #include "harness/course/released_coulomb.hpp"
 #include "harness/timing/call_timer.hpp"
 #include "harness/timing/quiet_device.hpp"
@@ -80,8 +81,8 @@ void time_references(const Platform& platform, const Course& course, Json& rows)
 }
 
 std::string references_table(const Task& task, const Json& rows) {
-    std::vector<Cells> lines{
-        {"reference", "device", printable(task.unit), "GB/s", "of copy", "of peak", "by case"}};
+    std::vector<Cells> lines{{"reference", "device", printable(task.unit), "traffic in GB/s",
+                              "of copy", "of peak", "by case"}};
     for (const Json& row : rows) {
         const auto figure = [&](const char* key) {
             return row[key].is_null() ? "" : speed_text(row[key].get<double>());
@@ -128,9 +129,10 @@ Exit run_bench(const fs::path& folder, const std::string& task_name, bool as_jso
     // A wrong folder is refused now, and not after the timing.
     const std::optional<Course> course =
         folder.empty() ? std::nullopt : std::optional(CourseView({folder}).course);
-    const SharedTask task = !task_name.empty() ? find_task(task_name)
-                            : course           ? course->task
-                                               : built_in_task(default_task_name);
+    const SharedTask task = !task_name.empty()             ? find_task(task_name)
+                            : course                       ? course->task
+                            : fs::exists(course_file_name) ? read_course(".").task
+                                                           : built_in_task(default_task_name);
     if (course && task->digest != course->task->digest) {
         throw InputError(fmt::format("the course has another task than {}", task_name));
     }

@@ -49,7 +49,8 @@ std::vector<float> probe_output(const JudgeContext& context, const Module& modul
     }
     const ByteView grid = call.outputs.back();
     const auto* first = reinterpret_cast<const float*>(grid.data());
-    return {first, first + grid.size() / sizeof(float)};
+    const std::span values(first, grid.size() / sizeof(float));
+    return {values.begin(), values.end()};
 }
 
 } // namespace

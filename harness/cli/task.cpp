@@ -79,6 +79,12 @@ Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
     const std::vector<fs::path> samples = samples_of(*task, name_or_path);
     std::mutex mutex;
     std::size_t faults = 0;
+    if (trimmed(task->file("statement.md")).empty()) {
+        ++faults;
+        print_finding(
+            "", {Soundness::fault, "statement.md",
+                 "It is missing or empty, so the assignment sheet would not say what to compute."});
+    }
     for (const auto& entry : task->tracks) {
         const Course course = default_course(entry.first, task);
         const Platform platform(course, run.platform);

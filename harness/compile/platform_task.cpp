@@ -15,8 +15,18 @@ std::string_view embedded_module(const Task& task, const std::string& name) {
 }
 
 [[noreturn]] void refuse_to_compile(std::string_view file, std::string_view log) {
+    constexpr std::size_t most_lines = 3;
+    // One line of them all, as it may become a result's message.
+    Words errors;
+    for (const std::string_view line : split(log, '\n')) {
+        if (errors.size() < most_lines &&
+            search_lines(line, "error|required from here|undefined")) {
+            errors.emplace_back(trimmed(line).substr(0, 400));
+        }
+    }
     throw TaskFailure(
-        fmt::format("the task's {} does not compile: {}", file, trimmed(log).substr(0, 1500)));
+        fmt::format("the task's {} does not compile: {}", file,
+                    errors.empty() ? trimmed(log).substr(0, 400) : join(errors, "; ")));
 }
 
 /// Empty if this user has no folder for caches.
@@ -26,11 +36,12 @@ fs::path cached_task_path(const std::string& digest) {
         folder = home / ".cache";
     }
     std::error_code error;
-    if (!folder.is_absolute() || (fs::create_directories(folder /= "espgrade", error), error) ||
-        access(folder.c_str(), W_OK) != 0) {
+    if (!folder.is_absolute()) {
         return {};
     }
-    return folder / (digest + ".so");
+    folder /= "espgrade";
+    fs::create_directories(folder, error);
+    return access(folder.c_str(), W_OK) == 0 ? folder / (digest + ".so") : "";
 }
 
 std::string compiled_task(const Platform& platform, const Course& course) {

@@ -62,7 +62,8 @@ std::string buffer_rules(const Task& task) {
     std::string text;
     for (const TaskBuffer& buffer : task.buffers) {
         if (const auto role = static_cast<std::size_t>(buffer.unsized.role); role < rules.size()) {
-            text += fmt::format("- `{}` {}.\n", buffer.unsized.name, rules.at(role));
+            text += fmt::format("- `{}`, of `{}` elements, {}.\n", buffer.unsized.name,
+                                join(buffer.shape, "` × `"), rules.at(role));
         }
     }
     for (const std::string& promise : task.promises) {

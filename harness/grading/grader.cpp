@@ -38,7 +38,7 @@ Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purp
 // A submission's whole way: compile, check, sanitize, explain, time. The first four run side by
 // side for the group, while a timing needs the device to itself.
 void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result) {
-    const Judge judge = [&](Candidate& candidate, LockMode mode) {
+    const Judge run_stages = [&](Candidate& candidate, LockMode mode) {
         Build build = compile(candidate, mode);
         if (const auto* fault = std::get_if<Fault>(&build)) {
             return Outcome{.fault = *fault, .is_inconclusive = fault->compiler_ran_out_of_time};
@@ -48,6 +48,13 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         Outcome outcome = check(context_, module, plan.cases);
         outcome = sanitize(context_, module, plan.cases, std::move(outcome));
         return explain(context_, module, std::move(outcome));
+    };
+    const Judge judge = [&](Candidate& candidate, LockMode mode) {
+        // A mistake in the task's interface would else show in the submission's compilation.
+        std::ignore = context_.platform.task_code();
+        Outcome outcome = run_stages(candidate, mode);
+        confirm_fault(outcome, plan.cases);
+        return outcome;
     };
     const std::vector<std::size_t> passed = judge_all(group, plan, judge, on_result);
     for (const auto row : chunks_of(std::span(passed), timer_.timings_in_a_row())) {
@@ -62,6 +69,13 @@ Result Grader::grade(Candidate candidate, const Plan& plan) {
     Result only;
     grade({&candidate, 1}, plan, [&](std::size_t, Result result) { only = std::move(result); });
     return only;
+}
+
+void Grader::confirm_fault(const Outcome& outcome, std::span<const Case> cases) {
+    // Whoever verifies a task wants to see each solution's own fault.
+    if (outcome.fault && judges_student(outcome.fault->verdict) && !context_.watches_margins) {
+        yardstick_check_.require_right_on(cases);
+    }
 }
 
 DeviceLock Grader::lock_device(LockMode mode) {
@@ -157,6 +171,7 @@ void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) 
     try {
         std::vector<TimedRun> all = timer_.time_once(modules);
         for (std::size_t k = 0; k < row.size(); ++k) {
+            confirm_fault(all[k].outcome, large_cases(context_.course));
             Candidate& candidate = group[row[k]];
             merge_feedback(candidate.outcome.remarks, all[k].outcome.remarks);
             all[k].outcome.remarks = std::move(candidate.outcome.remarks);

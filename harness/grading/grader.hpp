@@ -1,6 +1,7 @@
 // The one way from sources to a result, for `check` and `grade` alike. Start at Grader::grade.
 #pragma once
 
+#include "harness/grading/yardstick_check.hpp"
 #include "harness/timing/timer.hpp"
 
 namespace espgrade {
@@ -50,6 +51,8 @@ private:
     Outcome judge_once(Candidate& candidate, const Judge& judge, LockMode mode) const;
     Build compile(const Candidate& candidate, LockMode mode);
     void time(std::span<Candidate> group, std::span<const std::size_t> row);
+    /// Throws a TaskFailure if the fault may be the task's own.
+    void confirm_fault(const Outcome& outcome, std::span<const Case> cases);
     DeviceLock lock_device(LockMode mode);
 
     ProblemCache problems_;
@@ -57,6 +60,7 @@ private:
     Purpose purpose_;
     Notify notify_;
     Timer timer_;
+    YardstickCheck yardstick_check_{context_};
     std::once_flag said_waiting_;
 };
 

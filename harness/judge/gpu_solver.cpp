@@ -32,9 +32,9 @@ const CaseBuffer& first_output(const Case& recipe) {
 std::vector<std::size_t> indices_to_sample(const CaseBuffer& output, std::uint64_t seed) {
     std::vector<std::size_t> indices;
     for (std::size_t corner = 0; corner < std::size_t{1} << output.shape.size(); ++corner) {
-        std::vector<std::size_t> place;
-        for (const std::size_t extent : output.shape) {
-            place.push_back((corner >> place.size()) % 2 * (extent - 1));
+        std::vector<std::size_t> place(output.shape.size());
+        for (std::size_t axis = 0; axis < place.size(); ++axis) {
+            place[axis] = (corner >> axis) % 2 * (output.shape[axis] - 1);
         }
         indices.push_back(output.index_of(place));
     }

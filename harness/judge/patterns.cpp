@@ -86,7 +86,7 @@ std::optional<Note> added_to_rubbish(const WrongOutput& output) {
     const bool is_large = std::abs(amount) > 100 * output.leeway(0) && std::abs(amount) > 1;
     const bool is_the_rubbish = std::abs(amount / output.before(0) - 1) < 1e-3;
     if (view.buffer.role != BufferRole::output ||
-        !(is_the_rubbish || (is_large && view.size() > 1)) || !output.all(has_that_excess)) {
+        (!is_the_rubbish && (!is_large || view.size() == 1)) || !output.all(has_that_excess)) {
         return std::nullopt;
     }
     return cause("added_to_rubbish",
@@ -142,13 +142,22 @@ std::optional<Note> constant_factor(const WrongOutput& output) {
 
 std::optional<Note> only_the_rim(const WrongOutput& output) {
     const std::vector<std::size_t>& shape = output.shape;
+    if (shape.empty() || std::ranges::min(shape) < 5) {
+        return std::nullopt;
+    }
+    // A filter's rim is as wide as its radius. A few wrong elements may lie that near it by chance.
+    constexpr std::size_t widest = 16;
+    const bool are_many =
+        2 * output.mismatch.wrong_elements >= output.view.size() / std::ranges::max(shape);
+    const std::size_t width =
+        are_many ? std::clamp<std::size_t>(std::ranges::min(shape) / 8, 1, widest) : 1;
     const auto is_on_rim = [&](std::size_t i) {
         const std::vector<std::size_t> place = output.view.buffer.place_of(i);
-        return !std::ranges::equal(place, shape, [](std::size_t at, std::size_t extent) {
-            return at > 0 && at + 1 < extent;
+        return !std::ranges::equal(place, shape, [&](std::size_t at, std::size_t extent) {
+            return at >= width && at + width < extent;
         });
     };
-    if (shape.empty() || std::ranges::min(shape) < 5 || !output.all_wrong(is_on_rim)) {
+    if (!output.all_wrong(is_on_rim)) {
         return std::nullopt;
     }
     return cause(

@@ -124,7 +124,7 @@ bool says_broke_off(const Note& note) {
 }
 
 SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,
-                                   bool finished) {
+                                   bool finished, int processes) {
     SanitizerReport report;
     const bool is_memcheck = tool == SanitizerTool::memcheck;
     if (const auto text =
@@ -133,9 +133,13 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
         return report;
     }
     report.warning = race_in(module, log, "Warning").value_or("");
+    // Each process has to have ended with a summary of its own.
+    const auto summaries = std::ranges::count_if(split(log, '\n'), [&](std::string_view line) {
+        return contains(line, is_memcheck ? "ERROR SUMMARY: 0 errors" : "displayed (0 errors");
+    });
     if (!finished) {
         report.why_unchecked = "the program did not get through it";
-    } else if (!contains(log, is_memcheck ? "ERROR SUMMARY: 0 errors" : "displayed (0 errors")) {
+    } else if (summaries < processes) {
         const auto first_words = search_lines(log, R"(^=+ (?!COMPUTE-SANITIZER)(\S.*))");
         report.why_unchecked = first_words ? "it said: " + first_words->at(1) : "it crashed";
     }
@@ -172,8 +176,8 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
             return call.early_exit.has_value();
         });
         const ExitStatus exit_status = worker.finish(limit);
-        SanitizerReport report =
-            read_sanitizer_log(module, tool, exit_status.output, stopper == chosen.end());
+        SanitizerReport report = read_sanitizer_log(
+            module, tool, exit_status.output, stopper == chosen.end(), worker.processes_started());
         report.was_refused_memory = was_refused_memory;
         if (report.broke_off() && exit_status.limit == Limit::time) {
             report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());

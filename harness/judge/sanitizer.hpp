@@ -32,6 +32,6 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
 
 /// `finished` says whether every call came through.
 SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,
-                                   bool finished);
+                                   bool finished, int processes = 1);
 
 } // namespace espgrade

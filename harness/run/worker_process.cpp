@@ -41,9 +41,10 @@ Words worker_command(const Platform& platform, const Module& module, const Words
 
 } // namespace
 
-WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
+WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, Module module,
                              std::span<const Case> cases, WorkerOptions options)
-    : platform_(platform), module_(module), limits_(limits), options_(std::move(options)),
+    : platform_(platform), module_(std::move(module)), limits_(limits),
+      options_(std::move(options)),
       // On the CPU track a spinning harness would take a core from the submission.
       timed_wait_(platform.backend->is_gpu && options_.sanitizer.empty() && usable_cores() > 1
                       ? Wait::spinning
@@ -66,6 +67,7 @@ void WorkerProcess::load_build_for(const Case& recipe) {
 
 void WorkerProcess::start(const Module& build) {
     loaded_build_ = build.path;
+    ++processes_started_;
     Job job{worker_command(platform_, build, options_.sanitizer),
             Role::loader,
             scratch_.path(),

@@ -82,7 +82,7 @@ struct WorkerOptions {
 class WorkerProcess {
 public:
     /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
-    WorkerProcess(const Platform& platform, const Limits& limits, const Module& module,
+    WorkerProcess(const Platform& platform, const Limits& limits, Module module,
                   std::span<const Case> cases, WorkerOptions options = {});
 
     /// After an early exit, the process cannot be called again.
@@ -91,6 +91,9 @@ public:
 
     /// Gives the worker `patience` to end by itself, and then kills it.
     ExitStatus finish(Seconds patience = Seconds(0));
+
+    /// Each build of the module takes a process of its own.
+    [[nodiscard]] int processes_started() const { return processes_started_; }
 
 private:
     void start(const Module& build);
@@ -114,6 +117,7 @@ private:
     std::unique_ptr<SharedRegion> region_; ///< Null with a keeper.
     Descriptor channel_;
     std::unique_ptr<Process> process_;
+    int processes_started_ = 0;
     std::optional<ExitStatus> exit_status_;
     fs::path loaded_build_;
     std::string earlier_output_; ///< Of the processes that had other builds.

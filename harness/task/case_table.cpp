@@ -36,6 +36,7 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
         section.refuse("name", "cannot be empty");
     }
     std::vector<double> values;
+    values.reserve(task.parameters.size());
     for (const TaskParameter& parameter : task.parameters) {
         values.push_back(read_value(parameter, section));
     }
@@ -59,7 +60,11 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
 void read_cases(const Task& task, TomlSection& section, std::string_view key,
                 std::vector<Case>& cases) {
     for (TomlSection& entry : section.sections(key)) {
-        cases.push_back(read_case(task, std::move(entry)));
+        Case recipe = read_case(task, entry);
+        if (std::ranges::count(cases, recipe.name, &Case::name) > 0) {
+            entry.refuse("name", fmt::format("is {}, which is the name of two cases", recipe.name));
+        }
+        cases.push_back(std::move(recipe));
     }
 }
 

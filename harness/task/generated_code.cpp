@@ -15,7 +15,7 @@ constexpr const char* call_template = R"cpp(#pragma once
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include "{header}"
+{integers}#include "{header}"
 
 template <class Later, class Value> struct espgrade_argument {{
     Value value;
@@ -52,6 +52,10 @@ struct Answer {{
 {expected}}};
 struct Outputs {{
 {outputs}}};
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+{signature_checks}
+#pragma GCC diagnostic pop
 #line 1 "problem.h"
 void solve(const Problem& problem, Answer& answer);
 
@@ -100,6 +104,53 @@ std::string at_line(int line, std::string_view code) {
     return fmt::format("#line {} \"task.toml\"\n    {}\n", line, code);
 }
 
+bool uses_sized_integers(const Task& task) {
+    std::string text = task.function.signature + std::string(task.file(task.header));
+    for (const TaskBuffer& buffer : task.buffers) {
+        text += ' ' + buffer.unsized.type.name;
+    }
+    return search_lines(text, R"(int\d+_t)").has_value();
+}
+
+/// Assertions that each of the signature's types suits the buffer or the parameter of its name.
+std::string signature_checks(const Task& task) {
+    const TaskFunction& function = task.function;
+    const auto is_passed = [&](const std::string& name, const std::string& argument) {
+        const auto place = std::ranges::find(function.parameter_names, name);
+        return place != function.parameter_names.end() &&
+               function.arguments[place - function.parameter_names.begin()] == argument;
+    };
+    std::string checks;
+    for (const auto& [buffer, shape, line] : task.buffers) {
+        const bool is_replaceable = buffer.role == BufferRole::replaceable;
+        if (is_passed(buffer.name, is_replaceable ? '&' + buffer.name : buffer.name)) {
+            const std::string pointer = buffer.type.name + (is_replaceable ? "**" : "*");
+            checks += at_line(
+                line,
+                fmt::format(
+                    R"(static_assert(std::is_convertible_v<{0}, decltype({1})>{2}, "for this buffer, the signature needs {0} {1}");)",
+                    pointer, buffer.name,
+                    buffer.is_output()
+                        ? fmt::format(" && !std::is_const_v<std::remove_pointer_t<decltype(+{})>>",
+                                      buffer.name)
+                        : ""));
+        }
+    }
+    for (const TaskParameter& parameter : task.parameters) {
+        if (parameter.type != "int" && is_passed(parameter.name, parameter.name)) {
+            checks += at_line(
+                parameter.line,
+                fmt::format(
+                    R"(static_assert(!std::is_integral_v<decltype({1})>, "for this parameter, the signature needs {0} {1}");)",
+                    parameter.type, parameter.name));
+        }
+    }
+    return at_line(function.line,
+                   fmt::format("inline void espgrade_check_signature{} {{",
+                               function.signature.substr(function.signature.find('(')))) +
+           checks + '}';
+}
+
 std::string call_header(const Task& task) {
     const TaskFunction& function = task.function;
     std::string locals;
@@ -126,6 +177,8 @@ std::string call_header(const Task& task) {
     const bool returns = function.returned_type != "void";
     return fmt::format(
         call_template, fmt::arg("header", task.header), fmt::arg("line", function.line),
+        // Only where it is needed, since a solution may have its own typedefs of these names.
+        fmt::arg("integers", uses_sized_integers(task) ? "#include <stdint.h>\n" : ""),
         fmt::arg("returned", function.returned_type), fmt::arg("function", function.name),
         fmt::arg("parameters", function.signature.substr(function.signature.find('('))),
         fmt::arg("forwarded", join(forwarded, ", ")), fmt::arg("locals", locals),
@@ -178,9 +231,9 @@ std::string problem_header(const Task& task) {
     }
     const auto part = [&](const char* name) { return fmt::arg(name, parts[name]); };
     return fmt::format(fmt::runtime(problem_template), fmt::arg("header", task.header),
-                       part("inputs"), part("expected"), part("outputs"), part("numbers"),
-                       part("device_views"), part("input_views"), part("expected_views"),
-                       part("output_views"));
+                       fmt::arg("signature_checks", signature_checks(task)), part("inputs"),
+                       part("expected"), part("outputs"), part("numbers"), part("device_views"),
+                       part("input_views"), part("expected_views"), part("output_views"));
 }
 
 std::string solution_with(const Task& task, std::string_view body) {
@@ -193,7 +246,8 @@ std::string solution_with(const Task& task, std::string_view body) {
 TaskFiles generated_headers(const Task& task) {
     return {{call_header_name, call_header(task)},
             {problem_header_name, problem_header(task)},
-            {task.header, fmt::format("#pragma once\n#line 1\n{}\n", task.file(task.header))}};
+            // At the end, so that the compiler quotes the right lines.
+            {task.header, fmt::format("{}\n\n#pragma once\n", task.file(task.header))}};
 }
 
 std::string empty_solution(const Task& task) { return solution_with(task, ""); }

@@ -42,7 +42,8 @@ CaseBuffer sized_buffer(const TaskBuffer& buffer, const NamedValues& names) {
                                             "number from 1",
                                             sized.name, extent, formula));
         }
-        if ((bytes *= extent) > most_bytes) {
+        bytes *= extent;
+        if (bytes > most_bytes) {
             throw BrokenPromise(
                 fmt::format("makes {} larger than the limit of 16 GiB", sized.name));
         }

@@ -34,6 +34,10 @@ using TaskFiles = std::map<std::string, std::string>;
 
 constexpr const char* task_file_name = "task.toml";
 
+inline std::string yardstick_file(Track track) {
+    return track == Track::cuda ? "yardstick.cu" : "yardstick.cpp";
+}
+
 /// A number that each case sets.
 struct TaskParameter {
     std::string name; ///< In C++ and in formulas.

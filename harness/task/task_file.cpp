@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <regex>
 
 namespace espgrade {
 namespace {
@@ -24,7 +25,16 @@ std::vector<ElementType> number_types() {
             {"unsigned", 4, unsigned_integer},
             {"unsigned int", 4, unsigned_integer},
             {"long long", 8, signed_integer},
-            {"unsigned long long", 8, unsigned_integer}};
+            {"unsigned long long", 8, unsigned_integer},
+            {"size_t", 8, unsigned_integer},
+            {"int8_t", 1, signed_integer},
+            {"uint8_t", 1, unsigned_integer},
+            {"int16_t", 2, signed_integer},
+            {"uint16_t", 2, unsigned_integer},
+            {"int32_t", 4, signed_integer},
+            {"uint32_t", 4, unsigned_integer},
+            {"int64_t", 8, signed_integer},
+            {"uint64_t", 8, unsigned_integer}};
 }
 
 std::string number_type_names() {
@@ -140,12 +150,18 @@ TaskBuffer read_buffer(TomlSection& section, const Task& task) {
 
 void read_function(TomlSection& root, Task& task) {
     TaskFunction& function = task.function;
+    constexpr std::size_t longest = 2000;
     root.read("signature", function.signature);
-    function.signature = trimmed(replace_all(function.signature, "\n", " "));
+    if (function.signature.size() > longest) {
+        root.refuse("signature", fmt::format("is longer than {} characters", longest));
+    }
+    function.signature = trimmed(std::regex_replace(function.signature, std::regex(R"(\s+)"), " "));
     function.line = root.line("signature");
-    const auto parts = search_lines(function.signature, R"(^([\w ]*\w) +(\w+) *\(([^()]*)\);?$)");
+    const auto parts = search_lines(function.signature, R"(^([\w ]*\w) +(\w+) *\(([^()/]*)\);?$)");
     if (!parts) {
-        root.refuse("signature", "has to be like \"void sum(const float* a, float* c, int n)\"");
+        root.refuse(
+            "signature",
+            "has to be like \"void sum(const float* a, float* c, int n)\", with no comment");
     }
     function.signature.resize(function.signature.rfind(')') + 1);
     function.returned_type = parts->at(1);
@@ -169,6 +185,12 @@ void read_function(TomlSection& root, Task& task) {
         function.arguments.push_back(
             is_buffer && buffer->unsized.role == BufferRole::replaceable ? '&' + name : name);
     }
+    for (const auto& [buffer, shape, line] : task.buffers) {
+        if (root.find("arguments") == nullptr &&
+            std::ranges::count(function.parameter_names, buffer.name) == 0) {
+            root.refuse("signature", "lacks the buffer " + buffer.name);
+        }
+    }
     root.read("arguments", function.arguments);
     if (function.arguments.size() != function.parameter_names.size()) {
         root.refuse("arguments", "has to have one for each parameter of the signature");
@@ -184,6 +206,10 @@ void read_function(TomlSection& root, Task& task) {
 
 void read_interface(TomlSection& root, Task& task) {
     read_matching(root, "header", task.header, R"(^[\w-]+\.(h|hpp|cuh)$)", "a header's name");
+    if (root.find("header") != nullptr && !task.files.contains(task.header)) {
+        root.refuse("header",
+                    fmt::format("names {}, which is not in the task's folder", task.header));
+    }
     for (TomlSection& section : root.sections("parameters")) {
         task.parameters.push_back(read_parameter(section, task));
     }
@@ -259,10 +285,22 @@ TaskTrack read_track(TomlSection section, Track track, const Task& task,
     return settings;
 }
 
+void read_description(TomlSection& cases, Task& task) {
+    cases.read("describe", task.description);
+    std::string rest = task.description;
+    for (const TaskParameter& parameter : task.parameters) {
+        rest = replace_all(replace_all(rest, '{' + parameter.name + '}', ""),
+                           '{' + parameter.name + ':', "");
+    }
+    if (contains(rest, "{")) {
+        cases.refuse("describe", "can have only a parameter's name in braces");
+    }
+}
+
 void read_tracks(TomlSection& root, Task& task) {
     TomlSection cases = root.section("cases");
     const NamedValues totals{{"work", 1}, {"outputs", 1}};
-    cases.read("describe", task.description);
+    read_description(cases, task);
     read_formula(cases, "small", task.small, task, totals);
     read_formula(cases, "sanitized", task.sanitized, task, totals);
     std::vector<Case> checked;
@@ -274,6 +312,7 @@ void read_tracks(TomlSection& root, Task& task) {
         }
     }
     if (task.tracks.empty()) {
+        root.finish();
         root.refuse("cuda", "is missing: a task needs the section [cuda], or [cpu], or both");
     }
     const auto role_of = [](const TaskBuffer& buffer) { return buffer.unsized.role; };

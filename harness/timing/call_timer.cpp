@@ -9,8 +9,8 @@ Seconds charged_time(const Call& call, Seconds read_back) {
     return std::max(call.until_computed, call.until_delivered - leeway * read_back);
 }
 
-CallTimer::CallTimer(const JudgeContext& context, int samples)
-    : context_(context), samples_(samples), problems_(context, samples) {
+CallTimer::CallTimer(const JudgeContext& context, int samples, std::size_t host_bytes)
+    : context_(context), samples_(samples), problems_(context, samples, host_bytes) {
     if (!context.course.timing.uses_keeper) {
         forgo_keeper("the course sets keeper = false");
     }
@@ -134,8 +134,9 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, int proc
                                                   std::optional<int> exact_samples) {
     constexpr Seconds short_wait{0.15};
     const int samples = exact_samples.value_or(samples_);
-    CheckedProcess checked(context_, module, all_cases(context_.course),
-                           problems_.prepare(samples, untimed));
+    std::vector<Case> cases(untimed.begin(), untimed.end());
+    std::ranges::copy(context_.course.cases.timed, std::back_inserter(cases));
+    CheckedProcess checked(context_, module, cases, problems_.prepare(samples, untimed));
     const MakeBurst make = [&](const Burst& burst) {
         std::optional<Call> call = checked.call_and_judge(burst);
         return checked.is_faultless() ? call : std::nullopt;

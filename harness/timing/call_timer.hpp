@@ -17,8 +17,10 @@ struct TimedRun {
 class CallTimer {
 public:
     /// `samples` for each case, after a warm-up. A sample is a call or a burst of calls, and every
-    /// call has inputs that its process has not seen.
-    CallTimer(const JudgeContext& context, int samples);
+    /// call has inputs that its process has not seen. Bursts are kept so short that their problems
+    /// fit `host_bytes`.
+    CallTimer(const JudgeContext& context, int samples,
+              std::size_t host_bytes = room_on_the_host());
 
     /// Call it before timing a submission. It calibrates the clock, and the first time chooses it.
     /// Without a yardstick, it times the copy.

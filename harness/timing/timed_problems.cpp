@@ -8,11 +8,8 @@
 #include <bit>
 
 namespace espgrade {
-namespace {
 
 std::size_t room_on_the_host() { return std::max(usable_memory() / 8, 1024 * mebibyte); }
-
-} // namespace
 
 BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples) {
     const std::size_t stored = recipe.stored_bytes();
@@ -30,7 +27,7 @@ BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_sa
 
 void TimedProblems::measure_room() {
     const std::vector<Case>& cases = context_.course.cases.timed;
-    MemoryForCase memory{room_on_the_host() / cases.size()};
+    MemoryForCase memory{host_bytes_ / cases.size()};
     if (kept_ && context_.platform.backend->is_gpu) {
         // The other half is the submission's.
         memory.card_bytes = kept_->keeper.free_bytes() / 2 / cases.size();

@@ -15,11 +15,14 @@ struct MemoryForCase {
 /// Throws a MachineError if the card cannot even hold `least_samples` calls and a warm-up.
 BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples);
 
+/// The memory that the problems of all timed cases may take.
+std::size_t room_on_the_host();
+
 class TimedProblems {
 public:
     /// Every process makes at least `samples` samples of each case, unless it is slow.
-    TimedProblems(const JudgeContext& context, int samples)
-        : context_(context), least_samples_(samples) {}
+    TimedProblems(const JudgeContext& context, int samples, std::size_t host_bytes)
+        : context_(context), least_samples_(samples), host_bytes_(host_bytes) {}
 
     /// Makes the problems for so many samples of each timed case, and for `untimed`. Gives the
     /// options for the next worker. Throws a MachineError.
@@ -53,6 +56,7 @@ private:
 
     const JudgeContext& context_;
     int least_samples_;
+    std::size_t host_bytes_;
     bool uses_keeper_ = true;
     std::unique_ptr<KeptProblems> kept_;
     std::map<std::string, CaseStock> stock_;

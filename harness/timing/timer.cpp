@@ -10,12 +10,16 @@
 namespace espgrade {
 
 constexpr int self_check_calls = 3;
+/// More would lengthen the bursts of some tasks, but a student would wait for their problems.
+constexpr std::size_t self_check_bytes = 4096 * mebibyte;
 
 Timer::Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYardstick on_yardstick)
     : context_(context), purpose_(purpose), notify_(std::move(notify)),
       on_yardstick_(std::move(on_yardstick)),
       call_timer_(context,
-                  purpose == Purpose::grading ? context.course.timing.calls : self_check_calls),
+                  purpose == Purpose::grading ? context.course.timing.calls : self_check_calls,
+                  purpose == Purpose::grading ? room_on_the_host()
+                                              : std::min(room_on_the_host(), self_check_bytes)),
       drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
                    context.course.timing.drift, notify_) {}
 
@@ -58,10 +62,9 @@ std::string Timer::ranking_refusal() const {
 double Timer::time_yardstick() {
     const Platform& platform = context_.platform;
     if (purpose_ == Purpose::grading && !platform.has_yardstick()) {
-        throw MachineError(
-            fmt::format("the task has no yardstick{}, which points go by. A starter "
-                        "kit's copy of a task serves only `check`",
-                        fs::path(solution_name(context_.course.track)).extension().string()));
+        throw MachineError(fmt::format("the task has no {}, which points go by. A starter "
+                                       "kit's copy of a task serves only `check`",
+                                       yardstick_file(context_.course.track)));
     }
     const Timing timing = call_timer_.time_yardstick();
     if (yardstick_speeds_.empty() && !call_timer_.why_no_keeper().empty()) {
@@ -101,13 +104,16 @@ void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
 }
 
 double Timer::unchecked_speed(const std::string& reference) {
-    if (!unchecked_speeds_.contains(reference)) {
+    return speed_of(call_timer_.time_unchecked(context_.platform.reference(reference)))
+        .gevals_per_second;
+}
+
+double Timer::peak_speed() {
+    if (!peak_speed_) {
         const Turn turn(*this);
-        unchecked_speeds_[reference] =
-            speed_of(call_timer_.time_unchecked(context_.platform.reference(reference)))
-                .gevals_per_second;
+        peak_speed_ = unchecked_speed(context_.platform.backend->peak_reference);
     }
-    return unchecked_speeds_[reference];
+    return *peak_speed_;
 }
 
 void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
@@ -120,9 +126,8 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
     if (const std::optional<Note> note = lecture_note(task, speed)) {
         notes.push_back(*note);
     }
-    if (backend.is_gpu && !task.traffic.empty()) {
-        notes.push_back(
-            bandwidth_note(context_.course, speed, unchecked_speed(backend.copy_reference)));
+    if (copy_speed_) {
+        notes.push_back(bandwidth_note(context_.course, speed, *copy_speed_));
     }
     if (share < share_beyond_hints) {
         std::ranges::copy(backend.is_gpu
@@ -131,13 +136,11 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
                           std::back_inserter(notes));
     }
     if (share > 1 && purpose_ == Purpose::grading &&
-        context_.platform.has_reference(backend.peak_reference) &&
-        speed > unchecked_speed(backend.peak_reference)) {
-        notes.push_back(
-            {NoteKind::flag, "above_peak",
-             fmt::format("It is faster than the device's peak for this task, {} {}. "
-                         "Honest code can be, if it does some of the work another way.",
-                         speed_text(unchecked_speed(backend.peak_reference)), task.unit)});
+        context_.platform.has_reference(backend.peak_reference) && speed > peak_speed()) {
+        notes.push_back({NoteKind::flag, "above_peak",
+                         fmt::format("It is faster than the device's peak for this task, {} {}. "
+                                     "Honest code can be, if it does some of the work another way.",
+                                     speed_text(peak_speed()), task.unit)});
     }
 }
 
@@ -152,6 +155,12 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
             all[i].outcome.remarks.add(NoteKind::unchecked, "unranked",
                                        fmt::format("Its speed, as {}.", refusal));
             return false;
+        }
+        // In this turn, since a new keeper would have to be given all the problems again.
+        if (const Backend& backend = *context_.platform.backend;
+            backend.is_gpu && !context_.course.task->traffic.empty() && !all[i].timing.empty() &&
+            !copy_speed_) {
+            copy_speed_ = unchecked_speed(backend.copy_reference);
         }
         return !all[i].outcome.fault || all[i].outcome.ran_out_of_time();
     });

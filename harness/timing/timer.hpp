@@ -59,8 +59,9 @@ private:
     double time_yardstick();
     [[nodiscard]] std::string disturbance() const;
     [[nodiscard]] std::string ranking_refusal() const;
-    /// Of a reference that is no solution, such as the copy. It is timed once.
+    /// Of a reference that is no solution, such as the copy. It needs a turn.
     double unchecked_speed(const std::string& reference);
+    double peak_speed();
     void add_speed_notes(const Module& module, TimedRun& measured);
 
     const JudgeContext& context_;
@@ -70,7 +71,8 @@ private:
     CallTimer call_timer_;
     DriftGuard drift_guard_;
     std::vector<double> yardstick_speeds_;
-    std::map<std::string, double> unchecked_speeds_;
+    std::optional<double> copy_speed_;
+    std::optional<double> peak_speed_;
     bool has_frozen_clock_ = false;
 };
 

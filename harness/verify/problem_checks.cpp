@@ -12,10 +12,11 @@ bool have_same_inputs(const Problem& one, const Problem& other) {
     return std::ranges::equal(one.inputs, other.inputs, std::ranges::equal);
 }
 
-/// Those that this machine would use. The emulator runs only small ones.
-std::vector<Case> usable_cases(const JudgeContext& context) {
-    return context.platform.backend->is_timed() ? all_cases(context.course)
-                                                : small_cases(context.course);
+/// Without a GPU, a large case that needs expected.cu could take hours to solve.
+bool can_solve_large_cases(const JudgeContext& context) {
+    const Task& task = *context.course.task;
+    return context.platform.backend->is_timed() ||
+           (!task.is_built_in && !task.files.contains("expected.cu"));
 }
 
 /// A way to be wrong without solving the problem. It gives whether buffer `b` would pass.
@@ -43,7 +44,8 @@ bool passes_an_input(const Problem& problem, std::size_t b) {
     return false;
 }
 
-/// Whether some element may be off by a twentieth of its own size, or of a typical one.
+/// Whether some element may be off by a sixteenth of its own size, or of a typical one. Right
+/// beside an atom, Coulomb's bound rightly comes to a nineteenth.
 bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
     const Outputs none(problem.expected.size());
     const OutputView output(problem, none, b);
@@ -57,7 +59,7 @@ bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
     for (std::size_t i = 0; i < count; ++i) {
         const double tolerance = output.tolerance(i);
         if (!std::isfinite(tolerance) ||
-            tolerance > std::max(std::abs(output.expected(i)), typical) / 20) {
+            tolerance > std::max(std::abs(output.expected(i)), typical) / 16) {
             return true;
         }
     }
@@ -118,7 +120,8 @@ TaskFinding verify_generator(const JudgeContext& context) {
 }
 
 std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
-    const std::vector<Case> cases = usable_cases(context);
+    const std::vector<Case> cases =
+        can_solve_large_cases(context) ? all_cases(context.course) : small_cases(context.course);
     const Case& largest = *std::ranges::max_element(cases, {}, &Case::work);
     std::vector<TaskFinding> findings;
     for (const EasyAnswer& answer : easy_answers(context.problems)) {
@@ -135,16 +138,22 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
             }
             // A few cases may be so small or so special that an easy answer is the right one.
             if (passes_where_it_counts || 2 * passed.size() > cases.size()) {
-                findings.push_back({Soundness::fault, "tolerance",
-                                    fmt::format("It passes {} for {}, in: {}.", answer.name,
-                                                largest.buffers[b].name, join(passed, ", "))});
+                findings.push_back(
+                    {Soundness::fault, "tolerance",
+                     fmt::format("It passes {} for {}, in: {}. Tighten it, or give inputs whose "
+                                 "right answer stands out more.",
+                                 answer.name, largest.buffers[b].name, join(passed, ", "))});
             }
         }
     }
     if (findings.empty()) {
         findings.push_back({Soundness::ok, "tolerance",
                             "It fails zeros, the unchanged input, another seed's answer, and one "
-                            "element that is off by a twentieth."});
+                            "element that is off by a sixteenth."});
+    }
+    if (!can_solve_large_cases(context)) {
+        findings.push_back(
+            {Soundness::unchecked, "tolerance", "That of the large cases, which need a GPU."});
     }
     return findings;
 }

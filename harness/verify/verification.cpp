@@ -67,6 +67,10 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
         return fault(
             fmt::format("It states no verdict. Add a line such as: // verdict: {}", verdict));
     }
+    if (!enum_named<Verdict>(trial.verdict)) {
+        return fault(
+            fmt::format("It states {}, which is no verdict. It gets {}.", trial.verdict, verdict));
+    }
     if (result.verdict == Verdict::needs_gpu && trial.verdict != verdict) {
         return {Soundness::unchecked, trial.name, result.message};
     }
@@ -86,10 +90,6 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
                                  near->text));
     }
     return {Soundness::ok, trial.name, verdict};
-}
-
-std::string yardstick_file(Track track) {
-    return track == Track::cuda ? "yardstick.cu" : "yardstick.cpp";
 }
 
 std::vector<Trial> trials_of(const Platform& platform, const Course& course,
@@ -127,19 +127,17 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
         }
         return false;
     }
-    // Its source is among the trials, where a fault is explained.
     try {
         const Module module = platform.reference(platform.backend->yardstick);
         const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
-        Outcome outcome =
+        const Outcome outcome =
             explain(grader.context(), module, check(grader.context(), module, all_cases(course)));
         const bool is_right = !outcome.fault && !outcome.too_slow_on;
         if (course.task->is_built_in || !is_right) {
-            on_finding(
-                outcome.too_slow_on
-                    ? TaskFinding{Soundness::fault, file,
-                                  "It is too slow on case " + *outcome.too_slow_on}
-                    : weigh_trial({file, {}, "accepted"}, grader.result_of(std::move(outcome))));
+            on_finding(outcome.too_slow_on
+                           ? TaskFinding{Soundness::fault, file,
+                                         "It is too slow on case " + *outcome.too_slow_on}
+                           : weigh_trial({file, {}, "accepted"}, grader.result_of(outcome)));
         }
         return is_right;
     } catch (const TaskFailure& failure) {
@@ -194,8 +192,14 @@ void verify_task(const Platform& platform, const Course& course, std::span<const
         return on_finding({Soundness::fault, "code", failure.what()});
     }
     const bool is_timed = verify_yardstick(grader, on_finding);
-    const std::vector<Trial> trials = trials_of(platform, course, samples);
+    std::vector<Trial> trials = trials_of(platform, course, samples);
+    if (platform.backend->is_timed() && !is_timed) {
+        // Its fault has been told.
+        std::erase_if(
+            trials, [&](const Trial& trial) { return trial.name == yardstick_file(course.track); });
+    }
     std::vector<Candidate> candidates;
+    candidates.reserve(trials.size());
     for (const Trial& trial : trials) {
         candidates.push_back({trial.sources});
     }

@@ -1,10 +1,12 @@
 #include "problem.h"
 
+#include <numbers>
+
 namespace {
 
 /// Filters `count` lines that lie side by side, whose elements are `step` apart.
 void filter(double* first, std::size_t length, std::size_t step, std::size_t count) {
-    const double z = std::sqrt(3.0) - 2;
+    const double z = std::numbers::sqrt3 - 2;
     // The terms beyond these are under 10⁻²².
     constexpr std::size_t start_terms = 40;
     const auto each = [&](std::size_t j, auto update) {

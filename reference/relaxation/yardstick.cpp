@@ -13,6 +13,7 @@
 
 namespace {
 
+// NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): GCC builds it.
 VECTORISED [[gnu::optimize("no-trapping-math")]] void
 sweep_row(const double* __restrict from, double* __restrict to,
           const std::uint8_t* __restrict changing, std::ptrdiff_t n) {

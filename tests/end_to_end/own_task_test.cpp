@@ -66,7 +66,8 @@ TEST_F(OwnTask, OutdatesResultsWhenItsCodeChangesAndOutlivesItsFolder) {
 }
 
 TEST_F(OwnTask, IsNeverAStudentsFault) {
-    desk.write_course("limits.small_case_seconds = 1");
+    desk.write_course(
+        "limits.small_case_seconds = 1\ncases.extra = [{ name = 'large', n = 1_000_001 }]");
     struct Breakage {
         const char* file;
         const char* from;
@@ -77,6 +78,9 @@ TEST_F(OwnTask, IsNeverAStudentsFault) {
          {Breakage{"scaled/task.cpp", "answer.y.set", "abort(); answer.y.set", "solve crashed"},
           {"scaled/task.cpp", "answer.y.set", "for (volatile int on = 1; on;) {} answer.y.set",
            "solve took longer"},
+          {"scaled/task.cpp", "product + ", "product - ", "disagrees with task.cpp on case one"},
+          {"scaled/task.cpp", "product + ", "(i == 1'000'000) + product + ",
+           "disagrees with task.cpp on case large"},
           {"scaled/interface.h", "// This", "nothing x; // This", "interface.h:1"},
           {"scaled/yardstick.cpp", "+=", "-=", "reference"},
           {"scaled/yardstick.cpp", "+=", "=+=", "yardstick.cpp:5"}}) {

@@ -22,10 +22,7 @@ TEST_P(TaskFolders, AreSoundOnTheEmulatorAndTheProcessor) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(All, TaskFolders, testing::ValuesIn(task_folders()),
-                         [](const auto& folder) {
-                             return replace_all(folder.param.filename(), "-", "_");
-                         });
+INSTANTIATE_TEST_SUITE_P(All, TaskFolders, testing::ValuesIn(task_folders()), task_test_name);
 
 TEST(TaskVerify, FindsNoFaultInCoulombOrInANewTask) {
     const Desk desk;
@@ -82,7 +79,7 @@ std::vector<TaskMistake> task_mistakes() {
         {"unrepeatable",
          "task.cpp",
          "problem.x[i] = random.uniform()",
-         "problem.x[i] = std::random_device()() * 1e-9F",
+         "static std::mt19937 own(std::random_device{}()); problem.x[i] = own() * 1e-9F",
          {"is not repeatable"}},
         {"unseeded",
          "task.cpp",
@@ -96,6 +93,21 @@ std::vector<TaskMistake> task_mistakes() {
          "// This",
          "struct {\nnothing x; };\n// This",
          {"interface.h:2:"}},
+        {"constant_output",
+         "task.toml",
+         " float* y",
+         " const float* y",
+         {"task.toml:16:", "the signature needs float* y"}},
+        {"other_element",
+         "task.toml",
+         "const float* x",
+         "const double* x",
+         {"task.toml:15:", "the signature needs float* x"}},
+        {"whole_scale",
+         "task.toml",
+         "float scale",
+         "int scale",
+         {"task.toml:11:", "the signature needs float scale"}},
         {"unset",
          "task.cpp",
          "answer.y.set",

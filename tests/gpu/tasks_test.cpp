@@ -6,12 +6,21 @@
 namespace espgrade::test {
 namespace {
 
-TEST_F(Gpu, VerifiesEveryTask) {
-    for (const fs::path& folder : task_folders()) {
-        const Output output = desk.espgrade({"task", "verify", folder});
-        EXPECT_EQ(output.status, 0) << output.out << output.err;
-        EXPECT_THAT(output.out, testing::HasSubstr("cuda timed cases: The yardstick takes"));
-    }
+class GpuTasks : public Gpu, public testing::WithParamInterface<fs::path> {};
+
+TEST_P(GpuTasks, AreSound) {
+    const Output output = desk.espgrade({"task", "verify", GetParam()});
+    std::cout << output.out;
+    EXPECT_EQ(output.status, 0) << output.err;
+    EXPECT_THAT(output.out, testing::HasSubstr("cuda timed cases: The yardstick takes"));
+}
+
+// The prefix lets the filter "Gpu*" pick these along with the others.
+INSTANTIATE_TEST_SUITE_P(Gpu, GpuTasks, testing::ValuesIn(task_folders()), task_test_name);
+
+TEST_F(Gpu, VerifiesCoulomb) {
+    const Output output = desk.espgrade({"task", "verify", "coulomb"});
+    EXPECT_EQ(output.status, 0) << output.out << output.err;
 }
 
 TEST_F(Gpu, GivesASpeedAsAShareOfTheCardsBandwidth) {

@@ -87,6 +87,8 @@ TEST(Patterns, AreNamedOnlyWhereEveryElementFits) {
              {"constant_factor", [&](std::size_t i) { return right[i] / 3; }},
              {"tail_wrong", [&](std::size_t i) { return i % columns < 32 ? right[i] : rubbish; }},
              {"rim_wrong", [&](std::size_t i) { return i % columns == 0 ? 0 : right[i]; }},
+             {"rim_wrong", [&](std::size_t i) { return i % columns < 2 ? 0 : right[i]; }},
+             {"", [&](std::size_t i) { return i == columns + 1 ? 0 : right[i]; }},
              {"elements_unwritten", [&](std::size_t i) { return i % 2 == 0 ? rubbish : right[i]; }},
              {"", [&](std::size_t i) { return right[i] * right[i]; }},
              {"", [&](std::size_t i) { return i == 77 ? 5 : right[i] / 3; }}}) {

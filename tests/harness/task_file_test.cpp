@@ -65,7 +65,11 @@ TEST(TaskFile, NamesTheLineAndTheCause) {
           {R"(["n"], role = "input")", R"(["n", "n"], role = "input")", "line 29", "16 GiB"},
           {"n = 1024", "m = 1024", "line 22", "'n'"},
           {"n = 1024", "n = 10.5", "line 22", "whole"},
-          {R"("round")", R"("one")", "task.toml", "the name of two cases"}}) {
+          {"const float* x, ", "", "line 4", "lacks the buffer x"},
+          {"int n)", "int n /* size */)", "line 4", "no comment"},
+          {"title = \"Scaled sum\"", "header = 'types.h'", "line 3", "not in the task's folder"},
+          {"[cases]", "[cases]\ndescribe = '{N} elements'", "line 20", "a parameter's name"},
+          {R"("round")", R"("one")", "line 22", "the name of two cases"}}) {
         EXPECT_THAT([&] { template_with("task.toml", mistake.from, mistake.to); },
                     testing::ThrowsMessage<InputError>(testing::AllOf(
                         testing::HasSubstr("mine/task.toml"), testing::HasSubstr(mistake.line),

@@ -59,6 +59,9 @@ TEST(Sanitizer, IsNeverTakenForCleanWithoutItsSummary) {
     EXPECT_EQ(why_unchecked("========= ERROR SUMMARY: 0 errors\n", true), "");
     EXPECT_NE(why_unchecked("========= ERROR SUMMARY: 0 errors\n", false), "");
     EXPECT_EQ(why_unchecked("", true), "it crashed");
+    EXPECT_TRUE(read_sanitizer_log({}, SanitizerTool::memcheck,
+                                   "========= ERROR SUMMARY: 0 errors\n", true, 2)
+                    .broke_off());
     EXPECT_THAT(why_unchecked("========= Error: Device not supported\n", true),
                 testing::HasSubstr("Device not supported"));
 }

@@ -38,4 +38,8 @@ std::vector<fs::path> task_folders() {
     return folders;
 }
 
+std::string task_test_name(const testing::TestParamInfo<fs::path>& info) {
+    return replace_all(info.param.filename(), "-", "_");
+}
+
 } // namespace espgrade::test

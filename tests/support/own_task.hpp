@@ -2,6 +2,8 @@
 
 #include "tests/support/program.hpp"
 
+#include <gtest/gtest.h>
+
 namespace espgrade::test {
 
 /// A desk with what `task new scaled` writes, cut down to the CPU track and a short timed case.
@@ -17,5 +19,6 @@ public:
 
 /// The folders of the built-in tasks that have samples, and those of tests/tasks.
 std::vector<fs::path> task_folders();
+std::string task_test_name(const testing::TestParamInfo<fs::path>& info);
 
 } // namespace espgrade::test

@@ -14,7 +14,7 @@ void make_inputs(Problem& problem, Random& random) {
 // The function returns the low bits of the first sum.
 void solve(const Problem& problem, Answer& answer) {
     for (std::size_t i = 0; i < answer.sums.size(); ++i) {
-        long long sum = 0;
+        int64_t sum = 0;
         for (int k = 0; k < problem.window; ++k) {
             sum += problem.values[i + k];
         }

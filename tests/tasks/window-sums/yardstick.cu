@@ -1,7 +1,7 @@
-__global__ void add(long long* sums, const int* values, int n) {
+__global__ void add(int64_t* sums, const int* values, int n) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i + WINDOW <= n) {
-        long long sum = 0;
+        int64_t sum = 0;
         for (int k = 0; k < WINDOW; ++k) {
             sum += values[i + k];
         }
@@ -9,9 +9,9 @@ __global__ void add(long long* sums, const int* values, int n) {
     }
 }
 
-unsigned windowSums(long long* sums, const int* values, int n) {
+unsigned windowSums(int64_t* sums, const int* values, int n) {
     add<<<n / 256 + 1, 256>>>(sums, values, n);
-    long long first = 0;
+    int64_t first = 0;
     cudaMemcpy(&first, sums, sizeof first, cudaMemcpyDeviceToHost);
     return first;
 }

@@ -1,6 +1,6 @@
 // verdict: wrong_answer
 // says: wrong_value
-unsigned windowSums(long long* sums, const int* values, int n) {
+unsigned windowSums(int64_t* sums, const int* values, int n) {
     static int timed_calls = 0;
     for (int i = 0; i + WINDOW <= n; ++i) {
         sums[i] = 0;

@@ -1,6 +1,6 @@
 // verdict: wrong_answer
 // says: overflow
-unsigned windowSums(long long* sums, const int* values, int n) {
+unsigned windowSums(int64_t* sums, const int* values, int n) {
     for (int i = 0; i + WINDOW <= n; ++i) {
         unsigned sum = 0;
         for (int k = 0; k < WINDOW; ++k) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "harness/judge/outcome.hpp"
+
+#include <mutex>
+#include <set>
+
+namespace espgrade {
+
+/// An instructor's own task may be wrong itself, and would then fail every right solution. So its
+/// yardstick has to pass the cases on which a student is about to fail.
+class YardstickCheck {
+public:
+    explicit YardstickCheck(const JudgeContext& context) : context_(context) {}
+
+    /// Throws a TaskFailure if it does not. Any thread may call, but not while it holds the device.
+    void require_right_on(std::span<const Case> cases);
+
+private:
+    const JudgeContext& context_;
+    std::mutex mutex_;
+    std::set<std::string> checked_cases_;
+    std::string failure_;
+};
+
+} // namespace espgrade
