@@ -176,7 +176,7 @@ def measure_repeats(options: argparse.Namespace) -> None:
 
 def measure_short(options: argparse.Namespace) -> None:
     """Five gradings of one kernel, on cases that take it about 0.02, 0.2, 2 and 20 ms."""
-    sizes = [(100, 64), (1400, 64), (3400, 128), (32768, 128)]
+    sizes = [(190, 64), (2200, 64), (3400, 128), (32768, 128)]
     cases = ", ".join(
         f'{{ name = "{atoms}-on-{size}", atoms = {atoms}, size = {size}, spacing = 0.5 }}'
         for atoms, size in sizes

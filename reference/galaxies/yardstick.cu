@@ -1,5 +1,5 @@
 // A thread keeps four stars in registers and meets a tile of others from shared memory, which
-// leaves two roots and fourteen other operations for a pair. Grades are shares of this speed, so a
+// leaves two roots and ten other operations for a pair. Grades are shares of this speed, so a
 // release never changes it.
 namespace {
 
@@ -8,17 +8,37 @@ constexpr int own_stars = 4;
 /// Each holds few enough blocks' sums for a float to be precise.
 constexpr int bin_count = 512;
 
-struct alignas(16) Star {
-    float ax, ay, az, bx, by, bz;
+/// Its place in each picture, from the picture's middle. `w` is the square of that distance.
+struct Star {
+    float4 a, b;
 };
 
 __device__ float bins[bin_count];
 
-__device__ Star star_at(sGalaxy A, sGalaxy B, int i) {
-    return {A.x[i], A.y[i], A.z[i], B.x[i], B.y[i], B.z[i]};
+__device__ float4 place_in(sGalaxy picture, int i) {
+    constexpr float middle = 500;
+    const float x = picture.x[i] - middle;
+    const float y = picture.y[i] - middle;
+    const float z = picture.z[i] - middle;
+    return make_float4(x, y, z, x * x + y * y + z * z);
 }
 
-__device__ float distance(float x, float y, float z) { return sqrtf(x * x + y * y + z * z); }
+__device__ Star star_at(sGalaxy A, sGalaxy B, int i) { return {place_in(A, i), place_in(B, i)}; }
+
+/// A dot product saves two operations, but loses digits for close stars. Only the many pairs of
+/// `whole` tiles average that out.
+template <bool whole> __device__ float distance(float4 own, float4 other) {
+    if (whole) {
+        const float square =
+            fmaf(-2 * own.x, other.x,
+                 fmaf(-2 * own.y, other.y, fmaf(-2 * own.z, other.z, own.w + other.w)));
+        return sqrtf(fabsf(square));
+    }
+    const float x = own.x - other.x;
+    const float y = own.y - other.y;
+    const float z = own.z - other.z;
+    return sqrtf(x * x + y * y + z * z);
+}
 
 /// Unless the tile is `whole`, a star meets only the first `partners` of it.
 template <bool whole>
@@ -30,10 +50,8 @@ __device__ float sum_over_tile(const Star (&own)[own_stars], const int (&partner
         const Star other = tile[j];
 #pragma unroll
         for (int k = 0; k < own_stars; ++k) {
-            const Star& star = own[k];
             const float change =
-                distance(star.ax - other.ax, star.ay - other.ay, star.az - other.az) -
-                distance(star.bx - other.bx, star.by - other.by, star.bz - other.bz);
+                distance<whole>(own[k].a, other.a) - distance<whole>(own[k].b, other.b);
             sums[k] = whole || j < partners[k] ? fmaf(change, change, sums[k]) : sums[k];
         }
     }

@@ -17,14 +17,10 @@ Sources around_honest_kernel(std::string_view preamble, std::string_view body) {
     return sources;
 }
 
-TEST_F(Gpu, ReadsWhatEventsReadAroundTheSameBurst) {
-    // About 0.02, 0.2, 2 and 20 ms on an H100.
-    TimingRig rig(Track::cuda,
-                  {coulomb_case("shortest", 270, 48, 0.5), coulomb_case("short", 2400, 64, 0.5),
-                   coulomb_case("long", 3200, 128, 0.5), coulomb_case("longest", 32768, 128, 0.5)},
-                  3);
+void expect_what_events_read(const Sources& sources, std::vector<Case> timed) {
+    TimingRig rig(Track::cuda, std::move(timed), 3);
     const double switch_seconds = rig.timer.time_yardstick().front().switch_seconds;
-    const Module honest = rig.compile(cheat_sources("honest.cpp", Track::cuda));
+    const Module honest = rig.compile(sources);
     const Timing timing = rig.timer.time_submission(honest, 0).timing;
     ASSERT_FALSE(timing.empty());
     rig.timer.end_turn();
@@ -52,6 +48,25 @@ TEST_F(Gpu, ReadsWhatEventsReadAroundTheSameBurst) {
         EXPECT_NEAR(same_burst, events, 0.02 * events) << recipe.name;
         EXPECT_NEAR(sample.seconds, events, 0.02 * events) << recipe.name;
     }
+}
+
+TEST_F(Gpu, ReadsWhatEventsReadAroundTheSameBurst) {
+    // About 0.02, 0.2, 2 and 20 ms on an H100.
+    expect_what_events_read(
+        cheat_sources("honest.cpp", Track::cuda),
+        {coulomb_case("shortest", 270, 48, 0.5), coulomb_case("short", 2400, 64, 0.5),
+         coulomb_case("long", 3200, 128, 0.5), coulomb_case("longest", 32768, 128, 0.5)});
+}
+
+TEST_F(Gpu, ReadsWhatEventsReadForCallsThatClearAndCopy) {
+    expect_what_events_read(around_honest_kernel("", R"(
+        static float* own;
+        const size_t bytes = sizeof(float) * size * size * size;
+        if (!own) cudaMalloc(&own, bytes);
+        cudaMemsetAsync(own, 0, bytes);
+        solve(atoms, n, gs, size, own);
+        cudaMemcpyAsync(grid, own, bytes, cudaMemcpyDeviceToDevice);)"),
+                            {coulomb_case("short", 2400, 64, 0.5)});
 }
 
 TEST_F(Gpu, StartsEachCallWithAColdCache) {
