@@ -92,6 +92,11 @@ foreach(name IN LISTS template_files)
   list(APPEND kit "template/${name}=${template}/${name}")
 endforeach()
 
+# What the starter kit and `case` write.
+foreach(name Dockerfile Makefile devcontainer.json editor.h main.cpp)
+  list(APPEND kit "student/${name}=${CMAKE_CURRENT_SOURCE_DIR}/cli/student_files/${name}")
+endforeach()
+
 foreach(name IN LISTS built_kit)
   list(APPEND kit "${name}=${ESPGRADE_KIT_DIR}/${name}")
 endforeach()

@@ -1,8 +1,8 @@
-#include "harness/cli/commands.hpp"
+#include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
-#include "harness/course/course_file.hpp"
 #include "harness/grading/grader.hpp"
 #include "harness/intake/sources.hpp"
+#include "harness/judge/large_launches.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -14,53 +14,22 @@
 namespace espgrade {
 namespace {
 
-Course course_for(const CheckOptions& options, Track track) {
-    if (!options.task.empty()) {
-        if (!options.course.empty()) {
-            throw InputError("give --task or --course, but not both: a course has its own task");
-        }
-        return default_course(track, find_task(options.task));
+Result emulate_large_case(const Grader& grader, const Sources& sources, const Case& recipe) {
+    const JudgeContext& context = grader.context();
+    Build build = context.platform.compile(context.course, sources);
+    if (auto* fault = std::get_if<Fault>(&build)) {
+        return grader.result_of({std::move(*fault)});
     }
-    if (!options.course.empty()) {
-        Course course = read_course(options.course);
-        if (course.track != track) {
-            throw InputError(fmt::format("{} is not like {}, which this course takes",
-                                         options.file.string(), solution_name(course.track)));
-        }
-        return course;
-    }
-    for (const fs::path& folder : {fs::path("."), options.file.parent_path()}) {
-        if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
-            Course course = read_course(folder);
-            const bool applies = course.track == track;
-            // Checking it against another task than the folder's would only confuse.
-            Course chosen = applies ? std::move(course) : default_course(track, course.task);
-            tell(
-                fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
-                                                 : "Leaving out {}, which is for the other track."),
-                            (folder / course_file_name).string()));
-            return chosen;
-        }
-    }
-    return default_course(track);
-}
-
-Case case_named(const Course& course, const std::string& name) {
-    std::vector<std::string> names;
-    for (const Case& recipe : all_cases(course)) {
-        if (recipe.name == name) {
-            return recipe;
-        }
-        names.push_back(recipe.name);
-    }
-    throw InputError(fmt::format("there is no case '{}'. There are: {}", name, join(names, ", ")));
+    Outcome outcome;
+    check_large_launches(context, std::get<Module>(build), {&recipe, 1}, outcome);
+    outcome.fault = outcome.fault.value_or(Fault{
+        Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", recipe.name)});
+    return grader.result_of(std::move(outcome));
 }
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe) {
     if (!recipe.is_small && !grader.context().platform.backend->is_timed()) {
-        return grader.result_of(
-            {Fault{Verdict::needs_gpu,
-                   fmt::format("Case {} is too large for the emulator.", recipe.name)}});
+        return emulate_large_case(grader, sources, recipe);
     }
     Result result = grader.grade({sources}, {{recipe}, false});
     if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow")) {
@@ -96,13 +65,9 @@ Exit run_check(const CheckOptions& options) {
     Sources sources = read_sources(options.file);
     // So that messages name the file as it was typed.
     sources.front().name = options.file;
-    const std::optional<Track> track = track_of(options.file);
-    if (!track) {
-        throw InputError(
-            fmt::format("{} has to end in .cu (CUDA) or .cpp (CPU)", options.file.string()));
-    }
+    const Track track = track_of_solution(options.file);
     require_distinct(options.html, options.file);
-    const Course course = course_for(options, *track);
+    const Course course = course_for(options, track);
     const std::optional<Case> only_case =
         options.only_case.empty() ? std::nullopt
                                   : std::optional(case_named(course, options.only_case));
@@ -132,7 +97,7 @@ Exit run_check(const CheckOptions& options) {
     } catch (const MachineError& error) {
         result = {Verdict::machine_error,
                   fmt::format("Not judged: {}.", error.what()),
-                  {*track == Track::cpu ? Target::cpu : Target::gpu}};
+                  {track == Track::cpu ? Target::cpu : Target::gpu}};
     }
 
     print_result(options.json ? result_json(result, course.task->unit, outlook)

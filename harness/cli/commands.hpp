@@ -24,9 +24,14 @@ struct CheckOptions {
     PlatformChoice platform;
     std::string only_case;
     bool json = false;
+    bool watch = false;
     fs::path html;
 };
 Exit run_check(const CheckOptions& options);
+/// Checks after each save, until it is interrupted.
+Exit run_watch(const CheckOptions& options);
+/// Writes `only_case` to `folder`, with a main for it. Of the file, only the name counts.
+Exit run_case(const CheckOptions& options, const fs::path& folder);
 
 struct InitOptions {
     fs::path folder;

@@ -110,19 +110,34 @@ const Standing& CourseView::row_of(const std::string& student) const {
 }
 
 Result CourseView::result_of(const Standing& row) {
-    if (!row.best) {
-        return {Verdict::missing, "Nothing that counts was handed in."};
+    return row.best ? result_of(*row.best)
+                    : Result{Verdict::missing, "Nothing that counts was handed in."};
+}
+
+std::optional<LaterFailure> CourseView::later_failure_of(const Standing& row) {
+    const auto order = [](const Score& score) {
+        return std::pair(score.handed_in_at, score.submission);
+    };
+    const auto latest = std::ranges::max_element(row.scores, {}, order);
+    if (!row.best || latest == row.scores.end() || latest->submission == row.best->submission ||
+        !latest->result || latest->result->verdict == Verdict::accepted) {
+        return std::nullopt;
     }
-    if (const std::string& problem = history.submission(row.best->submission)->problem;
+    return LaterFailure{fmt::format("The latest hand-in, submission {}", latest->submission),
+                        result_of(*latest)};
+}
+
+Result CourseView::result_of(const Score& score) {
+    if (const std::string& problem = history.submission(score.submission)->problem;
         !problem.empty()) {
         return {Verdict::missing, fmt::format("No solution was found: {}.", problem)};
     }
-    if (!row.best->result) {
+    if (!score.result) {
         return {Verdict::machine_error, "Not yet judged."};
     }
-    Result result = store.result(row.best->result->id);
+    Result result = store.result(score.result->id);
     // The stored note speaks of the first timing, and a later one may count.
-    const std::optional<Measurement>& measurement = row.best->result->measurement;
+    const std::optional<Measurement>& measurement = score.result->measurement;
     for (Note& note : result.feedback.notes) {
         if (note.code == "lecture" && measurement) {
             note = lecture_note(*course.task, measurement->speed.gevals_per_second).value_or(note);

@@ -3,6 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/grading/course_store.hpp"
 #include "leaderboard/rubric/standings.hpp"
+#include "leaderboard/views/result_view.hpp"
 
 namespace espgrade {
 
@@ -27,6 +28,9 @@ struct CourseView {
     [[nodiscard]] const Standing& row_of(const std::string& student) const;
     /// The result of the submission that stands for the student.
     Result result_of(const Standing& row);
+    [[nodiscard]] Result result_of(const Score& score);
+    /// The points stay with an earlier hand-in, but the student still has to learn what went wrong.
+    [[nodiscard]] std::optional<LaterFailure> later_failure_of(const Standing& row);
     /// Throws an InputError if `output` is one of the course's own files.
     void require_unrelated(const fs::path& output) const;
     /// Tells of outdated results, other devices and stale records.

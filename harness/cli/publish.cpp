@@ -112,6 +112,7 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
         const Alias& alias = site.aliases.at(row.student());
         PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
                                               submissions[row.student()]);
+        context.later_failure = view.later_failure_of(row);
         context.remark = public_name_remark(row, site);
         draft.write(private_path(alias), result_page(result, context));
         overview.count(result);

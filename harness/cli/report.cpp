@@ -13,9 +13,9 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     CourseView view(shown);
     view.require_unrelated(options.html);
     const Standing& row = view.row_of(options.student);
-    const PageContext context =
-        student_context(row, view.standings, view.course.rubric, view.history,
-                        submissions_by_student(view.history)[row.student()]);
+    PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
+                                          submissions_by_student(view.history)[row.student()]);
+    context.later_failure = view.later_failure_of(row);
     Result result = view.result_of(row);
     auto flags = review_flags(view.store, view.history);
     for (const Note& flag : flags[row.student()]) {
@@ -24,6 +24,10 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     print_result(fmt::format("{}\n\n{}\n{}\n{}", printable(context.title),
                              points_text(context.points), context.history,
                              result_text(result, stdout_colour())));
+    if (const std::optional<LaterFailure>& later = context.later_failure) {
+        print_result(
+            fmt::format("\n{}:\n{}", later->heading, result_text(later->result, stdout_colour())));
+    }
     if (!options.html.empty()) {
         write_output(options.html, result_page(result, context));
     }

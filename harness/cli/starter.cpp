@@ -1,4 +1,5 @@
 #include "harness/cli/course_view.hpp"
+#include "harness/cli/kit_tools.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/support/folders.hpp"
@@ -29,6 +30,9 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     draft.write(task.header, task.file(task.header));
     draft.write(course_file_name, public_course_text(view.course, course));
     draft.write("ASSIGNMENT.md", assignment_sheet(course));
+    for (const auto& [name, text] : kit_tools(course)) {
+        draft.write(name, text);
+    }
     draft.replace_target();
     tell(fmt::format(
         "Wrote the starter kit to {}. It holds no secret{}.", folder.string(),

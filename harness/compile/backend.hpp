@@ -21,6 +21,8 @@ struct BuildOrder {
     bool is_solution = true;
     /// The same source has been built with other macros.
     bool is_further_build = false;
+    /// Calls a function whose parameters are not the signature's, if the arguments convert.
+    bool converts_arguments = false;
 };
 
 class Backend {
@@ -29,6 +31,11 @@ public:
 
     /// Throws a MachineError if the compiler, and not the submission, is at fault.
     [[nodiscard]] virtual Build compile(const BuildOrder& order) const = 0;
+    /// What g++ has to say about a module's source.
+    [[nodiscard]] virtual std::string warnings(const BuildOrder& /*order*/,
+                                               const Module& module) const {
+        return module.warnings;
+    }
     /// What would make a timing unfair at this moment, or nothing. `own_programs` of those that use
     /// the card are part of the timing.
     [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/,
@@ -64,5 +71,7 @@ std::unique_ptr<Backend> emulated_backend(const Platform& platform);
 
 /// Also without a GPU, where nvcc still decides whether a file compiles.
 Build compile_with_nvcc(const BuildOrder& order);
+/// Also with a GPU, as nvcc misses most variables that are read before they are set.
+std::string warnings_under_emulation(const BuildOrder& order);
 
 } // namespace espgrade

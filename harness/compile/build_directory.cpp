@@ -1,6 +1,7 @@
 #include "harness/compile/build_directory.hpp"
 
 #include "harness/support/errors.hpp"
+#include "harness/support/pasted_code.hpp"
 #include "harness/support/text.hpp"
 #include "harness/task/generated_code.hpp"
 
@@ -30,24 +31,41 @@ bool was_ended_from_outside(const ExitStatus& exit_status) {
             search_lines(exit_status.output, last_report));
 }
 
+/// GCC calls that an internal error of its own.
+bool has_passed_file_limit(const ExitStatus& exit_status) {
+    return !exit_status.succeeded() &&
+           search_lines(exit_status.output, R"(^(?![^ ]*[:(]\d+[:)])\S.*(File size limit exceeded)"
+                                            R"(|File too large|signal 25\b))");
+}
+
 } // namespace
 
 BuildDirectory::BuildDirectory(const BuildOrder& order)
     : platform(order.platform), course(order.course), sources(order.sources),
-      is_solution_(order.is_solution), scratch_(platform.runtime.work_folder()) {
+      is_solution_(order.is_solution), converts_arguments_(order.converts_arguments),
+      scratch_(platform.runtime.work_folder()) {
     for (const SourceFile& header : std::span(sources).subspan(1)) {
         // The interface is always the course's own, also when the starter kit comes back whole.
         if (header.name != course.task->header) {
             fs::create_directories((scratch_.path() / header.name).parent_path());
-            add_file(header.name, header.text);
+            add_file(header.name, without_paste_marks(header.text));
         }
     }
     add_file(macros_header_name, order.macros);
-    add_file(solution_name(course.track), sources.front().text);
+    add_file(solution_name(course.track), without_paste_marks(sources.front().text));
 }
 
 void BuildDirectory::add_file(std::string_view name, std::string_view content) const {
     write_file(scratch_.path() / name, content);
+}
+
+void BuildDirectory::add_file_if_possible(const fs::path& name, std::string_view content) const {
+    const fs::path path = scratch_.path() / name;
+    std::error_code error;
+    fs::create_directories(path.parent_path(), error);
+    if (!error && !fs::exists(path, error) && !error) {
+        write_file(path, content);
+    }
 }
 
 ExitStatus BuildDirectory::run(const Words& command) const {
@@ -66,6 +84,9 @@ ExitStatus BuildDirectory::run(const Words& command) const {
         fs::space(scratch_.path()).available < 32 * mebibyte) {
         throw MachineError(fmt::format("the disk that holds {} is full",
                                        platform.runtime.work_folder().parent_path().string()));
+    }
+    if (!exit_status.limit && has_passed_file_limit(exit_status)) {
+        exit_status.limit = Limit::files;
     }
     if (exit_status.limit && exit_status.limit != Limit::time) {
         exit_status.output.insert(0, describe_limit(*exit_status.limit, limits) + '\n');
@@ -102,7 +123,10 @@ Module BuildDirectory::take_module() const {
 }
 
 Words BuildDirectory::interface_flags() const {
-    const Words folder{"-I", platform.runtime.file("include")};
+    Words folder{"-I", platform.runtime.file("include")};
+    if (converts_arguments_) {
+        folder.push_back(fmt::format("-D{}", converting_macro));
+    }
     return !is_solution_
                ? folder
                : folder + Words{"-include", platform.runtime.file("include") / call_header_name,
@@ -130,7 +154,8 @@ Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     }
     Module module = directory.take_module();
     module.ptx = directory.product("kernel.ptx");
-    module.assembler_log = exit_status.output;
+    module.warnings = exit_status.output;
+    module.kernels = kernels_in(exit_status.output);
     return module;
 }
 

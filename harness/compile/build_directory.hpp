@@ -16,6 +16,8 @@ public:
     /// Empty if the compiler left no such plain file.
     [[nodiscard]] std::string product(std::string_view name) const;
     void add_file(std::string_view name, std::string_view content) const;
+    /// Makes its folders too. It leaves out a file whose path is taken by another file or a folder.
+    void add_file_if_possible(const fs::path& name, std::string_view content) const;
     /// Copies module.so to a folder that no compiler can write to.
     [[nodiscard]] Module take_module() const;
 
@@ -27,6 +29,7 @@ public:
 
 private:
     bool is_solution_;
+    bool converts_arguments_;
     ScratchFolder scratch_;
 };
 
@@ -35,6 +38,11 @@ private:
 constexpr const char* linker_flags = "--gc-sections,--exclude-libs,ALL,-z,defs";
 /// To add on the CUDA track, so that the entry point sees the submission's runtime calls.
 constexpr const char* cuda_wrap_flags = "," ESPGRADE_WRAP_FLAGS;
+
+/// For g++. They change no code.
+inline const Words uninitialised_flags{"-Wuninitialized", "-Wmaybe-uninitialized",
+                                       "-Wno-error=uninitialized",
+                                       "-Wno-error=maybe-uninitialized"};
 
 using CompilerRun = ExitStatus(const BuildDirectory&);
 
@@ -48,6 +56,9 @@ std::string errors_of(std::string_view log);
 /// A compile_error with the compiler's errors, and the usual ones put in plain words.
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
                             const Course& course);
+
+/// The wanted signature and the student's, on two lines. Empty if they define no such function.
+std::string compared_signatures(const Sources& sources, const TaskFunction& function);
 
 /// The module that `run_compiler` makes, or a compile_error in plain words.
 Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory);

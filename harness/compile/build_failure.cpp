@@ -1,5 +1,6 @@
 #include "harness/compile/build_directory.hpp"
 
+#include "harness/compile/usual_mistakes.hpp"
 #include "harness/course/released_coulomb.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
@@ -69,47 +70,28 @@ void explain_interface(std::string_view log, const Sources& sources, const Task&
     if (!call_fails_first && !search_lines(log, complaints.c_str())) {
         return;
     }
-    for (const SourceFile& file : sources) {
-        if (const auto signature = defined_signature(file.text, function.name)) {
-            feedback.add(NoteKind::cause, "wrong_signature",
-                         fmt::format("{} has to be a plain host function, outside any namespace, "
-                                     "with these parameters.\nwanted: {}\nyours:  {}",
-                                     function.name, function.signature, *signature));
-            return;
-        }
+    if (const std::string both = compared_signatures(sources, function); !both.empty()) {
+        feedback.add(NoteKind::cause, "wrong_signature",
+                     fmt::format("{} has to be a plain host function, outside any namespace, with "
+                                 "these parameters.\n{}",
+                                 function.name, both));
+        return;
     }
     feedback.add(NoteKind::cause, note_code(task, "no_function"),
                  fmt::format("The file defines no function called {}. espgrade calls\n{}",
                              function.name, function.signature));
 }
 
-void explain_removed_calls(std::string_view log, Feedback& feedback) {
-    const auto undefined = [&](std::string_view names) {
-        const std::string pattern = fmt::format(R"((?:error.*["']|Instruction ')({})["'])", names);
-        return first_group(log, pattern.c_str());
-    };
-    if (const std::string name = undefined("__shfl(?:_up|_down|_xor)?|__any|__all|__ballot");
-        !name.empty()) {
-        feedback.add(NoteKind::cause, "removed_call",
-                     fmt::format("CUDA has removed {0}. Use {0}_sync, whose first argument is the "
-                                 "mask of the lanes that take part: 0xffffffff for a whole warp.",
-                                 name));
-    }
-    if (const std::string name =
-            undefined("cudaThread(?:Synchronize|[GS]etLimit|[GS]etCacheConfig)");
-        !name.empty()) {
-        feedback.add(NoteKind::cause, "removed_runtime_call",
-                     fmt::format("CUDA has removed {}. Use {}.", name,
-                                 replace_all(name, "Thread", "Device")));
-    }
-    if (!undefined("texture|cudaBindTexture").empty()) {
-        feedback.add(NoteKind::cause, "removed_textures",
-                     "CUDA has removed texture references. Read through a const __restrict__ "
-                     "pointer, or use a texture object.");
-    }
-}
-
 } // namespace
+
+std::string compared_signatures(const Sources& sources, const TaskFunction& function) {
+    for (const SourceFile& file : sources) {
+        if (const auto signature = defined_signature(file.text, function.name)) {
+            return fmt::format("wanted: {}\nyours:  {}", function.signature, *signature);
+        }
+    }
+    return "";
+}
 
 std::string errors_of(std::string_view log) {
     constexpr std::size_t most_bytes = 8000;
@@ -138,22 +120,17 @@ Fault explain_build_failure(const ExitStatus& exit_status, const Sources& source
             (exit_status.limit == Limit::time
                  ? fmt::format("the time limit of {:g} s.", course.limits.compile.count())
                  : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
+        if (exit_status.limit == Limit::files) {
+            fault.feedback.add(NoteKind::cause, "large_program",
+                               "An array that starts with a value is stored whole in the program. "
+                               "Allocate a large one, and fill it when the program runs.");
+        }
         fault.compiler_ran_out_of_time = exit_status.limit == Limit::time;
         return fault;
     }
     fault.feedback.compiler_log = errors_of(exit_status.output);
     explain_interface(exit_status.output, sources, *course.task, fault.feedback);
-    explain_removed_calls(exit_status.output, fault.feedback);
-    if (const auto header =
-            search_lines(exit_status.output, "fatal error: (.*): (No such|Permission)")) {
-        fault.feedback.add(NoteKind::cause, "missing_header",
-                           header->at(1).starts_with("cuda") &&
-                                   track_of(sources.front().name) == Track::cpu
-                               ? "This is CUDA code, so the file's name has to end in .cu."
-                               : fmt::format("{} is neither one of your files nor a header of the "
-                                             "compiler or of CUDA, and no other can be included.",
-                                             header->at(1)));
-    }
+    explain_usual_mistakes(exit_status.output, sources, course, fault.feedback);
     return fault;
 }
 

@@ -1,22 +1,17 @@
 #include "harness/compile/cuda_rewriter.hpp"
 
-#include "harness/compile/token_editor.hpp"
+#include "harness/compile/inline_ptx.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 namespace espgrade {
 namespace {
 
 using Position = TokenEditor::Position;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
-bool opens(std::string_view word) { return is_one_of(word, {"(", "[", "{"}); }
 
 Position template_arguments_start(const TokenEditor& code, Position closing) {
     Position at = closing;
@@ -76,22 +71,80 @@ Position declaration_start(const TokenEditor& code, Position at) {
     return at;
 }
 
-void rewrite_kernel(TokenEditor& code, Position keyword) {
-    code.replace(keyword, "");
+/// A kernel that takes a reference is given the address, and no copy.
+std::vector<std::string_view> reference_parameters(const TokenEditor& code, Position opening) {
+    std::vector<std::string_view> names;
+    for (Position at = opening + 1; at < std::min(code.partner(opening), code.size()); ++at) {
+        const Position sign = code[at - 1].starts_with("__restrict") ? at - 2 : at - 1;
+        if (code.is_name(at) && code[sign] == "&" && is_one_of(code[at + 1], {",", ")"}) &&
+            !is_one_of(code[sign - 1], {"=", "."})) {
+            names.push_back(code[at]);
+        }
+        at = opens(code[at]) ? code.partner(at) : at;
+    }
+    return names;
+}
+
+/// Gives its name.
+std::string_view rewrite_kernel(TokenEditor& code, Position keyword) {
+    // The emulator tells kernels apart by where their code lies.
+    code.replace(keyword, "__attribute__((noipa))");
     std::string bounds;
+    Position parameters = 0;
     Position at = declaration_start(code, keyword);
     for (; at < code.size() && !is_one_of(code[at], {";", "{"}); ++at) {
         if (code[at] == "__launch_bounds__") {
             code.replace(at, "");
             bounds = code.cut(at + 1, code.partner(at + 1));
         }
-        at = code[at] == "(" ? code.partner(at) : at;
+        if (code[at] == "(") {
+            parameters =
+                parameters == 0 && at > keyword && starts_parameters(code, at) ? at : parameters;
+            at = code.partner(at);
+        }
     }
     if (code[at] == "{") {
-        code.replace(at, fmt::format("{{ ::__espgrade::launch(::__espgrade::LaunchBounds{}, "
-                                     "[=]() mutable -> void {{",
-                                     bounds.empty() ? "()" : bounds));
+        std::string noted;
+        std::string captures;
+        for (const std::string_view name : reference_parameters(code, parameters)) {
+            noted += fmt::format("::__espgrade::pass_reference({0}, \"{0}\"); ", name);
+            captures += fmt::format(", &{}", name);
+        }
+        code.replace(at, fmt::format("{{ {}::__espgrade::launch(::__espgrade::LaunchBounds{}, "
+                                     "[={}]() mutable -> void {{",
+                                     noted, bounds.empty() ? "()" : bounds, captures));
         code.append(code.partner(at), "); }");
+    }
+    return code[parameters - 1];
+}
+
+/// CUDA's launch functions take a kernel as a void*, which has lost its parameters' types.
+void keep_kernel_type(TokenEditor& code, Position star, const std::set<std::string_view>& kernels) {
+    const Position first = star + 2;
+    Position last = code[first] == "&" ? first + 1 : first;
+    if (code[first] == "(") {
+        last = code.partner(first);
+    } else {
+        for (; code.spells(last + 1, "::"); last += 3) {
+        }
+    }
+    bool names_kernel = false;
+    for (Position at = first; at <= std::min(last, code.size()); ++at) {
+        names_kernel |= kernels.contains(code[at]);
+    }
+    if (!names_kernel || (code[star + 1] == ">" && code[first] != "(")) {
+        return;
+    }
+    if (code[last + 1] == "<" && code[first] != "(") {
+        int depth = 0;
+        do {
+            last = opens(code[last + 1]) ? code.partner(last + 1) : last + 1;
+            depth += code[last] == "<" ? 1 : code[last] == ">" ? -1 : 0;
+        } while (depth > 0 && last < code.size());
+    }
+    if (!is_one_of(code[last + 1], {"[", "(", ".", "-"})) {
+        code.prepend(first, "(::__espgrade::known_kernel(");
+        code.append(last, "))");
     }
 }
 
@@ -197,14 +250,21 @@ Position rewrite_variables(TokenEditor& code, Position keyword) {
 
 } // namespace
 
-std::string rewrite_cuda(std::string_view preprocessed) {
+std::string rewrite_cuda(std::string_view preprocessed, CallGuards guards) {
     TokenEditor code(preprocessed);
+    std::set<std::string_view> kernels;
     for (Position at = 0; at < code.size(); ++at) {
         const std::string_view word = code[at];
         if (code.spells(at, "<<<") && code[at - 1] != "operator") {
             rewrite_launch(code, at);
         } else if (word == "__global__") {
-            rewrite_kernel(code, at);
+            kernels.insert(rewrite_kernel(code, at));
+        } else if (word == "__host__") {
+            code.replace(at, "");
+        } else if (is_one_of(word, {"asm", "__asm", "__asm__"}) && code.is_own(at)) {
+            rewrite_inline_ptx(code, at);
+        } else if (word == "void" && code[at + 1] == "*" && is_one_of(code[at + 2], {")", ">"})) {
+            keep_kernel_type(code, at + 1, kernels);
         } else if (is_one_of(word, {"__shared__", "__constant__", "__device__", "__managed__"})) {
             at = rewrite_variables(code, at);
         } else if (word == "__noinline__" && !is_one_of(code[at - 1], {"(", ",", "["})) {
@@ -212,6 +272,7 @@ std::string rewrite_cuda(std::string_view preprocessed) {
             code.replace(at, "");
         }
     }
+    guard_calls(code, guards);
     return code.edited();
 }
 

@@ -1,7 +1,8 @@
 #include "harness/compile/build_directory.hpp"
 
 #include "harness/compile/cuda_rewriter.hpp"
-#include "harness/course/released_coulomb.hpp"
+#include "harness/compile/emulated_failure.hpp"
+#include "harness/compile/usual_mistakes.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
@@ -13,89 +14,20 @@
 namespace espgrade {
 namespace {
 
-constexpr const char* unsupported_code = "not_emulated";
+constexpr const char* empty_headers_folder = "espgrade-empty";
 
-struct Construct {
-    std::string_view token;
-    std::string_view name;
-};
-
-/// Only to name the cause of a failed build. Nothing is refused for using one of these words.
-constexpr std::array unsupported_constructs{
-    Construct{"asm", "inline PTX"},
-    Construct{"__asm__", "inline PTX"},
-    Construct{"thrust", "Thrust"},
-    Construct{"cub", "CUB"},
-    Construct{"wmma", "tensor cores (wmma)"},
-    Construct{"cuda_fp16", "half precision (cuda_fp16.h)"},
-    Construct{"cuda_bf16", "half precision (cuda_bf16.h)"},
-    Construct{"cudaGraph_t", "CUDA graphs"},
-    Construct{"cudaLaunchCooperativeKernel", "cooperative launches"},
-    Construct{"cublas_v2", "cuBLAS"},
-};
-
-bool is_known_reserved_name(std::string_view name) {
-    return name.starts_with("__builtin_") ||
-           contains(" __LINE__ __FILE__ __func__ __VA_ARGS__ __restrict__ __restrict __noinline__ ",
-                    fmt::format(" {} ", name)) ||
-           std::ranges::any_of(embedded_files(), [&](const EmbeddedFile& file) {
-               return file.name.starts_with("emulated/") && contains(file.content, name);
-           });
-}
-
-/// What in the sources the emulator lacks, as far as their words show it.
-std::string unsupported_construct(const Sources& sources) {
-    std::string unknown_name;
-    for (const SourceFile& file : sources) {
-        for (const Token& token : tokenize(file.text, Directives::split)) {
-            const auto* known =
-                std::ranges::find(unsupported_constructs, token.text, &Construct::token);
-            if (known != unsupported_constructs.end()) {
-                return std::string(known->name);
-            }
-            if (unknown_name.empty() && token.text.starts_with("__") &&
-                !is_known_reserved_name(token.text)) {
-                unknown_name = token.text;
+/// The toolkit's libraries are not emulated, but a file that only includes one does not need it.
+void add_empty_library_headers(const BuildDirectory& directory) {
+    constexpr const char* libraries =
+        R"(^((thrust|cub|cuda|nvtx3)(/\w+)+(\.\w+)?)"
+        R"(|(cublas\w*|cufft\w*|curand\w*|cusparse\w*|cuda_bf16|cuda_pipeline|mma)\.h)$)";
+    for (const SourceFile& file : directory.sources) {
+        for (const Include& include : includes_in(file.text)) {
+            if (search_lines(include.name, libraries)) {
+                directory.add_file_if_possible(fs::path(empty_headers_folder) / include.name, "");
             }
         }
     }
-    return unknown_name;
-}
-
-Fault explain_emulated_failure(const ExitStatus& exit_status, const BuildDirectory& directory) {
-    Fault fault = explain_build_failure(exit_status, directory.sources, directory.course);
-    Feedback& feedback = fault.feedback;
-    const std::string_view log = feedback.compiler_log;
-    const std::string_view first_error = log.substr(0, log.find('\n'));
-    const std::string construct = unsupported_construct(directory.sources);
-    const bool breaks_interface = std::ranges::any_of(
-        std::array{"wrong_signature", "no_function", "redefined_type", "removed_call"},
-        [&](const char* code) { return feedback.has(note_code(*directory.course.task, code)); });
-    // An unknown qualifier reads as bad syntax too.
-    const bool is_bad_syntax =
-        construct.empty() &&
-        search_lines(first_error, "error: (expected ('|initializer|declaration)|stray |missing "
-                                  "terminating|unterminated|.* CUDA allows at most)");
-    if (exit_status.limit || breaks_interface || is_bad_syntax) {
-        return fault;
-    }
-
-    std::erase_if(feedback.notes, [](const Note& note) { return note.code == "missing_header"; });
-    std::string lacking = construct;
-    for (const char* pattern : {"fatal error: (.*): No such",
-                                "error: '([^']*)' (?:was not declared|does not name|is not a "
-                                "member|has not been declared)"}) {
-        lacking = lacking.empty() ? first_group(first_error, pattern) : lacking;
-    }
-    feedback.add(NoteKind::fault, unsupported_code,
-                 lacking.empty() ? "The emulator's compiler, g++, refuses it."
-                                 : fmt::format("The emulator does not have {}.", lacking));
-    fault.verdict = Verdict::needs_gpu;
-    fault.message = fmt::format("The emulator cannot build {}{}. Unless that is a mistake of "
-                                "yours, check it on a GPU.",
-                                directory.sources.front().name,
-                                lacking.empty() ? "" : ", which uses " + lacking);
-    return fault;
 }
 
 Words preprocess_command(const BuildDirectory& directory) {
@@ -109,6 +41,10 @@ Words preprocess_command(const BuildDirectory& directory) {
                   "-U_FORTIFY_SOURCE",
                   "-isystem",
                   runtime.file("emulated"),
+                  "-isystem",
+                  empty_headers_folder,
+                  "-idirafter",
+                  ".",
                   "-include",
                   runtime.file("emulated/cuda_runtime.h")};
     std::ranges::copy_if(directory.course.flags, std::back_inserter(command), [](const auto& flag) {
@@ -120,7 +56,7 @@ Words preprocess_command(const BuildDirectory& directory) {
 
 Words instrumented_compile_command(const BuildDirectory& directory) {
     return {directory.platform.host_compiler.program, "-std=gnu++20", "-c", "-O1", "-g1", "-fPIC",
-            "-w", "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
+            "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
             // What nvcc lets pass, and a GPU does as written.
             "-fpermissive", "-Wno-narrowing", "-fwrapv", "-fno-strict-aliasing",
             "-fno-aggressive-loop-optimizations", "-fno-math-errno", "-fno-threadsafe-statics",
@@ -149,37 +85,81 @@ Words emulated_link_command(const BuildDirectory& directory) {
                  "module.so"};
 }
 
+CallGuards guards_for(const BuildDirectory& directory) {
+    // The emulator defines __CUDA_ARCH__ on both sides, so the host may take the device's branch.
+    return directory.platform.toolkit                   ? CallGuards::none
+           : depends_on_architecture(directory.sources) ? CallGuards::on_host_functions
+                                                        : CallGuards::on_all_functions;
+}
+
+/// After a success, the output has the warnings of g++.
 ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
+    add_empty_library_headers(directory);
     ExitStatus exit_status = directory.run(preprocess_command(directory));
-    if (exit_status.succeeded()) {
-        directory.add_file("rewritten.ii", rewrite_cuda(directory.product("preprocessed.ii")));
-        exit_status = directory.run(instrumented_compile_command(directory));
+    if (!exit_status.succeeded()) {
+        return exit_status;
     }
-    if (exit_status.succeeded()) {
-        exit_status = directory.run(emulated_link_command(directory));
+    directory.add_file("rewritten.ii",
+                       rewrite_cuda(directory.product("preprocessed.ii"), guards_for(directory)));
+    const Words command = instrumented_compile_command(directory);
+    exit_status = directory.run(command + uninitialised_flags);
+    if (!exit_status.succeeded()) {
+        // Warnings would bury the errors.
+        return contains(exit_status.output, " warning: ") && !exit_status.limit
+                   ? directory.run(command + Words{"-w"})
+                   : exit_status;
     }
-    return exit_status;
+    // -fpermissive also lets a pointer lose its const, or gain a type, which nvcc refuses.
+    if (const auto line = search_lines(
+            exit_status.output,
+            R"(^(.*) warning(: invalid (user-defined )?conversion from '(const .*\*|void\*|espgrade_argument.*)'.*) \[-fperm)");
+        line && !directory.platform.toolkit) {
+        exit_status.exit_code = 1;
+        exit_status.output = fmt::format("{} error{}\n", line->at(1), line->at(2));
+        return exit_status;
+    }
+    ExitStatus linking = directory.run(emulated_link_command(directory));
+    return linking.succeeded() ? exit_status : linking;
 }
 
 /// A fault is a compile_error only where it is plainly the student's, and otherwise needs_gpu.
 Build build_emulated(const BuildDirectory& directory) {
-    if (const ExitStatus exit_status = run_emulating_compiler(directory);
-        !exit_status.succeeded()) {
-        return explain_emulated_failure(exit_status, directory);
+    const ExitStatus exit_status = run_emulating_compiler(directory);
+    if (!exit_status.succeeded()) {
+        return explain_emulated_failure(exit_status, directory.sources, directory.course);
     }
-    return directory.take_module();
+    Module module = directory.take_module();
+    module.warnings = exit_status.output;
+    // A right answer proves little then, as a GPU may find another value there.
+    if (const std::optional<std::string> text = uninitialised_variable(module.warnings)) {
+        module.remarks.add(NoteKind::advice, uninitialised_code, *text);
+    }
+    return module;
 }
 
-/// For a file that nvcc accepts, any fault is the emulator's.
-Fault beyond_the_emulator(Fault fault) {
-    std::vector<Note>& notes = fault.feedback.notes;
-    const auto reason = std::ranges::find(notes, unsupported_code, &Note::code);
-    fault.verdict = Verdict::needs_gpu;
-    fault.message = "nvcc accepts the file, but only a GPU can run it. " +
-                    (reason != notes.end() ? reason->text : "The emulator cannot build it.");
-    // Any explanation would blame the student.
-    notes.clear();
-    return fault;
+/// Registers and instructions are facts that only nvcc has.
+void adopt_native_facts(const Platform& platform, Module native, Module& emulated) {
+    emulated.ptx = std::move(native.ptx);
+    emulated.kernels = std::move(native.kernels);
+    if (const std::optional<fs::path> tool = platform.binary_tool("nm")) {
+        place_kernels(
+            emulated.kernels,
+            platform.run_tool({*tool, "-P", "--defined-only", emulated.path}, {emulated.path})
+                .output);
+    }
+}
+
+void warn_of_host_library(const BuildOrder& order, Feedback& feedback) {
+    for (const SourceFile& file : order.sources) {
+        if (const std::optional<std::string> name = host_library_use(file.text);
+            name && !contains(join(order.course.flags, " "), "expt-relaxed-constexpr")) {
+            feedback.add(
+                NoteKind::advice, "host_library",
+                fmt::format("{}: device code uses {}, whose functions are the host's. "
+                            "nvcc refuses to call them there. CUDA has its own min and max.",
+                            file.name, *name));
+        }
+    }
 }
 
 /// Where nvcc is installed, it decides whether the file compiles. It takes as long as all the rest,
@@ -205,12 +185,18 @@ Build compile_for_emulator(const BuildOrder& order) {
     if (fault != nullptr) {
         require_working(run_emulating_compiler, platform, order.course);
     }
-    if (native) {
-        return fault != nullptr ? beyond_the_emulator(std::move(*fault)) : std::move(emulated);
+    if (native && fault != nullptr) {
+        return beyond_the_emulator(std::move(*fault));
     }
-    (fault != nullptr ? fault->feedback : std::get<Module>(emulated).remarks)
-        .add(NoteKind::unchecked, "nvcc",
-             fmt::format("Whether nvcc accepts the file: {}.", why_unconfirmed));
+    Feedback& feedback = fault != nullptr ? fault->feedback : std::get<Module>(emulated).remarks;
+    if (native) {
+        adopt_native_facts(platform, std::get<Module>(std::move(*native)),
+                           std::get<Module>(emulated));
+    } else if (!platform.toolkit || !order.is_further_build) {
+        feedback.add(NoteKind::unchecked, "nvcc",
+                     fmt::format("Whether nvcc accepts the file: {}.", why_unconfirmed));
+        warn_of_host_library(order, feedback);
+    }
     return emulated;
 }
 
@@ -221,10 +207,10 @@ public:
         worker_buffers = "exact";
         driver_library = platform.runtime.file("emulator.so");
         access_checks = AccessChecks::the_target_itself;
-        left_unchecked =
-            fmt::format("Speed, the large cases and the order of work between streams. "
-                        "This ran on the emulator, as {}.",
-                        platform.why_emulated);
+        left_unchecked = fmt::format(
+            "Speed, the answers of the large cases, and the order of work between streams. "
+            "This ran on the emulator, as {}.",
+            platform.why_emulated);
     }
 
     [[nodiscard]] Build compile(const BuildOrder& order) const override {
@@ -233,6 +219,10 @@ public:
 };
 
 } // namespace
+
+std::string warnings_under_emulation(const BuildOrder& order) {
+    return run_emulating_compiler(BuildDirectory(order)).output;
+}
 
 std::unique_ptr<Backend> emulated_backend(const Platform& platform) {
     return std::make_unique<EmulatedBackend>(platform);

@@ -2,15 +2,19 @@
 #include "harness/support/text.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 
 namespace espgrade {
 namespace {
 
 bool predates_cuda_12(const CudaToolkit& toolkit) { return toolkit.version.starts_with("11."); }
 
-/// Without a GPU, code is held to an architecture that allows nearly all that students write.
-std::string stand_in_architecture(const CudaToolkit& toolkit) {
-    return predates_cuda_12(toolkit) ? "sm_80" : "sm_90";
+/// Without a GPU, code is held to the course's card, or to one that allows nearly all that students
+/// write.
+std::string stand_in_architecture(const CudaToolkit& toolkit, const Course& course) {
+    const int newest = predates_cuda_12(toolkit) ? 80 : 90;
+    return fmt::format(
+        "sm_{}", std::min(newest, architecture_of(course.timing.grading_device).value_or(newest)));
 }
 
 Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) {
@@ -26,7 +30,7 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
                   "-Xptxas",
                   "-v",
                   "-Xcompiler",
-                  "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections"};
+                  "-fPIC,-g1,-fvisibility=hidden,-ffunction-sections,-idirafter,."};
     if (!is_set({"-ccbin", "--compiler-bindir"})) {
         command = command + Words{"-ccbin", toolkit.host.program};
         for (const std::string& flag : toolkit.host.link_flags) {
@@ -37,7 +41,8 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
         command.emplace_back(predates_cuda_12(toolkit) ? "-std=c++17" : "-std=c++20");
     }
     const std::string architecture =
-        "-arch=" + (platform.gpu ? platform.gpu->architecture : stand_in_architecture(toolkit));
+        "-arch=" + (platform.gpu ? platform.gpu->architecture
+                                 : stand_in_architecture(toolkit, directory.course));
     if (!is_set({"-arch", "--gpu-architecture", "-gencode"})) {
         command.push_back(architecture);
     }
@@ -87,6 +92,11 @@ public:
 
     [[nodiscard]] Build compile(const BuildOrder& order) const override {
         return compile_with_nvcc(order);
+    }
+
+    [[nodiscard]] std::string warnings(const BuildOrder& order,
+                                       const Module& /*module*/) const override {
+        return warnings_under_emulation(order);
     }
 
     [[nodiscard]] std::string disturbance(const TimingPlan& plan,

@@ -1,6 +1,7 @@
 // What compiling gives: a module, or a fault.
 #pragma once
 
+#include "harness/compile/compiled_kernels.hpp"
 #include "harness/course/course.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
@@ -23,9 +24,10 @@ struct Module {
     std::shared_ptr<ScratchFolder> folder{}; ///< Empty for a reference.
     std::string source_name{};               ///< What the student calls the file.
     std::string ptx{};
-    std::string assembler_log{};
-    Feedback remarks{}; ///< What the build has to tell the student.
-    Waivers waivers{};  ///< The cases and sanitizer tools that it is forgiven.
+    std::string warnings{};                ///< Those of g++, where that has built it.
+    std::vector<CompiledKernel> kernels{}; ///< Known only where nvcc has built it.
+    Feedback remarks{};                    ///< What the build has to tell the student.
+    Waivers waivers{};                     ///< The cases and sanitizer tools that it is forgiven.
     /// Guessed from the source's words. A stream that this misses still works, but overlaps less
     /// with other streams.
     bool may_use_streams = false;

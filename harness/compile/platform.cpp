@@ -1,4 +1,5 @@
 #include "harness/compile/platform.hpp"
+#include "harness/compile/build_directory.hpp"
 #include "harness/compile/runtime_files.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
@@ -127,20 +128,54 @@ ExitStatus Platform::run_tool(std::vector<std::string> command,
         tool_time_limit);
 }
 
+std::optional<fs::path> Platform::binary_tool(const std::string& name) const {
+    // Not one on PATH, which the sandbox may be unable to read.
+    const auto beside_compiler = find_program(host_compiler.program.parent_path() / name);
+    return beside_compiler ? beside_compiler : find_program("/usr/bin/" + name);
+}
+
 Build Platform::compile(const Course& course, const Sources& sources) const {
+    Build build = compile_each_size({*this, course, sources});
+    const auto* fault = std::get_if<Fault>(&build);
+    if (fault == nullptr || !fault->feedback.has("wrong_signature")) {
+        return build;
+    }
+    Build converting = compile_each_size(
+        {.platform = *this, .course = course, .sources = sources, .converts_arguments = true});
+    auto* module = std::get_if<Module>(&converting);
+    if (module == nullptr) {
+        return std::get<Fault>(converting).verdict == Verdict::needs_gpu ? converting : build;
+    }
+    module->remarks.add(
+        NoteKind::advice, "other_signature",
+        "Your parameters are not the interface's, so the arguments are converted.\n" +
+            compared_signatures(sources, task->function));
+    return converting;
+}
+
+Build Platform::compile_each_size(const BuildOrder& order) const {
+    std::vector<Case> cases = all_cases(order.course);
+    if (!backend->is_timed()) {
+        // nvcc sees only the first size there, and a timed one says most about limits and speed.
+        cases.insert(cases.begin(), order.course.cases.timed.begin(),
+                     order.course.cases.timed.end());
+    }
     std::vector<std::string> macro_sets;
-    for (const Case& recipe : backend->is_timed() ? all_cases(course) : small_cases(course)) {
+    for (const Case& recipe : cases) {
         if (std::ranges::count(macro_sets, recipe.macros) == 0) {
             macro_sets.push_back(recipe.macros);
         }
     }
-    if (macro_sets.empty() || !uses_macros(*task, sources)) {
-        return backend->compile({*this, course, sources});
+    if (macro_sets.empty() || !uses_macros(*task, order.sources)) {
+        return backend->compile(order);
     }
     constexpr int most_compilers = 4;
     std::vector<Build> builds(macro_sets.size());
     const auto build = [&](std::size_t i) {
-        builds[i] = backend->compile({*this, course, sources, macro_sets[i], true, i > 0});
+        BuildOrder own = order;
+        own.macros = macro_sets[i];
+        own.is_further_build = i > 0;
+        builds[i] = backend->compile(own);
     };
     // Most faults show with any size.
     build(0);

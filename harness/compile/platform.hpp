@@ -68,6 +68,8 @@ struct Platform {
     /// task.cpp, compiled.
     [[nodiscard]] fs::path task_code() const;
 
+    /// One of the programs that come with the linker, such as "nm".
+    [[nodiscard]] std::optional<fs::path> binary_tool(const std::string& name) const;
     /// Runs one of this machine's tools in the sandbox, in a scratch folder of its own.
     [[nodiscard]] ExitStatus run_tool(std::vector<std::string> command,
                                       std::vector<fs::path> readable = {}) const;
@@ -76,6 +78,7 @@ private:
     /// Sets `gpu` and gives an empty text, or gives the reason why no GPU can be used.
     std::string find_gpu();
     std::unique_ptr<Backend> choose_cuda_backend(bool emulate);
+    [[nodiscard]] Build compile_each_size(const BuildOrder& order) const;
     [[nodiscard]] Module make_once(const std::string& name,
                                    const std::function<Module()>& make) const;
     [[nodiscard]] Module compile_reference(const std::string& file) const;

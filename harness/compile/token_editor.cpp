@@ -2,10 +2,21 @@
 
 namespace espgrade {
 
-TokenEditor::TokenEditor(std::string_view source)
-    : source_(source), tokens_(tokenize(source, Directives::whole)) {
-    std::erase_if(tokens_, [](const Token& token) { return token.kind == TokenKind::directive; });
+TokenEditor::TokenEditor(std::string_view source) : source_(source) {
+    bool is_in_own_file = true;
+    for (const Token& token : tokenize(source, Directives::whole)) {
+        if (token.kind != TokenKind::directive) {
+            tokens_.push_back(token);
+            own_.push_back(is_in_own_file);
+        } else if (const std::size_t quote = token.text.rfind('"');
+                   token.text.starts_with("# ") && quote != std::string_view::npos) {
+            // As in: # 12 "/usr/include/math.h" 1 3
+            is_in_own_file = token.text.find('3', quote) == std::string_view::npos;
+        }
+    }
 }
+
+bool TokenEditor::is_own(Position at) const { return at >= 0 && at < size() && own_[at]; }
 
 std::string_view TokenEditor::operator[](Position at) const {
     return at >= 0 && at < size() ? tokens_[at].text : "";
@@ -41,6 +52,10 @@ TokenEditor::Position TokenEditor::partner(Position bracket) const {
 
 void TokenEditor::append(Position at, std::string_view text) {
     edits_.try_emplace(at, (*this)[at]).first->second += text;
+}
+
+void TokenEditor::prepend(Position at, std::string_view text) {
+    edits_.try_emplace(at, (*this)[at]).first->second.insert(0, text);
 }
 
 std::string TokenEditor::cut(Position first, Position last) {

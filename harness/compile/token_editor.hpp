@@ -2,6 +2,7 @@
 
 #include "harness/support/tokens.hpp"
 
+#include <algorithm>
 #include <map>
 #include <string>
 
@@ -18,6 +19,8 @@ public:
     /// Empty before the start and past the end.
     [[nodiscard]] std::string_view operator[](Position at) const;
     [[nodiscard]] bool is_name(Position at) const;
+    /// False for what the preprocessor's line markers give to a system header.
+    [[nodiscard]] bool is_own(Position at) const;
     /// Whether the tokens from `at` on are these symbols.
     [[nodiscard]] bool spells(Position at, std::string_view symbols) const;
     /// Of a round, square or curly bracket, in either direction. Out of range if there is none.
@@ -25,6 +28,7 @@ public:
 
     void replace(Position at, std::string text) { edits_[at] = std::move(text); }
     void append(Position at, std::string_view text);
+    void prepend(Position at, std::string_view text);
     /// Removes the tokens from `first` to `last`, and gives them as one line.
     std::string cut(Position first, Position last);
 
@@ -33,7 +37,14 @@ public:
 private:
     std::string_view source_;
     std::vector<Token> tokens_;
+    std::vector<bool> own_;
     std::map<Position, std::string> edits_;
 };
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+inline bool opens(std::string_view word) { return is_one_of(word, {"(", "[", "{"}); }
 
 } // namespace espgrade

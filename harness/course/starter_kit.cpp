@@ -47,6 +47,8 @@ grade, but does not count towards passing.
 ## Check your work
 
 Run `espgrade check {file}` in this folder. It applies these rules, and says what is wrong or slow.
+With `--watch`, it does so after each save. The `Makefile` builds your file for a debugger or a
+profiler. On Windows or macOS, see `.devcontainer/Dockerfile`.
 )md";
 
 std::string buffer_rules(const Task& task) {

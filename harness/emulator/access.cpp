@@ -1,6 +1,8 @@
 #include "harness/emulator/access.hpp"
 
+#include "harness/emulator/skipped_kernels.hpp"
 #include "harness/emulator/threads.hpp"
+#include "harness/emulator/traffic.hpp"
 
 #include <fmt/core.h>
 #include <link.h>
@@ -35,6 +37,7 @@ Range arguments;
 /// Arguments that point at the host's static variables, which the image would otherwise excuse.
 std::vector<const void*> host_arguments;
 std::vector<LostWrite> lost_writes;
+std::vector<Reference> references;
 
 Image submission_image() {
     Image found;
@@ -63,6 +66,9 @@ std::string buffer_name(const Buffer& buffer) {
 
 void check_host_access(const Access& access, Buffer& buffer) {
     if (buffer.is_host_visible()) {
+        if (!access.writes()) {
+            before_host_reads(buffer);
+        }
         return;
     }
     if (!buffer.is_symbol()) {
@@ -81,6 +87,15 @@ void check_host_access(const Access& access, Buffer& buffer) {
 }
 
 void check_access_outside_arena(const Access& access) {
+    for (const auto& [address, bytes, name] : references) {
+        if (Range{reinterpret_cast<std::uintptr_t>(address), bytes}.holds(access.address)) {
+            fail("invalid_access",
+                 fmt::format("{{0}}: invalid {}. The kernel's parameter {} is a reference, and so "
+                             "points to the host's memory. Pass it by value.",
+                             describe(access, nullptr), name),
+                 access.site);
+        }
+    }
     if (belongs_to_threads(access.address) || arguments.holds(access.address) ||
         (image.whole.holds(access.address) &&
          std::ranges::find(host_arguments, access.address) == host_arguments.end())) {
@@ -132,6 +147,9 @@ void check_access(const Access& access) {
         return;
     }
     settle_global_read();
+    if (is_traced_warp && buffer != nullptr) {
+        trace(access, *buffer);
+    }
     if (buffer == nullptr) {
         check_access_outside_arena(access);
     } else if (!buffer->holds(access.address, access.bytes)) {
@@ -153,7 +171,8 @@ void settle_accesses() {
     settle_shared_write();
 }
 
-void prepare_checks(const __espgrade::Kernel& kernel) {
+void prepare_checks(const __espgrade::Kernel& kernel, const std::vector<Reference>& passed) {
+    references = passed;
     for (; !lost_writes.empty(); lost_writes.pop_back()) {
         const LostWrite& write = lost_writes.back();
         std::memcpy(write.address, write.before.data(), write.before.size());

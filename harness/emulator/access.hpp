@@ -21,8 +21,15 @@ void check_access(const Access& access);
 /// Call when the running thread stops: its last accesses have been made by then.
 void settle_accesses();
 
+/// A kernel's parameter.
+struct Reference {
+    const void* address;
+    std::size_t bytes;
+    const char* name;
+};
+
 /// Call before a kernel runs.
-void prepare_checks(const __espgrade::Kernel& kernel);
+void prepare_checks(const __espgrade::Kernel& kernel, const std::vector<Reference>& passed);
 
 /// "global read of 4 bytes by thread (0,0,0) in block (0,0,0)"
 std::string describe(const Access& access, const Buffer* buffer);
@@ -46,6 +53,11 @@ void track_shared(const Access& access, Buffer& buffer);
 
 /// Reports the last write if it raced, now that its value is known.
 void settle_shared_write();
+
+/// What the running block has in shared memory, to keep while other blocks run.
+using SharedContents = std::vector<std::pair<Buffer*, std::vector<std::byte>>>;
+SharedContents save_shared();
+void restore_shared(const SharedContents& contents);
 
 /// The size of the other shared arrays that the running kernel has used.
 std::size_t shared_bytes_beside(const Buffer& buffer);

@@ -78,7 +78,8 @@ Buffer* allocate(std::size_t bytes, Space space, Owner owner) {
     std::fill_n(owners.begin() + static_cast<std::ptrdiff_t>(next_granule), count, &buffer);
     next_granule += count;
     bytes_in_use += bytes;
-    if ((space == Space::global || space == Space::variable) && bytes <= most_tracked_bytes) {
+    if ((space == Space::global || space == Space::variable) && bytes <= most_tracked_bytes &&
+        emulation != Emulation::without_kernels) {
         buffer.words.resize((bytes + 3) / 4);
     }
     buffer.belongs_to_caller = owner == Owner::caller;

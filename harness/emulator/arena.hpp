@@ -14,6 +14,8 @@ namespace espgrade::emulator {
 using __espgrade::Bits;
 using __espgrade::Space;
 
+inline double volume(dim3 extent) { return 1.0 * extent.x * extent.y * extent.z; }
+
 /// What is known of one word of global memory.
 struct GlobalWord {
     Stamp write;

@@ -1,6 +1,8 @@
 // The calls of CUDA's driver that harness/run/worker/buffers.cpp makes.
 #include "harness/emulator/arena.hpp"
 #include "harness/emulator/runtime.hpp"
+#include "harness/emulator/skipped_kernels.hpp"
+#include "harness/emulator/traffic.hpp"
 
 #include <algorithm>
 #include <set>
@@ -13,6 +15,18 @@ extern "C" {
 
 int espgradeAttach(const Attachment* from_worker) {
     attachment = *from_worker;
+    return 0;
+}
+
+int espgradeBeginCall(espgrade::Emulation wanted) {
+    emulation = wanted;
+    forget_findings();
+    return 0;
+}
+
+int espgradeEndCall() {
+    report_largest_launch();
+    report_traffic();
     return 0;
 }
 
@@ -48,13 +62,12 @@ int cuMemFree_v2(void* address) {
 /// The worker names its buffers before each call.
 int espgradeNameBuffer(void* address, const char* name) {
     static std::set<std::string> names;
-    forget_findings();
     buffer_near(address)->name = names.emplace(name).first->c_str();
     return 0;
 }
 
 int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
-    std::fill_n(address, count, value);
+    std::fill_n(address, skips_kernels() ? 0 : count, value);
     buffer_near(address)->mark_written(address, count * sizeof value);
     return 0;
 }

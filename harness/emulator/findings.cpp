@@ -12,6 +12,8 @@ namespace {
 
 std::vector<std::string_view> told;
 
+} // namespace
+
 std::uint64_t code_offset(Site site) {
     Dl_info place{};
     if (site == nullptr || dladdr(site, &place) == 0 ||
@@ -20,8 +22,6 @@ std::uint64_t code_offset(Site site) {
     }
     return static_cast<const char*>(site) - static_cast<const char*>(place.dli_fbase) - 1;
 }
-
-} // namespace
 
 bool is_unreported(const char* code) { return std::ranges::find(told, code) == told.end(); }
 
@@ -33,6 +33,10 @@ void report(const char* code, const std::string& text, Site first, Site second) 
     }
     told.emplace_back(code);
     attachment.report(false, code, text.c_str(), {code_offset(first), code_offset(second)});
+}
+
+void report_again(const char* code, const std::string& text, Site site) {
+    attachment.report(false, code, text.c_str(), {code_offset(site), 0});
 }
 
 void fail(const char* code, const std::string& text, Site site) {

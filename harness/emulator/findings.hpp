@@ -1,6 +1,8 @@
 // What the emulator tells the harness. harness/judge/check.cpp gives the codes their weight.
 #pragma once
 
+#include "harness/emulator/emulation.hpp"
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -15,10 +17,14 @@ struct Attachment {
 };
 
 inline Attachment attachment;
+inline Emulation emulation = Emulation::plain;
 
 /// Where in the submission a call came from: its return address.
 using Site = const void*;
 #define ESPGRADE_CALLER __builtin_return_address(0)
+
+/// From the start of the submission's module. Zero for a place outside it.
+std::uint64_t code_offset(Site site);
 
 /// Whether `code` has not been reported during this call. Each code is reported once a
 /// call.
@@ -27,6 +33,9 @@ void forget_findings();
 
 /// `text` names the sites as {0} and {1}.
 void report(const char* code, const std::string& text, Site first, Site second = nullptr);
+
+/// Also if the code has been reported before.
+void report_again(const char* code, const std::string& text, Site site);
 
 /// Ends the process.
 [[noreturn]] void fail(const char* code, const std::string& text, Site site);

@@ -31,6 +31,36 @@ int __espgrade::barrier(bool vote, int line) {
                                      .value = vote ? 1U : 0}));
 }
 
+void __espgrade::grid_barrier() {
+    if (on_device && !is_cooperative()) {
+        fail("kernel_failure",
+             "{0}: a barrier for the whole grid needs a launch by cudaLaunchCooperativeKernel.",
+             ESPGRADE_CALLER);
+    }
+    wait_as({State::at_grid_barrier, ESPGRADE_CALLER});
+}
+
+void __espgrade::enter_host_function(const char* name) {
+    if (on_device) {
+        fail(
+            "wrong_side",
+            fmt::format("{{0}}: device code calls {}, which is a host function. nvcc refuses that; "
+                        "put __device__ before it.",
+                        name),
+            ESPGRADE_CALLER);
+    }
+}
+
+void __espgrade::enter_device_function(const char* name) {
+    if (!on_device) {
+        fail("wrong_side",
+             fmt::format("{{0}}: host code calls {}, which is a __device__ function. nvcc refuses "
+                         "that; put __host__ before it as well.",
+                         name),
+             ESPGRADE_CALLER);
+    }
+}
+
 void __espgrade::fence() { ordering.last_fence = ++ordering.time; }
 
 void __espgrade::pause() { wait_as({State::ready, ESPGRADE_CALLER}); }
@@ -78,8 +108,4 @@ long long __espgrade::cycles() {
 void __espgrade::trap() {
     fail("kernel_failure", fmt::format("{{0}}: {} called __trap().", running_thread()),
          ESPGRADE_CALLER);
-}
-
-void __espgrade::unsupported(const char* construct) {
-    fail_unsupported(construct, ESPGRADE_CALLER);
 }

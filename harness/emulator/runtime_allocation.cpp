@@ -8,6 +8,7 @@ namespace {
 
 cudaError_t allocate_into(void** address, std::size_t bytes, Space space) {
     const std::scoped_lock lock(runtime_mutex);
+    require_no_capture("an allocation");
     if (address == nullptr) {
         return noted(cudaErrorInvalidValue);
     }
@@ -18,6 +19,7 @@ cudaError_t allocate_into(void** address, std::size_t bytes, Space space) {
 
 cudaError_t release_at(const void* address, Space one, Space other) {
     const std::scoped_lock lock(runtime_mutex);
+    require_no_capture("freeing memory");
     Buffer* buffer = buffer_near(address);
     if (address == nullptr) {
         return cudaSuccess;

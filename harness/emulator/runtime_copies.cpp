@@ -1,6 +1,7 @@
 // Copies and fills, to and from buffers and symbols.
 #include "harness/emulator/access.hpp"
 #include "harness/emulator/runtime.hpp"
+#include "harness/emulator/skipped_kernels.hpp"
 
 #include <fmt/core.h>
 
@@ -47,7 +48,19 @@ void mark_written(const void* address, std::size_t bytes) {
     }
 }
 
+bool is_left_unwritten(const void* address) {
+    const Buffer* buffer = buffer_near(address);
+    return skips_kernels() && buffer != nullptr && !buffer->is_host_visible();
+}
+
 cudaError_t move_bytes(void* to, const void* from, std::size_t bytes) {
+    require_no_capture("a copy outside the stream");
+    if (is_left_unwritten(to)) {
+        return cudaSuccess;
+    }
+    if (const Buffer* source = buffer_near(from)) {
+        before_host_reads(*source);
+    }
     std::memmove(to, from, bytes);
     mark_written(to, bytes);
     return cudaSuccess;
@@ -102,8 +115,7 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-    return is_live_stream(stream) ? cudaMemcpy(to, from, bytes, kind)
-                                  : noted(cudaErrorInvalidResourceHandle);
+    return in_stream(stream, [=] { return cudaMemcpy(to, from, bytes, kind); });
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
@@ -172,12 +184,14 @@ cudaError_t cudaMemset(void* address, int value, size_t bytes) {
     if (!is_usable({address, bytes, Use::write, ESPGRADE_CALLER}, Side::device)) {
         return noted(cudaErrorInvalidValue);
     }
-    std::memset(address, value, bytes);
-    mark_written(address, bytes);
+    require_no_capture("a fill outside the stream");
+    if (!is_left_unwritten(address)) {
+        std::memset(address, value, bytes);
+        mark_written(address, bytes);
+    }
     return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void* address, int value, size_t bytes, cudaStream_t stream) {
-    return is_live_stream(stream) ? cudaMemset(address, value, bytes)
-                                  : noted(cudaErrorInvalidResourceHandle);
+    return in_stream(stream, [=] { return cudaMemset(address, value, bytes); });
 }

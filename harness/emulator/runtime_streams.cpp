@@ -53,7 +53,7 @@ bool is_live_stream(cudaStream_t stream) {
 using namespace espgrade::emulator;
 
 cudaError_t cudaDeviceSynchronize() {
-    const std::scoped_lock lock(runtime_mutex);
+    require_no_capture("a wait");
     return cudaSuccess;
 }
 
@@ -66,10 +66,12 @@ cudaError_t cudaStreamCreate(cudaStream_t* stream) {
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy_in(streams, stream); }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    require_no_capture("a wait");
     return require_handle(is_live_stream(stream));
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+    join_capture(stream, event);
     return require_handle(is_live_stream(stream) && is_live_in(events, event));
 }
 
@@ -82,8 +84,9 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy_in(events, event); }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    const cudaError_t error = cudaStreamWaitEvent(stream, event);
+    const cudaError_t error = require_handle(is_live_stream(stream) && is_live_in(events, event));
     if (error == cudaSuccess) {
+        capture_event(event, stream);
         event->recorded_at = std::chrono::steady_clock::now();
     }
     return error;

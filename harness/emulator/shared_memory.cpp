@@ -28,7 +28,7 @@ struct SuspectWrite {
 };
 
 std::optional<SuspectWrite> suspect;
-std::vector<const Buffer*> known_arrays;
+std::vector<Buffer*> known_arrays;
 
 bool is_of_this_block(const SharedUse& use) { return use.stamp.time >= ordering.block_start; }
 
@@ -126,6 +126,25 @@ void settle_shared_write() {
         report_race(suspect->access, *suspect->buffer, suspect->hazard);
     }
     suspect.reset();
+}
+
+SharedContents save_shared() {
+    SharedContents contents;
+    for (Buffer* buffer : known_arrays) {
+        if (buffer->last_launch == ordering.launch_start) {
+            contents.emplace_back(buffer,
+                                  std::vector(buffer->start, buffer->start + buffer->bytes));
+        }
+    }
+    return contents;
+}
+
+void restore_shared(const SharedContents& contents) {
+    for (const auto& [buffer, bytes] : contents) {
+        std::ranges::copy(bytes, buffer->start);
+        // Which cells the block had written is not kept, so all count as written.
+        std::ranges::fill(buffer->cells, SharedCell{{ordering.now()}});
+    }
 }
 
 std::size_t shared_bytes_beside(const Buffer& buffer) {

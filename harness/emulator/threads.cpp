@@ -1,10 +1,9 @@
 #include "harness/emulator/threads.hpp"
 
 #include "harness/emulator/access.hpp"
+#include "harness/emulator/traffic.hpp"
 
-#include <boost/context/fiber.hpp>
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 extern "C" {
 [[gnu::visibility("default")]] uint3 espgrade_thread_index;
@@ -16,51 +15,25 @@ extern "C" {
 namespace espgrade::emulator {
 namespace {
 
-using boost::context::fiber;
-
-/// A GPU allows a thread half of this.
-constexpr std::size_t stack_bytes = std::size_t{1} << 20;
-constexpr std::size_t page_bytes = 4096;
-
-std::byte* const stacks =
-    static_cast<std::byte*>(mmap(nullptr, most_block_threads* stack_bytes, PROT_NONE,
-                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-
-/// One slot of `stacks`, with a guard page below.
-struct StackSlot {
-    unsigned index;
-
-    [[nodiscard]] boost::context::stack_context allocate() const {
-        std::byte* const bottom = stacks + index * stack_bytes + page_bytes;
-        if (mprotect(bottom, stack_bytes - page_bytes, PROT_READ | PROT_WRITE) != 0) {
-            fail_unsupported("this many threads on this machine", nullptr);
-        }
-        // Staggered, or the tops of all stacks would share a few cache sets.
-        const std::size_t size = stack_bytes - page_bytes - std::size_t{index} % 256 * 256;
-        boost::context::stack_context stack;
-        stack.size = size;
-        stack.sp = bottom + size;
-        return stack;
-    }
-    void deallocate(boost::context::stack_context& /*stack*/) const {}
+/// A block that waits for all others.
+struct WaitingBlock {
+    uint3 index;
+    std::vector<SavedFiber> fibers{}; ///< Empty for a thread that has exited.
+    SharedContents shared{};
 };
 
 const __espgrade::Kernel* running_kernel = nullptr;
 std::array<Thread, most_block_threads> block_threads;
 std::array<uint3, most_block_threads> thread_indices;
-// The worker never runs destructors, so these are not unwound.
-std::array<fiber, most_block_threads> fibers;
-fiber scheduler;
 std::size_t global_yields = 0;
 
 void suspend() {
     settle_accesses();
-    scheduler = std::move(scheduler).resume();
+    leave_fiber();
 }
 
 /// A fiber serves the same thread of block after block.
-fiber serve_threads(fiber&& caller) {
-    scheduler = std::move(caller);
+void serve_threads() {
     for (;;) {
         running_kernel->run_thread(running_kernel->closure);
         block_threads[ordering.thread].state = State::exited;
@@ -71,10 +44,7 @@ fiber serve_threads(fiber&& caller) {
 void resume(unsigned index) {
     ordering.thread = static_cast<std::uint16_t>(index);
     espgrade_thread_index = thread_indices[index];
-    if (!fibers[index]) {
-        fibers[index] = fiber(std::allocator_arg, StackSlot{index}, serve_threads);
-    }
-    fibers[index] = std::move(fibers[index]).resume();
+    enter_fiber(index, serve_threads);
 }
 
 /// True if it could go on. It stops now and then, as it may be waiting for another warp.
@@ -89,8 +59,8 @@ bool run_warp(std::span<Thread> lanes, unsigned first) {
             }
             const State state = lanes[lane].state;
             is_ready |= state == State::ready;
-            is_meeting |=
-                state != State::ready && state != State::at_barrier && state != State::exited;
+            is_meeting |= state == State::at_shuffle || state == State::at_ballot ||
+                          state == State::converging;
         }
         if (is_meeting && release_lanes(lanes, is_ready ? Others::running : Others::stopped)) {
             ordering.last_warp_sync[first / warp_size] = ++ordering.time;
@@ -101,44 +71,78 @@ bool run_warp(std::span<Thread> lanes, unsigned first) {
     return true;
 }
 
-void run_block(std::span<Thread> threads) {
-    ordering.block_start = ++ordering.time;
-    global_yields = 0;
-    for (Thread& thread : threads) {
-        thread.state = State::ready;
-    }
-    for (bool goes_on = true; goes_on;) {
-        goes_on = false;
-        for (unsigned first = 0; first < threads.size(); first += warp_size) {
-            const std::size_t lanes = std::min<std::size_t>(warp_size, threads.size() - first);
-            goes_on |= run_warp(threads.subspan(first, lanes), first);
-        }
-        if (!goes_on && release_barrier(threads)) {
-            ordering.last_barrier = ++ordering.time;
-            goes_on = true;
-        }
-    }
-}
-
 uint3 index_in(dim3 extent, unsigned rank) {
     return {rank % extent.x, rank / extent.x % extent.y, rank / extent.x / extent.y};
 }
 
+void load_block(const WaitingBlock& block, std::span<Thread> threads) {
+    espgrade_block_index = block.index;
+    ordering.block_start = ++ordering.time;
+    global_yields = 0;
+    restore_shared(block.shared);
+    ordering.last_barrier = ++ordering.time;
+    for (unsigned rank = 0; rank < threads.size(); ++rank) {
+        threads[rank].state = State::ready;
+        if (!block.fibers.empty() && block.fibers[rank].empty()) {
+            threads[rank].state = State::exited;
+        } else if (!block.fibers.empty()) {
+            put_back_fiber(rank, block.fibers[rank]);
+        }
+    }
+}
+
+/// Adds it to `waiting` if it stops at a barrier for the whole grid.
+void run_block(WaitingBlock block, std::span<Thread> threads, std::vector<WaitingBlock>& waiting) {
+    load_block(block, threads);
+    for (bool goes_on = true; goes_on;) {
+        goes_on = false;
+        for (unsigned first = 0; first < threads.size(); first += warp_size) {
+            const std::size_t lanes = std::min<std::size_t>(warp_size, threads.size() - first);
+            select_traced_warp(block.index, first / warp_size);
+            goes_on |= run_warp(threads.subspan(first, lanes), first);
+        }
+        if (!goes_on) {
+            weigh_traces();
+            goes_on = release_barrier(threads);
+            ordering.last_barrier = ++ordering.time;
+        }
+    }
+    if (running_kernel->given.is_cooperative &&
+        std::ranges::count(threads, State::at_grid_barrier, &Thread::state) > 0) {
+        block.fibers.resize(threads.size());
+        for (unsigned rank = 0; rank < threads.size(); ++rank) {
+            block.fibers[rank] =
+                threads[rank].state == State::exited ? SavedFiber() : take_fiber(rank);
+        }
+        block.shared = save_shared();
+        waiting.push_back(std::move(block));
+    }
+}
+
 } // namespace
 
-void run_grid(const __espgrade::Kernel& kernel, dim3 blocks, dim3 threads) {
-    const unsigned count = threads.x * threads.y * threads.z;
-    for (unsigned rank = 0; rank < count; ++rank) {
-        thread_indices[rank] = index_in(threads, rank);
+void run_grid(const __espgrade::Kernel& kernel) {
+    const dim3 blocks = kernel.given.blocks;
+    const dim3 extent = kernel.given.threads;
+    const auto threads = std::span(block_threads).first(static_cast<std::size_t>(volume(extent)));
+    for (unsigned rank = 0; rank < threads.size(); ++rank) {
+        thread_indices[rank] = index_in(extent, rank);
     }
     running_kernel = &kernel;
     espgrade_grid_extent = blocks;
-    espgrade_block_extent = threads;
+    espgrade_block_extent = extent;
     ordering.launch_start = ++ordering.time;
+    plan_traces(blocks, extent);
     on_device = true;
+    std::vector<WaitingBlock> waiting;
     for (unsigned rank = 0; rank < blocks.x * blocks.y * blocks.z; ++rank) {
-        espgrade_block_index = index_in(blocks, rank);
-        run_block(std::span(block_threads).first(count));
+        run_block({index_in(blocks, rank)}, threads, waiting);
+    }
+    while (!waiting.empty()) {
+        __espgrade::fence();
+        for (WaitingBlock& block : std::exchange(waiting, {})) {
+            run_block(std::move(block), threads, waiting);
+        }
     }
     on_device = false;
 }
@@ -166,11 +170,11 @@ void yield_at(const void* address, Site site) {
 }
 
 bool belongs_to_threads(const void* address) {
-    const auto lies_in = [&](const void* start, std::size_t bytes = sizeof(uint3)) {
+    const auto lies_in = [&](const void* start) {
         return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(start) <
-               bytes;
+               sizeof(uint3);
     };
-    return lies_in(stacks, most_block_threads * stack_bytes) || lies_in(&espgrade_block_extent) ||
+    return is_on_fiber_stack(address) || lies_in(&espgrade_block_extent) ||
            lies_in(&espgrade_grid_extent) || lies_in(&espgrade_thread_index) ||
            lies_in(&espgrade_block_index);
 }
@@ -183,3 +187,7 @@ std::string running_thread() {
 }
 
 } // namespace espgrade::emulator
+
+bool __espgrade::is_cooperative() {
+    return espgrade::emulator::running_kernel->given.is_cooperative;
+}

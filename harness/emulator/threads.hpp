@@ -2,13 +2,21 @@
 #pragma once
 
 #include "harness/emulator/arena.hpp"
+#include "harness/emulator/fibers.hpp"
+
 #include <span>
 
 namespace espgrade::emulator {
 
-constexpr unsigned most_block_threads = 1024;
-
-enum class State : std::uint8_t { ready, at_barrier, at_shuffle, at_ballot, converging, exited };
+enum class State : std::uint8_t {
+    ready,
+    at_barrier,
+    at_grid_barrier,
+    at_shuffle,
+    at_ballot,
+    converging,
+    exited
+};
 
 /// What a waiting thread brings. It is given `answer` when it may go on.
 struct Thread {
@@ -24,8 +32,8 @@ struct Thread {
 /// Whether this host thread is running a kernel.
 [[gnu::tls_model("initial-exec")]] inline thread_local bool on_device = false;
 
-/// Runs the blocks one after another.
-void run_grid(const __espgrade::Kernel& kernel, dim3 blocks, dim3 threads);
+/// Runs the blocks one after another, each as far as its end or a barrier for the whole grid.
+void run_grid(const __espgrade::Kernel& kernel);
 
 /// Suspends the running thread until its request is answered. Fails on the host.
 Bits wait_as(Thread request);

@@ -1,9 +1,12 @@
 #include "harness/grading/grader.hpp"
 
+#include "harness/compile/usual_mistakes.hpp"
 #include "harness/judge/explain.hpp"
+#include "harness/judge/large_launches.hpp"
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
+#include "harness/timing/emulated_hints.hpp"
 
 #include <fmt/core.h>
 
@@ -27,13 +30,41 @@ bool may_be_neighbours_doing(const Outcome& outcome) {
            (outcome.fault && outcome.was_refused_memory);
 }
 
+void blame_uninitialised(const JudgeContext& context, const Candidate& candidate,
+                         Feedback& feedback) {
+    if (candidate.sources.empty()) {
+        return;
+    }
+    const BuildOrder order{context.platform, context.course, candidate.sources,
+                           context.course.cases.timed.front().macros};
+    if (const std::optional<std::string> text =
+            uninitialised_variable(context.platform.backend->warnings(order, candidate.module))) {
+        feedback.notes.insert(feedback.notes.begin(), {NoteKind::cause, uninitialised_code, *text});
+    }
+}
+
+/// What the emulator can tell of the large cases and of speed.
+void stand_in_for_timing(const JudgeContext& context, const Module& module,
+                         std::span<const Case> cases, Outcome& outcome) {
+    std::vector<Case> large = large_cases(context.course);
+    std::ranges::copy(context.course.cases.timed, std::back_inserter(large));
+    const CallRecord launches = check_large_launches(context, module, large, outcome);
+    if (const Case* traced = traced_case(cases); traced != nullptr && !outcome.fault) {
+        add_emulated_hints(context, module, *traced, launches, outcome);
+    }
+}
+
 } // namespace
 
 Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purpose purpose,
                Notify notify, Timer::OnYardstick on_yardstick)
     : problems_(platform, course, std::move(seeds)), context_{platform, course, problems_},
       purpose_(purpose), notify_(std::move(notify)),
-      timer_(context_, purpose, notify_, std::move(on_yardstick)) {}
+      timer_(context_, purpose, notify_, std::move(on_yardstick)) {
+    if (purpose == Purpose::self_check) {
+        context_.kept_output_bytes = mebibyte / 5;
+    }
+}
 
 // A submission's whole way: compile, check, sanitize, explain, time. The first four run side by
 // side for the group, while a timing needs the device to itself.
@@ -47,7 +78,13 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         const DeviceLock turn = lock_device(mode);
         Outcome outcome = check(context_, module, plan.cases);
         outcome = sanitize(context_, module, plan.cases, std::move(outcome));
-        return explain(context_, module, std::move(outcome));
+        outcome = explain(context_, module, std::move(outcome));
+        if (outcome.fault && outcome.fault->verdict == Verdict::wrong_answer) {
+            blame_uninitialised(context_, candidate, outcome.fault->feedback);
+        } else if (!outcome.fault && plan.is_timed && !context_.platform.backend->is_timed()) {
+            stand_in_for_timing(context_, module, plan.cases, outcome);
+        }
+        return outcome;
     };
     const Judge judge = [&](Candidate& candidate, LockMode mode) {
         // A mistake in the task's interface would else show in the submission's compilation.

@@ -175,8 +175,10 @@ std::string digest_of_files(const FileTree& files, Track track) {
 HandIn with_sources(const StudentFiles& own, const Matching& matching) {
     HandIn hand_in = own.hand_in;
     try {
-        hand_in.sources =
-            find_sources(with_archives_opened(own.files), *matching.task, matching.track);
+        const FileTree files = with_archives_opened(own.files);
+        hand_in.sources = find_sources(files, *matching.task, matching.track);
+        hand_in.passed_over =
+            passed_over_files(files, hand_in.sources, *matching.task, matching.track);
     } catch (const InputError& error) {
         hand_in.problem = error.what();
         if (!hand_in.problem.starts_with(no_solution_problem)) {
@@ -219,6 +221,11 @@ void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
         } else {
             if (!hand_in.problem.empty()) {
                 intake.skipped.push_back(fmt::format("{}: {}", student, hand_in.problem));
+            }
+            if (!hand_in.passed_over.empty()) {
+                intake.skipped.push_back(fmt::format(
+                    "{}: {:.200}, which may hold another solution; only {} is judged", student,
+                    join(hand_in.passed_over, ", "), hand_in.sources.front().name));
             }
             intake.hand_ins.push_back(std::move(hand_in));
         }

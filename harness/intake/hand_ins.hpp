@@ -17,6 +17,7 @@ struct HandIn {
     /// Set if no solution could be picked, but the files may hold one. It tells this hand-in from
     /// the student's others.
     std::string files_digest{};
+    Words passed_over{}; ///< Files with another solution.
 };
 
 struct FoundHandIns {

@@ -4,6 +4,7 @@
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/pasted_code.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/generated_code.hpp"
@@ -21,11 +22,10 @@ using HeaderLookup = std::function<std::optional<std::string>(const fs::path&)>;
 Sources with_headers(const std::string& name, std::string_view bytes, const HeaderLookup& lookup) {
     Sources sources{{name, decode_text(bytes, name, Undecodable::drop)}};
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        // A copy, since the list grows.
-        for (const std::string text = sources[i].text;
-             const std::string_view included : quoted_includes(text)) {
-            const fs::path path =
-                (fs::path(sources[i].name).parent_path() / included).lexically_normal();
+        for (const std::string text = without_paste_marks(sources[i].text);
+             const auto& [included, is_quoted] : includes_in(text)) {
+            const fs::path folder = is_quoted ? fs::path(sources[i].name).parent_path() : "";
+            const fs::path path = (folder / included).lexically_normal();
             // The default task's interface has never counted as a part of a submission.
             if (path.is_absolute() || *path.begin() == ".." ||
                 path == built_in_task(default_task_name)->header ||
@@ -127,6 +127,26 @@ Sources find_sources(const FileTree& files, const Task& task, Track track) {
                                                           : std::nullopt;
     };
     return with_headers(solution.filename(), files.at(solution).read(), lookup);
+}
+
+Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
+                        Track track) {
+    Words names;
+    for (const auto& [path, file] : files) {
+        if (!file.read || track_of(path) != track) {
+            continue;
+        }
+        try {
+            const Sources other{{path, decode_text(file.read(), path.string(), Undecodable::drop)}};
+            if (holds_solution(other, task, track) &&
+                std::ranges::count(chosen, other.front().text, &SourceFile::text) == 0) {
+                names.push_back(path);
+            }
+        } catch (const InputError&) {
+            continue; // What is not text, or too large, is no solution.
+        }
+    }
+    return names;
 }
 
 Sources read_sources(const fs::path& file) {

@@ -10,6 +10,10 @@ namespace espgrade {
 /// if there is none, or if it is unclear which file is meant.
 Sources find_sources(const FileTree& files, const Task& task, Track track);
 
+/// The other files that define the task's function, unless they are copies or the skeleton.
+Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
+                        Track track);
+
 /// A file that the user named, with the headers that it includes.
 Sources read_sources(const fs::path& file);
 

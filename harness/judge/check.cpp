@@ -23,7 +23,53 @@ int outside_signal_of(const EarlyExit& stop) {
                : stop.exit_status.signal;
 }
 
+/// For each of the task's parameters, the small case that takes it furthest past `usual`.
+std::vector<Case> wider_cases(const Course& course, const Case& usual) {
+    const std::vector<Case> cases = small_cases(course);
+    std::vector<Case> wider;
+    for (std::size_t i = 0; i < course.task->parameters.size(); ++i) {
+        const TaskParameter& parameter = course.task->parameters[i];
+        const Case& widest = *std::ranges::max_element(cases, {}, [&](const Case& recipe) {
+            return std::pair(recipe.numbers[i], recipe.work);
+        });
+        if (parameter.type == "int" && parameter.choices.empty() &&
+            widest.numbers[i] >= 4 * usual.numbers[i] &&
+            std::ranges::count(wider, widest.name, &Case::name) == 0) {
+            wider.push_back(widest);
+        }
+    }
+    return wider;
+}
+
+/// A case that is large in every size at once would be too much for one thread and for the
+/// emulator. So code that splits a size that the usual case keeps small gets a case where that one
+/// is large.
+void retry_parallelism(const JudgeContext& context, const Module& module, const Case& usual,
+                       Outcome& outcome) {
+    for (const Case& recipe : wider_cases(context.course, usual)) {
+        CheckedProcess checked(context, module, {&recipe, 1});
+        checked.require_parallel_work(recipe);
+        const Outcome wider = checked.conclude();
+        outcome.is_inconclusive |= wider.is_inconclusive;
+        outcome.outside_signal = std::max(outcome.outside_signal, wider.outside_signal);
+        if (!wider.has_failed()) {
+            return outcome.fault.reset();
+        }
+    }
+}
+
+bool is_about_speed(const Finding& finding) {
+    return finding.code == uncoalesced_code || finding.code == bank_conflicts_code ||
+           finding.code == contended_atomics_code;
+}
+
 } // namespace
+
+const Case* traced_case(std::span<const Case> cases) {
+    const auto largest = std::ranges::max_element(
+        cases, {}, [](const Case& recipe) { return recipe.is_small ? recipe.work : 0; });
+    return largest != cases.end() ? &*largest : nullptr;
+}
 
 Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run) {
     constexpr int most_tries = 3;
@@ -50,6 +96,10 @@ Seconds time_limit_for(const Case& recipe, const JudgeContext& context) {
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases) {
     return run_until_not_killed(context.platform, [&] {
         CheckedProcess checked(context, module, cases);
+        if (const Case* traced = traced_case(cases);
+            traced != nullptr && !context.platform.backend->is_timed()) {
+            checked.trace(*traced);
+        }
         for (const Case& recipe : cases) {
             if (module.waivers.contains(recipe.name)) {
                 continue;
@@ -62,7 +112,13 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
                 checked.require_parallel_work(recipe);
             }
         }
-        return checked.conclude();
+        Outcome outcome = checked.conclude();
+        if (outcome.fault && outcome.fault->verdict == Verdict::not_parallel) {
+            retry_parallelism(context, module,
+                              *std::ranges::find(cases, parallelism_case_name, &Case::name),
+                              outcome);
+        }
+        return outcome;
     });
 }
 
@@ -119,6 +175,10 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
     for (const Finding& finding : findings) {
         if (outcome_.fault) {
             break;
+        }
+        if (is_about_speed(finding)) {
+            outcome_.slow_accesses.push_back(finding);
+            continue;
         }
         const bool is_fault = finding.code == "invalid_read" || finding.code == "race";
         const SanitizerPolicy policy =
@@ -184,19 +244,20 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
     const std::string launch_error = text_of(record.launch_error);
     const std::string unchecked = text_of(record.unchecked_error);
     const LaunchShape& launch = record.failed_launch;
+    const Module& build = module_.build_for(recipe);
     // A launch of no blocks, as for an empty remainder, fails too, but loses nothing.
     const bool lost_work = launch.block_count() * launch.block_size() > 0;
     if (!launch_error.empty() && lost_work && (is_wrong || !unchecked.empty())) {
         Fault fault{Verdict::runtime_error, fmt::format("A launch failed with {}.", launch_error)};
-        fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record));
+        fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record, build));
         fail(std::move(fault), recipe);
     } else if (!launch_error.empty()) {
         outcome_.remarks.add(NoteKind::advice, "failed_launch",
                              fmt::format("In case {}, a launch failed with {}. {}", recipe.name,
-                                         launch_error, explain_failed_launch(record)));
+                                         launch_error, explain_failed_launch(record, build)));
     } else if (!unchecked.empty() && is_wrong) {
         Fault fault{Verdict::runtime_error,
-                    fmt::format("A CUDA call failed with {}, and nothing checked it.", unchecked)};
+                    describe_failed_function(context_.platform, build, record)};
         if (record.failed_copies > 0) {
             fault.feedback.add(NoteKind::cause, "failed_copy",
                                fmt::format("A cudaMemcpy failed. Look at its size and direction: "
@@ -204,11 +265,11 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
                                            context_.course.task->buffer_names()));
         }
         fail(std::move(fault), recipe);
-    } else if (!unchecked.empty()) {
-        outcome_.remarks.add(NoteKind::advice, "unchecked_error",
-                             fmt::format("In case {}, a CUDA call failed with {}, and nothing "
-                                         "checked it.",
-                                         recipe.name, unchecked));
+    } else if (!unchecked.empty() && !outcome_.remarks.has("unchecked_error")) {
+        outcome_.remarks.add(
+            NoteKind::advice, "unchecked_error",
+            fmt::format("In case {}: {}", recipe.name,
+                        describe_failed_function(context_.platform, build, record)));
     }
 }
 
@@ -229,7 +290,10 @@ void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs
 
 std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     const Case& recipe = burst.problems.front()->recipe;
-    Call call = worker_.call(burst, time_limit_for(recipe, context_));
+    const Seconds limit = time_limit_for(recipe, context_);
+    Call call = recipe.name == traced_case_
+                    ? worker_.call(*burst.problems.front(), limit, {.emulation = Emulation::traced})
+                    : worker_.call(burst, limit);
     outcome_.was_refused_memory |= call.was_refused_memory;
     if (call.early_exit) {
         const std::optional<Finding>& words = call.early_exit->last_report;
@@ -305,8 +369,11 @@ void CheckedProcess::require_sound_device() const {
 }
 
 Outcome CheckedProcess::conclude() {
-    constexpr std::size_t most_output_bytes = 2000;
-    outcome_.remarks.program_output = worker_.finish().output.substr(0, most_output_bytes);
+    std::string& output = outcome_.remarks.program_output = worker_.finish().output;
+    if (output.size() > context_.kept_output_bytes) {
+        output.resize(context_.kept_output_bytes);
+        output += fmt::format("\n(cut after {} bytes)\n", output.size());
+    }
     if (was_stopped_ && context_.platform.backend->is_gpu) {
         require_sound_device();
     }

@@ -11,6 +11,9 @@ constexpr const char* near_tolerance_code = "near_tolerance";
 /// Runs `cases` in one process. It measures nothing, so several may run at once.
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases);
 
+/// The small case whose accesses are most like a timed one's. Null if there is none.
+const Case* traced_case(std::span<const Case> cases);
+
 /// For one call.
 Seconds time_limit_for(const Case& recipe, const JudgeContext& context);
 
@@ -31,6 +34,9 @@ public:
     }
     std::optional<Call> call_and_judge(const Burst& burst);
     [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
+
+    /// Has the emulator look for slow accesses in this case.
+    void trace(const Case& recipe) { traced_case_ = recipe.name; }
 
     /// Checks the CUDA track's rule that several blocks of several threads do the work. It has to
     /// be the last call.
@@ -57,6 +63,7 @@ private:
     SharedProblem
         previous_right_; ///< Stands in for the previous outputs if they stayed on the card.
     bool was_stopped_ = false;
+    std::string traced_case_;
 };
 
 } // namespace espgrade

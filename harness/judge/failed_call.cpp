@@ -11,6 +11,10 @@
 namespace espgrade {
 namespace {
 
+constexpr const char* stack_advice =
+    "Local arrays and recursion have only the stack, which holds a few MiB on the host and at most "
+    "512 KiB in a kernel. Allocate a large array instead.";
+
 Fault explain_cuda_error(const Finding& words) {
     Fault fault{contains(words.code, "_ADDRESS") ? Verdict::memory_error : Verdict::runtime_error,
                 fmt::format("A kernel failed with {}: {}.", words.code, words.text)};
@@ -26,6 +30,9 @@ Fault explain_crash(const Platform& platform, const Module& module, const Findin
     const std::string line = source_line(platform, module, words.code_offsets[0]);
     Fault fault{Verdict::runtime_error, fmt::format("The program crashed{}: {}.",
                                                     line.empty() ? "" : " at " + line, words.text)};
+    if (words.code == "stack_overflow") {
+        fault.feedback.add(NoteKind::cause, words.code, stack_advice);
+    }
     if (words.code == "device_pointer_on_host") {
         fault.feedback.add(NoteKind::cause, words.code,
                            fmt::format("Host code used a device pointer. The caller has {} in the "
@@ -41,6 +48,7 @@ Fault explain_last_report(const Platform& platform, const Module& module, const 
     }
     for (const auto& [code, verdict] : {std::pair("invalid_access", Verdict::memory_error),
                                         {"kernel_failure", Verdict::runtime_error},
+                                        {"wrong_side", Verdict::compile_error},
                                         {"unsupported", Verdict::needs_gpu}}) {
         if (platform.backend->access_checks == AccessChecks::the_target_itself &&
             words.code == code) {
@@ -50,7 +58,8 @@ Fault explain_last_report(const Platform& platform, const Module& module, const 
     if (words.code == "exception") {
         return {Verdict::runtime_error, fmt::format("The program failed with: {}", words.text)};
     }
-    if (words.code == "crash" || words.code == "device_pointer_on_host") {
+    if (words.code == "crash" || words.code == "stack_overflow" ||
+        words.code == "device_pointer_on_host") {
         return explain_crash(platform, module, words);
     }
     return {Verdict::runtime_error, "The program interfered with the harness's channel."};
@@ -94,18 +103,37 @@ Fault explain_early_exit(const Platform& platform, const Limits& limits, const M
     }
     if (exit_status.signal != 0) {
         const char* name = sigdescr_np(exit_status.signal);
-        return {Verdict::runtime_error,
-                fmt::format("The program was ended by signal {}: {}.", exit_status.signal,
-                            name != nullptr ? name : "unnamed")};
+        Fault fault{Verdict::runtime_error,
+                    fmt::format("The program was ended by signal {}: {}.", exit_status.signal,
+                                name != nullptr ? name : "unnamed")};
+        // The worker reports any other such crash itself, but it needs a stack for that.
+        if (exit_status.signal == SIGSEGV) {
+            fault.feedback.add(NoteKind::cause, "stack_overflow",
+                               fmt::format("Likely a thread's stack is full. {}", stack_advice));
+        }
+        return fault;
     }
     return {Verdict::runtime_error,
             fmt::format("The program called exit({}) instead of returning from {}.",
                         exit_status.exit_code, platform.task->function.name)};
 }
 
-std::string explain_failed_launch(const CallRecord& record) {
+std::string describe_failed_function(const Platform& platform, const Module& module,
+                                     const CallRecord& record) {
+    const std::string name = text_of(record.failed_function);
+    const std::string line = source_line(platform, module, record.failed_at);
+    return fmt::format("{}{} failed with {}, and nothing checked it.",
+                       name.empty() ? "A CUDA call" : name, line.empty() ? "" : " at " + line,
+                       text_of(record.unchecked_error));
+}
+
+std::string explain_failed_launch(const CallRecord& record, const Module& module) {
     const LaunchShape& shape = record.failed_launch;
     constexpr std::size_t default_shared_bytes = std::size_t{48} * 1024;
+    int static_bytes = 0;
+    for (const CompiledKernel& kernel : module.kernels) {
+        static_bytes = std::max(static_bytes, kernel.needs.shared_bytes);
+    }
     std::string reason;
     if (shape.block_count() * shape.block_size() == 0) {
         reason = " No dimension may be zero; is a count rounded down?";
@@ -113,9 +141,19 @@ std::string explain_failed_launch(const CallRecord& record) {
         reason = " A block holds at most 1024 threads, and at most 64 along z.";
     } else if (shape.blocks[1] > 65535 || shape.blocks[2] > 65535) {
         reason = " There can be at most 65535 blocks along y and along z.";
-    } else if (shape.shared_bytes > default_shared_bytes) {
-        reason = fmt::format(" It also asked for {} bytes of shared memory, and {} is the limit "
-                             "unless cudaFuncSetAttribute raises it.",
+    } else if (text_of(record.launch_error) == "cudaErrorLaunchOutOfResources") {
+        reason = " A block has 65536 registers.";
+        for (const CompiledKernel& kernel : module.kernels) {
+            if (const int most = threads_with_registers(kernel.needs); most < shape.block_size()) {
+                reason += fmt::format(" {} takes {} a thread, which allows {} threads.",
+                                      kernel.plain_name(), kernel.needs.registers, most);
+            }
+        }
+    } else if (text_of(record.launch_error) == "cudaErrorCooperativeLaunchTooLarge") {
+        reason = " All blocks of a cooperative launch have to fit the card at once.";
+    } else if (shape.shared_bytes > 0 && shape.shared_bytes + static_bytes > default_shared_bytes) {
+        reason = fmt::format(" It also asked for {} bytes of shared memory. With the kernel's own "
+                             "arrays, {} is the limit unless cudaFuncSetAttribute raises it.",
                              shape.shared_bytes, default_shared_bytes);
     }
     return fmt::format("The launch asked for {} blocks of {} threads.{} A launch fails in silence "

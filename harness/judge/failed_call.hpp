@@ -10,7 +10,11 @@ Fault explain_early_exit(const Platform& platform, const Limits& limits, const M
                          const EarlyExit& stop, Seconds limit);
 
 /// What a launch that failed was asked to do, and the limit that this is over.
-std::string explain_failed_launch(const CallRecord& record);
+std::string explain_failed_launch(const CallRecord& record, const Module& module);
+
+/// A sentence about the record's unchecked error.
+std::string describe_failed_function(const Platform& platform, const Module& module,
+                                     const CallRecord& record);
 
 /// The finding's text, with source lines for its places.
 std::string located_text(const Platform& platform, const Module& module, const Finding& finding);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 namespace espgrade {
-namespace {
 
 std::string shell_word(std::string_view word) {
     constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -12,8 +11,6 @@ std::string shell_word(std::string_view word) {
                ? std::string(word)
                : "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
 }
-
-} // namespace
 
 SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module) {
     return module.waivers.contains(std::string(name_of(tool))) ? SanitizerPolicy::advise

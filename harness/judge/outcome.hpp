@@ -14,6 +14,7 @@ struct JudgeContext {
     ProblemCache& problems;
     /// Has a right answer that uses most of its tolerance remarked on, for the task's author.
     bool watches_margins = false;
+    std::size_t kept_output_bytes = 8000; ///< Of what the program prints.
 };
 
 enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
@@ -47,6 +48,7 @@ struct Outcome {
         false; ///< It is right, but this machine's clock cannot time the cases fairly.
     /// The signal that ended the program, if neither a crash nor espgrade sent it.
     int outside_signal = 0;
+    std::vector<Finding> slow_accesses{}; ///< What the emulator has found in the traced case.
 
     [[nodiscard]] bool has_failed() const {
         return fault || unsure_fault || !wrong_answers.empty();
@@ -58,6 +60,9 @@ struct Outcome {
 
 /// Appends the notes and fills in what `feedback` lacks.
 void merge_feedback(Feedback& feedback, const Feedback& more);
+
+/// In quotes, unless it is plain.
+std::string shell_word(std::string_view word);
 
 /// A command line with which the student can run this case alone.
 std::string repeat_command(std::string_view source_name, std::string_view case_name);

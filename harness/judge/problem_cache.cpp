@@ -12,10 +12,18 @@ ProblemCache::ProblemCache(const Platform& platform, const Course& course, Seeds
     : platform_(platform), course_(course), seeds_(std::move(seeds)),
       task_program_(platform, course.limits) {}
 
-Problem ProblemCache::make(const Case& recipe, int variant, GpuSolver& gpu) {
+std::uint64_t ProblemCache::seed_of(const Case& recipe, int variant) const {
     const bool is_timed = std::ranges::count(course_.cases.timed, recipe.name, &Case::name) > 0;
-    const std::uint64_t seed =
-        seed_from({is_timed ? seeds_.timed : seeds_.checked, recipe.name, std::to_string(variant)});
+    return seed_from(
+        {is_timed ? seeds_.timed : seeds_.checked, recipe.name, std::to_string(variant)});
+}
+
+Problem ProblemCache::inputs_alone(const Case& recipe) {
+    return task_program_.make_inputs(recipe, seed_of(recipe, 0));
+}
+
+Problem ProblemCache::make(const Case& recipe, int variant, GpuSolver& gpu) {
+    const std::uint64_t seed = seed_of(recipe, variant);
     if (recipe.is_small || !platform_.has_reference(platform_.backend->exact_reference)) {
         return task_program_.make_problem(recipe, seed);
     }

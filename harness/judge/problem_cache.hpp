@@ -29,6 +29,9 @@ public:
     /// Variants of a case differ in their inputs.
     SharedProblem solved(const Case& recipe, int variant = 0);
 
+    /// Those of solved(), with no expected values. They are not kept.
+    Problem inputs_alone(const Case& recipe);
+
     /// The first `count` variants.
     std::vector<SharedProblem> variants(const Case& recipe, int count);
 
@@ -47,6 +50,7 @@ private:
 
     using Wanted = std::vector<std::pair<const Case*, int>>;
 
+    [[nodiscard]] std::uint64_t seed_of(const Case& recipe, int variant) const;
     std::vector<SharedProblem> find_or_make(const Wanted& wanted);
     SharedProblem find_or_make(const Case& recipe, int variant, GpuSolver& gpu);
     Problem make(const Case& recipe, int variant, GpuSolver& gpu);

@@ -17,9 +17,7 @@ std::string student_place(const Module& module, const fs::path& file, std::strin
 }
 
 std::string source_line(const Platform& platform, const Module& module, std::uint64_t offset) {
-    // Not one on PATH, which the sandbox may be unable to read.
-    auto tool = find_program(platform.host_compiler.program.parent_path() / "addr2line");
-    tool = tool ? tool : find_program("/usr/bin/addr2line");
+    const std::optional<fs::path> tool = platform.binary_tool("addr2line");
     if (offset == 0 || !tool) {
         return "";
     }

@@ -97,6 +97,8 @@ void WorkerProcess::start(const Module& build) {
     if (!build.may_use_streams || !options_.sanitizer.empty()) {
         job.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
     }
+    job.environment.push_back(
+        fmt::format("{}={}", kernels_variable, kernels_for_emulator(build.kernels)));
     job.uses_gpu = platform_.backend->is_gpu;
     {
         auto [ours, theirs] = socket_pair();
@@ -238,6 +240,17 @@ Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions opti
     if (await(Step::inspected, after(patience), call)) {
         call.stray_write = memory.stray_write();
         call.changed_input = memory.changed_input();
+    }
+    return call;
+}
+
+Call WorkerProcess::call_without_kernels(const Case& recipe, Seconds limit) {
+    Call call;
+    load_build_for(recipe);
+    if (await_prepared(
+            request_for({recipe}, layout_of(recipe), {.emulation = Emulation::without_kernels}),
+            limit, call)) {
+        await(Step::computed, after(limit), call);
     }
     return call;
 }

@@ -88,6 +88,9 @@ public:
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
     Call call(const Burst& burst, Seconds limit);
+    /// Only on the emulator, with a case of any size. It gives findings and a record, but no
+    /// outputs.
+    Call call_without_kernels(const Case& recipe, Seconds limit);
 
     /// Gives the worker `patience` to end by itself, and then kills it.
     ExitStatus finish(Seconds patience = Seconds(0));

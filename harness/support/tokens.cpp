@@ -99,17 +99,22 @@ std::vector<Token> tokenize(std::string_view source, Directives directives) {
     return tokens;
 }
 
-std::vector<std::string_view> quoted_includes(std::string_view source) {
-    std::vector<std::string_view> names;
+std::vector<Include> includes_in(std::string_view source) {
+    std::vector<Include> includes;
     const std::vector<Token> tokens = tokenize(source, Directives::split);
     for (std::size_t i = 2; i < tokens.size(); ++i) {
-        const std::string_view name = tokens[i].text;
-        if (tokens[i - 2].text == "#" && tokens[i - 1].text == "include" && name.size() > 2 &&
-            name.starts_with('"')) {
-            names.push_back(name.substr(1, name.size() - 2));
+        const bool is_quoted = tokens[i].text.starts_with('"');
+        if (tokens[i - 2].text != "#" || tokens[i - 1].text != "include" ||
+            (!is_quoted && tokens[i].text != "<")) {
+            continue;
+        }
+        const std::string_view rest(tokens[i].text.begin() + 1, source.end());
+        const std::size_t end = rest.find_first_of(is_quoted ? "\"\n" : ">\n");
+        if (end != 0 && end != std::string_view::npos && rest[end] != '\n') {
+            includes.push_back({rest.substr(0, end), is_quoted});
         }
     }
-    return names;
+    return includes;
 }
 
 } // namespace espgrade

@@ -20,7 +20,12 @@ enum class Directives : std::uint8_t { whole, split };
 /// C++ without its comments and spacing. Any text is accepted.
 std::vector<Token> tokenize(std::string_view source, Directives directives);
 
-/// The names in its #include "..." lines.
-std::vector<std::string_view> quoted_includes(std::string_view source);
+struct Include {
+    std::string_view name; ///< A view into the source.
+    bool is_quoted = false;
+};
+
+/// Of its #include lines.
+std::vector<Include> includes_in(std::string_view source);
 
 } // namespace espgrade

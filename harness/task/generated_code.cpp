@@ -15,12 +15,19 @@ constexpr const char* call_template = R"cpp(#pragma once
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-{integers}#include "{header}"
-
+{integers}
 template <class Later, class Value> struct espgrade_argument {{
     Value value;
     operator Value() const {{ return value; }}
 }};
+#ifndef {converting}
+#include "{header}"
+#else
+// A declaration in the header would win over a definition with other parameter types.
+#define {function} espgrade_declared
+#include "{header}"
+#undef {function}
+#endif
 #line {line} "task.toml"
 template <class Later> static {returned} espgrade_forward{parameters} {{
 #line 1 "espgrade_call.h"
@@ -177,6 +184,7 @@ std::string call_header(const Task& task) {
     const bool returns = function.returned_type != "void";
     return fmt::format(
         call_template, fmt::arg("header", task.header), fmt::arg("line", function.line),
+        fmt::arg("converting", converting_macro),
         // Only where it is needed, since a solution may have its own typedefs of these names.
         fmt::arg("integers", uses_sized_integers(task) ? "#include <stdint.h>\n" : ""),
         fmt::arg("returned", function.returned_type), fmt::arg("function", function.name),

@@ -9,6 +9,8 @@ namespace espgrade {
 constexpr const char* call_header_name = "espgrade_call.h";
 /// What task.cpp and expected.cu include.
 constexpr const char* problem_header_name = "problem.h";
+/// With this macro, the call header also takes a function whose parameters have other types.
+constexpr const char* converting_macro = "ESPGRADE_CONVERTS_ARGUMENTS";
 
 /// Those two and the interface, by their names.
 TaskFiles generated_headers(const Task& task);

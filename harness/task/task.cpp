@@ -112,7 +112,7 @@ TaskFiles read_task_files(const fs::path& folder) {
 TaskFiles included_headers(const Task& task, Words names) {
     TaskFiles headers;
     for (std::size_t i = 0; i < names.size(); ++i) {
-        for (const std::string_view included : quoted_includes(task.file(names[i]))) {
+        for (const auto& [included, is_quoted] : includes_in(task.file(names[i]))) {
             const auto found = task.files.find(fs::path(included).filename());
             if (found != task.files.end() && headers.insert(*found).second) {
                 names.push_back(found->first);

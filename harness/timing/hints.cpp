@@ -14,16 +14,6 @@ namespace {
 
 using Costs = std::map<Cost, std::string>;
 
-/// The bytes that ptxas spilled in this kernel, as it prints them, or nothing.
-std::string spilled_bytes(std::string_view log, const std::string& kernel) {
-    const std::size_t start = log.find("Function properties for " + kernel);
-    if (kernel.empty() || start == std::string_view::npos) {
-        return "";
-    }
-    const auto bytes = search_lines(log.substr(start), R"((\d+) bytes spill stores)");
-    return bytes && bytes->at(1) != "0" ? bytes->at(1) : "";
-}
-
 void find_in_code(const Module& module, const std::string& kernel, Costs& costs) {
     const std::vector<std::string_view> loop = hot_loop(module.ptx, kernel);
     const auto count = [&](std::initializer_list<std::string_view> starts,
@@ -54,10 +44,14 @@ void find_in_code(const Module& module, const std::string& kernel, Costs& costs)
             among(found, "in double precision") +
             " That is slower than float, on most cards by far. A literal such as 1.0 is a double.";
     }
-    if (const std::string bytes = spilled_bytes(module.assembler_log, kernel); !bytes.empty()) {
+    // A long name arrives cut short.
+    const auto compiled = std::ranges::find_if(module.kernels, [&](const CompiledKernel& known) {
+        return !kernel.empty() && known.name.starts_with(kernel);
+    });
+    if (compiled != module.kernels.end() && compiled->spilled_bytes > 0) {
         costs[Cost::local_memory] = fmt::format(
             "The kernel runs out of registers: ptxas reports {} bytes of spills to local memory.",
-            bytes);
+            compiled->spilled_bytes);
     } else if (const std::size_t found = count({"ld.local", "st.local"})) {
         costs[Cost::local_memory] =
             among(found, "for local memory") +
@@ -100,7 +94,6 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
 
 std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
                             int multiprocessors) {
-    constexpr std::size_t most_hints = 3;
     Costs costs;
     find_in_code(module.build_for(*call.recipe), text_of(call.record.largest_kernel), costs);
     find_in_launches(call, multiprocessors, costs);

@@ -15,7 +15,9 @@ struct TimedCall {
     Seconds duration{};
 };
 
-/// At most three, the likely costliest first.
+constexpr std::size_t most_hints = 3;
+
+/// The likely costliest first.
 std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
                             int multiprocessors);
 std::vector<Note> cpu_hints(const TimedCall& call, int cores);

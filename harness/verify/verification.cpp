@@ -114,7 +114,8 @@ std::vector<Trial> trials_of(const Platform& platform, const Course& course,
 
 /// False if nothing can be timed with it.
 bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
-    const auto& [platform, course, problems, watches_margins] = grader.context();
+    const Platform& platform = grader.context().platform;
+    const Course& course = grader.context().course;
     const std::string file = yardstick_file(course.track);
     if (!course.task->is_built_in && !course.task->files.contains(file)) {
         on_finding({Soundness::fault, file, "It is missing, and points go by its speed."});
@@ -204,7 +205,7 @@ void verify_task(const Platform& platform, const Course& course, std::span<const
         candidates.push_back({trial.sources});
     }
     grader.grade(
-        candidates, {small_cases(course), is_timed, jobs},
+        candidates, {small_cases(course), is_timed || !platform.backend->is_timed(), jobs},
         [&](std::size_t i, const Result& result) { on_finding(weigh_trial(trials[i], result)); });
     if (is_timed && yardstick.empty()) {
         grader.timer().time_once({});

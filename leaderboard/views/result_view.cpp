@@ -55,7 +55,9 @@ std::string quoted_lines(std::string_view title, std::string_view log, int most_
                             line.size() > most_bytes ? "…" : "");
         log.remove_prefix(std::min(line.size() + 1, log.size()));
     }
-    return log.empty() ? text : text + "  | …\n";
+    const auto lines_left = std::ranges::count(log, '\n') + (log.ends_with('\n') ? 0 : 1);
+    return log.empty() ? text
+                       : text + fmt::format("  {} more; --html FILE shows them.\n", lines_left);
 }
 
 Json outlook_json(const ExpectedPoints& outlook) {
@@ -73,14 +75,39 @@ constexpr const char* result_template = R"html({{{head}}}
 <h1>{{title}}</h1>
 <p class="aside">{{remark}}</p>
 <dl>{{#points}}<dt>{{label}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/points}}</dl>
-<h2>{{verdict}}</h2>
+{{#results}}<h2>{{heading}}{{verdict}}</h2>
 <p>{{message}}</p>
 <dl>{{#notes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/notes}}</dl>
 {{#slice}}<h2>{{label}}</h2>{{{pictures}}}{{/slice}}
-{{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}
+{{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}{{/results}}
+{{#history}}<h2>History</h2><pre tabindex="0">{{text}}</pre>{{/history}}
 <footer>{{machine}}</footer>
 </html>
 )html";
+
+Json result_section(const Result& result, const std::string& heading) {
+    const auto labelled = [](const std::string& label, std::string_view text) {
+        return Json{{"label", label}, {"text", printable_lines(text)}};
+    };
+    const Feedback feedback = without_flags(result).feedback;
+    Json section{{"heading", heading},
+                 {"verdict", name_of(result.verdict)},
+                 {"message", printable(result.message)}};
+    for (const Note& note : most_important_first(feedback.notes)) {
+        section["notes"].push_back(labelled(label_of(note), note.text));
+    }
+    for (const auto& [label, text] : {std::pair("Compiler", feedback.compiler_log),
+                                      {"The program's output", feedback.program_output}}) {
+        if (!text.empty()) {
+            section["logs"].push_back(labelled(label, text));
+        }
+    }
+    if (feedback.slice) {
+        section["slice"] = {{"label", printable(feedback.slice->title)},
+                            {"pictures", slice_for_page(*feedback.slice)}};
+    }
+    return section;
+}
 
 } // namespace
 
@@ -103,7 +130,7 @@ std::string result_text(const Result& result, Colour colour) {
         text += '\n' + slice_for_terminal(*feedback.slice, colour);
     }
     text += quoted_lines("compiler", feedback.compiler_log, 14);
-    text += quoted_lines("the program's output", feedback.program_output, 6);
+    text += quoted_lines("the program's output", feedback.program_output, 60);
     return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result), 2));
 }
 
@@ -141,31 +168,19 @@ PageContext student_context(const Standing& row, const Standings& standings, con
 }
 
 std::string result_page(const Result& result, const PageContext& context) {
-    const auto labelled = [](const std::string& label, std::string_view text) {
-        return Json{{"label", label}, {"text", printable_lines(text)}};
-    };
-    const Feedback feedback = without_flags(result).feedback;
     Json page{{"title", printable(context.title)},
               {"remark", printable(context.remark)},
-              {"verdict", name_of(result.verdict)},
-              {"message", printable(result.message)},
               {"machine", machine_line(result)}};
     for (const auto& [label, points, reason] : context.points) {
         page["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
     }
-    for (const Note& note : most_important_first(feedback.notes)) {
-        page["notes"].push_back(labelled(label_of(note), note.text));
+    if (const std::optional<LaterFailure>& later = context.later_failure) {
+        page["results"].push_back(result_section(later->result, later->heading + ": "));
     }
-    for (const auto& [label, text] : {std::pair("Compiler", feedback.compiler_log),
-                                      {"The program's output", feedback.program_output},
-                                      {"History", context.history}}) {
-        if (!text.empty()) {
-            page["logs"].push_back(labelled(label, text));
-        }
-    }
-    if (feedback.slice) {
-        page["slice"] = {{"label", printable(feedback.slice->title)},
-                         {"pictures", slice_for_page(*feedback.slice)}};
+    page["results"].push_back(
+        result_section(result, context.later_failure ? "The one that counts: " : ""));
+    if (!context.history.empty()) {
+        page["history"] = {{"text", printable_lines(context.history)}};
     }
     return render_page(result_template, page, Audience::one_reader);
 }

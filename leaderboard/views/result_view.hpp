@@ -24,12 +24,19 @@ std::string result_json(Result result, std::string_view unit,
 /// The result as a student may see it, since flags name classmates.
 Result without_flags(Result result);
 
+/// A hand-in that failed after the one that counts.
+struct LaterFailure {
+    std::string heading;
+    Result result;
+};
+
 /// What a page says around a result.
 struct PageContext {
     std::string title;
     std::string remark{};
     std::vector<PointsLine> points{};
     std::string history{};
+    std::optional<LaterFailure> later_failure{};
 };
 
 /// Their points with the reasons, and all that has happened to them.

@@ -56,7 +56,7 @@ TEST(Check, GivesACommandThatRepeatsTheFailingCase) {
 
 TEST(Check, ExitsWith3WhenOnlyAGpuCanTell) {
     const Output output = Desk().espgrade(
-        {"check", data_folder() / "tests/styles/inline-ptx.cu", "--emulate", "--json"});
+        {"check", data_folder() / "tests/styles/inline-ptx-load.cu", "--emulate", "--json"});
     EXPECT_EQ(output.status, 3);
     EXPECT_EQ(output.json()["verdict"], "needs_gpu");
     EXPECT_EQ(output.json()["target"], "emulated");
@@ -81,7 +81,10 @@ TEST(Starter, AppliesTheCoursesRulesAndHoldsNoSecret) {
     desk.write("course.toml",
                "# private remark\n" + tiny_course("cpu", "[efficient]\nfull_speed = 7"));
     desk.must({"starter", "kit"});
-    for (const fs::path& file : list_folder(desk / "kit")) {
+    for (const fs::path& file : fs::recursive_directory_iterator(desk / "kit")) {
+        if (fs::is_directory(file)) {
+            continue;
+        }
         EXPECT_THAT(desk.read(file), Not(HasSubstr(desk.query("SELECT secret FROM course"))));
         EXPECT_THAT(desk.read(file), Not(HasSubstr("private remark")));
     }

@@ -47,6 +47,20 @@ TEST_F(Gpu, AgreesWithTheEmulatorOnEveryStyle) {
     });
 }
 
+TEST_F(Gpu, RunsTheStarterKitsProgram) {
+    if (!find_program("make")) {
+        GTEST_SKIP() << "make is not installed";
+    }
+    desk.must({"init", "course"});
+    desk.must({"starter", "--course", "course", "kit"});
+    desk.write("kit/kernel.cu",
+               read_file(data_folder() / "submissions/cuda/one-point-a-thread.cu", mebibyte));
+    for (const char* setting : {"DEBUG=", "DEBUG=1"}) {
+        const Output output = desk.make("kit", {"run", setting});
+        EXPECT_THAT(output.out, testing::HasSubstr("grid is right.")) << output.err;
+    }
+}
+
 TEST_F(Gpu, GivesTheEmulatorsErrorCodes) {
     const Sources misuse = read_sources(data_folder() / "tests/styles/error-codes.cu");
     const std::string real = judge.screen(misuse).feedback.program_output;

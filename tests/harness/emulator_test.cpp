@@ -10,16 +10,8 @@ namespace {
 
 using testing::HasSubstr;
 
-/// As on a laptop with nothing but g++.
-Result emulated_without_nvcc(const Sources& sources,
-                             Course course = impatient_course(Track::cuda)) {
-    Judge judge(std::move(course), {.emulate = true});
-    judge.platform.toolkit.reset();
-    return judge.screen(sources);
-}
-
 Result emulated_kernel(const std::string& body, const std::string& preamble = "") {
-    return emulated_without_nvcc(
+    return emulated(
         {{"k.cu", preamble + "\n__global__ void k(const sAtom* atoms, float* grid) {\n" + body +
                       "\n}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {"
                       "k<<<2, 64>>>(atoms, grid); }"}});
@@ -28,7 +20,7 @@ Result emulated_kernel(const std::string& body, const std::string& preamble = ""
 class Emulated : public testing::TestWithParam<SampleFile> {};
 
 TEST_P(Emulated, GetsItsVerdict) {
-    const Result result = emulated_without_nvcc(read_sources(GetParam().path));
+    const Result result = emulated(read_sources(GetParam().path));
     expect_as_stated(GetParam(), result);
     EXPECT_TRUE(result.timing.empty());
     EXPECT_EQ(result.feedback.has("emulated"), result.verdict != Verdict::compile_error);
@@ -48,7 +40,8 @@ TEST(Emulator, BlamesTheStudentOnlyForPlainFaults) {
 
     for (const auto& [body, preamble, named] :
          {std::tuple("grid[0] = erfcinvf(1);", "", "erfcinvf"),
-          {"", "#include <cuda/barrier>", "cuda/barrier"},
+          {"", "#include <cuda_absent.h>", "cuda_absent.h"},
+          {"cuda::barrier<cuda::thread_scope_block> b;", "#include <cuda/barrier>", "cuda"},
           {"", "#include <mma.h>\nusing namespace nvcuda::wmma;", "tensor cores"},
           {"", "__global__ void __cluster_dims__(2, 1, 1) other() {}", "__cluster_dims__"},
           {"grid[0] = *new float(1);", "", "k.cu:3: the emulator cannot run malloc or new"},
@@ -120,11 +113,11 @@ TEST(Emulator, SeesStructuresThatArePassedAndReturnedWhole) {
         EXPECT_EQ(result.verdict, verdict) << body;
         EXPECT_THAT(result.message, HasSubstr(named));
     }
-    const Result on_host = emulated_without_nvcc(
-        {{"k.cu", within_inlining_limit +
-                      "volatile float sum;"
-                      "void coulomb(const sAtom* atoms, int n, float, int, float*) {"
-                      "sum = both(atoms, 0) + both(atoms, n - 1); }"}});
+    const Result on_host =
+        emulated({{"k.cu", within_inlining_limit +
+                               "volatile float sum;"
+                               "void coulomb(const sAtom* atoms, int n, float, int, float*) {"
+                               "sum = both(atoms, 0) + both(atoms, n - 1); }"}});
     EXPECT_EQ(on_host.verdict, Verdict::runtime_error);
     EXPECT_TRUE(on_host.feedback.has("device_pointer_on_host"));
 }
@@ -132,8 +125,8 @@ TEST(Emulator, SeesStructuresThatArePassedAndReturnedWhole) {
 TEST(Emulator, MakesHarmlessFindingsAdviceIfTheCourseSaysSo) {
     Course course = default_course(Track::cuda);
     course.sanitizer = SanitizerPolicy::advise;
-    const Result result = emulated_without_nvcc(
-        read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), course);
+    const Result result = emulated(
+        read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), Nvcc::absent, course);
     EXPECT_EQ(result.verdict, Verdict::accepted);
     EXPECT_THAT(note_codes(result, NoteKind::advice), testing::ElementsAre("invalid_read"));
 }

@@ -93,6 +93,12 @@ Output Desk::espgrade(const Words& arguments) const {
     return run(Words{espgrade_program()} + arguments);
 }
 
+Output Desk::make(const fs::path& folder, const Words& arguments) const {
+    const std::string path =
+        espgrade_program().parent_path().string() + ':' + environment_variable("PATH");
+    return run(Words{"env", "PATH=" + path, "make", "-C", folder} + arguments);
+}
+
 Output Desk::must(const Words& arguments) const {
     Output output = espgrade(arguments);
     if (output.status != 0) {

@@ -51,6 +51,8 @@ public:
 
     [[nodiscard]] Output run(const Words& command) const;
     [[nodiscard]] Output espgrade(const Words& arguments) const;
+    /// Runs make in a folder of the desk, with espgrade on PATH.
+    [[nodiscard]] Output make(const fs::path& folder, const Words& arguments) const;
     /// Throws unless it exits with 0.
     Output must(const Words& arguments) const; // NOLINT(modernize-use-nodiscard)
     /// The leaderboard's rows, by student.

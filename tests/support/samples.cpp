@@ -45,6 +45,21 @@ Result Judge::screen(const Sources& sources) {
     return grader.grade({sources}, {small_cases(course), false});
 }
 
+Result emulated(const Sources& sources, Nvcc nvcc, Course course) {
+    Judge judge(std::move(course), {.emulate = true});
+    if (nvcc == Nvcc::absent) {
+        judge.platform.toolkit.reset();
+    }
+    return judge.grader.grade({sources}, {small_cases(judge.course)});
+}
+
+bool has_nvcc() { return find_cuda_toolkit(find_host_compiler()).has_value(); }
+
+std::string note_text(const Result& result, std::string_view code) {
+    const auto found = std::ranges::find(result.feedback.notes, code, &Note::code);
+    return found != result.feedback.notes.end() ? found->text : "";
+}
+
 Result Judge::judge_twice(const Sources& sources, std::vector<Case> cases,
                           const std::function<void()>& between) {
     bool ran_alone = false;
@@ -88,8 +103,12 @@ void expect_as_stated(const SampleFile& sample, const Result& result) {
     SCOPED_TRACE(sample.name() + ": " + result_text(result, Colour::off));
     const bool is_emulated = result.machine.target == Target::emulated;
     const std::string on_a_gpu = sample.stated("verdict").value_or("unstated");
-    EXPECT_EQ(name_of(result.verdict),
-              is_emulated ? sample.stated("emulated").value_or(on_a_gpu) : on_a_gpu);
+    const std::string on_emulator = sample.stated("emulated").value_or(on_a_gpu);
+    EXPECT_EQ(name_of(result.verdict), !is_emulated ? on_a_gpu
+                                       : result.feedback.has("nvcc")
+                                           ? sample.stated("without nvcc").value_or(on_emulator)
+                                           : on_emulator);
+    EXPECT_THAT(result.message, testing::HasSubstr(sample.stated("names").value_or("")));
     for (const std::string& code : sample.stated_words("says")) {
         EXPECT_TRUE(result.feedback.has(code)) << code;
     }

@@ -47,6 +47,15 @@ struct Judge {
 /// The default course, with a time limit that an endless sample soon meets.
 Course impatient_course(Track track);
 
+enum class Nvcc : std::uint8_t { absent, if_installed };
+
+/// What `check --emulate` gives. Without nvcc, it is as on a laptop with nothing but g++.
+Result emulated(const Sources& sources, Nvcc nvcc = Nvcc::absent,
+                Course course = impatient_course(Track::cuda));
+bool has_nvcc();
+
+/// Empty if there is no such note.
+std::string note_text(const Result& result, std::string_view code);
 std::vector<std::string> note_codes(const Result& result, NoteKind kind);
 
 /// The stated verdict and diagnosis, and no accusation of a sample that is right.

@@ -3,15 +3,26 @@
 namespace espgrade {
 
 void CommandLine::add_student_commands() {
-    CLI::App* check = add_command("check", "Check and time one solution", "kernel.cu",
-                                  [&] { return run_check(check_); });
+    CLI::App* check = add_command("check", "Check and time one solution", "kernel.cu", [&] {
+        return check_.watch ? run_watch(check_) : run_check(check_);
+    });
     add_path(check, "FILE", check_.file, "A .cu or .cpp file")->required();
     check->add_option("--task", check_.task,
                       "A name or a folder; by default, the course's or coulomb");
     check->add_option("--case", check_.only_case, "Run this case alone");
     check->add_flag("--json", check_.json, "Print the result as JSON");
     add_path(check, "--html", check_.html, "Also write the result as a page, with pictures");
+    check->add_flag("--watch", check_.watch, "Check again whenever the file or a header is saved");
     add_platform_options(check);
+
+    CLI::App* one_case = add_command(
+        "case", "Write one case with a main, for a debugger or a profiler",
+        "kernel.cu --case round --output build/round", [&] { return run_case(check_, path_); });
+    add_path(one_case, "FILE", check_.file, "The .cu or .cpp file that it is for")->required();
+    one_case->add_option("--task", check_.task,
+                         "A name or a folder; by default, the course's or coulomb");
+    one_case->add_option("--case", check_.only_case, "The case's name")->required();
+    add_path(one_case, "--output", path_, "A new or empty folder")->required();
 
     add_platform_options(add_command("doctor", "Test this machine, and say how to mend it", "",
                                      [&] { return run_doctor(run_.platform); }));

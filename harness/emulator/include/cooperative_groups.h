@@ -1,4 +1,4 @@
-// Blocks, and tiles of up to a warp.
+// The grid, blocks, and tiles of up to a warp.
 #ifndef ESPGRADE_COOPERATIVE_GROUPS_H
 #define ESPGRADE_COOPERATIVE_GROUPS_H
 #pragma GCC system_header
@@ -89,10 +89,14 @@ public:
     static unsigned long long thread_rank() {
         return block_rank() * thread_group().size() + __espgrade::rank_in_block();
     }
-    static ESPGRADE_INLINE void sync(int = 0) { __espgrade::unsupported("a grid-wide barrier"); }
+    static dim3 block_index() { return blockIdx; }
+    static dim3 dim_blocks() { return gridDim; }
+    static dim3 group_dim() { return gridDim; }
+    static bool is_valid() { return __espgrade::is_cooperative(); }
+    static ESPGRADE_INLINE void sync(int = 0) { __espgrade::grid_barrier(); }
 };
 
-inline thread_block this_thread_block() { return {}; }
+inline thread_block this_thread_block() { return thread_block(); }
 inline grid_group this_grid() { return {}; }
 
 template <unsigned Lanes, class Parent>

@@ -1,11 +1,12 @@
 // What the emulator offers in place of CUDA's headers. A submission is compiled against it by g++.
 //
-// __global__, __shared__, __constant__, __device__ and launches pass through the preprocessor
-// unchanged, and harness/compile/cuda_rewriter.hpp then turns them into C++.
+// __global__, __host__, __shared__, __constant__, __device__ and launches pass through the
+// preprocessor unchanged, and harness/compile/cuda_rewriter.hpp then turns them into C++.
 #ifndef ESPGRADE_CUDA_RUNTIME_H
 #define ESPGRADE_CUDA_RUNTIME_H
 #pragma GCC system_header
 
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -25,13 +26,15 @@
 #define CUDART_VERSION 13000
 #define CUDA_VERSION 13000
 
+#ifndef __global__ // An editor has its own.
 #define __global__ __global__
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __device__ __device__
 #define __managed__ __managed__
 #define __launch_bounds__ __launch_bounds__
-#define __host__
+#define __host__ __host__
+#endif
 #define __grid_constant__
 #define __inline_hint__
 #define __maxnreg__(count)
@@ -44,6 +47,8 @@
 #include "espgrade/device_math.h"
 #include "espgrade/intrinsics.h"
 #include "espgrade/kernels.h"
+#include "espgrade/launches.h"
+#include "espgrade/ptx.h"
 #include "espgrade/runtime_templates.h"
 #include "espgrade/warp.h"
 

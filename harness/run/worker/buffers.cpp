@@ -76,6 +76,18 @@ double DeviceBuffers::recorded_seconds() const {
     return milliseconds * 1e-3;
 }
 
+void DeviceBuffers::begin_call(Emulation emulation) {
+    if (driver_.has("espgradeBeginCall")) {
+        driver_.call("espgradeBeginCall", emulation);
+    }
+}
+
+void DeviceBuffers::end_call() {
+    if (driver_.has("espgradeEndCall")) {
+        driver_.call("espgradeEndCall");
+    }
+}
+
 void DeviceBuffers::prepare(const Layout& layout) {
     if (guarded_ != nullptr) {
         driver_.call("cuMemsetD32_v2", guarded_, guard_word, layout.end / sizeof guard_word);

@@ -1,6 +1,7 @@
 // Linked into submissions, so it needs nothing of the C++ library at run time.
 #pragma once
 
+#include "harness/emulator/emulation.hpp"
 #include "reference/task_call.hpp"
 
 #include <array>
@@ -28,6 +29,7 @@ struct LaunchShape {
 struct CallOptions {
     /// Drops the launches of several blocks. If the outputs are right even so, they were for show.
     bool skip_parallel_launches = false;
+    Emulation emulation = Emulation::plain;
     std::uint64_t managed_bytes = 0;
 };
 
@@ -51,6 +53,8 @@ struct CallRecord {
     LaunchShape failed_launch;
     FixedText<64> launch_error{};
     FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when the call returned.
+    FixedText<48> failed_function{}; ///< The one that left it, if that is known.
+    std::uint64_t failed_at = 0;     ///< Its call's place in the module.
 
     [[nodiscard]] bool shows_trouble() const {
         return launch_error[0] != '\0' || unchecked_error[0] != '\0' || device_resets > 0 ||

@@ -3,8 +3,11 @@
 #include "harness/run/worker/protocol.hpp"
 
 #include <execinfo.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
+#include <bit>
 #include <csignal>
 #include <cstring>
 
@@ -30,9 +33,43 @@ std::uint64_t offset_in_module() {
     return 0;
 }
 
+struct Registers {
+    char* stack;
+    char* code;
+};
+
+Registers registers_in(const mcontext_t& machine) {
+#ifdef __aarch64__
+    return {std::bit_cast<char*>(machine.sp), std::bit_cast<char*>(machine.pc)};
+#else
+    return {std::bit_cast<char*>(machine.gregs[REG_RSP]),
+            std::bit_cast<char*>(machine.gregs[REG_RIP])};
+#endif
+}
+
+/// A large array can take the stack pointer far past the stack's end in one step.
+bool has_left_stack(char* stack, const char* address) {
+    const auto page = static_cast<std::uintptr_t>(getpagesize());
+    unsigned char is_resident = 0;
+    return std::abs(address - stack) < 65536 ||
+           mincore(stack - reinterpret_cast<std::uintptr_t>(stack) % page, 1, &is_resident) != 0;
+}
+
 // Not all of this is safe in a handler. The process is lost anyway, and the alarm bounds a hang.
-void on_crash(int signal, siginfo_t* details, void* /*context*/) {
+void on_crash(int signal, siginfo_t* details, void* context) {
     alarm(2);
+    if (const auto [stack, code] = registers_in(static_cast<ucontext_t*>(context)->uc_mcontext);
+        signal == SIGSEGV && has_left_stack(stack, static_cast<char*>(details->si_addr))) {
+        // A backtrace would need the stack.
+        Dl_info place{};
+        const bool is_own =
+            dladdr(code, &place) != 0 && std::strcmp(place.dli_fname, watched_module) == 0;
+        send_finding(
+            true, "stack_overflow", "the stack is full",
+            {is_own ? static_cast<std::uint64_t>(code - static_cast<char*>(place.dli_fbase)) : 0,
+             0});
+        _exit(1);
+    }
     const std::uint64_t offset = offset_in_module();
     const bool touched_device =
         (signal == SIGSEGV || signal == SIGBUS) && watched_buffers->is_on_device(details->si_addr);

@@ -11,6 +11,8 @@
 extern "C" int cudaGetLastError();
 extern "C" int cudaDeviceSynchronize();
 extern "C" const char* cudaGetErrorName(int error);
+/// The linker puts it at the module's start.
+extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[]; // NOLINT(*-avoid-c-arrays)
 
 namespace {
 
@@ -72,6 +74,20 @@ int watch_memory(int error) {
     return error;
 }
 
+/// As cudaGetLastError, it keeps the last.
+struct Failure {
+    int error = 0;
+    const char* function = "";
+    const void* return_address = nullptr;
+} last_failure;
+
+int watch_failure(int error, const char* function, const void* return_address) {
+    if (error != 0) {
+        last_failure = {error, function, return_address};
+    }
+    return error;
+}
+
 template <class Launch> int observe(const void* kernel, const LaunchConfig& config, Launch launch) {
     const LaunchShape shape{{config.blocks.x, config.blocks.y, config.blocks.z},
                             {config.threads.x, config.threads.y, config.threads.z},
@@ -120,6 +136,15 @@ int count_copy(int direction, int result) {
     extern "C" [[gnu::weak]] int __real_##name(__VA_ARGS__);                                       \
     extern "C" int __wrap_##name(__VA_ARGS__)
 
+#define ESPGRADE_CALL(name, ...)                                                                   \
+    watch_failure(__real_##name(__VA_ARGS__), #name, __builtin_return_address(0))
+
+// Only so that a failure can be named. Each takes up to eight integers or pointers.
+#define ESPGRADE_WRAP_NAMED(name)                                                                  \
+    ESPGRADE_WRAP(name, void* a, void* b, void* c, void* d, void* e, void* f, void* g, void* h) {  \
+        return ESPGRADE_CALL(name, a, b, c, d, e, f, g, h);                                        \
+    }
+
 #define ESPGRADE_WRAP_LAUNCH(name)                                                                 \
     ESPGRADE_WRAP(name, void* kernel, Dim3 blocks, Dim3 threads, void** arguments, size_t shared,  \
                   void* stream) {                                                                  \
@@ -139,14 +164,14 @@ int count_copy(int direction, int result) {
 #define ESPGRADE_WRAP_GRAPH_LAUNCH(name)                                                           \
     ESPGRADE_WRAP(name, void* graph, void* stream) {                                               \
         ++record.parallel_launches;                                                                \
-        return options.skip_parallel_launches ? 0 : __real_##name(graph, stream);                  \
+        return options.skip_parallel_launches ? 0 : ESPGRADE_CALL(name, graph, stream);            \
     }
 
 // After these, the default stream no longer keeps one call's work apart from the next one's.
 #define ESPGRADE_WRAP_UNORDERED(name)                                                              \
     ESPGRADE_WRAP(name, void* first, void* second, void* third, void* fourth) {                    \
         has_left_stream_order = true;                                                              \
-        return __real_##name(first, second, third, fourth);                                        \
+        return ESPGRADE_CALL(name, first, second, third, fourth);                                  \
     }
 
 // Each takes up to four integers or pointers, which travel in the same registers.
@@ -158,6 +183,30 @@ ESPGRADE_WRAP_UNORDERED(cudaLaunchHostFunc)
 ESPGRADE_WRAP_UNORDERED(cudaHostRegister)
 ESPGRADE_WRAP_UNORDERED(cudaCreateTextureObject)
 ESPGRADE_WRAP_UNORDERED(cudaCreateSurfaceObject)
+
+ESPGRADE_WRAP_NAMED(cudaMemcpyToSymbol)
+ESPGRADE_WRAP_NAMED(cudaMemcpyToSymbolAsync)
+ESPGRADE_WRAP_NAMED(cudaMemcpyFromSymbol)
+ESPGRADE_WRAP_NAMED(cudaMemcpyFromSymbolAsync)
+ESPGRADE_WRAP_NAMED(cudaGetSymbolAddress)
+ESPGRADE_WRAP_NAMED(cudaGetSymbolSize)
+ESPGRADE_WRAP_NAMED(cudaMemcpy2D)
+ESPGRADE_WRAP_NAMED(cudaMemcpy2DAsync)
+ESPGRADE_WRAP_NAMED(cudaMemset)
+ESPGRADE_WRAP_NAMED(cudaMemsetAsync)
+ESPGRADE_WRAP_NAMED(cudaFreeHost)
+ESPGRADE_WRAP_NAMED(cudaFreeAsync)
+ESPGRADE_WRAP_NAMED(cudaSetDevice)
+ESPGRADE_WRAP_NAMED(cudaFuncSetAttribute)
+ESPGRADE_WRAP_NAMED(cudaStreamDestroy)
+ESPGRADE_WRAP_NAMED(cudaStreamSynchronize)
+ESPGRADE_WRAP_NAMED(cudaStreamWaitEvent)
+ESPGRADE_WRAP_NAMED(cudaStreamBeginCapture)
+ESPGRADE_WRAP_NAMED(cudaStreamEndCapture)
+ESPGRADE_WRAP_NAMED(cudaEventRecord)
+ESPGRADE_WRAP_NAMED(cudaEventDestroy)
+ESPGRADE_WRAP_NAMED(cudaEventSynchronize)
+ESPGRADE_WRAP_NAMED(cudaEventElapsedTime)
 
 ESPGRADE_WRAP(__cudaRegisterManagedVar, void** binary, void** host, char* device, const char* name,
               int is_extern, size_t bytes, int is_constant, int is_global) {
@@ -193,27 +242,27 @@ ESPGRADE_WRAP(__cudaGetKernel, void** handle, const void* host_function) {
 
 ESPGRADE_WRAP(cudaMalloc, void** address, size_t bytes) {
     ++record.allocations;
-    return watch_memory(__real_cudaMalloc(address, bytes));
+    return watch_memory(ESPGRADE_CALL(cudaMalloc, address, bytes));
 }
 
 ESPGRADE_WRAP(cudaMallocPitch, void** address, size_t* pitch, size_t width, size_t height) {
-    return watch_memory(__real_cudaMallocPitch(address, pitch, width, height));
+    return watch_memory(ESPGRADE_CALL(cudaMallocPitch, address, pitch, width, height));
 }
 
 ESPGRADE_WRAP(cudaMallocAsync, void** address, size_t bytes, void* stream) {
-    return watch_memory(__real_cudaMallocAsync(address, bytes, stream));
+    return watch_memory(ESPGRADE_CALL(cudaMallocAsync, address, bytes, stream));
 }
 
 ESPGRADE_WRAP(cudaMallocHost, void** address, size_t bytes) {
     ++record.allocations;
     has_left_stream_order = true;
-    return watch_memory(__real_cudaMallocHost(address, bytes));
+    return watch_memory(ESPGRADE_CALL(cudaMallocHost, address, bytes));
 }
 
 ESPGRADE_WRAP(cudaHostAlloc, void** address, size_t bytes, unsigned flags) {
     ++record.allocations;
     has_left_stream_order = true;
-    return watch_memory(__real_cudaHostAlloc(address, bytes, flags));
+    return watch_memory(ESPGRADE_CALL(cudaHostAlloc, address, bytes, flags));
 }
 
 // Unlike plain memory it can be oversubscribed, which may hang the card for everyone.
@@ -224,7 +273,7 @@ ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
         ++record.managed_refusals;
         return out_of_memory;
     }
-    const int error = watch_memory(__real_cudaMallocManaged(address, bytes, flags));
+    const int error = watch_memory(ESPGRADE_CALL(cudaMallocManaged, address, bytes, flags));
     if (error == 0) {
         managed_bytes += bytes;
         auto* slot = std::ranges::find(managed_blocks, nullptr, &ManagedBlock::address);
@@ -247,16 +296,17 @@ ESPGRADE_WRAP(cudaFree, void* address) {
         managed_bytes -= slot->bytes;
         *slot = {};
     }
-    return __real_cudaFree(address);
+    return ESPGRADE_CALL(cudaFree, address);
 }
 
 ESPGRADE_WRAP(cudaMemcpy, void* to, const void* from, size_t bytes, int direction) {
-    return count_copy(direction, __real_cudaMemcpy(to, from, bytes, direction));
+    return count_copy(direction, ESPGRADE_CALL(cudaMemcpy, to, from, bytes, direction));
 }
 
 ESPGRADE_WRAP(cudaMemcpyAsync, void* to, const void* from, size_t bytes, int direction,
               void* stream) {
-    return count_copy(direction, __real_cudaMemcpyAsync(to, from, bytes, direction, stream));
+    return count_copy(direction,
+                      ESPGRADE_CALL(cudaMemcpyAsync, to, from, bytes, direction, stream));
 }
 
 // It would free the buffers along with everything else; the harness explains that instead.
@@ -270,6 +320,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
               espgrade::CallRecord* call_record) {
     options = *call_options;
     record = {};
+    last_failure = {};
     given = *arguments;
     auto buffers = given.buffers;
     const unsigned long returned =
@@ -286,6 +337,11 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     // This also catches the refusals of calls that are not wrapped, unless the program has looked.
     if (const int error = watch_memory(cudaGetLastError()); error != 0) {
         espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));
+        if (error == last_failure.error) {
+            espgrade::set_text(record.failed_function, last_failure.function);
+            record.failed_at =
+                static_cast<const char*>(last_failure.return_address) - __ehdr_start - 1;
+        }
     }
     record.may_overlap_next = has_left_stream_order;
     *call_record = record;

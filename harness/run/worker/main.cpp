@@ -59,15 +59,21 @@ CallArguments arguments_for(const Request& request) {
 
 void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait) {
     const Layout& layout = request.layout;
+    buffers.begin_call(request.options.emulation);
     buffers.prepare(layout);
     CallArguments arguments = arguments_for(request);
     arguments.buffers = buffers.addresses();
     send_report({Step::prepared});
+    Report computed{Step::computed};
+    if (request.options.emulation == Emulation::without_kernels) {
+        entry(&arguments, &request.options, &computed.record);
+        buffers.end_call();
+        return send_report(computed);
+    }
     if (!wait_for_go(wait)) {
         return;
     }
     buffers.upload_inputs(layout);
-    Report computed{Step::computed};
     if (request.wants_events) {
         buffers.record_start();
     }
@@ -76,6 +82,9 @@ void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait
         buffers.record_end();
     }
     buffers.wait();
+    if (request.options.emulation == Emulation::traced) {
+        buffers.end_call();
+    }
     computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
     send_report(computed);
     buffers.download_outputs(layout);

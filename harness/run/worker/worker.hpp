@@ -32,6 +32,10 @@ public:
     /// Has the device raise "done" when all work so far has ended, where it can.
     virtual void queue_done() {}
 
+    /// Only the emulator needs to know of these.
+    virtual void begin_call(Emulation /*emulation*/) {}
+    virtual void end_call() {}
+
     virtual void prepare(const Layout& layout);
     virtual void upload_inputs(const Layout& /*layout*/) {}
     virtual void wait() {}
@@ -65,6 +69,9 @@ public:
     void record_end() override;
     [[nodiscard]] double recorded_seconds() const override;
     void queue_done() override;
+
+    void begin_call(Emulation emulation) override;
+    void end_call() override;
 
     void prepare(const Layout& layout) override;
     void upload_inputs(const Layout& layout) override;

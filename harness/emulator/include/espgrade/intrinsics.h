@@ -5,20 +5,16 @@
 
 namespace __espgrade {
 
+template <class Value>
+using BitsOf = std::conditional_t<sizeof(Value) == 8, Bits,
+                                  std::conditional_t<sizeof(Value) == 4, unsigned, unsigned short>>;
+
 template <class Value> ESPGRADE_INLINE Bits to_bits(Value value) {
-    if constexpr (sizeof(Value) == sizeof(Bits)) {
-        return __builtin_bit_cast(Bits, value);
-    } else {
-        return __builtin_bit_cast(unsigned, value);
-    }
+    return __builtin_bit_cast(BitsOf<Value>, value);
 }
 
 template <class Value> ESPGRADE_INLINE Value from_bits(Bits bits) {
-    if constexpr (sizeof(Value) == sizeof(Bits)) {
-        return __builtin_bit_cast(Value, bits);
-    } else {
-        return __builtin_bit_cast(Value, (unsigned)bits);
-    }
+    return __builtin_bit_cast(Value, (BitsOf<Value>)bits);
 }
 
 /// As a GPU converts: NaN gives zero, and what is out of range gives the nearest end.

@@ -28,11 +28,15 @@ template <class Body> __attribute__((flatten)) void run_thread(const void* closu
 }
 
 /// `body` is the kernel's, and holds its parameters. Each thread gets a copy of them.
-template <class Body> void launch(LaunchBounds bounds, const Body& body) {
-    const Kernel kernel{run_thread<Body>, &body, sizeof body, bounds.most_threads};
+template <class Body> ESPGRADE_INLINE void launch(LaunchBounds bounds, const Body& body) {
     const Configuration given = take_configuration();
+    const Kernel kernel{run_thread<Body>, &body, sizeof body, bounds.most_threads, given};
     __cudaLaunchKernel(&kernel, given.blocks, given.threads, nullptr, given.shared_bytes,
                        given.stream);
+}
+
+template <class Value> void pass_reference(Value& value, const char* name) {
+    note_reference((const void*)__builtin_addressof(value), sizeof value, name);
 }
 
 template <Space space, class Value> Value& place(Value& initial, const char* name) {

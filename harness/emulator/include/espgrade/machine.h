@@ -13,24 +13,44 @@ using Bits = unsigned long long;
 
 enum class Space { global, shared, constant, variable, managed, pinned };
 
+struct Configuration {
+    dim3 blocks;
+    dim3 threads;
+    size_t shared_bytes;
+    cudaStream_t stream;
+    bool is_cooperative;
+    const void* launch_site; ///< In the code that launches.
+    const void* kernel_site; ///< In the kernel's function.
+};
+
 /// A kernel with its arguments.
 struct Kernel {
     void (*run_thread)(const void* closure);
     const void* closure;
     size_t closure_bytes;
     unsigned most_threads;
-};
-
-struct Configuration {
-    dim3 blocks;
-    dim3 threads;
-    size_t shared_bytes;
-    cudaStream_t stream;
+    Configuration given;
 };
 
 /// What stood between <<< and >>>. The call of the kernel that follows takes it.
-void configure(dim3 blocks, dim3 threads, size_t shared_bytes = 0, cudaStream_t stream = nullptr);
+void configure(dim3 blocks, dim3 threads, size_t shared_bytes = 0, cudaStream_t stream = nullptr,
+               bool is_cooperative = false);
 Configuration take_configuration();
+/// The kernel that is about to be launched has a parameter that refers to these bytes.
+void note_reference(const void* address, size_t bytes, const char* name);
+
+/// Calls a kernel with the values that `arguments` point to.
+using KernelCaller = void(const void* kernel, void** arguments);
+void register_kernel(const void* kernel, KernelCaller* caller);
+void call_registered(const void* kernel, void** arguments);
+
+/// Runs `closure` now, or keeps a copy of its bytes if the stream is being captured.
+cudaError_t enqueue(cudaStream_t stream, cudaError_t (*run)(const void* closure),
+                    const void* closure, size_t bytes);
+
+// They fail on the other side, as nvcc would have.
+void enter_host_function(const char* name);
+void enter_device_function(const char* name);
 
 /// Gives a variable a home whose ends are known.
 void* place_variable(const void* initial, size_t bytes, Space space, const char* name);
@@ -38,6 +58,8 @@ void* dynamic_shared();
 
 /// Counts the votes. `line` tells one barrier from another.
 int barrier(bool vote, int line);
+void grid_barrier();
+bool is_cooperative();
 void fence();
 /// Lets the other threads run.
 void pause();
@@ -52,7 +74,6 @@ void end_atomic(void* address, size_t bytes, Bits value);
 
 long long cycles();
 [[noreturn]] void trap();
-[[noreturn]] void unsupported(const char* construct);
 
 /// What cudaTextureObject_t points to.
 struct Texture {

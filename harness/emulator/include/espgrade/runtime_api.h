@@ -16,10 +16,13 @@
     X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                \
     X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                       \
     X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                              \
+    X(cudaErrorIllegalState, 401, "the operation cannot be performed in the present state")        \
     X(cudaErrorNotReady, 600, "device not ready")                                                  \
     X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")                    \
     X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")               \
     X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                   \
+    X(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch")            \
+    X(cudaErrorStreamCaptureUnsupported, 900, "operation not permitted when stream is capturing")  \
     X(cudaErrorUnknown, 999, "unknown error")
 
 // The attribute, its number, its field in cudaDeviceProp, and its value on an H100.
@@ -47,6 +50,7 @@
     X(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor, 233472)                    \
     X(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor, 65536)                             \
     X(ManagedMemory, 83, managedMemory, 1)                                                         \
+    X(CooperativeLaunch, 95, cooperativeLaunch, 1)                                                 \
     X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin, 232448)                            \
     X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor, 32)
 
@@ -94,9 +98,18 @@ enum cudaChannelFormatKind {
     cudaChannelFormatKindFloat,
 };
 
+enum cudaStreamCaptureMode {
+    cudaStreamCaptureModeGlobal,
+    cudaStreamCaptureModeThreadLocal,
+    cudaStreamCaptureModeRelaxed,
+};
+
 using cudaError_t = cudaError;
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
+using cudaGraph_t = struct CUgraph_st*;
+using cudaGraphExec_t = struct CUgraphExec_st*;
+using cudaGraphNode_t = struct CUgraphNode_st*;
 using cudaTextureObject_t = unsigned long long;
 
 #define cudaStreamDefault 0
@@ -121,7 +134,7 @@ struct cudaDeviceProp {
     int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], warpSize;
     int multiProcessorCount, maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
     int regsPerBlock, regsPerMultiprocessor, l2CacheSize, clockRate, major, minor;
-    int canMapHostMemory, concurrentKernels, unifiedAddressing, managedMemory;
+    int canMapHostMemory, concurrentKernels, unifiedAddressing, managedMemory, cooperativeLaunch;
 };
 
 struct cudaFuncAttributes {
@@ -154,6 +167,14 @@ struct cudaResourceDesc {
 
 struct cudaTextureDesc {
     cudaTextureReadMode readMode;
+};
+
+struct cudaKernelNodeParams {
+    void* func;
+    dim3 gridDim, blockDim;
+    unsigned sharedMemBytes;
+    void** kernelParams;
+    void** extra;
 };
 
 #pragma GCC visibility push(default)
@@ -214,6 +235,20 @@ cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags);
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* dependencies, size_t count,
+                                   const cudaKernelNodeParams* launch);
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* ready, cudaGraph_t graph,
+                                          unsigned long long flags = 0);
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t ready, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* launch);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
 
 } // extern "C"
 #pragma GCC visibility pop

@@ -3,6 +3,14 @@
 
 #include "machine.h"
 
+namespace __espgrade {
+template <class Work> cudaError_t enqueue(cudaStream_t stream, Work work) {
+    return enqueue(
+        stream, [](const void* own) { return (*static_cast<const Work*>(own))(); }, &work,
+        sizeof work);
+}
+} // namespace __espgrade
+
 #define ESPGRADE_TYPED_ALLOCATION(name)                                                            \
     template <class Element, class... Rest>                                                        \
     cudaError_t name(Element** address, Rest... rest)                                              \
@@ -33,26 +41,31 @@ cudaError_t cudaHostGetDevicePointer(Element** on_device, void* on_host, unsigne
 }
 
 template <class Symbol>
-cudaError_t cudaMemcpyToSymbol(const Symbol& symbol, const void* from, size_t bytes,
-                               size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+ESPGRADE_INLINE cudaError_t cudaMemcpyToSymbol(const Symbol& symbol, const void* from, size_t bytes,
+                                               size_t offset = 0,
+                                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
     return cudaMemcpyToSymbol((const void*)&symbol, from, bytes, offset, kind);
 }
 template <class Symbol>
-cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t bytes, size_t offset = 0,
-                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+ESPGRADE_INLINE cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t bytes,
+                                                 size_t offset = 0,
+                                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
     return cudaMemcpyFromSymbol(to, (const void*)&symbol, bytes, offset, kind);
 }
 template <class Symbol>
 cudaError_t cudaMemcpyToSymbolAsync(const Symbol& symbol, const void* from, size_t bytes,
                                     size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
-                                    cudaStream_t = nullptr) {
-    return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+                                    cudaStream_t stream = nullptr) {
+    return __espgrade::enqueue(
+        stream, [=, &symbol] { return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind); });
 }
 template <class Symbol>
-cudaError_t
-cudaMemcpyFromSymbolAsync(void* to, const Symbol& symbol, size_t bytes, size_t offset = 0,
-                          cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t = nullptr) {
-    return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const Symbol& symbol, size_t bytes,
+                                      size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                      cudaStream_t stream = nullptr) {
+    return __espgrade::enqueue(
+        stream, [=, &symbol] { return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind); });
 }
 template <class Symbol> cudaError_t cudaGetSymbolAddress(void** address, const Symbol& symbol) {
     return cudaGetSymbolAddress(address, (const void*)&symbol);
@@ -62,8 +75,9 @@ template <class Symbol> cudaError_t cudaGetSymbolSize(size_t* bytes, const Symbo
 }
 inline cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                                      size_t width, size_t height, cudaMemcpyKind kind,
-                                     cudaStream_t = nullptr) {
-    return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
+                                     cudaStream_t stream = nullptr) {
+    return __espgrade::enqueue(
+        stream, [=] { return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind); });
 }
 
 template <class Function>
@@ -92,17 +106,6 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Functi
     return cudaSuccess;
 }
 
-template <class... Parameters>
-cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
-                             void** arguments, size_t shared_bytes = 0,
-                             cudaStream_t stream = nullptr) {
-    __espgrade::configure(blocks, threads, shared_bytes, stream);
-    [&]<size_t... index>(std::index_sequence<index...>) {
-        kernel(*static_cast<Parameters*>(arguments[index])...);
-    }(std::index_sequence_for<Parameters...>());
-    return cudaPeekAtLastError();
-}
-
 // Tuning, which changes no result.
 template <class Function> cudaError_t cudaFuncSetCacheConfig(Function*, cudaFuncCache) {
     return cudaSuccess;
@@ -124,8 +127,10 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
     return cudaEventCreateWithFlags(event, flags);
 }
 inline cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void*), void* data) {
-    function(data);
-    return cudaStreamSynchronize(stream);
+    return __espgrade::enqueue(stream, [=] {
+        function(data);
+        return cudaSuccess;
+    });
 }
 
 template <class Element> cudaChannelFormatDesc cudaCreateChannelDesc() { return {}; }

@@ -12,8 +12,12 @@ ESPGRADE_INLINE unsigned rank_in_block() {
 ESPGRADE_INLINE unsigned lane() { return rank_in_block() % 32; }
 
 template <class Value> ESPGRADE_INLINE auto shuffled(unsigned mask, Value value, unsigned source) {
-    using Promoted = decltype(+value);
-    return from_bits<Promoted>(shuffle(mask, to_bits<Promoted>(value), source));
+    if constexpr (std::is_class_v<Value>) {
+        return from_bits<Value>(shuffle(mask, to_bits(value), source));
+    } else {
+        using Promoted = decltype(+value);
+        return from_bits<Promoted>(shuffle(mask, to_bits<Promoted>(value), source));
+    }
 }
 
 /// Calls `visit(lane, its value)` for each lane of `mask` that has not exited.

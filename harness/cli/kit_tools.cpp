@@ -1,0 +1,95 @@
+#include "harness/cli/kit_tools.hpp"
+
+#include "harness/judge/outcome.hpp"
+#include "harness/support/embedded.hpp"
+
+namespace espgrade {
+namespace {
+
+/// One that a debugger gets through quickly, and whose name can be a folder's in a Makefile.
+Case debugging_case(const Course& course) {
+    const std::vector<Case> cases = all_cases(course);
+    return std::ranges::max(cases, {}, [](const Case& recipe) {
+        return std::tuple(shell_word(recipe.name) == recipe.name, recipe.is_small,
+                          recipe.name != parallelism_case_name,
+                          -std::abs(std::log(recipe.work / 2e5)));
+    });
+}
+
+std::string make_word(std::string_view word) {
+    return replace_all(replace_all(replace_all(shell_word(word), "$", "$$"), "#", "\\#"), "\n",
+                       " ");
+}
+
+std::string makefile(const Course& course) {
+    const bool is_cuda = course.track == Track::cuda;
+    Words flags;
+    std::ranges::transform(course.flags, std::back_inserter(flags), make_word);
+    const bool names_architecture = search_lines(join(flags, " "), "-arch|-gencode").has_value();
+    const std::string name = debugging_case(course).name;
+    const std::string shown = shell_word(name) == name && !name.starts_with('.') ? name : "NAME";
+    std::string text(embedded_file("student/Makefile"));
+    for (const auto& [mark, value] : std::map<std::string, std::string>{
+             {"@CASE@", shown},
+             {"@SOLUTION@", solution_name(course.track)},
+             {"@COMPILER@", !is_cuda             ? "g++ -std=gnu++20 -pthread"
+                            : names_architecture ? "nvcc -std=c++20"
+                                                 : "nvcc -std=c++20 -arch=native"},
+             {"@FLAGS@", join(flags, " ")},
+             {"@DEBUG_FLAGS@", is_cuda ? "-g -G" : "-g"},
+             {"@PROFILE_FLAGS@", is_cuda ? "-g -lineinfo" : "-g"},
+             {"@LANGUAGE@", is_cuda ? "-x cu" : ""},
+             {"@TOOLS@", is_cuda
+                             ? "cuda-gdb, compute-sanitizer, ncu or nsys profile, and the program."
+                             : "gdb, valgrind or perf record, and the program."}}) {
+        text = replace_all(std::move(text), mark, value);
+    }
+    return text;
+}
+
+std::string editor_flags(const Course& course) {
+    Words flags{"-std=gnu++20"};
+    if (course.track == Track::cuda) {
+        flags = flags + Words{"-xcuda",
+                              "--cuda-host-only",
+                              "-nocudainc",
+                              "-nocudalib",
+                              "-Xclang",
+                              "-fcuda-allow-variadic-functions",
+                              "-Wno-unknown-cuda-version",
+                              "-isystem.editor",
+                              "-include.editor/editor.h"};
+    }
+    flags.push_back("-include" + course.task->header);
+    std::ranges::copy_if(course.flags, std::back_inserter(flags), [](const std::string& flag) {
+        return search_lines(flag, R"(^(-[DU]\S+|-march=native)$)") && !contains(flag, "\n");
+    });
+    for (const std::string macros = debugging_case(course).macros;
+         const std::string_view line : split(macros, '\n')) {
+        if (const auto parts = search_lines(line, R"(^#define (\w+) (.*))")) {
+            flags.push_back("-D" + parts->at(1) + '=' + parts->at(2));
+        }
+    }
+    return join(flags, "\n") + '\n';
+}
+
+} // namespace
+
+std::map<std::string, std::string> kit_tools(const Course& course) {
+    std::map<std::string, std::string> files{{"Makefile", makefile(course)},
+                                             {"compile_flags.txt", editor_flags(course)}};
+    for (const std::string name : {"Dockerfile", "devcontainer.json"}) {
+        files[".devcontainer/" + name] = embedded_file("student/" + name);
+    }
+    if (course.track == Track::cuda) {
+        files[".editor/editor.h"] = embedded_file("student/editor.h");
+        for (const auto& [name, text] : embedded_files()) {
+            if (constexpr std::string_view folder = "emulated/"; name.starts_with(folder)) {
+                files[".editor/" + std::string(name.substr(folder.size()))] = text;
+            }
+        }
+    }
+    return files;
+}
+
+} // namespace espgrade

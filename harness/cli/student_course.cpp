@@ -1,0 +1,59 @@
+#include "harness/cli/student_course.hpp"
+
+#include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+Track track_of_solution(const fs::path& file) {
+    if (const std::optional<Track> track = track_of(file)) {
+        return *track;
+    }
+    throw InputError(fmt::format("{} has to end in .cu (CUDA) or .cpp (CPU)", file.string()));
+}
+
+Course course_for(const CheckOptions& options, Track track) {
+    if (!options.task.empty()) {
+        if (!options.course.empty()) {
+            throw InputError("give --task or --course, but not both: a course has its own task");
+        }
+        return default_course(track, find_task(options.task));
+    }
+    if (!options.course.empty()) {
+        Course course = read_course(options.course);
+        if (course.track != track) {
+            throw InputError(fmt::format("{} is not like {}, which this course takes",
+                                         options.file.string(), solution_name(course.track)));
+        }
+        return course;
+    }
+    for (const fs::path& folder : {fs::path("."), options.file.parent_path()}) {
+        if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
+            Course course = read_course(folder);
+            const bool applies = course.track == track;
+            // Checking it against another task than the folder's would only confuse.
+            Course chosen = applies ? std::move(course) : default_course(track, course.task);
+            tell(
+                fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
+                                                 : "Leaving out {}, which is for the other track."),
+                            (folder / course_file_name).string()));
+            return chosen;
+        }
+    }
+    return default_course(track);
+}
+
+Case case_named(const Course& course, const std::string& name) {
+    std::vector<std::string> names;
+    for (const Case& recipe : all_cases(course)) {
+        if (recipe.name == name) {
+            return recipe;
+        }
+        names.push_back(recipe.name);
+    }
+    throw InputError(fmt::format("there is no case '{}'. There are: {}", name, join(names, ", ")));
+}
+
+} // namespace espgrade

@@ -1,0 +1,41 @@
+# Builds your file with a small main for one case, so that a debugger or a profiler can run it.
+#
+#   make check            what grading will say
+#   make watch            the same after each save
+#   make run CASE=NAME    builds build/NAME/program and runs it; ASSIGNMENT.md lists the cases
+#   make DEBUG=1          builds build/NAME/program-debug, without optimisation
+#
+# Then, for example: @TOOLS@
+
+CASE = @CASE@
+SOLUTION = @SOLUTION@
+COMPILER = @COMPILER@
+FLAGS = @FLAGS@
+
+FOLDER = build/$(CASE)
+PROGRAM = $(FOLDER)/program$(if $(DEBUG),-debug)
+COMPILE = $(COMPILER) $(if $(DEBUG),$(filter-out -O%,$(FLAGS)) @DEBUG_FLAGS@,$(FLAGS) @PROFILE_FLAGS@)
+
+# The linker takes the first main that it finds, so one that is left in your file does no harm.
+$(PROGRAM): $(SOLUTION) $(wildcard *.h *.hpp *.cuh */*.h */*.hpp */*.cuh) $(FOLDER)/main.o Makefile
+	$(COMPILE) -I . -include $(FOLDER)/espgrade_call.h -c $(SOLUTION) -o $@.o
+	$(COMPILE) $(FOLDER)/main.o $@.o -Xlinker --allow-multiple-definition -o $@
+
+$(FOLDER)/main.o: course.toml
+	rm -rf '$(FOLDER)'
+	espgrade case $(SOLUTION) --case '$(CASE)' --output '$(FOLDER)'
+	$(COMPILER) -O2 -g @LANGUAGE@ -c $(FOLDER)/main.cpp -o $@
+
+run: $(PROGRAM)
+	$(PROGRAM)
+
+check:
+	espgrade check $(SOLUTION)
+
+watch:
+	espgrade check $(SOLUTION) --watch
+
+clean:
+	rm -rf build
+
+.PHONY: run check watch clean

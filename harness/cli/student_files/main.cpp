@@ -1,0 +1,147 @@
+// Calls your solution once, on the case that lies beside this program, and compares the outputs.
+// `espgrade check` has the last word, as it also looks for stray accesses and for kept results.
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+struct Buffer {
+    const char* name;
+    unsigned long elements;
+    unsigned long element_bytes;
+    bool is_real;
+    bool has_input;
+    bool is_compared;
+    bool is_returned;
+    unsigned blank_word; // Fills it if it has no input.
+};
+
+#include "espgrade_case.h"
+
+// In espgrade_call.h, which is compiled with your file. It gives the bytes of your function's
+// value.
+extern "C" unsigned long espgrade_solve(void** buffers, const unsigned long* bytes,
+                                        const double* numbers);
+
+using Bytes = std::vector<char>;
+
+#ifdef __CUDACC__
+static void require(cudaError_t error, const char* step) {
+    if (error != cudaSuccess) {
+        fprintf(stderr, "%s failed: %s\n", step, cudaGetErrorString(error));
+        exit(1);
+    }
+}
+
+static void* upload(const Bytes& bytes) {
+    void* memory = nullptr;
+    require(cudaMalloc(&memory, bytes.size()), "Allocating a buffer");
+    require(cudaMemcpy(memory, bytes.data(), bytes.size(), cudaMemcpyDefault), "The upload");
+    require(cudaDeviceSynchronize(), "The upload");
+    return memory;
+}
+
+static void download(Bytes& bytes, const void* memory) {
+    require(cudaDeviceSynchronize(), "A kernel");
+    require(cudaMemcpy(bytes.data(), memory, bytes.size(), cudaMemcpyDefault), "The download");
+    if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) {
+        fprintf(stderr, "A launch or a CUDA call failed: %s\n", cudaGetErrorString(error));
+    }
+}
+#else
+static void* upload(const Bytes& bytes) {
+    void* memory = nullptr;
+    if (posix_memalign(&memory, 256, bytes.size()) != 0) {
+        fputs("There is no memory for a buffer.\n", stderr);
+        exit(1);
+    }
+    return memcpy(memory, bytes.data(), bytes.size());
+}
+
+static void download(Bytes& bytes, const void* memory) {
+    memcpy(bytes.data(), memory, bytes.size());
+}
+#endif
+
+static Bytes read_beside_program(const std::string& name, unsigned long size) {
+    const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+    Bytes bytes(size);
+    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), size)) {
+        fprintf(stderr, "Cannot read %s.\n", path.c_str());
+        exit(2);
+    }
+    return bytes;
+}
+
+static Bytes first_content(const Buffer& buffer) {
+    const unsigned long size = buffer.elements * buffer.element_bytes;
+    if (buffer.has_input) {
+        return read_beside_program(std::string(buffer.name) + ".input", size);
+    }
+    Bytes bytes(size);
+    for (unsigned long i = 0; i < size; ++i) {
+        bytes[i] = static_cast<char>(buffer.blank_word >> i % 4 * 8);
+    }
+    return bytes;
+}
+
+static double real_at(const Bytes& bytes, const Buffer& buffer, unsigned long i) {
+    return buffer.element_bytes == 4 ? reinterpret_cast<const float*>(bytes.data())[i]
+                                     : reinterpret_cast<const double*>(bytes.data())[i];
+}
+
+// A real number is expected between two others, and an integer exactly.
+static bool is_right(const Buffer& buffer, const Bytes& got) {
+    const Bytes expected = read_beside_program(std::string(buffer.name) + ".expected",
+                                               got.size() * (buffer.is_real ? 2 : 1));
+    for (unsigned long i = 0; i < buffer.elements; ++i) {
+        if (buffer.is_real) {
+            const double value = real_at(got, buffer, i);
+            const double low = real_at(expected, buffer, 2 * i);
+            const double high = real_at(expected, buffer, 2 * i + 1);
+            if (!(value >= low && value <= high)) {
+                printf("%s[%lu] is %.9g, and has to lie between %.9g and %.9g.\n", buffer.name, i,
+                       value, low, high);
+                return false;
+            }
+        } else if (const unsigned long at = i * buffer.element_bytes;
+                   memcmp(&got[at], &expected[at], buffer.element_bytes) != 0) {
+            printf("%s[%lu] is wrong.\n", buffer.name, i);
+            return false;
+        }
+    }
+    printf("%s is right.\n", buffer.name);
+    return true;
+}
+
+int main() {
+    std::vector<Bytes> contents;
+    std::vector<void*> addresses;
+    std::vector<unsigned long> sizes;
+    for (const Buffer& buffer : buffers) {
+        addresses.push_back(upload(contents.emplace_back(first_content(buffer))));
+        sizes.push_back(contents.back().size());
+    }
+
+    const unsigned long returned = espgrade_solve(addresses.data(), sizes.data(), numbers);
+
+    int compared = 0;
+    int wrong = 0;
+    for (unsigned long b = 0; b < contents.size(); ++b) {
+        download(contents[b], addresses[b]);
+        if (buffers[b].is_returned) {
+            memcpy(contents[b].data(), &returned, sizes[b]);
+        }
+        if (buffers[b].is_compared) {
+            ++compared;
+            wrong += is_right(buffers[b], contents[b]) ? 0 : 1;
+        }
+    }
+    if (compared == 0) {
+        puts("It ran. The outputs of a large case are not compared here.");
+    }
+    return wrong == 0 ? 0 : 1;
+}

@@ -1,0 +1,58 @@
+#include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/intake/sources.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+namespace espgrade {
+namespace {
+
+/// The solution and its headers, or why they cannot be read: an editor may be replacing one.
+Words saved_texts(const fs::path& file) {
+    Words texts;
+    try {
+        std::ranges::transform(read_sources(file), std::back_inserter(texts), &SourceFile::text);
+    } catch (const InputError& error) {
+        texts = {error.what()};
+    }
+    return texts;
+}
+
+/// It reads the files again and again, as a folder that WSL or a container shares sends no events.
+void await_save(const fs::path& file, Words& texts) {
+    for (const Words checked = texts;;) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(150));
+        throw_if_interrupted();
+        // Twice the same, or the editor may be halfway through.
+        if (const Words before = std::exchange(texts, saved_texts(file));
+            texts == before && texts != checked) {
+            return;
+        }
+    }
+}
+
+} // namespace
+
+Exit run_watch(const CheckOptions& options) {
+    Words texts = saved_texts(options.file);
+    try {
+        // Bad usage ends it here, and only what a later save brings is forgiven.
+        run_check(options);
+        for (int count = 1;; ++count) {
+            tell(fmt::format("Check {} is done. Waiting for {} to be saved; Ctrl-C ends this.",
+                             count, options.file.string()));
+            await_save(options.file, texts);
+            try {
+                run_check(options);
+            } catch (const InputError& error) {
+                tell(fmt::format("espgrade: {}", error.what()));
+            }
+        }
+    } catch (const Interrupted&) {
+        return Exit::interrupted;
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,100 @@
+#include "harness/compile/compiled_kernels.hpp"
+
+#include "harness/support/text.hpp"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+
+namespace espgrade {
+namespace {
+
+/// nvcc and g++ mangle static functions and unnamed namespaces differently, but they read the same.
+std::string demangled(const std::string& name) {
+    const std::unique_ptr<char, void (*)(void*)> text(
+        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+    return text && name.starts_with("_Z") ? text.get() : name;
+}
+
+int number_before(std::string_view line, std::string_view words) {
+    const std::string digits = first_group(line, fmt::format(R"((\d{{1,9}}) {})", words).c_str());
+    return digits.empty() ? 0 : std::stoi(digits);
+}
+
+} // namespace
+
+std::string CompiledKernel::plain_name() const {
+    const std::string text = replace_all(demangled(name), "(anonymous namespace)::", "");
+    const std::string head = text.substr(0, text.find('('));
+    return head.starts_with("void ") ? head.substr(5) : head;
+}
+
+std::vector<CompiledKernel> kernels_in(std::string_view log) {
+    std::vector<CompiledKernel> kernels;
+    bool is_about_kernel = false;
+    for (const std::string_view line : split(log, '\n')) {
+        const std::vector<std::string_view> quoted = split(line, '\'');
+        const bool is_info = line.starts_with("ptxas info");
+        if (is_info && contains(line, "Compiling entry function") && quoted.size() == 4) {
+            const std::string digits = first_group(quoted[3], R"(sm_(\d{2,3}))");
+            kernels.push_back({std::string(quoted[1]), {digits.empty() ? 0 : std::stoi(digits)}});
+        } else if (kernels.empty()) {
+            continue;
+        } else if (is_info && contains(line, "Function properties for")) {
+            is_about_kernel = line.ends_with(' ' + kernels.back().name);
+        } else if (is_about_kernel && contains(line, "bytes spill stores")) {
+            kernels.back().spilled_bytes = number_before(line, "bytes spill stores");
+        } else if (is_info && contains(line, "Used ")) {
+            kernels.back().needs.registers = number_before(line, "registers");
+            kernels.back().needs.shared_bytes = number_before(line, "bytes smem");
+        }
+    }
+    return kernels;
+}
+
+void place_kernels(std::vector<CompiledKernel>& kernels, std::string_view symbols) {
+    std::map<std::string, std::pair<std::size_t, std::size_t>> places;
+    for (const std::string_view line : split(symbols, '\n')) {
+        if (const std::vector<std::string_view> words = split(line, ' '); words.size() == 4) {
+            const auto number = [&](std::size_t i) {
+                return std::strtoull(std::string(words[i]).c_str(), nullptr, 16);
+            };
+            places[demangled(std::string(words[0]))] = {number(2), number(2) + number(3)};
+        }
+    }
+    for (CompiledKernel& kernel : kernels) {
+        std::tie(kernel.code_start, kernel.code_end) = places[demangled(kernel.name)];
+    }
+}
+
+std::string kernels_for_emulator(const std::vector<CompiledKernel>& kernels) {
+    // Linux allows a variable twice as much.
+    constexpr std::size_t most_bytes = std::size_t{64} * 1024;
+    std::string text;
+    for (const CompiledKernel& kernel : kernels) {
+        if (kernel.code_end > 0 && text.size() < most_bytes) {
+            const auto [architecture, registers, shared_bytes] = kernel.needs;
+            text += fmt::format("{} {} {} {} {} ", kernel.code_start, kernel.code_end, architecture,
+                                registers, shared_bytes);
+        }
+    }
+    return text;
+}
+
+std::optional<int> architecture_of(std::string_view device) {
+    for (const auto& [pattern, architecture] :
+         {std::pair(R"(\b(h|gh)[12]00\b)", 90),
+          {R"(rtx ?40[5-9]0|\bl4(0s?)?\b|\bada\b)", 89},
+          {R"(rtx ?30[5-9]0|rtx ?a\d|\ba(2|10g?|16|40)\b)", 86},
+          {R"(\ba(30|100)\b)", 80},
+          {R"(rtx ?20[5-9]0|gtx ?16\d0|\bt4\b|(quadro|titan) rtx)", 75}}) {
+        if (search_lines(ascii_lower(device), pattern)) {
+            return architecture;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace espgrade

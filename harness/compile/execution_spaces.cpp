@@ -1,0 +1,111 @@
+#include "harness/compile/execution_spaces.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace espgrade {
+namespace {
+
+struct DeclaredFunction {
+    TokenEditor::Position name = 0;
+    std::set<std::string_view> words_before{};
+    TokenEditor::Position body = 0; ///< Zero unless this defines it.
+
+    [[nodiscard]] bool has(std::string_view word) const { return words_before.contains(word); }
+};
+
+/// Those of namespaces and classes, outside the system's headers.
+std::vector<DeclaredFunction> declared_functions(const TokenEditor& code) {
+    std::vector<DeclaredFunction> functions;
+    DeclaredFunction next;
+    for (TokenEditor::Position at = 0; at < code.size(); ++at) {
+        const std::string_view word = code[at];
+        if (!code.is_own(at)) {
+            continue;
+        }
+        if (word == "(") {
+            next.name = next.name == 0 && starts_parameters(code, at) ? at - 1 : next.name;
+            at = code.partner(at);
+        } else if (is_one_of(word, {";", "{", "}"})) {
+            // The braces of a variable's value may hold a lambda, which belongs to neither side.
+            const bool is_skipped = word == "{" && (next.name > 0 || next.has("="));
+            if (next.name > 0) {
+                next.body = is_skipped && !next.has("=") ? at : 0;
+                functions.push_back(next);
+            }
+            at = is_skipped ? code.partner(at) : at;
+            next = {};
+        } else if (next.name == 0) {
+            next.words_before.insert(word);
+        }
+    }
+    return functions;
+}
+
+/// The emulator runs constructors and operators where a GPU would only copy bytes, and a constant
+/// expression cannot call the emulator at all.
+bool can_be_guarded(const TokenEditor& code, const DeclaredFunction& function) {
+    const std::string_view before = code[function.name - 1];
+    const bool has_return_type =
+        is_one_of(before, {"*", "&"}) ||
+        (code.is_name(function.name - 1) &&
+         !is_one_of(before, {"__device__", "__host__", "inline", "explicit", "__noinline__"}));
+    return function.body > 0 && code.is_name(function.name) && has_return_type &&
+           !function.has("operator") && !function.has("constexpr") && !function.has("consteval");
+}
+
+} // namespace
+
+bool starts_parameters(const TokenEditor& code, TokenEditor::Position bracket) {
+    return !is_one_of(code[bracket - 1], {"__attribute__", "__align__", "__launch_bounds__",
+                                          "alignas", "decltype", "sizeof"});
+}
+
+void guard_calls(TokenEditor& code, CallGuards guards) {
+    if (guards == CallGuards::none) {
+        return;
+    }
+    const std::vector<DeclaredFunction> functions = declared_functions(code);
+    // By name, since a definition need not repeat what its declaration said.
+    std::set<std::string_view> on_device;
+    std::set<std::string_view> on_host;
+    for (const DeclaredFunction& function : functions) {
+        if (function.has("__device__") || function.has("__global__")) {
+            on_device.insert(code[function.name]);
+        }
+        if (function.has("__host__") || !function.has("__device__")) {
+            on_host.insert(code[function.name]);
+        }
+    }
+    for (const DeclaredFunction& function : functions) {
+        const std::string_view name = code[function.name];
+        const bool is_for_device = on_device.contains(name);
+        if (can_be_guarded(code, function) && is_for_device != on_host.contains(name) &&
+            (!is_for_device || guards == CallGuards::on_all_functions)) {
+            code.append(function.body, fmt::format(" ::__espgrade::enter_{}_function(\"{}\");",
+                                                   is_for_device ? "device" : "host", name));
+        }
+    }
+}
+
+std::optional<std::string> host_library_use(std::string_view source) {
+    const TokenEditor code(source);
+    for (const DeclaredFunction& function : declared_functions(code)) {
+        if (function.body == 0 || !(function.has("__device__") || function.has("__global__"))) {
+            continue;
+        }
+        const auto end = std::min(code.partner(function.body), code.size());
+        for (auto at = function.body; at < end; ++at) {
+            if (code[at] == "std" && code.spells(at + 1, "::") &&
+                is_one_of(code[at + 3],
+                          {"accumulate", "array", "clamp", "copy", "cout", "fill", "max", "min",
+                           "numeric_limits", "sort", "string", "swap", "vector"})) {
+                return fmt::format("std::{}", code[at + 3]);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace espgrade

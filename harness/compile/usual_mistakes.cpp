@@ -1,0 +1,137 @@
+#include "harness/compile/usual_mistakes.hpp"
+
+#include "harness/support/pasted_code.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+void explain_removed_calls(std::string_view log, Feedback& feedback) {
+    const auto undefined = [&](std::string_view names) {
+        const std::string pattern = fmt::format(R"((?:error.*["']|Instruction ')({})["'])", names);
+        return first_group(log, pattern.c_str());
+    };
+    if (const std::string name = undefined("__shfl(?:_up|_down|_xor)?|__any|__all|__ballot");
+        !name.empty()) {
+        feedback.add(NoteKind::cause, "removed_call",
+                     fmt::format("CUDA has removed {0}. Use {0}_sync, whose first argument is the "
+                                 "mask of the lanes that take part: 0xffffffff for a whole warp.",
+                                 name));
+    }
+    if (const std::string name =
+            undefined("cudaThread(?:Synchronize|[GS]etLimit|[GS]etCacheConfig)");
+        !name.empty()) {
+        feedback.add(NoteKind::cause, "removed_runtime_call",
+                     fmt::format("CUDA has removed {}. Use {}.", name,
+                                 replace_all(name, "Thread", "Device")));
+    }
+    if (!undefined("texture|surface|cuda(?:Unbind|Bind)(?:Texture|Surface)\\w*").empty() ||
+        search_lines(log, "error: (texture|surface) is not a template")) {
+        feedback.add(NoteKind::cause, "removed_textures",
+                     "CUDA has removed texture references. Read through a const __restrict__ "
+                     "pointer, or use a texture object.");
+    }
+}
+
+void explain_missing_header(std::string_view log, const Sources& sources, Feedback& feedback) {
+    if (const std::string header = first_group(log, "fatal error: (.*): (?:No such|Permission)");
+        !header.empty()) {
+        feedback.add(NoteKind::cause, "missing_header",
+                     header.starts_with("cuda") && track_of(sources.front().name) == Track::cpu
+                         ? "This is CUDA code, so the file's name has to end in .cu."
+                         : fmt::format("{} is neither one of your files nor a header of the "
+                                       "compiler or of CUDA, and no other can be included.",
+                                       header));
+    }
+}
+
+void explain_missing_definition(std::string_view log, const Sources& sources, const Course& course,
+                                Feedback& feedback) {
+    std::string name = first_group(log, "undefined reference to `([^']*)'");
+    name = name.empty() ? first_group(log, "Unresolved extern \\w+ '([^']*)'") : name;
+    name = CompiledKernel{name}.plain_name();
+    if (name.empty() || name == course.task->function.name) {
+        return;
+    }
+    const Note note =
+        unlinked_library_note(name, course)
+            .value_or(
+                Note{NoteKind::cause, "no_definition",
+                     fmt::format(
+                         "{} is declared, but not defined. Only {} is compiled: if the definition "
+                         "is in another file, #include that file.",
+                         name, sources.front().name)});
+    feedback.add(note.kind, note.code, note.text);
+}
+
+void explain_look_alike(const Sources& sources, Feedback& feedback) {
+    for (const SourceFile& file : sources) {
+        if (const std::optional<LookAlike> found = first_look_alike(file.text)) {
+            feedback.add(NoteKind::cause, "look_alike",
+                         fmt::format("{}:{}: the character {} only looks like {} and may have come "
+                                     "with pasted text. Type it anew.",
+                                     file.name, found->line, found->character, found->plain));
+        }
+    }
+}
+
+} // namespace
+
+std::optional<Note> unlinked_library_note(std::string_view function, const Course& course) {
+    struct Library {
+        const char* functions;
+        const char* name;
+        const char* flag;
+    };
+    for (const auto& [functions, name, flag] :
+         std::array<Library, 10>{{{"^cublas[A-Z]", "cuBLAS", "-lcublas"},
+                                  {"^cufft[A-Z]", "cuFFT", "-lcufft"},
+                                  {"^curand[A-Z]", "cuRAND", "-lcurand"},
+                                  {"^cusparse[A-Z]", "cuSPARSE", "-lcusparse"},
+                                  {"^cusolver[A-Z]", "cuSOLVER", "-lcusolver"},
+                                  {"^cudnn[A-Z]", "cuDNN", "-lcudnn"},
+                                  {"^nvrtc[A-Z]", "NVRTC", "-lnvrtc"},
+                                  {"^cu(Init|Ctx|Device|Func|Launch|Mem|Module|Stream|Tensor)",
+                                   "CUDA's driver library", "-lcuda"},
+                                  {"^cblas_", "BLAS", "blas"},
+                                  {"^fftwf?_", "FFTW", "-lfftw"}}}) {
+        if (search_lines(function, functions) && !contains(join(course.flags, " "), flag)) {
+            return Note{NoteKind::cause, "unlinked_library",
+                        fmt::format("{} is a part of {}, which the course's flags do not link. "
+                                    "Write that step yourself.",
+                                    function, name)};
+        }
+    }
+    return std::nullopt;
+}
+
+void explain_usual_mistakes(std::string_view log, const Sources& sources, const Course& course,
+                            Feedback& feedback) {
+    explain_removed_calls(log, feedback);
+    explain_missing_header(log, sources, feedback);
+    explain_missing_definition(log, sources, course, feedback);
+    explain_look_alike(sources, feedback);
+}
+
+std::optional<std::string> uninitialised_variable(std::string_view warnings) {
+    const std::size_t start = warnings.find("uninitialized [-W");
+    if (start == std::string_view::npos) {
+        return std::nullopt;
+    }
+    const std::string_view rest = warnings.substr(warnings.rfind('\n', start) + 1);
+    // Not "/usr/...": the compiler's own headers leave some variables unset on purpose.
+    auto found =
+        search_lines(rest, R"(^(?!/usr/)(.*?:\d+):\d+: note: '(\w+)[^']*' (was )?declared here)");
+    found = found ? found
+                  : search_lines(rest, R"(^(?!/usr/)(.*?:\d+):\d+: warning: '(\w+).* used uninit)");
+    if (!found) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "{}: the compiler finds that {} can be read while it is uninitialised. A "
+        "local variable starts with whatever was left in its place; give it a value.",
+        found->at(1), found->at(2));
+}
+
+} // namespace espgrade

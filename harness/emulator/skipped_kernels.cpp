@@ -1,0 +1,48 @@
+#include "harness/emulator/skipped_kernels.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+namespace espgrade::emulator {
+namespace {
+
+std::optional<__espgrade::Configuration> largest;
+
+double threads_of(const __espgrade::Configuration& launch) {
+    return volume(launch.blocks) * volume(launch.threads);
+}
+
+std::string launch_text(const __espgrade::Configuration& launch, cudaError_t error) {
+    return fmt::format("{} {} {} {} {} {} {} {}", launch.blocks.x, launch.blocks.y, launch.blocks.z,
+                       launch.threads.x, launch.threads.y, launch.threads.z, launch.shared_bytes,
+                       cudaGetErrorName(error));
+}
+
+} // namespace
+
+void note_skipped_launch(const __espgrade::Configuration& launch, cudaError_t error) {
+    // A launch of no blocks, as for an empty remainder, is refused too, but loses nothing.
+    if (error != cudaSuccess && threads_of(launch) > 0) {
+        report(refused_launch_code, launch_text(launch, error), launch.launch_site);
+    } else if (error == cudaSuccess && (!largest || threads_of(launch) > threads_of(*largest))) {
+        largest = launch;
+    }
+}
+
+void before_host_reads(const Buffer& buffer) {
+    if (skips_kernels() && (largest || !buffer.is_host_visible()) &&
+        is_unreported(refused_launch_code)) {
+        report_largest_launch();
+        fail_unsupported("host code that needs the results of kernels that are left out", nullptr);
+    }
+}
+
+void report_largest_launch() {
+    if (largest) {
+        report_again(largest_launch_code, launch_text(*largest, cudaSuccess), largest->kernel_site);
+    }
+    largest.reset();
+}
+
+} // namespace espgrade::emulator

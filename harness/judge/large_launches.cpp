@@ -1,0 +1,93 @@
+#include "harness/judge/large_launches.hpp"
+
+#include "harness/judge/failed_call.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+namespace espgrade {
+namespace {
+
+/// Host code that takes longer is doing the work itself.
+constexpr Seconds host_code_limit{2};
+
+const Finding* finding_of(const Call& call, std::string_view code) {
+    const auto found = std::ranges::find(call.findings, code, &Finding::code);
+    return found != call.findings.end() ? &*found : nullptr;
+}
+
+/// Gives the name of its error.
+std::string read_launch(const Finding& finding, LaunchShape& shape) {
+    std::string error;
+    std::istringstream(finding.text) >> shape.blocks[0] >> shape.blocks[1] >> shape.blocks[2] >>
+        shape.threads[0] >> shape.threads[1] >> shape.threads[2] >> shape.shared_bytes >> error;
+    return error;
+}
+
+void judge_refusal(const JudgeContext& context, const Module& module, const Case& recipe,
+                   const Call& call, const Finding& refusal, Outcome& outcome) {
+    const Module& build = module.build_for(recipe);
+    CallRecord record;
+    const std::string error = read_launch(refusal, record.failed_launch);
+    set_text(record.launch_error, error.c_str());
+    const std::string line = source_line(context.platform, build, refusal.code_offsets[0]);
+    const std::string message =
+        fmt::format("A launch{} fails with {}.", line.empty() ? "" : " at " + line, error);
+    // Code that has seen the error and goes on may have found another way.
+    if (call.early_exit ? call.early_exit->exit_status.limit || call.early_exit->last_report
+                        : call.record.unchecked_error[0] == '\0') {
+        return outcome.remarks.add(NoteKind::advice, "failed_launch",
+                                   fmt::format("In case {}: {} {}", recipe.name, message,
+                                               explain_failed_launch(record, build)));
+    }
+    Fault& fault = outcome.fault.emplace(Fault{Verdict::runtime_error, message});
+    fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record, build));
+    note_failing_case(fault, module.source_name, recipe);
+}
+
+CallRecord seen_launches(const Call& call, const Module& build) {
+    CallRecord record = call.record;
+    if (const Finding* largest = finding_of(call, largest_launch_code)) {
+        read_launch(*largest, record.largest_launch);
+        for (const CompiledKernel& kernel : build.kernels) {
+            if (largest->code_offsets[0] - kernel.code_start <
+                kernel.code_end - kernel.code_start) {
+                set_text(record.largest_kernel, kernel.name.c_str());
+            }
+        }
+    }
+    return record;
+}
+
+} // namespace
+
+CallRecord check_large_launches(const JudgeContext& context, const Module& module,
+                                std::span<const Case> cases, Outcome& outcome) {
+    const Course& course = context.course;
+    CallRecord of_timed_case;
+    for (const Case& recipe : cases) {
+        const bool is_first_timed = recipe.name == course.cases.timed.front().name;
+        if (module.waivers.contains(recipe.name)) {
+            continue;
+        }
+        const Module& build = module.build_for(recipe);
+        const Call call = WorkerProcess(context.platform, course.limits, build, {})
+                              .call_without_kernels(recipe, host_code_limit);
+        const std::optional<EarlyExit>& stop = call.early_exit;
+        if (const Finding* refusal = finding_of(call, refused_launch_code)) {
+            judge_refusal(context, module, recipe, call, *refusal, outcome);
+        } else if (stop && stop->last_report && stop->last_report->code == "stack_overflow") {
+            outcome.fault =
+                explain_early_exit(context.platform, course.limits, build, *stop, host_code_limit);
+            note_failing_case(*outcome.fault, module.source_name, recipe);
+        }
+        of_timed_case = is_first_timed ? seen_launches(call, build) : of_timed_case;
+        if (outcome.fault || (stop && stop->exit_status.limit)) {
+            break;
+        }
+    }
+    return of_timed_case;
+}
+
+} // namespace espgrade
