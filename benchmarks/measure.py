@@ -124,7 +124,7 @@ def sample_text(name: str) -> str:
 
 
 def measure_check(options: argparse.Namespace) -> None:
-    """The time of `check` on each sample."""
+    """The time of `check` on each sample. Without a GPU, that is on the emulator."""
     course = Course(options)
     seconds = {
         path.stem: course.run("check", str(path))[0]

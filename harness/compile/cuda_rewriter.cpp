@@ -128,7 +128,10 @@ void keep_kernel_type(TokenEditor& code, Position star, const std::set<std::stri
         for (; code.spells(last + 1, "::"); last += 3) {
         }
     }
-    bool names_kernel = false;
+    // In these two places it is one under any name, such as that of a template's parameter.
+    const Position cast = code.partner(star + 1);
+    bool names_kernel = code[star + 1] == ")" && is_one_of(code[last + 1], {",", ";"}) &&
+                        (code[cast - 2] == "func" || code[cast - 2].starts_with("cudaLaunch"));
     for (Position at = first; at <= std::min(last, code.size()); ++at) {
         names_kernel |= kernels.contains(code[at]);
     }
@@ -263,8 +266,9 @@ std::string rewrite_cuda(std::string_view preprocessed, CallGuards guards) {
             code.replace(at, "");
         } else if (is_one_of(word, {"asm", "__asm", "__asm__"}) && code.is_own(at)) {
             rewrite_inline_ptx(code, at);
-        } else if (word == "void" && code[at + 1] == "*" && is_one_of(code[at + 2], {")", ">"})) {
-            keep_kernel_type(code, at + 1, kernels);
+        } else if (word == "*" && code[code[at - 1] == "const" ? at - 2 : at - 1] == "void" &&
+                   is_one_of(code[at + 1], {")", ">"})) {
+            keep_kernel_type(code, at, kernels);
         } else if (is_one_of(word, {"__shared__", "__constant__", "__device__", "__managed__"})) {
             at = rewrite_variables(code, at);
         } else if (word == "__noinline__" && !is_one_of(code[at - 1], {"(", ",", "["})) {

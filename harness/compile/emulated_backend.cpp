@@ -130,6 +130,9 @@ Build build_emulated(const BuildDirectory& directory) {
     }
     Module module = directory.take_module();
     module.warnings = exit_status.output;
+    if (has_branch_for_host(directory.sources)) {
+        module.doubt = "The emulator defines __CUDA_ARCH__ for host code too, which may be why.";
+    }
     // A right answer proves little then, as a GPU may find another value there.
     if (const std::optional<std::string> text = uninitialised_variable(module.warnings)) {
         module.remarks.add(NoteKind::advice, uninitialised_code, *text);
@@ -152,7 +155,8 @@ void adopt_native_facts(const Platform& platform, Module native, Module& emulate
 void warn_of_host_library(const BuildOrder& order, Feedback& feedback) {
     for (const SourceFile& file : order.sources) {
         if (const std::optional<std::string> name = host_library_use(file.text);
-            name && !contains(join(order.course.flags, " "), "expt-relaxed-constexpr")) {
+            name && !depends_on_architecture({file}) &&
+            !contains(join(order.course.flags, " "), "expt-relaxed-constexpr")) {
             feedback.add(
                 NoteKind::advice, "host_library",
                 fmt::format("{}: device code uses {}, whose functions are the host's. "

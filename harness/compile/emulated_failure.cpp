@@ -89,11 +89,25 @@ bool is_about_own_name(std::string_view first_error) {
 bool includes_cuda_library(const Sources& sources) {
     return std::ranges::any_of(sources, [](const SourceFile& file) {
         return std::ranges::any_of(includes_in(file.text), [](const Include& include) {
-            return search_lines(include.name,
-                                R"(^(cuda/|nvtx|cu(?!da)\w*[./]|cuda_(bf|pipe)|mma\.))")
+            return search_lines(
+                       include.name,
+                       R"(^(cuda/|nvtx|cu(?!da)\w*[./]|cuda_(bf|fp|pipe)|cooperative_|mma\.))")
                 .has_value();
         });
     });
+}
+
+/// One in quotes whose name is not like any of the toolkit's.
+bool lacks_own_header(const Sources& sources, std::string_view first_error) {
+    const std::string header = first_group(first_error, "fatal error: (.*): No such");
+    return !header.empty() &&
+           !search_lines(
+               header,
+               "^(cu|nv|np|nc|thrust/|mma|crt/|sm_|cooperative_|(builtin|channel|common|device|"
+               "driver|host|library|math|surface|texture|vector)_)") &&
+           std::ranges::any_of(sources, [&](const SourceFile& file) {
+               return contains(file.text, '"' + header + '"');
+           });
 }
 
 } // namespace
@@ -102,7 +116,7 @@ bool may_be_cudas(std::string_view name) {
     return search_lines(
                name,
                "^(_|cuda|cu[A-Z]|CU|nv|NV|make_|atomic|tex|surf|libraryProperty|M(AJ|IN)OR_|PATCH_)"
-               R"(|^(u?(char|short|int|long|longlong)|float|double|half)[1-4]|^dim3$|^h2?[a-z]{3,5}\d*$)"
+               R"(|^(u?(char|short|int|long|longlong)|float|double|half)[1-4]|^dim3$)"
                R"(|^(erfc?inv|erfcx|normcdf(inv)?|r?norm|sincospi|cyl_bessel_i[01]|u?ll(min|max))f?$)"
                R"(|^u?int(_fast|_least)?(\d+|ptr|max)_t$|^U?INT\w*_(MIN|MAX|C)$|^SIZE_MAX$)"
                R"(|^(assert|offsetof|ptrdiff_t|all|any|d(add|mul|sub)|fdivide|u?ll2double)$|^syncthreads_)"
@@ -114,6 +128,13 @@ bool may_be_cudas(std::string_view name) {
 bool depends_on_architecture(const Sources& sources) {
     return std::ranges::any_of(
         sources, [](const SourceFile& file) { return contains(file.text, "__CUDA_ARCH__"); });
+}
+
+bool has_branch_for_host(const Sources& sources) {
+    return std::ranges::any_of(sources, [](const SourceFile& file) {
+        return search_lines(file.text, R"(^\s*#\s*(el)?if(?!.*[<>=]\s*[1-9]).*__CUDA_ARCH__)")
+            .has_value();
+    });
 }
 
 Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sources,
@@ -142,7 +163,8 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
                                   "conversion from '(const .*|void)\\*')");
     const bool is_misspelt = construct.empty() && is_about_own_name(first_error) &&
                              !depends_on_architecture(sources) && !includes_cuda_library(sources);
-    if (exit_status.limit || has_sure_cause || is_bad_syntax || is_misspelt) {
+    if (exit_status.limit || has_sure_cause || is_bad_syntax || is_misspelt ||
+        lacks_own_header(sources, first_error)) {
         return fault;
     }
 
@@ -155,6 +177,7 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
                                 "member|has not been declared)"}) {
         lacking = lacking.empty() ? first_group(first_error, pattern) : lacking;
     }
+    lacking = lacking == "cuda" ? "libcu++ (cuda::)" : lacking;
     feedback.add(NoteKind::fault, unsupported_code,
                  lacking.empty() ? "The emulator's compiler, g++, refuses it."
                                  : fmt::format("The emulator does not have {}.", lacking));

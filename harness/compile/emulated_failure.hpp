@@ -18,5 +18,7 @@ bool may_be_cudas(std::string_view name);
 
 /// Whether the code can differ between the host's and the device's pass of nvcc.
 bool depends_on_architecture(const Sources& sources);
+/// Whether it asks which pass it is in, and not just how new the card is.
+bool has_branch_for_host(const Sources& sources);
 
 } // namespace espgrade

@@ -15,16 +15,39 @@ struct DeclaredFunction {
     [[nodiscard]] bool has(std::string_view word) const { return words_before.contains(word); }
 };
 
+/// The braces of a member's initialiser or of a requires expression, which come before a body.
+bool precedes_body(const TokenEditor& code, TokenEditor::Position brace,
+                   bool is_among_initialisers) {
+    const auto before = code[brace - 1] == ")" ? code.partner(brace - 1) - 1 : brace - 1;
+    return (is_among_initialisers && !is_one_of(code[brace - 1], {")", "}", "."})) ||
+           (code[before] == "requires" && is_one_of(code[before - 1], {"requires", "&", "|"}));
+}
+
+TokenEditor::Position template_head_end(const TokenEditor& code, TokenEditor::Position at) {
+    for (int depth = 1; depth > 0 && at < code.size() && code[at + 1] != ";";) {
+        at = opens(code[at + 1]) ? code.partner(at + 1) : at + 1;
+        depth += code[at] == "<" ? 1 : code[at] == ">" ? -1 : 0;
+    }
+    return at;
+}
+
 /// Those of namespaces and classes, outside the system's headers.
 std::vector<DeclaredFunction> declared_functions(const TokenEditor& code) {
     std::vector<DeclaredFunction> functions;
     DeclaredFunction next;
+    bool is_among_initialisers = false;
     for (TokenEditor::Position at = 0; at < code.size(); ++at) {
         const std::string_view word = code[at];
         if (!code.is_own(at)) {
             continue;
         }
-        if (word == "(") {
+        if (word == "template" && code[at + 1] == "<") {
+            at = template_head_end(code, at + 1);
+        } else if (word == "{" && precedes_body(code, at, is_among_initialisers)) {
+            at = code.partner(at);
+        } else if (word == ":" && next.name > 0) {
+            is_among_initialisers |= code[at - 1] != ":" && code[at + 1] != ":";
+        } else if (word == "(") {
             next.name = next.name == 0 && starts_parameters(code, at) ? at - 1 : next.name;
             at = code.partner(at);
         } else if (is_one_of(word, {";", "{", "}"})) {
@@ -36,6 +59,7 @@ std::vector<DeclaredFunction> declared_functions(const TokenEditor& code) {
             }
             at = is_skipped ? code.partner(at) : at;
             next = {};
+            is_among_initialisers = false;
         } else if (next.name == 0) {
             next.words_before.insert(word);
         }
@@ -43,7 +67,7 @@ std::vector<DeclaredFunction> declared_functions(const TokenEditor& code) {
     return functions;
 }
 
-/// The emulator runs constructors and operators where a GPU would only copy bytes, and a constant
+/// The emulator runs constructors and assignments where a GPU would only copy bytes, and a constant
 /// expression cannot call the emulator at all.
 bool can_be_guarded(const TokenEditor& code, const DeclaredFunction& function) {
     const std::string_view before = code[function.name - 1];
@@ -51,15 +75,20 @@ bool can_be_guarded(const TokenEditor& code, const DeclaredFunction& function) {
         is_one_of(before, {"*", "&"}) ||
         (code.is_name(function.name - 1) &&
          !is_one_of(before, {"__device__", "__host__", "inline", "explicit", "__noinline__"}));
-    return function.body > 0 && code.is_name(function.name) && has_return_type &&
-           !function.has("operator") && !function.has("constexpr") && !function.has("consteval");
+    const bool is_plain =
+        function.has("operator")
+            ? before == "operator" && is_one_of(code[function.name], {"+", "-", "*", "/"})
+            : code.is_name(function.name) && has_return_type &&
+                  !is_one_of(code[function.name], {"if", "for", "while", "switch", "catch"});
+    return function.body > 0 && is_plain && !function.has("constexpr") &&
+           !function.has("consteval");
 }
 
 } // namespace
 
 bool starts_parameters(const TokenEditor& code, TokenEditor::Position bracket) {
     return !is_one_of(code[bracket - 1], {"__attribute__", "__align__", "__launch_bounds__",
-                                          "alignas", "decltype", "sizeof"});
+                                          "alignas", "decltype", "sizeof", "requires"});
 }
 
 void guard_calls(TokenEditor& code, CallGuards guards) {
@@ -83,8 +112,10 @@ void guard_calls(TokenEditor& code, CallGuards guards) {
         const bool is_for_device = on_device.contains(name);
         if (can_be_guarded(code, function) && is_for_device != on_host.contains(name) &&
             (!is_for_device || guards == CallGuards::on_all_functions)) {
-            code.append(function.body, fmt::format(" ::__espgrade::enter_{}_function(\"{}\");",
-                                                   is_for_device ? "device" : "host", name));
+            code.append(function.body,
+                        fmt::format(" ::__espgrade::enter_{}_function(\"{}{}\");",
+                                    is_for_device ? "device" : "host",
+                                    function.has("operator") ? "operator" : "", name));
         }
     }
 }
@@ -97,10 +128,9 @@ std::optional<std::string> host_library_use(std::string_view source) {
         }
         const auto end = std::min(code.partner(function.body), code.size());
         for (auto at = function.body; at < end; ++at) {
-            if (code[at] == "std" && code.spells(at + 1, "::") &&
-                is_one_of(code[at + 3],
-                          {"accumulate", "array", "clamp", "copy", "cout", "fill", "max", "min",
-                           "numeric_limits", "sort", "string", "swap", "vector"})) {
+            if (code[at] == "std" && code[at - 3] != "cuda" && code.spells(at + 1, "::") &&
+                is_one_of(code[at + 3], {"accumulate", "clamp", "copy", "cout", "fill", "max",
+                                         "min", "sort", "string", "swap", "vector"})) {
                 return fmt::format("std::{}", code[at + 3]);
             }
         }

@@ -76,7 +76,7 @@ std::string translated_instruction(std::string_view instruction) {
 }
 
 std::optional<std::string> translated_instructions(std::string text) {
-    for (const char* space : {"\\n", "\\t", "\t"}) {
+    for (const char* space : {"\\n", "\\t", "\t", "{", "}"}) {
         text = replace_all(std::move(text), space, " ");
     }
     std::string statements;

@@ -27,7 +27,9 @@ struct Module {
     std::string warnings{};                ///< Those of g++, where that has built it.
     std::vector<CompiledKernel> kernels{}; ///< Known only where nvcc has built it.
     Feedback remarks{};                    ///< What the build has to tell the student.
-    Waivers waivers{};                     ///< The cases and sanitizer tools that it is forgiven.
+    /// Why a fault at run time may be the emulator's. Usually empty.
+    std::string doubt{};
+    Waivers waivers{}; ///< The cases and sanitizer tools that it is forgiven.
     /// Guessed from the source's words. A stream that this misses still works, but overlaps less
     /// with other streams.
     bool may_use_streams = false;

@@ -78,8 +78,7 @@ cudaError_t in_stream(cudaStream_t stream, Work work) {
 void require_no_capture(const char* action) {
     const std::scoped_lock lock(runtime_mutex);
     if (!captured_streams.empty()) {
-        fail_unsupported(fmt::format("{} during a capture, which CUDA mostly refuses", action),
-                         nullptr);
+        fail_unsupported(fmt::format("{} while a stream is being captured", action), nullptr);
     }
 }
 

@@ -62,7 +62,7 @@ Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purp
       purpose_(purpose), notify_(std::move(notify)),
       timer_(context_, purpose, notify_, std::move(on_yardstick)) {
     if (purpose == Purpose::self_check) {
-        context_.kept_output_bytes = mebibyte / 5;
+        context_.kept_output_bytes = std::size_t{200} * 1024;
     }
 }
 
@@ -79,9 +79,13 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         Outcome outcome = check(context_, module, plan.cases);
         outcome = sanitize(context_, module, plan.cases, std::move(outcome));
         outcome = explain(context_, module, std::move(outcome));
-        if (outcome.fault && outcome.fault->verdict == Verdict::wrong_answer) {
+        if (outcome.fault && !module.doubt.empty() && judges_student(outcome.fault->verdict)) {
+            outcome.fault->verdict = Verdict::needs_gpu;
+            outcome.fault->message += ' ' + module.doubt;
+        } else if (outcome.fault && outcome.fault->verdict == Verdict::wrong_answer) {
             blame_uninitialised(context_, candidate, outcome.fault->feedback);
-        } else if (!outcome.fault && plan.is_timed && !context_.platform.backend->is_timed()) {
+        } else if (!outcome.fault && plan.is_timed && module.doubt.empty() &&
+                   !context_.platform.backend->is_timed()) {
             stand_in_for_timing(context_, module, plan.cases, outcome);
         }
         return outcome;

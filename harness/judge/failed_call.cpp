@@ -156,9 +156,12 @@ std::string explain_failed_launch(const CallRecord& record, const Module& module
                              "arrays, {} is the limit unless cudaFuncSetAttribute raises it.",
                              shape.shared_bytes, default_shared_bytes);
     }
-    return fmt::format("The launch asked for {} blocks of {} threads.{} A launch fails in silence "
-                       "unless you call cudaGetLastError() after it.",
-                       dimensions(shape.blocks), dimensions(shape.threads), reason);
+    return fmt::format(
+        "The launch asked for {} blocks of {} threads.{}{}", dimensions(shape.blocks),
+        dimensions(shape.threads), reason,
+        record.unchecked_error[0] == '\0'
+            ? ""
+            : " A launch fails in silence unless you call cudaGetLastError() after it.");
 }
 
 } // namespace espgrade

@@ -28,7 +28,7 @@ std::string read_launch(const Finding& finding, LaunchShape& shape) {
 void judge_refusal(const JudgeContext& context, const Module& module, const Case& recipe,
                    const Call& call, const Finding& refusal, Outcome& outcome) {
     const Module& build = module.build_for(recipe);
-    CallRecord record;
+    CallRecord record = call.record;
     const std::string error = read_launch(refusal, record.failed_launch);
     set_text(record.launch_error, error.c_str());
     const std::string line = source_line(context.platform, build, refusal.code_offsets[0]);
@@ -72,8 +72,13 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
             continue;
         }
         const Module& build = module.build_for(recipe);
-        const Call call = WorkerProcess(context.platform, course.limits, build, {})
-                              .call_without_kernels(recipe, host_code_limit);
+        WorkerProcess worker(context.platform, course.limits, build, {});
+        Call call = worker.call_without_kernels(recipe, host_code_limit);
+        // What only a first call does, such as allocating a buffer to keep, is not timed.
+        if (is_first_timed && !call.early_exit &&
+            finding_of(call, refused_launch_code) == nullptr) {
+            call = worker.call_without_kernels(recipe, host_code_limit);
+        }
         const std::optional<EarlyExit>& stop = call.early_exit;
         if (const Finding* refusal = finding_of(call, refused_launch_code)) {
             judge_refusal(context, module, recipe, call, *refusal, outcome);
@@ -81,6 +86,13 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
             outcome.fault =
                 explain_early_exit(context.platform, course.limits, build, *stop, host_code_limit);
             note_failing_case(*outcome.fault, module.source_name, recipe);
+        } else if (stop && finding_of(call, largest_launch_code) == nullptr) {
+            outcome.remarks.add(
+                NoteKind::unchecked, "large_launches",
+                fmt::format("The limits of the launches in case {}: with the kernels left out, the "
+                            "host code "
+                            "did not get that far. A copy from the device stops it.",
+                            recipe.name));
         }
         of_timed_case = is_first_timed ? seen_launches(call, build) : of_timed_case;
         if (outcome.fault || (stop && stop->exit_status.limit)) {

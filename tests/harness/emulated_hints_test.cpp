@@ -100,7 +100,7 @@ TEST(Occupancy, IsBoundByRegistersThreadsBlocksOrSharedMemory) {
 
 class Yardstick : public testing::TestWithParam<const char*> {};
 
-TEST_P(Yardstick, DrawsNoHintAboutItsAccesses) {
+TEST_P(Yardstick, DrawsNoHint) {
     const SharedTask task = find_task(data_folder() / "reference" / GetParam());
     Sources sources = with_task_headers(*task, "yardstick.cu");
     // Coulomb's includes these by their place in the source tree.
@@ -109,11 +109,9 @@ TEST_P(Yardstick, DrawsNoHintAboutItsAccesses) {
         sources.push_back({name, read_file(data_folder() / name, mebibyte)});
     }
     const Result result =
-        emulated(sources, Nvcc::absent, default_course(Track::cuda, find_task(GetParam())));
+        emulated(sources, Nvcc::if_installed, default_course(Track::cuda, find_task(GetParam())));
     EXPECT_EQ(result.verdict, Verdict::accepted) << result.message;
-    for (const char* code : {uncoalesced_code, bank_conflicts_code, contended_atomics_code}) {
-        EXPECT_EQ(note_text(result, code), "");
-    }
+    EXPECT_THAT(note_codes(result, NoteKind::hint), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Tasks, Yardstick,

@@ -1,5 +1,6 @@
 // Mistakes that students make, and what they are told on a machine without a GPU.
 #include "harness/compile/emulated_failure.hpp"
+#include "harness/compile/usual_mistakes.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/pasted_code.hpp"
 #include "harness/support/tokens.hpp"
@@ -110,6 +111,36 @@ const std::array mistakes{
         first_line, "dim3 block(same(16), 16);", accepted, "Right on every small case"},
     KernelEdit{"host_library_in_a_kernel", "#include <algorithm>\n", store, "= std::max(sum, sum);",
                accepted, "device code uses std::max"},
+    KernelEdit{"constructor_with_braces",
+               "struct Same { float v; __device__ Same(float x) : v{0} { if (x < 0) { v = x; } "
+               "else if (x > 0) { v = x; } } };\n"
+               "template <class T> __device__ T same(T x) requires requires(T y) { +y; } { for "
+               "(;;) { return x; } }\n",
+               store, "= same(Same(sum).v);", accepted, "Right"},
+    KernelEdit{"host_operator_in_a_kernel",
+               "float operator-(float2 a, float2 b) { return a.x - b.x; }\n", store,
+               "= make_float2(sum, 0) - float2{};", compile_error, "device code calls operator-"},
+    KernelEdit{"host_template_in_a_kernel",
+               "template <class T = float> T same(T x) { return x; }\n", store, "= same(sum);",
+               compile_error, "device code calls same"},
+    KernelEdit{"branch_for_the_host",
+               "__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn "
+               "16;\n#endif\n}\n",
+               first_line, "dim3 block(side(), 16);", needs_gpu, "__CUDA_ARCH__"},
+    KernelEdit{"launch_after_a_handled_error", "",
+               "potential<<<blocks, block>>>(atoms, nAtoms, gs, gSize, grid);",
+               "cudaSetDevice(9); auto kernel = potential; const void* all[] = {&atoms, &nAtoms, "
+               "&gs, &gSize, &grid};"
+               "if (cudaLaunchKernel((void const*)kernel, blocks, block, (void**)all)) exit(1); "
+               "cudaGetLastError();",
+               accepted, "Right"},
+    KernelEdit{
+        "copy_before_the_launch", "", first_line,
+        "dim3 block(16, 16); sAtom first; cudaMemcpy(&first, atoms, 16, cudaMemcpyDeviceToHost);",
+        accepted, "The limits of the launches in case large-odd"},
+    KernelEdit{"undeclared_size", "", "y >= gSize", "y >= height", compile_error, "height"},
+    KernelEdit{"absent_own_header", "#include \"sub/t.h\"\n", store, store, compile_error,
+               "sub/t.h is neither"},
     KernelEdit{"lost_const", "", "potential(const sAtom*", "potential(sAtom*", compile_error,
                "k.cu:25"},
     KernelEdit{"misspelt_variable", "", store, "= summ;", compile_error, "summ"},
@@ -172,6 +203,17 @@ TEST(Mistakes, TooManyRegistersFailWhereNvccHasCountedThem) {
     expect_as_stated(sample, result);
     EXPECT_THAT(note_text(result, "failed_launch"),
                 testing::ContainsRegex("kernel takes [0-9]+ a thread"));
+}
+
+TEST(Mistakes, AnUninitialisedSumIsFoundForAGpusResultToo) {
+    const Judge judge(default_course(Track::cuda));
+    const auto finding_in = [&](const std::string& source) {
+        return uninitialised_variable(
+            warnings_under_emulation({judge.platform, judge.course, {{"k.cu", source}}}));
+    };
+    EXPECT_THAT(finding_in(edited_kernel({{"sum = 0.0f", "sum"}})),
+                testing::Optional(HasSubstr("k.cu:12")));
+    EXPECT_EQ(finding_in(edited_kernel({})), std::nullopt);
 }
 
 TEST(Mistakes, OwnHeadersAreFoundHoweverTheyAreWritten) {

@@ -17,7 +17,7 @@ PROGRAM = $(FOLDER)/program$(if $(DEBUG),-debug)
 COMPILE = $(COMPILER) $(if $(DEBUG),$(filter-out -O%,$(FLAGS)) @DEBUG_FLAGS@,$(FLAGS) @PROFILE_FLAGS@)
 
 # The linker takes the first main that it finds, so one that is left in your file does no harm.
-$(PROGRAM): $(SOLUTION) $(wildcard *.h *.hpp *.cuh */*.h */*.hpp */*.cuh) $(FOLDER)/main.o Makefile
+$(PROGRAM): $(FOLDER)/main.o
 	$(COMPILE) -I . -include $(FOLDER)/espgrade_call.h -c $(SOLUTION) -o $@.o
 	$(COMPILE) $(FOLDER)/main.o $@.o -Xlinker --allow-multiple-definition -o $@
 
@@ -38,4 +38,5 @@ watch:
 clean:
 	rm -rf build
 
-.PHONY: run check watch clean
+# The program is built every time, as any header or flag may have changed.
+.PHONY: $(PROGRAM) run check watch clean

@@ -5,6 +5,11 @@
 
 #include <cuda_runtime.h>
 
+// The real header brings these along.
+#include <assert.h>
+#include <float.h>
+#include <stdint.h>
+
 namespace cooperative_groups {
 
 class thread_group {

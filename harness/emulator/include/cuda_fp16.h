@@ -108,6 +108,14 @@ inline bool __hne(__half a, __half b) { return __hlt(a, b) || __hgt(a, b); }
 #undef ESPGRADE_BINARY
 #undef ESPGRADE_UNARY
 
+inline bool __hisnan(__half a) { return !__heq(a, a); }
+inline int __hisinf(__half a) { return __builtin_isinf_sign((float)a); }
+inline bool operator==(__half2 a, __half2 b) { return __heq(a.x, b.x) && __heq(a.y, b.y); }
+ESPGRADE_INLINE __half& operator++(__half& a) { return a += 1; }
+ESPGRADE_INLINE __half& operator--(__half& a) { return a -= 1; }
+ESPGRADE_INLINE __half operator++(__half& a, int) { return std::exchange(a, __hadd(a, 1)); }
+ESPGRADE_INLINE __half operator--(__half& a, int) { return std::exchange(a, __hsub(a, 1)); }
+
 inline __half __hfma(__half a, __half b, __half c) { return fma((double)a, (double)b, (double)c); }
 inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
     return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};

@@ -14,6 +14,9 @@ constexpr int warpSize = 32;
 
 namespace __espgrade {
 
+/// Of the last launch alone, where cudaPeekAtLastError may still hold an earlier call's.
+inline thread_local cudaError_t launch_status = cudaSuccess;
+
 struct LaunchBounds {
     constexpr LaunchBounds(unsigned threads = 1024, unsigned = 0, unsigned = 0)
         : most_threads(threads) {}
@@ -31,8 +34,8 @@ template <class Body> __attribute__((flatten)) void run_thread(const void* closu
 template <class Body> ESPGRADE_INLINE void launch(LaunchBounds bounds, const Body& body) {
     const Configuration given = take_configuration();
     const Kernel kernel{run_thread<Body>, &body, sizeof body, bounds.most_threads, given};
-    __cudaLaunchKernel(&kernel, given.blocks, given.threads, nullptr, given.shared_bytes,
-                       given.stream);
+    launch_status = __cudaLaunchKernel(&kernel, given.blocks, given.threads, nullptr,
+                                       given.shared_bytes, given.stream);
 }
 
 template <class Value> void pass_reference(Value& value, const char* name) {

@@ -1,7 +1,7 @@
 // The ways to launch a kernel other than <<<...>>>: by a call, and as a part of a graph.
 #pragma once
 
-#include "machine.h"
+#include "kernels.h"
 
 enum cudaLaunchAttributeID {
     cudaLaunchAttributeCooperative = 2,
@@ -73,7 +73,7 @@ ESPGRADE_INLINE void configure(const cudaLaunchConfig_t* config) {
                                      cudaStream_t stream = nullptr) {                              \
         __espgrade::configure(blocks, threads, shared_bytes, stream, is_cooperative);              \
         __espgrade::call_registered(kernel.address, arguments);                                    \
-        return cudaPeekAtLastError();                                                              \
+        return __espgrade::launch_status;                                                          \
     }
 ESPGRADE_LAUNCH(cudaLaunchKernel, false)
 ESPGRADE_LAUNCH(cudaLaunchCooperativeKernel, true)
@@ -85,14 +85,14 @@ ESPGRADE_INLINE cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config,
                                                Arguments&&... arguments) {
     __espgrade::configure(config);
     kernel(std::forward<Arguments>(arguments)...);
-    return cudaPeekAtLastError();
+    return __espgrade::launch_status;
 }
 
 ESPGRADE_INLINE cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config,
                                                 const void* kernel, void** arguments) {
     __espgrade::configure(config);
     __espgrade::call_registered(kernel, arguments);
-    return cudaPeekAtLastError();
+    return __espgrade::launch_status;
 }
 
 // The kernel before has always ended.
