@@ -40,9 +40,10 @@ constexpr const char* linker_flags = "--gc-sections,--exclude-libs,ALL,-z,defs";
 constexpr const char* cuda_wrap_flags = "," ESPGRADE_WRAP_FLAGS;
 
 /// For g++. They change no code.
-inline const Words uninitialised_flags{"-Wuninitialized", "-Wmaybe-uninitialized",
-                                       "-Wno-error=uninitialized",
-                                       "-Wno-error=maybe-uninitialized"};
+inline Words uninitialised_flags() {
+    return {"-Wuninitialized", "-Wmaybe-uninitialized", "-Wno-error=uninitialized",
+            "-Wno-error=maybe-uninitialized"};
+}
 
 using CompilerRun = ExitStatus(const BuildDirectory&);
 

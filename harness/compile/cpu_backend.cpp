@@ -8,7 +8,7 @@ ExitStatus run_host_compiler(const BuildDirectory& directory) {
     return directory.run(Words{platform.host_compiler.program, "-std=gnu++20", "-g1", "-shared",
                                "-fPIC", "-pthread", "-fvisibility=hidden", "-ffunction-sections",
                                "-fmax-errors=20", "-idirafter", "."} +
-                         uninitialised_flags + directory.course.flags +
+                         uninitialised_flags() + directory.course.flags +
                          directory.interface_flags() + platform.host_compiler.link_flags +
                          Words{"kernel.cpp", platform.runtime.file("host_entry.o"),
                                std::string("-Wl,") + linker_flags, "-o", "module.so"});

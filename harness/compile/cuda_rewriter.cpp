@@ -118,32 +118,41 @@ std::string_view rewrite_kernel(TokenEditor& code, Position keyword) {
     return code[parameters - 1];
 }
 
+/// Of what a cast applies to, if that is in brackets or a name.
+Position operand_end(const TokenEditor& code, Position first) {
+    if (code[first] == "(") {
+        return code.partner(first);
+    }
+    Position last = code[first] == "&" ? first + 1 : first;
+    while (code.spells(last + 1, "::")) {
+        last += 3;
+    }
+    return last;
+}
+
+/// Whether the cast around `star` is a launch function's first argument, or a graph node's kernel.
+bool casts_for_launch(const TokenEditor& code, Position star) {
+    Position at = star - 1;
+    while (is_one_of(code[at], {"void", "const", "<", "reinterpret_cast", "(", "="})) {
+        --at;
+    }
+    return code[at] == "func" ||
+           is_one_of(code[at], {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"});
+}
+
 /// CUDA's launch functions take a kernel as a void*, which has lost its parameters' types.
 void keep_kernel_type(TokenEditor& code, Position star, const std::set<std::string_view>& kernels) {
     const Position first = star + 2;
-    Position last = code[first] == "&" ? first + 1 : first;
-    if (code[first] == "(") {
-        last = code.partner(first);
-    } else {
-        for (; code.spells(last + 1, "::"); last += 3) {
-        }
-    }
-    // In these two places it is one under any name, such as that of a template's parameter.
-    const Position cast = code.partner(star + 1);
-    bool names_kernel = code[star + 1] == ")" && is_one_of(code[last + 1], {",", ";"}) &&
-                        (code[cast - 2] == "func" || code[cast - 2].starts_with("cudaLaunch"));
+    Position last = operand_end(code, first);
+    bool is_kernel = casts_for_launch(code, star) && is_one_of(code[last + 1], {",", ";"});
     for (Position at = first; at <= std::min(last, code.size()); ++at) {
-        names_kernel |= kernels.contains(code[at]);
+        is_kernel |= kernels.contains(code[at]);
     }
-    if (!names_kernel || (code[star + 1] == ">" && code[first] != "(")) {
+    if (!is_kernel || !code.is_own(star) || (code[star + 1] == ">" && code[first] != "(")) {
         return;
     }
     if (code[last + 1] == "<" && code[first] != "(") {
-        int depth = 0;
-        do {
-            last = opens(code[last + 1]) ? code.partner(last + 1) : last + 1;
-            depth += code[last] == "<" ? 1 : code[last] == ">" ? -1 : 0;
-        } while (depth > 0 && last < code.size());
+        last = code.closing_angle(last + 1);
     }
     if (!is_one_of(code[last + 1], {"[", "(", ".", "-"})) {
         code.prepend(first, "(::__espgrade::known_kernel(");
@@ -262,8 +271,7 @@ std::string rewrite_cuda(std::string_view preprocessed, CallGuards guards) {
             rewrite_launch(code, at);
         } else if (word == "__global__") {
             kernels.insert(rewrite_kernel(code, at));
-        } else if (word == "__host__") {
-            code.replace(at, "");
+
         } else if (is_one_of(word, {"asm", "__asm", "__asm__"}) && code.is_own(at)) {
             rewrite_inline_ptx(code, at);
         } else if (word == "*" && code[code[at - 1] == "const" ? at - 2 : at - 1] == "void" &&
@@ -271,8 +279,9 @@ std::string rewrite_cuda(std::string_view preprocessed, CallGuards guards) {
             keep_kernel_type(code, at, kernels);
         } else if (is_one_of(word, {"__shared__", "__constant__", "__device__", "__managed__"})) {
             at = rewrite_variables(code, at);
-        } else if (word == "__noinline__" && !is_one_of(code[at - 1], {"(", ",", "["})) {
-            // It cannot be a macro, as the C++ library uses it inside attributes.
+        } else if (word == "__host__" ||
+                   (word == "__noinline__" && !is_one_of(code[at - 1], {"(", ",", "["}))) {
+            // __noinline__ cannot be a macro, as the C++ library uses it inside attributes.
             code.replace(at, "");
         }
     }

@@ -102,7 +102,7 @@ ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
     directory.add_file("rewritten.ii",
                        rewrite_cuda(directory.product("preprocessed.ii"), guards_for(directory)));
     const Words command = instrumented_compile_command(directory);
-    exit_status = directory.run(command + uninitialised_flags);
+    exit_status = directory.run(command + uninitialised_flags());
     if (!exit_status.succeeded()) {
         // Warnings would bury the errors.
         return contains(exit_status.output, " warning: ") && !exit_status.limit
@@ -112,7 +112,7 @@ ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
     // -fpermissive also lets a pointer lose its const, or gain a type, which nvcc refuses.
     if (const auto line = search_lines(
             exit_status.output,
-            R"(^(.*) warning(: invalid (user-defined )?conversion from '(const .*\*|void\*|espgrade_argument.*)'.*) \[-fperm)");
+            R"(^(.*) warning(: invalid (user-defined )?conversion from '(const (?!char\*).*\*|void\*|espgrade_argument.*)'.*) \[-fperm)");
         line && !directory.platform.toolkit) {
         exit_status.exit_code = 1;
         exit_status.output = fmt::format("{} error{}\n", line->at(1), line->at(2));

@@ -23,45 +23,43 @@ bool precedes_body(const TokenEditor& code, TokenEditor::Position brace,
            (code[before] == "requires" && is_one_of(code[before - 1], {"requires", "&", "|"}));
 }
 
-TokenEditor::Position template_head_end(const TokenEditor& code, TokenEditor::Position at) {
-    for (int depth = 1; depth > 0 && at < code.size() && code[at + 1] != ";";) {
-        at = opens(code[at + 1]) ? code.partner(at + 1) : at + 1;
-        depth += code[at] == "<" ? 1 : code[at] == ">" ? -1 : 0;
+/// Reads a declaration from `at` on, and leaves `at` on the ; or the brace that ends its head.
+DeclaredFunction read_head(const TokenEditor& code, TokenEditor::Position& at) {
+    DeclaredFunction head;
+    bool is_among_initialisers = false;
+    for (; at < code.size(); ++at) {
+        const std::string_view word = code[at];
+        if (word == "template" && code[at + 1] == "<") {
+            at = code.closing_angle(at + 1);
+        } else if (word == "(" || (word == "{" && precedes_body(code, at, is_among_initialisers))) {
+            head.name = head.name == 0 && starts_parameters(code, at) ? at - 1 : head.name;
+            at = code.partner(at);
+        } else if (is_one_of(word, {";", "{", "}"})) {
+            break;
+        } else if (head.name == 0) {
+            head.words_before.insert(word);
+        } else if (word == ":") {
+            is_among_initialisers |= code[at - 1] != ":" && code[at + 1] != ":";
+        }
     }
-    return at;
+    return head;
 }
 
 /// Those of namespaces and classes, outside the system's headers.
 std::vector<DeclaredFunction> declared_functions(const TokenEditor& code) {
     std::vector<DeclaredFunction> functions;
-    DeclaredFunction next;
-    bool is_among_initialisers = false;
     for (TokenEditor::Position at = 0; at < code.size(); ++at) {
-        const std::string_view word = code[at];
         if (!code.is_own(at)) {
             continue;
         }
-        if (word == "template" && code[at + 1] == "<") {
-            at = template_head_end(code, at + 1);
-        } else if (word == "{" && precedes_body(code, at, is_among_initialisers)) {
+        DeclaredFunction head = read_head(code, at);
+        // The braces of a variable's value may hold a lambda, which belongs to neither side.
+        if (code[at] == "{" && (head.name > 0 || head.has("="))) {
+            head.body = head.has("=") ? 0 : at;
             at = code.partner(at);
-        } else if (word == ":" && next.name > 0) {
-            is_among_initialisers |= code[at - 1] != ":" && code[at + 1] != ":";
-        } else if (word == "(") {
-            next.name = next.name == 0 && starts_parameters(code, at) ? at - 1 : next.name;
-            at = code.partner(at);
-        } else if (is_one_of(word, {";", "{", "}"})) {
-            // The braces of a variable's value may hold a lambda, which belongs to neither side.
-            const bool is_skipped = word == "{" && (next.name > 0 || next.has("="));
-            if (next.name > 0) {
-                next.body = is_skipped && !next.has("=") ? at : 0;
-                functions.push_back(next);
-            }
-            at = is_skipped ? code.partner(at) : at;
-            next = {};
-            is_among_initialisers = false;
-        } else if (next.name == 0) {
-            next.words_before.insert(word);
+        }
+        if (head.name > 0) {
+            functions.push_back(std::move(head));
         }
     }
     return functions;

@@ -50,6 +50,16 @@ TokenEditor::Position TokenEditor::partner(Position bracket) const {
     return at;
 }
 
+TokenEditor::Position TokenEditor::closing_angle(Position opening) const {
+    const TokenEditor& code = *this;
+    Position at = opening;
+    for (int depth = 1; depth > 0 && at < size() && code[at + 1] != ";";) {
+        at = opens(code[at + 1]) ? partner(at + 1) : at + 1;
+        depth += code[at] == "<" ? 1 : code[at] == ">" ? -1 : 0;
+    }
+    return at;
+}
+
 void TokenEditor::append(Position at, std::string_view text) {
     edits_.try_emplace(at, (*this)[at]).first->second += text;
 }

@@ -26,6 +26,9 @@ public:
     /// Of a round, square or curly bracket, in either direction. Out of range if there is none.
     [[nodiscard]] Position partner(Position bracket) const;
 
+    /// Of the template brackets that open at `opening`, or else the end of the statement.
+    [[nodiscard]] Position closing_angle(Position opening) const;
+
     void replace(Position at, std::string text) { edits_[at] = std::move(text); }
     void append(Position at, std::string_view text);
     void prepend(Position at, std::string_view text);

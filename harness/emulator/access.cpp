@@ -33,7 +33,7 @@ struct LostWrite {
 };
 
 Image image;
-Range arguments;
+Range closure_range;
 /// Arguments that point at the host's static variables, which the image would otherwise excuse.
 std::vector<const void*> host_arguments;
 std::vector<LostWrite> lost_writes;
@@ -96,7 +96,7 @@ void check_access_outside_arena(const Access& access) {
                  access.site);
         }
     }
-    if (belongs_to_threads(access.address) || arguments.holds(access.address) ||
+    if (belongs_to_threads(access.address) || closure_range.holds(access.address) ||
         (image.whole.holds(access.address) &&
          std::ranges::find(host_arguments, access.address) == host_arguments.end())) {
         return;
@@ -177,7 +177,7 @@ void prepare_checks(const __espgrade::Kernel& kernel, const std::vector<Referenc
         const LostWrite& write = lost_writes.back();
         std::memcpy(write.address, write.before.data(), write.before.size());
     }
-    arguments = {reinterpret_cast<std::uintptr_t>(kernel.closure), kernel.closure_bytes};
+    closure_range = {reinterpret_cast<std::uintptr_t>(kernel.closure), kernel.closure_bytes};
     image = image.whole.bytes > 0 ? image : submission_image();
     host_arguments.clear();
     for (std::size_t at = 0; at + sizeof(void*) <= kernel.closure_bytes; at += sizeof(void*)) {

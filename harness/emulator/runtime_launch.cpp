@@ -16,7 +16,7 @@ namespace {
 
 /// A stack, as a launch's arguments may come from a function that launches too.
 thread_local std::vector<__espgrade::Configuration> configurations;
-thread_local std::vector<Reference> next_references;
+thread_local std::vector<Reference> pending_references;
 std::map<const void*, __espgrade::KernelCaller*> kernel_callers;
 /// One for all kernels, which cannot be told apart without nvcc.
 std::size_t raised_shared_bytes = 0;
@@ -128,7 +128,7 @@ __espgrade::Configuration __espgrade::take_configuration() {
 }
 
 void __espgrade::note_reference(const void* address, size_t bytes, const char* name) {
-    next_references.push_back({address, bytes, name});
+    pending_references.push_back({address, bytes, name});
 }
 
 void __espgrade::register_kernel(const void* kernel, KernelCaller* caller) {
@@ -150,7 +150,7 @@ void* __espgrade::dynamic_shared() { return dynamic_shared_buffer().start; }
 cudaError_t __cudaLaunchKernel(const __espgrade::Kernel* kernel, dim3 /*blocks*/, dim3 /*threads*/,
                                void** /*unused*/, size_t /*shared_bytes*/, cudaStream_t stream) {
     const std::scoped_lock lock(runtime_mutex);
-    const std::vector<Reference> passed = std::exchange(next_references, {});
+    const std::vector<Reference> passed = std::exchange(pending_references, {});
     if (const cudaError_t error = refusal_of(*kernel); error != cudaSuccess) {
         if (skips_kernels()) {
             note_skipped_launch(kernel->given, error);

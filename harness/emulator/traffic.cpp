@@ -39,7 +39,7 @@ struct Tally {
     RequestCost worst;
 };
 
-dim3 traced_grid;
+uint3 traced_grid{};
 std::size_t warps_in_block = 0;
 std::size_t warps_per_trace = 1;
 std::size_t traced_accesses = 0;
@@ -51,6 +51,20 @@ bool pass_equally_often(const std::array<std::vector<Extent>, warp_size>& lanes,
     return std::ranges::all_of(lanes, [&](const std::vector<Extent>& own) {
         return own.empty() || own.size() + 1 >= most;
     });
+}
+
+RequestCost cost_of_request(Memory memory, const std::array<std::vector<Extent>, warp_size>& lanes,
+                            std::size_t n, const ByteSet& nearby) {
+    std::vector<Extent> extents;
+    ByteSet request;
+    for (const std::vector<Extent>& own : lanes) {
+        if (n < own.size()) {
+            request.add(extents.emplace_back(own[n]));
+        }
+    }
+    return memory == Memory::global   ? global_cost(request, nearby)
+           : memory == Memory::shared ? shared_cost(request, nearby)
+                                      : atomic_cost(extents);
 }
 
 void weigh(const WarpTrace& warp) {
@@ -70,18 +84,8 @@ void weigh(const WarpTrace& warp) {
         const bool is_sure = pass_equally_often(lanes, requests);
         Tally& tally = tallies[instruction];
         for (std::size_t n = 0; n < requests; ++n) {
-            std::vector<Extent> extents;
-            ByteSet request;
-            for (const std::vector<Extent>& own : lanes) {
-                if (n < own.size()) {
-                    request.add(extents.emplace_back(own[n]));
-                }
-            }
-            const ByteSet& beside = nearby[{instruction.buffer, instruction.writes, n}];
-            const RequestCost cost =
-                instruction.memory == Memory::global   ? global_cost(request, beside)
-                : instruction.memory == Memory::shared ? shared_cost(request, beside)
-                                                       : atomic_cost(extents);
+            const RequestCost cost = cost_of_request(
+                instruction.memory, lanes, n, nearby[{instruction.buffer, instruction.writes, n}]);
             tally.taken += scale * (is_sure ? cost.taken : cost.needed);
             if (const int waste = cost.taken - cost.needed; is_sure && waste > 0) {
                 tally.wasted += scale * waste;

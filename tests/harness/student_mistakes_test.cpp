@@ -59,7 +59,7 @@ TEST_P(StudentMistake, GetsItsVerdictAndItsCause) {
 
 constexpr const char* launch = "potential<<<blocks, block>>>";
 constexpr const char* first_line = "dim3 block(16, 16);";
-constexpr const char* store = "= sum;";
+constexpr const char* final_store = "= sum;";
 
 using enum Verdict;
 const std::array mistakes{
@@ -95,12 +95,12 @@ const std::array mistakes{
     KernelEdit{"kernel_in_another_file", "__global__ void other(float* grid);\n", first_line,
                "dim3 block(16, 16); other<<<1, 1>>>(grid);", compile_error,
                "Only k.cu is compiled"},
-    KernelEdit{"device_function_in_another_file", "__device__ float other(float);\n", store,
+    KernelEdit{"device_function_in_another_file", "__device__ float other(float);\n", final_store,
                "= other(sum);", compile_error, "other is declared, but not defined", true},
     KernelEdit{"host_function_in_a_kernel", "float square(float x) { return x * x; }\n", "dx * dx",
                "square(dx)", compile_error, "k.cu:1: device code calls square"},
     KernelEdit{"host_method_in_a_kernel",
-               "struct Term { float of(float x) const { return x; } };\n", store,
+               "struct Term { float of(float x) const { return x; } };\n", final_store,
                "= Term().of(sum);", compile_error, "device code calls of"},
     KernelEdit{"device_function_on_the_host", "__device__ int side() { return 16; }\n", first_line,
                "dim3 block(side(), 16);", compile_error, "host code calls side"},
@@ -109,20 +109,20 @@ const std::array mistakes{
         "__device__ float fast(float x) { return x; }\n__host__ __device__ float same(float x) {\n"
         "#ifdef __CUDA_ARCH__\nreturn fast(x);\n#else\nreturn x;\n#endif\n}\n",
         first_line, "dim3 block(same(16), 16);", accepted, "Right on every small case"},
-    KernelEdit{"host_library_in_a_kernel", "#include <algorithm>\n", store, "= std::max(sum, sum);",
-               accepted, "device code uses std::max"},
+    KernelEdit{"host_library_in_a_kernel", "#include <algorithm>\n", final_store,
+               "= std::max(sum, sum);", accepted, "device code uses std::max"},
     KernelEdit{"constructor_with_braces",
                "struct Same { float v; __device__ Same(float x) : v{0} { if (x < 0) { v = x; } "
                "else if (x > 0) { v = x; } } };\n"
                "template <class T> __device__ T same(T x) requires requires(T y) { +y; } { for "
                "(;;) { return x; } }\n",
-               store, "= same(Same(sum).v);", accepted, "Right"},
+               final_store, "= same(Same(sum).v);", accepted, "Right"},
     KernelEdit{"host_operator_in_a_kernel",
-               "float operator-(float2 a, float2 b) { return a.x - b.x; }\n", store,
+               "float operator-(float2 a, float2 b) { return a.x - b.x; }\n", final_store,
                "= make_float2(sum, 0) - float2{};", compile_error, "device code calls operator-"},
     KernelEdit{"host_template_in_a_kernel",
-               "template <class T = float> T same(T x) { return x; }\n", store, "= same(sum);",
-               compile_error, "device code calls same"},
+               "template <class T = float> T same(T x) { return x; }\n", final_store,
+               "= same(sum);", compile_error, "device code calls same"},
     KernelEdit{"branch_for_the_host",
                "__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn "
                "16;\n#endif\n}\n",
@@ -139,16 +139,18 @@ const std::array mistakes{
         "dim3 block(16, 16); sAtom first; cudaMemcpy(&first, atoms, 16, cudaMemcpyDeviceToHost);",
         accepted, "The limits of the launches in case large-odd"},
     KernelEdit{"undeclared_size", "", "y >= gSize", "y >= height", compile_error, "height"},
-    KernelEdit{"absent_own_header", "#include \"sub/t.h\"\n", store, store, compile_error,
-               "sub/t.h is neither"},
+    KernelEdit{"absent_own_header", "#include \"sub/t.h\"\n", final_store, final_store,
+               compile_error, "sub/t.h is neither"},
+    KernelEdit{"literal_as_char_pointer", "", first_line,
+               R"(dim3 block(16, 16); char* name = gSize > 1 ? "a" : "b";)", accepted, "Right"},
     KernelEdit{"lost_const", "", "potential(const sAtom*", "potential(sAtom*", compile_error,
                "k.cu:25"},
-    KernelEdit{"misspelt_variable", "", store, "= summ;", compile_error, "summ"},
+    KernelEdit{"misspelt_variable", "", final_store, "= summ;", compile_error, "summ"},
     KernelEdit{"misspelt_built_in", "", "threadIdx.y", "threadIDx.y", compile_error, "threadIDx"},
     KernelEdit{"misspelt_member", "", "atoms[a].w", "atoms[a].q", compile_error, "no member named"},
     KernelEdit{"missing_argument", "", "gs, gSize, grid);", "gSize, grid);", compile_error,
                "k.cu:25"},
-    KernelEdit{"unknown_cuda_function", "", store, "= normcdff(sum);", needs_gpu, "normcdff"},
+    KernelEdit{"unknown_cuda_function", "", final_store, "= normcdff(sum);", needs_gpu, "normcdff"},
     KernelEdit{"failed_fill", "", launch, "cudaMemset(0, 0, 4); potential<<<blocks, block>>>",
                accepted, "cudaMemset at k.cu:25 failed with cudaErrorInvalidValue"},
     KernelEdit{"large_table", "float table[80000000] = {-1};\n", first_line,
@@ -171,9 +173,9 @@ const std::array mistakes{
     KernelEdit{"unsigned_sizes", "", "const int nAtoms, const float gs, const int gSize",
                "unsigned nAtoms, double gs, size_t gSize", accepted, "arguments are converted",
                true},
-    KernelEdit{"texture_reference", "texture<float4> t;\n", store, store, compile_error,
+    KernelEdit{"texture_reference", "texture<float4> t;\n", final_store, final_store, compile_error,
                "removed texture references", true},
-    KernelEdit{"texture_reference_without_nvcc", "texture<float4> t;\n", store, store,
+    KernelEdit{"texture_reference_without_nvcc", "texture<float4> t;\n", final_store, final_store,
                compile_error, "removed texture references"},
 };
 
