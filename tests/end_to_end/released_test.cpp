@@ -262,7 +262,8 @@ TEST(ReleasedInterface, KeepsItsExitCodes) {
           {1, {"check", "wrong.cpp"}},
           {2, {"check", "absent.cpp"}},
           {3,
-           {"check", data_folder() / "tests/styles/inline-ptx.cu", "--emulate", "--course", "gpu"}},
+           {"check", data_folder() / "tests/styles/inline-ptx-load.cu", "--emulate", "--course",
+            "gpu"}},
           {2, {"no-such-command"}},
           {2, {"init", "."}},
           {2, {"grade", "right.cpp"}}, // The course has deadlines, and this gives no time.
