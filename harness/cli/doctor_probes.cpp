@@ -98,8 +98,8 @@ ProbeResult probe_program(const JudgeContext& context) {
                                             "than the driver?",
                                             what)};
     }
-    const auto refusal = std::ranges::find(module.remarks.notes, "nvcc", &Note::code);
-    if (context.platform.toolkit && refusal != module.remarks.notes.end()) {
+    const Note* refusal = module.remarks.find("nvcc");
+    if (context.platform.toolkit && refusal != nullptr) {
         return {Health::warning,
                 fmt::format("A kernel runs on the emulator, but {} does not work. If it refuses "
                             "this g++, name another in NVCC_CCBIN. Not checked: {}",

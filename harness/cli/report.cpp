@@ -19,7 +19,7 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     Result result = view.result_of(row);
     auto flags = review_flags(view.store, view.history);
     for (const Note& flag : flags[row.student()]) {
-        result.feedback.add(flag.kind, flag.code, flag.text);
+        result.feedback.add(flag);
     }
     print_result(fmt::format("{}\n\n{}\n{}\n{}", printable(context.title),
                              points_text(context.points), context.history,

@@ -25,8 +25,8 @@ int number_before(std::string_view line, std::string_view words) {
 
 } // namespace
 
-std::string CompiledKernel::plain_name() const {
-    const std::string text = replace_all(demangled(name), "(anonymous namespace)::", "");
+std::string plain_name(const std::string& symbol) {
+    const std::string text = replace_all(demangled(symbol), "(anonymous namespace)::", "");
     const std::string head = text.substr(0, text.find('('));
     return head.starts_with("void ") ? head.substr(5) : head;
 }

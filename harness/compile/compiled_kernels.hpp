@@ -16,10 +16,10 @@ struct CompiledKernel {
     /// Where the same kernel's code lies in a module for the emulator. Zero if it is not known.
     std::size_t code_start = 0;
     std::size_t code_end = 0;
-
-    /// "sum<4>"
-    [[nodiscard]] std::string plain_name() const;
 };
+
+/// "sum<4>" for a function's symbol, mangled or not.
+std::string plain_name(const std::string& symbol);
 
 /// From the log of `ptxas -v`.
 std::vector<CompiledKernel> kernels_in(std::string_view log);

@@ -144,7 +144,7 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
     const std::string_view log = feedback.compiler_log;
     const std::string_view first_error = log.substr(0, log.find('\n'));
     if (const std::optional<Note> note = unlinked_library_call(sources, first_error, course)) {
-        feedback.add(note->kind, note->code, note->text);
+        feedback.add(*note);
     }
     const std::string construct =
         search_lines(log,
@@ -190,13 +190,12 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
 }
 
 Fault beyond_the_emulator(Fault fault) {
-    std::vector<Note>& notes = fault.feedback.notes;
-    const auto reason = std::ranges::find(notes, unsupported_code, &Note::code);
+    const Note* reason = fault.feedback.find(unsupported_code);
     fault.verdict = Verdict::needs_gpu;
     fault.message = "nvcc accepts the file, but only a GPU can run it. " +
-                    (reason != notes.end() ? reason->text : "The emulator cannot build it.");
+                    (reason != nullptr ? reason->text : "The emulator cannot build it.");
     // Any explanation would blame the student.
-    notes.clear();
+    fault.feedback.notes.clear();
     return fault;
 }
 

@@ -50,7 +50,7 @@ void explain_missing_definition(std::string_view log, const Sources& sources, co
                                 Feedback& feedback) {
     std::string name = first_group(log, "undefined reference to `([^']*)'");
     name = name.empty() ? first_group(log, "Unresolved extern \\w+ '([^']*)'") : name;
-    name = CompiledKernel{name}.plain_name();
+    name = plain_name(name);
     if (name.empty() || name == course.task->function.name) {
         return;
     }
@@ -62,7 +62,7 @@ void explain_missing_definition(std::string_view log, const Sources& sources, co
                          "{} is declared, but not defined. Only {} is compiled: if the definition "
                          "is in another file, #include that file.",
                          name, sources.front().name)});
-    feedback.add(note.kind, note.code, note.text);
+    feedback.add(note);
 }
 
 void explain_look_alike(const Sources& sources, Feedback& feedback) {

@@ -91,11 +91,9 @@ std::string case_rows(const Course& course) {
     std::string rows;
     for (const Case& recipe : all_cases(course)) {
         const Seconds limit = recipe.is_small ? course.limits.small_case : course.limits.large_case;
-        const std::vector<Case>& timed = course.cases.timed;
-        rows += fmt::format(
-            "| {} | {} | {:g} | {} |\n", replace_all(recipe.name, "|", "\\|"), recipe.description,
-            limit.count(),
-            std::ranges::find(timed, recipe.name, &Case::name) != timed.end() ? "yes" : "");
+        rows += fmt::format("| {} | {} | {:g} | {} |\n", replace_all(recipe.name, "|", "\\|"),
+                            recipe.description, limit.count(),
+                            course.cases.is_timed(recipe) ? "yes" : "");
     }
     return rows;
 }

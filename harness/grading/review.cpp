@@ -58,7 +58,7 @@ void add_stored_flags(const SubmissionHistory& submission,
         }
         for (const Note& note : notes->second) {
             if (note.kind == NoteKind::flag) {
-                flags.add(note.kind, note.code, note.text);
+                flags.add(note);
             } else if (says_broke_off(note)) {
                 flags.add(NoteKind::flag, "sanitizer_broke_off",
                           fmt::format("Submission {} was accepted with a check missing, which "

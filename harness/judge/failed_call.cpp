@@ -146,7 +146,7 @@ std::string explain_failed_launch(const CallRecord& record, const Module& module
         for (const CompiledKernel& kernel : module.kernels) {
             if (const int most = threads_with_registers(kernel.needs); most < shape.block_size()) {
                 reason += fmt::format(" {} takes {} a thread, which allows {} threads.",
-                                      kernel.plain_name(), kernel.needs.registers, most);
+                                      plain_name(kernel.name), kernel.needs.registers, most);
             }
         }
     } else if (text_of(record.launch_error) == "cudaErrorCooperativeLaunchTooLarge") {

@@ -19,7 +19,7 @@ SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Modul
 
 void merge_feedback(Feedback& feedback, const Feedback& more) {
     for (const Note& note : more.notes) {
-        feedback.add(note.kind, note.code, note.text);
+        feedback.add(note);
     }
     for (const auto field :
          {&Feedback::failing_case, &Feedback::compiler_log, &Feedback::program_output}) {

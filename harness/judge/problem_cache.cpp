@@ -13,9 +13,8 @@ ProblemCache::ProblemCache(const Platform& platform, const Course& course, Seeds
       task_program_(platform, course.limits) {}
 
 std::uint64_t ProblemCache::seed_of(const Case& recipe, int variant) const {
-    const bool is_timed = std::ranges::count(course_.cases.timed, recipe.name, &Case::name) > 0;
-    return seed_from(
-        {is_timed ? seeds_.timed : seeds_.checked, recipe.name, std::to_string(variant)});
+    return seed_from({course_.cases.is_timed(recipe) ? seeds_.timed : seeds_.checked, recipe.name,
+                      std::to_string(variant)});
 }
 
 Problem ProblemCache::inputs_alone(const Case& recipe) {

@@ -1,5 +1,6 @@
 #include "harness/task/case.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace espgrade {
@@ -38,6 +39,10 @@ std::size_t Case::stored_bytes() const {
         bytes += (buffer.has_input() ? buffer.bytes() : 0) + buffer.expected_bytes();
     }
     return bytes;
+}
+
+bool CaseSet::is_timed(const Case& recipe) const {
+    return std::ranges::find(timed, recipe.name, &Case::name) != timed.end();
 }
 
 } // namespace espgrade

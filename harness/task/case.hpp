@@ -82,6 +82,8 @@ struct Case {
 struct CaseSet {
     std::vector<Case> checked;
     std::vector<Case> timed;
+
+    [[nodiscard]] bool is_timed(const Case& recipe) const;
 };
 
 } // namespace espgrade

@@ -36,7 +36,7 @@ std::string resources_text(const CompiledKernel& kernel, const LaunchShape& laun
         "On sm_{}, {} takes {} registers a thread, spills {} bytes, and has {} bytes of "
         "shared memory a block. With blocks of {} threads, a multiprocessor holds {} of "
         "its {} warps: an occupancy of {}%.",
-        needs.architecture, kernel.plain_name(), needs.registers, kernel.spilled_bytes,
+        needs.architecture, plain_name(kernel.name), needs.registers, kernel.spilled_bytes,
         needs.shared_bytes + launch.shared_bytes, threads, warps, most_warps,
         100 * warps / most_warps);
 }
@@ -60,7 +60,7 @@ void add_emulated_hints(const JudgeContext& context, const Module& module, const
     std::ranges::copy(gpu_hints(*context.course.task, module, {&timed, launches}, 0),
                       std::back_inserter(hints));
     for (const Note& hint : std::span(hints).first(std::min(hints.size(), most_hints))) {
-        outcome.remarks.add(hint.kind, hint.code, hint.text);
+        outcome.remarks.add(hint);
     }
 }
 

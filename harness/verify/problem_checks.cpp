@@ -132,8 +132,7 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
                 if (recipe.buffers[b].is_output() && answer.passes(recipe, b)) {
                     passed.push_back(recipe.name);
                     passes_where_it_counts |=
-                        &recipe == &largest || std::ranges::count(context.course.cases.timed,
-                                                                  recipe.name, &Case::name) > 0;
+                        &recipe == &largest || context.course.cases.is_timed(recipe);
                 }
             }
             // A few cases may be so small or so special that an easy answer is the right one.

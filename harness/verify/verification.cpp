@@ -83,9 +83,8 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
             return fault(fmt::format("Its result lacks the note {}: {}", code, reasons_of(result)));
         }
     }
-    const std::vector<Note>& notes = result.feedback.notes;
-    if (const auto near = std::ranges::find(notes, near_tolerance_code, &Note::code);
-        near != notes.end() && result.verdict == Verdict::accepted) {
+    if (const Note* near = result.feedback.find(near_tolerance_code);
+        near != nullptr && result.verdict == Verdict::accepted) {
         return fault(fmt::format("It is right, but nearly fails: {}. Other right code will fail.",
                                  near->text));
     }

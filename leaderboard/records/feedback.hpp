@@ -55,9 +55,15 @@ struct Feedback {
         }
     }
 
-    [[nodiscard]] bool has(std::string_view code) const {
-        return std::ranges::find(notes, code, &Note::code) != notes.end();
+    void add(const Note& note) { add(note.kind, note.code, note.text); }
+
+    /// Null if there is none.
+    [[nodiscard]] const Note* find(std::string_view code) const {
+        const auto found = std::ranges::find(notes, code, &Note::code);
+        return found != notes.end() ? &*found : nullptr;
     }
+
+    [[nodiscard]] bool has(std::string_view code) const { return find(code) != nullptr; }
 };
 
 } // namespace espgrade

@@ -76,7 +76,7 @@ TEST(Emulator, LocatesReadsOutOfBoundsInEachSpace) {
     const Result constant = emulated_kernel("if (threadIdx.x == 9) *grid = c[threadIdx.x];",
                                             "__constant__ float c[8];");
     ASSERT_TRUE(constant.feedback.has("stray_read"));
-    EXPECT_EQ(std::ranges::find(constant.feedback.notes, "stray_read", &Note::code)->text,
+    EXPECT_EQ(note_text(constant, "stray_read"),
               "k.cu:3: invalid constant read of 4 bytes by thread (9,0,0) in block (0,0,0). The "
               "address is 4 bytes past the end of c (32 bytes).");
     EXPECT_THAT(emulated_kernel("__shared__ float s[8]; *grid = s[threadIdx.x + 999];").message,

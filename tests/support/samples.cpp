@@ -56,8 +56,8 @@ Result emulated(const Sources& sources, Nvcc nvcc, Course course) {
 bool has_nvcc() { return find_cuda_toolkit(find_host_compiler()).has_value(); }
 
 std::string note_text(const Result& result, std::string_view code) {
-    const auto found = std::ranges::find(result.feedback.notes, code, &Note::code);
-    return found != result.feedback.notes.end() ? found->text : "";
+    const Note* found = result.feedback.find(code);
+    return found != nullptr ? found->text : "";
 }
 
 Result Judge::judge_twice(const Sources& sources, std::vector<Case> cases,

@@ -17,16 +17,22 @@ namespace {
 const Buffers* watched_buffers = nullptr;
 const char* watched_module = nullptr;
 
+/// Zero for code outside the module.
+std::uint64_t offset_of_code(const void* code) {
+    Dl_info place{};
+    return dladdr(code, &place) != 0 && std::strcmp(place.dli_fname, watched_module) == 0
+               ? static_cast<const char*>(code) - static_cast<const char*>(place.dli_fbase)
+               : 0;
+}
+
 std::uint64_t offset_in_module() {
     std::array<void*, 64> frames{};
     const int count = backtrace(frames.data(), frames.size());
     // Below this function and its handler lie the signal's trampoline and then the faulting frame.
     bool is_return_address = false;
     for (int i = 0; i < count; ++i) {
-        Dl_info place{};
-        if (dladdr(frames[i], &place) != 0 && std::strcmp(place.dli_fname, watched_module) == 0) {
-            return static_cast<char*>(frames[i]) - static_cast<char*>(place.dli_fbase) -
-                   (is_return_address ? 1 : 0);
+        if (const std::uint64_t offset = offset_of_code(frames[i]); offset != 0) {
+            return offset - (is_return_address ? 1 : 0);
         }
         is_return_address = i >= 3;
     }
@@ -61,13 +67,7 @@ void on_crash(int signal, siginfo_t* details, void* context) {
     if (const auto [stack, code] = registers_in(static_cast<ucontext_t*>(context)->uc_mcontext);
         signal == SIGSEGV && has_left_stack(stack, static_cast<char*>(details->si_addr))) {
         // A backtrace would need the stack.
-        Dl_info place{};
-        const bool is_own =
-            dladdr(code, &place) != 0 && std::strcmp(place.dli_fname, watched_module) == 0;
-        send_finding(
-            true, "stack_overflow", "the stack is full",
-            {is_own ? static_cast<std::uint64_t>(code - static_cast<char*>(place.dli_fbase)) : 0,
-             0});
+        send_finding(true, "stack_overflow", "the stack is full", {offset_of_code(code), 0});
         _exit(1);
     }
     const std::uint64_t offset = offset_in_module();
