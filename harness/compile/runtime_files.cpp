@@ -16,7 +16,7 @@ void unpack(const fs::path& path, std::string_view content) {
 RuntimeFiles::RuntimeFiles(const Task& task) {
     for (const auto& [name, content] : embedded_files()) {
         if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
-            !name.ends_with("-copy.so")) {
+            !name.starts_with("student/") && !name.ends_with("-copy.so")) {
             unpack(file(name), content);
         }
     }

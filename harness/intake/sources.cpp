@@ -138,8 +138,8 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
         }
         try {
             const Sources other{{path, decode_text(file.read(), path.string(), Undecodable::drop)}};
-            if (holds_solution(other, task, track) &&
-                std::ranges::count(chosen, other.front().text, &SourceFile::text) == 0) {
+            if (std::ranges::count(chosen, other.front().text, &SourceFile::text) == 0 &&
+                holds_solution(other, task, track)) {
                 names.push_back(path);
             }
         } catch (const InputError&) {
