@@ -49,7 +49,8 @@ void stand_in_for_timing(const JudgeContext& context, const Module& module,
     std::vector<Case> large = large_cases(context.course);
     std::ranges::copy(context.course.cases.timed, std::back_inserter(large));
     const CallRecord launches = check_large_launches(context, module, large, outcome);
-    if (const Case* traced = traced_case(cases); traced != nullptr && !outcome.fault) {
+    if (const Case* traced = traced_case(cases);
+        traced != nullptr && !outcome.fault && module.doubt.empty()) {
         add_emulated_hints(context, module, *traced, launches, outcome);
     }
 }
@@ -84,8 +85,7 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
             outcome.fault->message += ' ' + module.doubt;
         } else if (outcome.fault && outcome.fault->verdict == Verdict::wrong_answer) {
             blame_uninitialised(context_, candidate, outcome.fault->feedback);
-        } else if (!outcome.fault && plan.is_timed && module.doubt.empty() &&
-                   !context_.platform.backend->is_timed()) {
+        } else if (!outcome.fault && plan.is_timed && !context_.platform.backend->is_timed()) {
             stand_in_for_timing(context_, module, plan.cases, outcome);
         }
         return outcome;

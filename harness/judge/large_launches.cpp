@@ -66,6 +66,13 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
                                 std::span<const Case> cases, Outcome& outcome) {
     const Course& course = context.course;
     CallRecord of_timed_case;
+    if (!module.doubt.empty()) {
+        outcome.remarks.add(NoteKind::unchecked, "large_launches",
+                            "The limits of the launches in the large cases. The emulator defines "
+                            "__CUDA_ARCH__ for host code too, so it may see other launches than a "
+                            "GPU would.");
+        return of_timed_case;
+    }
     for (const Case& recipe : cases) {
         const bool is_first_timed = recipe.name == course.cases.timed.front().name;
         if (module.waivers.contains(recipe.name)) {

@@ -87,19 +87,20 @@ std::string footnotes(const Standings& standings) {
     return text;
 }
 
-std::string state_of(const Standing& row) {
+std::string state_of(const Standing& row, std::string_view unit) {
     const std::optional<Verdict> verdict = row.verdict();
     const std::optional<Speed> speed = row.speed();
-    return fmt::format("{}{}{}", verdict ? name_of(*verdict) : "not judged",
-                       speed ? fmt::format(" at {} Gevals/s", speed_text(speed->gevals_per_second))
-                             : "",
-                       row.rank ? fmt::format(", rank {}", *row.rank) : "");
+    return fmt::format(
+        "{}{}{}", verdict ? name_of(*verdict) : "not judged",
+        speed ? fmt::format(" at {} {}", speed_text(speed->gevals_per_second), printable(unit))
+              : "",
+        row.rank ? fmt::format(", rank {}", *row.rank) : "");
 }
 
 /// Empty where it is the decision that was just made.
-std::string reason_for_change(const Standing& then, const Standing& now) {
-    if (state_of(then) != state_of(now)) {
-        return fmt::format("  was {}; is {}\n", state_of(then), state_of(now));
+std::string reason_for_change(const Standing& then, const Standing& now, std::string_view unit) {
+    if (state_of(then, unit) != state_of(now, unit)) {
+        return fmt::format("  was {}; is {}\n", state_of(then, unit), state_of(now, unit));
     }
     return then.earned.values == now.earned.values || then.deadlines.values != now.deadlines.values
                ? ""
@@ -163,7 +164,7 @@ std::string changes_text(const Standings& before, const Standings& after) {
         }
         if (!changes.empty()) {
             text += fmt::format("{}: {}\n{}", printable(now.student()), fmt::join(changes, ", "),
-                                reason_for_change(then, now));
+                                reason_for_change(then, now, after.unit));
         }
     }
     return text.empty() ? "Nobody's points change.\n" : text;

@@ -127,6 +127,11 @@ const std::array mistakes{
                "__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn "
                "16;\n#endif\n}\n",
                first_line, "dim3 block(side(), 16);", needs_gpu, "__CUDA_ARCH__"},
+    KernelEdit{"harmless_branch_for_the_host",
+               "__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn 16;\n#else\nreturn "
+               "8 + 8;\n#endif\n}\n",
+               first_line, "dim3 block(side(), 16);", accepted,
+               "The limits of the launches in the large cases"},
     KernelEdit{"launch_after_a_handled_error", "",
                "potential<<<blocks, block>>>(atoms, nAtoms, gs, gSize, grid);",
                "cudaSetDevice(9); auto kernel = potential; const void* all[] = {&atoms, &nAtoms, "

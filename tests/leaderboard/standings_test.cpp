@@ -1,5 +1,6 @@
 #include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/rubric/standings_steps.hpp"
+#include "leaderboard/views/standings_view.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
@@ -135,6 +136,14 @@ TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
                                          row.rank == after.at(student).rank));
         }
     }));
+}
+
+TEST(Standings, TellsOfAChangeInTheTasksUnit) {
+    const Rubric rubric{.unit = "GB/s"};
+    const espgrade::Setup setup{"gpu", ""};
+    EXPECT_THAT(changes_text(standings_in(setup, history_of({{1, 500}}), rubric),
+                             standings_in(setup, history_of({{1, 500}, {1, 900}}), rubric)),
+                testing::HasSubstr("is accepted at 900 GB/s"));
 }
 
 TEST(Standings, EachPartTakesItsBestSubmissionAfterPenalties) {
