@@ -15,8 +15,8 @@ set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libfmt-dev
     libkainjow-mustache-dev libsqlitecpp-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev)
 if(ESPGRADE_PORTABLE)
   list(APPEND linked_packages libacl1-dev libarchive-dev libbz2-dev liblz4-dev liblzma-dev
-       libseccomp-dev libsodium-dev libsqlite3-dev libstdc++6 libuchardet-dev libutf8proc-dev
-       libzstd-dev nettle-dev zlib1g-dev)
+       libseccomp-dev libsodium-dev libsqlite3-dev libssl-dev libstdc++6 libuchardet-dev
+       libutf8proc-dev libzstd-dev nettle-dev zlib1g-dev)
 endif()
 
 function(install_notice file name)
@@ -53,7 +53,7 @@ set(CPACK_PACKAGE_DESCRIPTION "Builds, checks, times, scores and ranks students'
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION education)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libgomp1, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, g++, libgomp1, tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bubblewrap)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

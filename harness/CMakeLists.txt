@@ -114,12 +114,18 @@ list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_gro
 
 # The program.
 
+add_library(http STATIC)
+add_source_folders(http server/http)
+target_compile_definitions(http PRIVATE BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
+target_link_libraries(http PUBLIC support PRIVATE lib::ssl)
+
 add_library(harness STATIC)
 add_source_folders(harness sandbox course intake intake/tables compile run judge
-                   timing grading grading/dispatch verify cli)
+                   timing grading grading/dispatch verify server server/queue server/pages cli)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}")
-target_link_libraries(harness PUBLIC lib::archive coulomb leaderboard task confinement ${CMAKE_DL_LIBS})
+target_link_libraries(harness PUBLIC lib::archive coulomb leaderboard task confinement http
+                                     ${CMAKE_DL_LIBS})
 
 add_executable(espgrade)
 add_source_folders(espgrade cli/options)

@@ -3,7 +3,7 @@ include(GoogleTest)
 import_library(rapidcheck rapidcheck.h STATIC)
 
 add_executable(espgrade-tests)
-add_source_folders(espgrade-tests support reference leaderboard harness end_to_end gpu)
+add_source_folders(espgrade-tests support reference leaderboard harness end_to_end server gpu)
 target_compile_options(espgrade-tests PRIVATE -O0)
 target_compile_definitions(espgrade-tests PRIVATE ESPGRADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(espgrade-tests PRIVATE harness cpu_kernels lib::rapidcheck GTest::gmock
@@ -17,7 +17,7 @@ gtest_discover_tests(espgrade-tests TEST_FILTER ${needs_idle_cores} ${discovery}
 # `./run quick` runs these suites, which start no compiler.
 set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest CourseFile Tables Lists Times Downloads DriftGuard
     ChargedTime Sanitizer ExtraCalls PlainText Comparison Patterns Formulas TaskFile Rewriter PastedCode Occupancy Efficiency Points Ranking Bonus Speed Scatter Standings CloseRanks
-    FinalGrade TwoClocks Promises Schema Records Freeze Export Devices ReleasedFreeze Version1/ReleasedCourse)
+    Forms Listener Queue SecretInputs FinalGrade TwoClocks Promises Schema Records Freeze Export Devices ReleasedFreeze Version1/ReleasedCourse)
 list(JOIN quick_suites ".*:" quick_filter)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/quick-tests.txt" CONTENT "${quick_filter}.*")
 # The static libarchive's zip writer refers to all other formats, and so to libxml2.

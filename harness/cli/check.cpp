@@ -1,12 +1,12 @@
 #include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/grading/grader.hpp"
+#include "harness/grading/outlook.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/judge/large_launches.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/result_view.hpp"
 
 #include <fmt/core.h>
@@ -39,26 +39,6 @@ Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe
     return result;
 }
 
-ExpectedPoints add_outlook(Result& result, const Course& course, double yardstick_speed) {
-    const Speed speed = speed_of(result.timing);
-    const std::string& grading_device = course.timing.grading_device;
-    const Setup& setup = result.machine.setup;
-    const ExpectedPoints outlook{
-        rate(speed, yardstick_speed, threshold_on(setup.device, course.rubric)), course.rubric,
-        grading_device.empty() || !names_device(grading_device, setup.device) ||
-            course.rubric.machines.size() > 1};
-    std::vector<Note>& notes = result.feedback.notes;
-    notes.insert(notes.begin(),
-                 {NoteKind::speed, "efficiency", explain_efficiency(outlook.rated, course.rubric)});
-    if (outlook.is_estimate) {
-        result.feedback.add(
-            NoteKind::speed, "estimate",
-            fmt::format("The points are an estimate: what counts is the speed on {}.",
-                        grading_device.empty() ? "the grading machine" : grading_device));
-    }
-    return outlook;
-}
-
 } // namespace
 
 Exit run_check(const CheckOptions& options) {
@@ -86,7 +66,7 @@ Exit run_check(const CheckOptions& options) {
                            : grader.grade({sources}, {small_cases(course)});
         if (const auto yardstick = grader.timer().yardstick_speed();
             yardstick && !result.timing.empty()) {
-            outlook = add_outlook(result, course, *yardstick);
+            outlook = add_outlook(result, course.rubric, *yardstick, course.timing.grading_device);
         } else if (!result.timing.empty()) {
             result.feedback.add(
                 NoteKind::speed, "no_yardstick",
@@ -100,10 +80,13 @@ Exit run_check(const CheckOptions& options) {
                   {track == Track::cpu ? Target::cpu : Target::gpu}};
     }
 
-    print_result(options.json ? result_json(result, course.task->unit, outlook)
-                              : result_text(result, stdout_colour()));
+    return show_result(result, result_json(result, course.task->unit, outlook), options);
+}
+
+Exit show_result(const Result& result, const std::string& json, const CheckOptions& options) {
+    print_result(options.json ? json : result_text(result, stdout_colour()));
     if (!options.html.empty()) {
-        write_output(options.html, result_page(result, {sources.front().name}));
+        write_output(options.html, result_page(result, {options.file}));
     }
     if (result.verdict == Verdict::accepted) {
         return Exit::done;

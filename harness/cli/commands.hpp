@@ -4,7 +4,7 @@
 
 #include "harness/compile/platform.hpp"
 #include "harness/intake/delivery.hpp"
-#include "harness/support/parallel.hpp"
+#include "harness/server/queue/queue_options.hpp"
 #include "leaderboard/exports/exported_points.hpp"
 
 namespace espgrade {
@@ -28,10 +28,25 @@ struct CheckOptions {
     fs::path html;
 };
 Exit run_check(const CheckOptions& options);
+/// Prints the result or its `json`, and gives the exit status that goes with it.
+Exit show_result(const Result& result, const std::string& json, const CheckOptions& options);
 /// Checks after each save, until it is interrupted.
 Exit run_watch(const CheckOptions& options);
 /// Writes `only_case` to `folder`, with a main for it. Of the file, only the name counts.
 Exit run_case(const CheckOptions& options, const fs::path& folder);
+
+/// How a student reaches the course's server. What is empty comes from the environment.
+struct RemoteOptions {
+    std::string server;
+    std::string token;
+    bool no_wait = false;
+};
+/// Of `shown`, only the course and the form of the output count.
+Exit run_submit(const std::vector<fs::path>& files, const RemoteOptions& remote,
+                const CheckOptions& shown);
+Exit run_trial(const RemoteOptions& remote, const CheckOptions& options);
+/// With a receipt's number it shows that result, and with 0 the student's points and history.
+Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOptions& shown);
 
 struct InitOptions {
     fs::path folder;
@@ -40,14 +55,6 @@ struct InitOptions {
 };
 Exit run_init(const InitOptions& options);
 
-/// How to run student code.
-struct RunOptions {
-    PlatformChoice platform;
-    int jobs = 0; ///< One for each core if 0.
-
-    [[nodiscard]] int cores() const { return jobs > 0 ? jobs : usable_cores(); }
-};
-
 struct GradeOptions {
     DeliveryOptions delivery;
     bool dry_run = false;
@@ -55,6 +62,25 @@ struct GradeOptions {
     std::string machine;
 };
 Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run);
+
+struct ServeOptions {
+    std::string address = "127.0.0.1";
+    int port = 8080;
+    // For the process that works off the queue.
+    fs::path status_file;
+    int server_process = 0;
+};
+Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueOptions& queue);
+Exit run_queue(const fs::path& folder, const ServeOptions& options, const QueueOptions& queue);
+
+struct TokenOptions {
+    std::string student;
+    std::string staff;
+    bool all = false;
+    bool revoke = false;
+    fs::path output;
+};
+Exit run_token(const fs::path& folder, const TokenOptions& options);
 
 struct RegradeOptions {
     std::vector<std::string> students;

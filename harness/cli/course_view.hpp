@@ -1,16 +1,11 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
+#include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
-#include "leaderboard/rubric/standings.hpp"
-#include "leaderboard/views/result_view.hpp"
+#include "harness/grading/result_lookup.hpp"
 
 namespace espgrade {
-
-/// The standings that count: those on the frozen ranking's devices, the course's machines, or else
-/// the grading device. `device` picks another by a part of its name. Throws an InputError.
-Standings current_standings(const History& history, const Course& course,
-                            const std::string& device);
 
 void tell_of_other_devices(const History& history, const Standings& standings);
 
@@ -26,11 +21,7 @@ struct CourseView {
 
     /// By id, name or e-mail address. Throws an InputError.
     [[nodiscard]] const Standing& row_of(const std::string& student) const;
-    /// The result of the submission that stands for the student.
-    Result result_of(const Standing& row);
-    [[nodiscard]] Result result_of(const Score& score);
-    /// The points stay with an earlier hand-in, but the student still has to learn what went wrong.
-    [[nodiscard]] std::optional<LaterFailure> later_failure_of(const Standing& row);
+    ResultLookup results_for(Reader reader) { return {store, course, history, reader}; }
     /// Throws an InputError if `output` is one of the course's own files.
     void require_unrelated(const fs::path& output) const;
     /// Tells of outdated results, other devices and stale records.

@@ -1,8 +1,8 @@
 // extend, override, exclude, void, waive, freeze and withdraw: each adds one decision.
 #include "harness/cli/course_view.hpp"
-#include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/intake/tables/student_table.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -186,8 +186,8 @@ void judge_waived(const fs::path& folder, CourseView& view) {
         tell("Run `espgrade grade` on the grading machine, to judge it again.");
         return;
     }
-    require_containment(platform, view.course, run.platform, {folder});
-    judge_here(platform, {folder, view.course, view.store}, run);
+    require_containment(platform, view.course, run.platform, {folder}, tell);
+    judge_here(platform, {folder, view.course, view.store}, run, tell);
 }
 
 } // namespace

@@ -57,7 +57,7 @@ std::string for_gradescope(CourseView& view, const ExportOptions& options,
     const Standing& row =
         options.student.empty() ? view.standings.rows.front() : view.row_of(options.student);
     return gradescope_results(row, view.standings, view.course.rubric, exported.part,
-                              view.result_of(row));
+                              view.results_for(Reader::student).of(row));
 }
 
 std::string from_template(const CourseView& view, const ExportOptions& options,

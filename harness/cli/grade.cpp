@@ -1,7 +1,7 @@
 #include "harness/cli/course_view.hpp"
-#include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/grading/review.hpp"
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
@@ -125,16 +125,16 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
         destination = {machine.target, machine.setup.device};
         std::vector<fs::path> secrets = options.delivery.paths;
         secrets.push_back(folder);
-        require_containment(*platform, course, run.platform, secrets);
+        require_containment(*platform, course, run.platform, secrets, tell);
     }
     const FileLock lock = lock_course(folder, tell);
     const History before = store.history();
     require_frozen_settings(before, course);
     const CourseFolder open{folder, course, store};
     if (platform) {
-        judge_here(*platform, open, run);
+        judge_here(*platform, open, run, tell);
     } else {
-        judge_on_cluster(open, run, destination);
+        judge_on_cluster(open, run, destination, tell);
     }
     return show_outcome(open, destination, delivery, before);
 }

@@ -1,7 +1,7 @@
 // pack, work and import: the three steps of grading on another machine.
 #include "harness/cli/course_view.hpp"
-#include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/text.hpp"
 
@@ -39,10 +39,10 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
     require_writable(options.output);
     const Course course = course_of(bundle);
     const Platform platform(course, run.platform);
-    require_containment(platform, course, run.platform, {options.bundle});
+    require_containment(platform, course, run.platform, {options.bundle}, tell);
     write_run_results(options.output,
                       carry_out(bundle, platform, course, run.cores(),
-                                progress_lines(course, bundle.submissions.size())),
+                                progress_lines(course, bundle.submissions.size(), tell)),
                       bundle);
     return Exit::done;
 }

@@ -1,8 +1,8 @@
 #include "harness/cli/course_view.hpp"
-#include "harness/cli/grading_run.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_store.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/support/errors.hpp"
 #include "leaderboard/views/standings_view.hpp"
 
@@ -24,16 +24,16 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
         return submission.is_void || (!students.empty() && !students.contains(submission.student));
     });
     const Platform platform(view.course, run.platform);
-    require_containment(platform, view.course, run.platform, {folder});
+    require_containment(platform, view.course, run.platform, {folder}, tell);
     const RunResults run_results = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
-        platform, view.course, run.cores(), progress_lines(view.course, submissions.size()));
+        platform, view.course, run.cores(), progress_lines(view.course, submissions.size(), tell));
     const History after = store_regrade(
         folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {
             Batch batch(platform, view.course, store, seeds_of(store), run.cores(),
-                        progress_lines(view.course, submissions.size()));
-            settle_ranks_here(batch);
+                        progress_lines(view.course, submissions.size(), tell));
+            settle_ranks_here(batch, tell);
         });
     print_result(changes_text(view.standings, current_standings(after, view.course, "")));
     tell(options.apply ? "The new results are stored, beside the old."

@@ -15,8 +15,9 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     const Standing& row = view.row_of(options.student);
     PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
                                           submissions_by_student(view.history)[row.student()]);
-    context.later_failure = view.later_failure_of(row);
-    Result result = view.result_of(row);
+    const ResultLookup results = view.results_for(Reader::staff);
+    context.later_failure = results.later_failure_of(row);
+    Result result = results.of(row);
     auto flags = review_flags(view.store, view.history);
     for (const Note& flag : flags[row.student()]) {
         result.feedback.add(flag);

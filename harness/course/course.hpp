@@ -44,6 +44,18 @@ struct SlurmPlan {
     std::vector<std::string> options;
 };
 
+struct ServerSettings {
+    std::string url; ///< Where students reach it, without a slash at the end.
+    int hand_ins_per_day = 30;
+    int trials_per_day = 100;
+    /// How long the queue has to be empty before close ranks are timed again.
+    Seconds idle{30};
+    // Single sign-on, which is off without a header.
+    std::string user_header;
+    std::vector<std::string> proxies; ///< IP addresses as the system prints them, or "unix".
+    std::vector<std::string> staff;
+};
+
 /// All that course.toml says.
 struct Course {
     std::string title;
@@ -62,6 +74,7 @@ struct Course {
     Rubric rubric;
     SlurmPlan slurm;
     SiteOptions site;
+    ServerSettings server;
 };
 
 /// Throws an InputError if the task has no such track.

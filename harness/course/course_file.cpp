@@ -8,6 +8,7 @@
 #include "harness/task/case_table.hpp"
 #include "leaderboard/store/store.hpp"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <sstream>
@@ -67,6 +68,43 @@ void read_site(TomlSection section, SiteOptions& site) {
     section.read("top", site.top, {0, 1'000'000});
     section.read("leave_out", site.left_out);
     section.read("url", site.url);
+    section.finish();
+}
+
+/// Empty if it is no IP address.
+std::string usual_address(const std::string& text) {
+    const int family = contains(text, ":") ? AF_INET6 : AF_INET;
+    in6_addr bytes{};
+    std::array<char, INET6_ADDRSTRLEN> usual{};
+    return inet_pton(family, text.c_str(), &bytes) == 1
+               ? inet_ntop(family, &bytes, usual.data(), usual.size())
+               : "";
+}
+
+void read_server(TomlSection section, ServerSettings& server) {
+    section.read("url", server.url);
+    server.url.erase(server.url.find_last_not_of('/') + 1);
+    if (!server.url.empty() && first_group(server.url, R"(^(https?://[^\s?#]+)$)") != server.url) {
+        section.refuse("url", "has to be an address such as \"https://gpu.example.edu\"");
+    }
+    section.read("hand_ins_per_day", server.hand_ins_per_day, {0, 1'000'000});
+    section.read("trials_per_day", server.trials_per_day, {0, 1'000'000});
+    read_seconds(section, "idle_seconds", server.idle, {0, 86'400});
+    section.read("user_header", server.user_header);
+    if (first_group(server.user_header, R"(^([\w-]+)$)") != server.user_header) {
+        section.refuse("user_header", "has to be a header's name, such as \"X-Remote-User\"");
+    }
+    section.read("proxies", server.proxies);
+    for (std::string& proxy : server.proxies) {
+        proxy = proxy == "unix" ? proxy : usual_address(proxy);
+        if (proxy.empty()) {
+            section.refuse("proxies", "has to list IP addresses, or \"unix\" for a Unix socket");
+        }
+    }
+    if (!server.user_header.empty() && server.proxies.empty()) {
+        section.refuse("user_header", "needs `proxies`, the addresses that may set it");
+    }
+    section.read("staff", server.staff);
     section.finish();
 }
 
@@ -148,6 +186,7 @@ Course read_course(const fs::path& folder) {
     read_course_cases(root.section("cases"), folder, course);
     read_slurm(root.section("slurm"), course.slurm);
     read_site(root.section("publish"), course.site);
+    read_server(root.section("serve"), course.server);
     root.finish();
     return course;
 }
@@ -160,6 +199,10 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
     // They name students and accounts.
     table.erase("publish");
     table.erase("slurm");
+    table.erase("serve");
+    if (!course.server.url.empty()) {
+        section("serve").insert_or_assign("url", course.server.url);
+    }
     toml::array molecules;
     for (const fs::path& path : course.molecule_files) {
         molecules.push_back(path.filename().string());

@@ -84,6 +84,15 @@ top = 0  # Show only the first ranks; 0 shows all.
 leave_out = []  # Students who are not to appear in public.
 url = ""  # Where the site will be, for the list of private addresses.
 
+[serve]
+url = ""  # Where students reach `espgrade serve`, for login links and the starter kit.
+hand_ins_per_day = 30  # For each student, from midnight in the time zone above.
+trials_per_day = 100
+idle_seconds = 30  # Close ranks are timed again once the queue has been empty for so long.
+user_header = ""  # For single sign-on: the header in which a proxy names the user,
+proxies = []      # the addresses that may set it, or "unix" for a Unix socket,
+staff = []        # and the users who are staff.
+
 [slurm]
 partition = ""
 account = ""

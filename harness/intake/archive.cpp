@@ -19,7 +19,6 @@ namespace espgrade {
 namespace {
 
 constexpr std::size_t most_archive_bytes = 1024 * mebibyte;
-constexpr std::size_t most_unpacked_bytes = 2048 * mebibyte;
 constexpr std::size_t most_inner_archive_bytes = 256 * mebibyte;
 constexpr std::size_t most_path_bytes = 1024;
 /// Which files are needed is known only later, so those past this wait in a scratch folder.
@@ -45,8 +44,8 @@ private:
 
 class ArchiveReader {
 public:
-    ArchiveReader(const fs::path& path, std::string name)
-        : file_(open_file(path, most_archive_bytes)), name_(std::move(name)) {
+    ArchiveReader(const fs::path& path, std::string name, const ArchiveLimits& limits)
+        : file_(open_file(path, most_archive_bytes)), name_(std::move(name)), limits_(limits) {
         for (const auto support :
              {archive_read_support_format_zip, archive_read_support_format_tar,
               archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
@@ -65,8 +64,8 @@ public:
         if (status == ARCHIVE_EOF) {
             return nullptr;
         }
-        if (++entries_ > most_entries) {
-            refuse(fmt::format("it has over {} entries", most_entries));
+        if (++entries_ > limits_.entries) {
+            refuse(fmt::format("it has over {} entries", limits_.entries));
         }
         // Even skipping an entry means unpacking it.
         count(static_cast<std::size_t>(std::max<la_int64_t>(archive_entry_size(entry), 0)));
@@ -120,8 +119,8 @@ private:
     }
 
     void count(std::size_t bytes) {
-        if (bytes > most_unpacked_bytes - unpacked_) {
-            refuse(fmt::format("it holds over {} MiB", most_unpacked_bytes / mebibyte));
+        if (bytes > limits_.unpacked_bytes - unpacked_) {
+            refuse(fmt::format("it holds over {} MiB", limits_.unpacked_bytes / mebibyte));
         }
         unpacked_ += bytes;
     }
@@ -154,6 +153,7 @@ private:
     Utf8Locale locale_;
     std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
     std::string name_;
+    ArchiveLimits limits_;
     std::size_t entries_ = 0;
     std::size_t unpacked_ = 0;
 };
@@ -180,11 +180,11 @@ std::string stem_of(const fs::path& path) {
 }
 
 FileTree tree_of_archive(const TreeFile& file, const std::string& name,
-                         std::vector<std::string>& escaping) {
+                         std::vector<std::string>& escaping, const ArchiveLimits& limits) {
     if (file.location.empty()) {
         file.read(); // It was refused, and this says why.
     }
-    ArchiveReader reader(file.location, name);
+    ArchiveReader reader(file.location, name, limits);
     FileTree tree;
     while (archive_entry* entry = reader.next()) {
         const char* stored = archive_entry_pathname(entry);
@@ -203,9 +203,8 @@ FileTree tree_of_archive(const TreeFile& file, const std::string& name,
     return tree;
 }
 
-FileTree with_archives_opened(FileTree files) {
+FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits) {
     constexpr int most_depth = 3;
-    constexpr int most_archives = 8;
     int opened = 0;
     for (int depth = 0;; ++depth) {
         FileTree inner;
@@ -213,13 +212,13 @@ FileTree with_archives_opened(FileTree files) {
             if (!file.read || !is_archive(path)) {
                 continue;
             }
-            if (depth == most_depth || ++opened > most_archives) {
+            if (depth == most_depth || ++opened > limits.archives) {
                 throw InputError(fmt::format("it has over {} archives, or they lie over {} deep",
-                                             most_archives, most_depth));
+                                             limits.archives, most_depth));
             }
             std::vector<std::string> escaping;
             for (auto& [name, held] :
-                 tree_of_archive(std::exchange(file, {}), path.filename(), escaping)) {
+                 tree_of_archive(std::exchange(file, {}), path.filename(), escaping, limits)) {
                 inner[path / name] = std::move(held);
             }
             if (!escaping.empty()) {

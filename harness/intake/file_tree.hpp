@@ -34,6 +34,12 @@ FileTree tree_of_folder(const fs::path& root);
 
 // Nothing in an archive is ever written to disk under its own name.
 
+struct ArchiveLimits {
+    std::size_t unpacked_bytes = 2048 * mebibyte; ///< For each archive, as is `entries`.
+    std::size_t entries = most_entries;
+    int archives = 8; ///< Among one student's files.
+};
+
 /// Whether its name is that of a zip, or of a tar with one of the usual compressions.
 bool is_archive(const fs::path& path);
 /// "a" for "a.tar.gz" and for "a.cu".
@@ -42,10 +48,10 @@ std::string stem_of(const fs::path& path);
 /// Throws an InputError if it is damaged or past a limit. Entries that would lie outside it go to
 /// `escaping`.
 FileTree tree_of_archive(const TreeFile& file, const std::string& name,
-                         std::vector<std::string>& escaping);
+                         std::vector<std::string>& escaping, const ArchiveLimits& limits = {});
 
 /// Replaces each archive among one student's files by a folder of what it holds. Throws an
 /// InputError.
-FileTree with_archives_opened(FileTree files);
+FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits = {});
 
 } // namespace espgrade

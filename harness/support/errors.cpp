@@ -11,6 +11,7 @@ namespace espgrade {
 namespace {
 
 std::atomic<bool> interrupt_pending{false};
+std::atomic<bool> work_cancelled{false};
 
 } // namespace
 
@@ -29,10 +30,12 @@ void catch_interrupts() {
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
-bool was_interrupted() { return interrupt_pending; }
+bool was_interrupted() { return interrupt_pending || work_cancelled; }
+
+void set_work_cancelled(bool is_cancelled) { work_cancelled = is_cancelled; }
 
 void throw_if_interrupted() {
-    if (interrupt_pending) {
+    if (was_interrupted()) {
         throw Interrupted();
     }
 }

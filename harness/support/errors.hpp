@@ -30,5 +30,7 @@ public:
 void catch_interrupts();
 bool was_interrupted();
 void throw_if_interrupted();
+/// While it is set, the work in hand unwinds as on Ctrl-C, though the process is meant to go on.
+void set_work_cancelled(bool is_cancelled);
 
 } // namespace espgrade

@@ -27,17 +27,32 @@ Descriptor open_lock_file(const fs::path& path) {
 
 } // namespace
 
-FileLock::FileLock(const fs::path& path, LockMode mode, Seconds quiet_time,
-                   const std::function<void()>& on_wait)
-    : file_(open_lock_file(path)) {
+FileLock::FileLock(const fs::path& path) : file_(open_lock_file(path)) {
     if (!file_) {
         throw_system_failure("open " + path.string());
     }
+}
+
+bool FileLock::try_to_take(const fs::path& path, LockMode mode) {
+    const bool is_taken =
+        flock(file_.get(), (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0;
+    if (!is_taken && errno != EWOULDBLOCK) {
+        throw_system_failure("lock " + path.string());
+    }
+    return is_taken;
+}
+
+std::optional<FileLock> FileLock::if_free(const fs::path& path) {
+    FileLock lock(path);
+    return lock.try_to_take(path, LockMode::exclusive) ? std::optional(std::move(lock))
+                                                       : std::nullopt;
+}
+
+FileLock::FileLock(const fs::path& path, LockMode mode, Seconds quiet_time,
+                   const std::function<void()>& on_wait)
+    : FileLock(path) {
     Clock::time_point time_to_say = after(quiet_time);
-    while (flock(file_.get(), (mode == LockMode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK) {
-            throw_system_failure("lock " + path.string());
-        }
+    while (!try_to_take(path, mode)) {
         throw_if_interrupted();
         if (Clock::now() >= time_to_say) {
             time_to_say = Clock::time_point::max();

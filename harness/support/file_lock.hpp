@@ -22,7 +22,13 @@ public:
     FileLock(const fs::path& path, LockMode mode, Seconds quiet_time,
              const std::function<void()>& on_wait);
 
+    /// Exclusive. Empty if another holds it.
+    static std::optional<FileLock> if_free(const fs::path& path);
+
 private:
+    explicit FileLock(const fs::path& path);
+    bool try_to_take(const fs::path& path, LockMode mode);
+
     Descriptor file_;
 };
 

@@ -23,6 +23,9 @@ class Subprocess {
 public:
     /// Its stdout and stderr go to `log`. Throws a MachineError.
     Subprocess(std::vector<std::string> command, const fs::path& log);
+    /// It shares this process's stdout and stderr.
+    explicit Subprocess(std::vector<std::string> command)
+        : id_(spawn(std::move(command), {{1, 2}})) {}
     Subprocess(const Subprocess&) = delete;
     Subprocess& operator=(const Subprocess&) = delete;
     /// Asks it to stop, and waits.

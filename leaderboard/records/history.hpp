@@ -48,6 +48,7 @@ struct SubmissionHistory {
     std::string digest{};
     std::string problem{}; ///< Why it has no sources.
     std::string code{};    ///< Equal for sources that differ only in comments and spacing.
+    bool is_live = false;  ///< It was handed in at the server.
 };
 
 /// Students go by their ids on the roster, under whatever name a fact was stored.

@@ -39,22 +39,27 @@ std::string unused_pseudonym(const std::set<std::string>& taken,
 std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
                                             const Standings& standings,
                                             const std::function<std::uint64_t()>& draw) {
-    std::map<std::string, Alias> aliases;
-    std::set<std::string> taken;
-    for (const auto& [student, alias] : store.aliases()) {
-        aliases.emplace(roster.resolve(student), alias);
-        taken.insert(alias.pseudonym);
-    }
-    std::map<std::string, Alias> fresh;
-    for (const Standing& row : standings.rows) {
-        if (!aliases.contains(row.student())) {
-            fresh[row.student()] = {*taken.insert(unused_pseudonym(taken, draw)).first,
-                                    fmt::format("{:016x}{:016x}", draw(), draw())};
+    // Another program may draw at the same time, so only what is stored counts.
+    for (;;) {
+        std::map<std::string, Alias> aliases;
+        std::set<std::string> taken;
+        for (const auto& [student, alias] : store.aliases()) {
+            aliases.emplace(roster.resolve(student), alias);
+            aliases.emplace(student, alias);
+            taken.insert(alias.pseudonym);
         }
+        std::map<std::string, Alias> fresh;
+        for (const Standing& row : standings.rows) {
+            if (!aliases.contains(row.student())) {
+                fresh[row.student()] = {*taken.insert(unused_pseudonym(taken, draw)).first,
+                                        fmt::format("{:016x}{:016x}", draw(), draw())};
+            }
+        }
+        if (fresh.empty()) {
+            return aliases;
+        }
+        store.add_aliases(fresh);
     }
-    store.add_aliases(fresh);
-    aliases.merge(fresh);
-    return aliases;
 }
 
 std::string private_path(const Alias& alias) { return "private/" + alias.page + ".html"; }

@@ -11,14 +11,13 @@
 namespace espgrade {
 namespace {
 
-constexpr const char* overview_template = R"html({{{head}}}
+constexpr const char* overview_template = R"html(
 <h1>{{title}}</h1>
 <p><strong class="badge">For the instructor</strong> {{students}} students, {{provisional}} with provisional points.</p>
 <div class="pair">{{#charts}}<figure><figcaption>{{label}}</figcaption>{{{svg}}}</figure>{{/charts}}</div>
 <h2>To review</h2>
 {{^flags}}<p>Nothing is flagged.</p>{{/flags}}
 <dl>{{#flags}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/flags}}</dl>
-</html>
 )html";
 
 std::vector<Bar> commonest(const std::map<std::string, int>& counts) {
@@ -63,7 +62,7 @@ void Overview::count(const Result& result) {
     }
 }
 
-std::string Overview::page(const std::map<std::string, std::vector<Note>>& flags) const {
+Page Overview::page(const std::map<std::string, std::vector<Note>>& flags) const {
     const Standings& standings = site_.rankings.front();
     Json json{{"title", printable(site_.title)},
               {"students", std::to_string(standings.rows.size())},
@@ -88,7 +87,7 @@ std::string Overview::page(const std::map<std::string, std::vector<Note>>& flags
     for (const std::string& warning : stale_record_warnings(standings, site_.rubric)) {
         json["flags"].push_back({{"label", "warning"}, {"text", printable(warning)}});
     }
-    return render_page(overview_template, json, Audience::one_reader);
+    return {printable(site_.title), render_html(overview_template, json)};
 }
 
 } // namespace espgrade

@@ -193,7 +193,7 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
 
 } // namespace
 
-std::map<std::string, std::string> public_files(const Site& site) {
+PublishedRanking published_ranking(const Site& site) {
     const bool is_final = site.rankings.front().frozen_at.has_value();
     const std::string date = site.rubric.calendar.text(site.published_at);
     Json page{{"title", printable(site.title)},
@@ -212,17 +212,22 @@ std::map<std::string, std::string> public_files(const Site& site) {
         }
     }
     return {
-        {"index.html", render_page(public_page_template, page, Audience::everyone)},
-        {"ranking.json",
-         json_text(
-             {{"title", site.title}, {"published", date}, {"final", is_final}, {"rows", rows}}, 2) +
-             '\n'},
-        {"ranking.csv",
-         for_spreadsheets(objects_as_csv(public_row_json({}, {site.rankings.front()}), rows))},
-        // Otherwise a web server might list the private pages.
-        {"private/index.html",
-         render_page("{{{head}}}<p>Ask your instructor for your address.</p></html>\n",
-                     {{"title", "Private"}}, Audience::one_reader)}};
+        {printable(site.title), render_html(public_page_template, page)},
+        json_text({{"title", site.title}, {"published", date}, {"final", is_final}, {"rows", rows}},
+                  2) +
+            '\n',
+        for_spreadsheets(objects_as_csv(public_row_json({}, {site.rankings.front()}), rows))};
+}
+
+std::map<std::string, std::string> public_files(const Site& site) {
+    PublishedRanking ranking = published_ranking(site);
+    return {{"index.html", standalone_page(ranking.page, Audience::everyone)},
+            {"ranking.json", std::move(ranking.json)},
+            {"ranking.csv", std::move(ranking.csv)},
+            // Otherwise a web server might list the private pages.
+            {"private/index.html",
+             standalone_page({"Private", "<p>Ask your instructor for your address.</p>"},
+                             Audience::one_reader)}};
 }
 
 PublishedRanks published_ranks(const Site& site) {

@@ -4,6 +4,7 @@
 #include "leaderboard/rubric/standings.hpp"
 #include "leaderboard/site/site_options.hpp"
 #include "leaderboard/store/store.hpp"
+#include "leaderboard/views/page.hpp"
 #include <functional>
 
 namespace espgrade {
@@ -61,6 +62,14 @@ std::string public_name_remark(const Standing& row, const Site& site);
 /// For a mail merge.
 std::string addresses_csv(const Site& site);
 
+struct PublishedRanking {
+    Page page;
+    std::string json;
+    std::string csv;
+};
+
+PublishedRanking published_ranking(const Site& site);
+
 /// What anyone may see, by its path below the site's folder.
 std::map<std::string, std::string> public_files(const Site& site);
 
@@ -74,7 +83,7 @@ public:
 
     /// Call with each student's result.
     void count(const Result& result);
-    [[nodiscard]] std::string page(const std::map<std::string, std::vector<Note>>& flags) const;
+    [[nodiscard]] Page page(const std::map<std::string, std::vector<Note>>& flags) const;
 
 private:
     const Site& site_;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 4> schema_steps{R"sql(
+constexpr std::array<const char*, 5> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -184,6 +184,51 @@ CREATE TABLE tasks ( -- Each state of an instructor's own task that the course h
     id      INTEGER PRIMARY KEY,
     setting TEXT NOT NULL,  -- The path in course.toml.
     files   TEXT NOT NULL); -- JSON
+)sql",
+                                                  R"sql(
+CREATE TABLE receipts ( -- All that the server has accepted, and its queue.
+    id           INTEGER PRIMARY KEY,
+    student      TEXT NOT NULL,
+    kind         TEXT NOT NULL,
+    submitted_at INTEGER NOT NULL,
+    sha256       TEXT NOT NULL,
+    submission   INTEGER REFERENCES submissions, -- NULL for a trial
+    state        TEXT NOT NULL,
+    turn         INTEGER NOT NULL, -- The student's other receipts that were recent or open.
+    failures     INTEGER NOT NULL DEFAULT 0, -- Of the machine.
+    not_before   INTEGER NOT NULL DEFAULT 0,
+    revision     INTEGER NOT NULL DEFAULT 0); -- The database's, when it was done.
+CREATE INDEX receipts_by_student ON receipts (student, submitted_at);
+CREATE INDEX receipts_by_submission ON receipts (submission);
+CREATE INDEX receipts_in_order ON receipts (state, turn, id);
+
+CREATE TABLE trial_files ( -- Only until the trial has run.
+    receipt  INTEGER NOT NULL REFERENCES receipts,
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    text     TEXT NOT NULL,
+    PRIMARY KEY (receipt, position));
+
+CREATE TABLE public_runs ( -- On the public inputs. No points follow from them.
+    receipt   INTEGER PRIMARY KEY REFERENCES receipts,
+    yardstick REAL NOT NULL, -- Its speed; 0 if it was not timed.
+    result    TEXT NOT NULL); -- JSON
+
+CREATE TABLE tokens (
+    id         INTEGER PRIMARY KEY,
+    hash       TEXT NOT NULL UNIQUE,
+    name       TEXT NOT NULL,
+    role       TEXT NOT NULL,
+    made_at    INTEGER NOT NULL,
+    revoked_at INTEGER);
+CREATE INDEX tokens_by_name ON tokens (name);
+
+CREATE TABLE sessions (
+    id      INTEGER PRIMARY KEY,
+    hash    TEXT NOT NULL UNIQUE,
+    token   INTEGER NOT NULL REFERENCES tokens,
+    ends_at INTEGER NOT NULL);
+CREATE INDEX sessions_by_token ON sessions (token);
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

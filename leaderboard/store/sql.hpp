@@ -36,6 +36,15 @@ inline ClockKind stored_clock(const SQLite::Column& column) {
     return column.getInt() != 0 ? ClockKind::card : ClockKind::host;
 }
 
+/// From a query for names and texts.
+inline Sources sources_in(Statement row) {
+    Sources sources;
+    while (row.executeStep()) {
+        sources.push_back({row.getColumn(0).getString(), row.getColumn(1).getString()});
+    }
+    return sources;
+}
+
 /// 0 for an empty table.
 inline std::int64_t last_row_of(Database& database, const std::string& table) {
     return database.execAndGet("SELECT ifnull(max(id), 0) FROM " + table).getInt64();
@@ -45,6 +54,11 @@ inline std::int64_t last_row_of(Database& database, const std::string& table) {
 void insert_import(Database& database, const Import& import, const std::string& bundle = "");
 /// The numbers of the decisions and imports that have been withdrawn.
 std::set<DecisionId> withdrawn_ids(Database& database);
+
+/// `code` is SubmissionHistory::code, if it is known.
+SubmissionId store_submission(Database& database, const Submission& submission,
+                              const std::optional<std::string>& code);
+Revision revision_of(Database& database);
 
 StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error);
 

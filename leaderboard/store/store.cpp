@@ -130,6 +130,22 @@ SeriesId insert_run_results(Database& database, const RunResults& run_results, U
 
 } // namespace
 
+SubmissionId store_submission(Database& database, const Submission& submission,
+                              const std::optional<std::string>& code) {
+    const SubmissionId id =
+        submission.stored_as != 0 ? submission.stored_as : insert_submission(database, submission);
+    if (code) {
+        insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)", id, *code);
+    }
+    if (!submission.problem.empty()) {
+        bound_statement(database, "UPDATE submissions SET problem = ? WHERE id = ?",
+                        submission.problem, id)
+            .exec();
+    }
+    insert_time(database, id, submission);
+    return id;
+}
+
 std::string Store::secret() {
     return transact(Access::read, [](Database& database) {
         return database.execAndGet("SELECT secret FROM course").getString();
@@ -138,14 +154,9 @@ std::string Store::secret() {
 
 Sources Store::sources(SubmissionId submission) {
     return transact(Access::read, [&](Database& database) {
-        Sources sources;
-        Statement row = bound_statement(
+        return sources_in(bound_statement(
             database, "SELECT name, text FROM source_files WHERE submission = ? ORDER BY position",
-            submission);
-        while (row.executeStep()) {
-            sources.push_back({row.getColumn(0).getString(), row.getColumn(1).getString()});
-        }
-        return sources;
+            submission));
     });
 }
 
@@ -202,18 +213,10 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         std::vector<SubmissionId> ids;
         ids.reserve(submissions.size());
         for (const Submission& submission : submissions) {
-            ids.push_back(submission.stored_as != 0 ? submission.stored_as
-                                                    : insert_submission(database, submission));
-            if (hooks_.code_digest_of) {
-                insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)",
-                           ids.back(), hooks_.code_digest_of(submission.sources));
-            }
-            if (!submission.problem.empty()) {
-                bound_statement(database, "UPDATE submissions SET problem = ? WHERE id = ?",
-                                submission.problem, ids.back())
-                    .exec();
-            }
-            insert_time(database, ids.back(), submission);
+            ids.push_back(store_submission(
+                database, submission,
+                hooks_.code_digest_of ? std::optional(hooks_.code_digest_of(submission.sources))
+                                      : std::nullopt));
         }
         return ids;
     });

@@ -11,6 +11,9 @@
 
 namespace espgrade {
 
+/// Grows with every fact that is stored.
+using Revision = std::int64_t;
+
 enum class SeriesOrder : std::uint8_t { one_by_one, interleaved };
 
 /// The results of one job bundle or one round of timing, all from one machine.
@@ -63,6 +66,8 @@ public:
 
     std::string secret();
     History history();
+    /// Cheap to ask for. A history that is read afterwards holds all that it counts.
+    Revision revision();
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);
@@ -103,6 +108,9 @@ public:
     void copy_to(const std::filesystem::path& path);
 
 private:
+    friend class AccountStore;
+    friend class ReceiptStore;
+
     enum class Access : std::uint8_t {
         read,
         write,

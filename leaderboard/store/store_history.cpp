@@ -81,7 +81,8 @@ void read_submissions(Database& database, History& history) {
              enum_named<Part>(time.getColumn(2).getString())});
     }
     Statement row(database,
-                  "SELECT id, student, fingerprint, received_at, digest, problem, code "
+                  "SELECT id, student, fingerprint, received_at, digest, problem, code, "
+                  "EXISTS (SELECT * FROM receipts WHERE receipts.submission = submissions.id) "
                   "FROM submissions LEFT JOIN submission_codes ON submission = id ORDER BY id");
     while (row.executeStep()) {
         const SubmissionId id = row.getColumn(0).getInt64();
@@ -93,7 +94,8 @@ void read_submissions(Database& database, History& history) {
              .times = std::move(times[id]),
              .digest = row.getColumn(4).getString(),
              .problem = row.getColumn(5).getString(),
-             .code = row.getColumn(6).getString()});
+             .code = row.getColumn(6).getString(),
+             .is_live = row.getColumn(7).getInt() != 0});
     }
 }
 
@@ -142,7 +144,7 @@ void read_decisions(Database& database, const std::set<DecisionId>& withdrawn, H
 } // namespace
 
 History Store::history() {
-    return transact(Access::read, [](Database& database) {
+    History stored = transact(Access::read, [](Database& database) {
         const std::set<DecisionId> withdrawn = withdrawn_ids(database);
         History history{.imports = read_imports(database, withdrawn),
                         .read_at = std::time(nullptr)};
@@ -151,9 +153,23 @@ History Store::history() {
         read_submissions(database, history);
         read_results(database, history);
         read_decisions(database, withdrawn, history);
-        share_speeds(history);
         return history;
     });
+    // Outside the transaction, which keeps all writers waiting.
+    share_speeds(stored);
+    return stored;
+}
+
+Revision Store::revision() { return transact(Access::read, revision_of); }
+
+Revision revision_of(Database& database) {
+    Revision sum = 0;
+    for (const char* table :
+         {"submissions", "hand_in_times", "results", "series", "timings", "imports", "decisions",
+          "reference_speeds", "publications", "tasks", "tokens"}) {
+        sum += last_row_of(database, table);
+    }
+    return sum;
 }
 
 } // namespace espgrade

@@ -48,7 +48,8 @@ void Store::open_database() {
             return static_cast<Store*>(store)->wait_for_database(tries) ? 1 : 0;
         },
         this);
-    database_->exec("PRAGMA foreign_keys = ON");
+    // With less than EXTRA, a power cut just after a commit can bring the journal back and undo it.
+    database_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA");
     const bool is_read_only =
         access(file.c_str(), W_OK) != 0 || access(file.parent_path().c_str(), W_OK) != 0;
     const bool is_old = needs_migration(*database_, released_migrations());

@@ -42,8 +42,8 @@ std::vector<std::pair<std::string, Alias>> Store::aliases() {
 void Store::add_aliases(const std::map<std::string, Alias>& aliases) {
     transact(Access::write, [&](Database& database) {
         for (const auto& [student, alias] : aliases) {
-            insert_row(database, "INSERT INTO aliases VALUES (?, ?, ?)", student, alias.pseudonym,
-                       alias.page);
+            insert_row(database, "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)", student,
+                       alias.pseudonym, alias.page);
         }
         return true;
     });

@@ -71,8 +71,7 @@ Json outlook_json(const ExpectedPoints& outlook) {
             {"estimate", outlook.is_estimate}};
 }
 
-constexpr const char* result_template = R"html({{{head}}}
-<h1>{{title}}</h1>
+constexpr const char* result_template = R"html(
 <p class="aside">{{remark}}</p>
 <dl>{{#points}}<dt>{{label}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/points}}</dl>
 {{#results}}<h2>{{heading}}{{verdict}}</h2>
@@ -82,7 +81,6 @@ constexpr const char* result_template = R"html({{{head}}}
 {{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}{{/results}}
 {{#history}}<h2>History</h2><pre tabindex="0">{{text}}</pre>{{/history}}
 <footer>{{machine}}</footer>
-</html>
 )html";
 
 Json result_section(const Result& result, const std::string& heading) {
@@ -167,10 +165,8 @@ PageContext student_context(const Standing& row, const Standings& standings, con
                 decisions_text(history, person.student, rubric.calendar)};
 }
 
-std::string result_page(const Result& result, const PageContext& context) {
-    Json page{{"title", printable(context.title)},
-              {"remark", printable(context.remark)},
-              {"machine", machine_line(result)}};
+std::string result_html(const Result& result, const PageContext& context) {
+    Json page{{"remark", printable(context.remark)}, {"machine", machine_line(result)}};
     for (const auto& [label, points, reason] : context.points) {
         page["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
     }
@@ -182,7 +178,14 @@ std::string result_page(const Result& result, const PageContext& context) {
     if (!context.history.empty()) {
         page["history"] = {{"text", printable_lines(context.history)}};
     }
-    return render_page(result_template, page, Audience::one_reader);
+    return render_html(result_template, page);
+}
+
+std::string result_page(const Result& result, const PageContext& context) {
+    const std::string title = printable(context.title);
+    return standalone_page({title, render_html("\n<h1>{{title}}</h1>", {{"title", title}}) +
+                                       result_html(result, context)},
+                           Audience::one_reader);
 }
 
 } // namespace espgrade

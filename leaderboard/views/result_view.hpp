@@ -44,7 +44,9 @@ PageContext student_context(const Standing& row, const Standings& standings, con
                             const History& history,
                             std::span<const SubmissionHistory* const> submissions);
 
-/// It needs no other file, and shows no flags.
+/// All of a result's page but its title. It shows no flags.
+std::string result_html(const Result& result, const PageContext& context);
+/// It needs no other file.
 std::string result_page(const Result& result, const PageContext& context);
 
 } // namespace espgrade

@@ -141,6 +141,21 @@ TEST_F(Slurm, CollectsAfterALostConnectionUnderEmulation) {
         "accepted,wrong_answer");
 }
 
+TEST_F(Slurm, JudgesWhatTheServerIsHanded) {
+    desk.write("wrong.cpp", cpu_solution("puts(\"output\"); --n;", "#include <cstdio>"));
+    const Output output = on_cluster(R"sh("$0" serve --slurm 2>served & server=$!
+        export ESPGRADE_SERVER=http://127.0.0.1:8080 ESPGRADE_TOKEN=$("$0" token s1)
+        until grep -qs Serving served; do sleep 0.05; done
+        "$0" submit wrong.cpp; echo "status $?"; "$0" check --remote class/s0.cpp; echo "status $?"
+        kill $server; wait $server; cat served >&2)sh");
+    EXPECT_THAT(output.out,
+                testing::ContainsRegex(
+                    "wrong_answer.*[|] output.*status 1.*accepted.*of the yardstick.*status 0"))
+        << output.err;
+    EXPECT_EQ(desk.query("SELECT group_concat(verdict) FROM results"), "wrong_answer");
+    EXPECT_FALSE(fs::exists(desk / "espgrade-trials"));
+}
+
 TEST_F(Slurm, CancelsItsTasksWhenInterrupted) {
     const Output output = on_cluster(R"sh("$0" grade class --slurm & grader=$!
         started; kill -INT $grader; wait $grader; echo "status $?"

@@ -18,7 +18,7 @@ Course course_from(std::string_view text) {
 /// Every setting that is not in the digest, but for the bonus rule, which `init` sets on purpose.
 std::string other_settings(const Course& course) {
     const auto& [title, task, task_setting, task_folder, has_stored_task, track, flags, cases,
-                 molecules, limits, sanitizer, timing, rubric, slurm, site] = course;
+                 molecules, limits, sanitizer, timing, rubric, slurm, site, server] = course;
     return fmt::format(
         "{}", std::tuple(title, task_setting, timing.processes, timing.calls, timing.extra.count(),
                          timing.drift, timing.allow_other_programs, timing.grading_device,
@@ -29,7 +29,9 @@ std::string other_settings(const Course& course) {
                          rubric.grace_minutes, rubric.late_points_per_day, rubric.exam_points,
                          rubric.bands, rubric.colloquium_points, slurm.partition, slurm.account,
                          slurm.gres, slurm.cores, slurm.minutes, slurm.submissions_per_task,
-                         slurm.options, name_of(site.naming), site.top, site.left_out, site.url));
+                         slurm.options, name_of(site.naming), site.top, site.left_out, site.url,
+                         server.url, server.hand_ins_per_day, server.trials_per_day,
+                         server.idle.count(), server.user_header, server.proxies, server.staff));
 }
 
 TEST(CourseFile, TheTemplateStatesTheDefaults) {
@@ -56,11 +58,26 @@ TEST(CourseFile, NamesTheLineAndTheCause) {
           {"\nčas = 1", "line 2"},
           {"\ntitle = Žluť", "line 2"},
           {"title = “x”", "curly quotes"},
+          {"[serve]\nurl = 'gpu.example.edu'", "an address such as"},
+          {"[serve]\nuser_header = 'X-User'", "needs `proxies`"},
+          {"[serve]\nproxies = ['localhost']", "IP addresses"},
           {"[cases]\ntimed = []", "one or more"},
           {"[cases]\nmolecules = [\"absent.pqr\"]", "absent.pqr"}}) {
         EXPECT_THAT([input = text] { course_from(input); },
                     testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
     }
+}
+
+TEST(CourseFile, GivesStudentsOnlyTheServersAddress) {
+    const Desk desk;
+    desk.write(
+        course_file_name,
+        "serve = { url = 'https://a.example/gpu/', staff = ['teacher'], proxies = ['0::1'] }");
+    const Course course = read_course(desk / "");
+    EXPECT_EQ(course.server.proxies, Words{"::1"});
+    const ServerSettings in_kit = course_from(public_course_text(desk / "", course)).server;
+    EXPECT_EQ(in_kit.url, "https://a.example/gpu");
+    EXPECT_TRUE(in_kit.staff.empty());
 }
 
 TEST(CourseFile, OnlyWhatCanChangeAResultOutdatesIt) {

@@ -1,12 +1,11 @@
 // Each reader gets damaged copies of a good input, and has to read them or refuse them properly.
-// ESPGRADE_FUZZ_ROUNDS asks for more of them.
 #include "harness/course/course_file.hpp"
 #include "harness/grading/dispatch/bundle.hpp"
 #include "harness/intake/delivery.hpp"
 #include "harness/intake/tables/grade_template.hpp"
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/errors.hpp"
-#include "reference/random.hpp"
+#include "tests/support/damage.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/zip.hpp"
 
@@ -15,38 +14,13 @@
 namespace espgrade::test {
 namespace {
 
-std::string damaged(std::string bytes, Random& random) {
-    using namespace std::string_view_literals;
-    constexpr std::string_view awkward = "\0\xff\xc2\xa0\r\n\t\",;:.-_/=e9 "sv;
-    for (std::size_t edits = 1 + random.below(4); edits > 0 && !bytes.empty(); --edits) {
-        const std::size_t at = random.below(bytes.size());
-        const std::size_t length = 1 + random.below(12);
-        switch (random.below(4)) {
-        case 0:
-            bytes[at] = static_cast<char>(random.below(256));
-            break;
-        case 1:
-            bytes.insert(at, random.below(2) == 0 ? 1 : length,
-                         awkward[random.below(awkward.size())]);
-            break;
-        case 2:
-            bytes.erase(at, length);
-            break;
-        default:
-            bytes.insert(at, bytes.substr(random.below(bytes.size()), length));
-        }
-    }
-    return bytes;
-}
-
 void fuzz(const std::string& name, const std::string& good,
           const std::function<void(const fs::path&)>& read) {
-    const std::string asked = environment_variable("ESPGRADE_FUZZ_ROUNDS");
     const Desk desk;
     desk.write(name, good);
     ASSERT_NO_THROW(read(desk / name));
     Random random(1);
-    for (int round = asked.empty() ? 400 : std::stoi(asked); round > 0; --round) {
+    for (int round = fuzz_rounds(400); round > 0; --round) {
         const std::string bytes = damaged(good, random);
         desk.write(name, bytes);
         try {

@@ -13,7 +13,7 @@ Browser::Browser() {
         Words{"sh", "-c",
               "exec chromium --headless --no-sandbox --disable-gpu --no-first-run "
               "--disable-background-networking --disable-component-update --no-proxy-server "
-              "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile "
+              "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --user-data-dir=profile "
               "--remote-debugging-pipe 3<to 4>from"},
         desk_ / "");
     to_.open(desk_ / "to");
@@ -63,12 +63,32 @@ Json Browser::send(const std::string& method, const Json& parameters) {
     }
 }
 
-void Browser::open(const fs::path& page) {
+void Browser::load_by(const std::string& method, const Json& parameters) {
     has_loaded_ = false;
-    send("Page.navigate", {{"url", "file://" + page.string()}});
+    send(method, parameters);
     while (!has_loaded_) {
         receive();
     }
+}
+
+void Browser::open(const fs::path& page) { visit("file://" + page.string()); }
+
+void Browser::visit(const std::string& url) { load_by("Page.navigate", {{"url", url}}); }
+
+void Browser::click(const std::string& selector) {
+    load_by("Runtime.evaluate",
+            {{"expression", "document.querySelector('" + selector + "').click()"}});
+}
+
+void Browser::choose_file(const std::string& selector, const fs::path& file) {
+    const Json field =
+        send("Runtime.evaluate", {{"expression", "document.querySelector('" + selector + "')"}});
+    send("DOM.setFileInputFiles",
+         {{"objectId", field["result"]["objectId"]}, {"files", Json::array({file.string()})}});
+}
+
+bool Browser::comes_true(const std::string& expression) {
+    return eventually([&] { return evaluate(expression) == true; });
 }
 
 Json Browser::evaluate(const std::string& expression) {

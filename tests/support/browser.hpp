@@ -6,7 +6,7 @@
 
 namespace espgrade::test {
 
-/// Headless Chromium, driven over its DevTools pipe. It can resolve no host name.
+/// Headless Chromium, driven over its DevTools pipe. It reaches only 127.0.0.1.
 class Browser {
 public:
     Browser();
@@ -15,6 +15,12 @@ public:
     ~Browser();
 
     void open(const fs::path& page);
+    void visit(const std::string& url);
+    /// Waits for the page that it leads to.
+    void click(const std::string& selector);
+    void choose_file(const std::string& selector, const fs::path& file);
+    /// False if the expression is not true within a minute.
+    bool comes_true(const std::string& expression);
     Json evaluate(const std::string& expression);
     /// Gives the command's result.
     Json send(const std::string& method, const Json& parameters = Json::object());
@@ -24,6 +30,7 @@ public:
 
 private:
     Json receive();
+    void load_by(const std::string& method, const Json& parameters);
 
     Desk desk_;
     std::optional<Child> process_;

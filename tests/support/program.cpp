@@ -64,6 +64,15 @@ Output Child::wait() {
             captured("err")};
 }
 
+bool eventually(const std::function<bool()>& is_true) {
+    for (const Clock::time_point end = after(Seconds(60)); !is_true(); wait_for(Seconds(0.03))) {
+        if (Clock::now() > end) {
+            return false;
+        }
+    }
+    return true;
+}
+
 fs::path espgrade_program() {
     return fs::read_symlink("/proc/self/exe").parent_path() / "espgrade";
 }

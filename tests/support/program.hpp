@@ -27,6 +27,7 @@ public:
     [[nodiscard]] bool is_running() const;
     /// False if it ends before its stderr holds `text`.
     [[nodiscard]] bool says(std::string_view text) const;
+    [[nodiscard]] std::string said() const { return captured("err"); }
     Output wait();
 
 private:
@@ -35,6 +36,9 @@ private:
     ScratchFolder captures_;
     pid_t id_ = 0;
 };
+
+/// False if it is not true within a minute.
+bool eventually(const std::function<bool()>& is_true);
 
 fs::path espgrade_program();
 /// Holds submissions/ and tests/: the source tree, or the folder that the tests were copied with.

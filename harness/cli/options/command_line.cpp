@@ -40,6 +40,9 @@ CommandLine::CommandLine() {
     group_ = "For everyone";
     add_student_commands();
     add_reference_commands();
+    group_ = "Live hand-in";
+    add_remote_commands();
+    add_server_commands();
     group_ = "Grading";
     add_grading_commands();
     group_ = "Tasks";
@@ -90,6 +93,14 @@ CLI::App* CommandLine::add_command(const std::string& name, const std::string& h
     command->footer("--course DIR names the course's folder.\nExample: " + examples_[command]);
     actions_[command] = std::move(action);
     return command;
+}
+
+void CommandLine::add_slurm_options(CLI::App* command) {
+    CLI::Option* slurm =
+        command->add_flag("--slurm", grade_.slurm, "Send the work to a Slurm cluster");
+    command
+        ->add_option("--machine", grade_.machine, "Which of the course's machines the cluster is")
+        ->needs(slurm);
 }
 
 void CommandLine::add_platform_options(CLI::App* command) {

@@ -60,12 +60,16 @@ private:
                           CLI::App* parent = nullptr);
     void add_platform_options(CLI::App* command);
     void add_run_options(CLI::App* command);
+    void add_slurm_options(CLI::App* command);
     void add_device_option(CLI::App* command);
     CLI::App* add_decision(DecisionKind kind, const std::string& help, const std::string& example);
     [[nodiscard]] std::string manual_sections(CLI::App& parent);
     [[nodiscard]] std::string manual_page();
 
     void add_student_commands();
+    void add_remote_options(CLI::App* command, CLI::Option* needed = nullptr);
+    void add_remote_commands();
+    void add_server_commands();
     void add_reference_commands();
     void add_grading_commands();
     void add_task_commands();
@@ -88,6 +92,11 @@ private:
     RunOptions run_;
     ViewOptions view_;
     CheckOptions check_;
+    bool is_remote_ = false;
+    std::int64_t receipt_ = 0;
+    RemoteOptions remote_;
+    ServeOptions serve_;
+    TokenOptions token_;
     MapOptions map_;
     InitOptions init_;
     GradeOptions grade_;

@@ -35,10 +35,7 @@ void CommandLine::add_grading_commands() {
                      "The deadline that Canvas's files without LATE met");
     grade->add_flag("--correct-times", delivery.correct_times,
                     "Replace the times of files that are stored already");
-    CLI::Option* slurm =
-        grade->add_flag("--slurm", grade_.slurm, "Send the work to a Slurm cluster");
-    grade->add_option("--machine", grade_.machine, "Which of the course's machines the cluster is")
-        ->needs(slurm);
+    add_slurm_options(grade);
     add_run_options(grade);
 
     CLI::App* regrade =

@@ -4,7 +4,9 @@ namespace espgrade {
 
 void CommandLine::add_student_commands() {
     CLI::App* check = add_command("check", "Check and time one solution", "kernel.cu", [&] {
-        return check_.watch ? run_watch(check_) : run_check(check_);
+        return is_remote_     ? run_trial(remote_, check_)
+               : check_.watch ? run_watch(check_)
+                              : run_check(check_);
     });
     add_path(check, "FILE", check_.file, "A .cu or .cpp file")->required();
     check->add_option("--task", check_.task,
@@ -14,6 +16,11 @@ void CommandLine::add_student_commands() {
     add_path(check, "--html", check_.html, "Also write the result as a page, with pictures");
     check->add_flag("--watch", check_.watch, "Check again whenever the file or a header is saved");
     add_platform_options(check);
+    add_remote_options(check,
+                       check
+                           ->add_flag("--remote", is_remote_,
+                                      "Run a trial on the course's server, which earns nothing")
+                           ->excludes("--task", "--case", "--watch", "--emulate", "--sandbox"));
 
     CLI::App* one_case = add_command(
         "case", "Write one case with a main, for a debugger or a profiler",

@@ -55,6 +55,16 @@ SeriesOrder order_in(const Json& json) {
     return json.at("interleaved") ? SeriesOrder::interleaved : SeriesOrder::one_by_one;
 }
 
+RunResults run_results_in(const Json& json) {
+    RunResults run_results{json.at("name"), json.at("made_at"), order_in(json)};
+    std::ranges::transform(json.at("yardstick"), std::back_inserter(run_results.yardstick_timings),
+                           timing_from_json);
+    for (const Json& entry : json.at("results")) {
+        run_results.results[entry.at("submission")] = result_from_json(entry.at("result"));
+    }
+    return run_results;
+}
+
 void require_agreeing_yardsticks(RunResults& run_results, const History& history, double drift) {
     if (run_results.yardstick_timings.empty() || run_results.results.empty()) {
         return;
@@ -235,9 +245,6 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
         if (json.at("course") != course_mark(folder.store.secret())) {
             throw InputError(fmt::format("{} holds another course's results", path.string()));
         }
-        RunResults run_results{json.at("name"), json.at("made_at"), order_in(json)};
-        std::ranges::transform(json.at("yardstick"),
-                               std::back_inserter(run_results.yardstick_timings), timing_from_json);
         for (const Json& entry : json.at("results")) {
             const SubmissionHistory* submission = history.submission(entry.at("submission"));
             if (submission == nullptr ||
@@ -246,11 +253,15 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
                 throw InputError(fmt::format("{} speaks of a submission that this database lacks",
                                              path.string()));
             }
-            run_results.results[submission->id] = result_from_json(entry.at("result"));
         }
+        RunResults run_results = run_results_in(json);
         require_agreeing_yardsticks(run_results, history, folder.course.timing.drift);
         return run_results;
     });
+}
+
+RunResults read_run_results(const fs::path& path) {
+    return read_json_file(path, "result", run_results_in);
 }
 
 RunResults with_retimings_apart(RunResults run_results, const History& history,

@@ -49,6 +49,9 @@ void write_run_results(const fs::path& path, const RunResults& run_results, cons
 RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
                             const History& history);
 
+/// For a bundle whose results are not for the database, and so are held to nothing in it.
+RunResults read_run_results(const fs::path& path);
+
 /// A bundle judges everything in it anew, also what was sent only to be timed with the others. This
 /// turns the run of a submission that already has its verdict into a retiming, which cannot change
 /// that verdict, and drops it if the ranking is final. For those in `judged_now`, which the same

@@ -130,11 +130,28 @@ void Dispatcher::collect(const RemoteMachine& destination) {
     fs::remove_all(tasks_, ignored);
 }
 
-void Dispatcher::judge(const RemoteMachine& destination) {
+void Dispatcher::collect_earlier_run(const RemoteMachine& destination) {
     if (fs::exists(tasks_)) {
         notify_("collecting the tasks of an earlier run");
         collect(destination);
     }
+}
+
+void Dispatcher::mark_first_judging(std::span<const SubmissionHistory> submissions) {
+    for (const SubmissionHistory& submission : submissions) {
+        judged_.insert(submission.id);
+    }
+}
+
+void Dispatcher::send_and_collect(const RemoteMachine& destination,
+                                  std::span<const SubmissionHistory> pending) {
+    mark_first_judging(pending);
+    send(pending, runner_.task_size(pending.size()), SeriesOrder::one_by_one);
+    collect(destination);
+}
+
+void Dispatcher::judge(const RemoteMachine& destination) {
+    collect_earlier_run(destination);
     constexpr int most_tries = 3;
     for (int tries = 0; tries < most_tries; ++tries) {
         const std::vector<SubmissionHistory> pending =
@@ -142,15 +159,25 @@ void Dispatcher::judge(const RemoteMachine& destination) {
         if (pending.empty()) {
             return;
         }
-        for (const SubmissionHistory& submission : pending) {
-            judged_.insert(submission.id);
-        }
-        send(pending, runner_.task_size(pending.size()), SeriesOrder::one_by_one);
-        collect(destination);
+        send_and_collect(destination, pending);
+    }
+}
+
+void Dispatcher::judge_once(const RemoteMachine& destination,
+                            std::span<const SubmissionHistory> wanted) {
+    collect_earlier_run(destination);
+    std::vector<SubmissionHistory> pending =
+        pending_at(destination, folder_.course, folder_.store.history());
+    std::erase_if(pending, [&](const SubmissionHistory& submission) {
+        return std::ranges::find(wanted, submission.id, &SubmissionHistory::id) == wanted.end();
+    });
+    if (!pending.empty()) {
+        send_and_collect(destination, pending);
     }
 }
 
 void Dispatcher::settle_ranks(const RemoteMachine& destination) {
+    collect_earlier_run(destination);
     const bool is_settled = espgrade::settle_ranks(
         [&] { return standings_at(destination, folder_.course, folder_.store.history()); },
         folder_.course.timing.drift,

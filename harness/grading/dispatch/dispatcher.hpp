@@ -34,11 +34,18 @@ public:
 
     /// Sends what is pending until nothing is, three times at most.
     void judge(const RemoteMachine& destination);
+    /// Sends those of `wanted` that are pending, once.
+    void judge_once(const RemoteMachine& destination, std::span<const SubmissionHistory> wanted);
+    /// See Batch::mark_first_judging.
+    void mark_first_judging(std::span<const SubmissionHistory> submissions);
     void settle_ranks(const RemoteMachine& destination);
 
 private:
     void send(std::span<const SubmissionHistory> submissions, std::size_t task_size,
               SeriesOrder order);
+    void collect_earlier_run(const RemoteMachine& destination);
+    void send_and_collect(const RemoteMachine& destination,
+                          std::span<const SubmissionHistory> pending);
     void collect(const RemoteMachine& destination);
     /// Gives the numbers of the tasks that are still out.
     std::vector<std::string> store_finished();

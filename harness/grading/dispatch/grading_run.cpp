@@ -1,6 +1,5 @@
-#include "harness/cli/grading_run.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 
-#include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -9,10 +8,9 @@
 #include <fmt/core.h>
 
 namespace espgrade {
-namespace {
 
-Words work_command(const PlatformChoice& choice) {
-    Words command{fs::read_symlink("/proc/self/exe"), "work"};
+Words own_command(const std::string& name, const PlatformChoice& choice) {
+    Words command{fs::read_symlink("/proc/self/exe"), name};
     if (choice.emulate) {
         command.emplace_back("--emulate");
     }
@@ -21,10 +19,9 @@ Words work_command(const PlatformChoice& choice) {
                : command;
 }
 
-} // namespace
-
 void require_containment(const Platform& platform, const Course& course,
-                         const PlatformChoice& choice, std::vector<fs::path> secrets) {
+                         const PlatformChoice& choice, std::vector<fs::path> secrets,
+                         const Notify& notify) {
     const Protection protection = platform.sandbox.protection();
     if (protection == Protection::none && choice.protection != Protection::none) {
         throw MachineError("no sandbox works here, so student code could read and change your "
@@ -41,10 +38,10 @@ void require_containment(const Platform& platform, const Course& course,
                                          secret.string(), open_folder->string()));
         }
     }
-    tell(fmt::format("Grading on: {}. Protection: {}{}.", platform.machine.setup.device,
-                     name_of(protection), protection == Protection::none ? "" : " with seccomp"));
+    notify(fmt::format("Grading on: {}. Protection: {}{}.", platform.machine.setup.device,
+                       name_of(protection), protection == Protection::none ? "" : " with seccomp"));
     if (platform.target() == Target::emulated) {
-        tell(fmt::format(
+        notify(fmt::format(
             "Emulating, as {}: the working points are provisional, and nothing is timed.",
             platform.why_emulated));
     }
@@ -61,18 +58,19 @@ void require_frozen_settings(const History& history, const Course& course) {
     }
 }
 
-void settle_ranks_here(Batch& batch) {
+void settle_ranks_here(Batch& batch, const Notify& notify) {
     if (!batch.settle_ranks()) {
-        tell("warning: some ranks are still unsettled, as the speeds keep moving. `espgrade grade` "
-             "times them again.");
+        notify(
+            "warning: some ranks are still unsettled, as the speeds keep moving. `espgrade grade` "
+            "times them again.");
     }
 }
 
-Batch::Listeners progress_lines(const Course& course, std::size_t count) {
-    return {tell, [count, unit = course.task->unit, judged = std::size_t{0}](
-                      const SubmissionHistory& submission, const Result& result) mutable {
+Batch::Listeners progress_lines(const Course& course, std::size_t count, const Notify& notify) {
+    return {notify, [notify, count, unit = course.task->unit, judged = std::size_t{0}](
+                        const SubmissionHistory& submission, const Result& result) mutable {
                 judged = std::min(judged + 1, count);
-                tell(fmt::format(
+                notify(fmt::format(
                     "[{}/{}] {}: {}{}", judged, count, submission.student, name_of(result.verdict),
                     !result.timing.empty()
                         ? fmt::format(", {} {}",
@@ -82,35 +80,49 @@ Batch::Listeners progress_lines(const Course& course, std::size_t count) {
             }};
 }
 
-void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options) {
+std::unique_ptr<Runner> runner_for_siblings(const Platform& platform, const fs::path& course_folder,
+                                            const RunOptions& options, std::size_t submissions) {
+    const Words gpus = platform.gpu ? platform.gpu->siblings : Words{};
+    if (gpus.size() < 2 || submissions <= 2 * gpus.size() || options.cores() < 2) {
+        return nullptr;
+    }
+    const std::size_t jobs = std::max<std::size_t>(options.cores() / gpus.size(), 1);
+    return local_runner(
+        tasks_folder(course_folder),
+        own_command("work", options.platform) + Words{"--jobs", std::to_string(jobs)}, gpus);
+}
+
+std::unique_ptr<Runner> runner_for_cluster(const fs::path& tasks, const Course& course,
+                                           const RunOptions& options, Target target) {
+    SlurmPlan plan = course.slurm;
+    plan.gres = target == Target::emulated ? "" : plan.gres;
+    return slurm_runner(tasks, own_command("work", options.platform), plan);
+}
+
+void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options,
+                const Notify& notify) {
     const std::vector<SubmissionHistory> first_pending =
         pending_on(platform.machine, folder.store.history());
     std::vector<SubmissionHistory> pending = first_pending;
-    tell(pending.empty() ? "Nothing new to judge."
-                         : counted(pending.size(), "submission") + " to judge.");
-    const Words gpus = platform.gpu ? platform.gpu->siblings : Words{};
-    if (gpus.size() > 1 && pending.size() > 2 * gpus.size() && options.cores() > 1) {
-        const std::size_t jobs = std::max<std::size_t>(options.cores() / gpus.size(), 1);
-        const auto runner = local_runner(
-            tasks_folder(folder.path),
-            work_command(options.platform) + Words{"--jobs", std::to_string(jobs)}, gpus);
-        Dispatcher(folder, *runner, tell).judge({platform.target(), platform.machine.setup.device});
+    notify(pending.empty() ? "Nothing new to judge."
+                           : counted(pending.size(), "submission") + " to judge.");
+    if (const auto runner = runner_for_siblings(platform, folder.path, options, pending.size())) {
+        Dispatcher(folder, *runner, notify)
+            .judge({platform.target(), platform.machine.setup.device});
         pending = pending_on(platform.machine, folder.store.history());
     }
     Batch batch(platform, folder.course, folder.store, seeds_of(folder.store), options.cores(),
-                progress_lines(folder.course, pending.size()));
+                progress_lines(folder.course, pending.size(), notify));
     batch.mark_first_judging(first_pending);
     batch.judge(pending);
-    settle_ranks_here(batch);
+    settle_ranks_here(batch, notify);
 }
 
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
-                      const RemoteMachine& destination) {
-    SlurmPlan plan = folder.course.slurm;
-    plan.gres = destination.target == Target::emulated ? "" : plan.gres;
+                      const RemoteMachine& destination, const Notify& notify) {
     const auto runner =
-        slurm_runner(tasks_folder(folder.path), work_command(options.platform), plan);
-    Dispatcher dispatcher(folder, *runner, tell);
+        runner_for_cluster(tasks_folder(folder.path), folder.course, options, destination.target);
+    Dispatcher dispatcher(folder, *runner, notify);
     dispatcher.judge(destination);
     dispatcher.settle_ranks(destination);
 }

@@ -1,0 +1,75 @@
+#include "harness/cli/course_server.hpp"
+
+#include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace espgrade {
+namespace {
+
+std::string given_or_set(const std::string& given, const char* variable) {
+    return std::string(trimmed(given.empty() ? environment_variable(variable) : given));
+}
+
+/// A whole login link serves as the token, and names the server too.
+constexpr std::string_view login_path = "/login?token=";
+
+std::string server_url(const RemoteOptions& remote, const CheckOptions& options) {
+    if (std::string url = given_or_set(remote.server, "ESPGRADE_SERVER"); !url.empty()) {
+        return url;
+    }
+    const std::string token = given_or_set(remote.token, "ESPGRADE_TOKEN");
+    if (const std::size_t end = token.find(login_path); end != token.npos && end > 0) {
+        return token.substr(0, end);
+    }
+    for (const fs::path& folder : {options.course, options.file.parent_path()}) {
+        if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
+            if (std::string url = read_course(folder).server.url; !url.empty()) {
+                return url;
+            }
+        }
+    }
+    throw InputError("name the course's server with --server URL, or in ESPGRADE_SERVER");
+}
+
+} // namespace
+
+CourseServer::CourseServer(const RemoteOptions& remote, const CheckOptions& options)
+    : address_(server_url(remote, options)), token_(given_or_set(remote.token, "ESPGRADE_TOKEN")) {
+    if (const std::size_t start = token_.find(login_path); start != token_.npos) {
+        token_.erase(0, start + login_path.size());
+    }
+    if (token_.empty() || first_group(token_, R"(^([!-~]+)$)") != token_) {
+        throw InputError("give your token or your login link with --token, or in ESPGRADE_TOKEN");
+    }
+    if (const std::string& host = address_.host;
+        !address_.uses_tls && host != "localhost" && host != "::1" && !host.starts_with("127.")) {
+        tell("warning: with http:// in place of https://, others on the network can read your "
+             "token.");
+    }
+}
+
+Json CourseServer::ask(HttpRequest request) const {
+    request.headers["authorization"] = "Bearer " + token_;
+    const HttpResponse response = send_request(address_, request);
+    Json json = Json::parse(*response.body, nullptr, false);
+    const int status = static_cast<int>(response.status);
+    if (status / 100 == 2 && json.is_object()) {
+        return json;
+    }
+    const std::string moved_to = response.headers.value_of("location");
+    const std::string message =
+        json.is_object() && json["error"].is_string()
+            ? json["error"].get<std::string>()
+            : fmt::format("{} gave status {}, and no answer of espgrade's{}{:.200}",
+                          address_.authority, status, moved_to.empty() ? "" : "; it points to ",
+                          moved_to);
+    if (status / 100 == 5 || response.status == HttpStatus::too_many) {
+        throw MachineError(message);
+    }
+    throw InputError(message);
+}
+
+} // namespace espgrade

@@ -1,0 +1,22 @@
+// The course's server, as a student's commands reach it.
+#pragma once
+
+#include "harness/cli/commands.hpp"
+#include "harness/server/http/client.hpp"
+
+namespace espgrade {
+
+class CourseServer {
+public:
+    /// Its address may come from the starter kit that `options` lead to. Throws an InputError.
+    CourseServer(const RemoteOptions& remote, const CheckOptions& options);
+
+    /// Throws an InputError if the request is at fault, and else a MachineError.
+    [[nodiscard]] Json ask(HttpRequest request) const;
+
+private:
+    ServerAddress address_;
+    std::string token_;
+};
+
+} // namespace espgrade

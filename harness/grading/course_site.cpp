@@ -1,0 +1,84 @@
+#include "harness/grading/course_site.hpp"
+
+#include "harness/grading/result_lookup.hpp"
+#include "harness/grading/review.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// The one that counts, and then each machine's own.
+std::vector<Standings> rankings_of(Standings counting, const History& history,
+                                   const Rubric& rubric) {
+    const bool is_single = counting.machines.size() == 1;
+    const Setup first = counting.machines.front().setup;
+    std::vector<Standings> rankings;
+    rankings.push_back(std::move(counting));
+    for (const auto& [setup, speeds] : history.yardstick_speeds) {
+        if (setup.settings == first.settings && !(is_single && setup == first)) {
+            rankings.push_back(standings_in(setup, history, rubric));
+        }
+    }
+    return rankings;
+}
+
+std::vector<Fact> method_of(const Course& course) {
+    Words cases;
+    std::ranges::transform(course.cases.timed, std::back_inserter(cases),
+                           [](const Case& recipe) { return recipe.description; });
+    return {{"Timed cases", join(cases, "; ")},
+            {"Speed", course.task->work_means + " A speed is the work of the timed cases over the "
+                                                "sum of their mean times, with outliers clipped."},
+            {"Timing",
+             fmt::format("The clock is outside the solution's process, and covers all of its "
+                         "work. Up to {} of up to {} a case, "
+                         "each after a warm-up and with inputs that it has not seen.{} Every "
+                         "output is checked. ± is half the spread between processes, in which one "
+                         "with fewer calls counts less.",
+                         course.timing.processes == 1
+                             ? "1 process"
+                             : fmt::format("{} processes", course.timing.processes),
+                         counted(static_cast<std::size_t>(course.timing.calls), "call"),
+                         course.timing.extra > Seconds(0) ? " Unsteady solutions get more." : "")},
+            {"To repeat a figure",
+             fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
+                         solution_name(course.track))}};
+}
+
+} // namespace
+
+Site site_of(const Course& course, Store& store, const History& history, Standings standings,
+             SiteOptions options) {
+    Site site{course.title,       unix_now(),
+              std::move(options), history,
+              course.rubric,      rankings_of(std::move(standings), history, course.rubric)};
+    site.aliases = assign_aliases(store, history.roster, site.rankings.front(), fresh_seed);
+    site.earlier_ranks = store.last_published_ranks();
+    site.references = store.reference_speeds();
+    site.method = method_of(course);
+    std::ranges::transform(
+        course.task->lecture, std::back_inserter(site.lecture),
+        [](const LectureStep& step) { return ReferenceSpeed{step.name, "", step.speed}; });
+    for (const Standings& ranking : site.rankings) {
+        const std::optional<Score> entry =
+            ranking.rows.empty() ? std::nullopt : ranking.rows.front().taken[Part::bonus];
+        if (entry && entry->result && ranking.machines.size() == 1) {
+            site.machines[ranking.devices()] = store.result(entry->result->id).machine;
+        }
+    }
+    return site;
+}
+
+Page overview_of(const Site& site, const Course& course, Store& store) {
+    const ResultLookup results{store, course, site.history, Reader::staff};
+    Overview overview(site);
+    for (const Standing& row : site.rankings.front().rows) {
+        overview.count(results.of(row));
+    }
+    return overview.page(review_flags(store, site.history));
+}
+
+} // namespace espgrade

@@ -1,0 +1,67 @@
+#include "harness/grading/course_standings.hpp"
+
+#include "harness/intake/tables/imports.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/errors.hpp"
+#include "leaderboard/rubric/counting_setup.hpp"
+
+#include <fmt/format.h>
+
+namespace espgrade {
+
+std::set<std::string> devices_in(const History& history) {
+    std::set<std::string> devices;
+    for (const auto& [setup, speeds] : history.yardstick_speeds) {
+        devices.insert(setup.device);
+    }
+    return devices;
+}
+
+Standings current_standings(const History& history, const Course& course,
+                            const std::string& device) {
+    Scope scope{{}, settings_digest(course)};
+    const auto on = [&](const std::string& part) {
+        return counting_setup(history, scope.settings, part);
+    };
+    const std::vector<NamedMachine>& machines = course.rubric.machines;
+    if (!device.empty()) {
+        const auto named = std::ranges::find(machines, device, &NamedMachine::name);
+        const std::optional<Setup> setup = on(named != machines.end() ? named->device : device);
+        if (!setup) {
+            throw InputError(fmt::format(
+                "--device {}: nothing was graded on such a device. There are timings from: {}",
+                device, fmt::join(devices_in(history), "; ")));
+        }
+        scope.setups = {*setup};
+    } else if (const Decision* freeze = history.freeze()) {
+        for (const auto& [setup, speed] : freeze->field.yardstick_speeds) {
+            scope.setups.push_back(setup);
+        }
+    } else if (machines.empty()) {
+        const std::string& wanted = course.timing.grading_device;
+        scope.setups = {on(wanted).value_or(Setup{wanted, scope.settings})};
+    } else {
+        for (const NamedMachine& machine : machines) {
+            scope.setups.push_back(
+                on(machine.device).value_or(Setup{machine.device, scope.settings}));
+        }
+    }
+    return standings_in(scope, history, course.rubric);
+}
+
+const Standing& row_named(const std::string& student, const History& history,
+                          const Standings& standings) {
+    const std::string text = decode_name(student);
+    const std::set<std::string> found = known_students(history).matches(text);
+    const auto row = std::ranges::find(standings.rows, found.size() == 1 ? *found.begin() : text,
+                                       &Standing::student);
+    if (row == standings.rows.end()) {
+        throw InputError(
+            found.empty()
+                ? fmt::format("there is no student '{}'; `espgrade leaderboard` lists them", text)
+                : fmt::format("'{}' could be any of {}", text, fmt::join(found, ", ")));
+    }
+    return *row;
+}
+
+} // namespace espgrade

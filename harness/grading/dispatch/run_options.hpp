@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/compile/platform.hpp"
+#include "harness/support/parallel.hpp"
+
+namespace espgrade {
+
+/// How to run student code.
+struct RunOptions {
+    PlatformChoice platform;
+    int jobs = 0; ///< One for each core if 0.
+
+    [[nodiscard]] int cores() const { return jobs > 0 ? jobs : usable_cores(); }
+};
+
+} // namespace espgrade

@@ -1,0 +1,55 @@
+#include "harness/grading/result_lookup.hpp"
+
+#include "harness/grading/secret_inputs.hpp"
+#include "harness/timing/hints.hpp"
+#include "leaderboard/store/receipt_store.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+Result ResultLookup::of(const Standing& row) const {
+    return row.best ? of(*row.best)
+                    : Result{Verdict::missing, "Nothing that counts was handed in."};
+}
+
+Result ResultLookup::of(const Score& score) const {
+    const SubmissionHistory& submission = *history.submission(score.submission);
+    if (!submission.problem.empty()) {
+        return {Verdict::missing, fmt::format("No solution was found: {}.", submission.problem)};
+    }
+    if (!score.result) {
+        return {Verdict::machine_error, "Not yet judged."};
+    }
+    Result result = store.result(score.result->id);
+    // The stored note speaks of the first timing, and a later one may count.
+    const std::optional<Measurement>& measurement = score.result->measurement;
+    for (Note& note : result.feedback.notes) {
+        if (note.code == "lecture" && measurement) {
+            note = lecture_note(*course.task, measurement->speed.gevals_per_second).value_or(note);
+        }
+    }
+    if (reader != Reader::staff && submission.is_live) {
+        return without_secret_inputs(std::move(result),
+                                     ReceiptStore(store).public_result_of(submission.id));
+    }
+    if (reader == Reader::student_at_server) {
+        result.feedback.program_output.clear();
+    }
+    return result;
+}
+
+std::optional<LaterFailure> ResultLookup::later_failure_of(const Standing& row) const {
+    const auto order = [](const Score& score) {
+        return std::pair(score.handed_in_at, score.submission);
+    };
+    const auto latest = std::ranges::max_element(row.scores, {}, order);
+    if (!row.best || latest == row.scores.end() || latest->submission == row.best->submission ||
+        !latest->result || latest->result->verdict == Verdict::accepted) {
+        return std::nullopt;
+    }
+    return LaterFailure{fmt::format("The latest hand-in, submission {}", latest->submission),
+                        of(*latest)};
+}
+
+} // namespace espgrade

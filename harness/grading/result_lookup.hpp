@@ -1,0 +1,27 @@
+#pragma once
+
+#include "harness/course/course.hpp"
+#include "leaderboard/store/store.hpp"
+#include "leaderboard/views/result_view.hpp"
+
+namespace espgrade {
+
+/// Staff see all of a result. Of a live hand-in, a student sees what secret_inputs.hpp allows. The
+/// server also keeps the output of every other graded run from them.
+enum class Reader : std::uint8_t { staff, student, student_at_server };
+
+/// Reads the results that a history lists, as one kind of reader may see them.
+struct ResultLookup {
+    Store& store;
+    const Course& course;
+    const History& history;
+    Reader reader;
+
+    /// Of the submission that stands for the student.
+    [[nodiscard]] Result of(const Standing& row) const;
+    [[nodiscard]] Result of(const Score& score) const;
+    /// The points stay with an earlier hand-in, but the student still has to learn what went wrong.
+    [[nodiscard]] std::optional<LaterFailure> later_failure_of(const Standing& row) const;
+};
+
+} // namespace espgrade

@@ -1,0 +1,95 @@
+#include "harness/grading/secret_inputs.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// Whether the program cannot have chosen any part of it after it saw the untimed cases' inputs.
+bool is_safe_to_show(const Note& note, Target target) {
+    constexpr std::array<std::string_view, 4> fixed_texts{"too_slow", "unranked", "nvcc",
+                                                          "emulated"};
+    // The emulator takes its hints from a small case, and a real device from the timed ones.
+    return note.kind == NoteKind::speed ||
+           (note.kind == NoteKind::hint && target != Target::emulated) ||
+           (note.kind == NoteKind::unchecked &&
+            std::ranges::find(fixed_texts, note.code) != fixed_texts.end());
+}
+
+bool has_never_run(const Result& result) {
+    return result.verdict == Verdict::missing ||
+           (result.verdict == Verdict::compile_error && result.feedback.failing_case.empty() &&
+            result.feedback.program_output.empty());
+}
+
+std::string message_without_details(const Result& graded) {
+    if (graded.verdict == Verdict::accepted) {
+        return graded.message;
+    }
+    if (!judges_student(graded.verdict)) {
+        return "Not judged: the grading machine could not run it. That costs no points, and its "
+               "time of hand-in stands.";
+    }
+    const std::string& name = graded.feedback.failing_case;
+    return fmt::format("It fails {}with the course's secret inputs.",
+                       name.empty() ? "" : "case " + name + " ");
+}
+
+Note difference_note(const Result& in_public) {
+    if (in_public.verdict == Verdict::accepted) {
+        return {NoteKind::cause, "secret_inputs_only",
+                "With the public inputs it is right, so the fault depends on the values or on "
+                "chance. Look for lost precision, a race, or memory that is read before it is "
+                "written. The secret inputs are of the same kinds and sizes."};
+    }
+    return {NoteKind::fault, "public_inputs",
+            fmt::format("With the public inputs, which the details here are from, it gets {}: {}",
+                        name_of(in_public.verdict), in_public.message)};
+}
+
+} // namespace
+
+bool needs_public_run(const Result& graded) {
+    if (has_never_run(graded) || graded.verdict == Verdict::machine_error) {
+        return false;
+    }
+    const Feedback& feedback = graded.feedback;
+    return graded.verdict != Verdict::accepted || !feedback.program_output.empty() ||
+           !feedback.compiler_log.empty() ||
+           std::ranges::any_of(feedback.notes, [&](const Note& note) {
+               return note.kind != NoteKind::flag && !is_safe_to_show(note, graded.machine.target);
+           });
+}
+
+Result without_secret_inputs(Result graded, const std::optional<Result>& in_public) {
+    if (has_never_run(graded)) {
+        return graded;
+    }
+    graded.message = message_without_details(graded);
+    const Feedback secret = std::exchange(graded.feedback, {});
+    Feedback& shown = graded.feedback;
+    if (in_public && in_public->verdict != Verdict::machine_error &&
+        in_public->machine.setup.settings == graded.machine.setup.settings) {
+        shown = in_public->feedback;
+        std::erase_if(shown.notes, [&](const Note& note) {
+            return is_safe_to_show(note, graded.machine.target);
+        });
+        if (in_public->verdict != graded.verdict) {
+            shown.notes.insert(shown.notes.begin(), difference_note(*in_public));
+        } else if (graded.verdict != Verdict::accepted) {
+            graded.message = in_public->message;
+        }
+    } else if (graded.verdict != Verdict::accepted && judges_student(graded.verdict)) {
+        shown.add(NoteKind::unchecked, "public_inputs",
+                  "The public inputs. A trial shows what happens with them.");
+    }
+    shown.failing_case = shown.failing_case.empty() ? secret.failing_case : shown.failing_case;
+    for (const Note& note : secret.notes) {
+        if (is_safe_to_show(note, graded.machine.target)) {
+            shown.add(note);
+        }
+    }
+    return graded;
+}
+
+} // namespace espgrade

@@ -1,0 +1,15 @@
+// A program can put its inputs into its output, its wrong values and its error messages. Live
+// hand-ins are cheap to repeat, so all such details come from a second run, on the public inputs.
+#pragma once
+
+#include "leaderboard/records/result.hpp"
+
+namespace espgrade {
+
+/// Whether a run on the public inputs could show what has to be left out of this result.
+bool needs_public_run(const Result& graded);
+
+/// The verdict, the failing case and the speed of `graded`, with the details of `in_public`.
+Result without_secret_inputs(Result graded, const std::optional<Result>& in_public);
+
+} // namespace espgrade

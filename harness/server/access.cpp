@@ -1,0 +1,122 @@
+#include "harness/server/access.hpp"
+
+#include "harness/server/forms.hpp"
+#include "harness/support/digest.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+constexpr UnixTime session_seconds = UnixTime{30} * 24 * 3600;
+
+/// They are random, so a slow hash would add nothing.
+std::string stored_hash(std::string_view secret) { return sha256_of({trimmed(secret)}); }
+
+Visitor visitor_of(const Account& account, Proof proof, const Snapshot& snapshot) {
+    return {{account.role == AccountRole::student ? snapshot.history.roster.resolve(account.name)
+                                                  : account.name,
+             account.role},
+            account.name,
+            proof};
+}
+
+/// "host:port" of "https://host:port/path"
+std::string authority_of(const std::string& url) {
+    return ascii_lower(first_group(url, R"(^https?://([^/]+))"));
+}
+
+} // namespace
+
+std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts) {
+    std::vector<std::string> tokens;
+    std::map<std::string, Account> by_hash;
+    for (const Account& account : accounts) {
+        by_hash[stored_hash(tokens.emplace_back(fresh_secret()))] = account;
+    }
+    AccountStore(store).add_tokens(by_hash, unix_now());
+    return tokens;
+}
+
+std::string login_link(const ServerSettings& settings, const std::string& token) {
+    return settings.url + "/login?token=" + token;
+}
+
+bool is_cross_site(const HttpRequest& request, const ServerSettings& settings) {
+    if (const std::string site = request.headers.value_of("sec-fetch-site"); !site.empty()) {
+        return site != "same-origin" && site != "none";
+    }
+    const std::string origin = authority_of(request.headers.value_of("origin"));
+    return request.headers.contains("origin") &&
+           (origin.empty() || (origin != ascii_lower(request.headers.value_of("host")) &&
+                               origin != authority_of(settings.url)));
+}
+
+Access::Access(Store& store)
+    : accounts_(store), secret_(store.secret()),
+      cookie_name_("espgrade_" + digest_of({"cookie", secret_}).substr(0, 8)) {}
+
+std::optional<Visitor> Access::by_token(std::string_view token, const Snapshot& snapshot) {
+    const std::optional<Account> account = accounts_.with_token(stored_hash(token));
+    return account ? std::optional(visitor_of(*account, Proof::token, snapshot)) : std::nullopt;
+}
+
+std::optional<Visitor> Access::by_bearer(const HttpRequest& request, const Snapshot& snapshot) {
+    constexpr std::string_view scheme = "bearer ";
+    const std::string header = request.headers.value_of("authorization");
+    return ascii_lower(header).starts_with(scheme)
+               ? by_token(header.substr(scheme.size()), snapshot)
+               : std::nullopt;
+}
+
+Visitor Access::named_by_proxy(const std::string& login, const Snapshot& snapshot) const {
+    const bool is_staff =
+        std::ranges::count(snapshot.course.server.staff, ascii_lower(login), ascii_lower) > 0;
+    const std::optional<std::string> name = is_staff ? login : snapshot.student_with_login(login);
+    if (!name) {
+        throw Refusal(
+            HttpStatus::forbidden,
+            fmt::format("'{:.200}' is not on this course's roster; ask your instructor.", login));
+    }
+    return {{*name, is_staff ? AccountRole::staff : AccountRole::student},
+            *name,
+            Proof::proxy,
+            digest_of({"form of a user", secret_, login})};
+}
+
+std::optional<Visitor> Access::by_browser(const HttpRequest& request, const Snapshot& snapshot) {
+    const ServerSettings& settings = snapshot.course.server;
+    if (const std::string login = request.headers.value_of(ascii_lower(settings.user_header));
+        !login.empty() && std::ranges::count(settings.proxies, request.peer) > 0) {
+        return named_by_proxy(login, snapshot);
+    }
+    const std::string session = cookie_in(request.headers.value_of("cookie"), cookie_name_);
+    const std::optional<Account> account =
+        session.empty() ? std::nullopt : accounts_.with_session(stored_hash(session), unix_now());
+    if (!account) {
+        return std::nullopt;
+    }
+    Visitor visitor = visitor_of(*account, Proof::session, snapshot);
+    visitor.form_key = digest_of({"form of a session", secret_, session});
+    return visitor;
+}
+
+std::string Access::start_session(Store& store, std::string_view token, const HttpRequest& request,
+                                  const ServerSettings& settings) const {
+    const std::string session = fresh_secret();
+    AccountStore(store).add_session(stored_hash(session), stored_hash(token),
+                                    unix_now() + session_seconds);
+    const bool uses_tls = settings.url.starts_with("https:") ||
+                          request.headers.value_of("x-forwarded-proto") == "https";
+    // Without a Path it holds for the login page's folder, wherever the proxy has put that.
+    return fmt::format("{}={}; Max-Age={}; HttpOnly; SameSite=Lax{}", cookie_name_, session,
+                       session_seconds, uses_tls ? "; Secure" : "");
+}
+
+std::string Access::end_session(Store& store, const HttpRequest& request) const {
+    AccountStore(store).end_session(
+        stored_hash(cookie_in(request.headers.value_of("cookie"), cookie_name_)));
+    return cookie_name_ + "=; Max-Age=0; HttpOnly; SameSite=Lax";
+}
+
+} // namespace espgrade

@@ -1,0 +1,52 @@
+// Who sent a request, and whether they meant to.
+#pragma once
+
+#include "harness/server/snapshot.hpp"
+#include "leaderboard/store/account_store.hpp"
+
+namespace espgrade {
+
+enum class Proof : std::uint8_t { token, session, proxy };
+
+struct Visitor {
+    Account account;        ///< A student's name is their id on today's roster.
+    std::string token_name; ///< What they were called when their token was made.
+    Proof proof = Proof::token;
+    /// Their forms carry it, and no other site can know it.
+    std::string form_key{};
+
+    [[nodiscard]] bool is_staff() const { return account.role == AccountRole::staff; }
+};
+
+/// One for each account, in order. They cannot be shown again.
+std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts);
+std::string login_link(const ServerSettings& settings, const std::string& token);
+
+/// Whether the browser says that a page of another site has sent it.
+bool is_cross_site(const HttpRequest& request, const ServerSettings& settings);
+
+class Access {
+public:
+    explicit Access(Store& store);
+
+    /// For the API. It goes by the token alone, so that another site cannot have a browser use it.
+    std::optional<Visitor> by_bearer(const HttpRequest& request, const Snapshot& snapshot);
+    /// For pages. Throws a Refusal for someone whom the proxy knows, but the course does not.
+    std::optional<Visitor> by_browser(const HttpRequest& request, const Snapshot& snapshot);
+    std::optional<Visitor> by_token(std::string_view token, const Snapshot& snapshot);
+
+    // Both write to `store`, and give the Set-Cookie header's value.
+    std::string start_session(Store& store, std::string_view token, const HttpRequest& request,
+                              const ServerSettings& settings) const;
+    std::string end_session(Store& store, const HttpRequest& request) const;
+
+private:
+    [[nodiscard]] Visitor named_by_proxy(const std::string& login, const Snapshot& snapshot) const;
+
+    AccountStore accounts_;
+    std::string secret_;
+    /// Cookies ignore the port, so each course on a host needs a name of its own.
+    std::string cookie_name_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,25 @@
+#include "harness/server/health.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+ServerHealth::ServerHealth(const Exchange& exchange)
+    : status(exchange.server.queue.status()), crashes(exchange.server.queue.crashes()),
+      open(exchange.receipts().open()), troubles(exchange.server.snapshots.troubles()) {
+    constexpr std::uintmax_t low_disk_bytes = 256 * mebibyte;
+    for (const Receipt& receipt : open) {
+        waiting += receipt.state == ReceiptState::queued ? 1 : 0;
+        longest_wait = std::max(longest_wait, exchange.request.received_at - receipt.submitted_at);
+    }
+    if (status.is_stalled) {
+        troubles.push_back("The queue waits: " + status.trouble);
+    }
+    free_bytes = fs::space(exchange.server.folder).available;
+    if (free_bytes < low_disk_bytes) {
+        troubles.push_back(
+            fmt::format("The course's disk has only {} MiB left.", free_bytes / mebibyte));
+    }
+}
+
+} // namespace espgrade

@@ -1,0 +1,107 @@
+#include "harness/server/pages/frame.hpp"
+
+#include "harness/server/pages/served_script.hpp"
+#include "harness/server/pages/served_style.hpp"
+#include "leaderboard/views/page_style.hpp"
+#include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/table_script.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace espgrade {
+namespace {
+
+constexpr const char* frame_template = R"html(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="style.css">
+<script defer src="script.js"></script>
+<title>{{title}}</title>
+<nav>{{#links}}<a href="{{path}}"{{#is_current}} aria-current="page"{{/is_current}}>{{label}}</a>{{/links}}
+<span class="who">{{name}}</span>
+{{#has_logout}}<form method="post" action="logout"><input type="hidden" name="key" value="{{key}}"><button class="link">Log out</button></form>{{/has_logout}}
+</nav>
+<p id="offline" class="notice" role="status" hidden>This page is not up to date. It keeps trying.</p>
+{{{body}}}</html>
+)html";
+
+Json links_of(const Menu& menu) {
+    std::vector<std::pair<std::string_view, std::string_view>> links{
+        {"./", menu.name.empty() && !menu.is_for_anyone ? "Log in" : "Your page"}};
+    if (menu.is_staff) {
+        links = {{"queue", "Queue"}, {"overview", "Overview"}, {"students", "Students"}};
+    }
+    links.emplace_back("ranking", "Ranking");
+    Json json = Json::array();
+    for (const auto& [path, label] : links) {
+        json.push_back({{"path", path}, {"label", label}, {"is_current", path == menu.current}});
+    }
+    return json;
+}
+
+HttpResponse kept_for_a_while(HttpResponse response) {
+    response.headers["cache-control"] = "max-age=300";
+    return response;
+}
+
+} // namespace
+
+HttpResponse response_with(std::string content_type, std::string body) {
+    return {HttpStatus::ok,
+            {{"content-type", std::move(content_type)},
+             {"cache-control", "no-store"},
+             {"content-security-policy",
+              "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "
+              "img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"},
+             // With no-referrer, a browser would not name the origin of a form either.
+             {"referrer-policy", "same-origin"},
+             {"x-content-type-options", "nosniff"}},
+            std::make_shared<const std::string>(std::move(body))};
+}
+
+HttpResponse json_response(const Json& json, HttpStatus status) {
+    HttpResponse response = response_with("application/json", json_text(json) + '\n');
+    response.status = status;
+    return response;
+}
+
+HttpResponse redirect_to(const std::string& path) {
+    HttpResponse response = response_with("text/plain", "");
+    response.status = HttpStatus::see_other;
+    response.headers["location"] = path;
+    return response;
+}
+
+HttpResponse page_response(const Page& page, const Menu& menu) {
+    return response_with("text/html; charset=utf-8",
+                         render_html(frame_template, {{"title", page.title},
+                                                      {"body", page.body},
+                                                      {"links", links_of(menu)},
+                                                      {"name", printable(menu.name)},
+                                                      {"has_logout", !menu.logout_key.empty()},
+                                                      {"key", menu.logout_key}}));
+}
+
+Page error_page(const Refusal& refusal) {
+    const std::string title =
+        refusal.status() == HttpStatus::not_found ? "Not found" : "That did not work";
+    return {
+        title,
+        render_html(
+            R"(<h1>{{title}}</h1><p class="notice" role="alert">{{message}}</p><p><a href="./">Back to your page</a></p>)",
+            {{"title", title}, {"message", printable(refusal.what())}})};
+}
+
+HttpResponse style_response() {
+    return kept_for_a_while(
+        response_with("text/css; charset=utf-8", std::string(page_style) + served_style));
+}
+
+HttpResponse script_response() {
+    return kept_for_a_while(
+        response_with("text/javascript; charset=utf-8", std::string(table_script) + served_script));
+}
+
+} // namespace espgrade

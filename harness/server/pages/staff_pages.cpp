@@ -1,0 +1,137 @@
+#include "harness/server/health.hpp"
+#include "harness/server/routes.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace espgrade {
+namespace {
+
+constexpr const char* queue_template = R"html(<h1>{{title}}</h1>
+<div id="queue" data-refresh="2">
+{{#troubles}}<p class="notice" role="alert">{{.}}</p>{{/troubles}}
+{{^troubles}}<p><strong class="badge good">All is well</strong></p>{{/troubles}}
+<ul class="figures">{{#figures}}<li><b>{{text}}</b> {{label}}</li>{{/figures}}</ul>
+<dl>{{#facts}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/facts}}</dl>
+<h2>The queue</h2>
+{{^has_receipts}}<p>Nothing is waiting.</p>{{/has_receipts}}
+{{#has_receipts}}<div class="scrolls"><table>
+<thead><tr><th scope="col">Place</th><th scope="col" class="left">Student</th><th scope="col" class="left">Receipt</th><th scope="col">Received</th></tr></thead>
+<tbody>{{#receipts}}<tr><td>{{place}}</td><td class="left"><a href="student?id={{query}}">{{student}}</a></td>
+<td class="left"><a href="receipt?id={{id}}">{{kind}} {{id}}</a> <small>{{tries}}</small></td><td><time>{{time}}</time></td></tr>
+{{/receipts}}</tbody></table></div><p class="aside">{{more}}</p>{{/has_receipts}}
+</div>
+)html";
+
+constexpr const char* students_template = R"html(<h1>Students</h1>
+<section id="students" data-refresh="15">
+<p hidden class="search"><label>Find a name <input type="search"></label> <output></output></p>
+<div class="scrolls"><table class="sorts" id="rows">
+<thead><tr><th scope="col" aria-sort="ascending">Rank</th><th scope="col" class="words">Student</th><th scope="col" class="left">Verdict</th>
+<th scope="col">{{unit}}</th><th scope="col" class="optional">Sub&shy;missions</th><th scope="col">Total</th></tr></thead>
+<tbody>{{#rows}}<tr><td data-key="{{order}}">{{rank}}</td>
+<th scope="row" class="words"><a href="student?id={{query}}">{{name}}</a> <small>{{id}}</small></th><td class="left">{{verdict}}</td>
+<td data-key="{{key}}">{{speed}}</td><td class="optional" data-key="{{count}}">{{count}}</td><td data-key="{{points}}">{{total}}</td></tr>
+{{/rows}}</tbody></table></div>
+<p class="aside">* marks provisional points. {{caveat}}</p>
+</section>
+)html";
+
+Json labelled_text(std::string_view label, const std::string& text) {
+    return {{"label", label}, {"text", printable(text)}};
+}
+
+Json health_facts(const ServerHealth& health, const Calendar& calendar) {
+    const QueueStatus& status = health.status;
+    Json facts{labelled_text("Machine", status.machine.empty() ? "not known yet" : status.machine),
+               labelled_text("Doing", status.activity)};
+    if (!status.trouble.empty()) {
+        facts.push_back(labelled_text("Last trouble",
+                                      calendar.text(status.trouble_at) + ": " + status.trouble));
+    }
+    if (health.crashes > 0) {
+        facts.push_back(
+            labelled_text("Crashes", fmt::format("{} since the server started", health.crashes)));
+    }
+    return facts;
+}
+
+Json waiting_row(const Receipt& receipt, const Exchange& exchange) {
+    const std::string student = exchange.snapshot.history.roster.resolve(receipt.student);
+    return {{"place", receipt.position > 0 ? std::to_string(receipt.position) : "running"},
+            {"student", printable(student)},
+            {"query", percent_encoded(student)},
+            {"id", std::to_string(receipt.id)},
+            {"kind", noun_of(receipt.kind)},
+            {"tries", receipt.failures > 0 ? fmt::format("try {}", receipt.failures + 1) : ""},
+            {"time", exchange.calendar().text(receipt.submitted_at)}};
+}
+
+Json student_row(const Standing& row, const Snapshot& snapshot) {
+    const std::optional<Verdict> verdict = row.verdict();
+    const std::optional<Speed> speed = row.speed();
+    const bool has_name = !row.person.name.empty() && row.person.name != row.student();
+    return {{"order", std::to_string(&row - snapshot.standings().rows.data() + 1)},
+            {"rank", row.rank ? std::to_string(*row.rank) : ""},
+            {"query", percent_encoded(row.student())},
+            {"name", printable(has_name ? row.person.name : row.student())},
+            {"id", has_name ? printable(row.student()) : ""},
+            {"verdict", verdict ? name_of(*verdict) : "not judged"},
+            {"key", fmt::format("{:.6g}", speed.value_or(Speed{}).gevals_per_second)},
+            {"speed", speed ? speed_text(speed->gevals_per_second) : ""},
+            {"count", std::to_string(row.scores.size())},
+            {"points", points_text(row.total().value_or(0))},
+            {"total", points_text(row.total()) + (row.provisional ? "*" : "")}};
+}
+
+} // namespace
+
+HttpResponse queue_page(const Exchange& exchange) {
+    constexpr std::size_t most_listed = 100;
+    const ServerHealth health(exchange);
+    const std::size_t listed = std::min(health.open.size(), most_listed);
+    Json values{
+        {"title", printable(exchange.snapshot.course.title)},
+        {"figures",
+         {labelled_text("waiting", std::to_string(health.waiting)),
+          labelled_text("being judged", std::to_string(health.open.size() - health.waiting)),
+          labelled_text("the longest wait", fmt::format("{}:{:02} min", health.longest_wait / 60,
+                                                        health.longest_wait % 60)),
+          labelled_text(
+              "free on the disk",
+              fmt::format("{:.1f} GiB", static_cast<double>(health.free_bytes) / (1 << 30)))}},
+        {"facts", health_facts(health, exchange.calendar())},
+        {"has_receipts", listed > 0},
+        {"more", listed < health.open.size()
+                     ? fmt::format("And {} more.", health.open.size() - listed)
+                     : ""}};
+    for (const std::string& trouble : health.troubles) {
+        values["troubles"].push_back(printable(trouble));
+    }
+    for (const Receipt& receipt : std::span(health.open).first(listed)) {
+        values["receipts"].push_back(waiting_row(receipt, exchange));
+    }
+    return exchange.page({"Queue", render_html(queue_template, values)}, "queue");
+}
+
+HttpResponse overview_page(const Exchange& exchange) {
+    return exchange.page({"Overview", R"(<div id="overview" data-refresh="15">)" +
+                                          exchange.server.snapshots.overview().body + "</div>"},
+                         "overview");
+}
+
+HttpResponse students_page(const Exchange& exchange) {
+    const Snapshot& snapshot = exchange.snapshot;
+    Json rows = Json::array();
+    for (const Standing& row : snapshot.standings().rows) {
+        rows.push_back(student_row(row, snapshot));
+    }
+    return exchange.page(
+        {"Students", render_html(students_template, {{"unit", printable(snapshot.standings().unit)},
+                                                     {"caveat", bonus_caveat},
+                                                     {"rows", std::move(rows)}})},
+        "students");
+}
+
+} // namespace espgrade

@@ -1,0 +1,321 @@
+#include "harness/server/queue/queue_worker.hpp"
+
+#include "harness/course/course_file.hpp"
+#include "harness/grading/course_store.hpp"
+#include "harness/grading/secret_inputs.hpp"
+#include "harness/server/queue/queue_status.hpp"
+#include "leaderboard/records/counting_result.hpp"
+
+namespace espgrade {
+namespace {
+
+constexpr Seconds queue_poll{0.04};
+
+/// While it exists, anything that joins the queue cancels the work in hand.
+class GiveWayToQueue {
+public:
+    explicit GiveWayToQueue(Store& store)
+        : watcher_([&store](const std::stop_token& stop) { watch(store, stop); }) {}
+    GiveWayToQueue(const GiveWayToQueue&) = delete;
+    GiveWayToQueue& operator=(const GiveWayToQueue&) = delete;
+    ~GiveWayToQueue() {
+        watcher_.request_stop();
+        watcher_.join();
+        set_work_cancelled(false);
+    }
+
+private:
+    static void watch(Store& store, const std::stop_token& stop) {
+        try {
+            while (!stop.stop_requested() && !ReceiptStore(store).has_due(unix_now())) {
+                std::this_thread::sleep_for(queue_poll);
+            }
+            set_work_cancelled(true);
+        } catch (const std::exception&) {
+            set_work_cancelled(true); // The queue's own next look meets the error, and reports it.
+        }
+    }
+
+    std::jthread watcher_;
+};
+
+/// What the machine keeps failing at is tried after a minute, then after two, and so on.
+bool is_due_again(const SubmissionHistory& submission, const std::string& settings, UnixTime now) {
+    const auto tries = std::ranges::count_if(submission.results, [&](const ResultSummary& result) {
+        return result.setup.settings == settings && result.waivers == submission.waivers;
+    });
+    return tries == 0 || now >= submission.results.back().judged_at +
+                                    (UnixTime{30} << std::min<std::ptrdiff_t>(tries, 12));
+}
+
+/// The live hand-ins that have not yet been through the interleaved rounds.
+std::vector<SubmissionHistory> timed_only_once(const History& history, const Setup& setup) {
+    std::vector<SubmissionHistory> found;
+    for (const SubmissionHistory& submission : history.submissions) {
+        const ResultSummary* result = counting_result(submission, setup).result;
+        if (submission.is_live && result != nullptr && result->measurement &&
+            !result->measurement->interleaved && result->failed_retiming.empty()) {
+            found.push_back(submission);
+        }
+    }
+    return found;
+}
+
+class QueueWorker {
+public:
+    QueueWorker(const fs::path& folder, QueueOptions options, fs::path status_file, Notify notify)
+        : folder_(folder), options_(std::move(options)), status_file_(std::move(status_file)),
+          notify_(std::move(notify)), store_(open_store(folder, notify_)) {}
+
+    /// Ends by throwing Interrupted.
+    [[noreturn]] void run() {
+        for (Seconds pause{1};;) {
+            throw_if_interrupted();
+            try {
+                step();
+                pause = Seconds(1);
+            } catch (const Interrupted&) {
+                // Idle work has given way to the queue, unless the user asked to stop.
+                next_idle_look_ = {};
+            } catch (const std::exception& error) {
+                throw_if_interrupted();
+                report_trouble(error.what());
+                wait_for(pause);
+                pause = std::min(2 * pause, Seconds(30));
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] CourseFolder open_course() { return {folder_, course_, store_}; }
+
+    void set_activity(std::string activity) {
+        status_.activity = std::move(activity);
+        if (status_ != written_status_ && write_queue_status(status_file_, status_)) {
+            written_status_ = status_;
+        }
+    }
+
+    void report_trouble(const std::string& trouble) {
+        if (!status_.is_stalled || trouble != status_.trouble) {
+            notify_("The queue waits: " + trouble);
+        }
+        status_.is_stalled = true;
+        status_.trouble = trouble;
+        status_.trouble_at = unix_now();
+        set_activity("waiting for the trouble to pass");
+        machine_.reset();
+    }
+
+    /// The instructor may edit course.toml and the task at any time.
+    void prepare_machine() {
+        course_written_at_ = fs::last_write_time(folder_ / course_file_name);
+        course_ = read_course(folder_);
+        if (const std::string settings = settings_digest(course_);
+            !machine_ || settings != settings_) {
+            machine_ = options_.slurm ? cluster(course_, options_, notify_)
+                                      : this_machine(open_course(), options_.run, notify_);
+            settings_ = settings;
+            status_.machine = machine_->description();
+        }
+        if (had_gpu_ && machine_->target() != Target::gpu && course_.track == Track::cuda) {
+            throw MachineError("the GPU has gone; `espgrade doctor` may say why");
+        }
+        had_gpu_ = machine_->target() == Target::gpu;
+    }
+
+    void step() {
+        if (!machine_) {
+            // What is running now was cut short: by the last server's end, or by this one's
+            // trouble.
+            has_started_ ? receipts_.fail_running(unix_now()) : receipts_.queue_running_again();
+            has_started_ = true;
+            prepare_machine();
+        }
+        if (fs::last_write_time(folder_ / course_file_name) != course_written_at_) {
+            prepare_machine();
+            next_idle_look_ = {};
+        }
+        if (receipts_.has_due(unix_now())) {
+            prepare_machine();
+            judge_next_group();
+            busy_at_ = Clock::now();
+        } else if (Clock::now() - busy_at_ >= course_.server.idle && has_idle_work()) {
+            prepare_machine();
+            do_idle_work();
+        }
+        status_.is_stalled = false;
+        if (!receipts_.has_due(unix_now())) {
+            set_activity("idle");
+        }
+        // It also lets in a command that waits for the course's lock.
+        wait_for(queue_poll);
+    }
+
+    /// Empty while another command works on the course.
+    std::optional<FileLock> try_to_lock_course() {
+        std::optional<FileLock> lock = FileLock::if_free(folder_ / lock_file_name);
+        if (lock) {
+            keep_task(course_, store_, [](std::string_view) {});
+        }
+        return lock;
+    }
+
+    void judge_next_group() {
+        std::optional<FileLock> lock = try_to_lock_course();
+        const bool has_hand_ins =
+            std::ranges::count(receipts_.open(), ReceiptKind::hand_in, &Receipt::kind) > 0;
+        if (lock && has_hand_ins) {
+            require_frozen_settings(store_.history(), course_);
+        }
+        std::vector<Receipt> hand_ins;
+        std::vector<PublicJob> jobs;
+        for (const Receipt& receipt :
+             receipts_.start(machine_->group_size(), lock && has_hand_ins, unix_now())) {
+            if (receipt.kind == ReceiptKind::trial) {
+                jobs.push_back({receipt, receipts_.trial_sources(receipt.id)});
+            } else {
+                hand_ins.push_back(receipt);
+            }
+        }
+        if (hand_ins.empty() && jobs.empty()) {
+            set_activity("waiting for another espgrade on this course");
+            return wait_for(Seconds(0.2));
+        }
+        status_.is_stalled = false;
+        set_activity("judging");
+        const std::map<ReceiptId, Verdict> graded = judge_hand_ins(hand_ins, jobs);
+        lock.reset();
+        if (jobs.empty()) {
+            return;
+        }
+        machine_->run_in_public(open_course(), jobs, [&](std::size_t i, const PublicRun& run) {
+            const Receipt& receipt = jobs[i].receipt;
+            const auto verdict = graded.find(receipt.id);
+            receipts_.finish(receipt,
+                             verdict != graded.end() ? verdict->second : run.result.verdict, run,
+                             unix_now());
+        });
+    }
+
+    /// Finishes those that need no public run, and adds the rest to `jobs`. Gives their verdicts.
+    std::map<ReceiptId, Verdict> judge_hand_ins(std::span<const Receipt> hand_ins,
+                                                std::vector<PublicJob>& jobs) {
+        std::map<ReceiptId, Verdict> verdicts;
+        if (hand_ins.empty()) {
+            return verdicts;
+        }
+        History history = store_.history();
+        std::vector<SubmissionHistory> pending =
+            pending_on({machine_->target(), machine_->setup(course_, history)}, history);
+        std::erase_if(pending, [&](const SubmissionHistory& submission) {
+            return std::ranges::find(hand_ins, submission.id, &Receipt::submission) ==
+                   hand_ins.end();
+        });
+        if (!pending.empty()) {
+            machine_->judge(open_course(), pending);
+            history = store_.history();
+        }
+        const Setup setup = machine_->setup(course_, history);
+        for (const Receipt& receipt : hand_ins) {
+            const SubmissionHistory& submission = *history.submission(receipt.submission);
+            const Result result = latest_result(submission, setup);
+            if (needs_public_run(result)) {
+                verdicts[receipt.id] = result.verdict;
+                // The emulator's hints come in place of a timing, and a fault may be in a large
+                // case.
+                jobs.push_back({receipt, store_.sources(submission.id), submission.waivers,
+                                result.verdict != Verdict::accepted ||
+                                    result.machine.target == Target::emulated});
+            } else {
+                receipts_.finish(receipt, result.verdict, std::nullopt, unix_now());
+            }
+            if (result.verdict == Verdict::machine_error) {
+                status_.trouble = result.message;
+                status_.trouble_at = unix_now();
+            }
+        }
+        return verdicts;
+    }
+
+    Result latest_result(const SubmissionHistory& submission, const Setup& setup) {
+        if (submission.is_void) {
+            return {Verdict::missing};
+        }
+        if (submission.results.empty()) {
+            return {Verdict::machine_error, "Not judged: its task ended without a result."};
+        }
+        return store_.result(needs_run(submission, machine_->target(), setup)
+                                 ? submission.results.back().id
+                                 : counting_result(submission, setup).result->id);
+    }
+
+    bool has_idle_work() {
+        return Clock::now() >= next_idle_look_ || store_.revision() != settled_revision_;
+    }
+
+    /// One group of what is stored but not judged, or else the close ranks.
+    void do_idle_work() {
+        const std::optional<FileLock> lock = try_to_lock_course();
+        if (!lock) {
+            return wait_for(Seconds(0.2));
+        }
+        // After a failure, it waits for a change or for the next look.
+        settled_revision_ = store_.revision();
+        next_idle_look_ = after(Seconds(60));
+        const History history = store_.history();
+        require_frozen_settings(history, course_);
+        const Setup setup = machine_->setup(course_, history);
+        std::vector<SubmissionHistory> pending = pending_on({machine_->target(), setup}, history);
+        std::erase_if(pending, [&](const SubmissionHistory& submission) {
+            return !is_due_again(submission, setup.settings, unix_now());
+        });
+        pending.resize(std::min(pending.size(), machine_->group_size()));
+        const GiveWayToQueue giving_way(store_);
+        if (!pending.empty()) {
+            set_activity("judging stored work that has no verdict yet");
+            machine_->judge(open_course(), pending);
+        } else if (!unsettled_timings(standings_in(setup, history, course_.rubric),
+                                      course_.timing.drift)
+                        .empty()) {
+            set_activity("timing close ranks again");
+            machine_->settle_ranks(open_course(), timed_only_once(history, setup));
+            settled_revision_ = store_.revision();
+            next_idle_look_ = after(Seconds(600));
+        }
+    }
+
+    fs::path folder_;
+    QueueOptions options_;
+    fs::path status_file_;
+    Notify notify_;
+    Store store_;
+    ReceiptStore receipts_{store_};
+    Course course_;
+    fs::file_time_type course_written_at_;
+    std::string settings_;
+    std::unique_ptr<JudgingMachine> machine_;
+    bool has_started_ = false;
+    bool had_gpu_ = false;
+    QueueStatus status_;
+    QueueStatus written_status_;
+    Clock::time_point busy_at_ = Clock::now();
+    Clock::time_point next_idle_look_;
+    Revision settled_revision_ = 0;
+};
+
+} // namespace
+
+void work_off_queue(const fs::path& folder, const QueueOptions& options,
+                    const fs::path& status_file, const Notify& notify) {
+    try {
+        // That of a server that was killed may take a moment to end.
+        const FileLock only_one(folder / ".espgrade-queue.lock", LockMode::exclusive, Seconds(5),
+                                [&] { notify("waiting for the last server's judging to end"); });
+        QueueWorker(folder, options, status_file, notify).run();
+    } catch (const Interrupted&) {
+        return;
+    }
+}
+
+} // namespace espgrade

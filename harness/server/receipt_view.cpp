@@ -1,0 +1,115 @@
+#include "harness/server/receipt_view.hpp"
+
+#include "harness/grading/outlook.hpp"
+#include "leaderboard/views/plain_text.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// The first device to grade becomes the one that counts.
+std::string grading_device_for(const Result& result, const Standings& standings) {
+    const std::string& device = standings.machines.front().setup.device;
+    return device.empty() ? result.machine.setup.device : device;
+}
+
+void add_trial(ReceiptView& view, const std::string& student, const Exchange& exchange) {
+    const Snapshot& snapshot = exchange.snapshot;
+    PublicRun run = exchange.receipts()
+                        .public_run(view.receipt.id)
+                        .value_or(PublicRun{
+                            {Verdict::machine_error, "Not judged: the grading machine failed."}});
+    Result& result = view.result.emplace(without_flags(std::move(run.result)));
+    if (result.timing.empty() || run.yardstick_speed == 0) {
+        return;
+    }
+    const Rubric& rubric = snapshot.course.rubric;
+    const ExpectedPoints& outlook = view.outlook.emplace(add_outlook(
+        result, rubric, run.yardstick_speed, grading_device_for(result, snapshot.standings())));
+    if (const std::optional<RankAndBonus> place =
+            place_in_field(outlook.rated, student, snapshot.standings());
+        place && !outlook.is_estimate) {
+        result.feedback.add(
+            NoteKind::speed, "place",
+            fmt::format("As your entry, this speed would now have rank {} and {:.1f} of {:g} bonus "
+                        "points. A trial itself earns nothing.",
+                        place->rank, place->bonus, rubric.bonus_points));
+    }
+}
+
+const Score* score_for(SubmissionId submission, const Standing* row) {
+    if (row == nullptr) {
+        return nullptr;
+    }
+    const auto found = std::ranges::find(row->scores, submission, &Score::submission);
+    return found != row->scores.end() ? &*found : nullptr;
+}
+
+void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& exchange) {
+    const Snapshot& snapshot = exchange.snapshot;
+    const Score* score = score_for(view.receipt.submission, snapshot.row_of(student));
+    if (score == nullptr) {
+        view.result = {Verdict::missing,
+                       fmt::format("This is submission {}, which your instructor has made void.",
+                                   view.receipt.submission)};
+        return;
+    }
+    Result& result = view.result.emplace(without_flags(exchange.results().of(*score)));
+    if (score->result && score->result->measurement && score->speeds.size() == 1) {
+        // Copies of the same code all have the speed of one of them.
+        result.timing = exchange.server.reading.result(score->result->measurement->result).timing;
+        view.outlook = add_outlook(result, snapshot.course.rubric, score->speeds.front().yardstick,
+                                   result.machine.setup.device);
+    }
+    for (const Part part : all_parts) {
+        if (const int days = score->days_late[part]; days > 0) {
+            result.feedback.add(NoteKind::advice, fmt::format("late_for_{}", name_of(part)),
+                                fmt::format("It came {} after the {} deadline.",
+                                            counted(static_cast<std::size_t>(days), "started day"),
+                                            name_of(part)));
+        }
+    }
+}
+
+} // namespace
+
+ReceiptView view_of(Receipt receipt, const Exchange& exchange) {
+    const bool is_trial = receipt.kind == ReceiptKind::trial;
+    if (!is_trial && !receipt.is_open() && receipt.revision > exchange.snapshot.revision) {
+        receipt.state = ReceiptState::running;
+    }
+    ReceiptView view{std::move(receipt)};
+    if (!view.receipt.is_open() && view.receipt.state != ReceiptState::replaced) {
+        const std::string student = exchange.snapshot.history.roster.resolve(view.receipt.student);
+        is_trial ? add_trial(view, student, exchange) : add_hand_in(view, student, exchange);
+    }
+    return view;
+}
+
+std::string state_text(const ReceiptView& view) {
+    const Receipt& receipt = view.receipt;
+    if (view.result) {
+        return std::string(name_of(view.result->verdict));
+    }
+    if (receipt.state == ReceiptState::queued) {
+        return fmt::format("number {} in the queue", receipt.position);
+    }
+    return receipt.is_open() ? "being judged" : "replaced by a newer trial";
+}
+
+std::string speed_text(const ReceiptView& view, const Rubric& rubric) {
+    return view.result && !view.result->timing.empty()
+               ? fmt::format("{} {}", speed_text(speed_of(view.result->timing).gevals_per_second),
+                             printable(rubric.unit))
+               : "";
+}
+
+PageContext context_of(const Standing& row, const Snapshot& snapshot) {
+    PageContext context = student_context(row, snapshot.standings(), snapshot.course.rubric,
+                                          snapshot.history, snapshot.submissions_of(row.student()));
+    context.remark = public_name_remark(row, snapshot.site);
+    return context;
+}
+
+} // namespace espgrade

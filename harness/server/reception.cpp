@@ -1,0 +1,87 @@
+#include "harness/server/reception.hpp"
+
+#include "harness/intake/code_digests.hpp"
+#include "harness/intake/sources.hpp"
+#include "harness/server/upload.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+std::string_view noun_of(ReceiptKind kind) {
+    return kind == ReceiptKind::trial ? "trial" : "hand-in";
+}
+
+Quota::Quota(ReceiptKind kind, const Course& course, UnixTime now)
+    : most(kind == ReceiptKind::trial ? course.server.trials_per_day
+                                      : course.server.hand_ins_per_day) {
+    const Calendar& calendar = course.rubric.calendar;
+    const absl::CivilDay today(calendar.local(now));
+    start = calendar.time_of(today);
+    end = calendar.time_of(today + 1);
+}
+
+Receipt Reception::receive(ReceiptKind kind, const std::string& student,
+                           const std::vector<FormPart>& parts, UnixTime received_at,
+                           const Snapshot& snapshot) {
+    const Quota quota(kind, snapshot.course, received_at);
+    Arrival arrival{.kind = kind, .quota = quota.most, .quota_start = quota.start};
+    Submission& submission = arrival.submission;
+    {
+        // One at a time, which bounds the memory that unpacking takes.
+        const auto turn =
+            is_heavy(parts) ? std::unique_lock(heavy_upload_) : std::unique_lock<std::mutex>();
+        Upload upload = upload_in(parts, snapshot.course);
+        arrival.sha256 = std::move(upload.sha256);
+        arrival.code = code_digest(upload.sources);
+        submission = make_submission(student, std::move(upload.sources), received_at);
+    }
+    submission.time.at = received_at;
+    for (const SubmissionHistory* earlier : snapshot.submissions_of(student)) {
+        submission.stored_as =
+            earlier->digest == submission.digest ? earlier->id : submission.stored_as;
+    }
+    if (const std::optional<Receipt> receipt = store(arrival)) {
+        return *receipt;
+    }
+    throw Refusal(HttpStatus::too_many,
+                  quota.most == 0
+                      ? fmt::format("This course takes no {}s at the moment.", noun_of(kind))
+                      : fmt::format("You have used today's {}; the next is possible from {}.",
+                                    counted(static_cast<std::size_t>(quota.most), noun_of(kind)),
+                                    snapshot.course.rubric.calendar.text(quota.end)),
+                  static_cast<int>(std::max<UnixTime>(quota.end - received_at, 1)));
+}
+
+// Whoever gets to write takes along all who are waiting, so a rush costs few flushes of the disk.
+std::optional<Receipt> Reception::store(const Arrival& arrival) {
+    std::future<std::optional<Receipt>> own;
+    {
+        const std::scoped_lock lock(waiting_mutex_);
+        own = waiting_.emplace_back(Waiting{&arrival}).receipt.get_future();
+    }
+    const std::scoped_lock turn(writing_);
+    if (own.wait_for(Seconds(0)) == std::future_status::ready) {
+        return own.get();
+    }
+    std::vector<Waiting> group;
+    {
+        const std::scoped_lock lock(waiting_mutex_);
+        group.swap(waiting_);
+    }
+    try {
+        std::vector<const Arrival*> arrivals(group.size());
+        std::ranges::transform(group, arrivals.begin(), &Waiting::arrival);
+        std::vector<std::optional<Receipt>> receipts = receipts_.add(arrivals);
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            group[i].receipt.set_value(std::move(receipts[i]));
+        }
+    } catch (const std::exception&) {
+        for (Waiting& waiting : group) {
+            waiting.receipt.set_exception(std::current_exception());
+        }
+    }
+    return own.get();
+}
+
+} // namespace espgrade

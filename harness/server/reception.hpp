@@ -1,0 +1,48 @@
+// Takes hand-ins and trials, and gives receipts.
+#pragma once
+
+#include "harness/server/forms.hpp"
+#include "harness/server/snapshot.hpp"
+#include "leaderboard/store/receipt_store.hpp"
+
+#include <future>
+
+namespace espgrade {
+
+/// "hand-in" or "trial"
+std::string_view noun_of(ReceiptKind kind);
+
+struct Quota {
+    Quota(ReceiptKind kind, const Course& course, UnixTime now);
+
+    int most = 0;
+    UnixTime start = 0; ///< Midnight in the course's time zone, as is `end`.
+    UnixTime end = 0;
+};
+
+class Reception {
+public:
+    explicit Reception(Store& store) : receipts_(store) {}
+
+    /// Returns once it is on the disk. Any thread may call. Throws a Refusal, an InputError or a
+    /// StoreError.
+    Receipt receive(ReceiptKind kind, const std::string& student,
+                    const std::vector<FormPart>& parts, UnixTime received_at,
+                    const Snapshot& snapshot);
+
+private:
+    struct Waiting {
+        const Arrival* arrival;
+        std::promise<std::optional<Receipt>> receipt{};
+    };
+
+    std::optional<Receipt> store(const Arrival& arrival);
+
+    ReceiptStore receipts_;
+    std::mutex heavy_upload_;
+    std::mutex writing_;
+    std::mutex waiting_mutex_;
+    std::vector<Waiting> waiting_;
+};
+
+} // namespace espgrade

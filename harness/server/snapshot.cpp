@@ -1,0 +1,91 @@
+#include "harness/server/snapshot.hpp"
+
+#include "harness/grading/course_site.hpp"
+#include "harness/grading/course_standings.hpp"
+#include "harness/support/digest.hpp"
+#include "leaderboard/store/account_store.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// A browser that has it already need not fetch it again.
+HttpResponse with_tag(HttpResponse response) {
+    response.headers["etag"] = '"' + digest_of({*response.body}) + '"';
+    response.headers["cache-control"] = "no-cache";
+    return response;
+}
+
+} // namespace
+
+Snapshot::Snapshot(Course rules, Revision stored, Store& store)
+    : course(std::move(rules)), revision(stored), history(store.history()),
+      site(site_of(course, store, history, current_standings(history, course, ""), course.site)),
+      submissions_(submissions_by_student(history)) {
+    for (const Standing& row : standings().rows) {
+        rows_[row.student()] = &row;
+    }
+    std::set<std::string> token_holders;
+    for (const auto& [name, role] : AccountStore(store).holders()) {
+        if (role == AccountRole::student) {
+            token_holders.insert(history.roster.resolve(name));
+        }
+    }
+    index_logins(token_holders);
+    find_left_out(token_holders);
+    PublishedRanking ranking = published_ranking(site);
+    ranking_page =
+        with_tag(page_response({ranking.page.title, R"(<div id="ranking" data-refresh="5">)" +
+                                                        ranking.page.body + "</div>"},
+                               {.current = "ranking", .is_for_anyone = true}));
+    ranking_json = with_tag(response_with("application/json", std::move(ranking.json)));
+    ranking_csv = with_tag(response_with("text/csv; charset=utf-8", std::move(ranking.csv)));
+}
+
+void Snapshot::find_left_out(const std::set<std::string>& token_holders) {
+    for (std::string& student : site.options.left_out) {
+        try {
+            if (!rows_.contains(student) && !token_holders.contains(student)) {
+                student = row_named(student, history, standings()).student();
+            }
+        } catch (const InputError& error) {
+            ranking_trouble = fmt::format(
+                "The ranking is kept back until `leave_out` under [publish] is mended: {}.",
+                error.what());
+        }
+    }
+}
+
+void Snapshot::index_logins(const std::set<std::string>& token_holders) {
+    for (const std::string& student : token_holders) {
+        logins_[ascii_lower(student)].insert(student);
+    }
+    for (const auto& [student, person] : history.roster.people()) {
+        for (const std::string& login : {student, person.id, person.email}) {
+            logins_[ascii_lower(login)].insert(student);
+        }
+    }
+    logins_.erase("");
+}
+
+const Standing* Snapshot::row_of(const std::string& student) const {
+    const auto found = rows_.find(student);
+    return found != rows_.end() ? found->second : nullptr;
+}
+
+std::span<const SubmissionHistory* const>
+Snapshot::submissions_of(const std::string& student) const {
+    const auto found = submissions_.find(student);
+    return found != submissions_.end() ? std::span(found->second)
+                                       : std::span<const SubmissionHistory* const>();
+}
+
+std::optional<std::string> Snapshot::student_with_login(const std::string& login) const {
+    const auto found = logins_.find(ascii_lower(login));
+    return found != logins_.end() && found->second.size() == 1
+               ? std::optional(*found->second.begin())
+               : std::nullopt;
+}
+
+} // namespace espgrade

@@ -1,0 +1,109 @@
+#include "harness/server/snapshot_keeper.hpp"
+
+#include "harness/course/course_file.hpp"
+#include "harness/grading/course_site.hpp"
+#include "harness/grading/course_store.hpp"
+
+namespace espgrade {
+
+SnapshotKeeper::SnapshotKeeper(const fs::path& folder, Notify notify)
+    : folder_(folder), notify_(std::move(notify)), store_(open_store(folder, notify_)) {
+    refresh_snapshot();
+    refresh_overview();
+    thread_ = std::jthread([this](const std::stop_token& stop) { keep_up(stop); });
+}
+
+std::shared_ptr<const Snapshot> SnapshotKeeper::latest() const {
+    const std::scoped_lock lock(mutex_);
+    return latest_;
+}
+
+Page SnapshotKeeper::overview() const {
+    const std::scoped_lock lock(mutex_);
+    return overview_;
+}
+
+std::vector<std::string> SnapshotKeeper::troubles() const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::string> all{course_trouble_, store_trouble_, ranking_trouble_};
+    std::erase(all, "");
+    return all;
+}
+
+void SnapshotKeeper::set_trouble(std::string& trouble, const std::string& text) {
+    if (!text.empty() && text != trouble) {
+        notify_("warning: " + text);
+    }
+    const std::scoped_lock lock(mutex_);
+    trouble = text;
+}
+
+void SnapshotKeeper::refresh_snapshot() {
+    const std::shared_ptr<const Snapshot> last = latest();
+    std::error_code ignored;
+    const fs::file_time_type written_at = fs::last_write_time(folder_ / course_file_name, ignored);
+    const Revision revision = store_.revision();
+    // A deadline passes, or a task's file is edited, without a trace in either.
+    const bool may_have_new_rules =
+        !last || written_at != course_written_at_ || Clock::now() - made_at_ > Seconds(60);
+    if (!may_have_new_rules && revision == last->revision) {
+        return;
+    }
+    Course course = last ? last->course : read_course(folder_);
+    if (last && may_have_new_rules) {
+        try {
+            course = read_course(folder_);
+            set_trouble(course_trouble_, "");
+        } catch (const InputError& error) {
+            set_trouble(course_trouble_,
+                        std::string("The earlier settings stay in force: ") + error.what());
+        }
+    }
+    auto fresh = std::make_shared<const Snapshot>(std::move(course), revision, store_);
+    set_trouble(ranking_trouble_, fresh->ranking_trouble);
+    if (may_have_new_rules) {
+        course_written_at_ = written_at;
+        made_at_ = Clock::now();
+    }
+    is_overview_stale_ = true;
+    const std::scoped_lock lock(mutex_);
+    latest_ = std::move(fresh);
+}
+
+void SnapshotKeeper::refresh_overview() {
+    const Clock::time_point start = Clock::now();
+    if (!is_overview_stale_ || start < next_overview_) {
+        return;
+    }
+    const std::shared_ptr<const Snapshot> snapshot = latest();
+    Page fresh = overview_of(snapshot->site, snapshot->course, store_);
+    is_overview_stale_ = false;
+    next_overview_ = after(30 * (Clock::now() - start));
+    const std::scoped_lock lock(mutex_);
+    overview_ = std::move(fresh);
+}
+
+void SnapshotKeeper::keep_up(const std::stop_token& stop) {
+    for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();
+         std::this_thread::sleep_for(std::chrono::milliseconds(40))) {
+        const Clock::time_point start = Clock::now();
+        if (start < next) {
+            continue;
+        }
+        try {
+            refresh_snapshot();
+            // Reading the history holds up writers, and so gets a quarter of the time at most.
+            next = after(3 * (Clock::now() - start));
+            refresh_overview();
+            set_trouble(store_trouble_, "");
+        } catch (const Interrupted&) {
+            return;
+        } catch (const std::exception& error) {
+            set_trouble(store_trouble_,
+                        std::string("The pages are not up to date: ") + error.what());
+            next = after(Seconds(1));
+        }
+    }
+}
+
+} // namespace espgrade

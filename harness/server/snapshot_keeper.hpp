@@ -1,0 +1,47 @@
+#pragma once
+
+#include "harness/server/snapshot.hpp"
+#include "harness/support/file_lock.hpp"
+
+#include <thread>
+
+namespace espgrade {
+
+/// Makes a new snapshot in the background, whenever the database or course.toml has changed. Any
+/// thread may call.
+class SnapshotKeeper {
+public:
+    /// Makes the first one, or throws.
+    SnapshotKeeper(const fs::path& folder, Notify notify);
+
+    [[nodiscard]] std::shared_ptr<const Snapshot> latest() const;
+    /// It reads every student's result, so it may lag behind the snapshot.
+    [[nodiscard]] Page overview() const;
+    /// What keeps the snapshot or the ranking from being up to date.
+    [[nodiscard]] std::vector<std::string> troubles() const;
+
+private:
+    void keep_up(const std::stop_token& stop);
+    void refresh_snapshot();
+    void refresh_overview();
+    void set_trouble(std::string& trouble, const std::string& text);
+
+    fs::path folder_;
+    Notify notify_;
+    Store store_;
+    fs::file_time_type course_written_at_;
+    Clock::time_point made_at_;
+    Clock::time_point next_overview_;
+    bool is_overview_stale_ = true;
+
+    mutable std::mutex mutex_;
+    std::shared_ptr<const Snapshot> latest_;
+    Page overview_;
+    std::string course_trouble_;
+    std::string store_trouble_;
+    std::string ranking_trouble_;
+
+    std::jthread thread_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,42 @@
+// Who may use the server. Of tokens and session cookies, only hashes are ever given to this.
+#pragma once
+
+#include "leaderboard/store/store.hpp"
+
+namespace espgrade {
+
+enum class AccountRole : std::uint8_t { student, staff };
+template <> inline constexpr std::array enum_names<AccountRole>{"student", "staff"};
+
+struct Account {
+    std::string name;
+    AccountRole role = AccountRole::student;
+
+    bool operator==(const Account&) const = default;
+};
+
+/// Of one account, and of one token. A further one ends the oldest.
+constexpr int most_tokens = 10;
+constexpr int most_sessions = 20;
+
+class AccountStore {
+public:
+    explicit AccountStore(Store& store) : store_(store) {}
+
+    /// By their hashes.
+    void add_tokens(const std::map<std::string, Account>& tokens, UnixTime now);
+    /// All their tokens, and with them their sessions. Gives the number of tokens.
+    int revoke(std::span<const Account> accounts, UnixTime now);
+    /// All who have ever had a token.
+    std::vector<Account> holders();
+    std::optional<Account> with_token(const std::string& hash);
+
+    void add_session(const std::string& hash, const std::string& token_hash, UnixTime ends_at);
+    void end_session(const std::string& hash);
+    std::optional<Account> with_session(const std::string& hash, UnixTime now);
+
+private:
+    Store& store_;
+};
+
+} // namespace espgrade

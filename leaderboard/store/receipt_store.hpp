@@ -1,0 +1,94 @@
+// What the server has accepted, and the order in which that is judged.
+#pragma once
+
+#include "leaderboard/store/store.hpp"
+
+namespace espgrade {
+
+using ReceiptId = std::int64_t;
+
+/// A trial runs on the public inputs, and earns nothing.
+enum class ReceiptKind : std::uint8_t { hand_in, trial };
+template <> inline constexpr std::array enum_names<ReceiptKind>{"hand_in", "trial"};
+
+enum class ReceiptState : std::uint8_t {
+    queued,
+    running,
+    done,
+    failed,   ///< The machine could not judge it, so it uses no quota.
+    replaced, ///< By a newer trial, while it waited.
+};
+template <>
+inline constexpr std::array enum_names<ReceiptState>{"queued", "running", "done", "failed",
+                                                     "replaced"};
+
+struct Receipt {
+    ReceiptId id = 0;
+    std::string student;
+    ReceiptKind kind = ReceiptKind::hand_in;
+    UnixTime submitted_at = 0;
+    std::string sha256;
+    SubmissionId submission = 0; ///< 0 for a trial.
+    ReceiptState state = ReceiptState::queued;
+    int failures = 0;
+    Revision revision = 0; ///< A history of this revision holds its result.
+    int position = 0;      ///< In the queue, from 1; 0 unless it is queued.
+
+    [[nodiscard]] bool is_open() const {
+        return state == ReceiptState::queued || state == ReceiptState::running;
+    }
+};
+
+/// What a student has sent.
+struct Arrival {
+    ReceiptKind kind = ReceiptKind::hand_in;
+    Submission submission;
+    std::string code; ///< See SubmissionHistory::code.
+    std::string sha256;
+    /// It is refused if the student has `quota` receipts of its kind since `quota_start`.
+    int quota = 0;
+    UnixTime quota_start = 0;
+};
+
+struct PublicRun {
+    Result result;
+    double yardstick_speed = 0; ///< 0 if it was not timed.
+};
+
+class ReceiptStore {
+public:
+    explicit ReceiptStore(Store& store) : store_(store) {}
+
+    /// In one transaction, which is on the disk when this returns. Gives nothing for an arrival
+    /// that is over its quota.
+    std::vector<std::optional<Receipt>> add(std::span<const Arrival* const> arrivals);
+
+    std::optional<Receipt> find(ReceiptId id);
+    /// The latest that are stored under either name, newest first.
+    std::vector<Receipt> of_student(const std::string& name, const std::string& earlier_name,
+                                    int most);
+    /// The running ones, and then the queue.
+    std::vector<Receipt> open();
+    int used_quota(const std::string& student, ReceiptKind kind, UnixTime since);
+    Sources trial_sources(ReceiptId id);
+    std::optional<PublicRun> public_run(ReceiptId id);
+    /// The latest that a hand-in of this submission has had.
+    std::optional<Result> public_result_of(SubmissionId submission);
+
+    /// Whether anything in the queue could be started.
+    bool has_due(UnixTime now);
+    /// Marks the first `most` of the queue as running, but only one of each student.
+    std::vector<Receipt> start(std::size_t most, bool with_hand_ins, UnixTime now);
+    /// `verdict` is the one that counts. After a machine error it is queued again, twice at most.
+    void finish(const Receipt& receipt, Verdict verdict, const std::optional<PublicRun>& run,
+                UnixTime now);
+    /// Treats all that is running as having met a machine error.
+    void fail_running(UnixTime now);
+    /// For what was running when the server stopped.
+    void queue_running_again();
+
+private:
+    Store& store_;
+};
+
+} // namespace espgrade

@@ -1,0 +1,63 @@
+#pragma once
+
+namespace espgrade {
+
+constexpr const char* page_style =
+    R"css(:root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif;
+  --paper: #fff; --ink: #1c2330; --soft: #566173; --rule: #d9dee7; --tint: #f2f5f9;
+  --first: #1f63b0; --second: #b85000; --plain: #9aa5b5 }
+@media (prefers-color-scheme: dark) { :root {
+  --paper: #12161d; --ink: #e6eaf0; --soft: #a3adbd; --rule: #333c4a; --tint: #1b212b;
+  --first: #74b2ff; --second: #ffa052; --plain: #657185 } }
+body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; color: var(--ink);
+  background: var(--paper); overflow-wrap: break-word }
+h1 { font-size: clamp(1.5rem, 5vw, 2.2rem); line-height: 1.2; margin: 0 0 .5rem }
+h2 { font-size: 1.25rem; margin: 2rem 0 .75rem }
+a, .up { color: var(--first) }
+.down { color: var(--second) }
+small, dt, footer, output, .aside { color: var(--soft) }
+footer, .aside { font-size: .875rem }
+:focus-visible { outline: 2px solid var(--first); outline-offset: 2px }
+.badge { padding: .1rem .6rem; margin-right: .3rem; border: 1px solid; border-radius: 1rem;
+  font-size: .875rem; color: var(--first) }
+.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: .75rem;
+  padding: 0; list-style: none; font-size: .875rem; color: var(--soft) }
+.figures li { padding: .6rem .8rem; border-radius: .5rem; background: var(--tint) }
+.figures b { display: block; font-size: 1.6rem; line-height: 1.2; color: var(--ink) }
+.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr));
+  gap: 1.5rem 3rem; margin: 1.5rem 0 }
+figure { margin: 0 }
+figcaption { font-weight: 600; margin-bottom: .5rem }
+.chart { overflow: visible; font-size: 13px; fill: var(--soft) }
+.chart .first { fill: var(--first) } .chart .second { fill: var(--second) }
+.chart .plain { fill: var(--plain) } .chart circle { fill-opacity: .85 }
+line.first { stroke: var(--first); stroke-width: 2.5; stroke-linecap: round }
+line.second { stroke: var(--second); stroke-width: 2 }
+line.dashed { stroke-dasharray: 4 3 } line.rule { stroke: var(--rule) }
+.panels { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1rem; text-align: center }
+.panels svg { outline: 1px solid var(--rule) }
+.scrolls { overflow-x: auto } .skip { display: none } time { white-space: nowrap }
+pre { padding: .75rem; border-radius: .5rem; background: var(--tint); font-size: .85rem;
+  white-space: pre-wrap }
+table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .45rem .6rem; text-align: right; border-bottom: 1px solid var(--rule) }
+thead th { font-size: .875rem; color: var(--soft); vertical-align: bottom }
+.words, tr > :first-child { text-align: left }
+tbody .words { font-weight: 600; overflow-wrap: anywhere }
+tbody tr:hover { background: var(--tint) }
+th button { padding: 0; border: 0; font: inherit; color: inherit; text-align: inherit;
+  background: none; cursor: pointer }
+[aria-sort=ascending] button::after { content: "\a0↑" }
+[aria-sort=descending] button::after { content: "\a0↓" }
+input { margin-left: .4rem; padding: .3rem .5rem; width: 10rem; font: inherit; color: inherit;
+  background: none; border: 1px solid var(--plain); border-radius: .4rem }
+dl { display: grid; grid-template-columns: fit-content(11rem) minmax(0, 1fr); gap: .4rem 1.25rem }
+dd { margin: 0; white-space: pre-wrap }
+@media (max-width: 34rem) {
+  table { font-size: .8rem } thead th { font-size: .7rem } th, td { padding: .4rem .2rem }
+  body { padding: 0 .5rem } tbody .words { min-width: 4.6rem; font-weight: 400 }
+  .skip { display: block }
+  td small { display: block } dl { display: block } dd { margin-bottom: .6rem } }
+)css";
+
+} // namespace espgrade

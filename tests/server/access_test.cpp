@@ -1,0 +1,193 @@
+// Who may do what at the server.
+#include "harness/server/service.hpp"
+#include "tests/support/live_course.hpp"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+namespace espgrade::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+struct Credentials {
+    std::string token;
+    std::string cookie;
+    std::string key;
+};
+
+class ServerAccess : public testing::Test {
+protected:
+    ServerAccess() {
+        course.write("roster.csv",
+                     "id,name,email\ns1,<i>Owner</i>,s1@example.edu\ns2,=Classmate,\n");
+        course.must({"roster", "roster.csv"});
+        course.start();
+    }
+
+    Credentials credentials_of(const Words& whose) {
+        Credentials own{course.token_of(whose)};
+        own.cookie = course.log_in(own.token);
+        own.key = first_group(*course.browse("/login", own.cookie).body,
+                              R"re(name="key" value="(\w+)")re");
+        return own;
+    }
+
+    [[nodiscard]] static HttpRequest form(const std::string& target, const Credentials& who) {
+        HttpRequest request = target == "/logout" || target == "/token"
+                                  ? HttpRequest{"POST", target, {}, "key=" + who.key}
+                                  : multipart_request(target, {{"key", "", who.key},
+                                                               {"file", "kernel.cpp", "int x"}});
+        request.headers["cookie"] = who.cookie;
+        return request;
+    }
+
+    int status_of(const HttpRequest& request, const std::string& token = "") {
+        return static_cast<int>(course.send(request, token).status);
+    }
+
+    LiveCourse course{tiny_course("cpu")};
+};
+
+TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
+    const std::array<Credentials, 4> visitors{Credentials{}, credentials_of({"s1"}),
+                                              credentials_of({"s2"}),
+                                              credentials_of({"--staff", "s1"})};
+    std::ignore =
+        course.result_of(course.upload(visitors[1].token, "private_words"), visitors[1].token);
+    // For nobody, the student, a classmate and staff. Logging out comes last.
+    const std::vector<std::pair<std::string, std::array<int, 4>>> expected{
+        {"POST /api/submissions", {401, 201, 201, 403}},
+        {"POST /api/trials", {401, 201, 201, 403}},
+        {"GET /api/submissions/*", {401, 200, 404, 200}},
+        {"GET /api/trials/*", {401, 200, 404, 200}},
+        {"GET /api/status", {401, 200, 200, 403}},
+        {"GET /api/ranking", {200, 200, 200, 200}},
+        {"GET /api/health", {401, 403, 403, 200}},
+        {"GET /", {200, 200, 200, 303}},
+        {"GET /login", {200, 200, 200, 200}},
+        {"POST /login", {200, 200, 200, 200}},
+        {"POST /token", {401, 403, 403, 403}},
+        {"POST /hand-in", {401, 303, 303, 403}},
+        {"POST /trial", {401, 303, 303, 403}},
+        {"GET /receipt?id=1", {401, 200, 404, 200}},
+        {"GET /queue", {401, 403, 403, 200}},
+        {"GET /overview", {401, 403, 403, 200}},
+        {"GET /students", {401, 403, 403, 200}},
+        {"GET /student?id=s1", {401, 403, 403, 200}},
+        {"GET /ranking", {200, 200, 200, 200}},
+        {"GET /ranking.json", {200, 200, 200, 200}},
+        {"GET /ranking.csv", {200, 200, 200, 200}},
+        {"GET /style.css", {200, 200, 200, 200}},
+        {"GET /script.js", {200, 200, 200, 200}},
+        {"POST /logout", {401, 303, 303, 303}}};
+    Words tried;
+    for (const auto& [route, statuses] : expected) {
+        tried.push_back(route.substr(0, route.find('?')));
+        const std::string target = replace_all(route.substr(route.find('/')), "*", "1");
+        for (std::size_t i = 0; i < visitors.size(); ++i) {
+            SCOPED_TRACE(route + " as visitor " + std::to_string(i));
+            const HttpResponse response =
+                course.send(route.starts_with("POST")
+                                ? form(target, visitors[i])
+                                : HttpRequest{"GET", target, {{"cookie", visitors[i].cookie}}},
+                            visitors[i].token);
+            EXPECT_EQ(static_cast<int>(response.status), statuses[i]);
+            EXPECT_THAT(response.headers.value_of("content-security-policy"),
+                        testing::AllOf(HasSubstr("default-src 'none'"), Not(HasSubstr("unsafe"))));
+            EXPECT_TRUE(i % 2 == 1 || !(contains(*response.body, "private_words") ||
+                                        contains(*response.body, "Owner")));
+            EXPECT_TRUE(target.starts_with("/api/")
+                            ? statuses[i] < 400 || json_in(response)["error"].is_string()
+                            : !contains(*response.body, "<i>"));
+        }
+    }
+    EXPECT_THAT(tried, testing::UnorderedElementsAreArray(route_names()));
+    EXPECT_EQ(course.browse("/receipt?id=1", visitors[1].cookie).status, HttpStatus::unauthorized);
+    for (const char* target : {"/espgrade.db", "/../course.toml", "/api/submissions/",
+                               "/api/submissions/1x", "/api/submissions/99999999999999999999"}) {
+        EXPECT_EQ(course.get(target, visitors[3].token).status, HttpStatus::not_found) << target;
+    }
+    EXPECT_EQ(course.send({"DELETE", "/api/submissions/1"}).headers.value_of("allow"), "GET");
+}
+
+TEST_F(ServerAccess, TakesNoFormFromAnotherSite) {
+    const Credentials student = credentials_of({"s1"});
+    const Credentials classmate = credentials_of({"s2"});
+    for (const char* target : {"/hand-in", "/trial", "/logout"}) {
+        EXPECT_EQ(status_of(form(target, {"", student.cookie, ""})), 403);
+        EXPECT_EQ(status_of(form(target, {"", student.cookie, classmate.key})), 403);
+        for (const auto& [name, value] : {std::pair("origin", "https://other.example"),
+                                          {"origin", "null"},
+                                          {"sec-fetch-site", "same-site"}}) {
+            HttpRequest request = form(target, student);
+            request.headers[name] = value;
+            EXPECT_EQ(status_of(request), 403);
+        }
+    }
+    EXPECT_EQ(status_of(form("/api/submissions", student)), 401);
+    EXPECT_EQ(
+        status_of(
+            {"POST", "/login", {{"sec-fetch-site", "cross-site"}}, "token=" + classmate.token}),
+        403);
+    EXPECT_FALSE(course.browse("/login?token=" + classmate.token, student.cookie)
+                     .headers.contains("set-cookie"));
+    EXPECT_EQ(course.query("SELECT count(*) FROM receipts"), "0");
+
+    HttpRequest own = form("/trial", student);
+    own.headers["origin"] = course.url;
+    EXPECT_EQ(status_of(own), 303);
+}
+
+TEST_F(ServerAccess, KeepsTokensHashedAndRevokesThem) {
+    const Credentials student = credentials_of({"s1@example.edu"});
+    const Credentials staff = credentials_of({"--staff", "s1"});
+    const std::string list = course.must({"token", "--all"}).out;
+    const std::string listed =
+        first_group(list, R"(^s2,"?'=Classmate"?,,(\w{48}),/login\?token=\1)");
+    EXPECT_EQ(json_in(course.get("/api/status", listed))["student"], "s2") << list;
+    for (const std::string& secret :
+         {student.token, listed, student.cookie.substr(student.cookie.find('=') + 1)}) {
+        EXPECT_FALSE(contains(course.read("espgrade.db") + course.server().said(), secret));
+    }
+    EXPECT_EQ(course.espgrade({"token", "s3"}).status, 2);
+
+    EXPECT_THAT(course.must({"token", "s1", "--revoke"}).err, HasSubstr("Revoked 2 tokens"));
+    EXPECT_EQ(course.get("/api/status", student.token).status, HttpStatus::unauthorized);
+    EXPECT_EQ(status_of(form("/hand-in", student)), 401);
+    EXPECT_EQ(course.log_in(student.token), "");
+    EXPECT_EQ(course.get("/api/status", listed).status, HttpStatus::ok);
+    course.must({"token", "--all", "--revoke"});
+    EXPECT_EQ(course.get("/api/status", listed).status, HttpStatus::unauthorized);
+    EXPECT_EQ(course.browse("/queue", staff.cookie).status, HttpStatus::ok);
+}
+
+TEST_F(ServerAccess, TrustsAUserNameOnlyFromTheProxy) {
+    const auto as_user = [&](const std::string& user, const std::string& target) {
+        return status_of({"GET", target, {{"x-remote-user", user}}});
+    };
+    const auto restart_with = [&](const std::string& proxy) {
+        course.stop(SIGTERM);
+        course.write(
+            "course.toml",
+            tiny_course(
+                "cpu",
+                "serve = { user_header = 'X-Remote-User', staff = ['Teacher'], proxies = ['" +
+                    proxy + "'] }"));
+        course.start();
+    };
+    EXPECT_EQ(as_user("teacher", "/queue"), 401);
+    restart_with("unix");
+    EXPECT_EQ(as_user("teacher", "/queue"), 401);
+    restart_with("127.0.0.1");
+    EXPECT_EQ(as_user("teacher", "/queue"), 200);
+    EXPECT_EQ(as_user("teacher", "/api/health"), 401);
+    EXPECT_EQ(as_user("S1@example.edu", "/"), 200);
+    EXPECT_EQ(as_user("s1", "/queue"), 403);
+    EXPECT_EQ(as_user("Classmate", "/"), 403);
+}
+
+} // namespace
+} // namespace espgrade::test
