@@ -2,6 +2,7 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/server/access.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -13,16 +14,12 @@ std::string given_or_set(const std::string& given, const char* variable) {
     return std::string(trimmed(given.empty() ? environment_variable(variable) : given));
 }
 
-/// A whole login link serves as the token, and names the server too.
-constexpr std::string_view login_path = "/login?token=";
-
 std::string server_url(const RemoteOptions& remote, const CheckOptions& options) {
     if (std::string url = given_or_set(remote.server, "ESPGRADE_SERVER"); !url.empty()) {
         return url;
     }
-    const std::string token = given_or_set(remote.token, "ESPGRADE_TOKEN");
-    if (const std::size_t end = token.find(login_path); end != token.npos && end > 0) {
-        return token.substr(0, end);
+    if (std::string url = server_in(given_or_set(remote.token, "ESPGRADE_TOKEN")); !url.empty()) {
+        return url;
     }
     for (const fs::path& folder : {options.course, options.file.parent_path()}) {
         if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
@@ -37,10 +34,8 @@ std::string server_url(const RemoteOptions& remote, const CheckOptions& options)
 } // namespace
 
 CourseServer::CourseServer(const RemoteOptions& remote, const CheckOptions& options)
-    : address_(server_url(remote, options)), token_(given_or_set(remote.token, "ESPGRADE_TOKEN")) {
-    if (const std::size_t start = token_.find(login_path); start != token_.npos) {
-        token_.erase(0, start + login_path.size());
-    }
+    : address_(server_url(remote, options)),
+      token_(token_in(given_or_set(remote.token, "ESPGRADE_TOKEN"))) {
     if (token_.empty() || first_group(token_, R"(^([!-~]+)$)") != token_) {
         throw InputError("give your token or your login link with --token, or in ESPGRADE_TOKEN");
     }

@@ -67,6 +67,7 @@ Json wait_for_result(const CourseServer& server, std::int64_t id) {
     std::string said;
     for (Clock::time_point answered_at = start;;) {
         std::string progress;
+        int position = 1;
         try {
             Json receipt = server.ask({"GET", fmt::format("/api/submissions/{}", id)});
             if (receipt.at("state") != "queued" && receipt.at("state") != "running") {
@@ -74,6 +75,7 @@ Json wait_for_result(const CourseServer& server, std::int64_t id) {
             }
             answered_at = Clock::now();
             progress = progress_text(receipt);
+            position = receipt.at("state") == "queued" ? receipt.at("position").get<int>() : 1;
         } catch (const MachineError& error) {
             if (Clock::now() - answered_at > patience) {
                 throw MachineError(
@@ -85,7 +87,8 @@ Json wait_for_result(const CourseServer& server, std::int64_t id) {
             tell(progress);
         }
         // Quick for a short queue, and easy on the server when hundreds wait.
-        wait_for(std::clamp<Seconds>((Clock::now() - start) / 30, Seconds(0.1), Seconds(3)));
+        wait_for(std::min(std::max<Seconds>((Clock::now() - start) / 30, Seconds(0.1 * position)),
+                          Seconds(3)));
     }
 }
 

@@ -8,6 +8,7 @@
 namespace espgrade {
 namespace {
 
+constexpr std::string_view login_path = "/login?token=";
 constexpr UnixTime session_seconds = UnixTime{30} * 24 * 3600;
 
 /// They are random, so a slow hash would add nothing.
@@ -39,7 +40,18 @@ std::vector<std::string> issue_tokens(Store& store, std::span<const Account> acc
 }
 
 std::string login_link(const ServerSettings& settings, const std::string& token) {
-    return settings.url + "/login?token=" + token;
+    return fmt::format("{}{}{}", settings.url, login_path, token);
+}
+
+std::string token_in(std::string_view token_or_link) {
+    const std::size_t start = token_or_link.find(login_path);
+    return std::string(
+        token_or_link.substr(start == std::string_view::npos ? 0 : start + login_path.size()));
+}
+
+std::string server_in(std::string_view token_or_link) {
+    const std::size_t end = token_or_link.find(login_path);
+    return std::string(token_or_link.substr(0, end == std::string_view::npos ? 0 : end));
 }
 
 bool is_cross_site(const HttpRequest& request, const ServerSettings& settings) {

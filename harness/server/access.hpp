@@ -22,6 +22,11 @@ struct Visitor {
 std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts);
 std::string login_link(const ServerSettings& settings, const std::string& token);
 
+/// People paste a whole login link as readily as its token.
+std::string token_in(std::string_view token_or_link);
+/// Empty unless it is a login link that names one.
+std::string server_in(std::string_view token_or_link);
+
 /// Whether the browser says that a page of another site has sent it.
 bool is_cross_site(const HttpRequest& request, const ServerSettings& settings);
 

@@ -3,13 +3,14 @@
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_site.hpp"
 #include "harness/grading/course_store.hpp"
+#include "harness/server/pages/class_list.hpp"
 
 namespace espgrade {
 
 SnapshotKeeper::SnapshotKeeper(const fs::path& folder, Notify notify)
     : folder_(folder), notify_(std::move(notify)), store_(open_store(folder, notify_)) {
     refresh_snapshot();
-    refresh_overview();
+    refresh_class_pages();
     thread_ = std::jthread([this](const std::stop_token& stop) { keep_up(stop); });
 }
 
@@ -18,9 +19,9 @@ std::shared_ptr<const Snapshot> SnapshotKeeper::latest() const {
     return latest_;
 }
 
-Page SnapshotKeeper::overview() const {
+std::shared_ptr<const ClassPages> SnapshotKeeper::class_pages() const {
     const std::scoped_lock lock(mutex_);
-    return overview_;
+    return class_pages_;
 }
 
 std::vector<std::string> SnapshotKeeper::troubles() const {
@@ -38,7 +39,7 @@ void SnapshotKeeper::set_trouble(std::string& trouble, const std::string& text) 
     trouble = text;
 }
 
-void SnapshotKeeper::refresh_snapshot() {
+bool SnapshotKeeper::refresh_snapshot() {
     const std::shared_ptr<const Snapshot> last = latest();
     std::error_code ignored;
     const fs::file_time_type written_at = fs::last_write_time(folder_ / course_file_name, ignored);
@@ -47,7 +48,7 @@ void SnapshotKeeper::refresh_snapshot() {
     const bool may_have_new_rules =
         !last || written_at != course_written_at_ || Clock::now() - made_at_ > Seconds(60);
     if (!may_have_new_rules && revision == last->revision) {
-        return;
+        return false;
     }
     Course course = last ? last->course : read_course(folder_);
     if (last && may_have_new_rules) {
@@ -65,22 +66,24 @@ void SnapshotKeeper::refresh_snapshot() {
         course_written_at_ = written_at;
         made_at_ = Clock::now();
     }
-    is_overview_stale_ = true;
+    are_class_pages_stale_ = true;
     const std::scoped_lock lock(mutex_);
     latest_ = std::move(fresh);
+    return true;
 }
 
-void SnapshotKeeper::refresh_overview() {
+void SnapshotKeeper::refresh_class_pages() {
     const Clock::time_point start = Clock::now();
-    if (!is_overview_stale_ || start < next_overview_) {
+    if (!are_class_pages_stale_ || start < next_class_pages_) {
         return;
     }
     const std::shared_ptr<const Snapshot> snapshot = latest();
-    Page fresh = overview_of(snapshot->site, snapshot->course, store_);
-    is_overview_stale_ = false;
-    next_overview_ = after(30 * (Clock::now() - start));
+    auto fresh = std::make_shared<const ClassPages>(ClassPages{
+        overview_of(snapshot->site, snapshot->course, store_), class_list(snapshot->standings())});
+    are_class_pages_stale_ = false;
+    next_class_pages_ = after(30 * (Clock::now() - start));
     const std::scoped_lock lock(mutex_);
-    overview_ = std::move(fresh);
+    class_pages_ = std::move(fresh);
 }
 
 void SnapshotKeeper::keep_up(const std::stop_token& stop) {
@@ -91,10 +94,11 @@ void SnapshotKeeper::keep_up(const std::stop_token& stop) {
             continue;
         }
         try {
-            refresh_snapshot();
-            // Reading the history holds up writers, and so gets a quarter of the time at most.
-            next = after(3 * (Clock::now() - start));
-            refresh_overview();
+            if (refresh_snapshot()) {
+                // Receipts come first: reading the history holds them up, and takes a core.
+                next = after(std::max<Seconds>(3 * (Clock::now() - start), Seconds(0.5)));
+            }
+            refresh_class_pages();
             set_trouble(store_trouble_, "");
         } catch (const Interrupted&) {
             return;

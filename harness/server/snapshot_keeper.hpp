@@ -7,6 +7,12 @@
 
 namespace espgrade {
 
+/// They take every student's result to make, so they may lag behind the snapshot.
+struct ClassPages {
+    Page overview;
+    Page students;
+};
+
 /// Makes a new snapshot in the background, whenever the database or course.toml has changed. Any
 /// thread may call.
 class SnapshotKeeper {
@@ -15,15 +21,15 @@ public:
     SnapshotKeeper(const fs::path& folder, Notify notify);
 
     [[nodiscard]] std::shared_ptr<const Snapshot> latest() const;
-    /// It reads every student's result, so it may lag behind the snapshot.
-    [[nodiscard]] Page overview() const;
+    [[nodiscard]] std::shared_ptr<const ClassPages> class_pages() const;
     /// What keeps the snapshot or the ranking from being up to date.
     [[nodiscard]] std::vector<std::string> troubles() const;
 
 private:
     void keep_up(const std::stop_token& stop);
-    void refresh_snapshot();
-    void refresh_overview();
+    /// False if nothing has changed.
+    bool refresh_snapshot();
+    void refresh_class_pages();
     void set_trouble(std::string& trouble, const std::string& text);
 
     fs::path folder_;
@@ -31,12 +37,12 @@ private:
     Store store_;
     fs::file_time_type course_written_at_;
     Clock::time_point made_at_;
-    Clock::time_point next_overview_;
-    bool is_overview_stale_ = true;
+    Clock::time_point next_class_pages_;
+    bool are_class_pages_stale_ = true;
 
     mutable std::mutex mutex_;
     std::shared_ptr<const Snapshot> latest_;
-    Page overview_;
+    std::shared_ptr<const ClassPages> class_pages_;
     std::string course_trouble_;
     std::string store_trouble_;
     std::string ranking_trouble_;

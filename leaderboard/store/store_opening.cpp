@@ -105,7 +105,8 @@ bool Store::wait_for_database(int tries) noexcept {
     } catch (const std::exception&) {
         return false; // No exception may pass through SQLite, so the caller asks again.
     }
-    std::this_thread::sleep_for(5ms);
+    // Most waits are for one short commit.
+    std::this_thread::sleep_for(now - wait_start_ < 20ms ? 300us : 5000us);
     return now - wait_start_ < 60s;
 }
 

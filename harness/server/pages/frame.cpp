@@ -20,8 +20,8 @@ constexpr const char* frame_template = R"html(<!doctype html>
 <script defer src="script.js"></script>
 <title>{{title}}</title>
 <nav>{{#links}}<a href="{{path}}"{{#is_current}} aria-current="page"{{/is_current}}>{{label}}</a>{{/links}}
-<span class="who">{{name}}</span>
-{{#has_logout}}<form method="post" action="logout"><input type="hidden" name="key" value="{{key}}"><button class="link">Log out</button></form>{{/has_logout}}
+<div class="who"><b>{{name}}</b>
+{{#has_logout}}<form method="post" action="logout"><input type="hidden" name="key" value="{{key}}"><button class="link">Log out</button></form>{{/has_logout}}</div>
 </nav>
 <p id="offline" class="notice" role="status" hidden>This page is not up to date. It keeps trying.</p>
 {{{body}}}</html>

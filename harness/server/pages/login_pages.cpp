@@ -37,7 +37,7 @@ HttpResponse login_page(const Exchange& exchange, const std::string& problem) {
 }
 
 HttpResponse log_in(const Exchange& exchange) {
-    const std::string token = exchange.field("token");
+    const std::string token = token_in(exchange.field("token"));
     if (token.empty()) {
         return login_page(exchange, "");
     }

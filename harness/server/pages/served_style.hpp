@@ -11,7 +11,9 @@ nav { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 1.25rem; mar
 nav a { padding: .8rem 0 .6rem; border-bottom: 2px solid transparent; color: var(--soft);
   text-decoration: none }
 nav a:hover, nav a[aria-current] { color: var(--ink); border-color: var(--first) }
-nav .who { margin-left: auto; font-weight: 600; overflow-wrap: anywhere }
+nav .who { display: flex; flex: 1 1 7rem; justify-content: end; align-items: baseline; gap: 1rem;
+  min-width: 0; white-space: nowrap }
+nav .who b { overflow: hidden; text-overflow: ellipsis }
 form button { padding: .55rem 1.1rem; border: 1px solid var(--first); border-radius: .4rem;
   font: inherit; font-weight: 600; color: var(--paper); background: var(--first); cursor: pointer }
 form button.other { color: var(--first); background: none }
@@ -30,6 +32,8 @@ form button.link { padding: .6rem 0; border: 0; font-weight: 400; color: var(--f
 .badge.good { color: var(--good) } .badge.bad { color: var(--bad) }
 .badge.neither { color: var(--soft) }
 .state .badge { padding: .2rem .9rem; font-size: 1.1rem; font-weight: 600 }
+.result > h2:first-of-type { display: none } /* The badge has said it. */
+td:first-child a { white-space: nowrap }
 code { font-size: .85em; overflow-wrap: anywhere }
 .left { text-align: left }
 @media (max-width: 34rem) {

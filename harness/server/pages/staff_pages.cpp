@@ -24,20 +24,6 @@ constexpr const char* queue_template = R"html(<h1>{{title}}</h1>
 </div>
 )html";
 
-constexpr const char* students_template = R"html(<h1>Students</h1>
-<section id="students" data-refresh="15">
-<p hidden class="search"><label>Find a name <input type="search"></label> <output></output></p>
-<div class="scrolls"><table class="sorts" id="rows">
-<thead><tr><th scope="col" aria-sort="ascending">Rank</th><th scope="col" class="words">Student</th><th scope="col" class="left">Verdict</th>
-<th scope="col">{{unit}}</th><th scope="col" class="optional">Sub&shy;missions</th><th scope="col">Total</th></tr></thead>
-<tbody>{{#rows}}<tr><td data-key="{{order}}">{{rank}}</td>
-<th scope="row" class="words"><a href="student?id={{query}}">{{name}}</a> <small>{{id}}</small></th><td class="left">{{verdict}}</td>
-<td data-key="{{key}}">{{speed}}</td><td class="optional" data-key="{{count}}">{{count}}</td><td data-key="{{points}}">{{total}}</td></tr>
-{{/rows}}</tbody></table></div>
-<p class="aside">* marks provisional points. {{caveat}}</p>
-</section>
-)html";
-
 Json labelled_text(std::string_view label, const std::string& text) {
     return {{"label", label}, {"text", printable(text)}};
 }
@@ -66,23 +52,6 @@ Json waiting_row(const Receipt& receipt, const Exchange& exchange) {
             {"kind", noun_of(receipt.kind)},
             {"tries", receipt.failures > 0 ? fmt::format("try {}", receipt.failures + 1) : ""},
             {"time", exchange.calendar().text(receipt.submitted_at)}};
-}
-
-Json student_row(const Standing& row, const Snapshot& snapshot) {
-    const std::optional<Verdict> verdict = row.verdict();
-    const std::optional<Speed> speed = row.speed();
-    const bool has_name = !row.person.name.empty() && row.person.name != row.student();
-    return {{"order", std::to_string(&row - snapshot.standings().rows.data() + 1)},
-            {"rank", row.rank ? std::to_string(*row.rank) : ""},
-            {"query", percent_encoded(row.student())},
-            {"name", printable(has_name ? row.person.name : row.student())},
-            {"id", has_name ? printable(row.student()) : ""},
-            {"verdict", verdict ? name_of(*verdict) : "not judged"},
-            {"key", fmt::format("{:.6g}", speed.value_or(Speed{}).gevals_per_second)},
-            {"speed", speed ? speed_text(speed->gevals_per_second) : ""},
-            {"count", std::to_string(row.scores.size())},
-            {"points", points_text(row.total().value_or(0))},
-            {"total", points_text(row.total()) + (row.provisional ? "*" : "")}};
 }
 
 } // namespace
@@ -117,21 +86,13 @@ HttpResponse queue_page(const Exchange& exchange) {
 
 HttpResponse overview_page(const Exchange& exchange) {
     return exchange.page({"Overview", R"(<div id="overview" data-refresh="15">)" +
-                                          exchange.server.snapshots.overview().body + "</div>"},
+                                          exchange.server.snapshots.class_pages()->overview.body +
+                                          "</div>"},
                          "overview");
 }
 
 HttpResponse students_page(const Exchange& exchange) {
-    const Snapshot& snapshot = exchange.snapshot;
-    Json rows = Json::array();
-    for (const Standing& row : snapshot.standings().rows) {
-        rows.push_back(student_row(row, snapshot));
-    }
-    return exchange.page(
-        {"Students", render_html(students_template, {{"unit", printable(snapshot.standings().unit)},
-                                                     {"caveat", bonus_caveat},
-                                                     {"rows", std::move(rows)}})},
-        "students");
+    return exchange.page(exchange.server.snapshots.class_pages()->students, "students");
 }
 
 } // namespace espgrade

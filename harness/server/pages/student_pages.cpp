@@ -26,7 +26,7 @@ constexpr const char* home_template = R"html(<h1>{{title}}</h1>
 {{#has_receipts}}<h2>Latest hand-ins and trials</h2>
 <div class="scrolls"><table>
 <thead><tr><th scope="col">Receipt</th><th scope="col" class="left">Received</th><th scope="col" class="left">Result</th><th scope="col">Speed</th></tr></thead>
-<tbody>{{#receipts}}<tr><td><a href="receipt?id={{id}}">{{name}}</a></td><td class="left"><time>{{time}}</time></td>
+<tbody>{{#receipts}}<tr><td><a href="receipt?id={{id}}">{{name}}</a> <small>{{stored_as}}</small></td><td class="left"><time>{{time}}</time></td>
 <td class="left"><span class="badge {{tone}}">{{state}}</span></td><td>{{speed}}</td></tr>
 {{/receipts}}</tbody></table></div>{{/has_receipts}}
 {{#has_details}}<h2>Points</h2>{{{details}}}{{/has_details}}
@@ -38,7 +38,7 @@ constexpr const char* receipt_template = R"html(<h1>{{name}}</h1>
 <dl><dt>From</dt><dd>{{#is_staff}}<a href="student?id={{student_query}}">{{student}}</a>{{/is_staff}}{{^is_staff}}{{student}}{{/is_staff}}</dd>
 <dt>Received</dt><dd><time>{{time}}</time></dd>
 <dt>SHA-256</dt><dd><code>{{sha256}}</code></dd>
-{{#is_hand_in}}<dt>Stored as</dt><dd>submission {{submission}}</dd>{{/is_hand_in}}</dl>
+{{#is_hand_in}}<dt>Stored as</dt><dd>{{stored_as}}</dd>{{/is_hand_in}}</dl>
 <div id="outcome" data-refresh="{{refresh}}">
 <p class="state" role="status"><span class="badge {{tone}}">{{state}}</span> <b>{{speed}}</b></p>
 {{#is_open}}<p class="aside">{{#is_hand_in}}The time of receipt counts for deadlines. {{/is_hand_in}}You need not wait here.</p>
@@ -60,6 +60,8 @@ Json receipt_values(const ReceiptView& view, const Exchange& exchange) {
             {"name", fmt::format("{} {}", receipt.kind == ReceiptKind::trial ? "Trial" : "Hand-in",
                                  receipt.id)},
             {"time", exchange.calendar().text(receipt.submitted_at)},
+            {"stored_as",
+             receipt.submission != 0 ? fmt::format("submission {}", receipt.submission) : ""},
             {"tone", tone_of(view)},
             {"state", state_text(view)},
             {"speed", speed_text(view, exchange.snapshot.course.rubric)}};
@@ -187,7 +189,6 @@ HttpResponse receipt_page(const Exchange& exchange) {
                    {"is_staff", exchange.known_visitor().is_staff()},
                    {"sha256", receipt.sha256},
                    {"is_hand_in", receipt.kind == ReceiptKind::hand_in},
-                   {"submission", std::to_string(receipt.submission)},
                    {"is_open", receipt.is_open()},
                    {"is_stalled", exchange.server.queue.status().is_stalled},
                    {"refresh", !receipt.is_open()      ? "60"

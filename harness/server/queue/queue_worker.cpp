@@ -116,6 +116,7 @@ private:
             machine_ = options_.slurm ? cluster(course_, options_, notify_)
                                       : this_machine(open_course(), options_.run, notify_);
             settings_ = settings;
+            has_checked_freeze_ = false;
             status_.machine = machine_->description();
         }
         if (had_gpu_ && machine_->target() != Target::gpu && course_.track == Track::cuda) {
@@ -165,7 +166,7 @@ private:
         std::optional<FileLock> lock = try_to_lock_course();
         const bool has_hand_ins =
             std::ranges::count(receipts_.open(), ReceiptKind::hand_in, &Receipt::kind) > 0;
-        if (lock && has_hand_ins) {
+        if (lock && has_hand_ins && !std::exchange(has_checked_freeze_, true)) {
             require_frozen_settings(store_.history(), course_);
         }
         std::vector<Receipt> hand_ins;
@@ -296,6 +297,8 @@ private:
     std::string settings_;
     std::unique_ptr<JudgingMachine> machine_;
     bool has_started_ = false;
+    /// A later freeze is made under the settings in force, so once for each is enough.
+    bool has_checked_freeze_ = false;
     bool had_gpu_ = false;
     QueueStatus status_;
     QueueStatus written_status_;

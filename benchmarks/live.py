@@ -1,0 +1,208 @@
+#!/usr/bin/env python3
+"""Measures the server's figures in docs/performance.md, with a server of its own on 127.0.0.1."""
+
+import argparse
+import csv
+import http.client
+import io
+import json
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from measure import SAMPLES, SUBMISSIONS, Course, multiply_class
+
+
+class Answer(NamedTuple):
+    status: int
+    body: bytes
+    cookie: str
+    seconds: float
+
+
+class Server(NamedTuple):
+    process: int
+    port: int
+
+    def ask(self, path: str, headers: dict[str, str], body: bytes | None = None) -> Answer:
+        """On a new connection, which counts towards the time."""
+        start = time.monotonic()
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("POST" if body else "GET", path, body, headers)
+            response = connection.getresponse()
+            content = response.read()
+        if response.status >= 400:
+            raise SystemExit(f"{path}: {response.status} {content[:300]!r}")
+        cookie = response.getheader("Set-Cookie", "").partition(";")[0]
+        return Answer(response.status, content, cookie, time.monotonic() - start)
+
+    def hand_in(self, token: str, name: str, content: bytes) -> Answer:
+        head = f'--part\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+        headers = bearer(token) | {"Content-Type": "multipart/form-data; boundary=part"}
+        return self.ask("/api/submissions", headers, head.encode() + content + b"\r\n--part--\r\n")
+
+    def memory(self) -> str:
+        def peak(process: int | str) -> int:
+            status = Path(f"/proc/{process}/status").read_text()
+            return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 // 10**6
+
+        children = subprocess.check_output(["pgrep", "-P", str(self.process)], text=True).split()
+        return f"at most {peak(self.process)} MB; the judging process {peak(children[0])} MB"
+
+
+def bearer(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
+
+
+@contextmanager
+def serving(course: Course) -> Iterator[Server]:
+    log = course.folder / "server.log"
+    command = [str(course.program), "serve", "--port", "0"]
+    # Linux shares the cores out by session, and a service has one of its own.
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(command, cwd=course.folder, stderr=errors, start_new_session=True) as run,
+    ):
+        try:
+            while "Grading on" not in log.read_text():
+                if run.poll() is not None or "The queue waits" in log.read_text():
+                    raise SystemExit(log.read_text())
+                time.sleep(0.05)
+            yield Server(run.pid, int(re.findall(r"127\.0\.0\.1:(\d+)", log.read_text())[0]))
+        finally:
+            run.terminate()
+
+
+def tokens_for(course: Course, students: int) -> list[str]:
+    rows = "".join(f"s{number},Student {number}\n" for number in range(students))
+    (course.folder / "roster.csv").write_text("id,name\n" + rows)
+    course.run("roster", "roster.csv")
+    return [row["token"] for row in csv.DictReader(io.StringIO(course.run("token", "--all")[1]))]
+
+
+def spread(seconds: list[float]) -> str:
+    slow = sorted(seconds)[(99 * len(seconds) - 1) // 100]
+    return f"median {statistics.median(seconds):.3f} s, 99% {slow:.3f} s, all {max(seconds):.3f} s"
+
+
+def work_of(student: int) -> tuple[str, bytes]:
+    """A sample. Every fourth student zips it with a report of 200 kB."""
+    source = SAMPLES[student % len(SAMPLES)].read_bytes() + b"\nint own%d;\n" % student
+    if student % 4:
+        return "kernel.cu", source
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("project/kernel.cu", source)
+        archive.writestr("project/report.pdf", random.randbytes(200_000))
+    return "project.zip", packed.getvalue()
+
+
+def measure_rush(options: argparse.Namespace) -> None:
+    """300 students hand in at random moments, and each then asks for the result as `submit` does."""
+    course = Course(options)
+    tokens = tokens_for(course, 300)
+    work = [work_of(student) for student in range(len(tokens))]
+    with serving(course) as server:
+        start = time.monotonic() + 1
+
+        def take_part(student: int) -> float:
+            time.sleep(start + random.uniform(0, options.within) - time.monotonic())
+            receipt = server.hand_in(tokens[student], *work[student])
+            sent = time.monotonic()
+            path = f"/api/submissions/{json.loads(receipt.body)['id']}"
+            while time.monotonic() < start + options.within + 5:
+                answer = json.loads(server.ask(path, bearer(tokens[student])).body)
+                if answer["state"] == "done":
+                    break
+                waited = (time.monotonic() - sent) / 30
+                time.sleep(min(max(waited, (answer["position"] or 1) / 10), 3))
+            return receipt.seconds
+
+        with ThreadPoolExecutor(len(tokens)) as pool:
+            seconds = list(pool.map(take_part, range(len(tokens))))
+        judged = len(re.findall(r"(?m)^\[\d+/", (course.folder / "server.log").read_text()))
+        print(f"{len(seconds)} receipts: {spread(seconds)}; {judged} judged meanwhile")
+        print(f"The server: {server.memory()}")
+
+
+def measure_pages(options: argparse.Namespace) -> None:
+    """3,000 students with 10 submissions each, while a hand-in comes every second."""
+    course = Course(options, "cpu")
+    course.run("grade", str(SUBMISSIONS / "cpu"))
+    multiply_class(course.folder / "espgrade.db", 3000, 10)
+    tokens = tokens_for(course, 3000)
+    staff = course.run("token", "--staff", "teacher")[1].strip()
+    samples = sorted(SUBMISSIONS.glob("cpu/*.cpp"))
+    with serving(course) as server, ThreadPoolExecutor(1) as pool:
+        is_over = threading.Event()
+
+        def keep_handing_in() -> list[float]:
+            seconds: list[float] = []
+            while not is_over.wait(1):
+                source = random.choice(samples).read_bytes() + b"\nint own%d;\n" % len(seconds)
+                seconds.append(server.hand_in(tokens[len(seconds)], "kernel.cpp", source).seconds)
+            return seconds
+
+        def logged_in(token: str) -> dict[str, str]:
+            return {"Cookie": server.ask(f"/login?token={token}", {}).cookie}
+
+        server.hand_in(tokens[0], "kernel.cpp", samples[0].read_bytes())
+        visitors = dict.fromkeys(["/ranking", "/api/ranking", "/", "/receipt?id=1"], logged_in(tokens[0]))
+        visitors |= dict.fromkeys(["/queue", "/overview", "/students", "/student?id=s7"], logged_in(staff))
+        times: dict[str, list[float]] = {path: [] for path in visitors}
+        receipts = pool.submit(keep_handing_in)
+        try:
+            for _ in range(200):
+                for path, headers in visitors.items():
+                    times[path].append(server.ask(path, headers).seconds)
+                    time.sleep(random.uniform(0, 0.05))
+        finally:
+            is_over.set()
+        for path, seconds in (times | {"a receipt": receipts.result()}).items():
+            print(f"{path}: {spread(seconds)}")
+        print(f"The server: {server.memory()}")
+
+
+def measure_trial(options: argparse.Namespace) -> None:
+    """`check --remote` of a right sample, with an empty queue."""
+    course = Course(options)
+    token = course.run("token", "s1")[1].strip()
+    shutil.copy(SUBMISSIONS / "cuda/one-point-a-thread.cu", course.folder / "kernel.cu")
+    with serving(course) as server:
+        remote = ["--remote", "--server", f"http://127.0.0.1:{server.port}", "--token", token]
+        runs = [course.run("check", "kernel.cu", "--json", *remote) for _ in range(5)]
+    result = json.loads(runs[-1][1])
+    print(f"{result['verdict']} on {result['device']}: {spread([run[0] for run in runs])}")
+
+
+def main() -> None:
+    measures: dict[str, Callable[[argparse.Namespace], None]] = {
+        "rush": measure_rush,
+        "pages": measure_pages,
+        "trial": measure_trial,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=measures)
+    parser.add_argument("--espgrade", type=Path, default=Path("build/espgrade"))
+    parser.add_argument("--within", type=float, default=10, help="rush: its length in seconds")
+    parser.add_argument(
+        "--set", action="append", default=[], help="a line for course.toml, such as drift=1"
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as options.scratch:
+        measures[options.what](options)
+
+
+if __name__ == "__main__":
+    main()
