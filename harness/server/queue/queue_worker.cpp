@@ -39,6 +39,13 @@ private:
     std::jthread watcher_;
 };
 
+/// While hand-ins pour in, half of the cores are left free, so that each gets its receipt at once.
+bool is_rush(std::span<const Receipt> open) {
+    const UnixTime since = unix_now() - 2;
+    return std::ranges::count_if(
+               open, [&](const Receipt& receipt) { return receipt.submitted_at >= since; }) >= 10;
+}
+
 /// What the machine keeps failing at is tried after a minute, then after two, and so on.
 bool is_due_again(const SubmissionHistory& submission, const std::string& settings, UnixTime now) {
     const auto tries = std::ranges::count_if(submission.results, [&](const ResultSummary& result) {
@@ -164,15 +171,17 @@ private:
 
     void judge_next_group() {
         std::optional<FileLock> lock = try_to_lock_course();
+        const std::vector<Receipt> open = receipts_.open();
+        const std::size_t most =
+            std::max<std::size_t>(machine_->group_size() / (is_rush(open) ? 2 : 1), 1);
         const bool has_hand_ins =
-            std::ranges::count(receipts_.open(), ReceiptKind::hand_in, &Receipt::kind) > 0;
+            std::ranges::count(open, ReceiptKind::hand_in, &Receipt::kind) > 0;
         if (lock && has_hand_ins && !std::exchange(has_checked_freeze_, true)) {
             require_frozen_settings(store_.history(), course_);
         }
         std::vector<Receipt> hand_ins;
         std::vector<PublicJob> jobs;
-        for (const Receipt& receipt :
-             receipts_.start(machine_->group_size(), lock && has_hand_ins, unix_now())) {
+        for (const Receipt& receipt : receipts_.start(most, lock && has_hand_ins, unix_now())) {
             if (receipt.kind == ReceiptKind::trial) {
                 jobs.push_back({receipt, receipts_.trial_sources(receipt.id)});
             } else {
