@@ -49,7 +49,7 @@ grade, but does not count towards passing.
 Run `espgrade check {file}` in this folder. It applies these rules, and says what is wrong or slow.
 With `--watch`, it does so after each save. The `Makefile` builds your file for a debugger or a
 profiler. On Windows or macOS, see `.devcontainer/Dockerfile`.
-)md";
+{server})md";
 
 std::string buffer_rules(const Task& task) {
     // In the order of BufferRole.
@@ -148,6 +148,19 @@ std::string deadline_rules(const Rubric& rubric) {
                      text, rubric.late_points_per_day);
 }
 
+std::string server_rules(const Course& course) {
+    const ServerSettings& server = course.server;
+    return server.url.empty()
+               ? ""
+               : fmt::format("\n## Hand in\n\nAt <{0}>, or with `espgrade submit {1}` once "
+                             "`ESPGRADE_TOKEN` holds your login link.\n"
+                             "`espgrade check {1} --remote` is a trial on the grading machine, "
+                             "which earns nothing.\nYou have {2} and {3} a day.\n",
+                             server.url, solution_name(course.track),
+                             counted(static_cast<std::size_t>(server.hand_ins_per_day), "hand-in"),
+                             counted(static_cast<std::size_t>(server.trials_per_day), "trial"));
+}
+
 } // namespace
 
 std::string assignment_sheet(const Course& course) {
@@ -175,7 +188,7 @@ std::string assignment_sheet(const Course& course) {
         fmt::arg("device", device.empty() ? "" : ", on " + device),
         fmt::arg("working", rubric.working_points), fmt::arg("conditions", conditions),
         fmt::arg("efficient", rubric.efficient_points),
-        fmt::arg("efficiency", efficiency_rules(rubric)),
+        fmt::arg("efficiency", efficiency_rules(rubric)), fmt::arg("server", server_rules(course)),
         fmt::arg("deadlines", deadline_rules(rubric)), fmt::arg("bonus", rubric.bonus_points),
         fmt::arg("bonus_rule", bonus_rule(rubric)), fmt::arg("tie", 100 * rubric.tie_share));
 }

@@ -78,6 +78,7 @@ TEST(CourseFile, GivesStudentsOnlyTheServersAddress) {
     const ServerSettings in_kit = course_from(public_course_text(desk / "", course)).server;
     EXPECT_EQ(in_kit.url, "https://a.example/gpu");
     EXPECT_TRUE(in_kit.staff.empty());
+    EXPECT_THAT(assignment_sheet(course), testing::HasSubstr("At <https://a.example/gpu>"));
 }
 
 TEST(CourseFile, OnlyWhatCanChangeAResultOutdatesIt) {

@@ -39,11 +39,12 @@ private:
     std::jthread watcher_;
 };
 
-/// While hand-ins pour in, half of the cores are left free, so that each gets its receipt at once.
+/// While hand-ins keep coming, half of the cores are left free, so that each gets its receipt at
+/// once.
 bool is_rush(std::span<const Receipt> open) {
     const UnixTime since = unix_now() - 2;
     return std::ranges::count_if(
-               open, [&](const Receipt& receipt) { return receipt.submitted_at >= since; }) >= 10;
+               open, [&](const Receipt& receipt) { return receipt.submitted_at >= since; }) > 1;
 }
 
 /// What the machine keeps failing at is tried after a minute, then after two, and so on.
