@@ -39,6 +39,7 @@ Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueO
         server.queue.keep_running(ReceiptStore(server.writing));
         listener.serve_for(Seconds(0.1));
     }
+    listener.finish();
     tell("Stopping. The queue is kept for the next start.");
     return Exit::done;
 }

@@ -62,7 +62,7 @@ std::string progress_text(const Json& receipt) {
 
 /// A server that restarts keeps its queue, so a few minutes without an answer are no failure.
 Json wait_for_result(const CourseServer& server, std::int64_t id) {
-    constexpr Seconds patience{300};
+    constexpr Seconds longest_silence{300};
     const Clock::time_point start = Clock::now();
     std::string said;
     for (Clock::time_point answered_at = start;;) {
@@ -77,7 +77,7 @@ Json wait_for_result(const CourseServer& server, std::int64_t id) {
             progress = progress_text(receipt);
             position = receipt.at("state") == "queued" ? receipt.at("position").get<int>() : 1;
         } catch (const MachineError& error) {
-            if (Clock::now() - answered_at > patience) {
+            if (Clock::now() - answered_at > longest_silence) {
                 throw MachineError(
                     fmt::format("{}. `espgrade status {}` asks again", error.what(), id));
             }

@@ -6,9 +6,8 @@
 
 namespace espgrade {
 
-ServerParts::ServerParts(const fs::path& course_folder, const QueueOptions& options,
-                         const Notify& on_news)
-    : folder(course_folder), notify(on_news), snapshots(folder, notify),
+ServerParts::ServerParts(fs::path course_folder, const QueueOptions& options, Notify on_news)
+    : folder(std::move(course_folder)), notify(std::move(on_news)), snapshots(folder, notify),
       reading(open_store(folder, notify)), writing(open_store(folder, notify)),
       queue(folder, options, notify) {}
 

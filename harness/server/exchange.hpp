@@ -10,7 +10,7 @@
 namespace espgrade {
 
 struct ServerParts {
-    ServerParts(const fs::path& course_folder, const QueueOptions& options, const Notify& on_news);
+    ServerParts(fs::path course_folder, const QueueOptions& options, Notify on_news);
 
     fs::path folder;
     Notify notify;

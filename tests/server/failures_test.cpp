@@ -14,12 +14,11 @@ namespace {
 
 using testing::HasSubstr;
 
-/// 0 until the server has started it.
 pid_t queue_process_of(const LiveCourse& course) {
     const std::string id = std::to_string(course.server().id());
     const std::string children =
         course.run({"sh", "-c", "grep -ls '^PPid:.'$0'$' /proc/[0-9]*/status", id}).out;
-    return std::atoi(first_group(children, R"(/proc/(\d+))").c_str());
+    return std::stoi(first_group(children, R"(/proc/(\d+))"));
 }
 
 TEST(LiveFailures, KillsLoseNoHandInAndJudgeNoneTwice) {

@@ -41,8 +41,8 @@ protected:
              {"/run/espgrade/", "/etc/ssl/espgrade/", "/var/log/nginx/", "/etc/nginx/"}) {
             site = replace_all(site, folder, here);
         }
-        for (const std::string line : {"auth_basic", "set $"}) {
-            site = with_sign_on ? replace_all(site, "# " + line, line) : site;
+        for (const char* line : {"auth_basic", "set $"}) {
+            site = with_sign_on ? replace_all(site, std::string("# ") + line, line) : site;
         }
         std::string folders;
         for (const char* kind : {"client_body", "proxy", "fastcgi", "uwsgi", "scgi"}) {

@@ -15,8 +15,9 @@ protected:
     /// 0 if it is over the quota.
     ReceiptId add(const std::string& student, ReceiptKind kind = ReceiptKind::hand_in,
                   int quota = 100) {
-        const Arrival arrival{
-            kind, make_submission(student, {{"k.cpp", std::to_string(++now)}}, now), "", "", quota};
+        ++now;
+        const Arrival arrival{kind, make_submission(student, {{"k.cpp", std::to_string(now)}}, now),
+                              "", "", quota};
         return receipts.add(std::array{&arrival}).front().value_or(Receipt{}).id;
     }
 

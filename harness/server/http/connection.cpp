@@ -205,7 +205,7 @@ void Connection::respond(HttpResponse response, bool keeps_open) {
                           if (!error && keeps_open) {
                               read_head();
                           } else if (!error) {
-                              stream_.socket().shutdown(asio::socket_base::shutdown_send, error);
+                              shutdown(stream_.socket().native_handle(), SHUT_WR);
                               expire_after(all_.limits.head_time);
                               discard_input();
                           }

@@ -30,8 +30,7 @@ std::string address_text(const AnyProtocol::endpoint& any) {
 void remove_dead_socket(asio::io_context& context, const std::string& path) {
     ErrorCode error;
     asio::local::stream_protocol::socket probe(context);
-    probe.connect(path, error);
-    if (error == asio::error::connection_refused && fs::is_socket(path)) {
+    if (probe.connect(path, error) == asio::error::connection_refused && fs::is_socket(path)) {
         fs::remove(path);
     }
 }
@@ -65,7 +64,7 @@ struct HttpListener::State {
 
     void welcome(AnyProtocol::socket socket) {
         ErrorCode ignored;
-        socket.set_option(asio::ip::tcp::no_delay(true), ignored);
+        std::ignore = socket.set_option(asio::ip::tcp::no_delay(true), ignored);
         const bool has_room = all.open < all.limits.connections || make_room();
         const auto connection =
             std::make_shared<Connection>(all, std::move(socket), address_text(peer));
@@ -122,13 +121,15 @@ HttpListener::HttpListener(const std::string& address, int port, HttpService& se
 }
 
 HttpListener::~HttpListener() {
-    ConnectionSet& all = state_->all;
-    all.is_stopping = true;
-    ErrorCode ignored;
-    state_->acceptor.close(ignored);
     if (!state_->socket_path.empty()) {
         unlink(state_->socket_path.c_str());
     }
+}
+
+void HttpListener::finish() {
+    ConnectionSet& all = state_->all;
+    all.is_stopping = true;
+    state_->acceptor.close();
     all.readers.join();
     all.writers.join();
     for (const Clock::time_point end = after(Seconds(2));

@@ -47,12 +47,13 @@ public:
                  const HttpLimits& limits = {});
     HttpListener(const HttpListener&) = delete;
     HttpListener& operator=(const HttpListener&) = delete;
-    /// Takes no more requests, and answers those that it has.
     ~HttpListener();
 
     /// "http://127.0.0.1:8080", or the socket's path.
     [[nodiscard]] std::string url() const;
     void serve_for(Seconds span);
+    /// Takes no more requests, and answers those that it has.
+    void finish();
 
 private:
     struct State;
