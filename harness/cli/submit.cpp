@@ -123,6 +123,9 @@ Json send_files(const CourseServer& server, const char* target, const std::vecto
                      join(names, ", "), receipt.at("student").get<std::string>(),
                      receipt.at("local_time").get<std::string>()));
     tell("SHA-256: " + receipt.at("sha256").get<std::string>());
+    if (receipt.contains("warning")) {
+        tell("warning: " + receipt.at("warning").get<std::string>());
+    }
     return receipt;
 }
 

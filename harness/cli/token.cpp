@@ -88,7 +88,7 @@ Exit run_token(const fs::path& folder, const TokenOptions& options) {
         throw InputError("name a student, or give --all or --staff NAME");
     }
     CourseView view({folder});
-    const std::vector<Account> holders = AccountStore(view.store).holders();
+    const std::vector<Account> holders = AccountStore(view.store).holders(Tokens::ever_made);
     std::optional<Account> account;
     if (!options.all) {
         account = options.staff.empty() ? Account{student_meant(options.student, view, holders)}

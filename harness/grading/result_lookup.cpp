@@ -29,12 +29,9 @@ Result ResultLookup::of(const Score& score) const {
             note = lecture_note(*course.task, measurement->speed.gevals_per_second).value_or(note);
         }
     }
-    if (reader != Reader::staff && submission.is_live) {
+    if (reader == Reader::student_at_server || (reader == Reader::student && submission.is_live)) {
         return without_secret_inputs(std::move(result),
                                      ReceiptStore(store).public_result_of(submission.id));
-    }
-    if (reader == Reader::student_at_server) {
-        result.feedback.program_output.clear();
     }
     return result;
 }

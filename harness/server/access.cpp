@@ -18,7 +18,6 @@ Visitor visitor_of(const Account& account, Proof proof, const Snapshot& snapshot
     return {{account.role == AccountRole::student ? snapshot.history.roster.resolve(account.name)
                                                   : account.name,
              account.role},
-            account.name,
             proof};
 }
 
@@ -91,7 +90,6 @@ Visitor Access::named_by_proxy(const std::string& login, const Snapshot& snapsho
             fmt::format("'{:.200}' is not on this course's roster; ask your instructor.", login));
     }
     return {{*name, is_staff ? AccountRole::staff : AccountRole::student},
-            *name,
             Proof::proxy,
             digest_of({"form of a user", secret_, login})};
 }

@@ -9,8 +9,7 @@ namespace espgrade {
 enum class Proof : std::uint8_t { token, session, proxy };
 
 struct Visitor {
-    Account account;        ///< A student's name is their id on today's roster.
-    std::string token_name; ///< What they were called when their token was made.
+    Account account; ///< A student's name is their id on today's roster.
     Proof proof = Proof::token;
     /// Their forms carry it, and no other site can know it.
     std::string form_key{};

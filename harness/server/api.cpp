@@ -26,7 +26,13 @@ Json receipt_json(const ReceiptView& view, const Exchange& exchange) {
 }
 
 HttpResponse receipt_for(ReceiptKind kind, const Exchange& exchange) {
-    return json_response(receipt_json({exchange.receive(kind)}, exchange), HttpStatus::created);
+    Json json = receipt_json({exchange.receive(kind)}, exchange);
+    if (const std::string warning =
+            exchange.snapshot.warning_for(exchange.known_visitor().account.name);
+        !warning.empty()) {
+        json["warning"] = warning;
+    }
+    return json_response(json, HttpStatus::created);
 }
 
 } // namespace

@@ -53,9 +53,7 @@ Receipt Exchange::own_receipt(std::string_view id) const {
 
 std::vector<Receipt> Exchange::receipts_of(const std::string& student) const {
     constexpr int most_listed = 15;
-    const Visitor& reader = known_visitor();
-    return receipts().of_student(student, reader.is_staff() ? student : reader.token_name,
-                                 most_listed);
+    return receipts().of_student(snapshot.names_of(student), most_listed);
 }
 
 int Exchange::quota_left(ReceiptKind kind) const {

@@ -15,6 +15,11 @@ ServerHealth::ServerHealth(const Exchange& exchange)
     if (status.is_stalled) {
         troubles.push_back("The queue waits: " + status.trouble);
     }
+    if (const Words& strangers = exchange.snapshot.strangers; !strangers.empty()) {
+        troubles.push_back(fmt::format("These have a token, but are not on the roster: {:.300}. "
+                                       "Add them to it, or revoke their tokens.",
+                                       join(strangers, ", ")));
+    }
     free_bytes = fs::space(exchange.server.folder).available;
     if (free_bytes < low_disk_bytes) {
         troubles.push_back(

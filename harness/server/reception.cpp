@@ -38,8 +38,16 @@ Receipt Reception::receive(ReceiptKind kind, const std::string& student,
     }
     submission.time.at = received_at;
     for (const SubmissionHistory* earlier : snapshot.submissions_of(student)) {
-        submission.stored_as =
-            earlier->digest == submission.digest ? earlier->id : submission.stored_as;
+        if (earlier->digest != submission.digest) {
+            continue;
+        }
+        if (earlier->is_void && kind == ReceiptKind::hand_in) {
+            throw InputError(
+                fmt::format("these files are submission {} again, which your instructor has made "
+                            "void. Your history says why, and changed files are a new submission",
+                            earlier->id));
+        }
+        submission.stored_as = earlier->id;
     }
     if (const std::optional<Receipt> receipt = store(arrival)) {
         return *receipt;

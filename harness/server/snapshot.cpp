@@ -3,7 +3,6 @@
 #include "harness/grading/course_site.hpp"
 #include "harness/grading/course_standings.hpp"
 #include "harness/support/digest.hpp"
-#include "leaderboard/store/account_store.hpp"
 
 #include <fmt/core.h>
 
@@ -26,14 +25,9 @@ Snapshot::Snapshot(Course rules, Revision stored, Store& store)
     for (const Standing& row : standings().rows) {
         rows_[row.student()] = &row;
     }
-    std::set<std::string> token_holders;
-    for (const auto& [name, role] : AccountStore(store).holders()) {
-        if (role == AccountRole::student) {
-            token_holders.insert(history.roster.resolve(name));
-        }
-    }
-    index_logins(token_holders);
-    find_left_out(token_holders);
+    read_token_holders(AccountStore(store));
+    index_logins();
+    find_left_out();
     PublishedRanking ranking = published_ranking(site);
     ranking_page =
         with_tag(page_response({ranking.page.title, R"(<div id="ranking" data-refresh="5">)" +
@@ -43,10 +37,40 @@ Snapshot::Snapshot(Course rules, Revision stored, Store& store)
     ranking_csv = with_tag(response_with("text/csv; charset=utf-8", std::move(ranking.csv)));
 }
 
-void Snapshot::find_left_out(const std::set<std::string>& token_holders) {
+void Snapshot::read_token_holders(AccountStore accounts) {
+    for (const auto& [name, role] : accounts.holders(Tokens::ever_made)) {
+        if (role == AccountRole::student) {
+            token_names_[history.roster.resolve(name)].insert(name);
+        }
+    }
+    for (const auto& [name, role] : accounts.holders(Tokens::valid)) {
+        if (role == AccountRole::student &&
+            history.roster.is_stranger(history.roster.resolve(name))) {
+            strangers.push_back(name);
+        }
+    }
+}
+
+std::set<std::string> Snapshot::names_of(const std::string& student) const {
+    const auto found = token_names_.find(student);
+    std::set<std::string> names =
+        found != token_names_.end() ? found->second : std::set<std::string>();
+    names.insert(student);
+    return names;
+}
+
+std::string Snapshot::warning_for(const std::string& student) const {
+    return history.roster.is_stranger(student)
+               ? fmt::format("'{}' is not on the course's roster, so these points may not reach "
+                             "your grade. Tell your instructor.",
+                             student)
+               : "";
+}
+
+void Snapshot::find_left_out() {
     for (std::string& student : site.options.left_out) {
         try {
-            if (!rows_.contains(student) && !token_holders.contains(student)) {
+            if (!rows_.contains(student) && !token_names_.contains(student)) {
                 student = row_named(student, history, standings()).student();
             }
         } catch (const InputError& error) {
@@ -57,8 +81,8 @@ void Snapshot::find_left_out(const std::set<std::string>& token_holders) {
     }
 }
 
-void Snapshot::index_logins(const std::set<std::string>& token_holders) {
-    for (const std::string& student : token_holders) {
+void Snapshot::index_logins() {
+    for (const auto& [student, names] : token_names_) {
         logins_[ascii_lower(student)].insert(student);
     }
     for (const auto& [student, person] : history.roster.people()) {

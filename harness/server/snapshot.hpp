@@ -4,6 +4,7 @@
 #include "harness/course/course.hpp"
 #include "harness/server/pages/frame.hpp"
 #include "leaderboard/site/site.hpp"
+#include "leaderboard/store/account_store.hpp"
 #include "leaderboard/views/history_view.hpp"
 
 namespace espgrade {
@@ -20,6 +21,10 @@ public:
     [[nodiscard]] const Standing* row_of(const std::string& student) const;
     [[nodiscard]] std::span<const SubmissionHistory* const>
     submissions_of(const std::string& student) const;
+    /// All that their receipts may be stored under: a token can be older than the roster.
+    [[nodiscard]] std::set<std::string> names_of(const std::string& student) const;
+    /// Empty unless the roster lacks them.
+    [[nodiscard]] std::string warning_for(const std::string& student) const;
     /// Whom a login, a university id or an e-mail address stands for. A person's name never counts.
     [[nodiscard]] std::optional<std::string> student_with_login(const std::string& login) const;
 
@@ -29,16 +34,19 @@ public:
     Site site;
     /// If it is not empty, the ranking might show someone who asked not to be, and is kept back.
     std::string ranking_trouble;
+    Words strangers; ///< Those whose token is valid, though the roster lacks them.
     HttpResponse ranking_page;
     HttpResponse ranking_json;
     HttpResponse ranking_csv;
 
 private:
-    void find_left_out(const std::set<std::string>& token_holders);
-    void index_logins(const std::set<std::string>& token_holders);
+    void read_token_holders(AccountStore accounts);
+    void find_left_out();
+    void index_logins();
 
     std::map<std::string_view, const Standing*> rows_;
     SubmissionsByStudent submissions_;
+    std::map<std::string, std::set<std::string>> token_names_; ///< By student.
     std::map<std::string, std::set<std::string>> logins_;
 };
 

@@ -45,13 +45,12 @@ bool SnapshotKeeper::refresh_snapshot() {
     const fs::file_time_type written_at = fs::last_write_time(folder_ / course_file_name, ignored);
     const Revision revision = store_.revision();
     // A deadline passes, or a task's file is edited, without a trace in either.
-    const bool may_have_new_rules =
-        !last || written_at != course_written_at_ || Clock::now() - made_at_ > Seconds(60);
-    if (!may_have_new_rules && revision == last->revision) {
+    if (last && revision == last->revision && written_at == course_written_at_ &&
+        Clock::now() - made_at_ < Seconds(60)) {
         return false;
     }
     Course course = last ? last->course : read_course(folder_);
-    if (last && may_have_new_rules) {
+    if (last) {
         try {
             course = read_course(folder_);
             set_trouble(course_trouble_, "");
@@ -62,10 +61,8 @@ bool SnapshotKeeper::refresh_snapshot() {
     }
     auto fresh = std::make_shared<const Snapshot>(std::move(course), revision, store_);
     set_trouble(ranking_trouble_, fresh->ranking_trouble);
-    if (may_have_new_rules) {
-        course_written_at_ = written_at;
-        made_at_ = Clock::now();
-    }
+    course_written_at_ = written_at;
+    made_at_ = Clock::now();
     are_class_pages_stale_ = true;
     const std::scoped_lock lock(mutex_);
     latest_ = std::move(fresh);

@@ -44,10 +44,12 @@ int AccountStore::revoke(std::span<const Account> accounts, UnixTime now) {
     });
 }
 
-std::vector<Account> AccountStore::holders() {
+std::vector<Account> AccountStore::holders(Tokens which) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         std::vector<Account> accounts;
-        Statement row(database, "SELECT DISTINCT name, role FROM tokens");
+        Statement row = bound_statement(
+            database, "SELECT DISTINCT name, role FROM tokens WHERE ? OR revoked_at IS NULL",
+            which == Tokens::ever_made ? 1 : 0);
         while (const std::optional<Account> account = next_account(row)) {
             accounts.push_back(*account);
         }

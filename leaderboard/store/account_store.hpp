@@ -19,6 +19,8 @@ struct Account {
 constexpr int most_tokens = 10;
 constexpr int most_sessions = 20;
 
+enum class Tokens : std::uint8_t { valid, ever_made };
+
 class AccountStore {
 public:
     explicit AccountStore(Store& store) : store_(store) {}
@@ -27,8 +29,7 @@ public:
     void add_tokens(const std::map<std::string, Account>& tokens, UnixTime now);
     /// All their tokens, and with them their sessions. Gives the number of tokens.
     int revoke(std::span<const Account> accounts, UnixTime now);
-    /// All who have ever had a token.
-    std::vector<Account> holders();
+    std::vector<Account> holders(Tokens which);
     std::optional<Account> with_token(const std::string& hash);
 
     void add_session(const std::string& hash, const std::string& token_hash, UnixTime ends_at);

@@ -128,12 +128,14 @@ std::optional<Receipt> ReceiptStore::find(ReceiptId id) {
     });
 }
 
-std::vector<Receipt> ReceiptStore::of_student(const std::string& name,
-                                              const std::string& earlier_name, int most) {
+std::vector<Receipt> ReceiptStore::of_student(const std::set<std::string>& names, int most) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         return with_positions(
-            database, read_receipts(database, "WHERE student IN (?, ?) ORDER BY id DESC LIMIT ?",
-                                    name, earlier_name, most));
+            database,
+            read_receipts(
+                database,
+                "WHERE student IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?",
+                json_text(names), most));
     });
 }
 

@@ -64,9 +64,8 @@ public:
     std::vector<std::optional<Receipt>> add(std::span<const Arrival* const> arrivals);
 
     std::optional<Receipt> find(ReceiptId id);
-    /// The latest that are stored under either name, newest first.
-    std::vector<Receipt> of_student(const std::string& name, const std::string& earlier_name,
-                                    int most);
+    /// The latest that are stored under any of these names, newest first.
+    std::vector<Receipt> of_student(const std::set<std::string>& names, int most);
     /// The running ones, and then the queue.
     std::vector<Receipt> open();
     int used_quota(const std::string& student, ReceiptKind kind, UnixTime since);

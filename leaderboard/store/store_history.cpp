@@ -30,7 +30,8 @@ const Import* import_of(std::int64_t row, ImportKind kind, const History& histor
 void read_roster(Database& database, History& history) {
     std::set<std::string> stored_names;
     for (Statement row(database, "SELECT student FROM submissions UNION SELECT student FROM "
-                                 "decisions UNION SELECT student FROM exam_attempts");
+                                 "decisions UNION SELECT student FROM exam_attempts UNION "
+                                 "SELECT name FROM tokens WHERE role = 'student'");
          row.executeStep();) {
         stored_names.insert(row.getColumn(0).getString());
     }
@@ -80,9 +81,19 @@ void read_submissions(Database& database, History& history) {
             {time.isColumnNull(1) ? std::nullopt : std::optional(time.getColumn(1).getInt64()),
              enum_named<Part>(time.getColumn(2).getString())});
     }
+    // A correction is for what a course system said, and leaves the server's own times standing.
+    std::set<SubmissionId> live;
+    for (Statement first(database, "SELECT submission, min(submitted_at) FROM receipts WHERE "
+                                   "submission NOTNULL GROUP BY submission");
+         first.executeStep();) {
+        std::vector<HandInTime>& known = times[*live.insert(first.getColumn(0).getInt64()).first];
+        if (const std::optional<UnixTime> at = first.getColumn(1).getInt64();
+            std::ranges::count(known, at, &HandInTime::at) == 0) {
+            known.push_back({at});
+        }
+    }
     Statement row(database,
-                  "SELECT id, student, fingerprint, received_at, digest, problem, code, "
-                  "EXISTS (SELECT * FROM receipts WHERE receipts.submission = submissions.id) "
+                  "SELECT id, student, fingerprint, received_at, digest, problem, code "
                   "FROM submissions LEFT JOIN submission_codes ON submission = id ORDER BY id");
     while (row.executeStep()) {
         const SubmissionId id = row.getColumn(0).getInt64();
@@ -95,7 +106,7 @@ void read_submissions(Database& database, History& history) {
              .digest = row.getColumn(4).getString(),
              .problem = row.getColumn(5).getString(),
              .code = row.getColumn(6).getString(),
-             .is_live = row.getColumn(7).getInt() != 0});
+             .is_live = live.contains(id)});
     }
 }
 
@@ -169,7 +180,7 @@ Revision revision_of(Database& database) {
           "reference_speeds", "publications", "tasks", "tokens"}) {
         sum += last_row_of(database, table);
     }
-    return sum;
+    return sum + database.execAndGet("SELECT count(revoked_at) FROM tokens").getInt64();
 }
 
 } // namespace espgrade

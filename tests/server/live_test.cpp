@@ -195,6 +195,65 @@ TEST(Live, RanksUnderThePrivacySettings) {
     EXPECT_EQ(course.espgrade({"serve", "--port", "0"}).status, 2);
 }
 
+TEST(Live, FollowsAStudentOntoTheRoster) {
+    LiveCourse course(tiny_course("cpu"));
+    const std::string early = course.token_of({"eva"});
+    const std::string stranger = course.token_of({"xnovak"});
+    course.start();
+    std::ignore = course.result_of(course.upload(early, "broken", "/api/trials"), early);
+    for (const char* row : {"1,Eva A,eva@a.example", "2,Eva B,eva@b.example"}) {
+        course.write("roster.csv", fmt::format("id,name,email\n{}\n", row));
+        course.must({"roster", "roster.csv"});
+    }
+    const std::string staff = course.token_of({"--staff", "teacher"});
+    const auto names_stranger = [&] {
+        return contains(*course.get("/api/health", staff).body, "roster: xnovak.");
+    };
+    EXPECT_TRUE(eventually(names_stranger));
+    for (const std::string& token : {early, course.token_of({"1"})}) {
+        const Json status = json_in(course.get("/api/status", token));
+        EXPECT_EQ(status["student"], "1");
+        EXPECT_EQ(status["receipts"].size(), 1);
+    }
+    EXPECT_THAT(json_in(course.upload(stranger, "broken"))["warning"],
+                HasSubstr("not on the course's roster"));
+    EXPECT_THAT(course.must({"token", "1", "--revoke"}).err, HasSubstr("2 tokens"));
+    course.must({"token", "xnovak", "--revoke"});
+    EXPECT_TRUE(eventually(std::not_fn(names_stranger)));
+}
+
+TEST(Live, HonoursTheInstructorsDecisions) {
+    LiveCourse course(tiny_course("cpu"));
+    const std::string token = course.token_of({"s1"});
+    course.start();
+    course.write("class/s1.cpp", cpu_solution());
+    const std::string received =
+        course.result_of(course.upload(token, cpu_solution()), token)["local_time"];
+    course.write("class/s2.cpp", cpu_solution("grid[0] = 12345;"));
+    course.must({"grade", "class", "--submitted-at", "2099-01-01", "--correct-times"});
+    EXPECT_THAT(course.must({"report", "s1"}).out, HasSubstr("handed in " + received));
+    const std::string cookie = course.log_in(course.token_of({"s2"}));
+    EXPECT_TRUE(eventually(
+        [&] { return contains(*course.browse("/", cookie).body, "It fails case small"); }));
+    EXPECT_THAT(*course.browse("/", cookie).body, Not(HasSubstr("got")));
+
+    course.must({"freeze", "--reason", "the end"});
+    course.must({"void", "1", "--reason", "a mistake"});
+    EXPECT_TRUE(eventually(
+        [&] { return contains(*course.get("/api/submissions/1", token).body, "void"); }));
+    EXPECT_THAT(json_in(course.upload(token, cpu_solution()))["error"],
+                HasSubstr("submission 1 again"));
+
+    course.write("course.toml", tiny_course("cpu", "limits = { threads = 99 }"));
+    const HttpResponse held_back = course.upload(token, "broken");
+    EXPECT_EQ(course.result_of(course.upload(token, "broken", "/api/trials"), token)["verdict"],
+              "compile_error");
+    EXPECT_TRUE(eventually(
+        [&] { return json_in(course.get("/api/submissions/2", token))["stalled"] == true; }));
+    course.write("course.toml", tiny_course("cpu"));
+    EXPECT_EQ(course.result_of(held_back, token)["verdict"], "compile_error");
+}
+
 TEST(Live, JudgesCudaOnTheEmulator) {
     LiveCourse course(tiny_course("cuda"));
     course.start({"--emulate"});

@@ -11,6 +11,7 @@ namespace {
 constexpr const char* home_template = R"html(<h1>{{title}}</h1>
 <div id="points" data-refresh="{{refresh}}">
 {{#is_stalled}}<p class="notice">Judging is paused. You can still hand in, and the time of receipt counts.</p>{{/is_stalled}}
+{{#warning}}<p class="notice">{{text}}</p>{{/warning}}
 <ul class="figures">{{#figures}}<li><b>{{text}}</b> {{label}}</li>{{/figures}}</ul>
 </div>
 {{#form}}<form class="card" method="post" action="hand-in" enctype="multipart/form-data">
@@ -121,6 +122,9 @@ Json work_values(const std::string& student, const Exchange& exchange) {
         values["has_receipts"] = true;
         values["receipts"].push_back(receipt_values(view, exchange));
         values["refresh"] = view.receipt.is_open() ? Json("2") : values["refresh"];
+    }
+    if (const std::string warning = snapshot.warning_for(student); !warning.empty()) {
+        values["warning"] = {{"text", printable(warning)}};
     }
     if (row != nullptr) {
         PageContext context = context_of(*row, snapshot);

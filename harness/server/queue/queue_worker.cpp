@@ -87,7 +87,9 @@ public:
                 next_idle_look_ = {};
             } catch (const std::exception& error) {
                 throw_if_interrupted();
-                report_trouble(error.what());
+                note_trouble(error.what());
+                set_activity("waiting for the trouble to pass");
+                machine_.reset();
                 wait_for(pause);
                 pause = std::min(2 * pause, Seconds(30));
             }
@@ -104,15 +106,13 @@ private:
         }
     }
 
-    void report_trouble(const std::string& trouble) {
-        if (!status_.is_stalled || trouble != status_.trouble) {
+    void note_trouble(const std::string& trouble) {
+        if (!written_status_.is_stalled || trouble != status_.trouble) {
             notify_("The queue waits: " + trouble);
+            status_.trouble_at = unix_now();
         }
         status_.is_stalled = true;
         status_.trouble = trouble;
-        status_.trouble_at = unix_now();
-        set_activity("waiting for the trouble to pass");
-        machine_.reset();
     }
 
     /// The instructor may edit course.toml and the task at any time.
@@ -131,6 +131,7 @@ private:
             throw MachineError("the GPU has gone; `espgrade doctor` may say why");
         }
         had_gpu_ = machine_->target() == Target::gpu;
+        status_.is_stalled = false;
     }
 
     void step() {
@@ -153,7 +154,6 @@ private:
             prepare_machine();
             do_idle_work();
         }
-        status_.is_stalled = false;
         if (!receipts_.has_due(unix_now())) {
             set_activity("idle");
         }
@@ -170,6 +170,19 @@ private:
         return lock;
     }
 
+    /// False if new results could not count. Trials go on all the same.
+    bool fits_freeze() {
+        try {
+            if (!has_checked_freeze_) {
+                require_frozen_settings(store_.history(), course_);
+            }
+            has_checked_freeze_ = true;
+        } catch (const InputError& error) {
+            note_trouble(error.what());
+        }
+        return has_checked_freeze_;
+    }
+
     void judge_next_group() {
         std::optional<FileLock> lock = try_to_lock_course();
         const std::vector<Receipt> open = receipts_.open();
@@ -177,12 +190,10 @@ private:
             std::max<std::size_t>(machine_->group_size() / (is_rush(open) ? 2 : 1), 1);
         const bool has_hand_ins =
             std::ranges::count(open, ReceiptKind::hand_in, &Receipt::kind) > 0;
-        if (lock && has_hand_ins && !std::exchange(has_checked_freeze_, true)) {
-            require_frozen_settings(store_.history(), course_);
-        }
+        const bool takes_hand_ins = lock && has_hand_ins && fits_freeze();
         std::vector<Receipt> hand_ins;
         std::vector<PublicJob> jobs;
-        for (const Receipt& receipt : receipts_.start(most, lock && has_hand_ins, unix_now())) {
+        for (const Receipt& receipt : receipts_.start(most, takes_hand_ins, unix_now())) {
             if (receipt.kind == ReceiptKind::trial) {
                 jobs.push_back({receipt, receipts_.trial_sources(receipt.id)});
             } else {
@@ -190,10 +201,10 @@ private:
             }
         }
         if (hand_ins.empty() && jobs.empty()) {
-            set_activity("waiting for another espgrade on this course");
-            return wait_for(Seconds(0.2));
+            set_activity(lock ? "holding hand-ins back"
+                              : "waiting for another espgrade on this course");
+            return wait_for(Seconds(0.5));
         }
-        status_.is_stalled = false;
         set_activity("judging");
         const std::map<ReceiptId, Verdict> graded = judge_hand_ins(hand_ins, jobs);
         lock.reset();
@@ -274,8 +285,10 @@ private:
         // After a failure, it waits for a change or for the next look.
         settled_revision_ = store_.revision();
         next_idle_look_ = after(Seconds(60));
+        if (!fits_freeze()) {
+            return;
+        }
         const History history = store_.history();
-        require_frozen_settings(history, course_);
         const Setup setup = machine_->setup(course_, history);
         std::vector<SubmissionHistory> pending = pending_on({machine_->target(), setup}, history);
         std::erase_if(pending, [&](const SubmissionHistory& submission) {
