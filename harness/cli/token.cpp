@@ -65,12 +65,8 @@ std::string mail_merge_csv(const CourseView& view, std::span<const Account> acco
 
 void revoke_tokens_of(const std::optional<Account>& account, std::vector<Account> holders,
                       CourseView& view) {
-    // A student's tokens may be under a name from before the roster.
     std::erase_if(holders, [&](const Account& holder) {
-        const std::string name = holder.role == AccountRole::student
-                                     ? view.history.roster.resolve(holder.name)
-                                     : holder.name;
-        return account ? Account{name, holder.role} != *account
+        return account ? holder.named_as_on(view.history.roster) != *account
                        : holder.role != AccountRole::student;
     });
     if (account && holders.empty()) {

@@ -15,10 +15,7 @@ constexpr UnixTime session_seconds = UnixTime{30} * 24 * 3600;
 std::string stored_hash(std::string_view secret) { return sha256_of({trimmed(secret)}); }
 
 Visitor visitor_of(const Account& account, Proof proof, const Snapshot& snapshot) {
-    return {{account.role == AccountRole::student ? snapshot.history.roster.resolve(account.name)
-                                                  : account.name,
-             account.role},
-            proof};
+    return {account.named_as_on(snapshot.history.roster), proof};
 }
 
 /// "host:port" of "https://host:port/path"

@@ -86,6 +86,10 @@ FormPart part_from(std::string_view text) {
     return part;
 }
 
+bool is_multipart(std::string_view content_type) {
+    return ascii_lower(content_type).starts_with("multipart/form-data");
+}
+
 /// In linear time, whatever the text.
 std::size_t position_of(std::string_view wanted, std::string_view text) {
     const void* found = memmem(text.data(), text.size(), wanted.data(), wanted.size());
@@ -112,10 +116,6 @@ std::string percent_encoded(std::string_view text) {
 
 std::string cookie_in(std::string_view header, std::string_view name) {
     return std::string(value_in(header, ';', name));
-}
-
-bool is_multipart(std::string_view content_type) {
-    return ascii_lower(content_type).starts_with("multipart/form-data");
 }
 
 std::vector<FormPart> parts_in(std::string_view content_type, std::string_view body) {

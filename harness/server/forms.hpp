@@ -23,7 +23,6 @@ struct FormPart {
 
 constexpr std::size_t most_form_parts = 256;
 
-bool is_multipart(std::string_view content_type);
 /// The parts refer to `body`. Throws an InputError.
 std::vector<FormPart> parts_in(std::string_view content_type, std::string_view body);
 HttpRequest multipart_request(std::string target, const std::vector<FormPart>& parts);

@@ -27,9 +27,11 @@ void add_trial(ReceiptView& view, const std::string& student, const Exchange& ex
     const Rubric& rubric = snapshot.course.rubric;
     const ExpectedPoints& outlook = view.outlook.emplace(add_outlook(
         result, rubric, run.yardstick_speed, grading_device_for(result, snapshot.standings())));
+    if (outlook.is_estimate) {
+        return;
+    }
     if (const std::optional<RankAndBonus> place =
-            place_in_field(outlook.rated, student, snapshot.standings());
-        place && !outlook.is_estimate) {
+            place_in_field(outlook.rated, student, snapshot.standings())) {
         result.feedback.add(
             NoteKind::speed, "place",
             fmt::format("As your entry, this speed would now have rank {} and {:.1f} of {:g} bonus "

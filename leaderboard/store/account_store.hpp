@@ -12,6 +12,11 @@ struct Account {
     std::string name;
     AccountRole role = AccountRole::student;
 
+    /// A token may have been made under a name from before the roster.
+    [[nodiscard]] Account named_as_on(const Roster& roster) const {
+        return {role == AccountRole::student ? roster.resolve(name) : name, role};
+    }
+
     bool operator==(const Account&) const = default;
 };
 

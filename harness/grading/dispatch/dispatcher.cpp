@@ -98,7 +98,7 @@ void Dispatcher::store_failure(const std::string& number, const RemoteMachine& d
     for (const BundledSubmission& submission : bundle.submissions) {
         run_results.results[submission.id] = {
             Verdict::machine_error,
-            "Not judged: its task ended without a result.",
+            lost_task_message,
             {destination.target, {"a task that failed", settings_digest(folder_.course)}}};
     }
     folder_.store.add_run_results(run_results, unix_now());
@@ -107,8 +107,7 @@ void Dispatcher::store_failure(const std::string& number, const RemoteMachine& d
 void Dispatcher::collect(const RemoteMachine& destination) {
     try {
         while (!store_finished().empty() && runner_.is_active()) {
-            throw_if_interrupted();
-            std::this_thread::sleep_for(std::chrono::milliseconds(200));
+            wait_for(Seconds(0.2));
         }
         throw_if_interrupted();
     } catch (const std::exception&) {

@@ -5,6 +5,8 @@
 
 namespace espgrade {
 
+constexpr const char* lost_task_message = "Not judged: its task ended without a result.";
+
 /// Another machine, which gets its work as bundles.
 struct RemoteMachine {
     Target target = Target::gpu;

@@ -108,11 +108,12 @@ Json form_values(const Standing* row, const Exchange& exchange) {
             {"may_make_token", exchange.known_visitor().proof == Proof::proxy}};
 }
 
-/// What a student and the staff both see.
+/// What a student and the staff both see, with the student for a title.
 Json work_values(const std::string& student, const Exchange& exchange) {
     const Snapshot& snapshot = exchange.snapshot;
     const Standing* row = snapshot.row_of(student);
     Json values{
+        {"title", printable(student)},
         {"refresh", "10"},
         {"figures", point_figures(row != nullptr ? *row : Standing{}, snapshot.course.rubric)},
         {"has_details",
@@ -128,6 +129,7 @@ Json work_values(const std::string& student, const Exchange& exchange) {
     }
     if (row != nullptr) {
         PageContext context = context_of(*row, snapshot);
+        values["title"] = printable(context.title);
         const ResultLookup results = exchange.results();
         context.later_failure = results.later_failure_of(*row);
         if (exchange.known_visitor().is_staff()) {
@@ -164,15 +166,11 @@ HttpResponse home_page(const Exchange& exchange) {
 
 HttpResponse student_page(const Exchange& exchange) {
     const std::string student = exchange.field("id");
-    const Standing* row = exchange.snapshot.row_of(student);
-    if (row == nullptr && exchange.receipts_of(student).empty()) {
+    if (exchange.snapshot.row_of(student) == nullptr && exchange.receipts_of(student).empty()) {
         throw Refusal(HttpStatus::not_found, "There is no such student.");
     }
-    const std::string title =
-        printable(row != nullptr ? context_of(*row, exchange.snapshot).title : student);
-    Json values = work_values(student, exchange);
-    values["title"] = title;
-    return exchange.page({title, render_html(home_template, values)}, "students");
+    const Json values = work_values(student, exchange);
+    return exchange.page({values.at("title"), render_html(home_template, values)}, "students");
 }
 
 HttpResponse hand_in_by_form(const Exchange& exchange) {

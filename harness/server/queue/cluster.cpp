@@ -112,8 +112,7 @@ public:
             throw;
         }
         tasks.clear();
-        const PublicRun lost{
-            {Verdict::machine_error, "Not judged: its task ended without a result.", {target()}}};
+        const PublicRun lost{{Verdict::machine_error, lost_task_message, {target()}}};
         for (std::size_t i = 0; i < jobs.size(); ++i) {
             on_run(i, runs.try_emplace(i, lost).first->second);
         }

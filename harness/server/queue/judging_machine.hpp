@@ -13,6 +13,7 @@ struct PublicJob {
     Sources sources;
     Waivers waivers{};
     bool is_timed = true;
+    std::optional<Verdict> graded_verdict{}; ///< Empty for a trial.
 };
 
 class JudgingMachine {

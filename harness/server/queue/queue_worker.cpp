@@ -206,26 +206,21 @@ private:
             return wait_for(Seconds(0.5));
         }
         set_activity("judging");
-        const std::map<ReceiptId, Verdict> graded = judge_hand_ins(hand_ins, jobs);
+        judge_hand_ins(hand_ins, jobs);
         lock.reset();
         if (jobs.empty()) {
             return;
         }
         machine_->run_in_public(open_course(), jobs, [&](std::size_t i, const PublicRun& run) {
-            const Receipt& receipt = jobs[i].receipt;
-            const auto verdict = graded.find(receipt.id);
-            receipts_.finish(receipt,
-                             verdict != graded.end() ? verdict->second : run.result.verdict, run,
-                             unix_now());
+            receipts_.finish(jobs[i].receipt, jobs[i].graded_verdict.value_or(run.result.verdict),
+                             run, unix_now());
         });
     }
 
-    /// Finishes those that need no public run, and adds the rest to `jobs`. Gives their verdicts.
-    std::map<ReceiptId, Verdict> judge_hand_ins(std::span<const Receipt> hand_ins,
-                                                std::vector<PublicJob>& jobs) {
-        std::map<ReceiptId, Verdict> verdicts;
+    /// Finishes those that need no public run, and adds the rest to `jobs`.
+    void judge_hand_ins(std::span<const Receipt> hand_ins, std::vector<PublicJob>& jobs) {
         if (hand_ins.empty()) {
-            return verdicts;
+            return;
         }
         History history = store_.history();
         std::vector<SubmissionHistory> pending =
@@ -243,12 +238,12 @@ private:
             const SubmissionHistory& submission = *history.submission(receipt.submission);
             const Result result = latest_result(submission, setup);
             if (needs_public_run(result)) {
-                verdicts[receipt.id] = result.verdict;
                 // The emulator's hints come in place of a timing, and a fault may be in a large
                 // case.
                 jobs.push_back({receipt, store_.sources(submission.id), submission.waivers,
                                 result.verdict != Verdict::accepted ||
-                                    result.machine.target == Target::emulated});
+                                    result.machine.target == Target::emulated,
+                                result.verdict});
             } else {
                 receipts_.finish(receipt, result.verdict, std::nullopt, unix_now());
             }
@@ -257,7 +252,6 @@ private:
                 status_.trouble_at = unix_now();
             }
         }
-        return verdicts;
     }
 
     Result latest_result(const SubmissionHistory& submission, const Setup& setup) {
@@ -265,7 +259,7 @@ private:
             return {Verdict::missing};
         }
         if (submission.results.empty()) {
-            return {Verdict::machine_error, "Not judged: its task ended without a result."};
+            return {Verdict::machine_error, lost_task_message};
         }
         return store_.result(needs_run(submission, machine_->target(), setup)
                                  ? submission.results.back().id
