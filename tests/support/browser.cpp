@@ -39,7 +39,9 @@ Json Browser::receive() {
     std::getline(from_, text, '\0');
     Json message = Json::parse(text);
     const std::string event = message.value("method", "");
-    has_loaded_ |= event == "Page.loadEventFired";
+    // The page before may report that it has loaded after it was told to leave.
+    has_navigated_ |= event == "Page.frameNavigated";
+    has_loaded_ |= has_navigated_ && event == "Page.loadEventFired";
     if (event == "Network.requestWillBeSent") {
         requests.push_back(message["params"]["request"]["url"]);
     } else if (contains(" Runtime.exceptionThrown Runtime.consoleAPICalled Log.entryAdded "
@@ -50,20 +52,29 @@ Json Browser::receive() {
     return message;
 }
 
-Json Browser::send(const std::string& method, const Json& parameters) {
+Json Browser::reply_to(const std::string& method, const Json& parameters) {
     Json command{{"id", ++last_id_}, {"method", method}, {"params", parameters}};
     if (!worker_.empty()) {
         command["sessionId"] = worker_;
     }
     to_ << command.dump() << '\0' << std::flush;
     for (;;) {
-        if (const Json message = receive(); message.value("id", 0) == last_id_) {
-            return message.at("result");
+        if (Json message = receive(); message.value("id", 0) == last_id_) {
+            return message;
         }
     }
 }
 
+Json Browser::send(const std::string& method, const Json& parameters) {
+    const Json reply = reply_to(method, parameters);
+    if (reply.contains("error")) {
+        throw std::runtime_error(method + " failed: " + reply["error"].dump());
+    }
+    return reply.at("result");
+}
+
 void Browser::load_by(const std::string& method, const Json& parameters) {
+    has_navigated_ = false;
     has_loaded_ = false;
     send(method, parameters);
     while (!has_loaded_) {
@@ -88,7 +99,12 @@ void Browser::choose_file(const std::string& selector, const fs::path& file) {
 }
 
 bool Browser::comes_true(const std::string& expression) {
-    return eventually([&] { return evaluate(expression) == true; });
+    // While a page reloads itself, Chromium answers with an error, or from half a page.
+    const Json question{{"expression", "document.readyState == 'complete' && (" + expression + ")"},
+                        {"returnByValue", true}};
+    return eventually([&] {
+        return reply_to("Runtime.evaluate", question)["result"]["result"]["value"] == true;
+    });
 }
 
 Json Browser::evaluate(const std::string& expression) {

@@ -30,6 +30,7 @@ public:
 
 private:
     Json receive();
+    Json reply_to(const std::string& method, const Json& parameters);
     void load_by(const std::string& method, const Json& parameters);
 
     Desk desk_;
@@ -38,6 +39,7 @@ private:
     std::ifstream from_;
     std::string worker_;
     int last_id_ = 0;
+    bool has_navigated_ = false;
     bool has_loaded_ = false;
 };
 
