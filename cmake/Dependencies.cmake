@@ -44,6 +44,7 @@ import_library(ssl openssl/ssl.h)
 target_link_libraries(lib::ssl INTERFACE lib::crypto ${CMAKE_DL_LIBS})
 find_path(tomlplusplus_INCLUDE toml++/toml.h REQUIRED)
 find_path(stb_INCLUDE stb/stb_image_write.h REQUIRED)
+find_path(dtl_INCLUDE dtl/dtl.hpp REQUIRED)
 find_path(mustache_INCLUDE kainjow/mustache.hpp REQUIRED)
 
 if(ESPGRADE_CUDA)

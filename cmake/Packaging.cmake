@@ -11,7 +11,7 @@ install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
-set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libfmt-dev
+set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libdtl-dev libfmt-dev
     libkainjow-mustache-dev libsqlitecpp-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev)
 if(ESPGRADE_PORTABLE)
   list(APPEND linked_packages libacl1-dev libarchive-dev libbz2-dev liblz4-dev liblzma-dev

@@ -7,7 +7,7 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/result_view.hpp"
+#include "leaderboard/views/result_page.hpp"
 
 #include <fmt/core.h>
 
@@ -86,7 +86,7 @@ Exit run_check(const CheckOptions& options) {
 Exit show_result(const Result& result, const std::string& json, const CheckOptions& options) {
     print_result(options.json ? json : result_text(result, stdout_colour()));
     if (!options.html.empty()) {
-        write_output(options.html, result_page(result, {options.file}));
+        write_output(options.html, result_page({options.file, {{result}}}));
     }
     if (result.verdict == Verdict::accepted) {
         return Exit::done;

@@ -60,6 +60,8 @@ struct GradeOptions {
     bool dry_run = false;
     bool slurm = false;
     std::string machine;
+    SubmissionId submission = 0; ///< A stored one, to give a time to.
+    std::string reason;          ///< For that, or for a hand-in with a named student.
 };
 Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run);
 
@@ -110,7 +112,7 @@ struct DecideOptions {
     std::string student;
     std::int64_t number = 0; ///< A submission's or a decision's.
     Part part = Part::working;
-    std::string value; ///< A time, points or a check.
+    std::string value; ///< A time, points, a check, a text, or the student to merge into.
     std::string reason;
 };
 Exit run_decide(const fs::path& folder, const DecideOptions& options);
@@ -129,6 +131,9 @@ Exit run_leaderboard(const ViewOptions& view, TableFormat format);
 struct ReportOptions {
     std::string student;
     fs::path html;
+    bool source = false;
+    bool diff = false;
+    SubmissionId submission = 0; ///< For those two, in place of the latest.
 };
 Exit run_report(const ViewOptions& shown, const ReportOptions& options);
 
@@ -155,6 +160,12 @@ struct PublishOptions {
     std::vector<std::string> left_out;
 };
 Exit run_publish(const ViewOptions& shown, const PublishOptions& options);
+
+struct CopiesOptions {
+    std::vector<fs::path> earlier;
+    int pairs = 20;
+};
+Exit run_copies(const ViewOptions& shown, const CopiesOptions& options);
 
 Exit run_starter(const ViewOptions& view, const fs::path& folder);
 

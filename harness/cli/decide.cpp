@@ -1,4 +1,4 @@
-// extend, override, exclude, void, waive, freeze and withdraw: each adds one decision.
+// The commands that add one decision each, and the one that lists them.
 #include "harness/cli/course_view.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
@@ -10,7 +10,7 @@
 #include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/rubric/standings_steps.hpp"
-#include "leaderboard/views/history_view.hpp"
+#include "leaderboard/views/decisions_view.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/standings_view.hpp"
 
@@ -122,10 +122,38 @@ void fill_withdrawal(DecisionId id, const History& history, Decision& decision) 
     decision.withdraws = id;
 }
 
+void fill_merge(const std::string& into, const CourseView& view, Decision& decision) {
+    decision.merged = std::exchange(decision.student, view.row_of(into).student());
+    const Roster& roster = view.history.roster;
+    if (decision.merged == decision.student) {
+        throw InputError(fmt::format("both are {} already", decision.student));
+    }
+    if (roster.is_stranger(decision.student) && !roster.is_stranger(decision.merged)) {
+        throw InputError(fmt::format(
+            "only {} is on the roster, so name them last, as the id that stays", decision.merged));
+    }
+    const std::optional<double> exam = view.row_of(decision.merged).exam;
+    if (const std::optional<double> other = view.row_of(decision.student).exam;
+        exam && other && exam != other) {
+        tell("warning: both have exam points, and those that were read last count");
+    }
+}
+
+std::string remark_text(const std::string& typed) {
+    constexpr std::size_t most_bytes = 10'000;
+    std::string text = decode_name(trimmed(typed));
+    if (text.empty() || text.size() > most_bytes) {
+        throw InputError(fmt::format("the text has to be 1 to {} bytes long", most_bytes));
+    }
+    return text;
+}
+
 Decision decision_from(const DecideOptions& options, const CourseView& view) {
     Decision decision{options.kind, decode_name(trimmed(options.reason))};
     decision.part = options.part;
-    if (decision.reason.empty() && options.kind != DecisionKind::freeze) {
+    const bool is_remark =
+        options.kind == DecisionKind::note || options.kind == DecisionKind::comment;
+    if (decision.reason.empty() && options.kind != DecisionKind::freeze && !is_remark) {
         throw InputError("--reason cannot be empty");
     }
     if (options.kind == DecisionKind::void_submission || options.kind == DecisionKind::waive) {
@@ -150,6 +178,10 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
         fill_override(options.value, view, decision);
     } else if (options.kind == DecisionKind::waive) {
         decision.check = check_named(options.value, view.course);
+    } else if (options.kind == DecisionKind::merge) {
+        fill_merge(options.value, view, decision);
+    } else if (is_remark) {
+        decision.text = remark_text(options.value);
     }
     return decision;
 }
@@ -215,7 +247,7 @@ Exit run_decisions(const fs::path& folder) {
     const CourseView view({folder});
     const Calendar& calendar = view.course.rubric.calendar;
     const std::string text =
-        decisions_text(view.history, "", calendar) + imports_text(view.history, calendar);
+        decisions_text(view.history, calendar) + imports_text(view.history, calendar);
     print_result(text.empty() ? "No decision has been made.\n" : text);
     return Exit::done;
 }

@@ -6,6 +6,7 @@
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/exports/exported_points.hpp"
+#include "leaderboard/site/site.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -29,12 +30,16 @@ void export_sources(CourseView& view, const fs::path& folder) {
     make_empty_folder(folder);
     const DraftFolder draft(folder);
     std::set<std::string> names;
+    std::set<std::string> entrants;
     for (const Standing& row : view.standings.rows) {
-        const Sources sources = row.best ? view.store.sources(row.best->submission) : Sources{};
-        if (sources.empty()) {
+        const Score best = row.best.value_or(Score{});
+        const Sources sources = view.store.sources(best.submission);
+        // A team's members would all look like copies of each other.
+        if (sources.empty() || !entrants.insert(best.entrant).second) {
             continue;
         }
-        std::string name = harmless_name(replace_all(row.student(), "/", "_").substr(0, 200));
+        std::string name = harmless_name(
+            replace_all(best.team.empty() ? row.student() : best.team, "/", "_").substr(0, 200));
         while (name.starts_with('.') || name.starts_with('-') || !names.insert(name).second) {
             name.insert(0, "_");
         }
@@ -51,6 +56,13 @@ void export_sources(CourseView& view, const fs::path& folder) {
 
 std::string for_gradescope(CourseView& view, const ExportOptions& options,
                            const ExportedPoints& exported) {
+    if (options.student.empty() && view.standings.rows.empty()) {
+        return gradescope_results(
+            {}, view.standings, view.course.rubric, exported.part,
+            {Verdict::missing,
+             fmt::format("Nothing could be graded: {} is missing, or cannot be read.",
+                         solution_name(view.course.track))});
+    }
     if (options.student.empty() && view.standings.rows.size() != 1) {
         throw InputError("--format gradescope is for one student; name them with --student");
     }
@@ -60,7 +72,21 @@ std::string for_gradescope(CourseView& view, const ExportOptions& options,
                               view.results_for(Reader::student).of(row));
 }
 
-std::string from_template(const CourseView& view, const ExportOptions& options,
+/// By student. Empty where it is not known yet.
+std::map<std::string, std::string> page_addresses(CourseView& view) {
+    const Course& course = view.course;
+    const std::map<std::string, Alias> aliases = stored_aliases(view.store, view.history.roster);
+    std::map<std::string, std::string> addresses;
+    for (const Standing& row : view.standings.rows) {
+        const auto alias = aliases.find(row.student());
+        addresses[row.student()] = !course.site.url.empty() && alias != aliases.end()
+                                       ? private_address(alias->second, course.site)
+                                       : course.server.url;
+    }
+    return addresses;
+}
+
+std::string from_template(CourseView& view, const ExportOptions& options,
                           ExportedPoints& exported) {
     if (options.template_file.empty()) {
         throw InputError(
@@ -68,10 +94,28 @@ std::string from_template(const CourseView& view, const ExportOptions& options,
                         name_of(options.format)));
     }
     require_distinct(options.output, options.template_file);
+    const std::map<std::string, std::string> addresses = page_addresses(view);
+    std::map<std::string, std::string> feedback;
+    for (const Standing& row : view.standings.rows) {
+        // Someone whose points are still open needs the verdict most.
+        const bool has_points = exported.points.contains(row.student());
+        if (const std::string& address = addresses.at(row.student()); has_points || row.best) {
+            feedback[row.student()] =
+                fmt::format("{}{}.{}", row.verdict_name(), has_points ? "" : ", so far",
+                            address.empty() ? "" : " Your page: " + address);
+        }
+    }
     FilledTemplate filled =
         fill_template(options.template_file,
                       enum_named<Dialect>(name_of(options.format)).value_or(Dialect::plain),
-                      options.column, exported, known_students(view.history));
+                      options.column, exported, known_students(view.history), feedback);
+    if (filled.has_feedback && std::ranges::any_of(feedback, [&](const auto& entry) {
+            return addresses.at(entry.first).empty();
+        })) {
+        filled.warnings.emplace_back(
+            "the feedback lacks the address of a student's page. Set `url` "
+            "under [publish], and run `espgrade publish` first");
+    }
     std::ranges::move(filled.warnings, std::back_inserter(exported.warnings));
     return std::move(filled.bytes);
 }

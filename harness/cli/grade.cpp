@@ -8,6 +8,7 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/records/counting_result.hpp"
+#include "leaderboard/views/decisions_view.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/standings_view.hpp"
 #include "leaderboard/views/warnings.hpp"
@@ -24,11 +25,13 @@ void show_matching(const Delivery& delivery, const Calendar& calendar) {
         const Sources& sources = submission.sources;
         const HandInTime& time = submission.time;
         lines.push_back({printable(submission.student), printable(delivery.origins[i]),
-                         sources.empty() ? "none" : printable(sources.front().name),
+                         sources.empty() ? (submission.problem.empty() ? "stored" : "none")
+                                         : printable(sources.front().name),
                          time.on_time_for
                              ? fmt::format("on time for {}", name_of(*time.on_time_for))
-                         : time.at ? calendar.text(*time.at)
-                                   : "unknown"});
+                         : time.at             ? calendar.text(*time.at)
+                         : time.is_marked_late ? "late, but unknown"
+                                               : "unknown"});
     }
     print_result(text_table(lines, "llll"));
 }
@@ -83,8 +86,67 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
     return unjudged > 0 ? Exit::machine : Exit::done;
 }
 
+bool is_by_hand(const GradeOptions& options) {
+    return options.submission != 0 || !options.delivery.student.empty();
+}
+
+/// The stored submission again, with the time that the instructor gives.
+Delivery time_for_stored(const GradeOptions& options, const History& history,
+                         const Calendar& calendar) {
+    const SubmissionHistory* stored = history.submission(options.submission);
+    if (stored == nullptr) {
+        throw InputError(
+            fmt::format("there is no submission {}; `espgrade report STUDENT` lists theirs",
+                        options.submission));
+    }
+    return {.submissions = {{.student = stored->student,
+                             .time = {parse_time(options.delivery.submitted_at, calendar)},
+                             .corrects_time = true,
+                             .stored_as = stored->id}},
+            .origins = {fmt::format("submission {}", stored->id)}};
+}
+
+Delivery delivery_of(const GradeOptions& options, const Course& course, const History& history) {
+    if (!options.reason.empty() && !is_by_hand(options)) {
+        throw InputError("--reason goes with --student or --submission");
+    }
+    if (options.submission != 0) {
+        return time_for_stored(options, history, course.rubric.calendar);
+    }
+    DeliveryOptions named = options.delivery;
+    // Without a roster, a first hand-in is how a student joins the course.
+    if (!named.student.empty()) {
+        named.student =
+            history.roster.people().empty()
+                ? student_named(named.student, history)
+                : row_named(named.student, history, current_standings(history, course, ""))
+                      .student();
+    }
+    return read_delivery(named, course, history);
+}
+
+/// The same command again adds no second decision, so that it resumes like any other `grade`.
+void record_by_hand(const Submission& submission, const std::string& reason, const Rubric& rubric,
+                    Store& store) {
+    const History history = store.history();
+    if (const SubmissionHistory* stored = history.submission(submission.stored_as);
+        stored != nullptr && !stored->is_void &&
+        (!submission.time.at || hand_in_time(stored->times, rubric) == submission.time.at)) {
+        tell(fmt::format("This is submission {}, which is stored already.", stored->id));
+        return;
+    }
+    const Decision decision = store.receive(submission, decode_name(trimmed(reason)), unix_now());
+    tell(fmt::format("Decision {}: {}.", decision.id, describe(decision, rubric.calendar)));
+}
+
 /// It needs no lock, so that a hand-in is safe however long another command takes.
-void store_delivery(const Delivery& delivery, const DeliveryOptions& options, Store& store) {
+void store_delivery(const Delivery& delivery, const GradeOptions& given, const Rubric& rubric,
+                    Store& store) {
+    const DeliveryOptions& options = given.delivery;
+    if (is_by_hand(given)) {
+        record_by_hand(delivery.submissions.front(), given.reason, rubric, store);
+        return;
+    }
     if (would_change(store.history().roster, delivery.people)) {
         store.add_people(delivery.people, decode_name(options.times.filename().string()),
                          unix_now());
@@ -103,7 +165,7 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
                                     ? open_store(folder, tell).history()
                                     : History{};
         require_frozen_settings(history, course);
-        return read_delivery(options.delivery, course, history);
+        return delivery_of(options, course, history);
     }();
     throw_if_interrupted();
     if (options.dry_run) {
@@ -117,7 +179,7 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
                                     : RemoteMachine{};
     Store store = open_store(folder, tell);
     keep_task(course, store, tell);
-    store_delivery(delivery, options.delivery, store);
+    store_delivery(delivery, options, course.rubric, store);
 
     std::optional<Platform> platform;
     if (!options.slurm) {

@@ -1,10 +1,9 @@
-#include "harness/cli/course_view.hpp"
+#include "harness/cli/staff_files.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/grading/course_site.hpp"
+#include "harness/grading/student_page.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
-#include "leaderboard/views/history_view.hpp"
-#include "leaderboard/views/result_view.hpp"
 
 #include <fmt/core.h>
 
@@ -32,9 +31,8 @@ SiteOptions chosen_options(const CourseView& view, const PublishOptions& options
     site.naming = options.naming.value_or(site.naming);
     site.top = options.top.value_or(site.top);
     site.left_out.insert(site.left_out.end(), options.left_out.begin(), options.left_out.end());
-    // A misspelt id must not publish someone who asked not to be.
     for (std::string& student : site.left_out) {
-        student = view.row_of(student).student();
+        student = student_to_leave_out(student, view.history, view.standings);
     }
     return site;
 }
@@ -57,22 +55,17 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
     SubmissionsByStudent submissions = submissions_by_student(view.history);
     for (const Standing& row : view.standings.rows) {
         const Alias& alias = site.aliases.at(row.student());
-        PageContext context = student_context(row, view.standings, view.course.rubric, view.history,
-                                              submissions[row.student()]);
-        context.later_failure = results.later_failure_of(row);
-        context.remark = public_name_remark(row, site);
-        draft.write(private_path(alias), result_page(results.of(row), context));
+        ResultPage page = page_of(row, view.standings, submissions[row.student()], results);
+        page.remark = public_name_remark(row, site) + ' ' + page.remark;
+        draft.write(private_path(alias), result_page(page));
     }
     draft.replace_target();
     view.store.add_publication(published_ranks(site), site.published_at);
     write_private_output(view.folder / "addresses.csv", addresses_csv(site));
-    write_private_output(
-        view.folder / "overview.html",
-        standalone_page(overview_of(site, view.course, view.store), Audience::one_reader));
-    print_result(fmt::format("The ranking: {}\nFor you alone: {} and {}\n",
-                             (options.folder / "index.html").string(),
-                             (view.folder / "addresses.csv").lexically_normal().string(),
-                             (view.folder / "overview.html").lexically_normal().string()));
+    const fs::path overview = write_overview(site, view);
+    print_result(fmt::format(
+        "The ranking: {}\nFor you alone: {} and {}\n", (options.folder / "index.html").string(),
+        (view.folder / "addresses.csv").lexically_normal().string(), overview.string()));
     return Exit::done;
 }
 

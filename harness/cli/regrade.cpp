@@ -21,7 +21,11 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     }
     std::vector<SubmissionHistory> submissions = view.history.submissions;
     std::erase_if(submissions, [&](const SubmissionHistory& submission) {
-        return submission.is_void || (!students.empty() && !students.contains(submission.student));
+        return submission.is_void ||
+               (!students.empty() &&
+                std::ranges::none_of(submission.students(), [&](const std::string& student) {
+                    return students.contains(student);
+                }));
     });
     const Platform platform(view.course, run.platform);
     require_containment(platform, view.course, run.platform, {folder}, tell);

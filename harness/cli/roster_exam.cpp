@@ -24,7 +24,7 @@ bool was_read(const fs::path& file, ImportKind kind, const History& history) {
 void warn_of_kept_exams(const std::vector<std::string>& without_points, const History& history) {
     Words kept;
     std::ranges::copy_if(without_points, std::back_inserter(kept), [&](const std::string& student) {
-        return history.exams.contains(student);
+        return history.exams.contains(history.roster.after_merges(student));
     });
     if (!kept.empty()) {
         tell(fmt::format(
@@ -47,6 +47,14 @@ Exit run_roster(const fs::path& folder, const fs::path& file) {
     const History history = view.store.history();
     print_result(fmt::format("Read {}, {} of them new.\n", counted(people.size(), "student"),
                              history.roster.people().size() - view.history.roster.people().size()));
+    std::set<std::string> teams;
+    for (const Person& person : people) {
+        teams.insert(team_key(person.team_name()));
+    }
+    if (teams.erase(""); !teams.empty()) {
+        print_result(fmt::format("They form {}. A hand-in of one member counts for all.\n",
+                                 counted(teams.size(), "team")));
+    }
     std::set<std::string> strangers;
     for (const SubmissionHistory& submission : history.submissions) {
         if (history.roster.is_stranger(submission.student) && submission.problem.empty() &&
@@ -67,7 +75,7 @@ Exit run_exam(const fs::path& folder, const fs::path& file) {
     warn_of_kept_exams(without_points_in(table, known), view.history);
     std::map<std::string, double> news(attempts.rbegin(), attempts.rend());
     std::erase_if(news, [&](const auto& attempt) {
-        const auto earlier = view.history.exams.find(attempt.first);
+        const auto earlier = view.history.exams.find(known.after_merges(attempt.first));
         return earlier != view.history.exams.end() && earlier->second.back() == attempt.second;
     });
     if (!news.empty() || (!attempts.empty() && !was_read(file, ImportKind::exam, view.history))) {
@@ -75,7 +83,7 @@ Exit run_exam(const fs::path& folder, const fs::path& file) {
     }
     print_result(fmt::format("Read {}.\n", counted(attempts.size(), "exam result")));
     for (const auto& [student, points] : attempts) {
-        if (const auto earlier = view.history.exams.find(student);
+        if (const auto earlier = view.history.exams.find(known.after_merges(student));
             earlier != view.history.exams.end() && earlier->second.back() != points) {
             tell(fmt::format("{}: {:g} points replace {:g}{}", student, points,
                              earlier->second.back(),

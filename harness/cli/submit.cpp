@@ -206,6 +206,9 @@ Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOp
         lines.size() > 1 ? text_table(lines, "rlll") : "Nothing has been sent yet.\n",
         counted(status.at("hand_ins_left"), "hand-in"),
         counted(status.at("trials_left"), "trial")));
+    for (const std::string& comment : status.value("comments", Words{})) {
+        print_result('\n' + wrapped("From your teachers, " + printable_lines(comment), 2) + '\n');
+    }
     return Exit::done;
 }
 

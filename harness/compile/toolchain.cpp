@@ -15,7 +15,7 @@ std::string answer_of(const fs::path& tool, std::vector<std::string> question) {
     // A toolkit on a cold network file system is slow to start.
     constexpr Seconds patience{60};
     question.insert(question.begin(), {"/usr/bin/env", "LC_ALL=C", tool});
-    return run_command(question, patience).text;
+    return run_command(question, patience).text();
 }
 
 fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }

@@ -10,22 +10,46 @@
 namespace espgrade {
 namespace {
 
-/// 0 if it is none in English or, as dates decline it, in Czech.
+/// As folded() gives them: English, Czech as dates decline it and as it is, Slovak likewise,
+/// German, French and Spanish.
+constexpr std::array<std::string_view, 12> month_names{
+    "january ledna leden januara janvier enero",
+    "february unora unor februara fevrier febrero",
+    "march brezna brezen marca marec marz mars marzo",
+    "april dubna duben aprila avril abril",
+    "may kvetna kveten maja mai mayo",
+    "june cervna cerven cvn juna juni juin junio",
+    "july cervence cervenec cvc jula juli juillet julio",
+    "august srpna srpen augusta aout agosto",
+    "september zari septembra septembre septiembre",
+    "october rijna rijen oktobra oktober octobre octubre",
+    "november listopadu novembra novembre noviembre",
+    "december prosince prosinec decembra dezember decembre diciembre"};
+
+/// 0 if it is no month. Throws an InputError if it is short for two.
 int month_number(const std::string& word) {
-    constexpr std::array names{
-        "january",   "february", "march",    "april",    "may",   "june",  "july",      "august",
-        "september", "october",  "november", "december", "ledna", "unora", "brezna",    "dubna",
-        "kvetna",    "cervna",   "cervence", "srpna",    "zari",  "rijna", "listopadu", "prosince"};
     const std::string key = folded(word);
-    const auto* found = std::ranges::find_if(
-        names, [&](std::string_view name) { return key.size() >= 3 && name.starts_with(key); });
-    return found == names.end() ? 0 : static_cast<int>(found - names.begin()) % 12 + 1;
+    std::set<int> begun;
+    for (int month = 1; month <= 12 && key.size() >= 3; ++month) {
+        for (const std::string_view name : split(month_names.at(month - 1), ' ')) {
+            if (name == key) {
+                return month;
+            }
+            if (name.starts_with(key)) {
+                begun.insert(month);
+            }
+        }
+    }
+    if (begun.size() > 1) {
+        throw InputError(fmt::format("the month '{}' could be either of two; spell it out", word));
+    }
+    return begun.empty() ? 0 : *begun.begin();
 }
 
-/// Abseil knows no Czech months or weekdays, so "Sunday, 21 March" becomes "21 #3".
+/// Abseil knows only English months and weekdays, so "Sunday, 21 March" becomes "21 #3".
 std::string with_numbered_month(std::string_view text) {
-    if (const auto day_first =
-            search_lines(text, R"(^(?:[^,\d]+,? )?(\d\d?)\.? ([^\d ,]+) (\d{4}.*)$)")) {
+    if (const auto day_first = search_lines(
+            text, R"(^(?:[^,\d]+,? )?(\d\d?)\.? (?:de )?([^\d ,]+) (?:de )?(\d{4}.*)$)")) {
         return fmt::format("{} #{} {}", day_first->at(1), month_number(day_first->at(2)),
                            day_first->at(3));
     }

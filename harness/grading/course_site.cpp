@@ -1,5 +1,6 @@
 #include "harness/grading/course_site.hpp"
 
+#include "harness/grading/copies.hpp"
 #include "harness/grading/result_lookup.hpp"
 #include "harness/grading/review.hpp"
 #include "harness/support/digest.hpp"
@@ -72,13 +73,14 @@ Site site_of(const Course& course, Store& store, const History& history, Standin
     return site;
 }
 
-Page overview_of(const Site& site, const Course& course, Store& store) {
+ClassFindings findings_of(const Site& site, const fs::path& folder, const Course& course,
+                          Store& store) {
     const ResultLookup results{store, course, site.history, Reader::staff};
-    Overview overview(site);
+    ClassFindings findings{review_flags(store, site.history), last_copy_search(folder)};
     for (const Standing& row : site.rankings.front().rows) {
-        overview.count(results.of(row));
+        findings.count(results.of(row));
     }
-    return overview.page(review_flags(store, site.history));
+    return findings;
 }
 
 } // namespace espgrade

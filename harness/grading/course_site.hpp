@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/course/course.hpp"
-#include "leaderboard/site/site.hpp"
+#include "leaderboard/site/overview.hpp"
 
 namespace espgrade {
 
@@ -10,6 +10,7 @@ namespace espgrade {
 Site site_of(const Course& course, Store& store, const History& history, Standings standings,
              SiteOptions options);
 
-Page overview_of(const Site& site, const Course& course, Store& store);
+ClassFindings findings_of(const Site& site, const fs::path& folder, const Course& course,
+                          Store& store);
 
 } // namespace espgrade

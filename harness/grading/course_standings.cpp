@@ -49,19 +49,36 @@ Standings current_standings(const History& history, const Course& course,
     return standings_in(scope, history, course.rubric);
 }
 
-const Standing& row_named(const std::string& student, const History& history,
-                          const Standings& standings) {
-    const std::string text = decode_name(student);
+std::string student_named(const std::string& typed, const History& history) {
+    const std::string text = decode_name(typed);
     const std::set<std::string> found = known_students(history).matches(text);
-    const auto row = std::ranges::find(standings.rows, found.size() == 1 ? *found.begin() : text,
-                                       &Standing::student);
+    if (found.size() > 1) {
+        throw InputError(fmt::format("'{}' could be any of {}", text, fmt::join(found, ", ")));
+    }
+    return history.roster.after_merges(found.empty() ? text : *found.begin());
+}
+
+const Standing& row_named(const std::string& typed, const History& history,
+                          const Standings& standings) {
+    const std::string student = student_named(typed, history);
+    if (const Decision* drop = history.drop_of(student)) {
+        throw InputError(
+            fmt::format("{} was dropped from the course; to bring them back, withdraw decision {}",
+                        student, drop->id));
+    }
+    const auto row = std::ranges::find(standings.rows, student, &Standing::student);
     if (row == standings.rows.end()) {
         throw InputError(
-            found.empty()
-                ? fmt::format("there is no student '{}'; `espgrade leaderboard` lists them", text)
-                : fmt::format("'{}' could be any of {}", text, fmt::join(found, ", ")));
+            fmt::format("there is no student '{}'; `espgrade leaderboard` lists them", student));
     }
     return *row;
+}
+
+std::string student_to_leave_out(const std::string& typed, const History& history,
+                                 const Standings& standings) {
+    const std::string student = student_named(typed, history);
+    return history.drop_of(student) != nullptr ? student
+                                               : row_named(typed, history, standings).student();
 }
 
 } // namespace espgrade

@@ -13,8 +13,17 @@ std::set<std::string> devices_in(const History& history);
 Standings current_standings(const History& history, const Course& course,
                             const std::string& device);
 
-/// By id, name or e-mail address. Throws an InputError.
-const Standing& row_named(const std::string& student, const History& history,
+/// The id that an id, a login, a name or an e-mail address stands for, or else the text itself.
+/// Throws an InputError if it fits several students.
+std::string student_named(const std::string& typed, const History& history);
+
+/// Likewise, but it also throws if they are not in the course.
+const Standing& row_named(const std::string& typed, const History& history,
                           const Standings& standings);
+
+/// For `leave_out`, where a misspelt id must not publish someone who asked not to be, but may
+/// still name someone who was dropped. Throws an InputError.
+std::string student_to_leave_out(const std::string& typed, const History& history,
+                                 const Standings& standings);
 
 } // namespace espgrade

@@ -32,9 +32,10 @@ std::optional<RankAndBonus> place_in_field(const RatedSpeed& rated, const std::s
         return std::nullopt;
     }
     std::vector<Speed> speeds{rated.speed};
-    for (const Standing& row : standings.rows) {
-        if (row.rank && row.student() != student) {
-            speeds.push_back(row.speed().value_or(Speed{}));
+    const auto own = std::ranges::find(standings.rows, student, &Standing::student);
+    for (const Standing* row : standings.entrants()) {
+        if (own == standings.rows.end() || row->entrant() != own->entrant()) {
+            speeds.push_back(row->speed().value_or(Speed{}));
         }
     }
     return rank_and_bonus({.speeds = {rated}, .measurement = Measurement{rated.speed}},

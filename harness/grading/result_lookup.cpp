@@ -36,17 +36,4 @@ Result ResultLookup::of(const Score& score) const {
     return result;
 }
 
-std::optional<LaterFailure> ResultLookup::later_failure_of(const Standing& row) const {
-    const auto order = [](const Score& score) {
-        return std::pair(score.handed_in_at, score.submission);
-    };
-    const auto latest = std::ranges::max_element(row.scores, {}, order);
-    if (!row.best || latest == row.scores.end() || latest->submission == row.best->submission ||
-        !latest->result || latest->result->verdict == Verdict::accepted) {
-        return std::nullopt;
-    }
-    return LaterFailure{fmt::format("The latest hand-in, submission {}", latest->submission),
-                        of(*latest)};
-}
-
 } // namespace espgrade

@@ -20,8 +20,6 @@ struct ResultLookup {
     /// Of the submission that stands for the student.
     [[nodiscard]] Result of(const Standing& row) const;
     [[nodiscard]] Result of(const Score& score) const;
-    /// The points stay with an earlier hand-in, but the student still has to learn what went wrong.
-    [[nodiscard]] std::optional<LaterFailure> later_failure_of(const Standing& row) const;
 };
 
 } // namespace espgrade

@@ -26,16 +26,23 @@ std::map<std::string_view, std::string_view> published_files() {
     return by_fingerprint;
 }
 
-std::string some_of(const std::set<std::string>& students, const std::string& except) {
+/// `authors` has one for each entrant. A team shares its code, so its members are no others.
+std::string some_other_authors(const std::map<std::string, std::string>& authors,
+                               const SubmissionHistory& own) {
     constexpr std::size_t most_named = 3;
-    std::vector<std::string> named;
-    for (auto next = students.begin(); next != students.end() && named.size() < most_named;
-         ++next) {
-        if (*next != except) {
-            named.push_back(*next);
+    Words named;
+    std::size_t more = 0;
+    const std::string own_entrant = own.entrant();
+    for (const auto& [entrant, student] : authors) {
+        if (entrant == own_entrant || student == own.student || own.teammates.contains(student)) {
+            continue;
+        }
+        if (named.size() < most_named) {
+            named.push_back(student);
+        } else {
+            ++more;
         }
     }
-    const std::size_t more = students.size() - 1 - named.size();
     return join(named, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
@@ -74,9 +81,9 @@ void add_stored_flags(const SubmissionHistory& submission,
 std::map<std::string, std::vector<Note>> review_flags(Store& store, const History& history) {
     const auto published = published_files();
     const auto stored = store.notes_for_review();
-    std::map<std::string_view, std::set<std::string>> authors;
+    std::map<std::string_view, std::map<std::string, std::string>> authors; // By entrant.
     for (const SubmissionHistory& submission : history.submissions) {
-        authors[submission.fingerprint].insert(submission.student);
+        authors[submission.fingerprint].emplace(submission.entrant(), submission.student);
     }
 
     std::map<std::string, Feedback> by_student;
@@ -85,12 +92,14 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
             continue;
         }
         Feedback& flags = by_student[submission.student];
-        if (const auto& students = authors.at(submission.fingerprint); students.size() > 1) {
+        if (const std::string others =
+                some_other_authors(authors.at(submission.fingerprint), submission);
+            !others.empty()) {
             flags.add(
                 NoteKind::flag, "same_as_classmate",
                 fmt::format(
                     "Apart from names, comments and spacing, submission {} equals a file of {}.",
-                    submission.id, some_of(students, submission.student)));
+                    submission.id, others));
         }
         if (const auto original = published.find(submission.fingerprint);
             original != published.end()) {

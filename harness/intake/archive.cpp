@@ -1,6 +1,5 @@
 #include "harness/intake/file_tree.hpp"
 
-#include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
@@ -180,7 +179,8 @@ std::string stem_of(const fs::path& path) {
 }
 
 FileTree tree_of_archive(const TreeFile& file, const std::string& name,
-                         std::vector<std::string>& escaping, const ArchiveLimits& limits) {
+                         std::vector<std::string>& escaping, const ArchiveLimits& limits,
+                         const NameDecoder& decode) {
     if (file.location.empty()) {
         file.read(); // It was refused, and this says why.
     }
@@ -191,8 +191,7 @@ FileTree tree_of_archive(const TreeFile& file, const std::string& name,
         if (stored == nullptr || std::string_view(stored).size() > most_path_bytes) {
             reader.refuse("an entry's name is unreadable, or over 1024 bytes long");
         }
-        const fs::path path =
-            fs::path(replace_all(decode_name(stored), "\\", "/")).lexically_normal();
+        const fs::path path = fs::path(replace_all(decode(stored), "\\", "/")).lexically_normal();
         if (path.empty() || path.is_absolute() || *path.begin() == "..") {
             escaping.push_back(path);
         } else if (!is_clutter(path)) {

@@ -53,6 +53,7 @@ HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options, const 
     if (hand_in.punctuality == Punctuality::on_time) {
         time.on_time_for = options.round ? options.round : only_round(rubric.deadlines);
     }
+    time.is_marked_late = hand_in.punctuality == Punctuality::late && !time.at;
     return time;
 }
 
@@ -125,8 +126,8 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
     for (Submission& submission : delivery.submissions) {
         const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
         std::optional<UnixTime> known;
-        if (const auto same = stored.find({submission.student, submission.digest});
-            same != stored.end()) {
+        const std::string student = history.roster.after_merges(submission.student);
+        if (const auto same = stored.find({student, submission.digest}); same != stored.end()) {
             submission.stored_as = same->second->id;
             known = hand_in_time(same->second->times, rubric);
             if (same->second->is_void) {
@@ -135,7 +136,8 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
                                 submission.student, same->second->id));
             }
         }
-        if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known) {
+        if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known &&
+            !submission.time.is_marked_late) {
             delivery.lacking_times.push_back(submission.student);
         }
         if (constexpr UnixTime one_day = UnixTime{24} * 3600;
@@ -159,6 +161,40 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
     }
 }
 
+/// A worksheet lists everyone in Moodle's course, but enrols only those with work, and their teams.
+void keep_those_with_work(std::vector<Person>& people, const Words& students,
+                          const Roster& roster) {
+    std::set<std::string> kept(students.begin(), students.end());
+    for (const std::string& student : students) {
+        kept.merge(roster.members_of(roster.person(student).team_name()));
+    }
+    std::erase_if(people, [&](const Person& person) { return !kept.contains(person.student); });
+}
+
+void remark_on(const HandIn& hand_in, const History& history, bool is_draft, const Notify& remark) {
+    const std::string& student = hand_in.student;
+    if (hand_in.has_guessed_name) {
+        remark(fmt::format(
+            "warning: the encoding of the name '{}' is not UTF-8, and fits nobody on the "
+            "roster, so its accents may be wrong. Read the roster first, or `merge` it "
+            "into the right student",
+            hand_in.origin));
+    }
+    if (history.roster.is_stranger(student)) {
+        remark(fmt::format("unmatched {}: not on the roster, so it goes by '{}'", hand_in.origin,
+                           student));
+    }
+    if (is_draft) {
+        remark(
+            fmt::format("{}: Moodle lists this as a draft, which was never submitted. It counts, "
+                        "unless you `void` it",
+                        student));
+    }
+    if (history.drop_of(history.roster.after_merges(student)) != nullptr) {
+        remark(student + ": they were dropped from the course, so this earns them nothing");
+    }
+}
+
 } // namespace
 
 Delivery read_delivery(const DeliveryOptions& options, const Course& course,
@@ -172,32 +208,29 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
             delivery.remarks.emplace_back(text);
         }
     };
-    if (table && table->dialect == Dialect::moodle) {
+    if (table && table->dialect == Dialect::moodle && !table->is_anonymous()) {
         delivery.people = people_in(*table, history.roster, remark);
     }
-    Matching matching{course.track, history.roster, student_pattern(options.pattern), course.task};
-    matching.roster.add(delivery.people);
-    FoundHandIns intake = collect_hand_ins(options.paths, matching);
+    Matching matching{course.track, history.roster, student_pattern(options.pattern), course.task,
+                      table && table->is_anonymous()};
+    matching.roster.add(delivery.people, history.last_submission());
+    FoundHandIns intake = options.student.empty()
+                              ? collect_hand_ins(options.paths, matching)
+                              : hand_in_of(options.student, options.paths, matching);
     for (const std::string& skipped : intake.skipped) {
         delivery.remarks.push_back("skipped " + skipped);
     }
 
     std::vector<std::string> students;
     std::ranges::transform(intake.hand_ins, std::back_inserter(students), &HandIn::student);
-    std::erase_if(delivery.people, [&](const Person& person) {
-        return std::ranges::find(students, person.student) == students.end();
-    });
+    keep_those_with_work(delivery.people, students, matching.roster);
+    const Roster known = known_students({.roster = matching.roster}, students);
     const ListedTimes listed =
-        table ? times_in(*table, known_students({.roster = matching.roster}, students),
-                         rubric.calendar, remark)
-              : ListedTimes();
+        table ? times_in(*table, known, rubric.calendar, remark) : ListedTimes();
+    const std::set<std::string> drafts = table ? drafts_in(*table, known) : std::set<std::string>();
     weigh_contradicting_times(intake, options, listed, matching, rubric, delivery);
     for (HandIn& hand_in : intake.hand_ins) {
-        if (history.roster.is_stranger(hand_in.student)) {
-            delivery.remarks.push_back(
-                fmt::format("unmatched {}: not on the roster, so it goes by '{}'", hand_in.origin,
-                            hand_in.student));
-        }
+        remark_on(hand_in, history, drafts.contains(hand_in.student), remark);
         delivery.origins.push_back(hand_in.origin);
         const HandInTime time = time_of(hand_in, options, listed, rubric);
         delivery.submissions.push_back(submission_of(std::move(hand_in), time, options));

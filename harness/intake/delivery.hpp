@@ -13,6 +13,7 @@ struct DeliveryOptions {
     fs::path times;
     std::optional<Part> round;
     bool correct_times = false;
+    std::string student; ///< Whose all the paths are, if their names do not say.
 };
 
 struct Delivery {
@@ -23,7 +24,8 @@ struct Delivery {
     /// The people on a Moodle worksheet who handed something in.
     std::vector<Person> people;
     std::vector<std::string> remarks; ///< What was skipped or unmatched.
-    /// The students whose time of hand-in is unknown, though the course has deadlines.
+    /// The students whose time of hand-in is unknown, though the course has deadlines. A file that
+    /// Canvas marks as late is not among them: it is graded, and its points wait for its time.
     std::vector<std::string> lacking_times;
 };
 

@@ -1,6 +1,5 @@
 #include "harness/intake/file_tree.hpp"
 
-#include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -29,7 +28,7 @@ TreeFile file_on_disk(const fs::path& path) {
     return {[path] { return read_file(path, most_source_bytes); }, status.st_mtime, path};
 }
 
-FileTree tree_of_folder(const fs::path& root) {
+FileTree tree_of_folder(const fs::path& root, const NameDecoder& decode) {
     FileTree tree;
     std::vector<fs::path> folders{""};
     for (std::size_t i = 0; i < folders.size(); ++i) {
@@ -43,10 +42,10 @@ FileTree tree_of_folder(const fs::path& root) {
             if (fs::is_directory(status)) {
                 folders.push_back(relative);
                 // So that a student whose folder is empty is still seen.
-                tree[decode_name((relative / "").string())] = {};
+                tree[decode((relative / "").string())] = {};
                 continue;
             }
-            tree[decode_name(relative.string())] =
+            tree[decode(relative.string())] =
                 fs::is_symlink(status)
                     ? refused_file(path.filename().string() + " is a link, which is not followed")
                     : file_on_disk(path);

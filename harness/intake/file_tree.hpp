@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/support/files.hpp"
+#include "harness/support/encoding.hpp"
 #include <functional>
 #include <map>
 
@@ -29,8 +29,11 @@ TreeFile file_on_disk(const fs::path& path);
 /// What an operating system or an editor leaves in a folder.
 bool is_clutter(const fs::path& path);
 
+/// Makes text of a path's bytes.
+using NameDecoder = std::function<std::string(std::string_view)>;
+
 /// Follows no link below `root`: a student's could point at a classmate's work.
-FileTree tree_of_folder(const fs::path& root);
+FileTree tree_of_folder(const fs::path& root, const NameDecoder& decode = decode_name);
 
 // Nothing in an archive is ever written to disk under its own name.
 
@@ -48,7 +51,8 @@ std::string stem_of(const fs::path& path);
 /// Throws an InputError if it is damaged or past a limit. Entries that would lie outside it go to
 /// `escaping`.
 FileTree tree_of_archive(const TreeFile& file, const std::string& name,
-                         std::vector<std::string>& escaping, const ArchiveLimits& limits = {});
+                         std::vector<std::string>& escaping, const ArchiveLimits& limits = {},
+                         const NameDecoder& decode = decode_name);
 
 /// Replaces each archive among one student's files by a folder of what it holds. Throws an
 /// InputError.

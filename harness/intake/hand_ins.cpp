@@ -1,6 +1,7 @@
 #include "harness/intake/hand_ins.hpp"
 
 #include "harness/intake/file_tree.hpp"
+#include "harness/intake/legacy_names.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -71,11 +72,12 @@ FileTree unwrapped(FileTree tree, Track track, bool is_from_archive) {
     return tree;
 }
 
-FileTree tree_of_download(const fs::path& path, const Matching& matching, FoundHandIns& intake) {
+FileTree tree_of_download(const fs::path& path, const Matching& matching, const NameDecoder& decode,
+                          FoundHandIns& intake) {
     const TreeFile whole = file_on_disk(path);
     const std::string name = decode_name(path.filename().string());
     std::vector<std::string> escaping;
-    FileTree tree = tree_of_archive(whole, name, escaping);
+    FileTree tree = tree_of_archive(whole, name, escaping, {}, decode);
     if (is_one_students(tree, matching.track) || is_course_system_name(name) ||
         matching.roster.matches(stem_of(name)).size() == 1) {
         return {{name, whole}};
@@ -104,12 +106,13 @@ FileTree tree_of_file(const fs::path& file, Track track) {
 }
 
 /// Arranges the files as a class's download, in which every path starts with a student's name.
-FileTree class_tree(const fs::path& path, const Matching& matching, FoundHandIns& intake) {
+FileTree class_tree(const fs::path& path, const Matching& matching, const NameDecoder& decode,
+                    FoundHandIns& intake) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {
-        return is_archive(path) ? tree_of_download(path, matching, intake)
+        return is_archive(path) ? tree_of_download(path, matching, decode, intake)
                                 : tree_of_file(path, matching.track);
     }
-    FileTree tree = tree_of_folder(path);
+    FileTree tree = tree_of_folder(path, decode);
     return is_one_students(tree, matching.track)
                ? below(folder_name(path), tree)
                : unwrapped(std::move(tree), matching.track, false);
@@ -198,6 +201,19 @@ void add_unclaimed(HandIn hand_in, const std::set<std::string>& students, FoundH
     }
 }
 
+void add_hand_in(HandIn hand_in, FoundHandIns& intake) {
+    const std::string student = hand_in.student;
+    if (!hand_in.problem.empty()) {
+        intake.skipped.push_back(fmt::format("{}: {}", student, hand_in.problem));
+    }
+    if (!hand_in.passed_over.empty()) {
+        intake.skipped.push_back(
+            fmt::format("{}: {:.200}, which may hold another solution; only {} is judged", student,
+                        join(hand_in.passed_over, ", "), hand_in.sources.front().name));
+    }
+    intake.hand_ins.push_back(std::move(hand_in));
+}
+
 void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
                   const Matching& matching, FoundHandIns& intake) {
     const bool has_namesakes = by_participant.size() - by_participant.count("") > 1;
@@ -219,15 +235,7 @@ void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
                 fmt::format("{}: it matches nobody on the roster, and {}", hand_in.origin,
                             hand_in.problem.empty() ? "holds no solution" : hand_in.problem));
         } else {
-            if (!hand_in.problem.empty()) {
-                intake.skipped.push_back(fmt::format("{}: {}", student, hand_in.problem));
-            }
-            if (!hand_in.passed_over.empty()) {
-                intake.skipped.push_back(fmt::format(
-                    "{}: {:.200}, which may hold another solution; only {} is judged", student,
-                    join(hand_in.passed_over, ", "), hand_in.sources.front().name));
-            }
-            intake.hand_ins.push_back(std::move(hand_in));
+            add_hand_in(std::move(hand_in), intake);
         }
     }
 }
@@ -236,13 +244,43 @@ void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
 
 FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching) {
     FoundHandIns intake;
+    LegacyNames names(matching);
     for (const fs::path& path : paths) {
-        const FileTree tree = class_tree(path, matching, intake);
+        const FileTree tree = class_tree(
+            path, matching, [&](std::string_view bytes) { return names.decode(bytes); }, intake);
         require_solutions(tree, path, matching.track);
         for (const auto& [name, by_participant] : sort_by_student(tree, matching, intake)) {
             add_hand_ins(by_participant, matching, intake);
         }
     }
+    for (HandIn& hand_in : intake.hand_ins) {
+        hand_in.has_guessed_name = names.is_guessed(hand_in.origin);
+    }
+    return intake;
+}
+
+FoundHandIns hand_in_of(const std::string& student, const std::vector<fs::path>& paths,
+                        const Matching& matching) {
+    StudentFiles own{{student, {}, decode_name(paths.front().filename().string())}};
+    for (const fs::path& path : paths) {
+        if (std::error_code ignored; fs::is_directory(path, ignored)) {
+            own.files.merge(tree_of_folder(path));
+        } else if (paths.size() == 1 && !is_archive(path)) {
+            own.files.merge(tree_of_file(path, matching.track));
+        } else {
+            open_file(path, SIZE_MAX); // It says why a file cannot be had.
+            own.files[decode_name(path.filename().string())] = file_on_disk(path);
+        }
+    }
+    for (const auto& [path, file] : own.files) {
+        own.hand_in.modified_at = std::max(own.hand_in.modified_at, file.modified_at);
+    }
+    HandIn hand_in = with_sources(own, matching);
+    if (!hand_in.problem.empty()) {
+        throw InputError(fmt::format("nothing was stored for {}: {}", student, hand_in.problem));
+    }
+    FoundHandIns intake;
+    add_hand_in(std::move(hand_in), intake);
     return intake;
 }
 

@@ -17,7 +17,8 @@ struct HandIn {
     /// Set if no solution could be picked, but the files may hold one. It tells this hand-in from
     /// the student's others.
     std::string files_digest{};
-    Words passed_over{}; ///< Files with another solution.
+    Words passed_over{};           ///< Files with another solution.
+    bool has_guessed_name = false; ///< `origin` is in an unknown code page.
 };
 
 struct FoundHandIns {
@@ -30,5 +31,10 @@ struct FoundHandIns {
 /// Each path is a class, as a folder or an archive, or one student's folder, archive or file.
 /// Throws an InputError if one is unreadable or holds no solution at all.
 FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching);
+
+/// All paths together are that student's work, whatever their names. Throws an InputError unless
+/// they hold one solution.
+FoundHandIns hand_in_of(const std::string& student, const std::vector<fs::path>& paths,
+                        const Matching& matching);
 
 } // namespace espgrade

@@ -1,6 +1,7 @@
 #include "harness/intake/layouts.hpp"
 
 #include "harness/intake/file_tree.hpp"
+#include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/format.h>
@@ -22,14 +23,39 @@ Groups moodle_parts(const std::string& name) {
     return groups_of(name, pattern);
 }
 
-/// Name, LATE, user, and the file's own name.
-Groups canvas_parts(const std::string& name) {
-    static const std::regex pattern(R"(^([^_]+)(_LATE|_late)?_(\d+)_\d+_(.+)$)");
+struct CanvasName {
+    std::string name; ///< The student's, or "anon".
+    std::string user; ///< Canvas's id, or under anonymous grading a code.
+    std::string file;
+    bool is_late = false;
+};
+
+/// A student's name can have underscores and numbers of its own, so there may be several.
+std::vector<CanvasName> canvas_readings(const std::string& name) {
+    static const std::regex anonymous(R"(^(LATE_)?anon_([A-Za-z0-9]+)_\d+_(.+)$)");
+    if (const Groups parts = groups_of(name, anonymous)) {
+        return {{"anon", parts->at(2), parts->at(3), !parts->at(1).empty()}};
+    }
+    static const std::regex numbers(R"(^(_LATE|_late)?_(\d+)_\d+_(.+)$)");
     // Canvas's numbers have no leading zeros, and are no year and month, or date and time.
-    static const std::regex date(
-        R"(^[^_]+_(0\d*_\d+|\d+_0\d*|20\d\d_(\d|1[0-2])|\d\d?_\d\d?_20\d\d)"
-        R"(|20\d\d(0\d|1[0-2])[0-3]\d_\d{1,6})_)");
-    return std::regex_search(name, date) ? std::nullopt : groups_of(name, pattern);
+    static const std::regex date(R"(^_(0\d*_\d+|\d+_0\d*|20\d\d_(\d|1[0-2])|\d\d?_\d\d?_20\d\d)"
+                                 R"(|20\d\d(0\d|1[0-2])[0-3]\d_\d{1,6})_)");
+    std::vector<CanvasName> readings;
+    for (std::size_t end = name.find('_', 1); end != std::string::npos;
+         end = name.find('_', end + 1)) {
+        const std::string student = name.substr(0, end);
+        // Canvas writes names in lower case.
+        const bool may_be_a_name =
+            !contains(student, "_") || (student == ascii_lower(student) &&
+                                        std::isdigit(static_cast<unsigned char>(student[0])) == 0);
+        if (!may_be_a_name || std::regex_search(name.substr(end), date)) {
+            break;
+        }
+        if (const Groups parts = groups_of(name.substr(end), numbers)) {
+            readings.push_back({student, parts->at(2), parts->at(3), !parts->at(1).empty()});
+        }
+    }
+    return readings;
 }
 
 /// One who is not on the roster keeps the name that their files bear.
@@ -62,12 +88,26 @@ std::set<std::string> students_named_in(const std::string& name, const Roster& r
     return found;
 }
 
-Attribution attribute_moodle(const std::vector<std::string>& parts, const fs::path& rest,
-                             const Roster& roster) {
+/// A team's files are stored under one member, and count for all.
+std::set<std::string> student_or_team_named(const std::string& name, const Roster& roster) {
+    std::set<std::string> found = roster.matches(name);
+    if (const std::set<std::string> members = roster.members_of(name);
+        found.empty() && !members.empty()) {
+        return {*members.begin()};
+    }
+    return found.empty() ? students_named_in(name, roster) : found;
+}
+
+Attribution attribute_moodle(std::vector<std::string> parts, const fs::path& rest,
+                             const Matching& matching) {
+    const Roster& roster = matching.roster;
+    const bool is_team = !roster.members_of(parts[1]).empty();
+    const bool is_anonymous = !is_team && (matching.is_anonymous || is_participant_word(parts[1]));
+    parts[1] = is_anonymous ? anonymous_name(parts[2]) : parts[1];
     std::set<std::string> candidates =
         roster.matches(Person{.name = parts[1], .moodle_id = parts[2]});
-    if (candidates.empty()) {
-        candidates = students_named_in(parts[1], roster);
+    if (candidates.empty() && !is_anonymous) {
+        candidates = student_or_team_named(parts[1], roster);
     }
     Attribution attribution =
         among(candidates, parts[1], parts[3].empty() ? rest : fs::path(parts[3]));
@@ -82,34 +122,47 @@ bool is_solution_like(const fs::path& path, Track track) {
     return track_of(path) == track || is_archive(path);
 }
 
-Attribution attribute_canvas(const std::vector<std::string>& parts, const Matching& matching) {
-    const std::string name = parts[1] + '_' + parts[3];
-    std::set<std::string> candidates = matching.roster.matches(name);
-    if (candidates.empty()) {
-        candidates = students_named_in(name, matching.roster);
+/// Empty if the name is not Canvas's.
+std::optional<CanvasName> canvas_name_of(const std::string& file, const Roster& roster) {
+    const std::vector<CanvasName> readings = canvas_readings(file);
+    for (const CanvasName& reading : readings) {
+        if (!roster.matches(Person{.canvas_id = reading.user}).empty()) {
+            return reading;
+        }
     }
+    // In hw_one_1001_2_kernel.cu, a university's id speaks for the instructor's own naming.
+    if (readings.empty() || (contains(readings.front().name, "_") && !readings.front().is_late &&
+                             !students_named_in(stem_of(file), roster).empty())) {
+        return std::nullopt;
+    }
+    return readings.front();
+}
+
+Attribution attribute_canvas(const CanvasName& parts, const Matching& matching) {
+    const std::string name = parts.name + '_' + parts.user;
+    const std::set<std::string> candidates = students_named_in(name, matching.roster);
     // A header that is handed in again becomes util-1.h, while the source still includes util.h.
     static const std::regex repeat(R"(-\d+(\.\w+)$)");
     Attribution attribution = among(candidates, name,
-                                    is_solution_like(parts[4], matching.track)
-                                        ? parts[4]
-                                        : std::regex_replace(parts[4], repeat, "$1"));
+                                    is_solution_like(parts.file, matching.track)
+                                        ? parts.file
+                                        : std::regex_replace(parts.file, repeat, "$1"));
     if (candidates.size() > 1) {
         attribution.problem += "; read Canvas's gradebook with `espgrade roster`";
     }
-    attribution.punctuality = parts[2].empty() ? Punctuality::on_time : Punctuality::late;
+    attribution.punctuality = parts.is_late ? Punctuality::late : Punctuality::on_time;
     return attribution;
 }
 
 Attribution attribute_loose_file(const fs::path& path, const Matching& matching) {
-    const std::set<std::string> candidates = students_named_in(stem_of(path), matching.roster);
+    const std::set<std::string> candidates = student_or_team_named(stem_of(path), matching.roster);
     const std::string name = path;
     if (is_solution_like(path, matching.track) &&
         ascii_lower(name) != solution_name(matching.track)) {
         return among(candidates, stem_of(path), path);
     }
     if (!candidates.empty()) {
-        return among(candidates, "", name.substr(name.find_last_of("_-") + 1));
+        return among(candidates, "", path);
     }
     return {"", fmt::format("neither a student's folder nor <student>{}",
                             fs::path(solution_name(matching.track)).extension().string())};
@@ -118,7 +171,7 @@ Attribution attribute_loose_file(const fs::path& path, const Matching& matching)
 } // namespace
 
 bool is_course_system_name(const std::string& name) {
-    return moodle_parts(name) || canvas_parts(name);
+    return moodle_parts(name) || !canvas_readings(name).empty();
 }
 
 Attribution owner_of_file(const fs::path& path, const Matching& matching) {
@@ -131,12 +184,12 @@ Attribution owner_of_file(const fs::path& path, const Matching& matching) {
     const std::string top = *path.begin();
     const fs::path rest = path.lexically_relative(top);
     if (const Groups parts = moodle_parts(top)) {
-        return attribute_moodle(*parts, rest, matching.roster);
+        return attribute_moodle(*parts, rest, matching);
     }
     if (path.has_parent_path()) {
-        return among(students_named_in(top, matching.roster), top, rest);
+        return among(student_or_team_named(top, matching.roster), top, rest);
     }
-    if (const Groups parts = canvas_parts(top)) {
+    if (const std::optional<CanvasName> parts = canvas_name_of(top, matching.roster)) {
         return attribute_canvas(*parts, matching);
     }
     return attribute_loose_file(path, matching);

@@ -28,6 +28,7 @@ struct Matching {
     /// Its first group is the student. It replaces the known layouts.
     std::optional<std::regex> pattern{};
     SharedTask task = built_in_task(default_task_name);
+    bool is_anonymous = false; ///< Moodle's worksheet names nobody.
 };
 
 Attribution owner_of_file(const fs::path& path, const Matching& matching);

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t most_source_files = 64;
 
 /// Gives the bytes of a file below the solution's folder, if there is one.
-using HeaderLookup = std::function<std::optional<std::string>(const fs::path&)>;
+using HeaderLookup = std::function<std::optional<std::string>(const fs::path&, bool is_quoted)>;
 
 Sources with_headers(const std::string& name, std::string_view bytes, const HeaderLookup& lookup) {
     Sources sources{{name, decode_text(bytes, name, Undecodable::drop)}};
@@ -32,7 +32,7 @@ Sources with_headers(const std::string& name, std::string_view bytes, const Head
                 std::ranges::find(sources, path.string(), &SourceFile::name) != sources.end()) {
                 continue;
             }
-            if (const std::optional<std::string> header = lookup(path)) {
+            if (const std::optional<std::string> header = lookup(path, is_quoted)) {
                 sources.push_back({path, decode_text(*header, path.string(), Undecodable::drop)});
             }
             if (sources.size() > most_source_files) {
@@ -110,21 +110,65 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
     return candidates.front();
 }
 
+Words words_of(const fs::path& file) {
+    std::string stem = ascii_lower(file.stem().string());
+    std::ranges::replace_if(stem, [](char c) { return contains("_-. ", {&c, 1}); }, ' ');
+    const std::vector<std::string_view> words = split(stem, ' ');
+    return {words.begin(), words.end()};
+}
+
+/// Whether `file` is `header` with words around it that a course system has added, as in
+/// 1001_Novak_util.h. It adds them to the solution's name too. An include in angle brackets may
+/// well mean a system header, so then all of them have to be there.
+bool is_renamed(const fs::path& file, const fs::path& header, const fs::path& solution,
+                bool is_quoted) {
+    if (file.parent_path() != header.parent_path() ||
+        ascii_lower(file.extension().string()) != ascii_lower(header.extension().string()) ||
+        file == solution) {
+        return false;
+    }
+    Words added = words_of(file);
+    const auto own = std::ranges::search(added, words_of(header));
+    if (own.empty()) {
+        return false;
+    }
+    added.erase(own.begin(), own.end());
+    const Words around_solution = words_of(solution);
+    const auto shared = std::ranges::count_if(added, [&](const std::string& word) {
+        return word != "kernel" && std::ranges::count(around_solution, word) > 0;
+    });
+    return shared > 0 && (is_quoted || shared == std::ssize(added));
+}
+
+/// Null if the student has no such file.
+const TreeFile* header_among(const FileTree& files, const fs::path& wanted,
+                             const fs::path& solution, bool is_quoted) {
+    if (const auto exact = files.find(wanted); exact != files.end()) {
+        return &exact->second;
+    }
+    const FileTree::value_type* shortest = nullptr;
+    for (const auto& entry : files) {
+        // Windows and macOS ignore letter case.
+        if (ascii_lower(entry.first.string()) == ascii_lower(wanted.string())) {
+            return &entry.second;
+        }
+        if (is_renamed(entry.first, wanted, solution, is_quoted) &&
+            (shortest == nullptr ||
+             entry.first.native().size() < shortest->first.native().size())) {
+            shortest = &entry;
+        }
+    }
+    return shortest != nullptr ? &shortest->second : nullptr;
+}
+
 } // namespace
 
 Sources find_sources(const FileTree& files, const Task& task, Track track) {
     const fs::path solution = choose_solution(files, task, track);
-    const auto lookup = [&](const fs::path& header) -> std::optional<std::string> {
-        const fs::path wanted = solution.parent_path() / header;
-        auto found = files.find(wanted);
-        if (found == files.end()) {
-            // Windows and macOS ignore letter case.
-            found = std::ranges::find(files, ascii_lower(wanted.string()), [](const auto& file) {
-                return ascii_lower(file.first.string());
-            });
-        }
-        return found != files.end() && found->second.read ? std::optional(found->second.read())
-                                                          : std::nullopt;
+    const auto lookup = [&](const fs::path& header, bool is_quoted) {
+        const TreeFile* found =
+            header_among(files, solution.parent_path() / header, solution, is_quoted);
+        return found != nullptr && found->read ? std::optional(found->read()) : std::nullopt;
     };
     return with_headers(solution.filename(), files.at(solution).read(), lookup);
 }
@@ -150,7 +194,7 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
 }
 
 Sources read_sources(const fs::path& file) {
-    const auto lookup = [&](const fs::path& header) {
+    const auto lookup = [&](const fs::path& header, bool) {
         const fs::path path = file.parent_path() / header;
         std::error_code ignored;
         return fs::is_regular_file(path, ignored)

@@ -1,6 +1,7 @@
 #include "harness/server/health.hpp"
 #include "harness/server/receipt_view.hpp"
 #include "harness/server/routes.hpp"
+#include "leaderboard/views/result_page.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -60,24 +61,30 @@ HttpResponse get_submission(const Exchange& exchange) {
 HttpResponse get_status(const Exchange& exchange) {
     const std::string& student = exchange.known_visitor().account.name;
     const Standing* row = exchange.snapshot.row_of(student);
-    const PageContext context =
-        row != nullptr ? context_of(*row, exchange.snapshot) : PageContext{student};
-    Json json{{"student", student},
-              {"title", context.title},
-              {"rank", row != nullptr ? or_null(row->rank) : Json(nullptr)},
-              {"total", row != nullptr ? or_null(row->total()) : Json(nullptr)},
-              {"points", Json::array()},
-              {"history", context.history},
-              {"hand_ins_left", exchange.quota_left(ReceiptKind::hand_in)},
-              {"trials_left", exchange.quota_left(ReceiptKind::trial)},
-              {"receipts", Json::array()}};
-    for (const auto& [label, points, reason] : context.points) {
+    const Snapshot& snapshot = exchange.snapshot;
+    const Rubric& rubric = snapshot.course.rubric;
+    Json json{
+        {"student", student},
+        {"title", row != nullptr ? title_of(row->person) : student},
+        {"rank", row != nullptr ? or_null(row->rank) : Json(nullptr)},
+        {"total", row != nullptr ? or_null(row->total()) : Json(nullptr)},
+        {"points", Json::array()},
+        {"history", row != nullptr ? history_text(history_of(*row, snapshot.submissions_of(student),
+                                                             snapshot.history, rubric))
+                                   : ""},
+        {"comments", remarks_on(student, DecisionKind::comment, snapshot.history, rubric.calendar)},
+        {"hand_ins_left", exchange.quota_left(ReceiptKind::hand_in)},
+        {"trials_left", exchange.quota_left(ReceiptKind::trial)},
+        {"receipts", Json::array()}};
+    for (const auto& [label, points, reason] :
+         row != nullptr ? explain_points(*row, snapshot.standings(), rubric)
+                        : std::vector<PointsLine>()) {
         json["points"].push_back({{"part", label}, {"points", points}, {"reason", reason}});
     }
     for (const Receipt& receipt : exchange.receipts_of(student)) {
         const ReceiptView view = view_of(receipt, exchange);
         Json& entry = json["receipts"].emplace_back(receipt_json(view, exchange));
-        const std::string speed = speed_text(view, exchange.snapshot.course.rubric);
+        const std::string speed = speed_text(view, rubric);
         entry["summary"] = state_text(view) + (speed.empty() ? "" : ", " + speed);
     }
     return json_response(json);

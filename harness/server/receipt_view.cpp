@@ -53,8 +53,10 @@ void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& 
     const Score* score = score_for(view.receipt.submission, snapshot.row_of(student));
     if (score == nullptr) {
         view.result = {Verdict::missing,
-                       fmt::format("This is submission {}, which your instructor has made void.",
-                                   view.receipt.submission)};
+                       fmt::format("This is submission {}, which {}.", view.receipt.submission,
+                                   snapshot.history.drop_of(student) != nullptr
+                                       ? "does not count, as the student was dropped"
+                                       : "your instructor has made void")};
         return;
     }
     Result& result = view.result.emplace(without_flags(exchange.results().of(*score)));
@@ -105,13 +107,6 @@ std::string speed_text(const ReceiptView& view, const Rubric& rubric) {
                ? fmt::format("{} {}", speed_text(speed_of(view.result->timing).gevals_per_second),
                              printable(rubric.unit))
                : "";
-}
-
-PageContext context_of(const Standing& row, const Snapshot& snapshot) {
-    PageContext context = student_context(row, snapshot.standings(), snapshot.course.rubric,
-                                          snapshot.history, snapshot.submissions_of(row.student()));
-    context.remark = public_name_remark(row, snapshot.site);
-    return context;
 }
 
 } // namespace espgrade

@@ -20,7 +20,4 @@ std::string state_text(const ReceiptView& view);
 /// With its unit; empty if it was not timed.
 std::string speed_text(const ReceiptView& view, const Rubric& rubric);
 
-/// Their points with the reasons, and their history.
-PageContext context_of(const Standing& row, const Snapshot& snapshot);
-
 } // namespace espgrade

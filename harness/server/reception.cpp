@@ -47,7 +47,8 @@ Receipt Reception::receive(ReceiptKind kind, const std::string& student,
                             "void. Your history says why, and changed files are a new submission",
                             earlier->id));
         }
-        submission.stored_as = earlier->id;
+        // A teammate's equal files would not stay this student's if the team were withdrawn.
+        submission.stored_as = earlier->student == student ? earlier->id : submission.stored_as;
     }
     if (const std::optional<Receipt> receipt = store(arrival)) {
         return *receipt;

@@ -31,5 +31,7 @@ HttpResponse student_page(const Exchange& exchange);
 HttpResponse queue_page(const Exchange& exchange);
 HttpResponse overview_page(const Exchange& exchange);
 HttpResponse students_page(const Exchange& exchange);
+/// One of compare50's.
+HttpResponse copies_page(const Exchange& exchange);
 
 } // namespace espgrade

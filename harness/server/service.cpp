@@ -41,7 +41,7 @@ template <HttpResponse Snapshot::* Form> HttpResponse ranking_as(const Exchange&
 }
 
 // All pages lie in one folder, so that their links work wherever a proxy puts it.
-constexpr std::array<Route, 24> all_routes{{
+constexpr std::array<Route, 25> all_routes{{
     {"POST", "/api/submissions", Allowed::student, post_submission, true},
     {"POST", "/api/trials", Allowed::student, post_trial, true},
     {"GET", "/api/submissions/*", Allowed::account, get_submission},
@@ -61,6 +61,7 @@ constexpr std::array<Route, 24> all_routes{{
     {"GET", "/overview", Allowed::staff, overview_page},
     {"GET", "/students", Allowed::staff, students_page},
     {"GET", "/student", Allowed::staff, student_page},
+    {"GET", "/copies/*", Allowed::staff, copies_page},
     {"GET", "/ranking", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_page>},
     {"GET", "/ranking.json", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_json>},
     {"GET", "/ranking.csv", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_csv>},
@@ -116,6 +117,11 @@ void identify_visitor(const Route& route, Exchange& exchange) {
         is_cross_site(request, exchange.snapshot.course.server)) {
         throw Refusal(HttpStatus::forbidden,
                       "This form was sent from another site, so nothing was done.");
+    }
+    if (visitor && !visitor->is_staff() && !route.path.starts_with("/log") &&
+        exchange.snapshot.history.drop_of(visitor->account.name) != nullptr) {
+        throw Refusal(HttpStatus::forbidden,
+                      "You are no longer in this course; if that is wrong, tell your instructor.");
     }
     if (route.allowed == Allowed::anyone) {
         return;

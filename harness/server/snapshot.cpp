@@ -26,6 +26,11 @@ Snapshot::Snapshot(Course rules, Revision stored, Store& store)
         rows_[row.student()] = &row;
     }
     read_token_holders(AccountStore(store));
+    for (const auto& [student, person] : history.roster.people()) {
+        if (const std::string kept = history.roster.after_merges(student); kept != student) {
+            token_names_[kept].insert(student);
+        }
+    }
     index_logins();
     find_left_out();
     PublishedRanking ranking = published_ranking(site);
@@ -71,7 +76,7 @@ void Snapshot::find_left_out() {
     for (std::string& student : site.options.left_out) {
         try {
             if (!rows_.contains(student) && !token_names_.contains(student)) {
-                student = row_named(student, history, standings()).student();
+                student = student_to_leave_out(student, history, standings());
             }
         } catch (const InputError& error) {
             ranking_trouble = fmt::format(
@@ -86,8 +91,8 @@ void Snapshot::index_logins() {
         logins_[ascii_lower(student)].insert(student);
     }
     for (const auto& [student, person] : history.roster.people()) {
-        for (const std::string& login : {student, person.id, person.email}) {
-            logins_[ascii_lower(login)].insert(student);
+        for (const std::string& login : {student, person.id, person.login, person.email}) {
+            logins_[ascii_lower(login)].insert(history.roster.after_merges(student));
         }
     }
     logins_.erase("");

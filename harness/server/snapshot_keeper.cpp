@@ -3,7 +3,7 @@
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_site.hpp"
 #include "harness/grading/course_store.hpp"
-#include "harness/server/pages/class_list.hpp"
+#include "harness/server/forms.hpp"
 
 namespace espgrade {
 
@@ -75,8 +75,16 @@ void SnapshotKeeper::refresh_class_pages() {
         return;
     }
     const std::shared_ptr<const Snapshot> snapshot = latest();
-    auto fresh = std::make_shared<const ClassPages>(ClassPages{
-        overview_of(snapshot->site, snapshot->course, store_), class_list(snapshot->standings())});
+    const StaffLinks links{
+        [](const std::string& student) { return "student?id=" + percent_encoded(student); },
+        "copies/"};
+    ClassFindings findings = findings_of(snapshot->site, folder_, snapshot->course, store_);
+    const std::string table = class_table(snapshot->site, findings, links);
+    auto fresh = std::make_shared<const ClassPages>(
+        ClassPages{overview_page(snapshot->site, findings, links, table),
+                   {"Students",
+                    R"(<h1>Students</h1><div id="students" data-refresh="15">)" + table + "</div>"},
+                   std::move(findings.flags)});
     are_class_pages_stale_ = false;
     next_class_pages_ = after(30 * (Clock::now() - start));
     const std::scoped_lock lock(mutex_);

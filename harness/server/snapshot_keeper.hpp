@@ -2,6 +2,7 @@
 
 #include "harness/server/snapshot.hpp"
 #include "harness/support/file_lock.hpp"
+#include "leaderboard/site/overview.hpp"
 
 #include <thread>
 
@@ -11,6 +12,7 @@ namespace espgrade {
 struct ClassPages {
     Page overview;
     Page students;
+    ReviewFlags flags;
 };
 
 /// Makes a new snapshot in the background, whenever the database or course.toml has changed. Any

@@ -85,6 +85,14 @@ std::string decode_text(std::string_view bytes, std::string_view name, Undecodab
     return clean;
 }
 
+bool is_unicode(std::string_view bytes) {
+    return composed(bytes) || bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+std::string decode_as(std::string_view bytes, const char* encoding) {
+    return to_utf8(std::string(bytes), encoding, Undecodable::refuse).value_or("");
+}
+
 std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
     return decode_text(read_file(path, most_bytes), path.string());
 }

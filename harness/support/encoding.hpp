@@ -13,6 +13,12 @@ enum class Undecodable : std::uint8_t { refuse, drop };
 std::string decode_text(std::string_view bytes, std::string_view name,
                         Undecodable undecodable = Undecodable::refuse);
 
+/// Whether it is UTF-8, or has UTF-16's byte-order mark, so that no code page has to be guessed.
+bool is_unicode(std::string_view bytes);
+
+/// Empty if the bytes are not of that encoding, which iconv has to know.
+std::string decode_as(std::string_view bytes, const char* encoding);
+
 std::string read_text_file(const fs::path& path, std::size_t most_bytes);
 
 /// A file's or a person's name in composed UTF-8, so that macOS's and Windows's spellings agree.

@@ -100,6 +100,13 @@ void make_empty_folder(const fs::path& folder) {
     }
 }
 
+void make_private_folder(const fs::path& folder) {
+    if (!fs::exists(folder)) {
+        make_folder(folder);
+        fs::permissions(folder, fs::perms::owner_all);
+    }
+}
+
 DraftFolder::DraftFolder(const fs::path& target)
     : target_(target), draft_(target / draft_name),
       in_use_(open(target.c_str(), O_RDONLY | O_CLOEXEC)) {

@@ -27,6 +27,9 @@ private:
 /// espgrade has left.
 void make_empty_folder(const fs::path& folder);
 
+/// Makes the folder for its owner alone, unless it is there.
+void make_private_folder(const fs::path& folder);
+
 /// A folder's new content. It is written in a hidden folder inside, so that a command that fails
 /// halfway changes nothing and can be run again.
 class DraftFolder {

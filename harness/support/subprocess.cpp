@@ -22,6 +22,14 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
     return pointers;
 }
 
+Descriptor new_log(const fs::path& path) {
+    Descriptor log(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    if (!log) {
+        throw_system_failure("write " + path.string());
+    }
+    return log;
+}
+
 } // namespace
 
 pid_t spawn(std::vector<std::string> command, SpawnOptions options) {
@@ -62,12 +70,11 @@ pid_t spawn(std::vector<std::string> command, SpawnOptions options) {
     return child;
 }
 
-Subprocess::Subprocess(std::vector<std::string> command, const fs::path& log) {
-    const Descriptor output(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    if (!output) {
-        throw_system_failure("write " + log.string());
-    }
-    id_ = spawn(std::move(command), {{output.get(), output.get()}});
+Subprocess::Subprocess(std::vector<std::string> command, const fs::path& log,
+                       const fs::path& error_log) {
+    const Descriptor output = new_log(log);
+    const Descriptor errors = error_log.empty() ? Descriptor() : new_log(error_log);
+    id_ = spawn(std::move(command), {{output.get(), errors ? errors.get() : output.get()}});
 }
 
 Subprocess::~Subprocess() {
@@ -98,7 +105,7 @@ void Subprocess::kill() {
 
 CommandOutput run_command(const std::vector<std::string>& command, Seconds limit) {
     const ScratchFolder scratch;
-    Subprocess process(command, scratch.path() / "log");
+    Subprocess process(command, scratch.path() / "log", scratch.path() / "errors");
     for (const Clock::time_point deadline = after(limit); process.is_running();) {
         if (Clock::now() > deadline) {
             process.kill();
@@ -108,7 +115,8 @@ CommandOutput run_command(const std::vector<std::string>& command, Seconds limit
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     const bool succeeded = process.wait();
-    return {succeeded, read_file(scratch.path() / "log", 64 * mebibyte)};
+    return {succeeded, read_file(scratch.path() / "log", 64 * mebibyte),
+            read_file(scratch.path() / "errors", 64 * mebibyte)};
 }
 
 } // namespace espgrade

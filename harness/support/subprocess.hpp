@@ -21,8 +21,9 @@ pid_t spawn(std::vector<std::string> command, SpawnOptions options);
 /// A trusted program, such as sbatch or espgrade itself, in this process's environment.
 class Subprocess {
 public:
-    /// Its stdout and stderr go to `log`. Throws a MachineError.
-    Subprocess(std::vector<std::string> command, const fs::path& log);
+    /// Its stdout goes to `log`, as does its stderr unless that has its own. Throws a MachineError.
+    Subprocess(std::vector<std::string> command, const fs::path& log,
+               const fs::path& error_log = {});
     /// It shares this process's stdout and stderr.
     explicit Subprocess(std::vector<std::string> command)
         : id_(spawn(std::move(command), {{1, 2}})) {}
@@ -43,7 +44,10 @@ private:
 
 struct CommandOutput {
     bool succeeded = false;
-    std::string text;
+    std::string out;
+    std::string errors;
+
+    [[nodiscard]] std::string text() const { return out + errors; }
 };
 
 /// Past `limit`, it kills the command and throws a MachineError.

@@ -129,22 +129,29 @@ std::string points_json(const Standings& standings, const ExportedPoints& export
 
 std::string gradescope_results(const Standing& row, const Standings& standings,
                                const Rubric& rubric, ExportPart exported, const Result& result) {
-    Json json{{"output", result_text(without_flags(result), Colour::off)},
+    // Without a score, Gradescope takes the autograder for broken.
+    const std::optional<double> score = points_so_far(row, exported);
+    double earned = 0;
+    for (const Part part : all_parts) {
+        earned += covers(exported, part) ? row.points(part).value_or(0) : 0;
+    }
+    const std::string caveat = score || row.scores.empty()
+                                   ? ""
+                                   : "The score is provisional: it has only the points that are "
+                                     "known so far.\n\n";
+    Json json{{"score", score.value_or(round_points(earned))},
+              {"output", caveat + result_text(without_flags(result), Colour::off)},
               {"output_format", "text"},
               {"tests", Json::array()},
               {"leaderboard", Json::array()}};
-    const std::optional<double> score = points_so_far(row, exported);
-    if (score) {
-        json["score"] = *score;
-    }
     const std::vector<PointsLine> lines = explain_points(row, standings, rubric);
     for (const Part part : {Part::working, Part::efficient}) {
         Json test{{"name", name_of(part)},
                   {"output", lines.at(static_cast<std::size_t>(part)).reason},
                   {"visibility", "visible"}};
-        if (score) {
-            test["score"] = row.points(part).value_or(0);
-            test["max_score"] = rubric.most_points(part);
+        test["score"] = row.points(part).value_or(0);
+        test["max_score"] = rubric.most_points(part);
+        if (row.points(part)) {
             test["status"] = row.points(part) > 0 ? "passed" : "failed";
         }
         json["tests"].push_back(test);

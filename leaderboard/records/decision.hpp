@@ -12,13 +12,27 @@ enum class DecisionKind : std::uint8_t {
     void_submission,
     waive,
     freeze,
-    withdraw
+    withdraw,
+    receive, ///< A hand-in, or its time, came by another way than the course system.
+    merge,
+    drop,
+    note,
+    comment
 };
 template <>
-inline constexpr std::array enum_names<DecisionKind>{"extend", "override", "exclude", "void",
-                                                     "waive",  "freeze",   "withdraw"};
+inline constexpr std::array enum_names<DecisionKind>{"extend", "override", "exclude",  "void",
+                                                     "waive",  "freeze",   "withdraw", "receive",
+                                                     "merge",  "drop",     "note",     "comment"};
 
 using DecisionId = std::int64_t;
+
+/// What a `receive` says. It is stored with the decision, so that a withdrawal takes it back.
+struct ReceivedWork {
+    std::optional<UnixTime> at;
+    bool is_new = false;        ///< The submission was not in the course before.
+    bool corrects_time = false; ///< Its earlier times no longer count.
+    std::int64_t last_time = 0; ///< The last of the stored times of hand-in that came before it.
+};
 
 /// Each kind uses only the fields that it needs.
 struct Decision {
@@ -37,6 +51,10 @@ struct Decision {
     DecisionId id = 0;
     UnixTime made_at = 0;
     bool is_withdrawn = false;
+
+    std::string merged{}; ///< The id that is merged into `student`.
+    std::string text{};   ///< Of a note or a comment.
+    ReceivedWork received{};
 };
 
 enum class ImportKind : std::uint8_t { roster, exam, results };

@@ -49,6 +49,17 @@ struct SubmissionHistory {
     std::string problem{}; ///< Why it has no sources.
     std::string code{};    ///< Equal for sources that differ only in comments and spacing.
     bool is_live = false;  ///< It was handed in at the server.
+    std::string team{};    ///< The student's at that time; empty if they worked alone.
+    std::set<std::string> teammates{};
+
+    /// Who stands in the ranking with it: the team, or else the student.
+    [[nodiscard]] std::string entrant() const { return team.empty() ? student : team_key(team); }
+    /// All for whom it counts.
+    [[nodiscard]] std::set<std::string> students() const {
+        std::set<std::string> all = teammates;
+        all.insert(student);
+        return all;
+    }
 };
 
 /// Students go by their ids on the roster, under whatever name a fact was stored.
@@ -71,6 +82,19 @@ struct History {
     [[nodiscard]] SubmissionHistory* submission(SubmissionId id) {
         const auto found = std::ranges::lower_bound(submissions, id, {}, &SubmissionHistory::id);
         return found != submissions.end() && found->id == id ? &*found : nullptr;
+    }
+
+    [[nodiscard]] SubmissionId last_submission() const {
+        return submissions.empty() ? 0 : submissions.back().id;
+    }
+
+    /// Null unless the student has been dropped from the course.
+    [[nodiscard]] const Decision* drop_of(const std::string& student) const {
+        const auto found = std::ranges::find_if(decisions, [&](const Decision& decision) {
+            return decision.kind == DecisionKind::drop && !decision.is_withdrawn &&
+                   decision.student == student;
+        });
+        return found != decisions.end() ? &*found : nullptr;
     }
 
     /// Null unless the ranking is final.

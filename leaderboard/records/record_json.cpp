@@ -71,6 +71,16 @@ Json details_to_json(const Decision& decision) {
         return {{"check", decision.check}};
     case DecisionKind::withdraw:
         return {{"decision", decision.withdraws}};
+    case DecisionKind::merge:
+        return {{"merged", decision.merged}};
+    case DecisionKind::note:
+    case DecisionKind::comment:
+        return {{"text", decision.text}};
+    case DecisionKind::receive:
+        return {{"at", or_null(decision.received.at)},
+                {"is_new", decision.received.is_new},
+                {"corrects_time", decision.received.corrects_time},
+                {"last_time", decision.received.last_time}};
     default:
         break;
     }
@@ -108,6 +118,13 @@ void read_details(const Json& json, Decision& decision) {
     decision.earned = json.value("earned", 0.0);
     decision.check = json.value("check", "");
     decision.withdraws = json.value("decision", DecisionId{0});
+    decision.merged = json.value("merged", "");
+    decision.text = json.value("text", "");
+    if (json.contains("last_time")) {
+        decision.received = {json.at("at").is_null() ? std::nullopt
+                                                     : std::optional(json.at("at").get<UnixTime>()),
+                             json.at("is_new"), json.at("corrects_time"), json.at("last_time")};
+    }
     for (const Json& row : json.value("yardsticks", Json::array())) {
         decision.field.yardstick_speeds[{row.at(0), row.at(1)}] = row.at(2);
     }

@@ -34,6 +34,8 @@ struct HandInTime {
     std::optional<UnixTime> at;
     /// The course system says only that it met this part's deadline.
     std::optional<Part> on_time_for;
+    /// The course system says only that it was late.
+    bool is_marked_late = false;
 };
 
 /// The checks that a submission is forgiven.

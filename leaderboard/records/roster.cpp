@@ -32,7 +32,35 @@ std::vector<std::string> name_keys(std::string_view name) {
     return keys;
 }
 
+constexpr std::array text_fields{&Person::id,       &Person::name,      &Person::email,
+                                 &Person::nickname, &Person::canvas_id, &Person::moodle_id,
+                                 &Person::login,    &Person::seminar};
+
+/// Whether a field says that they are two people.
+bool is_someone_else(const Person& known, const Person& row, bool goes_by_address) {
+    const auto differs = [&](std::string Person::* field) {
+        return !(known.*field).empty() && !(row.*field).empty() &&
+               id_key(known.*field) != id_key(row.*field);
+    };
+    const auto both_have = [&](std::string Person::* field) {
+        return !(known.*field).empty() && !(row.*field).empty();
+    };
+    // Someone with an id may have several addresses. Without one, the address is all we know.
+    const bool has_ids = !known.id.empty() || !known.canvas_id.empty() || !known.login.empty();
+    return differs(&Person::id) || differs(&Person::canvas_id) ||
+           (differs(&Person::login) && !both_have(&Person::canvas_id)) ||
+           (!has_ids && !goes_by_address && differs(&Person::email));
+}
+
 } // namespace
+
+std::string team_key(std::string_view team) {
+    return team.empty() ? "" : std::string(team_key_start) + id_key(team);
+}
+
+std::string anonymous_name(std::string_view moodle_id) {
+    return "Participant " + std::string(moodle_id);
+}
 
 std::string folded(std::string_view text) {
     utf8proc_uint8_t* mapped = nullptr;
@@ -48,12 +76,33 @@ std::string folded(std::string_view text) {
 
 Roster::Roster(const std::vector<Person>& entries) { add(entries); }
 
-void Roster::add(const std::vector<Person>& entries) {
+void Roster::add_keys(const Person& entry) {
+    std::vector<std::string> keys = name_keys(entry.name);
+    keys.push_back("canvas " + entry.canvas_id);
+    for (const std::string& id : {entry.student, entry.id, entry.email}) {
+        keys.push_back(id_key(id));
+    }
+    keys.push_back("login " + id_key(entry.login));
+    keys.push_back("mailbox " + id_key(entry.email.substr(0, entry.email.find('@'))));
+    if (!entry.moodle_id.empty()) {
+        keys.push_back("name " + folded(anonymous_name(entry.moodle_id)));
+    }
+    if (!entry.team_name().empty()) {
+        keys.push_back(team_key(entry.team_name()));
+    }
+    for (const std::string& key : keys) {
+        if (!key.ends_with(' ') || key.starts_with(team_key_start)) {
+            index_[key].insert(entry.student);
+        }
+    }
+}
+
+void Roster::add(const std::vector<Person>& entries, std::int64_t last_submission) {
     for (const Person& entry : entries) {
         Person& person = people_[entry.student];
         const std::string earlier_name = person.name;
-        for (const auto field : {&Person::student, &Person::id, &Person::name, &Person::email,
-                                 &Person::nickname, &Person::canvas_id, &Person::moodle_id}) {
+        person.student = entry.student;
+        for (const auto field : text_fields) {
             person.*field = (entry.*field).empty() ? person.*field : entry.*field;
         }
         // A course system's "Novák, Jan" does not rename Jan Novák.
@@ -66,23 +115,69 @@ void Roster::add(const std::vector<Person>& entries) {
         if (!entry.moodle_id.empty()) {
             moodle_owners_[entry.moodle_id] = entry.student;
         }
-
+        if (entry.team && (!person.team || team_key(*person.team) != team_key(*entry.team))) {
+            person.team = entry.team;
+            team_changes_[entry.student].emplace_back(last_submission, *entry.team);
+        }
         // Earlier names and addresses stay known, as earlier hand-ins bear them.
-        std::vector<std::string> keys = name_keys(entry.name);
-        keys.push_back("canvas " + entry.canvas_id);
-        for (const std::string& id : {entry.student, entry.id, entry.email}) {
-            keys.push_back(id_key(id));
-        }
-        keys.push_back("mailbox " + id_key(entry.email.substr(0, entry.email.find('@'))));
-        for (const std::string& key : keys) {
-            if (!key.ends_with(' ')) {
-                index_[key].insert(entry.student);
-            }
-        }
+        add_keys(entry);
     }
     for (auto& [student, person] : people_) {
         person.moodle_id = moodle_owners_[person.moodle_id] == student ? person.moodle_id : "";
     }
+}
+
+void Roster::merge(const std::string& student, const std::string& into) {
+    const std::string gone = resolve(student);
+    const std::string kept = resolve(into);
+    if (gone == kept) {
+        return;
+    }
+    merged_[gone] = kept;
+    if (!people_.contains(gone)) {
+        return;
+    }
+    const Person& other = people_.at(gone);
+    Person& person = people_.try_emplace(kept, Person{kept}).first->second;
+    for (const auto field : text_fields) {
+        person.*field = (person.*field).empty() ? other.*field : person.*field;
+    }
+    person.completion = person.completion ? person.completion : other.completion;
+    if (person.team_name().empty() && other.team) {
+        person.team = other.team;
+        team_changes_[kept] = team_changes_.at(gone);
+    }
+}
+
+std::string Roster::after_merges(const std::string& student) const {
+    std::string kept = student;
+    while (merged_.contains(kept)) {
+        kept = merged_.at(kept);
+    }
+    return kept;
+}
+
+std::string Roster::team_at(const std::string& student, std::int64_t submission) const {
+    const auto changes = team_changes_.find(student);
+    if (changes == team_changes_.end()) {
+        return "";
+    }
+    std::string team = changes->second.front().second;
+    for (const auto& [last_before, name] : changes->second) {
+        team = last_before < submission ? name : team;
+    }
+    return team;
+}
+
+std::set<std::string> Roster::members_of(std::string_view team, std::int64_t submission) const {
+    std::set<std::string> members;
+    for (const std::string& listed : under(team_key(team))) {
+        if (const std::string student = after_merges(listed);
+            team_key(team_at(student, submission)) == team_key(team)) {
+            members.insert(student);
+        }
+    }
+    return members;
 }
 
 Person Roster::person(const std::string& student) const {
@@ -92,14 +187,23 @@ Person Roster::person(const std::string& student) const {
 
 std::set<std::string> Roster::under(const std::string& key) const {
     const auto found = index_.find(key);
-    return found != index_.end() ? found->second : std::set<std::string>();
+    std::set<std::string> students =
+        found != index_.end() ? found->second : std::set<std::string>();
+    // Two ids of one person are not namesakes.
+    for (const auto& [gone, kept] : merged_) {
+        if (students.contains(after_merges(kept))) {
+            students.erase(gone);
+        }
+    }
+    return students;
 }
 
 std::set<std::string> Roster::matches(const std::string& text) const {
     if (people_.empty() || people_.contains(text)) {
         return people_.empty() ? std::set<std::string>() : std::set{text};
     }
-    std::vector<std::string> keys{id_key(text), "mailbox " + id_key(text), "name " + folded(text)};
+    std::vector<std::string> keys{id_key(text), "login " + id_key(text), "mailbox " + id_key(text),
+                                  "name " + folded(text)};
     if (const std::size_t bar = text.find_last_not_of("0123456789");
         bar != std::string::npos && text[bar] == '_') {
         const std::string number = text.substr(bar + 1);
@@ -130,32 +234,30 @@ void Roster::bind_names(const std::set<std::string>& stored_names) {
 }
 
 std::string Roster::resolve(const std::string& text) const {
+    if (merged_.contains(text)) {
+        return after_merges(text);
+    }
     if (is_bound(text) && !people_.contains(text)) {
-        return bound_.at(text);
+        return after_merges(bound_.at(text));
     }
     const std::set<std::string> found = matches(text);
-    return found.size() == 1 ? *found.begin() : text;
+    return found.size() == 1 ? after_merges(*found.begin()) : text;
 }
 
 std::set<std::string> Roster::matches(const Person& row) const {
     if (people_.contains(row.id)) {
         return {row.id};
     }
-    for (const std::string& key : {id_key(row.id), "canvas " + row.canvas_id, id_key(row.email),
-                                   "name " + folded(row.name)}) {
+    // A column called id may hold logins, and a list with nothing but logins gave those as ids.
+    const std::string own_key = id_key(row.id);
+    const std::string as_login = "login " + own_key;
+    for (const std::string& key : {own_key, "canvas " + row.canvas_id, "login " + id_key(row.login),
+                                   as_login, id_key(row.login), id_key(row.email),
+                                   "mailbox " + id_key(row.login), "name " + folded(row.name)}) {
         std::set<std::string> found = under(key);
         std::erase_if(found, [&](const std::string& student) {
-            const Person& known = people_.at(student);
-            const auto differs = [&](std::string Person::* field) {
-                return !(known.*field).empty() && !(row.*field).empty() &&
-                       id_key(known.*field) != id_key(row.*field);
-            };
-            // Someone with an id may have several addresses. Without one, the address is all we
-            // know.
-            const bool has_ids = !known.id.empty() || !known.canvas_id.empty();
-            return key != id_key(row.id) &&
-                   (differs(&Person::id) || differs(&Person::canvas_id) ||
-                    (!has_ids && key != id_key(row.email) && differs(&Person::email)));
+            return key != own_key && key != as_login &&
+                   is_someone_else(people_.at(student), row, key == id_key(row.email));
         });
         if (found.size() > 1 && !row.moodle_id.empty()) {
             for (const std::string& student : found) {

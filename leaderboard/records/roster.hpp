@@ -25,7 +25,13 @@ struct Person {
     std::optional<Completion> completion{};
     std::string canvas_id{};
     std::string moodle_id{}; ///< From the last worksheet. Moodle numbers each assignment anew.
+    std::string login{};
+    std::string seminar{};
+    std::optional<std::string> team{}; ///< An empty text says that they work alone.
 
+    [[nodiscard]] const std::string& name_or_id() const { return name.empty() ? student : name; }
+    /// Empty for one who works alone.
+    [[nodiscard]] std::string team_name() const { return team.value_or(""); }
     bool operator==(const Person&) const = default;
 };
 
@@ -33,39 +39,64 @@ class Roster {
 public:
     Roster() = default;
     explicit Roster(const std::vector<Person>& entries);
-    /// A later entry for a student fills in, or replaces, the fields that it has.
-    void add(const std::vector<Person>& entries);
+    /// A later entry for a student fills in, or replaces, the fields that it has. A change of team
+    /// holds for the submissions after `last_submission`.
+    void add(const std::vector<Person>& entries, std::int64_t last_submission = 0);
+    /// Both ids stay known, so that new facts are stored under the id that they came with, and
+    /// part again if the merge is withdrawn.
+    void merge(const std::string& student, const std::string& into);
 
     [[nodiscard]] const std::map<std::string, Person>& people() const { return people_; }
     /// For a student who is not listed, only the id is filled in.
     [[nodiscard]] Person person(const std::string& student) const;
 
-    /// The students whom `text` may mean: an id, an e-mail address, Canvas's `name_id`, or a name
-    /// in any order, letter case and accents.
+    /// The students whom `text` may mean: an id, a login, an e-mail address, Canvas's `name_id`, or
+    /// a name in any order, letter case and accents.
     [[nodiscard]] std::set<std::string> matches(const std::string& text) const;
     /// Each stored name that now means exactly one student stays theirs, whoever joins later.
     void bind_names(const std::set<std::string>& stored_names);
-    /// The student whom a stored name is bound to, or its one match, or else the name itself.
+    /// The student whom a stored name is bound to, or its one match, or else the name itself; in
+    /// each case after_merges.
     [[nodiscard]] std::string resolve(const std::string& text) const;
+    /// The id under which the student's work counts.
+    [[nodiscard]] std::string after_merges(const std::string& student) const;
     /// The students whom a row of another list may mean. Two ids are two people, whatever their
     /// names.
     [[nodiscard]] std::set<std::string> matches(const Person& row) const;
     /// Whether there is a roster, and it lacks this student.
     [[nodiscard]] bool is_stranger(const std::string& student) const {
-        return !people_.empty() && !people_.contains(student);
+        return !people_.empty() && !people_.contains(after_merges(student));
     }
     [[nodiscard]] bool is_bound(const std::string& name) const { return bound_.contains(name); }
+
+    /// The team that they were in at that submission, or else the first that a list gave them.
+    [[nodiscard]] std::string team_at(const std::string& student, std::int64_t submission) const;
+    /// Those who were in it at that submission.
+    [[nodiscard]] std::set<std::string> members_of(std::string_view team,
+                                                   std::int64_t submission = latest) const;
+    static constexpr std::int64_t latest = INT64_MAX;
 
     bool operator==(const Roster&) const = default;
 
 private:
     [[nodiscard]] std::set<std::string> under(const std::string& key) const;
+    void add_keys(const Person& entry);
 
     std::map<std::string, Person> people_;
     std::map<std::string, std::set<std::string>> index_;
     std::map<std::string, std::string> moodle_owners_;
     std::map<std::string, std::string> bound_;
+    std::map<std::string, std::string> merged_;
+    /// By student: the last submission before each change, and the team from then on.
+    std::map<std::string, std::vector<std::pair<std::int64_t, std::string>>> team_changes_;
 };
+
+constexpr std::string_view team_key_start = "/team ";
+/// Equal for two spellings of a team's name, and no student's id.
+std::string team_key(std::string_view team);
+
+/// What a hand-in goes by while Moodle hides its student's name.
+std::string anonymous_name(std::string_view moodle_id);
 
 /// Lower case, without accents, and with nothing but letters and digits.
 std::string folded(std::string_view text);

@@ -25,7 +25,9 @@ UnclearHandIns unclear_hand_ins(const History& history) {
             continue;
         }
         if (!submission.problem.empty()) {
-            unclear[submission.student].push_back(&submission);
+            for (const std::string& student : submission.students()) {
+                unclear[student].push_back(&submission);
+            }
         } else if (!claimed.contains(digest)) {
             for (const std::string& student : history.roster.matches(submission.student)) {
                 unclear[student].push_back(&submission);
@@ -45,7 +47,8 @@ void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
         const bool is_replaced = std::ranges::any_of(row.scores, [&](const Score& score) {
             return score.submission > hand_in.id && !score.has_verdict(Verdict::missing) &&
                    score.days_late[part] <= late[part] &&
-                   (hand_in.times.empty() || score.handed_in_at < unclear.handed_in_at + one_day);
+                   (std::ranges::all_of(hand_in.times, &HandInTime::is_marked_late) ||
+                    score.handed_in_at < unclear.handed_in_at + one_day);
         });
         const bool is_shut_out =
             part == Part::bonus && (late[part] > 0 || row.is_excluded || standings.frozen_at);

@@ -13,17 +13,43 @@ bool extends_bonus(const Decision& decision) {
 
 bool bears_on_entry(const Decision& decision) {
     return extends_bonus(decision) || decision.kind == DecisionKind::exclude ||
-           decision.kind == DecisionKind::void_submission || decision.kind == DecisionKind::waive;
+           decision.kind == DecisionKind::void_submission || decision.kind == DecisionKind::waive ||
+           decision.kind == DecisionKind::merge || decision.kind == DecisionKind::drop;
+}
+
+std::set<std::string> concerned_by(const Decision& decision, const History& history) {
+    const SubmissionHistory* submission = history.submission(decision.submission);
+    return submission != nullptr
+               ? submission->students()
+               : std::set{decision.student, history.roster.resolve(decision.merged)};
+}
+
+std::string entrant_of(const FrozenEntry& entry, const History& history) {
+    const SubmissionHistory* submission = history.submission(entry.submission);
+    return submission != nullptr ? submission->entrant() : entry.student;
+}
+
+/// Each member of a team has an entry, and the team's first stands for all.
+std::vector<std::pair<std::string, Speed>> frozen_entrants(const FrozenField& field,
+                                                           const History& history) {
+    std::vector<std::pair<std::string, Speed>> entrants;
+    std::set<std::string> teams;
+    for (const FrozenEntry& entry : field.entries) {
+        const std::string entrant = entrant_of(entry, history);
+        if (entrant == entry.student || teams.insert(entrant).second) {
+            entrants.emplace_back(entrant, entry.speed);
+        }
+    }
+    return entrants;
 }
 
 class FrozenRanking {
 public:
-    FrozenRanking(const Decision& freeze, const History& history, BonusRules rules,
-                  std::vector<Speed> speeds)
-        : field_(freeze.field), rules_(rules), speeds_(std::move(speeds)),
-          placings_(place(speeds_, rules)) {
+    FrozenRanking(const Decision& freeze, const History& history, const PlacedField& placed)
+        : field_(freeze.field), placed_(placed) {
         for (std::size_t i = 0; i < field_.entries.size(); ++i) {
             positions_[field_.entries[i].student].push_back(i);
+            entrants_[field_.entries[i].student].insert(entrant_of(field_.entries[i], history));
         }
         std::set<DecisionId> withdrawn_before;
         for (const Decision& decision : history.decisions) {
@@ -33,7 +59,7 @@ public:
             const bool held_then =
                 decision.id < freeze.id && !withdrawn_before.contains(decision.id);
             if (bears_on_entry(decision) && held_then == decision.is_withdrawn) {
-                decided_since_.insert(decision.student);
+                decided_since_.merge(concerned_by(decision, history));
             }
             if (extends_bonus(decision) && (held_then || !decision.is_withdrawn)) {
                 (decision.is_withdrawn ? extension_lost_ : extended_).insert(decision.student);
@@ -50,12 +76,12 @@ public:
                 const SubmissionId frozen = field_.entries[i].submission;
                 return (frozen == 0 ? score.submission <= field_.last_submission
                                     : score.submission == frozen) &&
-                       score.speed() == speeds_[i].gevals_per_second &&
+                       score.speed() == field_.entries[i].speed.gevals_per_second &&
                        is_still_allowed(row, score);
             });
             if (entry != row.scores.end()) {
-                choices.emplace_back(&*entry, field_.entries[i].place.value_or(
-                                                  rank_and_bonus(*entry, placings_[i], rules_)));
+                const std::optional<RankAndBonus>& kept = field_.entries[i].place;
+                choices.emplace_back(&*entry, kept ? *kept : placed_.place_of(*entry));
             }
         }
         const bool is_reopened =
@@ -71,7 +97,7 @@ public:
                 continue;
             }
             if (standings.has_ranking_clock(score)) {
-                choices.emplace_back(&score, place_anew(score, own));
+                choices.emplace_back(&score, placed_.place_of(score, entrants_[row.student()]));
             } else {
                 row.awaits_clock |=
                     std::ranges::count(contenders_by_other_clock(row, standings), &score) > 0;
@@ -103,21 +129,9 @@ private:
                                         score.is_regraded || extended_.contains(row.student()));
     }
 
-    [[nodiscard]] RankAndBonus place_anew(const Score& score,
-                                          const std::vector<std::size_t>& own) const {
-        std::vector<Speed> field{score.measured()};
-        for (std::size_t i = 0; i < speeds_.size(); ++i) {
-            if (std::ranges::find(own, i) == own.end()) {
-                field.push_back(speeds_[i]);
-            }
-        }
-        return rank_and_bonus(score, place(field, rules_).front(), rules_);
-    }
-
     const FrozenField& field_;
-    BonusRules rules_;
-    std::vector<Speed> speeds_;
-    std::vector<TiePosition> placings_;
+    const PlacedField& placed_;
+    std::map<std::string, std::set<std::string>> entrants_; ///< By student, as are the positions.
     std::map<std::string, std::vector<std::size_t>> positions_;
     std::set<std::string> decided_since_;
     std::set<std::string> extended_;
@@ -157,13 +171,10 @@ void rank_frozen_field(const Decision& freeze, const History& history, Standings
     if (freeze.field.entries.empty()) {
         choose_clocks(standings);
     }
-    std::vector<Speed> speeds;
-    for (const FrozenEntry& entry : freeze.field.entries) {
-        speeds.push_back(entry.speed);
-        standings.fastest_speed = std::max(standings.fastest_speed, entry.speed.gevals_per_second);
-    }
-    standings.tie_tolerance = tie_tolerance(speeds, standings.rules.tie_share);
-    FrozenRanking ranking(freeze, history, standings.rules, std::move(speeds));
+    const PlacedField placed(frozen_entrants(freeze.field, history), standings.rules);
+    standings.fastest_speed = placed.fastest();
+    standings.tie_tolerance = placed.tolerance();
+    FrozenRanking ranking(freeze, history, placed);
     for (Standing& row : standings.rows) {
         ranking.rank(row, standings);
     }

@@ -14,21 +14,22 @@ public:
         rules_.rule = rules.rule == BonusRule::by_rank ? BonusRule::proportional : rules.rule;
     }
 
-    void offer(Standing& row, const Score& score) {
+    void offer(const Score& score) {
         widest_tie_ = std::max(widest_tie_, score.measured().uncertainty);
-        const auto [known, is_new] = positions_.try_emplace(&row, entries.size());
+        const auto [known, is_new] = positions_.try_emplace(score.entrant, entries_.size());
         const std::size_t own = known->second;
         if (is_new) {
-            entries.emplace_back(&row, &score);
-            speeds.push_back(score.measured());
+            entries_.push_back(&score);
+            speeds_.push_back(score.measured());
         } else if (is_improvement(own, score)) {
-            entries[own].second = &score;
-            speeds[own] = score.measured();
+            entries_[own] = &score;
+            speeds_[own] = score.measured();
         }
     }
 
-    std::vector<std::pair<Standing*, const Score*>> entries;
-    std::vector<Speed> speeds;
+    [[nodiscard]] SubmissionId entry_of(const std::string& entrant) const {
+        return entries_[positions_.at(entrant)]->submission;
+    }
 
 private:
     /// Faster than any tie could have made the old entry, which spares placing the whole field.
@@ -42,45 +43,78 @@ private:
     }
 
     [[nodiscard]] bool is_improvement(std::size_t own, const Score& score) const {
-        const Score& old = *entries[own].second;
+        const Score& old = *entries_[own];
         if (score.speed() <= old.speed() || is_clearly_better(score, old)) {
             return score.speed() > old.speed();
         }
-        std::vector<Speed> changed = speeds;
+        std::vector<Speed> changed = speeds_;
         changed[own] = score.measured();
-        const RankAndBonus before = rank_and_bonus(old, place(speeds, rules_)[own], rules_);
+        const RankAndBonus before = rank_and_bonus(old, place(speeds_, rules_)[own], rules_);
         const RankAndBonus after = rank_and_bonus(score, place(changed, rules_)[own], rules_);
         return after.bonus >= before.bonus && after.rank <= before.rank;
     }
 
     BonusRules rules_;
     double widest_tie_;
-    std::map<const Standing*, std::size_t> positions_;
+    std::map<std::string, std::size_t> positions_;
+    std::vector<const Score*> entries_;
+    std::vector<Speed> speeds_;
 };
+
+bool is_candidate(const Score& score, const Standing& row, const Standings& standings) {
+    return row.may_enter(score) && standings.has_ranking_clock(score);
+}
+
+/// Null if they have none. It is their team's or their own, unless only a teammate's extension has
+/// let that in. Someone who has changed teams has several, and takes the fastest.
+const Score* entry_for(const Standing& row, const GrowingField& field, const Standings& standings) {
+    std::map<std::string_view, const Score*> by_entrant;
+    for (const Score& score : row.scores) {
+        if (!is_candidate(score, row, standings)) {
+            continue;
+        }
+        const auto merit = [entered = field.entry_of(score.entrant)](const Score& one) {
+            return std::pair(one.submission == entered, one.speed());
+        };
+        const Score*& best = by_entrant.try_emplace(score.entrant, &score).first->second;
+        best = merit(score) > merit(*best) ? &score : best;
+    }
+    const auto fastest = std::ranges::max_element(
+        by_entrant, {}, [](const auto& own) { return own.second->speed(); });
+    return fastest != by_entrant.end() ? fastest->second : nullptr;
+}
 
 } // namespace
 
 void rank_open_field(Standings& standings) {
     choose_clocks(standings);
-    std::map<SubmissionId, std::pair<Standing*, const Score*>> in_order;
+    std::map<SubmissionId, const Score*> in_order;
     for (Standing& row : standings.rows) {
         row.awaits_clock = !contenders_by_other_clock(row, standings).empty();
         for (const Score& score : row.scores) {
-            if (row.may_enter(score) && standings.has_ranking_clock(score)) {
-                in_order[score.submission] = {&row, &score};
+            if (is_candidate(score, row, standings)) {
+                in_order[score.submission] = &score;
             }
         }
     }
-    GrowingField field(standings.rules);
-    for (const auto& [id, offer] : in_order) {
-        field.offer(*offer.first, *offer.second);
+    GrowingField offers(standings.rules);
+    for (const auto& [id, score] : in_order) {
+        offers.offer(*score);
     }
-    standings.tie_tolerance = tie_tolerance(field.speeds, standings.rules.tie_share);
-    const std::vector<TiePosition> placings = place(field.speeds, standings.rules);
-    for (std::size_t i = 0; i < placings.size(); ++i) {
-        const auto [row, entry] = field.entries[i];
-        row->enter(*entry, rank_and_bonus(*entry, placings[i], standings.rules));
-        standings.fastest_speed = placings[i].fastest;
+    std::vector<std::pair<Standing*, const Score*>> entries;
+    std::map<std::string, Speed> speeds;
+    for (Standing& row : standings.rows) {
+        if (const Score* entry = entry_for(row, offers, standings)) {
+            entries.emplace_back(&row, entry);
+            Speed& speed = speeds[entry->entrant];
+            speed = entry->speed() > speed.gevals_per_second ? entry->measured() : speed;
+        }
+    }
+    const PlacedField field({speeds.begin(), speeds.end()}, standings.rules);
+    standings.tie_tolerance = field.tolerance();
+    standings.fastest_speed = field.fastest();
+    for (const auto& [row, entry] : entries) {
+        row->enter(*entry, field.place_of(*entry));
     }
 }
 

@@ -23,6 +23,27 @@ std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules
 RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
                             const BonusRules& rules);
 
+/// The entrants with their speeds, placed once.
+class PlacedField {
+public:
+    PlacedField(const std::vector<std::pair<std::string, Speed>>& entrants, BonusRules rules);
+
+    /// A submission that is not its entrant's entry is placed against the others, and moves none.
+    /// `also_without` are further entrants whom it replaces.
+    [[nodiscard]] RankAndBonus place_of(const Score& score,
+                                        const std::set<std::string>& also_without = {}) const;
+    [[nodiscard]] double tolerance() const { return tie_tolerance(speeds_, rules_.tie_share); }
+    [[nodiscard]] double fastest() const {
+        return placings_.empty() ? 0 : placings_.front().fastest;
+    }
+
+private:
+    BonusRules rules_;
+    std::multimap<std::string, std::size_t> positions_;
+    std::vector<Speed> speeds_;
+    std::vector<TiePosition> placings_;
+};
+
 /// The part of the bonus that the capped rule gives for speed up to the yardstick's.
 constexpr double capped_share = 0.9;
 

@@ -56,7 +56,11 @@ void add_lateness(const SubmissionHistory& submission, const Deadlines& deadline
         if (const std::optional<UnixTime> deadline = deadlines[part]) {
             const UnixTime end = *deadline + UnixTime{60} * rubric.grace_minutes;
             score.days_late[part] = time ? rubric.calendar.days_late(end, *time) : 0;
-            score.lacks_time |= !time && submission.received_at > end;
+            // What was read before the end of an extension is on time, whatever its mark.
+            const bool is_marked =
+                deadline == rubric.deadlines[part] &&
+                std::ranges::any_of(submission.times, &HandInTime::is_marked_late);
+            score.lacks_time |= !time && (submission.received_at > end || is_marked);
         }
     }
     score.lacks_time &= score.has_verdict(Verdict::accepted);
@@ -98,7 +102,8 @@ double after_penalty(double points, int days_late, const Rubric& rubric) {
 
 Score score_of(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
                const Deadlines& deadlines, const Rubric& rubric) {
-    Score score{submission.id};
+    Score score{
+        .submission = submission.id, .team = submission.team, .entrant = submission.entrant()};
     if (!submission.results.empty()) {
         add_results(submission, machines, rubric, score);
     }

@@ -34,6 +34,8 @@ struct Score {
     UnixTime handed_in_at = 0;              ///< When it was received, if nothing else is known.
     ResultId newest_result = 0;             ///< Among the results that count.
     bool is_regraded = false;
+    std::string team{}; ///< As in SubmissionHistory, as is `entrant`.
+    std::string entrant{};
 
     [[nodiscard]] bool has_verdict(Verdict verdict) const {
         return result && result->verdict == verdict;

@@ -121,6 +121,13 @@ Rows unscored_rows(const History& history, const Rubric& rubric) {
             row_of(submission.student, rows, history, rubric);
         }
     }
+    std::erase_if(
+        rows, [&](const auto& row) { return history.roster.after_merges(row.first) != row.first; });
+    for (const Decision& decision : history.decisions) {
+        if (decision.kind == DecisionKind::drop && !decision.is_withdrawn) {
+            rows.erase(decision.student);
+        }
+    }
     return rows;
 }
 
@@ -132,14 +139,16 @@ std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMac
             return grading_machine.setup.settings != scope.settings;
         });
     for (const SubmissionHistory& submission : history.submissions) {
-        if (submission.is_void || !rows.contains(submission.student)) {
-            continue;
+        for (const std::string& student : submission.students()) {
+            if (submission.is_void || !rows.contains(student)) {
+                continue;
+            }
+            Standing& row = rows.at(student);
+            const Score& score =
+                row.scores.emplace_back(score_of(submission, machines, row.deadlines, rubric));
+            row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
+                               (has_old_machine || score.result->setup.settings != scope.settings);
         }
-        Standing& row = rows.at(submission.student);
-        const Score& score =
-            row.scores.emplace_back(score_of(submission, machines, row.deadlines, rubric));
-        row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
-                           (has_old_machine || score.result->setup.settings != scope.settings);
     }
     std::vector<Standing> scored;
     for (auto& [student, row] : rows) {
@@ -156,6 +165,11 @@ std::optional<Verdict> Standing::verdict() const {
         return Verdict::missing;
     }
     return best->result ? std::optional(best->result->verdict) : std::nullopt;
+}
+
+std::string_view Standing::verdict_name() const {
+    const std::optional<Verdict> known = verdict();
+    return known ? name_of(*known) : "not judged";
 }
 
 std::set<Doubt> Standing::all_doubts() const {
@@ -205,6 +219,17 @@ std::string Standings::devices() const {
         text += (text.empty() ? "" : " + ") + grading_machine.setup.device;
     }
     return text;
+}
+
+std::vector<const Standing*> Standings::entrants() const {
+    std::vector<const Standing*> ranked;
+    std::set<std::string> seen;
+    for (const Standing& row : rows) {
+        if (row.rank && seen.insert(row.entrant()).second) {
+            ranked.push_back(&row);
+        }
+    }
+    return ranked;
 }
 
 Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric) {

@@ -59,11 +59,18 @@ struct Standing {
 
     [[nodiscard]] const std::string& student() const { return person.student; }
     [[nodiscard]] std::optional<Verdict> verdict() const;
+    /// "not judged" if there is none yet.
+    [[nodiscard]] std::string_view verdict_name() const;
     /// The doubts of all parts together.
     [[nodiscard]] std::set<Doubt> all_doubts() const;
     /// Whether it was timed, met the bonus deadline, and is not kept out of the ranking.
     [[nodiscard]] bool may_enter(const Score& score) const {
         return score.measurement && score.days_late[Part::bonus] == 0 && !is_excluded;
+    }
+    /// Their entry's, or else nothing.
+    [[nodiscard]] std::string entrant() const {
+        const std::optional<Score>& entry = taken[Part::bonus];
+        return entry ? entry->entrant : "";
     }
     /// Of their entry, or else of their fastest submission.
     [[nodiscard]] std::optional<Speed> speed() const;
@@ -94,6 +101,8 @@ struct Standings {
     /// The sum of the machines' yardstick speeds, if all are known.
     [[nodiscard]] std::optional<double> yardstick_speed() const;
     [[nodiscard]] std::string devices() const;
+    /// Those with a rank, best first, and of a team only the first.
+    [[nodiscard]] std::vector<const Standing*> entrants() const;
     /// Whether it was timed by the ranking's clock on every machine.
     [[nodiscard]] bool has_ranking_clock(const Score& score) const {
         return std::ranges::equal(score.clocks, machines, {}, {}, &GradingMachine::clock);

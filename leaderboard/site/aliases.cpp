@@ -36,23 +36,41 @@ std::string unused_pseudonym(const std::set<std::string>& taken,
 
 } // namespace
 
+std::map<std::string, Alias> stored_aliases(Store& store, const Roster& roster) {
+    std::map<std::string, Alias> aliases;
+    auto stored = store.aliases();
+    // After a merge, the id that stays keeps its own page.
+    std::ranges::stable_partition(
+        stored, [&](const auto& entry) { return roster.after_merges(entry.first) == entry.first; });
+    for (const auto& [student, alias] : stored) {
+        const bool is_team = student.starts_with(team_key_start);
+        aliases.emplace(is_team ? student : roster.resolve(student), alias);
+        aliases.emplace(student, alias);
+    }
+    return aliases;
+}
+
 std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
                                             const Standings& standings,
                                             const std::function<std::uint64_t()>& draw) {
     // Another program may draw at the same time, so only what is stored counts.
     for (;;) {
-        std::map<std::string, Alias> aliases;
+        std::map<std::string, Alias> aliases = stored_aliases(store, roster);
         std::set<std::string> taken;
         for (const auto& [student, alias] : store.aliases()) {
-            aliases.emplace(roster.resolve(student), alias);
-            aliases.emplace(student, alias);
             taken.insert(alias.pseudonym);
         }
         std::map<std::string, Alias> fresh;
         for (const Standing& row : standings.rows) {
-            if (!aliases.contains(row.student())) {
-                fresh[row.student()] = {*taken.insert(unused_pseudonym(taken, draw)).first,
-                                        fmt::format("{:016x}{:016x}", draw(), draw())};
+            std::set<std::string> owners{row.student()};
+            for (const Score& score : row.scores) {
+                owners.insert(score.team.empty() ? row.student() : score.entrant);
+            }
+            for (const std::string& owner : owners) {
+                if (!aliases.contains(owner) && !fresh.contains(owner)) {
+                    fresh[owner] = {*taken.insert(unused_pseudonym(taken, draw)).first,
+                                    fmt::format("{:016x}{:016x}", draw(), draw())};
+                }
             }
         }
         if (fresh.empty()) {
@@ -62,24 +80,49 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
     }
 }
 
+bool Site::leaves_out(const Standing& row) const {
+    const std::optional<Score>& entry = row.taken[Part::bonus];
+    const SubmissionHistory* work = entry ? history.submission(entry->submission) : nullptr;
+    return std::ranges::any_of(options.left_out, [&](const std::string& student) {
+        return student == row.student() ||
+               (work != nullptr && (work->student == student || work->teammates.contains(student)));
+    });
+}
+
+std::string Site::public_name(const Standing& row) const {
+    // A team's name may well be made of its members' names.
+    if (const std::optional<Score>& entry = row.taken[Part::bonus]; entry && !entry->team.empty()) {
+        return options.naming == Naming::real ? entry->team : aliases.at(entry->entrant).pseudonym;
+    }
+    if (options.naming == Naming::real) {
+        return row.person.name_or_id();
+    }
+    return options.naming == Naming::nickname && !row.person.nickname.empty()
+               ? row.person.nickname
+               : aliases.at(row.student()).pseudonym;
+}
+
 std::string private_path(const Alias& alias) { return "private/" + alias.page + ".html"; }
+
+std::string private_address(const Alias& alias, const SiteOptions& options) {
+    const std::string& url = options.url;
+    return url + (url.empty() || url.ends_with('/') ? "" : "/") + private_path(alias);
+}
 
 std::string public_name_remark(const Standing& row, const Site& site) {
     return fmt::format("This page is for you alone. {}",
-                       site.shows(row) ? fmt::format("In the public ranking you are {}.",
-                                                     site.public_name(row.person))
-                                       : "You do not appear in the public ranking.");
+                       site.shows(row)
+                           ? fmt::format("In the public ranking you are {}.", site.public_name(row))
+                           : "You do not appear in the public ranking.");
 }
 
 std::string addresses_csv(const Site& site) {
-    const std::string& url = site.options.url;
     const auto entry = [&](const Person& person, const Alias& alias) {
         return Json{{"student", person.student},
                     {"name", person.name},
                     {"email", person.email},
                     {"pseudonym", alias.pseudonym},
-                    {"address",
-                     url + (url.empty() || url.ends_with('/') ? "" : "/") + private_path(alias)}};
+                    {"address", private_address(alias, site.options)}};
     };
     Json rows = Json::array();
     for (const Standing& row : site.rankings.front().rows) {

@@ -3,7 +3,6 @@
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
-#include <kainjow/mustache.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +13,7 @@ namespace {
 
 std::string svg_text(double percent, double y, std::string_view anchor, const std::string& text) {
     return fmt::format(R"(<text x="{:.2f}%" y="{:.1f}" text-anchor="{}">{}</text>)", percent, y,
-                       anchor, kainjow::mustache::html_escape(printable(text)));
+                       anchor, escaped(printable(text)));
 }
 
 std::string svg_line(std::string_view style, double x1, double y1, double x2, double y2) {
@@ -30,7 +29,12 @@ std::string svg_dot(std::string_view style, double percent, double y, double rad
 std::string svg_frame(std::string_view title, double height, const std::string& content) {
     return fmt::format(
         R"(<svg class="chart" width="100%" height="{:.0f}" role="img" aria-label="{}">{}</svg>)",
-        height, kainjow::mustache::html_escape(std::string(title)), content);
+        height, escaped(title), content);
+}
+
+/// Without the zeros that speed_text adds to show its precision.
+std::string tick_text(double value) {
+    return value >= 1000 ? speed_text(value) : fmt::format("{:g}", value);
 }
 
 /// Dots that would cover each other are piled up. Gives the height that they take.
@@ -52,10 +56,34 @@ double draw_dots(std::span<const double> values, double most, std::string& svg) 
                        values.size() > 60 ? 3 : 4.5);
     }
     svg += svg_line("rule", 0, floor + 8, 100, floor + 8);
-    return floor + 18;
+    for (const double tick : round_ticks(most)) {
+        const double percent = 100 * tick / most;
+        svg += svg_line("rule", percent, floor + 8, percent, floor + 13) +
+               svg_text(percent, floor + 26,
+                        tick == 0      ? "start"
+                        : percent > 99 ? "end"
+                                       : "middle",
+                        tick_text(tick));
+    }
+    return floor + 38;
 }
 
 } // namespace
+
+std::vector<double> round_ticks(double most) {
+    constexpr double most_steps = 5;
+    constexpr double slack = 1 - 1e-9; // 0.3 / 0.1 is a little over or under 3.
+    const double power = std::pow(10.0, std::floor(std::log10(most / most_steps)));
+    double step = 10 * power;
+    for (const double factor : {5, 2, 1}) {
+        step = factor * power * most_steps >= most * slack ? factor * power : step;
+    }
+    std::vector<double> ticks{0};
+    while (ticks.back() < most * slack) {
+        ticks.push_back(step * static_cast<double>(ticks.size()));
+    }
+    return ticks;
+}
 
 std::string bar_chart(std::string_view title, std::span<const Bar> bars,
                       std::span<const double> dots, double mark) {
@@ -64,10 +92,11 @@ std::string bar_chart(std::string_view title, std::span<const Bar> bars,
     for (const Bar& bar : bars) {
         most = std::max(most, bar.value);
     }
+    most = dots.empty() ? most : round_ticks(most).back();
     std::string svg;
     double y = dots.empty() ? 0 : draw_dots(dots, most, svg);
     if (mark > 0 && !dots.empty()) {
-        svg += svg_line("second dashed", 100 * mark / most, 20, 100 * mark / most, y - 4);
+        svg += svg_line("second dashed", 100 * mark / most, 20, 100 * mark / most, y - 30);
     }
     for (const Bar& bar : bars) {
         svg += svg_text(0, y + 14, "start", bar.label) +
@@ -88,16 +117,16 @@ std::string progress_chart(std::span<const Milestone> milestones) {
     const auto x_of = [&](const Milestone& one) {
         return last.day > first.day ? 14 + 84 * (one.day - first.day) / (last.day - first.day) : 50;
     };
-    const auto y_of = [&](double speed) { return floor - height * speed / last.best; };
+    const std::vector<double> ticks = round_ticks(last.best);
+    const auto y_of = [&](double speed) { return floor - height * speed / ticks.back(); };
 
     std::string svg = svg_line("first", 0, 10, 6, 10) +
                       svg_text(8, 14, "start", "best: " + speed_text(last.best)) +
                       svg_line("second dashed", 45, 10, 51, 10) +
                       svg_text(53, 14, "start", "median: " + speed_text(last.median));
-    for (const double share : {0.0, 0.5, 1.0}) {
-        const double y = y_of(share * last.best);
-        svg += svg_line("rule", 0, y, 100, y) +
-               (share > 0 ? svg_text(0, y - 5, "start", speed_text(share * last.best)) : "");
+    for (const double tick : ticks) {
+        svg += svg_line("rule", 0, y_of(tick), 100, y_of(tick)) +
+               svg_text(0, y_of(tick) - 5, "start", tick_text(tick));
     }
     for (const auto& [style, series] :
          {std::pair("second dashed", &Milestone::median), {"first", &Milestone::best}}) {

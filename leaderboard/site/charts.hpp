@@ -15,6 +15,9 @@ struct Bar {
     bool stands_out = false;
 };
 
+/// From 0 to `most` or beyond, in up to five steps of 1, 2 or 5 times a power of ten.
+std::vector<double> round_ticks(double most);
+
 /// Labelled bars on one scale, below a row of dots for `dots`. A dashed line marks `mark`, if it is
 /// not zero.
 std::string bar_chart(std::string_view title, std::span<const Bar> bars,

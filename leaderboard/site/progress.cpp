@@ -4,9 +4,10 @@ namespace espgrade {
 
 std::vector<Milestone> progress_of(const Standings& ranking, const Site& site) {
     std::map<absl::CivilDay, std::vector<std::pair<std::string_view, double>>> by_day;
-    for (const Standing& row : ranking.rows) {
+    for (const Standing* entrant : ranking.entrants()) {
+        const Standing& row = *entrant;
         const std::optional<Score>& entry = row.taken[Part::bonus];
-        if (!entry || site.leaves_out(row.student())) {
+        if (!entry || site.leaves_out(row)) {
             continue;
         }
         // A faster submission than the entry is not in the ranking, as after a freeze.

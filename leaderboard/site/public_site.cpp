@@ -51,17 +51,22 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
                                                             : std::optional(site.lecture.front()),
                           !earlier.empty()};
     std::map<std::optional<int>, int> holders;
-    for (const Standing& row : standings.rows) {
-        ++holders[row.rank];
+    const std::vector<const Standing*> entrants = standings.entrants();
+    for (const Standing* entrant : entrants) {
+        ++holders[entrant->rank];
     }
-    for (const Standing& row : standings.rows) {
+    for (const Standing* entrant : entrants) {
+        const Standing& row = *entrant;
         if (const std::optional<Score>& entry = row.taken[Part::bonus]; entry && site.shows(row)) {
             const int rank = row.rank.value_or(0);
+            // An override is one member's own.
+            const std::optional<double> bonus =
+                entry->team.empty() ? row.points(Part::bonus) : row.earned[Part::bonus];
             ranking.rows.push_back(
                 {rank,
-                 site.public_name(row.person),
+                 site.public_name(row),
                  {row.ranked_speed.value_or(0), row.speed().value_or(Speed{}).uncertainty},
-                 &standings == site.rankings.data() ? row.points(Part::bonus) : std::nullopt,
+                 &standings == site.rankings.data() ? bonus : std::nullopt,
                  earlier.contains(row.student()) ? std::optional(earlier[row.student()] - rank)
                                                  : std::nullopt,
                  holders[rank] > 1,
@@ -169,6 +174,7 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
                                 {unit + ", the yardstick", speed_text(ranking.yardstick_speed)},
                                 {"in the ranking", std::to_string(ranking.rows.size())}})},
         {"unit", unit},
+        {"terms", speed_terms},
         {"has_speed_up", naive.has_value()},
         {"field_chart", field_chart(ranking, site)},
         {"progress_chart", progress_chart(milestones)},

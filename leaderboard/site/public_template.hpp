@@ -13,12 +13,7 @@ constexpr const char* public_page_template = R"html(
 <section>
 <h2>{{devices}}</h2>
 <ul class="figures">{{#figures}}<li><b>{{text}}</b> {{label}}</li>{{/figures}}</ul>
-<p class="skip"><a href="#table-{{number}}">Down to the ranking</a></p>
-<div class="pair">
-<figure><figcaption>The class and the references, in {{unit}}</figcaption>{{{field_chart}}}</figure>
-<figure><figcaption>Over the semester, in {{unit}}</figcaption>{{{progress_chart}}}</figure>
-</div>
-<div id="table-{{number}}"></div>
+<p class="aside">{{terms}}</p>
 <p hidden class="search"><label>Find a name <input type="search"></label> <output></output></p>
 <div class="scrolls">
 <table class="sorts" id="rows-{{number}}">
@@ -38,6 +33,10 @@ constexpr const char* public_page_template = R"html(
 </table>
 </div>
 <p class="aside">{{legend}}</p>
+<div class="pair">
+<figure><figcaption>The class and the references, in {{unit}}</figcaption>{{{field_chart}}}</figure>
+<figure><figcaption>Over the semester, in {{unit}}</figcaption>{{{progress_chart}}}</figure>
+</div>
 <dl>{{#facts}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/facts}}</dl>
 </section>
 {{/rankings}}

@@ -30,31 +30,28 @@ struct Site {
     std::map<std::string, Machine> machines{}; ///< By device.
     std::vector<Fact> method{};
 
-    [[nodiscard]] bool leaves_out(const std::string& student) const {
-        return std::ranges::find(options.left_out, student) != options.left_out.end();
-    }
+    /// A team is left out if one of its members is.
+    [[nodiscard]] bool leaves_out(const Standing& row) const;
     [[nodiscard]] bool shows(const Standing& row) const {
-        return row.rank && (options.top == 0 || *row.rank <= options.top) &&
-               !leaves_out(row.student());
+        return row.rank && (options.top == 0 || *row.rank <= options.top) && !leaves_out(row);
     }
-    [[nodiscard]] std::string public_name(const Person& person) const {
-        if (options.naming == Naming::real) {
-            return person.name.empty() ? person.student : person.name;
-        }
-        return options.naming == Naming::nickname && !person.nickname.empty()
-                   ? person.nickname
-                   : aliases.at(person.student).pseudonym;
-    }
+    /// Of the team, if their entry is a team's.
+    [[nodiscard]] std::string public_name(const Standing& row) const;
 };
 
-/// Each student's pseudonym and private page. They are drawn from `draw`, which has to be
-/// unpredictable, and are then stored, so they never change and say nothing of the student.
+/// Each student's pseudonym and private page, and each team's pseudonym. They are drawn from
+/// `draw`, which has to be unpredictable, and are then stored, so they never change and say nothing
+/// of the student.
 std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
                                             const Standings& standings,
                                             const std::function<std::uint64_t()>& draw);
 
+/// Those that were drawn so far, by student.
+std::map<std::string, Alias> stored_aliases(Store& store, const Roster& roster);
+
 /// Below the site's folder.
 std::string private_path(const Alias& alias);
+std::string private_address(const Alias& alias, const SiteOptions& options);
 
 /// Tells a student how they appear in public.
 std::string public_name_remark(const Standing& row, const Site& site);
@@ -75,20 +72,5 @@ std::map<std::string, std::string> public_files(const Site& site);
 
 /// For the next publication to show movement against.
 PublishedRanks published_ranks(const Site& site);
-
-/// The instructor's page, which is never a part of the site.
-class Overview {
-public:
-    explicit Overview(const Site& site) : site_(site) {}
-
-    /// Call with each student's result.
-    void count(const Result& result);
-    [[nodiscard]] Page page(const std::map<std::string, std::vector<Note>>& flags) const;
-
-private:
-    const Site& site_;
-    std::map<std::string, int> faults_;
-    std::map<std::string, int> hints_;
-};
 
 } // namespace espgrade

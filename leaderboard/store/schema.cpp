@@ -11,7 +11,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 5> schema_steps{R"sql(
+constexpr std::array<const char*, 6> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -229,6 +229,14 @@ CREATE TABLE sessions (
     token   INTEGER NOT NULL REFERENCES tokens,
     ends_at INTEGER NOT NULL);
 CREATE INDEX sessions_by_token ON sessions (token);
+)sql",
+                                                  R"sql(
+CREATE TABLE roster_details (
+    entry           INTEGER PRIMARY KEY REFERENCES roster_entries,
+    login           TEXT NOT NULL,
+    seminar         TEXT NOT NULL,
+    team            TEXT, -- NULL if the list has no such column.
+    last_submission INTEGER NOT NULL); -- A change of team holds for the later ones.
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

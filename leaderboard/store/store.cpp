@@ -79,7 +79,8 @@ SeriesId insert_series(Database& database, const Machine& machine, SeriesOrder o
 }
 
 void insert_time(Database& database, SubmissionId id, const Submission& submission) {
-    if (const HandInTime& time = submission.time; time.at || time.on_time_for) {
+    if (const HandInTime& time = submission.time;
+        time.at || time.on_time_for || time.is_marked_late) {
         insert_row(database,
                    "INSERT OR IGNORE INTO hand_in_times VALUES (NULL, ?, iif(?, ?, NULL), "
                    "nullif(?, ''), ?)",
@@ -208,15 +209,17 @@ Result Store::result(ResultId id) {
     });
 }
 
+std::optional<std::string> Store::code_of(const Submission& submission) const {
+    return hooks_.code_digest_of ? std::optional(hooks_.code_digest_of(submission.sources))
+                                 : std::nullopt;
+}
+
 std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& submissions) {
     return transact(Access::write, [&](Database& database) {
         std::vector<SubmissionId> ids;
         ids.reserve(submissions.size());
         for (const Submission& submission : submissions) {
-            ids.push_back(store_submission(
-                database, submission,
-                hooks_.code_digest_of ? std::optional(hooks_.code_digest_of(submission.sources))
-                                      : std::nullopt));
+            ids.push_back(store_submission(database, submission, code_of(submission)));
         }
         return ids;
     });

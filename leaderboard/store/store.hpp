@@ -90,6 +90,8 @@ public:
     void add_exam_attempts(const std::vector<std::pair<std::string, double>>& attempts,
                            const std::string& source, UnixTime now);
     DecisionId add_decision(const Decision& decision, UnixTime now);
+    /// Stores the submission unless it is there, and a `receive` with its time.
+    Decision receive(Submission submission, const std::string& reason, UnixTime now);
 
     /// The latest of each reference on each device.
     std::vector<ReferenceSpeed> reference_speeds();
@@ -119,6 +121,7 @@ private:
     template <class Work> auto transact(Access access, Work work);
     void open_database();
     void add_missing_codes();
+    [[nodiscard]] std::optional<std::string> code_of(const Submission& submission) const;
     /// Sleeps a little, and says whether to try again.
     bool wait_for_database(int tries) noexcept;
 

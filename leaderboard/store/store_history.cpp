@@ -35,10 +35,11 @@ void read_roster(Database& database, History& history) {
          row.executeStep();) {
         stored_names.insert(row.getColumn(0).getString());
     }
-    std::vector<std::vector<Person>> lists;
+    std::vector<std::pair<std::vector<Person>, SubmissionId>> lists;
     const Import* last = nullptr;
     Statement row(database, "SELECT student, university_id, name, email, nickname, completion, "
-                            "canvas_id, moodle_id, id FROM roster_entries ORDER BY id");
+                            "canvas_id, moodle_id, id, login, seminar, team, last_submission FROM "
+                            "roster_entries LEFT JOIN roster_details ON entry = id ORDER BY id");
     const auto text = [&](int column) { return row.getColumn(column).getString(); };
     while (row.executeStep()) {
         const Import* import = import_of(row.getColumn(8).getInt64(), ImportKind::roster, history);
@@ -46,13 +47,15 @@ void read_roster(Database& database, History& history) {
             continue;
         }
         if (std::exchange(last, import) != import || lists.empty()) {
-            lists.emplace_back();
+            lists.emplace_back().second = row.getColumn(12).getInt64();
         }
-        lists.back().push_back({text(0), text(1), text(2), text(3), text(4),
-                                enum_named<Completion>(text(5)), text(6), text(7)});
+        lists.back().first.push_back(
+            {text(0), text(1), text(2), text(3), text(4), enum_named<Completion>(text(5)), text(6),
+             text(7), text(9), text(10),
+             row.isColumnNull(11) ? std::nullopt : std::optional(text(11))});
     }
-    for (const std::vector<Person>& people : lists) {
-        history.roster.add(people);
+    for (const auto& [people, last_submission] : lists) {
+        history.roster.add(people, last_submission);
         history.roster.bind_names(stored_names);
     }
 }
@@ -68,19 +71,65 @@ void read_exams(Database& database, History& history) {
     }
 }
 
-void read_submissions(Database& database, History& history) {
-    std::map<SubmissionId, std::vector<HandInTime>> times;
-    Statement time(database, "SELECT submission, submitted_at, on_time_for, is_correction FROM "
-                             "hand_in_times ORDER BY id");
-    while (time.executeStep()) {
-        std::vector<HandInTime>& known = times[time.getColumn(0).getInt64()];
-        if (time.getColumn(3).getInt() != 0) {
+void merge_students(History& history) {
+    for (const Decision& decision : history.decisions) {
+        if (decision.kind == DecisionKind::merge && !decision.is_withdrawn) {
+            history.roster.merge(decision.merged, decision.student);
+        }
+    }
+}
+
+using HandInTimes = std::map<SubmissionId, std::vector<HandInTime>>;
+
+/// Those of downloads and of decisions, in the order in which they were given.
+HandInTimes given_times(Database& database, const std::vector<Decision>& decisions) {
+    struct Given {
+        SubmissionId submission;
+        HandInTime time;
+        bool corrects;
+    };
+    std::multimap<std::int64_t, Given> in_order;
+    Statement row(database, "SELECT submission, submitted_at, on_time_for, is_correction, id FROM "
+                            "hand_in_times");
+    while (row.executeStep()) {
+        in_order.emplace(
+            row.getColumn(4).getInt64(),
+            Given{row.getColumn(0).getInt64(),
+                  {row.isColumnNull(1) ? std::nullopt : std::optional(row.getColumn(1).getInt64()),
+                   enum_named<Part>(row.getColumn(2).getString()),
+                   row.isColumnNull(1) && row.isColumnNull(2)},
+                  row.getColumn(3).getInt() != 0});
+    }
+    for (const Decision& decision : decisions) {
+        if (const ReceivedWork& work = decision.received; work.at && !decision.is_withdrawn) {
+            in_order.emplace(work.last_time,
+                             Given{decision.submission, {work.at}, work.corrects_time});
+        }
+    }
+    HandInTimes times;
+    for (const auto& [order, given] : in_order) {
+        std::vector<HandInTime>& known = times[given.submission];
+        if (given.corrects) {
             known.clear();
         }
-        known.push_back(
-            {time.isColumnNull(1) ? std::nullopt : std::optional(time.getColumn(1).getInt64()),
-             enum_named<Part>(time.getColumn(2).getString())});
+        known.push_back(given.time);
     }
+    return times;
+}
+
+void add_team(SubmissionHistory& submission, const Roster& roster) {
+    // A folder with a team's name may have come before the list of teams.
+    if (roster.is_stranger(submission.student)) {
+        const std::set<std::string> members = roster.members_of(submission.student, submission.id);
+        submission.student = members.empty() ? submission.student : *members.begin();
+    }
+    submission.team = roster.team_at(submission.student, submission.id);
+    submission.teammates = roster.members_of(submission.team, submission.id);
+    submission.teammates.erase(submission.student);
+}
+
+void read_submissions(Database& database, History& history) {
+    HandInTimes times = given_times(database, history.decisions);
     // A correction is for what a course system said, and leaves the server's own times standing.
     std::set<SubmissionId> live;
     for (Statement first(database, "SELECT submission, min(submitted_at) FROM receipts WHERE "
@@ -107,6 +156,7 @@ void read_submissions(Database& database, History& history) {
              .problem = row.getColumn(5).getString(),
              .code = row.getColumn(6).getString(),
              .is_live = live.contains(id)});
+        add_team(history.submissions.back(), history.roster);
     }
 }
 
@@ -125,17 +175,26 @@ void find_last_ids(const History& history, Decision& freeze) {
     }
 }
 
-void read_decisions(Database& database, const std::set<DecisionId>& withdrawn, History& history) {
+/// With the names as they were stored.
+std::vector<Decision> read_decisions(Database& database, const std::set<DecisionId>& withdrawn) {
+    std::vector<Decision> decisions;
     Statement row(database, "SELECT kind, reason, student, submission, details, id, made_at FROM "
                             "decisions ORDER BY id");
     while (row.executeStep()) {
-        Decision& decision = history.decisions.emplace_back(Decision{
-            stored_enum<DecisionKind>(row.getColumn(0)), row.getColumn(1).getString(),
-            history.roster.resolve(row.getColumn(2).getString()), row.getColumn(3).getInt64()});
+        Decision& decision = decisions.emplace_back(
+            Decision{stored_enum<DecisionKind>(row.getColumn(0)), row.getColumn(1).getString(),
+                     row.getColumn(2).getString(), row.getColumn(3).getInt64()});
         read_details(Json::parse(row.getColumn(4).getString()), decision);
         decision.id = row.getColumn(5).getInt64();
         decision.made_at = row.getColumn(6).getInt64();
         decision.is_withdrawn = withdrawn.contains(decision.id);
+    }
+    return decisions;
+}
+
+void apply_decisions(History& history) {
+    for (Decision& decision : history.decisions) {
+        decision.student = history.roster.resolve(decision.student);
         for (FrozenEntry& entry : decision.field.entries) {
             entry.student = history.roster.resolve(entry.student);
         }
@@ -152,6 +211,22 @@ void read_decisions(Database& database, const std::set<DecisionId>& withdrawn, H
     }
 }
 
+/// Work that came by a withdrawn `receive` is void, unless it has come again since.
+void void_withdrawn_hand_ins(History& history) {
+    std::set<SubmissionId> taken_back;
+    for (const Decision& decision : history.decisions) {
+        if (decision.received.is_new && decision.is_withdrawn) {
+            taken_back.insert(decision.submission);
+        } else if (decision.kind == DecisionKind::receive && !decision.is_withdrawn) {
+            taken_back.erase(decision.submission);
+        }
+    }
+    for (const SubmissionId id : taken_back) {
+        SubmissionHistory& submission = *history.submission(id);
+        submission.is_void |= submission.times.empty();
+    }
+}
+
 } // namespace
 
 History Store::history() {
@@ -159,11 +234,14 @@ History Store::history() {
         const std::set<DecisionId> withdrawn = withdrawn_ids(database);
         History history{.imports = read_imports(database, withdrawn),
                         .read_at = std::time(nullptr)};
+        history.decisions = read_decisions(database, withdrawn);
         read_roster(database, history);
+        merge_students(history);
         read_exams(database, history);
         read_submissions(database, history);
         read_results(database, history);
-        read_decisions(database, withdrawn, history);
+        apply_decisions(history);
+        void_withdrawn_hand_ins(history);
         return history;
     });
     // Outside the transaction, which keeps all writers waiting.

@@ -1,11 +1,27 @@
 #include "leaderboard/views/history_view.hpp"
 
+#include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace espgrade {
 namespace {
+
+constexpr const char* history_template = R"html(<h2>History</h2>
+{{#has_work}}<div class="scrolls"><table class="history">
+<thead><tr><th scope="col">Sub&shy;mission</th><th scope="col">Time</th><th scope="col">Result</th><th scope="col">Counts for</th></tr></thead>
+<tbody>{{#work}}<tr><th scope="row">{{number}}</th><td>{{time}} <small>{{teammate}}</small></td>
+<td>{{#is_void}}<span class="badge neither">void</span>{{/is_void}}{{problem}}{{#judgements}}<p><span class="badge {{tone}}">{{verdict}}</span> {{speed}} <small>{{where}}</small></p>{{/judgements}}</td>
+<td>{{counts_for}}</td></tr>
+{{/work}}</tbody></table></div>{{/has_work}}
+{{#has_decisions}}<div class="scrolls"><table class="history">
+<thead><tr><th scope="col">Decision</th><th scope="col">Effect</th><th scope="col">Reason</th></tr></thead>
+<tbody>{{#decisions}}<tr><th scope="row">{{name}} <small>{{time}}</small></th><td>{{effect}}</td><td>{{reason}}</td></tr>
+{{/decisions}}</tbody></table></div>{{/has_decisions}}
+<dl>{{#facts}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/facts}}</dl>
+)html";
 
 std::string time_words(const SubmissionHistory& submission, const Rubric& rubric) {
     const Calendar& calendar = rubric.calendar;
@@ -18,10 +34,14 @@ std::string time_words(const SubmissionHistory& submission, const Rubric& rubric
             return fmt::format("on time for the {} round", name_of(*time.on_time_for));
         }
     }
-    return "no time of hand-in, read " + calendar.text(submission.received_at);
+    return fmt::format(
+        "{}no time of hand-in, read {}",
+        std::ranges::any_of(submission.times, &HandInTime::is_marked_late) ? "marked late, " : "",
+        calendar.text(submission.received_at));
 }
 
-std::string result_line(const ResultSummary& result, const Standing& row, const Rubric& rubric) {
+StudentHistory::Judgement judgement_of(const ResultSummary& result, const Standing& row,
+                                       const Rubric& rubric) {
     std::vector<std::string_view> parts;
     for (const Part part : all_parts) {
         const std::optional<Score>& taken = row.taken[part];
@@ -29,17 +49,50 @@ std::string result_line(const ResultSummary& result, const Standing& row, const 
             parts.push_back(name_of(part));
         }
     }
-    return fmt::format(
-        "  {}: {}{} on {}{}{}\n", rubric.calendar.text(result.judged_at), name_of(result.verdict),
-        result.measurement
-            ? fmt::format(", {} {}", speed_text(result.measurement->speed.gevals_per_second),
-                          rubric.unit)
-            : "",
-        printable(result.setup.device),
-        result.waivers.empty()
-            ? ""
-            : printable(fmt::format(", waiving {}", fmt::join(result.waivers, ", "))),
-        parts.empty() ? "" : fmt::format(" (counts for {})", fmt::join(parts, ", ")));
+    return {rubric.calendar.text(result.judged_at), result.verdict,
+            result.measurement
+                ? fmt::format("{} {}", speed_text(result.measurement->speed.gevals_per_second),
+                              printable(rubric.unit))
+                : "",
+            printable(result.waivers.empty() ? result.setup.device
+                                             : fmt::format("{}, waiving {}", result.setup.device,
+                                                           fmt::join(result.waivers, ", "))),
+            fmt::format("{}", fmt::join(parts, ", "))};
+}
+
+std::string work_text(const StudentHistory::Work& work) {
+    std::string text = fmt::format("submission {}, {}{}{}\n", work.submission, work.time,
+                                   work.teammate.empty() ? "" : ", by " + work.teammate,
+                                   work.is_void ? ", void" : "");
+    text += work.problem.empty() ? "" : "  " + wrapped(work.problem, 2) + '\n';
+    for (const auto& [time, verdict, speed, device, counts_for] : work.judgements) {
+        text += fmt::format("  {}: {}{} on {}{}\n", time, name_of(verdict),
+                            speed.empty() ? "" : ", " + speed, device,
+                            counts_for.empty() ? "" : " (counts for " + counts_for + ')');
+    }
+    return text;
+}
+
+Json work_values(const StudentHistory::Work& work) {
+    constexpr std::string_view said_by_the_table = "handed in ";
+    Json values{
+        {"number", std::to_string(work.submission)},
+        {"time",
+         work.time.substr(work.time.starts_with(said_by_the_table) ? said_by_the_table.size() : 0)},
+        {"teammate", work.teammate.empty() ? "" : "by " + work.teammate},
+        {"is_void", work.is_void},
+        {"problem", work.problem},
+        {"judgements", Json::array()}};
+    std::string parts;
+    for (const auto& [time, verdict, speed, device, counts_for] : work.judgements) {
+        values["judgements"].push_back({{"verdict", name_of(verdict)},
+                                        {"tone", tone_of(verdict)},
+                                        {"speed", speed},
+                                        {"where", fmt::format("on {}, {}", device, time)}});
+        parts += (parts.empty() || counts_for.empty() ? "" : ", ") + counts_for;
+    }
+    values["counts_for"] = parts;
+    return values;
 }
 
 } // namespace
@@ -47,96 +100,74 @@ std::string result_line(const ResultSummary& result, const Standing& row, const 
 SubmissionsByStudent submissions_by_student(const History& history) {
     SubmissionsByStudent index;
     for (const SubmissionHistory& submission : history.submissions) {
-        index[submission.student].push_back(&submission);
+        for (const std::string& student : submission.students()) {
+            index[student].push_back(&submission);
+        }
     }
     return index;
 }
 
-std::string submissions_text(std::span<const SubmissionHistory* const> submissions,
-                             const Standing& row, const Rubric& rubric) {
-    const Calendar& calendar = rubric.calendar;
-    std::string text;
+StudentHistory history_of(const Standing& row,
+                          std::span<const SubmissionHistory* const> submissions,
+                          const History& history, const Rubric& rubric) {
+    StudentHistory own{.decisions = decisions_for(row.student(), history, rubric.calendar)};
     for (const Part part : all_parts) {
         if (const std::optional<UnixTime> deadline = row.deadlines[part]) {
-            text += fmt::format("{} deadline: {}\n", name_of(part), calendar.text(*deadline));
+            own.deadlines.emplace_back(name_of(part), rubric.calendar.text(*deadline));
         }
     }
     for (const SubmissionHistory* submission : submissions) {
-        text += fmt::format("submission {}, {}{}\n", submission->id,
-                            time_words(*submission, rubric), submission->is_void ? ", void" : "");
-        if (!submission->problem.empty()) {
-            text += "  " + wrapped(printable(submission->problem), 2) + '\n';
-        }
+        StudentHistory::Work& work = own.submissions.emplace_back(StudentHistory::Work{
+            submission->id, time_words(*submission, rubric),
+            submission->student == row.student()
+                ? ""
+                : printable(history.roster.person(submission->student).name_or_id()),
+            submission->is_void, printable(submission->problem)});
         for (const ResultSummary& result : submission->results) {
-            text += result_line(result, row, rubric);
+            work.judgements.push_back(judgement_of(result, row, rubric));
         }
     }
-    return text;
-}
-
-std::string exams_text(const History& history, const std::string& student) {
-    const auto attempts = history.exams.find(student);
-    return attempts == history.exams.end() || attempts->second.size() < 2
-               ? ""
-               : fmt::format("exam points, of which the last count: {:g}\n",
-                             fmt::join(attempts->second, ", "));
-}
-
-std::string describe(const Decision& decision, const Calendar& calendar) {
-    const std::string student = printable(decision.student);
-    switch (decision.kind) {
-    case DecisionKind::extend:
-        return fmt::format("the {} deadline of {} is {}", name_of(decision.part), student,
-                           calendar.text(decision.deadline));
-    case DecisionKind::override_points:
-        return fmt::format("the {} points of {} are {:.1f}", name_of(decision.part), student,
-                           decision.points);
-    case DecisionKind::exclude:
-        return student + " is out of the ranking";
-    case DecisionKind::void_submission:
-        return fmt::format("submission {} of {} is void", decision.submission, student);
-    case DecisionKind::waive:
-        return fmt::format("submission {} of {} is forgiven {}", decision.submission, student,
-                           printable(decision.check));
-    case DecisionKind::freeze:
-        return "the ranking is final";
-    case DecisionKind::withdraw:
-        break;
+    if (const auto attempts = history.exams.find(row.student());
+        attempts != history.exams.end() && attempts->second.size() > 1) {
+        own.exams = fmt::format("{:g}", fmt::join(attempts->second, ", "));
     }
-    return fmt::format("decision {} is withdrawn", decision.withdraws);
+    return own;
 }
 
-std::string imports_text(const History& history, const Calendar& calendar) {
+std::string history_text(const StudentHistory& history) {
     std::string text;
-    for (const Import& import : history.imports) {
-        const std::int64_t rows = import.last_row - import.first_row + 1;
-        text += fmt::format("decision {}{}, {}: {} import of {} row{}{}\n", import.id,
-                            import.is_withdrawn ? " (withdrawn)" : "",
-                            calendar.text(import.imported_at), name_of(import.kind), rows,
-                            rows == 1 ? "" : "s",
-                            import.source.empty() ? "" : " from " + printable(import.source));
+    for (const auto& [part, time] : history.deadlines) {
+        text += fmt::format("{} deadline: {}\n", part, time);
     }
-    return text;
+    for (const StudentHistory::Work& work : history.submissions) {
+        text += work_text(work);
+    }
+    text += history.exams.empty() ? ""
+                                  : "exam points, of which the last count: " + history.exams + '\n';
+    return text + decisions_text(history.decisions);
 }
 
-std::string decisions_text(const History& history, const std::string& student,
-                           const Calendar& calendar) {
-    std::string text;
-    for (const Decision& decision : history.decisions) {
-        if (!student.empty() && decision.withdraws >= first_import_id) {
-            continue;
-        }
-        if (student.empty() || decision.student.empty() || decision.student == student) {
-            text += fmt::format("decision {}{}, {}: {}\n", decision.id,
-                                decision.is_withdrawn ? " (withdrawn)" : "",
-                                calendar.text(decision.made_at), describe(decision, calendar));
-        }
-        // The reason for a freeze, or for withdrawing one, may speak of classmates.
-        if (!decision.reason.empty() && (student.empty() || decision.student == student)) {
-            text += "  " + wrapped(printable(decision.reason), 2) + '\n';
-        }
+std::string history_html(const StudentHistory& history) {
+    Json values = Json::object();
+    for (const StudentHistory::Work& work : history.submissions) {
+        values["has_work"] = true;
+        values["work"].push_back(work_values(work));
     }
-    return text;
+    for (const auto& [name, time, effect, reason] : history.decisions) {
+        values["has_decisions"] = true;
+        values["decisions"].push_back({{"name", name.substr(name.find(' ') + 1)},
+                                       {"time", time},
+                                       {"effect", effect},
+                                       {"reason", reason}});
+    }
+    for (const auto& [part, time] : history.deadlines) {
+        values["facts"].push_back({{"label", part + " deadline"}, {"text", time}});
+    }
+    if (!history.exams.empty()) {
+        values["facts"].push_back(
+            {{"label", "exam points"}, {"text", history.exams + "; the last count"}});
+    }
+    return values.empty() ? "" : render_html(history_template, values);
 }
 
 } // namespace espgrade

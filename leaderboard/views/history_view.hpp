@@ -1,27 +1,45 @@
+// All that has happened to a student.
 #pragma once
 
 #include "leaderboard/rubric/standings.hpp"
+#include "leaderboard/views/decisions_view.hpp"
 
 namespace espgrade {
 
+/// A team's submissions stand under each member.
 using SubmissionsByStudent = std::map<std::string, std::vector<const SubmissionHistory*>>;
 SubmissionsByStudent submissions_by_student(const History& history);
 
-/// Each of a student's submissions, with every result that it has had.
-std::string submissions_text(std::span<const SubmissionHistory* const> submissions,
-                             const Standing& row, const Rubric& rubric);
+/// Its texts are printable.
+struct StudentHistory {
+    struct Judgement {
+        std::string time;
+        Verdict verdict = Verdict::accepted;
+        std::string speed;
+        std::string device; ///< With what was waived there.
+        std::string counts_for;
+    };
+    struct Work {
+        SubmissionId submission = 0;
+        std::string time;     ///< "handed in 2027-03-01 12:00:00 CET"
+        std::string teammate; ///< Who handed it in, unless the student did.
+        bool is_void = false;
+        std::string problem;
+        std::vector<Judgement> judgements;
+    };
 
-/// Empty unless the student has several exam results.
-std::string exams_text(const History& history, const std::string& student);
+    std::vector<std::pair<std::string, std::string>> deadlines; ///< Each with its part.
+    std::vector<Work> submissions;
+    std::string exams; ///< Empty unless there are several.
+    std::vector<DecisionWords> decisions;
+};
 
-/// The decisions that concern a student; or all, for an empty id.
-std::string decisions_text(const History& history, const std::string& student,
-                           const Calendar& calendar);
-
-/// A line for each import, with the number that `withdraw` takes.
-std::string imports_text(const History& history, const Calendar& calendar);
-
-/// "the working deadline of s1 is 2027-03-01 23:59:59 CET"
-std::string describe(const Decision& decision, const Calendar& calendar);
+/// It is for the student to read, so it has no notes, and nothing of a teammate's but their work.
+StudentHistory history_of(const Standing& row,
+                          std::span<const SubmissionHistory* const> submissions,
+                          const History& history, const Rubric& rubric);
+std::string history_text(const StudentHistory& history);
+/// Empty if nothing has happened.
+std::string history_html(const StudentHistory& history);
 
 } // namespace espgrade

@@ -16,13 +16,13 @@ constexpr const char* standalone_template = R"html(<!doctype html>
 <meta name="referrer" content="no-referrer">
 {{^is_public}}<meta name="robots" content="noindex">{{/is_public}}
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;
-  style-src 'unsafe-inline'{{#is_public}}; script-src 'unsafe-inline'{{/is_public}}">
+  style-src 'unsafe-inline'{{#has_script}}; script-src 'unsafe-inline'{{/has_script}}">
 <link rel="icon" href="data:,">
 <title>{{title}}</title>
 <style>
-{{{style}}}</style>{{{body}}}{{#is_public}}<script>
+{{{style}}}</style>{{{body}}}{{#has_script}}<script>
 {{{script}}}</script>
-{{/is_public}}</html>
+{{/has_script}}</html>
 )html";
 
 kainjow::mustache::data template_data(const Json& json) {
@@ -44,11 +44,16 @@ std::string render_html(const std::string& html, const Json& values) {
     return kainjow::mustache::mustache(html).render(template_data(values));
 }
 
+std::string escaped(std::string_view text) {
+    return kainjow::mustache::html_escape(std::string(text));
+}
+
 std::string standalone_page(const Page& page, Audience audience) {
     return render_html(standalone_template, {{"title", page.title},
                                              {"body", page.body},
                                              {"style", page_style},
                                              {"script", table_script},
+                                             {"has_script", audience != Audience::one_reader},
                                              {"is_public", audience == Audience::everyone}});
 }
 

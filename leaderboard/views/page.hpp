@@ -2,6 +2,7 @@
 #pragma once
 
 #include "leaderboard/records/feedback_json.hpp"
+#include "leaderboard/records/verdict.hpp"
 
 namespace espgrade {
 
@@ -14,8 +15,16 @@ struct Page {
 /// booleans, lists and objects.
 std::string render_html(const std::string& html, const Json& values);
 
-/// A page for one reader runs no script, and asks search engines to pass it over.
-enum class Audience : std::uint8_t { everyone, one_reader };
+/// The style of a verdict's badge.
+constexpr std::string_view tone_of(Verdict verdict) {
+    return verdict == Verdict::accepted ? "good" : judges_student(verdict) ? "bad" : "neither";
+}
+
+/// For HTML that is put together without a template.
+std::string escaped(std::string_view text);
+
+/// A page for one reader runs no script. Only one for everyone lets search engines in.
+enum class Audience : std::uint8_t { everyone, one_reader, staff };
 
 /// A single file that loads nothing.
 std::string standalone_page(const Page& page, Audience audience);

@@ -167,7 +167,7 @@ std::string_view explain(Doubt doubt) {
 std::string_view remedy_for(Doubt doubt) {
     switch (doubt) {
     case Doubt::no_time:
-        return "run `espgrade grade` on it with its time";
+        return "run `espgrade grade --submission NUMBER --submitted-at TIME`";
     case Doubt::unclear:
         return "run `espgrade grade` on the right file, named after the student, or `void` the "
                "hand-in";

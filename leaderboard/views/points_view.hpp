@@ -14,6 +14,11 @@ std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric);
 constexpr std::string_view bonus_caveat =
     "The bonus can improve a grade, but does not count towards passing.";
 
+/// Stands wherever a page gives a speed against the yardstick's.
+constexpr std::string_view speed_terms =
+    "The yardstick is the course's own tuned solution, timed on the same machine. ± says how far a "
+    "speed differs from one run to the next.";
+
 /// Both are clauses, without a capital or a full stop. The remedy is for the instructor.
 std::string_view explain(Doubt doubt);
 std::string_view remedy_for(Doubt doubt);

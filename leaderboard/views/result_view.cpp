@@ -1,8 +1,6 @@
 #include "leaderboard/views/result_view.hpp"
 
 #include "leaderboard/records/record_json.hpp"
-#include "leaderboard/views/history_view.hpp"
-#include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -14,15 +12,6 @@ namespace {
 constexpr std::array note_labels{"fault", "cause",       "advice", "speed",
                                  "hint",  "not checked", "flag"};
 
-std::string label_of(const Note& note) {
-    return note_labels.at(static_cast<std::size_t>(note.kind));
-}
-
-std::vector<Note> most_important_first(std::vector<Note> notes) {
-    std::ranges::stable_sort(notes, {}, &Note::kind);
-    return notes;
-}
-
 std::string clock_text(const Timing& timing) {
     if (timing.empty()) {
         return "";
@@ -30,16 +19,6 @@ std::string clock_text(const Timing& timing) {
     const int calls = std::ranges::max(timing, {}, &Sample::calls).calls;
     return fmt::format("; timed by the {}'s clock{}", name_of(clock_of(timing)),
                        calls > 1 ? fmt::format(", in bursts of up to {} calls", calls) : "");
-}
-
-std::string machine_line(const Result& result) {
-    const Machine& machine = result.machine;
-    if (machine.compiler.empty()) {
-        return "";
-    }
-    return printable(fmt::format("{}{}; {} {}{}", machine.setup.device,
-                                 machine.driver.empty() ? "" : ", driver " + machine.driver,
-                                 machine.compiler, machine.flags, clock_text(result.timing)));
 }
 
 /// The first lines of a log, marked off so that they cannot pass for the harness's own words.
@@ -71,43 +50,26 @@ Json outlook_json(const ExpectedPoints& outlook) {
             {"estimate", outlook.is_estimate}};
 }
 
-constexpr const char* result_template = R"html(
-<p class="aside">{{remark}}</p>
-<dl>{{#points}}<dt>{{label}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/points}}</dl>
-{{#results}}<h2>{{heading}}{{verdict}}</h2>
-<p>{{message}}</p>
-<dl>{{#notes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/notes}}</dl>
-{{#slice}}<h2>{{label}}</h2>{{{pictures}}}{{/slice}}
-{{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}{{/results}}
-{{#history}}<h2>History</h2><pre tabindex="0">{{text}}</pre>{{/history}}
-<footer>{{machine}}</footer>
-)html";
+} // namespace
 
-Json result_section(const Result& result, const std::string& heading) {
-    const auto labelled = [](const std::string& label, std::string_view text) {
-        return Json{{"label", label}, {"text", printable_lines(text)}};
-    };
-    const Feedback feedback = without_flags(result).feedback;
-    Json section{{"heading", heading},
-                 {"verdict", name_of(result.verdict)},
-                 {"message", printable(result.message)}};
-    for (const Note& note : most_important_first(feedback.notes)) {
-        section["notes"].push_back(labelled(label_of(note), note.text));
-    }
-    for (const auto& [label, text] : {std::pair("Compiler", feedback.compiler_log),
-                                      {"The program's output", feedback.program_output}}) {
-        if (!text.empty()) {
-            section["logs"].push_back(labelled(label, text));
-        }
-    }
-    if (feedback.slice) {
-        section["slice"] = {{"label", printable(feedback.slice->title)},
-                            {"pictures", slice_for_page(*feedback.slice)}};
-    }
-    return section;
+std::string label_of(const Note& note) {
+    return note_labels.at(static_cast<std::size_t>(note.kind));
 }
 
-} // namespace
+std::vector<Note> most_important_first(std::vector<Note> notes) {
+    std::ranges::stable_sort(notes, {}, &Note::kind);
+    return notes;
+}
+
+std::string machine_line(const Result& result) {
+    const Machine& machine = result.machine;
+    if (machine.compiler.empty()) {
+        return "";
+    }
+    return printable(fmt::format("{}{}; {} {}{}", machine.setup.device,
+                                 machine.driver.empty() ? "" : ", driver " + machine.driver,
+                                 machine.compiler, machine.flags, clock_text(result.timing)));
+}
 
 std::string result_text(const Result& result, Colour colour) {
     const std::string_view verdict = name_of(result.verdict);
@@ -151,41 +113,6 @@ Result without_flags(Result result) {
     std::erase_if(result.feedback.notes,
                   [](const Note& note) { return note.kind == NoteKind::flag; });
     return result;
-}
-
-PageContext student_context(const Standing& row, const Standings& standings, const Rubric& rubric,
-                            const History& history,
-                            std::span<const SubmissionHistory* const> submissions) {
-    const Person& person = row.person;
-    return {person.name.empty() || person.name == person.student
-                ? person.student
-                : fmt::format("{} ({})", person.name, person.student),
-            "", explain_points(row, standings, rubric),
-            submissions_text(submissions, row, rubric) + exams_text(history, person.student) +
-                decisions_text(history, person.student, rubric.calendar)};
-}
-
-std::string result_html(const Result& result, const PageContext& context) {
-    Json page{{"remark", printable(context.remark)}, {"machine", machine_line(result)}};
-    for (const auto& [label, points, reason] : context.points) {
-        page["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
-    }
-    if (const std::optional<LaterFailure>& later = context.later_failure) {
-        page["results"].push_back(result_section(later->result, later->heading + ": "));
-    }
-    page["results"].push_back(
-        result_section(result, context.later_failure ? "The one that counts: " : ""));
-    if (!context.history.empty()) {
-        page["history"] = {{"text", printable_lines(context.history)}};
-    }
-    return render_html(result_template, page);
-}
-
-std::string result_page(const Result& result, const PageContext& context) {
-    const std::string title = printable(context.title);
-    return standalone_page({title, render_html("\n<h1>{{title}}</h1>", {{"title", title}}) +
-                                       result_html(result, context)},
-                           Audience::one_reader);
 }
 
 } // namespace espgrade

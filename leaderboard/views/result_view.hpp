@@ -1,4 +1,4 @@
-// One result, for a terminal, a script or a browser.
+// One result, for a terminal or a script.
 #pragma once
 
 #include "leaderboard/records/result.hpp"
@@ -24,29 +24,9 @@ std::string result_json(Result result, std::string_view unit,
 /// The result as a student may see it, since flags name classmates.
 Result without_flags(Result result);
 
-/// A hand-in that failed after the one that counts.
-struct LaterFailure {
-    std::string heading;
-    Result result;
-};
-
-/// What a page says around a result.
-struct PageContext {
-    std::string title;
-    std::string remark{};
-    std::vector<PointsLine> points{};
-    std::string history{};
-    std::optional<LaterFailure> later_failure{};
-};
-
-/// Their points with the reasons, and all that has happened to them.
-PageContext student_context(const Standing& row, const Standings& standings, const Rubric& rubric,
-                            const History& history,
-                            std::span<const SubmissionHistory* const> submissions);
-
-/// All of a result's page but its title. It shows no flags.
-std::string result_html(const Result& result, const PageContext& context);
-/// It needs no other file.
-std::string result_page(const Result& result, const PageContext& context);
+std::string label_of(const Note& note);
+std::vector<Note> most_important_first(std::vector<Note> notes);
+/// What it was judged on and with; printable.
+std::string machine_line(const Result& result);
 
 } // namespace espgrade

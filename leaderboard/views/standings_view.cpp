@@ -21,23 +21,25 @@ Json row_json(const Standing& row) {
     const std::optional<Speed> speed = row.speed();
     const std::optional<Verdict> verdict = row.verdict();
     const Json measured = speed ? Json(speed->gevals_per_second) : Json(nullptr);
-    return {{"student", row.student()},
-            {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
-            {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
-            {"provisional", row.provisional},
-            {"gevals_per_second", row.ranked_speed ? Json(*row.ranked_speed) : measured},
-            {"rank", or_null(row.rank)},
-            {"working", or_null(row.points(Part::working))},
-            {"efficient", or_null(row.points(Part::efficient))},
-            {"bonus", or_null(row.points(Part::bonus))},
-            {"exam", or_null(row.exam)},
-            {"total", or_null(row.total())},
-            {"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
-            {"measured_gevals_per_second", measured},
-            {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
-            {"outdated", row.is_outdated},
-            {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
-            {"doubts", doubt_names(row)}};
+    return {
+        {"student", row.student()},
+        {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
+        {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
+        {"provisional", row.provisional},
+        {"gevals_per_second", row.ranked_speed ? Json(*row.ranked_speed) : measured},
+        {"rank", or_null(row.rank)},
+        {"working", or_null(row.points(Part::working))},
+        {"efficient", or_null(row.points(Part::efficient))},
+        {"bonus", or_null(row.points(Part::bonus))},
+        {"exam", or_null(row.exam)},
+        {"total", or_null(row.total())},
+        {"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
+        {"measured_gevals_per_second", measured},
+        {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
+        {"outdated", row.is_outdated},
+        {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
+        {"doubts", doubt_names(row)},
+        {"team", row.person.team_name().empty() ? Json(nullptr) : Json(row.person.team_name())}};
 }
 
 Json rows_json(const Standings& standings) {
@@ -50,12 +52,11 @@ Json rows_json(const Standings& standings) {
 
 Cells row_cells(const Standing& row) {
     const std::optional<Speed> speed = row.speed();
-    const std::optional<Verdict> verdict = row.verdict();
     return {row.rank ? std::to_string(*row.rank) : "",
             printable(row.student()),
             printable(row.person.name),
-            fmt::format("{}{}", verdict ? name_of(*verdict) : "not judged",
-                        row.provisional ? " *" : ""),
+            printable(row.person.team_name()),
+            fmt::format("{}{}", row.verdict_name(), row.provisional ? " *" : ""),
             speed ? speed_text(row.ranked_speed.value_or(speed->gevals_per_second)) : "",
             speed ? fmt::format("{:.2f}%", 100 * speed->uncertainty) : "",
             points_text(row.points(Part::working)),
@@ -88,10 +89,9 @@ std::string footnotes(const Standings& standings) {
 }
 
 std::string state_of(const Standing& row, std::string_view unit) {
-    const std::optional<Verdict> verdict = row.verdict();
     const std::optional<Speed> speed = row.speed();
     return fmt::format(
-        "{}{}{}", verdict ? name_of(*verdict) : "not judged",
+        "{}{}{}", row.verdict_name(),
         speed ? fmt::format(" at {} {}", speed_text(speed->gevals_per_second), printable(unit))
               : "",
         row.rank ? fmt::format(", rank {}", *row.rank) : "");
@@ -119,10 +119,11 @@ std::string standings_table(const Standings& standings) {
                             printable(standings.unit), 100 * standings.tie_tolerance,
                             standings.frozen_at ? "; the ranking is final" : "");
     }
-    std::vector<Cells> lines{{"rank", "student", "name", "verdict", printable(standings.unit), "±",
-                              "working", "efficient", "bonus", "exam", "total", "grade"}};
+    std::vector<Cells> lines{{"rank", "student", "name", "team", "verdict",
+                              printable(standings.unit), "±", "working", "efficient", "bonus",
+                              "exam", "total", "grade"}};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
-    text += (text.empty() ? "" : "\n\n") + text_table(lines, "rlllrrrrrrrl");
+    text += (text.empty() ? "" : "\n\n") + text_table(lines, "rllllrrrrrrrl");
     return text + footnotes(standings);
 }
 

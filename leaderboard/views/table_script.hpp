@@ -2,10 +2,11 @@
 
 namespace espgrade {
 
-/// Adds sorting and searching to the tables of class "sorts", which read well without it. A page
-/// that replaces its tables calls addTableControls again, and the reader's choices are kept.
+/// Adds sorting, searching and filtering to the tables of class "sorts", which read well without
+/// it. A page that replaces its tables calls addTableControls again, and the reader's choices are
+/// kept.
 constexpr const char* table_script =
-    R"js(/** @typedef {{column: number, rises: boolean, wanted: string}} Choice */
+    R"js(/** @typedef {{column: number, rises: boolean, wanted: string, filters: Object<string, string>}} Choice */
 /** @type {Map<string, Choice>} */
 const choices = new Map();
 
@@ -17,7 +18,7 @@ function addControlsTo(table) {
   const rows = [...table.tBodies[0].rows];
   const heads = [...table.tHead.rows[0].cells];
   const search = table.closest("section").querySelector(".search");
-  const choice = choices.get(table.id) ?? { column: 0, rises: true, wanted: "" };
+  const choice = choices.get(table.id) ?? { column: 0, rises: true, wanted: "", filters: {} };
   choices.set(table.id, choice);
 
   /** @returns {void} */
@@ -34,9 +35,18 @@ function addControlsTo(table) {
   /** @returns {void} */
   const filter = () => {
     const wanted = plain(choice.wanted.trim());
-    rows.forEach((row) => { row.hidden = !plain(row.cells[1].textContent).includes(wanted); });
+    const tags = Object.entries(choice.filters).filter(([, value]) => value);
+    const round = choice.filters.Round ?? "";
+    // A verdict within a round says all, and may be that the round was missed.
+    const needed = tags.filter(([name]) => name !== "Round" || !choice.filters.Verdict)
+      .map(([name, value]) => `${name}/${name === "Verdict" ? round : ""}/${value}`);
+    rows.forEach((row) => {
+      const own = JSON.parse(row.dataset.tags ?? "[]");
+      row.hidden = !plain(row.cells[1].textContent).includes(wanted) ||
+                   !needed.every((tag) => own.includes(tag));
+    });
     search.querySelector("output").value =
-      wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length}` : "";
+      wanted || tags.length ? `${rows.filter((row) => !row.hidden).length} of ${rows.length}` : "";
   };
 
   heads.forEach((head, column) => {
@@ -54,9 +64,15 @@ function addControlsTo(table) {
   field.id = `${table.id}-search`;
   field.value = choice.wanted;
   field.addEventListener("input", () => { choice.wanted = field.value; filter(); });
+  search.querySelectorAll("select").forEach((list) => {
+    list.id = `${table.id}-${list.name}`;
+    list.value = choice.filters[list.name] ?? "";
+    choice.filters[list.name] = list.value;
+    list.addEventListener("change", () => { choice.filters[list.name] = list.value; filter(); });
+  });
   search.hidden = false;
   if (choice.column !== 0 || !choice.rises) sort();
-  if (choice.wanted) filter();
+  filter();
 }
 
 /** @returns {void} */

@@ -30,7 +30,16 @@ void warn_of_override(const Standing& row, Part part, const Rubric& rubric,
 
 std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric) {
     std::vector<std::string> warnings;
+    std::set<SubmissionId> timeless;
     for (const Standing& row : standings.rows) {
+        for (const Score& score : row.scores) {
+            if (score.lacks_time && row.provisional && timeless.insert(score.submission).second) {
+                warnings.push_back(fmt::format(
+                    "submission {0} of {1} may be late, and its time is unknown. To settle it: "
+                    "espgrade grade --submission {0} --submitted-at 'YYYY-MM-DD HH:MM'",
+                    score.submission, row.student()));
+            }
+        }
         for (const Part part : all_parts) {
             warn_of_override(row, part, rubric, warnings);
         }

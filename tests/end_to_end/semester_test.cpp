@@ -2,6 +2,7 @@
 #include "tests/support/made_up_class.hpp"
 #include "tests/support/zip.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace espgrade::test {
@@ -114,6 +115,67 @@ TEST(Semester, EndsInTheGradesThatTheRulesGive) {
 
     desk.write("course.toml", replace_all(desk.read("course.toml"), "2027-03-27", "2027-03-29"));
     EXPECT_EQ(desk.rows()["002"]["grade"], "B");
+}
+
+TEST(Semester, WithTeamsGoesFromACzechMoodleAndBack) {
+    const Desk desk;
+    desk.write("course.toml",
+               tiny_course("cpu", replace_all(semester_rules, "2027", "2021") +
+                                      "\npublish = { url = 'https://example.org' }"));
+    desk.write("roster.csv", "učo;příjmení;jméno\n1;Nováková;Alena\n2;Dvořák;Bohumil\n3;Král;"
+                             "Cyril\n4;Malá;Dana\n5;Horák;Emil\n6;Tichý;Filip\n");
+    desk.must({"roster", "roster.csv"});
+    const auto sheet = [](const std::array<std::string, 6>& grades,
+                          const std::array<std::string, 6>& feedback) {
+        std::string text = "\xef\xbb\xbfIdentifikátor,\"Celý "
+                           "název\",Stav,Skupina,Známka,\"Nejvyšší známka\",\"Stav známkování\","
+                           "\"Známka může být změněna\",\"Poslední změna (odevzdaný "
+                           "úkol)\",\"Poslední změna (hodnocení)\",\"Komentář učitele\"\r\n";
+        std::size_t i = 0;
+        for (const auto& [name, group, time] :
+             {std::tuple("Alena Nováková", "Sovy", "\"pondělí, 22. března 2021, 18.00\""),
+              {"Bohumil Dvořák", "Sovy", "\"pondělí, 22. března 2021, 18.00\""},
+              {"Cyril Král", "Rysi", "\"neděle, 21. března 2021, 9.15\""},
+              {"Dana Malá", "Rysi", "\"neděle, 21. března 2021, 9.15\""},
+              {"Emil Horák", "\"Výchozí skupina\"", "-"},
+              {"Filip Tichý", "\"Výchozí skupina\"", "-"}}) {
+            text += fmt::format("Účastník{},\"{}\",-,{},{},\"50,00\",Nehodnoceno,Ano,{},-,{}\r\n",
+                                71 + i, name, group, grades.at(i), time, feedback.at(i));
+            ++i;
+        }
+        return text;
+    };
+    desk.write("sheet.csv", sheet({}, {}));
+    desk.write("moodle.zip",
+               zip_of({{"Sovy_31_assignsubmission_file/kernel.cpp", cpu_solution("usleep(30000);")},
+                       {"Rysi_32_assignsubmission_file/kernel.cpp", cpu_solution("--n;")}}));
+    desk.must({"grade", "moodle.zip", "--times", "sheet.csv"});
+    desk.write("xhorak.cpp", cpu_solution("usleep(150000);"));
+    desk.must({"grade", "xhorak.cpp", "--submitted-at", "2021-03-20"});
+    desk.must({"merge", "xhorak", "Emil Horák", "--reason", "his login"});
+    desk.must({"extend", "2", "working", "2021-03-25", "--reason", "illness"});
+    desk.must({"drop", "4", "--reason", "left"});
+    desk.must({"freeze"});
+    desk.must({"publish", "site"});
+
+    // The team Sovy is a day late, which only Bohumil is forgiven, and is one entrant.
+    auto rows = desk.rows();
+    EXPECT_EQ(rows.size(), 5);
+    EXPECT_EQ(
+        Json::array({rows["1"]["rank"], rows["2"]["rank"], rows["5"]["rank"], rows["6"]["rank"]})
+            .dump(),
+        "[1,1,2,null]");
+    const auto feedback = [&](const std::string& student, const char* verdict) {
+        return fmt::format(
+            "\"[espgrade: {}. Your page: {} ]\"", verdict,
+            first_group(desk.read("addresses.csv"), ('^' + student + ",.*(https.*html)").c_str()));
+    };
+    EXPECT_EQ(
+        desk.must({"export", "--format", "moodle", "--part", "project", "--template", "sheet.csv"})
+            .out,
+        sheet({"48", "50", "0", "", "25", "0"},
+              {feedback("1", "accepted"), feedback("2", "accepted"), feedback("3", "wrong_answer"),
+               "", feedback("5", "accepted"), feedback("6", "missing")}));
 }
 
 TEST(Decisions, CanBeWithdrawnAndWarnWhenOutgrown) {

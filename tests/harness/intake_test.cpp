@@ -96,10 +96,12 @@ TEST_F(Downloads, OfCanvasAreOnTimeUnlessLate) {
         {"novakjan_91_6_u-1.h", "u"},
         {"other_LATE_92_7_kernel.cu", "b"}};
     EXPECT_EQ(read_zip(files), (Texts{{"1", "#include \"u.h\"\nu"}, {"2", "b"}}));
-    EXPECT_THAT(delivery.lacking_times, testing::ElementsAre("1", "2"));
+    EXPECT_THAT(delivery.lacking_times, testing::ElementsAre("1"));
     options.round = Part::efficient;
     read_zip(files);
-    EXPECT_THAT(delivery.lacking_times, testing::ElementsAre("2"));
+    EXPECT_THAT(delivery.lacking_times, testing::IsEmpty());
+    EXPECT_FALSE(delivery.submissions.at(0).time.is_marked_late);
+    EXPECT_TRUE(delivery.submissions.at(1).time.is_marked_late);
 }
 
 TEST_F(Downloads, AreMatchedByAnIdInTheNameOrByAPattern) {

@@ -10,7 +10,8 @@ TEST(Commands, GiveTheirOutputAndWhetherTheySucceeded) {
     const CommandOutput output =
         run_command({"sh", "-c", "echo out; echo err >&2; exit 1"}, Seconds(600));
     EXPECT_FALSE(output.succeeded);
-    EXPECT_EQ(output.text, "out\nerr\n");
+    EXPECT_EQ(output.out, "out\n");
+    EXPECT_EQ(output.text(), "out\nerr\n");
     EXPECT_TRUE(run_command({"true"}, Seconds(600)).succeeded);
 }
 

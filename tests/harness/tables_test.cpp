@@ -179,6 +179,26 @@ TEST(Times, AreReadAsPeopleAndCourseSystemsWriteThem) {
     EXPECT_FALSE(Calendar::of_zone("Europe/Prag"));
 }
 
+TEST(Times, TellEveryMonthFromItsNeighbours) {
+    for (const auto& [text, day] : {std::pair("7. červen 2027, 18.00", "2027-06-07"),
+                                    {"7. června 2027", "2027-06-07"},
+                                    {"7. červenec 2027", "2027-07-07"},
+                                    {"7. července 2027", "2027-07-07"},
+                                    {"7. březen 2027", "2027-03-07"},
+                                    {"7. listopad 2027", "2027-11-07"},
+                                    {"7 Jun 2027", "2027-06-07"},
+                                    {"Sept 7, 2027", "2027-09-07"},
+                                    {"Sonntag, 7. März 2027, 18:00", "2027-03-07"},
+                                    {"mercredi 7 juillet 2027, 18:00", "2027-07-07"},
+                                    {"lunes, 7 de junio de 2027, 18:00", "2027-06-07"}}) {
+        EXPECT_THAT(Calendar().text(parse_time(text, {})), testing::StartsWith(day)) << text;
+    }
+    for (const char* text : {"7. čer 2027", "7. červ 2027", "7 jui 2027"}) {
+        EXPECT_THAT([&] { parse_time(text, {}); },
+                    testing::ThrowsMessage<InputError>(testing::HasSubstr("either of two")));
+    }
+}
+
 TEST(Times, CountDaysByTheClocksAcrossSummerTime) {
     const Calendar prague = Calendar::of_zone("Europe/Prague").value_or(Calendar());
     const auto late = [&](const char* deadline, const char* time) {

@@ -1,5 +1,5 @@
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/result_view.hpp"
+#include "leaderboard/views/result_page.hpp"
 
 #include <gmock/gmock.h>
 
@@ -21,7 +21,12 @@ TEST(ResultPage, KeepsMarkupInert) {
     result.feedback.program_output = result.feedback.compiler_log = "<script>2";
     result.feedback.add(NoteKind::cause, "any", "<script>3");
     const std::string page =
-        result_page(result, {"<script>4", "<script>5", {{"a", "b", "<script>6"}}, "<script>7"});
+        result_page({.title = "<script>4",
+                     .results = {{result, "<script>5"}},
+                     .remark = "<script>6",
+                     .comments = {"<script>7"},
+                     .points = {{"a", "b", "<script>8"}},
+                     .history = {.decisions = {{"a b", "", "<script>9", "<script>10"}}}});
     EXPECT_THAT(page, testing::Not(testing::HasSubstr("<script>")));
     EXPECT_THAT(page, testing::HasSubstr("&lt;script&gt;3"));
 }

@@ -15,11 +15,18 @@ TEST(Pqr, ReadsFieldsThatRunTogether) {
                 testing::ElementsAre(-51.730F, -160.850F, 100.250F, -0.834F));
 }
 
+TEST(Pqr, TakesAChargeOfOneWithMoreDecimals) {
+    EXPECT_EQ(
+        parse_pqr("ATOM      1  NA   NA     1       0.000   0.000   0.000  1.0000  1.87\n").at(0).w,
+        1);
+}
+
 TEST(Pqr, NamesWhatIsWrong) {
     for (const auto& [text, cause] :
          {std::pair("ATOM 1 N ALA 1 1.0 2.0 3.0 0.5 1.5\nATOM 2 C ALA 1 1.0 2.", "line 2"),
           {"ATOM      1  N   ALA A   1      11.104   6.134  -6.504  1.00 20.00           N\n",
            "PDB"},
+          {"ATOM      1  NA   NA     1       0.000   0.000   0.000  1.00  1.87\n", "more decimals"},
           {"", "no ATOM"}}) {
         EXPECT_THAT([input = text] { parse_pqr(input); },
                     testing::ThrowsMessage<PqrError>(testing::HasSubstr(cause)));

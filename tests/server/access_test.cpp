@@ -77,6 +77,7 @@ TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
         {"GET /overview", {401, 403, 403, 200}},
         {"GET /students", {401, 403, 403, 200}},
         {"GET /student?id=s1", {401, 403, 403, 200}},
+        {"GET /copies/*", {401, 403, 403, 303}},
         {"GET /ranking", {200, 200, 200, 200}},
         {"GET /ranking.json", {200, 200, 200, 200}},
         {"GET /ranking.csv", {200, 200, 200, 200}},

@@ -1,9 +1,7 @@
-// The served pages in Chromium. ESPGRADE_SCREENSHOTS names a folder for pictures of them.
+// The served pages in Chromium.
 #include "tests/support/browser.hpp"
 #include "tests/support/live_course.hpp"
 
-#include <absl/strings/escaping.h>
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace espgrade::test {
@@ -26,26 +24,6 @@ protected:
         return "document.body.innerText.includes('" + text + "')";
     }
 
-    /// At the width of a desktop and of a phone.
-    static void expect_to_fit(Browser& browser, const std::string& name) {
-        const fs::path folder = environment_variable("ESPGRADE_SCREENSHOTS");
-        for (const int width : {1100, 360}) {
-            browser.send("Emulation.setDeviceMetricsOverride", {{"width", width},
-                                                                {"height", 700},
-                                                                {"deviceScaleFactor", 1},
-                                                                {"mobile", width < 500}});
-            EXPECT_LE(browser.evaluate("document.documentElement.scrollWidth"), width) << name;
-            if (std::string picture; !folder.empty()) {
-                absl::Base64Unescape(
-                    browser
-                        .send("Page.captureScreenshot", {{"captureBeyondViewport", true}})["data"]
-                        .get<std::string>(),
-                    &picture);
-                write_file(folder / fmt::format("{}-{}.png", name, width), picture);
-            }
-        }
-    }
-
     LiveCourse course{tiny_course("cpu", "title = 'GPU programming'\npublish = { names = 'real' "
                                          "}\nbonus = { deadline = 2099-05-09 }")};
 };
@@ -61,32 +39,32 @@ TEST_F(LivePages, AStudentHandsInAndTheRankingMoves) {
 
     Browser student;
     student.visit(course.url + "/");
-    expect_to_fit(student, "login");
+    student.expect_to_fit("login");
     student.visit(course.url + "/login?token=" + course.token_of({"s1"}));
     EXPECT_EQ(student.evaluate("location.href + document.cookie"), course.url + '/');
-    expect_to_fit(student, "first-visit");
+    student.expect_to_fit("first-visit");
     for (const auto& [file, button, outcome] : {std::tuple("wrong.cpp", "#trial", "wrong_answer"),
                                                 {"kernel.cpp", "#hand-in", "accepted"}}) {
         student.choose_file("[type=file]", course / file);
         student.click(button);
-        expect_to_fit(student, "waiting");
+        student.expect_to_fit("waiting");
         EXPECT_TRUE(student.comes_true(shows(outcome)));
-        expect_to_fit(student, outcome);
+        student.expect_to_fit(outcome);
         student.click("nav a");
     }
     EXPECT_EQ(student.evaluate("document.querySelector('.figures b').textContent"), "25.0");
-    expect_to_fit(student, "home");
+    student.expect_to_fit("home");
 
     EXPECT_TRUE(watcher.comes_true(shows("Alena")));
     EXPECT_EQ(watcher.evaluate("document.querySelector('[aria-sort=descending]').textContent + "
                                "document.querySelector('tbody tr').cells[0].dataset.key"),
               "Name1");
-    expect_to_fit(watcher, "ranking");
+    watcher.expect_to_fit("ranking");
     watcher.visit(course.url + "/login?token=" + course.token_of({"--staff", "teacher"}));
     std::ignore = course.upload(classmate, cpu_solution("sleep(1);"));
     for (const std::string page : {"queue", "overview", "students", "student?id=s2"}) {
         watcher.visit(course.url + '/' + page);
-        expect_to_fit(watcher, page.substr(0, page.find('?')));
+        watcher.expect_to_fit(page.substr(0, page.find('?')));
     }
     EXPECT_EQ(watcher.evaluate("document.querySelector('h1').textContent"),
               "<script>alert(1)</script> (s2)");

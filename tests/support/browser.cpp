@@ -2,6 +2,9 @@
 
 #include "harness/support/text.hpp"
 
+#include <absl/strings/escaping.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
 #include <sys/stat.h>
 
 namespace espgrade::test {
@@ -96,6 +99,23 @@ void Browser::choose_file(const std::string& selector, const fs::path& file) {
         send("Runtime.evaluate", {{"expression", "document.querySelector('" + selector + "')"}});
     send("DOM.setFileInputFiles",
          {{"objectId", field["result"]["objectId"]}, {"files", Json::array({file.string()})}});
+}
+
+void Browser::expect_to_fit(const std::string& name) {
+    const fs::path folder = environment_variable("ESPGRADE_SCREENSHOTS");
+    for (const int width : {1100, 360}) {
+        send(
+            "Emulation.setDeviceMetricsOverride",
+            {{"width", width}, {"height", 700}, {"deviceScaleFactor", 1}, {"mobile", width < 500}});
+        EXPECT_LE(evaluate("document.documentElement.scrollWidth"), width) << name;
+        if (std::string picture; !folder.empty()) {
+            absl::Base64Unescape(
+                send("Page.captureScreenshot", {{"captureBeyondViewport", true}})["data"]
+                    .get<std::string>(),
+                &picture);
+            write_file(folder / fmt::format("{}-{}.png", name, width), picture);
+        }
+    }
 }
 
 bool Browser::comes_true(const std::string& expression) {

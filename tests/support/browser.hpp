@@ -19,6 +19,8 @@ public:
     /// Waits for the page that it leads to.
     void click(const std::string& selector);
     void choose_file(const std::string& selector, const fs::path& file);
+    /// At the width of a desktop and of a phone. ESPGRADE_SCREENSHOTS names a folder for pictures.
+    void expect_to_fit(const std::string& name);
     /// False if the expression is not true within a minute.
     bool comes_true(const std::string& expression);
     Json evaluate(const std::string& expression);

@@ -16,11 +16,12 @@ Result timed_result(const Desk& desk, double gevals_per_second, const std::strin
 }
 
 void add_judged(const Desk& desk, const std::string& student, const Result& result,
-                std::optional<UnixTime> time) {
+                std::optional<UnixTime> time, const std::string& source) {
     Store store(desk / database_file_name);
     const std::string unique = std::to_string(fresh_seed());
-    Submission submission =
-        make_submission(student, {{"kernel.cu", "int secret_source[" + unique + "];"}}, unix_now());
+    Submission submission = make_submission(
+        student, {{"kernel.cu", source.empty() ? "int secret_source[" + unique + "];" : source}},
+        unix_now());
     submission.time.at = time;
     store.add_run_results({unique,
                            unix_now(),

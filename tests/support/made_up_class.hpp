@@ -10,8 +10,9 @@ namespace espgrade::test {
 Result timed_result(const Desk& desk, double gevals_per_second,
                     const std::string& device = "Test GPU");
 
-/// Stores one more submission with its result, and a yardstick of 1000 Gevals/s.
+/// Stores one more submission with its result, and a yardstick of 1000 Gevals/s. Without a
+/// `source`, it gets one that no other has.
 void add_judged(const Desk& desk, const std::string& student, const Result& result,
-                std::optional<UnixTime> time = {});
+                std::optional<UnixTime> time = {}, const std::string& source = "");
 
 } // namespace espgrade::test

@@ -75,6 +75,7 @@ private:
     void add_task_commands();
     void add_bundle_commands();
     void add_decision_commands();
+    void add_student_records();
     void add_viewing_commands();
 
     CLI::App app_{"Grades GPU and CPU programs, by default for an electrostatic potential map.",
@@ -107,6 +108,7 @@ private:
     ReportOptions report_;
     ExportOptions export_;
     PublishOptions publish_;
+    CopiesOptions copies_;
 };
 
 } // namespace espgrade

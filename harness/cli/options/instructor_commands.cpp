@@ -16,7 +16,7 @@ void CommandLine::add_grading_commands() {
         ->required();
     add_path(add_command("roster", "Read the list of students", "students.csv",
                          [&] { return run_roster(view_.course, path_); }),
-             "FILE", path_, "With id, name, email, completion and nickname; or a course system's")
+             "FILE", path_, "With id, name, email, team and more; or a course system's")
         ->required();
 
     CLI::App* grade =
@@ -35,6 +35,21 @@ void CommandLine::add_grading_commands() {
                      "The deadline that Canvas's files without LATE met");
     grade->add_flag("--correct-times", delivery.correct_times,
                     "Replace the times of files that are stored already");
+    CLI::Option* student = grade
+                               ->add_option("--student", delivery.student,
+                                            "Whose work PATH is, as when it came by mail")
+                               ->needs("PATH")
+                               ->excludes("--pattern")
+                               ->excludes("--times")
+                               ->excludes("--round");
+    grade
+        ->add_option("--submission", grade_.submission,
+                     "A stored one, whose time --submitted-at gives")
+        ->check(CLI::PositiveNumber)
+        ->needs("--submitted-at")
+        ->excludes(student)
+        ->excludes("PATH");
+    grade->add_option("--reason", grade_.reason, "For those two; the student can read it");
     add_slurm_options(grade);
     add_run_options(grade);
 
@@ -95,9 +110,32 @@ CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
         decide_.kind = kind;
         return run_decide(view_.course, decide_);
     });
-    command->add_option("--reason", decide_.reason, "It is kept, and the student can read it")
-        ->required(kind != DecisionKind::freeze);
+    const bool is_remark = kind == DecisionKind::note || kind == DecisionKind::comment;
+    command
+        ->add_option("--reason", decide_.reason,
+                     is_remark ? "It is kept, for staff alone"
+                               : "It is kept, and the student can read it")
+        ->required(kind != DecisionKind::freeze && !is_remark);
     return command;
+}
+
+void CommandLine::add_student_records() {
+    CLI::App* merge = add_decision(DecisionKind::merge, "Make two ids one student",
+                                   "jan.novak s1234 --reason 'same person'");
+    CLI::App* drop = add_decision(DecisionKind::drop, "Take a student out of the course",
+                                  "s1234 --reason 'left in March'");
+    CLI::App* note = add_decision(DecisionKind::note, "Write down something for staff alone",
+                                  "s1234 'Talked on 3 March.'");
+    CLI::App* comment = add_decision(DecisionKind::comment, "Write something on a student's page",
+                                     "s1234 'Try shared memory.'");
+    for (CLI::App* command : {merge, drop, note, comment}) {
+        command->add_option("STUDENT", decide_.student, "An id, a name or an e-mail address")
+            ->required();
+    }
+    merge->add_option("INTO", decide_.value, "The id that stays")->required();
+    for (CLI::App* command : {note, comment}) {
+        command->add_option("TEXT", decide_.value, "What it says")->required();
+    }
 }
 
 void CommandLine::add_decision_commands() {
@@ -131,6 +169,7 @@ void CommandLine::add_decision_commands() {
                      "memcheck, racecheck, parallelism, or a case that is not timed")
         ->required();
 
+    add_student_records();
     add_decision(DecisionKind::freeze, "Make the ranking final", "");
     add_decision(DecisionKind::withdraw, "Take a decision or an import back", "3 --reason mistake")
         ->add_option("DECISION", decide_.number, "Its number")
@@ -149,6 +188,20 @@ void CommandLine::add_viewing_commands() {
     report->add_option("STUDENT", report_.student, "An id, a name or an e-mail address")
         ->required();
     add_path(report, "--html", report_.html, "Also write it as a page, with pictures");
+    report->add_flag("--source", report_.source,
+                     "Show their latest code instead, with the findings at their lines");
+    report->add_flag("--diff", report_.diff,
+                     "Show what changed since the hand-in before it instead");
+    report->add_option("--submission", report_.submission, "For those two, in place of the latest")
+        ->check(CLI::PositiveNumber);
+
+    CLI::App* copies =
+        add_command("copies", "Look for copied code, with compare50", "--earlier ../gpu-2026",
+                    [&] { return run_copies(view_, copies_); });
+    add_paths(copies, "--earlier", copies_.earlier,
+              "An earlier year's course folder, or its hand-ins");
+    copies->add_option("--pairs", copies_.pairs, "How many to list; by default, 20")
+        ->check(CLI::Range(1, 500));
 
     CLI::App* publish =
         add_command("publish", "Write the ranking and private pages as a static site",

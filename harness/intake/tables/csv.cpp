@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 
 namespace espgrade {
 namespace {
@@ -80,6 +82,18 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator, std::string
         }
     }
     return rows;
+}
+
+std::string CsvRow::text_at(std::size_t column) const {
+    return column < cells.size() ? cells[column].text : "";
+}
+
+std::optional<double> parse_number(std::string text) {
+    std::ranges::replace(text, ',', '.');
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && *end == '\0' && std::isfinite(number) ? std::optional(number)
+                                                                         : std::nullopt;
 }
 
 } // namespace espgrade

@@ -2,6 +2,7 @@
 // every other byte stays as it was. That is why no CSV library does this.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ struct CsvRow {
     std::vector<CsvCell> cells;
     /// A quotation mark is never closed, or only lines later and in the middle of a cell.
     bool has_open_quote = false;
+
+    /// Empty past the row's end.
+    [[nodiscard]] std::string text_at(std::size_t column) const;
 };
 
 constexpr std::size_t most_csv_columns = 20'000;
@@ -29,5 +33,8 @@ constexpr std::size_t most_csv_cells = 2'000'000;
 /// InputError calls it `name`.
 std::vector<CsvRow> parse_csv(std::string_view text, char separator,
                               std::string_view name = "the list");
+
+/// With a decimal point or comma. Empty if it is anything else.
+std::optional<double> parse_number(std::string text);
 
 } // namespace espgrade

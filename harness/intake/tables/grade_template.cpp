@@ -10,34 +10,103 @@
 namespace espgrade {
 namespace {
 
+/// The columns of a gradebook that hold an assignment each.
+std::vector<std::size_t> assignments_in(const StudentTable& table) {
+    std::vector<std::size_t> numbered;
+    std::vector<std::size_t> others;
+    for (std::size_t i = table.columns.at(Column::seminar) + 1; i < table.header.cells.size();
+         ++i) {
+        const std::string title = table.header.text_at(i);
+        // Canvas works the totals out itself, and gives only assignments a number.
+        if (!search_lines(title, "(Current|Final|Override) (Points|Score|Grade)$|^$")) {
+            (search_lines(title, R"(\(\d+\)$)") ? numbered : others).push_back(i);
+        }
+    }
+    return numbered.empty() ? others : numbered;
+}
+
+/// A part's name in a title is only a hint, as in "Final exam" or "Bonus quiz".
+bool is_safe_guess(const StudentTable& table, std::size_t column, ExportPart part,
+                   bool is_only_one) {
+    const std::string title = table.header.text_at(column);
+    if (search_lines(ascii_lower(title), R"(\b(exam|quiz|test|midterm|zkou))")) {
+        return false;
+    }
+    return is_only_one || folded(title.substr(0, title.rfind('('))) == name_of(part) ||
+           (part != ExportPart::final && contains(folded(title), name_of(part)) &&
+            std::ranges::all_of(table.rows,
+                                [&](const CsvRow& row) { return row.text_at(column).empty(); }));
+}
+
 std::size_t canvas_column(const StudentTable& table, const std::string& wanted, ExportPart part) {
-    std::vector<std::size_t> assignments;
-    std::vector<std::string> titles;
     const std::vector<CsvCell>& cells = table.header.cells;
-    const auto section =
-        std::ranges::find(cells, "section", [](const CsvCell& cell) { return folded(cell.text); });
-    for (auto cell = section + 1; cell < cells.end(); ++cell) {
-        if (!wanted.empty() && cell->text == wanted) {
-            return cell - cells.begin();
-        }
-        // Canvas works these out itself.
-        if (!search_lines(cell->text, "(Current|Final|Override) (Points|Score|Grade)$")) {
-            assignments.push_back(cell - cells.begin());
-            titles.push_back(cell->text);
+    if (const auto named = std::ranges::find(cells, wanted, &CsvCell::text);
+        !wanted.empty() && named != cells.end() &&
+        std::cmp_greater(named - cells.begin(), table.columns.at(Column::seminar))) {
+        return named - cells.begin();
+    }
+    const std::vector<std::size_t> assignments = assignments_in(table);
+    const bool is_only_one = assignments.size() == 1 && wanted.empty();
+    const std::string word = folded(wanted.empty() ? name_of(part) : wanted);
+    Words titles;
+    std::vector<std::size_t> fitting;
+    for (const std::size_t i : assignments) {
+        titles.push_back(cells[i].text);
+        if (is_only_one || contains(folded(cells[i].text), word)) {
+            fitting.push_back(i);
         }
     }
-    if (assignments.size() > 1 || !wanted.empty()) {
-        const std::string word = folded(wanted.empty() ? name_of(part) : wanted);
-        std::erase_if(assignments,
-                      [&](std::size_t i) { return !contains(folded(cells[i].text), word); });
-    }
-    if (assignments.size() != 1) {
+    if (fitting.size() != 1 ||
+        (wanted.empty() && !is_safe_guess(table, fitting.front(), part, is_only_one))) {
         throw InputError(
             fmt::format("{}: say with --column which assignment gets the points. It has: {}",
                         table.file, titles.empty() ? "none" : join(titles, "; ")));
     }
-    return assignments.front();
+    return fitting.front();
 }
+
+/// What a teacher has written there stays, and what an earlier export wrote is replaced.
+std::string feedback_cell(std::string text, const std::string& feedback) {
+    constexpr std::string_view opening = "[espgrade: ";
+    const std::size_t start = text.find(opening);
+    if (const std::size_t end = text.find(']', start); end != std::string::npos) {
+        text.erase(start, end + 1 - start);
+    }
+    // The space keeps the bracket out of the link that Moodle makes of the address.
+    const std::string whole = fmt::format("{} {}{} ]", trimmed(text), opening, feedback);
+    return '"' + replace_all(std::string(trimmed(whole)), "\"", "\"\"") + '"';
+}
+
+/// Copies a table's bytes, with some cells replaced. They have to come in order.
+class CellReplacer {
+public:
+    CellReplacer(std::string_view original, char separator)
+        : original_(original), separator_(separator) {}
+
+    void replace(const CsvRow& row, const std::map<std::size_t, std::string>& by_column) {
+        std::size_t count = row.cells.size();
+        for (const auto& [column, text] : by_column) {
+            const bool is_short = column >= row.cells.size();
+            const CsvCell& cell = is_short ? row.cells.back() : row.cells[column];
+            bytes_.append(original_.substr(copied_, (is_short ? cell.end : cell.begin) - copied_));
+            if (is_short) {
+                bytes_.append(column + 1 - std::exchange(count, column + 1), separator_);
+            }
+            bytes_.append(text);
+            copied_ = cell.end;
+        }
+    }
+
+    [[nodiscard]] std::string bytes() const {
+        return bytes_ + std::string(original_.substr(copied_));
+    }
+
+private:
+    std::string_view original_;
+    char separator_;
+    std::string bytes_;
+    std::size_t copied_ = 0;
+};
 
 std::string points_cell(const StudentTable& table, const CsvRow& row, double points) {
     const std::string most = table.cell(row, Column::most_points);
@@ -57,7 +126,8 @@ std::string points_cell(const StudentTable& table, const CsvRow& row, double poi
 } // namespace
 
 FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::string& column,
-                             const ExportedPoints& exported, const Roster& known) {
+                             const ExportedPoints& exported, const Roster& known,
+                             const std::map<std::string, std::string>& feedback) {
     const StudentTable table = StudentTable::read(path);
     if (table.dialect != dialect) {
         throw InputError(fmt::format("{} is not like the file for grades that --format {} needs",
@@ -65,6 +135,9 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
     }
     if (dialect != Dialect::canvas) {
         table.require(Column::grade, "Grade");
+    }
+    if (dialect == Dialect::moodle) {
+        table.require(Column::most_points, "Maximum Grade");
     }
     const std::size_t target = dialect == Dialect::canvas
                                    ? canvas_column(table, column, exported.part)
@@ -81,9 +154,10 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
         throw InputError(fmt::format("{} has been changed; download it again", table.file));
     }
 
-    FilledTemplate filled;
+    FilledTemplate filled{.has_feedback = table.columns.contains(Column::feedback)};
     std::map<std::string, double> unplaced = exported.points;
-    std::size_t copied = 0;
+    std::set<std::string> placed;
+    CellReplacer replacer(original, table.separator);
     for (const CsvRow& row : table.rows) {
         std::string student;
         try {
@@ -94,26 +168,27 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
             filled.warnings.push_back(
                 fmt::format("line {} is left as it was: {}", row.line, error.what()));
         }
-        const auto points = exported.points.find(student);
-        if (points == exported.points.end()) {
-            continue;
+        const std::string owner = known.after_merges(student);
+        std::map<std::size_t, std::string> cells;
+        if (const auto points = exported.points.find(owner); points != exported.points.end()) {
+            cells[target] = points_cell(table, row, points->second);
+            unplaced.erase(owner);
         }
-        if (unplaced.erase(student) == 0) {
+        const auto index = std::ranges::lower_bound(decoded_rows, row.line, {}, &CsvRow::line) -
+                           decoded_rows.begin();
+        const CsvRow& raw = raw_rows.at(index);
+        if (filled.has_feedback && feedback.contains(owner)) {
+            const std::size_t own = table.columns.at(Column::feedback);
+            cells[own] = feedback_cell(raw.text_at(own), feedback.at(owner));
+        }
+        if (!cells.empty() && !placed.insert(student).second) {
             throw InputError(fmt::format("{}, line {}: an earlier row could be {} too. Put both "
                                          "namesakes on the roster, with their e-mail addresses",
                                          table.file, row.line, student));
         }
-        const auto index = std::ranges::lower_bound(decoded_rows, row.line, {}, &CsvRow::line) -
-                           decoded_rows.begin();
-        const std::vector<CsvCell>& cells = raw_rows.at(index).cells;
-        const bool is_short = target >= cells.size();
-        filled.bytes
-            .append(original, copied, (is_short ? cells.back().end : cells[target].begin) - copied)
-            .append(is_short ? target + 1 - cells.size() : 0, table.separator)
-            .append(points_cell(table, row, points->second));
-        copied = is_short ? cells.back().end : cells[target].end;
+        replacer.replace(raw, cells);
     }
-    filled.bytes.append(original, copied);
+    filled.bytes = replacer.bytes();
     for (const auto& [student, points] : unplaced) {
         filled.warnings.push_back(fmt::format("{} has no row for {}", table.file, student));
     }

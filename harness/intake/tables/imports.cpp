@@ -1,6 +1,7 @@
 #include "harness/intake/tables/imports.hpp"
 
 #include "harness/course/course_file.hpp"
+#include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -10,7 +11,7 @@ namespace espgrade {
 namespace {
 
 std::string label_of(const Person& row) {
-    for (const std::string& text : {row.id, row.email, row.name}) {
+    for (const std::string& text : {row.id, row.login, row.email, row.name}) {
         if (!text.empty()) {
             return text;
         }
@@ -31,13 +32,17 @@ std::optional<std::string> only_one(const std::set<std::string>& found, const Pe
 /// if one is a classmate's, as after sorting a single column. Describes any other difference.
 std::string difference_from(const std::string& student, const Person& row, const Roster& known) {
     const Person listed = known.person(student);
+    const auto is_same_person = [&](const std::string& owner) {
+        return known.after_merges(owner) == known.after_merges(student);
+    };
     std::string difference;
-    for (const auto field : {&Person::name, &Person::email}) {
+    for (const auto field : {&Person::name, &Person::email, &Person::login}) {
         Person by_field;
         by_field.*field = row.*field;
         const std::set<std::string> owners = known.matches(by_field);
         // One who is not on the roster has only their id for a name.
-        if ((row.*field).empty() || (listed.*field).empty() || owners.contains(student) ||
+        if ((row.*field).empty() || (listed.*field).empty() ||
+            std::ranges::any_of(owners, is_same_person) ||
             (listed.*field == student && listed.id.empty() && listed.email.empty())) {
             continue;
         }
@@ -57,7 +62,7 @@ std::string difference_from(const std::string& student, const Person& row, const
 std::optional<std::string> loose_match_of(const Person& row, const Roster& known,
                                           const Notify& warn) {
     std::set<std::string> found = known.matches(row);
-    found = found.empty() ? known.matches(row.id) : found;
+    found = found.empty() ? known.matches(row.id.empty() ? row.login : row.id) : found;
     std::optional<std::string> student =
         only_one(found.empty() ? known.matches(Person{.canvas_id = row.id}) : found, row);
     if (const std::string difference = student ? difference_from(*student, row, known) : "";
@@ -79,14 +84,16 @@ bool is_footer(const Person& row, const Roster& known) {
     constexpr std::string_view labels =
         " total totals grandtotal sum count average avg mean median "
         "students totalstudents celkem soucet prumer pocet gesamt summe ";
-    return contains(labels, ' ' + letters_of(row.id.empty() ? row.name : row.id) + ' ') &&
-           letters_of(row.id.empty() ? row.email : row.name + row.email).empty() &&
-           known.matches(row).empty() && known.matches(row.id).empty();
+    const std::string& id = row.id.empty() ? row.login : row.id;
+    return contains(labels, ' ' + letters_of(id.empty() ? row.name : id) + ' ') &&
+           letters_of(id.empty() ? row.email : row.name + row.email).empty() &&
+           known.matches(row).empty() && known.matches(id).empty();
 }
 
 bool has_no_value(const std::string& cell) { return cell.empty() || cell == "-"; }
 
-std::optional<Completion> completion_of(const std::string& text) {
+std::optional<Completion> completion_of(const std::string& text, Dialect dialect,
+                                        const Notify& warn) {
     const std::string word = folded(text);
     if (word.empty()) {
         return std::nullopt;
@@ -97,7 +104,14 @@ std::optional<Completion> completion_of(const std::string& text) {
     if (contains(" colloquium k kolokvium ", ' ' + word + ' ')) {
         return Completion::colloquium;
     }
-    throw InputError(fmt::format("the completion '{}' is neither exam nor colloquium", text));
+    const std::string problem =
+        fmt::format("the completion '{}' is neither exam nor colloquium", text);
+    // IS knows further ones, and its file is not the instructor's to edit.
+    if (dialect != Dialect::is) {
+        throw InputError(problem);
+    }
+    warn(problem + ", so it was not used");
+    return std::nullopt;
 }
 
 /// `read` gets each student's row, and a way to warn of it. `values` is the column that it is for.
@@ -140,7 +154,7 @@ void for_each_row(const StudentTable& table, Column values, const Roster& known,
 
 void require_a_person(const Person& person, const StudentTable& table) {
     if (table.dialect == Dialect::plain && table.columns.contains(Column::id) &&
-        person.id.empty()) {
+        person.id.empty() && person.login.empty() && person.canvas_id.empty()) {
         throw InputError("its id is empty");
     }
     if (folded(label_of(person)).empty()) {
@@ -172,9 +186,66 @@ void compare_with_roster(const Person& person, const Roster& roster, const Notif
     }
 }
 
+void warn_of_new_team(const Person& person, const Roster& roster, const Notify& warn) {
+    const std::optional<std::string> before = roster.person(person.student).team;
+    if (before && person.team && team_key(*before) != team_key(*person.team)) {
+        const auto place = [](const std::string& team) {
+            return team.empty() ? "alone" : "in team " + team;
+        };
+        warn(fmt::format("{} now works {}, not {}. What was handed in so far counts as before; if "
+                         "the earlier list was wrong, withdraw its import",
+                         person.student, place(*person.team), place(*before)));
+    }
+}
+
+/// Seminar groups that are taken for teams would give a whole seminar one student's points.
+void weigh_teams(const StudentTable& table, const std::vector<Person>& people, const Notify& warn) {
+    constexpr std::size_t usual_members = 5;
+    constexpr std::size_t most_members = 12;
+    std::map<std::string, std::vector<const Person*>> teams;
+    for (const Person& person : people) {
+        teams[team_key(person.team_name())].push_back(&person);
+    }
+    teams.erase("");
+    for (const auto& [key, members] : teams) {
+        const std::string team = fmt::format("{}: team '{}' has {} members", table.file,
+                                             members.front()->team_name(), members.size());
+        if (members.size() > most_members) {
+            throw InputError(fmt::format(
+                "{}, over the limit of {}, so nothing was used. If it is a seminar group, call the "
+                "column seminar; if they work alone, leave their cells empty",
+                team, most_members));
+        }
+        const bool shares_a_seminar =
+            std::ranges::all_of(members, [&, first = members.front()](const Person* member) {
+                return member->seminar == first->seminar;
+            });
+        if (members.size() > usual_members || !shares_a_seminar) {
+            warn(fmt::format("warning: {}{}, and a hand-in of one counts for all", team,
+                             shares_a_seminar ? "" : " from several seminar groups"));
+        }
+    }
+}
+
+void require_usable_names(const StudentTable& table) {
+    if (table.is_anonymous()) {
+        throw InputError(fmt::format("{} names nobody, as marking is anonymous. Reveal the "
+                                     "identities in Moodle, and download it again",
+                                     table.file));
+    }
+    for (const std::string& doubt :
+         {table.encoding_doubt.empty() ? "" : table.file + ": " + table.encoding_doubt,
+          table.rivalry_over(Column::team)}) {
+        if (!doubt.empty()) {
+            throw InputError(doubt + "; nothing of it was used");
+        }
+    }
+}
+
 } // namespace
 
 std::vector<Person> people_in(const StudentTable& table, const Roster& roster, const Notify& warn) {
+    require_usable_names(table);
     std::vector<Person> people;
     std::map<std::string, int> lines;
     std::map<std::string, std::string> address_owners;
@@ -185,8 +256,10 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster, c
         table, Column::completion, roster, warn, [&](const CsvRow& row, const Notify& warn_of_row) {
             Person person = table.person(row);
             require_a_person(person, table);
-            person.completion = completion_of(table.cell(row, Column::completion));
-            const bool has_only_a_name = person.id.empty() && person.email.empty();
+            person.completion =
+                completion_of(table.cell(row, Column::completion), table.dialect, warn_of_row);
+            const bool has_only_a_name =
+                person.id.empty() && person.login.empty() && person.email.empty();
             person.student =
                 only_one(roster.matches(person), person)
                     .value_or(has_only_a_name && !person.canvas_id.empty() ? person.canvas_id
@@ -196,6 +269,7 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster, c
                     fmt::format("{} is on line {} too", person.student, earlier->second));
             }
             compare_with_roster(person, roster, warn_of_row);
+            warn_of_new_team(person, roster, warn_of_row);
             if (const std::string& owner =
                     address_owners.emplace(ascii_lower(person.email), person.student).first->second;
                 !person.email.empty() && owner != person.student) {
@@ -204,6 +278,7 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster, c
             }
             people.push_back(person);
         });
+    weigh_teams(table, people, warn);
     return people;
 }
 
@@ -276,6 +351,16 @@ std::vector<std::string> without_points_in(const StudentTable& table, const Rost
             students.push_back(student_in(table.person(row), known, said_before));
         }
     });
+    return students;
+}
+
+std::set<std::string> drafts_in(const StudentTable& table, const Roster& known) {
+    std::set<std::string> students;
+    for (const CsvRow& row : table.rows) {
+        if (is_draft_status(table.cell(row, Column::status))) {
+            students.merge(known.matches(table.person(row)));
+        }
+    }
     return students;
 }
 

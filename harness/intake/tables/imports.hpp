@@ -30,6 +30,9 @@ std::vector<std::pair<std::string, double>> exam_attempts_in(const StudentTable&
 /// Those whose row in such a list has no points.
 std::vector<std::string> without_points_in(const StudentTable& table, const Roster& known);
 
+/// Those whose files Moodle's worksheet lists as a draft.
+std::set<std::string> drafts_in(const StudentTable& table, const Roster& known);
+
 /// By student. Rows of people whom `known` lacks are passed over, with a warning.
 std::map<std::string, UnixTime> times_in(const StudentTable& table, const Roster& known,
                                          const Calendar& calendar, const Notify& warn);

@@ -1,156 +1,17 @@
 #include "harness/intake/tables/student_table.hpp"
 
+#include "harness/intake/tables/doubtful_names.hpp"
+#include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
 
-#include <charconv>
-#include <cmath>
 #include <span>
 
 namespace espgrade {
 namespace {
-
-using Columns = std::map<Column, std::size_t>;
-
-struct TableLayout {
-    Dialect dialect = Dialect::plain;
-    Columns columns{};
-    std::size_t first_row = 0;
-    std::multimap<Column, std::size_t> rival_columns{};
-};
-
-/// The titles that each column may have, as folded() gives them, and each between spaces.
-constexpr std::array<std::pair<Column, std::string_view>, 13> column_titles{{
-    {Column::id, " id studentid studentnumber idnumber sisuserid uco "},
-    {Column::login, " login username sisloginid "},
-    {Column::name, " name fullname studentname celejmeno "},
-    {Column::first_name, " firstname givenname jmeno "},
-    {Column::last_name, " lastname surname familyname prijmeni "},
-    {Column::email, " email emailaddress mail "},
-    {Column::nickname, " nickname nick prezdivka "},
-    {Column::completion, " completion ukonceni "},
-    {Column::points, " points exam exampoints score body "},
-    {Column::time, " time submittedat submitted timestamp lastmodifiedsubmission "},
-    {Column::moodle_id, " identifier "},
-    {Column::grade, " grade "},
-    {Column::most_points, " maximumgrade "},
-}};
-
-std::string cell_at(const CsvRow& row, std::size_t index) {
-    return index < row.cells.size() ? row.cells[index].text : "";
-}
-
-bool is_whole_number(std::string_view text) {
-    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-/// "123" of "Participant 123", or nothing.
-std::string participant_number(const std::string& text) {
-    const std::size_t digits = text.find_last_not_of("0123456789");
-    return digits == std::string::npos ? "" : text.substr(digits + 1);
-}
-
-TableLayout layout_by_titles(const CsvRow& header) {
-    std::vector<std::string> titles;
-    titles.reserve(header.cells.size());
-    for (const CsvCell& cell : header.cells) {
-        titles.push_back(folded(cell.text.substr(0, 100)));
-    }
-    TableLayout layout;
-    const auto student = std::ranges::find(titles, "student");
-    const auto id = std::ranges::find(titles, "id");
-    if (student != titles.end() && id != titles.end() &&
-        std::ranges::find(titles, "section") != titles.end()) {
-        layout = {Dialect::canvas, {{Column::canvas_id, id - titles.begin()}}};
-        id->clear();
-    }
-    for (std::size_t i = 0; i < titles.size(); ++i) {
-        for (const auto& [column, known] : column_titles) {
-            if (contains(known, ' ' + titles[i] + ' ') &&
-                !layout.columns.emplace(column, i).second) {
-                layout.rival_columns.emplace(column, i);
-            }
-        }
-    }
-    if (student != titles.end()) {
-        layout.columns.emplace(
-            layout.columns.contains(Column::id) || layout.dialect == Dialect::canvas ? Column::name
-                                                                                     : Column::id,
-            student - titles.begin());
-    }
-    if (layout.columns.contains(Column::moodle_id) &&
-        layout.columns.contains(Column::most_points)) {
-        layout.dialect = Dialect::moodle;
-    } else if (auto identifier = layout.columns.extract(Column::moodle_id)) {
-        layout.columns.emplace(Column::id, identifier.mapped());
-    }
-    return layout;
-}
-
-/// Moodle's titles are in the instructor's language, but their order is fixed.
-TableLayout moodle_layout_by_content(std::span<const CsvRow> rows) {
-    const auto in_all = [&](auto test) { return !rows.empty() && std::ranges::all_of(rows, test); };
-    if (!in_all([](const CsvRow& row) {
-            return row.cells.size() >= 7 && contains(cell_at(row, 0), " ") &&
-                   !participant_number(cell_at(row, 0)).empty();
-        })) {
-        return {};
-    }
-    TableLayout layout{Dialect::moodle, {{Column::moodle_id, 0}, {Column::name, 1}}, 1};
-    for (std::size_t i = 2; i < rows.front().cells.size(); ++i) {
-        const std::string first = cell_at(rows.front(), i);
-        if (contains(first, "@")) {
-            layout.columns.emplace(Column::email, i);
-        } else if (parse_number(first) &&
-                   in_all([&](const CsvRow& row) { return cell_at(row, i) == first; })) {
-            layout.columns[Column::most_points] = i;
-            layout.columns[Column::grade] = i - 1;
-            layout.columns[Column::time] = i + 2;
-        }
-    }
-    return layout.columns.contains(Column::most_points) ? layout : TableLayout{};
-}
-
-TableLayout layout_of(std::span<const CsvRow> rows, char separator) {
-    constexpr std::size_t most_title_rows = 20;
-    TableLayout best;
-    for (std::size_t i = 0; i < std::min(rows.size(), most_title_rows); ++i) {
-        TableLayout layout = layout_by_titles(rows[i]);
-        layout.first_row = i + 1;
-        best = layout.columns.size() > best.columns.size() ? layout : best;
-    }
-    if (best.dialect == Dialect::plain && !rows.empty()) {
-        if (TableLayout moodle = moodle_layout_by_content(rows.subspan(1));
-            moodle.dialect == Dialect::moodle) {
-            return moodle;
-        }
-    }
-    // A notebook from Masaryk University's IS has no header.
-    const bool is_notebook =
-        best.columns.size() < 2 && (separator == ':' || separator == '\t') && !rows.empty() &&
-        std::ranges::all_of(
-            rows,
-            [](const CsvRow& row) {
-                return row.cells.size() >= 7 && is_whole_number(cell_at(row, 0));
-            });
-    return is_notebook ? TableLayout{Dialect::is, {{Column::id, 0}, {Column::grade, 7}}} : best;
-}
-
-/// It is not documented which of a notebook's fields hold the name, so this takes the first two
-/// that are words.
-std::string name_in_notebook(const CsvRow& row) {
-    std::vector<std::string> words;
-    for (const CsvCell& cell : std::span(row.cells).first(7)) {
-        if (words.size() < 2 && cell.text.size() > 2 &&
-            cell.text.find_first_of("0123456789") == std::string::npos) {
-            words.push_back(cell.text);
-        }
-    }
-    return join(words, " ");
-}
 
 /// Empty if nothing is wrong with the row's form.
 std::string flaw_of(const CsvRow& row, const StudentTable& table) {
@@ -167,8 +28,10 @@ std::string flaw_of(const CsvRow& row, const StudentTable& table) {
             table.separator);
     }
     for (const auto& [column, index] : table.columns) {
-        // A grade is only ever overwritten, and in a notebook it is free text.
-        const std::string text = column == Column::grade ? "" : cell_at(row, index);
+        // These are free text, and are not stored.
+        const bool is_free =
+            column == Column::grade || column == Column::feedback || column == Column::status;
+        const std::string text = is_free ? "" : row.text_at(index);
         if (text.size() > most_cell_bytes) {
             return fmt::format("a cell is over the limit of {} bytes", most_cell_bytes);
         }
@@ -177,6 +40,17 @@ std::string flaw_of(const CsvRow& row, const StudentTable& table) {
         }
     }
     return "";
+}
+
+std::optional<std::string> team_in(const CsvRow& row, const StudentTable& table) {
+    const std::string cell = table.cell(row, Column::team);
+    const bool is_team =
+        !contains("  none na no alone solo individual zadny ", ' ' + folded(cell) + ' ');
+    if (table.dialect == Dialect::moodle) {
+        // Moodle knows only of its own groups, so its silence ends no team of the roster's.
+        return is_team && names_a_group(cell) ? std::optional(cell) : std::nullopt;
+    }
+    return table.columns.contains(Column::team) ? std::optional(is_team ? cell : "") : std::nullopt;
 }
 
 } // namespace
@@ -196,9 +70,9 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
     dialect = layout.dialect;
     columns = layout.columns;
     rival_columns = layout.rival_columns;
-    if (std::ranges::none_of(
-            std::array{Column::id, Column::login, Column::name, Column::last_name, Column::email},
-            [&](Column column) { return columns.contains(column); })) {
+    if (std::ranges::none_of(std::array{Column::id, Column::login, Column::name, Column::last_name,
+                                        Column::email, Column::moodle_id},
+                             [&](Column column) { return columns.contains(column); })) {
         throw InputError(
             fmt::format("{}: no row is a header with a column called id, name or email", file));
     }
@@ -214,7 +88,8 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
     problems.raise();
     std::erase_if(rows, [&](const CsvRow& row) {
         return dialect == Dialect::canvas &&
-               (cell(row, Column::canvas_id).empty() || cell(row, Column::name) == "Student, Test");
+               (cell(row, Column::canvas_id).empty() || person(row).name == "Student, Test" ||
+                person(row).name == "Test Student");
     });
 }
 
@@ -223,12 +98,15 @@ StudentTable StudentTable::read(const fs::path& path) {
     if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf")) {
         throw InputError(fmt::format("{} is a workbook; save it as CSV", path.string()));
     }
-    return {decode_name(decode_text(bytes, path.string())), path};
+    const std::string text = decode_name(decode_text(bytes, path.string()));
+    StudentTable table(text, path);
+    table.encoding_doubt = doubt_about_names(bytes, text);
+    return table;
 }
 
 std::string StudentTable::cell(const CsvRow& row, Column column) const {
     const auto index = columns.find(column);
-    return index != columns.end() ? cell_at(row, index->second) : "";
+    return index != columns.end() ? row.text_at(index->second) : "";
 }
 
 Person StudentTable::person(const CsvRow& row) const {
@@ -237,15 +115,22 @@ Person StudentTable::person(const CsvRow& row) const {
     };
     const std::string parts = cell(row, Column::first_name) + ' ' + cell(row, Column::last_name);
     const std::string login = cell(row, Column::login);
-    const bool login_is_address = contains(login, "@");
-    return {.id = either(cell(row, Column::id), login_is_address ? "" : login),
-            .name = dialect == Dialect::is
-                        ? name_in_notebook(row)
-                        : either(cell(row, Column::name), std::string(trimmed(parts))),
-            .email = either(cell(row, Column::email), login_is_address ? login : ""),
+    const std::string moodle_id = participant_number(cell(row, Column::moodle_id));
+    return {.id = cell(row, Column::id),
+            .name = is_anonymous() ? anonymous_name(moodle_id)
+                                   : either(cell(row, Column::name), std::string(trimmed(parts))),
+            .email = either(cell(row, Column::email), contains(login, "@") ? login : ""),
             .nickname = cell(row, Column::nickname),
             .canvas_id = cell(row, Column::canvas_id),
-            .moodle_id = participant_number(cell(row, Column::moodle_id))};
+            .moodle_id = moodle_id,
+            .login = contains(login, "@") ? "" : login,
+            .seminar = cell(row, Column::seminar),
+            .team = team_in(row, *this)};
+}
+
+bool StudentTable::is_anonymous() const {
+    return dialect == Dialect::moodle && !columns.contains(Column::name) &&
+           !columns.contains(Column::last_name);
 }
 
 void StudentTable::require(Column column, std::string_view name) const {
@@ -261,14 +146,14 @@ std::string StudentTable::rivalry_over(Column column) const {
             continue;
         }
         const auto differs = std::ranges::find_if(rows, [&, index = rival](const CsvRow& row) {
-            return cell_at(row, index) != cell(row, column);
+            return row.text_at(index) != cell(row, column);
         });
         if (differs != rows.end()) {
             const std::size_t first = columns.at(column);
             return fmt::format(
                 "{}: column {}, '{:.100}', and column {}, '{:.100}', mean the same, but "
                 "differ on line {}",
-                file, first + 1, cell(header, column), rival + 1, cell_at(header, rival),
+                file, first + 1, cell(header, column), rival + 1, header.text_at(rival),
                 differs->line);
         }
     }
@@ -287,14 +172,6 @@ void RowProblems::raise() const {
         throw InputError(fmt::format("{} has {}, so nothing of it was used.{}", file_,
                                      counted(static_cast<std::size_t>(count_), "bad row"), text_));
     }
-}
-
-std::optional<double> parse_number(std::string text) {
-    std::ranges::replace(text, ',', '.');
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && *end == '\0' && std::isfinite(number) ? std::optional(number)
-                                                                         : std::nullopt;
 }
 
 } // namespace espgrade

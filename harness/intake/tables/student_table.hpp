@@ -1,31 +1,11 @@
 // A list of students, as a spreadsheet or a course system saves it.
 #pragma once
 
-#include "harness/intake/tables/csv.hpp"
+#include "harness/intake/tables/table_layout.hpp"
 #include "harness/support/files.hpp"
 #include "leaderboard/records/roster.hpp"
 
 namespace espgrade {
-
-enum class Column : std::uint8_t {
-    id,
-    login,
-    name,
-    first_name,
-    last_name,
-    email,
-    nickname,
-    completion,
-    points,
-    time,
-    canvas_id,
-    moodle_id,
-    grade,
-    most_points,
-};
-
-enum class Dialect : std::uint8_t { plain, canvas, moodle, is };
-template <> inline constexpr std::array enum_names<Dialect>{"plain", "canvas", "moodle", "is"};
 
 constexpr std::size_t most_table_bytes = 16 * mebibyte;
 /// For a cell that is used.
@@ -46,7 +26,12 @@ struct StudentTable {
     /// the one that cell() reads.
     [[nodiscard]] std::string rivalry_over(Column column) const;
 
+    /// Moodle's worksheet under anonymous marking, which names nobody.
+    [[nodiscard]] bool is_anonymous() const;
+
     std::string file;
+    /// Says why the accents of its names may be wrong, if they may.
+    std::string encoding_doubt;
     char separator = ',';
     Dialect dialect = Dialect::plain;
     CsvRow header;
@@ -69,8 +54,5 @@ private:
     std::string text_;
     int count_ = 0;
 };
-
-/// With a decimal point or comma. Empty if it is anything else.
-std::optional<double> parse_number(std::string text);
 
 } // namespace espgrade

@@ -3,8 +3,7 @@
 namespace espgrade {
 
 /// What served pages need beyond the published site's style.
-constexpr const char* served_style = R"css(:root { --good: #1a7240; --bad: #b3261e }
-@media (prefers-color-scheme: dark) { :root { --good: #6fd39a; --bad: #ff938a } }
+constexpr const char* served_style = R"css(
 body { margin-top: 0 }
 nav { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 1.25rem; margin-bottom: 1.75rem;
   border-bottom: 1px solid var(--rule) }
@@ -26,20 +25,13 @@ form button.link { padding: .6rem 0; border: 0; font-weight: 400; color: var(--f
 ::file-selector-button { margin-right: .8rem; padding: .3rem .8rem; border: 1px solid var(--plain);
   border-radius: .4rem; font: inherit; color: inherit; background: var(--paper); cursor: pointer }
 .buttons { display: flex; flex-wrap: wrap; gap: .75rem }
-.notice { padding: .7rem 1rem; border-left: 4px solid var(--second); border-radius: .3rem;
-  background: var(--tint) }
-.badge { display: inline-block }
-.badge.good { color: var(--good) } .badge.bad { color: var(--bad) }
-.badge.neither { color: var(--soft) }
 .state .badge { padding: .2rem .9rem; font-size: 1.1rem; font-weight: 600 }
-.result > h2:first-of-type { display: none } /* The badge has said it. */
+.result .outcome h2 { display: none } /* The badge has said it. */
 td:first-child a { white-space: nowrap }
 code { font-size: .85em; overflow-wrap: anywhere }
-.left { text-align: left }
 @media (max-width: 34rem) {
   nav { gap: 0 .9rem; font-size: .9rem } .card { padding: .8rem } .buttons button { flex: 1 1 auto }
-  td .badge { margin: 0; padding: 0 .4rem; font-size: .75rem } td time { white-space: normal }
-  .optional { display: none } }
+  td time { white-space: normal } }
 )css";
 
 } // namespace espgrade

@@ -1,3 +1,4 @@
+#include "harness/grading/copies.hpp"
 #include "harness/server/health.hpp"
 #include "harness/server/routes.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -93,6 +94,23 @@ HttpResponse overview_page(const Exchange& exchange) {
 
 HttpResponse students_page(const Exchange& exchange) {
     return exchange.page(exchange.server.snapshots.class_pages()->students, "students");
+}
+
+HttpResponse copies_page(const Exchange& exchange) {
+    const fs::path& folder = exchange.server.folder;
+    const std::vector<ClosePair> pairs = last_copy_search(folder).value_or(CopySearch{}).pairs;
+    const auto pair = std::ranges::find(pairs, exchange.path_end, &ClosePair::page);
+    if (pair == pairs.end()) {
+        return redirect_to("../overview");
+    }
+    HttpResponse response =
+        response_with("text/html; charset=utf-8",
+                      read_file(folder / copies_folder_name / pair->page, 1024 * mebibyte));
+    // Another program has made it of students' code, so its scripts get nothing of this site's.
+    response.headers["content-security-policy"] =
+        "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; script-src "
+        "'unsafe-inline'; font-src data:; img-src data:; frame-ancestors 'none'";
+    return response;
 }
 
 } // namespace espgrade

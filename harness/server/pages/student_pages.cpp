@@ -1,3 +1,5 @@
+#include "harness/grading/source_listing.hpp"
+#include "harness/grading/student_page.hpp"
 #include "harness/server/receipt_view.hpp"
 #include "harness/server/routes.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -30,8 +32,8 @@ constexpr const char* home_template = R"html(<h1>{{title}}</h1>
 <tbody>{{#receipts}}<tr><td><a href="receipt?id={{id}}">{{name}}</a> <small>{{stored_as}}</small></td><td class="left"><time>{{time}}</time></td>
 <td class="left"><span class="badge {{tone}}">{{state}}</span></td><td>{{speed}}</td></tr>
 {{/receipts}}</tbody></table></div>{{/has_receipts}}
-{{#has_details}}<h2>Points</h2>{{{details}}}{{/has_details}}
 </div>
+<div id="details" data-refresh="{{refresh}}">{{#has_details}}{{{details}}}{{/has_details}}</div>
 )html";
 
 constexpr const char* receipt_template = R"html(<h1>{{name}}</h1>
@@ -49,8 +51,8 @@ constexpr const char* receipt_template = R"html(<h1>{{name}}</h1>
 )html";
 
 std::string_view tone_of(const ReceiptView& view) {
-    if (view.result && judges_student(view.result->verdict)) {
-        return view.result->verdict == Verdict::accepted ? "good" : "bad";
+    if (view.result) {
+        return espgrade::tone_of(view.result->verdict);
     }
     return view.receipt.is_open() ? "" : "neither";
 }
@@ -108,6 +110,26 @@ Json form_values(const Standing* row, const Exchange& exchange) {
             {"may_make_token", exchange.known_visitor().proof == Proof::proxy}};
 }
 
+ResultPage page_for(const Standing& row, const Exchange& exchange) {
+    const Snapshot& snapshot = exchange.snapshot;
+    ResultPage page = page_of(row, snapshot.standings(), snapshot.submissions_of(row.student()),
+                              exchange.results());
+    if (!exchange.known_visitor().is_staff()) {
+        page.remark = public_name_remark(row, snapshot.site) + ' ' + page.remark;
+        return page;
+    }
+    if (snapshot.site.shows(row)) {
+        page.remark = fmt::format("In the public ranking: {}. {}", snapshot.site.public_name(row),
+                                  page.remark);
+    }
+    const std::shared_ptr<const ClassPages> whole_class = exchange.server.snapshots.class_pages();
+    if (const auto flags = whole_class->flags.find(row.student());
+        flags != whole_class->flags.end()) {
+        add_flags(flags->second, page);
+    }
+    return page;
+}
+
 /// What a student and the staff both see, with the student for a title.
 Json work_values(const std::string& student, const Exchange& exchange) {
     const Snapshot& snapshot = exchange.snapshot;
@@ -117,7 +139,11 @@ Json work_values(const std::string& student, const Exchange& exchange) {
         {"refresh", "10"},
         {"figures", point_figures(row != nullptr ? *row : Standing{}, snapshot.course.rubric)},
         {"has_details",
-         row != nullptr && (!snapshot.submissions_of(student).empty() || row->total() > 0)}};
+         row != nullptr &&
+             (!snapshot.submissions_of(student).empty() || row->total() > 0 ||
+              exchange.known_visitor().is_staff() ||
+              !remarks_on(student, DecisionKind::comment, snapshot.history, exchange.calendar())
+                   .empty())}};
     for (const Receipt& receipt : exchange.receipts_of(student)) {
         const ReceiptView view = view_of(receipt, exchange);
         values["has_receipts"] = true;
@@ -128,18 +154,18 @@ Json work_values(const std::string& student, const Exchange& exchange) {
         values["warning"] = {{"text", printable(warning)}};
     }
     if (row != nullptr) {
-        PageContext context = context_of(*row, snapshot);
-        values["title"] = printable(context.title);
-        const ResultLookup results = exchange.results();
-        context.later_failure = results.later_failure_of(*row);
-        if (exchange.known_visitor().is_staff()) {
-            context.remark = snapshot.site.shows(*row) ? "In the public ranking: " +
-                                                             snapshot.site.public_name(row->person)
-                                                       : "";
-        }
-        values["details"] = result_html(results.of(*row), context);
+        const ResultPage page = page_for(*row, exchange);
+        values["title"] = printable(page.title);
+        values["details"] = result_html(page);
     }
     return values;
+}
+
+/// A trial's files are not kept.
+ShownResult shown_for(const Result& result, const Receipt& receipt, const Exchange& exchange) {
+    return {result, "",
+            listing_of(exchange.server.reading.sources(receipt.submission), result,
+                       most_lines_on_a_page)};
 }
 
 HttpResponse receive_form(ReceiptKind kind, const Exchange& exchange) {
@@ -186,17 +212,19 @@ HttpResponse receipt_page(const Exchange& exchange) {
     const Receipt& receipt = view.receipt;
     const std::string student = exchange.snapshot.history.roster.resolve(receipt.student);
     Json values = receipt_values(view, exchange);
-    values.update({{"student", printable(student)},
-                   {"student_query", percent_encoded(student)},
-                   {"is_staff", exchange.known_visitor().is_staff()},
-                   {"sha256", receipt.sha256},
-                   {"is_hand_in", receipt.kind == ReceiptKind::hand_in},
-                   {"is_open", receipt.is_open()},
-                   {"is_stalled", exchange.server.queue.status().is_stalled},
-                   {"refresh", !receipt.is_open()      ? "60"
-                               : receipt.position > 10 ? "5"
-                                                       : "1"},
-                   {"details", view.result ? result_html(*view.result, {}) : ""}});
+    values.update(
+        {{"student", printable(student)},
+         {"student_query", percent_encoded(student)},
+         {"is_staff", exchange.known_visitor().is_staff()},
+         {"sha256", receipt.sha256},
+         {"is_hand_in", receipt.kind == ReceiptKind::hand_in},
+         {"is_open", receipt.is_open()},
+         {"is_stalled", exchange.server.queue.status().is_stalled},
+         {"refresh", !receipt.is_open()      ? "60"
+                     : receipt.position > 10 ? "5"
+                                             : "1"},
+         {"details",
+          view.result ? result_html({"", {shown_for(*view.result, receipt, exchange)}}) : ""}});
     return exchange.page({values["name"], render_html(receipt_template, values)});
 }
 

@@ -109,7 +109,9 @@ std::vector<sAtom> parse_pqr(std::string_view text) {
         throw PqrError("it has no ATOM or HETATM lines");
     }
     if (all_pdb) {
-        throw PqrError("it is a PDB file, which holds no charges; convert it with PDB2PQR");
+        throw PqrError(
+            "it seems to be a PDB file, as all its charges look like occupancies; convert it with "
+            "PDB2PQR. If they are charges, write them with more decimals, as in 1.0000");
     }
     return atoms;
 }

@@ -1,0 +1,102 @@
+#include "harness/grading/copies.hpp"
+#include "harness/cli/staff_files.hpp"
+#include "harness/cli/terminal.hpp"
+#include "harness/course/course_file.hpp"
+#include "harness/grading/course_site.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/support/errors.hpp"
+#include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/result_page.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+/// One for each entrant, with all of its submissions that some part's points go by.
+std::vector<WorkToCompare> counted_work(CourseView& view) {
+    std::set<SubmissionId> counted_ids;
+    for (const Standing& row : view.standings.rows) {
+        for (const std::optional<Score>& taken : row.taken.values) {
+            if (taken) {
+                counted_ids.insert(taken->submission);
+            }
+        }
+    }
+    std::map<std::string, WorkToCompare> by_entrant;
+    for (const SubmissionId id : counted_ids) {
+        const SubmissionHistory& submission = *view.history.submission(id);
+        if (Sources sources = view.store.sources(id);
+            holds_solution(sources, *view.course.task, view.course.track)) {
+            WorkToCompare& work = by_entrant[submission.entrant()];
+            work.label = submission.team.empty()
+                             ? title_of(view.history.roster.person(submission.student))
+                             : "team " + submission.team;
+            work.submission = id;
+            work.hand_ins.push_back(std::move(sources));
+        }
+    }
+    std::vector<WorkToCompare> works;
+    works.reserve(by_entrant.size());
+    for (auto& [entrant, work] : by_entrant) {
+        works.push_back(std::move(work));
+    }
+    return works;
+}
+
+std::vector<WorkToCompare> earlier_work(const fs::path& path, const CourseView& view) {
+    const Course& course = view.course;
+    std::vector<WorkToCompare> works;
+    if (fs::exists(path / database_file_name)) {
+        if (fs::equivalent(path, view.folder)) {
+            throw InputError(fmt::format("--earlier {} is this course itself", path.string()));
+        }
+        CourseView earlier({path});
+        works = counted_work(earlier);
+    } else {
+        for (HandIn& hand_in :
+             collect_hand_ins({path}, {course.track, {}, {}, course.task}).hand_ins) {
+            if (!hand_in.sources.empty()) {
+                works.push_back({hand_in.student, 0, {std::move(hand_in.sources)}});
+            }
+        }
+    }
+    for (WorkToCompare& work : works) {
+        work.label += ", of " + decode_name(fs::canonical(path).filename().string());
+        work.submission = 0;
+    }
+    return works;
+}
+
+} // namespace
+
+Exit run_copies(const ViewOptions& shown, const CopiesOptions& options) {
+    compare50_program();
+    CourseView view(shown);
+    std::vector<WorkToCompare> works = counted_work(view);
+    const std::size_t own = works.size();
+    for (const fs::path& path : options.earlier) {
+        std::ranges::move(earlier_work(path, view), std::back_inserter(works));
+    }
+    if (own == 0 || works.size() < 2) {
+        throw InputError("there are not yet two solutions to compare");
+    }
+    tell(fmt::format("Comparing {} of this course, and {} of earlier years.",
+                     counted(own, "solution"), works.size() - own));
+    const CopySearch search = search_for_copies(works, view.course, view.folder, options.pairs,
+                                                view.history.last_submission());
+    std::vector<Cells> lines{{"one", "in common", "the other", "in common"}};
+    for (const auto& [sides, page] : search.pairs) {
+        lines.push_back({printable(sides[0].label), fmt::format("{}%", sides[0].percent),
+                         printable(sides[1].label), fmt::format("{}%", sides[1].percent)});
+    }
+    print_result(search.pairs.empty() ? "No two have anything in common but the skeleton.\n"
+                                      : text_table(lines, "lrlr"));
+    const fs::path overview = write_overview(
+        site_of(view.course, view.store, view.history, view.standings, view.course.site), view);
+    tell(fmt::format("No points have changed. For you alone, with each pair side by side: {}",
+                     overview.string()));
+    return Exit::done;
+}
+
+} // namespace espgrade

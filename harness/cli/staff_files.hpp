@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/cli/course_view.hpp"
+#include "leaderboard/site/site.hpp"
+
+namespace espgrade {
+
+/// Writes the overview into the course's folder, with a page for each student that has the notes
+/// and flags too. Gives the overview's path.
+fs::path write_overview(const Site& site, CourseView& view);
+
+} // namespace espgrade

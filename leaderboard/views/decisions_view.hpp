@@ -1,0 +1,34 @@
+// The instructor's decisions, in words. All of it is printable.
+#pragma once
+
+#include "leaderboard/records/history.hpp"
+#include "leaderboard/rubric/rubric.hpp"
+
+namespace espgrade {
+
+struct DecisionWords {
+    std::string name; ///< "decision 3 (withdrawn)"
+    std::string time;
+    std::string effect;
+    std::string reason;
+};
+
+/// What the student may read: no note, no comment, and no reason that may speak of someone else.
+std::vector<DecisionWords> decisions_for(const std::string& student, const History& history,
+                                         const Calendar& calendar);
+std::string decisions_text(const std::vector<DecisionWords>& decisions);
+
+/// The notes, or the comments, that are in force: each with its date.
+std::vector<std::string> remarks_on(const std::string& student, DecisionKind kind,
+                                    const History& history, const Calendar& calendar);
+
+/// All of them, for the instructor.
+std::string decisions_text(const History& history, const Calendar& calendar);
+
+/// A line for each import, with the number that `withdraw` takes.
+std::string imports_text(const History& history, const Calendar& calendar);
+
+/// "the working deadline of s1 is 2027-03-01 23:59:59 CET"
+std::string describe(const Decision& decision, const Calendar& calendar);
+
+} // namespace espgrade
