@@ -4,6 +4,7 @@
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/records/counting_result.hpp"
+#include "leaderboard/views/result_page.hpp"
 
 #include <fmt/core.h>
 
@@ -28,7 +29,7 @@ std::map<std::string_view, std::string_view> published_files() {
 
 /// `authors` has one for each entrant. A team shares its code, so its members are no others.
 std::string some_other_authors(const std::map<std::string, std::string>& authors,
-                               const SubmissionHistory& own) {
+                               const SubmissionHistory& own, const Roster& roster) {
     constexpr std::size_t most_named = 3;
     Words named;
     std::size_t more = 0;
@@ -38,7 +39,7 @@ std::string some_other_authors(const std::map<std::string, std::string>& authors
             continue;
         }
         if (named.size() < most_named) {
-            named.push_back(student);
+            named.push_back(title_of(roster.person(student)));
         } else {
             ++more;
         }
@@ -91,9 +92,9 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
         if (submission.is_void || !was_accepted(submission)) {
             continue;
         }
-        Feedback& flags = by_student[submission.student];
+        Feedback flags;
         if (const std::string others =
-                some_other_authors(authors.at(submission.fingerprint), submission);
+                some_other_authors(authors.at(submission.fingerprint), submission, history.roster);
             !others.empty()) {
             flags.add(
                 NoteKind::flag, "same_as_classmate",
@@ -109,10 +110,15 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
                           original->second));
         }
         add_stored_flags(submission, stored, flags);
+        for (const std::string& student : submission.students()) {
+            for (const Note& flag : flags.notes) {
+                by_student[student].add(flag);
+            }
+        }
     }
     std::map<std::string, std::vector<Note>> notes;
     for (auto& [student, flags] : by_student) {
-        if (!flags.notes.empty()) {
+        if (history.drop_of(student) == nullptr) {
             notes[student] = std::move(flags.notes);
         }
     }

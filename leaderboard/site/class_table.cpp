@@ -13,7 +13,7 @@ constexpr const char* class_template = R"html(<section>
 <p hidden class="search"><label>Find a name <input type="search"></label>
 {{#filters}}<label>{{label}} <select name="{{label}}"><option value="">any</option>{{#choices}}<option value="{{.}}">{{.}}</option>{{/choices}}</select></label>
 {{/filters}}<output></output></p>
-<div class="scrolls"><table class="sorts" id="rows">
+<div class="scrolls"><table class="sorts stacked" id="rows">
 <thead><tr><th scope="col" aria-sort="ascending">Rank</th><th scope="col" class="words">Student</th>
 {{#has_seminars}}<th scope="col" class="left optional">Seminar</th>{{/has_seminars}}<th scope="col" class="left">Verdict</th>
 <th scope="col">{{unit}}</th><th scope="col" class="optional">Sub&shy;missions</th><th scope="col">Total</th></tr></thead>

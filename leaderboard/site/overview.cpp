@@ -94,7 +94,7 @@ void add_pairs(const CopySearch& search, const Site& site, const StaffLinks& lin
         "read a pair before you judge it. No points follow from this.",
         search.pairs.empty() ? "none" : "these", site.rubric.calendar.text(search.made_at),
         site.history.last_submission() > search.last_submission
-            ? " More was handed in since; `espgrade copies` compares again."
+            ? " More was handed in since; run espgrade copies again."
             : "");
     json["has_pairs"] = !search.pairs.empty();
     for (const ClosePair& pair : search.pairs) {
@@ -134,7 +134,7 @@ Page overview_page(const Site& site, const ClassFindings& findings, const StaffL
                std::to_string(std::ranges::count_if(standings.rows, &Standing::provisional))},
               {"charts", Json::array()},
               {"flags", review_values(site, findings.flags, links)},
-              {"copies", "`espgrade copies` looks for copied code."},
+              {"copies", "None yet; the command espgrade copies looks for copied code."},
               {"table", table}};
     json["has_flags"] = !json["flags"].empty();
     for (const auto& [label, bars] :

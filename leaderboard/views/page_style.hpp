@@ -73,7 +73,8 @@ th, td { padding: .45rem .6rem; text-align: right; border-bottom: 1px solid var(
 thead th { font-size: .875rem; color: var(--soft); vertical-align: bottom }
 .words, .left, tr > :first-child, .history th, .history td { text-align: left }
 .history { margin-bottom: 1.25rem } .history td, .history tbody th { vertical-align: baseline }
-.history p { margin: 0 0 .2rem } .history small { display: block } small { font-weight: 400 }
+.history p { margin: 0 0 .2rem } .history small, .stacked small { display: block }
+small { font-weight: 400 }
 .search:not([hidden]) { display: flex; flex-wrap: wrap; align-items: baseline; gap: .5rem 1rem }
 tbody .words { font-weight: 600; overflow-wrap: anywhere }
 tbody tr:hover { background: var(--tint) }

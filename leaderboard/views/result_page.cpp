@@ -12,9 +12,9 @@ namespace {
 constexpr const char* outcome_template = R"html(<section class="outcome {{tone}}">
 <h2><span class="badge {{tone}}">{{verdict}}</span> <small>{{heading}}</small></h2>
 <p class="message">{{message}}</p>
-<dl>{{#causes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/causes}}
+{{#has_facts}}<dl>{{#causes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/causes}}
 {{#has_places}}<dt>in the code</dt><dd>{{#places}}<a href="#{{anchor}}">{{place}}</a> {{/places}}</dd>{{/has_places}}
-{{#next_step}}<dt>what to do</dt><dd><b>{{text}}</b></dd>{{/next_step}}</dl>
+{{#next_step}}<dt>what to do</dt><dd><b>{{text}}</b></dd>{{/next_step}}</dl>{{/has_facts}}
 </section>
 )html";
 
@@ -73,6 +73,8 @@ std::string outcome_html(const ShownResult& shown, const std::string& step,
     if (!step.empty()) {
         values["next_step"] = {{"text", step}};
     }
+    values["has_facts"] =
+        !step.empty() || values.contains("causes") || values.contains("has_places");
     return render_html(outcome_template, values);
 }
 
@@ -147,7 +149,7 @@ std::string next_step(const Result& latest, const Standing& row, const Standings
                "points.";
     }
     if (latest.verdict != Verdict::accepted) {
-        return fmt::format("{} When `espgrade check` accepts it, hand it in{}.",
+        return fmt::format("{} When espgrade check accepts it, hand it in{}.",
                            way_to_mend(latest.verdict),
                            row.scores.empty() ? "" : " again, which never costs points");
     }
