@@ -90,7 +90,7 @@ Exit run_copies(const ViewOptions& shown, const CopiesOptions& options) {
         lines.push_back({printable(sides[0].label), fmt::format("{}%", sides[0].percent),
                          printable(sides[1].label), fmt::format("{}%", sides[1].percent)});
     }
-    print_result(search.pairs.empty() ? "No two have anything in common but the skeleton.\n"
+    print_result(search.pairs.empty() ? "No two have a tenth of their own code in common.\n"
                                       : text_table(lines, "lrlr"));
     const fs::path overview = write_overview(
         site_of(view.course, view.store, view.history, view.standings, view.course.site), view);

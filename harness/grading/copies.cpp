@@ -124,7 +124,11 @@ CopySearch search_for_copies(const std::vector<WorkToCompare>& works, const Cour
             break;
         }
         const std::string page = read_file(scratch.path() / "pages" / name, 1024 * mebibyte);
-        search.pairs.push_back({sides_of(page, works), name});
+        constexpr int least_percent = 10;
+        if (const auto sides = sides_of(page, works);
+            std::max(sides[0].percent, sides[1].percent) >= least_percent) {
+            search.pairs.push_back({sides, name});
+        }
         draft.write(name, page);
     }
     // Each of compare50's pages links to this one.

@@ -15,6 +15,7 @@ bool is_separator(char character) {
 
 /// Spreadsheets drop leading zeros.
 std::string id_key(std::string_view id) {
+    id = without_zero_fraction(id);
     std::string key(id.substr(std::min(id.find_first_not_of('0'), id.size())));
     std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
     return "id " + key;
@@ -54,6 +55,14 @@ bool is_someone_else(const Person& known, const Person& row, bool goes_by_addres
 
 } // namespace
 
+std::string_view without_zero_fraction(std::string_view id) {
+    const std::size_t point = id.find_first_not_of("0123456789");
+    const bool has_one = point != 0 && point != std::string_view::npos && point + 1 < id.size() &&
+                         (id[point] == '.' || id[point] == ',') && id.size() - point <= 3 &&
+                         id.find_first_not_of('0', point + 1) == std::string_view::npos;
+    return has_one ? id.substr(0, point) : id;
+}
+
 std::string team_key(std::string_view team) {
     return team.empty() ? "" : std::string(team_key_start) + id_key(team);
 }
@@ -64,7 +73,8 @@ std::string anonymous_name(std::string_view moodle_id) {
 
 std::string folded(std::string_view text) {
     utf8proc_uint8_t* mapped = nullptr;
-    constexpr int options = UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK | UTF8PROC_CASEFOLD;
+    constexpr int options =
+        UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_STRIPMARK | UTF8PROC_CASEFOLD;
     const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                    static_cast<utf8proc_ssize_t>(text.size()), &mapped,
                                    static_cast<utf8proc_option_t>(options));

@@ -91,6 +91,9 @@ private:
     std::map<std::string, std::vector<std::pair<std::int64_t, std::string>>> team_changes_;
 };
 
+/// A spreadsheet may save the id 1001 as 1001.0 or 1001,00.
+std::string_view without_zero_fraction(std::string_view id);
+
 constexpr std::string_view team_key_start = "/team ";
 /// Equal for two spellings of a team's name, and no student's id.
 std::string team_key(std::string_view team);

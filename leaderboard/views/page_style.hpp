@@ -86,7 +86,7 @@ input { width: 10rem }
 input, select { margin-left: .4rem; padding: .3rem .5rem; max-width: 100%; font: inherit; color: inherit;
   background: var(--paper); border: 1px solid var(--plain); border-radius: .4rem }
 dl { display: grid; grid-template-columns: fit-content(11rem) minmax(0, 1fr); gap: .4rem 1.25rem }
-.review { grid-template-columns: fit-content(18rem) minmax(0, 1fr) }
+.review { grid-template-columns: fit-content(18rem) minmax(0, 1fr); max-height: 24rem; overflow-y: auto }
 dd { margin: 0; white-space: pre-wrap }
 @media (max-width: 34rem) {
   table { font-size: .8rem } thead th { font-size: .7rem } th, td { padding: .4rem .2rem }

@@ -185,9 +185,7 @@ TEST_F(Copies, AreNotSeenInTheSkeleton) {
     for (const auto& [student, own] : {std::pair("a", "int a;"), {"b", "float b = 2;"}}) {
         add_judged(fresh, student, timed_result(fresh, 1), 0, fresh.read("kit/kernel.cu") + own);
     }
-    EXPECT_THAT(fresh.must({"copies"}).out,
-                testing::AnyOf(HasSubstr("but the skeleton"),
-                               Not(testing::ContainsRegex("[2-9][0-9]%|100%"))));
+    EXPECT_THAT(fresh.must({"copies"}).out, HasSubstr("No two have"));
 }
 
 TEST_F(Copies, AreShownSideBySideToStaff) {

@@ -116,9 +116,20 @@ TEST_F(Lists, RefuseARowWithAClassmatesNameOrAddress) {
 TEST_F(Lists, WarnOfTimesThatBelongToNobody) {
     EXPECT_EQ(times_in({"id,time\n1,2026-01-01\n77,", "t"}, roster, {}, warn).size(), 1);
     EXPECT_EQ(warnings, "");
-    const StudentTable table("id,time\n1,2026-01-01\n4.0,2026-01-02\n55,2026-01-03", "t");
+    const StudentTable table("id,time\n1,2026-01-01\n4.5,2026-01-02\n55,2026-01-03", "t");
     EXPECT_THAT(times_in(table, roster, {}, warn), testing::ElementsAre(testing::Key("1")));
-    EXPECT_THAT(warnings, testing::HasSubstr("no student or hand-in matches 2 rows (4.0, 55)"));
+    EXPECT_THAT(warnings, testing::HasSubstr("no student or hand-in matches 2 rows (4.5, 55)"));
+}
+
+TEST_F(Lists, TakeAnIdThatASpreadsheetHasGivenDecimals) {
+    EXPECT_EQ(exam("id;points\n1.0;3\n4,00;5"), (Attempts{{"1", 3}, {"4", 5}}));
+    EXPECT_EQ(people_from("id\n77.0").at(0).student, "77");
+    EXPECT_THAT([&] { exam("id,points\n1.000,3"); }, refusal("no student '1.000'"));
+}
+
+TEST_F(Lists, WarnOfTeamsThatAreSpeltAlike) {
+    people_in({"id,team\n1,Owls\n4,Owls.", "list"}, roster, warn);
+    EXPECT_THAT(warnings, testing::HasSubstr("'Owls' and 'Owls.' are taken for two teams"));
 }
 
 TEST_F(Lists, WarnOfWhatDiffersOrIsSaidTwice) {

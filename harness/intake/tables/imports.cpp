@@ -207,9 +207,15 @@ void weigh_teams(const StudentTable& table, const std::vector<Person>& people, c
         teams[team_key(person.team_name())].push_back(&person);
     }
     teams.erase("");
+    std::map<std::string, std::string> spellings;
     for (const auto& [key, members] : teams) {
-        const std::string team = fmt::format("{}: team '{}' has {} members", table.file,
-                                             members.front()->team_name(), members.size());
+        const std::string name = members.front()->team_name();
+        if (const auto [alike, is_new] = spellings.emplace(folded(name), name); !is_new) {
+            warn(fmt::format("warning: {}: '{}' and '{}' are taken for two teams", table.file,
+                             alike->second, name));
+        }
+        const std::string team =
+            fmt::format("{}: team '{}' has {} members", table.file, name, members.size());
         if (members.size() > most_members) {
             throw InputError(fmt::format(
                 "{}, over the limit of {}, so nothing was used. If it is a seminar group, call the "

@@ -30,7 +30,9 @@ bool has_digit(const std::string& text) {
 /// As the cells of "Grade can be changed" and of the marking workflow are.
 bool is_wording(const std::string& text) { return !folded(text).empty() && !has_digit(text); }
 
-bool is_time_or_dash(const std::string& text) { return text == "-" || has_digit(text); }
+bool is_time_or_dash(const std::string& text) {
+    return text == "-" || search_lines(text, R"(^.{0,30}\b20\d\d\b.{0,30}$)");
+}
 
 std::string word_before_number(const std::string& identifier) {
     return identifier.substr(0, identifier.size() - participant_number(identifier).size());
@@ -85,8 +87,11 @@ void add_columns_after_maximum(const CsvRow& header, Rows rows, std::size_t maxi
     if (time <= last) {
         layout.columns[Column::time] = time;
     }
-    if (last > time + 1 && all_cells(rows, last - 1, is_time_or_dash)) {
-        layout.columns[Column::feedback] = last;
+    // It follows the grade's time. An instructor may have added columns of their own after it.
+    for (std::size_t i = time + 2; i <= std::min(last, time + 3); ++i) {
+        if (all_cells(rows, i - 1, is_time_or_dash) && !all_cells(rows, i, is_time_or_dash)) {
+            layout.columns.emplace(Column::feedback, i);
+        }
     }
 }
 

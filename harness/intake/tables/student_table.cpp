@@ -73,8 +73,10 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
     if (std::ranges::none_of(std::array{Column::id, Column::login, Column::name, Column::last_name,
                                         Column::email, Column::moodle_id},
                              [&](Column column) { return columns.contains(column); })) {
-        throw InputError(
-            fmt::format("{}: no row is a header with a column called id, name or email", file));
+        throw InputError(fmt::format(
+            "{}: no row is a header with a column called id, name or email. A worksheet of "
+            "Moodle's or a notebook of IS's has to keep the form in which it was downloaded",
+            file));
     }
     header = layout.first_row > 0 ? rows[layout.first_row - 1] : CsvRow{};
     rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(layout.first_row));
@@ -116,12 +118,12 @@ Person StudentTable::person(const CsvRow& row) const {
     const std::string parts = cell(row, Column::first_name) + ' ' + cell(row, Column::last_name);
     const std::string login = cell(row, Column::login);
     const std::string moodle_id = participant_number(cell(row, Column::moodle_id));
-    return {.id = cell(row, Column::id),
+    return {.id = std::string(without_zero_fraction(cell(row, Column::id))),
             .name = is_anonymous() ? anonymous_name(moodle_id)
                                    : either(cell(row, Column::name), std::string(trimmed(parts))),
             .email = either(cell(row, Column::email), contains(login, "@") ? login : ""),
             .nickname = cell(row, Column::nickname),
-            .canvas_id = cell(row, Column::canvas_id),
+            .canvas_id = std::string(without_zero_fraction(cell(row, Column::canvas_id))),
             .moodle_id = moodle_id,
             .login = contains(login, "@") ? "" : login,
             .seminar = cell(row, Column::seminar),

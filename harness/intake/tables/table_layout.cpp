@@ -68,8 +68,10 @@ TableLayout layout_by_titles(const CsvRow& header) {
     Titles titles(header);
     TableLayout layout;
     // An instructor's own list would spell these two with a space, or put the id first.
-    const bool has_canvas_names = ascii_lower(header.text_at(0)) == "lastname" &&
-                                  ascii_lower(header.text_at(1)) == "firstname";
+    const bool has_canvas_names =
+        (ascii_lower(header.text_at(0)) == "lastname" &&
+         ascii_lower(header.text_at(1)) == "firstname") ||
+        (titles.has("lastname") && (titles.has("sisuserid") || titles.has("sisloginid")));
     if ((titles.has("student") || has_canvas_names) && titles.has("id") && titles.has("section")) {
         layout.dialect = Dialect::canvas;
         titles.claim("id", Column::canvas_id, layout);
