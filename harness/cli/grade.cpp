@@ -36,8 +36,12 @@ void show_matching(const Delivery& delivery, const Calendar& calendar) {
     print_result(text_table(lines, "llll"));
 }
 
-void require_times(const Delivery& delivery) {
+void require_times(const Delivery& delivery, const DeliveryOptions& options) {
     const std::vector<std::string>& students = delivery.lacking_times;
+    if (!students.empty() && !options.student.empty()) {
+        throw InputError(
+            "the course has deadlines, so say with --submitted-at when it was handed in");
+    }
     if (!students.empty()) {
         throw InputError(
             fmt::format("the course has deadlines, but the time of {} is not known ({:.200}), so "
@@ -111,7 +115,9 @@ Delivery delivery_of(const GradeOptions& options, const Course& course, const Hi
         throw InputError("--reason goes with --student or --submission");
     }
     if (options.submission != 0) {
-        return time_for_stored(options, history, course.rubric.calendar);
+        Delivery delivery = time_for_stored(options, history, course.rubric.calendar);
+        warn_of_future_times(delivery);
+        return delivery;
     }
     DeliveryOptions named = options.delivery;
     // Without a roster, a first hand-in is how a student joins the course.
@@ -137,6 +143,14 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
     }
     const Decision decision = store.receive(submission, decode_name(trimmed(reason)), unix_now());
     tell(fmt::format("Decision {}: {}.", decision.id, describe(decision, rubric.calendar)));
+    if (store.history().submission(decision.submission)->is_void) {
+        tell(fmt::format("warning: submission {} stays void until that decision is withdrawn",
+                         decision.submission));
+    } else if (decision.received.is_new && history.freeze() != nullptr) {
+        tell(fmt::format(
+            "The ranking is final. To let this in, run `espgrade regrade STUDENT --apply` for {}.",
+            submission.student));
+    }
 }
 
 /// It needs no lock, so that a hand-in is safe however long another command takes.
@@ -173,12 +187,15 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
         std::ranges::for_each(delivery.remarks, tell);
         return Exit::done;
     }
-    require_times(delivery);
+    require_times(delivery, options.delivery);
     RemoteMachine destination = options.slurm
                                     ? destination_for(course, options.machine, run.platform.emulate)
                                     : RemoteMachine{};
     Store store = open_store(folder, tell);
     keep_task(course, store, tell);
+    const std::optional<Standings> earlier =
+        is_by_hand(options) ? std::optional(current_standings(store.history(), course, ""))
+                            : std::nullopt;
     store_delivery(delivery, options, course.rubric, store);
 
     std::optional<Platform> platform;
@@ -198,7 +215,11 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
     } else {
         judge_on_cluster(open, run, destination, tell);
     }
-    return show_outcome(open, destination, delivery, before);
+    const Exit exit = show_outcome(open, destination, delivery, before);
+    if (earlier) {
+        print_result('\n' + changes_text(*earlier, current_standings(store.history(), course, "")));
+    }
+    return exit;
 }
 
 } // namespace espgrade

@@ -116,13 +116,13 @@ Submission stand_in_for(Submission submission) {
 }
 
 /// Finds the submissions that are stored already, and says which still lack a time.
-void compare_with_stored(const History& history, const Rubric& rubric, Delivery& delivery) {
+void compare_with_stored(const DeliveryOptions& options, const History& history,
+                         const Rubric& rubric, Delivery& delivery) {
     std::map<std::pair<std::string_view, std::string_view>, const SubmissionHistory*> stored;
     for (const SubmissionHistory& submission : history.submissions) {
         stored.try_emplace({submission.student, submission.digest}, &submission);
     }
     std::vector<std::string> earlier;
-    std::vector<std::string> from_the_future;
     for (Submission& submission : delivery.submissions) {
         const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
         std::optional<UnixTime> known;
@@ -130,7 +130,7 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
         if (const auto same = stored.find({student, submission.digest}); same != stored.end()) {
             submission.stored_as = same->second->id;
             known = hand_in_time(same->second->times, rubric);
-            if (same->second->is_void) {
+            if (same->second->is_void && options.student.empty()) {
                 delivery.remarks.push_back(
                     fmt::format("{}: this is submission {} again, which is void",
                                 submission.student, same->second->id));
@@ -140,19 +140,9 @@ void compare_with_stored(const History& history, const Rubric& rubric, Delivery&
             !submission.time.is_marked_late) {
             delivery.lacking_times.push_back(submission.student);
         }
-        if (constexpr UnixTime one_day = UnixTime{24} * 3600;
-            submission.time.at > unix_now() + one_day) {
-            from_the_future.push_back(submission.student);
-        }
         if (known && given > known && !submission.corrects_time) {
             earlier.push_back(submission.student);
         }
-    }
-    if (!from_the_future.empty()) {
-        delivery.remarks.push_back(
-            fmt::format("warning: some times are still to come ({:.200}). If "
-                        "that is a slip, grade again with --correct-times.",
-                        join(from_the_future, ", ")));
     }
     if (!earlier.empty()) {
         delivery.remarks.push_back(fmt::format("Unchanged files keep their earlier time ({:.200}). "
@@ -169,6 +159,33 @@ void keep_those_with_work(std::vector<Person>& people, const Words& students,
         kept.merge(roster.members_of(roster.person(student).team_name()));
     }
     std::erase_if(people, [&](const Person& person) { return !kept.contains(person.student); });
+}
+
+/// Teams go by the order in which lists and hand-ins are read, as the times of neither say which is
+/// meant. So a download that is graded again must not bring its old teams back.
+void weigh_team_changes(const History& history, const Roster& listed, Delivery& delivery) {
+    std::set<std::string> with_new_work;
+    for (const Submission& submission : delivery.submissions) {
+        if (submission.stored_as != 0) {
+            continue;
+        }
+        with_new_work.merge(listed.members_of(listed.person(submission.student).team_name()));
+        const bool has_own_teams = std::ranges::any_of(
+            delivery.people, [](const Person& person) { return person.team.has_value(); });
+        if (const std::optional<UnixTime> at = submission.time.at;
+            at && !has_own_teams && history.roster.has_team_changed(submission.student, *at)) {
+            delivery.remarks.push_back(
+                fmt::format("warning: {}: this is from before a change of their team, but counts "
+                            "for it as it is now. "
+                            "If it should not, withdraw that roster, and read it again after this",
+                            submission.student));
+        }
+    }
+    for (Person& person : delivery.people) {
+        if (!with_new_work.contains(person.student) && history.roster.person(person.student).team) {
+            person.team.reset();
+        }
+    }
 }
 
 void remark_on(const HandIn& hand_in, const History& history, bool is_draft, const Notify& remark) {
@@ -197,6 +214,22 @@ void remark_on(const HandIn& hand_in, const History& history, bool is_draft, con
 
 } // namespace
 
+void warn_of_future_times(Delivery& delivery) {
+    constexpr UnixTime one_day = UnixTime{24} * 3600;
+    Words from_the_future;
+    for (const Submission& submission : delivery.submissions) {
+        if (submission.time.at > unix_now() + one_day) {
+            from_the_future.push_back(submission.student);
+        }
+    }
+    if (!from_the_future.empty()) {
+        delivery.remarks.push_back(
+            fmt::format("warning: some times are still to come ({:.200}). If "
+                        "that is a slip, grade again with --correct-times.",
+                        join(from_the_future, ", ")));
+    }
+}
+
 Delivery read_delivery(const DeliveryOptions& options, const Course& course,
                        const History& history) {
     const Rubric& rubric = course.rubric;
@@ -213,7 +246,7 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     }
     Matching matching{course.track, history.roster, student_pattern(options.pattern), course.task,
                       table && table->is_anonymous()};
-    matching.roster.add(delivery.people, history.last_submission());
+    matching.roster.add(delivery.people, {history.last_submission()});
     FoundHandIns intake = options.student.empty()
                               ? collect_hand_ins(options.paths, matching)
                               : hand_in_of(options.student, options.paths, matching);
@@ -240,7 +273,9 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
         delivery.unclaimed.push_back(
             stand_in_for(submission_of(std::move(hand_in), time, options)));
     }
-    compare_with_stored(history, rubric, delivery);
+    compare_with_stored(options, history, rubric, delivery);
+    warn_of_future_times(delivery);
+    weigh_team_changes(history, matching.roster, delivery);
     return delivery;
 }
 

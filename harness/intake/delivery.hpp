@@ -29,6 +29,9 @@ struct Delivery {
     std::vector<std::string> lacking_times;
 };
 
+/// Adds a remark if there are any. read_delivery has done so.
+void warn_of_future_times(Delivery& delivery);
+
 /// Throws an InputError.
 Delivery read_delivery(const DeliveryOptions& options, const Course& course,
                        const History& history);

@@ -91,7 +91,7 @@ std::set<std::string> students_named_in(const std::string& name, const Roster& r
 /// A team's files are stored under one member, and count for all.
 std::set<std::string> student_or_team_named(const std::string& name, const Roster& roster) {
     std::set<std::string> found = roster.matches(name);
-    if (const std::set<std::string> members = roster.members_of(name);
+    if (const std::set<std::string> members = roster.members_for_folder(name);
         found.empty() && !members.empty()) {
         return {*members.begin()};
     }
@@ -101,13 +101,21 @@ std::set<std::string> student_or_team_named(const std::string& name, const Roste
 Attribution attribute_moodle(std::vector<std::string> parts, const fs::path& rest,
                              const Matching& matching) {
     const Roster& roster = matching.roster;
-    const bool is_team = !roster.members_of(parts[1]).empty();
+    const bool is_team = !roster.members_for_folder(parts[1]).empty();
     const bool is_anonymous = !is_team && (matching.is_anonymous || is_participant_word(parts[1]));
     parts[1] = is_anonymous ? anonymous_name(parts[2]) : parts[1];
     std::set<std::string> candidates =
         roster.matches(Person{.name = parts[1], .moodle_id = parts[2]});
     if (candidates.empty() && !is_anonymous) {
         candidates = student_or_team_named(parts[1], roster);
+    }
+    // Some installations put the group or the login before the name.
+    for (const std::string& student :
+         candidates.empty() ? roster.matches(anonymous_name(parts[2])) : std::set<std::string>()) {
+        if (const std::string name = folded(roster.person(student).name);
+            !name.empty() && contains(folded(parts[1]), name)) {
+            candidates.insert(student);
+        }
     }
     Attribution attribution =
         among(candidates, parts[1], parts[3].empty() ? rest : fs::path(parts[3]));
@@ -185,6 +193,10 @@ Attribution owner_of_file(const fs::path& path, const Matching& matching) {
     const fs::path rest = path.lexically_relative(top);
     if (const Groups parts = moodle_parts(top)) {
         return attribute_moodle(*parts, rest, matching);
+    }
+    if (contains(top, "_assignsubmission_") && students_named_in(top, matching.roster).empty()) {
+        return {"", "it is from Moodle's default group, which everyone without a group shares; "
+                    "grade it with --student"};
     }
     if (path.has_parent_path()) {
         return among(student_or_team_named(top, matching.roster), top, rest);

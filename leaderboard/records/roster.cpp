@@ -99,6 +99,7 @@ void Roster::add_keys(const Person& entry) {
     }
     if (!entry.team_name().empty()) {
         keys.push_back(team_key(entry.team_name()));
+        keys.push_back("folder " + folded(entry.team_name()));
     }
     for (const std::string& key : keys) {
         if (!key.ends_with(' ') || key.starts_with(team_key_start)) {
@@ -107,7 +108,7 @@ void Roster::add_keys(const Person& entry) {
     }
 }
 
-void Roster::add(const std::vector<Person>& entries, std::int64_t last_submission) {
+void Roster::add(const std::vector<Person>& entries, ListReading reading) {
     for (const Person& entry : entries) {
         Person& person = people_[entry.student];
         const std::string earlier_name = person.name;
@@ -125,9 +126,10 @@ void Roster::add(const std::vector<Person>& entries, std::int64_t last_submissio
         if (!entry.moodle_id.empty()) {
             moodle_owners_[entry.moodle_id] = entry.student;
         }
-        if (entry.team && (!person.team || team_key(*person.team) != team_key(*entry.team))) {
+        if (entry.team &&
+            (!person.team || team_key(person.team_name()) != team_key(entry.team_name()))) {
             person.team = entry.team;
-            team_changes_[entry.student].emplace_back(last_submission, *entry.team);
+            team_changes_[entry.student].emplace_back(reading, entry.team_name());
         }
         // Earlier names and addresses stay known, as earlier hand-ins bear them.
         add_keys(entry);
@@ -173,8 +175,8 @@ std::string Roster::team_at(const std::string& student, std::int64_t submission)
         return "";
     }
     std::string team = changes->second.front().second;
-    for (const auto& [last_before, name] : changes->second) {
-        team = last_before < submission ? name : team;
+    for (const auto& [reading, name] : changes->second) {
+        team = reading.last_submission < submission ? name : team;
     }
     return team;
 }
@@ -188,6 +190,34 @@ std::set<std::string> Roster::members_of(std::string_view team, std::int64_t sub
         }
     }
     return members;
+}
+
+std::set<std::string> Roster::members_for_folder(std::string_view name,
+                                                 std::int64_t submission) const {
+    if (std::set<std::string> members = members_of(name, submission);
+        !members.empty() || team_changes_.empty()) {
+        return members;
+    }
+    std::map<std::string, std::string> fitting;
+    for (const std::string& student : under("folder " + folded(name))) {
+        if (const std::string team = team_at(after_merges(student), submission);
+            folded(team) == folded(name)) {
+            fitting[team_key(team)] = team;
+        }
+    }
+    return fitting.size() == 1 ? members_of(fitting.begin()->second, submission)
+                               : std::set<std::string>();
+}
+
+bool Roster::has_team_changed(const std::string& student, std::int64_t since) const {
+    const std::string team = team_key(team_at(student, latest));
+    std::set<std::string> concerned = under(team);
+    concerned.insert(student);
+    return std::ranges::any_of(concerned, [&](const std::string& member) {
+        const auto changes = team_changes_.find(member);
+        return changes != team_changes_.end() && changes->second.size() > 1 &&
+               changes->second.back().first.time > since;
+    });
 }
 
 Person Roster::person(const std::string& student) const {

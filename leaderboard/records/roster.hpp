@@ -35,13 +35,21 @@ struct Person {
     bool operator==(const Person&) const = default;
 };
 
+/// When a list was read.
+struct ListReading {
+    std::int64_t last_submission = 0;
+    std::int64_t time = 0;
+
+    bool operator==(const ListReading&) const = default;
+};
+
 class Roster {
 public:
     Roster() = default;
     explicit Roster(const std::vector<Person>& entries);
     /// A later entry for a student fills in, or replaces, the fields that it has. A change of team
-    /// holds for the submissions after `last_submission`.
-    void add(const std::vector<Person>& entries, std::int64_t last_submission = 0);
+    /// holds for the submissions after the reading's last.
+    void add(const std::vector<Person>& entries, ListReading reading = {});
     /// Both ids stay known, so that new facts are stored under the id that they came with, and
     /// part again if the merge is withdrawn.
     void merge(const std::string& student, const std::string& into);
@@ -74,6 +82,11 @@ public:
     /// Those who were in it at that submission.
     [[nodiscard]] std::set<std::string> members_of(std::string_view team,
                                                    std::int64_t submission = latest) const;
+    /// Like members_of, but a course system may have dropped the name's punctuation.
+    [[nodiscard]] std::set<std::string> members_for_folder(std::string_view name,
+                                                           std::int64_t submission = latest) const;
+    /// Whether they, or anyone who was or is in their team, have changed teams since.
+    [[nodiscard]] bool has_team_changed(const std::string& student, std::int64_t since) const;
     static constexpr std::int64_t latest = INT64_MAX;
 
     bool operator==(const Roster&) const = default;
@@ -87,8 +100,8 @@ private:
     std::map<std::string, std::string> moodle_owners_;
     std::map<std::string, std::string> bound_;
     std::map<std::string, std::string> merged_;
-    /// By student: the last submission before each change, and the team from then on.
-    std::map<std::string, std::vector<std::pair<std::int64_t, std::string>>> team_changes_;
+    /// By student: each change, with the team from then on.
+    std::map<std::string, std::vector<std::pair<ListReading, std::string>>> team_changes_;
 };
 
 /// A spreadsheet may save the id 1001 as 1001.0 or 1001,00.

@@ -86,18 +86,17 @@ PlacedField::PlacedField(const std::vector<std::pair<std::string, Speed>>& entra
     placings_ = place(speeds_, rules_);
 }
 
-RankAndBonus PlacedField::place_of(const Score& score,
-                                   const std::set<std::string>& also_without) const {
+RankAndBonus PlacedField::place_of(const Score& score, const std::set<std::string>& without) const {
     // A roster may have shown since a freeze that two entrants are one student.
-    for (auto [own, end] = positions_.equal_range(score.entrant);
-         own != end && also_without.empty(); ++own) {
+    for (auto [own, end] = positions_.equal_range(score.entrant); own != end && without.empty();
+         ++own) {
         if (speeds_[own->second].gevals_per_second == score.speed()) {
             return rank_and_bonus(score, placings_[own->second], rules_);
         }
     }
     std::vector<Speed> field{score.measured()};
     for (const auto& [entrant, position] : positions_) {
-        if (entrant != score.entrant && !also_without.contains(entrant)) {
+        if (!without.contains(entrant)) {
             field.push_back(speeds_[position]);
         }
     }

@@ -28,10 +28,10 @@ class PlacedField {
 public:
     PlacedField(const std::vector<std::pair<std::string, Speed>>& entrants, BonusRules rules);
 
-    /// A submission that is not its entrant's entry is placed against the others, and moves none.
-    /// `also_without` are further entrants whom it replaces.
+    /// A submission that is not its entrant's entry is placed against the field, and moves nobody.
+    /// It replaces the entrants in `without`.
     [[nodiscard]] RankAndBonus place_of(const Score& score,
-                                        const std::set<std::string>& also_without = {}) const;
+                                        const std::set<std::string>& without = {}) const;
     [[nodiscard]] double tolerance() const { return tie_tolerance(speeds_, rules_.tie_share); }
     [[nodiscard]] double fastest() const {
         return placings_.empty() ? 0 : placings_.front().fastest;

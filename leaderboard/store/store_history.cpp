@@ -35,11 +35,13 @@ void read_roster(Database& database, History& history) {
          row.executeStep();) {
         stored_names.insert(row.getColumn(0).getString());
     }
-    std::vector<std::pair<std::vector<Person>, SubmissionId>> lists;
+    std::vector<std::pair<std::vector<Person>, ListReading>> lists;
     const Import* last = nullptr;
-    Statement row(database, "SELECT student, university_id, name, email, nickname, completion, "
-                            "canvas_id, moodle_id, id, login, seminar, team, last_submission FROM "
-                            "roster_entries LEFT JOIN roster_details ON entry = id ORDER BY id");
+    Statement row(
+        database,
+        "SELECT student, university_id, name, email, nickname, completion, "
+        "canvas_id, moodle_id, id, login, seminar, team, last_submission, imported_at FROM "
+        "roster_entries LEFT JOIN roster_details ON entry = id ORDER BY id");
     const auto text = [&](int column) { return row.getColumn(column).getString(); };
     while (row.executeStep()) {
         const Import* import = import_of(row.getColumn(8).getInt64(), ImportKind::roster, history);
@@ -47,15 +49,16 @@ void read_roster(Database& database, History& history) {
             continue;
         }
         if (std::exchange(last, import) != import || lists.empty()) {
-            lists.emplace_back().second = row.getColumn(12).getInt64();
+            lists.emplace_back().second = {row.getColumn(12).getInt64(),
+                                           row.getColumn(13).getInt64()};
         }
         lists.back().first.push_back(
             {text(0), text(1), text(2), text(3), text(4), enum_named<Completion>(text(5)), text(6),
              text(7), text(9), text(10),
              row.isColumnNull(11) ? std::nullopt : std::optional(text(11))});
     }
-    for (const auto& [people, last_submission] : lists) {
-        history.roster.add(people, last_submission);
+    for (const auto& [people, reading] : lists) {
+        history.roster.add(people, reading);
         history.roster.bind_names(stored_names);
     }
 }
@@ -120,7 +123,8 @@ HandInTimes given_times(Database& database, const std::vector<Decision>& decisio
 void add_team(SubmissionHistory& submission, const Roster& roster) {
     // A folder with a team's name may have come before the list of teams.
     if (roster.is_stranger(submission.student)) {
-        const std::set<std::string> members = roster.members_of(submission.student, submission.id);
+        const std::set<std::string> members =
+            roster.members_for_folder(submission.student, submission.id);
         submission.student = members.empty() ? submission.student : *members.begin();
     }
     submission.team = roster.team_at(submission.student, submission.id);

@@ -65,6 +65,16 @@ std::string range_text(const std::vector<ChangedLine>& hunk, std::size_t above, 
     return fmt::format("{},{}", above + (count > 0 ? 1 : 0), count);
 }
 
+std::string changed_line_html(const ChangedLine& line) {
+    const auto& [sign, before, after, text] = line;
+    return fmt::format(R"(<code class="{}" data-line="{}">{}</code>)",
+                       sign == '+'   ? "added"
+                       : sign == '-' ? "removed"
+                                     : "kept",
+                       sign == '-' ? "−" : fmt::format("{}{}", sign == '+' ? "+" : "", after + 1),
+                       escaped(printable_lines(text)));
+}
+
 } // namespace
 
 std::vector<ChangedFile> changes_between(const Sources& before, const Sources& after,
@@ -127,14 +137,8 @@ std::string diff_html(const std::vector<ChangedFile>& changes) {
                     : "";
         for (const std::vector<ChangedLine>& hunk : file.hunks) {
             html += &hunk == file.hunks.data() ? "" : "<hr>";
-            for (const auto& [sign, before, after, text] : hunk) {
-                html += fmt::format(
-                    R"(<code class="{}" data-line="{}">{}</code>)",
-                    sign == '+'   ? "added"
-                    : sign == '-' ? "removed"
-                                  : "kept",
-                    sign == '-' ? "−" : fmt::format("{}{}", sign == '+' ? "+" : "", after + 1),
-                    escaped(printable_lines(text)));
+            for (const ChangedLine& line : hunk) {
+                html += changed_line_html(line);
             }
         }
         html += "</figure>\n";

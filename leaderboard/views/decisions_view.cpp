@@ -82,6 +82,10 @@ std::vector<DecisionWords> decisions_for(const std::string& student, const Histo
             subject->kind == DecisionKind::comment) {
             continue;
         }
+        // If it was a mistake, it names a classmate.
+        if (subject->kind == DecisionKind::merge && subject->is_withdrawn) {
+            continue;
+        }
         const SubmissionHistory* work = history.submission(subject->submission);
         if (subject->student == student) {
             shown.push_back(words_for(decision, calendar));

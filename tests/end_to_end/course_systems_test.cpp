@@ -116,6 +116,23 @@ TEST_F(Moodle, AnonymousMarkingGivesEachParticipantTheirTimeAndLaterTheirName) {
     EXPECT_EQ(desk.rows()["1001"]["working"], 25);
 }
 
+TEST_F(Moodle, FoldersAreMatchedThoughTheirNamesWereChanged) {
+    hand_in({"Team 1_5_assignsubmission_file/kernel.cu",
+             "RD fast_6_assignsubmission_file/kernel.cu",
+             "xkral Petr Král_13_assignsubmission_file/kernel.cu",
+             "Default group_assignsubmission_file/kernel.cu"});
+    const Output output =
+        dry_run("Identifier,Full name,Group,Grade,Maximum Grade,Last modified (submission)\n"
+                "Participant 11,Jan Vzor,Team_1,,25,2020-03-01\nParticipant 12,Eva Malá,R&D: "
+                "fast,,25,2020-03-02\n"
+                "Participant 13,Petr Král,,,25,2020-03-03\n");
+    for (const char* line : {"\nJan Vzor +Team 1[^\n]*03-01", "\nEva Malá +RD[^\n]*03-02",
+                             "\nPetr Král +xkral[^\n]*03-03"}) {
+        EXPECT_THAT(output.out, ContainsRegex(line));
+    }
+    EXPECT_THAT(output.err, HasSubstr("Moodle's default group"));
+}
+
 TEST_F(Moodle, DraftsAreNamed) {
     hand_in({"Jan Vzor_1_assignsubmission_file/kernel.cu",
              "Eva Malá_2_assignsubmission_file/kernel.cu"});

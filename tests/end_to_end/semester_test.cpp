@@ -150,6 +150,10 @@ TEST(Semester, WithTeamsGoesFromACzechMoodleAndBack) {
                zip_of({{"Sovy_31_assignsubmission_file/kernel.cpp", cpu_solution("usleep(30000);")},
                        {"Rysi_32_assignsubmission_file/kernel.cpp", cpu_solution("--n;")}}));
     desk.must({"grade", "moodle.zip", "--times", "sheet.csv"});
+    desk.write("moved.csv", "id,team\n4,\n");
+    desk.must({"roster", "moved.csv"});
+    desk.must({"grade", "moodle.zip", "--times", "sheet.csv"});
+    EXPECT_EQ(desk.rows()["4"]["team"], nullptr);
     desk.write("xhorak.cpp", cpu_solution("usleep(150000);"));
     desk.must({"grade", "xhorak.cpp", "--submitted-at", "2021-03-20"});
     desk.must({"merge", "xhorak", "Emil Horák", "--reason", "his login"});

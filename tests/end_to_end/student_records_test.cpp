@@ -63,6 +63,7 @@ TEST_F(StudentRecords, AMergeMakesOneStudentUntilItIsWithdrawn) {
     EXPECT_EQ(rows["1"]["rank"], 3);
     EXPECT_EQ(rows["1"]["exam"], nullptr);
     EXPECT_EQ(rows["3"]["exam"], 40);
+    EXPECT_THAT(desk.must({"report", "1"}).out, Not(HasSubstr("because")));
 }
 
 TEST_F(StudentRecords, AMergeGivesAStrangersWorkToAStudent) {
@@ -137,7 +138,9 @@ TEST(HandInsByMail, CountForTheNamedStudentUntilTheyAreWithdrawn) {
     EXPECT_THAT(desk.must({"report", "1001"}).out, HasSubstr("Moodle was down"));
     desk.must({"withdraw", "1", "--reason", "wrong day"});
     EXPECT_EQ(desk.rows()["1001"]["verdict"], "missing");
-    desk.must(mail + Words{"--submitted-at", "2020-03-23 10:00"});
+    const Output again = desk.must(mail + Words{"--submitted-at", "2020-03-23 10:00"});
+    EXPECT_THAT(again.out, HasSubstr("1001: working 0.0 → 21.0"));
+    EXPECT_THAT(again.err, Not(HasSubstr("void")));
     EXPECT_EQ(desk.rows()["1001"]["working"], 21);
 }
 

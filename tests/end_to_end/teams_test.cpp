@@ -91,7 +91,7 @@ TEST_F(Teams, ShareALateHandInOnlyWithTheMemberWhoHasAnExtension) {
     hand_in("b1", 2000, after_the_deadline);
     EXPECT_EQ(column("rank"), "[1,1,1,2,2,4,3]");
     decide({"extend", "b2", "bonus", "2030-01-01"});
-    EXPECT_EQ(column("rank"), "[2,2,2,2,1,4,3]");
+    EXPECT_EQ(column("rank"), "[2,2,2,3,1,4,3]");
     EXPECT_EQ(published({}).size(), 4);
 }
 
@@ -105,6 +105,25 @@ TEST_F(Teams, KeepWhatWasHandedInWhenAMemberMoves) {
     EXPECT_EQ(column("rank"), "[2,2,1,1,1,1,3]");
     decide({"withdraw", "100002"});
     EXPECT_EQ(column("rank"), "[2,2,2,1,1,4,3]");
+}
+
+TEST_F(Teams, RankAFormerMemberBelowTheirFasterWork) {
+    desk.write("course.toml", "");
+    enrol("id,team\na3,\n");
+    hand_in("a1", 2400);
+    EXPECT_EQ(desk.rows()["a3"]["rank"], 2);
+    EXPECT_EQ(desk.rows()["a3"]["bonus"], 10);
+}
+
+TEST_F(Teams, WarnOfAHandInFromBeforeAChange) {
+    desk.write("class/a1.cu", "void coulomb() {}");
+    const Words grade{"grade", "class", "--dry-run", "--submitted-at", "2020-01-01"};
+    EXPECT_EQ(desk.must(grade).err, "");
+    enrol("id,team\na3,Bats\n");
+    EXPECT_THAT(
+        desk.must(grade).err,
+        HasSubstr(
+            "a1: this is from before a change of their team, but counts for it as it is now"));
 }
 
 TEST_F(Teams, CountForWorkThatCameBeforeAnyListOfTeams) {

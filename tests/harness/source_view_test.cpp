@@ -43,9 +43,8 @@ TEST(SourceView, MarksSyntaxAcrossLinesAndStopsAtItsLimit) {
 
 TEST(Changes, AreWhatPatchTurnsTheOldFileIntoTheNewWith) {
     const Desk desk;
-    std::mt19937 random(
-        1); // NOLINT(*-msc32-c, *-msc51-cpp, *-random-generator-seed): it has to repeat.
     for (int round = 0; round < 40; ++round) {
+        std::mt19937 random(round);
         std::array<std::string, 2> texts;
         for (int line = 0; line < 2 * round; ++line) {
             const std::string text = std::to_string(random() % 9) + '\n';
