@@ -155,8 +155,10 @@ TEST(Report, ExplainsAFailureThatCameAfterTheHandInThatCounts) {
     int pages = 0;
     for (const fs::path& file : fs::recursive_directory_iterator(desk / "site")) {
         pages += fs::is_regular_file(file) &&
-                         contains(desk.read(file), "submission 2: wrong_answer") &&
-                         contains(desk.read(file), "The one that counts: accepted")
+                         contains(desk.read(file),
+                                  "wrong_answer</span> <small>The latest hand-in, submission 2") &&
+                         contains(desk.read(file),
+                                  "The hand-in that counts</h2><section class=\"outcome good\">")
                      ? 1
                      : 0;
     }
