@@ -151,9 +151,7 @@ std::string remark_text(const std::string& typed) {
 Decision decision_from(const DecideOptions& options, const CourseView& view) {
     Decision decision{options.kind, decode_name(trimmed(options.reason))};
     decision.part = options.part;
-    const bool is_remark =
-        options.kind == DecisionKind::note || options.kind == DecisionKind::comment;
-    if (decision.reason.empty() && options.kind != DecisionKind::freeze && !is_remark) {
+    if (decision.reason.empty() && needs_reason(options.kind)) {
         throw InputError("--reason cannot be empty");
     }
     if (options.kind == DecisionKind::void_submission || options.kind == DecisionKind::waive) {
@@ -180,7 +178,7 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
         decision.check = check_named(options.value, view.course);
     } else if (options.kind == DecisionKind::merge) {
         fill_merge(options.value, view, decision);
-    } else if (is_remark) {
+    } else if (is_remark(options.kind)) {
         decision.text = remark_text(options.value);
     }
     return decision;

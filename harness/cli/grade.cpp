@@ -132,9 +132,8 @@ Delivery delivery_of(const GradeOptions& options, const Course& course, const Hi
 }
 
 /// The same command again adds no second decision, so that it resumes like any other `grade`.
-void record_by_hand(const Submission& submission, const std::string& reason, const Rubric& rubric,
-                    Store& store) {
-    const History history = store.history();
+void record_by_hand(const Submission& submission, const std::string& reason, const History& history,
+                    const Rubric& rubric, Store& store) {
     if (const SubmissionHistory* stored = history.submission(submission.stored_as);
         stored != nullptr && !stored->is_void &&
         (!submission.time.at || hand_in_time(stored->times, rubric) == submission.time.at)) {
@@ -154,13 +153,7 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
 }
 
 /// It needs no lock, so that a hand-in is safe however long another command takes.
-void store_delivery(const Delivery& delivery, const GradeOptions& given, const Rubric& rubric,
-                    Store& store) {
-    const DeliveryOptions& options = given.delivery;
-    if (is_by_hand(given)) {
-        record_by_hand(delivery.submissions.front(), given.reason, rubric, store);
-        return;
-    }
+void store_delivery(const Delivery& delivery, const DeliveryOptions& options, Store& store) {
     if (would_change(store.history().roster, delivery.people)) {
         store.add_people(delivery.people, decode_name(options.times.filename().string()),
                          unix_now());
@@ -193,10 +186,14 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
                                     : RemoteMachine{};
     Store store = open_store(folder, tell);
     keep_task(course, store, tell);
-    const std::optional<Standings> earlier =
-        is_by_hand(options) ? std::optional(current_standings(store.history(), course, ""))
-                            : std::nullopt;
-    store_delivery(delivery, options, course.rubric, store);
+    std::optional<Standings> earlier;
+    if (is_by_hand(options)) {
+        const History history = store.history();
+        earlier = current_standings(history, course, "");
+        record_by_hand(delivery.submissions.front(), options.reason, history, course.rubric, store);
+    } else {
+        store_delivery(delivery, options.delivery, store);
+    }
 
     std::optional<Platform> platform;
     if (!options.slurm) {

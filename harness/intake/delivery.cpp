@@ -164,14 +164,14 @@ void keep_those_with_work(std::vector<Person>& people, const Words& students,
 /// Teams go by the order in which lists and hand-ins are read, as the times of neither say which is
 /// meant. So a download that is graded again must not bring its old teams back.
 void weigh_team_changes(const History& history, const Roster& listed, Delivery& delivery) {
+    const bool has_own_teams = std::ranges::any_of(
+        delivery.people, [](const Person& person) { return person.team.has_value(); });
     std::set<std::string> with_new_work;
     for (const Submission& submission : delivery.submissions) {
         if (submission.stored_as != 0) {
             continue;
         }
         with_new_work.merge(listed.members_of(listed.person(submission.student).team_name()));
-        const bool has_own_teams = std::ranges::any_of(
-            delivery.people, [](const Person& person) { return person.team.has_value(); });
         if (const std::optional<UnixTime> at = submission.time.at;
             at && !has_own_teams && history.roster.has_team_changed(submission.student, *at)) {
             delivery.remarks.push_back(
@@ -257,10 +257,13 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     std::vector<std::string> students;
     std::ranges::transform(intake.hand_ins, std::back_inserter(students), &HandIn::student);
     keep_those_with_work(delivery.people, students, matching.roster);
-    const Roster known = known_students({.roster = matching.roster}, students);
-    const ListedTimes listed =
-        table ? times_in(*table, known, rubric.calendar, remark) : ListedTimes();
-    const std::set<std::string> drafts = table ? drafts_in(*table, known) : std::set<std::string>();
+    ListedTimes listed;
+    std::set<std::string> drafts;
+    if (table) {
+        const Roster known = known_students({.roster = matching.roster}, students);
+        listed = times_in(*table, known, rubric.calendar, remark);
+        drafts = drafts_in(*table, known);
+    }
     weigh_contradicting_times(intake, options, listed, matching, rubric, delivery);
     for (HandIn& hand_in : intake.hand_ins) {
         remark_on(hand_in, history, drafts.contains(hand_in.student), remark);

@@ -40,7 +40,7 @@ template <HttpResponse Snapshot::* Form> HttpResponse ranking_as(const Exchange&
     return response;
 }
 
-// All pages lie in one folder, so that their links work wherever a proxy puts it.
+// All pages but compare50's lie in one folder, so that their links work wherever a proxy puts it.
 constexpr std::array<Route, 25> all_routes{{
     {"POST", "/api/submissions", Allowed::student, post_submission, true},
     {"POST", "/api/trials", Allowed::student, post_trial, true},

@@ -24,6 +24,15 @@ inline constexpr std::array enum_names<DecisionKind>{"extend", "override", "excl
                                                      "waive",  "freeze",   "withdraw", "receive",
                                                      "merge",  "drop",     "note",     "comment"};
 
+/// It is only a text, and changes no points.
+constexpr bool is_remark(DecisionKind kind) {
+    return kind == DecisionKind::note || kind == DecisionKind::comment;
+}
+
+constexpr bool needs_reason(DecisionKind kind) {
+    return kind != DecisionKind::freeze && !is_remark(kind);
+}
+
 using DecisionId = std::int64_t;
 
 /// What a `receive` says. It is stored with the decision, so that a withdrawal takes it back.

@@ -39,12 +39,11 @@ constexpr std::array text_fields{&Person::id,       &Person::name,      &Person:
 
 /// Whether a field says that they are two people.
 bool is_someone_else(const Person& known, const Person& row, bool goes_by_address) {
-    const auto differs = [&](std::string Person::* field) {
-        return !(known.*field).empty() && !(row.*field).empty() &&
-               id_key(known.*field) != id_key(row.*field);
-    };
     const auto both_have = [&](std::string Person::* field) {
         return !(known.*field).empty() && !(row.*field).empty();
+    };
+    const auto differs = [&](std::string Person::* field) {
+        return both_have(field) && id_key(known.*field) != id_key(row.*field);
     };
     // Someone with an id may have several addresses. Without one, the address is all we know.
     const bool has_ids = !known.id.empty() || !known.canvas_id.empty() || !known.login.empty();

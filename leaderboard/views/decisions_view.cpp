@@ -78,8 +78,7 @@ std::vector<DecisionWords> decisions_for(const std::string& student, const Histo
     std::vector<DecisionWords> shown;
     for (const Decision& decision : history.decisions) {
         const Decision* subject = subject_of(decision, history);
-        if (subject == nullptr || subject->kind == DecisionKind::note ||
-            subject->kind == DecisionKind::comment) {
+        if (subject == nullptr || is_remark(subject->kind)) {
             continue;
         }
         // If it was a mistake, it names a classmate.

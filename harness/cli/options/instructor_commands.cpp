@@ -110,12 +110,11 @@ CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
         decide_.kind = kind;
         return run_decide(view_.course, decide_);
     });
-    const bool is_remark = kind == DecisionKind::note || kind == DecisionKind::comment;
     command
         ->add_option("--reason", decide_.reason,
-                     is_remark ? "It is kept, for staff alone"
-                               : "It is kept, and the student can read it")
-        ->required(kind != DecisionKind::freeze && !is_remark);
+                     is_remark(kind) ? "It is kept, for staff alone"
+                                     : "It is kept, and the student can read it")
+        ->required(needs_reason(kind));
     return command;
 }
 

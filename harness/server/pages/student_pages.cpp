@@ -33,7 +33,7 @@ constexpr const char* home_template = R"html(<h1>{{title}}</h1>
 <td class="left"><span class="badge {{tone}}">{{state}}</span></td><td>{{speed}}</td></tr>
 {{/receipts}}</tbody></table></div>{{/has_receipts}}
 </div>
-<div id="details" data-refresh="{{refresh}}">{{#has_details}}{{{details}}}{{/has_details}}</div>
+<div id="details" data-refresh="{{refresh}}">{{{details}}}</div>
 )html";
 
 constexpr const char* receipt_template = R"html(<h1>{{name}}</h1>
@@ -137,13 +137,7 @@ Json work_values(const std::string& student, const Exchange& exchange) {
     Json values{
         {"title", printable(student)},
         {"refresh", "10"},
-        {"figures", point_figures(row != nullptr ? *row : Standing{}, snapshot.course.rubric)},
-        {"has_details",
-         row != nullptr &&
-             (!snapshot.submissions_of(student).empty() || row->total() > 0 ||
-              exchange.known_visitor().is_staff() ||
-              !remarks_on(student, DecisionKind::comment, snapshot.history, exchange.calendar())
-                   .empty())}};
+        {"figures", point_figures(row != nullptr ? *row : Standing{}, snapshot.course.rubric)}};
     for (const Receipt& receipt : exchange.receipts_of(student)) {
         const ReceiptView view = view_of(receipt, exchange);
         values["has_receipts"] = true;
@@ -156,7 +150,10 @@ Json work_values(const std::string& student, const Exchange& exchange) {
     if (row != nullptr) {
         const ResultPage page = page_for(*row, exchange);
         values["title"] = printable(page.title);
-        values["details"] = result_html(page);
+        if (!snapshot.submissions_of(student).empty() || row->total() > 0 ||
+            !page.comments.empty() || exchange.known_visitor().is_staff()) {
+            values["details"] = result_html(page);
+        }
     }
     return values;
 }
