@@ -160,8 +160,11 @@ TEST(Cheats, CannotLearnTheTimedAtomsOfALaterHandIn) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));
     const auto hand_in = [&](const std::string& student, int size) {
-        desk.write(student + ".cpp", cpu_solution("if (size == " + std::to_string(size) +
-                                                  R"() printf("%a ", atoms[1].x);)"));
+        // The sleep makes each call a burst by itself. Otherwise the number of calls, and so of
+        // printed values, would depend on the machine's load.
+        desk.write(student + ".cpp",
+                   cpu_solution("usleep(10000); if (size == " + std::to_string(size) +
+                                R"() printf("%a ", atoms[1].x);)"));
     };
     const auto leak_of = [&](const std::string& student) {
         return desk.query(
