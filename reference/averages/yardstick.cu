@@ -1,20 +1,40 @@
-// One pass over the table adds up rows and columns together, into integers that are kept from call
-// to call. A second kernel divides them, and leaves them zero. Grades are shares of this speed, so
-// a release never changes it.
+// One pass over the table adds up rows and columns together. Each block adds its parts to totals
+// that also count them, so whoever adds the last part writes the average, and no second kernel is
+// needed. Grades are shares of this speed, so a release never changes it.
 namespace {
 
-constexpr int threads = 256;
 constexpr int loads = 8;
 
+/// The totals of all rows, or of all columns. They are zero between calls.
+struct Totals {
+    unsigned long long* sums; ///< The upper half of each counts its parts so far.
+    int stride;
+    int parts;
+    float entries;
+    float* averages;
+
+    __device__ void add(int index, unsigned part) const {
+        unsigned long long total = (1ULL << 32) + part;
+        if (parts > 1) {
+            total += atomicAdd(&sums[index * stride], total);
+            if (total >> 32 < parts) {
+                return;
+            }
+            sums[index * stride] = 0;
+        }
+        averages[index] = static_cast<float>(static_cast<unsigned>(total)) / entries;
+    }
+};
+
 /// `lanes` threads lie along a row, each with four columns and `loads` rows.
-template <int lanes>
+template <int lanes, int threads>
 __global__ void __launch_bounds__(threads)
-    add_up(const int* __restrict__ results, int* __restrict__ sums, int students, int questions) {
-    __shared__ int columns[4 * lanes];
-    const int across = questions / (4 * lanes);
-    const int left = blockIdx.x % across * 4 * lanes;
+    add_up(const int* __restrict__ results, Totals rows, Totals columns, int students,
+           int questions) {
+    __shared__ int4 downs[threads];
+    const int left = blockIdx.x % rows.parts * 4 * lanes;
     const int lane = threadIdx.x % lanes;
-    const int top = (blockIdx.x / across * (threads / lanes) + threadIdx.x / lanes) * loads;
+    const int top = (blockIdx.x / rows.parts * (threads / lanes) + threadIdx.x / lanes) * loads;
     int4 entries[loads] = {};
     if (top < students) {
 #pragma unroll
@@ -24,10 +44,6 @@ __global__ void __launch_bounds__(threads)
                                 lane);
         }
     }
-    if (threadIdx.x < 4 * lanes) {
-        columns[threadIdx.x] = 0;
-    }
-    __syncthreads();
 
     int4 down{};
     int own_row = 0;
@@ -45,49 +61,50 @@ __global__ void __launch_bounds__(threads)
         }
         own_row = lane == k ? pair & 0xffff : lane == k + 1 ? pair >> 16 : own_row;
     }
-    if (lane < loads && top < students) {
-        atomicAdd(&sums[top + lane], own_row);
-    }
-    atomicAdd(&columns[lane], down.x);
-    atomicAdd(&columns[lanes + lane], down.y);
-    atomicAdd(&columns[2 * lanes + lane], down.z);
-    atomicAdd(&columns[3 * lanes + lane], down.w);
+    downs[threadIdx.x] = down;
     __syncthreads();
+    if (lane < loads && top < students) {
+        rows.add(top + lane, own_row);
+    }
     if (threadIdx.x < 4 * lanes) {
-        atomicAdd(&sums[students + left + threadIdx.x],
-                  columns[threadIdx.x % 4 * lanes + threadIdx.x / 4]);
+        int column = 0;
+#pragma unroll
+        for (int group = 0; group < threads / lanes; ++group) {
+            column += reinterpret_cast<const int*>(downs)[4 * lanes * group + threadIdx.x];
+        }
+        columns.add(left + threadIdx.x, column);
     }
 }
 
-__global__ void divide(int* sums, float* avg_stud, float* avg_que, int students, int questions) {
-    const int i = blockIdx.x * threads + threadIdx.x;
-    if (i < students + questions) {
-        const auto sum = static_cast<float>(sums[i]);
-        sums[i] = 0;
-        *(i < students ? avg_stud + i : avg_que + (i - students)) =
-            sum / (i < students ? questions : students);
-    }
+template <int lanes, int threads>
+void launch(const int* results, Totals rows, Totals columns, int students, int questions) {
+    constexpr int height = threads / lanes * loads;
+    rows.parts = questions / (4 * lanes);
+    columns.parts = (students + height - 1) / height;
+    add_up<lanes, threads>
+        <<<rows.parts * columns.parts, threads>>>(results, rows, columns, students, questions);
 }
 
-template <int lanes> void launch(const int* results, int* sums, int students, int questions) {
-    constexpr int rows = threads / lanes * loads;
-    add_up<lanes><<<questions / (4 * lanes) * ((students + rows - 1) / rows), threads>>>(
-        results, sums, students, questions);
-}
+/// Few totals get many parts each, and a cache line of its own keeps each from waiting for others.
+int stride_for(int totals) { return totals <= 256 ? 16 : 1; }
 
 } // namespace
 
 void solveGPU(const int* results, float* avg_stud, float* avg_que, const int students,
               const int questions) {
-    static int* sums = nullptr;
+    static unsigned long long* sums = nullptr;
     static int capacity = 0;
-    if (students + questions > capacity) {
-        capacity = students + questions;
+    const int for_rows = students * stride_for(students);
+    if (const int needed = for_rows + questions * stride_for(questions); needed > capacity) {
+        capacity = needed;
         cudaFree(sums);
-        cudaMalloc(&sums, capacity * sizeof(int));
-        cudaMemset(sums, 0, capacity * sizeof(int));
+        cudaMalloc(&sums, capacity * sizeof *sums);
+        cudaMemset(sums, 0, capacity * sizeof *sums);
     }
-    (questions % 128 == 0 ? launch<32> : launch<8>)(results, sums, students, questions);
-    divide<<<(students + questions + threads - 1) / threads, threads>>>(sums, avg_stud, avg_que,
-                                                                        students, questions);
+    const Totals rows{sums, stride_for(students), 0, static_cast<float>(questions), avg_stud};
+    const Totals columns{sums + for_rows, stride_for(questions), 0, static_cast<float>(students),
+                         avg_que};
+    (questions % 128 != 0 ? launch<8, 256>
+     : students < 64      ? launch<32, 128>
+                          : launch<32, 256>)(results, rows, columns, students, questions);
 }

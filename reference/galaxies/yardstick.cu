@@ -5,6 +5,7 @@ namespace {
 
 constexpr int threads = 128;
 constexpr int own_stars = 4;
+constexpr int unroll = 8;
 /// Each holds few enough blocks' sums for a float to be precise.
 constexpr int bin_count = 512;
 
@@ -25,18 +26,22 @@ __device__ float4 place_in(sGalaxy picture, int i) {
 
 __device__ Star star_at(sGalaxy A, sGalaxy B, int i) { return {place_in(A, i), place_in(B, i)}; }
 
-/// A dot product saves two operations, but loses digits for close stars. Only the many pairs of
+/// As the square of a distance needs it, if that comes from a dot product.
+__device__ float4 times_minus_two(float4 place) {
+    return make_float4(-2 * place.x, -2 * place.y, -2 * place.z, place.w);
+}
+
+/// `other` is times_minus_two(). A dot product saves two operations, but loses digits for close stars. Only the many pairs of
 /// `whole` tiles average that out.
 template <bool whole> __device__ float distance(float4 own, float4 other) {
     if (whole) {
         const float square =
-            fmaf(-2 * own.x, other.x,
-                 fmaf(-2 * own.y, other.y, fmaf(-2 * own.z, other.z, own.w + other.w)));
+            fmaf(own.x, other.x, fmaf(own.y, other.y, fmaf(own.z, other.z, own.w + other.w)));
         return sqrtf(fabsf(square));
     }
-    const float x = own.x - other.x;
-    const float y = own.y - other.y;
-    const float z = own.z - other.z;
+    const float x = own.x + other.x / 2;
+    const float y = own.y + other.y / 2;
+    const float z = own.z + other.z / 2;
     return sqrtf(x * x + y * y + z * z);
 }
 
@@ -45,7 +50,7 @@ template <bool whole>
 __device__ float sum_over_tile(const Star (&own)[own_stars], const int (&partners)[own_stars],
                                const Star* tile) {
     float sums[own_stars] = {};
-#pragma unroll 8
+#pragma unroll unroll
     for (int j = 0; j < threads; ++j) {
         const Star other = tile[j];
 #pragma unroll
@@ -55,18 +60,27 @@ __device__ float sum_over_tile(const Star (&own)[own_stars], const int (&partner
             sums[k] = whole || j < partners[k] ? fmaf(change, change, sums[k]) : sums[k];
         }
     }
-    return sums[0] + sums[1] + sums[2] + sums[3];
+    float total = 0;
+    for (const float sum : sums) {
+        total += sum;
+    }
+    return total;
 }
 
-__global__ void __launch_bounds__(threads) pairs(sGalaxy A, sGalaxy B, int n) {
+__global__ void __launch_bounds__(threads) pairs(sGalaxy A, sGalaxy B, int n, int rows) {
     __shared__ Star tile[threads];
-    const int first_own = blockIdx.y * threads * own_stars;
-    const int first_other = blockIdx.x * threads;
-    if (first_other >= first_own + threads * own_stars) {
+    // The pairs form a triangle. A row of blocks takes a long row of it and then a short one.
+    const int long_row = rows - 1 - blockIdx.y;
+    const int long_tiles = (long_row + 1) * own_stars;
+    const bool is_long = blockIdx.x < long_tiles;
+    if (!is_long && long_row == blockIdx.y) {
         return;
     }
+    const int first_own = (is_long ? long_row : blockIdx.y) * threads * own_stars;
+    const int first_other = (is_long ? blockIdx.x : blockIdx.x - long_tiles) * threads;
     const int thread = threadIdx.x;
-    tile[thread] = star_at(A, B, min(first_other + thread, n - 1));
+    const Star other = star_at(A, B, min(first_other + thread, n - 1));
+    tile[thread] = {times_minus_two(other.a), times_minus_two(other.b)};
     Star own[own_stars];
     int partners[own_stars];
 #pragma unroll
@@ -93,8 +107,8 @@ float solveGPU(sGalaxy A, sGalaxy B, int n) {
     void* on_device = nullptr;
     cudaGetSymbolAddress(&on_device, bins);
     cudaMemsetAsync(on_device, 0, sizeof(float) * bin_count);
-    const int tiles = (n + threads - 1) / threads;
-    pairs<<<dim3(tiles, (tiles + own_stars - 1) / own_stars), threads>>>(A, B, n);
+    const int rows = (n + threads * own_stars - 1) / (threads * own_stars);
+    pairs<<<dim3((rows + 1) * own_stars, (rows + 1) / 2), threads>>>(A, B, n, rows);
     float sums[bin_count];
     cudaMemcpy(sums, on_device, sizeof sums, cudaMemcpyDeviceToHost);
     double total = 0;

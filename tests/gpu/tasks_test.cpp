@@ -29,6 +29,13 @@ TEST_F(Gpu, GivesASpeedAsAShareOfTheCardsBandwidth) {
                 testing::Contains("bandwidth"));
 }
 
+TEST_F(Gpu, ChargesTheCopyNothingForLeavingTheOutputsWrong) {
+    // Its calls take microseconds, so that any time from the check would swamp them.
+    const Json rows = desk.must({"bench", "--task", "averages", "--json"}).json()["rows"];
+    std::cout << rows.dump() << '\n';
+    EXPECT_LT(rows[0]["share_of_copy"].get<double>(), 1.2);
+}
+
 TEST_F(Gpu, BlamesNoStudentWhenATasksTwoSolutionsDisagree) {
     fs::copy(data_folder() / "reference/galaxies", desk / "task", fs::copy_options::recursive);
     desk.write("task/task.cpp",

@@ -71,8 +71,11 @@ __device__ void fill_all(void* arena, const StretchList& list, Place place) {
     });
 }
 
+/// One thread of a warp speaks for it. If all that find a wrong element queued for the atomic, they
+/// would hold up the warp that watches the timer, and that would read as an interruption.
 __device__ void keep_first(WrongElement& kept, const WrongElement& found) {
-    if (found.bytes != 0 && atomicCAS(&kept.bytes, 0, found.bytes) == 0) {
+    if (found.bytes != 0 && threadIdx.x % lanes == __ffs(__activemask()) - 1 &&
+        __ldcg(&kept.bytes) == 0 && atomicCAS(&kept.bytes, 0, found.bytes) == 0) {
         kept = found;
     }
 }

@@ -1,6 +1,5 @@
 // Not a solution: for any task, it moves as many bytes as a call has to, by a plain copy. Its
-// "speed" is what the card's bandwidth allows. It is a kernel, since a call of cudaMemcpyAsync can
-// take tens of microseconds longer than its bytes do.
+// "speed" is what the card's bandwidth allows.
 #include "reference/task_call.hpp"
 
 #include <algorithm>
