@@ -46,6 +46,10 @@ find_path(tomlplusplus_INCLUDE toml++/toml.h REQUIRED)
 find_path(stb_INCLUDE stb/stb_image_write.h REQUIRED)
 find_path(dtl_INCLUDE dtl/dtl.hpp REQUIRED)
 find_path(mustache_INCLUDE kainjow/mustache.hpp REQUIRED)
+# Only the headers: the worker loads OpenCL itself, where there is one.
+find_path(opencl_INCLUDE CL/cl_version.h REQUIRED)
+add_library(opencl_headers INTERFACE)
+target_include_directories(opencl_headers SYSTEM INTERFACE "${opencl_INCLUDE}")
 
 if(ESPGRADE_CUDA)
   find_package(CUDAToolkit QUIET)

@@ -41,12 +41,13 @@ function(add_task_gpu_module task name source)
   add_gpu_module("${module}" "${source}" FLAGS ${flags} DEPENDS "${headers}/written")
 endfunction()
 
-# Adds the task in reference/TASK to `kit`: its public files, and its code compiled.
+# Adds the task in reference/TASK to `kit`: its public files, and its code compiled. OpenCL's
+# references stay source, as only a device's driver can compile them.
 function(add_task task)
   set(folder "${PROJECT_SOURCE_DIR}/reference/${task}")
   file(GLOB public CONFIGURE_DEPENDS "${folder}/task.toml" "${folder}/interface.h" "${folder}/${task}.h"
        "${folder}/statement.md"
-       "${folder}/skeleton.*")
+       "${folder}/skeleton.*" "${folder}/*.cl" "${folder}/*_host.cpp")
   foreach(path IN LISTS public)
     get_filename_component(name "${path}" NAME)
     list(APPEND kit "tasks/${task}/${name}=${path}")

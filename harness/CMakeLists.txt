@@ -16,9 +16,10 @@ add_executable(launcher sandbox/launcher/main.cpp)
 target_link_libraries(launcher PRIVATE confinement)
 
 add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/crash_handler.cpp
-                      run/worker/describe_gpu.cpp)
+                      run/worker/describe_gpu.cpp run/worker/opencl_library.cpp
+                      run/worker/opencl_buffers.cpp)
 set_target_properties(worker PROPERTIES UNITY_BUILD ON)
-target_link_libraries(worker PRIVATE confinement ${CMAKE_DL_LIBS})
+target_link_libraries(worker PRIVATE confinement opencl_headers ${CMAKE_DL_LIBS})
 
 add_executable(task_host run/task_host/main.cpp)
 target_link_libraries(task_host PRIVATE confinement ${CMAKE_DL_LIBS})
@@ -28,15 +29,16 @@ add_source_folders(keeper run/keeper)
 target_compile_options(keeper PRIVATE -O3)
 target_link_libraries(keeper PRIVATE ${CMAKE_DL_LIBS})
 
-foreach(entry host_entry cuda_entry)
+foreach(entry host_entry cuda_entry opencl_entry)
   add_library(${entry} OBJECT run/worker/${entry}.cpp)
   target_compile_options(${entry} PRIVATE -O2 -g0 -fno-exceptions -fvisibility=hidden
                                           -U_GLIBCXX_ASSERTIONS)
   copy_object_into_kit(${entry})
 endforeach()
+target_link_libraries(opencl_entry PRIVATE opencl_headers)
 
-set(built_kit launcher worker keeper task_host host_entry.o cuda_entry.o emulator.so cpu-copy.so
-              fingerprints)
+set(built_kit launcher worker keeper task_host host_entry.o cuda_entry.o opencl_entry.o emulator.so
+              cpu-copy.so fingerprints)
 add_library(cpu-copy MODULE timing/copy_reference/cpu-copy.cpp)
 target_link_libraries(cpu-copy PRIVATE host_entry)
 
@@ -58,9 +60,9 @@ if(CUDAToolkit_FOUND)
 endif()
 
 add_executable(list_fingerprints cli/tools/list_fingerprints.cpp intake/code_digests.cpp)
-target_link_libraries(list_fingerprints PRIVATE support)
+target_link_libraries(list_fingerprints PRIVATE task)
 set(solutions reference/*/yardstick.c* reference/*/references/*.c* reference/*/kernels/*.c*
-              reference/*/samples/*.c* submissions/*/*.c*)
+              reference/*/samples/*.c* submissions/*/*.c* submissions/opencl/*/*.cl)
 list(TRANSFORM solutions PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${solutions})
 list(TRANSFORM published PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE published_paths)
@@ -82,7 +84,7 @@ include("${PROJECT_SOURCE_DIR}/reference/coulomb/modules.cmake")
 
 # What an instructor's task is compiled against, and what `task new` writes.
 file(GLOB task_interface CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     "${PROJECT_SOURCE_DIR}/reference/*.hpp")
+     "${PROJECT_SOURCE_DIR}/reference/*.hpp" "${PROJECT_SOURCE_DIR}/reference/*.cl")
 foreach(name IN LISTS task_interface)
   list(APPEND kit "include/${name}=${PROJECT_SOURCE_DIR}/${name}")
 endforeach()
@@ -90,6 +92,15 @@ set(template "${CMAKE_CURRENT_SOURCE_DIR}/cli/task_template")
 file(GLOB_RECURSE template_files CONFIGURE_DEPENDS RELATIVE "${template}" "${template}/*")
 foreach(name IN LISTS template_files)
   list(APPEND kit "template/${name}=${template}/${name}")
+endforeach()
+
+# What OpenCL's host code is compiled against. A grading machine often has no headers of its own.
+foreach(name cl cl_ext cl_gl cl_platform cl_version opencl)
+  list(APPEND kit "opencl/CL/${name}.h=${opencl_INCLUDE}/CL/${name}.h")
+endforeach()
+list(APPEND kit "opencl/espgrade_opencl_calls.h=${CMAKE_CURRENT_SOURCE_DIR}/run/worker/opencl_calls.hpp")
+foreach(name opencl-copy.cl opencl-copy_host.cpp)
+  list(APPEND kit "${name}=${CMAKE_CURRENT_SOURCE_DIR}/timing/copy_reference/${name}")
 endforeach()
 
 # What the starter kit and `case` write.

@@ -105,10 +105,15 @@ BenchReport bench_task(const SharedTask& task, const std::optional<Course>& own_
     for (const auto& [track, settings] : task->tracks) {
         const Course course =
             own_course && own_course->track == track ? *own_course : default_course(track, task);
-        if (const Platform platform(course, {}); platform.target() == Target::emulated) {
-            tell(fmt::format("The GPU is left out, as {}.", platform.why_emulated));
-        } else {
-            time_references(platform, course, rows);
+        try {
+            if (const Platform platform(course, {}); platform.target() == Target::emulated) {
+                tell(fmt::format("{} is left out, as {}.", platform.opencl ? "OpenCL" : "The GPU",
+                                 platform.why_emulated));
+            } else {
+                time_references(platform, course, rows);
+            }
+        } catch (const NoOpenCl& lack) {
+            tell(fmt::format("OpenCL is left out, as {}.", lack.what()));
         }
     }
     if (rows.empty()) {

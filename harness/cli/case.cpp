@@ -1,8 +1,10 @@
 #include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/intake/sources.hpp"
 #include "harness/judge/problem_cache.hpp"
 #include "harness/support/embedded.hpp"
 #include "harness/task/generated_code.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/format.h>
 
@@ -36,7 +38,7 @@ Exit run_case(const CheckOptions& options, const fs::path& folder) {
     const Case recipe = case_named(course, options.only_case);
     make_empty_folder(folder);
     const DraftFolder draft(folder);
-    const Platform platform(course, {.emulate = true});
+    const Platform platform(course, {.emulate = course.track == Track::cuda});
     ProblemCache problems(platform, course);
     // A large case's answer would take the processor minutes.
     const Problem problem =
@@ -50,8 +52,15 @@ Exit run_case(const CheckOptions& options, const fs::path& folder) {
             draft.write(buffer.name + ".expected", as_text(problem.expected[b]));
         }
     }
-    draft.write("espgrade_case.h", case_header(problem));
-    draft.write(call_header_name, generated_headers(task).at(call_header_name) + recipe.macros);
+    std::string header = case_header(problem);
+    if (course.track == Track::opencl) {
+        header += fmt::format("#define ESPGRADE_OPENCL_OPTIONS R\"options({})options\"\n",
+                              opencl_build_options(task, course.flags, recipe.macros,
+                                                   read_sources(options.file).front().text));
+    }
+    draft.write("espgrade_case.h", header);
+    draft.write(call_header_name,
+                generated_headers(task, course.track).at(call_header_name) + recipe.macros);
     draft.write("main.cpp", embedded_file("student/main.cpp"));
     draft.replace_target();
     tell(

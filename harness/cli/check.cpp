@@ -3,6 +3,7 @@
 #include "harness/grading/grader.hpp"
 #include "harness/grading/outlook.hpp"
 #include "harness/intake/sources.hpp"
+#include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/large_launches.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -28,8 +29,16 @@ Result emulate_large_case(const Grader& grader, const Sources& sources, const Ca
 }
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe) {
-    if (!recipe.is_small && !grader.context().platform.backend->is_timed()) {
-        return emulate_large_case(grader, sources, recipe);
+    if (const Backend& backend = *grader.context().platform.backend;
+        !recipe.is_small && !backend.is_timed()) {
+        if (!backend.tries_large_cases) {
+            return emulate_large_case(grader, sources, recipe);
+        }
+        if (!is_affordable(recipe)) {
+            return grader.result_of(
+                {Fault{Verdict::needs_gpu,
+                       fmt::format("Case {} is too large for the processor.", recipe.name)}});
+        }
     }
     Result result = grader.grade({sources}, {{recipe}, false});
     if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow")) {

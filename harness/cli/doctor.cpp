@@ -9,6 +9,11 @@
 namespace espgrade {
 namespace {
 
+void print_reading(std::string_view subject, const ProbeResult& reading) {
+    const std::string label = fmt::format("{:<9}{:<18}", name_of(reading.health), subject);
+    print_result(label + wrapped(printable_lines(reading.text), label.size()) + '\n');
+}
+
 bool passes(const JudgeContext& context, std::string_view subject, Probe* probe) {
     ProbeResult reading{};
     try {
@@ -16,36 +21,47 @@ bool passes(const JudgeContext& context, std::string_view subject, Probe* probe)
     } catch (const MachineError& error) {
         reading = {Health::failed, error.what()};
     }
-    const std::string label = fmt::format("{:<9}{:<16}", name_of(reading.health), subject);
-    print_result(label + wrapped(printable_lines(reading.text), label.size()) + '\n');
+    print_reading(subject, reading);
     return reading.health != Health::failed;
+}
+
+bool is_fit_for(Track track, const PlatformChoice& choice) {
+    const Course course = default_course(track);
+    const Platform platform(course, choice);
+    ProblemCache problems(platform, course);
+    const JudgeContext context{platform, course, problems};
+    bool is_fit = true;
+    const auto test = [&](std::string_view subject, Probe* probe) {
+        is_fit &= passes(context, fmt::format("{} {}", name_of(track), subject), probe);
+    };
+    if (track == Track::cpu) {
+        is_fit &= passes(context, "sandbox", probe_protection);
+        is_fit &= passes(context, "denials", probe_denials);
+    }
+    test("device", probe_device);
+    test("program", probe_program);
+    if (track != Track::cpu) {
+        test("sanitizer", probe_sanitizer);
+    }
+    if (platform.backend->is_timed()) {
+        test("clock", probe_clock);
+        test("timing", probe_timing);
+    }
+    return is_fit;
 }
 
 } // namespace
 
 Exit run_doctor(const PlatformChoice& choice) {
-    bool is_fit = true;
-    for (const Track track : {Track::cpu, Track::cuda}) {
-        const Course course = default_course(track);
-        const Platform platform(course, choice);
-        ProblemCache problems(platform, course);
-        const JudgeContext context{platform, course, problems};
-        const auto test = [&](std::string_view subject, Probe* probe) {
-            is_fit &= passes(context, fmt::format("{} {}", name_of(track), subject), probe);
-        };
-        if (track == Track::cpu) {
-            is_fit &= passes(context, "sandbox", probe_protection);
-            is_fit &= passes(context, "denials", probe_denials);
-        }
-        test("device", probe_device);
-        test("program", probe_program);
-        if (track == Track::cuda) {
-            test("sanitizer", probe_sanitizer);
-        }
-        if (platform.backend->is_timed()) {
-            test("clock", probe_clock);
-            test("timing", probe_timing);
-        }
+    bool is_fit = is_fit_for(Track::cpu, choice);
+    is_fit &= is_fit_for(Track::cuda, choice);
+    // Many machines have a stray OpenCL driver that no course needs, so it decides no exit status.
+    try {
+        is_fit_for(Track::opencl, choice);
+    } catch (const MachineError& lack) {
+        print_reading(
+            "opencl device",
+            {Health::warning, fmt::format("The OpenCL track cannot run, as {}.", lack.what())});
     }
     return is_fit ? Exit::done : Exit::machine;
 }

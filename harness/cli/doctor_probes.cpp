@@ -17,19 +17,37 @@ namespace {
 
 Case probe_case() { return coulomb_case("probe", 1, 4, 1); }
 
-Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body) {
-    const std::string source =
-        fmt::format("{}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {{ {} }}\n",
-                    preamble, body);
-    Build build =
-        context.platform.compile(context.course, {{solution_name(context.course.track), source}});
+Module compiled_probe(const JudgeContext& context, const Sources& sources) {
+    const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
+    Build build = context.platform.compile(context.course, sources);
     if (const auto* fault = std::get_if<Fault>(&build)) {
         throw MachineError(fmt::format("{} {}", fault->message, fault->feedback.compiler_log));
     }
     return std::get<Module>(std::move(build));
 }
 
-Module kernel_module(const JudgeContext& context, std::string_view kernel_body) {
+Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body) {
+    return compiled_probe(
+        context,
+        {{solution_name(context.course.track),
+          fmt::format(
+              "{}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {{ {} }}\n",
+              preamble, body)}});
+}
+
+/// `kernel_body` is in CUDA's words, and runs in one block of 64 threads.
+Module kernel_module(const JudgeContext& context, const std::string& kernel_body) {
+    if (context.course.track == Track::opencl) {
+        Sources sources = skeleton_sources(*context.course.task, Track::opencl);
+        sources[0].text =
+            replace_all(sources[0].text, "// Your kernel.",
+                        replace_all(replace_all(kernel_body, "threadIdx.x", "get_local_id(0)"),
+                                    "__shared__", "local"));
+        sources[1].text =
+            replace_all(replace_all(sources[1].text, "global_size = 1", "global_size = 64"),
+                        "&global_size, nullptr", "&global_size, &global_size");
+        return compiled_probe(context, sources);
+    }
     return probe_module(
         context,
         fmt::format("__global__ void probe(const sAtom* atoms, float* grid) {{ {} }}", kernel_body),
@@ -74,6 +92,18 @@ ProbeResult probe_protection(const JudgeContext& context) {
 
 ProbeResult probe_device(const JudgeContext& context) {
     const Machine& machine = context.platform.machine;
+    if (const std::optional<OpenClSetup>& opencl = context.platform.opencl) {
+        return {opencl->device.is_gpu ? Health::ok : Health::warning,
+                fmt::format("{}, driver {}.{} The devices are {}.{}", opencl->device.name,
+                            opencl->device.driver,
+                            opencl->device.is_gpu
+                                ? ""
+                                : " Nothing is timed, as " + context.platform.why_emulated + '.',
+                            opencl->device_list(),
+                            opencl->devices.size() > 1
+                                ? fmt::format(" {} picks one.", opencl_choice_variable)
+                                : "")};
+    }
     if (machine.target == Target::emulated) {
         return {
             Health::warning,
@@ -87,12 +117,12 @@ ProbeResult probe_device(const JudgeContext& context) {
 }
 
 ProbeResult probe_program(const JudgeContext& context) {
-    const bool is_cuda = context.course.track == Track::cuda;
-    const Module module = is_cuda ? kernel_module(context, "grid[threadIdx.x] = threadIdx.x;")
-                                  : probe_module(context, "",
-                                                 "\n#pragma omp parallel for\n"
-                                                 "for (int i = 0; i < 64; ++i) grid[i] = i;");
-    const char* what = is_cuda ? "A kernel" : "An OpenMP loop";
+    const bool has_kernels = context.course.track != Track::cpu;
+    const Module module = has_kernels ? kernel_module(context, "grid[threadIdx.x] = threadIdx.x;")
+                                      : probe_module(context, "",
+                                                     "\n#pragma omp parallel for\n"
+                                                     "for (int i = 0; i < 64; ++i) grid[i] = i;");
+    const char* what = has_kernels ? "A kernel" : "An OpenMP loop";
     if (probe_output(context, module).back() != 63) {
         return {Health::failed, fmt::format("{} compiles, but does not run. Is the compiler newer "
                                             "than the driver?",
@@ -147,12 +177,17 @@ ProbeResult probe_sanitizer(const JudgeContext& context) {
                 ? SanitizerReport{check(context, module, {&recipe, 1}).fault}
                 : run_sanitizer(context, module, tool, {&recipe, 1});
         if (!report.finding) {
-            return {Health::warning,
-                    fmt::format("compute-sanitizer's {} missed a known bug: {}. Results will say "
-                                "\"not checked\". Put the toolkit's compute-sanitizer on PATH.",
-                                name_of(tool),
-                                report.why_unchecked.empty() ? "it reported nothing"
-                                                             : report.why_unchecked)};
+            return {
+                Health::warning,
+                fmt::format(
+                    fmt::runtime(
+                        context.platform.opencl
+                            ? "Oclgrind missed a known bug: {1}. Results will say \"not checked\". "
+                              "Install oclgrind."
+                            : "compute-sanitizer's {0} missed a known bug: {1}. Results will say "
+                              "\"not checked\". Put the toolkit's compute-sanitizer on PATH."),
+                    name_of(tool),
+                    report.why_unchecked.empty() ? "it reported nothing" : report.why_unchecked)};
         }
     }
     return {Health::ok, "A read out of bounds and a race were both found."};

@@ -2,6 +2,7 @@
 
 #include "harness/judge/outcome.hpp"
 #include "harness/support/embedded.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 namespace espgrade {
 namespace {
@@ -23,8 +24,11 @@ std::string make_word(std::string_view word) {
 
 std::string makefile(const Course& course) {
     const bool is_cuda = course.track == Track::cuda;
+    const bool is_opencl = course.track == Track::opencl;
     Words flags;
-    std::ranges::transform(course.flags, std::back_inserter(flags), make_word);
+    // OpenCL's flags are for the kernel, and reach it through the case's header.
+    std::ranges::transform(is_opencl ? Words{"-O2"} : course.flags, std::back_inserter(flags),
+                           make_word);
     const bool names_architecture = search_lines(join(flags, " "), "-arch|-gencode").has_value();
     const std::string name = debugging_case(course).name;
     const std::string shown = shell_word(name) == name && !name.starts_with('.') ? name : "NAME";
@@ -32,6 +36,8 @@ std::string makefile(const Course& course) {
     for (const auto& [mark, value] : std::map<std::string, std::string>{
              {"@CASE@", shown},
              {"@SOLUTION@", solution_name(course.track)},
+             {"@SOURCE@", is_opencl ? opencl_host_name : "$(SOLUTION)"},
+             {"@LIBRARIES@", is_opencl ? " -lOpenCL" : ""},
              {"@COMPILER@", !is_cuda             ? "g++ -std=gnu++20 -pthread"
                             : names_architecture ? "nvcc -std=c++20"
                                                  : "nvcc -std=c++20 -arch=native"},
@@ -41,7 +47,8 @@ std::string makefile(const Course& course) {
              {"@LANGUAGE@", is_cuda ? "-x cu" : ""},
              {"@TOOLS@", is_cuda
                              ? "cuda-gdb, compute-sanitizer, ncu or nsys profile, and the program."
-                             : "gdb, valgrind or perf record, and the program."}}) {
+                         : is_opencl ? "oclgrind --data-races or gdb, and the program."
+                                     : "gdb, valgrind or perf record, and the program."}}) {
         text = replace_all(std::move(text), mark, value);
     }
     return text;
@@ -60,17 +67,15 @@ std::string editor_flags(const Course& course) {
                               "-isystem.editor",
                               "-include.editor/editor.h"};
     }
+    if (course.track == Track::opencl) {
+        // The one list serves both files, and clangd knows the kernel's language by its suffix.
+        return "-DCL_TARGET_OPENCL_VERSION=300\n";
+    }
     flags.push_back("-include" + course.task->header);
     std::ranges::copy_if(course.flags, std::back_inserter(flags), [](const std::string& flag) {
         return search_lines(flag, R"(^(-[DU]\S+|-march=native)$)") && !contains(flag, "\n");
     });
-    for (const std::string macros = debugging_case(course).macros;
-         const std::string_view line : split(macros, '\n')) {
-        if (const auto parts = search_lines(line, R"(^#define (\w+) (.*))")) {
-            flags.push_back("-D" + parts->at(1) + '=' + parts->at(2));
-        }
-    }
-    return join(flags, "\n") + '\n';
+    return join(flags + as_define_flags(debugging_case(course).macros), "\n") + '\n';
 }
 
 } // namespace
@@ -80,6 +85,11 @@ std::map<std::string, std::string> kit_tools(const Course& course) {
                                              {"compile_flags.txt", editor_flags(course)}};
     for (const std::string name : {"Dockerfile", "devcontainer.json"}) {
         files[".devcontainer/" + name] = embedded_file("student/" + name);
+    }
+    if (course.track == Track::opencl) {
+        std::string& recipe = files[".devcontainer/Dockerfile"];
+        recipe =
+            replace_all(recipe, "gdb make", "gdb make ocl-icd-opencl-dev oclgrind pocl-opencl-icd");
     }
     if (course.track == Track::cuda) {
         files[".editor/editor.h"] = embedded_file("student/editor.h");

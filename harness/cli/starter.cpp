@@ -3,7 +3,6 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/support/folders.hpp"
-#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
@@ -26,7 +25,9 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
             draft.write(fs::path(carried_task_folder) / name, text);
         }
     }
-    draft.write(solution_name(course.track), solution_skeleton(task, course.track));
+    for (const SourceFile& file : skeleton_sources(task, course.track)) {
+        draft.write(file.name, file.text);
+    }
     draft.write(task.header, task.file(task.header));
     draft.write(course_file_name, public_course_text(view.course, course));
     draft.write("ASSIGNMENT.md", assignment_sheet(course));

@@ -2,16 +2,25 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 
 Track track_of_solution(const fs::path& file) {
+    if (std::error_code ignored;
+        file.filename() == opencl_host_name &&
+        fs::exists(file.parent_path() / solution_name(Track::opencl), ignored)) {
+        throw InputError(fmt::format("name {}, which brings {} along",
+                                     (file.parent_path() / solution_name(Track::opencl)).string(),
+                                     opencl_host_name));
+    }
     if (const std::optional<Track> track = track_of(file)) {
         return *track;
     }
-    throw InputError(fmt::format("{} has to end in .cu (CUDA) or .cpp (CPU)", file.string()));
+    throw InputError(
+        fmt::format("{} has to end in .cu (CUDA), .cpp (CPU) or .cl (OpenCL)", file.string()));
 }
 
 Course course_for(const CheckOptions& options, Track track) {
@@ -35,10 +44,9 @@ Course course_for(const CheckOptions& options, Track track) {
             const bool applies = course.track == track;
             // Checking it against another task than the folder's would only confuse.
             Course chosen = applies ? std::move(course) : default_course(track, course.task);
-            tell(
-                fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
-                                                 : "Leaving out {}, which is for the other track."),
-                            (folder / course_file_name).string()));
+            tell(fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
+                                                  : "Leaving out {}, which is for another track."),
+                             (folder / course_file_name).string()));
             return chosen;
         }
     }

@@ -5,6 +5,7 @@
 #include "harness/server/forms.hpp"
 #include "harness/server/http/listener.hpp"
 #include "harness/support/encoding.hpp"
+#include "harness/task/opencl_interface.hpp"
 #include "leaderboard/records/record_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
@@ -43,9 +44,13 @@ Sources files_to_send(const std::vector<fs::path>& named) {
     };
     std::ranges::for_each(named, add);
     for (const fs::path& file : named) {
-        const Sources sources = track_of(file) ? read_sources(file) : Sources();
+        const bool is_kernel = track_of(file) == Track::opencl;
+        const std::optional<fs::path> host = is_kernel ? host_file_beside(file) : std::nullopt;
+        // Host code of another name may be among the named files.
+        const Sources sources =
+            track_of(file) && (host || !is_kernel) ? read_sources(file) : Sources();
         for (std::size_t i = 1; i < sources.size(); ++i) {
-            add(file.parent_path() / sources[i].name);
+            add(i == 1 && host ? *host : file.parent_path() / sources[i].name);
         }
     }
     return files;

@@ -87,7 +87,15 @@ Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
     }
     for (const auto& entry : task->tracks) {
         const Course course = default_course(entry.first, task);
-        const Platform platform(course, run.platform);
+        std::optional<Platform> found;
+        try {
+            found.emplace(course, run.platform);
+        } catch (const NoOpenCl& lack) {
+            print_finding(name_of(course.track), {Soundness::unchecked, "track",
+                                                  fmt::format("All of it, as {}.", lack.what())});
+            continue;
+        }
+        const Platform& platform = *found;
         tell(fmt::format("Verifying the {} track on: {}", name_of(course.track),
                          platform.machine.setup.device));
         verify_task(platform, course, samples, run.cores(), [&](const TaskFinding& finding) {

@@ -1,5 +1,6 @@
 // How a target compiles and runs code. The stages ask this, and never which target it is. There is
-// one class for each of a GPU, the emulator and the processor, in the *_backend.cpp files.
+// one class for each of CUDA's GPU, the emulator, the processor and OpenCL, in the *_backend.cpp
+// files.
 #pragma once
 
 #include "harness/compile/module.hpp"
@@ -9,7 +10,7 @@ namespace espgrade {
 struct Platform;
 
 /// Who finds invalid accesses and races that leave the outputs right.
-enum class AccessChecks : std::uint8_t { nobody, the_target_itself, compute_sanitizer };
+enum class AccessChecks : std::uint8_t { nobody, the_target_itself, compute_sanitizer, oclgrind };
 
 /// What one run of a compiler is to make.
 struct BuildOrder {
@@ -43,7 +44,7 @@ public:
         return "";
     }
 
-    /// False for the emulator, which runs only the small cases and takes no DeviceLock.
+    /// False for what stands in for a GPU, which takes no DeviceLock either.
     [[nodiscard]] bool is_timed() const { return !yardstick.empty(); }
 
     Target target = Target::cpu;
@@ -53,6 +54,14 @@ public:
     std::string peak_reference;  ///< A speed above this reference's is flagged.
     std::string copy_reference;  ///< Moves a case's bytes, whatever the task.
     std::string worker_buffers;  ///< Where the worker keeps the buffers; see worker/main.cpp.
+    Words worker_options;
+    /// What chooses the device, for the worker.
+    Words device_environment;
+    std::string why_no_keeper; ///< Empty if one may work.
+    /// Compiling opens the device, or takes its cores.
+    bool compiles_on_device = false;
+    /// It is not timed, but fast enough to be given the large cases.
+    bool tries_large_cases = false;
     /// Shorter calls are timed in bursts, so that what the clock misses is a small share.
     Seconds shortest_burst{0};
     std::string driver_library;
@@ -68,6 +77,8 @@ std::unique_ptr<Backend> cpu_backend();
 /// The platform has found a GPU and nvcc.
 std::unique_ptr<Backend> gpu_backend(const Platform& platform);
 std::unique_ptr<Backend> emulated_backend(const Platform& platform);
+/// The platform has chosen a device.
+std::unique_ptr<Backend> opencl_backend(const Platform& platform);
 
 /// Also without a GPU, where nvcc still decides whether a file compiles.
 Build compile_with_nvcc(const BuildOrder& order);

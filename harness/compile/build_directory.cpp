@@ -68,14 +68,18 @@ void BuildDirectory::add_file_if_possible(const fs::path& name, std::string_view
     }
 }
 
-ExitStatus BuildDirectory::run(const Words& command) const {
+ExitStatus BuildDirectory::run(const Words& command, Role role) const {
     // The course's limits are meant for the program; no compiler should starve under them.
     ResourceLimits limits = course.limits.resources;
     limits.file_bytes = std::max(limits.file_bytes, 128 * mebibyte);
     limits.memory_bytes = std::max(limits.memory_bytes, 1024 * mebibyte);
     limits.threads = std::max<std::size_t>(limits.threads, 64);
-    ExitStatus exit_status = platform.sandbox.run(
-        {command, Role::compiler, scratch_.path(), limits}, course.limits.compile);
+    Job job{command, role, scratch_.path(), limits};
+    if (role == Role::loader) {
+        job.environment = platform.backend->device_environment + Words{"CUDA_CACHE_DISABLE=1"};
+        job.uses_gpu = platform.backend->is_gpu;
+    }
+    ExitStatus exit_status = platform.sandbox.run(std::move(job), course.limits.compile);
 
     if (was_ended_from_outside(exit_status)) {
         throw MachineError("the compiler was killed from outside, perhaps for lack of memory");
@@ -92,7 +96,8 @@ ExitStatus BuildDirectory::run(const Words& command) const {
         exit_status.output.insert(0, describe_limit(*exit_status.limit, limits) + '\n');
     }
     for (const fs::path& folder : {scratch_.path() / "", platform.runtime.file("include/"),
-                                   platform.runtime.file("emulated/"), platform.runtime.file("")}) {
+                                   platform.runtime.file("emulated/"),
+                                   platform.runtime.file("opencl/"), platform.runtime.file("")}) {
         exit_status.output = replace_all(std::move(exit_status.output), folder.string(), "");
     }
     exit_status.output = replace_all(std::move(exit_status.output), solution_name(course.track),
@@ -134,7 +139,8 @@ Words BuildDirectory::interface_flags() const {
 }
 
 void require_working(CompilerRun* run_compiler, const Platform& platform, const Course& course) {
-    const Sources empty{{solution_name(course.track), empty_solution(*course.task)}};
+    Sources empty = skeleton_sources(*course.task, course.track);
+    empty.back().text = empty_solution(*course.task, course.track);
     if (const ExitStatus exit_status = run_compiler(BuildDirectory({platform, course, empty}));
         !exit_status.succeeded()) {
         throw MachineError(

@@ -5,14 +5,14 @@
 namespace espgrade {
 
 /// A scratch folder with a submission's files, and the compilers that run in it. The solution is
-/// always called kernel.cu or kernel.cpp there, so that no student's text reaches a command line.
+/// always known by the track's own name there, so that no student's text reaches a command line.
 class BuildDirectory {
 public:
     explicit BuildDirectory(const BuildOrder& order);
 
     /// The log speaks of the student's own file names. Throws a MachineError if the disk is full,
-    /// or the compiler is killed from outside.
-    [[nodiscard]] ExitStatus run(const Words& command) const;
+    /// or the compiler is killed from outside. As a loader, the command may open the device.
+    [[nodiscard]] ExitStatus run(const Words& command, Role role = Role::compiler) const;
     /// Empty if the compiler left no such plain file.
     [[nodiscard]] std::string product(std::string_view name) const;
     void add_file(std::string_view name, std::string_view content) const;
@@ -57,6 +57,10 @@ std::string errors_of(std::string_view log);
 /// A compile_error with the compiler's errors, and the usual ones put in plain words.
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
                             const Course& course);
+
+/// The same for the kernel's file of OpenCL.
+Fault explain_kernel_failure(const ExitStatus& exit_status, const Sources& sources,
+                             const Course& course);
 
 /// The wanted signature and the student's, on two lines. Empty if they define no such function.
 std::string compared_signatures(const Sources& sources, const TaskFunction& function);

@@ -50,8 +50,9 @@ std::string redefined_type(std::string_view log, const Task& task) {
     return "";
 }
 
-void explain_interface(std::string_view log, const Sources& sources, const Task& task,
+void explain_interface(std::string_view log, const Sources& sources, const Course& course,
                        Feedback& feedback) {
+    const Task& task = *course.task;
     if (const std::string type = redefined_type(log, task); !type.empty()) {
         feedback.add(NoteKind::cause, note_code(task, "redefined_type"),
                      fmt::format("{} is defined for you, ahead of your file. Remove your own "
@@ -59,7 +60,7 @@ void explain_interface(std::string_view log, const Sources& sources, const Task&
                                  type));
         return;
     }
-    const TaskFunction& function = task.function;
+    const TaskFunction& function = task.on(course.track).function;
     const std::string complaints = fmt::format(
         "(undefined .*`{0}\\(|(ambiguating new|conflicting) declaration of .*{0}\\(|{0}\\(.* later "
         "'static'|cannot overload functions distinguished by return "
@@ -80,6 +81,28 @@ void explain_interface(std::string_view log, const Sources& sources, const Task&
     feedback.add(NoteKind::cause, note_code(task, "no_function"),
                  fmt::format("The file defines no function called {}. espgrade calls\n{}",
                              function.name, function.signature));
+}
+
+Fault compile_error_in(const std::string& file, const ExitStatus& exit_status,
+                       const Course& course) {
+    Fault fault{Verdict::compile_error, fmt::format("{} does not compile.", file)};
+    if (exit_status.limit) {
+        // BuildDirectory::run starts the log with the limit that was in force.
+        fault.message =
+            "The compiler was stopped at " +
+            (exit_status.limit == Limit::time
+                 ? fmt::format("the time limit of {:g} s.", course.limits.compile.count())
+                 : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
+        if (exit_status.limit == Limit::files) {
+            fault.feedback.add(NoteKind::cause, "large_program",
+                               "An array that starts with a value is stored whole in the program. "
+                               "Allocate a large one, and fill it when the program runs.");
+        }
+        fault.compiler_ran_out_of_time = exit_status.limit == Limit::time;
+        return fault;
+    }
+    fault.feedback.compiler_log = errors_of(exit_status.output);
+    return fault;
 }
 
 } // namespace
@@ -112,25 +135,27 @@ std::string errors_of(std::string_view log) {
 
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
                             const Course& course) {
-    Fault fault{Verdict::compile_error, fmt::format("{} does not compile.", sources.front().name)};
-    if (exit_status.limit) {
-        // BuildDirectory::run starts the log with the limit that was in force.
-        fault.message =
-            "The compiler was stopped at " +
-            (exit_status.limit == Limit::time
-                 ? fmt::format("the time limit of {:g} s.", course.limits.compile.count())
-                 : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
-        if (exit_status.limit == Limit::files) {
-            fault.feedback.add(NoteKind::cause, "large_program",
-                               "An array that starts with a value is stored whole in the program. "
-                               "Allocate a large one, and fill it when the program runs.");
-        }
-        fault.compiler_ran_out_of_time = exit_status.limit == Limit::time;
-        return fault;
+    Fault fault =
+        compile_error_in(sources[course.track == Track::opencl ? 1 : 0].name, exit_status, course);
+    if (!exit_status.limit) {
+        explain_interface(exit_status.output, sources, course, fault.feedback);
+        explain_usual_mistakes(exit_status.output, sources, course, fault.feedback);
     }
-    fault.feedback.compiler_log = errors_of(exit_status.output);
-    explain_interface(exit_status.output, sources, *course.task, fault.feedback);
-    explain_usual_mistakes(exit_status.output, sources, course, fault.feedback);
+    return fault;
+}
+
+Fault explain_kernel_failure(const ExitStatus& exit_status, const Sources& sources,
+                             const Course& course) {
+    Fault fault = compile_error_in(sources.front().name, exit_status, course);
+    if (const std::string word =
+            first_group(exit_status.output, "error.*'(__global__|__device__|__shared__|threadIdx|"
+                                            "blockIdx|blockDim|__syncthreads|r?sqrtf)'");
+        !word.empty()) {
+        fault.feedback.add(NoteKind::cause, "cuda_in_opencl",
+                           fmt::format("{} is CUDA's. OpenCL has kernel, local, get_global_id(0), "
+                                       "barrier(CLK_LOCAL_MEM_FENCE), and rsqrt for every type.",
+                                       word));
+    }
     return fault;
 }
 

@@ -22,6 +22,7 @@ public:
         worker_buffers = "host";
         shortest_burst = Seconds(0.002);
         device_id = "cpu";
+        compiles_on_device = true;
     }
 
     [[nodiscard]] Build compile(const BuildOrder& order) const override {

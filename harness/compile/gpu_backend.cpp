@@ -101,11 +101,7 @@ public:
 
     [[nodiscard]] std::string disturbance(const TimingPlan& plan,
                                           unsigned own_programs) const override {
-        const CardState state = card_state(gpu_).value_or(CardState{});
-        if (state.programs > own_programs && !plan.allow_other_programs) {
-            return "another program is using the GPU";
-        }
-        return state.is_throttled ? "the GPU is throttled" : "";
+        return disturbance_on(gpu_, plan, own_programs);
     }
 
 private:
@@ -120,6 +116,14 @@ std::unique_ptr<Backend> gpu_backend(const Platform& platform) {
 
 Build compile_with_nvcc(const BuildOrder& order) {
     return build_with(run_nvcc, BuildDirectory(order));
+}
+
+std::string disturbance_on(const Gpu& gpu, const TimingPlan& plan, unsigned own_programs) {
+    const CardState state = card_state(gpu).value_or(CardState{});
+    if (state.programs > own_programs && !plan.allow_other_programs) {
+        return "another program is using the GPU";
+    }
+    return state.is_throttled ? "the GPU is throttled" : "";
 }
 
 std::optional<CardState> card_state(const Gpu& gpu) {

@@ -1,5 +1,6 @@
 #include "harness/compile/platform.hpp"
 #include "harness/compile/build_directory.hpp"
+#include "harness/compile/opencl_protocol.hpp"
 #include "harness/compile/runtime_files.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
@@ -52,7 +53,7 @@ bool uses_macros(const Task& task, const Sources& sources) {
 } // namespace
 
 Platform::Platform(const Course& course, PlatformChoice choice)
-    : task(course.task), runtime(*task),
+    : task(course.task), runtime(*task, course.track),
       sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
       host_compiler(find_host_compiler()), reference_course_(default_course(course.track, task)) {
     reference_course_.cases = course.cases;
@@ -60,7 +61,9 @@ Platform::Platform(const Course& course, PlatformChoice choice)
     machine.setup = {processor_name(), settings_digest(course)};
     machine.flags = join(course.flags, " ");
     machine.compiler = host_compiler.name;
-    backend = course.track == Track::cpu ? cpu_backend() : choose_cuda_backend(choice.emulate);
+    backend = course.track == Track::cpu    ? cpu_backend()
+              : course.track == Track::cuda ? choose_cuda_backend(choice.emulate)
+                                            : choose_opencl_backend(course, choice.emulate);
     machine.target = backend->target;
 }
 
@@ -82,13 +85,34 @@ std::unique_ptr<Backend> Platform::choose_cuda_backend(bool emulate) {
     return gpu_backend(*this);
 }
 
-std::string Platform::find_gpu() {
-    // Outside the sandbox, which has yet to learn where the driver lies. No student code runs.
+std::unique_ptr<Backend> Platform::choose_opencl_backend(const Course& course, bool emulate) {
+    const OpenClSetup& setup = opencl.emplace(
+        read_opencl_setup(ask_worker("devices", opencl_loader), course.opencl_device, emulate));
+    admit_opencl(setup, sandbox);
+    const OpenClDevice& device = setup.device;
+    machine.driver = "OpenCL " + device.driver;
+    if (device.is_gpu) {
+        gpu = {device.name, device.uuid, "", device.compute_units};
+        machine.setup.device = device.name;
+    } else {
+        why_emulated = emulate ? "--emulate was given"
+                       : std::ranges::any_of(setup.devices, &OpenClDevice::is_gpu)
+                           ? "the settings choose the processor"
+                           : "OpenCL offers no GPU here";
+        machine.setup.device = "OpenCL on the processor";
+    }
+    return opencl_backend(*this);
+}
+
+ExitStatus Platform::ask_worker(const char* question, const char* library) const {
     const ScratchFolder scratch(runtime.work_folder());
-    const ExitStatus exit_status =
-        Sandbox(runtime.file("launcher"), Protection::none)
-            .run({{runtime.file("worker"), "describe", cuda_driver}, Role::loader, scratch.path()},
-                 tool_time_limit);
+    return Sandbox(runtime.file("launcher"), Protection::none)
+        .run({{runtime.file("worker"), question, library}, Role::loader, scratch.path()},
+             tool_time_limit);
+}
+
+std::string Platform::find_gpu() {
+    const ExitStatus exit_status = ask_worker("describe", cuda_driver);
     if (!exit_status.succeeded()) {
         return contains(exit_status.output, cuda_driver)
                    ? "this machine has no NVIDIA driver"
@@ -149,7 +173,7 @@ Build Platform::compile(const Course& course, const Sources& sources) const {
     module->remarks.add(
         NoteKind::advice, "other_signature",
         "Your parameters are not the interface's, so the arguments are converted.\n" +
-            compared_signatures(sources, task->function));
+            compared_signatures(sources, task->on(course.track).function));
     return converting;
 }
 

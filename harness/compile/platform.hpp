@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/compile/backend.hpp"
+#include "harness/compile/opencl_setup.hpp"
 #include "harness/compile/runtime_files.hpp"
 #include "harness/compile/toolchain.hpp"
 #include "harness/sandbox/sandbox.hpp"
@@ -27,6 +28,8 @@ struct CardState {
 
 /// Empty where the library is missing or does not know the card.
 std::optional<CardState> card_state(const Gpu& gpu);
+/// Backend::disturbance, as far as that library knows the card.
+std::string disturbance_on(const Gpu& gpu, const TimingPlan& plan, unsigned own_programs);
 
 constexpr const char* cuda_driver = "libcuda.so.1";
 
@@ -46,7 +49,8 @@ struct Platform {
     HostCompiler host_compiler;
     std::optional<CudaToolkit> toolkit;
     std::optional<Gpu> gpu;
-    std::string why_emulated; ///< Empty unless the target is the emulator.
+    std::optional<OpenClSetup> opencl;
+    std::string why_emulated; ///< Empty unless something stands in for a GPU.
     Machine machine;
     std::unique_ptr<const Backend> backend;
 
@@ -78,6 +82,9 @@ private:
     /// Sets `gpu` and gives an empty text, or gives the reason why no GPU can be used.
     std::string find_gpu();
     std::unique_ptr<Backend> choose_cuda_backend(bool emulate);
+    std::unique_ptr<Backend> choose_opencl_backend(const Course& course, bool emulate);
+    /// Outside the sandbox, which has yet to learn where the driver lies. No student code runs.
+    [[nodiscard]] ExitStatus ask_worker(const char* question, const char* library) const;
     [[nodiscard]] Build compile_each_size(const BuildOrder& order) const;
     [[nodiscard]] Module make_once(const std::string& name,
                                    const std::function<Module()>& make) const;
@@ -90,7 +97,8 @@ private:
     mutable std::map<std::string, std::variant<Module, std::string>> parts_;
 };
 
-/// One of the task's files, with the headers that it includes.
+/// One of the task's files, with the headers that it includes. A kernel of OpenCL has its host code
+/// too.
 Sources with_task_headers(const Task& task, const std::string& file);
 
 } // namespace espgrade

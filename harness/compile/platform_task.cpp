@@ -2,11 +2,15 @@
 #include "harness/compile/build_directory.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/task/generated_code.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 namespace {
+
+/// Unlike the other copies it is embedded as source, as only the device's driver can compile it.
+constexpr const char* opencl_copy_name = "opencl-copy";
 
 std::string_view embedded_module(const Task& task, const std::string& name) {
     return name.ends_with("-copy") ? embedded_file(name + ".so")
@@ -48,7 +52,7 @@ std::string compiled_task(const Platform& platform, const Course& course) {
     const Sources sources = with_task_headers(*platform.task, "task.cpp");
     Words parts{platform.host_compiler.name, std::string(embedded_file("task_host"))};
     std::ranges::transform(sources, std::back_inserter(parts), &SourceFile::text);
-    parts.push_back(generated_headers(*platform.task).at(problem_header_name));
+    parts.push_back(generated_headers(*platform.task, course.track).at(problem_header_name));
     parts.emplace_back(platform.task->file(platform.task->header));
     for (const auto& [name, text] : embedded_files()) {
         parts.emplace_back(name.starts_with("include/") ? text : "");
@@ -80,7 +84,12 @@ std::string compiled_task(const Platform& platform, const Course& course) {
 
 Sources with_task_headers(const Task& task, const std::string& file) {
     Sources sources{{file, task.files.at(file)}};
-    for (const auto& [name, text] : included_headers(task, {file})) {
+    Words files{file};
+    if (track_of(file) == Track::opencl) {
+        sources.push_back(
+            {opencl_host_name, task.files.at(files.emplace_back(own_host_file(file)))});
+    }
+    for (const auto& [name, text] : included_headers(task, files)) {
         sources.push_back({name, text});
     }
     return sources;
@@ -104,8 +113,12 @@ Module Platform::make_once(const std::string& name, const std::function<Module()
 }
 
 Module Platform::compile_reference(const std::string& file) const {
-    const Sources sources = with_task_headers(*task, file);
-    Build build = file == "expected.cu"
+    const Sources sources =
+        file == opencl_copy_name
+            ? Sources{{file, std::string(embedded_file(file + ".cl"))},
+                      {opencl_host_name, std::string(embedded_file(own_host_file(file)))}}
+            : with_task_headers(*task, file);
+    Build build = file == "expected.cu" || file == opencl_copy_name
                       ? backend->compile({*this, reference_course_, sources, "", false})
                       : compile(reference_course_, sources);
     if (const auto* fault = std::get_if<Fault>(&build)) {
@@ -117,15 +130,18 @@ Module Platform::compile_reference(const std::string& file) const {
 }
 
 bool Platform::has_reference(const std::string& name) const {
-    return !embedded_module(*task, name).empty() || reference_sources(task->files).contains(name);
+    return name == opencl_copy_name || !embedded_module(*task, name).empty() ||
+           reference_sources(task->files).contains(name);
 }
 
 Module Platform::reference(const std::string& name) const {
     if (!has_reference(name)) {
         throw MachineError(fmt::format("the task has no reference {}", name));
     }
-    return make_once(name,
-                     [&] { return compile_reference(reference_sources(task->files).at(name)); });
+    return make_once(name, [&] {
+        return compile_reference(
+            name == opencl_copy_name ? name : reference_sources(task->files).at(name));
+    });
 }
 
 fs::path Platform::task_code() const {

@@ -13,14 +13,15 @@ void unpack(const fs::path& path, std::string_view content) {
 
 } // namespace
 
-RuntimeFiles::RuntimeFiles(const Task& task) {
+RuntimeFiles::RuntimeFiles(const Task& task, Track track) {
     for (const auto& [name, content] : embedded_files()) {
         if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
-            !name.starts_with("student/") && !name.ends_with("-copy.so")) {
+            !name.starts_with("student/") && name.find("-copy") == name.npos &&
+            (track == Track::opencl || !name.starts_with("opencl/"))) {
             unpack(file(name), content);
         }
     }
-    for (const auto& [name, text] : generated_headers(task)) {
+    for (const auto& [name, text] : generated_headers(task, track)) {
         unpack(file("include") / name, text);
     }
     for (const auto& [name, text] : included_headers(task, {task.header})) {

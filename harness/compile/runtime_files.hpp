@@ -11,7 +11,7 @@ namespace espgrade {
 class RuntimeFiles {
 public:
     /// With the task's headers.
-    explicit RuntimeFiles(const Task& task);
+    RuntimeFiles(const Task& task, Track track);
 
     /// A file that every sandboxed job can read.
     [[nodiscard]] fs::path file(std::string_view name) const { return work_.path() / "kit" / name; }

@@ -3,6 +3,8 @@
 #include "harness/course/released_coulomb.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/generated_code.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -18,7 +20,7 @@ Course default_course(Track track, SharedTask task) {
     course.cases = task->on(track).cases;
     course.rubric.unit = task->unit;
     course.task = std::move(task);
-    if (track == Track::cuda) {
+    if (track != Track::cpu) {
         course.slurm.gres = "gpu:1";
     } else {
         course.timing.drift = 0.3;
@@ -89,12 +91,39 @@ std::string settings_digest(const Course& course) {
     return digest_of(parts);
 }
 
-std::string solution_name(Track track) { return track == Track::cuda ? "kernel.cu" : "kernel.cpp"; }
+std::string solution_names(Track track) {
+    return solution_name(track) +
+           (track == Track::opencl ? std::string(" and ") + opencl_host_name : "");
+}
+
+Sources skeleton_sources(const Task& task, Track track) {
+    Sources sources{{solution_name(track), solution_skeleton(task, track)}};
+    if (track == Track::opencl) {
+        sources.push_back({opencl_host_name, host_code_skeleton(task)});
+    }
+    return sources;
+}
+
+std::string in_track_words(Track track, std::string text) {
+    for (const auto& [in_cuda, in_opencl] : {std::pair("block", "work-group"),
+                                             {"thread", "work-item"},
+                                             {"multiprocessor", "compute unit"}}) {
+        text = track == Track::opencl ? replace_all(std::move(text), in_cuda, in_opencl) : text;
+    }
+    return text;
+}
+
+bool is_solution_part(const fs::path& file, Track track) {
+    return track_of(file) == track || (track == Track::opencl && track_of(file) == Track::cpu);
+}
 
 std::optional<Track> track_of(const fs::path& file) {
     const std::string suffix = ascii_lower(file.extension().string());
     if (suffix == ".cu") {
         return Track::cuda;
+    }
+    if (suffix == ".cl") {
+        return Track::opencl;
     }
     if (suffix == ".cpp" || suffix == ".cc" || suffix == ".cxx") {
         return Track::cpu;

@@ -3,6 +3,7 @@
 #include "harness/course/task_source.hpp"
 #include "harness/sandbox/job.hpp"
 #include "harness/support/clock.hpp"
+#include "leaderboard/records/result.hpp"
 #include "leaderboard/rubric/rubric.hpp"
 #include "leaderboard/site/site_options.hpp"
 
@@ -65,6 +66,7 @@ struct Course {
     /// The task's folder is gone, and the database's copy stands in for it.
     bool has_stored_task = false;
     Track track = Track::cuda;
+    std::string opencl_device; ///< A part of its name. By default, the first GPU.
     std::vector<std::string> flags;
     CaseSet cases;
     std::vector<fs::path> molecule_files;
@@ -80,7 +82,7 @@ struct Course {
 /// Throws an InputError if the task has no such track.
 Course default_course(Track track, SharedTask task = built_in_task(default_task_name));
 
-/// The cases that are checked side by side, before any timing; on the CUDA track, the test for
+/// The cases that are checked side by side, before any timing; on a GPU's tracks, the test for
 /// parallel work comes last.
 std::vector<Case> small_cases(const Course& course);
 /// The cases that are checked, but are neither small nor timed.
@@ -91,10 +93,18 @@ std::vector<Case> all_cases(const Course& course);
 /// but not of the rubric.
 std::string settings_digest(const Course& course);
 
-/// "kernel.cu" or "kernel.cpp"
-std::string solution_name(Track track);
+/// "kernel.cu", or "kernel.cl and host.cpp"
+std::string solution_names(Track track);
+
+/// What students start from.
+Sources skeleton_sources(const Task& task, Track track);
+
+/// On the OpenCL track, with its words in place of CUDA's: "work-group" for "block", and so on.
+std::string in_track_words(Track track, std::string text);
 
 /// The track that the file's suffix belongs to, in any letter case.
 std::optional<Track> track_of(const fs::path& file);
+/// By its suffix, and not counting headers.
+bool is_solution_part(const fs::path& file, Track track);
 
 } // namespace espgrade

@@ -145,8 +145,9 @@ Course course_of_task(TomlSection& root, const fs::path& folder) {
     Track track = task->tracks.begin()->first;
     root.read("track", track);
     if (!task->tracks.contains(track)) {
-        root.refuse("track", fmt::format("has to be \"{}\": the task {} has no other",
-                                         name_of(task->tracks.begin()->first), task->name));
+        root.refuse("track",
+                    fmt::format("has to be \"{}\": the task {} has no other",
+                                replace_all(task->track_names(), " and ", "\" or \""), task->name));
     }
     Course course = default_course(track, task);
     course.task_folder = task_folder;
@@ -172,6 +173,7 @@ Course read_course(const fs::path& folder) {
     TomlSection root(&table, "", folder / course_file_name);
     Course course = course_of_task(root, folder);
     root.read("title", course.title);
+    root.read("opencl_device", course.opencl_device);
     read_rubric(root, course.rubric);
 
     TomlSection build = root.section("build");
@@ -200,6 +202,8 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
     table.erase("publish");
     table.erase("slurm");
     table.erase("serve");
+    // A student's machine has other devices.
+    table.erase("opencl_device");
     if (!course.server.url.empty()) {
         section("serve").insert_or_assign("url", course.server.url);
     }

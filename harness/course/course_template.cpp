@@ -37,8 +37,8 @@ std::string course_template(const Course& course) {
 
 title = {title}
 task = {task}  # A name from `espgrade task list`, or the path of a task's folder.
-track = "{track}"  # "cuda" (kernel.cu) or "cpu" (kernel.cpp)
-
+track = "{track}"  # "cuda" (kernel.cu), "cpu" (kernel.cpp) or "opencl" (kernel.cl and host.cpp)
+{opencl_device}
 time_zone = "UTC"  # Of the deadlines, and of times that name none. For example "Europe/Prague".
 
 [working]
@@ -113,7 +113,7 @@ options = []  # Further arguments for sbatch.
 flags = [{flags}]
 
 [checks]
-# Invalid accesses and races that leave the outputs right: "fail", "advise" or "off". CUDA track only.
+# Invalid accesses and races that leave the outputs right: "fail", "advise" or "off". Not on the CPU track.
 sanitizer = "fail"
 
 [limits]
@@ -147,6 +147,10 @@ device = ""  # A part of the name of the device whose results count. By default,
         fmt::arg("example", case_as_toml(task, example)), fmt::arg("track", name_of(course.track)),
         fmt::arg("flags", join(flags, ", ")), fmt::arg("drift", course.timing.drift),
         fmt::arg("extra", course.timing.extra.count()), fmt::arg("timed", timed),
+        fmt::arg("opencl_device", course.track == Track::opencl
+                                      ? "opencl_device = \"\"  # A part of a name that `espgrade "
+                                        "doctor` lists. By default, the first GPU.\n"
+                                      : ""),
         fmt::arg("gres", course.slurm.gres));
 }
 

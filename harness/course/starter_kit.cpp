@@ -15,7 +15,7 @@ constexpr const char* sheet_template = R"md(# {title}
 
 ## What to hand in
 
-`{file}`, which defines
+{files} defines
 
 ```cpp
 {signature};
@@ -23,7 +23,7 @@ constexpr const char* sheet_template = R"md(# {title}
 
 {buffers}- {pointers}
 - The function is called many times in one process, with changing inputs and sizes.
-- It is compiled with `{flags}`.{macros}
+- {compilation}.{macros}
 
 Grading uses these sizes, with other inputs than `espgrade check` does.
 
@@ -72,6 +72,39 @@ std::string buffer_rules(const Task& task) {
         text += fmt::format("- Every case has `{}`.\n", promise);
     }
     return text;
+}
+
+std::string pointer_rules(const Course& course) {
+    if (course.track == Track::cpu) {
+        return "You may use OpenMP, threads and vector intrinsics.";
+    }
+    if (course.track == Track::cuda) {
+        return "The pointers are device pointers. You may allocate, copy, use streams and "
+               "return before your kernels end; all of it is timed.";
+    }
+    std::string text = "`program` is `kernel.cl`, built for you and not timed. You may allocate, "
+                       "copy, make queues and return before your kernels end; all of it is timed. "
+                       "Do not release what you are given. A failed OpenCL call whose error you "
+                       "never look at is a fault.";
+    for (const TaskBuffer& buffer : course.task->buffers) {
+        const std::string& type = buffer.unsized.type.name;
+        if (!buffer.opencl_type.empty() || type == "bool") {
+            text += fmt::format("\n- To a kernel, each `{}` of `{}` is a `{}`.", type,
+                                buffer.unsized.name, type == "bool" ? "uchar" : buffer.opencl_type);
+        }
+    }
+    return text;
+}
+
+std::string compilation_rule(const Course& course) {
+    const std::string flags = join(course.flags, " ");
+    if (course.track == Track::opencl) {
+        return fmt::format(
+            "It is compiled with `g++ -O2`, and `kernel.cl` by the device's driver{}",
+            flags.empty() ? "" : " with `" + flags + '`');
+    }
+    return fmt::format("It is compiled with `{} {}`", course.track == Track::cuda ? "nvcc" : "g++",
+                       flags);
 }
 
 std::string macro_rules(const Task& task) {
@@ -165,26 +198,27 @@ std::string server_rules(const Course& course) {
 
 std::string assignment_sheet(const Course& course) {
     const Task& task = *course.task;
-    const bool is_cuda = course.track == Track::cuda;
+    const bool uses_gpu = course.track != Track::cpu;
     const Rubric& rubric = course.rubric;
     const std::string& device = course.timing.grading_device;
-    std::string conditions = is_cuda ? ", on the GPU by several blocks of several threads" : "";
-    conditions += is_cuda && course.sanitizer == SanitizerPolicy::fail
+    std::string conditions =
+        uses_gpu ? in_track_words(course.track, ", on the GPU by several blocks of several threads")
+                 : "";
+    conditions += uses_gpu && course.sanitizer == SanitizerPolicy::fail
                       ? ", with no invalid memory access or data race"
                       : ", with no write outside the outputs";
     return fmt::format(
         fmt::runtime(sheet_template), fmt::arg("title", course.title),
         fmt::arg("statement", trimmed(task.file("statement.md"))),
-        fmt::arg("signature", task.function.signature), fmt::arg("buffers", buffer_rules(task)),
-        fmt::arg("macros", macro_rules(task)), fmt::arg("work_means", task.work_means),
-        fmt::arg("file", solution_name(course.track)),
-        fmt::arg("pointers",
-                 is_cuda
-                     ? "The pointers are device pointers. You may allocate, copy, use streams and "
-                       "return before your kernels end; all of it is timed."
-                     : "You may use OpenMP, threads and vector intrinsics."),
-        fmt::arg("flags", (is_cuda ? "nvcc " : "g++ ") + join(course.flags, " ")),
-        fmt::arg("cases", case_rows(course)),
+        fmt::arg("signature", task.on(course.track).function.signature),
+        fmt::arg("buffers", buffer_rules(task)), fmt::arg("macros", macro_rules(task)),
+        fmt::arg("work_means", task.work_means), fmt::arg("file", solution_name(course.track)),
+        fmt::arg("files", fmt::format("`{}`, {}", solution_name(course.track),
+                                      course.track == Track::opencl
+                                          ? "with your kernels, and `host.cpp`, which"
+                                          : "which")),
+        fmt::arg("pointers", pointer_rules(course)),
+        fmt::arg("compilation", compilation_rule(course)), fmt::arg("cases", case_rows(course)),
         fmt::arg("device", device.empty() ? "" : ", on " + device),
         fmt::arg("working", rubric.working_points), fmt::arg("conditions", conditions),
         fmt::arg("efficient", rubric.efficient_points),

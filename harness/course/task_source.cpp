@@ -62,6 +62,12 @@ TaskFiles public_task_files(const Task& task) {
             files[name] = text;
         }
     }
+    // The track may follow from its yardstick alone, which is left out here.
+    if (std::string& settings = files[task_file_name];
+        task.tracks.contains(Track::opencl) &&
+        !search_lines(settings, R"(^[\s\[]*opencl\s*[\].=])")) {
+        settings += "\n[opencl]\n";
+    }
     return files;
 }
 

@@ -37,8 +37,9 @@ std::string write_work(const WorkToCompare& work, std::size_t number, Track trac
                 : root / name;
         make_folder(folder);
         for (const SourceFile& file : sources) {
-            // The suffix picks the language, and headers are the same C++ as the solution.
-            const fs::path own = solution_name(track);
+            // The suffix picks the language, and headers are the same C++ as the solution. OpenCL's
+            // suffix would pass for Lisp.
+            const fs::path own = solution_name(track == Track::opencl ? Track::cpu : track);
             write_file(folder / (&file == sources.data()
                                      ? own.string()
                                      : fmt::format("{}-{}{}", &file - sources.data(),
@@ -61,8 +62,9 @@ void run_compare50(const std::vector<WorkToCompare>& works, const Course& course
             .push_back(write_work(work, &work - works.data() + 1, course.track, root));
     }
     make_folder(root / "skeleton");
-    write_file(root / "skeleton" / solution_name(course.track),
-               solution_skeleton(*course.task, course.track));
+    for (const SourceFile& file : skeleton_sources(*course.task, course.track)) {
+        write_file(root / "skeleton" / replace_all(file.name, ".cl", ".cpp"), file.text);
+    }
     // It starts whichever python3 is on PATH. Without certificates, it skips asking the network for
     // a newer version of itself.
     const CommandOutput output = run_command(

@@ -1,6 +1,7 @@
 #include "harness/grading/grader.hpp"
 
 #include "harness/compile/usual_mistakes.hpp"
+#include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/explain.hpp"
 #include "harness/judge/large_launches.hpp"
 #include "harness/judge/sanitizer.hpp"
@@ -43,11 +44,14 @@ void blame_uninitialised(const JudgeContext& context, const Candidate& candidate
     }
 }
 
-/// What the emulator can tell of the large cases and of speed.
+/// What a stand-in for a GPU can tell of the large cases and of speed.
 void stand_in_for_timing(const JudgeContext& context, const Module& module,
                          std::span<const Case> cases, Outcome& outcome) {
     std::vector<Case> large = large_cases(context.course);
     std::ranges::copy(context.course.cases.timed, std::back_inserter(large));
+    if (context.platform.backend->tries_large_cases) {
+        return check_affordable_cases(context, module, large, outcome);
+    }
     const CallRecord launches = check_large_launches(context, module, large, outcome);
     if (const Case* traced = traced_case(cases);
         traced != nullptr && !outcome.fault && module.doubt.empty()) {
@@ -129,9 +133,9 @@ Build Grader::compile(const Candidate& candidate, LockMode mode) {
     if (!candidate.module.path.empty()) {
         return candidate.module;
     }
-    // A compiler takes cores from a timing on the processor, but nothing from one on the GPU.
+    // nvcc takes nothing from a timing on the GPU, but other compilers would disturb theirs.
     std::unique_ptr<DeviceLock> turn;
-    if (!context_.platform.backend->is_gpu) {
+    if (context_.platform.backend->compiles_on_device) {
         turn = std::make_unique<DeviceLock>(lock_device(mode));
     }
     Build build = context_.platform.compile(context_.course, candidate.sources);
@@ -249,7 +253,10 @@ Result Grader::result_of(Outcome outcome, Timing timing) const {
     if (const std::string& unchecked = context_.platform.backend->left_unchecked;
         !unchecked.empty() && result.verdict != Verdict::compile_error &&
         result.verdict != Verdict::machine_error) {
-        result.message = outcome.fault ? result.message : "Right on every small case.";
+        result.message = outcome.fault || outcome.too_slow_on ? result.message
+                         : context_.platform.backend->tries_large_cases
+                             ? "Right on every case that was run."
+                             : "Right on every small case.";
         result.feedback.add(NoteKind::unchecked, std::string(name_of(result.machine.target)),
                             unchecked);
     }

@@ -7,8 +7,8 @@ namespace {
 
 /// Whether the program cannot have chosen any part of it after it saw the untimed cases' inputs.
 bool is_safe_to_show(const Note& note, Target target) {
-    constexpr std::array<std::string_view, 4> fixed_texts{"too_slow", "unranked", "nvcc",
-                                                          "emulated"};
+    constexpr std::array<std::string_view, 5> fixed_texts{"large_cases", "too_slow", "unranked",
+                                                          "nvcc", "emulated"};
     // The emulator takes its hints from a small case, and a real device from the timed ones.
     return note.kind == NoteKind::speed ||
            (note.kind == NoteKind::hint && target != Target::emulated) ||

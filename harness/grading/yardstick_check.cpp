@@ -12,6 +12,7 @@ namespace {
 std::string failure_of_yardstick(const JudgeContext& context, const std::string& file,
                                  std::span<const Case> cases) {
     const Platform& platform = context.platform;
+    const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
     const Build build =
         platform.backend->is_timed()
             ? Build(platform.reference(platform.backend->yardstick))
@@ -21,7 +22,6 @@ std::string failure_of_yardstick(const JudgeContext& context, const std::string&
                    ? fault->message
                    : "";
     }
-    const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
     const Outcome outcome = check(context, std::get<Module>(build), cases);
     if (!outcome.wrong_answers.empty()) {
         return fmt::format("It disagrees with task.cpp on case {}.",
@@ -35,7 +35,7 @@ std::string failure_of_yardstick(const JudgeContext& context, const std::string&
 
 void YardstickCheck::require_right_on(std::span<const Case> cases) {
     const std::string file = yardstick_file(context_.course.track);
-    if (!context_.course.task->files.contains(file)) {
+    if (context_.course.task->is_built_in || !context_.course.task->files.contains(file)) {
         return;
     }
     const std::scoped_lock lock(mutex_);

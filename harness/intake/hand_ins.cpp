@@ -6,6 +6,7 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -95,11 +96,18 @@ FileTree tree_of_file(const fs::path& file, Track track) {
                                      file.string(), solution_name(track), name_of(track)));
     }
     FileTree tree{{sources.front().name, file_on_disk(file)}};
+    const std::optional<fs::path> host =
+        track == Track::opencl ? host_file_beside(file) : std::nullopt;
+    if (host) {
+        tree[is_plain_solution(file.filename(), track) ? opencl_host_name
+                                                       : own_host_file(sources.front().name)] =
+            file_on_disk(*host);
+    }
     // Beside <student>.cu lie the classmates' files, which it must not include.
     if (!is_plain_solution(file.filename(), track)) {
         return tree;
     }
-    for (const SourceFile& header : std::span(sources).subspan(1)) {
+    for (const SourceFile& header : std::span(sources).subspan(host ? 2 : 1)) {
         tree[header.name] = file_on_disk(file.parent_path() / header.name);
     }
     return below(folder_name(file.parent_path()), tree);
@@ -125,7 +133,9 @@ void require_solutions(const FileTree& tree, const fs::path& path, Track track) 
         });
     };
     if (!holds(track)) {
-        const Track other = track == Track::cuda ? Track::cpu : Track::cuda;
+        const Track other = holds(Track::opencl) ? Track::opencl
+                            : holds(Track::cuda) ? Track::cuda
+                                                 : Track::cpu;
         throw InputError(fmt::format(
             "{} holds no hand-ins: there is no <student>/{} or <student>{}{}", path.string(),
             solution_name(track), fs::path(solution_name(track)).extension().string(),
@@ -164,7 +174,7 @@ std::string digest_of_files(const FileTree& files, Track track) {
     for (const auto& [path, file] : files) {
         parts.push_back(path);
         try {
-            parts.push_back(track_of(path) == track ? digest_of({file.read()}) : "");
+            parts.push_back(is_solution_part(path, track) ? digest_of({file.read()}) : "");
         } catch (const InputError& error) {
             parts.emplace_back(error.what());
         }
@@ -246,6 +256,13 @@ FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching
     FoundHandIns intake;
     LegacyNames names(matching);
     for (const fs::path& path : paths) {
+        // A shell's * names the host code too, which its kernel brings along.
+        if (matching.track == Track::opencl && track_of(path) == Track::cpu &&
+            std::ranges::any_of(paths, [&](const fs::path& other) {
+                return track_of(other) == Track::opencl && host_file_beside(other) == path;
+            })) {
+            continue;
+        }
         const FileTree tree = class_tree(
             path, matching, [&](std::string_view bytes) { return names.decode(bytes); }, intake);
         require_solutions(tree, path, matching.track);

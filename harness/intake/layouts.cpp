@@ -3,6 +3,7 @@
 #include "harness/intake/file_tree.hpp"
 #include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/format.h>
 
@@ -127,7 +128,7 @@ Attribution attribute_moodle(std::vector<std::string> parts, const fs::path& res
 }
 
 bool is_solution_like(const fs::path& path, Track track) {
-    return track_of(path) == track || is_archive(path);
+    return is_solution_part(path, track) || is_archive(path);
 }
 
 /// Empty if the name is not Canvas's.
@@ -163,11 +164,16 @@ Attribution attribute_canvas(const CanvasName& parts, const Matching& matching) 
 }
 
 Attribution attribute_loose_file(const fs::path& path, const Matching& matching) {
-    const std::set<std::string> candidates = student_or_team_named(stem_of(path), matching.roster);
-    const std::string name = path;
-    if (is_solution_like(path, matching.track) &&
-        ascii_lower(name) != solution_name(matching.track)) {
-        return among(candidates, stem_of(path), path);
+    // OpenCL's two files have to come to the same student.
+    static const std::regex part("[-_. ](host|kernel)$", std::regex::icase);
+    const bool is_opencl = matching.track == Track::opencl;
+    const std::string stem =
+        is_opencl ? std::regex_replace(stem_of(path), part, "") : stem_of(path);
+    const std::set<std::string> candidates = student_or_team_named(stem, matching.roster);
+    const std::string name = ascii_lower(path.string());
+    if (is_solution_like(path, matching.track) && name != solution_name(matching.track) &&
+        !(is_opencl && name == opencl_host_name)) {
+        return among(candidates, stem, path);
     }
     if (!candidates.empty()) {
         return among(candidates, "", path);

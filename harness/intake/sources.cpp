@@ -8,6 +8,7 @@
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/generated_code.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -19,8 +20,11 @@ constexpr std::size_t most_source_files = 64;
 /// Gives the bytes of a file below the solution's folder, if there is one.
 using HeaderLookup = std::function<std::optional<std::string>(const fs::path&, bool is_quoted)>;
 
-Sources with_headers(const std::string& name, std::string_view bytes, const HeaderLookup& lookup) {
-    Sources sources{{name, decode_text(bytes, name, Undecodable::drop)}};
+SourceFile decoded(const std::string& name, std::string_view bytes) {
+    return {name, decode_text(bytes, name, Undecodable::drop)};
+}
+
+Sources with_headers(Sources sources, const HeaderLookup& lookup) {
     for (std::size_t i = 0; i < sources.size(); ++i) {
         for (const std::string text = without_paste_marks(sources[i].text);
              const auto& [included, is_quoted] : includes_in(text)) {
@@ -33,11 +37,11 @@ Sources with_headers(const std::string& name, std::string_view bytes, const Head
                 continue;
             }
             if (const std::optional<std::string> header = lookup(path, is_quoted)) {
-                sources.push_back({path, decode_text(*header, path.string(), Undecodable::drop)});
+                sources.push_back(decoded(path, *header));
             }
             if (sources.size() > most_source_files) {
-                throw InputError(
-                    fmt::format("{} includes over {} files of its own", name, most_source_files));
+                throw InputError(fmt::format("{} includes over {} files of its own",
+                                             sources.front().name, most_source_files));
             }
         }
     }
@@ -45,9 +49,33 @@ Sources with_headers(const std::string& name, std::string_view bytes, const Head
 }
 
 /// `kernel.cu`, or what a browser or a course system makes of a second one: `kernel (2).cu`.
-bool has_solution_name(const fs::path& path) {
+bool has_name(const fs::path& path, std::string_view name) {
     const std::string stem = ascii_lower(path.stem().string());
-    return stem.starts_with("kernel") && stem.find_first_not_of(" -_()0123456789", 6) == stem.npos;
+    return stem.starts_with(name) &&
+           stem.find_first_not_of(" -_()0123456789", name.size()) == stem.npos;
+}
+
+std::string text_in(const FileTree& files, const std::string& path) {
+    return decoded(path, files.at(path).read()).text;
+}
+
+/// Drops those that fail the test, unless all do.
+void prefer(Words& candidates, const std::function<bool(const std::string&)>& test) {
+    if (candidates.size() > 1 && std::ranges::any_of(candidates, test)) {
+        std::erase_if(candidates, std::not_fn(test));
+    }
+}
+
+fs::path the_only_one(const Words& candidates, const FileTree& files) {
+    // Identical copies leave no doubt.
+    const auto differs = [&](const std::string& other) {
+        return text_in(files, other) != text_in(files, candidates.front());
+    };
+    if (std::any_of(candidates.begin() + 1, candidates.end(), differs)) {
+        throw InputError(
+            fmt::format("it is unclear which file is meant: {}", join(candidates, ", ")));
+    }
+    return candidates.front();
 }
 
 /// A test program beside the solution only declares and calls it.
@@ -64,7 +92,8 @@ bool defines_function(std::string_view source, const Task& task) {
 }
 
 bool may_hide_solution(const std::string& name) {
-    return search_lines(ascii_lower(name), R"(\.(rar|7z|gz|c|cu|cpp|cc|cxx)(\.txt)?$)").has_value();
+    return search_lines(ascii_lower(name), R"(\.(rar|7z|gz|c|cl|cu|cpp|cc|cxx)(\.txt)?$)")
+        .has_value();
 }
 
 fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
@@ -86,28 +115,39 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
                         no_solution_problem, solution_name(track), names.empty() ? "" : ", only ",
                         join(names, ", ")));
     }
-    const auto text_of = [&](const std::string& path) {
-        return decode_text(files.at(path).read(), path, Undecodable::drop);
-    };
-    const auto prefer = [&](auto test) {
-        if (candidates.size() > 1 && std::ranges::any_of(candidates, test)) {
-            std::erase_if(candidates, std::not_fn(test));
-        }
-    };
-    prefer([&](const std::string& path) {
-        return !has_solution_name(path) || text_of(path) != solution_skeleton(task, track);
+    prefer(candidates, [&](const std::string& path) {
+        return !has_name(path, "kernel") || text_in(files, path) != solution_skeleton(task, track);
     });
-    prefer(has_solution_name);
-    prefer([&](const std::string& path) { return defines_function(text_of(path), task); });
-    // Identical copies leave no doubt.
-    const auto differs = [&](const std::string& other) {
-        return text_of(other) != text_of(candidates.front());
-    };
-    if (std::any_of(candidates.begin() + 1, candidates.end(), differs)) {
-        throw InputError(
-            fmt::format("it is unclear which file is meant: {}", join(candidates, ", ")));
+    prefer(candidates, [](const std::string& path) { return has_name(path, "kernel"); });
+    prefer(candidates,
+           [&](const std::string& path) { return defines_function(text_in(files, path), task); });
+    return the_only_one(candidates, files);
+}
+
+/// The host code that goes with an OpenCL kernel. It lies in the same folder, unless none does.
+fs::path choose_host_file(const FileTree& files, const fs::path& kernel, const Task& task) {
+    Words candidates;
+    for (const auto& [path, file] : files) {
+        if (file.read &&
+            (track_of(path) == Track::cpu || ascii_lower(path.filename().string()) == "host.c")) {
+            candidates.push_back(path);
+        }
     }
-    return candidates.front();
+    if (candidates.empty()) {
+        throw InputError(
+            fmt::format("{} comes without its {}", kernel.filename().string(), opencl_host_name));
+    }
+    const auto text_of = [&](const std::string& path) { return text_in(files, path); };
+    prefer(candidates,
+           [&](const std::string& path) { return text_of(path) != host_code_skeleton(task); });
+    prefer(candidates,
+           [&](const fs::path& path) { return path.parent_path() == kernel.parent_path(); });
+    prefer(candidates,
+           [&](const fs::path& path) { return path.filename() == own_host_file(kernel); });
+    prefer(candidates,
+           [&](const std::string& path) { return defines_function(text_of(path), task); });
+    prefer(candidates, [](const fs::path& path) { return has_name(path, "host"); });
+    return the_only_one(candidates, files);
 }
 
 Words words_of(const fs::path& file) {
@@ -170,20 +210,27 @@ Sources find_sources(const FileTree& files, const Task& task, Track track) {
             header_among(files, solution.parent_path() / header, solution, is_quoted);
         return found != nullptr && found->read ? std::optional(found->read()) : std::nullopt;
     };
-    return with_headers(solution.filename(), files.at(solution).read(), lookup);
+    Sources sources{decoded(solution.filename(), files.at(solution).read())};
+    if (track == Track::opencl) {
+        sources.push_back(
+            decoded(opencl_host_name, files.at(choose_host_file(files, solution, task)).read()));
+    }
+    return with_headers(std::move(sources), lookup);
 }
 
 Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
                         Track track) {
     Words names;
     for (const auto& [path, file] : files) {
-        if (!file.read || track_of(path) != track) {
+        // On the OpenCL track, the host code defines it.
+        if (!file.read || track_of(path) != (track == Track::opencl ? Track::cpu : track)) {
             continue;
         }
         try {
             const Sources other{{path, decode_text(file.read(), path.string(), Undecodable::drop)}};
             if (std::ranges::count(chosen, other.front().text, &SourceFile::text) == 0 &&
-                holds_solution(other, task, track)) {
+                holds_solution(other, task, track) &&
+                other.front().text != skeleton_sources(task, track).back().text) {
                 names.push_back(path);
             }
         } catch (const InputError&) {
@@ -201,15 +248,24 @@ Sources read_sources(const fs::path& file) {
                    ? std::optional(read_file(path, most_source_bytes))
                    : std::nullopt;
     };
-    return with_headers(decode_name(file.filename().string()), read_file(file, most_source_bytes),
-                        lookup);
+    Sources sources{
+        decoded(decode_name(file.filename().string()), read_file(file, most_source_bytes))};
+    if (track_of(file) == Track::opencl) {
+        const std::optional<fs::path> host = host_file_beside(file);
+        if (!host) {
+            throw InputError(
+                fmt::format("{} needs a {} beside it", file.string(), opencl_host_name));
+        }
+        sources.push_back(decoded(opencl_host_name, read_file(*host, most_source_bytes)));
+    }
+    return with_headers(std::move(sources), lookup);
 }
 
 bool holds_solution(const Sources& sources, const Task& task, Track track) {
     return std::ranges::any_of(
                sources,
                [&](const SourceFile& file) { return defines_function(file.text, task); }) &&
-           code_digest(sources) != code_digest({{"", solution_skeleton(task, track)}});
+           code_digest(sources) != code_digest(skeleton_sources(task, track));
 }
 
 Submission make_submission(std::string student, Sources sources, UnixTime received_at) {

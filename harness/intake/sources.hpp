@@ -14,7 +14,7 @@ Sources find_sources(const FileTree& files, const Task& task, Track track);
 Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
                         Track track);
 
-/// A file that the user named, with the headers that it includes.
+/// A file that the user named, with the headers that it includes, and an OpenCL kernel's host code.
 Sources read_sources(const fs::path& file);
 
 /// Whether they define the task's function, and are more than the starter kit's skeleton.

@@ -87,7 +87,7 @@ Outcome run_until_not_killed(const Platform& platform, const std::function<Outco
 
 Seconds time_limit_for(const Case& recipe, const JudgeContext& context) {
     const Limits& limits = context.course.limits;
-    if (!context.platform.backend->is_timed() && !is_tiny(recipe)) {
+    if (!context.platform.backend->is_timed() && recipe.is_small && !is_tiny(recipe)) {
         return std::max(limits.small_case, Seconds(30));
     }
     return recipe.is_small ? limits.small_case : limits.large_case;
@@ -145,7 +145,9 @@ void CheckedProcess::judge_early_exit(const EarlyExit& stop, const Case& recipe)
     }
     if (fault.verdict == Verdict::time_limit && !context_.platform.backend->is_timed() &&
         !is_tiny(recipe)) {
-        fault = {Verdict::needs_gpu, "The emulator is too slow for this code."};
+        fault = {Verdict::needs_gpu,
+                 fmt::format("The {} is too slow for this code.",
+                             context_.platform.opencl ? "processor" : "emulator")};
     }
     if (outcome_.wrong_answers.empty() && !stop.exit_status.limit) {
         outcome_.outside_signal = outside_signal_of(stop);
@@ -239,40 +241,6 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bo
     }
 }
 
-void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& recipe,
-                                       bool is_wrong) {
-    const std::string launch_error = text_of(record.launch_error);
-    const std::string unchecked = text_of(record.unchecked_error);
-    const LaunchShape& launch = record.failed_launch;
-    const Module& build = module_.build_for(recipe);
-    // A launch of no blocks, as for an empty remainder, fails too, but loses nothing.
-    const bool lost_work = launch.block_count() * launch.block_size() > 0;
-    if (!launch_error.empty() && lost_work && (is_wrong || !unchecked.empty())) {
-        Fault fault{Verdict::runtime_error, fmt::format("A launch failed with {}.", launch_error)};
-        fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record, build));
-        fail(std::move(fault), recipe);
-    } else if (!launch_error.empty()) {
-        outcome_.remarks.add(NoteKind::advice, "failed_launch",
-                             fmt::format("In case {}, a launch failed with {}. {}", recipe.name,
-                                         launch_error, explain_failed_launch(record, build)));
-    } else if (!unchecked.empty() && is_wrong) {
-        Fault fault{Verdict::runtime_error,
-                    describe_failed_function(context_.platform, build, record)};
-        if (record.failed_copies > 0) {
-            fault.feedback.add(NoteKind::cause, "failed_copy",
-                               fmt::format("A cudaMemcpy failed. Look at its size and direction: "
-                                           "the caller has {} on the device already.",
-                                           context_.course.task->buffer_names()));
-        }
-        fail(std::move(fault), recipe);
-    } else if (!unchecked.empty() && !outcome_.remarks.has("unchecked_error")) {
-        outcome_.remarks.add(
-            NoteKind::advice, "unchecked_error",
-            fmt::format("In case {}: {}", recipe.name,
-                        describe_failed_function(context_.platform, build, record)));
-    }
-}
-
 void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs) {
     constexpr double most_share = 0.75;
     for (std::size_t b = 0; b < outputs.size(); ++b) {
@@ -300,6 +268,9 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
         if (!words || words->code != "invalid_access") {
             judge_findings(call, recipe, false);
         }
+        if (!call.early_exit->exit_status.limit && outside_signal_of(*call.early_exit) == 0) {
+            judge_opencl_errors(call, recipe, true);
+        }
         judge_early_exit(*call.early_exit, recipe);
         return std::nullopt;
     }
@@ -312,6 +283,7 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     const bool is_in_doubt = judge_findings(call, recipe, mismatch.has_value());
     judge_side_effects(call, recipe, mismatch.has_value());
     judge_cuda_errors(call.record, recipe, mismatch.has_value());
+    judge_opencl_errors(call, recipe, mismatch.has_value());
     if (mismatch && !is_in_doubt) {
         const SharedProblem& before =
             call.position > 0 ? burst.problems[call.position - 1] : previous_right_;
@@ -352,9 +324,10 @@ void CheckedProcess::require_parallel_work(const Case& recipe) {
                              counted(static_cast<std::size_t>(launch.block_size()), "thread"));
     }
     fail({Verdict::not_parallel,
-          fmt::format("The {}s are right, but {}. The work has to be done on the GPU, by several "
-                      "blocks of several threads.",
-                      context_.course.task->result, reason)},
+          fmt::format("The {}s are right, but {}", context_.course.task->result,
+                      in_track_words(context_.course.track,
+                                     reason + ". The work has to be done on the GPU, by several "
+                                              "blocks of several threads."))},
          recipe);
 }
 

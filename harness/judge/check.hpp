@@ -38,8 +38,8 @@ public:
     /// Has the emulator look for slow accesses in this case.
     void trace(const Case& recipe) { traced_case_ = recipe.name; }
 
-    /// Checks the CUDA track's rule that several blocks of several threads do the work. It has to
-    /// be the last call.
+    /// Checks the rule of a GPU's tracks that several blocks of several threads do the work. It has
+    /// to be the last call.
     void require_parallel_work(const Case& recipe);
 
     /// Ends the process.
@@ -51,6 +51,7 @@ private:
     bool judge_findings(const Call& call, const Case& recipe, bool is_wrong);
     void judge_side_effects(const Call& call, const Case& recipe, bool is_wrong);
     void judge_cuda_errors(const CallRecord& record, const Case& recipe, bool is_wrong);
+    void judge_opencl_errors(const Call& call, const Case& recipe, bool went_wrong);
     void watch_margin(const Problem& problem, const Outputs& outputs);
     void fail(Fault fault, const Case& recipe);
     void require_sound_device() const;

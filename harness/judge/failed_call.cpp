@@ -1,5 +1,6 @@
 #include "harness/judge/failed_call.hpp"
 
+#include "harness/judge/opencl_faults.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/text.hpp"
 
@@ -43,6 +44,9 @@ Fault explain_crash(const Platform& platform, const Module& module, const Findin
 }
 
 Fault explain_last_report(const Platform& platform, const Module& module, const Finding& words) {
+    if (std::optional<Fault> fault = explain_opencl_exit(words)) {
+        return std::move(*fault);
+    }
     if (words.code.starts_with("CUDA_ERROR_")) {
         return explain_cuda_error(words);
     }

@@ -1,5 +1,7 @@
 #include "harness/judge/sanitizer.hpp"
 
+#include "harness/compile/opencl_protocol.hpp"
+#include "harness/judge/oclgrind.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -16,7 +18,8 @@ constexpr const char* not_installed = "it is not installed";
 constexpr const char* no_small_case = "no case is small enough for it";
 
 bool tells_of_no_attempt(std::string_view text) {
-    return contains(text, not_installed) || contains(text, no_small_case);
+    return contains(text, not_installed) || contains(text, no_small_case) ||
+           contains(text, cannot_follow);
 }
 
 /// The first of the student's lines that `log` names.
@@ -68,7 +71,7 @@ std::optional<std::string> race_in(const Module& module, std::string_view log,
 }
 
 void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy policy,
-           Outcome& outcome) {
+           AccessChecks checks, Outcome& outcome) {
     const std::string code(name_of(tool));
     std::optional<Fault>& fault = outcome.fault;
     const bool has_failed = outcome.has_failed();
@@ -77,7 +80,7 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
     }
     if (!report.finding) {
         if (!report.why_unchecked.empty() && !has_failed) {
-            outcome.remarks.notes.push_back(unchecked_note(tool, report));
+            outcome.remarks.notes.push_back(unchecked_note(tool, report, checks));
         }
         // Code that crashes anyway does so under a sanitizer too.
         outcome.is_inconclusive |= report.ran_out_of_time || (report.broke_off() && !has_failed);
@@ -105,16 +108,32 @@ std::vector<Case> worth_sanitizing(std::span<const Case> cases, const Outcome& o
     return chosen;
 }
 
+/// Empty if the tool is not installed.
+Words sanitizer_command(const Platform& platform, SanitizerTool tool) {
+    if (platform.opencl) {
+        return platform.opencl->oclgrind ? oclgrind_command(*platform.opencl->oclgrind, tool)
+                                         : Words{};
+    }
+    if (!platform.toolkit || !platform.toolkit->sanitizer) {
+        return {};
+    }
+    const Words command{
+        *platform.toolkit->sanitizer, "--tool", std::string(name_of(tool)), "--print-limit", "8",
+        "--show-backtrace",           "device"};
+    return tool == SanitizerTool::memcheck ? command + Words{"--report-api-errors", "no"} : command;
+}
+
 } // namespace
 
 bool SanitizerReport::broke_off() const {
     return !why_unchecked.empty() && !tells_of_no_attempt(why_unchecked);
 }
 
-Note unchecked_note(SanitizerTool tool, const SanitizerReport& report) {
+Note unchecked_note(SanitizerTool tool, const SanitizerReport& report, AccessChecks checks) {
     return {NoteKind::unchecked, std::string(name_of(tool)),
-            fmt::format("{}, by compute-sanitizer: {}.",
+            fmt::format("{}, by {}: {}.",
                         tool == SanitizerTool::memcheck ? "Invalid accesses" : "Races",
+                        checks == AccessChecks::oclgrind ? "Oclgrind" : "compute-sanitizer",
                         report.why_unchecked)};
 }
 
@@ -148,36 +167,42 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
 
 SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
                               std::span<const Case> cases) {
-    const std::optional<CudaToolkit>& toolkit = context.platform.toolkit;
-    const std::optional<fs::path> program = toolkit ? toolkit->sanitizer : std::nullopt;
-    if (!program) {
+    const bool is_oclgrind = context.platform.backend->access_checks == AccessChecks::oclgrind;
+    const Words command = sanitizer_command(context.platform, tool);
+    if (command.empty()) {
         return {std::nullopt, not_installed};
     }
     std::vector<Case> chosen(cases.begin(), cases.end());
     std::erase_if(chosen, [&](const Case& recipe) {
-        return module.waivers.contains(recipe.name) || !recipe.is_sanitized;
+        return module.waivers.contains(recipe.name) || !recipe.is_sanitized ||
+               (is_oclgrind && recipe.work > most_work_for_oclgrind);
     });
     if (chosen.empty()) {
         return {std::nullopt, no_small_case};
-    }
-    Words command{*program,           "--tool", std::string(name_of(tool)), "--print-limit", "8",
-                  "--show-backtrace", "device"};
-    if (tool == SanitizerTool::memcheck) {
-        command = command + Words{"--report-api-errors", "no"};
     }
     try {
         WorkerProcess worker(context.platform, context.course.limits, module, chosen,
                              {.sanitizer = command});
         const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
         bool was_refused_memory = false;
+        bool is_unbuildable = false;
         const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
             const Call call = worker.call(*context.problems.solved(recipe), limit);
             was_refused_memory |= call.was_refused_memory;
+            is_unbuildable =
+                call.early_exit &&
+                call.early_exit->last_report.value_or(Finding{}).code == kernel_build_code;
             return call.early_exit.has_value();
         });
         const ExitStatus exit_status = worker.finish(limit);
-        SanitizerReport report = read_sanitizer_log(
-            module, tool, exit_status.output, stopper == chosen.end(), worker.processes_started());
+        if (is_unbuildable) {
+            return {std::nullopt, fmt::format("{}, as its compiler refuses it", cannot_follow)};
+        }
+        SanitizerReport report =
+            is_oclgrind
+                ? read_oclgrind_log(module, tool, exit_status.output, stopper == chosen.end())
+                : read_sanitizer_log(module, tool, exit_status.output, stopper == chosen.end(),
+                                     worker.processes_started());
         report.was_refused_memory = was_refused_memory;
         if (report.broke_off() && exit_status.limit == Limit::time) {
             report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());
@@ -194,7 +219,8 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
 
 Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
                  Outcome outcome) {
-    if (context.platform.backend->access_checks != AccessChecks::compute_sanitizer) {
+    const AccessChecks checks = context.platform.backend->access_checks;
+    if (checks != AccessChecks::compute_sanitizer && checks != AccessChecks::oclgrind) {
         return outcome;
     }
     if (context.course.sanitizer == SanitizerPolicy::off) {
@@ -217,7 +243,7 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
         }
     }
     for (auto& [tool, report] : reports) {
-        weigh(report.get(), tool, policy_for(tool, context.course, module), outcome);
+        weigh(report.get(), tool, policy_for(tool, context.course, module), checks, outcome);
     }
     return outcome;
 }

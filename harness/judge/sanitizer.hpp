@@ -1,4 +1,5 @@
-// The sanitize stage: looks for invalid accesses and races with NVIDIA's compute-sanitizer.
+// The sanitize stage: looks for invalid accesses and races with NVIDIA's compute-sanitizer, or with
+// Oclgrind.
 #pragma once
 
 #include "harness/judge/outcome.hpp"
@@ -8,6 +9,9 @@ namespace espgrade {
 /// Adds what both tools find to the check stage's outcome, on a target that has them.
 Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
                  Outcome outcome);
+
+/// How a reason starts if the tool lacks what the code needs, so that another run would not help.
+constexpr const char* cannot_follow = "it cannot follow this kernel";
 
 /// With neither a finding nor `why_unchecked`, the tool ran to its end and found nothing.
 struct SanitizerReport {
@@ -22,7 +26,8 @@ struct SanitizerReport {
 };
 
 /// What a student is told of a report that has a `why_unchecked`.
-Note unchecked_note(SanitizerTool tool, const SanitizerReport& report);
+Note unchecked_note(SanitizerTool tool, const SanitizerReport& report,
+                    AccessChecks checks = AccessChecks::compute_sanitizer);
 /// Whether that note came from a report that broke off.
 bool says_broke_off(const Note& note);
 

@@ -42,7 +42,12 @@ KeeperProcess::KeeperProcess(const Platform& platform)
     const Backend& backend = *platform.backend;
     Words command{platform.runtime.file("keeper")};
     if (backend.is_gpu) {
-        command = command + Words{backend.driver_library, platform.runtime.file("keeper.fatbin")};
+        command = command + Words{cuda_driver, platform.runtime.file("keeper.fatbin")};
+    }
+    Words environment{"CUDA_CACHE_DISABLE=1", "CUDA_DEVICE_MAX_CONNECTIONS=1"};
+    // OpenCL's device need not be CUDA's first.
+    if (platform.opencl) {
+        environment.push_back("CUDA_VISIBLE_DEVICES=" + platform.opencl->device.uuid);
     }
     constexpr std::size_t unlimited = std::numeric_limits<std::int64_t>::max();
     {
@@ -53,7 +58,7 @@ KeeperProcess::KeeperProcess(const Platform& platform)
              .role = Role::loader,
              .scratch = scratch_.path(),
              .limits = {.memory_bytes = unlimited, .file_bytes = unlimited},
-             .environment = {"CUDA_CACHE_DISABLE=1", "CUDA_DEVICE_MAX_CONNECTIONS=1"},
+             .environment = environment,
              .descriptors = {theirs.get(), staging_.descriptor(), signals_region_.descriptor()},
              .uses_gpu = backend.is_gpu});
     }

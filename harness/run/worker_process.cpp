@@ -27,9 +27,11 @@ std::size_t region_bytes(std::span<const Case> cases) {
 Words worker_command(const Platform& platform, const Module& module, const Words& sanitizer) {
     // A sanitizer has to know where each buffer ends.
     const Backend& backend = *platform.backend;
-    Words command = sanitizer + Words{platform.runtime.file("worker"),
-                                      sanitizer.empty() ? backend.worker_buffers : "exact",
-                                      backend.driver_library, module.path};
+    Words command =
+        sanitizer +
+        Words{platform.runtime.file("worker"), sanitizer.empty() ? backend.worker_buffers : "exact",
+              backend.driver_library, module.path} +
+        backend.worker_options;
     if (platform.sandbox.protection() != Protection::none) {
         command.emplace_back("confined");
     }
@@ -72,8 +74,12 @@ void WorkerProcess::start(const Module& build) {
             Role::loader,
             scratch_.path(),
             limits_.resources,
-            {build.path},
+            {build.folder ? build.folder->path() : build.path},
             {"CUDA_CACHE_DISABLE=1"}};
+    // Oclgrind is a device of its own.
+    if (options_.sanitizer.empty()) {
+        job.environment = job.environment + platform_.backend->device_environment;
+    }
     if (timed_wait_ == Wait::spinning) {
         job.command.emplace_back("spinning");
     }
@@ -93,6 +99,8 @@ void WorkerProcess::start(const Module& build) {
     job.limits.memory_bytes += region_                     ? region_->bytes().size()
                                : platform_.backend->is_gpu ? 0
                                                            : arena.bytes;
+    // OpenCL's driver may keep a copy of the buffers on the host.
+    job.limits.memory_bytes += region_ && platform_.opencl ? region_->bytes().size() : 0;
     // A context with one hardware queue takes half as long to create, and one stream needs no more.
     if (!build.may_use_streams || !options_.sanitizer.empty()) {
         job.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
@@ -110,7 +118,7 @@ void WorkerProcess::start(const Module& build) {
         const EarlyExit& stop = *first.early_exit;
         throw MachineError(fmt::format(
             "the worker did not start: {}",
-            stop.last_report ? stop.last_report->text
+            stop.last_report ? with_opencl_error_names(stop.last_report->text)
             : stop.exit_status.limit
                 ? "it passed " + describe_limit(*stop.exit_status.limit, limits_.resources)
                 : std::string(trimmed(stop.exit_status.output).substr(0, 600))));
@@ -193,7 +201,9 @@ Request WorkerProcess::request_for(const Problem& problem, const Layout& layout,
 
 bool WorkerProcess::await_prepared(const Request& request, Seconds limit, Call& call) {
     const Seconds patience = std::max(limit, limits_.small_case);
-    if (!std::exchange(is_loaded_, true) && !await(Step::loaded, after(patience), call)) {
+    const Seconds time_to_build = platform_.opencl ? limits_.compile : Seconds(0);
+    if (!std::exchange(is_loaded_, true) &&
+        !await(Step::loaded, after(patience + time_to_build), call)) {
         return false;
     }
     send_message(request);

@@ -14,7 +14,7 @@ void append(std::vector<std::string>& words, std::initializer_list<std::string> 
     words.insert(words.end(), more);
 }
 
-std::vector<fs::path> gpu_nodes() {
+std::vector<fs::path> nvidia_nodes() {
     std::vector<fs::path> nodes = list_folder("/dev");
     // Not /dev/nvidia-caps, which configures the card. /dev/dxg is the GPU under WSL.
     std::erase_if(nodes, [](const fs::path& node) {
@@ -59,6 +59,29 @@ void Sandbox::allow_reading(const fs::path& path) {
         fs::exists(path, error) && std::ranges::find(readable_, path) == readable_.end()) {
         readable_.push_back(path);
     }
+}
+
+void Sandbox::allow_other_makers_gpus() {
+    // Only the nodes for computing, and not those that drive a display.
+    std::error_code ignored;
+    for (const fs::path& node : fs::directory_iterator("/dev/dri", ignored)) {
+        if (node.filename().string().starts_with("renderD")) {
+            other_gpu_nodes_.push_back(node);
+        }
+    }
+    if (fs::exists("/dev/kfd", ignored)) {
+        other_gpu_nodes_.emplace_back("/dev/kfd");
+    }
+    allow_reading("/opt/rocm");
+}
+
+std::vector<fs::path> Sandbox::gpu_nodes(const Job& job) const {
+    std::vector<fs::path> nodes;
+    if (job.uses_gpu) {
+        nodes = nvidia_nodes();
+        nodes.insert(nodes.end(), other_gpu_nodes_.begin(), other_gpu_nodes_.end());
+    }
+    return nodes;
 }
 
 void Sandbox::allow_installation_of(const fs::path& program) {
@@ -108,7 +131,7 @@ std::vector<std::string> Sandbox::bubblewrap_command(const Job& job) const {
             }
         }
     }
-    for (const fs::path& node : job.uses_gpu ? gpu_nodes() : std::vector<fs::path>()) {
+    for (const fs::path& node : gpu_nodes(job)) {
         append(words, {"--dev-bind", node, node});
     }
     // Left writable, these two would be memory that no limit sees.
@@ -132,7 +155,7 @@ std::vector<std::string> Sandbox::landlock_options(const Job& job) const {
     // The driver names its threads in /proc/self/task. Under a sanitizer the worker's id is not
     // known yet, so it narrows this itself before it loads a submission.
     append(words, {job.uses_gpu ? "--write" : "--read", "/proc"});
-    for (const fs::path& node : job.uses_gpu ? gpu_nodes() : std::vector<fs::path>()) {
+    for (const fs::path& node : gpu_nodes(job)) {
         append(words, {"--write", node});
     }
     return words;
@@ -144,7 +167,8 @@ std::unique_ptr<Process> Sandbox::start(Job job) const {
                              "HOME=" + job.scratch.string(), "TMPDIR=" + job.scratch.string()});
     // They choose the driver, the card and the cores, as a scheduler or a module system set them.
     for (const char* name :
-         {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "OMP_NUM_THREADS"}) {
+         {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "OMP_NUM_THREADS",
+          "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "ROCR_VISIBLE_DEVICES", "RUSTICL_ENABLE"}) {
         if (const char* value = std::getenv(name)) {
             job.environment.push_back(fmt::format("{}={}", name, value));
         }

@@ -28,12 +28,15 @@ public:
     void allow_reading(const fs::path& path);
     /// Opens the programs, headers and libraries installed with `program`, and no more.
     void allow_installation_of(const fs::path& program);
+    /// Jobs that use a GPU get AMD's and Intel's too, and not only NVIDIA's.
+    void allow_other_makers_gpus();
 
     [[nodiscard]] std::unique_ptr<Process> start(Job job) const;
     [[nodiscard]] ExitStatus run(Job job, Seconds limit) const;
 
 private:
     void allow_prefix(const fs::path& prefix);
+    [[nodiscard]] std::vector<fs::path> gpu_nodes(const Job& job) const;
     /// The copies of espgrade that lie in readable folders, by their real paths. Each has the
     /// references inside it.
     [[nodiscard]] std::set<fs::path> programs_to_hide() const;
@@ -44,6 +47,7 @@ private:
     Protection protection_;
     std::optional<fs::path> bubblewrap_;
     std::vector<fs::path> readable_;
+    std::vector<fs::path> other_gpu_nodes_;
 };
 
 /// The wanted protection, which is a MachineError if it does not work; or the best that does.

@@ -79,7 +79,7 @@ Upload upload_in(const std::vector<FormPart>& parts, const Course& course) {
     }
     if (contents.empty()) {
         throw InputError(
-            fmt::format("no file came with it; choose {}, or a zip", solution_name(course.track)));
+            fmt::format("no file came with it; choose {}, or a zip", solution_names(course.track)));
     }
     Sources sources = find_sources(with_archives_opened(std::move(files), upload_limits),
                                    *course.task, course.track);

@@ -1,5 +1,7 @@
 #include "harness/task/generated_code.hpp"
 
+#include "harness/task/opencl_interface.hpp"
+
 #include <fmt/core.h>
 
 namespace espgrade {
@@ -15,7 +17,7 @@ constexpr const char* call_template = R"cpp(#pragma once
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-{integers}
+{integers}{opencl}
 template <class Later, class Value> struct espgrade_argument {{
     Value value;
     operator Value() const {{ return value; }}
@@ -41,6 +43,16 @@ extern "C" unsigned long espgrade_solve(void** espgrade_buffers, const unsigned 
     {keep}espgrade_forward<void>({arguments});{copy}
     return espgrade_bytes;
 }}
+)cpp";
+
+constexpr const char* opencl_declarations = R"cpp(#ifndef CL_VERSION_1_0
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#undef CL_TARGET_OPENCL_VERSION
+#endif
+extern "C" cl_command_queue espgrade_queue;
+extern "C" cl_program espgrade_program;
 )cpp";
 
 constexpr const char* problem_template = R"cpp(#pragma once
@@ -128,7 +140,7 @@ std::string signature_checks(const Task& task) {
                function.arguments[place - function.parameter_names.begin()] == argument;
     };
     std::string checks;
-    for (const auto& [buffer, shape, line] : task.buffers) {
+    for (const auto& [buffer, shape, line, opencl_type] : task.buffers) {
         const bool is_replaceable = buffer.role == BufferRole::replaceable;
         if (is_passed(buffer.name, is_replaceable ? '&' + buffer.name : buffer.name)) {
             const std::string pointer = buffer.type.name + (is_replaceable ? "**" : "*");
@@ -158,8 +170,8 @@ std::string signature_checks(const Task& task) {
            checks + '}';
 }
 
-std::string call_header(const Task& task) {
-    const TaskFunction& function = task.function;
+std::string call_header(const Task& task, Track track) {
+    const TaskFunction& function = task.on(track).function;
     std::string locals;
     for (std::size_t i = 0; i < task.parameters.size(); ++i) {
         const TaskParameter& parameter = task.parameters[i];
@@ -168,10 +180,12 @@ std::string call_header(const Task& task) {
                                       parameter.type, parameter.name, i));
     }
     for (std::size_t i = 0; i < task.buffers.size(); ++i) {
-        if (const auto& [buffer, shape, line] = task.buffers[i];
+        if (const auto& [buffer, shape, line, opencl_type] = task.buffers[i];
             buffer.role != BufferRole::returned) {
             locals += at_line(
-                line, fmt::format(fmt::runtime(buffer.role == BufferRole::replaceable
+                line, fmt::format(fmt::runtime(track == Track::opencl
+                                                   ? "cl_mem {1} = (cl_mem)espgrade_buffers[{2}];"
+                                               : buffer.role == BufferRole::replaceable
                                                    ? "{0}*& {1} = *({0}**)&espgrade_buffers[{2}];"
                                                    : "{0}* {1} = ({0}*)espgrade_buffers[{2}];"),
                                   buffer.type.name, buffer.name, i));
@@ -185,6 +199,7 @@ std::string call_header(const Task& task) {
     return fmt::format(
         call_template, fmt::arg("header", task.header), fmt::arg("line", function.line),
         fmt::arg("converting", converting_macro),
+        fmt::arg("opencl", track == Track::opencl ? opencl_declarations : ""),
         // Only where it is needed, since a solution may have its own typedefs of these names.
         fmt::arg("integers", uses_sized_integers(task) ? "#include <stdint.h>\n" : ""),
         fmt::arg("returned", function.returned_type), fmt::arg("function", function.name),
@@ -244,34 +259,46 @@ std::string problem_header(const Task& task) {
                        part("input_views"), part("expected_views"), part("output_views"));
 }
 
-std::string solution_with(const Task& task, std::string_view body) {
-    return fmt::format("{} {{\n{}{}}}\n", task.function.signature, body,
-                       task.function.returned_type == "void" ? "" : "    return 0;\n");
+std::string solution_with(const TaskFunction& function, std::string_view body) {
+    return fmt::format("{} {{\n{}{}}}\n", function.signature, body,
+                       function.returned_type == "void" ? "" : "    return 0;\n");
+}
+
+std::string generated_skeleton(const Task& task, Track track) {
+    return fmt::format(
+        "// Check this file with: espgrade check {}\n#include \"{}\"\n\n{}{}", solution_name(track),
+        task.header,
+        track == Track::cuda ? "// Host code cannot read or write through these device pointers.\n"
+                             : "",
+        solution_with(task.function, track == Track::cuda ? "    // Launch your kernels here.\n"
+                                                          : "    // Your code.\n"));
 }
 
 } // namespace
 
-TaskFiles generated_headers(const Task& task) {
-    return {{call_header_name, call_header(task)},
+TaskFiles generated_headers(const Task& task, Track track) {
+    return {{call_header_name, call_header(task, track)},
             {problem_header_name, problem_header(task)},
             // At the end, so that the compiler quotes the right lines.
             {task.header, fmt::format("{}\n\n#pragma once\n", task.file(task.header))}};
 }
 
-std::string empty_solution(const Task& task) { return solution_with(task, ""); }
+std::string empty_solution(const Task& task, Track track) {
+    return solution_with(task.on(track).function, "");
+}
 
 std::string solution_skeleton(const Task& task, Track track) {
-    const std::string suffix = track == Track::cuda ? ".cu" : ".cpp";
-    if (task.files.contains("skeleton" + suffix)) {
-        return task.files.at("skeleton" + suffix);
+    if (const std::string own = "skeleton" + source_suffix(track); task.files.contains(own)) {
+        return task.files.at(own);
     }
-    return fmt::format(
-        "// Check this file with: espgrade check kernel{}\n#include \"{}\"\n\n{}{}", suffix,
-        task.header,
-        track == Track::cuda ? "// Host code cannot read or write through these device pointers.\n"
-                             : "",
-        solution_with(task, track == Track::cuda ? "    // Launch your kernels here.\n"
-                                                 : "    // Your code.\n"));
+    return track == Track::opencl ? opencl_skeleton(task).at(solution_name(track))
+                                  : generated_skeleton(task, track);
+}
+
+std::string host_code_skeleton(const Task& task) {
+    const std::string own = own_host_file("skeleton.cl");
+    return task.files.contains(own) ? task.files.at(own)
+                                    : opencl_skeleton(task).at(opencl_host_name);
 }
 
 } // namespace espgrade

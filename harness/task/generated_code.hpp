@@ -13,12 +13,14 @@ constexpr const char* problem_header_name = "problem.h";
 constexpr const char* converting_macro = "ESPGRADE_CONVERTS_ARGUMENTS";
 
 /// Those two and the interface, by their names.
-TaskFiles generated_headers(const Task& task);
+TaskFiles generated_headers(const Task& task, Track track);
 
-/// A solution that compiles and does nothing.
-std::string empty_solution(const Task& task);
+/// C++ that compiles as a solution, and does nothing.
+std::string empty_solution(const Task& task, Track track);
 
 /// What students start from: the task's own file, or else one made from the signature.
 std::string solution_skeleton(const Task& task, Track track);
+/// The same for the OpenCL track's second file.
+std::string host_code_skeleton(const Task& task);
 
 } // namespace espgrade

@@ -54,7 +54,7 @@ CaseBuffer sized_buffer(const TaskBuffer& buffer, const NamedValues& names) {
 
 bool is_used_file(const fs::path& name) {
     constexpr std::array suffixes{".toml", ".h",  ".hpp", ".cuh", ".cpp",
-                                  ".cu",   ".md", ".txt", ".csv"};
+                                  ".cu",   ".cl", ".md",  ".txt", ".csv"};
     return !name.string().starts_with('.') &&
            std::ranges::find(suffixes, name.extension().string()) != suffixes.end();
 }
@@ -78,10 +78,18 @@ std::string Task::buffer_names() const {
     return names.empty() ? last : join(names, ", ") + " and " + last;
 }
 
+std::string Task::track_names() const {
+    Words names;
+    for (const auto& [track, settings] : tracks) {
+        names.emplace_back(name_of(track));
+    }
+    return join(names, " and ");
+}
+
 const TaskTrack& Task::on(Track track) const {
     if (!tracks.contains(track)) {
         throw InputError(fmt::format("the task {} has no {} track, only {}", name, name_of(track),
-                                     name_of(tracks.begin()->first)));
+                                     track_names()));
     }
     return tracks.at(track);
 }
@@ -123,10 +131,10 @@ TaskFiles included_headers(const Task& task, Words names) {
 }
 
 std::map<std::string, std::string> reference_sources(const TaskFiles& files) {
-    std::map<std::string, std::string> sources{{"gpu-tuned", "yardstick.cu"},
-                                               {"cpu-parallel", "yardstick.cpp"},
-                                               {"gpu-exact", "expected.cu"},
-                                               {"gpu-peak", "peak.cu"}};
+    std::map<std::string, std::string> sources{
+        {"gpu-tuned", "yardstick.cu"},    {"cpu-parallel", "yardstick.cpp"},
+        {"gpu-exact", "expected.cu"},     {"gpu-peak", "peak.cu"},
+        {"opencl-tuned", "yardstick.cl"}, {"opencl-exact", "expected.cl"}};
     std::erase_if(sources, [&](const auto& source) { return !files.contains(source.second); });
     for (const auto& [name, text] : files) {
         if (const fs::path path = name; path.parent_path() == "references" &&
@@ -135,6 +143,16 @@ std::map<std::string, std::string> reference_sources(const TaskFiles& files) {
         }
     }
     return sources;
+}
+
+Words as_define_flags(std::string_view macros) {
+    Words flags;
+    for (const std::string_view line : split(macros, '\n')) {
+        if (const auto parts = search_lines(line, R"(^#define (\w+) (.*))")) {
+            flags.push_back("-D" + parts->at(1) + '=' + parts->at(2));
+        }
+    }
+    return flags;
 }
 
 Case make_case(const Task& task, std::string name, const std::vector<double>& values) {

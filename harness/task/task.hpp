@@ -10,8 +10,8 @@
 
 namespace espgrade {
 
-enum class Track : std::uint8_t { cuda, cpu };
-template <> inline constexpr std::array enum_names<Track>{"cuda", "cpu"};
+enum class Track : std::uint8_t { cuda, cpu, opencl };
+template <> inline constexpr std::array enum_names<Track>{"cuda", "cpu", "opencl"};
 
 /// Why code may be slow, in the order in which the hints are offered.
 enum class Cost : std::uint8_t {
@@ -34,9 +34,15 @@ using TaskFiles = std::map<std::string, std::string>;
 
 constexpr const char* task_file_name = "task.toml";
 
-inline std::string yardstick_file(Track track) {
-    return track == Track::cuda ? "yardstick.cu" : "yardstick.cpp";
+/// Of a solution's main file.
+inline std::string source_suffix(Track track) {
+    return std::array{".cu", ".cpp", ".cl"}.at(static_cast<std::size_t>(track));
 }
+
+inline std::string yardstick_file(Track track) { return "yardstick" + source_suffix(track); }
+
+/// "kernel.cu", "kernel.cpp" or "kernel.cl"
+inline std::string solution_name(Track track) { return "kernel" + source_suffix(track); }
 
 /// A number that each case sets.
 struct TaskParameter {
@@ -55,6 +61,7 @@ struct TaskBuffer {
     CaseBuffer unsized;
     Words shape{}; ///< Formulas.
     int line = 0;
+    std::string opencl_type{}; ///< What a structure is to an OpenCL kernel.
 };
 
 /// The function that students write.
@@ -68,7 +75,8 @@ struct TaskFunction {
 };
 
 struct TaskTrack {
-    Words flags;
+    TaskFunction function;
+    Words flags{};
     CaseSet cases{};
     std::optional<Case> parallelism{};
 };
@@ -83,7 +91,7 @@ struct Task {
     std::string title;
     std::string header = "interface.h";
     std::string result = "result"; ///< What messages call all that a call gives.
-    TaskFunction function;
+    TaskFunction function;         ///< With pointers. Each track has its own form of it.
     std::vector<TaskParameter> parameters;
     std::vector<TaskBuffer> buffers;
 
@@ -112,6 +120,8 @@ struct Task {
     [[nodiscard]] std::string_view file(const std::string& path) const;
     /// "a, b and c"
     [[nodiscard]] std::string buffer_names() const;
+    /// "cuda and cpu"
+    [[nodiscard]] std::string track_names() const;
     /// Throws an InputError if the task is not set on that track.
     [[nodiscard]] const TaskTrack& on(Track track) const;
 };
@@ -141,6 +151,9 @@ TaskFiles included_headers(const Task& task, Words names);
 
 /// The source of each reference that a task may have: "gpu-tuned" is yardstick.cu.
 std::map<std::string, std::string> reference_sources(const TaskFiles& files);
+
+/// A case's macros, as "-DN=512".
+Words as_define_flags(std::string_view macros);
 
 /// `values` has one number for each parameter. Throws an InputError that completes "The case ...".
 Case make_case(const Task& task, std::string name, const std::vector<double>& values);

@@ -2,6 +2,7 @@
 #include "harness/support/digest.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/case_table.hpp"
+#include "harness/task/opencl_interface.hpp"
 #include "harness/task/task_interface.hpp"
 
 #include <fmt/format.h>
@@ -50,15 +51,23 @@ void read_speed(TomlSection& root, Task& task) {
 
 TaskTrack read_track(TomlSection section, Track track, const Task& task,
                      const std::vector<Case>& checked) {
-    TaskTrack settings{track == Track::cuda
-                           ? Words{"-O3"}
-                           : Words{"-O3", "-march=native", "-fopenmp", "-fno-math-errno"},
+    TaskTrack settings{track == Track::opencl ? opencl_function(task) : task.function,
+                       std::array{Words{"-O3"},
+                                  Words{"-O3", "-march=native", "-fopenmp", "-fno-math-errno"},
+                                  Words{}}
+                           .at(static_cast<std::size_t>(track)),
                        {checked, {}}};
-    section.require({"timed"});
     section.read("flags", settings.flags);
+    if (track == Track::opencl && task.tracks.contains(Track::cuda) &&
+        section.find("timed") == nullptr) {
+        settings.cases = task.on(Track::cuda).cases;
+        settings.parallelism = task.on(Track::cuda).parallelism;
+    } else {
+        section.require({"timed"});
+    }
     read_cases(task, section, "checked", settings.cases.checked);
     read_cases(task, section, "timed", settings.cases.timed);
-    if (track == Track::cuda) {
+    if (track != Track::cpu && (!settings.parallelism || section.find("parallelism") != nullptr)) {
         section.require({"parallelism"});
         settings.parallelism =
             read_case(task, section.section("parallelism"), parallelism_case_name);
@@ -97,9 +106,18 @@ void read_tracks(TomlSection& root, Task& task) {
             task.tracks[track] = read_track(root.section(name_of(track)), track, task, checked);
         }
     }
+    if (root.find("opencl") != nullptr || task.files.contains(yardstick_file(Track::opencl))) {
+        if (const std::string obstacle = obstacle_to_opencl(task); !obstacle.empty()) {
+            root.refuse("signature", "does not suit the OpenCL track: " + obstacle);
+        }
+        task.tracks[Track::opencl] =
+            read_track(root.section("opencl"), Track::opencl, task, checked);
+    }
     if (task.tracks.empty()) {
         root.finish();
-        root.refuse("cuda", "is missing: a task needs the section [cuda], or [cpu], or both");
+        root.refuse(
+            "cuda",
+            "is missing: a task needs at least one of the sections [cuda], [cpu] and [opencl]");
     }
     const auto role_of = [](const TaskBuffer& buffer) { return buffer.unsized.role; };
     if (task.tracks.contains(Track::cpu) &&
@@ -118,14 +136,16 @@ std::string digest_of_task(const Task& task) {
     for (const TaskParameter& parameter : task.parameters) {
         parts = std::move(parts) + Words{parameter.name, parameter.type, parameter.macro};
     }
-    for (const auto& [buffer, shape, line] : task.buffers) {
+    for (const auto& [buffer, shape, line, opencl_type] : task.buffers) {
         parts = std::move(parts) + shape +
-                Words{buffer.name, buffer.type.name, std::to_string(static_cast<int>(buffer.role))};
+                Words{buffer.name, buffer.type.name + opencl_type,
+                      std::to_string(static_cast<int>(buffer.role))};
     }
     std::string code = task.function.signature;
     for (const auto& [name, text] : task.files) {
-        if (search_lines(name,
-                         R"(^(task\.cpp|yardstick\.c(u|pp)|expected\.cu|[^/]*\.(h|hpp|cuh))$)")) {
+        if (search_lines(
+                name,
+                R"(^(task\.cpp|yardstick\.c(u|pp)|expected\.cu|(yardstick|expected)(\.cl|_host\.cpp)|[^/]*\.(h|hpp|cuh))$)")) {
             code.append("\n").append(text);
         }
     }

@@ -103,6 +103,7 @@ TaskBuffer read_buffer(TomlSection& section, const Task& task) {
         int bytes = 0;
         section.read("bytes", bytes, {1, 4096});
         type.bytes = static_cast<std::size_t>(bytes);
+        read_identifier(section, "opencl_type", buffer.opencl_type);
     }
     section.read("shape", buffer.shape);
     if (buffer.shape.empty() || buffer.shape.size() > 3) {
@@ -152,10 +153,10 @@ void read_function(TomlSection& root, Task& task) {
         function.arguments.push_back(
             is_buffer && buffer->unsized.role == BufferRole::replaceable ? '&' + name : name);
     }
-    for (const auto& [buffer, shape, line] : task.buffers) {
+    for (const TaskBuffer& buffer : task.buffers) {
         if (root.find("arguments") == nullptr &&
-            std::ranges::count(function.parameter_names, buffer.name) == 0) {
-            root.refuse("signature", "lacks the buffer " + buffer.name);
+            std::ranges::count(function.parameter_names, buffer.unsized.name) == 0) {
+            root.refuse("signature", "lacks the buffer " + buffer.unsized.name);
         }
     }
     root.read("arguments", function.arguments);

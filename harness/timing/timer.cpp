@@ -130,10 +130,12 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
         notes.push_back(bandwidth_note(context_.course, speed, *copy_speed_));
     }
     if (share < share_beyond_hints) {
-        std::ranges::copy(backend.is_gpu
+        for (Note& hint : backend.is_gpu
                               ? gpu_hints(task, module, measured.last_call, backend.multiprocessors)
-                              : cpu_hints(measured.last_call, usable_cores()),
-                          std::back_inserter(notes));
+                              : cpu_hints(measured.last_call, usable_cores())) {
+            hint.text = in_track_words(context_.course.track, hint.text);
+            notes.push_back(std::move(hint));
+        }
     }
     if (share > 1 && purpose_ == Purpose::grading &&
         context_.platform.has_reference(backend.peak_reference) && speed > peak_speed()) {

@@ -2,7 +2,7 @@
 
 #include "harness/intake/sources.hpp"
 #include "harness/judge/explain.hpp"
-#include "harness/task/generated_code.hpp"
+#include "harness/task/opencl_interface.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -91,6 +91,15 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
     return {Soundness::ok, trial.name, verdict};
 }
 
+/// An OpenCL sample's host code is none of the CPU track's.
+bool is_sample_for(Track track, const fs::path& path, std::span<const fs::path> samples) {
+    return track_of(path) == track && std::ranges::none_of(samples, [&](const fs::path& other) {
+               return track_of(other) == Track::opencl &&
+                      (path.filename() == own_host_file(other) ||
+                       path.filename() == opencl_host_name);
+           });
+}
+
 std::vector<Trial> trials_of(const Platform& platform, const Course& course,
                              std::span<const fs::path> samples) {
     const Task& task = *course.task;
@@ -98,13 +107,9 @@ std::vector<Trial> trials_of(const Platform& platform, const Course& course,
     if (const std::string file = yardstick_file(course.track); task.files.contains(file)) {
         trials.push_back({file, with_task_headers(task, file), "accepted"});
     }
-    trials.push_back({"skeleton",
-                      {{solution_name(course.track), solution_skeleton(task, course.track)}},
-                      "",
-                      {},
-                      true});
+    trials.push_back({"skeleton", skeleton_sources(task, course.track), "", {}, true});
     for (const fs::path& path : samples) {
-        if (track_of(path) == course.track) {
+        if (is_sample_for(course.track, path, samples)) {
             trials.push_back(sample_trial(path, platform.target()));
         }
     }
@@ -121,7 +126,7 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
         return false;
     }
     if (!platform.backend->is_timed()) {
-        if (course.task->is_built_in) {
+        if (!course.task->files.contains(file)) {
             on_finding(
                 {Soundness::unchecked, file, "It is compiled for a GPU, and there is none."});
         }
@@ -133,7 +138,7 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
         const Outcome outcome =
             explain(grader.context(), module, check(grader.context(), module, all_cases(course)));
         const bool is_right = !outcome.fault && !outcome.too_slow_on;
-        if (course.task->is_built_in || !is_right) {
+        if (!course.task->files.contains(file) || !is_right) {
             on_finding(outcome.too_slow_on
                            ? TaskFinding{Soundness::fault, file,
                                          "It is too slow on case " + *outcome.too_slow_on}
@@ -210,8 +215,9 @@ void verify_task(const Platform& platform, const Course& course, std::span<const
         grader.timer().time_once({});
     }
     on_finding(verify_timed_cases(course, yardstick));
-    if (std::ranges::none_of(
-            samples, [&](const fs::path& path) { return track_of(path) == course.track; })) {
+    if (std::ranges::none_of(samples, [&](const fs::path& path) {
+            return is_sample_for(course.track, path, samples);
+        })) {
         on_finding({Soundness::unchecked, "samples",
                     course.task->is_built_in ? "They are not a part of the program."
                                              : "There are none for this track."});

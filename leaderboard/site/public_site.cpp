@@ -121,7 +121,8 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
     const auto machine = site.machines.find(standings.devices());
     const bool is_gpu = machine != site.machines.end() && machine->second.target == Target::gpu;
     for (const auto& [name, device, speed] : site.references) {
-        const bool is_the_yardstick = name == (is_gpu ? "gpu-tuned" : "cpu-parallel");
+        const bool is_the_yardstick =
+            name == (is_gpu ? "gpu-tuned" : "cpu-parallel") || name == "opencl-tuned";
         if (machine != site.machines.end() && !is_the_yardstick &&
             (is_on(standings, device) || (is_gpu && name.starts_with("cpu")))) {
             add(name, speed);

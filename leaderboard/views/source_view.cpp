@@ -36,7 +36,7 @@ void add_finding(const Note& note, Listing& listing) {
         const std::filesystem::path name = file.name;
         std::set<std::size_t> lines = lines_named(note.text, name.filename());
         // The solution is compiled under the track's own name.
-        for (const char* compiled : {"kernel.cu", "kernel.cpp"}) {
+        for (const char* compiled : {"kernel.cu", "kernel.cpp", "kernel.cl"}) {
             if (&file == listing.data() &&
                 std::ranges::count(listing, compiled, &ListedFile::name) == 0) {
                 lines.merge(lines_named(note.text, compiled));

@@ -55,7 +55,7 @@ constexpr std::array excesses{
 class Limited : public testing::TestWithParam<Protection> {
 protected:
     void SetUp() override {
-        const RuntimeFiles runtime(*built_in_task(default_task_name));
+        const RuntimeFiles runtime(*built_in_task(default_task_name), Track::cuda);
         if (const std::string failure = Sandbox(runtime.file("launcher"), GetParam()).failure();
             !failure.empty()) {
             GTEST_SKIP() << failure;

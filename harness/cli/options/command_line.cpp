@@ -105,7 +105,7 @@ void CommandLine::add_slurm_options(CLI::App* command) {
 
 void CommandLine::add_platform_options(CLI::App* command) {
     command->add_flag("--emulate", run_.platform.emulate,
-                      "Run CUDA on the emulator, even with a GPU");
+                      "Run CUDA on the emulator and OpenCL on the processor, even with a GPU");
     add_choice<Protection>(command, "--sandbox", run_.platform.protection,
                            "The protection to use; by default, the best that works");
 }
@@ -135,7 +135,7 @@ std::string CommandLine::manual_sections(CLI::App& parent) {
 
 std::string CommandLine::manual_page() {
     std::string page = ".TH ESPGRADE 1 \"\" \"espgrade " ESPGRADE_VERSION "\"\n.SH NAME\n"
-                       "espgrade \\- grade students' CUDA or C++ programs\n.SH SYNOPSIS\n"
+                       "espgrade \\- grade students' CUDA, OpenCL or C++ programs\n.SH SYNOPSIS\n"
                        ".B espgrade\n.I COMMAND\n[\\fIOPTIONS\\fR]\n.SH OPTIONS\n" +
                        roff_options(app_) + ".SH COMMANDS\n";
     page += manual_sections(app_);

@@ -8,7 +8,7 @@ void CommandLine::add_student_commands() {
                : check_.watch ? run_watch(check_)
                               : run_check(check_);
     });
-    add_path(check, "FILE", check_.file, "A .cu or .cpp file")->required();
+    add_path(check, "FILE", check_.file, "A .cu, .cpp or .cl file")->required();
     check->add_option("--task", check_.task,
                       "A name or a folder; by default, the course's or coulomb");
     check->add_option("--case", check_.only_case, "Run this case alone");
@@ -25,7 +25,7 @@ void CommandLine::add_student_commands() {
     CLI::App* one_case = add_command(
         "case", "Write one case with a main, for a debugger or a profiler",
         "kernel.cu --case round --output build/round", [&] { return run_case(check_, path_); });
-    add_path(one_case, "FILE", check_.file, "The .cu or .cpp file that it is for")->required();
+    add_path(one_case, "FILE", check_.file, "The .cu, .cpp or .cl file that it is for")->required();
     one_case->add_option("--task", check_.task,
                          "A name or a folder; by default, the course's or coulomb");
     one_case->add_option("--case", check_.only_case, "The case's name")->required();

@@ -51,6 +51,75 @@ static void download(Bytes& bytes, const void* memory) {
         fprintf(stderr, "A launch or a CUDA call failed: %s\n", cudaGetErrorString(error));
     }
 }
+#elif defined(ESPGRADE_OPENCL_OPTIONS)
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+extern "C" {
+cl_command_queue espgrade_queue;
+cl_program espgrade_program;
+}
+
+static void require(cl_int error, const char* step) {
+    if (error != CL_SUCCESS) {
+        fprintf(stderr, "%s failed with OpenCL's error %d.\n", step, error);
+        exit(1);
+    }
+}
+
+// The first GPU, or else any device.
+static cl_device_id find_device() {
+    cl_platform_id platforms[16] = {};
+    clGetPlatformIDs(16, platforms, nullptr);
+    for (const cl_device_type type :
+         {cl_device_type{CL_DEVICE_TYPE_GPU}, cl_device_type{CL_DEVICE_TYPE_ALL}}) {
+        for (cl_platform_id platform : platforms) {
+            cl_device_id device = nullptr;
+            if (platform != nullptr &&
+                clGetDeviceIDs(platform, type, 1, &device, nullptr) == CL_SUCCESS) {
+                return device;
+            }
+        }
+    }
+    fputs("OpenCL offers no device. `espgrade doctor` says what to install.\n", stderr);
+    exit(1);
+}
+
+// Builds the kernel.cl of the current folder.
+static cl_context start_opencl() {
+    cl_device_id device = find_device();
+    cl_int error = CL_SUCCESS;
+    cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &error);
+    require(error, "Making a context");
+    espgrade_queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, nullptr);
+    std::string source;
+    std::getline(std::ifstream("kernel.cl"), source, '\0');
+    const char* text = source.c_str();
+    espgrade_program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
+    error = clBuildProgram(espgrade_program, 1, &device, "-I . " ESPGRADE_OPENCL_OPTIONS, nullptr,
+                           nullptr);
+    Bytes log(1 << 20);
+    clGetProgramBuildInfo(espgrade_program, device, CL_PROGRAM_BUILD_LOG, log.size(), log.data(),
+                          nullptr);
+    fputs(log.data(), stderr);
+    require(error, "Building kernel.cl");
+    return context;
+}
+
+static void* upload(const Bytes& bytes) {
+    static cl_context context = start_opencl();
+    cl_int error = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes.size(),
+                                   const_cast<char*>(bytes.data()), &error);
+    require(error, "Allocating a buffer");
+    return memory;
+}
+
+static void download(Bytes& bytes, void* memory) {
+    require(clEnqueueReadBuffer(espgrade_queue, static_cast<cl_mem>(memory), CL_TRUE, 0,
+                                bytes.size(), bytes.data(), 0, nullptr, nullptr),
+            "The download");
+}
 #else
 static void* upload(const Bytes& bytes) {
     void* memory = nullptr;

@@ -3,6 +3,7 @@
 //
 // usage: list_fingerprints OUTPUT FILE...
 #include "harness/intake/code_digests.hpp"
+#include "harness/task/opencl_interface.hpp"
 
 #include <fstream>
 #include <span>
@@ -13,6 +14,11 @@ int main(int count, char** arguments) {
     for (const char* path : std::span(arguments, static_cast<std::size_t>(count)).subspan(2)) {
         std::ostringstream source;
         source << std::ifstream(path).rdbuf();
+        if (const auto host = std::string_view(path).ends_with(".cl")
+                                  ? espgrade::host_file_beside(path)
+                                  : std::nullopt) {
+            source << '\n' << std::ifstream(*host).rdbuf();
+        }
         output << espgrade::fingerprint_of(source.str()) << ' ' << path << '\n';
     }
     return output.flush() ? 0 : 1;

@@ -12,7 +12,7 @@ int main(int /*count*/, char** arguments) {
         make_folder(output);
         std::string all;
         const Task task = read_task(read_task_files(arguments[1]), arguments[1]);
-        TaskFiles files = generated_headers(task);
+        TaskFiles files = generated_headers(task, Track::cuda);
         files["nvcc-flags"] = join(task.on(Track::cuda).flags, " ") + '\n';
         for (const auto& [name, text] : files) {
             all += text;

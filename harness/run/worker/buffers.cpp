@@ -12,7 +12,7 @@ Addresses addresses_in(std::byte* start, const Layout& layout) {
     return addresses;
 }
 
-void Buffers::prepare(const Layout& layout) { addresses_ = addresses_in(region_.data(), layout); }
+void Buffers::prepare(const Request& request) { addresses_ = slot(0, request.layout); }
 
 DeviceBuffers::DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout)
     : Buffers(region), driver_(driver), context_(driver_.make_context()) {
@@ -88,7 +88,8 @@ void DeviceBuffers::end_call() {
     }
 }
 
-void DeviceBuffers::prepare(const Layout& layout) {
+void DeviceBuffers::prepare(const Request& request) {
+    const Layout& layout = request.layout;
     if (guarded_ != nullptr) {
         driver_.call("cuMemsetD32_v2", guarded_, guard_word, layout.end / sizeof guard_word);
         addresses_ = addresses_in(guarded_, layout);

@@ -56,6 +56,18 @@ struct CallRecord {
     FixedText<48> failed_function{}; ///< The one that left it, if that is known.
     std::uint64_t failed_at = 0;     ///< Its call's place in the module.
 
+    /// True if it is the largest so far.
+    bool count_launch(const LaunchShape& shape, bool is_parallel) {
+        const double threads = shape.block_count() * shape.block_size();
+        const bool is_largest =
+            threads > largest_launch.block_count() * largest_launch.block_size();
+        ++launches;
+        parallel_launches += is_parallel ? 1 : 0;
+        launched_threads += threads;
+        largest_launch = is_largest ? shape : largest_launch;
+        return is_largest;
+    }
+
     [[nodiscard]] bool shows_trouble() const {
         return launch_error[0] != '\0' || unchecked_error[0] != '\0' || device_resets > 0 ||
                managed_refusals > 0;
@@ -65,11 +77,18 @@ struct CallRecord {
 /// The GPU's solution of a task gets a buffer's input and its expected values as two buffers.
 constexpr std::size_t most_call_buffers = 2 * most_buffers;
 
+/// Null on other tracks.
+struct OpenClHandles {
+    void* queue = nullptr;
+    void* program = nullptr;
+};
+
 struct CallArguments {
     std::array<void*, most_call_buffers> buffers{};
     std::array<unsigned long, most_call_buffers> bytes{};
     std::array<bool, most_call_buffers> is_replaceable{};
     Numbers numbers{};
+    OpenClHandles opencl{};
 };
 
 /// Calls the task's function, and gives the bytes of its value. harness/task/generated_code.cpp

@@ -93,7 +93,12 @@ void report_crashes(const Buffers& buffers, const char* module) {
     action.sa_sigaction = on_crash;
     action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
-        sigaction(signal, &action, nullptr);
+        // PoCL handles this one itself, so that a kernel can divide by zero as on a GPU.
+        struct sigaction present{};
+        sigaction(signal, nullptr, &present);
+        if (signal != SIGFPE || present.sa_handler == SIG_DFL) {
+            sigaction(signal, &action, nullptr);
+        }
     }
 }
 

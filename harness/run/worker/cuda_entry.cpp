@@ -101,14 +101,9 @@ template <class Launch> int observe(const void* kernel, const LaunchConfig& conf
     if (is_parallel && options.skip_parallel_launches) {
         return 0;
     }
-    const double threads = shape.block_count() * shape.block_size();
     const int error = watch_memory(launch());
     if (error == 0) {
-        ++record.launches;
-        record.parallel_launches += is_parallel ? 1 : 0;
-        record.launched_threads += threads;
-        if (threads > record.largest_launch.block_count() * record.largest_launch.block_size()) {
-            record.largest_launch = shape;
+        if (record.count_launch(shape, is_parallel)) {
             espgrade::set_text(record.largest_kernel, kernel_name(kernel));
         }
     } else if (record.launch_error[0] == '\0' || record.failed_launch.block_count() == 0) {

@@ -1,13 +1,17 @@
 // Loads one compiled submission or reference, and calls it as the harness asks.
 //
 // usage: worker describe DRIVER
-//        worker host|guarded|exact DRIVER MODULE [confined] [sanitized] [spinning]
+//        worker devices LOADER
+//        worker build LOADER MODULE [confined]
+//        worker host|guarded|exact DRIVER MODULE [opencl] [confined] [sanitized] [spinning]
 //               [kept KERNELS BYTES]
 //
-// With `host` the module works in the shared region itself. The other two put the buffers on the
-// device, in one allocation with guard bands, or in one allocation each. With `kept`, they are
-// in the keeper's arena of so many bytes instead, and the calls come in bursts.
+// The first two tell of CUDA's card and of OpenCL's devices, and the third only builds an OpenCL
+// kernel. With `host` the module works in the shared region itself. The other two put the buffers
+// on the device, in one allocation with guard bands, or in one allocation each. With `kept`, they
+// are in the keeper's arena of so many bytes instead, and the calls come in bursts.
 #include "harness/run/worker/burst_signals.hpp"
+#include "harness/run/worker/opencl_buffers.hpp"
 #include "harness/run/worker/protocol.hpp"
 #include "harness/run/worker/shared_memory.hpp"
 #include "harness/run/worker/worker.hpp"
@@ -24,6 +28,8 @@
 namespace espgrade {
 namespace {
 
+void silence(int descriptor) { dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), descriptor); }
+
 /// A sanitizer that fails to attach lets the program run unchecked, and says that all is well.
 void require_sanitizer() {
     const auto is_sanitizer = [](dl_phdr_info* library, std::size_t, void*) {
@@ -33,9 +39,16 @@ void require_sanitizer() {
         throw std::runtime_error("it did not attach");
     }
     // The sanitizer's report is then the only output, so a submission cannot print a false one.
-    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
+    silence(STDOUT_FILENO);
+    silence(STDERR_FILENO);
+}
+
+void require_oclgrind(const OpenClBuffers& buffers) {
+    if (!buffers.device_name().starts_with("Oclgrind")) {
+        throw std::runtime_error("it did not attach");
+    }
+    // Oclgrind reports on this process's own stderr.
+    silence(STDOUT_FILENO);
 }
 
 /// Spins if asked to: waking from sleep takes long enough to show in a GPU's timing.
@@ -48,8 +61,8 @@ bool wait_for_go(Wait wait) {
     return count == sizeof go;
 }
 
-CallArguments arguments_for(const Request& request) {
-    CallArguments arguments{.numbers = request.numbers};
+CallArguments arguments_for(const Request& request, const Buffers& buffers) {
+    CallArguments arguments{.numbers = request.numbers, .opencl = buffers.handles()};
     for (std::size_t b = 0; b < request.layout.count; ++b) {
         arguments.bytes[b] = request.layout.buffers[b].bytes;
         arguments.is_replaceable[b] = request.layout.buffers[b].is_replaceable;
@@ -60,8 +73,8 @@ CallArguments arguments_for(const Request& request) {
 void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait) {
     const Layout& layout = request.layout;
     buffers.begin_call(request.options.emulation);
-    buffers.prepare(layout);
-    CallArguments arguments = arguments_for(request);
+    buffers.prepare(request);
+    CallArguments arguments = arguments_for(request, buffers);
     arguments.buffers = buffers.addresses();
     send_report({Step::prepared});
     Report computed{Step::computed};
@@ -97,7 +110,8 @@ void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait
 void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait,
                 BurstSignals& signals) {
     const Layout& layout = request.layout;
-    CallArguments arguments = arguments_for(request);
+    buffers.prepare_burst(request);
+    CallArguments arguments = arguments_for(request, buffers);
     Report computed{Step::computed};
     send_report({Step::prepared});
     signals.go.await(wait);
@@ -110,9 +124,9 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
         if (record.may_overlap_next) {
             buffers.wait();
         }
-        arguments.buffers =
-            addresses_in(buffers.arena() + signals.slots[call] * layout.slot_bytes(), layout);
+        arguments.buffers = buffers.slot(signals.slots[call], layout);
         entry(&arguments, &request.options, &record);
+        buffers.submit();
         signals.returned[call] = record.returned;
         if (!computed.record.shows_trouble()) {
             computed.record = record;
@@ -129,50 +143,98 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
     send_report(computed);
 }
 
-void serve(std::span<char*> arguments) {
-    const auto has = [&](std::string_view word) {
-        return std::ranges::find(arguments, word) != arguments.end();
-    };
-    const char* module_path = arguments[3];
-    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-    // Before the driver starts threads, which would not inherit it.
-    if (has("confined") && landlock_version() > 0) {
+struct CommandLine {
+    std::span<char*> words;
+
+    [[nodiscard]] bool has(std::string_view word) const {
+        return std::ranges::find(words, word) != words.end();
+    }
+    [[nodiscard]] const char* driver() const { return words[2]; }
+    [[nodiscard]] const char* module() const { return words[3]; }
+    [[nodiscard]] const char* keeper_kernels() const { return words[words.size() - 2]; }
+    [[nodiscard]] std::size_t arena_bytes() const { return std::stoull(words.back()); }
+    [[nodiscard]] DeviceLayout layout() const {
+        return has("exact") ? DeviceLayout::exact : DeviceLayout::guarded;
+    }
+};
+
+/// It comes before the driver starts threads, which would not inherit it.
+void confine_paths(const CommandLine& command) {
+    if (command.has("confined") && landlock_version() > 0) {
         restrict_paths({{"/"}, {".", "/dev", "/proc/self/task"}});
     }
+}
 
-    const bool is_kept = has("kept");
+int build_kernel(const CommandLine& command) {
+    confine_paths(command);
+    const OpenClContext context(command.driver());
+    if (command.has("confined")) {
+        restrict_system_calls(Role::opencl_submission);
+    }
+    try {
+        std::ignore = context.build_beside(std::filesystem::absolute(command.module()));
+        return 0;
+    } catch (const KernelBuildError& error) {
+        std::puts(error.what());
+        return kernel_build_failure;
+    }
+}
+
+std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command) {
+    auto buffers = command.has("kept")
+                       ? std::make_unique<OpenClBuffers>(command.arena_bytes(), command.driver())
+                       : std::make_unique<OpenClBuffers>(map_shared_file(region_descriptor),
+                                                         command.driver(), command.layout());
+    if (command.has("sanitized")) {
+        require_oclgrind(*buffers);
+    }
+    return buffers;
+}
+
+std::unique_ptr<DeviceBuffers> cuda_buffers(const CommandLine& command, BurstSignals* signals) {
+    auto buffers = signals != nullptr
+                       ? std::make_unique<DeviceBuffers>(command.arena_bytes(), command.driver(),
+                                                         command.keeper_kernels(), *signals)
+                       : std::make_unique<DeviceBuffers>(map_shared_file(region_descriptor),
+                                                         command.driver(), command.layout());
+    if (command.has("sanitized")) {
+        require_sanitizer();
+    }
+    return buffers;
+}
+
+void serve(const CommandLine& command) {
+    const char* module_path = command.module();
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+    confine_paths(command);
+
     BurstSignals* signals = nullptr;
-    if (is_kept) {
+    if (command.has("kept")) {
         signals = reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data());
         close(signals_descriptor);
     }
     std::unique_ptr<Buffers> buffers;
     std::size_t most_managed_bytes = 0;
-    if (has("host")) {
+    if (command.has("host")) {
         buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
+    } else if (command.has("opencl")) {
+        buffers = opencl_buffers(command);
     } else {
-        auto device =
-            is_kept ? std::make_unique<DeviceBuffers>(std::stoull(arguments.back()), arguments[2],
-                                                      arguments[arguments.size() - 2], *signals)
-                    : std::make_unique<DeviceBuffers>(
-                          map_shared_file(region_descriptor), arguments[2],
-                          has("exact") ? DeviceLayout::exact : DeviceLayout::guarded);
+        auto device = cuda_buffers(command, signals);
         most_managed_bytes = device->free_bytes() / 2;
         buffers = std::move(device);
     }
     close(region_descriptor);
-    if (has("sanitized")) {
-        require_sanitizer();
-    }
     report_crashes(*buffers, module_path);
-    if (has("confined")) {
-        restrict_system_calls(Role::submission);
-        if (is_kept && has("host")) {
+    if (command.has("confined")) {
+        restrict_system_calls(command.has("opencl") ? Role::opencl_submission : Role::submission);
+        if (command.has("kept") && command.has("host")) {
             forbid_ending_a_pause();
         }
     }
     send_report({Step::ready});
 
+    buffers->load(module_path);
     void* module = dlopen(module_path, RTLD_NOW);
     auto* entry = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)
                                                                   : nullptr);
@@ -180,7 +242,7 @@ void serve(std::span<char*> arguments) {
         throw std::runtime_error(dlerror());
     }
     send_report({Step::loaded});
-    const Wait wait = has("spinning") ? Wait::spinning : Wait::sleeping;
+    const Wait wait = command.has("spinning") ? Wait::spinning : Wait::sleeping;
     for (Request request; TEMP_FAILURE_RETRY(recv(channel_descriptor, &request, sizeof request,
                                                   0)) == sizeof request;) {
         request.options.managed_bytes = std::min(request.options.managed_bytes, most_managed_bytes);
@@ -199,22 +261,33 @@ void serve(std::span<char*> arguments) {
 
 int main(int count, char** arguments) {
     using namespace espgrade;
+    const CommandLine command{{arguments, static_cast<std::size_t>(count)}};
+    const auto report = [&](const char* code, const std::exception& error) {
+        if (count == 3 || command.has("build")) {
+            std::puts(error.what());
+        } else {
+            send_finding(true, code, error.what(), {});
+        }
+    };
+    int exit_code = 1;
     try {
         if (count == 3) {
-            describe_gpu(arguments[2]);
-            return 0;
-        }
-        if (count > 3) {
-            serve({arguments, static_cast<std::size_t>(count)});
+            (command.has("devices") ? describe_opencl : describe_gpu)(command.driver());
+            exit_code = 0;
+        } else if (count > 3 && command.has("build")) {
+            exit_code = build_kernel(command);
+        } else if (count > 3) {
+            serve(command);
         }
     } catch (const DriverError& error) {
-        send_finding(true, error.name().c_str(), error.what(), {});
-        if (count == 3) {
-            std::puts(error.what());
-        }
+        report(error.name().c_str(), error);
+    } catch (const OpenClError& error) {
+        report(opencl_failure_code, error);
+    } catch (const KernelBuildError& error) {
+        report(kernel_build_code, error);
     } catch (const std::exception& error) {
-        send_finding(true, "exception", error.what(), {});
+        report("exception", error);
     }
     std::fflush(stdout);
-    _exit(1);
+    _exit(exit_code);
 }

@@ -23,9 +23,19 @@ public:
     Buffers& operator=(const Buffers&) = delete;
     virtual ~Buffers() = default;
 
-    /// For a burst: the slots of the keeper's arena lie there, ready for use.
-    [[nodiscard]] virtual std::byte* arena() const { return region_.data(); }
-    /// CUDA events, by which the harness learns what its clock reads beyond the work itself.
+    /// Builds the code that the device runs, if the module does not hold it.
+    virtual void load(const char* /*module*/) {}
+    [[nodiscard]] virtual OpenClHandles handles() const { return {}; }
+
+    virtual void prepare_burst(const Request& /*request*/) {}
+    /// For a burst: the buffers in one slot of the keeper's arena, ready for use.
+    [[nodiscard]] virtual Addresses slot(std::size_t number, const Layout& layout) const {
+        return addresses_in(region_.data() + number * layout.slot_bytes(), layout);
+    }
+    /// Has the device start on the work so far, if a driver may hold that back.
+    virtual void submit() {}
+    /// The device's own events, by which the harness learns what its clock reads beyond the work
+    /// itself.
     virtual void record_start() {}
     virtual void record_end() {}
     [[nodiscard]] virtual double recorded_seconds() const { return 0; }
@@ -36,7 +46,7 @@ public:
     virtual void begin_call(Emulation /*emulation*/) {}
     virtual void end_call() {}
 
-    virtual void prepare(const Layout& layout);
+    virtual void prepare(const Request& request);
     virtual void upload_inputs(const Layout& /*layout*/) {}
     virtual void wait() {}
     virtual void download_outputs(const Layout& /*layout*/) {}
@@ -64,7 +74,9 @@ public:
     DeviceBuffers(std::size_t arena_bytes, const char* driver, std::string kernels,
                   BurstSignals& signals);
 
-    [[nodiscard]] std::byte* arena() const override { return guarded_; }
+    [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override {
+        return addresses_in(guarded_ + number * layout.slot_bytes(), layout);
+    }
     void record_start() override;
     void record_end() override;
     [[nodiscard]] double recorded_seconds() const override;
@@ -73,7 +85,7 @@ public:
     void begin_call(Emulation emulation) override;
     void end_call() override;
 
-    void prepare(const Layout& layout) override;
+    void prepare(const Request& request) override;
     void upload_inputs(const Layout& layout) override;
     void wait() override;
     void download_outputs(const Layout& layout) override;

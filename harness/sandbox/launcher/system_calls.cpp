@@ -175,7 +175,8 @@ void forbid_ending_a_pause() {
 
 void restrict_system_calls(Role role) {
     Filter filter;
-    if (role != Role::submission) {
+    const bool is_submission = role == Role::submission || role == Role::opencl_submission;
+    if (!is_submission) {
         close_kernel_interfaces(filter);
         protect_file_attributes(filter);
         close_network(filter);
@@ -186,9 +187,11 @@ void restrict_system_calls(Role role) {
         isolate_from_other_processes(filter);
     }
     if (role == Role::submission) {
-        filter.deny(
-            {"fork", "vfork", "execve", "execveat", "mkdir", "mkdirat", "accept", "accept4"});
+        filter.deny({"fork", "vfork", "execve", "execveat", "mkdir", "mkdirat"});
         filter.deny({"clone"}, {int_is(0, 0, CLONE_THREAD)});
+    }
+    if (is_submission) {
+        filter.deny({"accept", "accept4"});
         // With the first, the program could outlive the launcher. With the second, it could hide
         // its open files from the watchdog.
         filter.deny({"prctl"}, {int_is(0, PR_SET_PDEATHSIG)});

@@ -18,7 +18,7 @@ constexpr const char* home_template = R"html(<h1>{{title}}</h1>
 </div>
 {{#form}}<form class="card" method="post" action="hand-in" enctype="multipart/form-data">
 <input type="hidden" name="key" value="{{key}}">
-<label>{{solution}} with its headers, or a zip <input type="file" name="file" multiple required></label>
+<label>{{solution}} with any headers, or a zip <input type="file" name="file" multiple required></label>
 <div class="buttons"><button id="hand-in">Hand in</button>
 <button id="trial" class="other" formaction="trial">Try on the grading machine</button></div>
 <p class="aside" id="quota" data-refresh="{{refresh}}">A trial uses the public inputs, and earns nothing. Left today: {{left}}. {{deadline}}</p>
@@ -103,7 +103,7 @@ Json form_values(const Standing* row, const Exchange& exchange) {
         return counted(static_cast<std::size_t>(exchange.quota_left(kind)), noun_of(kind));
     };
     return {{"key", exchange.known_visitor().form_key},
-            {"solution", solution_name(course.track)},
+            {"solution", solution_names(course.track)},
             {"left", left(ReceiptKind::hand_in) + " and " + left(ReceiptKind::trial)},
             {"deadline", next_deadline_text(
                              row != nullptr ? row->deadlines : course.rubric.deadlines, exchange)},

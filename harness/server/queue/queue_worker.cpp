@@ -127,7 +127,7 @@ private:
             has_checked_freeze_ = false;
             status_.machine = machine_->description();
         }
-        if (had_gpu_ && machine_->target() != Target::gpu && course_.track == Track::cuda) {
+        if (had_gpu_ && machine_->target() != Target::gpu && course_.track != Track::cpu) {
             throw MachineError("the GPU has gone; `espgrade doctor` may say why");
         }
         had_gpu_ = machine_->target() == Target::gpu;

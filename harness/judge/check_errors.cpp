@@ -1,0 +1,50 @@
+// How a CheckedProcess judges the errors that CUDA or OpenCL has given the submission.
+#include "harness/judge/check.hpp"
+#include "harness/judge/failed_call.hpp"
+#include "harness/judge/opencl_faults.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+
+void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& recipe,
+                                       bool is_wrong) {
+    const std::string launch_error = text_of(record.launch_error);
+    const std::string unchecked = text_of(record.unchecked_error);
+    const LaunchShape& launch = record.failed_launch;
+    const Module& build = module_.build_for(recipe);
+    // A launch of no blocks, as for an empty remainder, fails too, but loses nothing.
+    const bool lost_work = launch.block_count() * launch.block_size() > 0;
+    if (!launch_error.empty() && lost_work && (is_wrong || !unchecked.empty())) {
+        Fault fault{Verdict::runtime_error, fmt::format("A launch failed with {}.", launch_error)};
+        fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record, build));
+        fail(std::move(fault), recipe);
+    } else if (!launch_error.empty()) {
+        outcome_.remarks.add(NoteKind::advice, "failed_launch",
+                             fmt::format("In case {}, a launch failed with {}. {}", recipe.name,
+                                         launch_error, explain_failed_launch(record, build)));
+    } else if (!unchecked.empty() && is_wrong) {
+        Fault fault{Verdict::runtime_error,
+                    describe_failed_function(context_.platform, build, record)};
+        if (record.failed_copies > 0) {
+            fault.feedback.add(NoteKind::cause, "failed_copy",
+                               fmt::format("A cudaMemcpy failed. Look at its size and direction: "
+                                           "the caller has {} on the device already.",
+                                           context_.course.task->buffer_names()));
+        }
+        fail(std::move(fault), recipe);
+    } else if (!unchecked.empty() && !outcome_.remarks.has("unchecked_error")) {
+        outcome_.remarks.add(
+            NoteKind::advice, "unchecked_error",
+            fmt::format("In case {}: {}", recipe.name,
+                        describe_failed_function(context_.platform, build, record)));
+    }
+}
+
+void CheckedProcess::judge_opencl_errors(const Call& call, const Case& recipe, bool went_wrong) {
+    if (std::optional<Fault> fault = opencl_fault_in(call.findings, went_wrong)) {
+        fail(std::move(*fault), recipe);
+    }
+}
+
+} // namespace espgrade

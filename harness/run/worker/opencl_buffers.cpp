@@ -1,0 +1,172 @@
+#include "harness/run/worker/opencl_buffers.hpp"
+
+#include <fcntl.h>
+
+namespace espgrade {
+namespace {
+
+constexpr cl_mem_flags read_and_write = CL_MEM_READ_WRITE;
+
+} // namespace
+
+OpenClBuffers::OpenClBuffers(std::span<std::byte> region, const char* loader, DeviceLayout layout)
+    : Buffers(region), context_(loader) {
+    make_queue();
+    if (layout == DeviceLayout::guarded) {
+        guarded_ =
+            ESPGRADE_OPENCL(clCreateBuffer, context_.get(), read_and_write, region.size(), nullptr);
+    }
+}
+
+OpenClBuffers::OpenClBuffers(std::size_t arena_bytes, const char* loader)
+    : Buffers({}), context_(loader), arena_bytes_(arena_bytes) {
+    make_queue();
+    // The driver takes the descriptor over, and the worker closes its own.
+    const std::array<cl_mem_properties, 3> properties{
+        CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
+        static_cast<cl_mem_properties>(fcntl(region_descriptor, F_DUPFD_CLOEXEC, 0)), 0};
+    guarded_ = ESPGRADE_OPENCL(clCreateBufferWithProperties, context_.get(), properties.data(),
+                               read_and_write, arena_bytes, nullptr);
+}
+
+// Everyone's queue has profiling on, since the yardstick's needs it to calibrate the clock.
+void OpenClBuffers::make_queue() {
+    queue_ = ESPGRADE_OPENCL(clCreateCommandQueue, context_.get(), context_.device(),
+                             cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+}
+
+void OpenClBuffers::load(const char* module) { program_ = context_.build_beside(module); }
+
+cl_mem OpenClBuffers::part(std::size_t offset, std::size_t bytes) {
+    cl_mem& known = parts_[{offset, bytes}];
+    if (known == nullptr) {
+        const cl_buffer_region place{offset, bytes};
+        known = ESPGRADE_OPENCL(clCreateSubBuffer, guarded_, read_and_write,
+                                cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &place);
+        // A driver may put off its work for a buffer until the first use, which would be timed.
+        ESPGRADE_OPENCL(clEnqueueMigrateMemObjects, queue_, 1U, &known, 0U, 0U, nullptr, nullptr);
+    }
+    return known;
+}
+
+void OpenClBuffers::prepare_burst(const Request& request) {
+    const std::size_t slot_bytes = request.layout.slot_bytes();
+    // There are fewer decoys than calls.
+    const std::size_t end = std::min(arena_bytes_, 2 * slot_bytes * request.calls);
+    for (std::size_t start = 0; start + slot_bytes <= end; start += slot_bytes) {
+        for (const PlacedBuffer& placed : request.layout.all()) {
+            part(start + placed.offset, placed.bytes);
+        }
+    }
+    if (request.wants_events) {
+        make_empty_kernel();
+    }
+    wait();
+}
+
+Addresses OpenClBuffers::slot(std::size_t number, const Layout& layout) const {
+    Addresses addresses{};
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers[b];
+        addresses[b] = parts_.at({number * layout.slot_bytes() + placed.offset, placed.bytes});
+    }
+    return addresses;
+}
+
+void OpenClBuffers::submit() { ESPGRADE_OPENCL(clFlush, queue_); }
+
+void OpenClBuffers::make_empty_kernel() {
+    if (empty_kernel_ == nullptr) {
+        empty_kernel_ = ESPGRADE_OPENCL(
+            clCreateKernel, context_.build("kernel void do_nothing() {}", ""), "do_nothing");
+        stamp(start_event_);
+    }
+}
+
+// A marker would be stamped before the card has switched from the keeper's context.
+void OpenClBuffers::stamp(cl_event& event) {
+    const std::size_t one = 1;
+    ESPGRADE_OPENCL(clEnqueueNDRangeKernel, queue_, empty_kernel_, 1U, nullptr, &one, nullptr, 0U,
+                    nullptr, &event);
+}
+
+double OpenClBuffers::recorded_seconds() const {
+    const auto nanoseconds = [](cl_event event, cl_profiling_info moment) {
+        cl_ulong time = 0;
+        ESPGRADE_OPENCL(clGetEventProfilingInfo, event, moment, sizeof time, &time, nullptr);
+        return time;
+    };
+    return 1e-9 * static_cast<double>(nanoseconds(end_event_, CL_PROFILING_COMMAND_START) -
+                                      nanoseconds(start_event_, CL_PROFILING_COMMAND_END));
+}
+
+void OpenClBuffers::upload(cl_mem to, std::size_t offset, std::size_t place,
+                           std::size_t bytes) const {
+    ESPGRADE_OPENCL(clEnqueueWriteBuffer, queue_, to, cl_bool{CL_TRUE}, offset, bytes,
+                    &region_[place], 0U, nullptr, nullptr);
+}
+
+void OpenClBuffers::download(cl_mem from, std::size_t offset, std::size_t place,
+                             std::size_t bytes) const {
+    ESPGRADE_OPENCL(clEnqueueReadBuffer, queue_, from, cl_bool{CL_TRUE}, offset, bytes,
+                    &region_[place], 0U, nullptr, nullptr);
+}
+
+// The harness has filled the region with the guard bands and the blanks.
+void OpenClBuffers::prepare(const Request& request) {
+    const Layout& layout = request.layout;
+    if (guarded_ != nullptr) {
+        upload(guarded_, 0, 0, layout.end);
+    }
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers[b];
+        addresses_[b] = guarded_ != nullptr
+                            ? part(placed.offset, placed.bytes)
+                            : ESPGRADE_OPENCL(clCreateBuffer, context_.get(),
+                                              read_and_write | CL_MEM_COPY_HOST_PTR, placed.bytes,
+                                              &region_[placed.offset]);
+    }
+    if (request.wants_events) {
+        make_empty_kernel();
+    }
+    wait();
+}
+
+void OpenClBuffers::upload_inputs(const Layout& layout) {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        if (const PlacedBuffer& placed = layout.buffers[b]; placed.has_input) {
+            upload(static_cast<cl_mem>(addresses_[b]), 0, placed.offset, placed.bytes);
+        }
+    }
+    // A blocking write may still be under way for another queue.
+    wait();
+}
+
+void OpenClBuffers::wait() { ESPGRADE_OPENCL(clFinish, queue_); }
+
+void OpenClBuffers::download_outputs(const Layout& layout) {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        if (const PlacedBuffer& placed = layout.buffers[b]; placed.is_output) {
+            download(static_cast<cl_mem>(addresses_[b]), 0, placed.offset, placed.bytes);
+        }
+    }
+}
+
+void OpenClBuffers::download_surroundings(const Layout& layout) {
+    std::size_t start = 0;
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers[b];
+        if (!placed.is_output) {
+            download(static_cast<cl_mem>(addresses_[b]), 0, placed.offset, placed.bytes);
+        }
+        if (guarded_ != nullptr) {
+            download(guarded_, start, start, placed.offset - start);
+        }
+        start = placed.end();
+    }
+    if (guarded_ != nullptr) {
+        download(guarded_, start, start, layout.end - start);
+    }
+}
+
+} // namespace espgrade

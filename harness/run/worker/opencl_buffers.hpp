@@ -1,0 +1,55 @@
+#pragma once
+
+#include "harness/run/worker/opencl_library.hpp"
+#include "harness/run/worker/worker.hpp"
+
+#include <map>
+
+namespace espgrade {
+
+/// A buffer's address is its cl_mem. With guard bands, each is a sub-buffer of one allocation.
+class OpenClBuffers : public Buffers {
+public:
+    OpenClBuffers(std::span<std::byte> region, const char* loader, DeviceLayout layout);
+    /// Imports the keeper's arena, which takes the region's descriptor.
+    OpenClBuffers(std::size_t arena_bytes, const char* loader);
+
+    void load(const char* module) override;
+    [[nodiscard]] OpenClHandles handles() const override { return {queue_, program_}; }
+    [[nodiscard]] std::string device_name() const { return context_.device_name(); }
+
+    void prepare_burst(const Request& request) override;
+    [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override;
+    void submit() override;
+    void record_start() override { stamp(start_event_); }
+    void record_end() override { stamp(end_event_); }
+    [[nodiscard]] double recorded_seconds() const override;
+
+    void prepare(const Request& request) override;
+    void upload_inputs(const Layout& layout) override;
+    void wait() override;
+    void download_outputs(const Layout& layout) override;
+    void download_surroundings(const Layout& layout) override;
+
+private:
+    void make_queue();
+    void make_empty_kernel();
+    /// Of the one allocation. It is made once, and kept.
+    cl_mem part(std::size_t offset, std::size_t bytes);
+    void stamp(cl_event& event);
+    /// `place` is in the region.
+    void upload(cl_mem to, std::size_t offset, std::size_t place, std::size_t bytes) const;
+    void download(cl_mem from, std::size_t offset, std::size_t place, std::size_t bytes) const;
+
+    OpenClContext context_;
+    cl_command_queue queue_ = nullptr;
+    cl_program program_ = nullptr;
+    cl_mem guarded_ = nullptr;
+    std::size_t arena_bytes_ = 0;
+    std::map<std::pair<std::size_t, std::size_t>, cl_mem> parts_;
+    cl_kernel empty_kernel_ = nullptr;
+    cl_event start_event_ = nullptr;
+    cl_event end_event_ = nullptr;
+};
+
+} // namespace espgrade

@@ -1,0 +1,274 @@
+// Linked into every submission on the OpenCL track. It defines a few of OpenCL's functions itself,
+// hidden in the module, which shows the submission's launches and queues.
+#include "harness/compile/opencl_protocol.hpp"
+#include "harness/run/worker/opencl_calls.hpp"
+#include "harness/run/worker/protocol.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
+#include <utility>
+#include <vector>
+
+/// The loader's function of this name.
+#define ESPGRADE_REAL(name)                                                                        \
+    [] {                                                                                           \
+        static const auto function =                                                               \
+            reinterpret_cast<decltype(&(name))>(dlsym(RTLD_DEFAULT, #name));                       \
+        return function;                                                                           \
+    }()
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name):
+// OpenCL's names.
+extern "C" {
+// For the generated espgrade_solve.
+cl_command_queue espgrade_queue = nullptr;
+cl_program espgrade_program = nullptr;
+}
+
+namespace {
+
+using Text = decltype(espgrade::Report::text);
+
+struct FailedCall {
+    Text text;
+    cl_int error;
+    bool gives_object;
+};
+
+/// The submission may call from several threads.
+std::recursive_mutex mutex;
+espgrade::CallArguments given;
+espgrade::CallOptions options;
+espgrade::CallRecord record;
+std::vector<FailedCall> unread_failures;
+bool has_reported_failure = false;
+/// What a launch that has just failed asked for.
+thread_local Text launch_details{};
+/// How many references the submission holds on the caller's objects, and on its own queues.
+std::map<void*, int> references;
+/// Each is retained here as well, so that it can be waited for after its release.
+std::set<cl_command_queue> own_queues;
+cl_command_queue last_queue = nullptr;
+
+bool is_callers(void* object) {
+    return object != nullptr && (object == espgrade_queue || object == espgrade_program ||
+                                 std::ranges::count(given.buffers, object) > 0);
+}
+
+template <class Object> cl_int retain(Object object, cl_int (*real)(Object)) {
+    const std::scoped_lock lock(mutex);
+    if (is_callers(object) || references.contains(object)) {
+        ++references[object];
+    }
+    return real(object);
+}
+
+template <class Object> cl_int release(Object object, cl_int (*real)(Object), const char* name) {
+    const std::scoped_lock lock(mutex);
+    if (const auto held = references.find(object); held != references.end() && held->second > 0) {
+        --held->second;
+    } else if (is_callers(object)) {
+        espgrade::send_finding(false, espgrade::released_object_code, name, {});
+        return CL_SUCCESS;
+    }
+    return real(object);
+}
+
+cl_command_queue adopt(cl_command_queue queue) {
+    const std::scoped_lock lock(mutex);
+    if (queue != nullptr) {
+        ESPGRADE_REAL(clRetainCommandQueue)(queue);
+        own_queues.insert(queue);
+        references[queue] = 1;
+        record.may_overlap_next = true;
+    }
+    return queue;
+}
+
+void finish_own_queues() {
+    const std::scoped_lock lock(mutex);
+    // Work on one queue may wait for an event of another that has not been sent to the device yet.
+    if (!own_queues.empty()) {
+        clFlush(espgrade_queue);
+        std::ranges::for_each(own_queues, clFlush);
+        record.may_overlap_next = true;
+    }
+    std::erase_if(own_queues, [](cl_command_queue queue) {
+        clFinish(queue);
+        if (references[queue] > 0) {
+            return false;
+        }
+        references.erase(queue);
+        ESPGRADE_REAL(clReleaseCommandQueue)(queue);
+        return true;
+    });
+}
+
+/// Without a local size, the driver chooses. A warp is the least that any would.
+espgrade::LaunchShape shape_of(cl_uint dimensions, const size_t* global, const size_t* local) {
+    constexpr size_t warp = 32;
+    espgrade::LaunchShape shape{{1, 1, 1}, {1, 1, 1}};
+    size_t room = warp;
+    for (cl_uint d = 0; d < dimensions; ++d) {
+        const size_t items =
+            std::max<size_t>(local != nullptr ? local[d] : std::min(global[d], room), 1);
+        room = std::max<size_t>(room / items, 1);
+        shape.threads[d] = items;
+        shape.blocks[d] = (global[d] + items - 1) / items;
+    }
+    return shape;
+}
+
+void describe_launch(cl_uint dimensions, const size_t* global, const size_t* local) {
+    const auto append = [&](const char* name, const size_t* sizes) {
+        for (cl_uint d = 0; sizes != nullptr && d < dimensions; ++d) {
+            const size_t used = std::strlen(launch_details.data());
+            snprintf(&launch_details[used], launch_details.size() - used, "%s%zu",
+                     d == 0 ? name : "×", sizes[d]);
+        }
+    };
+    launch_details = {};
+    append(", for a global size of ", global);
+    append(" and a local size of ", local);
+}
+
+} // namespace
+
+void espgrade::note_unordered_call() {
+    const std::scoped_lock lock(mutex);
+    record.may_overlap_next = true;
+}
+
+void espgrade::note_failed_call(const CallSite& site, cl_int error, bool gives_object) {
+    constexpr std::size_t most_kept = 16;
+    const std::scoped_lock lock(mutex);
+    const char* slash = std::strrchr(site.file, '/');
+    FailedCall failure{{}, error, gives_object};
+    snprintf(failure.text.data(), failure.text.size(),
+             "%.60s at %.60s:%d failed with error %d%.200s", site.function,
+             slash != nullptr ? slash + 1 : site.file, site.line, error, launch_details.data());
+    launch_details = {};
+    if (!std::exchange(has_reported_failure, true)) {
+        send_finding(false, failed_call_code, failure.text.data(), {});
+        if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+            send_finding(false, refused_memory_code, "", {});
+        }
+    }
+    if (unread_failures.size() < most_kept) {
+        unread_failures.push_back(failure);
+    }
+}
+
+cl_int espgrade::note_error_read(cl_int error) {
+    const std::scoped_lock lock(mutex);
+    std::erase_if(unread_failures,
+                  [&](const FailedCall& failure) { return failure.error == error; });
+    return error;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local,
+                              cl_uint awaited_count, const cl_event* awaited, cl_event* event) {
+    const auto launch = [&] {
+        return ESPGRADE_REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global,
+                                                     local, awaited_count, awaited, event);
+    };
+    if (dimensions < 1 || dimensions > 3 || global == nullptr) {
+        return launch();
+    }
+    const std::scoped_lock lock(mutex);
+    const espgrade::LaunchShape shape = shape_of(dimensions, global, local);
+    record.streams += record.streams == 0 || queue != last_queue ? 1 : 0;
+    last_queue = queue;
+    const bool is_parallel =
+        shape.block_size() > 1 && (shape.block_count() > 1 || record.streams > 1);
+    // OpenCL allows a launch of nothing from version 2.1 on, and this has all drivers agree.
+    if (shape.block_count() == 0 || (is_parallel && options.skip_parallel_launches)) {
+        return event != nullptr ? clEnqueueMarkerWithWaitList(queue, awaited_count, awaited, event)
+                                : CL_SUCCESS;
+    }
+    const cl_int error = launch();
+    if (error == CL_SUCCESS) {
+        record.count_launch(shape, is_parallel);
+    } else {
+        describe_launch(dimensions, global, local);
+    }
+    return error;
+}
+
+cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint awaited_count,
+                     const cl_event* awaited, cl_event* event) {
+    const size_t one = 1;
+    return clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, &one, awaited_count, awaited,
+                                  event);
+}
+
+// The caller's buffers are sub-buffers already, and OpenCL makes none of those.
+cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void* details, cl_int* error) {
+    cl_mem whole = nullptr;
+    cl_buffer_region own{};
+    if (is_callers(buffer) && details != nullptr) {
+        clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, nullptr);
+        clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof own.origin, &own.origin, nullptr);
+        clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof own.size, &own.size, nullptr);
+    }
+    if (whole == nullptr) {
+        return ESPGRADE_REAL(clCreateSubBuffer)(buffer, flags, type, details, error);
+    }
+    const auto& [origin, size] = *static_cast<const cl_buffer_region*>(details);
+    const cl_buffer_region part{own.origin + origin, size};
+    // The driver refuses a missing region with the same error as one that does not fit.
+    const bool fits = origin <= own.size && size <= own.size - origin;
+    return ESPGRADE_REAL(clCreateSubBuffer)(whole, flags, type, fits ? &part : nullptr, error);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int* error) {
+    return adopt(ESPGRADE_REAL(clCreateCommandQueue)(context, device, properties, error));
+}
+
+cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                    const cl_queue_properties* properties,
+                                                    cl_int* error) {
+    return adopt(
+        ESPGRADE_REAL(clCreateCommandQueueWithProperties)(context, device, properties, error));
+}
+
+#define ESPGRADE_COUNT_REFERENCES(Kind, Object)                                                    \
+    cl_int clRetain##Kind(Object object) { return retain(object, ESPGRADE_REAL(clRetain##Kind)); } \
+    cl_int clRelease##Kind(Object object) {                                                        \
+        return release(object, ESPGRADE_REAL(clRelease##Kind), "clRelease" #Kind);                 \
+    }
+
+ESPGRADE_COUNT_REFERENCES(MemObject, cl_mem)
+ESPGRADE_COUNT_REFERENCES(CommandQueue, cl_command_queue)
+ESPGRADE_COUNT_REFERENCES(Program, cl_program)
+
+extern "C" [[gnu::visibility("default")]] void
+espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOptions* call_options,
+              espgrade::CallRecord* call_record) {
+    options = *call_options;
+    record = {};
+    unread_failures.clear();
+    has_reported_failure = false;
+    given = *arguments;
+    espgrade_queue = static_cast<cl_command_queue>(given.opencl.queue);
+    espgrade_program = static_cast<cl_program>(given.opencl.program);
+    auto buffers = given.buffers;
+    record.returned =
+        espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
+    finish_own_queues();
+    // An object that could not be made is at fault only once its use has failed as well.
+    if (!std::ranges::all_of(unread_failures, &FailedCall::gives_object)) {
+        espgrade::send_finding(false, espgrade::unchecked_call_code,
+                               unread_failures.front().text.data(), {});
+    }
+    *call_record = record;
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

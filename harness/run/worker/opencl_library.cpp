@@ -1,0 +1,137 @@
+#include "harness/run/worker/opencl_library.hpp"
+
+#include <link.h>
+
+#include <array>
+#include <fstream>
+#include <sstream>
+
+namespace espgrade {
+namespace {
+
+struct OfferedDevice {
+    cl_device_id id;
+    std::string key; ///< Finds it again in the sandbox, where other platforms may be missing.
+};
+
+template <class Value> Value device_property(cl_device_id device, cl_device_info property) {
+    Value value{};
+    // A property of an extension that the device lacks stays zero.
+    OpenClFunction<decltype(clGetDeviceInfo)>{"clGetDeviceInfo"}.find()(
+        device, property, sizeof value, &value, nullptr);
+    return value;
+}
+
+std::string device_text(cl_device_id device, cl_device_info property) {
+    return device_property<std::array<char, 16384>>(device, property).data();
+}
+
+std::vector<OfferedDevice> offered_devices(const char* loader) {
+    constexpr cl_uint most = 64;
+    if (dlopen(loader, RTLD_NOW | RTLD_GLOBAL) == nullptr) {
+        throw std::runtime_error(dlerror());
+    }
+    // Both functions fail where there is nothing to list.
+    std::vector<cl_platform_id> platforms(most);
+    OpenClFunction<decltype(clGetPlatformIDs)>{"clGetPlatformIDs"}.find()(most, platforms.data(),
+                                                                          nullptr);
+    std::erase(platforms, nullptr);
+    std::vector<OfferedDevice> offered;
+    for (cl_platform_id platform : platforms) {
+        std::array<char, 256> name{};
+        ESPGRADE_OPENCL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, name.size(), name.data(),
+                        nullptr);
+        std::array<cl_device_id, most> devices{};
+        OpenClFunction<decltype(clGetDeviceIDs)>{"clGetDeviceIDs"}.find()(
+            platform, CL_DEVICE_TYPE_ALL, most, devices.data(), nullptr);
+        for (std::size_t i = 0; i < most && devices[i] != nullptr; ++i) {
+            offered.push_back({devices[i], std::to_string(i) + ' ' + name.data()});
+        }
+    }
+    return offered;
+}
+
+/// As NVIDIA's tools print it.
+std::string uuid_of(cl_device_id device) {
+    const auto bytes =
+        device_property<std::array<unsigned char, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
+    std::ostringstream text;
+    text << "GPU" << std::hex;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        text << (i <= 10 && i % 2 == 0 && i != 2 ? "-" : "") << bytes[i] / 16 << bytes[i] % 16;
+    }
+    return text.str();
+}
+
+std::string text_of_file(const std::filesystem::path& path) {
+    std::ostringstream text;
+    text << std::ifstream(path).rdbuf();
+    return text.str();
+}
+
+} // namespace
+
+OpenClContext::OpenClContext(const char* loader) {
+    const char* wanted = std::getenv(opencl_device_variable);
+    for (const OfferedDevice& device : offered_devices(loader)) {
+        if (device_ == nullptr && (wanted == nullptr || device.key == wanted)) {
+            device_ = device.id;
+        }
+    }
+    if (device_ == nullptr) {
+        throw std::runtime_error("the OpenCL device does not show in the sandbox");
+    }
+    context_ = ESPGRADE_OPENCL(clCreateContext, nullptr, 1U, &device_, nullptr, nullptr);
+}
+
+std::string OpenClContext::device_name() const { return device_text(device_, CL_DEVICE_NAME); }
+
+cl_program OpenClContext::build(const std::string& source, const std::string& options) const {
+    const char* text = source.c_str();
+    cl_program program = ESPGRADE_OPENCL(clCreateProgramWithSource, context_, 1U, &text, nullptr);
+    std::size_t bytes = 0;
+    try {
+        ESPGRADE_OPENCL(clBuildProgram, program, 1U, &device_, options.c_str(), nullptr, nullptr);
+    } catch (const OpenClError& error) {
+        ESPGRADE_OPENCL(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG, 0U, nullptr,
+                        &bytes);
+        std::vector<char> log(bytes + 1);
+        ESPGRADE_OPENCL(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG, bytes,
+                        log.data(), nullptr);
+        throw KernelBuildError(bytes > 2 ? log.data() : error.what());
+    }
+    // PoCL would else make its machine code at the first launch, within that call's time limit.
+    ESPGRADE_OPENCL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes,
+                    nullptr);
+    return program;
+}
+
+cl_program OpenClContext::build_beside(const std::filesystem::path& module) const {
+    // Compilers disagree on how to quote a path, so they get a link with a plain name.
+    const std::filesystem::path folder = opencl_source_link;
+    std::filesystem::remove(folder);
+    std::filesystem::create_directory_symlink(module.parent_path(), folder);
+    // An empty text would be refused as an argument.
+    return build(text_of_file(folder / "kernel.cl") + '\n',
+                 "-I " + folder.string() + ' ' + text_of_file(folder / opencl_options_file));
+}
+
+void describe_opencl(const char* loader) {
+    for (const auto& [device, key] : offered_devices(loader)) {
+        const bool is_gpu =
+            (device_property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0;
+        std::printf("device\t%s\t%s\t%s\t%s\t%u\t%s\t%s \n", key.c_str(),
+                    device_text(device, CL_DEVICE_NAME).c_str(), is_gpu ? "gpu" : "cpu",
+                    device_text(device, CL_DRIVER_VERSION).c_str(),
+                    device_property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+                    uuid_of(device).c_str(), device_text(device, CL_DEVICE_EXTENSIONS).c_str());
+    }
+    dl_iterate_phdr(
+        [](dl_phdr_info* library, std::size_t, void*) {
+            std::printf("library\t%s\n", library->dlpi_name);
+            return 0;
+        },
+        nullptr);
+}
+
+} // namespace espgrade

@@ -1,0 +1,14 @@
+// The plain way, with the work-groups left to the driver.
+// verdict: accepted
+kernel void potential(global const float4* atoms, int nAtoms, float gs, int gSize,
+                      global float* grid) {
+    const int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    const float3 point = gs * (float3)(x, y, z);
+    float sum = 0;
+    for (int a = 0; a < nAtoms; ++a) {
+        const float4 atom = atoms[a];
+        const float3 gap = point - atom.xyz;
+        sum += atom.w * rsqrt(dot(gap, gap));
+    }
+    grid[(z * gSize + y) * gSize + x] = sum;
+}
