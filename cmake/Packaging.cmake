@@ -12,7 +12,8 @@ install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libdtl-dev libfmt-dev
-    libkainjow-mustache-dev libsqlitecpp-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev)
+    libkainjow-mustache-dev libsqlitecpp-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev
+    opencl-c-headers)
 if(ESPGRADE_PORTABLE)
   list(APPEND linked_packages libacl1-dev libarchive-dev libbz2-dev liblz4-dev liblzma-dev
        libseccomp-dev libsodium-dev libsqlite3-dev libssl-dev libstdc++6 libuchardet-dev
@@ -55,5 +56,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION education)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, g++, libgomp1, tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bubblewrap)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ocl-icd-libopencl1, oclgrind, pocl-opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

@@ -66,9 +66,10 @@ std::string machine_line(const Result& result) {
     if (machine.compiler.empty()) {
         return "";
     }
-    return printable(fmt::format("{}{}; {} {}{}", machine.setup.device,
+    return printable(fmt::format("{}{}; {}{}{}", machine.setup.device,
                                  machine.driver.empty() ? "" : ", driver " + machine.driver,
-                                 machine.compiler, machine.flags, clock_text(result.timing)));
+                                 machine.compiler, machine.flags.empty() ? "" : ' ' + machine.flags,
+                                 clock_text(result.timing)));
 }
 
 std::string result_text(const Result& result, Colour colour) {

@@ -5,7 +5,7 @@ namespace {
 
 constexpr int threads = 128;
 constexpr int own_stars = 4;
-constexpr int unroll = 8;
+constexpr int unroll = 16;
 /// Each holds few enough blocks' sums for a float to be precise.
 constexpr int bin_count = 512;
 
@@ -28,16 +28,19 @@ __device__ Star star_at(sGalaxy A, sGalaxy B, int i) { return {place_in(A, i), p
 
 /// As the square of a distance needs it, if that comes from a dot product.
 __device__ float4 times_minus_two(float4 place) {
-    return make_float4(-2 * place.x, -2 * place.y, -2 * place.z, place.w);
+    // Rounding takes under 0.3 off a square, so with this none is negative. Both pictures get it,
+    // which moves the result by about a millionth. An absolute value would cost a seventh more.
+    constexpr float lift = 0.5;
+    return make_float4(-2 * place.x, -2 * place.y, -2 * place.z, place.w + lift);
 }
 
-/// `other` is times_minus_two(). A dot product saves two operations, but loses digits for close stars. Only the many pairs of
-/// `whole` tiles average that out.
+/// `other` is times_minus_two(). A dot product saves two operations, but loses digits for close
+/// stars. Only the many pairs of `whole` tiles average that out.
 template <bool whole> __device__ float distance(float4 own, float4 other) {
     if (whole) {
         const float square =
             fmaf(own.x, other.x, fmaf(own.y, other.y, fmaf(own.z, other.z, own.w + other.w)));
-        return sqrtf(fabsf(square));
+        return sqrtf(square);
     }
     const float x = own.x + other.x / 2;
     const float y = own.y + other.y / 2;
