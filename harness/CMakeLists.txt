@@ -103,6 +103,14 @@ foreach(name opencl-copy.cl opencl-copy_host.cpp)
   list(APPEND kit "${name}=${CMAKE_CURRENT_SOURCE_DIR}/timing/copy_reference/${name}")
 endforeach()
 
+# These are embedded as source, and compiled here only for the compiler's and the linter's checks.
+file(GLOB opencl_hosts CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/reference/*/*_host.cpp"
+     timing/copy_reference/*_host.cpp)
+add_library(opencl_hosts OBJECT ${opencl_hosts})
+set_target_properties(opencl_hosts PROPERTIES UNITY_BUILD OFF)
+target_compile_definitions(opencl_hosts PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(opencl_hosts PRIVATE opencl_headers)
+
 # What the starter kit and `case` write.
 foreach(name Dockerfile Makefile devcontainer.json editor.h main.cpp)
   list(APPEND kit "student/${name}=${CMAKE_CURRENT_SOURCE_DIR}/cli/student_files/${name}")

@@ -7,10 +7,18 @@
 
 namespace espgrade {
 
-/// The work-groups of a launch along x and y, and the work-items of each.
+/// A single number stands for one dimension.
+struct Extent {
+    Extent(size_t across, size_t down = 1) : x(across), y(down) {}
+
+    size_t x;
+    size_t y;
+};
+
+/// The work-groups of a launch, and the work-items of each.
 struct Launch {
-    std::array<size_t, 2> groups;
-    std::array<size_t, 2> items;
+    Extent groups;
+    Extent items;
 };
 
 inline size_t groups_for(size_t count, size_t each) { return (count + each - 1) / each; }
@@ -20,8 +28,9 @@ template <class... Arguments>
 void launch(cl_command_queue queue, cl_kernel kernel, Launch shape, Arguments... arguments) {
     cl_uint index = 0;
     (clSetKernelArg(kernel, index++, sizeof(Arguments), static_cast<const void*>(&arguments)), ...);
-    const std::array global{shape.groups[0] * shape.items[0], shape.groups[1] * shape.items[1]};
-    clEnqueueNDRangeKernel(queue, kernel, 2, nullptr, global.data(), shape.items.data(), 0, nullptr,
+    const std::array local{shape.items.x, shape.items.y};
+    const std::array global{shape.groups.x * local[0], shape.groups.y * local[1]};
+    clEnqueueNDRangeKernel(queue, kernel, 2, nullptr, global.data(), local.data(), 0, nullptr,
                            nullptr);
 }
 

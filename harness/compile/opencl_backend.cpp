@@ -58,11 +58,15 @@ std::string with_kernel_name(std::string_view log, const std::string& name) {
         const std::string own = first_group(
             line,
             R"((?:^|: |from )(<kernel>|<source>|input\.cl|\d|\S*/(?:tempfile_\w+\.cl|CompileSource\S*?)):\d+:)");
-        const std::string named =
+        std::string named =
             own.empty() ? std::string(line) : replace_all(std::string(line), own + ':', name + ':');
-        text += replace_all(replace_all(named, fmt::format("./{}/", opencl_source_link), ""),
-                            fmt::format("{}/", opencl_source_link), "") +
-                '\n';
+        // PoCL renames the built-in functions by macros, and says where.
+        for (const std::string& noise :
+             {first_group(line, "( <Spelling=[^>]*>)"), std::string("_cl_"),
+              fmt::format("./{}/", opencl_source_link), fmt::format("{}/", opencl_source_link)}) {
+            named = noise.empty() ? named : replace_all(std::move(named), noise, "");
+        }
+        text += named + '\n';
     }
     return text;
 }
@@ -112,7 +116,7 @@ class OpenClBackend : public Backend {
 public:
     OpenClBackend(const Platform& platform, const OpenClDevice& device) : gpu_(platform.gpu) {
         target = device.is_gpu ? Target::gpu : Target::emulated;
-        worker_buffers = "guarded";
+        worker_buffers = device.is_gpu ? "guarded" : "host";
         worker_options = {"opencl"};
         driver_library = opencl_loader;
         access_checks = AccessChecks::oclgrind;
@@ -145,8 +149,11 @@ public:
                                ? ""
                                : file.text + '\n';
         }
+        // The worker warns of too much constant memory there, and has to know which arguments are.
+        const Words flags =
+            is_gpu ? order.course.flags : order.course.flags + Words{"-cl-kernel-arg-info"};
         const std::string options =
-            opencl_build_options(*order.course.task, order.course.flags, order.macros, kernel_code);
+            opencl_build_options(*order.course.task, flags, order.macros, kernel_code);
         if (const ExitStatus exit_status = build_kernel(directory, options);
             !exit_status.succeeded()) {
             require_working_driver(order);

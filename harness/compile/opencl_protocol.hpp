@@ -21,6 +21,8 @@ constexpr const char* failed_call_code = "failed_call";
 constexpr const char* unchecked_call_code = "unchecked_call";
 /// The host code has released what is the caller's.
 constexpr const char* released_object_code = "released_object";
+/// On the processor, a kernel has been given more memory of some kind than a GPU would allow.
+constexpr const char* beyond_gpus_code = "beyond_gpus";
 /// One of the worker's own calls has failed, as they do after a kernel has crashed.
 constexpr const char* opencl_failure_code = "opencl_failure";
 constexpr const char* kernel_build_code = "kernel_build";

@@ -90,7 +90,7 @@ std::unique_ptr<Backend> Platform::choose_opencl_backend(const Course& course, b
         read_opencl_setup(ask_worker("devices", opencl_loader), course.opencl_device, emulate));
     admit_opencl(setup, sandbox);
     const OpenClDevice& device = setup.device;
-    machine.driver = "OpenCL " + device.driver;
+    machine.driver = device.driver;
     if (device.is_gpu) {
         gpu = {device.name, device.uuid, "", device.compute_units};
         machine.setup.device = device.name;

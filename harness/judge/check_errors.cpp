@@ -1,4 +1,5 @@
 // How a CheckedProcess judges the errors that CUDA or OpenCL has given the submission.
+#include "harness/compile/opencl_protocol.hpp"
 #include "harness/judge/check.hpp"
 #include "harness/judge/failed_call.hpp"
 #include "harness/judge/opencl_faults.hpp"
@@ -42,6 +43,12 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& rec
 }
 
 void CheckedProcess::judge_opencl_errors(const Call& call, const Case& recipe, bool went_wrong) {
+    if (const auto found = std::ranges::find(call.findings, beyond_gpus_code, &Finding::code);
+        found != call.findings.end() && !outcome_.remarks.has(beyond_gpus_code)) {
+        outcome_.remarks.add(NoteKind::advice, beyond_gpus_code,
+                             fmt::format("In case {}, {}. It may fail on the grading machine.",
+                                         recipe.name, found->text));
+    }
     if (std::optional<Fault> fault = opencl_fault_in(call.findings, went_wrong)) {
         fail(std::move(*fault), recipe);
     }

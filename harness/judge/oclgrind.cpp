@@ -112,8 +112,7 @@ SanitizerReport read_oclgrind_log(const Module& module, SanitizerTool tool, std:
         }
     }
     if (contains(log, "OCLGRIND FATAL ERROR")) {
-        return {std::nullopt,
-                fmt::format("{}, as it lacks a function that the kernel calls", cannot_follow)};
+        return {std::nullopt, "it lacks a function that the kernel calls"};
     }
     if (contains(log, "suppressing further errors")) {
         return {std::nullopt, fmt::format("{} to the end, as it keeps reporting harmless accesses",

@@ -17,10 +17,10 @@ Fault failed_call_fault(const std::string& text, std::string_view ending) {
         {"CL_INVALID_KERNEL_NAME", "The kernel's file has no kernel of that name."},
         {"CL_INVALID_KERNEL_ARGS", "Not all of the kernel's arguments have been set."},
         {"CL_INVALID_ARG_INDEX", "The kernel has no such argument. They count from 0."},
-        {"CL_INVALID_ARG_SIZE",
-         "The size has to be that of the kernel's parameter: sizeof(cl_mem) for a buffer."},
-        {"CL_INVALID_ARG_VALUE",
-         "Pass the address of the value. Only an argument in local memory takes a null pointer."},
+        {"CL_INVALID_ARG_SIZE", "The size has to be that of the kernel's parameter: sizeof(int) "
+                                "for an int, and sizeof(cl_mem) for a buffer."},
+        {"CL_INVALID_ARG_VALUE", "Pass the address of the value or of the cl_mem, with &. Only an "
+                                 "argument in local memory takes a null pointer."},
         {"CL_INVALID_MEM_OBJECT", "A buffer has been released, or was never made."},
         {"CL_INVALID_BUFFER_SIZE",
          "A buffer may be neither empty nor larger than the device allows."},
@@ -43,15 +43,20 @@ std::optional<Fault> opencl_fault_in(std::span<const Finding> findings, bool wen
     const auto with_code = [&](const char* code) {
         return std::ranges::find(findings, code, &Finding::code);
     };
-    if (const auto found = with_code(unchecked_call_code); found != findings.end()) {
-        return failed_call_fault(found->text, ", and nothing checked it.");
-    }
     if (const auto found = with_code(released_object_code); found != findings.end()) {
+        const auto failure = with_code(failed_call_code);
+        const std::string place =
+            failure != findings.end() && failure->text.starts_with(found->text)
+                ? failure->text.substr(0, failure->text.find(" failed"))
+                : found->text;
         return Fault{Verdict::runtime_error,
                      fmt::format("{} would free what the function was given, and only the caller "
                                  "may. Remove it. OpenCL's C++ classes need `true` as a second "
                                  "argument to wrap such an object.",
-                                 found->text)};
+                                 place)};
+    }
+    if (const auto found = with_code(unchecked_call_code); found != findings.end()) {
+        return failed_call_fault(found->text, ", and nothing checked it.");
     }
     if (const auto found = with_code(failed_call_code); found != findings.end() && went_wrong) {
         return failed_call_fault(found->text, ".");

@@ -185,18 +185,19 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
                              {.sanitizer = command});
         const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
         bool was_refused_memory = false;
-        bool is_unbuildable = false;
+        Finding last_words;
         const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
             const Call call = worker.call(*context.problems.solved(recipe), limit);
             was_refused_memory |= call.was_refused_memory;
-            is_unbuildable =
-                call.early_exit &&
-                call.early_exit->last_report.value_or(Finding{}).code == kernel_build_code;
+            last_words =
+                call.early_exit ? call.early_exit->last_report.value_or(Finding{}) : Finding{};
             return call.early_exit.has_value();
         });
         const ExitStatus exit_status = worker.finish(limit);
-        if (is_unbuildable) {
-            return {std::nullopt, fmt::format("{}, as its compiler refuses it", cannot_follow)};
+        if (last_words.code == kernel_build_code) {
+            return {std::nullopt, "its compiler refuses the kernel: " +
+                                      replace_all(first_group(last_words.text, "(.*error.*)"),
+                                                  "input.cl", module.source_name)};
         }
         SanitizerReport report =
             is_oclgrind
@@ -242,8 +243,18 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
             });
         }
     }
-    for (auto& [tool, report] : reports) {
-        weigh(report.get(), tool, policy_for(tool, context.course, module), checks, outcome);
+    bool has_invalid_access = false;
+    for (auto& [tool, awaited] : reports) {
+        const SanitizerReport report = awaited.get();
+        // PoCL runs on past a barrier that some work-items skip, and may then write anywhere.
+        if (checks == AccessChecks::oclgrind && tool == SanitizerTool::racecheck &&
+            report.finding && !has_invalid_access && outcome.fault &&
+            outcome.fault->verdict == Verdict::memory_error) {
+            outcome.fault = report.finding;
+            break;
+        }
+        has_invalid_access = report.finding.has_value();
+        weigh(report, tool, policy_for(tool, context.course, module), checks, outcome);
     }
     return outcome;
 }

@@ -17,7 +17,7 @@ struct Totals {
         unsigned long long total = (1ULL << 32) + part;
         if (parts > 1) {
             total += atomicAdd(&sums[index * stride], total);
-            if (total >> 32 < parts) {
+            if (const int arrived = total >> 32; arrived < parts) {
                 return;
             }
             sums[index * stride] = 0;
@@ -28,9 +28,8 @@ struct Totals {
 
 /// `lanes` threads lie along a row, each with four columns and `loads` rows.
 template <int lanes, int threads>
-__global__ void __launch_bounds__(threads)
-    add_up(const int* __restrict__ results, Totals rows, Totals columns, int students,
-           int questions) {
+__global__ void __launch_bounds__(threads) add_up(const int* __restrict__ results, Totals rows,
+                                                  Totals columns, int students, int questions) {
     __shared__ int4 downs[threads];
     const int left = blockIdx.x % rows.parts * 4 * lanes;
     const int lane = threadIdx.x % lanes;

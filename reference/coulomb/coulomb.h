@@ -18,7 +18,8 @@ struct alignas(16) sAtom {
 
 // Stores the sum of w / r over all atoms for every point of a cubic grid. Point (x, y, z) lies at
 // (x*gs, y*gs, z*gs) and belongs in grid[z*gSize*gSize + y*gSize + x]. grid is zero on entry, and
-// atoms must stay unchanged. On the CUDA track both are device pointers.
+// atoms must stay unchanged. On the CUDA track both are device pointers. For the OpenCL track,
+// ASSIGNMENT.md has the signature.
 void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSize, float* grid);
 // NOLINTEND
 

@@ -1,9 +1,10 @@
 // Launches expected.cl.
 #include "reference/opencl_launch.hpp"
 
-void matrixProduct(cl_command_queue queue, cl_program program, cl_mem A, cl_mem B, cl_mem C,
-                   int Width) {
+// NOLINTNEXTLINE(readability-identifier-naming): the task fixes this name.
+void matrixProduct(cl_command_queue queue, cl_program program, cl_mem a, cl_mem b, cl_mem c,
+                   int width) {
     static cl_kernel intervals = clCreateKernel(program, "intervals", nullptr);
-    const size_t tiles = espgrade::groups_for(Width, 16);
-    espgrade::launch(queue, intervals, {{tiles, tiles}, {16, 16}}, A, B, C, Width);
+    const size_t tiles = espgrade::groups_for(width, 16);
+    espgrade::launch(queue, intervals, {{tiles, tiles}, {16, 16}}, a, b, c, width);
 }

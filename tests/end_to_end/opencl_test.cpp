@@ -84,6 +84,28 @@ TEST_F(OpenCl, FindsAFaultThatOnlyALargeCaseShows) {
     EXPECT_THAT(output.out, HasSubstr("wrong_answer: The map of case big is wrong"));
 }
 
+TEST_F(OpenCl, WarnsOfMoreMemoryThanAGpuHas) {
+    Judge judge(default_course(Track::opencl), {.emulate = true});
+    for (const auto& [usual, changed, words] :
+         {std::tuple("global const", "constant", "65584 bytes of constant memory"),
+          {"tile[64]", "tile[3073]", "of local memory"}}) {
+        Sources sources = read_sources(right_kernel);
+        sources.front().text = replace_all(sources.front().text, usual, changed);
+        const Result result = judge.screen(sources);
+        EXPECT_EQ(result.verdict, Verdict::accepted) << result.message;
+        EXPECT_THAT(note_text(result, "beyond_gpus"), HasSubstr(words));
+    }
+}
+
+TEST_F(OpenCl, FindsRacesInANewerLanguageThatTheCourseAsksFor) {
+    Course course = default_course(Track::opencl);
+    course.flags = {"-cl-std=CL2.0"};
+    Sources sources = read_sources(opencl_samples().at("no-second-barrier").path);
+    sources.front().text = replace_all(sources.front().text, " barrier(", " work_group_barrier(");
+    expect_as_stated({"newer", sources, Verdict::data_race},
+                     Judge(course, {.emulate = true}).screen(sources));
+}
+
 TEST_F(OpenCl, StopsAnEndlessKernel) {
     Sources sources = read_sources(right_kernel);
     sources.front().text =

@@ -52,7 +52,10 @@ std::vector<OpenClStyle> styles_of_errors() {
              set(kernel); run(queue, kernel); clReleaseKernel(kernel);)"),
          accepted},
         {"releases_the_grid", with_more_host_code("clReleaseMemObject(grid);"), runtime_error,
-         "clReleaseMemObject would free"},
+         "clReleaseMemObject at host.cpp:2 would free"},
+        {"passes_a_buffer_for_its_address",
+         with_more_host_code("clSetKernelArg(kernel, 4, sizeof grid, grid);"), runtime_error,
+         "host.cpp:2 failed with CL_INVALID_ARG_VALUE"},
         {"has_a_typo_on_the_host", with_more_host_code("typo();"), compile_error, "host.cpp:2:"},
         {"lacks_the_queue",
          {opencl_solution("").front(),
@@ -87,12 +90,24 @@ std::vector<OpenClStyle> styles_of_host_code() {
         {"builds_a_program_of_its_own",
          opencl_solution(fmt::format(R"(static cl_program own = [&] {{
                  static char text[9999]; const char* source = text;
-                 clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof text, text, NULL);
+                 fread(text, 1, sizeof text, fopen("kernel.cl", "r"));
                  cl_program made = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
                  clBuildProgram(made, 0, NULL, "-cl-mad-enable", NULL, NULL);
                  return made; }}();
              program = own; {})",
                                      usual_opencl_body)),
+         accepted},
+        {"copies_rectangles_and_images",
+         opencl_solution(fmt::format(
+             R"(const size_t size = gSize, none[3] = {{}}, rows[3] = {{4 * size, size, size}}, pixels[3] = {{1, 1, 1}};
+             const cl_image_format format = {{CL_RGBA, CL_FLOAT}};
+             cl_mem image = clCreateImage2D(context, CL_MEM_READ_WRITE, &format, 1, 1, 0, NULL, NULL);
+             clEnqueueCopyBufferToImage(queue, atoms, image, 0, none, pixels, 0, NULL, NULL);
+             cl_mem callers = grid;
+             grid = clCreateBuffer(context, CL_MEM_READ_WRITE, 4 * size * size * size, NULL, NULL); {}
+             clEnqueueCopyBufferRect(queue, grid, callers, none, none, rows, 0, 0, 0, 0, 0, NULL, NULL);
+             clFinish(queue); clReleaseMemObject(grid); clReleaseMemObject(image);)",
+             usual_opencl_body)),
          accepted},
         {"releases_a_busy_queue",
          opencl_solution(fmt::format("queue = clCreateCommandQueue(context, device, 0, NULL); {} "
@@ -116,11 +131,22 @@ std::vector<OpenClStyle> styles_of_kernels() {
     using enum Verdict;
     const std::string store = "grid[(z * gSize + y) * gSize + x] = sum;";
     Sources with_header = with_changed_kernel("kernel void", "#include \"util.h\"\nkernel void");
+    Sources with_early_return = read_sources(opencl_samples().at("local-tiles").path);
+    with_early_return.front().text =
+        replace_all(with_early_return.front().text, "float sum = 0;",
+                    "float sum = 0; if (i >= gSize * gSize * gSize) return;");
     with_header.push_back({"util.h", "\n\nfloat helper(void) { return typo; }\n"});
     return {
         {"has_a_typo_in_a_header", with_header, compile_error, "util.h:3:"},
         {"has_a_typo_in_the_kernel", with_changed_kernel("// verdict: accepted", "typo x;"),
          compile_error, "kernel.cl:2:"},
+        {"includes_the_hosts_header",
+         with_changed_kernel("kernel void", "#include \"coulomb.h\"\nkernel void"), compile_error,
+         "for the host code alone"},
+        {"uses_a_newer_language",
+         with_changed_kernel(store, "work_group_barrier(CLK_LOCAL_MEM_FENCE);" + store),
+         compile_error, "came with OpenCL C 2.0"},
+        {"returns_before_a_barrier", with_early_return, data_race, "reach this barrier"},
         {"defines_the_atom_itself",
          with_changed_kernel("kernel void",
                              "typedef struct { float x, y, z, w; } sAtom;\nkernel void"),

@@ -81,6 +81,7 @@ constexpr std::size_t most_call_buffers = 2 * most_buffers;
 struct OpenClHandles {
     void* queue = nullptr;
     void* program = nullptr;
+    bool is_on_processor = false;
 };
 
 struct CallArguments {

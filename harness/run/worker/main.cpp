@@ -154,7 +154,9 @@ struct CommandLine {
     [[nodiscard]] const char* keeper_kernels() const { return words[words.size() - 2]; }
     [[nodiscard]] std::size_t arena_bytes() const { return std::stoull(words.back()); }
     [[nodiscard]] DeviceLayout layout() const {
-        return has("exact") ? DeviceLayout::exact : DeviceLayout::guarded;
+        return has("host")    ? DeviceLayout::in_region
+               : has("exact") ? DeviceLayout::exact
+                              : DeviceLayout::guarded;
     }
 };
 
@@ -215,10 +217,10 @@ void serve(const CommandLine& command) {
     }
     std::unique_ptr<Buffers> buffers;
     std::size_t most_managed_bytes = 0;
-    if (command.has("host")) {
-        buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
-    } else if (command.has("opencl")) {
+    if (command.has("opencl")) {
         buffers = opencl_buffers(command);
+    } else if (command.has("host")) {
+        buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
     } else {
         auto device = cuda_buffers(command, signals);
         most_managed_bytes = device->free_bytes() / 2;

@@ -10,7 +10,7 @@ constexpr cl_mem_flags read_and_write = CL_MEM_READ_WRITE;
 } // namespace
 
 OpenClBuffers::OpenClBuffers(std::span<std::byte> region, const char* loader, DeviceLayout layout)
-    : Buffers(region), context_(loader) {
+    : Buffers(region), context_(loader), is_in_region_(layout == DeviceLayout::in_region) {
     make_queue();
     if (layout == DeviceLayout::guarded) {
         guarded_ =
@@ -120,11 +120,17 @@ void OpenClBuffers::prepare(const Request& request) {
     }
     for (std::size_t b = 0; b < layout.count; ++b) {
         const PlacedBuffer& placed = layout.buffers[b];
-        addresses_[b] = guarded_ != nullptr
-                            ? part(placed.offset, placed.bytes)
-                            : ESPGRADE_OPENCL(clCreateBuffer, context_.get(),
-                                              read_and_write | CL_MEM_COPY_HOST_PTR, placed.bytes,
-                                              &region_[placed.offset]);
+        if (guarded_ != nullptr) {
+            addresses_[b] = part(placed.offset, placed.bytes);
+            continue;
+        }
+        if (addresses_[b] != nullptr) {
+            ESPGRADE_OPENCL(clReleaseMemObject, static_cast<cl_mem>(addresses_[b]));
+        }
+        addresses_[b] = ESPGRADE_OPENCL(
+            clCreateBuffer, context_.get(),
+            read_and_write | (is_in_region_ ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR),
+            placed.bytes, &region_[placed.offset]);
     }
     if (request.wants_events) {
         make_empty_kernel();

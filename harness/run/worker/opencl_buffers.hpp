@@ -15,7 +15,9 @@ public:
     OpenClBuffers(std::size_t arena_bytes, const char* loader);
 
     void load(const char* module) override;
-    [[nodiscard]] OpenClHandles handles() const override { return {queue_, program_}; }
+    [[nodiscard]] OpenClHandles handles() const override {
+        return {queue_, program_, is_in_region_};
+    }
     [[nodiscard]] std::string device_name() const { return context_.device_name(); }
 
     void prepare_burst(const Request& request) override;
@@ -42,6 +44,7 @@ private:
     void download(cl_mem from, std::size_t offset, std::size_t place, std::size_t bytes) const;
 
     OpenClContext context_;
+    bool is_in_region_ = false;
     cl_command_queue queue_ = nullptr;
     cl_program program_ = nullptr;
     cl_mem guarded_ = nullptr;

@@ -55,7 +55,7 @@ std::map<void*, int> references;
 std::set<cl_command_queue> own_queues;
 cl_command_queue last_queue = nullptr;
 
-bool is_callers(void* object) {
+bool is_callers(const void* object) {
     return object != nullptr && (object == espgrade_queue || object == espgrade_program ||
                                  std::ranges::count(given.buffers, object) > 0);
 }
@@ -74,7 +74,7 @@ template <class Object> cl_int release(Object object, cl_int (*real)(Object), co
         --held->second;
     } else if (is_callers(object)) {
         espgrade::send_finding(false, espgrade::released_object_code, name, {});
-        return CL_SUCCESS;
+        return CL_INVALID_OPERATION;
     }
     return real(object);
 }
@@ -137,6 +137,37 @@ void describe_launch(cl_uint dimensions, const size_t* global, const size_t* loc
     append(" and a local size of ", local);
 }
 
+void warn_above(size_t bytes, size_t usual_limit, const char* kind) {
+    static bool has_warned = false;
+    const std::scoped_lock lock(mutex);
+    if (bytes > usual_limit && !std::exchange(has_warned, true)) {
+        Text text{};
+        snprintf(text.data(), text.size(),
+                 "a kernel has %zu bytes of %s memory, where NVIDIA's cards allow %zu", bytes, kind,
+                 usual_limit);
+        espgrade::send_finding(false, espgrade::beyond_gpus_code, text.data(), {});
+    }
+}
+
+void watch_constant_memory(cl_kernel kernel, cl_uint index, const void* value) {
+    cl_kernel_arg_address_qualifier memory = 0;
+    size_t bytes = 0;
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof memory, &memory,
+                       nullptr);
+    if (memory == CL_KERNEL_ARG_ADDRESS_CONSTANT && value != nullptr) {
+        clGetMemObjectInfo(*static_cast<const cl_mem*>(value), CL_MEM_SIZE, sizeof bytes, &bytes,
+                           nullptr);
+    }
+    warn_above(bytes, 65536, "constant");
+}
+
+void watch_local_memory(cl_kernel kernel) {
+    cl_ulong bytes = 0;
+    clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
+                             nullptr);
+    warn_above(bytes, 49152, "local");
+}
+
 } // namespace
 
 void espgrade::note_unordered_call() {
@@ -195,8 +226,23 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     const cl_int error = launch();
     if (error == CL_SUCCESS) {
         record.count_launch(shape, is_parallel);
+        if (given.opencl.is_on_processor) {
+            watch_local_memory(kernel);
+        }
     } else {
         describe_launch(dimensions, global, local);
+    }
+    return error;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void* value) {
+    // A driver would read the buffer's insides as a handle, and the kernel would get the blame.
+    if (is_callers(value)) {
+        return CL_INVALID_ARG_VALUE;
+    }
+    const cl_int error = ESPGRADE_REAL(clSetKernelArg)(kernel, index, bytes, value);
+    if (error == CL_SUCCESS && given.opencl.is_on_processor) {
+        watch_constant_memory(kernel, index, value);
     }
     return error;
 }
@@ -214,7 +260,8 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
     cl_mem whole = nullptr;
     cl_buffer_region own{};
     if (is_callers(buffer) && details != nullptr) {
-        clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, nullptr);
+        clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
+                           static_cast<void*>(&whole), nullptr);
         clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof own.origin, &own.origin, nullptr);
         clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof own.size, &own.size, nullptr);
     }

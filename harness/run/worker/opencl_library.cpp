@@ -111,9 +111,14 @@ cl_program OpenClContext::build_beside(const std::filesystem::path& module) cons
     const std::filesystem::path folder = opencl_source_link;
     std::filesystem::remove(folder);
     std::filesystem::create_directory_symlink(module.parent_path(), folder);
+    // Host code may read the kernel's files too, to build them with options of its own.
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+        std::error_code exists_already;
+        std::filesystem::create_symlink(file, file.filename(), exists_already);
+    }
     // An empty text would be refused as an argument.
     return build(text_of_file(folder / "kernel.cl") + '\n',
-                 "-I " + folder.string() + ' ' + text_of_file(folder / opencl_options_file));
+                 "-w -I " + folder.string() + ' ' + text_of_file(folder / opencl_options_file));
 }
 
 void describe_opencl(const char* loader) {

@@ -63,8 +63,9 @@ protected:
 };
 
 enum class DeviceLayout : std::uint8_t {
-    guarded, ///< One allocation, with guard bands.
-    exact,   ///< An allocation each, so that a sanitizer or the emulator knows where they end.
+    in_region, ///< For OpenCL on the processor, where PoCL mishandles sub-buffers.
+    guarded,   ///< One allocation, with guard bands.
+    exact,     ///< An allocation each, so that a sanitizer or the emulator knows where they end.
 };
 
 class DeviceBuffers : public Buffers {
