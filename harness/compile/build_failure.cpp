@@ -156,13 +156,6 @@ Fault explain_kernel_failure(const ExitStatus& exit_status, const Sources& sourc
                                        "barrier(CLK_LOCAL_MEM_FENCE), and rsqrt for every type.",
                                        word));
     }
-    if (const std::string name = first_group(
-            exit_status.output,
-            R"('(work_group_\w+|sub_group_\w+|get_\w+_linear_id|atomic_(?:fetch|load|store)\w*)')");
-        !name.empty() && !contains(join(course.flags, " "), "-cl-std=")) {
-        fault.feedback.add(NoteKind::cause, "newer_opencl",
-                           fmt::format("{} came with OpenCL C 2.0, and the course has 1.2.", name));
-    }
     if (contains(exit_status.output, fmt::format("'{}' file not found", course.task->header))) {
         fault.feedback.add(
             NoteKind::cause, "host_header",

@@ -170,10 +170,6 @@ TaskFiles opencl_skeleton(const Task& task) {
 std::string opencl_build_options(const Task& task, const Words& flags, std::string_view macros,
                                  std::string_view code) {
     Words options = flags + as_define_flags(macros);
-    // Drivers differ in the version that they take by default, and all of them have this one.
-    if (!contains(join(flags, " "), "-cl-std=")) {
-        options.emplace_back("-cl-std=CL1.2");
-    }
     for (const TaskBuffer& buffer : task.buffers) {
         if (const std::string& type = buffer.unsized.type.name;
             !buffer.opencl_type.empty() && !defines_type(code, type)) {

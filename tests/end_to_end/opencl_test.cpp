@@ -97,9 +97,8 @@ TEST_F(OpenCl, WarnsOfMoreMemoryThanAGpuHas) {
     }
 }
 
-TEST_F(OpenCl, FindsRacesInANewerLanguageThatTheCourseAsksFor) {
-    Course course = default_course(Track::opencl);
-    course.flags = {"-cl-std=CL2.0"};
+TEST_F(OpenCl, FindsRacesInANewerLanguage) {
+    const Course course = default_course(Track::opencl);
     Sources sources = read_sources(opencl_samples().at("no-second-barrier").path);
     sources.front().text = replace_all(sources.front().text, " barrier(", " work_group_barrier(");
     expect_as_stated({"newer", sources, Verdict::data_race},

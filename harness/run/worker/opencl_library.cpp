@@ -117,8 +117,23 @@ cl_program OpenClContext::build_beside(const std::filesystem::path& module) cons
         std::filesystem::create_symlink(file, file.filename(), exists_already);
     }
     // An empty text would be refused as an argument.
-    return build(text_of_file(folder / "kernel.cl") + '\n',
-                 "-w -I " + folder.string() + ' ' + text_of_file(folder / opencl_options_file));
+    const std::string source = text_of_file(folder / "kernel.cl") + '\n';
+    const std::string options =
+        "-w -I " + folder.string() + ' ' + text_of_file(folder / opencl_options_file);
+    if (options.find("-cl-std=") != std::string::npos) {
+        return build(source, options);
+    }
+    // Drivers differ in what they take by default. NVIDIA's has some of 2.0 even in 1.2, and a
+    // kernel that only it could build would escape Oclgrind.
+    std::string first_log;
+    for (const char* language : {"CL1.2", "CL2.0", "CL3.0"}) {
+        try {
+            return build(source, options + " -cl-std=" + language);
+        } catch (const KernelBuildError& error) {
+            first_log = first_log.empty() ? error.what() : first_log;
+        }
+    }
+    throw KernelBuildError(first_log);
 }
 
 void describe_opencl(const char* loader) {
