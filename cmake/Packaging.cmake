@@ -1,5 +1,5 @@
-# What is installed: the program, its manual, and the notices of what it links. No source, since
-# students install it too.
+# What is installed: the program, its manual, and the notices of what it links. No source files,
+# since students install it too.
 include(GNUInstallDirs)
 
 set(manual "${PROJECT_BINARY_DIR}/espgrade.1")

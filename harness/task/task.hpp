@@ -111,7 +111,7 @@ struct Task {
 
     std::map<Track, TaskTrack> tracks;
     TaskFiles files;
-    /// Its code is compiled into espgrade, and `files` lacks the sources.
+    /// Its code is compiled into espgrade, and `files` lacks the sources but for OpenCL's.
     bool is_built_in = false;
     /// Of all but its cases that can change a verdict or a speed.
     std::string digest;

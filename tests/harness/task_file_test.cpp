@@ -93,7 +93,10 @@ TEST(TaskFile, OfEachBuiltInTaskHasAStatement) {
                                      "matrix-product", "relaxation", "savings", "vector-sum"));
     for (const std::string& name : built_in_task_names()) {
         EXPECT_NE(built_in_task(name)->file("statement.md"), "") << name;
-        EXPECT_THAT(reference_sources(built_in_task(name)->files), testing::IsEmpty()) << name;
+        // Only a device's driver can compile OpenCL, so those references alone ship as source.
+        for (const auto& [reference, file] : reference_sources(built_in_task(name)->files)) {
+            EXPECT_THAT(file, testing::EndsWith(".cl")) << name;
+        }
     }
 }
 
