@@ -157,7 +157,7 @@ public:
         if (const ExitStatus exit_status = build_kernel(directory, options);
             !exit_status.succeeded()) {
             require_working_driver(order);
-            // Anything else may be the device's state, such as a neighbour who holds its memory.
+            // The worker ends so if it cannot open the device, whose memory a neighbour may hold.
             if (exit_status.exit_code == 1) {
                 throw MachineError("OpenCL failed: " + with_opencl_error_names(std::string(
                                                            trimmed(exit_status.output))));
@@ -165,6 +165,7 @@ public:
             return explain_kernel_failure(exit_status, order.sources, order.course);
         }
         add_kernel_files(*module, order.sources, options);
+        // The guess from the words of CUDA says nothing of OpenCL's queues.
         module->may_use_streams = true;
         return build;
     }

@@ -105,10 +105,13 @@ Sources skeleton_sources(const Task& task, Track track) {
 }
 
 std::string in_track_words(Track track, std::string text) {
+    if (track != Track::opencl) {
+        return text;
+    }
     for (const auto& [in_cuda, in_opencl] : {std::pair("block", "work-group"),
                                              {"thread", "work-item"},
                                              {"multiprocessor", "compute unit"}}) {
-        text = track == Track::opencl ? replace_all(std::move(text), in_cuda, in_opencl) : text;
+        text = replace_all(std::move(text), in_cuda, in_opencl);
     }
     return text;
 }

@@ -227,7 +227,7 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
             continue;
         }
         try {
-            const Sources other{{path, decode_text(file.read(), path.string(), Undecodable::drop)}};
+            const Sources other{decoded(path, file.read())};
             if (std::ranges::count(chosen, other.front().text, &SourceFile::text) == 0 &&
                 holds_solution(other, task, track) &&
                 other.front().text != skeleton_sources(task, track).back().text) {
