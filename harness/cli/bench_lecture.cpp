@@ -84,7 +84,8 @@ std::vector<StepSpeed> time_cpu_steps(const Platform& platform, const Course& co
     return speeds;
 }
 
-std::vector<StepSpeed> time_gpu_steps(const Platform& platform, const Course& course) {
+/// The shared grid first.
+std::vector<StepSize> gpu_sizes(const Course& course) {
     std::vector<StepSize> sizes{{4096}};
     for (const Case& recipe : course.cases.timed) {
         const Numbers& numbers = recipe.numbers;
@@ -92,6 +93,21 @@ std::vector<StepSpeed> time_gpu_steps(const Platform& platform, const Course& co
                          {static_cast<int>(numbers[1]), static_cast<float>(numbers[2])}});
     }
     sizes.insert(sizes.end(), {{16000, {161, 0.47F}}, {1'000'000, {32, 0.5F}}});
+    return sizes;
+}
+
+std::vector<StepSpeed> time_multilevel(const Platform& platform, const Course& course) {
+    if (course.track == Track::cpu) {
+        return time_step(platform, course, "cpu-multilevel", std::array{StepSize{4096}});
+    }
+    // Eight times the atoms and the points of the first timed case show how its time grows.
+    std::vector<StepSize> sizes = gpu_sizes(course);
+    sizes.push_back({262'144});
+    return time_step(platform, course, "gpu-multilevel", sizes);
+}
+
+std::vector<StepSpeed> time_gpu_steps(const Platform& platform, const Course& course) {
+    const std::vector<StepSize> sizes = gpu_sizes(course);
     std::vector<StepSpeed> speeds;
     for (const std::string name : {"gpu-naive", "gpu-tuned", "gpu-fastest", "gpu-rsqrt-peak"}) {
         const bool is_tuned = name != "gpu-naive" && name != peak_name;
@@ -146,6 +162,8 @@ std::string steps_table(const std::vector<StepSpeed>& steps) {
 
 BenchReport bench_lecture_steps(bool as_json) {
     std::vector<StepSpeed> steps;
+    // These come last, as they are another method and no further step.
+    std::vector<StepSpeed> multilevel;
     for (const Track track : {Track::cpu, Track::cuda}) {
         const Course course = default_course(track);
         const Platform platform(course, {});
@@ -157,7 +175,9 @@ BenchReport bench_lecture_steps(bool as_json) {
         std::ranges::copy(
             (track == Track::cuda ? time_gpu_steps : time_cpu_steps)(platform, course),
             std::back_inserter(steps));
+        std::ranges::copy(time_multilevel(platform, course), std::back_inserter(multilevel));
     }
+    steps.insert(steps.end(), multilevel.begin(), multilevel.end());
     BenchReport report{as_json ? steps_json(steps) : steps_table(steps), {}};
     for (const StepSpeed& step : steps) {
         if (step.is_headline) {

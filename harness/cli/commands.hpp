@@ -190,6 +190,7 @@ struct MapOptions {
     Units units = Units::charge_per_angstrom;
     fs::path picture;
     std::optional<int> slice;
+    bool is_exact = false;
 };
 Exit run_map(const MapOptions& options);
 

@@ -8,6 +8,7 @@
 #include "harness/support/text.hpp"
 #include "leaderboard/views/colour_scale.hpp"
 #include "reference/coulomb/map/open_dx.hpp"
+#include "reference/coulomb/multilevel/near_field.hpp"
 
 #include <fmt/core.h>
 
@@ -31,7 +32,17 @@ void require_room_for(const Placement& placement) {
     }
 }
 
-std::vector<float> map_by_fastest_reference(const MapProblem& problem) {
+bool is_multilevel_faster(const MapProblem& problem, const multilevel::Costs& costs) {
+    const auto outside = std::ranges::count_if(problem.atoms, [&](const sAtom& atom) {
+        return !multilevel::is_in_grid(multilevel::in_grid_steps(atom, problem.grid.spacing),
+                                       problem.grid.size);
+    });
+    return multilevel::quickest_lattice(costs, static_cast<int>(problem.atoms.size()),
+                                        problem.grid.size, static_cast<int>(outside))
+        .has_value();
+}
+
+std::vector<float> map_by_fastest_reference(const MapProblem& problem, bool must_be_exact) {
     Course course = default_course(Track::cuda);
     std::optional<Platform> platform(std::in_place, course, PlatformChoice{});
     const bool has_gpu = platform->target() == Target::gpu;
@@ -39,16 +50,21 @@ std::vector<float> map_by_fastest_reference(const MapProblem& problem) {
         course = default_course(Track::cpu);
         platform.emplace(course, PlatformChoice{});
     }
-    const char* name = has_gpu ? "gpu-fastest" : "cpu-parallel";
+    const bool is_exact =
+        must_be_exact ||
+        !is_multilevel_faster(problem, has_gpu ? multilevel::gpu_costs : multilevel::cpu_costs);
+    const char* name = is_exact ? (has_gpu ? "gpu-fastest" : "cpu-parallel")
+                                : (has_gpu ? "gpu-multilevel" : "cpu-multilevel");
     const Case recipe = coulomb_case("map", problem);
     tell(fmt::format("Computing {:.3g} billion evaluations with {} on: {}{}", recipe.work / 1e9,
                      name, platform->machine.setup.device,
-                     !has_gpu && recipe.work > 1e11
+                     is_exact && !has_gpu && recipe.work > 1e11
                          ? ". That takes a while; twice the --spacing takes an eighth of it."
                          : ""));
     WorkerProcess worker(*platform, course.limits, platform->reference(name), {&recipe, 1});
     const Problem inputs = TaskProgram(*platform, course.limits).make_inputs(recipe, 0);
     const Call call = call_reference(worker, inputs, false);
+    tell(fmt::format("The sum took {:.3g} s.", call.until_computed.count()));
     const auto* first = reinterpret_cast<const float*>(call.outputs.back().data());
     return {first, first + problem.grid.points()};
 }
@@ -79,7 +95,8 @@ Exit run_map(const MapOptions& options) {
                              placement.size, placement.spacing, placement.origin[0],
                              placement.origin[1], placement.origin[2]));
 
-    std::vector<float> map = map_by_fastest_reference(placed_problem(atoms, placement));
+    std::vector<float> map =
+        map_by_fastest_reference(placed_problem(atoms, placement), options.is_exact);
     mend_points_at_atoms(atoms, placement, map);
     for (float& value : map) {
         value *= unit_factors.at(static_cast<std::size_t>(options.units));

@@ -10,8 +10,10 @@ TokenEditor::TokenEditor(std::string_view source) : source_(source) {
             own_.push_back(is_in_own_file);
         } else if (const std::size_t quote = token.text.rfind('"');
                    token.text.starts_with("# ") && quote != std::string_view::npos) {
-            // As in: # 12 "/usr/include/math.h" 1 3
-            is_in_own_file = token.text.find('3', quote) == std::string_view::npos;
+            // As in: # 12 "/usr/include/math.h" 1 3. The 3 marks a system header, and also one
+            // of the student's that is found by way of the search path.
+            is_in_own_file = token.text.find('3', quote) == std::string_view::npos ||
+                             token.text.find(" \"./") != std::string_view::npos;
         }
     }
 }

@@ -120,10 +120,16 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
     };
     const auto machine = site.machines.find(standings.devices());
     const bool is_gpu = machine != site.machines.end() && machine->second.target == Target::gpu;
+    std::vector<double> dots(ranking.rows.size());
+    std::ranges::transform(ranking.rows, dots.begin(),
+                           [](const PublicRow& row) { return row.speed.gevals_per_second; });
+    // A far faster reference would squeeze the whole class into the chart's left edge.
+    const double most =
+        3 * std::max(ranking.yardstick_speed, dots.empty() ? 0 : std::ranges::max(dots));
     for (const auto& [name, device, speed] : site.references) {
         const bool is_the_yardstick =
             name == (is_gpu ? "gpu-tuned" : "cpu-parallel") || name == "opencl-tuned";
-        if (machine != site.machines.end() && !is_the_yardstick &&
+        if (machine != site.machines.end() && !is_the_yardstick && speed <= most &&
             (is_on(standings, device) || (is_gpu && name.starts_with("cpu")))) {
             add(name, speed);
         }
@@ -140,9 +146,6 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
         add("full points (the dashed line)", full, true);
     }
     std::ranges::sort(bars, std::greater{}, &Bar::value);
-    std::vector<double> dots(ranking.rows.size());
-    std::ranges::transform(ranking.rows, dots.begin(),
-                           [](const PublicRow& row) { return row.speed.gevals_per_second; });
     return bar_chart("The class's speeds against the references", bars, dots, full);
 }
 

@@ -11,7 +11,8 @@ add_source_folders(coulomb-task ../reference/coulomb/causes)
 target_link_libraries(coulomb-task PRIVATE coulomb)
 target_link_options(coulomb-task PRIVATE LINKER:--gc-sections)
 
-add_library(cpu_kernels STATIC "${coulomb}/kernels/cpu_slab.cpp")
+add_library(cpu_kernels STATIC "${coulomb}/kernels/cpu_slab.cpp"
+                               "${coulomb}/multilevel/cpu_summation.cpp")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   set(avx512 "${coulomb}/kernels/cpu_slab_avx512.cpp")
   set(avx2 "${coulomb}/kernels/cpu_slab_avx2.cpp")
@@ -24,7 +25,7 @@ target_compile_options(cpu_kernels PRIVATE -O3 -fno-math-errno -ffp-contract=fas
                                            -U_GLIBCXX_ASSERTIONS)
 target_link_libraries(cpu_kernels PUBLIC OpenMP::OpenMP_CXX)
 
-foreach(step naive cached vector parallel)
+foreach(step naive cached vector parallel multilevel)
   # What the compiler would vectorise by itself belongs to a later step.
   target_compile_options(coulomb-cpu-${step} PRIVATE -O2 -fno-tree-vectorize
                                                      "SHELL:-ffp-contract=off")

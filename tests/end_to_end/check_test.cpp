@@ -24,7 +24,8 @@ TEST(References, AreRightOnEveryCase) {
     Course course = default_course(Track::cpu);
     course.limits.large_case = Seconds(120);
     const Judge judge(course);
-    for (const char* name : {"cpu-naive", "cpu-cached", "cpu-vector", "cpu-parallel"}) {
+    for (const char* name :
+         {"cpu-naive", "cpu-cached", "cpu-vector", "cpu-parallel", "cpu-multilevel"}) {
         judge.expect_right(name, all_cases(course));
     }
 }

@@ -1,6 +1,8 @@
 #include "harness/support/text.hpp"
+#include "reference/random.hpp"
 #include "tests/support/program.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <sstream>
@@ -9,6 +11,11 @@ namespace espgrade::test {
 namespace {
 
 using testing::HasSubstr;
+
+std::vector<double> values_in(const std::string& open_dx) {
+    std::istringstream data(open_dx.substr(open_dx.find("follows") + 7));
+    return {std::istream_iterator<double>(data), {}};
+}
 
 /// A map of 5³ points, 1 Å apart, read as OpenDX lays it out.
 class Map : public testing::Test {
@@ -20,8 +27,7 @@ protected:
                             options)
                       .out;
         text = desk.read("out.dx");
-        std::istringstream data(text.substr(text.find("follows") + 7));
-        values.assign(std::istream_iterator<double>(data), {});
+        values = values_in(text);
         ASSERT_EQ(values.size(), 125);
     }
 
@@ -61,6 +67,37 @@ TEST_F(Map, OfAnAsymmetricMoleculeHasEveryAxisInPlace) {
                 1e-5);
 }
 
+TEST_F(Map, OfManyAtomsIsByMultilevelSummationUnlessToldOtherwise) {
+    Random random(1);
+    std::string pqr;
+    for (int i = 1; i <= 6000; ++i) {
+        // A hundredth of them lie on points of the grid.
+        const auto place = [&] {
+            return i % 100 == 0 ? 0.5 * static_cast<double>(random.below(40))
+                                : random.between(0, 20);
+        };
+        pqr += fmt::format("ATOM {} A X 1 {:.3f} {:.3f} {:.3f} {:.3f} 1.0\n", i, place(), place(),
+                           place(), random.between(-1, 1));
+    }
+    desk.write("in.pqr", pqr + "ATOM 6001 A X 1 0.0 0.0 0.0 1.0 1.0\n"
+                               "ATOM 6002 A X 1 20.0 20.0 20.0 1.0 1.0\n");
+    const auto map_by = [&](const char* reference, const Words& options) {
+        EXPECT_THAT(
+            desk.must(Words{"map", "in.pqr", "--output", "out.dx", "--size", "101"} + options).err,
+            testing::ContainsRegex(reference));
+        return values_in(desk.read("out.dx"));
+    };
+    const std::vector<double> quick = map_by("pu-multilevel", {"--spacing", "0.5"});
+    const std::vector<double> exact =
+        map_by("gpu-fastest|cpu-parallel", {"--spacing", "0.5", "--exact"});
+    ASSERT_EQ(quick.size(), 101 * 101 * 101);
+    ASSERT_EQ(exact.size(), quick.size());
+    // The bound is never below 0.002 here, and far more beside an atom.
+    EXPECT_TRUE(std::ranges::equal(quick, exact, [](double one, double other) {
+        return std::abs(one - other) < 0.002 + 1e-3 * std::abs(other);
+    }));
+}
+
 TEST_F(Map, NamesWhatIsWrongAndWritesNothing) {
     desk.write("ion.pqr", "ATOM 1 I ION 1 0.0 0.0 0.0 1.0 2.0\n");
     desk.write("neutral.pqr", "ATOM 1 I ION 1 0.0 0.0 0.0 0.0 2.0\n");
@@ -77,9 +114,12 @@ TEST_F(Map, NamesWhatIsWrongAndWritesNothing) {
 
 TEST(Bench, ListsTheStepsInOrder) {
     const Json rows = Desk().must({"bench", "--json"}).json()["rows"];
-    const Words steps{"cpu-naive", "cpu-cached", "cpu-vector",  "cpu-parallel",
-                      "gpu-naive", "gpu-tuned",  "gpu-fastest", "gpu-rsqrt-peak"};
-    ASSERT_THAT(rows.size(), testing::AnyOf(4, 8));
+    const Words on_cpu{"cpu-naive", "cpu-cached", "cpu-vector", "cpu-parallel"};
+    const Words steps = rows.size() == 5
+                            ? on_cpu + Words{"cpu-multilevel"}
+                            : on_cpu + Words{"gpu-naive",      "gpu-tuned",      "gpu-fastest",
+                                             "gpu-rsqrt-peak", "cpu-multilevel", "gpu-multilevel"};
+    ASSERT_EQ(rows.size(), steps.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
         EXPECT_EQ(rows[i]["name"], steps[i]);
         EXPECT_GT(rows[i]["gevals_per_second"], 0);

@@ -53,6 +53,8 @@ void CommandLine::add_reference_commands() {
     add_path(map, "--png", map_.picture, "Also draw one slice");
     map->add_option("--slice", map_.slice, "That slice's z index; by default, the middle")
         ->check(CLI::Range(0, 1'000'000));
+    map->add_flag("--exact", map_.is_exact,
+                  "Evaluate every pair, even where multilevel summation is faster");
 }
 
 } // namespace espgrade

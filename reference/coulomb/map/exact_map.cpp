@@ -1,16 +1,11 @@
 #include "reference/coulomb/map/exact_map.hpp"
 
+#include "reference/coulomb/map/vectorised.hpp"
 #include "reference/task.hpp"
 
 #include <algorithm>
 #include <array>
 #include <functional>
-
-#ifdef __x86_64__
-#define ESPGRADE_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define ESPGRADE_VECTORISED
-#endif
 
 namespace espgrade {
 namespace {

@@ -121,6 +121,15 @@ inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
 inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) {
     return cudaStreamCreate(stream);
 }
+/// As on a card whose streams all have one priority.
+inline cudaError_t cudaDeviceGetStreamPriorityRange(int* lowest, int* highest) {
+    for (int* priority : {lowest, highest}) {
+        if (priority != nullptr) {
+            *priority = 0;
+        }
+    }
+    return cudaSuccess;
+}
 inline cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
 inline cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
 inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0) {
