@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import operator
 import re
 import resource
 import shutil
@@ -11,7 +12,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -74,9 +76,11 @@ class Course:
     def hand_in(self, student: str, source: str) -> None:
         (self.folder / "class" / f"{student}.cu").write_text(source)
 
+    def rows(self) -> list[Row]:
+        return list(json.loads(self.run("leaderboard", "--format", "json")[1])["rows"])
+
     def ranked(self) -> dict[str, Row]:
-        rows = json.loads(self.run("leaderboard", "--format", "json")[1])["rows"]
-        return {row["student"]: row for row in rows if row["rank"] is not None}
+        return {row["student"]: row for row in self.rows() if row["rank"] is not None}
 
     def calls(self, student: str) -> list[dict[str, list[float]]]:
         """For each process of the student's last timing, the seconds of its calls by case."""
@@ -236,23 +240,60 @@ def measure_task_ties(options: argparse.Namespace) -> None:
             )
 
 
+def deadline_sources() -> dict[str, list[str]]:
+    """The kinds of hand-in at a deadline, when most are right."""
+    with_ptx = (
+        "__device__ float root(float x) {\n"
+        '    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));\n'
+        "    return x;\n}\n"
+    ) + sample_text("tuned-shared-distances").replace("rsqrtf(", "root(")
+    texts = [path.read_text() for path in SAMPLES]
+    plain = sample_text("one-point-a-thread")
+    return {
+        "tuned": [sample_text("tuned-shared-tiles")],
+        "plain": [plain],
+        "ptx": [with_ptx],
+        "wrong": [text for text in texts if "// verdict: wrong_answer" in text],
+        "broken": [text for text in texts if "// verdict: compile_error" in text]
+        + [plain.replace(";", "", 1)],
+    }
+
+
 def measure_class(options: argparse.Namespace) -> None:
-    """A class of distinct files in the samples' mix."""
+    """A class of distinct files: half tuned, a fifth plain, and a tenth of each other kind."""
     course = Course(options)
+    sources = deadline_sources()
+    kinds = ["tuned", "plain", "tuned", "ptx", "tuned", "wrong", "tuned", "plain", "tuned", "broken"]
     for student in range(options.students):
-        path = SAMPLES[student % len(SAMPLES)]
-        source = f"{path.read_text()}int own{student}[{student + 1}];\n"
-        course.hand_in(f"{path.stem}-{student}", source)
+        kind = kinds[student % len(kinds)]
+        source = sources[kind][student // len(kinds) % len(sources[kind])]
+        course.hand_in(f"{kind}-{student}", f"{source}int own{student}[{student + 1}];\n")
     jobs = ["--jobs", options.jobs] if options.jobs else []
     print(f"grade: {course.run('grade', 'class', *jobs)[0]:.0f} s;", end=" ")
     print(f"again: {course.run('grade', 'class')[0]:.2f} s")
     print(f"largest process: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MiB")
     copies: dict[str, list[Row]] = defaultdict(list)
-    for name, row in sorted(course.ranked().items()):
-        copies[name.rpartition("-")[0]].append(row)
-    for sample, rows in copies.items():
-        speeds = [row["measured_gevals_per_second"] for row in rows]
-        print(f"{sample}: ranks {[row['rank'] for row in rows]}, {range_of(speeds)}")
+    for row in course.rows():
+        copies[row["student"].rpartition("-")[0]].append(row)
+    for kind, rows in copies.items():
+        results = Counter(f"rank {row['rank']}" if row["rank"] else row["verdict"] for row in rows)
+        speeds = [row["measured_gevals_per_second"] for row in rows if row["rank"]]
+        print(f"{kind}: {dict(results)}", range_of(speeds) if speeds else "")
+
+
+def measure_map(options: argparse.Namespace) -> None:
+    """`map` of a molecule at 256³, by multilevel summation and by the exact sum."""
+    course = Course(options)
+    maps = []
+    for flags in ([], ["--exact"]):
+        molecule = str(options.molecule.resolve())
+        seconds = course.run("map", molecule, "--size", "256", "--output", "map.dx", *flags)[0]
+        computing, took = (course.folder / "progress.log").read_text().splitlines()[-2:]
+        print(f"{computing}\n{took} The whole command took {seconds:.2f} s.", flush=True)
+        text = (course.folder / "map.dx").read_text()
+        maps.append(array("f", map(float, text.partition("follows")[2].partition("attr")[0].split())))
+    difference = max(map(abs, map(operator.sub, *maps)))
+    print(f"largest difference {difference:.2g}, in values of up to {max(map(abs, maps[1])):.3g}")
 
 
 def multiply_class(database: Path, students: int, submissions_each: int) -> None:
@@ -314,6 +355,7 @@ def main() -> None:
         "yardsticks": measure_yardsticks,
         "task-ties": measure_task_ties,
         "class": measure_class,
+        "map": measure_map,
         "views": measure_views,
     }
     parser = argparse.ArgumentParser(description=__doc__)
@@ -327,6 +369,7 @@ def main() -> None:
         "--set", action="append", default=[], help="a line for course.toml, such as processes=9"
     )
     parser.add_argument("--task", action="append", choices=TASK_SAMPLES, help="only this task")
+    parser.add_argument("--molecule", type=Path, default=Path("achbp.pqr"), help="for map")
     parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

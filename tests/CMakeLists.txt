@@ -16,7 +16,7 @@ gtest_discover_tests(espgrade-tests TEST_FILTER -${needs_idle_cores} ${discovery
 gtest_discover_tests(espgrade-tests TEST_FILTER ${needs_idle_cores} ${discovery} RUN_SERIAL TRUE)
 # `./run quick` runs these suites, which start no compiler.
 set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest CourseFile Tables Lists Times Downloads DriftGuard
-    ChargedTime Sanitizer ExtraCalls PlainText Comparison Patterns Formulas TaskFile Rewriter PastedCode Occupancy Efficiency Points Ranking Bonus Speed Scatter Standings CloseRanks
+    ChargedTime Sanitizer ExtraCalls SteadySpeed Multilevel PlainText Comparison Patterns Formulas TaskFile Rewriter PastedCode Occupancy Efficiency Points Ranking Bonus Speed Scatter Standings CloseRanks
     Moodle Canvas MasarykIs Gradescope LegacyEncodings Teams StudentRecords SourceView Changes Charts
     OpenClIntake Forms Listener Queue SecretInputs FinalGrade TwoClocks Promises Schema Records Freeze Export Devices ReleasedFreeze Version1/ReleasedCourse)
 list(JOIN quick_suites ".*:" quick_filter)

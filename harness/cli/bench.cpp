@@ -14,14 +14,9 @@ namespace espgrade {
 namespace {
 
 /// The yardstick first, and then what it is held against.
-Words references_on(const Platform& platform, Track track) {
+Words references_on(const Platform& platform) {
     const Backend& backend = *platform.backend;
-    Words names{backend.yardstick};
-    for (const auto& [name, file] : reference_sources(platform.task->files)) {
-        if (file.starts_with("references/") && track_of(file) == track) {
-            names.push_back(name);
-        }
-    }
+    Words names = Words{backend.yardstick} + platform.further_references();
     names.push_back(backend.peak_reference);
     names.push_back(backend.is_gpu && !platform.task->traffic.empty() ? backend.copy_reference
                                                                       : "");
@@ -40,7 +35,7 @@ void time_references(const Platform& platform, const Course& course, Json& rows)
     tell("timing on " + platform.machine.setup.device);
     const Timing pace = timer.time_yardstick();
     std::map<std::string, Timing> timings;
-    const Words names = references_on(platform, course.track);
+    const Words names = references_on(platform);
     for (const std::string& name : names) {
         if (name == backend.yardstick) {
             timings[name] = pace;

@@ -51,7 +51,7 @@ public:
     std::string yardstick; ///< The reference that speeds are measured against.
     // A task may lack these two, and in a starter kit the yardstick.
     std::string exact_reference; ///< Computes the large expected outputs, in place of the host.
-    std::string peak_reference;  ///< A speed above this reference's is flagged.
+    std::string peak_reference;  ///< The most that the plain method can reach.
     std::string copy_reference;  ///< Moves a case's bytes, whatever the task.
     std::string worker_buffers;  ///< Where the worker keeps the buffers; see worker/main.cpp.
     Words worker_options;

@@ -40,6 +40,11 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
     if (!is_set({"-std"})) {
         command.emplace_back(predates_cuda_12(toolkit) ? "-std=c++17" : "-std=c++20");
     }
+    // Code in one file has nothing to link on the device, and that step takes a twentieth of the
+    // time.
+    if (!is_set({"-rdc", "--relocatable-device-code", "-dlto", "--dlink-time-opt", "lto_"})) {
+        command.emplace_back("--no-device-link");
+    }
     const std::string architecture =
         "-arch=" + (platform.gpu ? platform.gpu->architecture
                                  : stand_in_architecture(toolkit, directory.course));

@@ -129,6 +129,7 @@ std::string Platform::find_gpu() {
     };
     gpu = {property("name"), property("uuid"), property("architecture"),
            std::stoi(property("multiprocessors"))};
+    gpu->is_exclusive = property("mode") != "0";
     for (const std::string_view line : split(exit_status.output, '\n')) {
         if (line.starts_with("sibling ")) {
             gpu->siblings.emplace_back(line.substr(line.find(' ') + 1));

@@ -17,6 +17,7 @@ struct Gpu {
     std::string architecture; ///< "sm_90"
     int multiprocessors = 0;
     std::vector<std::string> siblings{}; ///< The UUIDs of all cards of this model, its own too.
+    bool is_exclusive = false;           ///< It is set to have only one program at a time.
 };
 
 /// What NVIDIA's management library says of a card. It only ever reads.
@@ -64,6 +65,8 @@ struct Platform {
     /// One of the task's solutions, such as "gpu-tuned", or a backend's copy_reference.
     [[nodiscard]] Module reference(const std::string& name) const;
     [[nodiscard]] bool has_reference(const std::string& name) const;
+    /// Those of the task's references/ folder that run on this target.
+    [[nodiscard]] Words further_references() const;
     [[nodiscard]] bool has_yardstick() const { return has_reference(backend->yardstick); }
     /// What shows the device's state and calibrates its clock: the yardstick, or else the copy.
     [[nodiscard]] Module pace_setter() const {

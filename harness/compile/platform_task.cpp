@@ -134,6 +134,26 @@ bool Platform::has_reference(const std::string& name) const {
            reference_sources(task->files).contains(name);
 }
 
+Words Platform::further_references() const {
+    Words names;
+    for (const auto& [name, file] : reference_sources(task->files)) {
+        if (file.starts_with("references/") && track_of(file) == reference_course_.track) {
+            names.push_back(name);
+        }
+    }
+    // A built-in task's are embedded without their sources, and named for their target.
+    const std::string start = fmt::format("tasks/{}/{}-", task->name,
+                                          reference_course_.track == Track::cpu ? "cpu" : "gpu");
+    for (const auto& [path, code] : embedded_files()) {
+        const std::string name = fs::path(path).stem();
+        if (task->is_built_in && !opencl && path.starts_with(start) && name != backend->yardstick &&
+            name != backend->exact_reference && name != backend->peak_reference) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
 Module Platform::reference(const std::string& name) const {
     if (!has_reference(name)) {
         throw MachineError(fmt::format("the task has no reference {}", name));

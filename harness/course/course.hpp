@@ -24,6 +24,8 @@ struct Limits {
 struct TimingPlan {
     int processes = 3;
     int calls = 5;
+    /// A timing ends early once the speed is known to this share.
+    double steady_share = 0.0005;
     /// For further calls of entrants whose speed is unsteady.
     Seconds extra{30};
     /// The share by which the yardstick may move before a timing is taken again.

@@ -129,6 +129,7 @@ managed_mib = 1024  # cudaMallocManaged; never more than half of the card's free
 [timing]
 processes = 3
 calls = 5  # For each process and case, after a warm-up. Short calls count by the burst.
+steady = 0.0005  # On a GPU, speeds that are steady to this share get fewer calls and processes. 0 gives all.
 extra_seconds = {extra}  # For further calls of entrants whose speed is unsteady, all together.
 drift = {drift}  # If the yardstick moves by more than this share, the timing is taken again.
 allow_other_programs = false  # Time even while another program has the GPU open.

@@ -1,6 +1,7 @@
 #include "harness/grading/grader.hpp"
 
 #include "harness/compile/usual_mistakes.hpp"
+#include "harness/grading/head_start.hpp"
 #include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/explain.hpp"
 #include "harness/judge/large_launches.hpp"
@@ -18,9 +19,9 @@ Outcome machine_failure(std::string_view cause) {
     return {Fault{Verdict::machine_error, fmt::format("Not judged: {}.", cause)}};
 }
 
-void try_to_prepare(Timer& timer, std::size_t submissions) {
+void try_to_prepare(Timer& timer) {
     try {
-        timer.prepare(submissions);
+        timer.prepare();
     } catch (const MachineError&) {
         return; // The time stage tries again, with the device to itself, and says what is wrong.
     }
@@ -74,15 +75,23 @@ Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purp
 // A submission's whole way: compile, check, sanitize, explain, time. The first four run side by
 // side for the group, while a timing needs the device to itself.
 void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result) {
+    const Timer::Stay stay(timer_);
     const Judge run_stages = [&](Candidate& candidate, LockMode mode) {
+        std::optional<HeadStart> head_start;
+        if (mode == LockMode::shared && gets_head_start(group, plan)) {
+            head_start.emplace(context_, timer_, candidate.sources, plan.cases);
+        }
         Build build = compile(candidate, mode);
         if (const auto* fault = std::get_if<Fault>(&build)) {
             return Outcome{.fault = *fault, .is_inconclusive = fault->compiler_ran_out_of_time};
         }
         const Module& module = candidate.module = std::get<Module>(std::move(build));
-        const DeviceLock turn = lock_device(mode);
+        std::optional<WaitingSanitizers> waiting = head_start ? head_start->finish() : std::nullopt;
+        const std::optional<DeviceLock> turn =
+            waiting ? std::nullopt : std::optional(lock_device(mode));
         Outcome outcome = check(context_, module, plan.cases);
-        outcome = sanitize(context_, module, plan.cases, std::move(outcome));
+        outcome = sanitize(context_, module, plan.cases, std::move(outcome),
+                           std::move(waiting).value_or(WaitingSanitizers()));
         outcome = explain(context_, module, std::move(outcome));
         if (outcome.fault && !module.doubt.empty() && judges_student(outcome.fault->verdict)) {
             outcome.fault->verdict = Verdict::needs_gpu;
@@ -98,6 +107,9 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         // A mistake in the task's interface would else show in the submission's compilation.
         std::ignore = context_.platform.task_code();
         Outcome outcome = run_stages(candidate, mode);
+        if (gets_head_start(group, plan) && (outcome.fault || may_be_neighbours_doing(outcome))) {
+            timer_.end_turn();
+        }
         confirm_fault(outcome, plan.cases);
         return outcome;
     };
@@ -114,6 +126,11 @@ Result Grader::grade(Candidate candidate, const Plan& plan) {
     Result only;
     grade({&candidate, 1}, plan, [&](std::size_t, Result result) { only = std::move(result); });
     return only;
+}
+
+bool Grader::gets_head_start(std::span<const Candidate> group, const Plan& plan) const {
+    return purpose_ == Purpose::self_check && group.size() == 1 && plan.is_timed &&
+           HeadStart::suits(context_.platform);
 }
 
 void Grader::confirm_fault(const Outcome& outcome, std::span<const Case> cases) {
@@ -186,8 +203,8 @@ std::vector<std::size_t> Grader::judge_all(std::span<Candidate> group, const Pla
     for_each_parallel(group.size() + 1, plan.jobs, [&](std::size_t task) {
         if (task > 0) {
             judge_in(task - 1, LockMode::shared);
-        } else if (is_timed) {
-            try_to_prepare(timer_, group.size());
+        } else if (is_timed && !gets_head_start(group, plan)) {
+            try_to_prepare(timer_);
         }
     });
     std::vector<std::size_t> passed;
@@ -216,6 +233,9 @@ void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) 
     try {
         std::vector<TimedRun> all = timer_.time_once(modules);
         for (std::size_t k = 0; k < row.size(); ++k) {
+            if (all[k].outcome.fault) {
+                timer_.end_turn();
+            }
             confirm_fault(all[k].outcome, large_cases(context_.course));
             Candidate& candidate = group[row[k]];
             merge_feedback(candidate.outcome.remarks, all[k].outcome.remarks);

@@ -48,6 +48,7 @@ private:
     /// Gives the indices of those that are left to be timed.
     std::vector<std::size_t> judge_all(std::span<Candidate> group, const Plan& plan,
                                        const Judge& judge, const OnResult& on_result);
+    [[nodiscard]] bool gets_head_start(std::span<const Candidate> group, const Plan& plan) const;
     Outcome judge_once(Candidate& candidate, const Judge& judge, LockMode mode) const;
     Build compile(const Candidate& candidate, LockMode mode);
     void time(std::span<Candidate> group, std::span<const std::size_t> row);

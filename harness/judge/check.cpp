@@ -47,7 +47,7 @@ std::vector<Case> wider_cases(const Course& course, const Case& usual) {
 void retry_parallelism(const JudgeContext& context, const Module& module, const Case& usual,
                        Outcome& outcome) {
     for (const Case& recipe : wider_cases(context.course, usual)) {
-        CheckedProcess checked(context, module, {&recipe, 1});
+        CheckedProcess checked(context, module, {&recipe, 1}, {.is_timed = false});
         checked.require_parallel_work(recipe);
         const Outcome wider = checked.conclude();
         outcome.is_inconclusive |= wider.is_inconclusive;
@@ -95,7 +95,7 @@ Seconds time_limit_for(const Case& recipe, const JudgeContext& context) {
 
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases) {
     return run_until_not_killed(context.platform, [&] {
-        CheckedProcess checked(context, module, cases);
+        CheckedProcess checked(context, module, cases, {.is_timed = false});
         if (const Case* traced = traced_case(cases);
             traced != nullptr && !context.platform.backend->is_timed()) {
             checked.trace(*traced);

@@ -2,8 +2,8 @@
 
 #include "harness/compile/opencl_protocol.hpp"
 #include "harness/judge/oclgrind.hpp"
-#include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
@@ -166,7 +166,7 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
 }
 
 SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
-                              std::span<const Case> cases) {
+                              std::span<const Case> cases, std::unique_ptr<WorkerProcess> waiting) {
     const bool is_oclgrind = context.platform.backend->access_checks == AccessChecks::oclgrind;
     const Words command = sanitizer_command(context.platform, tool);
     if (command.empty()) {
@@ -181,8 +181,14 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
         return {std::nullopt, no_small_case};
     }
     try {
-        WorkerProcess worker(context.platform, context.course.limits, module, chosen,
-                             {.sanitizer = command});
+        if (waiting) {
+            waiting->take_module(module, chosen.front());
+        } else {
+            waiting =
+                std::make_unique<WorkerProcess>(context.platform, context.course.limits, module,
+                                                chosen, WorkerOptions{.sanitizer = command});
+        }
+        WorkerProcess& worker = *waiting;
         const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
         bool was_refused_memory = false;
         Finding last_words;
@@ -218,8 +224,37 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
     }
 }
 
+WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& sources,
+                                   std::span<const Case> cases) {
+    std::vector<Case> chosen;
+    std::ranges::copy_if(cases, std::back_inserter(chosen), &Case::is_sanitized);
+    std::vector tools{SanitizerTool::memcheck};
+    if (std::ranges::any_of(
+            sources, [](const SourceFile& file) { return contains(file.text, "__shared__"); })) {
+        tools.push_back(SanitizerTool::racecheck);
+    }
+    WaitingSanitizers waiting;
+    std::mutex adding;
+    for_each_parallel(tools.size(), static_cast<int>(tools.size()), [&](std::size_t i) {
+        const Words command = sanitizer_command(context.platform, tools[i]);
+        if (command.empty() || chosen.empty() || context.course.sanitizer == SanitizerPolicy::off) {
+            return;
+        }
+        try {
+            auto worker =
+                std::make_unique<WorkerProcess>(context.platform, context.course.limits, Module{},
+                                                chosen, WorkerOptions{.sanitizer = command});
+            const std::scoped_lock lock(adding);
+            waiting[tools[i]] = std::move(worker);
+        } catch (const MachineError&) {
+            return; // The sanitize stage tries again, and says what is wrong.
+        }
+    });
+    return waiting;
+}
+
 Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
-                 Outcome outcome) {
+                 Outcome outcome, WaitingSanitizers waiting) {
     const AccessChecks checks = context.platform.backend->access_checks;
     if (checks != AccessChecks::compute_sanitizer && checks != AccessChecks::oclgrind) {
         return outcome;
@@ -238,9 +273,10 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
     std::map<SanitizerTool, std::future<SanitizerReport>> reports;
     for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
         if (tool == SanitizerTool::memcheck || may_race) {
-            reports[tool] = std::async(std::launch::async, [&, tool] {
-                return run_sanitizer(context, module, tool, chosen);
-            });
+            reports[tool] = std::async(
+                std::launch::async, [&, tool, worker = std::move(waiting[tool])]() mutable {
+                    return run_sanitizer(context, module, tool, chosen, std::move(worker));
+                });
         }
     }
     bool has_invalid_access = false;

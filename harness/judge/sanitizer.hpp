@@ -3,12 +3,21 @@
 #pragma once
 
 #include "harness/judge/outcome.hpp"
+#include "harness/run/worker_process.hpp"
 
 namespace espgrade {
 
+/// Workers that run under a tool already, and wait for their module.
+using WaitingSanitizers = std::map<SanitizerTool, std::unique_ptr<WorkerProcess>>;
+
+/// Starts the tools of compute-sanitizer that these sources are likely to need. That takes them up
+/// to a second. One that fails is left out.
+WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& sources,
+                                   std::span<const Case> cases);
+
 /// Adds what both tools find to the check stage's outcome, on a target that has them.
 Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
-                 Outcome outcome);
+                 Outcome outcome, WaitingSanitizers waiting = {});
 
 /// How a reason starts if the tool lacks what the code needs, so that another run would not help.
 constexpr const char* cannot_follow = "it cannot follow this kernel";
@@ -33,7 +42,8 @@ bool says_broke_off(const Note& note);
 
 /// Runs one tool on the cases that are small enough and not waived.
 SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
-                              std::span<const Case> cases);
+                              std::span<const Case> cases,
+                              std::unique_ptr<WorkerProcess> waiting = nullptr);
 
 /// `finished` says whether every call came through.
 SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std::string_view log,

@@ -48,13 +48,27 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, Mod
     : platform_(platform), module_(std::move(module)), limits_(limits),
       options_(std::move(options)),
       // On the CPU track a spinning harness would take a core from the submission.
-      timed_wait_(platform.backend->is_gpu && options_.sanitizer.empty() && usable_cores() > 1
+      timed_wait_(platform.backend->is_gpu && options_.is_timed && options_.sanitizer.empty() &&
+                          usable_cores() > 1
                       ? Wait::spinning
                       : Wait::sleeping),
       scratch_(platform.runtime.work_folder()),
       region_(options_.kept == nullptr ? std::make_unique<SharedRegion>(region_bytes(cases))
                                        : nullptr) {
+    if (module_.path.empty()) {
+        module_.folder = late_folder_ =
+            std::make_shared<ScratchFolder>(platform.runtime.work_folder());
+        module_.path = late_folder_->path() / "module.so";
+    }
     start(cases.empty() ? module_ : module_.build_for(cases.front()));
+}
+
+void WorkerProcess::take_module(const Module& module, const Case& first) {
+    const Module& build = module.build_for(first);
+    fs::copy_file(build.path, loaded_build_);
+    loaded_build_ = build.path;
+    module_ = module;
+    send_message('g');
 }
 
 void WorkerProcess::load_build_for(const Case& recipe) {
@@ -82,6 +96,9 @@ void WorkerProcess::start(const Module& build) {
     }
     if (timed_wait_ == Wait::spinning) {
         job.command.emplace_back("spinning");
+    }
+    if (late_folder_ && build.folder == late_folder_) {
+        job.command.emplace_back("late");
     }
     KeeperProcess::Arena arena;
     if (options_.kept != nullptr) {

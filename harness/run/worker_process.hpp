@@ -71,6 +71,8 @@ struct WorkerOptions {
     /// A compute-sanitizer command line to run the worker under.
     Words sanitizer{};
     bool records_events = false;
+    /// False if nobody reads the calls' times, so that no core has to spin for them.
+    bool is_timed = true;
     /// With these two, the worker gets a new arena, and can only be called in bursts.
     KeptProblems* kept = nullptr;
     std::size_t arena_bytes = 0;
@@ -84,6 +86,10 @@ public:
     /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
     WorkerProcess(const Platform& platform, const Limits& limits, Module module,
                   std::span<const Case> cases, WorkerOptions options = {});
+
+    /// For a worker that was given a module without a path, so that it could start while the
+    /// compiler ran. It comes before any call, and `first` is the first call's case.
+    void take_module(const Module& module, const Case& first);
 
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
@@ -123,6 +129,8 @@ private:
     int processes_started_ = 0;
     std::optional<ExitStatus> exit_status_;
     fs::path loaded_build_;
+    /// Where the worker looks for a module that comes late.
+    std::shared_ptr<ScratchFolder> late_folder_;
     std::string earlier_output_; ///< Of the processes that had other builds.
     bool is_loaded_ = false;
 };

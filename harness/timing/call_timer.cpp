@@ -1,6 +1,7 @@
 #include "harness/timing/call_timer.hpp"
 
 #include "harness/judge/explain.hpp"
+#include "harness/timing/steady_speed.hpp"
 
 namespace espgrade {
 
@@ -58,7 +59,7 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     return timing;
 }
 
-bool CallTimer::sample_case(const Case& recipe, int samples, Seconds enough, const MakeBurst& make,
+bool CallTimer::sample_case(const Case& recipe, const SampleLimits& limits, const MakeBurst& make,
                             BurstRun& run) {
     std::span<const SharedProblem> unseen = problems_.of(recipe);
     const SharedProblem& warm_up = unseen.front();
@@ -69,8 +70,10 @@ bool CallTimer::sample_case(const Case& recipe, int samples, Seconds enough, con
         return false;
     }
     BurstSchedule schedule = problems_.schedule_for(recipe);
+    Timing so_far = limits.earlier;
+    int samples = limits.samples;
     for (Seconds spent{0};
-         samples > 0 && spent < enough && std::ssize(unseen) >= schedule.length();) {
+         samples > 0 && spent < limits.time && std::ssize(unseen) >= schedule.length();) {
         const int calls = schedule.length();
         std::optional<Call> call = make_next(calls);
         if (!call) {
@@ -80,7 +83,8 @@ bool CallTimer::sample_case(const Case& recipe, int samples, Seconds enough, con
             call->outputs = Outputs();
             run.bursts.push_back({&recipe, calls, std::move(*call), schedule.fastest_alone()});
             spent += time;
-            --samples;
+            so_far.push_back(timing_of({&run.bursts.back(), 1}, limits.process).front());
+            samples = is_steady(so_far, limits.steady_share) ? 0 : samples - 1;
         } else if (!problems_.has_room_for(recipe, schedule.planned_length())) {
             run.needs_more_room = true;
             break;
@@ -91,11 +95,15 @@ bool CallTimer::sample_case(const Case& recipe, int samples, Seconds enough, con
 
 TimedRun CallTimer::time_submission(const Module& module, int process,
                                     std::span<const Case> untimed) {
-    return time_process(module, process, untimed, std::nullopt);
+    return time_process(module, {process, untimed});
+}
+
+TimedRun CallTimer::time_again(const Module& module, int process, const Timing& earlier) {
+    return time_process(module, {.process = process, .earlier = earlier});
 }
 
 TimedRun CallTimer::time_exactly(const Module& module, int process, int samples) {
-    return time_process(module, process, {}, samples);
+    return time_process(module, {.process = process, .exact_samples = samples});
 }
 
 int CallTimer::most_calls() const {
@@ -111,13 +119,12 @@ int CallTimer::most_calls() const {
     return std::max(samples_, static_cast<int>(with_warm_up) - 1);
 }
 
-TimedRun CallTimer::time_process(const Module& module, int process, std::span<const Case> untimed,
-                                 std::optional<int> exact_samples) {
+TimedRun CallTimer::time_process(const Module& module, const ProcessOrder& order) {
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
         std::optional<TimedRun> attempt;
         for (bool may_retry = why_no_keeper_.empty(); !attempt;) {
-            attempt = attempt_timing(module, process, untimed, exact_samples);
+            attempt = attempt_timing(module, order);
             // What the keeper holds for a classmate's bursts must not decide a verdict.
             if (attempt && attempt->outcome.has_failed() && attempt->outcome.was_refused_memory &&
                 std::exchange(may_retry, false)) {
@@ -132,11 +139,23 @@ TimedRun CallTimer::time_process(const Module& module, int process, std::span<co
     return measured;
 }
 
-std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, int process,
-                                                  std::span<const Case> untimed,
-                                                  std::optional<int> exact_samples) {
+CallTimer::SampleLimits CallTimer::limits_for(const Case& recipe, const ProcessOrder& order) const {
+    if (order.exact_samples) {
+        return {*order.exact_samples};
+    }
+    // Slower code makes fewer calls, since the class waits. Most of it is steady.
     constexpr Seconds short_wait{0.15};
-    const int samples = exact_samples.value_or(samples_);
+    SampleLimits limits{
+        samples_, std::max(short_wait, 1.5 * samples_ * yardstick_times_.at(recipe.name).burst),
+        context_.course.timing.steady_share, order.process, order.earlier};
+    std::erase_if(limits.earlier,
+                  [&](const Sample& sample) { return sample.case_name != recipe.name; });
+    return limits;
+}
+
+std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const ProcessOrder& order) {
+    const int samples = order.exact_samples.value_or(samples_);
+    const std::span<const Case> untimed = order.untimed;
     std::vector<Case> cases(untimed.begin(), untimed.end());
     std::ranges::copy(context_.course.cases.timed, std::back_inserter(cases));
     CheckedProcess checked(context_, module, cases, problems_.prepare(samples, untimed));
@@ -150,12 +169,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, int proc
     });
     BurstRun run;
     for (const Case& recipe : context_.course.cases.timed) {
-        // Slower code makes fewer calls, since the class waits. Most of it is steady.
-        const Seconds enough =
-            exact_samples
-                ? Seconds::max()
-                : std::max(short_wait, 1.5 * samples * yardstick_times_.at(recipe.name).burst);
-        goes_on = goes_on && sample_case(recipe, samples, enough, make, run);
+        goes_on = goes_on && sample_case(recipe, limits_for(recipe, order), make, run);
     }
     TimedRun measured{checked.conclude()};
     if (!goes_on) {
@@ -164,7 +178,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, int proc
     if (run.needs_more_room) {
         return std::nullopt;
     }
-    measured.timing = timing_of(run.bursts, process);
+    measured.timing = timing_of(run.bursts, order.process);
     const TimedBurst& last = run.bursts.back();
     measured.last_call = {last.recipe, last.call.record, Seconds(measured.timing.back().seconds)};
     return measured;

@@ -25,10 +25,16 @@ public:
     /// Call it before timing a submission. It calibrates the clock, and the first time chooses it.
     /// Without a yardstick, it times the copy.
     Timing time_yardstick();
+    /// The same, but empty if the calls are so short that more problems would have to be made.
+    Timing time_yardstick_if_quick();
+    /// Saves the first timing from doing so. Whatever fails is left for that one to find.
+    void start_keeper();
     /// Times a reference whose output is not an answer, such as the copy.
     Timing time_unchecked(const Module& reference);
     /// Checks `untimed` first, and then every timed call.
     TimedRun time_submission(const Module& module, int process, std::span<const Case> untimed = {});
+    /// A further process, which steady code needs only to bear `earlier` out.
+    TimedRun time_again(const Module& module, int process, const Timing& earlier);
     /// Takes so many samples of each case, however slow, as far as the memory for bursts allows.
     TimedRun time_exactly(const Module& module, int process, int samples);
     /// The limit for time_exactly(). Each call needs a problem of its own, and they all stay
@@ -68,23 +74,39 @@ private:
     /// Makes and checks a burst. Empty if no more can follow.
     using MakeBurst = std::function<std::optional<Call>(const Burst&)>;
 
+    /// When a case has had enough samples.
+    struct SampleLimits {
+        int samples;
+        Seconds time = Seconds::max();
+        double steady_share = 0;
+        int process = 0;
+        Timing earlier{}; ///< Of this case in other processes, which count towards steadiness.
+    };
+
     /// False if `make` has refused to go on.
-    bool sample_case(const Case& recipe, int samples, Seconds enough, const MakeBurst& make,
+    bool sample_case(const Case& recipe, const SampleLimits& limits, const MakeBurst& make,
                      BurstRun& run);
-    std::vector<TimedBurst> run_reference(const Module& reference, bool is_checked);
-    Timing time_yardstick_as_chosen();
+    /// Empty if it has to start again, with room for longer bursts.
+    std::vector<TimedBurst> attempt_reference(const Module& reference, bool is_checked);
+    /// Empty as attempt_reference is.
+    Timing attempt_yardstick();
     void calibrate(std::span<const TimedBurst> bursts);
     [[nodiscard]] ClockKind clock() const;
     [[nodiscard]] Seconds charged_for(const Case& recipe, const Call& call) const;
     [[nodiscard]] Timing timing_of(std::span<const TimedBurst> bursts, int process) const;
 
+    struct ProcessOrder {
+        int process;
+        std::span<const Case> untimed{};
+        std::optional<int> exact_samples{};
+        Timing earlier{};
+    };
+
+    [[nodiscard]] SampleLimits limits_for(const Case& recipe, const ProcessOrder& order) const;
     /// Empty if it has to start again, with room for longer bursts.
-    std::optional<TimedRun> attempt_timing(const Module& module, int process,
-                                           std::span<const Case> untimed,
-                                           std::optional<int> exact_samples);
+    std::optional<TimedRun> attempt_timing(const Module& module, const ProcessOrder& order);
     /// Calls attempt_timing, and again if the process is killed from outside or refused memory.
-    TimedRun time_process(const Module& module, int process, std::span<const Case> untimed,
-                          std::optional<int> exact_samples);
+    TimedRun time_process(const Module& module, const ProcessOrder& order);
 
     const JudgeContext& context_;
     int samples_;

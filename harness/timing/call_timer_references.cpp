@@ -16,24 +16,22 @@ std::string host_clock_refusal(Seconds compute, Seconds transfer) {
                        1e3 * compute.count(), 1e3 * transfer.count());
 }
 
-std::vector<CallTimer::TimedBurst> CallTimer::run_reference(const Module& reference,
-                                                            bool is_checked) {
+std::vector<CallTimer::TimedBurst> CallTimer::attempt_reference(const Module& reference,
+                                                                bool is_checked) {
     const std::vector<Case>& cases = context_.course.cases.timed;
-    for (;;) {
-        WorkerOptions options = problems_.prepare(samples_);
-        options.records_events = context_.platform.backend->is_gpu;
-        WorkerProcess worker(context_.platform, context_.course.limits, reference, cases, options);
-        const MakeBurst make = [&](const Burst& burst) {
-            return call_reference(worker, burst, is_checked);
-        };
-        BurstRun run;
-        for (const Case& recipe : cases) {
-            sample_case(recipe, samples_, Seconds::max(), make, run);
-        }
-        if (!run.needs_more_room) {
-            return std::move(run.bursts);
-        }
+    // The yardstick's first timing has all its samples, as it measures the switch.
+    const double steady_share = has_chosen_clock_ ? context_.course.timing.steady_share : 0;
+    WorkerOptions options = problems_.prepare(samples_);
+    options.records_events = context_.platform.backend->is_gpu;
+    WorkerProcess worker(context_.platform, context_.course.limits, reference, cases, options);
+    const MakeBurst make = [&](const Burst& burst) {
+        return call_reference(worker, burst, is_checked);
+    };
+    BurstRun run;
+    for (const Case& recipe : cases) {
+        sample_case(recipe, {samples_, Seconds::max(), steady_share}, make, run);
     }
+    return run.needs_more_room ? std::vector<TimedBurst>() : std::move(run.bursts);
 }
 
 void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
@@ -69,26 +67,48 @@ void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
     }
 }
 
-Timing CallTimer::time_yardstick_as_chosen() {
+Timing CallTimer::attempt_yardstick() {
     const std::vector<TimedBurst> bursts =
-        run_reference(context_.platform.pace_setter(), context_.platform.has_yardstick());
-    calibrate(bursts);
-    has_chosen_clock_ = true;
+        attempt_reference(context_.platform.pace_setter(), context_.platform.has_yardstick());
+    if (!bursts.empty()) {
+        calibrate(bursts);
+        has_chosen_clock_ = true;
+    }
     return timing_of(bursts, 0);
 }
 
+void CallTimer::start_keeper() {
+    try {
+        problems_.start_keeper();
+    } catch (const MachineError&) {
+        return;
+    }
+}
+
+Timing CallTimer::time_yardstick_if_quick() {
+    context_.problems.prepare_large(samples_ + 1);
+    return attempt_yardstick();
+}
+
 Timing CallTimer::time_yardstick() {
+    const auto time_as_chosen = [&] {
+        Timing timing;
+        while (timing.empty()) {
+            timing = attempt_yardstick();
+        }
+        return timing;
+    };
     context_.problems.prepare_large(samples_ + 1);
     if (has_chosen_clock_ || !why_no_keeper_.empty()) {
-        return time_yardstick_as_chosen();
+        return time_as_chosen();
     }
     try {
-        return time_yardstick_as_chosen();
+        return time_as_chosen();
     } catch (const MachineError& refusal) {
         forgo_keeper(refusal.what());
     }
     try {
-        return time_yardstick_as_chosen();
+        return time_as_chosen();
     } catch (const MachineError&) {
         // So the keeper was not the trouble, and gets another try next time.
         why_no_keeper_.clear();
@@ -98,7 +118,11 @@ Timing CallTimer::time_yardstick() {
 }
 
 Timing CallTimer::time_unchecked(const Module& reference) {
-    return timing_of(run_reference(reference, false), 0);
+    std::vector<TimedBurst> bursts;
+    while (bursts.empty()) {
+        bursts = attempt_reference(reference, false);
+    }
+    return timing_of(bursts, 0);
 }
 
 } // namespace espgrade

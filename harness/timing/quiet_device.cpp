@@ -30,7 +30,8 @@ DeviceLock::DeviceLock(const Platform& platform, LockMode mode, const Notify& no
     const auto on_wait = [&] { notify("waiting for a turn on the device"); };
     // Everyone passes a second lock first, and a timing holds it while it waits. Otherwise a stream
     // of checks could keep the timing out for ever.
-    const FileLock gate(stem + ".gate", LockMode::exclusive, usual_wait, on_wait);
+    gate_ = stem + ".gate";
+    const FileLock gate(gate_, LockMode::exclusive, usual_wait, on_wait);
     lock_.emplace(stem + ".lock", mode, usual_wait, on_wait);
 }
 

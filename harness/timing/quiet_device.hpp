@@ -12,7 +12,11 @@ class DeviceLock {
 public:
     DeviceLock(const Platform& platform, LockMode mode, const Notify& notify);
 
+    /// Whether somebody is waiting for a turn.
+    [[nodiscard]] bool is_awaited() const { return lock_ && !FileLock::if_free(gate_); }
+
 private:
+    fs::path gate_;
     std::optional<FileLock> lock_;
 };
 

@@ -45,10 +45,14 @@ void TimedProblems::measure_room() {
     stock_ = std::move(stock);
 }
 
-WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed) {
+void TimedProblems::start_keeper() {
     if (uses_keeper_ && !kept_) {
         kept_ = std::make_unique<KeptProblems>(context_.platform);
     }
+}
+
+WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed) {
+    start_keeper();
     if (stock_.empty()) {
         measure_room();
     }

@@ -42,6 +42,8 @@ public:
     /// From now on, calls are made one by one and timed by the harness, or the reverse.
     void use_keeper(bool is_used);
     [[nodiscard]] bool has_keeper_running() const { return kept_ != nullptr; }
+    /// Unless it runs already, or is not used. Throws a MachineError.
+    void start_keeper();
     /// An idle keeper would hold memory, and pass for another program to others' timings.
     void stop_keeper() { kept_.reset(); }
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <future>
 
 namespace espgrade {
 
@@ -23,23 +24,44 @@ Timer::Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYard
       drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
                    context.course.timing.drift, notify_) {}
 
-void Timer::prepare(std::size_t submissions) {
-    // Among so many, someone is likely to need extra rounds.
-    constexpr std::size_t many = 20;
-    if (!context_.platform.backend->is_gpu) {
-        return;
-    }
-    if (purpose_ == Purpose::self_check) {
+void Timer::prepare() {
+    if (context_.platform.backend->is_gpu) {
+        const bool is_grading = purpose_ == Purpose::grading;
         // Not the yardstick yet: that would take a keeper of its own.
-        const Turn turn(*this);
-        context_.problems.prepare_large(self_check_calls + 1);
-        return;
+        const DeviceLock turn(context_.platform,
+                              is_grading ? LockMode::shared : LockMode::exclusive,
+                              is_grading ? [](std::string_view) {} : notify_);
+        context_.problems.prepare_large(
+            (is_grading ? context_.course.timing.calls : self_check_calls) + 1);
     }
-    const TimingPlan& plan = context_.course.timing;
-    const bool expects_extra_rounds = submissions >= many && plan.extra > Seconds(0);
-    const DeviceLock turn(context_.platform, LockMode::shared, [](std::string_view) {});
-    context_.problems.prepare_large((expects_extra_rounds ? call_timer_.most_calls() : plan.calls) +
-                                    1);
+}
+
+void Timer::prepare_in_turn() {
+    std::future<void> keeper = std::async(std::launch::async, [&] { call_timer_.start_keeper(); });
+    context_.problems.prepare_large(self_check_calls + 1);
+    keeper.get();
+}
+
+void Timer::time_yardstick_ahead() {
+    if (yardstick_speeds_.empty()) {
+        if (const Timing timing = call_timer_.time_yardstick_if_quick(); !timing.empty()) {
+            note_yardstick(timing);
+        }
+    }
+}
+
+void Timer::take_turn() {
+    if (is_turn_awaited()) {
+        end_turn();
+    }
+    if (!turn_) {
+        turn_.emplace(context_.platform, LockMode::exclusive, notify_);
+    }
+}
+
+void Timer::end_turn() {
+    call_timer_.end_turn();
+    turn_.reset();
 }
 
 std::string Timer::disturbance() const {
@@ -66,7 +88,10 @@ double Timer::time_yardstick() {
                                        "kit's copy of a task serves only `check`",
                                        yardstick_file(context_.course.track)));
     }
-    const Timing timing = call_timer_.time_yardstick();
+    return note_yardstick(call_timer_.time_yardstick());
+}
+
+double Timer::note_yardstick(const Timing& timing) {
     if (yardstick_speeds_.empty() && !call_timer_.why_no_keeper().empty()) {
         notify_(ranking_refusal().empty()
                     ? "timing single calls by the host's clock, as " + call_timer_.why_no_keeper()
@@ -84,11 +109,12 @@ std::optional<double> Timer::yardstick_speed() const {
 
 std::size_t Timer::timings_in_a_row() const {
     // A GPU seldom drifts, and timing its yardstick costs as much as timing a submission.
-    return context_.platform.backend->is_gpu ? 8 : 1;
+    return context_.platform.backend->is_gpu ? 16 : 1;
 }
 
 void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
-    const Turn turn(*this);
+    const Stay stay(*this);
+    take_turn();
     if (purpose_ == Purpose::grading) {
         drift_guard_.run(count, measure);
         return;
@@ -108,12 +134,31 @@ double Timer::unchecked_speed(const std::string& reference) {
         .gevals_per_second;
 }
 
-double Timer::peak_speed() {
-    if (!peak_speed_) {
-        const Turn turn(*this);
-        peak_speed_ = unchecked_speed(context_.platform.backend->peak_reference);
+std::optional<Note> Timer::flag_above_references(double speed) {
+    const Platform& platform = context_.platform;
+    if (!platform.has_reference(platform.backend->peak_reference)) {
+        return std::nullopt;
     }
-    return *peak_speed_;
+    // Honest code can pass the peak by another method, as the task's further references show.
+    std::pair<double, std::string> best;
+    for (const std::string& name :
+         Words{platform.backend->peak_reference} + platform.further_references()) {
+        if (!reference_speeds_.contains(name)) {
+            const Stay stay(*this);
+            take_turn();
+            reference_speeds_[name] = unchecked_speed(name);
+        }
+        best = std::max(best, {reference_speeds_[name], name});
+        if (best.first >= speed) {
+            return std::nullopt;
+        }
+    }
+    return Note{
+        NoteKind::flag, "above_peak",
+        fmt::format("It is faster than the device's peak for this task, and than every "
+                    "reference: the best, {}, does {} {}. Only a better method is an honest "
+                    "way to that, so look for one in the code.",
+                    best.second, speed_text(best.first), context_.course.task->unit)};
 }
 
 void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
@@ -137,12 +182,10 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
             notes.push_back(std::move(hint));
         }
     }
-    if (share > 1 && purpose_ == Purpose::grading &&
-        context_.platform.has_reference(backend.peak_reference) && speed > peak_speed()) {
-        notes.push_back({NoteKind::flag, "above_peak",
-                         fmt::format("It is faster than the device's peak for this task, {} {}. "
-                                     "Honest code can be, if it does some of the work another way.",
-                                     speed_text(peak_speed()), task.unit)});
+    if (share > 1 && purpose_ == Purpose::grading) {
+        if (std::optional<Note> flag = flag_above_references(speed)) {
+            notes.push_back(std::move(*flag));
+        }
     }
 }
 

@@ -14,17 +14,46 @@ class Timer {
 public:
     using OnYardstick = std::function<void(const Timing&)>;
 
+    /// While one exists, timings share a turn on the device until somebody else waits for it. Each
+    /// new turn needs a new keeper, which has to be given all the problems again.
+    class Stay {
+    public:
+        explicit Stay(Timer& timer) : timer_(timer) { ++timer_.stays_; }
+        Stay(const Stay&) = delete;
+        Stay& operator=(const Stay&) = delete;
+        ~Stay() {
+            if (--timer_.stays_ == 0) {
+                timer_.end_turn();
+            }
+        }
+
+    private:
+        Timer& timer_;
+    };
+
     Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYardstick on_yardstick);
 
-    /// Does in advance what the timing of so many submissions will need. A GPU is mostly idle while
-    /// they compile.
-    void prepare(std::size_t submissions);
+    /// Makes the problems that the timing will need. A GPU is mostly idle while submissions
+    /// compile.
+    void prepare();
     /// Checks the large cases and times one process of each module, with notes on its speed.
     std::vector<TimedRun> time_once(std::span<const Module> modules);
     /// Times modules in rounds, so that whatever changes over time meets them all. `all` receives
     /// the results; on entry, every element holds a first round, or none does. Unsteady ones get
     /// extra rounds.
     void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
+
+    /// Gets the device to oneself, within a Stay. The keeper runs only during a turn.
+    void take_turn();
+    /// Within a Stay, it has to come before any other DeviceLock.
+    void end_turn();
+    [[nodiscard]] bool is_turn_awaited() const { return turn_ && turn_->is_awaited(); }
+
+    // These two are for a student's check that has taken its turn early.
+    /// Makes the problems, and starts the keeper.
+    void prepare_in_turn();
+    /// Does nothing if that would take long.
+    void time_yardstick_ahead();
 
     /// For a ranking that was made final without the keeper. Later timings are taken as its own
     /// were, however short the cases. It comes before any timing.
@@ -36,43 +65,31 @@ public:
     [[nodiscard]] std::optional<double> yardstick_speed() const;
 
 private:
-    /// The device to oneself. The keeper runs only within a turn.
-    class Turn {
-    public:
-        explicit Turn(Timer& timer)
-            : lock_(timer.context_.platform, LockMode::exclusive, timer.notify_),
-              call_timer_(timer.call_timer_) {}
-        Turn(const Turn&) = delete;
-        Turn& operator=(const Turn&) = delete;
-        ~Turn() { call_timer_.end_turn(); }
-
-    private:
-        DeviceLock lock_;
-        CallTimer& call_timer_;
-    };
-
     [[nodiscard]] bool needs_round(int round, const TimedRun& so_far) const;
     void time_round(std::string_view name, std::span<const std::size_t> order,
                     const std::function<TimedRun(std::size_t)>& time_one, std::span<TimedRun> all);
     void time_extra_rounds(std::span<const Module> modules, std::span<TimedRun> all);
     void keep_steady(std::size_t count, const DriftGuard::Measure& measure);
     double time_yardstick();
+    double note_yardstick(const Timing& timing);
     [[nodiscard]] std::string disturbance() const;
     [[nodiscard]] std::string ranking_refusal() const;
     /// Of a reference that is no solution, such as the copy. It needs a turn.
     double unchecked_speed(const std::string& reference);
-    double peak_speed();
+    std::optional<Note> flag_above_references(double speed);
     void add_speed_notes(const Module& module, TimedRun& measured);
 
     const JudgeContext& context_;
     Purpose purpose_;
     Notify notify_;
     OnYardstick on_yardstick_;
+    std::optional<DeviceLock> turn_;
     CallTimer call_timer_;
     DriftGuard drift_guard_;
     std::vector<double> yardstick_speeds_;
     std::optional<double> copy_speed_;
-    std::optional<double> peak_speed_;
+    std::map<std::string, double> reference_speeds_;
+    int stays_ = 0;
     bool has_frozen_clock_ = false;
 };
 

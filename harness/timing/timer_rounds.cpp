@@ -2,6 +2,7 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/timing/extra_calls.hpp"
+#include "harness/timing/steady_speed.hpp"
 #include "harness/timing/timer.hpp"
 
 #include <fmt/core.h>
@@ -48,9 +49,8 @@ bool Timer::needs_round(int round, const TimedRun& so_far) const {
     if (has_ended(so_far) || so_far.timing.empty()) {
         return !has_ended(so_far);
     }
-    // Slow code is far from any points, and its long calls are costly.
-    const double share = speed_of(so_far.timing).gevals_per_second / yardstick_speed().value_or(1);
-    return share > (round == 1 ? 0.1 : 1.0 / 3);
+    return needs_process(so_far.timing, round, yardstick_speed().value_or(1),
+                         context_.course.timing.steady_share);
 }
 
 void Timer::time_round(std::string_view name, std::span<const std::size_t> order,
@@ -105,6 +105,7 @@ void Timer::time_extra_rounds(std::span<const Module> modules, std::span<TimedRu
 }
 
 void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all) {
+    const Stay stay(*this);
     const int rounds = context_.course.timing.processes;
     for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
         std::vector<std::size_t> order;
@@ -117,7 +118,8 @@ void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun
         }
         time_round(
             fmt::format("round {} of {}", round + 1, rounds), order,
-            [&](std::size_t i) { return call_timer_.time_submission(modules[i], round); }, all);
+            [&](std::size_t i) { return call_timer_.time_again(modules[i], round, all[i].timing); },
+            all);
     }
     time_extra_rounds(modules, all);
 }

@@ -26,6 +26,14 @@ std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
     return cases;
 }
 
+std::map<int, Timing> processes_of(const Timing& timing) {
+    std::map<int, Timing> processes;
+    for (const Sample& sample : timing) {
+        processes[sample.process].push_back(sample);
+    }
+    return processes;
+}
+
 double mean(const std::vector<double>& values) {
     return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
@@ -60,6 +68,28 @@ template <class Pick> double gevals_per_second(const Timing& timing, Pick pick) 
     return evaluations / seconds / 1e9;
 }
 
+/// The standard error if each process is one measurement. Where its memory happens to lie can make
+/// all of a process's calls slower, which more calls in it do not show.
+double error_between_processes(const Timing& timing) {
+    std::map<std::string_view, double> usual;
+    for (const auto& [name, times] : by_case(timing)) {
+        usual[name] = typical(times.seconds);
+    }
+    const std::map<int, Timing> processes = processes_of(timing);
+    double squares = 0;
+    for (const auto& [process, samples] : processes) {
+        double own = 0;
+        double expected = 0;
+        for (const auto& [name, times] : by_case(samples)) {
+            own += typical(times.seconds);
+            expected += usual[name];
+        }
+        squares += static_cast<double>(samples.size()) * std::pow(own / expected - 1, 2);
+    }
+    const std::size_t others = std::max<std::size_t>(processes.size() - 1, 1);
+    return std::sqrt(squares / static_cast<double>(others * timing.size()));
+}
+
 } // namespace
 
 double median(std::vector<double> values) {
@@ -68,10 +98,7 @@ double median(std::vector<double> values) {
 }
 
 Speed speed_of(const Timing& timing) {
-    std::map<int, Timing> by_process;
-    for (const Sample& sample : timing) {
-        by_process[sample.process].push_back(sample);
-    }
+    const std::map<int, Timing> by_process = processes_of(timing);
     std::vector<double> extremes;
     if (by_process.size() == 1) {
         extremes = {gevals_per_second(timing, std::ranges::min),
@@ -107,7 +134,8 @@ Scatter scatter_of(const Timing& timing) {
         scatter.seconds += centre * times.burst_calls;
         scatter.calls = std::min(scatter.calls, static_cast<int>(seconds.size()));
     }
-    scatter.standard_error = std::sqrt(variance) / call_seconds;
+    scatter.standard_error =
+        std::max(std::sqrt(variance) / call_seconds, error_between_processes(timing));
     return scatter;
 }
 

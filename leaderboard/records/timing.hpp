@@ -43,9 +43,11 @@ Speed speed_of(const Timing& timing);
 
 /// How well the calls so far pin a speed down.
 struct Scatter {
-    double standard_error = 0; ///< As a share of the speed. A case with one call adds nothing.
-    int calls = 0;             ///< Of the case that has the fewest.
-    double seconds = 0;        ///< For one call or burst of every case.
+    /// As a share of the speed, by the calls or by the processes, whichever is more. A case with
+    /// one call adds nothing.
+    double standard_error = 0;
+    int calls = 0;      ///< Of the case that has the fewest.
+    double seconds = 0; ///< For one call or burst of every case.
 };
 
 /// `timing` is not empty.

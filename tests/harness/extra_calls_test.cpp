@@ -28,6 +28,15 @@ TEST(ExtraCalls, GoOnlyToThoseWhoNeedThem) {
     EXPECT_THAT(plan({}, 0), ElementsAre());
 }
 
+TEST(ExtraCalls, GoToThoseWhoseProcessesDifferThoughTheirCallsAgree) {
+    Timing timing;
+    for (int call = 0; call < 30; ++call) {
+        timing.push_back({"case", 1e9, call / 10, 0.1 + 0.0002 * (call < 10 ? 1 : 0)});
+    }
+    EXPECT_NEAR(scatter_of(timing).standard_error, 0.002 / 3, 1e-5);
+    EXPECT_THAT(plan({timing}, 0), ElementsAre(16));
+}
+
 TEST(ExtraCalls, ShareOutTheTimeThatIsLeft) {
     const std::vector<Timing> entrants{wavering(0.1, 0.01), wavering(0.4, 0.03)};
     EXPECT_THAT(plan(entrants, 24.9), ElementsAre(7, 7));

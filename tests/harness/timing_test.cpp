@@ -48,8 +48,19 @@ TEST(DeviceLock, KeepsOthersOutDuringATiming) {
     Child other({espgrade_program(), "check", "kernel.cpp"}, desk / "");
     EXPECT_TRUE(other.says("waiting for a turn"));
     EXPECT_TRUE(other.is_running());
+    EXPECT_TRUE(timing->is_awaited());
     timing.reset();
     EXPECT_EQ(other.wait().status, 0);
+}
+
+TEST(Worker, CanStartBeforeItsModuleIsThere) {
+    const Judge judge(default_course(Track::cpu));
+    const Case recipe = coulomb_case("small", 5, 7, 0.5);
+    WorkerProcess worker(judge.platform, judge.course.limits, {}, {&recipe, 1});
+    worker.take_module(judge.platform.reference("cpu-naive"), recipe);
+    const SharedProblem problem = judge.grader.context().problems.solved(recipe);
+    EXPECT_FALSE(compare(*problem, worker.call(*problem, Seconds(5)).outputs));
+    EXPECT_EQ(worker.processes_started(), 1);
 }
 
 TEST(Sanitizer, IsNeverTakenForCleanWithoutItsSummary) {

@@ -111,8 +111,8 @@ TEST(Speed, IsLessUncertainForAShortProcessThatStrays) {
 TEST(Scatter, IsTheStandardErrorOfAllCasesTogether) {
     const Scatter scatter = scatter_of({{"a", 1, 0, 0.97},
                                         {"a", 1, 1, 1.03},
-                                        {"b", 1, 0, 3.96},
-                                        {"b", 1, 1, 4.04},
+                                        {"b", 1, 1, 3.96},
+                                        {"b", 1, 0, 4.04},
                                         {"c", 1, 0, 5}});
     EXPECT_NEAR(scatter.standard_error, 0.005, 1e-12);
     EXPECT_EQ(scatter.calls, 1);

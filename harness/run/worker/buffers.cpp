@@ -131,8 +131,17 @@ void DeviceBuffers::upload_inputs(const Layout& layout) {
     }
 }
 
+void DeviceBuffers::sleep_while_waiting() {
+    constexpr unsigned blocking_without_a_time = 3;
+    driver_.call("cuEventCreate", &sleep_event_, blocking_without_a_time);
+}
+
 void DeviceBuffers::wait() {
     driver_.call("cuCtxSetCurrent", context_);
+    if (sleep_event_ != nullptr) {
+        driver_.call("cuEventRecord", sleep_event_, default_stream);
+        driver_.call("cuEventSynchronize", sleep_event_);
+    }
     driver_.call("cuCtxSynchronize");
 }
 

@@ -30,6 +30,7 @@ void print_uuid(const char* key, const Driver& driver, int device) {
 void describe_gpu(const char* driver_library) {
     const Driver driver(driver_library);
     constexpr int multiprocessor_count = 16;
+    constexpr int compute_mode = 20;
     constexpr int compute_capability_major = 75;
     constexpr int compute_capability_minor = 76;
 
@@ -40,6 +41,7 @@ void describe_gpu(const char* driver_library) {
                 name.c_str(), driver.attribute(compute_capability_major),
                 driver.attribute(compute_capability_minor), driver.attribute(multiprocessor_count),
                 version / 1000, version % 1000 / 10, driver.path().c_str());
+    std::printf("mode %d\n", driver.attribute(compute_mode));
     print_uuid("uuid", driver, 0);
     int devices = 0;
     driver.call("cuDeviceGetCount", &devices);

@@ -4,12 +4,13 @@
 //        worker devices LOADER
 //        worker build LOADER MODULE [confined]
 //        worker host|guarded|exact DRIVER MODULE [opencl] [confined] [sanitized] [spinning]
-//               [kept KERNELS BYTES]
+//               [late] [kept KERNELS BYTES]
 //
 // The first two tell of CUDA's card and of OpenCL's devices, and the third only builds an OpenCL
 // kernel. With `host` the module works in the shared region itself. The other two put the buffers
 // on the device, in one allocation with guard bands, or in one allocation each. With `kept`, they
-// are in the keeper's arena of so many bytes instead, and the calls come in bursts.
+// are in the keeper's arena of so many bytes instead, and the calls come in bursts. A `late`
+// module is not there until the harness says so.
 #include "harness/run/worker/burst_signals.hpp"
 #include "harness/run/worker/opencl_buffers.hpp"
 #include "harness/run/worker/protocol.hpp"
@@ -201,6 +202,7 @@ std::unique_ptr<DeviceBuffers> cuda_buffers(const CommandLine& command, BurstSig
                                                          command.driver(), command.layout());
     if (command.has("sanitized")) {
         require_sanitizer();
+        buffers->sleep_while_waiting();
     }
     return buffers;
 }
@@ -236,6 +238,9 @@ void serve(const CommandLine& command) {
     }
     send_report({Step::ready});
 
+    if (command.has("late") && !wait_for_go(Wait::sleeping)) {
+        _exit(0);
+    }
     buffers->load(module_path);
     void* module = dlopen(module_path, RTLD_NOW);
     auto* entry = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)

@@ -93,6 +93,8 @@ public:
     void download_surroundings(const Layout& layout) override;
     [[nodiscard]] bool is_on_device(const void* address) const override;
 
+    /// The driver would spin, on a core that compilers need. A sanitizer's kernels are slow.
+    void sleep_while_waiting();
     [[nodiscard]] std::size_t free_bytes() const { return driver_.free_bytes(); }
 
 private:
@@ -106,6 +108,7 @@ private:
     void* empty_kernel_ = nullptr;
     std::byte* done_ = nullptr; ///< The flag, as the card sees it.
     void* all_work_ = nullptr;  ///< An event.
+    void* sleep_event_ = nullptr;
     void* start_event_ = nullptr;
     void* end_event_ = nullptr;
 };

@@ -1,0 +1,57 @@
+#include "harness/grading/head_start.hpp"
+
+#include "harness/support/errors.hpp"
+
+namespace espgrade {
+
+bool HeadStart::suits(const Platform& platform) {
+    return platform.gpu && !platform.gpu->is_exclusive &&
+           platform.backend->access_checks == AccessChecks::compute_sanitizer;
+}
+
+HeadStart::HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources,
+                     std::span<const Case> cases)
+    : timer_(timer), work_(std::async(std::launch::async, &HeadStart::work, this,
+                                      std::cref(context), std::cref(sources), cases)) {}
+
+HeadStart::~HeadStart() {
+    if (work_.valid()) {
+        compiler_ = Compiler::failed;
+        work_ = {}; // It waits for the thread, and ends the sanitizers.
+        timer_.end_turn();
+    }
+}
+
+std::optional<WaitingSanitizers> HeadStart::finish() {
+    compiler_ = Compiler::succeeded;
+    return work_.get();
+}
+
+std::optional<WaitingSanitizers>
+HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<const Case> cases) {
+    const auto goes_on = [&] { return compiler_ != Compiler::failed && !timer_.is_turn_awaited(); };
+    try {
+        timer_.take_turn();
+        std::future<WaitingSanitizers> starting = std::async(
+            std::launch::async, [&] { return start_sanitizers(context, sources, cases); });
+        timer_.prepare_in_turn();
+        WaitingSanitizers sanitizers = starting.get();
+        if (goes_on()) {
+            timer_.time_yardstick_ahead();
+        }
+        while (compiler_ == Compiler::running && goes_on()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
+        if (goes_on()) {
+            return sanitizers;
+        }
+    } catch (const MachineError&) {
+        // Each stage tries again by itself, and says what is wrong.
+        timer_.end_turn();
+        return std::nullopt;
+    }
+    timer_.end_turn();
+    return std::nullopt;
+}
+
+} // namespace espgrade

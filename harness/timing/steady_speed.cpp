@@ -1,0 +1,28 @@
+#include "harness/timing/steady_speed.hpp"
+
+#include <algorithm>
+
+namespace espgrade {
+
+bool is_steady(const Timing& timing, double share) {
+    const Scatter scatter = scatter_of(timing);
+    return scatter.calls > 1 && scatter.standard_error < share &&
+           std::ranges::all_of(
+               timing,
+               [](const Sample& sample) {
+                   return sample.clock == ClockKind::card && sample.calls == 1;
+               });
+}
+
+bool needs_process(const Timing& timing, int processes, double yardstick_speed,
+                   double steady_share) {
+    // Slow code is far from any points, and its long calls are costly.
+    if (const double share = speed_of(timing).gevals_per_second / yardstick_speed;
+        share <= 1.0 / 3) {
+        // With no second process to bear them out, its calls have to agree twice as well.
+        return processes == 1 && share > 0.1 && !is_steady(timing, steady_share / 2);
+    }
+    return processes == 1 || !is_steady(timing, steady_share);
+}
+
+} // namespace espgrade
