@@ -24,20 +24,31 @@ SourceFile decoded(const std::string& name, std::string_view bytes) {
     return {name, decode_text(bytes, name, Undecodable::drop)};
 }
 
+/// False if the hand-in has no such header.
+bool add_header(const fs::path& path, bool is_quoted, const HeaderLookup& lookup,
+                Sources& sources) {
+    // The default task's interface has never counted as a part of a submission.
+    if (path.is_absolute() || *path.begin() == ".." ||
+        path == built_in_task(default_task_name)->header ||
+        std::ranges::find(sources, path.string(), &SourceFile::name) != sources.end()) {
+        return true;
+    }
+    const std::optional<std::string> header = lookup(path, is_quoted);
+    if (header) {
+        sources.push_back(decoded(path, *header));
+    }
+    return header.has_value();
+}
+
 Sources with_headers(Sources sources, const HeaderLookup& lookup) {
     for (std::size_t i = 0; i < sources.size(); ++i) {
         for (const std::string text = without_paste_marks(sources[i].text);
              const auto& [included, is_quoted] : includes_in(text)) {
+            // As the compiler does: beside the including file, and then in the solution's folder.
             const fs::path folder = is_quoted ? fs::path(sources[i].name).parent_path() : "";
-            const fs::path path = (folder / included).lexically_normal();
-            // The default task's interface has never counted as a part of a submission.
-            if (path.is_absolute() || *path.begin() == ".." ||
-                path == built_in_task(default_task_name)->header ||
-                std::ranges::find(sources, path.string(), &SourceFile::name) != sources.end()) {
-                continue;
-            }
-            if (const std::optional<std::string> header = lookup(path, is_quoted)) {
-                sources.push_back(decoded(path, *header));
+            if (!add_header((folder / included).lexically_normal(), is_quoted, lookup, sources) &&
+                !folder.empty()) {
+                add_header(fs::path(included).lexically_normal(), false, lookup, sources);
             }
             if (sources.size() > most_source_files) {
                 throw InputError(fmt::format("{} includes over {} files of its own",

@@ -43,6 +43,15 @@ TEST(Check, TimesARightSolutionAndSaysWhatItEarns) {
                 testing::ElementsAre("efficiency", "lecture", "estimate"));
 }
 
+TEST(Check, FindsAHeaderThatAnotherNamesFromTheSolutionsFolder) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    desk.write("kernel.cpp", cpu_solution("n += none;", "#include \"parts/outer.h\""));
+    desk.write("parts/outer.h", "#include \"parts/inner.h\"\n");
+    desk.write("parts/inner.h", "constexpr int none = 0;\n");
+    EXPECT_EQ(desk.must({"check", "kernel.cpp", "--json"}).json()["verdict"], "accepted");
+}
+
 TEST(Check, GivesACommandThatRepeatsTheFailingCase) {
     const Desk desk;
     desk.write("k.cpp", cpu_solution(R"(if (size == 17) n = 2; puts("\x1b[2J<b>");)"));
