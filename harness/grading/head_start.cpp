@@ -32,8 +32,10 @@ HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<c
     const auto goes_on = [&] { return compiler_ != Compiler::failed && !timer_.is_turn_awaited(); };
     try {
         timer_.take_turn();
-        std::future<WaitingSanitizers> starting = std::async(
-            std::launch::async, [&] { return start_sanitizers(context, sources, cases); });
+        const bool is_wanted = goes_on();
+        std::future<WaitingSanitizers> starting = std::async(std::launch::async, [&] {
+            return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
+        });
         timer_.prepare_in_turn();
         WaitingSanitizers sanitizers = starting.get();
         if (goes_on()) {
