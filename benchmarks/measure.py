@@ -160,8 +160,8 @@ def measure_ties(options: argparse.Namespace) -> None:
 
 
 def measure_repeats(options: argparse.Namespace) -> None:
-    """Five gradings of the samples that get a rank, each in a new course."""
-    courses = [Course(options, options.track) for _ in range(5)]
+    """Several gradings of the samples that get a rank, each in a new course."""
+    courses = [Course(options, options.track) for _ in range(options.gradings)]
     for course in courses:
         for path in (SUBMISSIONS / options.track).iterdir():
             if "// verdict: accepted" in path.read_text():
@@ -364,6 +364,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--jobs", help="class: pass this on to grade")
     parser.add_argument("--every", type=int, default=1, help="check: take every Nth sample")
+    parser.add_argument("--gradings", type=int, default=5, help="for repeats")
     parser.add_argument("--track", choices=["cuda", "cpu"], default="cuda", help="for repeats")
     parser.add_argument(
         "--set", action="append", default=[], help="a line for course.toml, such as processes=9"

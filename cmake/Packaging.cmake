@@ -8,7 +8,7 @@ add_custom_target(manual ALL DEPENDS "${manual}")
 
 install(TARGETS espgrade)
 install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libdtl-dev libfmt-dev
