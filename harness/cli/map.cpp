@@ -56,8 +56,7 @@ std::vector<float> map_by_fastest_reference(const MapProblem& problem, bool must
     const char* name = is_exact ? (has_gpu ? "gpu-fastest" : "cpu-parallel")
                                 : (has_gpu ? "gpu-multilevel" : "cpu-multilevel");
     const Case recipe = coulomb_case("map", problem);
-    tell(fmt::format("Computing {:.3g} billion evaluations with {} on: {}{}", recipe.work / 1e9,
-                     name, platform->machine.setup.device,
+    tell(fmt::format("Computing it with {} on: {}{}", name, platform->machine.setup.device,
                      is_exact && !has_gpu && recipe.work > 1e11
                          ? ". That takes a while; twice the --spacing takes an eighth of it."
                          : ""));

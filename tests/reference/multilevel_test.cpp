@@ -105,6 +105,7 @@ TEST(Multilevel, IsChosenOnlyWhereItIsFaster) {
         EXPECT_TRUE(quickest_lattice(costs, 4'000'000, 1024));
         EXPECT_FALSE(quickest_lattice(costs, 32768, 128, 30000));
         EXPECT_FALSE(quickest_lattice(costs, 3, 256));
+        EXPECT_FALSE(quickest_lattice(costs, 2048, 64));
         EXPECT_FALSE(quickest_lattice(costs, 65539, 2));
         EXPECT_FALSE(quickest_lattice(costs, 1, 1));
     }

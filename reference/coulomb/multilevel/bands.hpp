@@ -46,12 +46,12 @@ inline BandMatrix blurring(const Lattice& lattice, const Gaussian& gaussian) {
     constexpr int frequencies = 64;
     const double width = gaussian.width;
     const int reach = static_cast<int>(std::fmin(lattice.size, 3.8 * width));
-    const double spacing = std::fmin(pi, 12 / width) / frequencies;
+    const double spacing = std::fmin(M_PI, 12 / width) / frequencies;
     std::vector<double> weights(2 * reach + 1);
     for (int k = 0; k < frequencies; ++k) {
         const double frequency = (k + 0.5) * spacing;
         const double spectrum =
-            gaussian.weight * width / std::sqrt(pi) *
+            gaussian.weight * width / std::sqrt(M_PI) *
             std::exp(-std::pow(width * frequency / 2, 2)) /
             std::pow(std::sin(frequency / 2) / (frequency / 2), 2 * spline_nodes);
         for (int i = -reach; i <= reach; ++i) {

@@ -5,6 +5,7 @@
 #include "reference/coulomb/multilevel/plan.hpp"
 
 #include <cstring>
+#include <memory>
 #include <numeric>
 
 namespace espgrade::multilevel {
@@ -157,6 +158,10 @@ ESPGRADE_VECTORISED void run_lines(const Plan& plan, const Strip& strip, int fir
     }
 }
 
+struct Free {
+    void operator()(float* values) const { std::free(values); }
+};
+
 void run_stage(const Plan& plan, const Stage& stage, const std::array<float*, area_count>& areas) {
     // Neighbouring strips read the same numbers, so a thread does all strips for a few lines.
     constexpr int task_lines = 4 * line_run;
@@ -191,12 +196,17 @@ void add_map(const Lattice& finest, std::span<const sAtom> atoms, float spacing,
     }
 
     const Plan plan(finest, size);
-    std::array<std::vector<float>, area_count> storage;
+    std::array<std::unique_ptr<float, Free>, area_count> storage;
     std::array<float*, area_count> areas{};
     for (const Area area : {lattices, first_scratch, second_scratch}) {
-        // The last run of lines is read whole.
-        storage[area].resize(plan.area_floats[area] + line_run);
-        areas[area] = storage[area].data();
+        // With calloc, the threads that fill the pages also fetch them, which takes longer than the
+        // sums do. The last run of lines is read whole.
+        areas[area] =
+            static_cast<float*>(std::calloc(plan.area_floats[area] + line_run, sizeof(float)));
+        if (areas[area] == nullptr) {
+            throw std::bad_alloc();
+        }
+        storage[area].reset(areas[area]);
     }
     areas[map] = grid;
     spread_charges(near, sorted, finest, areas[lattices]);

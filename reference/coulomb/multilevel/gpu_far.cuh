@@ -19,8 +19,8 @@ __global__ void spread_charges(const sAtom* __restrict__ atoms, int atom_count, 
     const float z = atom.z * per_step;
     const int i = thread % spline_nodes;
     const float share = atom.w * spline_weight(i, x - floorf(x));
-    float* const first =
-        charges + (static_cast<int>(z) * size + static_cast<int>(y)) * size + static_cast<int>(x) + i;
+    float* const first = charges + (static_cast<int>(z) * size + static_cast<int>(y)) * size +
+                         static_cast<int>(x) + i;
 #pragma unroll
     for (int k = 0; k < spline_nodes; ++k) {
 #pragma unroll

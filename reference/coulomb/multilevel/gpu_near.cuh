@@ -110,20 +110,17 @@ __device__ __forceinline__ void add_atoms(const NearField& near, const sAtom* __
 
 /// blockIdx.y picks a share of the rows of cells, so that a small grid fills the device too.
 __global__ void __launch_bounds__(near_warps* warp)
-    add_near_field(NearField near, const sAtom* __restrict__ sorted,
-                   const int* __restrict__ starts, float* __restrict__ grid) {
+    add_near_field(NearField near, const sAtom* __restrict__ sorted, const int* __restrict__ starts,
+                   float* __restrict__ grid) {
     __shared__ NearAtom staged[near_warps][warp];
     const int size = near.grid_size;
     const int across = (size + tile_width - 1) / tile_width;
     const int down = (size + tile_height - 1) / tile_height;
     const int number = blockIdx.x * near_warps + threadIdx.x / warp;
     const int lane = threadIdx.x % warp;
-    Tile tile{number % across * tile_width,
-              number / across % down * tile_height,
-              number / across / down * tile_depth,
-              lane % tile_width * near.per_reach,
-              lane / tile_width * near.per_reach,
-              {}};
+    Tile tile{number % across * tile_width,        number / across % down * tile_height,
+              number / across / down * tile_depth, lane % tile_width * near.per_reach,
+              lane / tile_width * near.per_reach,  {}};
     if (tile.z >= size) {
         return;
     }
@@ -136,7 +133,8 @@ __global__ void __launch_bounds__(near_warps* warp)
     // The lanes look up a row each, so that the warp waits for memory only once.
     for (int first_row = 0; first_row < rows; first_row += warp) {
         const int row = min(first_row + lane, rows - 1);
-        const int* cells = starts + near.row_start(ys.first + row % height, zs.first + row / height);
+        const int* cells =
+            starts + near.row_start(ys.first + row % height, zs.first + row / height);
         const int first = cells[xs.first];
         const int end = cells[xs.last + 1];
         for (int i = blockIdx.y; i < min(warp, rows - first_row); i += gridDim.y) {
@@ -145,8 +143,8 @@ __global__ void __launch_bounds__(near_warps* warp)
         }
     }
     if (blockIdx.y == 0) {
-        add_atoms<false>(near, sorted, starts[near.outside_cell()],
-                         starts[near.outside_cell() + 1], own, tile);
+        add_atoms<false>(near, sorted, starts[near.outside_cell()], starts[near.outside_cell() + 1],
+                         own, tile);
     }
     const int x = tile.x + lane % tile_width;
     const int y = tile.y + lane / tile_width;

@@ -6,11 +6,11 @@
 
 #include <memory>
 
-
 namespace espgrade::multilevel {
 
 class GpuSummation {
 public:
+    /// Throws a std::bad_alloc if the card has too little memory.
     GpuSummation(const Lattice& finest, int atom_count, int grid_size)
         : finest_(finest), atom_count_(atom_count), near_(finest, grid_size),
           plan_(finest, grid_size) {
@@ -83,7 +83,9 @@ private:
 
     template <class Value> Value* allocate(std::size_t count) {
         void* address = nullptr;
-        cudaMalloc(&address, count * sizeof(Value));
+        if (cudaMalloc(&address, count * sizeof(Value)) != cudaSuccess) {
+            throw std::bad_alloc();
+        }
         cudaMemset(address, 0, count * sizeof(Value));
         allocations_.emplace_back(address, [](void* own) { cudaFree(own); });
         return static_cast<Value*>(address);
@@ -106,7 +108,8 @@ private:
         const int blocks = parts(atom_count_, atom_threads);
         cudaMemsetAsync(cells_, 0, (cell_count() + 1) * sizeof(int));
         count_atoms<<<blocks, atom_threads>>>(atoms, atom_count_, spacing, near_, cells_, ranks_);
-        find_starts<<<cell_count() / near_.row_length(), warp>>>(cells_, near_.row_length(), cells_ + cell_count());
+        find_starts<<<cell_count() / near_.row_length(), warp>>>(cells_, near_.row_length(),
+                                                                 cells_ + cell_count());
         sort_atoms<<<blocks, atom_threads>>>(atoms, atom_count_, spacing, near_, cells_, ranks_,
                                              sorted_);
         const int tiles =
@@ -126,8 +129,9 @@ private:
             all_lines += strip.lines;
         }
         const bool is_large = all_lines > std::size_t{256} * multiprocessors_;
-        return {is_large ? (stage.adds() ? run_stage<many_lines, true> : run_stage<many_lines, false>)
-                         : (stage.adds() ? run_stage<1, true> : run_stage<1, false>),
+        return {is_large
+                    ? (stage.adds() ? run_stage<many_lines, true> : run_stage<many_lines, false>)
+                    : (stage.adds() ? run_stage<1, true> : run_stage<1, false>),
                 dim3(strips.size() / block_strips,
                      parts(most_lines, (is_large ? many_lines : 1) * stage_lanes)),
                 upload(strips), stage.input, stage.output};

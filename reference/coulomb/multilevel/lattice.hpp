@@ -44,6 +44,7 @@ inline Lattice lattice_of_size(int size, int grid_size) {
 
 /// A longer step moves the cut-off outwards, where the bound is tighter.
 inline bool is_accurate(const Lattice& lattice, int atom_count, int grid_size) {
+    // NOLINTNEXTLINE(modernize-use-ranges): nvcc compiles this as C++17.
     return std::all_of(worst_errors.begin(), worst_errors.end(), [&](const PairError& error) {
         const double r = error.distance * lattice.step;
         return error.share / r <= error_bound({0, 1 / r, 1 / (r * r)}, atom_count, grid_size, 1);
@@ -61,7 +62,7 @@ struct Costs {
 
 // Fitted on an H100 and on an EPYC.
 constexpr Costs gpu_costs{2e8, 15, 250, 3000, 2.3};
-constexpr Costs cpu_costs{3e7, 25, 400, 5000, 6};
+constexpr Costs cpu_costs{3e7, 50, 1050, 4000, 5.5};
 
 /// The near field is summed for boxes of so many points at a time.
 constexpr int tile_width = 8;
@@ -73,7 +74,7 @@ constexpr int tile_depth = 4;
 inline std::optional<Lattice> quickest_lattice(const Costs& costs, int atom_count, int grid_size,
                                                int atoms_outside = 0) {
     constexpr int least_size = 16;
-    constexpr int most_size = 320; // It takes a gigabyte.
+    constexpr int most_size = 320; // It takes up to 4 GB.
     const double points = std::pow(grid_size, 3);
     double least = points * atom_count;
     std::optional<Lattice> quickest;
@@ -81,7 +82,7 @@ inline std::optional<Lattice> quickest_lattice(const Costs& costs, int atom_coun
         const Lattice lattice = lattice_of_size(size, grid_size);
         // About the points of all tiles that an atom's cut-off reaches.
         const double reached =
-            std::fmin(points, 4 * pi / 3 * std::pow(cutoff * lattice.step + 3.1, 3));
+            std::fmin(points, 4 * M_PI / 3 * std::pow(cutoff * lattice.step + 3.1, 3));
         const double cost = costs.start + costs.point * points +
                             costs.node * static_cast<double>(lattice.nodes()) +
                             costs.atom * atom_count +

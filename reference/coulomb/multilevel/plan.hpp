@@ -12,13 +12,15 @@
 
 #include "reference/coulomb/multilevel/bands.hpp"
 
+#include <cstdint>
+
 namespace espgrade::multilevel {
 
 /// Rows of a matrix that are applied together, as they read nearly the same columns.
 constexpr int strip_rows = 8;
 
 /// `lattices` is zero at first, but for the finest one's charges at its start.
-enum Area : int { lattices, first_scratch, second_scratch, map };
+enum Area : std::uint8_t { lattices, first_scratch, second_scratch, map };
 constexpr int area_count = 4;
 
 struct Place {
@@ -106,7 +108,8 @@ private:
         // On a lattice this small, even the widest Gaussians cost little.
         constexpr int smallest_size = 20;
         std::vector<Level> all{{finest, {}}};
-        for (const Gaussian& gaussian : far_gaussians(std::sqrt(3) * grid_size / finest.step)) {
+        const double diagonal = std::hypot(grid_size, grid_size, grid_size);
+        for (const Gaussian& gaussian : far_gaussians(diagonal / finest.step)) {
             const double width = gaussian.width * finest.step;
             // Further from an atom the bound is tighter, so the coarser levels resolve more finely.
             const double least_width = (all.size() == 1 ? 1.4 : 1.9) * narrowest_width;

@@ -20,8 +20,7 @@ namespace espgrade::multilevel {
 constexpr double narrowest_width = 2.27;
 constexpr double cutoff = 5.05;
 /// With it, an endless sum of Gaussians equals 1/r to two parts in a million.
-constexpr double width_ratio = 1.4142135623730951;
-constexpr double pi = 3.141592653589793;
+constexpr double width_ratio = M_SQRT2;
 
 /// At this distance, a pair's term is off by at most this share.
 struct PairError {
@@ -40,11 +39,12 @@ struct Gaussian {
 
 /// Narrowest first. They hold up to a distance of `reach`.
 inline std::vector<Gaussian> far_gaussians(double reach) {
-    const double weight_by_width = 2 / std::sqrt(pi) * std::log(width_ratio);
+    const double weight_by_width = 2 / std::sqrt(M_PI) * std::log(width_ratio);
     std::vector<Gaussian> terms;
     double width = narrowest_width;
-    for (; width < 10 * reach; width *= width_ratio) {
+    while (width < 10 * reach) {
         terms.push_back({weight_by_width / width, width});
+        width *= width_ratio;
     }
     // All wider ones are nearly flat. This one has their sum's height and curvature.
     const double height = 1 / (1 - 1 / width_ratio);
@@ -62,9 +62,9 @@ inline std::array<double, far_degree + 1> far_polynomial() {
     std::array<double, far_degree + 1> values{};
     const std::vector<Gaussian> terms = far_gaussians(10 * cutoff);
     // Chebyshev's points, stretched so that the first is at 1.
-    const double first = 1 + std::cos(pi / (2 * far_degree + 2));
+    const double first = 1 + std::cos(M_PI / (2 * far_degree + 2));
     for (int i = 0; i <= far_degree; ++i) {
-        places[i] = (1 + std::cos(pi * (2 * i + 1) / (2 * far_degree + 2))) / first;
+        places[i] = (1 + std::cos(M_PI * (2 * i + 1) / (2 * far_degree + 2))) / first;
         for (const Gaussian& term : terms) {
             values[i] +=
                 cutoff * term.weight * std::exp(-places[i] * std::pow(cutoff / term.width, 2));

@@ -8,11 +8,18 @@ void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSi
     // It holds tables and scratch memory for the last call's sizes, and nothing of its atoms.
     static std::optional<GpuSummation> summation;
     if (!summation || !summation->fits(nAtoms, gSize)) {
-        const std::optional<Lattice> finest = quickest_lattice(gpu_costs, nAtoms, gSize);
-        if (!finest) {
-            return mixed_roots::add_map(atoms, nAtoms, gs, gSize, grid);
+        summation.reset();
+        try {
+            if (const std::optional<Lattice> finest = quickest_lattice(gpu_costs, nAtoms, gSize)) {
+                summation.emplace(*finest, nAtoms, gSize);
+            }
+        } catch (const std::bad_alloc&) {
+            cudaGetLastError(); // The direct sum needs no memory, so this is no failure.
         }
-        summation.emplace(*finest, nAtoms, gSize);
     }
-    summation->add_map(atoms, gs, grid);
+    if (summation) {
+        summation->add_map(atoms, gs, grid);
+    } else {
+        mixed_roots::add_map(atoms, nAtoms, gs, gSize, grid);
+    }
 }
