@@ -162,6 +162,10 @@ Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     module.ptx = directory.product("kernel.ptx");
     module.warnings = exit_status.output;
     module.kernels = kernels_in(exit_status.output);
+    module.goes_through_memory =
+        std::ranges::any_of(std::array{"\tatom.", "\tred.", "\tst.local"},
+                            [&](const char* word) { return contains(module.ptx, word); }) ||
+        std::ranges::any_of(module.kernels, &CompiledKernel::spilled_bytes);
     return module;
 }
 

@@ -33,6 +33,8 @@ struct Module {
     /// Guessed from the source's words. A stream that this misses still works, but overlaps less
     /// with other streams.
     bool may_use_streams = false;
+    /// Its kernels use atomics or local memory. Such calls can take one of two times, by turns.
+    bool goes_through_memory = false;
     /// By Case::macros, if the source uses the task's macros. The fields above are the first's.
     std::map<std::string, std::shared_ptr<const Module>> builds{};
 

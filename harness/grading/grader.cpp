@@ -107,6 +107,7 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         // A mistake in the task's interface would else show in the submission's compilation.
         std::ignore = context_.platform.task_code();
         Outcome outcome = run_stages(candidate, mode);
+        // Confirming a fault, and a run alone, take locks of their own.
         if (gets_head_start(group, plan) && (outcome.fault || may_be_neighbours_doing(outcome))) {
             timer_.end_turn();
         }
@@ -233,6 +234,7 @@ void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) 
     try {
         std::vector<TimedRun> all = timer_.time_once(modules);
         for (std::size_t k = 0; k < row.size(); ++k) {
+            // Confirming a fault takes a lock of its own.
             if (all[k].outcome.fault) {
                 timer_.end_turn();
             }
@@ -244,6 +246,8 @@ void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) 
             candidate.timing = std::move(all[k].timing);
         }
     } catch (const MachineError& error) {
+        // The keeper may be what has failed, and the next turn has a new one.
+        timer_.end_turn();
         for (const std::size_t i : row) {
             group[i].outcome = machine_failure(error.what());
         }

@@ -65,7 +65,7 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, Mod
 
 void WorkerProcess::take_module(const Module& module, const Case& first) {
     const Module& build = module.build_for(first);
-    fs::copy_file(build.path, loaded_build_);
+    write_file(loaded_build_, read_file(build.path, 256 * mebibyte));
     loaded_build_ = build.path;
     module_ = module;
     send_message('g');

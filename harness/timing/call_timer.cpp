@@ -66,9 +66,14 @@ bool CallTimer::sample_case(const Case& recipe, const SampleLimits& limits, cons
     const auto make_next = [&](std::size_t calls) {
         return make({std::exchange(unseen, unseen.subspan(calls)).first(calls), warm_up});
     };
-    if (!make_next(1)) {
+    const std::optional<Call> first = make_next(1);
+    if (!first) {
         return false;
     }
+    const auto sample_of = [&](const TimedBurst& burst) {
+        return timing_of({&burst, 1}, limits.process).front();
+    };
+    const Sample warm_up_sample = sample_of({&recipe, 1, *first, Seconds(0)});
     BurstSchedule schedule = problems_.schedule_for(recipe);
     Timing so_far = limits.earlier;
     int samples = limits.samples;
@@ -83,8 +88,9 @@ bool CallTimer::sample_case(const Case& recipe, const SampleLimits& limits, cons
             call->outputs = Outputs();
             run.bursts.push_back({&recipe, calls, std::move(*call), schedule.fastest_alone()});
             spent += time;
-            so_far.push_back(timing_of({&run.bursts.back(), 1}, limits.process).front());
-            samples = is_steady(so_far, limits.steady_share) ? 0 : samples - 1;
+            so_far.push_back(sample_of(run.bursts.back()));
+            samples =
+                has_enough_calls(so_far, warm_up_sample, limits.steady_share) ? 0 : samples - 1;
         } else if (!problems_.has_room_for(recipe, schedule.planned_length())) {
             run.needs_more_room = true;
             break;
@@ -139,7 +145,8 @@ TimedRun CallTimer::time_process(const Module& module, const ProcessOrder& order
     return measured;
 }
 
-CallTimer::SampleLimits CallTimer::limits_for(const Case& recipe, const ProcessOrder& order) const {
+CallTimer::SampleLimits CallTimer::limits_for(const Module& module, const Case& recipe,
+                                              const ProcessOrder& order) const {
     if (order.exact_samples) {
         return {*order.exact_samples};
     }
@@ -147,7 +154,7 @@ CallTimer::SampleLimits CallTimer::limits_for(const Case& recipe, const ProcessO
     constexpr Seconds short_wait{0.15};
     SampleLimits limits{
         samples_, std::max(short_wait, 1.5 * samples_ * yardstick_times_.at(recipe.name).burst),
-        context_.course.timing.steady_share, order.process, order.earlier};
+        steady_share_for(module, context_.course.timing), order.process, order.earlier};
     std::erase_if(limits.earlier,
                   [&](const Sample& sample) { return sample.case_name != recipe.name; });
     return limits;
@@ -169,7 +176,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const Pr
     });
     BurstRun run;
     for (const Case& recipe : context_.course.cases.timed) {
-        goes_on = goes_on && sample_case(recipe, limits_for(recipe, order), make, run);
+        goes_on = goes_on && sample_case(recipe, limits_for(module, recipe, order), make, run);
     }
     TimedRun measured{checked.conclude()};
     if (!goes_on) {

@@ -25,7 +25,8 @@ public:
     /// Call it before timing a submission. It calibrates the clock, and the first time chooses it.
     /// Without a yardstick, it times the copy.
     Timing time_yardstick();
-    /// The same, but empty if the calls are so short that more problems would have to be made.
+    /// The same beside a compiler. Empty if that would disturb the clock, as it does the host's, or
+    /// if the calls are so short that more problems would have to be made.
     Timing time_yardstick_if_quick();
     /// Saves the first timing from doing so. Whatever fails is left for that one to find.
     void start_keeper();
@@ -102,7 +103,8 @@ private:
         Timing earlier{};
     };
 
-    [[nodiscard]] SampleLimits limits_for(const Case& recipe, const ProcessOrder& order) const;
+    [[nodiscard]] SampleLimits limits_for(const Module& module, const Case& recipe,
+                                          const ProcessOrder& order) const;
     /// Empty if it has to start again, with room for longer bursts.
     std::optional<TimedRun> attempt_timing(const Module& module, const ProcessOrder& order);
     /// Calls attempt_timing, and again if the process is killed from outside or refused memory.

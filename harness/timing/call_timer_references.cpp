@@ -1,6 +1,7 @@
 // The CallTimer's timings of references, by which it chooses and calibrates its clock.
 #include "harness/support/errors.hpp"
 #include "harness/timing/call_timer.hpp"
+#include "harness/timing/steady_speed.hpp"
 
 #include <fmt/core.h>
 
@@ -20,7 +21,8 @@ std::vector<CallTimer::TimedBurst> CallTimer::attempt_reference(const Module& re
                                                                 bool is_checked) {
     const std::vector<Case>& cases = context_.course.cases.timed;
     // The yardstick's first timing has all its samples, as it measures the switch.
-    const double steady_share = has_chosen_clock_ ? context_.course.timing.steady_share : 0;
+    const double steady_share =
+        has_chosen_clock_ ? steady_share_for(reference, context_.course.timing) : 0;
     WorkerOptions options = problems_.prepare(samples_);
     options.records_events = context_.platform.backend->is_gpu;
     WorkerProcess worker(context_.platform, context_.course.limits, reference, cases, options);
@@ -87,7 +89,7 @@ void CallTimer::start_keeper() {
 
 Timing CallTimer::time_yardstick_if_quick() {
     context_.problems.prepare_large(samples_ + 1);
-    return attempt_yardstick();
+    return clock() == ClockKind::card ? attempt_yardstick() : Timing();
 }
 
 Timing CallTimer::time_yardstick() {

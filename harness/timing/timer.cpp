@@ -1,5 +1,6 @@
 #include "harness/timing/timer.hpp"
 
+#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
@@ -43,7 +44,8 @@ void Timer::prepare_in_turn() {
 }
 
 void Timer::time_yardstick_ahead() {
-    if (yardstick_speeds_.empty()) {
+    // The compiler, the worker and the harness each keep a core busy.
+    if (yardstick_speeds_.empty() && usable_cores() >= 4) {
         if (const Timing timing = call_timer_.time_yardstick_if_quick(); !timing.empty()) {
             note_yardstick(timing);
         }
@@ -134,22 +136,33 @@ double Timer::unchecked_speed(const std::string& reference) {
         .gevals_per_second;
 }
 
+double Timer::reference_speed(const std::string& name) {
+    if (const auto [known, is_new] = reference_speeds_.try_emplace(name); is_new) {
+        const Stay stay(*this);
+        take_turn();
+        try {
+            known->second = unchecked_speed(name);
+        } catch (const MachineError& error) {
+            end_turn();
+            notify_(fmt::format("warning: the reference {} was not timed: {}", name, error.what()));
+        }
+    }
+    return reference_speeds_.at(name);
+}
+
 std::optional<Note> Timer::flag_above_references(double speed) {
     const Platform& platform = context_.platform;
-    if (!platform.has_reference(platform.backend->peak_reference)) {
+    if (!platform.has_reference(platform.backend->peak_reference) ||
+        reference_speed(platform.backend->peak_reference) == 0) {
         return std::nullopt;
     }
     // Honest code can pass the peak by another method, as the task's further references show.
     std::pair<double, std::string> best;
+    constexpr double leeway = 1.05; // Code that only equals a reference passes it by chance.
     for (const std::string& name :
          Words{platform.backend->peak_reference} + platform.further_references()) {
-        if (!reference_speeds_.contains(name)) {
-            const Stay stay(*this);
-            take_turn();
-            reference_speeds_[name] = unchecked_speed(name);
-        }
-        best = std::max(best, {reference_speeds_[name], name});
-        if (best.first >= speed) {
+        best = std::max(best, {reference_speed(name), name});
+        if (best.first * leeway >= speed) {
             return std::nullopt;
         }
     }

@@ -45,7 +45,7 @@ public:
 
     /// Gets the device to oneself, within a Stay. The keeper runs only during a turn.
     void take_turn();
-    /// Within a Stay, it has to come before any other DeviceLock.
+    /// Within a Stay, it has to come before any other DeviceLock, which would wait for ever.
     void end_turn();
     [[nodiscard]] bool is_turn_awaited() const { return turn_ && turn_->is_awaited(); }
 
@@ -65,7 +65,7 @@ public:
     [[nodiscard]] std::optional<double> yardstick_speed() const;
 
 private:
-    [[nodiscard]] bool needs_round(int round, const TimedRun& so_far) const;
+    [[nodiscard]] bool needs_round(int round, const Module& module, const TimedRun& so_far) const;
     void time_round(std::string_view name, std::span<const std::size_t> order,
                     const std::function<TimedRun(std::size_t)>& time_one, std::span<TimedRun> all);
     void time_extra_rounds(std::span<const Module> modules, std::span<TimedRun> all);
@@ -76,6 +76,8 @@ private:
     [[nodiscard]] std::string ranking_refusal() const;
     /// Of a reference that is no solution, such as the copy. It needs a turn.
     double unchecked_speed(const std::string& reference);
+    /// 0 if it fails, since no submission may suffer for that.
+    double reference_speed(const std::string& name);
     std::optional<Note> flag_above_references(double speed);
     void add_speed_notes(const Module& module, TimedRun& measured);
 

@@ -45,12 +45,12 @@ std::vector<int> extra_calls_of(std::span<const TimedRun> all, const Rubric& rub
 
 } // namespace
 
-bool Timer::needs_round(int round, const TimedRun& so_far) const {
+bool Timer::needs_round(int round, const Module& module, const TimedRun& so_far) const {
     if (has_ended(so_far) || so_far.timing.empty()) {
         return !has_ended(so_far);
     }
     return needs_process(so_far.timing, round, yardstick_speed().value_or(1),
-                         context_.course.timing.steady_share);
+                         steady_share_for(module, context_.course.timing));
 }
 
 void Timer::time_round(std::string_view name, std::span<const std::size_t> order,
@@ -112,7 +112,7 @@ void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun
         for (std::size_t step = 0; step < modules.size(); ++step) {
             // Each round starts somewhere else, so that nobody is always first.
             const std::size_t i = (step + round * modules.size() / rounds) % modules.size();
-            if (needs_round(round, all[i])) {
+            if (needs_round(round, modules[i], all[i])) {
                 order.push_back(i);
             }
         }

@@ -1,6 +1,6 @@
 // A process that is killed from outside, or starved by a neighbour, is run again.
 #include "harness/support/text.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/samples.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -39,6 +39,25 @@ pid_t descendant_named(pid_t ancestor, const std::string& name) {
         }
     }
     return 0;
+}
+
+TEST(Keepers, ThatDieCostOnlyTheTimingInHand) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    Judge judge(read_course(desk / ""));
+    std::vector<Candidate> group(3, {{{"kernel.cpp", cpu_solution()}}});
+    std::vector<Verdict> verdicts;
+    judge.grader.grade(group, {small_cases(judge.course)}, [&](std::size_t, const Result& result) {
+        if (const pid_t keeper = descendant_named(getpid(), "keeper");
+            keeper != 0 && verdicts.empty()) {
+            kill(keeper, SIGKILL);
+        }
+        verdicts.push_back(result.verdict);
+    });
+    EXPECT_THAT(verdicts,
+                testing::ElementsAre(Verdict::accepted,
+                                     testing::AnyOf(Verdict::machine_error, Verdict::accepted),
+                                     Verdict::accepted));
 }
 
 class OutsideCauses : public testing::Test {

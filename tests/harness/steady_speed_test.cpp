@@ -1,6 +1,7 @@
 #include "harness/timing/steady_speed.hpp"
 
-#include <gtest/gtest.h>
+#include "harness/intake/sources.hpp"
+#include "tests/support/samples.hpp"
 
 namespace espgrade::test {
 namespace {
@@ -28,6 +29,34 @@ TEST(SteadySpeed, TakesSeveralLongCallsThatAgreeByTheCardsClock) {
     EXPECT_FALSE(is_steady(timing, usual_steadiness));
     timing.back() = {"case", 1e9, 0, 1, 1, ClockKind::host};
     EXPECT_FALSE(is_steady(timing, usual_steadiness));
+}
+
+TEST(SteadySpeed, EndsACaseOnlyOnceThreeCallsAgree) {
+    const auto is_enough = [](double warm_up, const std::vector<double>& samples) {
+        return has_enough_calls(on_the_card({samples}), on_the_card({{warm_up}}).front(),
+                                usual_steadiness);
+    };
+    EXPECT_TRUE(is_enough(1, {1, 1}));
+    EXPECT_FALSE(is_enough(1, {1}));
+    EXPECT_FALSE(is_enough(1.02, {1, 1}));
+    EXPECT_FALSE(is_enough(1, {1, 1.0012}));
+    EXPECT_TRUE(is_enough(1.02, {1, 1, 1}));
+}
+
+TEST(SteadyCode, HasNoAtomicsAndNoLocalMemory) {
+    if (!has_nvcc()) {
+        GTEST_SKIP() << "nvcc is not installed";
+    }
+    const Judge judge(default_course(Track::cuda), {.emulate = true});
+    for (const auto& [name, share] : {std::pair("tuned-shared-tiles", usual_steadiness),
+                                      {"atomic-adds", 0},
+                                      {"local-array", 0},
+                                      {"register-spills", 0}}) {
+        const Sources sources =
+            read_sources(data_folder() / "submissions/cuda" / (name + std::string(".cu")));
+        const Build build = compile_with_nvcc({judge.platform, judge.course, sources});
+        EXPECT_EQ(steady_share_for(std::get<Module>(build), judge.course.timing), share) << name;
+    }
 }
 
 TEST(SteadySpeed, SparesFastCodeOnlyTheProcessesAfterTwoThatAgree) {

@@ -112,8 +112,9 @@ CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
     });
     command
         ->add_option("--reason", decide_.reason,
-                     is_remark(kind) ? "It is kept, for staff alone"
-                                     : "It is kept, and the student can read it")
+                     is_remark(kind) || kind == DecisionKind::freeze
+                         ? "It is kept, for staff alone"
+                         : "It is kept, and the student can read it")
         ->required(needs_reason(kind));
     return command;
 }

@@ -45,7 +45,8 @@ void CommandLine::add_reference_commands() {
                                 "protein.pqr --output protein.dx", [&] { return run_map(map_); });
     add_path(map, "FILE", map_.molecule, "A PQR file")->required();
     add_path(map, "--output", map_.output, "The OpenDX file to write")->required();
-    map->add_option("--spacing", map_.spacing, "In ångström; by default, 0.5")
+    map->add_option("--spacing", map_.spacing,
+                    "In ångström; by default 0.5, or with --size what fits the molecule")
         ->check(number_between(0.001, 1000));
     map->add_option("--size", map_.size, "Points along an edge; by default, all that it takes")
         ->check(CLI::Range(1, 1'000'000));
