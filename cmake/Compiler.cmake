@@ -17,17 +17,17 @@ if(ESPGRADE_PORTABLE)
   add_link_options(-static-libstdc++)
 endif()
 
-# Adds each folder's .cpp files to a target as one translation unit. The standard headers are then
-# read once a folder, which keeps the build quick. The linter spends far longer on them, so it gets
-# one unit a target.
-function(add_source_folders target)
+# Adds these folders' .cpp files to a target as one translation unit. Each unit compiles the
+# libraries' templates anew, which takes longer than most folders' own code, so few units keep the
+# build quick. The linter spends even longer on them, so it gets one unit a target.
+function(add_source_folders target first_folder)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(folder IN LISTS ARGN)
+  string(MAKE_C_IDENTIFIER "${first_folder}" group)
+  if(ESPGRADE_LINT)
+    set(group all)
+  endif()
+  foreach(folder ${first_folder} ${ARGN})
     file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp")
-    string(MAKE_C_IDENTIFIER "${folder}" group)
-    if(ESPGRADE_LINT)
-      set(group all)
-    endif()
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     target_sources(${target} PRIVATE ${sources})
   endforeach()

@@ -139,8 +139,9 @@ target_compile_definitions(http PRIVATE BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
 target_link_libraries(http PUBLIC support PRIVATE lib::ssl)
 
 add_library(harness STATIC)
-add_source_folders(harness sandbox course intake intake/tables compile run judge
-                   timing grading grading/dispatch verify server server/queue server/pages cli)
+add_source_folders(harness sandbox compile run judge timing)
+add_source_folders(harness course intake intake/tables grading grading/dispatch)
+add_source_folders(harness cli verify server server/queue server/pages)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}")
 target_link_libraries(harness PUBLIC lib::archive coulomb leaderboard task confinement http

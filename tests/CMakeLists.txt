@@ -3,7 +3,9 @@ include(GoogleTest)
 import_library(rapidcheck rapidcheck.h STATIC)
 
 add_executable(espgrade-tests)
-add_source_folders(espgrade-tests support reference leaderboard harness end_to_end server gpu)
+add_source_folders(espgrade-tests support reference gpu)
+add_source_folders(espgrade-tests leaderboard harness)
+add_source_folders(espgrade-tests end_to_end server)
 target_compile_options(espgrade-tests PRIVATE -O0)
 target_compile_definitions(espgrade-tests PRIVATE ESPGRADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(espgrade-tests PRIVATE harness cpu_kernels lib::rapidcheck GTest::gmock
