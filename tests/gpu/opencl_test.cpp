@@ -80,7 +80,9 @@ std::optional<double> charged_on_opencl(TimingRig& rig, std::string_view on_queu
             static cl_command_queue own = {}; run(own, kernel); clFlush(own);)",
             on_queue),
         "#include <dlfcn.h>");
-    const TimedRun run = rig.timer.time_submission(rig.compile(sources), 0);
+    // This kernel's calls scatter by 0.35%, so a few of them could not show a difference of 0.5%.
+    constexpr int samples = 16;
+    const TimedRun run = rig.timer.time_exactly(rig.compile(sources), 0, samples);
     std::cout << fmt::format("{:.40}: {}\n", on_queue,
                              run.timing.empty() ? run.outcome.fault.value_or(Fault{}).message
                                                 : fmt::format("{:.4f} ms in bursts of {}",
