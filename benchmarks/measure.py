@@ -161,7 +161,7 @@ def measure_ties(options: argparse.Namespace) -> None:
 
 def measure_repeats(options: argparse.Namespace) -> None:
     """Several gradings of the samples that get a rank, each in a new course."""
-    courses = [Course(options, options.track) for _ in range(options.gradings)]
+    courses = [Course(options, options.track) for _ in range(options.gradings or 5)]
     for course in courses:
         for path in (SUBMISSIONS / options.track).iterdir():
             if "// verdict: accepted" in path.read_text():
@@ -218,10 +218,10 @@ def measure_yardsticks(options: argparse.Namespace) -> None:
 
 
 def measure_task_ties(options: argparse.Namespace) -> None:
-    """Three gradings of three copies of a right sample, for each further task."""
+    """Several gradings of three copies of a right sample, for each further task."""
     for task in options.task or TASK_SAMPLES:
         samples = ROOT / "reference" / task / "samples"
-        for _ in range(3):
+        for _ in range(options.gradings or 3):
             course = Course(options, task=task)
             for copy in range(3):
                 folder = course.folder / "class" / f"copy-{copy}"
@@ -279,6 +279,18 @@ def measure_class(options: argparse.Namespace) -> None:
         results = Counter(f"rank {row['rank']}" if row["rank"] else row["verdict"] for row in rows)
         speeds = [row["measured_gevals_per_second"] for row in rows if row["rank"]]
         print(f"{kind}: {dict(results)}", range_of(speeds) if speeds else "")
+
+
+def measure_multilevel(options: argparse.Namespace) -> None:
+    """`gpu-multilevel` as a student's file, and so by the card's clock, on the first timed case."""
+    course = Course(options)
+    with (course.folder / "course.toml").open("a") as rules:
+        rules.write('timed = [{ name = "timed-1", atoms = 32768, size = 128, spacing = 0.5 }]\n')
+    shutil.copytree(ROOT / "reference", course.folder / "reference")
+    shutil.copy(ROOT / "reference/coulomb/references/gpu-multilevel.cu", course.folder)
+    result = json.loads(course.run("check", "gpu-multilevel.cu", "--json")[1])
+    print(result["verdict"], *(note["text"] for note in result["notes"]), sep="\n")
+    print([f"{1e3 * sample['seconds']:.4f} ms" for sample in result["samples"]])
 
 
 def measure_map(options: argparse.Namespace) -> None:
@@ -355,6 +367,7 @@ def main() -> None:
         "yardsticks": measure_yardsticks,
         "task-ties": measure_task_ties,
         "class": measure_class,
+        "multilevel": measure_multilevel,
         "map": measure_map,
         "views": measure_views,
     }
@@ -364,7 +377,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--jobs", help="class: pass this on to grade")
     parser.add_argument("--every", type=int, default=1, help="check: take every Nth sample")
-    parser.add_argument("--gradings", type=int, default=5, help="for repeats")
+    parser.add_argument("--gradings", type=int, help="for repeats and task-ties")
     parser.add_argument("--track", choices=["cuda", "cpu"], default="cuda", help="for repeats")
     parser.add_argument(
         "--set", action="append", default=[], help="a line for course.toml, such as processes=9"
