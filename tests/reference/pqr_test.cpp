@@ -27,10 +27,23 @@ TEST(Pqr, NamesWhatIsWrong) {
           {"ATOM      1  N   ALA A   1      11.104   6.134  -6.504  1.00 20.00           N\n",
            "PDB"},
           {"ATOM      1  NA   NA     1       0.000   0.000   0.000  1.00  1.87\n", "more decimals"},
+          {"ATOM 1 N ALA 1 1.0 2.0 3.0 0.5 1.5\n\x1b[31mATOM\x1b[0m 2 C ALA 1 4.0 5.0 6.0 0.1 "
+           "1.5\n",
+           "line 2: it holds a terminal's colour codes"},
           {"", "no ATOM"}}) {
         EXPECT_THAT([input = text] { parse_pqr(input); },
                     testing::ThrowsMessage<PqrError>(testing::HasSubstr(cause)));
     }
+}
+
+TEST(Pqr, LosesNoAtomToAnInvisibleMark) {
+    const std::string atom = "ATOM 1 N ALA 1 1.0 2.0 3.0 0.5 1.5\n";
+    for (const char* mark : {"\uFEFF", "\u200B", "\u200E  ", "\x1a"}) {
+        const std::vector<sAtom> atoms = parse_pqr(std::string(atom).append(mark).append(atom));
+        ASSERT_EQ(atoms.size(), 2U);
+        EXPECT_EQ(atoms.back().x, 1);
+    }
+    EXPECT_EQ(parse_pqr(atom + "#" + atom).size(), 1U);
 }
 
 TEST(Pqr, ReadsRealMolecules) {

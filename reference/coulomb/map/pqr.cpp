@@ -77,7 +77,9 @@ sAtom parse_atom(const std::string& line) {
 
 std::string record_name(const std::string& line) {
     std::string name;
-    std::istringstream(line) >> name;
+    // Joined files and pasted lines have invisible marks in front, which must not hide an atom.
+    const auto start = std::ranges::find_if(line, [](char c) { return c > ' ' && c <= '~'; });
+    std::istringstream(std::string(start, line.end())) >> name;
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
     return name;
 }
@@ -91,6 +93,9 @@ std::vector<sAtom> parse_pqr(std::string_view text) {
     int line_number = 0;
     for (std::string line; std::getline(lines, line);) {
         ++line_number;
+        if (line.find('\x1b') != std::string::npos) {
+            throw PqrError(fmt::format("line {}: it holds a terminal's colour codes", line_number));
+        }
         const std::string record = record_name(line);
         if (record == "ENDMDL") {
             break;
