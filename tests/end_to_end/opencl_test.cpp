@@ -1,6 +1,7 @@
 // The OpenCL track with the real PoCL and Oclgrind.
 #include "harness/intake/sources.hpp"
 #include "leaderboard/store/store.hpp"
+#include "tests/support/live_course.hpp"
 #include "tests/support/opencl_styles.hpp"
 
 #include <fmt/core.h>
@@ -46,6 +47,17 @@ TEST_F(OpenCl, GradesTheSampleClassProvisionally) {
     desk.must({"publish", "site"});
     desk.must({"export", "--format", "sources", "--output", "sources"});
     EXPECT_EQ(desk.read("sources/local-tiles/host.cpp"), read_sources(right_kernel).back().text);
+}
+
+TEST_F(OpenCl, TakesBothFilesOfALiveHandIn) {
+    LiveCourse course(tiny_course("opencl"));
+    course.start({"--emulate"});
+    const std::string token = course.token_of({"s1"});
+    const Output output = course.as(token, {"submit", right_kernel});
+    EXPECT_EQ(output.status, 0) << output.err;
+    EXPECT_EQ(course.rows()["s1"]["working"], 25);
+    course.must({"export", "--format", "sources", "--output", "sources"});
+    EXPECT_EQ(course.read("sources/s1/host.cpp"), read_sources(right_kernel).back().text);
 }
 
 class OpenClStyles : public OpenCl, public testing::WithParamInterface<OpenClStyle> {};
