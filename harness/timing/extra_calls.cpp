@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace espgrade {
 namespace {
@@ -20,6 +21,19 @@ int calls_to_settle(const Scatter& scatter, int most_calls) {
     const auto calls =
         static_cast<int>(std::min<double>(std::ceil(growth * scatter.calls), most_calls));
     return growth >= least_growth && calls >= least_calls ? calls : 0;
+}
+
+/// Bursts agree within a process and differ in the next, so a few processes that agree by chance
+/// would make a speed look settled.
+bool has_too_few_processes(const Timing& timing) {
+    constexpr std::size_t enough = 6;
+    std::set<int> processes;
+    for (const Sample& sample : timing) {
+        if (sample.calls > 1) {
+            processes.insert(sample.process);
+        }
+    }
+    return !processes.empty() && processes.size() < enough;
 }
 
 /// Marks whoever misses a tie by so little that chance may be the reason, and that tie's fastest.
@@ -84,13 +98,18 @@ std::vector<int> plan_extra_calls(std::span<const Timing> entrants, const Rubric
     }
     std::vector<Scatter> scatters(entrants.size());
     std::ranges::transform(entrants, scatters.begin(), scatter_of);
-    std::vector<int> wanted(entrants.size());
-    std::ranges::transform(scatters, wanted.begin(), [&](const Scatter& scatter) {
-        return calls_to_settle(scatter, allowance.most_calls);
-    });
-    if (std::vector<int> calls = cut_to_fit(wanted, scatters, allowance.time - spent);
-        std::ranges::max(calls) > 0) {
-        return calls;
+    std::vector<int> for_the_unsteady;
+    std::vector<int> wanted;
+    for (std::size_t i = 0; i < entrants.size(); ++i) {
+        for_the_unsteady.push_back(calls_to_settle(scatters[i], allowance.most_calls));
+        wanted.push_back(std::max(for_the_unsteady.back(),
+                                  has_too_few_processes(entrants[i]) ? least_calls : 0));
+    }
+    for (const std::vector<int>& plan : {wanted, for_the_unsteady}) {
+        if (std::vector<int> calls = cut_to_fit(plan, scatters, allowance.time - spent);
+            std::ranges::max(calls) > 0) {
+            return calls;
+        }
     }
     const std::vector<bool> in_doubt = ranks_in_doubt(entrants, scatters, rubric);
     for (std::size_t i = 0; i < wanted.size(); ++i) {

@@ -37,6 +37,24 @@ TEST(ExtraCalls, GoToThoseWhoseProcessesDifferThoughTheirCallsAgree) {
     EXPECT_THAT(plan({timing}, 0), ElementsAre(16));
 }
 
+/// Processes whose bursts all take the same time.
+Timing agreeing_bursts(int processes) {
+    Timing timing;
+    for (int sample = 0; sample < 2 * processes; ++sample) {
+        timing.push_back({"case", 1e9, sample / 2, 1e-4, 128});
+    }
+    return timing;
+}
+
+TEST(ExtraCalls, GoToBurstsUntilSixProcessesAgree) {
+    EXPECT_THAT(plan({agreeing_bursts(2), agreeing_bursts(5), agreeing_bursts(6)}, 0),
+                ElementsAre(2, 2, 0));
+}
+
+TEST(ExtraCalls, GoFirstToThoseKnownToBeUnsteady) {
+    EXPECT_THAT(plan({agreeing_bursts(2), wavering(0.1, 0.01)}, 29.05), ElementsAre(0, 3));
+}
+
 TEST(ExtraCalls, ShareOutTheTimeThatIsLeft) {
     const std::vector<Timing> entrants{wavering(0.1, 0.01), wavering(0.4, 0.03)};
     EXPECT_THAT(plan(entrants, 24.9), ElementsAre(7, 7));
