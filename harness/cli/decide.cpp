@@ -74,7 +74,7 @@ FrozenField field_to_freeze(const CourseView& view) {
         std::ranges::any_of(standings.machines, [&](const GradingMachine& grading_machine) {
             return !unsettled_timings(
                         standings_in(grading_machine.setup, view.history, view.course.rubric),
-                        view.course.timing.drift)
+                        drift_limit(view.course))
                         .empty();
         });
     if (is_unsettled) {

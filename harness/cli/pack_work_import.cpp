@@ -16,7 +16,7 @@ Exit run_pack(const fs::path& folder, const PackOptions& options) {
     if (submissions.empty()) {
         submissions = members_of(
             unsettled_with_whole_field(standings_at(destination, view.course, view.history),
-                                       view.course.timing.drift),
+                                       drift_limit(view.course)),
             view.history);
     }
     if (submissions.empty()) {

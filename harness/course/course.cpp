@@ -68,6 +68,18 @@ Words digest_parts(const Task& task, const Case& recipe) {
 
 } // namespace
 
+DriftLimit drift_limit(const Course& course) {
+    // Starting a kernel takes this much longer in one process than in another. For calls of a few
+    // microseconds, that alone is more than the usual `drift`.
+    constexpr Seconds launch_scatter{0.25e-6};
+    double work = 0;
+    for (const Case& recipe : course.cases.timed) {
+        work += recipe.work / course.task->unit_size;
+    }
+    const Seconds scatter = launch_scatter * course.cases.timed.size();
+    return {course.timing.drift, work > 0 ? scatter.count() / work : 0};
+}
+
 std::string settings_digest(const Course& course) {
     const Limits& limits = course.limits;
     std::vector<std::string> parts = course.flags;

@@ -4,6 +4,7 @@
 #include "harness/sandbox/job.hpp"
 #include "harness/support/clock.hpp"
 #include "leaderboard/records/result.hpp"
+#include "leaderboard/rubric/drift_limit.hpp"
 #include "leaderboard/rubric/rubric.hpp"
 #include "leaderboard/site/site_options.hpp"
 
@@ -90,6 +91,9 @@ std::vector<Case> small_cases(const Course& course);
 /// The cases that are checked, but are neither small nor timed.
 std::vector<Case> large_cases(const Course& course);
 std::vector<Case> all_cases(const Course& course);
+
+/// The course's `drift`, and what its timed calls vary by on a machine that has not changed.
+DriftLimit drift_limit(const Course& course);
 
 /// A digest of the task, the cases, flags and limits: of all that can change a verdict or a speed,
 /// but not of the rubric.

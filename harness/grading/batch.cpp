@@ -163,7 +163,7 @@ void Batch::time_again(const TimingGroup& group) {
 bool Batch::settle_ranks() {
     return espgrade::settle_ranks(
         [&] { return standings_in(platform_.machine.setup, store_.history(), course_.rubric); },
-        course_.timing.drift,
+        drift_limit(course_),
         [&](const TimingGroup& group) {
             listeners_.notify(fmt::format("timing {} in interleaved rounds",
                                           counted(group.size(), "submission")));

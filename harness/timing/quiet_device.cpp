@@ -35,7 +35,7 @@ DeviceLock::DeviceLock(const Platform& platform, LockMode mode, const Notify& no
     lock_.emplace(stem + ".lock", mode, usual_wait, on_wait);
 }
 
-DriftGuard::DriftGuard(Probes probes, double allowed_drift, Notify notify)
+DriftGuard::DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify)
     : probes_(std::move(probes)), allowed_drift_(allowed_drift), notify_(std::move(notify)) {}
 
 std::string DriftGuard::drift() {
@@ -43,7 +43,7 @@ std::string DriftGuard::drift() {
     const double usual = yardstick_speeds_.empty() ? speed : median(yardstick_speeds_);
     yardstick_speeds_.push_back(speed);
     const double change = speed / usual - 1;
-    return std::abs(change) > allowed_drift_
+    return std::abs(change) > allowed_drift_.share_at(usual)
                ? fmt::format("the yardstick's speed moved by {:+.1f}%", 100 * change)
                : "";
 }

@@ -3,6 +3,7 @@
 
 #include "harness/compile/platform.hpp"
 #include "harness/support/file_lock.hpp"
+#include "leaderboard/rubric/drift_limit.hpp"
 
 namespace espgrade {
 
@@ -30,7 +31,7 @@ public:
         std::function<double()> yardstick_speed;
     };
 
-    DriftGuard(Probes probes, double allowed_drift, Notify notify);
+    DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify);
 
     /// Times one submission, and says whether a disturbance could have changed the outcome: it
     /// cannot cause a wrong answer.
@@ -44,7 +45,7 @@ private:
     std::string drift();
 
     Probes probes_;
-    double allowed_drift_;
+    DriftLimit allowed_drift_;
     Notify notify_;
     std::vector<double> yardstick_speeds_;
 };

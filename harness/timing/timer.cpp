@@ -23,7 +23,7 @@ Timer::Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYard
                   purpose == Purpose::grading ? room_on_the_host()
                                               : std::min(room_on_the_host(), self_check_bytes)),
       drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
-                   context.course.timing.drift, notify_) {}
+                   drift_limit(context.course), notify_) {}
 
 void Timer::prepare() {
     if (context_.platform.backend->is_gpu) {

@@ -11,12 +11,13 @@ void join(TimingGroup& group, const Score& score) {
     }
 }
 
-bool met_different_yardsticks(const Measurement& one, const Measurement& other, double drift) {
+bool met_different_yardsticks(const Measurement& one, const Measurement& other, DriftLimit drift) {
     const auto [slower, faster] = std::minmax(one.yardstick_speed, other.yardstick_speed);
-    return one.series != other.series && slower > 0 && faster > slower * (1 + drift);
+    return one.series != other.series && slower > 0 &&
+           faster > slower * (1 + drift.share_at(slower));
 }
 
-void add_entries_in_mixed_groups(const Standings& standings, double drift, TimingGroup& group) {
+void add_entries_in_mixed_groups(const Standings& standings, DriftLimit drift, TimingGroup& group) {
     constexpr UnixTime half_a_day = UnixTime{12} * 3600;
     constexpr double least_closeness = 0.015;
     std::vector<Measurement> entries;
@@ -56,7 +57,7 @@ void add_entries_in_mixed_groups(const Standings& standings, double drift, Timin
 }
 
 /// A submission that was timed on a slow day may be the student's fastest without looking it.
-void add_hidden_contenders(const Standing& row, double drift, TimingGroup& group) {
+void add_hidden_contenders(const Standing& row, DriftLimit drift, TimingGroup& group) {
     const std::optional<Score>& entry = row.taken[Part::bonus];
     if (!entry || !entry->measurement) {
         return;
@@ -130,7 +131,7 @@ TimingGroup grown_group(const TimingGroup& last, const TimingGroup& unsettled, i
 
 } // namespace
 
-TimingGroup unsettled_timings(const Standings& standings, double drift) {
+TimingGroup unsettled_timings(const Standings& standings, DriftLimit drift) {
     TimingGroup group;
     for (const Standing& row : standings.rows) {
         for (const Part part : {Part::efficient, Part::bonus}) {
@@ -151,7 +152,7 @@ TimingGroup unsettled_timings(const Standings& standings, double drift) {
     return group;
 }
 
-TimingGroup unsettled_with_whole_field(const Standings& standings, double drift) {
+TimingGroup unsettled_with_whole_field(const Standings& standings, DriftLimit drift) {
     TimingGroup group = unsettled_timings(standings, drift);
     if (!group.empty() && !standings.frozen_at) {
         for (const Standing& row : standings.rows) {
@@ -161,7 +162,7 @@ TimingGroup unsettled_with_whole_field(const Standings& standings, double drift)
     return group;
 }
 
-bool settle_ranks(const std::function<Standings()>& current_standings, double drift,
+bool settle_ranks(const std::function<Standings()>& current_standings, DriftLimit drift,
                   const std::function<void(const TimingGroup&)>& time_together) {
     constexpr int most_passes = 8;
     // A group that does not grow is a repetition, which only a failure of the machine calls for.

@@ -66,7 +66,8 @@ TEST_F(Devices, AFreezeEndsTheTimingOfCloseRanksOnEach) {
     }
     const auto unsettled = [&] {
         const CourseView view({desk / ""});
-        return unsettled_timings(standings_at({Target::gpu, "A"}, view.course, view.history), 0.02)
+        return unsettled_timings(standings_at({Target::gpu, "A"}, view.course, view.history),
+                                 {0.02})
             .size();
     };
     EXPECT_EQ(unsettled(), 2);

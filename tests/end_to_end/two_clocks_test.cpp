@@ -59,7 +59,7 @@ protected:
         std::set<SubmissionId> timed;
         EXPECT_TRUE(settle_ranks(
             [&] { return standings_in(machine().setup, store.history(), course.rubric); },
-            course.timing.drift,
+            drift_limit(course),
             [&](const TimingGroup& group) {
                 const History history = store.history();
                 store.add_run_results(

@@ -11,10 +11,11 @@ namespace espgrade::test {
 namespace {
 
 /// How often it measures, while the yardstick gives these speeds in turn.
-int measurements_amid(std::vector<double> speeds, const std::string& disturbance = "") {
+int measurements_amid(std::vector<double> speeds, const std::string& disturbance = "",
+                      DriftLimit drift = {0.02}) {
     int count = 0;
     std::size_t next = 0;
-    DriftGuard({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, 0.02,
+    DriftGuard({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, drift,
                [](std::string_view) {})
         .run(1, [&](std::size_t) { return ++count > 0; });
     return count;
@@ -23,6 +24,15 @@ int measurements_amid(std::vector<double> speeds, const std::string& disturbance
 TEST(DriftGuard, MeasuresAgainAfterTheYardstickDrifts) {
     EXPECT_EQ(measurements_amid({100, 101}), 1);
     EXPECT_EQ(measurements_amid({100, 97, 100, 100}), 2);
+}
+
+TEST(DriftGuard, AllowsForTheScatterOfShortCalls) {
+    const DriftLimit short_calls =
+        drift_limit(default_course(Track::cuda, built_in_task("averages")));
+    // An idle H200 gives these by turns, for calls of 8 µs.
+    EXPECT_EQ(measurements_amid({497.1, 508.1}, "", short_calls), 1);
+    EXPECT_EQ(measurements_amid({500, 470, 500, 500}, "", short_calls), 2);
+    EXPECT_NEAR(drift_limit(default_course(Track::cuda)).share_at(3900), 0.02, 2e-5);
 }
 
 TEST(DriftGuard, BlamesTheMachineWhenItStaysDisturbed) {

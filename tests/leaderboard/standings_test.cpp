@@ -230,14 +230,17 @@ TEST(Standings, AResultFromBeforeAWaiverIsNotFinal) {
 
 TEST(CloseRanks, AreTimedAgainIfTheirYardsticksDiffer) {
     History history = history_of({{0, 1000, 0}, {1, 700, 0}, {0, 500, 0}});
-    const auto unsettled_with = [&](SubmissionId id, double speed, double yardstick) {
+    const auto unsettled_with = [&](SubmissionId id, double speed, double yardstick,
+                                    DriftLimit drift = {0.02}) {
         History changed = history;
         changed.submissions[0].results[0].measurement = {{1000}, 1, true, 0, 1000, 1, 1};
         changed.submissions[id - 1].results[0].measurement = {{speed},   2,  true, 0,
                                                               yardstick, id, id};
-        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, changed, {}), 0.02);
+        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, changed, {}), drift);
     };
     EXPECT_THAT(unsettled_with(2, 700, 990), testing::IsEmpty());
+    EXPECT_THAT(unsettled_with(2, 700, 970), testing::SizeIs(2));
+    EXPECT_THAT(unsettled_with(2, 700, 970, {0.02, 0.03 / 1000}), testing::IsEmpty());
     EXPECT_THAT(unsettled_with(2, 700, 600),
                 testing::ElementsAre(testing::Key(1), testing::Key(2)));
     EXPECT_THAT(unsettled_with(3, 500, 400),
@@ -249,14 +252,14 @@ TEST(CloseRanks, AreReportedAsUnsettledIfTimingThemChangesNothing) {
     history.submissions[0].results[0].measurement = {{1000}, 1, false, 0, 0, 1, 1};
     int passes = 0;
     EXPECT_FALSE(settle_ranks([&] { return standings_in(espgrade::Setup{"gpu", ""}, history, {}); },
-                              0.02, [&](const TimingGroup&) { ++passes; }));
+                              {0.02}, [&](const TimingGroup&) { ++passes; }));
     EXPECT_EQ(passes, 3);
 }
 
 TEST(CloseRanks, AreTimedAgainUnlessTheyWereTimedTogether) {
     History history = history_of({{0, 1000, 0}, {1, 995, 0}, {2, 500, 0}});
     const auto unsettled = [&] {
-        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, history, {}), 0.02);
+        return unsettled_timings(standings_in(espgrade::Setup{"gpu", ""}, history, {}), {0.02});
     };
     EXPECT_THAT(unsettled(), testing::IsEmpty());
     history.submissions[1].results[0].measurement = {{995}, 2, true, 0, 0, 2, 2};

@@ -52,7 +52,7 @@ void SimulatedMachine::judge(Store& store) {
 
 void SimulatedMachine::settle(Store& store, const std::set<SubmissionId>& judged_now) {
     settle_ranks([&] { return standings_in(machine.setup, store.history(), course_.rubric); },
-                 course_.timing.drift,
+                 drift_limit(course_),
                  [&](const TimingGroup& group) {
                      const History history = store.history();
                      const RunResults run_results =

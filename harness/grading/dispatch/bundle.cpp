@@ -65,7 +65,8 @@ RunResults run_results_in(const Json& json) {
     return run_results;
 }
 
-void require_agreeing_yardsticks(RunResults& run_results, const History& history, double drift) {
+void require_agreeing_yardsticks(RunResults& run_results, const History& history,
+                                 DriftLimit drift) {
     if (run_results.yardstick_timings.empty() || run_results.results.empty()) {
         return;
     }
@@ -85,7 +86,7 @@ void require_agreeing_yardsticks(RunResults& run_results, const History& history
     }
     const double change =
         usual == history.yardstick_speeds.end() ? 0 : median(speeds) / median(usual->second) - 1;
-    if (std::abs(change) <= drift) {
+    if (std::abs(change) <= drift.share_at(median(speeds))) {
         return;
     }
     run_results.yardstick_timings.clear();
@@ -255,7 +256,7 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
             }
         }
         RunResults run_results = run_results_in(json);
-        require_agreeing_yardsticks(run_results, history, folder.course.timing.drift);
+        require_agreeing_yardsticks(run_results, history, drift_limit(folder.course));
         return run_results;
     });
 }

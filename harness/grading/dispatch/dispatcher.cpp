@@ -179,7 +179,7 @@ void Dispatcher::settle_ranks(const RemoteMachine& destination) {
     collect_earlier_run(destination);
     const bool is_settled = espgrade::settle_ranks(
         [&] { return standings_at(destination, folder_.course, folder_.store.history()); },
-        folder_.course.timing.drift,
+        drift_limit(folder_.course),
         [&](const TimingGroup& group) {
             send(members_of(group, folder_.store.history()), group.size(),
                  SeriesOrder::interleaved);

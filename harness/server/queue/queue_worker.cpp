@@ -294,7 +294,7 @@ private:
             set_activity("judging stored work that has no verdict yet");
             machine_->judge(open_course(), pending);
         } else if (!unsettled_timings(standings_in(setup, history, course_.rubric),
-                                      course_.timing.drift)
+                                      drift_limit(course_))
                         .empty()) {
             set_activity("timing close ranks again");
             machine_->settle_ranks(open_course(), timed_only_once(history, setup));
