@@ -55,15 +55,19 @@ function(copy_object_into_kit target)
                      COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:${target}> "${path}")
 endfunction()
 
-# A GPU reference is linked as a submission is. It holds code for every major architecture, and PTX
-# for those to come.
+# This also gives PTX, for the architectures to come.
+if(ESPGRADE_ALL_GPUS)
+  set(gpu_architectures -arch=all-major)
+endif()
+
+# A GPU reference is linked as a submission is.
 function(add_gpu_module path source)
   cmake_parse_arguments(ARG "" "" "FLAGS;DEPENDS" ${ARGN})
   add_custom_command(
     OUTPUT "${path}"
     DEPENDS "${source}" ${ARG_DEPENDS} "${ESPGRADE_KIT_DIR}/cuda_entry.o"
     DEPFILE "${path}.d"
-    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 -arch=all-major -Werror all-warnings
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 ${gpu_architectures} -Werror all-warnings
             -I "${PROJECT_SOURCE_DIR}" ${ARG_FLAGS} -Xcompiler -fPIC,-fvisibility=hidden
             -MMD -MF "${path}.d" -MT "${path}" -c "${source}" -o "${path}.o"
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -shared --no-device-link "${path}.o"
@@ -80,7 +84,7 @@ function(add_gpu_kernels name source)
   add_custom_command(
     OUTPUT "${path}"
     DEPENDS "${source}" ${headers}
-    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 -arch=all-major -Werror all-warnings
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 ${gpu_architectures} -Werror all-warnings
             -I "${PROJECT_SOURCE_DIR}" -fatbin "${source}" -o "${path}"
     VERBATIM)
 endfunction()
