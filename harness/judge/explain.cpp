@@ -35,6 +35,41 @@ bool answers_differ(const WrongAnswer& wrong, const Outputs& one, const Outputs&
     return false;
 }
 
+/// Whether two fresh processes part ways over the same series of calls. What is kept between calls
+/// changes both alike. A race may spare a first call, whose threads start one after the other.
+bool varies_over_calls(const JudgeContext& context, const Module& module,
+                       const WrongAnswer& wrong) {
+    constexpr std::size_t most_calls = 16;
+    constexpr Seconds patience(0.5);
+    const Problem& problem = *wrong.problem;
+    const Seconds limit = time_limit_for(problem.recipe, context);
+    std::vector<Outputs> answers;
+    {
+        WorkerProcess first(context.platform, context.course.limits, module, {&problem.recipe, 1});
+        answers.push_back(first.call(problem, limit).outputs);
+        const Clock::time_point deadline = after(patience);
+        while (!answers.back().empty() && answers.size() < most_calls && Clock::now() < deadline) {
+            answers.push_back(first.call(problem, limit).outputs);
+        }
+    }
+    WorkerProcess second(context.platform, context.course.limits, module, {&problem.recipe, 1});
+    for (const Outputs& answer : answers) {
+        const Outputs again = answer.empty() ? Outputs() : second.call(problem, limit).outputs;
+        if (again.empty() || answers_differ(wrong, answer, again)) {
+            return !again.empty();
+        }
+    }
+    return false;
+}
+
+Note varying_note(const Task& task, const WrongAnswer& wrong) {
+    return {NoteKind::cause, "varies",
+            fmt::format("The {} of case {} changes from run to run, on the same inputs. That is "
+                        "likely a race between threads, or memory that is read before it is "
+                        "written.",
+                        task.result, wrong.problem->recipe.name)};
+}
+
 bool repeats_previous_answer(const WrongAnswer& wrong) {
     const std::size_t b = wrong.mismatch.buffer;
     const OutputView output(*wrong.problem, wrong.outputs, b);
@@ -53,18 +88,30 @@ bool repeats_previous_answer(const WrongAnswer& wrong) {
     return (is_copy || is_sum) && !was_blank;
 }
 
-Note earlier_call_note(const Task& task, const std::vector<WrongAnswer>& failures) {
-    const auto stale = std::ranges::find_if(failures, repeats_previous_answer);
-    if (stale == failures.end()) {
-        return {NoteKind::fault, "right_alone",
-                fmt::format("The same inputs give a right {} in a fresh process. {} is called many "
-                            "times in one process, with changing inputs and sizes.",
-                            task.result, task.function.name)};
+/// For wrong answers of which a fresh process has got one right. They come smallest first.
+Note right_alone_note(const JudgeContext& context, const Module& module,
+                      const std::vector<WrongAnswer>& failures) {
+    const Task& task = *context.course.task;
+    // Threads meet most often on a large case, but those beyond the small ones can take minutes.
+    const WrongAnswer& largest =
+        *std::ranges::max_element(failures, {}, [](const WrongAnswer& one) {
+            return one.problem->recipe.is_small ? one.problem->recipe.work : 0;
+        });
+    if (varies_over_calls(context, module, largest)) {
+        return varying_note(task, largest);
     }
-    return {NoteKind::cause, "earlier_result",
-            fmt::format("Likely a result or a buffer is kept between calls: the {} of case {} "
-                        "holds that of the call before it, and a fresh process gets it right.",
-                        task.result, stale->problem->recipe.name)};
+    if (const auto stale = std::ranges::find_if(failures, repeats_previous_answer);
+        stale != failures.end()) {
+        return {NoteKind::cause, "earlier_result",
+                fmt::format("Likely a result or a buffer is kept between calls: the {} of case {} "
+                            "holds that of the call before it, and a fresh process gets it right.",
+                            task.result, stale->problem->recipe.name)};
+    }
+    return {NoteKind::fault, "right_alone",
+            fmt::format("The same inputs give a right {} in a fresh process. {} is called many "
+                        "times in one process, with changing inputs and sizes. So either something "
+                        "is kept between calls, or threads race and only sometimes meet.",
+                        task.result, task.function.name)};
 }
 
 /// The task's own idea, or else a common pattern.
@@ -126,13 +173,9 @@ Fault diagnose(const JudgeContext& context, const Module& module,
     const Outputs once = run_afresh(context, module, problem);
     if (answers_differ(shown, once, shown.outputs) &&
         answers_differ(shown, once, run_afresh(context, module, problem))) {
-        feedback.add(NoteKind::cause, "varies",
-                     fmt::format("The {} of case {} changes from run to run, on the same inputs. "
-                                 "That is likely a race between threads, or memory that is read "
-                                 "before it is written.",
-                                 task.result, problem.recipe.name));
+        feedback.notes.push_back(varying_note(task, shown));
     } else if (!once.empty() && !compare(problem, once)) {
-        feedback.notes.push_back(earlier_call_note(task, failures));
+        feedback.notes.push_back(right_alone_note(context, module, failures));
         return fault;
     } else if (const std::optional<Note> cause = likely_cause(context, failures)) {
         feedback.notes.push_back(*cause);

@@ -68,6 +68,20 @@ TEST_F(Diagnosis, GivesTheFactsAloneWhenNoHypothesisFits) {
     EXPECT_TRUE(result.feedback.slice);
 }
 
+/// Both are right in a process's first call, as a race often is. Only the first differs from one
+/// process to the next, by where its stack lies.
+TEST_F(Diagnosis, TellsARaceFromWhatIsKeptBetweenCalls) {
+    const auto with_later_error = [](const std::string& error) {
+        const std::string code = "static int calls; if (calls++ > 0) *grid = " + error + "; for (";
+        return judged({"", "for (int i = 0;", (code + "int i = 0;").c_str()});
+    };
+    EXPECT_THAT(note_codes(with_later_error("(size_t)&n / 16 % 1000003 * 10"), NoteKind::cause),
+                testing::ElementsAre("varies"));
+    const Result kept = with_later_error("calls * 1000");
+    EXPECT_THAT(note_codes(kept, NoteKind::cause), testing::IsEmpty());
+    EXPECT_THAT(note_codes(kept, NoteKind::fault), testing::Contains("right_alone"));
+}
+
 /// Those that rest on the compiled code alone need nvcc, but no GPU.
 TEST(Hints, ComeFromTheCompiledKernel) {
     Judge judge(default_course(Track::cuda));
