@@ -190,11 +190,25 @@ std::optional<Note> only_the_tail(const WrongOutput& output) {
     }
     const bool is_untouched =
         output.all_wrong([&](std::size_t i) { return output.is_untouched(i); });
-    return cause("tail_wrong",
-                 "Likely the last, partial block is mishandled: {} is right in the first {} of its "
-                 "{} elements, and {} beyond. Is a count of blocks or steps rounded down?",
-                 output.subject, fmt::join(right_extent, " × "), fmt::join(output.shape, " × "),
-                 is_untouched ? "untouched" : "wrong");
+    const std::string facts =
+        fmt::format("{} is right in the first {} of its {} elements, and {} beyond", output.subject,
+                    fmt::join(right_extent, " × "), fmt::join(output.shape, " × "),
+                    is_untouched ? "untouched" : "wrong");
+    // Rounding down to whole blocks keeps more than half of each axis.
+    if (std::ranges::equal(right_extent, output.shape, [](std::size_t right, std::size_t extent) {
+            return 2 * right > extent;
+        })) {
+        return cause("tail_wrong",
+                     "Likely the last, partial block is mishandled: {}. Is a count of blocks or "
+                     "steps rounded down?",
+                     facts);
+    }
+    if (!is_untouched) {
+        return std::nullopt;
+    }
+    return cause("elements_unwritten",
+                 "Likely there are too few blocks, threads or steps to reach every element: {}.",
+                 facts);
 }
 
 std::optional<Note> partly_untouched(const WrongOutput& output) {
