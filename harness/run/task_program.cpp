@@ -41,6 +41,48 @@ void require_intervals(const Problem& problem) {
     }
 }
 
+/// What expected values start as, so that those left out show. As a real number, 0xff is NaN. An
+/// integer has no such value, so it gets one that is seldom right.
+std::byte unset_byte(const CaseBuffer& buffer) {
+    return std::byte(buffer.type.kind == ElementKind::real ? 0xff : 0xa5);
+}
+
+bool is_integer_output(const CaseBuffer& buffer) {
+    return buffer.is_output() && buffer.type.kind != ElementKind::real;
+}
+
+/// Narrower integers take that value by chance too often for it to say anything.
+bool has_integer_that_looks_unset(const Problem& problem) {
+    for (std::size_t b = 0; b < problem.expected.size(); ++b) {
+        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        if (is_integer_output(buffer) && buffer.type.bytes >= sizeof(int) &&
+            !std::ranges::search_n(problem.expected[b], sizeof(int), unset_byte(buffer)).empty()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// `again` has the same inputs, and its expected values started as zeros.
+void require_same_integers(const Problem& problem, const Problem& again) {
+    for (std::size_t b = 0; b < problem.expected.size(); ++b) {
+        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        if (!is_integer_output(buffer)) {
+            continue;
+        }
+        const ByteView expected = problem.expected[b];
+        const std::size_t index =
+            (std::ranges::mismatch(expected, again.expected[b]).in1 - expected.begin()) /
+            buffer.type.bytes;
+        if (index < buffer.elements()) {
+            throw TaskFailure(fmt::format(
+                "the task's solve leaves {}[{}] of case {} unset, or gives it another value each "
+                "time. task.cpp has to set every element, zeros too, without reading it first",
+                buffer.name, index, problem.recipe.name));
+        }
+    }
+}
+
 std::string describe_end(const ExitStatus& end, Seconds limit) {
     if (end.limit == Limit::time) {
         return fmt::format("took longer than {:g} s", limit.count());
@@ -114,13 +156,22 @@ Problem TaskProgram::make_inputs(const Case& recipe, std::uint64_t seed) {
     return memory.into_problem(recipe);
 }
 
+bool TaskProgram::needs_second_solve(const Problem& problem) {
+    const Case& recipe = problem.recipe;
+    if (recipe.is_small && std::ranges::any_of(recipe.buffers, is_integer_output)) {
+        if (const std::scoped_lock lock(mutex_); solved_twice_.insert(recipe.name).second) {
+            return true;
+        }
+    }
+    return has_integer_that_looks_unset(problem);
+}
+
 Problem TaskProgram::make_problem(const Case& recipe, std::uint64_t seed, const Solver& solver) {
     TaskMemory memory(std::array{TaskMemory::Content{recipe, seed}});
     run({TaskStep::make_inputs}, memory, recipe);
     if (!solver) {
         for (std::size_t b = 0; b < recipe.buffers.size(); ++b) {
-            // As a real number this is NaN, which shows what the solution leaves out.
-            std::memset(memory.expected(b).data(), 0xff, memory.expected(b).size());
+            std::ranges::fill(memory.expected(b), unset_byte(recipe.buffers[b]));
         }
         run({TaskStep::solve}, memory, recipe);
     }
@@ -130,6 +181,8 @@ Problem TaskProgram::make_problem(const Case& recipe, std::uint64_t seed, const 
         for (std::size_t b = 0; b < expected.size(); ++b) {
             std::ranges::copy(expected[b], memory.expected(b).begin());
         }
+    } else if (needs_second_solve(problem)) {
+        require_same_integers(problem, solve_at(problem, {}));
     }
     require_intervals(problem);
     return problem;

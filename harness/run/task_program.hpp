@@ -6,6 +6,7 @@
 #include "harness/task/problem.hpp"
 
 #include <mutex>
+#include <set>
 
 namespace espgrade {
 
@@ -23,7 +24,7 @@ public:
     Problem make_problem(const Case& recipe, std::uint64_t seed, const Solver& solver = {});
     /// For a call that nobody judges. It has no expected values.
     Problem make_inputs(const Case& recipe, std::uint64_t seed);
-    /// The same inputs, solved on the CPU. Of the first output, only these elements are set.
+    /// The same inputs, solved on the CPU. With `indices`, only those of the first output are set.
     Problem solve_at(const Problem& problem, std::span<const std::size_t> indices);
 
     struct Failure {
@@ -41,12 +42,16 @@ private:
     };
 
     Host take_host();
+    /// Only a second solve shows for certain that an integer is left unset. A timed case has
+    /// thousands of problems, so without a sign of that, each small case gets one just once.
+    bool needs_second_solve(const Problem& problem);
     TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& recipe);
 
     const Platform& platform_;
     const Limits& limits_;
     std::mutex mutex_;
     std::vector<Host> idle_hosts_;
+    std::set<std::string> solved_twice_; ///< Cases, by name.
 };
 
 } // namespace espgrade
