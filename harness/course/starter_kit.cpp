@@ -136,7 +136,7 @@ std::string efficiency_rule(const Threshold& threshold, std::string_view unit) {
         return fmt::format("All from {:g} {}, none up to two thirds of that", *threshold.full_speed,
                            unit);
     }
-    return fmt::format("All from {:g}% of the speed of espgrade's yardstick, none up to {:g}%",
+    return fmt::format("All from {:g}% of the speed of the course's yardstick, none up to {:g}%",
                        100 * threshold.full_share, 100 * threshold.zero_share);
 }
 

@@ -29,7 +29,7 @@ void find_in_code(const Module& module, const std::string& kernel, Costs& costs)
     };
     if (const std::size_t found = count({"atom.", "red."})) {
         costs[Cost::atomics] = among(found, "atomic") +
-                               " Each is a trip to memory, where threads wait for each other.";
+                               " Threads that meet at one address have to wait for each other.";
     }
     // Older toolkits end each powf in ex2; newer ones in a test of the exponent against 152.
     const std::size_t powers = count({"ex2."}) + count({"setp.gt."}, "0f43180000");

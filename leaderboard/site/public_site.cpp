@@ -184,7 +184,8 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
         {"progress_chart", progress_chart(milestones)},
         {"legend",
          fmt::format("Speeds within {:.1f}% tie (=). ▲ and ▼ are places since the last "
-                     "publication.{} {}",
+                     "publication. A share goes by the yardstick as it was timed beside that "
+                     "entry, which may differ a little from its usual speed above.{} {}",
                      100 * standings.tie_tolerance,
                      naive ? fmt::format(" The speed-up is over the naive CPU code, at {} {} {}.",
                                          speed_text(naive->gevals_per_second), unit,
