@@ -26,6 +26,13 @@ struct FloatOutput {
         problem.expected.push_back(std::as_bytes(std::span(accepted)));
     }
 
+    /// Its code, or nothing.
+    [[nodiscard]] std::string pattern_in(const std::vector<float>& got) const {
+        const WrongAnswer wrong{std::make_shared<const Problem>(problem), as_outputs(got),
+                                compare(problem, as_outputs(got)).value_or(Mismatch{})};
+        return pattern_of(wrong).value_or(Note{}).code;
+    }
+
     std::vector<float> right;
     std::vector<Interval<float>> accepted;
     Problem problem;
@@ -86,10 +93,6 @@ TEST(Patterns, AreNamedOnlyWhereEveryElementFits) {
              {"transposed", [&](std::size_t i) { return right[i % rows * columns + i / rows]; }},
              {"constant_factor", [&](std::size_t i) { return right[i] / 3; }},
              {"tail_wrong", [&](std::size_t i) { return i % columns < 32 ? right[i] : rubbish; }},
-             {"tail_wrong", [&](std::size_t i) { return i % columns < 18 ? right[i] : 0; }},
-             {"", [&](std::size_t i) { return i % columns < 17 ? right[i] : 0; }},
-             {"", [&](std::size_t i) { return i == 0 ? right[i] : 0; }},
-             {"elements_unwritten", [&](std::size_t i) { return i < 8 ? right[i] : rubbish; }},
              {"rim_wrong", [&](std::size_t i) { return i % columns == 0 ? 0 : right[i]; }},
              {"rim_wrong", [&](std::size_t i) { return i % columns < 2 ? 0 : right[i]; }},
              {"", [&](std::size_t i) { return i == columns + 1 ? 0 : right[i]; }},
@@ -100,10 +103,22 @@ TEST(Patterns, AreNamedOnlyWhereEveryElementFits) {
         for (std::size_t i = 0; i < got.size(); ++i) {
             got[i] = element(i);
         }
-        const WrongAnswer wrong{std::make_shared<const Problem>(output.problem), as_outputs(got),
-                                compare(output.problem, as_outputs(got)).value_or(Mismatch{})};
-        EXPECT_EQ(pattern_of(wrong).value_or(Note{}).code, code);
+        EXPECT_EQ(output.pattern_in(got), code);
     }
+}
+
+TEST(Patterns, BlameTheLastBlockOnlyIfOverHalfIsRight) {
+    const FloatOutput output({511});
+    const auto right_up_to = [&](std::size_t count, float beyond) {
+        std::vector<float> got(output.right.size(), beyond);
+        std::copy_n(output.right.begin(), count, got.begin());
+        return output.pattern_in(got);
+    };
+    EXPECT_EQ(right_up_to(256, 0), "tail_wrong");
+    EXPECT_EQ(right_up_to(255, 0), "");
+    EXPECT_EQ(right_up_to(1, 0), "");
+    EXPECT_EQ(right_up_to(32, std::bit_cast<float>(output.problem.blank_word(0))),
+              "elements_unwritten");
 }
 
 } // namespace

@@ -8,7 +8,7 @@
 namespace espgrade::test {
 namespace {
 
-constexpr const char* settings = R"toml(name = "gaps"
+constexpr const char* gaps_toml = R"toml(name = "gaps"
 signature = "void gaps(unsigned* wide, unsigned char* narrow, int n)"
 unit = "G/s"
 work = "n"
@@ -30,7 +30,7 @@ timed = [{ name = "large-whole", n = 2000 }, { name = "large", n = 2000, gap = "
 )toml";
 
 /// The right values repeat every byte, so they include whatever marks an element as unset.
-constexpr const char* code = R"(#include "problem.h"
+constexpr const char* gaps_cpp = R"(#include "problem.h"
 void make_inputs(Problem&, Random&) {}
 void solve(const Problem& problem, Answer& answer) {
     for (int i = 0; i < problem.n; ++i) {
@@ -43,8 +43,8 @@ void solve(const Problem& problem, Answer& answer) {
 
 TEST(TaskProgram, BlamesTheTaskForAnIntegerThatItLeavesUnset) {
     const TaskDesk desk;
-    desk.write("scaled/task.toml", settings);
-    desk.write("scaled/task.cpp", code);
+    desk.write("scaled/task.toml", gaps_toml);
+    desk.write("scaled/task.cpp", gaps_cpp);
     const Course course = default_course(Track::cpu, find_task(desk / "scaled"));
     const Platform platform(course, {});
     TaskProgram program(platform, course.limits);
