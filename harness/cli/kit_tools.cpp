@@ -22,6 +22,12 @@ std::string make_word(std::string_view word) {
                        " ");
 }
 
+constexpr const char* opencl_library_check =
+    "\t@echo 'int main() {}' | $(COMPILER) -include CL/cl.h -DCL_TARGET_OPENCL_VERSION=300 -x c++ "
+    "- "
+    "-lOpenCL -o /dev/null || { echo 'The OpenCL library or its headers are missing. On Debian or "
+    "Ubuntu: sudo apt install ocl-icd-opencl-dev' >&2; false; }\n";
+
 std::string makefile(const Course& course) {
     const bool is_cuda = course.track == Track::cuda;
     const bool is_opencl = course.track == Track::opencl;
@@ -38,6 +44,10 @@ std::string makefile(const Course& course) {
              {"@SOLUTION@", solution_name(course.track)},
              {"@SOURCE@", is_opencl ? opencl_host_name : "$(SOLUTION)"},
              {"@LIBRARIES@", is_opencl ? " -lOpenCL" : ""},
+             {"@LIBRARY_CHECK@", is_opencl ? opencl_library_check : ""},
+             {"@COMPILER_PACKAGE@", is_cuda
+                                        ? "the CUDA Toolkit, or use make check, which needs none"
+                                        : "the package g++"},
              {"@COMPILER@", !is_cuda             ? "g++ -std=gnu++20 -pthread"
                             : names_architecture ? "nvcc -std=c++20"
                                                  : "nvcc -std=c++20 -arch=native"},

@@ -166,10 +166,13 @@ TEST_F(OpenCl, HasAStarterKitThatChecksAndBuilds) {
     for (const SourceFile& file : read_sources(right_kernel)) {
         desk.write("kit/" + file.name, file.text);
     }
-    if (find_program("make") && fs::exists("/usr/include/CL/cl.h")) {
-        const Output output = desk.make("kit", {"run"});
-        EXPECT_THAT(output.out, HasSubstr("grid is right.")) << output.err;
-    }
+    const Output output = desk.make("kit", {"run"});
+    EXPECT_THAT(output.out, HasSubstr("grid is right.")) << output.err;
+    // OpenCL has no static library, so this hides it from the linker.
+    EXPECT_THAT(desk.make("kit", {"COMPILER=g++ -static"}).err,
+                HasSubstr("sudo apt install ocl-icd-opencl-dev"));
+    EXPECT_THAT(desk.make("kit", {"COMPILER=absent-g++"}).err,
+                HasSubstr("Install the package g++"));
 }
 
 TEST_F(OpenCl, ChoosesTheDeviceThatIsAskedFor) {

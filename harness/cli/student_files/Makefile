@@ -21,11 +21,14 @@ $(PROGRAM): $(FOLDER)/main.o
 	$(COMPILE) -I . -include $(FOLDER)/espgrade_call.h -c @SOURCE@ -o $@.o
 	$(COMPILE) $(FOLDER)/main.o $@.o -Xlinker --allow-multiple-definition -o $@@LIBRARIES@
 
-$(FOLDER)/main.o: course.toml
+$(FOLDER)/main.o: course.toml | tools
 	rm -rf '$(FOLDER)'
 	espgrade case $(SOLUTION) --case '$(CASE)' --output '$(FOLDER)'
 	$(COMPILER) -O2 -g @LANGUAGE@ -c $(FOLDER)/main.cpp -o $@
 
+tools:
+	@command -v $(firstword $(COMPILER)) >/dev/null || { echo '$(firstword $(COMPILER)) is missing. Install @COMPILER_PACKAGE@.' >&2; false; }
+@LIBRARY_CHECK@
 run: $(PROGRAM)
 	$(PROGRAM)
 
@@ -39,4 +42,4 @@ clean:
 	rm -rf build
 
 # The program is built every time, as any header or flag may have changed.
-.PHONY: $(PROGRAM) run check watch clean
+.PHONY: $(PROGRAM) tools run check watch clean
