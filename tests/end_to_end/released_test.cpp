@@ -3,7 +3,7 @@
 #include "harness/run/task_program.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/text.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/released_files.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -17,22 +17,6 @@ fs::path released_folder() { return data_folder() / "tests/released/1"; }
 
 std::string released_text(const fs::path& name) {
     return read_file(released_folder() / name, mebibyte);
-}
-
-/// New fields are allowed, and so are other values in the fields that `may_differ` names.
-void expect_all_of(const Json& released, const Json& now,
-                   const std::set<std::string>& may_differ = {}) {
-    const Json values = now.flatten();
-    const Json released_values = released.flatten();
-    for (const auto& [path, value] : released_values.items()) {
-        ASSERT_TRUE(values.contains(path)) << path;
-        if (!may_differ.contains(path.substr(path.rfind('/') + 1))) {
-            EXPECT_EQ(values[path], value) << path;
-        }
-    }
-    if (released.contains("rows")) {
-        EXPECT_EQ(now["rows"].size(), released["rows"].size());
-    }
 }
 
 /// The paths of all fields, with "*" for every place in an array.
@@ -86,23 +70,8 @@ TEST_P(ReleasedCourse, KeepsItsPseudonymsAndPrivateAddresses) {
 }
 
 TEST_P(ReleasedCourse, KeepsEveryStoredFact) {
-    std::map<std::string, std::string> before;
-    const std::string tables =
-        desk.query("SELECT group_concat(name) FROM sqlite_master WHERE type = 'table'");
-    for (const std::string_view table : split(tables, ',')) {
-        const std::string select =
-            fmt::format("SELECT {} FROM {}",
-                        desk.query(fmt::format(
-                            "SELECT group_concat(name) FROM pragma_table_info('{}')", table)),
-                        table);
-        before[select] = desk.run({"sqlite3", "espgrade.db", select}).out;
-        EXPECT_NE(before[select], "") << select;
-    }
     EXPECT_EQ(desk.query("SELECT count(DISTINCT kind) FROM decisions"), "7");
-    desk.must({"leaderboard"});
-    for (const auto& [select, rows] : before) {
-        EXPECT_EQ(desk.run({"sqlite3", "espgrade.db", select}).out, rows) << select;
-    }
+    EXPECT_THAT(expect_migration_to_keep_rows(desk), testing::IsEmpty());
 }
 
 TEST_P(ReleasedCourse, HasATemplateThatStillMeansTheSame) {
@@ -231,7 +200,8 @@ TEST(ReleasedInterface, KeepsEveryCommandOptionAndChoice) {
         }
         return all;
     };
-    const std::set<std::string> released = entries(released_text("cpu/manual.1"));
+    std::set<std::string> released = entries(released_text("cpu/manual.1"));
+    released.merge(entries(released_text("../6/cpu/manual.1")));
     EXPECT_GT(released.size(), 120);
     const std::set<std::string> now = entries(Desk().must({"manual"}).out);
     for (const std::string& entry : released) {

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Has a released espgrade write the files that released_test.cpp holds later versions to.
+# Has espgrade 0.1.0 write the files that released_test.cpp holds later versions to.
 #
 # usage: write.sh ESPGRADE cpu|cuda FOLDER      The cuda track needs a GPU.
 set -euo pipefail
 espgrade=$(realpath "$1") track=$2
-samples=$(realpath "$(dirname "$0")/../../submissions")
+samples=$(realpath "$(dirname "$0")/../../../submissions")
 mkdir -p "$3"
 kept=$(realpath "$3")
 work=$(mktemp -d)

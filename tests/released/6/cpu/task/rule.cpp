@@ -1,0 +1,1 @@
+inline double scaled(double scale, double x) { return scale * x; }
