@@ -23,7 +23,6 @@ import_library(SQLiteCpp SQLiteCpp/SQLiteCpp.h)
 target_link_libraries(lib::SQLiteCpp INTERFACE lib::sqlite3)
 import_library(sodium sodium.h)
 import_library(utf8proc utf8proc.h)
-import_library(uchardet uchardet/uchardet.h)
 import_library(absl_time absl/time/time.h STATIC)
 # Abseil's releases divide it differently, so the linker gets every part and takes what it needs.
 get_filename_component(absl_folder "${absl_time_LIBRARY}" DIRECTORY)

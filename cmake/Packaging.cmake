@@ -16,7 +16,7 @@ set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libdtl-dev lib
     opencl-c-headers)
 if(ESPGRADE_PORTABLE)
   list(APPEND linked_packages libacl1-dev libarchive-dev libbz2-dev liblz4-dev liblzma-dev
-       libseccomp-dev libsodium-dev libsqlite3-dev libssl-dev libstdc++6 libuchardet-dev
+       libseccomp-dev libsodium-dev libsqlite3-dev libssl-dev libstdc++6
        libutf8proc-dev libzstd-dev nettle-dev zlib1g-dev)
 endif()
 

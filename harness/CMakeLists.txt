@@ -1,6 +1,6 @@
 add_library(support STATIC)
 add_source_folders(support support)
-target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc lib::uchardet
+target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc
                                      lib::absl_time Threads::Threads)
 
 add_library(task STATIC)

@@ -8,6 +8,9 @@
 
 namespace espgrade {
 
+/// Starter kits hold compiled tasks. Raise this with any change to the data below.
+constexpr int task_call_version = 1;
+
 /// Of one task, its returned value among them.
 constexpr std::size_t most_buffers = 16;
 constexpr std::size_t most_parameters = 15;

@@ -1,5 +1,6 @@
 #include "harness/cli/bench_lecture.hpp"
 #include "harness/cli/course_view.hpp"
+#include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/course/released_coulomb.hpp"
@@ -129,7 +130,7 @@ Exit run_bench(const fs::path& folder, const std::string& task_name, bool as_jso
     // A wrong folder is refused now, and not after the timing.
     const std::optional<Course> course =
         folder.empty() ? std::nullopt : std::optional(CourseView({folder}).course);
-    const SharedTask task = !task_name.empty()             ? find_task(task_name)
+    const SharedTask task = !task_name.empty()             ? task_named(task_name)
                             : course                       ? course->task
                             : fs::exists(course_file_name) ? read_course(".").task
                                                            : built_in_task(default_task_name);

@@ -17,6 +17,13 @@ enum class Exit : std::uint8_t {
     interrupted = 130
 };
 
+/// Which course to open, and how.
+struct ViewOptions {
+    fs::path course = ".";
+    std::string device;   ///< Part of the name of the one whose results to show.
+    std::string encoding; ///< It replaces course.toml's.
+};
+
 struct CheckOptions {
     fs::path file;
     fs::path course;  ///< Empty unless it was given.
@@ -50,7 +57,7 @@ Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOp
 
 struct InitOptions {
     fs::path folder;
-    std::string task = default_task_name;
+    std::string task;           ///< The default one, if empty.
     std::optional<Track> track; ///< The task's first, if empty.
 };
 Exit run_init(const InitOptions& options);
@@ -63,7 +70,7 @@ struct GradeOptions {
     SubmissionId submission = 0; ///< A stored one, to give a time to.
     std::string reason;          ///< For that, or for a hand-in with a named student.
 };
-Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run);
+Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const RunOptions& run);
 
 struct ServeOptions {
     std::string address = "127.0.0.1";
@@ -71,6 +78,7 @@ struct ServeOptions {
     // For the process that works off the queue.
     fs::path status_file;
     int server_process = 0;
+    bool follows_crash = false;
 };
 Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueOptions& queue);
 Exit run_queue(const fs::path& folder, const ServeOptions& options, const QueueOptions& queue);
@@ -104,8 +112,8 @@ Exit run_work(const WorkOptions& options, const RunOptions& run);
 
 Exit run_import(const fs::path& folder, const std::vector<fs::path>& files);
 
-Exit run_roster(const fs::path& folder, const fs::path& file);
-Exit run_exam(const fs::path& folder, const fs::path& file);
+Exit run_roster(const ViewOptions& opened, const fs::path& file);
+Exit run_exam(const ViewOptions& opened, const fs::path& file);
 
 struct DecideOptions {
     DecisionKind kind = DecisionKind::freeze;
@@ -114,15 +122,10 @@ struct DecideOptions {
     Part part = Part::working;
     std::string value; ///< A time, points, a check, a text, or the student to merge into.
     std::string reason;
+    bool force = false; ///< Freeze even before the bonus deadline.
 };
 Exit run_decide(const fs::path& folder, const DecideOptions& options);
 Exit run_decisions(const fs::path& folder);
-
-/// Which results of a course to show.
-struct ViewOptions {
-    fs::path course = ".";
-    std::string device; ///< Part of its name.
-};
 
 enum class TableFormat : std::uint8_t { table, csv, json };
 template <> inline constexpr std::array enum_names<TableFormat>{"table", "csv", "json"};
@@ -137,10 +140,19 @@ struct ReportOptions {
 };
 Exit run_report(const ViewOptions& shown, const ReportOptions& options);
 
-enum class ExportFormat : std::uint8_t { csv, json, canvas, moodle, is, gradescope, sources };
+enum class ExportFormat : std::uint8_t {
+    csv,
+    json,
+    canvas,
+    moodle,
+    is,
+    gradescope,
+    sources,
+    files
+};
 template <>
-inline constexpr std::array enum_names<ExportFormat>{"csv", "json",       "canvas", "moodle",
-                                                     "is",  "gradescope", "sources"};
+inline constexpr std::array enum_names<ExportFormat>{"csv", "json",       "canvas",  "moodle",
+                                                     "is",  "gradescope", "sources", "files"};
 
 struct ExportOptions {
     ExportFormat format = ExportFormat::csv;

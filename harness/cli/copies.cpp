@@ -55,7 +55,9 @@ std::vector<WorkToCompare> earlier_work(const fs::path& path, const CourseView& 
         works = counted_work(earlier);
     } else {
         for (HandIn& hand_in :
-             collect_hand_ins({path}, {course.track, {}, {}, course.task}).hand_ins) {
+             collect_hand_ins(
+                 {path}, {.track = course.track, .task = course.task, .encoding = course.encoding})
+                 .hand_ins) {
             if (!hand_in.sources.empty()) {
                 works.push_back({hand_in.student, 0, {std::move(hand_in.sources)}});
             }

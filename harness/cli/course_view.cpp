@@ -3,6 +3,7 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/support/errors.hpp"
+#include "leaderboard/views/standings_view.hpp"
 #include "leaderboard/views/warnings.hpp"
 
 #include <fmt/format.h>
@@ -37,10 +38,23 @@ void tell_of_first_device(const History& before, const History& after, const Cou
     }
 }
 
+Course course_named_by(const ViewOptions& options) {
+    Course course = read_course(options.course);
+    course.encoding = options.encoding.empty() ? course.encoding : options.encoding;
+    if (std::error_code ignored;
+        course.task->is_built_in &&
+        fs::exists(options.course / course.task_setting / task_file_name, ignored)) {
+        tell(fmt::format("warning: this course has the built-in task {0}. For the folder of that "
+                         "name, write task = \"./{0}\" in course.toml",
+                         course.task_setting));
+    }
+    return course;
+}
+
 CourseView::CourseView(const ViewOptions& options, CourseUse use)
     : folder(options.course),
       lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
-      course(read_course(folder)), store(open_store(folder, tell)), history(store.history()),
+      course(course_named_by(options)), store(open_store(folder, tell)), history(store.history()),
       standings(current_standings(history, course, options.device)) {
     if (lock) {
         keep_task(course, store, tell);
@@ -56,6 +70,21 @@ void CourseView::require_unrelated(const fs::path& output) const {
     for (const char* name : {course_file_name, database_file_name}) {
         require_distinct(output, folder / name);
     }
+}
+
+void CourseView::warn_of_dropped(const Words& students) const {
+    for (const std::string& student : std::set(students.begin(), students.end())) {
+        if (const Decision* drop = history.drop_of(history.roster.after_merges(student))) {
+            tell(fmt::format(
+                "warning: {} was dropped from the course, and gets no grade and no access. "
+                "To bring them back, withdraw decision {}",
+                student, drop->id));
+        }
+    }
+}
+
+void CourseView::print_point_changes(const History& after) const {
+    print_result(point_changes(standings, current_standings(after, course, "")));
 }
 
 void CourseView::warn() const {

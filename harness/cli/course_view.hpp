@@ -12,6 +12,9 @@ void tell_of_other_devices(const History& history, const Standings& standings);
 /// Says which device counts, if `after` has the course's first real results and nothing chose it.
 void tell_of_first_device(const History& before, const History& after, const Course& course);
 
+/// course.toml, with what the command line replaces in it. Throws an InputError.
+Course course_named_by(const ViewOptions& options);
+
 enum class CourseUse : std::uint8_t { reading, writing };
 
 /// A course as it stands. For writing, it holds the course's lock. Throws an InputError or a
@@ -26,6 +29,10 @@ struct CourseView {
     void require_unrelated(const fs::path& output) const;
     /// Tells of outdated results, other devices and stale records.
     void warn() const;
+    /// Names those of a list's students who were dropped, as the list does not bring them back.
+    void warn_of_dropped(const Words& students) const;
+    /// Prints whose points an import has changed, if anyone's. `after` is the history with it.
+    void print_point_changes(const History& after) const;
 
     fs::path folder;
     std::optional<FileLock> lock;

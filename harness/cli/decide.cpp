@@ -10,6 +10,7 @@
 #include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/rubric/standings_steps.hpp"
+#include "leaderboard/store/account_store.hpp"
 #include "leaderboard/views/decisions_view.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/standings_view.hpp"
@@ -18,6 +19,12 @@
 
 namespace espgrade {
 namespace {
+
+void fill_student(const std::string& typed, const CourseView& view, Decision& decision) {
+    std::ignore = view.row_of(typed); // It refuses someone who is not in the course.
+    decision.student = id_named(typed, view.history);
+    decision.known_as = view.history.roster.known_as(decision.student, typed_text(typed));
+}
 
 void fill_extension(const std::string& time, const Rubric& rubric, Decision& decision) {
     decision.deadline = parse_time(time, rubric.calendar);
@@ -56,6 +63,17 @@ std::string check_named(const std::string& word, const Course& course) {
     return check;
 }
 
+/// A student's own extension is no obstacle, as it lets their later files in.
+void require_past_deadline(const Rubric& rubric, UnixTime now) {
+    if (const std::optional<UnixTime> deadline = rubric.deadlines[Part::bonus];
+        deadline && now <= *deadline + UnixTime{60} * rubric.grace_minutes) {
+        throw InputError(fmt::format(
+            "the bonus deadline, {}, has not passed{}. After a freeze, hand-ins that meet it "
+            "would get no bonus. Wait for it, or add --force",
+            rubric.calendar.text(*deadline), now > *deadline ? " with its grace period" : ""));
+    }
+}
+
 FrozenField field_to_freeze(const CourseView& view) {
     const Standings& standings = view.standings;
     if (view.history.freeze() != nullptr) {
@@ -87,25 +105,6 @@ FrozenField field_to_freeze(const CourseView& view) {
     return field_of(standings, view.history);
 }
 
-/// A name in a download or an exam list is matched once, and stored as the student's id.
-void warn_of_work_matched_by(const Import& roster, const History& history) {
-    const auto hand_ins = static_cast<std::size_t>(
-        std::ranges::count_if(history.submissions, [&](const SubmissionHistory& submission) {
-            return submission.received_at >= roster.imported_at && !submission.is_void;
-        }));
-    const auto exams =
-        static_cast<std::size_t>(std::ranges::count_if(history.imports, [&](const Import& import) {
-            return import.id > roster.id && import.kind == ImportKind::exam && !import.is_withdrawn;
-        }));
-    if (hand_ins + exams > 0) {
-        tell(
-            fmt::format("warning: {} and {} came since this roster, and stay under the ids that it "
-                        "gave. If it gave a name the wrong id, void those submissions and withdraw "
-                        "those lists, and read them again.",
-                        counted(hand_ins, "submission"), counted(exams, "exam list")));
-    }
-}
-
 void fill_withdrawal(DecisionId id, const History& history, Decision& decision) {
     const auto earlier = std::ranges::find(history.decisions, id, &Decision::id);
     const auto import = std::ranges::find(history.imports, id, &Import::id);
@@ -116,21 +115,28 @@ void fill_withdrawal(DecisionId id, const History& history, Decision& decision) 
         throw InputError(
             fmt::format("decision {} is not in force; `espgrade decisions` lists them", id));
     }
-    if (import != history.imports.end() && import->kind == ImportKind::roster) {
-        warn_of_work_matched_by(*import, history);
-    }
+
     decision.withdraws = id;
 }
 
 void fill_merge(const std::string& into, const CourseView& view, Decision& decision) {
-    decision.merged = std::exchange(decision.student, view.row_of(into).student());
+    decision.merged = decision.student;
+    fill_student(into, view, decision);
     const Roster& roster = view.history.roster;
-    if (decision.merged == decision.student) {
-        throw InputError(fmt::format("both are {} already", decision.student));
+    if (const std::string kept = roster.after_merges(decision.student);
+        roster.after_merges(decision.merged) == kept) {
+        throw InputError(fmt::format("both are {} already", kept));
     }
     if (roster.is_stranger(decision.student) && !roster.is_stranger(decision.merged)) {
         throw InputError(fmt::format(
             "only {} is on the roster, so name them last, as the id that stays", decision.merged));
+    }
+    if (const std::string left = roster.team_at(decision.merged, Roster::latest),
+        joined = roster.team_at(decision.student, Roster::latest);
+        !left.empty() && !joined.empty() && team_key(left) != team_key(joined)) {
+        tell(fmt::format("warning: {} leaves team {}, and is in team {} from now on. What was "
+                         "handed in so far counts for the same teams as before",
+                         decision.merged, left, joined));
     }
     const std::optional<double> exam = view.row_of(decision.merged).exam;
     if (const std::optional<double> other = view.row_of(decision.student).exam;
@@ -141,7 +147,7 @@ void fill_merge(const std::string& into, const CourseView& view, Decision& decis
 
 std::string remark_text(const std::string& typed) {
     constexpr std::size_t most_bytes = 10'000;
-    std::string text = decode_name(trimmed(typed));
+    std::string text = typed_text(trimmed(typed));
     if (text.empty() || text.size() > most_bytes) {
         throw InputError(fmt::format("the text has to be 1 to {} bytes long", most_bytes));
     }
@@ -149,7 +155,7 @@ std::string remark_text(const std::string& typed) {
 }
 
 Decision decision_from(const DecideOptions& options, const CourseView& view) {
-    Decision decision{options.kind, decode_name(trimmed(options.reason))};
+    Decision decision{options.kind, typed_text(trimmed(options.reason))};
     decision.part = options.part;
     if (decision.reason.empty() && needs_reason(options.kind)) {
         throw InputError("--reason cannot be empty");
@@ -165,10 +171,13 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
         decision.student = submission->student;
     } else if (options.kind == DecisionKind::freeze) {
         decision.field = field_to_freeze(view);
+        if (!options.force) {
+            require_past_deadline(view.course.rubric, view.history.read_at);
+        }
     } else if (options.kind == DecisionKind::withdraw) {
         fill_withdrawal(options.number, view.history, decision);
     } else {
-        decision.student = view.row_of(options.student).student();
+        fill_student(options.student, view, decision);
     }
     if (options.kind == DecisionKind::extend) {
         fill_extension(options.value, view.course.rubric, decision);
@@ -220,24 +229,64 @@ void judge_waived(const fs::path& folder, CourseView& view) {
     judge_here(platform, {folder, view.course, view.store}, run, tell);
 }
 
+/// For each token and private address that works under this roster, the student whom it serves.
+std::map<std::string, std::string> owners_of_access(Store& store, const Roster& roster) {
+    std::map<std::string, std::string> owners;
+    for (const Account& account : AccountStore(store).holders(Tokens::valid)) {
+        if (!account.has_lapsed(roster)) {
+            owners[account.name + '\n' + account.holder] = account.name;
+        }
+    }
+    for (const auto& [student, alias] : store.aliases()) {
+        if (alias.belongs_to(student, roster)) {
+            owners[alias.page] = student;
+        }
+    }
+    return owners;
+}
+
+void tell_of_ended_access(Store& store, const Roster& before, const Roster& after) {
+    const std::map<std::string, std::string> kept = owners_of_access(store, after);
+    std::set<std::string> students;
+    for (const auto& [access, student] : owners_of_access(store, before)) {
+        if (!kept.contains(access)) {
+            students.insert(student);
+        }
+    }
+    if (!students.empty()) {
+        tell(fmt::format("Tokens and private addresses that were given out under it have ended, "
+                         "for {} ({:.200}). They return "
+                         "only if a roster gives the id the same name and e-mail address again. "
+                         "For the others, run "
+                         "`espgrade token` and `espgrade publish`, and send the new links.",
+                         counted(students.size(), "student"),
+                         join({students.begin(), students.end()}, ", ")));
+    }
+}
+
 } // namespace
 
 Exit run_decide(const fs::path& folder, const DecideOptions& options) {
     CourseView view({folder}, CourseUse::writing);
-    const Decision decision = decision_from(options, view);
+    const Decision to_store = decision_from(options, view);
+    Decision decision = to_store;
+    decision.student = view.history.roster.after_merges(decision.student);
     const Decision* equal = equal_in_force(decision, view);
     if (equal != nullptr && !awaits_waived_run(decision, view)) {
         throw InputError(fmt::format("decision {} says so already", equal->id));
     }
     const DecisionId id =
-        equal != nullptr ? equal->id : view.store.add_decision(decision, unix_now());
+        equal != nullptr ? equal->id : view.store.add_decision(to_store, unix_now());
     print_result(
         fmt::format("Decision {}: {}.\n", id, describe(decision, view.course.rubric.calendar)));
     if (decision.kind == DecisionKind::waive) {
         judge_waived(folder, view);
     }
-    print_result(
-        changes_text(view.standings, current_standings(view.store.history(), view.course, "")));
+    const History after = view.store.history();
+    print_result(changes_text(view.standings, current_standings(after, view.course, "")));
+    if (decision.kind == DecisionKind::withdraw) {
+        tell_of_ended_access(view.store, view.history.roster, after.roster);
+    }
     return Exit::done;
 }
 

@@ -1,9 +1,9 @@
 #include "harness/cli/course_view.hpp"
+#include "harness/cli/export_files.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/intake/tables/grade_template.hpp"
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/exports/exported_points.hpp"
 #include "leaderboard/site/site.hpp"
@@ -13,46 +13,6 @@
 
 namespace espgrade {
 namespace {
-
-/// A name that could steer a terminal when it is listed keeps only its plain ASCII.
-std::string harmless_name(std::string name) {
-    if (printable(name) != name) {
-        std::ranges::replace_if(
-            name, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '_');
-    }
-    return name;
-}
-
-void export_sources(CourseView& view, const fs::path& folder) {
-    if (folder.empty()) {
-        throw InputError("--format sources needs --output DIR");
-    }
-    make_empty_folder(folder);
-    const DraftFolder draft(folder);
-    std::set<std::string> names;
-    std::set<std::string> entrants;
-    for (const Standing& row : view.standings.rows) {
-        const Score best = row.best.value_or(Score{});
-        const Sources sources = view.store.sources(best.submission);
-        // A team's members would all look like copies of each other.
-        if (sources.empty() || !entrants.insert(best.entrant).second) {
-            continue;
-        }
-        std::string name = harmless_name(
-            replace_all(best.team.empty() ? row.student() : best.team, "/", "_").substr(0, 200));
-        while (name.starts_with('.') || name.starts_with('-') || !names.insert(name).second) {
-            name.insert(0, "_");
-        }
-        for (const SourceFile& file : sources) {
-            draft.write(fs::path(name) / (&file == sources.data() ? solution_name(view.course.track)
-                                                                  : harmless_name(file.name)),
-                        file.text);
-        }
-    }
-    draft.replace_target();
-    tell(fmt::format("Wrote the sources of {}. JPlag and Dolos have to be told that they are C++.",
-                     counted(names.size(), "student")));
-}
 
 std::string for_gradescope(CourseView& view, const ExportOptions& options,
                            const ExportedPoints& exported) {
@@ -106,7 +66,7 @@ std::string from_template(CourseView& view, const ExportOptions& options,
         }
     }
     FilledTemplate filled =
-        fill_template(options.template_file,
+        fill_template(options.template_file, view.course.encoding,
                       enum_named<Dialect>(name_of(options.format)).value_or(Dialect::plain),
                       options.column, exported, known_students(view.history), feedback);
     if (filled.has_feedback && std::ranges::any_of(feedback, [&](const auto& entry) {
@@ -116,6 +76,7 @@ std::string from_template(CourseView& view, const ExportOptions& options,
             "the feedback lacks the address of a student's page. Set `url` "
             "under [publish], and run `espgrade publish` first");
     }
+    view.warn_of_dropped(filled.students);
     std::ranges::move(filled.warnings, std::back_inserter(exported.warnings));
     return std::move(filled.bytes);
 }
@@ -125,8 +86,9 @@ std::string from_template(CourseView& view, const ExportOptions& options,
 Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
     CourseView view(shown);
     const ExportFormat format = options.format;
-    if (format == ExportFormat::sources) {
-        export_sources(view, options.output);
+    if (format == ExportFormat::sources || format == ExportFormat::files) {
+        (format == ExportFormat::sources ? export_sources : export_sent_files)(view,
+                                                                               options.output);
         return Exit::done;
     }
     view.require_unrelated(options.output);
@@ -142,7 +104,7 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
     if (options.output.empty()) {
         print_result(text);
     } else {
-        write_output(options.output, text);
+        write_private_output(options.output, text);
     }
     tell_of_other_devices(view.history, view.standings);
     for (const std::string& warning : exported.warnings) {

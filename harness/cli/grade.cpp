@@ -70,8 +70,11 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
     for (const std::string& warning : stale_record_warnings(standings, folder.course.rubric)) {
         tell("warning: " + warning);
     }
-    if (const std::string advice = capped_rule_advice(standings); !advice.empty()) {
-        tell(advice);
+    for (const std::string& advice :
+         {capped_rule_advice(standings), threshold_advice(standings, folder.course.rubric)}) {
+        if (!advice.empty()) {
+            tell(advice);
+        }
     }
     const Setup setup = setup_at(destination, folder.course, history);
     // What was handed in meanwhile is left to the command that waits for this one.
@@ -122,13 +125,17 @@ Delivery delivery_of(const GradeOptions& options, const Course& course, const Hi
     DeliveryOptions named = options.delivery;
     // Without a roster, a first hand-in is how a student joins the course.
     if (!named.student.empty()) {
-        named.student =
-            history.roster.people().empty()
-                ? student_named(named.student, history)
-                : row_named(named.student, history, current_standings(history, course, ""))
-                      .student();
+        if (!history.roster.people().empty()) {
+            row_named(named.student, history, current_standings(history, course, ""));
+        }
+        named.student = id_named(named.student, history);
     }
-    return read_delivery(named, course, history);
+    Delivery delivery = read_delivery(named, course, history);
+    if (!named.student.empty()) {
+        delivery.submissions.front().known_as =
+            history.roster.known_as(named.student, typed_text(options.delivery.student));
+    }
+    return delivery;
 }
 
 /// The same command again adds no second decision, so that it resumes like any other `grade`.
@@ -140,7 +147,7 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
         tell(fmt::format("This is submission {}, which is stored already.", stored->id));
         return;
     }
-    const Decision decision = store.receive(submission, decode_name(trimmed(reason)), unix_now());
+    const Decision decision = store.receive(submission, typed_text(trimmed(reason)), unix_now());
     tell(fmt::format("Decision {}: {}.", decision.id, describe(decision, rubric.calendar)));
     if (store.history().submission(decision.submission)->is_void) {
         tell(fmt::format("warning: submission {} stays void until that decision is withdrawn",
@@ -153,10 +160,13 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
 }
 
 /// It needs no lock, so that a hand-in is safe however long another command takes.
-void store_delivery(const Delivery& delivery, const DeliveryOptions& options, Store& store) {
-    if (would_change(store.history().roster, delivery.people)) {
+void store_delivery(const Delivery& delivery, const DeliveryOptions& options, const Course& course,
+                    Store& store) {
+    if (const History before = store.history(); would_change(before.roster, delivery.people)) {
         store.add_people(delivery.people, decode_name(options.times.filename().string()),
                          unix_now());
+        print_result(point_changes(current_standings(before, course, ""),
+                                   current_standings(store.history(), course, "")));
     }
     std::vector<Submission> all = delivery.submissions;
     all.insert(all.end(), delivery.unclaimed.begin(), delivery.unclaimed.end());
@@ -165,8 +175,9 @@ void store_delivery(const Delivery& delivery, const DeliveryOptions& options, St
 
 } // namespace
 
-Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOptions& run) {
-    const Course course = read_course(folder);
+Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const RunOptions& run) {
+    const fs::path& folder = opened.course;
+    const Course course = course_named_by(opened);
     const Delivery delivery = [&] {
         const History history = fs::exists(folder / database_file_name)
                                     ? open_store(folder, tell).history()
@@ -192,7 +203,7 @@ Exit run_grade(const fs::path& folder, const GradeOptions& options, const RunOpt
         earlier = current_standings(history, course, "");
         record_by_hand(delivery.submissions.front(), options.reason, history, course.rubric, store);
     } else {
-        store_delivery(delivery, options.delivery, store);
+        store_delivery(delivery, options.delivery, course, store);
     }
 
     std::optional<Platform> platform;

@@ -1,4 +1,5 @@
 #include "harness/cli/commands.hpp"
+#include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_store.hpp"
@@ -27,7 +28,8 @@ Exit run_init(const InitOptions& options) {
         throw InputError(
             fmt::format("{} exists already, and was left as it is", settings.string()));
     }
-    const SharedTask task = find_task(options.task);
+    const SharedTask task =
+        options.task.empty() ? built_in_task(default_task_name) : task_named(options.task);
     Course course = default_course(options.track.value_or(task->tracks.begin()->first), task);
     make_folder(options.folder);
     course.task_setting = task->is_built_in ? task->name : task_setting_for(options);

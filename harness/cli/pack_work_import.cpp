@@ -71,6 +71,7 @@ Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
             }
         }
     }
+    view.print_point_changes(view.store.history());
     tell_of_first_device(view.history, view.store.history(), view.course);
     tell("`espgrade pack` says whether anything is left to do.");
     return has_errors ? Exit::machine : Exit::done;

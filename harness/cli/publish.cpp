@@ -51,6 +51,7 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
         draft.write(name, content);
     }
 
+    hide_listing((options.folder / private_path({})).parent_path());
     const ResultLookup results = view.results_for(Reader::student);
     SubmissionsByStudent submissions = submissions_by_student(view.history);
     for (const Standing& row : view.standings.rows) {

@@ -74,16 +74,17 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     view.require_unrelated(options.html);
     const Standing& row = view.row_of(options.student);
     const ResultLookup results = view.results_for(Reader::staff);
-    ResultPage page =
-        page_of(row, view.standings, submissions_by_student(view.history)[row.student()], results);
+    const auto submissions = submissions_by_student(view.history)[row.student()];
     if (options.source || options.diff) {
         print_code(row, options, results);
     } else {
-        print_report(page, review_flags(view.store, view.history)[row.student()]);
+        print_report(page_of(row, view.standings, submissions, results),
+                     review_flags(view.store, view.history)[row.student()]);
     }
     if (!options.html.empty()) {
-        page.for_staff.clear(); // It is made to be sent to the student.
-        write_output(options.html, result_page(page));
+        // It is made to be sent to the student.
+        write_private_output(options.html, result_page(page_of(row, view.standings, submissions,
+                                                               view.results_for(Reader::student))));
     }
     view.warn();
     return Exit::done;

@@ -4,6 +4,7 @@
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/text.hpp"
+#include "leaderboard/views/standings_view.hpp"
 
 #include <fmt/core.h>
 
@@ -36,10 +37,10 @@ void warn_of_kept_exams(const std::vector<std::string>& without_points, const Hi
 
 } // namespace
 
-Exit run_roster(const fs::path& folder, const fs::path& file) {
-    CourseView view({folder}, CourseUse::writing);
+Exit run_roster(const ViewOptions& opened, const fs::path& file) {
+    CourseView view(opened, CourseUse::writing);
     const std::vector<Person> people =
-        people_in(StudentTable::read(file), view.history.roster, tell);
+        people_in(StudentTable::read(file, view.course.encoding), view.history.roster, tell);
     if (would_change(view.history.roster, people) ||
         !was_read(file, ImportKind::roster, view.history)) {
         view.store.add_people(people, source_name(file), unix_now());
@@ -64,16 +65,26 @@ Exit run_roster(const fs::path& folder, const fs::path& file) {
                 submission.student));
         }
     }
+    Words students;
+    std::ranges::transform(people, std::back_inserter(students), &Person::student);
+    view.warn_of_dropped(students);
+    view.print_point_changes(history);
     return Exit::done;
 }
 
-Exit run_exam(const fs::path& folder, const fs::path& file) {
-    CourseView view({folder}, CourseUse::writing);
-    const StudentTable table = StudentTable::read(file);
+Exit run_exam(const ViewOptions& opened, const fs::path& file) {
+    CourseView view(opened, CourseUse::writing);
+    const StudentTable table = StudentTable::read(file, view.course.encoding);
     const Roster known = known_students(view.history);
-    const auto attempts = exam_attempts_in(table, known, view.course.rubric, tell);
-    warn_of_kept_exams(without_points_in(table, known), view.history);
-    std::map<std::string, double> news(attempts.rbegin(), attempts.rend());
+    std::vector<ExamAttempt> attempts = exam_attempts_in(table, known, view.course.rubric, tell);
+    Words students = without_points_in(table, known);
+    warn_of_kept_exams(students, view.history);
+    std::map<std::string, double> news;
+    for (ExamAttempt& attempt : attempts) {
+        attempt.known_as = view.history.roster.known_as(attempt.student, attempt.known_as);
+        news[attempt.student] = attempt.points;
+        students.push_back(attempt.student);
+    }
     std::erase_if(news, [&](const auto& attempt) {
         const auto earlier = view.history.exams.find(known.after_merges(attempt.first));
         return earlier != view.history.exams.end() && earlier->second.back() == attempt.second;
@@ -82,7 +93,7 @@ Exit run_exam(const fs::path& folder, const fs::path& file) {
         view.store.add_exam_attempts(attempts, source_name(file), unix_now());
     }
     print_result(fmt::format("Read {}.\n", counted(attempts.size(), "exam result")));
-    for (const auto& [student, points] : attempts) {
+    for (const auto& [student, points, known_as] : attempts) {
         if (const auto earlier = view.history.exams.find(known.after_merges(student));
             earlier != view.history.exams.end() && earlier->second.back() != points) {
             tell(fmt::format("{}: {:g} points replace {:g}{}", student, points,
@@ -96,6 +107,8 @@ Exit run_exam(const fs::path& folder, const fs::path& file) {
             tell(student + " finishes by colloquium, so their exam does not count");
         }
     }
+    view.warn_of_dropped(students);
+    view.print_point_changes(view.store.history());
     return Exit::done;
 }
 

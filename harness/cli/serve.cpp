@@ -36,7 +36,7 @@ Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueO
     HttpListener listener(options.address, options.port, service);
     tell(fmt::format("Serving {} at {}", server.snapshots.latest()->course.title, listener.url()));
     while (!was_interrupted()) {
-        server.queue.keep_running(ReceiptStore(server.writing));
+        server.queue.keep_running();
         listener.serve_for(Seconds(0.1));
     }
     listener.finish();
@@ -48,7 +48,7 @@ Exit run_queue(const fs::path& folder, const ServeOptions& options, const QueueO
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     // The server may have been killed before that took hold.
     if (getppid() == options.server_process) {
-        work_off_queue(folder, queue, options.status_file, tell);
+        work_off_queue(folder, queue, options.status_file, options.follows_crash, tell);
     }
     return Exit::done;
 }

@@ -21,6 +21,11 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     }
     const Task& task = *course.task;
     if (!task.is_built_in) {
+        // The compiled task is the same on every track, and the first needs no device.
+        const Platform platform(default_course(task.tracks.begin()->first, course.task),
+                                {.emulate = task.tracks.contains(Track::cuda)});
+        draft.write(fs::path(carried_task_folder) / compiled_task_name,
+                    platform.task_for_students());
         for (const auto& [name, text] : public_task_files(task)) {
             draft.write(fs::path(carried_task_folder) / name, text);
         }
@@ -35,9 +40,8 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
         draft.write(name, text);
     }
     draft.replace_target();
-    tell(fmt::format(
-        "Wrote the starter kit to {}. It holds no secret{}.", folder.string(),
-        task.is_built_in ? "" : ", but checking needs task.cpp with its plain CPU solution"));
+    tell(fmt::format("Wrote the starter kit to {}. It holds no secret, and no solution's source.",
+                     folder.string()));
     return Exit::done;
 }
 

@@ -23,12 +23,21 @@ Track track_of_solution(const fs::path& file) {
         fmt::format("{} has to end in .cu (CUDA), .cpp (CPU) or .cl (OpenCL)", file.string()));
 }
 
+SharedTask task_named(const std::string& name_or_path) {
+    if (std::error_code ignored; built_in_task(name_or_path) &&
+                                 fs::exists(fs::path(name_or_path) / task_file_name, ignored)) {
+        tell(fmt::format("Using the folder ./{0}, and not the built-in task {0}.", name_or_path));
+        return find_task("./" + name_or_path);
+    }
+    return find_task(name_or_path);
+}
+
 Course course_for(const CheckOptions& options, Track track) {
     if (!options.task.empty()) {
         if (!options.course.empty()) {
             throw InputError("give --task or --course, but not both: a course has its own task");
         }
-        return default_course(track, find_task(options.task));
+        return default_course(track, task_named(options.task));
     }
     if (!options.course.empty()) {
         Course course = read_course(options.course);

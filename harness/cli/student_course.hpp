@@ -8,6 +8,10 @@ namespace espgrade {
 /// By the suffix. Throws an InputError for any other than a solution's.
 Track track_of_solution(const fs::path& file);
 
+/// The task that the command line names. A task's folder here comes before a built-in task of the
+/// same name, and the user is told so. Throws an InputError.
+SharedTask task_named(const std::string& name_or_path);
+
 /// The one that the options name, or else the one in the current folder or beside the file.
 Course course_for(const CheckOptions& options, Track track);
 

@@ -16,13 +16,39 @@
 namespace espgrade {
 namespace {
 
-/// Byte for byte, with the headers that they include, and named from the solution's folder.
+/// The headers that the named files include, and an OpenCL kernel's host code.
+std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named) {
+    std::vector<fs::path> needed;
+    for (const fs::path& file : named) {
+        const bool is_kernel = track_of(file) == Track::opencl;
+        const std::optional<fs::path> host = is_kernel ? host_file_beside(file) : std::nullopt;
+        if (host) {
+            needed.push_back(*host);
+        }
+        // Host code of another name may be among the named files.
+        if (track_of(file) && (host || !is_kernel)) {
+            for (const fs::path& header :
+                 read_with_headers(file, HeaderReach::anywhere).header_paths) {
+                needed.push_back(file.parent_path() / header);
+            }
+        }
+    }
+    return needed;
+}
+
+/// Byte for byte, and named from the nearest folder that holds the solution and all that it needs.
 Sources files_to_send(const std::vector<fs::path>& named) {
     const auto solution = std::ranges::find_if(
         named, [](const fs::path& file) { return track_of(file).has_value(); });
-    const fs::path base = fs::absolute(solution != named.end() ? *solution : named.front())
-                              .lexically_normal()
-                              .parent_path();
+    fs::path base = fs::absolute(solution != named.end() ? *solution : named.front())
+                        .lexically_normal()
+                        .parent_path();
+    const std::vector<fs::path> needed = files_needed_by(named);
+    for (const fs::path& file : needed) {
+        while (*fs::absolute(file).lexically_normal().lexically_relative(base).begin() == "..") {
+            base = base.parent_path();
+        }
+    }
     Sources files;
     std::size_t bytes = 0;
     const auto add = [&](const fs::path& path) {
@@ -43,16 +69,7 @@ Sources files_to_send(const std::vector<fs::path>& named) {
         }
     };
     std::ranges::for_each(named, add);
-    for (const fs::path& file : named) {
-        const bool is_kernel = track_of(file) == Track::opencl;
-        const std::optional<fs::path> host = is_kernel ? host_file_beside(file) : std::nullopt;
-        // Host code of another name may be among the named files.
-        const Sources sources =
-            track_of(file) && (host || !is_kernel) ? read_sources(file) : Sources();
-        for (std::size_t i = 1; i < sources.size(); ++i) {
-            add(i == 1 && host ? *host : file.parent_path() / sources[i].name);
-        }
-    }
+    std::ranges::for_each(needed, add);
     return files;
 }
 

@@ -1,5 +1,6 @@
 // task list, task new and task verify.
 #include "harness/cli/commands.hpp"
+#include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/verify/verification.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -50,6 +51,7 @@ Exit run_task_list() {
 
 Exit run_task_new(const fs::path& folder) {
     constexpr std::string_view prefix = "template/";
+    make_private_folder(folder); // It will hold the solutions.
     make_empty_folder(folder);
     const std::string name = std::regex_replace(fs::canonical(folder).filename().string(),
                                                 std::regex("^[^A-Za-z0-9]+|[^A-Za-z0-9_-]"), "")
@@ -64,14 +66,14 @@ Exit run_task_new(const fs::path& folder) {
     }
     draft.replace_target();
     tell(fmt::format("Wrote a task to {0}. Edit it, and then run: espgrade task verify {0}",
-                     (built_in_task(folder.string()) ? "." / folder : folder).string()));
+                     folder.string()));
     return Exit::done;
 }
 
 Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
     SharedTask task;
     try {
-        task = find_task(name_or_path);
+        task = task_named(name_or_path);
     } catch (const BrokenPromise& error) {
         print_finding("", {Soundness::fault, "cases", error.what()});
         return Exit::fault;

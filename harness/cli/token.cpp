@@ -12,7 +12,7 @@ namespace {
 
 std::string account_name(const std::string& typed) {
     constexpr std::size_t most_bytes = 200;
-    std::string name(trimmed(decode_name(typed)));
+    std::string name(trimmed(typed_text(typed)));
     if (name.empty() || name.size() > most_bytes || printable(name) != name) {
         throw InputError(
             fmt::format("a name has to be printable, and 1 to {} bytes long", most_bytes));
@@ -27,7 +27,11 @@ std::string student_meant(const std::string& typed, const CourseView& view,
     const Roster& roster = view.history.roster;
     const bool is_own_id =
         roster.people().empty() || std::ranges::count(holders, Account{name}) > 0;
-    return is_own_id ? roster.resolve(name) : view.row_of(name).student();
+    if (is_own_id) {
+        return roster.id_before_merges(name);
+    }
+    std::ignore = view.row_of(name); // It refuses someone who is not in the course.
+    return id_named(name, view.history);
 }
 
 std::vector<Account> whole_class(const CourseView& view) {
@@ -66,7 +70,8 @@ std::string mail_merge_csv(const CourseView& view, std::span<const Account> acco
 void revoke_tokens_of(const std::optional<Account>& account, std::vector<Account> holders,
                       CourseView& view) {
     std::erase_if(holders, [&](const Account& holder) {
-        return account ? holder.named_as_on(view.history.roster) != *account
+        return account ? holder.named_as_on(view.history.roster) !=
+                             account->named_as_on(view.history.roster)
                        : holder.role != AccountRole::student;
     });
     if (account && holders.empty()) {
@@ -75,6 +80,11 @@ void revoke_tokens_of(const std::optional<Account>& account, std::vector<Account
     const int revoked = AccountStore(view.store).revoke(holders, unix_now());
     tell(fmt::format("Revoked {}. Every login with them has ended.",
                      counted(static_cast<std::size_t>(revoked), "token")));
+    if (!view.course.server.user_header.empty()) {
+        tell("Single sign-on still admits the students on the roster, and the names in `staff`. To "
+             "keep one out, "
+             "`drop` the student, or remove the name.");
+    }
 }
 
 } // namespace
@@ -99,7 +109,10 @@ Exit run_token(const fs::path& folder, const TokenOptions& options) {
         require_writable(options.output);
     }
     const std::vector<Account> accounts = account ? std::vector{*account} : whole_class(view);
-    const Words tokens = issue_tokens(view.store, accounts);
+    const Words tokens = issue_tokens(view.store, accounts, view.history.roster);
+    if (account && options.staff.empty()) {
+        view.warn_of_dropped({account->name});
+    }
     if (account) {
         print_result(tokens.front() + '\n');
         tell(fmt::format("The login link of {}: {}", account->name,

@@ -15,20 +15,44 @@ namespace {
 
 constexpr const char* macros_header_name = "espgrade_macros.h";
 
-/// A compiler's driver outlives the part of it that is killed, and says so: GCC, Clang, then nvcc.
-bool was_ended_from_outside(const ExitStatus& exit_status) {
-    constexpr const char* last_report =
-        R"(^[\w.+-]+: fatal error: (Killed|Terminated|Hangup|Interrupt) signal terminated program )"
-        R"(|^collect2: fatal error: ld terminated with signal (1|2|9|15) )"
-        R"(|^[\w.+-]+: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt))"
-        R"(|^nvcc error +: '[^']*' died due to signal (1|2|9|15) )";
+bool was_ended_by_signal(const ExitStatus& exit_status) {
     // A shell between the two turns a signal into an exit code.
-    const auto ended_it = [&](int signal) {
-        return exit_status.signal == signal || exit_status.exit_code == 128 + signal;
-    };
-    return !exit_status.limit && !exit_status.succeeded() &&
-           (std::ranges::any_of(std::array{SIGHUP, SIGINT, SIGKILL, SIGTERM}, ended_it) ||
-            search_lines(exit_status.output, last_report));
+    return !exit_status.limit &&
+           std::ranges::any_of(std::array{SIGHUP, SIGINT, SIGKILL, SIGTERM}, [&](int signal) {
+               return exit_status.signal == signal || exit_status.exit_code == 128 + signal;
+           });
+}
+
+/// A compiler's driver outlives the part of it that is killed, and says so. A student's code can
+/// have the same words printed, but only inside an error of its own. So the report is believed only
+/// if the log has no other error.
+bool reports_killed_part(const ExitStatus& exit_status) {
+    // GCC, its linker's wrapper, Clang in two lines, and nvcc.
+    constexpr const char* report =
+        R"(^[\w.+-]+: fatal error: (Killed|Terminated|Hangup|Interrupt) signal terminated program \S+$)"
+        R"(|^collect2: fatal error: ld terminated with signal (1|2|9|15) \[\w+\]$)"
+        R"(|^clang[\w.+-]*: error: unable to execute command: (Killed|Terminated|Hangup|Interrupt)$)"
+        R"(|^clang[\w.+-]*: error: [\w ]+ command failed due to signal \(use -v to see invocation\)$)"
+        R"(|^nvcc error +: '[^']*' died due to signal (1|2|9|15) (\([\w ]+\))?$)";
+    if (exit_status.limit || exit_status.succeeded()) {
+        return false;
+    }
+    bool has_report = false;
+    for (const std::string_view line : split(exit_status.output, '\n')) {
+        const auto is_in_line = [lower = ascii_lower(line)](const char* mark) {
+            return contains(lower, mark);
+        };
+        if (std::ranges::none_of(
+                std::array{": error", " error:", ": fatal", "error   :", "fatal   :", ": sorry,"},
+                is_in_line)) {
+            continue;
+        }
+        if (!search_lines(line, report)) {
+            return false;
+        }
+        has_report = true;
+    }
+    return has_report;
 }
 
 /// GCC calls that an internal error of its own.
@@ -48,7 +72,10 @@ BuildDirectory::BuildDirectory(const BuildOrder& order)
         // The interface is always the course's own, also when the starter kit comes back whole.
         if (header.name != course.task->header) {
             fs::create_directories((scratch_.path() / header.name).parent_path());
-            add_file(header.name, without_paste_marks(header.text));
+            // The compiler has read the interface already, and would not know a copy of it.
+            const bool is_interface = fs::path(header.name).filename() == course.task->header &&
+                                      header.text == course.task->file(course.task->header);
+            add_file(header.name, is_interface ? "" : without_paste_marks(header.text));
         }
     }
     add_file(macros_header_name, order.macros);
@@ -81,7 +108,7 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
     }
     ExitStatus exit_status = platform.sandbox.run(std::move(job), course.limits.compile);
 
-    if (was_ended_from_outside(exit_status)) {
+    if (was_ended_by_signal(exit_status) || reports_killed_part(exit_status)) {
         throw MachineError("the compiler was killed from outside, perhaps for lack of memory");
     }
     if (!exit_status.succeeded() && !exit_status.limit &&

@@ -78,6 +78,9 @@ void explain_interface(std::string_view log, const Sources& sources, const Cours
                                  function.name, both));
         return;
     }
+    if (trimmed(sources[course.track == Track::opencl ? 1 : 0].text).empty()) {
+        feedback.add(NoteKind::cause, "empty_file", "The file is empty. Was it saved?");
+    }
     feedback.add(NoteKind::cause, note_code(task, "no_function"),
                  fmt::format("The file defines no function called {}. espgrade calls\n{}",
                              function.name, function.signature));

@@ -74,6 +74,9 @@ struct Platform {
     }
     /// task.cpp, compiled.
     [[nodiscard]] fs::path task_code() const;
+    /// The text of a starter kit's task.compiled: task.cpp as an object file, which shows no
+    /// source.
+    [[nodiscard]] std::string task_for_students() const;
 
     /// One of the programs that come with the linker, such as "nm".
     [[nodiscard]] std::optional<fs::path> binary_tool(const std::string& name) const;

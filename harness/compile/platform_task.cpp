@@ -3,8 +3,10 @@
 #include "harness/support/digest.hpp"
 #include "harness/task/generated_code.hpp"
 #include "harness/task/opencl_interface.hpp"
+#include "reference/task_call.hpp"
 
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 namespace espgrade {
 namespace {
@@ -45,11 +47,62 @@ fs::path cached_task_path(const std::string& digest) {
     }
     folder /= "espgrade";
     fs::create_directories(folder, error);
+    // A compiled task holds its solution.
+    fs::permissions(folder, fs::perms::owner_all, error);
     return access(folder.c_str(), W_OK) == 0 ? folder / (digest + ".so") : "";
 }
 
+/// A cached file ends with a digest of the rest. Returns nothing if it is absent or damaged.
+std::optional<std::string> read_cached(const fs::path& path) {
+    const std::string bytes = read_untrusted_file(path, 256 * mebibyte).value_or("");
+    std::string code = bytes.substr(0, bytes.size() - digest_of({}).size());
+    return bytes == code + digest_of({code}) ? std::optional(std::move(code)) : std::nullopt;
+}
+
+/// The first line of a compiled task, which says where it can be used.
+std::string compiled_task_head() {
+    utsname system{};
+    uname(&system);
+    return fmt::format("espgrade task {} for {}", task_call_version, system.machine);
+}
+
+/// Runs the compiler with `arguments`, and returns the file "product" that it makes.
+std::string run_task_compiler(const BuildDirectory& directory, const Words& arguments) {
+    // Without contraction, seeded inputs are the same on every processor.
+    const ExitStatus exit_status = directory.run(
+        Words{directory.platform.host_compiler.program, "-std=gnu++20", "-O3", "-ffp-contract=off",
+              "-fno-math-errno", "-fPIC", "-pthread", "-fvisibility=hidden", "-fmax-errors=5"} +
+        directory.interface_flags() + arguments + Words{"-o", "product"});
+    if (!exit_status.succeeded()) {
+        refuse_to_compile("task.cpp", exit_status.limit ? "the compiler passed a limit"
+                                                        : errors_of(exit_status.output));
+    }
+    return directory.product("product");
+}
+
+std::string object_in(std::string_view compiled) {
+    const std::string_view head = compiled.substr(0, compiled.find('\n'));
+    if (head != compiled_task_head()) {
+        throw TaskFailure(fmt::format(
+            "this starter kit has '{:.60}', and this machine needs '{}'. Ask for a kit that "
+            "was made on such a machine, or use `check --remote`",
+            head, compiled_task_head()));
+    }
+    std::string object = from_base64(compiled.substr(head.size()));
+    if (object.empty()) {
+        throw TaskFailure(fmt::format("the starter kit's {} is damaged; unpack the kit again",
+                                      compiled_task_name));
+    }
+    return object;
+}
+
+/// The task's code as a library: compiled from task.cpp, or else linked from a starter kit's
+/// object.
 std::string compiled_task(const Platform& platform, const Course& course) {
-    const Sources sources = with_task_headers(*platform.task, "task.cpp");
+    const bool has_source = platform.task->files.contains("task.cpp");
+    const Sources sources =
+        has_source ? with_task_headers(*platform.task, "task.cpp")
+                   : Sources{{"task.cpp", platform.task->files.at(compiled_task_name)}};
     Words parts{platform.host_compiler.name, std::string(embedded_file("task_host"))};
     std::ranges::transform(sources, std::back_inserter(parts), &SourceFile::text);
     parts.push_back(generated_headers(*platform.task, course.track).at(problem_header_name));
@@ -58,24 +111,19 @@ std::string compiled_task(const Platform& platform, const Course& course) {
         parts.emplace_back(name.starts_with("include/") ? text : "");
     }
     const fs::path cached = cached_task_path(digest_of(parts));
-    if (std::optional<std::string> code = read_untrusted_file(cached, 256 * mebibyte)) {
+    if (std::optional<std::string> code = read_cached(cached)) {
         return std::move(*code);
     }
     const BuildDirectory directory({platform, course, sources, "", false});
-    // Without contraction, seeded inputs are the same on every processor.
-    const ExitStatus exit_status = directory.run(
-        Words{platform.host_compiler.program, "-std=gnu++20", "-O3", "-ffp-contract=off",
-              "-fno-math-errno", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden",
-              "-fmax-errors=5"} +
-        directory.interface_flags() + platform.host_compiler.link_flags +
-        Words{"-x", "c++", solution_name(course.track), "-Wl,-z,defs", "-o", "module.so"});
-    if (!exit_status.succeeded()) {
-        refuse_to_compile("task.cpp", exit_status.limit ? "the compiler passed a limit"
-                                                        : errors_of(exit_status.output));
+    if (!has_source) {
+        directory.add_file("task.o", object_in(sources.front().text));
     }
-    std::string code = directory.product("module.so");
+    std::string code = run_task_compiler(
+        directory,
+        platform.host_compiler.link_flags + Words{"-shared", "-Wl,-z,defs"} +
+            (has_source ? Words{"-x", "c++", solution_name(course.track)} : Words{"task.o"}));
     if (!cached.empty()) {
-        write_file(cached, code);
+        write_file(cached, code + digest_of({code}));
     }
     return code;
 }
@@ -162,6 +210,19 @@ Module Platform::reference(const std::string& name) const {
         return compile_reference(
             name == opencl_copy_name ? name : reference_sources(task->files).at(name));
     });
+}
+
+std::string Platform::task_for_students() const {
+    if (!task->files.contains("task.cpp")) {
+        return task->files.at(compiled_task_name);
+    }
+    const Sources sources = with_task_headers(*task, "task.cpp");
+    // An object, unlike a library, is not bound to this machine's versions of the system's
+    // libraries.
+    const std::string object =
+        run_task_compiler(BuildDirectory({*this, reference_course_, sources, "", false}),
+                          {"-g0", "-c", "-x", "c++", solution_name(reference_course_.track)});
+    return compiled_task_head() + '\n' + to_base64(object) + '\n';
 }
 
 fs::path Platform::task_code() const {

@@ -19,6 +19,7 @@ Course default_course(Track track, SharedTask task) {
     course.flags = task->on(track).flags;
     course.cases = task->on(track).cases;
     course.rubric.unit = task->unit;
+    course.rubric.threshold = task->on(track).threshold;
     course.task = std::move(task);
     if (track != Track::cpu) {
         course.slurm.gres = "gpu:1";

@@ -66,10 +66,12 @@ struct Course {
     SharedTask task;
     std::string task_setting = default_task_name; ///< As course.toml has it.
     fs::path task_folder;                         ///< Empty for a built-in task.
-    /// The task's folder is gone, and the database's copy stands in for it.
-    bool has_stored_task = false;
+    /// Empty unless the database's copy stands in for the task's folder. See CourseTask.
+    std::string why_task_is_stored;
     Track track = Track::cuda;
     std::string opencl_device; ///< A part of its name. By default, the first GPU.
+    /// Of the tables, and the names in downloads, that are not UTF-8. Empty if none is named.
+    std::string encoding;
     std::vector<std::string> flags;
     CaseSet cases;
     std::vector<fs::path> molecule_files;

@@ -1,12 +1,12 @@
 #include "harness/course/course_file.hpp"
 
+#include "harness/course/course_task.hpp"
 #include "harness/course/released_coulomb.hpp"
 #include "harness/course/rubric_file.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/task/case_table.hpp"
-#include "leaderboard/store/store.hpp"
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
@@ -127,22 +127,8 @@ void read_course_cases(TomlSection section, const fs::path& folder, Course& cour
     require_usable(task, cases, section);
 }
 
-/// The default course of the task and the track that the file names.
-Course course_of_task(TomlSection& root, const fs::path& folder) {
-    std::string name = default_task_name;
-    root.read("task", name);
-    const fs::path task_folder = built_in_task(name) ? "" : (folder / name).lexically_normal();
-    std::error_code ignored;
-    const bool is_gone = !task_folder.empty() && !fs::exists(task_folder, ignored);
-    const TaskFiles stored = is_gone && fs::exists(folder / database_file_name, ignored)
-                                 ? Store(folder / database_file_name).task_files(name)
-                                 : TaskFiles();
-    if (is_gone && stored.empty()) {
-        root.refuse("task", fmt::format("has to be a task's folder, or one of: {}",
-                                        join(built_in_task_names(), ", ")));
-    }
-    const SharedTask task = is_gone ? std::make_shared<const Task>(read_task(stored, task_folder))
-                                    : find_task(name, folder);
+/// The default course of the task, on the track that the file names.
+Course course_of_task(TomlSection& root, const SharedTask& task) {
     Track track = task->tracks.begin()->first;
     root.read("track", track);
     if (!task->tracks.contains(track)) {
@@ -150,31 +136,19 @@ Course course_of_task(TomlSection& root, const fs::path& folder) {
                     fmt::format("has to be \"{}\": the task {} has no other",
                                 replace_all(task->track_names(), " and ", "\" or \""), task->name));
     }
-    Course course = default_course(track, task);
-    course.task_folder = task_folder;
-    course.task_setting = name;
-    course.has_stored_task = is_gone;
-    return course;
+    return default_course(track, task);
 }
 
-toml::table parse_course_file(const fs::path& folder) {
-    const fs::path path = folder / course_file_name;
-    if (std::error_code error; !fs::exists(path, error) && !error) {
-        throw InputError(fmt::format("there is no {}. Name the course's folder with --course, or "
-                                     "make one with `espgrade init DIR`",
-                                     path.string()));
-    }
-    return parse_toml(read_text_file(path, mebibyte), path);
-}
-
-} // namespace
-
-Course read_course(const fs::path& folder) {
-    const toml::table table = parse_course_file(folder);
-    TomlSection root(&table, "", folder / course_file_name);
-    Course course = course_of_task(root, folder);
+Course course_in(TomlSection root, const fs::path& folder, const SharedTask& task) {
+    Course course = course_of_task(root, task);
     root.read("title", course.title);
     root.read("opencl_device", course.opencl_device);
+    root.read("encoding", course.encoding);
+    if (!course.encoding.empty() && !is_known_encoding(course.encoding)) {
+        root.refuse("encoding", "has to be a name that `iconv -l` lists, such as \"windows-1250\"");
+    }
+    // The task's thresholds reach a course only through `init`, so that they never change under it.
+    course.rubric.threshold = {};
     read_rubric(root, course.rubric);
 
     TomlSection build = root.section("build");
@@ -194,8 +168,45 @@ Course read_course(const fs::path& folder) {
     return course;
 }
 
+} // namespace
+
+std::string read_course_text(const fs::path& folder) {
+    const fs::path path = folder / course_file_name;
+    if (std::error_code error; !fs::exists(path, error) && !error) {
+        throw InputError(fmt::format("there is no {}. Name the course's folder with --course, or "
+                                     "make one with `espgrade init DIR`",
+                                     path.string()));
+    }
+    return read_toml_text(path);
+}
+
+Course read_course(const fs::path& folder) {
+    return parse_course(read_course_text(folder), folder);
+}
+
+Course parse_course(std::string_view text, const fs::path& folder) {
+    const toml::table table = parse_toml(text, folder / course_file_name);
+    TomlSection root(&table, "", folder / course_file_name);
+    std::string setting = default_task_name;
+    root.read("task", setting);
+    const CourseTask found = built_in_task(setting)
+                                 ? CourseTask{built_in_task(setting)}
+                                 : own_task_of(folder, setting, [&](const SharedTask& task) {
+                                       return settings_digest(course_in(root, folder, task));
+                                   });
+    if (!found.task) {
+        root.refuse("task", fmt::format("has to be a task's folder, or one of: {}",
+                                        join(built_in_task_names(), ", ")));
+    }
+    Course course = course_in(root, folder, found.task);
+    course.task_setting = setting;
+    course.task_folder = found.task->is_built_in ? "" : (folder / setting).lexically_normal();
+    course.why_task_is_stored = found.why_stored;
+    return course;
+}
+
 std::string public_course_text(const fs::path& folder, const Course& course) {
-    toml::table table = parse_course_file(folder);
+    toml::table table = parse_toml(read_course_text(folder), folder / course_file_name);
     const auto section = [&](std::string_view key) -> toml::table& {
         return *table.emplace<toml::table>(key).first->second.as_table();
     };

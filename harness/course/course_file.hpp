@@ -14,6 +14,9 @@ constexpr const char* lock_file_name = ".espgrade.lock";
 
 /// Reads `folder`/course.toml and the task and the files that it names. Throws an InputError.
 Course read_course(const fs::path& folder);
+// The two steps of that.
+std::string read_course_text(const fs::path& folder);
+Course parse_course(std::string_view text, const fs::path& folder);
 
 /// Every key with its default and a comment.
 std::string course_template(const Course& course);

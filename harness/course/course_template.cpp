@@ -40,6 +40,7 @@ task = {task}  # A name from `espgrade task list`, or the path of a task's folde
 track = "{track}"  # "cuda" (kernel.cu), "cpu" (kernel.cpp) or "opencl" (kernel.cl and host.cpp)
 {opencl_device}
 time_zone = "UTC"  # Of the deadlines, and of times that name none. For example "Europe/Prague".
+encoding = ""  # Of tables, and of names in archives, that are not UTF-8. For example "windows-1250".
 
 [working]
 points = 25
@@ -48,8 +49,8 @@ points = 25
 [efficient]
 points = 25
 # deadline = 2027-04-18 18:00:00
-full_share = 0.75  # This share of the yardstick's speed earns all the points,
-zero_share = 0.5   # and this one none.
+full_share = {full_share}  # This share of the yardstick's speed earns all the points,
+zero_share = {zero_share}  # and this one none.
 # full_speed = 2500  # Or a speed in {unit} that earns all; two thirds of it earn none.
 
 [bonus]
@@ -152,6 +153,8 @@ device = ""  # A part of the name of the device whose results count. By default,
                                       ? "opencl_device = \"\"  # A part of a name that `espgrade "
                                         "doctor` lists. By default, the first GPU.\n"
                                       : ""),
+        fmt::arg("full_share", course.rubric.threshold.full_share),
+        fmt::arg("zero_share", course.rubric.threshold.zero_share),
         fmt::arg("gres", course.slurm.gres));
 }
 

@@ -56,7 +56,7 @@ void read_molecule_cases(TomlSection& section, const fs::path& folder, Course& c
 
 std::vector<sAtom> read_molecule(const fs::path& path) {
     try {
-        std::vector<sAtom> atoms = parse_pqr(read_text_file(path, 256 * mebibyte));
+        std::vector<sAtom> atoms = parse_pqr(read_source_file(path, 256 * mebibyte));
         if (std::ranges::all_of(atoms, [](const sAtom& atom) { return atom.w == 0; })) {
             throw PqrError("every charge is zero");
         }

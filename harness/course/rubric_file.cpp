@@ -2,6 +2,7 @@
 
 #include "harness/course/course_file.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/task/speed_shares.hpp"
 
 #include <fmt/core.h>
 
@@ -17,12 +18,7 @@ void read_threshold(TomlSection& section, Threshold& threshold) {
     if (section.find("full_share") != nullptr) {
         threshold.full_speed.reset();
     }
-    section.read("full_share", threshold.full_share, {0.001, 10});
-    section.read("zero_share", threshold.zero_share, {0, 10});
-    if (threshold.zero_share > threshold.full_share) {
-        section.refuse("full_share",
-                       fmt::format("cannot be below zero_share, {}", threshold.zero_share));
-    }
+    read_speed_shares(section, threshold);
     if (section.find("full_speed") != nullptr) {
         section.read("full_speed", threshold.full_speed.emplace(), {0.001, 1e12});
     }

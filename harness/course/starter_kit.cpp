@@ -155,7 +155,9 @@ std::string bonus_rule(const Rubric& rubric) {
         return "Evenly by rank down to 1, for those at or above the mean speed.";
     }
     std::string text =
-        "Your share of the fastest speed in the class, times your share of the efficiency points.";
+        "Your share of the fastest speed in the class, times your share of the efficiency points. "
+        "While nobody is as fast as the yardstick, the fastest takes its place here, and gets the "
+        "whole bonus.";
     if (rubric.bonus_rule == BonusRule::capped) {
         text += fmt::format(" For nine tenths of it, no speed counts as more than {}.",
                             rubric.threshold.full_speed || !rubric.machines.empty()

@@ -55,10 +55,9 @@ SharedTask find_task(const std::string& name_or_path, const fs::path& base) {
 }
 
 TaskFiles public_task_files(const Task& task) {
-    TaskFiles files = included_headers(task, {task.header, "task.cpp"});
+    TaskFiles files = included_headers(task, {task.header});
     for (const auto& [name, text] : task.files) {
-        if (name == task_file_name || name == task.header || name == "task.cpp" ||
-            name.starts_with("data/")) {
+        if (name == task_file_name || name == task.header || name.starts_with("data/")) {
             files[name] = text;
         }
     }

@@ -16,8 +16,7 @@ SharedTask built_in_task(std::string_view name);
 /// is taken from `base`. Throws an InputError.
 SharedTask find_task(const std::string& name_or_path, const fs::path& base = "");
 
-/// What students get of an instructor's task: all that checking needs, and no solution but
-/// task.cpp.
+/// What students get of an instructor's task, beside its compiled code. No solution is among it.
 TaskFiles public_task_files(const Task& task);
 
 } // namespace espgrade

@@ -44,9 +44,10 @@ std::set<std::string> devices_frozen_without_keeper(const History& history, Trac
 Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
              Listeners listeners)
     : platform_(platform), course_(course), store_(store), jobs_(jobs),
-      listeners_(std::move(listeners)),
+      listeners_(std::move(listeners)), has_secret_inputs_(seeds.checked != Seeds{}.checked),
       grader_(platform, course, std::move(seeds), Purpose::grading, listeners_.notify,
-              [this](const Timing& timing) { keep_yardstick(timing); }) {
+              [this](const Timing& timing) { keep_yardstick(timing); }),
+      public_runs_(platform, course, store, listeners_.notify) {
     follow_freeze(devices_frozen_without_keeper(store.history(), course.track));
 }
 
@@ -72,10 +73,14 @@ SeriesId Batch::series() {
     return *series_;
 }
 
-void Batch::record(const SubmissionHistory& submission, Result result) {
+void Batch::record(const SubmissionHistory& submission, Result result, const Candidate& candidate) {
     result.waivers = submission.waivers;
     const std::scoped_lock lock(recording_);
-    store_.add_result(submission.id, result, result.timing.empty() ? 0 : series(), unix_now());
+    const ResultId id =
+        store_.add_result(submission.id, result, result.timing.empty() ? 0 : series(), unix_now());
+    if (has_secret_inputs_) {
+        public_runs_.add_if_needed(id, result, candidate);
+    }
     listeners_.on_result(submission, result);
 }
 
@@ -85,7 +90,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
     std::vector<const SubmissionHistory*> owners;
     for (const SubmissionHistory& submission : group) {
         if (Sources sources = store_.sources(submission.id); sources.empty()) {
-            record(submission, {Verdict::missing, "No solution was found.", platform_.machine});
+            record(submission, {Verdict::missing, "No solution was found.", platform_.machine}, {});
         } else {
             candidates.push_back({std::move(sources), submission.waivers, submission.student});
             owners.push_back(&submission);
@@ -98,8 +103,9 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
                     first_rounds_[owners[i]->id] = {candidates[i].module, result.timing};
                 kept.module.ptx = std::string(); // It can be large, and only hints need it.
             }
-            record(*owners[i], std::move(result));
+            record(*owners[i], std::move(result), candidates[i]);
         });
+    public_runs_.run(jobs_);
 }
 
 void Batch::mark_first_judging(std::span<const SubmissionHistory> submissions) {
@@ -146,18 +152,29 @@ void Batch::time_again(const TimingGroup& group) {
     RunResults& round = retiming_.emplace(RunResults{"", unix_now(), SeriesOrder::interleaved});
     grader_.timer().time_interleaved(modules, measured);
     for (std::size_t i = 0; i < entrants.size(); ++i) {
+        const Candidate candidate{store_.sources(entrants[i]->id), entrants[i]->waivers, "",
+                                  modules[i]};
+        if (judged_.contains(entrants[i]->id)) {
+            grader_.tell_hang_from_slowness(candidate, measured[i].outcome);
+        }
         Result result =
             grader_.result_of(std::move(measured[i].outcome), std::move(measured[i].timing));
         if (result.timing.empty() && judges_student(result.verdict) &&
             judged_.contains(entrants[i]->id)) {
             // Code that is right only now and then fails, as this is still its first judging.
-            record(*entrants[i], std::move(result));
+            record(*entrants[i], std::move(result), candidate);
         } else {
             round.retimings[group.at(entrants[i]->id)] = std::move(result);
         }
     }
     store_.add_run_results(round, unix_now());
     retiming_.reset();
+    public_runs_.run(jobs_);
+}
+
+void Batch::add_missing_public_runs() {
+    public_runs_.add_missing(course_.rubric);
+    public_runs_.run(jobs_);
 }
 
 bool Batch::settle_ranks() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/grading/grader.hpp"
+#include "harness/grading/public_runs.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/store/store.hpp"
 
@@ -40,6 +41,9 @@ public:
     /// judged. Throws a MachineError.
     bool settle_ranks();
 
+    /// Gives the public run to each result on a student's page that lacks it.
+    void add_missing_public_runs();
+
 private:
     struct FirstRound {
         Module module;
@@ -48,7 +52,7 @@ private:
 
     void judge_group(std::span<const SubmissionHistory> group);
     SeriesId series();
-    void record(const SubmissionHistory& submission, Result result);
+    void record(const SubmissionHistory& submission, Result result, const Candidate& candidate);
     void keep_yardstick(const Timing& timing);
     void time_again(const TimingGroup& group);
 
@@ -57,7 +61,9 @@ private:
     Store& store_;
     int jobs_;
     Listeners listeners_;
+    bool has_secret_inputs_;
     Grader grader_;
+    PublicRuns public_runs_;
     std::optional<SeriesId> series_;
     std::mutex recording_;
     std::set<SubmissionId> judged_;

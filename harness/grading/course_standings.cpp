@@ -3,6 +3,7 @@
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
+#include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/rubric/counting_setup.hpp"
 
 #include <fmt/format.h>
@@ -49,13 +50,45 @@ Standings current_standings(const History& history, const Course& course,
     return standings_in(scope, history, course.rubric);
 }
 
-std::string student_named(const std::string& typed, const History& history) {
-    const std::string text = decode_name(typed);
+std::string why_results_do_not_count(const std::string& device, const History& history,
+                                     const Standings& standings, const Course& course) {
+    const std::string settings = settings_digest(course);
+    // Until a device has judged under today's settings, the next one to do so takes its place.
+    const auto has_judged = [&](const Setup& setup) {
+        return setup.settings == settings &&
+               std::ranges::any_of(history.submissions, [&](const SubmissionHistory& submission) {
+                   const auto [result, is_final] = counting_result(submission, setup);
+                   return is_final && result->verdict != Verdict::missing;
+               });
+    };
+    for (std::size_t i = 0; i < standings.machines.size(); ++i) {
+        const Setup& setup = standings.machines[i].setup;
+        const std::vector<NamedMachine>& named = course.rubric.machines;
+        if (setup.device == device ||
+            (!standings.frozen_at &&
+             names_device(named.empty() ? course.timing.grading_device : named[i].device, device) &&
+             !has_judged(setup))) {
+            return "";
+        }
+    }
+    return fmt::format(
+        "The server's results count for nobody: it judges on '{}', while points go by '{}'. "
+        "Run it on that device{}.",
+        device, standings.devices(),
+        standings.frozen_at ? "" : ", or name its own with `device` under [timing] in course.toml");
+}
+
+std::string id_named(const std::string& typed, const History& history) {
+    const std::string text = typed_text(typed);
     const std::set<std::string> found = known_students(history).matches(text);
     if (found.size() > 1) {
         throw InputError(fmt::format("'{}' could be any of {}", text, fmt::join(found, ", ")));
     }
-    return history.roster.after_merges(found.empty() ? text : *found.begin());
+    return found.empty() ? text : *found.begin();
+}
+
+std::string student_named(const std::string& typed, const History& history) {
+    return history.roster.after_merges(id_named(typed, history));
 }
 
 const Standing& row_named(const std::string& typed, const History& history,

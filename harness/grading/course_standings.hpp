@@ -13,9 +13,15 @@ std::set<std::string> devices_in(const History& history);
 Standings current_standings(const History& history, const Course& course,
                             const std::string& device);
 
+/// Empty if a new result on `device` would count for the points. Else a sentence with the remedy.
+std::string why_results_do_not_count(const std::string& device, const History& history,
+                                     const Standings& standings, const Course& course);
+
 /// The id that an id, a login, a name or an e-mail address stands for, or else the text itself.
 /// Throws an InputError if it fits several students.
 std::string student_named(const std::string& typed, const History& history);
+/// The same before merges. New facts are stored under this, so that they part again with a merge.
+std::string id_named(const std::string& typed, const History& history);
 
 /// Likewise, but it also throws if they are not in the course.
 const Standing& row_named(const std::string& typed, const History& history,

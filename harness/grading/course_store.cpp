@@ -4,6 +4,8 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
 
+#include <fmt/core.h>
+
 namespace espgrade {
 
 Store open_store(const fs::path& folder, const Notify& notify) {
@@ -15,11 +17,12 @@ Store open_store(const fs::path& folder, const Notify& notify) {
 }
 
 void keep_task(const Course& course, Store& store, const Notify& notify) {
-    if (course.has_stored_task) {
-        notify(course.task_folder.string() +
-               " is gone, so the database's copy of the task is used.");
+    if (!course.why_task_is_stored.empty()) {
+        notify(fmt::format("{} {}, so the database's copy of the task is used.",
+                           course.task_folder.string(), course.why_task_is_stored));
     } else if (!course.task->is_built_in) {
-        store.keep_task(course.task_setting, course.task->files);
+        store.keep_task(
+            {course.task_setting, course.task->files, course.task->digest_has_includes});
     }
 }
 

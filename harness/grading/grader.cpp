@@ -4,6 +4,7 @@
 #include "harness/grading/head_start.hpp"
 #include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/explain.hpp"
+#include "harness/judge/hangs.hpp"
 #include "harness/judge/large_launches.hpp"
 #include "harness/judge/sanitizer.hpp"
 #include "harness/support/errors.hpp"
@@ -111,6 +112,10 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         if (gets_head_start(group, plan) && (outcome.fault || may_be_neighbours_doing(outcome))) {
             timer_.end_turn();
         }
+        // Only `check --case` has a large case here. Its second run, alone, is the one that counts.
+        if (mode == LockMode::exclusive) {
+            tell_hang_from_slowness(candidate, outcome);
+        }
         confirm_fault(outcome, plan.cases);
         return outcome;
     };
@@ -138,6 +143,20 @@ void Grader::confirm_fault(const Outcome& outcome, std::span<const Case> cases) 
     // Whoever verifies a task wants to see each solution's own fault.
     if (outcome.fault && judges_student(outcome.fault->verdict) && !context_.watches_margins) {
         yardstick_check_.require_right_on(cases);
+    }
+}
+
+void Grader::tell_hang_from_slowness(const Candidate& candidate, Outcome& outcome) {
+    if (outcome.fault || !outcome.too_slow_on) {
+        return;
+    }
+    const std::vector<Case> cases = all_cases(context_.course);
+    const Case& too_slow = *std::ranges::find(cases, *outcome.too_slow_on, &Case::name);
+    timer_.end_turn();
+    const DeviceLock turn = lock_device(LockMode::exclusive);
+    outcome.fault = hang_on(context_, candidate.sources, candidate.module, too_slow);
+    if (outcome.fault) {
+        outcome.too_slow_on.reset();
     }
 }
 
@@ -198,7 +217,8 @@ std::vector<std::size_t> Grader::judge_all(std::span<Candidate> group, const Pla
                   : is_timed && !outcome.fault ? Next::timing
                                                : Next::nothing;
         if (next[i] == Next::nothing) {
-            on_result(i, result_of(std::exchange(group[i], {}).outcome));
+            on_result(i, result_of(std::move(group[i].outcome)));
+            group[i] = {}; // Its files and memory are free for the next.
         }
     };
     for_each_parallel(group.size() + 1, plan.jobs, [&](std::size_t task) {
@@ -234,6 +254,7 @@ void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) 
     try {
         std::vector<TimedRun> all = timer_.time_once(modules);
         for (std::size_t k = 0; k < row.size(); ++k) {
+            tell_hang_from_slowness(group[row[k]], all[k].outcome);
             // Confirming a fault takes a lock of its own.
             if (all[k].outcome.fault) {
                 timer_.end_turn();

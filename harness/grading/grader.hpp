@@ -36,6 +36,10 @@ public:
     /// The same for a group of one.
     Result grade(Candidate candidate, const Plan& plan);
 
+    /// Turns an outcome that was too slow on a large case into a time_limit, if the code hangs
+    /// there.
+    void tell_hang_from_slowness(const Candidate& candidate, Outcome& outcome);
+
     [[nodiscard]] Result result_of(Outcome outcome, Timing timing = {}) const;
     [[nodiscard]] const JudgeContext& context() const { return context_; }
     /// See JudgeContext::watches_margins.

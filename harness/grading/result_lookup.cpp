@@ -2,7 +2,6 @@
 
 #include "harness/grading/secret_inputs.hpp"
 #include "harness/timing/hints.hpp"
-#include "leaderboard/store/receipt_store.hpp"
 
 #include <fmt/core.h>
 
@@ -29,9 +28,8 @@ Result ResultLookup::of(const Score& score) const {
             note = lecture_note(*course.task, measurement->speed.gevals_per_second).value_or(note);
         }
     }
-    if (reader == Reader::student_at_server || (reader == Reader::student && submission.is_live)) {
-        return without_secret_inputs(std::move(result),
-                                     ReceiptStore(store).public_result_of(submission.id));
+    if (reader == Reader::student) {
+        return without_secret_inputs(std::move(result), store.public_result(score.result->id));
     }
     return result;
 }

@@ -6,9 +6,8 @@
 
 namespace espgrade {
 
-/// Staff see all of a result. Of a live hand-in, a student sees what secret_inputs.hpp allows. At
-/// the server, that holds for all their work.
-enum class Reader : std::uint8_t { staff, student, student_at_server };
+/// Staff see all of a result, and a student what secret_inputs.hpp allows.
+enum class Reader : std::uint8_t { staff, student };
 
 /// Reads the results that a history lists, as one kind of reader may see them.
 struct ResultLookup {

@@ -1,5 +1,8 @@
 #include "harness/grading/secret_inputs.hpp"
 
+#include "harness/judge/failed_call.hpp"
+#include "harness/judge/hangs.hpp"
+
 #include <fmt/core.h>
 
 namespace espgrade {
@@ -20,6 +23,17 @@ bool has_never_run(const Result& result) {
     return result.verdict == Verdict::missing ||
            (result.verdict == Verdict::compile_error && result.feedback.failing_case.empty() &&
             result.feedback.program_output.empty());
+}
+
+/// An endless loop would cost the whole time limit again, only to get the same fixed words.
+bool says_only_time_limit(const Result& result) {
+    return result.verdict == Verdict::time_limit && result.message.starts_with(time_limit_words) &&
+           result.feedback.program_output.empty() &&
+           std::ranges::all_of(result.feedback.notes, [&](const Note& note) {
+               return (note.kind == NoteKind::fault && note.code == "repeat") ||
+                      (note.kind == NoteKind::cause && note.code == hang_code) ||
+                      is_safe_to_show(note, result.machine.target);
+           });
 }
 
 std::string message_without_details(const Result& graded) {
@@ -50,7 +64,8 @@ Note difference_note(const Result& in_public) {
 } // namespace
 
 bool needs_public_run(const Result& graded) {
-    if (has_never_run(graded) || graded.verdict == Verdict::machine_error) {
+    if (has_never_run(graded) || says_only_time_limit(graded) ||
+        graded.verdict == Verdict::machine_error) {
         return false;
     }
     const Feedback& feedback = graded.feedback;
@@ -62,7 +77,7 @@ bool needs_public_run(const Result& graded) {
 }
 
 Result without_secret_inputs(Result graded, const std::optional<Result>& in_public) {
-    if (has_never_run(graded)) {
+    if (has_never_run(graded) || says_only_time_limit(graded)) {
         return graded;
     }
     graded.message = message_without_details(graded);
@@ -81,7 +96,7 @@ Result without_secret_inputs(Result graded, const std::optional<Result>& in_publ
         }
     } else if (graded.verdict != Verdict::accepted && judges_student(graded.verdict)) {
         shown.add(NoteKind::unchecked, "public_inputs",
-                  "The public inputs. A trial shows what happens with them.");
+                  "The public inputs. `espgrade check` shows what happens with them.");
     }
     shown.failing_case = shown.failing_case.empty() ? secret.failing_case : shown.failing_case;
     for (const Note& note : secret.notes) {

@@ -1,5 +1,5 @@
-// A program can put its inputs into its output, its wrong values and its error messages. Live
-// hand-ins are cheap to repeat, so all such details come from a second run, on the public inputs.
+// A program can put its inputs into its output, its wrong values and its error messages. So all
+// such details on a student's page come from a second run, on the public inputs.
 #pragma once
 
 #include "leaderboard/records/result.hpp"

@@ -1,6 +1,8 @@
 #include "harness/grading/student_page.hpp"
 
 #include "harness/grading/source_listing.hpp"
+#include "harness/intake/sent_files.hpp"
+#include "leaderboard/store/receipt_store.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -10,7 +12,28 @@ namespace {
 
 auto hand_in_order(const Score& score) { return std::pair(score.handed_in_at, score.submission); }
 
-/// The points stay with an earlier hand-in, but the student still has to learn what went wrong.
+/// What came with their hand-ins beside the code, such as a report.
+void add_attachments(std::span<const SubmissionHistory* const> submissions, Store& store,
+                     ResultPage& page) {
+    std::vector<SubmissionId> ids;
+    for (const SubmissionHistory* submission : submissions) {
+        if (submission->is_live) {
+            ids.push_back(submission->id);
+        }
+    }
+    for (Receipt& receipt :
+         ids.empty() ? std::vector<Receipt>() : ReceiptStore(store).of_submissions(ids)) {
+        std::erase_if(receipt.file_names, is_code_file);
+        if (!receipt.file_names.empty()) {
+            page.for_staff.push_back(
+                printable(fmt::format("Sent with receipt {}, as submission {}: {}", receipt.id,
+                                      receipt.submission, join(receipt.file_names, ", "))));
+        }
+    }
+}
+
+} // namespace
+
 const Score* later_failure_of(const Standing& row) {
     const auto latest = std::ranges::max_element(row.scores, {}, hand_in_order);
     return !row.best || latest == row.scores.end() || latest->submission == row.best->submission ||
@@ -18,8 +41,6 @@ const Score* later_failure_of(const Standing& row) {
                ? nullptr
                : &*latest;
 }
-
-} // namespace
 
 ShownResult shown_result(const Score& score, const ResultLookup& results, std::size_t most_lines) {
     ShownResult shown{results.of(score), fmt::format("Submission {}", score.submission)};
@@ -74,6 +95,7 @@ ResultPage page_of(const Standing& row, const Standings& standings,
         page.changes = changes_in(*hand_ins.back(), row, results, most_lines_on_a_page);
     }
     if (results.reader == Reader::staff) {
+        add_attachments(submissions, results.store, page);
         for (const std::string& note :
              remarks_on(row.student(), DecisionKind::note, history, rubric.calendar)) {
             page.for_staff.push_back("Note of " + note);

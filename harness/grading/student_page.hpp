@@ -14,6 +14,10 @@ ResultPage page_of(const Standing& row, const Standings& standings,
                    std::span<const SubmissionHistory* const> submissions,
                    const ResultLookup& results);
 
+/// Null unless their latest hand-in fails. The points stay with an earlier one, but the student
+/// still has to learn what went wrong.
+const Score* later_failure_of(const Standing& row);
+
 void add_flags(const std::vector<Note>& flags, ResultPage& page);
 
 ShownResult shown_result(const Score& score, const ResultLookup& results, std::size_t most_lines);

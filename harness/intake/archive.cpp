@@ -202,7 +202,8 @@ FileTree tree_of_archive(const TreeFile& file, const std::string& name,
     return tree;
 }
 
-FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits) {
+FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits,
+                              const NameDecoder& decode) {
     constexpr int most_depth = 3;
     int opened = 0;
     for (int depth = 0;; ++depth) {
@@ -216,8 +217,8 @@ FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits) {
                                              limits.archives, most_depth));
             }
             std::vector<std::string> escaping;
-            for (auto& [name, held] :
-                 tree_of_archive(std::exchange(file, {}), path.filename(), escaping, limits)) {
+            for (auto& [name, held] : tree_of_archive(std::exchange(file, {}), path.filename(),
+                                                      escaping, limits, decode)) {
                 inner[path / name] = std::move(held);
             }
             if (!escaping.empty()) {

@@ -101,6 +101,7 @@ Submission submission_of(HandIn hand_in, const HandInTime& time, const DeliveryO
     submission.digest = hand_in.files_digest.empty() ? submission.digest : hand_in.files_digest;
     submission.time = time;
     submission.problem = hand_in.problem;
+    submission.known_as = hand_in.known_as;
     submission.corrects_time = options.correct_times;
     return submission;
 }
@@ -115,25 +116,69 @@ Submission stand_in_for(Submission submission) {
     return submission;
 }
 
-/// Finds the submissions that are stored already, and says which still lack a time.
-void compare_with_stored(const DeliveryOptions& options, const History& history,
-                         const Rubric& rubric, Delivery& delivery) {
-    std::map<std::pair<std::string_view, std::string_view>, const SubmissionHistory*> stored;
-    for (const SubmissionHistory& submission : history.submissions) {
-        stored.try_emplace({submission.student, submission.digest}, &submission);
+using EqualSubmissions = std::vector<const SubmissionHistory*>;
+
+/// Of the student's stored submissions with the same sources, the one that `submission` only
+/// repeats. Null if it is a new hand-in: it comes under another id, or later and for another team.
+/// A download that is graded again is not, or a change of teams would give old work to the new
+/// team.
+const SubmissionHistory* repeated_by(const Submission& submission, const EqualSubmissions& equal,
+                                     bool is_by_hand, const Roster& roster, const Rubric& rubric) {
+    const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
+    const auto likeness = [&](const SubmissionHistory* stored) {
+        const bool is_own = stored->own_id == submission.student;
+        return std::tuple(stored->is_void,
+                          is_own && given && hand_in_time(stored->times, rubric) == given,
+                          stored->is_like_new_from(submission.student, roster), is_own, stored->id);
+    };
+    const SubmissionHistory& stored = *std::ranges::max(equal, {}, likeness);
+    if (stored.is_void || submission.corrects_time || submission.sources.empty() ||
+        (!given && rubric.has_deadlines()) || stored.is_like_new_from(submission.student, roster)) {
+        return &stored;
     }
+    const bool is_later = given ? given > hand_in_time(stored.times, rubric) : is_by_hand;
+    return stored.own_id != submission.student || is_later ? nullptr : &stored;
+}
+
+void remark_on_repeat(const std::string& student, const SubmissionHistory& stored,
+                      const Roster& roster, Delivery& delivery) {
+    const std::string team = roster.team_at(student, Roster::latest);
+    if (stored.is_void) {
+        delivery.remarks.push_back(
+            fmt::format("{}: this is submission {} again, which is void", student, stored.id));
+    } else if (!team.empty() && team_key(team) != team_key(stored.team)) {
+        delivery.remarks.push_back(
+            fmt::format("{}: this is submission {} again, from before they joined team {}, so it "
+                        "does not count for that team. "
+                        "To hand it in for the team, grade it with --student and a later time",
+                        student, stored.id, team));
+    }
+}
+
+/// Finds the submissions that are stored already, and says which still lack a time. `roster` is the
+/// history's, with the delivery's own people.
+void compare_with_stored(const DeliveryOptions& options, const History& history,
+                         const Roster& roster, const Rubric& rubric, Delivery& delivery) {
+    std::map<std::pair<std::string_view, std::string_view>, EqualSubmissions> stored;
+    for (const SubmissionHistory& submission : history.submissions) {
+        stored[{submission.student, submission.digest}].push_back(&submission);
+    }
+    const bool is_by_hand = !options.student.empty();
     std::vector<std::string> earlier;
     for (Submission& submission : delivery.submissions) {
         const std::optional<UnixTime> given = hand_in_time({&submission.time, 1}, rubric);
         std::optional<UnixTime> known;
         const std::string student = history.roster.after_merges(submission.student);
-        if (const auto same = stored.find({student, submission.digest}); same != stored.end()) {
-            submission.stored_as = same->second->id;
-            known = hand_in_time(same->second->times, rubric);
-            if (same->second->is_void && options.student.empty()) {
-                delivery.remarks.push_back(
-                    fmt::format("{}: this is submission {} again, which is void",
-                                submission.student, same->second->id));
+        const auto equal = stored.find({student, submission.digest});
+        submission.differs_up_to = history.last_submission();
+        if (const SubmissionHistory* same =
+                equal == stored.end()
+                    ? nullptr
+                    : repeated_by(submission, equal->second, is_by_hand, roster, rubric)) {
+            submission.stored_as = same->id;
+            known = hand_in_time(same->times, rubric);
+            if (!is_by_hand || !same->is_void) {
+                remark_on_repeat(submission.student, *same, history.roster, delivery);
             }
         }
         if (rubric.has_deadlines() && !submission.sources.empty() && !given && !known &&
@@ -190,13 +235,6 @@ void weigh_team_changes(const History& history, const Roster& listed, Delivery& 
 
 void remark_on(const HandIn& hand_in, const History& history, bool is_draft, const Notify& remark) {
     const std::string& student = hand_in.student;
-    if (hand_in.has_guessed_name) {
-        remark(fmt::format(
-            "warning: the encoding of the name '{}' is not UTF-8, and fits nobody on the "
-            "roster, so its accents may be wrong. Read the roster first, or `merge` it "
-            "into the right student",
-            hand_in.origin));
-    }
     if (history.roster.is_stranger(student)) {
         remark(fmt::format("unmatched {}: not on the roster, so it goes by '{}'", hand_in.origin,
                            student));
@@ -234,7 +272,8 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
                        const History& history) {
     const Rubric& rubric = course.rubric;
     const std::optional<StudentTable> table =
-        options.times.empty() ? std::nullopt : std::optional(StudentTable::read(options.times));
+        options.times.empty() ? std::nullopt
+                              : std::optional(StudentTable::read(options.times, course.encoding));
     Delivery delivery;
     const Notify remark = [&](std::string_view text) {
         if (std::ranges::find(delivery.remarks, text) == delivery.remarks.end()) {
@@ -244,8 +283,12 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     if (table && table->dialect == Dialect::moodle && !table->is_anonymous()) {
         delivery.people = people_in(*table, history.roster, remark);
     }
-    Matching matching{course.track, history.roster, student_pattern(options.pattern), course.task,
-                      table && table->is_anonymous()};
+    Matching matching{course.track,
+                      history.roster,
+                      student_pattern(options.pattern),
+                      course.task,
+                      table && table->is_anonymous(),
+                      course.encoding};
     matching.roster.add(delivery.people, {history.last_submission()});
     FoundHandIns intake = options.student.empty()
                               ? collect_hand_ins(options.paths, matching)
@@ -276,7 +319,7 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
         delivery.unclaimed.push_back(
             stand_in_for(submission_of(std::move(hand_in), time, options)));
     }
-    compare_with_stored(options, history, rubric, delivery);
+    compare_with_stored(options, history, matching.roster, rubric, delivery);
     warn_of_future_times(delivery);
     weigh_team_changes(history, matching.roster, delivery);
     return delivery;

@@ -32,8 +32,13 @@ bool is_clutter(const fs::path& path);
 /// Makes text of a path's bytes.
 using NameDecoder = std::function<std::string(std::string_view)>;
 
+/// Reads the names that are not UTF-8 in `encoding`, which may be empty.
+inline NameDecoder names_in(const std::string& encoding) {
+    return [encoding](std::string_view bytes) { return decode_name(bytes, encoding); };
+}
+
 /// Follows no link below `root`: a student's could point at a classmate's work.
-FileTree tree_of_folder(const fs::path& root, const NameDecoder& decode = decode_name);
+FileTree tree_of_folder(const fs::path& root, const NameDecoder& decode = names_in(""));
 
 // Nothing in an archive is ever written to disk under its own name.
 
@@ -52,10 +57,11 @@ std::string stem_of(const fs::path& path);
 /// `escaping`.
 FileTree tree_of_archive(const TreeFile& file, const std::string& name,
                          std::vector<std::string>& escaping, const ArchiveLimits& limits = {},
-                         const NameDecoder& decode = decode_name);
+                         const NameDecoder& decode = names_in(""));
 
 /// Replaces each archive among one student's files by a folder of what it holds. Throws an
 /// InputError.
-FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits = {});
+FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits = {},
+                              const NameDecoder& decode = names_in(""));
 
 } // namespace espgrade

@@ -1,7 +1,6 @@
 #include "harness/intake/hand_ins.hpp"
 
 #include "harness/intake/file_tree.hpp"
-#include "harness/intake/legacy_names.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -22,8 +21,51 @@ struct StudentFiles {
 /// By the student or the shared name, and then by Moodle's participant.
 using FilesByStudent = std::map<std::string, std::map<std::string, StudentFiles>>;
 
-std::string folder_name(const fs::path& folder) {
-    return decode_name(fs::canonical(folder.empty() ? "." : folder).filename().string());
+/// Decodes the paths of a download, and remembers the names whose encoding is unknown.
+class DownloadNames {
+public:
+    explicit DownloadNames(const Matching& matching) : matching_(matching) {}
+
+    std::string decode(std::string_view path) {
+        for (const std::string_view name : split(path, '/')) {
+            if (matching_.encoding.empty() && !is_utf8(name)) {
+                const std::string decoded = decode_name(name);
+                for (const std::string_view part : split(decoded, '\\')) {
+                    doubtful_.emplace(part);
+                }
+            }
+        }
+        return decode_name(path, matching_.encoding);
+    }
+
+    /// Wrong accents do no harm inside a student's folder, or beside their id. In the name that
+    /// says whose a file is, they could give it to the wrong student, so this throws an InputError.
+    void require_clear_owners(const FileTree& tree) const {
+        for (const auto& [path, file] : tree) {
+            const std::string top = *path.begin();
+            if (!doubtful_.contains(top) || !file.read) {
+                continue;
+            }
+            const Attribution owner = owner_of_file(path, matching_);
+            const bool has_id =
+                owner.known_as.empty() && matching_.roster.people().contains(owner.student);
+            if (!has_id && !(owner.student.empty() && owner.namesakes.empty())) {
+                throw InputError(
+                    fmt::format("the name '{}' is not UTF-8, so nothing was read. "
+                                "Rename it, or {}. Zips from Windows often have cp852, "
+                                "cp850 or cp437",
+                                top, how_to_name_encoding));
+            }
+        }
+    }
+
+private:
+    const Matching& matching_;
+    std::set<std::string> doubtful_;
+};
+
+std::string folder_name(const fs::path& folder, const NameDecoder& decode) {
+    return decode(fs::canonical(folder.empty() ? "." : folder).filename().string());
 }
 
 bool is_plain_solution(const fs::path& path, Track track) {
@@ -76,7 +118,7 @@ FileTree unwrapped(FileTree tree, Track track, bool is_from_archive) {
 FileTree tree_of_download(const fs::path& path, const Matching& matching, const NameDecoder& decode,
                           FoundHandIns& intake) {
     const TreeFile whole = file_on_disk(path);
-    const std::string name = decode_name(path.filename().string());
+    const std::string name = decode(path.filename().string());
     std::vector<std::string> escaping;
     FileTree tree = tree_of_archive(whole, name, escaping, {}, decode);
     if (is_one_students(tree, matching.track) || is_course_system_name(name) ||
@@ -89,28 +131,29 @@ FileTree tree_of_download(const fs::path& path, const Matching& matching, const 
     return unwrapped(std::move(tree), matching.track, true);
 }
 
-FileTree tree_of_file(const fs::path& file, Track track) {
-    const Sources sources = read_sources(file);
+FileTree tree_of_file(const fs::path& file, Track track, const NameDecoder& decode) {
+    const std::vector<fs::path> headers =
+        read_with_headers(file, HeaderReach::own_folder).header_paths;
     if (track_of(file) != track) {
         throw InputError(fmt::format("{} is not like {}, which this course's {} track takes",
                                      file.string(), solution_name(track), name_of(track)));
     }
-    FileTree tree{{sources.front().name, file_on_disk(file)}};
+    const std::string name = decode(file.filename().string());
+    FileTree tree{{name, file_on_disk(file)}};
     const std::optional<fs::path> host =
         track == Track::opencl ? host_file_beside(file) : std::nullopt;
     if (host) {
-        tree[is_plain_solution(file.filename(), track) ? opencl_host_name
-                                                       : own_host_file(sources.front().name)] =
+        tree[is_plain_solution(file.filename(), track) ? opencl_host_name : own_host_file(name)] =
             file_on_disk(*host);
     }
     // Beside <student>.cu lie the classmates' files, which it must not include.
     if (!is_plain_solution(file.filename(), track)) {
         return tree;
     }
-    for (const SourceFile& header : std::span(sources).subspan(host ? 2 : 1)) {
-        tree[header.name] = file_on_disk(file.parent_path() / header.name);
+    for (const fs::path& header : headers) {
+        tree[header] = file_on_disk(file.parent_path() / header);
     }
-    return below(folder_name(file.parent_path()), tree);
+    return below(folder_name(file.parent_path(), decode), tree);
 }
 
 /// Arranges the files as a class's download, in which every path starts with a student's name.
@@ -118,11 +161,11 @@ FileTree class_tree(const fs::path& path, const Matching& matching, const NameDe
                     FoundHandIns& intake) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {
         return is_archive(path) ? tree_of_download(path, matching, decode, intake)
-                                : tree_of_file(path, matching.track);
+                                : tree_of_file(path, matching.track, decode);
     }
     FileTree tree = tree_of_folder(path, decode);
     return is_one_students(tree, matching.track)
-               ? below(folder_name(path), tree)
+               ? below(folder_name(path, decode), tree)
                : unwrapped(std::move(tree), matching.track, false);
 }
 
@@ -157,8 +200,11 @@ FilesByStudent sort_by_student(const FileTree& tree, const Matching& matching,
         }
         StudentFiles& own =
             by_student[owner.student + owner.shared_name]
-                .try_emplace(owner.participant,
-                             StudentFiles{{owner.student, {}, *path.begin()}, {}, owner.namesakes})
+                .try_emplace(owner.participant, StudentFiles{{.student = owner.student,
+                                                              .origin = *path.begin(),
+                                                              .known_as = owner.known_as},
+                                                             {},
+                                                             owner.namesakes})
                 .first->second;
         if (file.read) {
             own.files[own.files.contains(owner.inner) ? path : owner.inner] = file;
@@ -188,7 +234,7 @@ std::string digest_of_files(const FileTree& files, Track track) {
 HandIn with_sources(const StudentFiles& own, const Matching& matching) {
     HandIn hand_in = own.hand_in;
     try {
-        const FileTree files = with_archives_opened(own.files);
+        const FileTree files = with_archives_opened(own.files, {}, names_in(matching.encoding));
         hand_in.sources = find_sources(files, *matching.task, matching.track);
         hand_in.passed_over =
             passed_over_files(files, hand_in.sources, *matching.task, matching.track);
@@ -254,7 +300,7 @@ void add_hand_ins(const std::map<std::string, StudentFiles>& by_participant,
 
 FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching& matching) {
     FoundHandIns intake;
-    LegacyNames names(matching);
+    DownloadNames names(matching);
     for (const fs::path& path : paths) {
         // A shell's * names the host code too, which its kernel brings along.
         if (matching.track == Track::opencl && track_of(path) == Track::cpu &&
@@ -266,27 +312,27 @@ FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching
         const FileTree tree = class_tree(
             path, matching, [&](std::string_view bytes) { return names.decode(bytes); }, intake);
         require_solutions(tree, path, matching.track);
+        names.require_clear_owners(tree);
         for (const auto& [name, by_participant] : sort_by_student(tree, matching, intake)) {
             add_hand_ins(by_participant, matching, intake);
         }
     }
-    for (HandIn& hand_in : intake.hand_ins) {
-        hand_in.has_guessed_name = names.is_guessed(hand_in.origin);
-    }
+
     return intake;
 }
 
 FoundHandIns hand_in_of(const std::string& student, const std::vector<fs::path>& paths,
                         const Matching& matching) {
-    StudentFiles own{{student, {}, decode_name(paths.front().filename().string())}};
+    const NameDecoder decode = names_in(matching.encoding);
+    StudentFiles own{{student, {}, decode(paths.front().filename().string())}};
     for (const fs::path& path : paths) {
         if (std::error_code ignored; fs::is_directory(path, ignored)) {
-            own.files.merge(tree_of_folder(path));
+            own.files.merge(tree_of_folder(path, decode));
         } else if (paths.size() == 1 && !is_archive(path)) {
-            own.files.merge(tree_of_file(path, matching.track));
+            own.files.merge(tree_of_file(path, matching.track, decode));
         } else {
             open_file(path, SIZE_MAX); // It says why a file cannot be had.
-            own.files[decode_name(path.filename().string())] = file_on_disk(path);
+            own.files[decode(path.filename().string())] = file_on_disk(path);
         }
     }
     for (const auto& [path, file] : own.files) {

@@ -17,8 +17,8 @@ struct HandIn {
     /// Set if no solution could be picked, but the files may hold one. It tells this hand-in from
     /// the student's others.
     std::string files_digest{};
-    Words passed_over{};           ///< Files with another solution.
-    bool has_guessed_name = false; ///< `origin` is in an unknown code page.
+    Words passed_over{};    ///< Files with another solution.
+    std::string known_as{}; ///< See Attribution.
 };
 
 struct FoundHandIns {

@@ -69,7 +69,9 @@ Attribution among(const std::set<std::string>& candidates, const std::string& na
                 .namesakes = candidates,
                 .shared_name = name};
     }
-    return {candidates.empty() ? name : *candidates.begin(), "", std::move(inner)};
+    return {.student = candidates.empty() ? name : *candidates.begin(),
+            .inner = std::move(inner),
+            .known_as = name};
 }
 
 /// By the whole name, or by an id within it, as Masaryk University's IS adds it.
@@ -182,13 +184,7 @@ Attribution attribute_loose_file(const fs::path& path, const Matching& matching)
                             fs::path(solution_name(matching.track)).extension().string())};
 }
 
-} // namespace
-
-bool is_course_system_name(const std::string& name) {
-    return moodle_parts(name) || !canvas_readings(name).empty();
-}
-
-Attribution owner_of_file(const fs::path& path, const Matching& matching) {
+Attribution attribute_by_layout(const fs::path& path, const Matching& matching) {
     if (matching.pattern) {
         const Groups groups = groups_of(path, *matching.pattern);
         return groups && !groups->at(1).empty()
@@ -211,6 +207,18 @@ Attribution owner_of_file(const fs::path& path, const Matching& matching) {
         return attribute_canvas(*parts, matching);
     }
     return attribute_loose_file(path, matching);
+}
+
+} // namespace
+
+bool is_course_system_name(const std::string& name) {
+    return moodle_parts(name) || !canvas_readings(name).empty();
+}
+
+Attribution owner_of_file(const fs::path& path, const Matching& matching) {
+    Attribution owner = attribute_by_layout(path, matching);
+    owner.known_as = matching.roster.known_as(owner.student, owner.known_as);
+    return owner;
 }
 
 } // namespace espgrade

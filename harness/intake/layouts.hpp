@@ -20,6 +20,8 @@ struct Attribution {
     /// The students whom an ambiguous name fits, and that name.
     std::set<std::string> namesakes{};
     std::string shared_name{};
+    /// The name by which the roster gave `student`. Empty if the path has their id.
+    std::string known_as{};
 };
 
 struct Matching {
@@ -29,6 +31,7 @@ struct Matching {
     std::optional<std::regex> pattern{};
     SharedTask task = built_in_task(default_task_name);
     bool is_anonymous = false; ///< Moodle's worksheet names nobody.
+    std::string encoding{};    ///< Of the names that are not UTF-8.
 };
 
 Attribution owner_of_file(const fs::path& path, const Matching& matching);

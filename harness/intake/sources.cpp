@@ -4,7 +4,6 @@
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/pasted_code.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/generated_code.hpp"
@@ -15,48 +14,8 @@
 namespace espgrade {
 namespace {
 
-constexpr std::size_t most_source_files = 64;
-
-/// Gives the bytes of a file below the solution's folder, if there is one.
-using HeaderLookup = std::function<std::optional<std::string>(const fs::path&, bool is_quoted)>;
-
 SourceFile decoded(const std::string& name, std::string_view bytes) {
-    return {name, decode_text(bytes, name, Undecodable::drop)};
-}
-
-/// False if the hand-in has no such header.
-bool add_header(const fs::path& path, bool is_quoted, const HeaderLookup& lookup,
-                Sources& sources) {
-    // The default task's interface has never counted as a part of a submission.
-    if (path.is_absolute() || *path.begin() == ".." ||
-        path == built_in_task(default_task_name)->header ||
-        std::ranges::find(sources, path.string(), &SourceFile::name) != sources.end()) {
-        return true;
-    }
-    const std::optional<std::string> header = lookup(path, is_quoted);
-    if (header) {
-        sources.push_back(decoded(path, *header));
-    }
-    return header.has_value();
-}
-
-Sources with_headers(Sources sources, const HeaderLookup& lookup) {
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        for (const std::string text = without_paste_marks(sources[i].text);
-             const auto& [included, is_quoted] : includes_in(text)) {
-            // As the compiler does: beside the including file, and then in the solution's folder.
-            const fs::path folder = is_quoted ? fs::path(sources[i].name).parent_path() : "";
-            if (!add_header((folder / included).lexically_normal(), is_quoted, lookup, sources) &&
-                !folder.empty()) {
-                add_header(fs::path(included).lexically_normal(), false, lookup, sources);
-            }
-            if (sources.size() > most_source_files) {
-                throw InputError(fmt::format("{} includes over {} files of its own",
-                                             sources.front().name, most_source_files));
-            }
-        }
-    }
-    return sources;
+    return {name, decode_source(bytes, name)};
 }
 
 /// `kernel.cu`, or what a browser or a course system makes of a second one: `kernel (2).cu`.
@@ -127,7 +86,11 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
                         join(names, ", ")));
     }
     prefer(candidates, [&](const std::string& path) {
-        return !has_name(path, "kernel") || text_in(files, path) != solution_skeleton(task, track);
+        if (!has_name(path, "kernel")) {
+            return true;
+        }
+        const std::string text = text_in(files, path);
+        return !trimmed(text).empty() && text != solution_skeleton(task, track);
     });
     prefer(candidates, [](const std::string& path) { return has_name(path, "kernel"); });
     prefer(candidates,
@@ -217,8 +180,8 @@ const TreeFile* header_among(const FileTree& files, const fs::path& wanted,
 Sources find_sources(const FileTree& files, const Task& task, Track track) {
     const fs::path solution = choose_solution(files, task, track);
     const auto lookup = [&](const fs::path& header, bool is_quoted) {
-        const TreeFile* found =
-            header_among(files, solution.parent_path() / header, solution, is_quoted);
+        const TreeFile* found = header_among(
+            files, (solution.parent_path() / header).lexically_normal(), solution, is_quoted);
         return found != nullptr && found->read ? std::optional(found->read()) : std::nullopt;
     };
     Sources sources{decoded(solution.filename(), files.at(solution).read())};
@@ -226,7 +189,7 @@ Sources find_sources(const FileTree& files, const Task& task, Track track) {
         sources.push_back(
             decoded(opencl_host_name, files.at(choose_host_file(files, solution, task)).read()));
     }
-    return with_headers(std::move(sources), lookup);
+    return with_own_headers(std::move(sources), "/" / solution.parent_path(), lookup).sources;
 }
 
 Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
@@ -252,10 +215,15 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
 }
 
 Sources read_sources(const fs::path& file) {
+    return read_with_headers(file, HeaderReach::anywhere).sources;
+}
+
+SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach) {
     const auto lookup = [&](const fs::path& header, bool) {
         const fs::path path = file.parent_path() / header;
         std::error_code ignored;
-        return fs::is_regular_file(path, ignored)
+        return (reach == HeaderReach::anywhere || *header.begin() != "..") &&
+                       fs::is_regular_file(path, ignored)
                    ? std::optional(read_file(path, most_source_bytes))
                    : std::nullopt;
     };
@@ -269,7 +237,8 @@ Sources read_sources(const fs::path& file) {
         }
         sources.push_back(decoded(opencl_host_name, read_file(*host, most_source_bytes)));
     }
-    return with_headers(std::move(sources), lookup);
+    return with_own_headers(std::move(sources), fs::absolute(file).lexically_normal().parent_path(),
+                            lookup);
 }
 
 bool holds_solution(const Sources& sources, const Task& task, Track track) {

@@ -2,6 +2,7 @@
 
 #include "harness/course/course.hpp"
 #include "harness/intake/file_tree.hpp"
+#include "harness/intake/own_headers.hpp"
 #include "leaderboard/records/result.hpp"
 
 namespace espgrade {
@@ -16,6 +17,10 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
 
 /// A file that the user named, with the headers that it includes, and an OpenCL kernel's host code.
 Sources read_sources(const fs::path& file);
+
+/// Outside the folder of a hand-in lie the classmates' files, which it must not include.
+enum class HeaderReach : std::uint8_t { own_folder, anywhere };
+SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach);
 
 /// Whether they define the task's function, and are more than the starter kit's skeleton.
 bool holds_solution(const Sources& sources, const Task& task, Track track);

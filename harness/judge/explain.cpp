@@ -115,14 +115,21 @@ Note right_alone_note(const JudgeContext& context, const Module& module,
 }
 
 /// The task's own idea, or else a common pattern.
-std::optional<Note> likely_cause(const JudgeContext& context,
-                                 std::span<const WrongAnswer> failures) {
+std::optional<Note> likely_cause(const JudgeContext& context, std::span<const WrongAnswer> failures,
+                                 Feedback& feedback) {
     std::vector<TaskProgram::Failure> for_the_task;
     for (const WrongAnswer& wrong : failures) {
         for_the_task.push_back({*wrong.problem, wrong.outputs});
     }
-    if (std::optional<Note> cause = context.problems.task_program().likely_cause(for_the_task)) {
-        return cause;
+    try {
+        if (std::optional<Note> cause =
+                context.problems.task_program().likely_cause(for_the_task)) {
+            return cause;
+        }
+    } catch (const TaskFailure& failure) {
+        // The answer is known to be wrong, and only the hint is lost.
+        feedback.add(NoteKind::flag, failed_cause_code,
+                     fmt::format("No cause is given, as {}.", failure.what()));
     }
     // A pattern in a few elements may be chance, so the largest outputs are asked first.
     constexpr std::size_t telling_elements = 16;
@@ -177,7 +184,7 @@ Fault diagnose(const JudgeContext& context, const Module& module,
     } else if (!once.empty() && !compare(problem, once)) {
         feedback.notes.push_back(right_alone_note(context, module, failures));
         return fault;
-    } else if (const std::optional<Note> cause = likely_cause(context, failures)) {
+    } else if (const std::optional<Note> cause = likely_cause(context, failures, feedback)) {
         feedback.notes.push_back(*cause);
     }
     feedback.add(NoteKind::fault, "repeat",

@@ -89,8 +89,7 @@ Fault explain_early_exit(const Platform& platform, const Limits& limits, const M
                          const EarlyExit& stop, Seconds limit) {
     const ExitStatus& exit_status = stop.exit_status;
     if (exit_status.limit == Limit::time) {
-        return {Verdict::time_limit,
-                fmt::format("One call took longer than the time limit of {:g} s.", limit.count())};
+        return {Verdict::time_limit, fmt::format("{} {:g} s.", time_limit_words, limit.count())};
     }
     if (exit_status.limit) {
         return {Verdict::runtime_error,

@@ -122,7 +122,7 @@ TaskProgram::Host TaskProgram::take_host() {
 
 TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const Case& recipe) {
     constexpr int nap_ms = 50;
-    const Seconds limit = recipe.is_small && request.step != TaskStep::find_cause
+    const Seconds limit = recipe.is_small || request.step == TaskStep::find_cause
                               ? std::max(4 * limits_.small_case, Seconds(10))
                               : Seconds(600);
     Host host = take_host();

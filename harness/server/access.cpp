@@ -14,8 +14,19 @@ constexpr UnixTime session_seconds = UnixTime{30} * 24 * 3600;
 /// They are random, so a slow hash would add nothing.
 std::string stored_hash(std::string_view secret) { return sha256_of({trimmed(secret)}); }
 
-Visitor visitor_of(const Account& account, Proof proof, const Snapshot& snapshot) {
-    return {account.named_as_on(snapshot.history.roster), proof};
+/// Empty if there is no such token, or it has lapsed.
+std::optional<Visitor> visitor_of(const std::optional<Account>& account, Proof proof,
+                                  const Snapshot& snapshot) {
+    if (!account || snapshot.has_lapsed(*account)) {
+        return std::nullopt;
+    }
+    const Roster& roster = snapshot.history.roster;
+    // The link was sent to the e-mail address, which is the holder's last line if they have one.
+    const std::vector<std::string_view> holder = split(account->holder, '\n');
+    return Visitor{.account = account->named_as_on(roster),
+                   .proof = proof,
+                   .own_id = roster.id_before_merges(account->name),
+                   .known_as = holder.size() > 1 ? std::string(holder.back()) : ""};
 }
 
 /// "host:port" of "https://host:port/path"
@@ -25,10 +36,13 @@ std::string authority_of(const std::string& url) {
 
 } // namespace
 
-std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts) {
+std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts,
+                                      const Roster& roster) {
     std::vector<std::string> tokens;
     std::map<std::string, Account> by_hash;
-    for (const Account& account : accounts) {
+    for (Account account : accounts) {
+        account.holder =
+            account.role == AccountRole::student ? roster.holder_text(account.name) : "";
         by_hash[stored_hash(tokens.emplace_back(fresh_secret()))] = account;
     }
     AccountStore(store).add_tokens(by_hash, unix_now());
@@ -65,8 +79,7 @@ Access::Access(Store& store)
       cookie_name_("espgrade_" + digest_of({"cookie", secret_}).substr(0, 8)) {}
 
 std::optional<Visitor> Access::by_token(std::string_view token, const Snapshot& snapshot) {
-    const std::optional<Account> account = accounts_.with_token(stored_hash(token));
-    return account ? std::optional(visitor_of(*account, Proof::token, snapshot)) : std::nullopt;
+    return visitor_of(accounts_.with_token(stored_hash(token)), Proof::token, snapshot);
 }
 
 std::optional<Visitor> Access::by_bearer(const HttpRequest& request, const Snapshot& snapshot) {
@@ -80,15 +93,17 @@ std::optional<Visitor> Access::by_bearer(const HttpRequest& request, const Snaps
 Visitor Access::named_by_proxy(const std::string& login, const Snapshot& snapshot) const {
     const bool is_staff =
         std::ranges::count(snapshot.course.server.staff, ascii_lower(login), ascii_lower) > 0;
-    const std::optional<std::string> name = is_staff ? login : snapshot.student_with_login(login);
+    const std::optional<std::string> name = is_staff ? login : snapshot.id_with_login(login);
     if (!name) {
         throw Refusal(
             HttpStatus::forbidden,
             fmt::format("'{:.200}' is not on this course's roster; ask your instructor.", login));
     }
-    return {{*name, is_staff ? AccountRole::staff : AccountRole::student},
-            Proof::proxy,
-            digest_of({"form of a user", secret_, login})};
+    const Roster& roster = snapshot.history.roster;
+    return {
+        Account{*name, is_staff ? AccountRole::staff : AccountRole::student}.named_as_on(roster),
+        Proof::proxy, digest_of({"form of a user", secret_, login}), *name,
+        roster.known_as(*name, login)};
 }
 
 std::optional<Visitor> Access::by_browser(const HttpRequest& request, const Snapshot& snapshot) {
@@ -100,11 +115,10 @@ std::optional<Visitor> Access::by_browser(const HttpRequest& request, const Snap
     const std::string session = cookie_in(request.headers.value_of("cookie"), cookie_name_);
     const std::optional<Account> account =
         session.empty() ? std::nullopt : accounts_.with_session(stored_hash(session), unix_now());
-    if (!account) {
-        return std::nullopt;
+    std::optional<Visitor> visitor = visitor_of(account, Proof::session, snapshot);
+    if (visitor) {
+        visitor->form_key = digest_of({"form of a session", secret_, session});
     }
-    Visitor visitor = visitor_of(*account, Proof::session, snapshot);
-    visitor.form_key = digest_of({"form of a session", secret_, session});
     return visitor;
 }
 

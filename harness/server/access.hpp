@@ -13,12 +13,17 @@ struct Visitor {
     Proof proof = Proof::token;
     /// Their forms carry it, and no other site can know it.
     std::string form_key{};
+    // What a student hands in is stored under these, so that it stays theirs if a merge or a roster
+    // is withdrawn.
+    std::string own_id{};   ///< Before merges.
+    std::string known_as{}; ///< See Roster::known_as.
 
     [[nodiscard]] bool is_staff() const { return account.role == AccountRole::staff; }
 };
 
 /// One for each account, in order. They cannot be shown again.
-std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts);
+std::vector<std::string> issue_tokens(Store& store, std::span<const Account> accounts,
+                                      const Roster& roster);
 std::string login_link(const ServerSettings& settings, const std::string& token);
 
 /// People paste a whole login link as readily as its token.

@@ -30,12 +30,18 @@ const Visitor& Exchange::known_visitor() const {
 
 ResultLookup Exchange::results() const {
     return {server.reading, snapshot.course, snapshot.history,
-            known_visitor().is_staff() ? Reader::staff : Reader::student_at_server};
+            known_visitor().is_staff() ? Reader::staff : Reader::student};
 }
 
 Receipt Exchange::receive(ReceiptKind kind) const {
-    return server.reception.receive(kind, known_visitor().account.name, parts, request.received_at,
-                                    snapshot);
+    return server.reception.receive(kind, known_visitor(), parts, request.received_at, snapshot);
+}
+
+std::string Exchange::owner_of(const Receipt& receipt) const {
+    // A token may be newer than the snapshot's roster.
+    const bool is_own = visitor && !visitor->is_staff() && receipt.student == visitor->own_id &&
+                        receipt.known_as == visitor->known_as;
+    return is_own ? visitor->account.name : receipt.owner_on(snapshot.history.roster);
 }
 
 Receipt Exchange::own_receipt(std::string_view id) const {
@@ -44,8 +50,7 @@ Receipt Exchange::own_receipt(std::string_view id) const {
         !id.empty() && std::from_chars(id.begin(), id.end(), number).ptr == id.end();
     const std::optional<Receipt> receipt = is_number ? receipts().find(number) : std::nullopt;
     const Visitor& reader = known_visitor();
-    if (!receipt || (!reader.is_staff() &&
-                     snapshot.history.roster.resolve(receipt->student) != reader.account.name)) {
+    if (!receipt || (!reader.is_staff() && owner_of(*receipt) != reader.account.name)) {
         throw Refusal(HttpStatus::not_found, "You have no hand-in or trial with that number.");
     }
     return *receipt;
@@ -53,13 +58,17 @@ Receipt Exchange::own_receipt(std::string_view id) const {
 
 std::vector<Receipt> Exchange::receipts_of(const std::string& student) const {
     constexpr int most_listed = 15;
-    return receipts().of_student(snapshot.names_of(student), most_listed);
+    std::vector<Receipt> latest = receipts().of_student(snapshot.names_of(student), most_listed);
+    std::erase_if(latest, [&](const Receipt& receipt) { return owner_of(receipt) != student; });
+    return latest;
 }
 
 int Exchange::quota_left(ReceiptKind kind) const {
     const Quota quota(kind, snapshot.course, request.received_at);
-    return std::max(
-        quota.most - receipts().used_quota(known_visitor().account.name, kind, quota.start), 0);
+    return std::max(quota.most -
+                        receipts().used_quota(snapshot.names_of(known_visitor().account.name), kind,
+                                              quota.start),
+                    0);
 }
 
 HttpResponse Exchange::page(const Page& content, std::string_view current) const {

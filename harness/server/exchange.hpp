@@ -19,7 +19,7 @@ struct ServerParts {
     Store reading;
     Store writing;
     Access access{reading};
-    Reception reception{writing};
+    Reception reception{reading, writing};
     QueueProcess queue;
 };
 
@@ -44,6 +44,8 @@ struct Exchange {
     [[nodiscard]] Receipt receive(ReceiptKind kind) const;
     /// Throws the same Refusal for a classmate's as for one that does not exist.
     [[nodiscard]] Receipt own_receipt(std::string_view id) const;
+    /// The student whom it counts for.
+    [[nodiscard]] std::string owner_of(const Receipt& receipt) const;
     /// The latest, newest first.
     [[nodiscard]] std::vector<Receipt> receipts_of(const std::string& student) const;
     [[nodiscard]] int quota_left(ReceiptKind kind) const;

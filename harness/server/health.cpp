@@ -1,5 +1,7 @@
 #include "harness/server/health.hpp"
 
+#include "harness/grading/course_standings.hpp"
+
 #include <fmt/core.h>
 
 namespace espgrade {
@@ -14,6 +16,16 @@ ServerHealth::ServerHealth(const Exchange& exchange)
     }
     if (status.is_stalled) {
         troubles.push_back("The queue waits: " + status.trouble);
+    }
+    const Snapshot& snapshot = exchange.snapshot;
+    if (const std::string reason = why_results_do_not_count(status.device, snapshot.history,
+                                                            snapshot.standings(), snapshot.course);
+        !status.device.empty() && !reason.empty()) {
+        troubles.push_back(reason);
+    } else if (status.lacks_gpu) {
+        troubles.emplace_back(
+            "The server has no GPU, so its results are provisional and earn no points for speed. "
+            "`espgrade doctor` says why; if that is meant, start it with --emulate.");
     }
     if (const Words& strangers = exchange.snapshot.strangers; !strangers.empty()) {
         troubles.push_back(fmt::format("These have a token, but are not on the roster: {:.300}. "

@@ -85,7 +85,7 @@ ReceiptView view_of(Receipt receipt, const Exchange& exchange) {
     }
     ReceiptView view{std::move(receipt)};
     if (!view.receipt.is_open() && view.receipt.state != ReceiptState::replaced) {
-        const std::string student = exchange.snapshot.history.roster.resolve(view.receipt.student);
+        const std::string student = exchange.owner_of(view.receipt);
         is_trial ? add_trial(view, student, exchange) : add_hand_in(view, student, exchange);
     }
     return view;

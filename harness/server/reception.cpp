@@ -8,6 +8,40 @@
 
 namespace espgrade {
 
+namespace {
+
+Refusal over_quota(ReceiptKind kind, const Quota& quota, UnixTime now, const Course& course) {
+    return {HttpStatus::too_many,
+            quota.most == 0
+                ? fmt::format("This course takes no {}s at the moment.", noun_of(kind))
+                : fmt::format("You have used today's {}; the next is possible from {}.",
+                              counted(static_cast<std::size_t>(quota.most), noun_of(kind)),
+                              course.rubric.calendar.text(quota.end)),
+            static_cast<int>(std::max<UnixTime>(quota.end - now, 1))};
+}
+
+/// The same sources keep their submission while they count for the same people. Throws an
+/// InputError if it is void.
+void compare_with_earlier(const Visitor& sender, const Snapshot& snapshot, Submission& submission) {
+    submission.differs_up_to = snapshot.history.last_submission();
+    for (const SubmissionHistory* earlier : snapshot.submissions_of(sender.account.name)) {
+        if (earlier->digest != submission.digest) {
+            continue;
+        }
+        if (earlier->is_void) {
+            throw InputError(
+                fmt::format("these files are submission {} again, which your instructor has made "
+                            "void. Your history says why, and changed files are a new submission",
+                            earlier->id));
+        }
+        if (earlier->is_like_new_from(sender.own_id, snapshot.history.roster)) {
+            submission.stored_as = earlier->id;
+        }
+    }
+}
+
+} // namespace
+
 std::string_view noun_of(ReceiptKind kind) {
     return kind == ReceiptKind::trial ? "trial" : "hand-in";
 }
@@ -21,45 +55,45 @@ Quota::Quota(ReceiptKind kind, const Course& course, UnixTime now)
     end = calendar.time_of(today + 1);
 }
 
-Receipt Reception::receive(ReceiptKind kind, const std::string& student,
+Receipt Reception::receive(ReceiptKind kind, const Visitor& sender,
                            const std::vector<FormPart>& parts, UnixTime received_at,
                            const Snapshot& snapshot) {
     const Quota quota(kind, snapshot.course, received_at);
-    Arrival arrival{.kind = kind, .quota = quota.most, .quota_start = quota.start};
+    Arrival arrival{.kind = kind,
+                    .quota = quota.most,
+                    .quota_start = quota.start,
+                    .other_ids = snapshot.names_of(sender.account.name)};
     Submission& submission = arrival.submission;
+    // The store checks the quota in any case, but only after the work of reading the files.
+    if (quota.most == 0 || (is_heavy(parts) && quotas_.used_quota(arrival.other_ids, kind,
+                                                                  quota.start) >= quota.most)) {
+        throw over_quota(kind, quota, received_at, snapshot.course);
+    }
     {
         // One at a time, which bounds the memory that unpacking takes.
         const auto turn =
             is_heavy(parts) ? std::unique_lock(heavy_upload_) : std::unique_lock<std::mutex>();
         Upload upload = upload_in(parts, snapshot.course);
         arrival.sha256 = std::move(upload.sha256);
-        arrival.code = code_digest(upload.sources);
-        submission = make_submission(student, std::move(upload.sources), received_at);
+        if (kind == ReceiptKind::trial) {
+            submission = {.student = sender.own_id,
+                          .sources = std::move(upload.sources),
+                          .received_at = received_at};
+        } else {
+            arrival.code = code_digest(upload.sources);
+            arrival.files = std::move(upload.files);
+            submission = make_submission(sender.own_id, std::move(upload.sources), received_at);
+        }
     }
     submission.time.at = received_at;
-    for (const SubmissionHistory* earlier : snapshot.submissions_of(student)) {
-        if (earlier->digest != submission.digest) {
-            continue;
-        }
-        if (earlier->is_void && kind == ReceiptKind::hand_in) {
-            throw InputError(
-                fmt::format("these files are submission {} again, which your instructor has made "
-                            "void. Your history says why, and changed files are a new submission",
-                            earlier->id));
-        }
-        // A teammate's equal files would not stay this student's if the team were withdrawn.
-        submission.stored_as = earlier->student == student ? earlier->id : submission.stored_as;
+    submission.known_as = sender.known_as;
+    if (kind == ReceiptKind::hand_in) {
+        compare_with_earlier(sender, snapshot, submission);
     }
     if (const std::optional<Receipt> receipt = store(arrival)) {
         return *receipt;
     }
-    throw Refusal(HttpStatus::too_many,
-                  quota.most == 0
-                      ? fmt::format("This course takes no {}s at the moment.", noun_of(kind))
-                      : fmt::format("You have used today's {}; the next is possible from {}.",
-                                    counted(static_cast<std::size_t>(quota.most), noun_of(kind)),
-                                    snapshot.course.rubric.calendar.text(quota.end)),
-                  static_cast<int>(std::max<UnixTime>(quota.end - received_at, 1)));
+    throw over_quota(kind, quota, received_at, snapshot.course);
 }
 
 // Whoever gets to write takes along all who are waiting, so a rush costs few flushes of the disk.

@@ -1,8 +1,8 @@
 // Takes hand-ins and trials, and gives receipts.
 #pragma once
 
+#include "harness/server/access.hpp"
 #include "harness/server/forms.hpp"
-#include "harness/server/snapshot.hpp"
 #include "leaderboard/store/receipt_store.hpp"
 
 #include <future>
@@ -22,13 +22,12 @@ struct Quota {
 
 class Reception {
 public:
-    explicit Reception(Store& store) : receipts_(store) {}
+    Reception(Store& reading, Store& writing) : quotas_(reading), receipts_(writing) {}
 
     /// Returns once it is on the disk. Any thread may call. Throws a Refusal, an InputError or a
     /// StoreError.
-    Receipt receive(ReceiptKind kind, const std::string& student,
-                    const std::vector<FormPart>& parts, UnixTime received_at,
-                    const Snapshot& snapshot);
+    Receipt receive(ReceiptKind kind, const Visitor& sender, const std::vector<FormPart>& parts,
+                    UnixTime received_at, const Snapshot& snapshot);
 
 private:
     struct Waiting {
@@ -38,6 +37,7 @@ private:
 
     std::optional<Receipt> store(const Arrival& arrival);
 
+    ReceiptStore quotas_; ///< It does not wait behind the writes of a rush.
     ReceiptStore receipts_;
     std::mutex heavy_upload_;
     std::mutex writing_;

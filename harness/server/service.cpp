@@ -41,7 +41,7 @@ template <HttpResponse Snapshot::* Form> HttpResponse ranking_as(const Exchange&
 }
 
 // All pages but compare50's lie in one folder, so that their links work wherever a proxy puts it.
-constexpr std::array<Route, 25> all_routes{{
+constexpr std::array<Route, 26> all_routes{{
     {"POST", "/api/submissions", Allowed::student, post_submission, true},
     {"POST", "/api/trials", Allowed::student, post_trial, true},
     {"GET", "/api/submissions/*", Allowed::account, get_submission},
@@ -57,6 +57,7 @@ constexpr std::array<Route, 25> all_routes{{
     {"POST", "/hand-in", Allowed::student, hand_in_by_form, true},
     {"POST", "/trial", Allowed::student, try_by_form, true},
     {"GET", "/receipt", Allowed::account, receipt_page},
+    {"GET", "/file", Allowed::account, sent_file},
     {"GET", "/queue", Allowed::staff, queue_page},
     {"GET", "/overview", Allowed::staff, overview_page},
     {"GET", "/students", Allowed::staff, students_page},

@@ -19,7 +19,8 @@ HttpResponse with_tag(HttpResponse response) {
 } // namespace
 
 Snapshot::Snapshot(Course rules, Revision stored, Store& store)
-    : course(std::move(rules)), revision(stored), history(store.history()),
+    : course(std::move(rules)), revision(stored),
+      valid_tokens(AccountStore(store).holders(Tokens::valid)), history(store.history()),
       site(site_of(course, store, history, current_standings(history, course, ""), course.site)),
       submissions_(submissions_by_student(history)) {
     for (const Standing& row : standings().rows) {
@@ -43,15 +44,20 @@ Snapshot::Snapshot(Course rules, Revision stored, Store& store)
 }
 
 void Snapshot::read_token_holders(AccountStore accounts) {
-    for (const auto& [name, role] : accounts.holders(Tokens::ever_made)) {
-        if (role == AccountRole::student) {
-            token_names_[history.roster.resolve(name)].insert(name);
+    for (const Account& account : accounts.holders(Tokens::ever_made)) {
+        if (account.role == AccountRole::student) {
+            token_names_[history.roster.resolve(account.name)].insert(account.name);
         }
     }
-    for (const auto& [name, role] : accounts.holders(Tokens::valid)) {
-        if (role == AccountRole::student &&
-            history.roster.is_stranger(history.roster.resolve(name))) {
-            strangers.push_back(name);
+    for (const Account& account : valid_tokens) {
+        if (account.has_lapsed(history.roster)) {
+            lapsed_.emplace(account.name, account.holder);
+        } else if (account.role == AccountRole::student) {
+            const std::string id = history.roster.id_before_merges(account.name);
+            logins_[ascii_lower(id)].insert(id);
+            if (history.roster.is_stranger(id)) {
+                strangers.push_back(account.name);
+            }
         }
     }
 }
@@ -87,12 +93,9 @@ void Snapshot::find_left_out() {
 }
 
 void Snapshot::index_logins() {
-    for (const auto& [student, names] : token_names_) {
-        logins_[ascii_lower(student)].insert(student);
-    }
     for (const auto& [student, person] : history.roster.people()) {
         for (const std::string& login : {student, person.id, person.login, person.email}) {
-            logins_[ascii_lower(login)].insert(history.roster.after_merges(student));
+            logins_[ascii_lower(login)].insert(student);
         }
     }
     logins_.erase("");
@@ -110,10 +113,23 @@ Snapshot::submissions_of(const std::string& student) const {
                                        : std::span<const SubmissionHistory* const>();
 }
 
-std::optional<std::string> Snapshot::student_with_login(const std::string& login) const {
+std::optional<std::string> Snapshot::id_with_login(const std::string& login) const {
     const auto found = logins_.find(ascii_lower(login));
-    return found != logins_.end() && found->second.size() == 1
-               ? std::optional(*found->second.begin())
+    if (found == logins_.end()) {
+        return std::nullopt;
+    }
+    // A merged student has the logins of both ids. Such a login is the own of the id that went.
+    std::set<std::string> ids = found->second;
+    for (const std::string& id : found->second) {
+        if (const std::string kept = history.roster.after_merges(id); kept != id) {
+            ids.erase(kept);
+        }
+    }
+    const std::string person = history.roster.after_merges(*ids.begin());
+    return std::ranges::all_of(
+               ids,
+               [&](const std::string& id) { return history.roster.after_merges(id) == person; })
+               ? std::optional(*ids.begin())
                : std::nullopt;
 }
 

@@ -25,11 +25,18 @@ public:
     [[nodiscard]] std::set<std::string> names_of(const std::string& student) const;
     /// Empty unless the roster lacks them.
     [[nodiscard]] std::string warning_for(const std::string& student) const;
-    /// Whom a login, a university id or an e-mail address stands for. A person's name never counts.
-    [[nodiscard]] std::optional<std::string> student_with_login(const std::string& login) const;
+    /// The id, before merges, that a login, a university id or an e-mail address stands for. A
+    /// person's name never counts, and an id off the roster only while it has a valid token.
+    [[nodiscard]] std::optional<std::string> id_with_login(const std::string& login) const;
+    /// See Account::has_lapsed. False for a token that is newer than the snapshot.
+    [[nodiscard]] bool has_lapsed(const Account& account) const {
+        return lapsed_.contains({account.name, account.holder});
+    }
 
     Course course;
     Revision revision;
+    /// Read before the history, so that its roster has everyone whom they were made for.
+    std::vector<Account> valid_tokens;
     History history;
     Site site;
     /// If it is not empty, the ranking might show someone who asked not to be, and is kept back.
@@ -48,6 +55,7 @@ private:
     SubmissionsByStudent submissions_;
     std::map<std::string, std::set<std::string>> token_names_; ///< By student.
     std::map<std::string, std::set<std::string>> logins_;
+    std::set<std::pair<std::string, std::string>> lapsed_; ///< Names and holders.
 };
 
 } // namespace espgrade

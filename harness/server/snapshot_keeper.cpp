@@ -4,6 +4,7 @@
 #include "harness/grading/course_site.hpp"
 #include "harness/grading/course_store.hpp"
 #include "harness/server/forms.hpp"
+#include "harness/server/live_settings.hpp"
 
 namespace espgrade {
 
@@ -49,10 +50,10 @@ bool SnapshotKeeper::refresh_snapshot() {
         Clock::now() - made_at_ < Seconds(60)) {
         return false;
     }
-    Course course = last ? last->course : read_course(folder_);
+    Course course = last ? last->course : read_course_again(folder_, course_text_);
     if (last) {
         try {
-            course = read_course(folder_);
+            course = read_course_again(folder_, course_text_);
             set_trouble(course_trouble_, "");
         } catch (const InputError& error) {
             set_trouble(course_trouble_,

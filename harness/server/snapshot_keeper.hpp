@@ -38,6 +38,7 @@ private:
     Notify notify_;
     Store store_;
     fs::file_time_type course_written_at_;
+    std::string course_text_;
     Clock::time_point made_at_;
     Clock::time_point next_class_pages_;
     bool are_class_pages_stale_ = true;

@@ -3,13 +3,14 @@
 
 #include "harness/course/course.hpp"
 #include "harness/server/forms.hpp"
-#include "leaderboard/records/result.hpp"
+#include "leaderboard/store/receipt_store.hpp"
 
 namespace espgrade {
 
 struct Upload {
     Sources sources;
     std::string sha256; ///< Of the files as they came, one after the other.
+    std::vector<SentFile> files;
 };
 
 /// Finds the solution as `grade` would in a student's folder. Throws an InputError.

@@ -5,26 +5,36 @@
 
 #include <fmt/core.h>
 #include <iconv.h>
-#include <uchardet/uchardet.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace espgrade {
 namespace {
 
-std::optional<std::string> to_utf8(std::string input, const char* encoding,
-                                   Undecodable undecodable) {
+constexpr const char* utf8_name = "UTF-8";
+constexpr const char* code_page_of_sources = "WINDOWS-1252";
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
+enum class BadBytes : std::uint8_t { stop, drop };
+
+struct Converted {
+    std::string text; ///< Up to the first bad byte, unless those are dropped.
+    bool is_whole = false;
+};
+
+Converted to_utf8(std::string_view bytes, const std::string& encoding, BadBytes bad_bytes) {
     iconv_t converter =
-        iconv_open(undecodable == Undecodable::drop ? "UTF-8//IGNORE" : "UTF-8", encoding);
+        iconv_open(bad_bytes == BadBytes::drop ? "UTF-8//IGNORE" : utf8_name, encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-        return std::nullopt;
+        return {};
     }
-    std::string output(4 * input.size(), '\0');
-    char* from = input.data();
+    std::string output((encoding == utf8_name ? 1 : 4) * bytes.size(), '\0');
+    char* from = const_cast<char*>(bytes.data()); // NOLINT(*-const-cast): iconv only reads it.
     char* to = output.data();
-    std::size_t from_left = input.size();
+    std::size_t from_left = bytes.size();
     std::size_t to_left = output.size();
     // The C library returns after each stretch in which it has dropped something.
     for (std::size_t before = 0; from_left > 0 && std::exchange(before, from_left) != from_left;) {
@@ -32,82 +42,113 @@ std::optional<std::string> to_utf8(std::string input, const char* encoding,
     }
     iconv_close(converter);
     output.resize(output.size() - to_left);
-    return from_left == 0 || undecodable == Undecodable::drop ? std::optional(std::move(output))
-                                                              : std::nullopt;
+    return {std::move(output), from_left == 0};
 }
 
-/// Empty unless `text` is valid UTF-8.
-std::optional<std::string> composed(std::string_view text) {
-    utf8proc_uint8_t* mapped = nullptr;
-    const auto size = utf8proc_map(
-        reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-        static_cast<utf8proc_ssize_t>(text.size()), &mapped,
-        static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE)); // NOLINT(*-range)
-    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
-    return size < 0 ? std::nullopt : std::optional(std::string(mapped, mapped + size));
+bool has_zeros_inside(std::string_view bytes) {
+    return bytes.find('\0') < bytes.find_last_not_of(std::string_view("\x1a\0", 2));
 }
 
-/// uchardet is not asked about valid UTF-8, which it can take for a code page if it is short.
-std::optional<std::string> as_utf8(std::string_view bytes, Undecodable undecodable) {
-    if (composed(bytes)) {
-        return std::string(bytes);
+/// The encoding that a byte-order mark names, or UTF-8 if the bytes are valid in it, or `other`.
+std::string encoding_of(std::string_view bytes, const std::string& other) {
+    using namespace std::string_view_literals;
+    if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv)) {
+        return "UTF-32";
     }
-    const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(uchardet_new(), uchardet_delete);
-    uchardet_handle_data(detector.get(), bytes.data(), bytes.size());
-    uchardet_data_end(detector.get());
-    // It often gives this name to the Windows code page that nearly equals it, which loses Š and Ž.
-    const std::string encoding =
-        replace_all(uchardet_get_charset(detector.get()), "ISO-8859-2", "WINDOWS-1250");
-    return to_utf8(std::string(bytes), encoding.c_str(), undecodable);
+    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+        return "UTF-16";
+    }
+    // UTF-16 of English text is valid UTF-8 too, but for its zeros.
+    return other.empty() || bytes.starts_with(utf8_mark) ||
+                   (!has_zeros_inside(bytes) && is_utf8(bytes))
+               ? utf8_name
+               : other;
 }
 
-} // namespace
+std::string with_plain_line_ends(std::string text) {
+    text = replace_all(replace_all(std::move(text), "\r\r\n", "\n"), "\r\n", "\n");
+    std::ranges::replace(text, '\r', '\n');
+    return text;
+}
 
-std::string decode_text(std::string_view bytes, std::string_view name, Undecodable undecodable) {
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-    while (bytes.starts_with(byte_order_mark)) {
-        bytes.remove_prefix(byte_order_mark.size());
+/// Removes what editors add to a text. Throws an InputError if it is no text at all.
+std::string tidied(std::string text, std::string_view name) {
+    while (text.starts_with(utf8_mark)) {
+        text.erase(0, utf8_mark.size());
     }
-    std::optional<std::string> text = as_utf8(bytes, undecodable);
-    if (text) {
-        // DOS ends a file with Ctrl-Z.
-        text->erase(text->find_last_not_of(std::string_view("\x1a\0", 2)) + 1);
-    }
-    if (!text || text->find('\0') != std::string::npos) {
+    // DOS ends a file with Ctrl-Z.
+    text.erase(text.find_last_not_of(std::string_view("\x1a\0", 2)) + 1);
+    if (text.find('\0') != std::string::npos) {
         throw InputError(fmt::format("{} is not a text file, or is in an unknown encoding such as "
                                      "UTF-16 without a byte-order mark; save it as UTF-8",
                                      name));
     }
     // A no-break space comes with anything copied from a slide or a web page.
-    std::string clean = replace_all(std::move(*text), "\xc2\xa0", " ");
-    clean = replace_all(replace_all(std::move(clean), "\r\r\n", "\n"), "\r\n", "\n");
-    std::ranges::replace(clean, '\r', '\n');
-    return clean;
+    return with_plain_line_ends(replace_all(std::move(text), "\xc2\xa0", " "));
 }
 
-bool is_unicode(std::string_view bytes) {
-    return composed(bytes) || bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+std::string composed(const std::string& text) {
+    utf8proc_uint8_t* mapped = nullptr;
+    const auto size = utf8proc_map(
+        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+        static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE)); // NOLINT(*-range)
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+    return size < 0 ? text : std::string(mapped, mapped + size);
 }
 
-std::string decode_as(std::string_view bytes, const char* encoding) {
-    return to_utf8(std::string(bytes), encoding, Undecodable::refuse).value_or("");
+} // namespace
+
+bool is_utf8(std::string_view bytes) { return to_utf8(bytes, utf8_name, BadBytes::stop).is_whole; }
+
+bool is_known_encoding(const std::string& name) {
+    return !contains(name, "/") && to_utf8("", name, BadBytes::stop).is_whole;
+}
+
+std::string decode_text(std::string_view bytes, std::string_view name,
+                        const std::optional<std::string>& encoding) {
+    const std::string used = encoding_of(bytes, encoding.value_or(""));
+    auto [text, is_whole] = to_utf8(bytes, used, BadBytes::stop);
+    if (!is_whole || (encoding && has_zeros_inside(text))) {
+        throw InputError(
+            fmt::format("{}, line {}: this is not {}. Save the file as UTF-8{}{}", name,
+                        is_whole ? 1 : 1 + std::ranges::count(with_plain_line_ends(text), '\n'),
+                        used, encoding ? ", or " : "", encoding ? how_to_name_encoding : ""));
+    }
+    return tidied(std::move(text), name);
+}
+
+std::string decode_source(std::string_view bytes, std::string_view name) {
+    return tidied(to_utf8(bytes, encoding_of(bytes, code_page_of_sources), BadBytes::drop).text,
+                  name);
 }
 
 std::string read_text_file(const fs::path& path, std::size_t most_bytes) {
     return decode_text(read_file(path, most_bytes), path.string());
 }
 
-std::string decode_name(std::string_view bytes) {
-    if (std::optional<std::string> name = composed(bytes)) {
-        return std::move(*name);
+std::string read_source_file(const fs::path& path, std::size_t most_bytes) {
+    return decode_source(read_file(path, most_bytes), path.string());
+}
+
+std::string decode_name(std::string_view bytes, const std::string& encoding) {
+    if (is_utf8(bytes)) {
+        return composed(std::string(bytes));
     }
     // Part by part, so that a folder gets the same name in the path of each of its files.
-    std::string name;
-    for (std::size_t length = 0; !bytes.empty(); bytes.remove_prefix(length)) {
-        length = std::max<std::size_t>(std::min(bytes.find_first_of("/\\"), bytes.size()), 1);
-        name += as_utf8(bytes.substr(0, length), Undecodable::drop).value_or("");
+    if (const std::size_t slash = bytes.find('/'); slash != std::string_view::npos) {
+        return decode_name(bytes.substr(0, slash), encoding) + '/' +
+               decode_name(bytes.substr(slash + 1), encoding);
     }
-    return name;
+    return composed(
+        to_utf8(bytes, encoding.empty() ? code_page_of_sources : encoding, BadBytes::drop).text);
+}
+
+std::string typed_text(std::string_view bytes) {
+    if (!is_utf8(bytes)) {
+        throw InputError(
+            fmt::format("'{:.100}' is not UTF-8; set the terminal to UTF-8", decode_name(bytes)));
+    }
+    return decode_name(bytes);
 }
 
 } // namespace espgrade

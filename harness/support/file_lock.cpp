@@ -7,21 +7,32 @@
 #include <sys/stat.h>
 
 #include <thread>
+#include <tuple>
 
 namespace espgrade {
 namespace {
 
+/// Only those who may write to the lock's folder may open it, as anyone who can open a lock can
+/// hold it. That is everyone for a device's lock, and the owner for a course's.
 Descriptor open_lock_file(const fs::path& path) {
     constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-    constexpr mode_t for_everyone = 0666;
+    struct stat folder{};
+    stat((path.parent_path() / ".").c_str(), &folder);
+    const mode_t writers = S_IWUSR | (folder.st_mode & (S_IWGRP | S_IWOTH));
+    const mode_t mode = writers | writers << 1; // Each read bit lies left of its write bit.
     // In a sticky folder, O_CREAT is refused on another user's file even if nothing is created.
-    if (Descriptor made(open(path.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, for_everyone));
-        made) {
-        fchmod(made.get(), for_everyone);
+    if (Descriptor made(open(path.c_str(), flags | O_RDWR | O_CREAT | O_EXCL, mode)); made) {
+        // A command that root runs must not shut the course's own account out.
+        std::ignore = fchown(made.get(), geteuid() == 0 ? folder.st_uid : geteuid(), folder.st_gid);
+        fchmod(made.get(), mode);
         return made;
     }
     // Over NFS, an exclusive lock needs a file that is open for writing.
     Descriptor writable(open(path.c_str(), flags | O_RDWR));
+    if (struct stat file{}; writable && fstat(writable.get(), &file) == 0 &&
+                            (file.st_mode & ACCESSPERMS & ~mode) != 0) {
+        fchmod(writable.get(), file.st_mode & mode);
+    }
     return writable ? std::move(writable) : Descriptor(open(path.c_str(), flags | O_RDONLY));
 }
 

@@ -1,5 +1,6 @@
 #include "harness/support/folders.hpp"
 #include "harness/support/errors.hpp"
+#include <cstring>
 #include <ctime>
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -107,15 +108,27 @@ void make_private_folder(const fs::path& folder) {
     }
 }
 
-DraftFolder::DraftFolder(const fs::path& target)
-    : target_(target), draft_(target / draft_name),
-      in_use_(open(target.c_str(), O_RDONLY | O_CLOEXEC)) {
+void hide_listing(const fs::path& folder) {
+    make_folder(folder);
+    fs::permissions(folder, fs::perms::group_read | fs::perms::others_read,
+                    fs::perm_options::remove);
+}
+
+DraftFolder::DraftFolder(const fs::path& target) : target_(target), draft_(target / draft_name) {
+    // Nobody else may read the draft, or hold its lock.
+    mkdir(draft_.c_str(), S_IRWXU);
+    in_use_ = open_folder(draft_);
+    if (!in_use_) {
+        throw InputError(
+            fmt::format("cannot write to {}: {}", target.string(), std::strerror(errno)));
+    }
     if (flock(in_use_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         throw InputError(fmt::format("another espgrade is writing to {}", target.string()));
     }
     remove_dead_drafts(target_);
-    fs::remove_all(draft_);
-    make_folder(draft_);
+    for (const fs::path& left_over : list_folder(draft_)) {
+        fs::remove_all(left_over);
+    }
 }
 
 DraftFolder::~DraftFolder() {

@@ -30,6 +30,10 @@ void make_empty_folder(const fs::path& folder);
 /// Makes the folder for its owner alone, unless it is there.
 void make_private_folder(const fs::path& folder);
 
+/// Makes the folder if need be. Other accounts, such as a web server's, can then open a file in it
+/// only if they know its name.
+void hide_listing(const fs::path& folder);
+
 /// A folder's new content. It is written in a hidden folder inside, so that a command that fails
 /// halfway changes nothing and can be run again.
 class DraftFolder {

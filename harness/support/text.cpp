@@ -5,6 +5,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
+#include <absl/strings/escaping.h>
 #include <regex>
 
 namespace espgrade {
@@ -38,6 +39,13 @@ std::string ascii_lower(std::string_view text) { return absl::AsciiStrToLower(fo
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
     absl::StrReplaceAll({{for_abseil(from), for_abseil(to)}}, &text);
     return text;
+}
+
+std::string to_base64(std::string_view bytes) { return absl::Base64Escape(for_abseil(bytes)); }
+
+std::string from_base64(std::string_view text) {
+    std::string bytes;
+    return absl::Base64Unescape(for_abseil(text), &bytes) ? bytes : "";
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

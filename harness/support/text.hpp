@@ -23,6 +23,10 @@ std::string_view trimmed(std::string_view text);
 std::string ascii_lower(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+std::string to_base64(std::string_view bytes);
+/// Spaces and line ends are skipped. Empty if it is not Base64.
+std::string from_base64(std::string_view text);
+
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

@@ -1,15 +1,24 @@
 #include "harness/support/toml_section.hpp"
 
+#include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <sstream>
 
 namespace espgrade {
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
+    // Each dot in a key opens a table, and toml++ uses the stack for nested tables without a limit.
+    constexpr std::ptrdiff_t most_dots = 10000;
+    if (std::ranges::count(text, '.') > most_dots) {
+        throw InputError(fmt::format("{} has more than {} dots, which is the limit for settings",
+                                     file, most_dots));
+    }
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -18,6 +27,20 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
                                      error.description(),
                                      has_curly_quotes ? " (curly quotes have to be \")" : ""));
     }
+}
+
+std::string read_toml_text(const fs::path& path) {
+    const std::string bytes = read_file(path, mebibyte);
+    std::string text = decode_source(bytes, path.string());
+    if (is_utf8(bytes)) {
+        return text;
+    }
+    const toml::table table = parse_toml(text, path);
+    std::ostringstream values;
+    values << toml::toml_formatter(table);
+    return std::ranges::all_of(values.str(), [](unsigned char byte) { return byte < 0x80; })
+               ? text
+               : decode_text(bytes, path.string(), table["encoding"].value<std::string>());
 }
 
 TomlSection::TomlSection(const toml::table* table, std::string name, std::string file)

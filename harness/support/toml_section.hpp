@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/support/files.hpp"
 #include "harness/support/toml_library.hpp"
 #include "leaderboard/records/named_enum.hpp"
 
@@ -62,5 +63,9 @@ private:
 
 /// Throws an InputError with the line.
 toml::table parse_toml(std::string_view text, const std::string& file);
+
+/// A TOML file's text. It has to be UTF-8 or name its own `encoding`, unless only its comments have
+/// accents. Throws an InputError.
+std::string read_toml_text(const fs::path& path);
 
 } // namespace espgrade

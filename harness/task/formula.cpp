@@ -9,6 +9,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 namespace espgrade {
 namespace {
@@ -19,18 +20,20 @@ struct Operator {
     double (*apply)(double, double);
 };
 
+constexpr int comparing = 3; ///< The precedence of <, == and their like.
+
 constexpr double truth(bool holds) { return holds ? 1 : 0; }
 
 // A sign comes before any that it starts with.
 constexpr std::array operators{
     Operator{"or", 1, [](double a, double b) { return truth(a != 0 || b != 0); }},
     Operator{"and", 2, [](double a, double b) { return truth(a != 0 && b != 0); }},
-    Operator{"==", 3, [](double a, double b) { return truth(a == b); }},
-    Operator{"!=", 3, [](double a, double b) { return truth(a != b); }},
-    Operator{"<=", 3, [](double a, double b) { return truth(a <= b); }},
-    Operator{">=", 3, [](double a, double b) { return truth(a >= b); }},
-    Operator{"<", 3, [](double a, double b) { return truth(a < b); }},
-    Operator{">", 3, [](double a, double b) { return truth(a > b); }},
+    Operator{"==", comparing, [](double a, double b) { return truth(a == b); }},
+    Operator{"!=", comparing, [](double a, double b) { return truth(a != b); }},
+    Operator{"<=", comparing, [](double a, double b) { return truth(a <= b); }},
+    Operator{">=", comparing, [](double a, double b) { return truth(a >= b); }},
+    Operator{"<", comparing, [](double a, double b) { return truth(a < b); }},
+    Operator{">", comparing, [](double a, double b) { return truth(a > b); }},
     Operator{"+", 4, [](double a, double b) { return a + b; }},
     Operator{"-", 4, [](double a, double b) { return a - b; }},
     Operator{"*", 5, [](double a, double b) { return a * b; }},
@@ -66,6 +69,8 @@ private:
 
     /// Reads on as long as the operators bind more tightly than `precedence`.
     double above(int precedence) {
+        // In a chain such as 1 <= n <= 100, each comparison goes on from the last one's right side.
+        std::optional<double> last_compared;
         for (double value = operand();;) {
             rest_ = trimmed(rest_);
             const auto* next = std::ranges::find_if(
@@ -74,7 +79,12 @@ private:
                 return value;
             }
             take(next->sign);
-            value = next->apply(value, above(next->precedence));
+            const double right = above(next->precedence);
+            const bool compares = next->precedence == comparing;
+            value = compares && last_compared
+                        ? truth(value != 0 && next->apply(*last_compared, right) != 0)
+                        : next->apply(value, right);
+            last_compared = compares ? std::optional(right) : std::nullopt;
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include "harness/support/encoding.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/support/toml_section.hpp"
 #include "harness/task/formula.hpp"
 
 #include <fmt/core.h>
@@ -53,8 +54,8 @@ CaseBuffer sized_buffer(const TaskBuffer& buffer, const NamedValues& names) {
 }
 
 bool is_used_file(const fs::path& name) {
-    constexpr std::array suffixes{".toml", ".h",  ".hpp", ".cuh", ".cpp",
-                                  ".cu",   ".cl", ".md",  ".txt", ".csv"};
+    constexpr std::array suffixes{".toml", ".h",   ".hpp", ".cuh", ".cpp", ".cu",      ".cl",
+                                  ".md",   ".txt", ".csv", ".inc", ".inl", ".compiled"};
     return !name.string().starts_with('.') &&
            std::ranges::find(suffixes, name.extension().string()) != suffixes.end();
 }
@@ -98,15 +99,17 @@ TaskFiles read_task_files(const fs::path& folder) {
     constexpr std::size_t most_files = 200;
     constexpr std::size_t most_file_bytes = 16 * mebibyte;
     std::error_code ignored;
-    TaskFiles files{{task_file_name, read_text_file(folder / task_file_name, mebibyte)}};
+    TaskFiles files{{task_file_name, read_toml_text(folder / task_file_name)}};
     for (const fs::path& part : {fs::path(), fs::path("references"), fs::path("data")}) {
         for (const fs::path& path : fs::is_directory(folder / part, ignored)
                                         ? list_folder(folder / part)
                                         : std::vector<fs::path>()) {
             const fs::path name = path.filename();
-            if (fs::is_regular_file(path, ignored) &&
+            if (fs::is_regular_file(path, ignored) && !files.contains(part / name) &&
                 (part == "data" ? !name.string().starts_with('.') : is_used_file(name))) {
-                files[part / name] = read_text_file(path, most_file_bytes);
+                files[part / name] = part == "data" || name == "statement.md"
+                                         ? read_text_file(path, most_file_bytes)
+                                         : read_source_file(path, most_file_bytes);
             }
             if (files.size() > most_files) {
                 throw InputError(
@@ -171,7 +174,7 @@ Case make_case(const Task& task, std::string name, const std::vector<double>& va
         }
     }
     for (const std::string& promise : task.promises) {
-        if (evaluate(promise, names) == 0) {
+        if (const double holds = evaluate(promise, names); holds == 0 || std::isnan(holds)) {
             throw BrokenPromise(fmt::format("breaks the task's promise that {}", promise));
         }
     }

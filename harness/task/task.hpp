@@ -5,6 +5,7 @@
 #include "harness/support/files.hpp"
 #include "harness/support/text.hpp"
 #include "harness/task/case.hpp"
+#include "leaderboard/rubric/threshold.hpp"
 
 #include <map>
 
@@ -33,6 +34,8 @@ inline constexpr std::array enum_names<Cost>{
 using TaskFiles = std::map<std::string, std::string>;
 
 constexpr const char* task_file_name = "task.toml";
+/// What a starter kit has in place of task.cpp, which holds a solution.
+constexpr const char* compiled_task_name = "task.compiled";
 
 /// Of a solution's main file.
 inline std::string source_suffix(Track track) {
@@ -79,6 +82,7 @@ struct TaskTrack {
     Words flags{};
     CaseSet cases{};
     std::optional<Case> parallelism{};
+    Threshold threshold{}; ///< What a new course starts with.
 };
 
 struct LectureStep {
@@ -115,6 +119,9 @@ struct Task {
     bool is_built_in = false;
     /// Of all but its cases that can change a verdict or a speed.
     std::string digest;
+    /// Release 1.0 left out included files that are not called *.h, *.hpp or *.cuh. A course keeps
+    /// such a digest, and so its results, until the task's code changes.
+    bool digest_has_includes = true;
 
     /// Empty if there is no such file.
     [[nodiscard]] std::string_view file(const std::string& path) const;
@@ -142,6 +149,9 @@ public:
 
 /// Throws an InputError with the file and the line. Messages put `folder` before the file's name.
 Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in = false);
+
+/// A copy, with Task::digest_has_includes set and the digest to match.
+SharedTask with_digest_of_includes(const Task& task, bool has_includes);
 
 /// The files in a task's folder that espgrade uses. Throws an InputError.
 TaskFiles read_task_files(const fs::path& folder);

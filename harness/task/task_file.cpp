@@ -3,6 +3,7 @@
 #include "harness/support/tokens.hpp"
 #include "harness/task/case_table.hpp"
 #include "harness/task/opencl_interface.hpp"
+#include "harness/task/speed_shares.hpp"
 #include "harness/task/task_interface.hpp"
 
 #include <fmt/format.h>
@@ -58,6 +59,10 @@ TaskTrack read_track(TomlSection section, Track track, const Task& task,
                            .at(static_cast<std::size_t>(track)),
                        {checked, {}}};
     section.read("flags", settings.flags);
+    if (track == Track::opencl && task.tracks.contains(Track::cuda)) {
+        settings.threshold = task.on(Track::cuda).threshold;
+    }
+    read_speed_shares(section, settings.threshold);
     if (track == Track::opencl && task.tracks.contains(Track::cuda) &&
         section.find("timed") == nullptr) {
         settings.cases = task.on(Track::cuda).cases;
@@ -141,13 +146,22 @@ std::string digest_of_task(const Task& task) {
                 Words{buffer.name, buffer.type.name + opencl_type,
                       std::to_string(static_cast<int>(buffer.role))};
     }
-    std::string code = task.function.signature;
+    Words judging_files;
     for (const auto& [name, text] : task.files) {
         if (search_lines(
                 name,
                 R"(^(task\.cpp|yardstick\.c(u|pp)|expected\.cu|(yardstick|expected)(\.cl|_host\.cpp)|[^/]*\.(h|hpp|cuh))$)")) {
-            code.append("\n").append(text);
+            judging_files.push_back(name);
         }
+    }
+    for (const auto& [name, text] : included_headers(task, judging_files)) {
+        if (task.digest_has_includes && std::ranges::count(judging_files, name) == 0) {
+            judging_files.push_back(name);
+        }
+    }
+    std::string code = task.function.signature;
+    for (const std::string& name : judging_files) {
+        code.append("\n").append(task.file(name));
     }
     for (const Token& token : tokenize(code, Directives::split)) {
         parts.emplace_back(token.text);
@@ -156,6 +170,13 @@ std::string digest_of_task(const Task& task) {
 }
 
 } // namespace
+
+SharedTask with_digest_of_includes(const Task& task, bool has_includes) {
+    auto changed = std::make_shared<Task>(task);
+    changed->digest_has_includes = has_includes;
+    changed->digest = digest_of_task(*changed);
+    return changed;
+}
 
 Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in) {
     Task task;
@@ -174,7 +195,8 @@ Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in) {
     read_speed(root, task);
     read_tracks(root, task);
     root.finish();
-    if (!is_built_in && !task.files.contains("task.cpp")) {
+    if (!is_built_in && !task.files.contains("task.cpp") &&
+        !task.files.contains(compiled_task_name)) {
         throw InputError(fmt::format("there is no {}", (folder / "task.cpp").string()));
     }
     task.digest = digest_of_task(task);

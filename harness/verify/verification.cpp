@@ -56,6 +56,9 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
     const auto fault = [&](std::string text) {
         return TaskFinding{Soundness::fault, trial.name, std::move(text)};
     };
+    if (const Note* failure = result.feedback.find(failed_cause_code)) {
+        return fault(failure->text);
+    }
     if (trial.is_skeleton) {
         return result.verdict == Verdict::accepted || result.verdict == Verdict::compile_error ||
                        result.verdict == Verdict::machine_error
@@ -89,6 +92,16 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
                                  near->text));
     }
     return {Soundness::ok, trial.name, verdict};
+}
+
+/// Lets the task's author see what the thresholds give to a plain and to a good solution.
+std::string points_for_speed(const Result& result, double yardstick_speed, const Rubric& rubric) {
+    const RatedSpeed rated = rate(speed_of(result.timing), yardstick_speed, rubric.threshold);
+    const double speed = rated.speed.gevals_per_second;
+    return fmt::format(", at {:.1f}% of the yardstick's speed, which earns {:.1f} of {:g} points",
+                       100 * speed / yardstick_speed,
+                       round_points(rubric.efficient_points * rated.scale.share_at(speed)),
+                       rubric.efficient_points);
 }
 
 /// An OpenCL sample's host code is none of the CPU track's.
@@ -208,9 +221,16 @@ void verify_task(const Platform& platform, const Course& course, std::span<const
     for (const Trial& trial : trials) {
         candidates.push_back({trial.sources});
     }
-    grader.grade(
-        candidates, {small_cases(course), is_timed || !platform.backend->is_timed(), jobs},
-        [&](std::size_t i, const Result& result) { on_finding(weigh_trial(trials[i], result)); });
+    grader.grade(candidates, {small_cases(course), is_timed || !platform.backend->is_timed(), jobs},
+                 [&](std::size_t i, const Result& result) {
+                     TaskFinding finding = weigh_trial(trials[i], result);
+                     if (finding.soundness == Soundness::ok && !result.timing.empty() &&
+                         !yardstick.empty()) {
+                         finding.text += points_for_speed(
+                             result, speed_of(yardstick).gevals_per_second, course.rubric);
+                     }
+                     on_finding(finding);
+                 });
     if (is_timed && yardstick.empty()) {
         grader.timer().time_once({});
     }

@@ -144,11 +144,12 @@ std::string gradescope_results(const Standing& row, const Standings& standings,
               {"output_format", "text"},
               {"tests", Json::array()},
               {"leaderboard", Json::array()}};
-    const std::vector<PointsLine> lines = explain_points(row, standings, rubric);
-    for (const Part part : {Part::working, Part::efficient}) {
-        Json test{{"name", name_of(part)},
-                  {"output", lines.at(static_cast<std::size_t>(part)).reason},
-                  {"visibility", "visible"}};
+    for (const PointsLine& line : explain_points(row, standings, rubric)) {
+        const Part part = enum_named<Part>(line.label).value_or(Part::bonus);
+        if (part == Part::bonus) {
+            continue;
+        }
+        Json test{{"name", line.label}, {"output", line.reason}, {"visibility", "visible"}};
         test["score"] = row.points(part).value_or(0);
         test["max_score"] = rubric.most_points(part);
         if (row.points(part)) {

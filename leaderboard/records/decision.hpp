@@ -64,6 +64,18 @@ struct Decision {
     std::string merged{}; ///< The id that is merged into `student`.
     std::string text{};   ///< Of a note or a comment.
     ReceivedWork received{};
+    std::string known_as{}; ///< The name that the instructor typed. See Roster::known_as.
+    // The last that had come when it was made.
+    SubmissionId last_submission = 0;
+    DecisionId last_import = 0;
+};
+
+struct ExamAttempt {
+    std::string student;
+    double points = 0;
+    std::string known_as{}; ///< See Roster::known_as.
+
+    bool operator==(const ExamAttempt&) const = default;
 };
 
 enum class ImportKind : std::uint8_t { roster, exam, results };

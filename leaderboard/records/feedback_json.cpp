@@ -17,6 +17,14 @@ std::vector<float> floats_from_json(const Json& array) {
     return values;
 }
 
+/// The pictures index all three arrays by the side alone.
+bool can_be_drawn(const Slice& slice) {
+    constexpr int widest = 1000;
+    const auto side = static_cast<std::size_t>(slice.side);
+    return slice.side >= 1 && slice.side <= widest && slice.expected.size() == side * side &&
+           slice.got.size() == side * side && slice.error.size() == side * side;
+}
+
 } // namespace
 
 Json feedback_to_json(const Feedback& feedback) {
@@ -55,9 +63,9 @@ Feedback feedback_from_json(const Json& json) {
     feedback.compiler_log = json.at("compiler_log");
     feedback.program_output = json.at("program_output");
     if (const Json& slice = json.at("slice"); !slice.is_null()) {
-        feedback.slice = {slice.at("title"), slice.at("side"),
-                          floats_from_json(slice.at("expected")), floats_from_json(slice.at("got")),
-                          floats_from_json(slice.at("error"))};
+        Slice stored{slice.at("title"), slice.at("side"), floats_from_json(slice.at("expected")),
+                     floats_from_json(slice.at("got")), floats_from_json(slice.at("error"))};
+        feedback.slice = can_be_drawn(stored) ? std::optional(std::move(stored)) : std::nullopt;
     }
     return feedback;
 }

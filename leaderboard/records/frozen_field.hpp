@@ -20,6 +20,9 @@ struct BonusRules {
     BonusRule rule = BonusRule::proportional;
     double points = 0;
     double tie_share = 0;
+    /// Whether the fastest entrant stands in for a yardstick that is faster. False only in the
+    /// freezes of releases up to 1.0, which keep their points.
+    bool follows_fastest = true;
 
     bool operator==(const BonusRules&) const = default;
 };

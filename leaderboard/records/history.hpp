@@ -51,9 +51,19 @@ struct SubmissionHistory {
     bool is_live = false;  ///< It was handed in at the server.
     std::string team{};    ///< The student's at that time; empty if they worked alone.
     std::set<std::string> teammates{};
+    std::string own_id{}; ///< `student`, before merges.
+    /// The student whom a list that has since been withdrawn gave it to, if any.
+    std::string misfiled_under{};
 
     /// Who stands in the ranking with it: the team, or else the student.
     [[nodiscard]] std::string entrant() const { return team.empty() ? student : team_key(team); }
+    /// Whether it counts for just the people whom a new hand-in under the id `sender` would count
+    /// for.
+    [[nodiscard]] bool is_like_new_from(const std::string& sender, const Roster& roster) const {
+        const std::string team_now = roster.team_at(sender, Roster::latest);
+        return own_id == sender && team_key(team) == team_key(team_now) &&
+               (team.empty() || students() == roster.members_of(team_now));
+    }
     /// All for whom it counts.
     [[nodiscard]] std::set<std::string> students() const {
         std::set<std::string> all = teammates;

@@ -104,6 +104,7 @@ Json details_to_json(const Decision& decision) {
         json.update({{"rule", name_of(field.rules->rule)},
                      {"bonus_points", field.rules->points},
                      {"tie_share", field.rules->tie_share},
+                     {"follows_fastest", field.rules->follows_fastest},
                      {"last_submission", field.last_submission},
                      {"last_result", field.last_result},
                      {"knows_bursts", field.knows_bursts}});
@@ -141,8 +142,9 @@ void read_details(const Json& json, Decision& decision) {
         }
     }
     if (json.contains("rule")) {
-        decision.field.rules = BonusRules{required_enum<BonusRule>(json.at("rule")),
-                                          json.at("bonus_points"), json.at("tie_share")};
+        decision.field.rules =
+            BonusRules{required_enum<BonusRule>(json.at("rule")), json.at("bonus_points"),
+                       json.at("tie_share"), json.value("follows_fastest", false)};
         decision.field.last_submission = json.at("last_submission");
         decision.field.last_result = json.at("last_result");
     }

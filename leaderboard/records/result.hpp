@@ -59,7 +59,10 @@ struct Submission {
     bool corrects_time = false; ///< Its earlier times no longer count.
     /// If it is in the store already, perhaps under an earlier name of the student's.
     SubmissionId stored_as = 0;
-    std::string problem{}; ///< Why it has no sources.
+    std::string problem{};  ///< Why it has no sources.
+    std::string known_as{}; ///< See Roster::known_as.
+    /// Equal sources up to this submission count for other people, so this is not one of those.
+    SubmissionId differs_up_to = 0;
 };
 
 /// Submission::problem starts with this if there is certainly no solution. It is stored and

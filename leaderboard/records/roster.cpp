@@ -4,6 +4,8 @@
 
 #include <cctype>
 #include <memory>
+#include <sstream>
+#include <tuple>
 
 namespace espgrade {
 namespace {
@@ -11,14 +13,6 @@ namespace {
 bool is_separator(char character) {
     const auto byte = static_cast<unsigned char>(character);
     return byte < 0x80 && std::isalnum(byte) == 0;
-}
-
-/// Spreadsheets drop leading zeros.
-std::string id_key(std::string_view id) {
-    id = without_zero_fraction(id);
-    std::string key(id.substr(std::min(id.find_first_not_of('0'), id.size())));
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
-    return "id " + key;
 }
 
 /// One for each word that the name could start with: "Novák, Jan" is "Jan Novák".
@@ -62,8 +56,11 @@ std::string_view without_zero_fraction(std::string_view id) {
     return has_one ? id.substr(0, point) : id;
 }
 
-std::string team_key(std::string_view team) {
-    return team.empty() ? "" : std::string(team_key_start) + id_key(team);
+std::string id_key(std::string_view id) {
+    id = without_zero_fraction(id);
+    std::string key(id.substr(std::min(id.find_first_not_of('0'), id.size())));
+    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
+    return "id " + key;
 }
 
 std::string anonymous_name(std::string_view moodle_id) {
@@ -96,18 +93,15 @@ void Roster::add_keys(const Person& entry) {
     if (!entry.moodle_id.empty()) {
         keys.push_back("name " + folded(anonymous_name(entry.moodle_id)));
     }
-    if (!entry.team_name().empty()) {
-        keys.push_back(team_key(entry.team_name()));
-        keys.push_back("folder " + folded(entry.team_name()));
-    }
     for (const std::string& key : keys) {
-        if (!key.ends_with(' ') || key.starts_with(team_key_start)) {
+        if (!key.ends_with(' ')) {
             index_[key].insert(entry.student);
         }
     }
 }
 
 void Roster::add(const std::vector<Person>& entries, ListReading reading) {
+    ListedTeams teams;
     for (const Person& entry : entries) {
         Person& person = people_[entry.student];
         const std::string earlier_name = person.name;
@@ -125,10 +119,8 @@ void Roster::add(const std::vector<Person>& entries, ListReading reading) {
         if (!entry.moodle_id.empty()) {
             moodle_owners_[entry.moodle_id] = entry.student;
         }
-        if (entry.team &&
-            (!person.team || team_key(person.team_name()) != team_key(entry.team_name()))) {
-            person.team = entry.team;
-            team_changes_[entry.student].emplace_back(reading, entry.team_name());
+        if (entry.team) {
+            teams[entry.student] = *entry.team;
         }
         // Earlier names and addresses stay known, as earlier hand-ins bear them.
         add_keys(entry);
@@ -136,14 +128,47 @@ void Roster::add(const std::vector<Person>& entries, ListReading reading) {
     for (auto& [student, person] : people_) {
         person.moodle_id = moodle_owners_[person.moodle_id] == student ? person.moodle_id : "";
     }
+    if (!teams.empty()) {
+        teams_.add_list(teams, reading);
+        team_lists_.emplace_back(std::move(teams), reading);
+        refresh_teams();
+    }
 }
 
-void Roster::merge(const std::string& student, const std::string& into) {
-    const std::string gone = resolve(student);
-    const std::string kept = resolve(into);
-    if (gone == kept) {
+void Roster::refresh_teams() {
+    for (auto& [student, person] : people_) {
+        person.team = teams_.current_team(student);
+    }
+}
+
+void Roster::apply_merges(const std::vector<Merge>& merges) {
+    if (merges.empty()) {
         return;
     }
+    std::set<std::string> enrolled;
+    for (const auto& [student, person] : people_) {
+        enrolled.insert(student);
+    }
+    teams_ = {};
+    auto next_list = team_lists_.begin();
+    const auto add_lists_up_to = [&](std::int64_t import) {
+        for (; next_list != team_lists_.end() && next_list->second.import <= import; ++next_list) {
+            teams_.add_list(next_list->first, next_list->second);
+        }
+    };
+    for (const Merge& merge : merges) {
+        add_lists_up_to(merge.decided.import);
+        const std::string gone = resolve(merge.gone);
+        if (const std::string kept = resolve(merge.kept); gone != kept) {
+            teams_.merge(gone, kept, merge.decided, enrolled);
+            merge_people(gone, kept);
+        }
+    }
+    add_lists_up_to(INT64_MAX);
+    refresh_teams();
+}
+
+void Roster::merge_people(const std::string& gone, const std::string& kept) {
     merged_[gone] = kept;
     if (!people_.contains(gone)) {
         return;
@@ -154,10 +179,11 @@ void Roster::merge(const std::string& student, const std::string& into) {
         person.*field = (person.*field).empty() ? other.*field : person.*field;
     }
     person.completion = person.completion ? person.completion : other.completion;
-    if (person.team_name().empty() && other.team) {
-        person.team = other.team;
-        team_changes_[kept] = team_changes_.at(gone);
-    }
+}
+
+bool Roster::operator==(const Roster& other) const {
+    return std::tie(people_, index_, moodle_owners_, teams_) ==
+           std::tie(other.people_, other.index_, other.moodle_owners_, other.teams_);
 }
 
 std::string Roster::after_merges(const std::string& student) const {
@@ -168,55 +194,59 @@ std::string Roster::after_merges(const std::string& student) const {
     return kept;
 }
 
-std::string Roster::team_at(const std::string& student, std::int64_t submission) const {
-    const auto changes = team_changes_.find(student);
-    if (changes == team_changes_.end()) {
-        return "";
+bool Roster::knows_as(const std::string& id, const std::string& text) const {
+    const auto listed = people_.find(id);
+    return listed != people_.end() &&
+           (text == id || text == listed->second.name || text == listed->second.email ||
+            std::ranges::any_of(matches(text), [&](const std::string& match) {
+                return after_merges(match) == after_merges(id);
+            }));
+}
+
+std::string Roster::known_as(const std::string& id, const std::string& text) const {
+    return !text.empty() && text != id && knows_as(id, text) ? text : "";
+}
+
+std::string Roster::owner_of(const std::string& id, const std::string& known_as) const {
+    return id_before_merges(known_as.empty() || knows_as(id, known_as) ? id : known_as);
+}
+
+std::string Roster::holder_text(const std::string& id) const {
+    const auto listed = people_.find(id);
+    return listed == people_.end() ? ""
+                                   : id + '\n' + listed->second.name + '\n' + listed->second.email;
+}
+
+bool Roster::is_holder(const std::string& id, const std::string& holder) const {
+    std::istringstream lines(holder);
+    std::string listed_id;
+    if (!std::getline(lines, listed_id)) {
+        return true;
     }
-    std::string team = changes->second.front().second;
-    for (const auto& [reading, name] : changes->second) {
-        team = reading.last_submission < submission ? name : team;
+    bool fits = people_.contains(listed_id) && after_merges(listed_id) == resolve(id);
+    for (std::string text; fits && std::getline(lines, text);) {
+        fits = text.empty() || knows_as(listed_id, text);
     }
-    return team;
+    return fits;
 }
 
 std::set<std::string> Roster::members_of(std::string_view team, std::int64_t submission) const {
     std::set<std::string> members;
-    for (const std::string& listed : under(team_key(team))) {
-        if (const std::string student = after_merges(listed);
-            team_key(team_at(student, submission)) == team_key(team)) {
-            members.insert(student);
-        }
+    for (const std::string& id : teams_.ids_in(team, submission)) {
+        members.insert(after_merges(id));
     }
     return members;
 }
 
 std::set<std::string> Roster::members_for_folder(std::string_view name,
                                                  std::int64_t submission) const {
-    if (std::set<std::string> members = members_of(name, submission);
-        !members.empty() || team_changes_.empty()) {
+    if (std::set<std::string> members = members_of(name, submission); !members.empty()) {
         return members;
     }
-    std::map<std::string, std::string> fitting;
-    for (const std::string& student : under("folder " + folded(name))) {
-        if (const std::string team = team_at(after_merges(student), submission);
-            folded(team) == folded(name)) {
-            fitting[team_key(team)] = team;
-        }
-    }
-    return fitting.size() == 1 ? members_of(fitting.begin()->second, submission)
-                               : std::set<std::string>();
-}
-
-bool Roster::has_team_changed(const std::string& student, std::int64_t since) const {
-    const std::string team = team_key(team_at(student, latest));
-    std::set<std::string> concerned = under(team);
-    concerned.insert(student);
-    return std::ranges::any_of(concerned, [&](const std::string& member) {
-        const auto changes = team_changes_.find(member);
-        return changes != team_changes_.end() && changes->second.size() > 1 &&
-               changes->second.back().first.time > since;
-    });
+    std::set<std::string> fitting = teams_.teams_like(name);
+    std::erase_if(fitting,
+                  [&](const std::string& team) { return members_of(team, submission).empty(); });
+    return fitting.size() == 1 ? members_of(*fitting.begin(), submission) : std::set<std::string>();
 }
 
 Person Roster::person(const std::string& student) const {
@@ -272,15 +302,15 @@ void Roster::bind_names(const std::set<std::string>& stored_names) {
     }
 }
 
-std::string Roster::resolve(const std::string& text) const {
-    if (merged_.contains(text)) {
-        return after_merges(text);
+std::string Roster::id_before_merges(const std::string& text) const {
+    if (merged_.contains(text) || people_.contains(text)) {
+        return text;
     }
-    if (is_bound(text) && !people_.contains(text)) {
-        return after_merges(bound_.at(text));
+    if (is_bound(text)) {
+        return bound_.at(text);
     }
     const std::set<std::string> found = matches(text);
-    return found.size() == 1 ? after_merges(*found.begin()) : text;
+    return found.size() == 1 ? *found.begin() : text;
 }
 
 std::set<std::string> Roster::matches(const Person& row) const {

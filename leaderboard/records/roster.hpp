@@ -2,6 +2,7 @@
 #pragma once
 
 #include "leaderboard/records/named_enum.hpp"
+#include "leaderboard/records/team_history.hpp"
 
 #include <array>
 #include <cstdint>
@@ -35,12 +36,11 @@ struct Person {
     bool operator==(const Person&) const = default;
 };
 
-/// When a list was read.
-struct ListReading {
-    std::int64_t last_submission = 0;
-    std::int64_t time = 0;
-
-    bool operator==(const ListReading&) const = default;
+/// The instructor's word that two ids are one student.
+struct Merge {
+    std::string gone;
+    std::string kept;
+    ListReading decided;
 };
 
 class Roster {
@@ -51,8 +51,8 @@ public:
     /// holds for the submissions after the reading's last.
     void add(const std::vector<Person>& entries, ListReading reading = {});
     /// Both ids stay known, so that new facts are stored under the id that they came with, and
-    /// part again if the merge is withdrawn.
-    void merge(const std::string& student, const std::string& into);
+    /// part again if the merge is withdrawn. Call it once, after adding the stored lists.
+    void apply_merges(const std::vector<Merge>& merges);
 
     [[nodiscard]] const std::map<std::string, Person>& people() const { return people_; }
     /// For a student who is not listed, only the id is filled in.
@@ -63,9 +63,11 @@ public:
     [[nodiscard]] std::set<std::string> matches(const std::string& text) const;
     /// Each stored name that now means exactly one student stays theirs, whoever joins later.
     void bind_names(const std::set<std::string>& stored_names);
-    /// The student whom a stored name is bound to, or its one match, or else the name itself; in
-    /// each case after_merges.
-    [[nodiscard]] std::string resolve(const std::string& text) const;
+    /// The id that a stored name is bound to, or its one match, or else the name itself.
+    [[nodiscard]] std::string id_before_merges(const std::string& text) const;
+    [[nodiscard]] std::string resolve(const std::string& text) const {
+        return after_merges(id_before_merges(text));
+    }
     /// The id under which the student's work counts.
     [[nodiscard]] std::string after_merges(const std::string& student) const;
     /// The students whom a row of another list may mean. Two ids are two people, whatever their
@@ -77,8 +79,22 @@ public:
     }
     [[nodiscard]] bool is_bound(const std::string& name) const { return bound_.contains(name); }
 
-    /// The team that they were in at that submission, or else the first that a list gave them.
-    [[nodiscard]] std::string team_at(const std::string& student, std::int64_t submission) const;
+    // A list may give a name the wrong id, and be withdrawn later. So a fact that came with a name
+    // keeps that name beside the id, and a token or a private address keeps whom it was made for.
+
+    /// What to store beside `id` for a fact that came with `text`. Empty if the id says it all.
+    [[nodiscard]] std::string known_as(const std::string& id, const std::string& text) const;
+    /// Whose such a fact is, before merges: `id`'s, unless no list in force calls it `known_as`.
+    [[nodiscard]] std::string owner_of(const std::string& id, const std::string& known_as) const;
+    /// The id, the name and the e-mail address, a line each. Empty for an id that is not listed.
+    [[nodiscard]] std::string holder_text(const std::string& id) const;
+    /// Whether what was made for `id`, and given to that holder, still belongs to the holder.
+    [[nodiscard]] bool is_holder(const std::string& id, const std::string& holder) const;
+
+    /// The team that the id was in at that submission, or else the first that a list gave it.
+    [[nodiscard]] std::string team_at(const std::string& id, std::int64_t submission) const {
+        return teams_.team_at(id, submission);
+    }
     /// Those who were in it at that submission.
     [[nodiscard]] std::set<std::string> members_of(std::string_view team,
                                                    std::int64_t submission = latest) const;
@@ -86,30 +102,36 @@ public:
     [[nodiscard]] std::set<std::string> members_for_folder(std::string_view name,
                                                            std::int64_t submission = latest) const;
     /// Whether they, or anyone who was or is in their team, have changed teams since.
-    [[nodiscard]] bool has_team_changed(const std::string& student, std::int64_t since) const;
-    static constexpr std::int64_t latest = INT64_MAX;
+    [[nodiscard]] bool has_team_changed(const std::string& student, std::int64_t since) const {
+        return teams_.has_changed(student, since);
+    }
+    static constexpr std::int64_t latest = TeamHistory::latest;
 
-    bool operator==(const Roster&) const = default;
+    /// Whether both say the same of everyone, however many lists it took.
+    bool operator==(const Roster& other) const;
 
 private:
     [[nodiscard]] std::set<std::string> under(const std::string& key) const;
     void add_keys(const Person& entry);
+    [[nodiscard]] bool knows_as(const std::string& id, const std::string& text) const;
+    void merge_people(const std::string& gone, const std::string& kept);
+    void refresh_teams();
 
     std::map<std::string, Person> people_;
     std::map<std::string, std::set<std::string>> index_;
     std::map<std::string, std::string> moodle_owners_;
     std::map<std::string, std::string> bound_;
     std::map<std::string, std::string> merged_;
-    /// By student: each change, with the team from then on.
-    std::map<std::string, std::vector<std::pair<ListReading, std::string>>> team_changes_;
+    TeamHistory teams_;
+    /// Merges come last, but teams need them in their places among these.
+    std::vector<std::pair<ListedTeams, ListReading>> team_lists_;
 };
 
 /// A spreadsheet may save the id 1001 as 1001.0 or 1001,00.
 std::string_view without_zero_fraction(std::string_view id);
 
-constexpr std::string_view team_key_start = "/team ";
-/// Equal for two spellings of a team's name, and no student's id.
-std::string team_key(std::string_view team);
+/// Equal for two spellings of an id: spreadsheets drop leading zeros, and people change the case.
+std::string id_key(std::string_view id);
 
 /// What a hand-in goes by while Moodle hides its student's name.
 std::string anonymous_name(std::string_view moodle_id);

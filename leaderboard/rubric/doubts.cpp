@@ -135,7 +135,7 @@ void add_doubts(const History& history, const Rubric& rubric, Standings& standin
             if (!is_due) {
                 standings.open_parts.insert(part);
             }
-            if (row.overrides[part]) {
+            if (row.overrides[part] || !row.shows(part, rubric)) {
                 continue;
             }
             doubt_part(part, is_due, row);

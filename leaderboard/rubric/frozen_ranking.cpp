@@ -167,6 +167,7 @@ FrozenField field_of(const Standings& standings, const History& history) {
 }
 
 void rank_frozen_field(const Decision& freeze, const History& history, Standings& standings) {
+    standings.rules.follows_fastest = false; // For a freeze that has stored no rules.
     standings.rules = freeze.field.rules.value_or(standings.rules);
     if (freeze.field.entries.empty()) {
         choose_clocks(standings);

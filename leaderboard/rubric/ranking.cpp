@@ -61,6 +61,19 @@ std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules
     return placings;
 }
 
+double threshold_factor(const Score& entry, const TiePosition& placing, const BonusRules& rules) {
+    const double to_tie = placing.gevals_per_second / entry.speed();
+    if (!rules.follows_fastest) {
+        return efficiency_share(entry.speeds, to_tie);
+    }
+    // On several machines, the fastest by the sum may still be weak on one of them.
+    if (placing.gevals_per_second >= placing.fastest) {
+        return 1;
+    }
+    const double lift = std::max(entry.sum_of(&RatedSpeed::threshold_base) / placing.fastest, 1.0);
+    return efficiency_share(entry.speeds, to_tie * lift);
+}
+
 RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
                             const BonusRules& rules) {
     const double speed = placing.gevals_per_second;
@@ -69,10 +82,9 @@ RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
         const double cap = std::min(placing.fastest, entry.sum_of(&RatedSpeed::cap));
         share = std::lerp(share, std::min(speed / cap, 1.0), capped_share);
     }
-    const double bonus =
-        rules.rule == BonusRule::by_rank
-            ? placing.bonus_by_rank
-            : rules.points * share * efficiency_share(entry.speeds, speed / entry.speed());
+    const double bonus = rules.rule == BonusRule::by_rank
+                             ? placing.bonus_by_rank
+                             : rules.points * share * threshold_factor(entry, placing, rules);
     return {placing.rank, speed, round_points(bonus)};
 }
 

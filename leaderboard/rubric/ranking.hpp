@@ -19,6 +19,10 @@ double tie_tolerance(std::span<const Speed> entrants, double tie_share);
 /// One placing for each entrant, in the entrants' order.
 std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules& rules);
 
+/// The factor of the bonus that the efficiency thresholds give. They are shares of the yardstick's
+/// speed, or here of the fastest entrant's if that is lower, so that the fastest always gets 1.
+double threshold_factor(const Score& entry, const TiePosition& placing, const BonusRules& rules);
+
 /// The rank and the bonus that a timed submission earns with this placing.
 RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
                             const BonusRules& rules);

@@ -58,8 +58,8 @@ EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_sp
 
 RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold) {
     return {speed, yardstick_speed, efficiency_scale(threshold, yardstick_speed),
-            threshold.full_speed ? *threshold.full_speed / Threshold{}.full_share
-                                 : yardstick_speed};
+            threshold.full_speed ? *threshold.full_speed / Threshold{}.full_share : yardstick_speed,
+            threshold.full_speed.value_or(yardstick_speed)};
 }
 
 double round_points(double points) {
@@ -71,7 +71,7 @@ double round_points(double points) {
 std::optional<FinalGrade> final_grade(double project, double bonus, std::optional<double> exam,
                                       Completion completion, const Rubric& rubric) {
     const bool is_colloquium = completion == Completion::colloquium;
-    if (!is_colloquium && !exam) {
+    if (!is_colloquium && !exam && rubric.exam_points > 0) {
         return std::nullopt;
     }
     const auto whole = [](double points) { return std::floor(round_points(points) + 0.5); };

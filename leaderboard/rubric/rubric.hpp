@@ -4,6 +4,7 @@
 #include "leaderboard/records/frozen_field.hpp"
 #include "leaderboard/records/result.hpp"
 #include "leaderboard/records/roster.hpp"
+#include "leaderboard/rubric/threshold.hpp"
 #include <absl/time/time.h>
 #include <array>
 #include <cstdint>
@@ -33,15 +34,6 @@ public:
 
 private:
     absl::TimeZone zone_;
-};
-
-/// The speeds that earn efficiency points.
-struct Threshold {
-    /// Shares of the yardstick's speed that earn all, and none.
-    double full_share = 0.75;
-    double zero_share = 0.5;
-    /// Replaces the shares: this speed earns all, and two thirds of it none.
-    std::optional<double> full_speed;
 };
 
 /// One of several machines that a course grades on.
@@ -108,6 +100,8 @@ struct RatedSpeed {
     double yardstick = 0;
     EfficiencyScale scale;
     double cap = 0; ///< Under the capped rule, this speed earns nine tenths of the bonus.
+    /// The speed of which the thresholds are shares: the yardstick's, or else `full_speed`.
+    double threshold_base = 0;
 };
 
 RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold);

@@ -37,7 +37,7 @@ auto merit(const Score& score) {
                       !score.has_verdict(Verdict::missing), score.handed_in_at, score.submission);
 }
 
-void take_best_scores(Standing& row) {
+void take_best_scores(Standing& row, const Rubric& rubric) {
     const auto best_by = [&](auto points) {
         const auto best = std::ranges::max_element(row.scores, {}, [&](const Score& score) {
             return std::pair(points(score), merit(score));
@@ -53,6 +53,11 @@ void take_best_scores(Standing& row) {
     row.earned[Part::efficient] = efficient ? efficient->efficient : 0;
     if (row.earned[Part::efficient]) {
         row.earned[Part::bonus] = 0;
+    }
+    for (const Part part : all_parts) {
+        if (rubric.most_points(part) == 0) {
+            row.earned[part] = 0;
+        }
     }
 }
 
@@ -152,7 +157,7 @@ std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMac
     }
     std::vector<Standing> scored;
     for (auto& [student, row] : rows) {
-        take_best_scores(row);
+        take_best_scores(row, rubric);
         scored.push_back(std::move(row));
     }
     return scored;

@@ -75,6 +75,10 @@ struct Standing {
     /// Of their entry, or else of their fastest submission.
     [[nodiscard]] std::optional<Speed> speed() const;
     [[nodiscard]] std::optional<double> points(Part part) const;
+    /// False for a part that the course does not use, unless they have points in it all the same.
+    [[nodiscard]] bool shows(Part part, const Rubric& rubric) const {
+        return rubric.most_points(part) > 0 || points(part) > 0;
+    }
     /// The three parts, and the exam once it is sat.
     [[nodiscard]] std::optional<double> total() const;
 

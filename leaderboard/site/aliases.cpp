@@ -39,6 +39,8 @@ std::string unused_pseudonym(const std::set<std::string>& taken,
 std::map<std::string, Alias> stored_aliases(Store& store, const Roster& roster) {
     std::map<std::string, Alias> aliases;
     auto stored = store.aliases();
+    std::erase_if(stored,
+                  [&](const auto& entry) { return !entry.second.belongs_to(entry.first, roster); });
     // After a merge, the id that stays keeps its own page.
     std::ranges::stable_partition(
         stored, [&](const auto& entry) { return roster.after_merges(entry.first) == entry.first; });
@@ -71,6 +73,15 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
                     fresh[owner] = {*taken.insert(unused_pseudonym(taken, draw)).first,
                                     fmt::format("{:016x}{:016x}", draw(), draw())};
                 }
+            }
+            // `publish` lists the address for this name and e-mail address.
+            const std::string holder = roster.holder_text(row.student());
+            const auto own = aliases.find(row.student());
+            if (!holder.empty() &&
+                (own == aliases.end() || !own->second.holders.contains(holder))) {
+                (own == aliases.end() ? fresh.at(row.student())
+                                      : fresh[row.student()] = own->second)
+                    .holders.insert(holder);
             }
         }
         if (fresh.empty()) {

@@ -46,7 +46,8 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
                                             const Standings& standings,
                                             const std::function<std::uint64_t()>& draw);
 
-/// Those that were drawn so far, by student.
+/// Those that were drawn so far, by student. One that a withdrawn list or merge has given to
+/// another person is left out.
 std::map<std::string, Alias> stored_aliases(Store& store, const Roster& roster);
 
 /// Below the site's folder.

@@ -7,7 +7,8 @@ namespace {
 
 std::optional<Account> next_account(Statement& row) {
     return row.executeStep() ? std::optional(Account{row.getColumn(0).getString(),
-                                                     stored_enum<AccountRole>(row.getColumn(1))})
+                                                     stored_enum<AccountRole>(row.getColumn(1)),
+                                                     row.getColumn(2).getString()})
                              : std::nullopt;
 }
 
@@ -26,8 +27,8 @@ int revoke_tokens(Database& database, const Account& account, int kept, UnixTime
 void AccountStore::add_tokens(const std::map<std::string, Account>& tokens, UnixTime now) {
     store_.transact(Store::Access::write, [&](Database& database) {
         for (const auto& [hash, account] : tokens) {
-            insert_row(database, "INSERT INTO tokens VALUES (NULL, ?, ?, ?, ?, NULL)", hash,
-                       account.name, std::string(name_of(account.role)), now);
+            insert_row(database, "INSERT INTO tokens VALUES (NULL, ?, ?, ?, ?, NULL, ?)", hash,
+                       account.name, std::string(name_of(account.role)), now, account.holder);
             revoke_tokens(database, account, most_tokens, now);
         }
         return true;
@@ -48,7 +49,8 @@ std::vector<Account> AccountStore::holders(Tokens which) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         std::vector<Account> accounts;
         Statement row = bound_statement(
-            database, "SELECT DISTINCT name, role FROM tokens WHERE ? OR revoked_at IS NULL",
+            database,
+            "SELECT DISTINCT name, role, holder FROM tokens WHERE ? OR revoked_at IS NULL",
             which == Tokens::ever_made ? 1 : 0);
         while (const std::optional<Account> account = next_account(row)) {
             accounts.push_back(*account);
@@ -60,7 +62,8 @@ std::vector<Account> AccountStore::holders(Tokens which) {
 std::optional<Account> AccountStore::with_token(const std::string& hash) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         Statement row = bound_statement(
-            database, "SELECT name, role FROM tokens WHERE hash = ? AND revoked_at IS NULL", hash);
+            database, "SELECT name, role, holder FROM tokens WHERE hash = ? AND revoked_at IS NULL",
+            hash);
         return next_account(row);
     });
 }
@@ -89,7 +92,7 @@ void AccountStore::end_session(const std::string& hash) {
 std::optional<Account> AccountStore::with_session(const std::string& hash, UnixTime now) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         Statement row = bound_statement(database, R"sql(
-            SELECT name, role FROM sessions JOIN tokens ON tokens.id = token
+            SELECT name, role, holder FROM sessions JOIN tokens ON tokens.id = token
             WHERE sessions.hash = ? AND ends_at > ? AND revoked_at IS NULL)sql",
                                         hash, now);
         return next_account(row);

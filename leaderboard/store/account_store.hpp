@@ -11,13 +11,19 @@ template <> inline constexpr std::array enum_names<AccountRole>{"student", "staf
 struct Account {
     std::string name;
     AccountRole role = AccountRole::student;
+    std::string holder{}; ///< Whom a student's token was made for. See Roster::holder_text.
 
     /// A token may have been made under a name from before the roster.
     [[nodiscard]] Account named_as_on(const Roster& roster) const {
         return {role == AccountRole::student ? roster.resolve(name) : name, role};
     }
 
-    bool operator==(const Account&) const = default;
+    /// True once the list or the merge that gave the id to the holder has been withdrawn.
+    [[nodiscard]] bool has_lapsed(const Roster& roster) const {
+        return !roster.is_holder(name, holder);
+    }
+
+    bool operator==(const Account& other) const { return name == other.name && role == other.role; }
 };
 
 /// Of one account, and of one token. A further one ends the oldest.

@@ -13,7 +13,8 @@ template <class... Values>
 std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                                    const Values&... values) {
     const std::string sql = "SELECT id, student, kind, submitted_at, sha256, submission, state, "
-                            "failures, revision FROM receipts " +
+                            "failures, revision, known_as, (SELECT json_group_array(name) FROM "
+                            "receipt_files WHERE receipt = id) FROM receipts " +
                             rest;
     std::vector<Receipt> receipts;
     for (Statement row = bound_statement(database, sql.c_str(), values...); row.executeStep();) {
@@ -21,7 +22,8 @@ std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                             stored_enum<ReceiptKind>(row.getColumn(2)), row.getColumn(3).getInt64(),
                             row.getColumn(4).getString(), row.getColumn(5).getInt64(),
                             stored_enum<ReceiptState>(row.getColumn(6)), row.getColumn(7).getInt(),
-                            row.getColumn(8).getInt64()});
+                            row.getColumn(8).getInt64(), 0, row.getColumn(9).getString(),
+                            Json::parse(row.getColumn(10).getString())});
     }
     return receipts;
 }
@@ -45,11 +47,23 @@ std::vector<Receipt> with_positions(Database& database, std::vector<Receipt> rec
     return receipts;
 }
 
-int quota_used(Database& database, const std::string& student, ReceiptKind kind, UnixTime since) {
-    return counted_rows(database,
-                        "SELECT count(*) FROM receipts WHERE student = ? AND submitted_at >= ? AND "
-                        "kind = ? AND +state != 'failed'",
-                        student, since, std::string(name_of(kind)));
+int quota_used(Database& database, const std::set<std::string>& ids, ReceiptKind kind,
+               UnixTime since) {
+    return counted_rows(database, R"sql(
+        SELECT count(*) FROM receipts WHERE student IN (SELECT value FROM json_each(?))
+        AND submitted_at >= ? AND kind = ? AND +state != 'failed')sql",
+                        json_text(ids), since, std::string(name_of(kind)));
+}
+
+/// Students send the same files many times, so each content is stored once.
+void insert_sent_files(Database& database, ReceiptId receipt, const std::vector<SentFile>& files) {
+    int position = 0;
+    for (const auto& [name, content, sha256] : files) {
+        insert_row(database, "INSERT OR IGNORE INTO files VALUES (?, CAST(? AS BLOB))", sha256,
+                   content);
+        insert_row(database, "INSERT INTO receipt_files VALUES (?, ?, ?, ?)", receipt, position++,
+                   name, sha256);
+    }
 }
 
 void close_receipt(Database& database, ReceiptId id, ReceiptState state) {
@@ -75,8 +89,9 @@ void count_failure(Database& database, const Receipt& receipt, UnixTime now) {
 std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival) {
     constexpr UnixTime recent = 3600;
     const Submission& submission = arrival.submission;
-    if (quota_used(database, submission.student, arrival.kind, arrival.quota_start) >=
-        arrival.quota) {
+    std::set<std::string> ids = arrival.other_ids;
+    ids.insert(submission.student);
+    if (quota_used(database, ids, arrival.kind, arrival.quota_start) >= arrival.quota) {
         return std::nullopt;
     }
     const bool is_trial = arrival.kind == ReceiptKind::trial;
@@ -94,10 +109,12 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
                                   submission.student, submission.received_at - recent);
     const ReceiptId id = insert_row(
         database, R"sql(
-        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn)
-        VALUES (?, ?, ?, ?, nullif(?, 0), 'queued', ?))sql",
+        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, known_as)
+        VALUES (?, ?, ?, ?, nullif(?, 0), 'queued', ?, ?))sql",
         submission.student, std::string(name_of(arrival.kind)), submission.received_at,
-        arrival.sha256, is_trial ? 0 : store_submission(database, submission, arrival.code), turn);
+        arrival.sha256, is_trial ? 0 : store_submission(database, submission, arrival.code), turn,
+        submission.known_as);
+    insert_sent_files(database, id, arrival.files);
     if (is_trial) {
         int position = 0;
         for (const SourceFile& file : submission.sources) {
@@ -151,9 +168,32 @@ std::vector<Receipt> ReceiptStore::open() {
     });
 }
 
-int ReceiptStore::used_quota(const std::string& student, ReceiptKind kind, UnixTime since) {
+std::vector<Receipt> ReceiptStore::of_submissions(const std::vector<SubmissionId>& submissions) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        return quota_used(database, student, kind, since);
+        return read_receipts(database,
+                             "WHERE submission IN (SELECT value FROM json_each(?)) ORDER BY id",
+                             json_text(submissions));
+    });
+}
+
+std::vector<SentFile> ReceiptStore::sent_files(ReceiptId id) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        std::vector<SentFile> files;
+        Statement row = bound_statement(database, R"sql(
+            SELECT name, content, sha256 FROM receipt_files JOIN files USING (sha256)
+            WHERE receipt = ? ORDER BY position)sql",
+                                        id);
+        while (row.executeStep()) {
+            files.push_back({row.getColumn(0).getString(), row.getColumn(1).getString(),
+                             row.getColumn(2).getString()});
+        }
+        return files;
+    });
+}
+
+int ReceiptStore::used_quota(const std::set<std::string>& ids, ReceiptKind kind, UnixTime since) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        return quota_used(database, ids, kind, since);
     });
 }
 
@@ -174,19 +214,6 @@ std::optional<PublicRun> ReceiptStore::public_run(ReceiptId id) {
                                        row.getColumn(1).getDouble()})
                                  : std::nullopt;
     });
-}
-
-std::optional<Result> ReceiptStore::public_result_of(SubmissionId submission) {
-    const std::optional<PublicRun> run =
-        public_run(store_.transact(Store::Access::read, [&](Database& database) {
-            Statement row = bound_statement(database,
-                                            "SELECT max(id) FROM receipts JOIN public_runs ON "
-                                            "receipt = id WHERE submission = ?",
-                                            submission);
-            row.executeStep();
-            return row.getColumn(0).getInt64();
-        }));
-    return run ? std::optional(run->result) : std::nullopt;
 }
 
 bool ReceiptStore::has_due(UnixTime now) {

@@ -31,12 +31,25 @@ struct Receipt {
     SubmissionId submission = 0; ///< 0 for a trial.
     ReceiptState state = ReceiptState::queued;
     int failures = 0;
-    Revision revision = 0; ///< A history of this revision holds its result.
-    int position = 0;      ///< In the queue, from 1; 0 unless it is queued.
+    Revision revision = 0;                 ///< A history of this revision holds its result.
+    int position = 0;                      ///< In the queue, from 1; 0 unless it is queued.
+    std::string known_as{};                ///< See Roster::known_as.
+    std::vector<std::string> file_names{}; ///< Of a hand-in, as they were sent.
+
+    [[nodiscard]] std::string owner_on(const Roster& roster) const {
+        return roster.after_merges(roster.owner_of(student, known_as));
+    }
 
     [[nodiscard]] bool is_open() const {
         return state == ReceiptState::queued || state == ReceiptState::running;
     }
+};
+
+/// One file of a hand-in, byte for byte.
+struct SentFile {
+    std::string name;
+    std::string content;
+    std::string sha256{};
 };
 
 /// What a student has sent.
@@ -45,9 +58,12 @@ struct Arrival {
     Submission submission;
     std::string code; ///< See SubmissionHistory::code.
     std::string sha256;
-    /// It is refused if the student has `quota` receipts of its kind since `quota_start`.
+    /// It is refused if the student has `quota` receipts of its kind since `quota_start`, under
+    /// any of their ids.
     int quota = 0;
     UnixTime quota_start = 0;
+    std::set<std::string> other_ids{};
+    std::vector<SentFile> files{};
 };
 
 struct PublicRun {
@@ -68,11 +84,13 @@ public:
     std::vector<Receipt> of_student(const std::set<std::string>& names, int most);
     /// The running ones, and then the queue.
     std::vector<Receipt> open();
-    int used_quota(const std::string& student, ReceiptKind kind, UnixTime since);
+    /// Oldest first.
+    std::vector<Receipt> of_submissions(const std::vector<SubmissionId>& submissions);
+    std::vector<SentFile> sent_files(ReceiptId id);
+    int used_quota(const std::set<std::string>& ids, ReceiptKind kind, UnixTime since);
     Sources trial_sources(ReceiptId id);
+    /// Of a trial.
     std::optional<PublicRun> public_run(ReceiptId id);
-    /// The latest that a hand-in of this submission has had.
-    std::optional<Result> public_result_of(SubmissionId submission);
 
     /// Whether anything in the queue could be started.
     bool has_due(UnixTime now);

@@ -4,14 +4,16 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <fcntl.h>
 #include <filesystem>
+#include <unistd.h>
 
 namespace espgrade {
 namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 6> schema_steps{R"sql(
+constexpr std::array<const char*, 7> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -237,6 +239,75 @@ CREATE TABLE roster_details (
     seminar         TEXT NOT NULL,
     team            TEXT, -- NULL if the list has no such column.
     last_submission INTEGER NOT NULL); -- A change of team holds for the later ones.
+)sql",
+                                                  R"sql(
+-- The same sources are a new submission once they count for other people, so UNIQUE has to go.
+CREATE TABLE new_submissions (
+    id          INTEGER PRIMARY KEY,
+    student     TEXT NOT NULL,
+    digest      TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    received_at INTEGER NOT NULL,
+    problem     TEXT NOT NULL DEFAULT '',  -- Why the latest hand-in without sources had none.
+    known_as    TEXT NOT NULL DEFAULT ''); -- The name by which the roster gave `student`, if any.
+INSERT INTO new_submissions SELECT *, '' FROM submissions;
+DROP TABLE submissions;
+ALTER TABLE new_submissions RENAME TO submissions;
+CREATE INDEX submissions_by_student ON submissions (student, digest);
+
+ALTER TABLE receipts ADD known_as TEXT NOT NULL DEFAULT '';
+ALTER TABLE exam_attempts ADD known_as TEXT NOT NULL DEFAULT '';
+ALTER TABLE decisions ADD known_as TEXT NOT NULL DEFAULT '';
+ALTER TABLE decisions ADD last_submission INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE decisions ADD last_import INTEGER NOT NULL DEFAULT 0;
+UPDATE decisions SET last_import = (SELECT ifnull(max(id), 0) FROM imports WHERE imported_at <= made_at);
+
+-- A student gets a new alias if their old one may be known to someone else.
+CREATE TABLE new_aliases (
+    student   TEXT NOT NULL,
+    pseudonym TEXT NOT NULL UNIQUE,
+    page      TEXT NOT NULL UNIQUE);
+INSERT INTO new_aliases SELECT * FROM aliases ORDER BY rowid;
+DROP TABLE aliases;
+ALTER TABLE new_aliases RENAME TO aliases;
+
+-- A holder is the id, name and e-mail address that a token or a page was given to, a line each.
+CREATE TABLE alias_holders (
+    page   TEXT NOT NULL REFERENCES aliases (page),
+    holder TEXT NOT NULL,
+    PRIMARY KEY (page, holder)) WITHOUT ROWID;
+ALTER TABLE tokens ADD holder TEXT NOT NULL DEFAULT '';
+CREATE TEMP TABLE listed AS SELECT * FROM roster_entries AS entry WHERE NOT EXISTS (
+    SELECT * FROM imports WHERE kind = 'roster' AND entry.id BETWEEN first_row AND last_row
+    AND imports.id IN (SELECT json_extract(details, '$.decision') FROM decisions WHERE kind = 'withdraw'));
+CREATE INDEX temp.listed_by_student ON listed (student);
+CREATE TEMP TABLE holders (student TEXT PRIMARY KEY, holder TEXT);
+INSERT INTO holders SELECT student, student || char(10) ||
+    ifnull((SELECT name FROM listed WHERE student = own.student AND name != '' ORDER BY id DESC), '') || char(10) ||
+    ifnull((SELECT email FROM listed WHERE student = own.student AND email != '' ORDER BY id DESC), '')
+    FROM listed AS own GROUP BY student;
+INSERT INTO alias_holders SELECT page, holder FROM aliases JOIN holders USING (student);
+UPDATE tokens SET holder = ifnull((SELECT holder FROM holders WHERE student = tokens.name), '')
+    WHERE role = 'student';
+DROP TABLE temp.listed;
+DROP TABLE temp.holders;
+
+CREATE TABLE files (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE receipt_files ( -- Each file of a hand-in, as it was sent.
+    receipt  INTEGER NOT NULL REFERENCES receipts,
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    sha256   TEXT NOT NULL REFERENCES files,
+    PRIMARY KEY (receipt, position)) WITHOUT ROWID;
+
+CREATE TABLE public_results ( -- The same code on the public inputs, for the student to read.
+    result INTEGER PRIMARY KEY REFERENCES results,
+    run    TEXT NOT NULL); -- JSON
+INSERT OR REPLACE INTO public_results
+    SELECT results.id, public_runs.result FROM results JOIN receipts USING (submission)
+    JOIN public_runs ON receipt = receipts.id ORDER BY receipts.id;
+
+ALTER TABLE tasks ADD digest_has_includes INTEGER NOT NULL DEFAULT 0;
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {
@@ -279,6 +350,8 @@ void migrate(SQLite::Database& database, Migrations migrations) {
     if (version > 0 && version < migrations.size() && database.getFilename() != in_memory) {
         // A second connection, as closing any plain descriptor of the file would drop the lock.
         const std::string backup = fmt::format("{}.v{}.bak", database.getFilename(), version);
+        // The copy holds the secret seed, so it is closed to others while it is still empty.
+        close(open(backup.c_str(), O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
         SQLite::Database(database.getFilename()).backup(backup.c_str(), SQLite::Database::Save);
         std::filesystem::permissions(backup,
                                      std::filesystem::status(database.getFilename()).permissions());

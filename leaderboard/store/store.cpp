@@ -36,15 +36,15 @@ void insert_timing(Database& database, SeriesId series, ResultId result, const T
 }
 
 SubmissionId insert_submission(Database& database, const Submission& submission) {
-    Statement known =
-        bound_statement(database, "SELECT id FROM submissions WHERE student = ? AND digest = ?",
-                        submission.student, submission.digest);
+    Statement known = bound_statement(
+        database, "SELECT id FROM submissions WHERE student = ? AND digest = ? AND id > ?",
+        submission.student, submission.digest, submission.differs_up_to);
     if (known.executeStep()) {
         return known.getColumn(0).getInt64();
     }
     const SubmissionId id = insert_row(
-        database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '')", submission.student,
-        submission.digest, submission.fingerprint, submission.received_at);
+        database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', ?)", submission.student,
+        submission.digest, submission.fingerprint, submission.received_at, submission.known_as);
     int position = 0;
     for (const SourceFile& file : submission.sources) {
         insert_row(database, "INSERT INTO source_files VALUES (?, ?, ?, ?)", id, position++,
@@ -69,6 +69,20 @@ ResultId insert_result(Database& database, SubmissionId submission, const Result
         insert_timing(database, series, id, result.timing);
     }
     return id;
+}
+
+void insert_public_result(Database& database, ResultId id, const Result& in_public) {
+    insert_row(database, "INSERT OR REPLACE INTO public_results VALUES (?, ?)", id,
+               json_text(result_to_json(in_public)));
+}
+
+/// No points depend on feedback, so one that cannot be read must not keep the pages from showing.
+Feedback stored_feedback(const std::string& text) {
+    try {
+        return feedback_from_json(Json::parse(text));
+    } catch (const Json::exception&) {
+        return {{{NoteKind::advice, "damaged", "The stored details of this result are damaged."}}};
+    }
 }
 
 SeriesId insert_series(Database& database, const Machine& machine, SeriesOrder order,
@@ -114,6 +128,9 @@ SeriesId insert_run_results(Database& database, const RunResults& run_results, U
     }
     for (const auto& [submission, result] : run_results.results) {
         const ResultId id = insert_result(database, submission, result, series, now);
+        if (run_results.public_results.contains(submission)) {
+            insert_public_result(database, id, run_results.public_results.at(submission));
+        }
         if (run_results.is_regrade) {
             insert_row(database, "INSERT INTO regrades VALUES (?)", id);
         }
@@ -169,7 +186,7 @@ std::map<ResultId, std::vector<Note>> Store::notes_for_review() {
         std::map<ResultId, std::vector<Note>> notes;
         while (row.executeStep()) {
             notes[row.getColumn(0).getInt64()] =
-                feedback_from_json(Json::parse(row.getColumn(1).getString())).notes;
+                stored_feedback(row.getColumn(1).getString()).notes;
         }
         return notes;
     });
@@ -188,7 +205,7 @@ Result Store::result(ResultId id) {
             stored_enum<Verdict>(row.getColumn(0)),
             text(1),
             {stored_enum<Target>(row.getColumn(2)), {text(3), text(4)}, text(5), text(6), text(7)},
-            feedback_from_json(Json::parse(text(8))),
+            stored_feedback(text(8)),
             {},
             Json::parse(text(9)).get<Waivers>(),
             row.getColumn(10).getInt() != 0};
@@ -206,6 +223,27 @@ Result Store::result(ResultId id) {
                                      sample.getColumn(6).getDouble()});
         }
         return result;
+    });
+}
+
+std::optional<Result> Store::public_result(ResultId id) {
+    return transact(Access::read, [&](Database& database) -> std::optional<Result> {
+        Statement row =
+            bound_statement(database, "SELECT run FROM public_results WHERE result = ?", id);
+        try {
+            return row.executeStep()
+                       ? std::optional(result_from_json(Json::parse(row.getColumn(0).getString())))
+                       : std::nullopt;
+        } catch (const Json::exception&) {
+            return std::nullopt; // The next `grade` replaces it.
+        }
+    });
+}
+
+void Store::add_public_result(ResultId id, const Result& in_public) {
+    transact(Access::keep, [&](Database& database) {
+        insert_public_result(database, id, in_public);
+        return true;
     });
 }
 

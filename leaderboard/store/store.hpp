@@ -27,6 +27,8 @@ struct RunResults {
     std::map<ResultId, Result> retimings{};
     bool is_regrade = false;
     std::string source{}; ///< The file that the instructor imported it from, if any.
+    /// For those of `results` whose details may show the secret inputs: a run on the public ones.
+    std::map<SubmissionId, Result> public_results{};
 };
 
 /// What the store needs from the program around it.
@@ -37,6 +39,8 @@ struct StoreHooks {
     std::function<void()> on_wait = [] {};
     /// Throws if the user has asked to stop. A wait then ends, and no input of theirs is committed.
     std::function<void()> stop_if_asked = [] {};
+    /// That check reads the whole file, so a command that opens it twice needs it only once.
+    bool checks_for_damage = true;
 };
 
 struct ReferenceSpeed {
@@ -49,6 +53,22 @@ struct ReferenceSpeed {
 struct Alias {
     std::string pseudonym;
     std::string page;
+    std::set<std::string> holders{}; ///< All whom it was listed for. See Roster::holder_text.
+
+    /// False once a list or a merge that gave it to someone else has been withdrawn.
+    [[nodiscard]] bool belongs_to(const std::string& student, const Roster& roster) const {
+        return std::ranges::all_of(
+            holders, [&](const std::string& holder) { return roster.is_holder(student, holder); });
+    }
+};
+
+/// One state of an instructor's own task.
+struct StoredTask {
+    std::string setting; ///< Its path in course.toml.
+    std::map<std::string, std::string> files;
+    bool digest_has_includes = true; ///< See Task::digest_has_includes.
+
+    bool operator==(const StoredTask&) const = default;
 };
 
 /// By the ranking's devices, and then by student.
@@ -71,11 +91,14 @@ public:
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);
+    /// The same code's result on the public inputs, if it has had such a run.
+    std::optional<Result> public_result(ResultId id);
+    void add_public_result(ResultId id, const Result& in_public);
     /// The notes of each result that a real device accepted with a flag, or with something
     /// unchecked.
     std::map<ResultId, std::vector<Note>> notes_for_review();
 
-    /// A student's identical sources are stored once.
+    /// A student's identical sources are stored once, but see Submission::differs_up_to.
     std::vector<SubmissionId> add_submissions(const std::vector<Submission>& submissions);
     SeriesId add_series(const Machine& machine, SeriesOrder order, UnixTime now);
     /// `series` matters only if the result has a timing.
@@ -87,8 +110,8 @@ public:
 
     /// Each of these two is one import, from the file called `source`.
     void add_people(const std::vector<Person>& people, const std::string& source, UnixTime now);
-    void add_exam_attempts(const std::vector<std::pair<std::string, double>>& attempts,
-                           const std::string& source, UnixTime now);
+    void add_exam_attempts(const std::vector<ExamAttempt>& attempts, const std::string& source,
+                           UnixTime now);
     DecisionId add_decision(const Decision& decision, UnixTime now);
     /// Stores the submission unless it is there, and a `receive` with its time.
     Decision receive(Submission submission, const std::string& reason, UnixTime now);
@@ -98,13 +121,18 @@ public:
     void add_reference_speeds(const std::vector<ReferenceSpeed>& speeds);
     /// Oldest first.
     std::vector<std::pair<std::string, Alias>> aliases();
+    /// An alias that is stored already only gets its new holders.
     void add_aliases(const std::map<std::string, Alias>& aliases);
     PublishedRanks last_published_ranks();
     void add_publication(const PublishedRanks& ranks, UnixTime now);
 
-    /// The texts of the task that was last kept under this path; none if there is no such task.
-    std::map<std::string, std::string> task_files(const std::string& setting);
-    void keep_task(const std::string& setting, const std::map<std::string, std::string>& files);
+    /// The task that was last kept under this path.
+    std::optional<StoredTask> last_task(const std::string& setting);
+    /// Newest first.
+    std::vector<StoredTask> all_tasks();
+    void keep_task(const StoredTask& task);
+    /// The digest of the settings that the ranking was made final with. Empty if it is open.
+    std::string frozen_settings();
 
     /// Writes a copy of the database, to try something out on.
     void copy_to(const std::filesystem::path& path);

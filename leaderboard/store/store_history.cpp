@@ -50,7 +50,8 @@ void read_roster(Database& database, History& history) {
         }
         if (std::exchange(last, import) != import || lists.empty()) {
             lists.emplace_back().second = {row.getColumn(12).getInt64(),
-                                           row.getColumn(13).getInt64()};
+                                           row.getColumn(13).getInt64(),
+                                           import != nullptr ? import->id : 0};
         }
         lists.back().first.push_back(
             {text(0), text(1), text(2), text(3), text(4), enum_named<Completion>(text(5)), text(6),
@@ -64,22 +65,28 @@ void read_roster(Database& database, History& history) {
 }
 
 void read_exams(Database& database, History& history) {
-    for (Statement row(database, "SELECT id, student, points FROM exam_attempts ORDER BY id");
+    for (Statement row(database,
+                       "SELECT id, student, points, known_as FROM exam_attempts ORDER BY id");
          row.executeStep();) {
         const Import* import = import_of(row.getColumn(0).getInt64(), ImportKind::exam, history);
         if (import == nullptr || !import->is_withdrawn) {
-            history.exams[history.roster.resolve(row.getColumn(1).getString())].push_back(
-                row.getColumn(2).getDouble());
+            const std::string id =
+                history.roster.owner_of(row.getColumn(1).getString(), row.getColumn(3).getString());
+            history.exams[history.roster.after_merges(id)].push_back(row.getColumn(2).getDouble());
         }
     }
 }
 
 void merge_students(History& history) {
+    std::vector<Merge> merges;
     for (const Decision& decision : history.decisions) {
         if (decision.kind == DecisionKind::merge && !decision.is_withdrawn) {
-            history.roster.merge(decision.merged, decision.student);
+            merges.push_back({decision.merged,
+                              history.roster.owner_of(decision.student, decision.known_as),
+                              {decision.last_submission, decision.made_at, decision.last_import}});
         }
     }
+    history.roster.apply_merges(merges);
 }
 
 using HandInTimes = std::map<SubmissionId, std::vector<HandInTime>>;
@@ -120,14 +127,21 @@ HandInTimes given_times(Database& database, const std::vector<Decision>& decisio
     return times;
 }
 
-void add_team(SubmissionHistory& submission, const Roster& roster) {
-    // A folder with a team's name may have come before the list of teams.
-    if (roster.is_stranger(submission.student)) {
-        const std::set<std::string> members =
-            roster.members_for_folder(submission.student, submission.id);
-        submission.student = members.empty() ? submission.student : *members.begin();
+/// Finds all for whom it counts, from the names that it was stored under.
+void add_owners(const std::string& stored_name, const std::string& known_as, const Roster& roster,
+                SubmissionHistory& submission) {
+    submission.own_id = roster.owner_of(stored_name, known_as);
+    if (!known_as.empty() && submission.own_id != roster.id_before_merges(stored_name)) {
+        submission.misfiled_under = roster.resolve(stored_name);
     }
-    submission.team = roster.team_at(submission.student, submission.id);
+    // A folder with a team's name may have come before the list of teams.
+    if (roster.is_stranger(submission.own_id)) {
+        const std::set<std::string> members =
+            roster.members_for_folder(roster.after_merges(submission.own_id), submission.id);
+        submission.own_id = members.empty() ? submission.own_id : *members.begin();
+    }
+    submission.student = roster.after_merges(submission.own_id);
+    submission.team = roster.team_at(submission.own_id, submission.id);
     submission.teammates = roster.members_of(submission.team, submission.id);
     submission.teammates.erase(submission.student);
 }
@@ -146,21 +160,21 @@ void read_submissions(Database& database, History& history) {
         }
     }
     Statement row(database,
-                  "SELECT id, student, fingerprint, received_at, digest, problem, code "
+                  "SELECT id, student, fingerprint, received_at, digest, problem, code, known_as "
                   "FROM submissions LEFT JOIN submission_codes ON submission = id ORDER BY id");
     while (row.executeStep()) {
         const SubmissionId id = row.getColumn(0).getInt64();
-        history.submissions.push_back(
-            {.id = id,
-             .student = history.roster.resolve(row.getColumn(1).getString()),
-             .fingerprint = row.getColumn(2).getString(),
-             .received_at = row.getColumn(3).getInt64(),
-             .times = std::move(times[id]),
-             .digest = row.getColumn(4).getString(),
-             .problem = row.getColumn(5).getString(),
-             .code = row.getColumn(6).getString(),
-             .is_live = live.contains(id)});
-        add_team(history.submissions.back(), history.roster);
+        history.submissions.push_back({.id = id,
+
+                                       .fingerprint = row.getColumn(2).getString(),
+                                       .received_at = row.getColumn(3).getInt64(),
+                                       .times = std::move(times[id]),
+                                       .digest = row.getColumn(4).getString(),
+                                       .problem = row.getColumn(5).getString(),
+                                       .code = row.getColumn(6).getString(),
+                                       .is_live = live.contains(id)});
+        add_owners(row.getColumn(1).getString(), row.getColumn(7).getString(), history.roster,
+                   history.submissions.back());
     }
 }
 
@@ -182,7 +196,8 @@ void find_last_ids(const History& history, Decision& freeze) {
 /// With the names as they were stored.
 std::vector<Decision> read_decisions(Database& database, const std::set<DecisionId>& withdrawn) {
     std::vector<Decision> decisions;
-    Statement row(database, "SELECT kind, reason, student, submission, details, id, made_at FROM "
+    Statement row(database, "SELECT kind, reason, student, submission, details, id, made_at, "
+                            "known_as, last_submission, last_import FROM "
                             "decisions ORDER BY id");
     while (row.executeStep()) {
         Decision& decision = decisions.emplace_back(
@@ -191,6 +206,9 @@ std::vector<Decision> read_decisions(Database& database, const std::set<Decision
         read_details(Json::parse(row.getColumn(4).getString()), decision);
         decision.id = row.getColumn(5).getInt64();
         decision.made_at = row.getColumn(6).getInt64();
+        decision.known_as = row.getColumn(7).getString();
+        decision.last_submission = row.getColumn(8).getInt64();
+        decision.last_import = row.getColumn(9).getInt64();
         decision.is_withdrawn = withdrawn.contains(decision.id);
     }
     return decisions;
@@ -198,14 +216,22 @@ std::vector<Decision> read_decisions(Database& database, const std::set<Decision
 
 void apply_decisions(History& history) {
     for (Decision& decision : history.decisions) {
-        decision.student = history.roster.resolve(decision.student);
+        SubmissionHistory* submission = history.submission(decision.submission);
+        const Roster& roster = history.roster;
+        decision.student =
+            submission != nullptr
+                ? submission->student
+                : roster.after_merges(roster.owner_of(decision.student, decision.known_as));
         for (FrozenEntry& entry : decision.field.entries) {
-            entry.student = history.roster.resolve(entry.student);
+            entry.student = roster.resolve(entry.student);
+            if (const SubmissionHistory* work = history.submission(entry.submission);
+                work != nullptr && work->misfiled_under == entry.student) {
+                entry.student = work->student;
+            }
         }
         if (decision.kind == DecisionKind::freeze && !decision.field.rules) {
             find_last_ids(history, decision);
         }
-        SubmissionHistory* submission = history.submission(decision.submission);
         if (submission != nullptr && !decision.is_withdrawn) {
             submission->is_void |= decision.kind == DecisionKind::void_submission;
             if (decision.kind == DecisionKind::waive) {

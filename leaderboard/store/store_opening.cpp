@@ -49,10 +49,13 @@ void Store::open_database() {
         },
         this);
     // With less than EXTRA, a power cut just after a commit can bring the journal back and undo it.
-    database_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA");
+    database_->exec("PRAGMA synchronous = EXTRA");
     const bool is_read_only =
         access(file.c_str(), W_OK) != 0 || access(file.parent_path().c_str(), W_OK) != 0;
-    const bool is_old = needs_migration(*database_, released_migrations());
+    const bool is_current = database_->execAndGet("PRAGMA user_version").getInt64() ==
+                            std::ssize(released_migrations());
+    const bool is_old = (hooks_.checks_for_damage || !is_current) &&
+                        needs_migration(*database_, released_migrations());
     if (is_old && is_read_only) {
         // An archived course can still be looked at, by migrating a copy.
         database_ = std::make_unique<Database>(in_memory, SQLite::OPEN_READWRITE);
@@ -61,6 +64,8 @@ void Store::open_database() {
     if (is_old) {
         migrate(*database_, released_migrations());
     }
+    // Only now, as a migration may replace a table that others refer to.
+    database_->exec("PRAGMA foreign_keys = ON");
     if (hooks_.code_digest_of && (is_old || !is_read_only)) {
         add_missing_codes();
     }

@@ -5,9 +5,11 @@ namespace espgrade {
 namespace {
 
 DecisionId insert_decision(Database& database, const Decision& decision, UnixTime now) {
-    return insert_row(database, "INSERT INTO decisions VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?)",
+    return insert_row(database,
+                      "INSERT INTO decisions VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
                       std::string(name_of(decision.kind)), decision.student, decision.submission,
-                      json_text(details_to_json(decision)), decision.reason, now);
+                      json_text(details_to_json(decision)), decision.reason, now, decision.known_as,
+                      last_row_of(database, "submissions"), last_row_of(database, "imports"));
 }
 
 } // namespace
@@ -51,13 +53,13 @@ void Store::add_people(const std::vector<Person>& people, const std::string& sou
     });
 }
 
-void Store::add_exam_attempts(const std::vector<std::pair<std::string, double>>& attempts,
-                              const std::string& source, UnixTime now) {
+void Store::add_exam_attempts(const std::vector<ExamAttempt>& attempts, const std::string& source,
+                              UnixTime now) {
     transact(Access::write, [&](Database& database) {
         const std::int64_t last = last_row_of(database, "exam_attempts");
-        for (const auto& [student, points] : attempts) {
-            insert_row(database, "INSERT INTO exam_attempts VALUES (NULL, ?, ?, ?)", student,
-                       points, now);
+        for (const auto& [student, points, known_as] : attempts) {
+            insert_row(database, "INSERT INTO exam_attempts VALUES (NULL, ?, ?, ?, ?)", student,
+                       points, now, known_as);
         }
         insert_import(database,
                       {0, ImportKind::exam, source, last + 1, last + std::ssize(attempts), 0, now});

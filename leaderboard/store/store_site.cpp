@@ -30,10 +30,14 @@ void Store::add_reference_speeds(const std::vector<ReferenceSpeed>& speeds) {
 std::vector<std::pair<std::string, Alias>> Store::aliases() {
     return transact(Access::read, [](Database& database) {
         std::vector<std::pair<std::string, Alias>> all;
-        Statement row(database, "SELECT student, pseudonym, page FROM aliases ORDER BY rowid");
+        Statement row(database, R"sql(
+            SELECT student, pseudonym, page,
+                   (SELECT json_group_array(holder) FROM alias_holders WHERE page = aliases.page)
+            FROM aliases ORDER BY rowid)sql");
         while (row.executeStep()) {
             all.emplace_back(row.getColumn(0).getString(),
-                             Alias{row.getColumn(1).getString(), row.getColumn(2).getString()});
+                             Alias{row.getColumn(1).getString(), row.getColumn(2).getString(),
+                                   Json::parse(row.getColumn(3).getString())});
         }
         return all;
     });
@@ -44,6 +48,12 @@ void Store::add_aliases(const std::map<std::string, Alias>& aliases) {
         for (const auto& [student, alias] : aliases) {
             insert_row(database, "INSERT OR IGNORE INTO aliases VALUES (?, ?, ?)", student,
                        alias.pseudonym, alias.page);
+            for (const std::string& holder : alias.holders) {
+                insert_row(database,
+                           "INSERT OR IGNORE INTO alias_holders SELECT page, ? FROM aliases WHERE "
+                           "page = ?",
+                           holder, alias.page);
+            }
         }
         return true;
     });

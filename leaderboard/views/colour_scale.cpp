@@ -13,10 +13,14 @@ namespace {
 
 /// A few peaks would wash out everything else, so the scale ends below them.
 float ninth_decile(std::span<const float> values) {
-    std::vector<float> sizes(values.size());
-    std::ranges::transform(values, sizes.begin(), [](float value) { return std::abs(value); });
+    std::vector<float> sizes;
+    for (const float value : values) {
+        if (std::isfinite(value)) {
+            sizes.push_back(std::abs(value));
+        }
+    }
     std::ranges::sort(sizes);
-    return std::max(sizes[sizes.size() * 9 / 10], 1e-30F);
+    return std::max(sizes.empty() ? 0 : sizes[sizes.size() * 9 / 10], 1e-30F);
 }
 
 } // namespace

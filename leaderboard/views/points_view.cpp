@@ -86,8 +86,11 @@ std::string explain_bonus(const Standing& row, const Standings& standings) {
                           standings.unit, (1 - capped_share) * rules.points, speed / fastest)
             : fmt::format("{:g} × {:.3f} of the fastest entrant's speed", rules.points,
                           speed / fastest);
-    return fmt::format("{} {} × {:.3f} of the efficiency points.", place, by_speed,
-                       efficiency_share(entry->speeds, speed / entry->speed()));
+    return fmt::format("{} {} × {:.3f} of the efficiency points{}.", place, by_speed,
+                       threshold_factor(*entry, {0, speed, fastest}, rules),
+                       rules.follows_fastest && fastest < entry->sum_of(&RatedSpeed::threshold_base)
+                           ? ", measured against the fastest entrant"
+                           : "");
 }
 
 std::string explain_total(const Standing& row) {
@@ -185,13 +188,17 @@ std::string_view remedy_for(Doubt doubt) {
 
 std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric) {
     const double own = rated.speed.gevals_per_second;
+    const std::string speed = fmt::format(
+        "{} {} ± {:.2f}% is {:.0f}% of the yardstick's {}", speed_text(own), rubric.unit,
+        100 * rated.speed.uncertainty, 100 * own / rated.yardstick, speed_text(rated.yardstick));
+    if (rubric.efficient_points == 0) {
+        return speed + '.';
+    }
     return fmt::format(
-        "{} {} ± {:.2f}% is {:.0f}% of the yardstick's {}, and earns {:.1f} of {:g} "
-        "efficiency points. They start at {} {}, and {} earns all, which a colloquium needs.",
-        speed_text(own), rubric.unit, 100 * rated.speed.uncertainty, 100 * own / rated.yardstick,
-        speed_text(rated.yardstick),
-        round_points(rubric.efficient_points * rated.scale.share_at(own)), rubric.efficient_points,
-        speed_text(rated.scale.zero), rubric.unit, speed_text(rated.scale.full));
+        "{}, and earns {:.1f} of {:g} efficiency points. They start at {} {}, and are full at {}.",
+        speed, round_points(rubric.efficient_points * rated.scale.share_at(own)),
+        rubric.efficient_points, speed_text(rated.scale.zero), rubric.unit,
+        speed_text(rated.scale.full));
 }
 
 std::vector<PointsLine> explain_points(const Standing& row, const Standings& standings,
@@ -205,6 +212,9 @@ std::vector<PointsLine> explain_points(const Standing& row, const Standings& sta
     std::vector<PointsLine> lines;
     lines.reserve(all_parts.size() + 3);
     for (const Part part : all_parts) {
+        if (!row.shows(part, rubric)) {
+            continue;
+        }
         lines.push_back({std::string(name_of(part)),
                          out_of(row.points(part), rubric.most_points(part)),
                          reasons[part] + adjustments(row, part, rubric)});

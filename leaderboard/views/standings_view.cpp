@@ -107,6 +107,45 @@ std::string reason_for_change(const Standing& then, const Standing& now, std::st
                : "  the yardstick, a classmate's speed or the submission that counts has changed\n";
 }
 
+/// Empty if their points are the same.
+std::string change_of(const Standing& then, const Standing& now, std::string_view unit) {
+    std::vector<std::string> changes;
+    const auto compare = [&](std::string_view label, std::optional<double> before,
+                             std::optional<double> after) {
+        if (before != after) {
+            changes.push_back(
+                fmt::format("{} {} → {}", label, points_text(before), points_text(after)));
+        }
+    };
+    for (const Part part : all_parts) {
+        compare(name_of(part), then.points(part), now.points(part));
+    }
+    compare("exam", then.exam, now.exam);
+    // A colloquium does not count the exam.
+    if (then.person.completion != now.person.completion) {
+        compare("total", then.total(), now.total());
+    }
+    return changes.empty()
+               ? ""
+               : fmt::format("{}: {}\n{}", printable(now.student()), fmt::join(changes, ", "),
+                             reason_for_change(then, now, unit));
+}
+
+bool has_any_points(const Standing& row) {
+    return row.exam > 0 ||
+           std::ranges::any_of(all_parts, [&](Part part) { return row.points(part) > 0; });
+}
+
+std::string all_points(const Standing& row) {
+    std::vector<std::string> parts;
+    parts.reserve(all_parts.size());
+    for (const Part part : all_parts) {
+        parts.push_back(fmt::format("{} {}", name_of(part), points_text(row.points(part))));
+    }
+    return fmt::format("{}{}", fmt::join(parts, ", "),
+                       row.exam ? ", exam " + points_text(row.exam) : "");
+}
+
 } // namespace
 
 std::string standings_table(const Standings& standings) {
@@ -143,31 +182,31 @@ std::string standings_json(const Standings& standings) {
            '\n';
 }
 
-std::string changes_text(const Standings& before, const Standings& after) {
+std::string point_changes(const Standings& before, const Standings& after) {
     std::map<std::string_view, const Standing*> earlier;
     for (const Standing& row : before.rows) {
         earlier[row.student()] = &row;
     }
     std::string text;
     for (const Standing& now : after.rows) {
-        const Standing& then = earlier.contains(now.student()) ? *earlier[now.student()] : now;
-        std::vector<std::string> changes;
-        for (const Part part : all_parts) {
-            if (then.points(part) != now.points(part)) {
-                changes.push_back(fmt::format("{} {} → {}", name_of(part),
-                                              points_text(then.points(part)),
-                                              points_text(now.points(part))));
-            }
-        }
-        if (then.exam != now.exam) {
-            changes.push_back(
-                fmt::format("exam {} → {}", points_text(then.exam), points_text(now.exam)));
-        }
-        if (!changes.empty()) {
-            text += fmt::format("{}: {}\n{}", printable(now.student()), fmt::join(changes, ", "),
-                                reason_for_change(then, now, after.unit));
+        if (const auto then = earlier.extract(now.student())) {
+            text += change_of(*then.mapped(), now, after.unit);
+        } else if (has_any_points(now)) {
+            text += fmt::format("{}: is now listed, with {}\n", printable(now.student()),
+                                all_points(now));
         }
     }
+    for (const auto& [student, then] : earlier) {
+        if (has_any_points(*then)) {
+            text += fmt::format("{}: is no longer listed, and had {}\n", printable(student),
+                                all_points(*then));
+        }
+    }
+    return text;
+}
+
+std::string changes_text(const Standings& before, const Standings& after) {
+    const std::string text = point_changes(before, after);
     return text.empty() ? "Nobody's points change.\n" : text;
 }
 

@@ -11,6 +11,8 @@ std::string standings_csv(const Standings& standings);
 std::string standings_json(const Standings& standings);
 
 /// Whose points differ between two standings of one class, and why.
+std::string point_changes(const Standings& before, const Standings& after);
+/// The same, but it says so if nothing changes.
 std::string changes_text(const Standings& before, const Standings& after);
 
 } // namespace espgrade

@@ -31,7 +31,12 @@ void warn_of_override(const Standing& row, Part part, const Rubric& rubric,
 std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric) {
     std::vector<std::string> warnings;
     std::set<SubmissionId> timeless;
+    std::set<std::string> placeholder_teams; // Release 1.0 has stored some.
     for (const Standing& row : standings.rows) {
+        if (const std::string team = row.person.team_name();
+            !team.empty() && is_team_placeholder(team)) {
+            placeholder_teams.insert(team);
+        }
         for (const Score& score : row.scores) {
             if (score.lacks_time && row.provisional && timeless.insert(score.submission).second) {
                 warnings.push_back(fmt::format(
@@ -49,11 +54,42 @@ std::vector<std::string> stale_record_warnings(const Standings& standings, const
                                            rubric.exam_points));
         }
     }
-    if (standings.rules != rubric.bonus_rules()) {
+    for (const std::string& team : placeholder_teams) {
+        warnings.push_back(fmt::format("the members of team '{}' share their points, but that "
+                                       "looks like no team at all. If so, withdraw "
+                                       "the import of that list, and read it again",
+                                       team));
+    }
+    BonusRules configured = rubric.bonus_rules();
+    configured.follows_fastest = standings.rules.follows_fastest;
+    if (standings.rules != configured) {
         warnings.emplace_back("[bonus] has changed since the ranking was made final, and has no "
                               "effect until the freeze is withdrawn");
     }
     return warnings;
+}
+
+std::string threshold_advice(const Standings& standings, const Rubric& rubric) {
+    const Score* fastest = nullptr;
+    for (const Standing& row : standings.rows) {
+        for (const Score& score : row.scores) {
+            if (efficiency_share(score.speeds) > 0) {
+                return "";
+            }
+            if (score.measurement && (fastest == nullptr || score.share() > fastest->share())) {
+                fastest = &score;
+            }
+        }
+    }
+    if (fastest == nullptr || rubric.efficient_points == 0) {
+        return "";
+    }
+    return fmt::format(
+        "Nobody earns any of the {:g} efficiency points for speed: the fastest solution reaches "
+        "{:.1f}% of the yardstick, and the points start at {:.1f}%. To lower that, edit the "
+        "thresholds under [efficient] in course.toml; nothing has to be judged again.",
+        rubric.efficient_points, 100 * fastest->share(),
+        100 * fastest->speeds.front().scale.zero / fastest->speeds.front().yardstick);
 }
 
 std::string capped_rule_advice(const Standings& standings) {

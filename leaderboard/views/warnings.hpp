@@ -12,4 +12,7 @@ std::vector<std::string> stale_record_warnings(const Standings& standings, const
 /// Empty unless one entrant is so far ahead that the capped rule would give a classmate much more.
 std::string capped_rule_advice(const Standings& standings);
 
+/// Empty unless something has been timed, and nobody is fast enough for any efficiency points.
+std::string threshold_advice(const Standings& standings, const Rubric& rubric);
+
 } // namespace espgrade

@@ -296,44 +296,52 @@ TEST_F(Gradescope, AlwaysGetsAScore) {
 }
 
 TEST_F(LegacyEncodings, GiveARosterItsTrueNamesOrARefusal) {
-    int read = 0;
-    for (const auto& [bytes, name] : {std::pair("H\xe9l\xe8ne Mod\xe8le", "Hélène Modèle"),
-                                      {"Niccol\xf2 Rossi", "Niccolò Rossi"},
-                                      {"S\xf8ren Holm", "Søren Holm"},
-                                      {"Jos\xe9 Mu\xf1oz", "José Muñoz"},
-                                      {"Jan Ku\xe8"
-                                       "era",
-                                       "Jan Kučera"},
-                                      {"Jan Dvo\xf8\xe1k", "Jan Dvořák"},
-                                      {"J\xfcrgen M\xfcller", "Jürgen Müller"},
-                                      {"\x8aimon \xc8"
-                                       "ern\xfd",
-                                       "Šimon Černý"},
-                                      {"Jo\xe3o Sim\xf5"
-                                       "es",
-                                       "João Simões"}}) {
-        if (const Output output = enrol(std::string("id,name\n1,") + bytes); output.status == 0) {
-            EXPECT_EQ(desk.rows()["1"]["name"], name);
-            ++read;
-        } else {
-            EXPECT_THAT(output.err,
-                        AllOf(HasSubstr("encoding"), HasSubstr("Windows-125"), HasSubstr("UTF-8")))
-                << name;
-        }
-    }
-    EXPECT_GE(read, 3);
+    EXPECT_THAT(enrol("id,name\n1,\xa9\xe1rka \xae\xe1kov\xe1\n").err,
+                AllOf(HasSubstr("line 2"), HasSubstr("--encoding")));
+    EXPECT_EQ(desk.rows().size(), 0);
+    EXPECT_EQ(desk.espgrade({"roster", "list.csv", "--encoding", "latin-99"}).status, 2);
+    desk.must({"roster", "list.csv", "--encoding", "ISO-8859-2"});
+    EXPECT_EQ(desk.rows()["1"]["name"], "Šárka Žáková");
+
+    desk.write("course.toml", "encoding = 'windows-1250'");
+    EXPECT_EQ(enrol("id,name\n2,\x8aimon Ku\xe8"
+                    "era\n")
+                  .status,
+              0);
+    EXPECT_EQ(enrol("id,name\n3,Hélène Modèle\n").status, 0);
+    EXPECT_EQ(desk.rows()["2"]["name"], "Šimon Kučera");
+    EXPECT_EQ(desk.rows()["3"]["name"], "Hélène Modèle");
+    desk.write("exam.csv", "name,points\n\x8aimon Ku\xe8"
+                           "era,7\n");
+    desk.must({"exam", "exam.csv"});
+    EXPECT_EQ(desk.rows()["2"]["exam"], 7);
 }
 
-TEST_F(LegacyEncodings, OfZipNamesAreSettledByTheRoster) {
+TEST_F(LegacyEncodings, OfZipNamesHaveToBeNamedWhereTheySayWhoseAFileIs) {
+    enrol("id,name\n1001,Řehoř Vzorný\n");
     desk.write("class.zip", zip_of({{"\xfc"
                                      "eho\xfd Vzorn\xec/kernel.cu",
-                                     "void coulomb() {}"},
-                                    {"H\x82l\x8ane Mod\x8ale_5_assignsubmission_file/kernel.cu",
                                      "void coulomb() {}"}}));
-    EXPECT_THAT(desk.must({"grade", "class.zip", "--dry-run"}).err, HasSubstr("is not UTF-8"));
-    enrol("id,name\n1,Řehoř Vzorný\n2,Hélène Modèle\n");
-    EXPECT_THAT(sources_in("class.zip"), ElementsAre(Key("1"), Key("2")));
-    EXPECT_EQ(desk.must({"grade", "class.zip", "--dry-run"}).err, "");
+    const Output refused = desk.espgrade({"grade", "class.zip", "--dry-run"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, AllOf(HasSubstr("is not UTF-8"), HasSubstr("--encoding")));
+    EXPECT_THAT(desk.must({"grade", "class.zip", "--dry-run", "--encoding", "cp852"}).out,
+                ContainsRegex("1001 +Řehoř Vzorný"));
+
+    desk.write("ids.zip", zip_of({{"1001_Vzorn\xec/kernel.cu", "void coulomb() {}"},
+                                  {"1001_Vzorn\xec/zpr\xa0va.pdf", ""}}));
+    EXPECT_THAT(sources_in("ids.zip"), ElementsAre(Key("1001")));
+}
+
+TEST_F(LegacyEncodings, InCourseTomlMatterOnlyOutsideComments) {
+    desk.write("course.toml", "# Pr\xfc"
+                              "fung\ntitle = 'GPU'\n");
+    EXPECT_EQ(read_course(desk / "").title, "GPU");
+    desk.write("course.toml", "\ntitle = 'Cvi\xe8"
+                              "en\xed'\n");
+    EXPECT_THAT(desk.espgrade({"leaderboard"}).err, HasSubstr("line 2: this is not UTF-8"));
+    desk.write("course.toml", desk.read("course.toml") + "encoding = 'windows-1250'");
+    EXPECT_EQ(read_course(desk / "").title, "Cvičení");
 }
 
 } // namespace

@@ -81,8 +81,10 @@ TEST_F(Guides, ForInstructors) {
     desk.write("exam.csv", "id,points\n001,45\n002,10\n004,50\n");
     // On the CPU track, which can be timed anywhere.
     desk.write("rules.toml", tiny_course("cpu", code_in("instructors.md", "toml")));
-    run_script(replace_all(code_in("instructors.md", "sh"), "cd gpu-2027\n",
-                           "cd gpu-2027\ncp ../rules.toml course.toml\n"));
+    // The guide's deadlines may be still to come.
+    const std::string script =
+        replace_all(code_in("instructors.md", "sh"), "espgrade freeze", "espgrade freeze --force");
+    run_script(replace_all(script, "cd gpu-2027\n", "cd gpu-2027\ncp ../rules.toml course.toml\n"));
 
     auto rows = desk.rows({"--course", "gpu-2027"});
     EXPECT_EQ(rows["002"]["working"], 11);

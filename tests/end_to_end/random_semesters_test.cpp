@@ -7,6 +7,7 @@
 #include "harness/support/text.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/standings_view.hpp"
+#include "tests/support/made_up_class.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/simulated_machine.hpp"
 
@@ -213,6 +214,179 @@ TEST_P(RandomSemester, KeepsEveryPromise) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomSemester, testing::Range(0U, 40U));
+
+/// A semester of teams, merges, drops and withdrawals. Its speeds are free of noise, so that it can
+/// be played a second time without all that was withdrawn.
+class RandomRecords : public testing::TestWithParam<unsigned> {
+protected:
+    struct Event {
+        Words command;
+        std::set<std::string> ids{}; ///< Of the students whom it names, and the key of a team.
+        std::string list{};
+        DecisionId number = 0; ///< 0 for a hand-in.
+        bool is_withdrawn = false;
+    };
+    using Rows = std::map<std::string, Standing>;
+
+    static void begin(const Desk& course) {
+        course.write("course.toml", "working = { deadline = 1970-01-15 }");
+        course.write("list.csv", "id\ns0\ns1\ns2\ns3\ns4\ns5\ns6\n");
+        course.must({"roster", "list.csv"});
+    }
+
+    static Output play(const Event& event, const Desk& course) {
+        if (event.command.front() == "hand in") {
+            add_judged(course, event.command[1], timed_result(course, std::stod(event.command[2])),
+                       std::stoll(event.command[3]));
+            return {};
+        }
+        course.write("list.csv", event.list);
+        return course.espgrade(event.command +
+                               (event.list.empty() ? Words{"--reason", "x"} : Words{}));
+    }
+
+    static History history_of(const Desk& course) {
+        return Store(course / database_file_name).history();
+    }
+
+    static Rows rows_of(const Desk& course) {
+        Rows rows;
+        for (const Standing& row :
+             current_standings(history_of(course), read_course(course / ""), "").rows) {
+            rows[row.student()] = row;
+        }
+        return rows;
+    }
+
+    /// All that is theirs whatever their classmates do. Until a freeze, the bonus is not.
+    static auto own_facts(const Standing& row, bool with_bonus) {
+        std::vector<SubmissionId> work;
+        std::ranges::transform(row.scores, std::back_inserter(work), &Score::submission);
+        return std::tuple(work, row.points(Part::working), row.points(Part::efficient), row.exam,
+                          with_bonus ? row.points(Part::bonus) : 0, with_bonus ? row.rank : 0);
+    }
+
+    std::string some(const Words& words) { return words[random() % words.size()]; }
+
+    Event random_event() {
+        const Words ids{"s0", "s1", "s2", "s3", "s4", "s5", "s6"};
+        const std::string id = some(ids);
+        const std::string other = some(ids);
+        const std::string kind = some({"hand in", "hand in", "hand in", "roster", "roster", "merge",
+                                       "drop", "exam", "override", "extend", "exclude"});
+        if (kind == "hand in") {
+            return {{kind, id, std::to_string(400 + random() % 700),
+                     std::to_string(random() % 2'000'000)}};
+        }
+        if (kind == "roster") {
+            const std::string team = some({"Owls", "Bats", "Cats", "TBD"});
+            return {
+                {kind, "list.csv"},
+                {id, other, team_key(team)},
+                fmt::format("id,team\n{},{}\n{}", id, team, id == other ? "" : other + ',' + team)};
+        }
+        if (kind == "exam") {
+            return {{kind, "list.csv"},
+                    {id},
+                    fmt::format("id,points\n{},{}.{}", id, events.size() % 50, events.size() / 50)};
+        }
+        return kind == "merge" ? Event{{kind, id, other}, {id, other}}
+               : kind == "override"
+                   ? Event{{kind, id, "efficient", std::to_string(random() % 25)}, {id}}
+               : kind == "extend" ? Event{{kind, id, "working", "1970-03-01"}, {id}}
+                                  : Event{{kind, id}, {id}};
+    }
+
+    /// The students whom the event names, by an id or by their team.
+    static std::set<std::string> named_by(const Event& event, const History& history) {
+        std::set<std::string> named;
+        for (const std::string& id : event.ids) {
+            named.insert({id, history.roster.after_merges(id)});
+        }
+        for (const SubmissionHistory& submission : history.submissions) {
+            if (event.ids.contains(team_key(submission.team))) {
+                named.merge(submission.students());
+            }
+        }
+        return named;
+    }
+
+    void expect_only_named_changes(const Event& event, const Output& output, const Rows& before,
+                                   const History& earlier) {
+        const History history = history_of(desk);
+        // A withdrawal undoes all that followed, and is held to the second playing instead.
+        const bool is_withdrawal = event.command.front() == "withdraw";
+        std::set<std::string> named = named_by(event, history);
+        named.merge(named_by(event, earlier));
+        const Rows after = rows_of(desk);
+        for (const auto& [student, then] : before) {
+            const auto now = after.find(student);
+            const bool is_frozen = history.freeze() != nullptr;
+            if (!named.contains(student) && !is_withdrawal) {
+                ASSERT_NE(now, after.end()) << student;
+                EXPECT_EQ(own_facts(now->second, is_frozen), own_facts(then, is_frozen)) << student;
+            }
+            if ((now == after.end() ? 0 : now->second.total()) != then.total()) {
+                EXPECT_THAT(output.out, testing::HasSubstr(student + ": "));
+            }
+        }
+    }
+
+    void play_random_event() {
+        Event event = random_event();
+        Event* undone =
+            events.empty() || random() % 5 != 0 ? nullptr : &events[random() % events.size()];
+        if (undone != nullptr && undone->number != 0) {
+            event = {{"withdraw", std::to_string(undone->number)}};
+        }
+        SCOPED_TRACE(join(event.command, " ") + ' ' + event.list);
+        const Rows before = rows_of(desk);
+        const History earlier = history_of(desk);
+        const Output output = play(event, desk);
+        const History history = history_of(desk);
+        if (event.command.front() == "hand in") {
+            events.push_back(event);
+            return;
+        }
+        // What is refused has to change nothing.
+        expect_only_named_changes(output.status == 0 ? event : Event{event.command}, output, before,
+                                  earlier);
+        if (output.status == 0 && event.command.front() == "withdraw") {
+            undone->is_withdrawn = true;
+        } else if (history.imports.size() + history.decisions.size() >
+                   earlier.imports.size() + earlier.decisions.size()) {
+            event.number =
+                event.list.empty() ? history.decisions.back().id : history.imports.back().id;
+            events.push_back(event);
+        }
+    }
+
+    std::mt19937 random{GetParam()};
+    Desk desk;
+    std::vector<Event> events;
+};
+
+TEST_P(RandomRecords, ChangeOnlyTheNamedAndVanishWhenWithdrawn) {
+    begin(desk);
+    add_judged(desk, "s0", timed_result(desk, 500), 0);
+    for (int step = 0; step < 45; ++step) {
+        play_random_event();
+    }
+    const Desk twin;
+    begin(twin);
+    add_judged(twin, "s0", timed_result(twin, 500), 0);
+    for (const Event& event : events) {
+        EXPECT_EQ(event.is_withdrawn ? 0 : play(event, twin).status, 0) << join(event.command, " ");
+    }
+    EXPECT_EQ(desk.must({"leaderboard"}).out, twin.must({"leaderboard"}).out);
+
+    desk.must({"freeze"});
+    for (int step = 0; step < 15; ++step) {
+        play_random_event();
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRecords, testing::Range(0U, 30U));
 
 } // namespace
 } // namespace espgrade::test

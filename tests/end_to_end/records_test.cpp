@@ -78,8 +78,11 @@ TEST_F(Records, ARosterCanBeWithdrawn) {
     read("roster", "id,name\n2,Jan Novak\n1,Eva Malá\n");
     EXPECT_EQ(desk.rows()["2"]["working"], 25);
     read("exam", "name,points\nEva Malá,30\n");
-    EXPECT_THAT(desk.must({"withdraw", "100002", "--reason", "wrong too"}).err,
-                HasSubstr("1 exam list came since this roster"));
+    withdraw("100002");
+    read("roster", "id,name\n1,Jan Novak\n2,Eva Malá\n");
+    auto rows = desk.rows();
+    EXPECT_EQ(rows["2"]["exam"], 30);
+    EXPECT_EQ(rows["1"]["exam"], nullptr);
 }
 
 TEST_F(Records, WorkOnceMatchedStaysWithItsStudent) {

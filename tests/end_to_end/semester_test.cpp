@@ -254,7 +254,8 @@ TEST(Export, FillsTemplatesAndLeavesTheRestAsItWas) {
     };
     const std::string canvas = "Student,ID,Section,Quiz (1),Map (2)\n    Points "
                                "Possible,,,5,50\n\"Nov\xe1k, Jan\",91,A,4,";
-    const Output to_canvas = filled("canvas", canvas + "1\n", {"--column", "map"});
+    const Output to_canvas =
+        filled("canvas", canvas + "1\n", {"--column", "map", "--encoding", "windows-1250"});
     EXPECT_EQ(to_canvas.out, canvas + "37.5\n");
     EXPECT_THAT(to_canvas.err, HasSubstr("provisional: ../2"));
     EXPECT_EQ(filled("is", "123:5:Novák:Jan:FI:zk:a1b2:*3\r\n").out,

@@ -17,12 +17,12 @@ Course course_from(std::string_view text) {
 
 /// Every setting that is not in the digest, but for the bonus rule, which `init` sets on purpose.
 std::string other_settings(const Course& course) {
-    const auto& [title, task, task_setting, task_folder, has_stored_task, track, opencl_device,
-                 flags, cases, molecules, limits, sanitizer, timing, rubric, slurm, site, server] =
-        course;
+    const auto& [title, task, task_setting, task_folder, why_task_is_stored, track, opencl_device,
+                 encoding, flags, cases, molecules, limits, sanitizer, timing, rubric, slurm, site,
+                 server] = course;
     return fmt::format(
-        "{}", std::tuple(title, task_setting, opencl_device, timing.processes, timing.calls,
-                         timing.steady_share, timing.extra.count(), timing.drift,
+        "{}", std::tuple(title, task_setting, opencl_device, encoding, timing.processes,
+                         timing.calls, timing.steady_share, timing.extra.count(), timing.drift,
                          timing.allow_other_programs, timing.grading_device, rubric.working_points,
                          rubric.efficient_points, rubric.bonus_points, rubric.threshold.full_share,
                          rubric.threshold.zero_share, rubric.threshold.full_speed.has_value(),
@@ -47,8 +47,10 @@ TEST(CourseFile, TheTemplateStatesTheDefaults) {
 
 TEST(CourseFile, ReadsAsWindowsSavesIt) {
     EXPECT_EQ(course_from("\xef\xbb\xbftitle = \"Žluť\"\r\n").title, "Žluť");
-    EXPECT_EQ(course_from("title = \"\x8elu\x9dou\xe8k\xfd k\xf9\xf2\"\r\n").title,
-              "Žluťoučký kůň");
+    const std::string title = "title = \"\x8elu\x9dou\xe8k\xfd k\xf9\xf2\"\r\n";
+    EXPECT_EQ(course_from(title + "encoding = 'windows-1250'").title, "Žluťoučký kůň");
+    EXPECT_THAT([&] { course_from(title); }, testing::ThrowsMessage<InputError>(
+                                                 testing::HasSubstr("line 1: this is not UTF-8")));
 }
 
 TEST(CourseFile, NamesTheLineAndTheCause) {

@@ -42,7 +42,7 @@ TEST(Fuzz, Tables) {
           {Dialect::canvas, "Student,ID,Section,P (1)\nPoints Possible,,,5\n\"Novák, Jan\",7,A,\n"},
           {Dialect::is, "1:2:Novák:Jan:FI:zk:abc:*3\n"}}) {
         fuzz("list.csv", good, [&, kind = dialect](const fs::path& path) {
-            fill_template(path, kind, "", {ExportPart::final, {{"1", 2.5}}}, roster);
+            fill_template(path, "", kind, "", {ExportPart::final, {{"1", 2.5}}}, roster);
             const Notify ignore = [](std::string_view) {};
             const StudentTable table = StudentTable::read(path);
             people_in(table, roster, ignore);

@@ -58,7 +58,7 @@ TEST_F(Downloads, OfMoodleHoldWhateverStudentsSend) {
                         {"D_4_assignsubmission_file/work.tar.gz", desk.read("work.tar.gz")},
                         {"E_5_assignsubmission_file/kernel.cu",
                          solution_skeleton(*built_in_task(default_task_name), Track::cuda)},
-                        {"E_5_assignsubmission_file/mine.cu", "// \x8elu\x9dou\xe8k\xfd k\xf9\xf2"},
+                        {"E_5_assignsubmission_file/mine.cu", "// caf\xe9"},
                         {"F_6_assignsubmission_file/a.cu", "1"},
                         {"F_6_assignsubmission_file/b.cu", "2"},
                         {"G_7_assignsubmission_file/kernel.cu", "1"},
@@ -67,7 +67,7 @@ TEST_F(Downloads, OfMoodleHoldWhateverStudentsSend) {
                      {"B", "#include \"U.h\"\nu"},
                      {"C", "c"},
                      {"D", "tar"},
-                     {"E", "// Žluťoučký kůň"},
+                     {"E", "// café"},
                      {"F", ""}}));
     EXPECT_THAT(remarks, testing::HasSubstr("F: it is unclear which file is meant: a.cu, b.cu"));
     EXPECT_THAT(remarks, testing::HasSubstr("G: several participants have this name"));

@@ -8,8 +8,10 @@
 namespace espgrade {
 namespace {
 
-std::vector<Person> people_from(std::string_view bytes, const Roster& roster = {}) {
-    return people_in({decode_text(bytes, "list"), "list"}, roster, [](std::string_view) {});
+std::vector<Person> people_from(std::string_view bytes, const Roster& roster = {},
+                                const std::string& encoding = "") {
+    return people_in({decode_text(bytes, "list", encoding), "list"}, roster,
+                     [](std::string_view) {});
 }
 
 TEST(Tables, ReadARosterHoweverItWasSaved) {
@@ -19,7 +21,7 @@ TEST(Tables, ReadARosterHoweverItWasSaved) {
         {"id,name,completion\n007,\"Dvořák, Jan\",colloquium\n"s,
          "\xef\xbb\xbfPV197;;\r\n;;\r\nCompletion;NAME;Id\r\n Colloquium ;Dvořák, Jan;007\r\n;;\r\n"s,
          "sep=\t\nid\tname\tcompletion\n=\"007\"\tDvo\xf8\xe1k, Jan\tk"s}) {
-        const std::vector<Person> people = people_from(bytes);
+        const std::vector<Person> people = people_from(bytes, {}, "windows-1250");
         ASSERT_EQ(people.size(), 1);
         EXPECT_EQ(people[0].student, "007");
         EXPECT_EQ(people[0].name, "Dvořák, Jan");
@@ -63,7 +65,8 @@ TEST(Tables, ReadExamPoints) {
     const auto attempts = [&](const char* text) {
         return exam_attempts_in({text, "exam"}, roster, {}, [](std::string_view) {});
     };
-    EXPECT_THAT(attempts("Points;ID\n12,5;7\n;8\n"), testing::ElementsAre(std::pair("007", 12.5)));
+    EXPECT_THAT(attempts("Points;ID\n12,5;7\n;8\n"),
+                testing::ElementsAre(ExamAttempt{"007", 12.5, "7"}));
     for (const char* text : {"id,points\n8,51", "id,points\n8,nan", "id,points\n9,1",
                              "id,points\n8,12,5", "id,name\n8,Eva"}) {
         EXPECT_THROW(attempts(text), InputError) << text;
@@ -75,7 +78,11 @@ protected:
     using Attempts = std::vector<std::pair<std::string, double>>;
 
     Attempts exam(const std::string& text) {
-        return exam_attempts_in({text, "exam"}, roster, {}, warn);
+        Attempts attempts;
+        for (const ExamAttempt& attempt : exam_attempts_in({text, "exam"}, roster, {}, warn)) {
+            attempts.emplace_back(attempt.student, attempt.points);
+        }
+        return attempts;
     }
     static auto refusal(const char* cause) {
         return testing::ThrowsMessage<InputError>(testing::HasSubstr(cause));
@@ -130,6 +137,58 @@ TEST_F(Lists, TakeAnIdThatASpreadsheetHasGivenDecimals) {
 TEST_F(Lists, WarnOfTeamsThatAreSpeltAlike) {
     people_in({"id,team\n1,Owls\n4,Owls.", "list"}, roster, warn);
     EXPECT_THAT(warnings, testing::HasSubstr("'Owls' and 'Owls.' are taken for two teams"));
+}
+
+TEST_F(Lists, MakeNoTeamOfAPlaceholder) {
+    for (const std::string cell :
+         {"0",           "0.0",          "-",   "—",    "–",     "?",    "TBD", "t.b.d.", "no team",
+          "No Team Yet", "unassigned",   "N/A", "#N/A", "#REF!", "NULL", "NaN", "FALSE",  "(none)",
+          "žádný",       "Default group"}) {
+        for (const Person& person : people_from("id,team\n1," + cell + "\n2," + cell)) {
+            EXPECT_EQ(person.team, "") << cell;
+        }
+    }
+    for (const std::string cell :
+         {"1", "10", "A", "Team 0", "🦉", "猫", "No Sleep", "Solo Flyers"}) {
+        EXPECT_EQ(people_from("id,team\n1," + cell).at(0).team, cell);
+    }
+    people_in({"id,team\n1,0\n4,0", "list"}, roster, warn);
+    EXPECT_THAT(warnings,
+                testing::HasSubstr("'0' is taken for no team, so its 2 students work alone"));
+}
+
+TEST_F(Lists, WarnOfATeamThatIsFarLargerThanTheOthers) {
+    people_in({"id,team\na,Owls\nb,Owls\nc,Bats\nd,Bats\ne,Bats", "list"}, roster, warn);
+    EXPECT_EQ(warnings, "");
+    people_in({"id,team\na,Owls\nb,Owls\nc,ask\nd,ask\ne,ask\nf,ask", "list"}, roster, warn);
+    EXPECT_THAT(warnings, testing::HasSubstr("team 'ask' has 4 members, far more than is usual"));
+}
+
+TEST_F(Lists, KeepNamesakesApart) {
+    const Roster canvas(
+        people_from("Student,ID,SIS User ID,SIS Login ID,Section\n\"Lin, Wei\",9000,111,lin1,A"));
+    for (const std::string title : {"SID", "UIN", "Student No.", "Matrikelnummer"}) {
+        EXPECT_EQ(
+            people_from("First Name,Last Name," + title + "\nWei,Lin,222", canvas).at(0).student,
+            "222");
+    }
+    EXPECT_THAT([&] { people_from("name,Kennung\nWei Lin,222", canvas); },
+                refusal("If the column 'Kennung' holds ids"));
+    EXPECT_THAT(
+        [&] { exam_attempts_in({"name,Kennung,points\nWei Lin,222,5", "exam"}, canvas, {}, warn); },
+        refusal("looks like another id"));
+    EXPECT_EQ(people_from("name,Kennung\nWei Lin,111", canvas).at(0).student, "111");
+    EXPECT_EQ(people_from("name,email\nWei Lin,lin1@example.org", canvas).at(0).student, "111");
+
+    EXPECT_THAT([&] { people_from("name,email\nAlena Vzorná,other@example.org", roster); },
+                refusal("but not their address"));
+    EXPECT_THAT([&] { people_from("name,login\nAlena Vzorná,xvzorna", roster); },
+                refusal("could be a namesake"));
+    EXPECT_EQ(people_from("name,team\nAlena Vzorná,Owls", roster).at(0).student, "1");
+    EXPECT_THAT([&] { people_from("id,name,email\n1,Zoe Nová,z@example.org", roster); },
+                refusal("this is someone else"));
+    people_in({"name,Kennung\nZoe Nová,k333", "list"}, roster, warn);
+    EXPECT_THAT(warnings, testing::HasSubstr("the column 'Kennung' is not used"));
 }
 
 TEST_F(Lists, WarnOfWhatDiffersOrIsSaidTwice) {

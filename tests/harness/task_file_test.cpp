@@ -31,6 +31,19 @@ TEST(Formulas, FollowTheUsualPrecedence) {
     }
 }
 
+TEST(Formulas, ChainComparisonsAsMathematicsDoes) {
+    for (const auto& [formula, value] : {std::pair("1 <= n <= 100", 0),
+                                         {"1 <= n <= 1024", 1},
+                                         {"2000 > n > 5", 1},
+                                         {"n == 1024 == n", 1},
+                                         {"1 < 2 < n / 2 < 500", 0},
+                                         {"2000 < n < 3000 or 1 < 2", 1},
+                                         {"1 < n and n < 2 < 3", 0},
+                                         {"(1 <= n) <= 100", 1}}) {
+        EXPECT_EQ(evaluate(formula, {{"n", 1024}}), value) << formula;
+    }
+}
+
 TEST(Formulas, SayWhereTheyGoWrong) {
     for (const auto& [formula, cause] : {std::pair<std::string, std::string>("n *", "at its end"),
                                          {"", "at its end"},
@@ -62,7 +75,7 @@ TEST(TaskFile, NamesTheLineAndTheCause) {
           {R"(role = "updated")", R"(role = "input")", "line 14", "needs an output"},
           {"n >= 1", "n % 2 == 0", "line 21", "case one breaks the task's promise that n % 2"},
           {R"(["n"], role = "input")", R"(["n / 2"], role = "input")", "line 21", "a size of 0.5"},
-          {R"(["n"], role = "input")", R"(["n", "n"], role = "input")", "line 29", "16 GiB"},
+          {R"(["n"], role = "input")", R"(["n", "n"], role = "input")", "line 33", "16 GiB"},
           {"n = 1024", "m = 1024", "line 22", "'n'"},
           {"n = 1024", "n = 10.5", "line 22", "whole"},
           {"const float* x, ", "", "line 4", "lacks the buffer x"},

@@ -150,7 +150,7 @@ TEST(Standings, EachPartTakesItsBestSubmissionAfterPenalties) {
     const Standing row = rows_of(history_of({{0, 100, 5}, {0, 625, 10}, {0, 900, 16}})).at("0");
     EXPECT_EQ(row.points(Part::working), 25);
     EXPECT_EQ(row.points(Part::efficient), 13); // 25 less six days beats 12.5.
-    EXPECT_EQ(row.points(Part::bonus), 10);
+    EXPECT_EQ(row.points(Part::bonus), 20);     // The only entrant is the fastest.
     EXPECT_EQ(row.ranked_speed, 625);
 }
 
@@ -164,7 +164,7 @@ TEST(Standings, OnSeveralMachinesTheLowestScoreAndTheSumOfSpeedsCount) {
     auto rows = rows_of(history, {.machines = {{"b", "OLD", {.full_speed = 60}}}},
                         {{{"gpu", ""}, {"old", ""}}});
     EXPECT_EQ(rows["0"].points(Part::efficient), 12.5);
-    EXPECT_EQ(rows["0"].points(Part::bonus), 10);
+    EXPECT_EQ(rows["0"].points(Part::bonus), 20); // The fastest by the sum.
     EXPECT_EQ(rows["1"].points(Part::efficient), 25);
     EXPECT_EQ(rows["1"].points(Part::bonus), 16.4); // 20 × 860 / 1050
     EXPECT_TRUE(rows["2"].provisional);

@@ -21,12 +21,26 @@ TEST(Pqr, TakesAChargeOfOneWithMoreDecimals) {
         1);
 }
 
+TEST(Pqr, TakesFreeIonsThatFitTheColumnsOfPdb) {
+    const std::string ion = "ATOM      1  K   ION     1      -4.000   0.000   0.000  1.00  1.00\n";
+    EXPECT_EQ(parse_pqr(ion).at(0).w, 1);
+    EXPECT_EQ(
+        parse_pqr(ion + "ATOM      2  NA  ION     2       4.000   0.000   0.000  1.00  1.87\n")
+            .size(),
+        2);
+}
+
 TEST(Pqr, NamesWhatIsWrong) {
     for (const auto& [text, cause] :
          {std::pair("ATOM 1 N ALA 1 1.0 2.0 3.0 0.5 1.5\nATOM 2 C ALA 1 1.0 2.", "line 2"),
           {"ATOM      1  N   ALA A   1      11.104   6.134  -6.504  1.00 20.00           N\n",
            "PDB"},
-          {"ATOM      1  NA   NA     1       0.000   0.000   0.000  1.00  1.87\n", "more decimals"},
+          {"ATOM      1  N   ALA     1       0.000   0.000   0.000  1.00  1.87\n"
+           "ATOM      2  CA  ALA     1       1.458   0.000   0.000  1.00  1.90\n",
+           "more decimals"},
+          {"ATOM      1  CA  ALA     1       0.000   0.000   0.000  1.00  0.00\n", "PDB"},
+          {"REMARK radii first\nATOM 1 O WAT 1 0.000 0.000 0.000 1.600 -0.834\n",
+           "line 2: the radius -0.834 is negative"},
           {"ATOM 1 N ALA 1 1.0 2.0 3.0 0.5 1.5\n\x1b[31mATOM\x1b[0m 2 C ALA 1 4.0 5.0 6.0 0.1 "
            "1.5\n",
            "line 2: it holds a terminal's colour codes"},

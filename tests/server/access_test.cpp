@@ -73,6 +73,7 @@ TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
         {"POST /hand-in", {401, 303, 303, 403}},
         {"POST /trial", {401, 303, 303, 403}},
         {"GET /receipt?id=1", {401, 200, 404, 200}},
+        {"GET /file?receipt=1&name=kernel.cpp", {401, 200, 404, 200}},
         {"GET /queue", {401, 403, 403, 200}},
         {"GET /overview", {401, 403, 403, 200}},
         {"GET /students", {401, 403, 403, 200}},

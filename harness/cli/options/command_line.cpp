@@ -1,5 +1,6 @@
 #include "harness/cli/options/command_line.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include <fmt/core.h>
@@ -119,6 +120,15 @@ void CommandLine::add_run_options(CLI::App* command) {
 void CommandLine::add_device_option(CLI::App* command) {
     command->add_option("--device", view_.device,
                         "Use the results of the device with this in its name");
+}
+
+void CommandLine::add_encoding_option(CLI::App* command) {
+    command
+        ->add_option("--encoding", view_.encoding,
+                     "Of tables and names that are not UTF-8, such as windows-1250")
+        ->check([](const std::string& name) {
+            return is_known_encoding(name) ? "" : "`iconv -l` does not list " + name;
+        });
 }
 
 std::string CommandLine::manual_sections(CLI::App& parent) {

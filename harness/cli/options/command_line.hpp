@@ -62,6 +62,7 @@ private:
     void add_run_options(CLI::App* command);
     void add_slurm_options(CLI::App* command);
     void add_device_option(CLI::App* command);
+    void add_encoding_option(CLI::App* command);
     CLI::App* add_decision(DecisionKind kind, const std::string& help, const std::string& example);
     [[nodiscard]] std::string manual_sections(CLI::App& parent);
     [[nodiscard]] std::string manual_page();

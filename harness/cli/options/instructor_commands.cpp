@@ -14,14 +14,14 @@ void CommandLine::add_grading_commands() {
                          [&] { return run_starter(view_, path_); }),
              "DIR", path_, "A new or empty folder")
         ->required();
-    add_path(add_command("roster", "Read the list of students", "students.csv",
-                         [&] { return run_roster(view_.course, path_); }),
-             "FILE", path_, "With id, name, email, team and more; or a course system's")
+    CLI::App* roster = add_command("roster", "Read the list of students", "students.csv",
+                                   [&] { return run_roster(view_, path_); });
+    add_path(roster, "FILE", path_, "With id, name, email, team and more; or a course system's")
         ->required();
 
     CLI::App* grade =
         add_command("grade", "Judge, time and rank hand-ins", "download.zip --times worksheet.csv",
-                    [&] { return run_grade(view_.course, grade_, run_); });
+                    [&] { return run_grade(view_, grade_, run_); });
     DeliveryOptions& delivery = grade_.delivery;
     add_paths(grade, "PATH", delivery.paths,
               "A class, or one student's work; with none, finish what is stored");
@@ -60,10 +60,12 @@ void CommandLine::add_grading_commands() {
     regrade->add_flag("--apply", regrade_.apply, "Store the new results");
     add_run_options(regrade);
 
-    add_path(add_command("exam", "Read exam points", "exam.csv",
-                         [&] { return run_exam(view_.course, path_); }),
-             "FILE", path_, "With the columns id and points")
-        ->required();
+    CLI::App* exam =
+        add_command("exam", "Read exam points", "exam.csv", [&] { return run_exam(view_, path_); });
+    add_path(exam, "FILE", path_, "With the columns id and points")->required();
+    for (CLI::App* command : {roster, grade, exam}) {
+        add_encoding_option(command);
+    }
 }
 
 void CommandLine::add_task_commands() {
@@ -170,7 +172,8 @@ void CommandLine::add_decision_commands() {
         ->required();
 
     add_student_records();
-    add_decision(DecisionKind::freeze, "Make the ranking final", "");
+    add_decision(DecisionKind::freeze, "Make the ranking final", "")
+        ->add_flag("--force", decide_.force, "Even though the bonus deadline is still to come");
     add_decision(DecisionKind::withdraw, "Take a decision or an import back", "3 --reason mistake")
         ->add_option("DECISION", decide_.number, "Its number")
         ->required();
@@ -187,7 +190,7 @@ void CommandLine::add_viewing_commands() {
                                    "s1234", [&] { return run_report(view_, report_); });
     report->add_option("STUDENT", report_.student, "An id, a name or an e-mail address")
         ->required();
-    add_path(report, "--html", report_.html, "Also write it as a page, with pictures");
+    add_path(report, "--html", report_.html, "Also write the page that the student may see");
     report->add_flag("--source", report_.source,
                      "Show their latest code instead, with the findings at their lines");
     report->add_flag("--diff", report_.diff,
@@ -215,7 +218,7 @@ void CommandLine::add_viewing_commands() {
         ->allow_extra_args(false);
 
     CLI::App* exporter =
-        add_command("export", "Write points for a course system, or the sources",
+        add_command("export", "Write points for a course system, or students' files",
                     "--format moodle --part project --template worksheet.csv --output filled.csv",
                     [&] { return run_export(view_, export_); });
     add_choice<ExportFormat>(exporter, "--format", export_.format, "By default, csv");
@@ -228,6 +231,8 @@ void CommandLine::add_viewing_commands() {
                          "For canvas, a part of the assignment's title");
     exporter->add_option("--student", export_.student, "For gradescope, if the course has several");
 
+    add_encoding_option(copies);
+    add_encoding_option(exporter);
     for (CLI::App* command : {leaderboard, report, publish, exporter}) {
         add_device_option(command);
     }

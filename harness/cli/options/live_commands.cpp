@@ -49,6 +49,7 @@ void CommandLine::add_server_commands() {
         })->group("");
     add_path(queue, "--status", serve_.status_file, "Where it says what it is doing");
     queue->add_option("--server", serve_.server_process, "The process that it ends with");
+    queue->add_flag("--after-crash", serve_.follows_crash, "The last such process has crashed");
     for (CLI::App* command : {serve, queue}) {
         add_slurm_options(command);
         add_run_options(command);

@@ -61,6 +61,10 @@ RunResults run_results_in(const Json& json) {
                            timing_from_json);
     for (const Json& entry : json.at("results")) {
         run_results.results[entry.at("submission")] = result_from_json(entry.at("result"));
+        if (entry.contains("public")) {
+            run_results.public_results[entry.at("submission")] =
+                result_from_json(entry.at("public"));
+        }
     }
     return run_results;
 }
@@ -111,13 +115,14 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
                   order};
     bundle.devices_without_keeper =
         devices_frozen_without_keeper(folder.store.history(), folder.course.track);
+    bundle.digest_has_includes = folder.course.task->digest_has_includes;
     if (const Task& task = *folder.course.task; !task.is_built_in) {
         for (const auto& [name, text] : task.files) {
             bundle.course_files[fs::path(carried_task_folder) / name] = text;
         }
     }
     for (const fs::path& molecule : folder.course.molecule_files) {
-        bundle.course_files[molecule.filename()] = read_text_file(molecule, 256 * mebibyte);
+        bundle.course_files[molecule.filename()] = read_source_file(molecule, 256 * mebibyte);
     }
     for (const SubmissionHistory& submission : submissions) {
         bundle.submissions.push_back({submission.id, submission.student,
@@ -133,6 +138,7 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"timed_secret", bundle.seeds.timed},
               {"interleaved", bundle.order == SeriesOrder::interleaved},
               {"without_keeper", bundle.devices_without_keeper},
+              {"digest_has_includes", bundle.digest_has_includes},
               {"course", bundle.course_files},
               {"submissions", Json::array()}};
     for (const auto& [id, student, sources, waivers] : bundle.submissions) {
@@ -158,6 +164,7 @@ Bundle read_bundle(const fs::path& path) {
         Bundle bundle{
             json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
         bundle.devices_without_keeper = json.value("without_keeper", std::set<std::string>());
+        bundle.digest_has_includes = json.value("digest_has_includes", false);
         for (const auto& [name, text] : json.at("course").items()) {
             bundle.course_files[inside(name)] = text;
         }
@@ -179,7 +186,9 @@ Course course_of(const Bundle& bundle) {
         make_folder((folder.path() / name).parent_path());
         write_file(folder.path() / name, text);
     }
-    return read_course(folder.path());
+    Course course = read_course(folder.path());
+    course.task = with_digest_of_includes(*course.task, bundle.digest_has_includes);
+    return course;
 }
 
 RunResults carry_out(const Bundle& bundle, const Platform& platform, const Course& course, int jobs,
@@ -214,6 +223,9 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Cours
         const ResultSummary& counting = *counting_result(submission, platform.machine.setup).result;
         Result& result = run_results.results[ids_at_home.at(submission.id)] =
             store.result(counting.id);
+        if (std::optional<Result> in_public = store.public_result(counting.id)) {
+            run_results.public_results[ids_at_home.at(submission.id)] = std::move(*in_public);
+        }
         if (counting.measurement) {
             result.timing = store.result(counting.measurement->result).timing;
         }
@@ -236,6 +248,10 @@ void write_run_results(const fs::path& path, const RunResults& run_results, cons
             {{"submission", submission.id},
              {"digest", digest_of_sources(submission.sources)},
              {"result", result_to_json(run_results.results.at(submission.id))}});
+        if (run_results.public_results.contains(submission.id)) {
+            json["results"].back()["public"] =
+                result_to_json(run_results.public_results.at(submission.id));
+        }
     }
     write_private_output(path, json_text(json));
 }

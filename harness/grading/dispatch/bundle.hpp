@@ -23,6 +23,7 @@ struct Bundle {
     SeriesOrder order = SeriesOrder::one_by_one;
     std::vector<BundledSubmission> submissions{};
     std::set<std::string> devices_without_keeper{}; ///< As the course's freeze demands.
+    bool digest_has_includes = true;                ///< See Task.
 };
 
 /// An open course folder.

@@ -116,6 +116,7 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
     batch.mark_first_judging(first_pending);
     batch.judge(pending);
     settle_ranks_here(batch, notify);
+    batch.add_missing_public_runs();
 }
 
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,

@@ -125,10 +125,11 @@ std::string points_cell(const StudentTable& table, const CsvRow& row, double poi
 
 } // namespace
 
-FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::string& column,
-                             const ExportedPoints& exported, const Roster& known,
+FilledTemplate fill_template(const fs::path& path, const std::string& encoding, Dialect dialect,
+                             const std::string& column, const ExportedPoints& exported,
+                             const Roster& known,
                              const std::map<std::string, std::string>& feedback) {
-    const StudentTable table = StudentTable::read(path);
+    const StudentTable table = StudentTable::read(path, encoding);
     if (table.dialect != dialect) {
         throw InputError(fmt::format("{} is not like the file for grades that --format {} needs",
                                      table.file, name_of(dialect)));
@@ -145,11 +146,12 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
 
     // No course system reads UTF-16. In any other encoding, separators are the same bytes.
     std::string original = read_file(path, most_table_bytes);
-    original = contains(original, std::string_view("\0", 1)) ? decode_text(original, table.file)
-                                                             : original;
+    original = contains(original, std::string_view("\0", 1))
+                   ? decode_text(original, table.file, encoding)
+                   : original;
     const std::vector<CsvRow> raw_rows = parse_csv(original, table.separator);
     const std::vector<CsvRow> decoded_rows =
-        parse_csv(decode_text(original, table.file), table.separator);
+        parse_csv(decode_text(original, table.file, encoding), table.separator);
     if (raw_rows.size() != decoded_rows.size()) {
         throw InputError(fmt::format("{} has been changed; download it again", table.file));
     }
@@ -169,6 +171,7 @@ FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::s
                 fmt::format("line {} is left as it was: {}", row.line, error.what()));
         }
         const std::string owner = known.after_merges(student);
+        filled.students.push_back(student);
         std::map<std::size_t, std::string> cells;
         if (const auto points = exported.points.find(owner); points != exported.points.end()) {
             cells[target] = points_cell(table, row, points->second);

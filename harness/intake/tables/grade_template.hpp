@@ -9,13 +9,15 @@ struct FilledTemplate {
     std::string bytes;
     std::vector<std::string> warnings;
     bool has_feedback = false;
+    std::vector<std::string> students{}; ///< Of its rows.
 };
 
 /// Writes points into the course system's own file, and leaves every other byte as it was. For
 /// Canvas, `column` is a part of the assignment's title. `feedback` is by student,
 /// for Moodle's column of that name. Throws an InputError.
-FilledTemplate fill_template(const fs::path& path, Dialect dialect, const std::string& column,
-                             const ExportedPoints& exported, const Roster& known,
+FilledTemplate fill_template(const fs::path& path, const std::string& encoding, Dialect dialect,
+                             const std::string& column, const ExportedPoints& exported,
+                             const Roster& known,
                              const std::map<std::string, std::string>& feedback = {});
 
 } // namespace espgrade

@@ -3,6 +3,7 @@
 #include "harness/course/course_file.hpp"
 #include "harness/intake/tables/listed_teams.hpp"
 #include "harness/intake/tables/moodle_worksheet.hpp"
+#include "harness/intake/tables/namesakes.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -178,6 +179,7 @@ void compare_with_roster(const Person& person, const Roster& roster, const Notif
     }
     if (const std::string difference = difference_from(person.student, person, roster);
         !difference.empty()) {
+        require_same_person(person, roster.person(person.student));
         warn(difference + "; this list counts from now on");
     }
     const std::optional<Completion> before = roster.person(person.student).completion;
@@ -193,12 +195,8 @@ void require_usable_names(const StudentTable& table) {
                                      "identities in Moodle, and download it again",
                                      table.file));
     }
-    for (const std::string& doubt :
-         {table.encoding_doubt.empty() ? "" : table.file + ": " + table.encoding_doubt,
-          table.rivalry_over(Column::team)}) {
-        if (!doubt.empty()) {
-            throw InputError(doubt + "; nothing of it was used");
-        }
+    if (const std::string rivalry = table.rivalry_over(Column::team); !rivalry.empty()) {
+        throw InputError(rivalry + "; nothing of it was used");
     }
 }
 
@@ -209,6 +207,7 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster, c
     std::vector<Person> people;
     std::map<std::string, int> lines;
     std::map<std::string, std::string> address_owners;
+    Words matched_by_name;
     for (const auto& [student, person] : roster.people()) {
         address_owners.emplace(ascii_lower(person.email), student);
     }
@@ -228,8 +227,17 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster, c
                 throw InputError(
                     fmt::format("{} is on line {} too", person.student, earlier->second));
             }
+            if (const Person listed = roster.person(person.student);
+                roster.people().contains(person.student) &&
+                fits_by_name_alone(person, person.student, roster)) {
+                require_no_sign_of_namesake(table, row, listed);
+                require_shared_identifier(person, listed);
+                if (!has_only_a_name) {
+                    matched_by_name.push_back(
+                        fmt::format("{} as {}", label_of(person), person.student));
+                }
+            }
             compare_with_roster(person, roster, warn_of_row);
-            warn_of_new_team(person, roster, warn_of_row);
             if (const std::string& owner =
                     address_owners.emplace(ascii_lower(person.email), person.student).first->second;
                 !person.email.empty() && owner != person.student) {
@@ -238,7 +246,18 @@ std::vector<Person> people_in(const StudentTable& table, const Roster& roster, c
             }
             people.push_back(person);
         });
-    weigh_teams(table, people, warn);
+    if (!matched_by_name.empty()) {
+        warn(fmt::format("warning: {}: nothing but the name matched {} to the roster ({:.200}). If "
+                         "one is a namesake, withdraw this import",
+                         table.file, counted(matched_by_name.size(), "row"),
+                         join(matched_by_name, ", ")));
+    }
+    if (const std::string title = unknown_id_column(table); !title.empty()) {
+        warn(fmt::format("warning: {}: the column '{:.100}' is not used. If it holds the students' "
+                         "ids, call it id",
+                         table.file, title));
+    }
+    weigh_teams(table, people, roster, warn);
     return people;
 }
 
@@ -275,16 +294,19 @@ std::string student_in(const Person& row, const Roster& known, const Notify& war
     throw InputError(fmt::format("there is no student '{}'", label_of(row)));
 }
 
-std::vector<std::pair<std::string, double>> exam_attempts_in(const StudentTable& table,
-                                                             const Roster& known,
-                                                             const Rubric& rubric,
-                                                             const Notify& warn) {
+std::vector<ExamAttempt> exam_attempts_in(const StudentTable& table, const Roster& known,
+                                          const Rubric& rubric, const Notify& warn) {
     table.require(Column::points, "points");
-    std::vector<std::pair<std::string, double>> attempts;
+    std::vector<ExamAttempt> attempts;
     std::map<std::string, int> lines;
     for_each_row(
         table, Column::points, known, warn, [&](const CsvRow& row, const Notify& warn_of_row) {
-            const std::string student = student_in(table.person(row), known, warn_of_row);
+            const Person person = table.person(row);
+            const std::string student = student_in(person, known, warn_of_row);
+            const bool is_by_name = fits_by_name_alone(person, student, known);
+            if (is_by_name && person.id.empty()) {
+                require_no_sign_of_namesake(table, row, known.person(student));
+            }
             if (const auto [earlier, is_new] = lines.emplace(student, row.line); !is_new) {
                 warn_of_row(fmt::format("{} is on line {} too; the last points count", student,
                                         earlier->second));
@@ -298,7 +320,8 @@ std::vector<std::pair<std::string, double>> exam_attempts_in(const StudentTable&
                 throw InputError(fmt::format("the points '{}' are not a number from 0 to {:g}",
                                              text, rubric.exam_points));
             }
-            attempts.emplace_back(student, round_points(points));
+            attempts.push_back(
+                {student, round_points(points), is_by_name ? person.name : label_of(person)});
         });
     return attempts;
 }

@@ -22,10 +22,8 @@ Roster known_students(const History& history, const std::vector<std::string>& mo
 std::string student_in(const Person& row, const Roster& known, const Notify& warn);
 
 /// In the table's order. A row without points is an exam not yet sat.
-std::vector<std::pair<std::string, double>> exam_attempts_in(const StudentTable& table,
-                                                             const Roster& known,
-                                                             const Rubric& rubric,
-                                                             const Notify& warn);
+std::vector<ExamAttempt> exam_attempts_in(const StudentTable& table, const Roster& known,
+                                          const Rubric& rubric, const Notify& warn);
 
 /// Those whose row in such a list has no points.
 std::vector<std::string> without_points_in(const StudentTable& table, const Roster& known);

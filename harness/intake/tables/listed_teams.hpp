@@ -6,10 +6,10 @@
 
 namespace espgrade {
 
-void warn_of_new_team(const Person& person, const Roster& roster, const Notify& warn);
-
-/// Seminar groups that are taken for teams would give a whole seminar one student's points.
-/// Throws an InputError for one that is too large.
-void weigh_teams(const StudentTable& table, const std::vector<Person>& people, const Notify& warn);
+/// Warns of students who change teams, of cells that were taken for no team, and of odd teams.
+/// Seminar groups that are taken for teams would give a whole seminar one student's points, so it
+/// throws an InputError for a team that is too large. `roster` does not have `people` yet.
+void weigh_teams(const StudentTable& table, const std::vector<Person>& people, const Roster& roster,
+                 const Notify& warn);
 
 } // namespace espgrade

@@ -1,6 +1,5 @@
 #include "harness/intake/tables/student_table.hpp"
 
-#include "harness/intake/tables/doubtful_names.hpp"
 #include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -44,8 +43,7 @@ std::string flaw_of(const CsvRow& row, const StudentTable& table) {
 
 std::optional<std::string> team_in(const CsvRow& row, const StudentTable& table) {
     const std::string cell = table.cell(row, Column::team);
-    const bool is_team =
-        !contains("  none na no alone solo individual zadny ", ' ' + folded(cell) + ' ');
+    const bool is_team = !is_team_placeholder(cell);
     if (table.dialect == Dialect::moodle) {
         // Moodle knows only of its own groups, so its silence ends no team of the roster's.
         return is_team && names_a_group(cell) ? std::optional(cell) : std::nullopt;
@@ -95,15 +93,12 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
     });
 }
 
-StudentTable StudentTable::read(const fs::path& path) {
+StudentTable StudentTable::read(const fs::path& path, const std::string& encoding) {
     const std::string bytes = read_file(path, most_table_bytes);
     if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xd0\xcf")) {
         throw InputError(fmt::format("{} is a workbook; save it as CSV", path.string()));
     }
-    const std::string text = decode_name(decode_text(bytes, path.string()));
-    StudentTable table(text, path);
-    table.encoding_doubt = doubt_about_names(bytes, text);
-    return table;
+    return {decode_name(decode_text(bytes, path.string(), encoding)), path};
 }
 
 std::string StudentTable::cell(const CsvRow& row, Column column) const {

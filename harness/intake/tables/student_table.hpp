@@ -14,7 +14,8 @@ constexpr std::size_t most_cell_bytes = 1000;
 struct StudentTable {
     /// `text` is decoded. Throws an InputError if no row is a header, or if a row is malformed.
     StudentTable(std::string_view text, std::string file_name);
-    static StudentTable read(const fs::path& path);
+    /// `encoding` is that of a file that is not UTF-8, if the user has named it.
+    static StudentTable read(const fs::path& path, const std::string& encoding = "");
 
     /// Empty if the table or the row has no such cell.
     [[nodiscard]] std::string cell(const CsvRow& row, Column column) const;
@@ -30,8 +31,7 @@ struct StudentTable {
     [[nodiscard]] bool is_anonymous() const;
 
     std::string file;
-    /// Says why the accents of its names may be wrong, if they may.
-    std::string encoding_doubt;
+
     char separator = ',';
     Dialect dialect = Dialect::plain;
     CsvRow header;

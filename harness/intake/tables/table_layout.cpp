@@ -29,6 +29,12 @@ constexpr std::array<std::pair<Column, std::string_view>, 15> column_titles{{
     {Column::most_points, " maximumgrade "},
 }};
 
+constexpr std::string_view other_id_titles =
+    "sid uin uid userid studentno studentnr studentnum studentcode studentidnumber universityid "
+    "campusid bannerid emplid personnumber registrationnumber rollnumber rollno matricno "
+    "matriculationnumber matrikelnummer matrikelnr matrnr matricola numeroetudiant osobnicislo";
+constexpr std::string_view other_login_titles = "netid andrewid sunetid uniqname loginname";
+
 class Titles {
 public:
     explicit Titles(const CsvRow& header) {
@@ -88,6 +94,13 @@ TableLayout layout_by_titles(const CsvRow& header) {
         titles.claim("feedbackcomments", Column::feedback, layout);
     }
     titles.add_usual_meanings(layout);
+    // These are rarer, and yield to the usual titles.
+    for (const std::string_view title : split(other_id_titles, ' ')) {
+        titles.claim(title, Column::id, layout);
+    }
+    for (const std::string_view title : split(other_login_titles, ' ')) {
+        titles.claim(title, Column::login, layout);
+    }
     titles.claim("student",
                  layout.columns.contains(Column::id) || layout.dialect == Dialect::canvas
                      ? Column::name

@@ -67,6 +67,7 @@ void Connection::close() {
 
 void Connection::read_head() {
     request_ = {};
+    held_up_ = {};
     parser_ = std::make_unique<http::request_parser<http::string_body>>();
     parser_->header_limit(static_cast<std::uint32_t>(all_.limits.head_bytes));
     // The body is held to its limit once the head is known, which says how to word the refusal.
@@ -112,7 +113,8 @@ void Connection::on_head(ErrorCode error) {
     set_expendable(false);
     hand_over(
         all_.readers, [this] { return all_.service.admit(request_); },
-        [this, bytes](std::variant<std::string, HttpResponse> admission) {
+        [this, bytes, start = Clock::now()](std::variant<std::string, HttpResponse> admission) {
+            held_up_ = Clock::now() - start;
             on_admission(std::move(admission), bytes);
         });
 }
@@ -164,7 +166,9 @@ void Connection::on_body(ErrorCode error) {
         return refuse(
             {HttpStatus::unavailable, "The server is stopping; try again in a moment.", 5});
     }
-    request_.received_at = unix_now();
+    // Admission may wait for the database, and that must not make a hand-in late.
+    request_.received_at =
+        std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() - held_up_);
     request_.body = std::move(parser_->get().body());
     set_expendable(false);
     is_unanswered_ = true;

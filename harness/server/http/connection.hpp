@@ -72,6 +72,7 @@ private:
     std::uint64_t number_ = 0;
     std::string sender_;
     std::size_t reserved_bytes_ = 0;
+    Clock::duration held_up_{}; ///< How long the server has kept the request's body waiting.
     bool is_unanswered_ = false;
 };
 

@@ -26,7 +26,7 @@ struct HttpRequest {
     Headers headers{};
     std::string body{};
     std::string peer{};           ///< An IP address, or "unix".
-    std::int64_t received_at = 0; ///< When its last byte came.
+    std::int64_t received_at = 0; ///< When its last byte came, less the server's own delay.
 };
 
 enum class HttpStatus : std::uint16_t {

@@ -72,7 +72,9 @@ HttpResponse make_own_token(const Exchange& exchange) {
         throw Refusal(HttpStatus::forbidden,
                       "You have a token already: it is the end of your login link.");
     }
-    const std::string token = issue_tokens(exchange.server.writing, {&visitor.account, 1}).front();
+    const Account own{visitor.own_id};
+    const std::string token =
+        issue_tokens(exchange.server.writing, {&own, 1}, exchange.snapshot.history.roster).front();
     return exchange.page({"Your token", render_html(token_template, {{"token", token}})});
 }
 

@@ -45,7 +45,7 @@ Json health_facts(const ServerHealth& health, const Calendar& calendar) {
 }
 
 Json waiting_row(const Receipt& receipt, const Exchange& exchange) {
-    const std::string student = exchange.snapshot.history.roster.resolve(receipt.student);
+    const std::string student = exchange.owner_of(receipt);
     return {{"place", receipt.position > 0 ? std::to_string(receipt.position) : "running"},
             {"student", printable(student)},
             {"query", percent_encoded(student)},

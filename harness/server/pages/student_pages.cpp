@@ -41,7 +41,8 @@ constexpr const char* receipt_template = R"html(<h1>{{name}}</h1>
 <dl><dt>From</dt><dd>{{#is_staff}}<a href="student?id={{student_query}}">{{student}}</a>{{/is_staff}}{{^is_staff}}{{student}}{{/is_staff}}</dd>
 <dt>Received</dt><dd><time>{{time}}</time></dd>
 <dt>SHA-256</dt><dd><code>{{sha256}}</code></dd>
-{{#is_hand_in}}<dt>Stored as</dt><dd>{{stored_as}}</dd>{{/is_hand_in}}</dl>
+{{#is_hand_in}}<dt>Stored as</dt><dd>{{stored_as}}</dd>{{/is_hand_in}}
+{{#has_files}}<dt>Files</dt><dd>{{#files}}<a href="file?receipt={{id}}&amp;name={{query}}">{{file_name}}</a><br>{{/files}}</dd>{{/has_files}}</dl>
 <div id="outcome" data-refresh="{{refresh}}">
 <p class="state" role="status"><span class="badge {{tone}}">{{state}}</span> <b>{{speed}}</b></p>
 {{#is_open}}<p class="aside">{{#is_hand_in}}The time of receipt counts for deadlines. {{/is_hand_in}}You need not wait here.</p>
@@ -73,6 +74,9 @@ Json receipt_values(const ReceiptView& view, const Exchange& exchange) {
 Json point_figures(const Standing& row, const Rubric& rubric) {
     Json figures = Json::array();
     for (const Part part : all_parts) {
+        if (!row.shows(part, rubric)) {
+            continue;
+        }
         const std::optional<double> points = row.points(part);
         figures.push_back(
             {{"text", points ? points_text(points) : "–"},
@@ -207,7 +211,7 @@ HttpResponse try_by_form(const Exchange& exchange) {
 HttpResponse receipt_page(const Exchange& exchange) {
     const ReceiptView view = view_of(exchange.own_receipt(exchange.field("id")), exchange);
     const Receipt& receipt = view.receipt;
-    const std::string student = exchange.snapshot.history.roster.resolve(receipt.student);
+    const std::string student = exchange.owner_of(receipt);
     Json values = receipt_values(view, exchange);
     values.update(
         {{"student", printable(student)},
@@ -222,7 +226,28 @@ HttpResponse receipt_page(const Exchange& exchange) {
                                              : "1"},
          {"details",
           view.result ? result_html({"", {shown_for(*view.result, receipt, exchange)}}) : ""}});
+    for (const std::string& name : receipt.file_names) {
+        values["has_files"] = true;
+        values["files"].push_back(
+            {{"file_name", printable(name)}, {"query", percent_encoded(name)}});
+    }
     return exchange.page({values["name"], render_html(receipt_template, values)});
+}
+
+HttpResponse sent_file(const Exchange& exchange) {
+    const Receipt receipt = exchange.own_receipt(exchange.field("receipt"));
+    for (SentFile& file : exchange.receipts().sent_files(receipt.id)) {
+        if (file.name == exchange.field("name")) {
+            // Only ever a download, so that a student's HTML cannot run as a page of this site.
+            HttpResponse response =
+                response_with("application/octet-stream", std::move(file.content));
+            response.headers["content-disposition"] =
+                "attachment; filename*=UTF-8''" +
+                percent_encoded(fs::path(file.name).filename().string());
+            return response;
+        }
+    }
+    throw Refusal(HttpStatus::not_found, "That hand-in has no such file.");
 }
 
 } // namespace espgrade

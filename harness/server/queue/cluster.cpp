@@ -27,7 +27,7 @@ public:
             bundle.submissions.clear();
             for (const PublicJob& job : share) {
                 bundle.submissions.push_back(
-                    {&job - jobs.data(), job.receipt.student, job.sources, job.waivers});
+                    {&job - jobs.data(), job.receipt.student, job.sources, {}});
             }
             write_bundle(task_file(path_, "task", std::to_string(tasks++)), bundle);
         }

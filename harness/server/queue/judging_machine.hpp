@@ -7,13 +7,10 @@
 
 namespace espgrade {
 
-/// Something to run on the public inputs.
+/// A trial, to be run on the public inputs.
 struct PublicJob {
     Receipt receipt;
     Sources sources;
-    Waivers waivers{};
-    bool is_timed = true;
-    std::optional<Verdict> graded_verdict{}; ///< Empty for a trial.
 };
 
 class JudgingMachine {

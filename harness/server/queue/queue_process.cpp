@@ -1,5 +1,7 @@
 #include "harness/server/queue/queue_process.hpp"
 
+#include "harness/course/course_file.hpp"
+
 namespace espgrade {
 
 QueueProcess::QueueProcess(const fs::path& folder, const QueueOptions& options, Notify notify)
@@ -7,6 +9,7 @@ QueueProcess::QueueProcess(const fs::path& folder, const QueueOptions& options, 
       command_(own_command(queue_command_name, options.run.platform) +
                Words{"--course", folder, "--status", status_file_, "--server",
                      std::to_string(getpid()), "--jobs", std::to_string(options.run.cores())}) {
+    write_file(settings_file_beside(status_file_), read_course_text(folder));
     if (options.slurm) {
         command_.emplace_back("--slurm");
     }
@@ -15,7 +18,7 @@ QueueProcess::QueueProcess(const fs::path& folder, const QueueOptions& options, 
     }
 }
 
-void QueueProcess::keep_running(ReceiptStore receipts) {
+void QueueProcess::keep_running() {
     if ((process_ && process_->is_running()) || Clock::now() < next_start_) {
         return;
     }
@@ -25,10 +28,8 @@ void QueueProcess::keep_running(ReceiptStore receipts) {
             process_.reset();
             ++crashes_;
             notify_("The process that judges has ended, and is started again.");
-            // Otherwise a submission that makes it crash would hold up the queue for ever.
-            receipts.fail_running(unix_now());
         }
-        process_.emplace(command_);
+        process_.emplace(crashes_ > 0 ? command_ + Words{"--after-crash"} : command_);
     } catch (const std::exception& error) {
         write_queue_status(status_file_, {"not running", "", true, error.what(), unix_now()});
     }

@@ -16,7 +16,7 @@ public:
 
     /// Starts it unless it runs. Only the main thread may call, as the process ends with the thread
     /// that started it.
-    void keep_running(ReceiptStore receipts);
+    void keep_running();
 
     // Any thread may call these.
     [[nodiscard]] QueueStatus status() const { return read_queue_status(status_file_); }

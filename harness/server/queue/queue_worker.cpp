@@ -1,8 +1,9 @@
 #include "harness/server/queue/queue_worker.hpp"
 
 #include "harness/course/course_file.hpp"
+#include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
-#include "harness/grading/secret_inputs.hpp"
+#include "harness/server/live_settings.hpp"
 #include "harness/server/queue/queue_status.hpp"
 #include "leaderboard/records/counting_result.hpp"
 
@@ -76,7 +77,10 @@ public:
           notify_(std::move(notify)), store_(open_store(folder, notify_)) {}
 
     /// Ends by throwing Interrupted.
-    [[noreturn]] void run() {
+    [[noreturn]] void run(bool follows_crash) {
+        // A crash counts as a failure, or a submission that causes one would hold up the queue for
+        // ever.
+        has_started_ = follows_crash;
         for (Seconds pause{1};;) {
             throw_if_interrupted();
             try {
@@ -115,10 +119,25 @@ private:
         status_.trouble = trouble;
     }
 
+    void note_device(const std::string& device, const History& history) {
+        if (std::exchange(status_.device, device) == device) {
+            return;
+        }
+        if (const std::string reason = why_results_do_not_count(
+                device, history, current_standings(history, course_, ""), course_);
+            !reason.empty()) {
+            notify_("warning: " + reason);
+        }
+    }
+
     /// The instructor may edit course.toml and the task at any time.
     void prepare_machine() {
         course_written_at_ = fs::last_write_time(folder_ / course_file_name);
-        course_ = read_course(folder_);
+        const std::string earlier_text = course_text_;
+        course_ = read_course_again(folder_, course_text_);
+        if (course_text_ != earlier_text) {
+            write_file(settings_file_beside(status_file_), course_text_);
+        }
         if (const std::string settings = settings_digest(course_);
             !machine_ || settings != settings_) {
             machine_ = options_.slurm ? cluster(course_, options_, notify_)
@@ -126,6 +145,12 @@ private:
             settings_ = settings;
             has_checked_freeze_ = false;
             status_.machine = machine_->description();
+            status_.lacks_gpu =
+                machine_->target() == Target::emulated && !options_.run.platform.emulate;
+            if (!options_.slurm) {
+                const History history = store_.history();
+                note_device(machine_->setup(course_, history).device, history);
+            }
         }
         if (had_gpu_ && machine_->target() != Target::gpu && course_.track != Track::cpu) {
             throw MachineError("the GPU has gone; `espgrade doctor` may say why");
@@ -206,19 +231,17 @@ private:
             return wait_for(Seconds(0.5));
         }
         set_activity("judging");
-        judge_hand_ins(hand_ins, jobs);
+        judge_hand_ins(hand_ins);
         lock.reset();
         if (jobs.empty()) {
             return;
         }
         machine_->run_in_public(open_course(), jobs, [&](std::size_t i, const PublicRun& run) {
-            receipts_.finish(jobs[i].receipt, jobs[i].graded_verdict.value_or(run.result.verdict),
-                             run, unix_now());
+            receipts_.finish(jobs[i].receipt, run.result.verdict, run, unix_now());
         });
     }
 
-    /// Finishes those that need no public run, and adds the rest to `jobs`.
-    void judge_hand_ins(std::span<const Receipt> hand_ins, std::vector<PublicJob>& jobs) {
+    void judge_hand_ins(std::span<const Receipt> hand_ins) {
         if (hand_ins.empty()) {
             return;
         }
@@ -237,16 +260,11 @@ private:
         for (const Receipt& receipt : hand_ins) {
             const SubmissionHistory& submission = *history.submission(receipt.submission);
             const Result result = latest_result(submission, setup);
-            if (needs_public_run(result)) {
-                // The emulator's hints come in place of a timing, and a fault may be in a large
-                // case.
-                jobs.push_back({receipt, store_.sources(submission.id), submission.waivers,
-                                result.verdict != Verdict::accepted ||
-                                    result.machine.target == Target::emulated,
-                                result.verdict});
-            } else {
-                receipts_.finish(receipt, result.verdict, std::nullopt, unix_now());
+            if (options_.slurm && judges_student(result.verdict) &&
+                result.verdict != Verdict::missing) {
+                note_device(result.machine.setup.device, history);
             }
+            receipts_.finish(receipt, result.verdict, std::nullopt, unix_now());
             if (result.verdict == Verdict::machine_error) {
                 status_.trouble = result.message;
                 status_.trouble_at = unix_now();
@@ -310,6 +328,7 @@ private:
     Store store_;
     ReceiptStore receipts_{store_};
     Course course_;
+    std::string course_text_ = read_file(settings_file_beside(status_file_), 4 * mebibyte);
     fs::file_time_type course_written_at_;
     std::string settings_;
     std::unique_ptr<JudgingMachine> machine_;
@@ -327,12 +346,12 @@ private:
 } // namespace
 
 void work_off_queue(const fs::path& folder, const QueueOptions& options,
-                    const fs::path& status_file, const Notify& notify) {
+                    const fs::path& status_file, bool follows_crash, const Notify& notify) {
     try {
         // That of a server that was killed may take a moment to end.
         const FileLock only_one(folder / ".espgrade-queue.lock", LockMode::exclusive, Seconds(5),
                                 [&] { notify("waiting for the last server's judging to end"); });
-        QueueWorker(folder, options, status_file, notify).run();
+        QueueWorker(folder, options, status_file, notify).run(follows_crash);
     } catch (const Interrupted&) {
         return;
     }

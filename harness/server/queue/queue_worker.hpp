@@ -8,6 +8,6 @@ namespace espgrade {
 
 /// Returns when it is interrupted.
 void work_off_queue(const fs::path& folder, const QueueOptions& options,
-                    const fs::path& status_file, const Notify& notify);
+                    const fs::path& status_file, bool follows_crash, const Notify& notify);
 
 } // namespace espgrade

@@ -49,26 +49,17 @@ public:
     void run_in_public(const CourseFolder& folder, std::span<const PublicJob> jobs,
                        const OnPublicRun& on_run) override {
         Grader grader(platform_, folder.course, Seeds{}, Purpose::self_check, notify_);
-        for (const bool is_timed : {false, true}) {
-            std::vector<Candidate> candidates;
-            std::vector<std::size_t> indices;
-            for (std::size_t i = 0; i < jobs.size(); ++i) {
-                if (jobs[i].is_timed == is_timed) {
-                    candidates.push_back({jobs[i].sources, jobs[i].waivers});
-                    indices.push_back(i);
-                }
-            }
-            if (candidates.empty()) {
-                continue;
-            }
-            grader.grade(
-                candidates, {small_cases(folder.course), is_timed, std::max(options_.cores(), 2)},
-                [&](std::size_t i, Result result) {
-                    const double yardstick =
-                        result.timing.empty() ? 0 : grader.timer().yardstick_speed().value_or(0);
-                    on_run(indices[i], {std::move(result), yardstick});
-                });
+        std::vector<Candidate> candidates;
+        for (const PublicJob& job : jobs) {
+            candidates.push_back({job.sources});
         }
+        grader.grade(candidates, {small_cases(folder.course), true, std::max(options_.cores(), 2)},
+                     [&](std::size_t i, Result result) {
+                         const double yardstick =
+                             result.timing.empty() ? 0
+                                                   : grader.timer().yardstick_speed().value_or(0);
+                         on_run(i, {std::move(result), yardstick});
+                     });
     }
 
 private:

@@ -61,7 +61,24 @@ bool has_pdb_columns(std::string_view line) {
            (line.substr(54, 3) == "  1" || line.substr(54, 3) == "  0");
 }
 
-sAtom parse_atom(const std::string& line) {
+struct PqrAtom {
+    sAtom atom;
+    float radius = 0;
+};
+
+/// An ion with a charge of 1.00 fits a PDB file's columns too. But its last number is an atom's
+/// radius in ångströms, no element follows it, and it is not bonded to the atom before it.
+bool could_be_free_ion(const PqrAtom& own, std::string_view line,
+                       const std::vector<sAtom>& earlier) {
+    const auto is_bonded_to = [&](const sAtom& other) {
+        return std::hypot(own.atom.x - other.x, own.atom.y - other.y, own.atom.z - other.z) < 2;
+    };
+    return own.atom.w == 1 && own.radius >= 0.1F && own.radius <= 3.5F &&
+           line.find_first_not_of(" \t\r", 66) == std::string_view::npos &&
+           (earlier.empty() || !is_bonded_to(earlier.back()));
+}
+
+PqrAtom parse_atom(const std::string& line) {
     std::vector<float> numbers;
     std::istringstream fields(line);
     for (std::string field; fields >> field;) {
@@ -72,7 +89,12 @@ sAtom parse_atom(const std::string& line) {
                                    "and radius), but found {}",
                                    numbers.size()));
     }
-    return {numbers[0], numbers[1], numbers[2], numbers[3]};
+    if (numbers[4] < 0) {
+        throw PqrError(fmt::format("the radius {:g} is negative. Are the last two columns swapped? "
+                                   "The charge has to come before the radius",
+                                   numbers[4]));
+    }
+    return {{numbers[0], numbers[1], numbers[2], numbers[3]}, numbers[4]};
 }
 
 std::string record_name(const std::string& line) {
@@ -89,6 +111,7 @@ std::string record_name(const std::string& line) {
 std::vector<sAtom> parse_pqr(std::string_view text) {
     std::vector<sAtom> atoms;
     bool all_pdb = true;
+    bool all_ions = true;
     std::istringstream lines{std::string(text)};
     int line_number = 0;
     for (std::string line; std::getline(lines, line);) {
@@ -104,7 +127,9 @@ std::vector<sAtom> parse_pqr(std::string_view text) {
             continue;
         }
         try {
-            atoms.push_back(parse_atom(line));
+            const PqrAtom parsed = parse_atom(line);
+            all_ions = all_ions && could_be_free_ion(parsed, line, atoms);
+            atoms.push_back(parsed.atom);
         } catch (const PqrError& error) {
             throw PqrError(fmt::format("line {}: {}", line_number, error.what()));
         }
@@ -113,7 +138,7 @@ std::vector<sAtom> parse_pqr(std::string_view text) {
     if (atoms.empty()) {
         throw PqrError("it has no ATOM or HETATM lines");
     }
-    if (all_pdb) {
+    if (all_pdb && !all_ions) {
         throw PqrError(
             "it seems to be a PDB file, as all its charges look like occupancies; convert it with "
             "PDB2PQR. If they are charges, write them with more decimals, as in 1.0000");

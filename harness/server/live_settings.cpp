@@ -1,0 +1,53 @@
+#include "harness/server/live_settings.hpp"
+
+#include "harness/course/course_file.hpp"
+
+#include <fmt/core.h>
+
+namespace espgrade {
+namespace {
+
+std::vector<std::string_view> setting_lines(std::string_view text) {
+    std::vector<std::string_view> lines = split(text, '\n');
+    std::ranges::transform(lines, lines.begin(), trimmed);
+    std::erase_if(lines,
+                  [](std::string_view line) { return line.empty() || line.starts_with('#'); });
+    return lines;
+}
+
+} // namespace
+
+bool looks_cut_off(std::string_view text, std::string_view earlier) {
+    constexpr std::ptrdiff_t most_removed_by_hand = 10;
+    const std::vector<std::string_view> before = setting_lines(earlier);
+    const std::vector<std::string_view> now = setting_lines(text);
+    if (before.empty() || now.empty()) {
+        return !before.empty();
+    }
+    const std::set<std::string_view> kept(now.begin(), now.end());
+    const std::ptrdiff_t lost_at_end =
+        std::find_if(before.rbegin(), before.rend(),
+                     [&](std::string_view line) { return kept.contains(line); }) -
+        before.rbegin();
+    const std::string_view last_line = text.substr(text.rfind('\n') + 1);
+    const bool stops_inside_line = !last_line.empty() && contains(earlier, last_line) &&
+                                   !contains(earlier, std::string(last_line) + '\n') &&
+                                   !earlier.ends_with(last_line);
+    return lost_at_end > (stops_inside_line ? 0 : most_removed_by_hand) &&
+           text.size() < earlier.size();
+}
+
+Course read_course_again(const fs::path& folder, std::string& text_in_force) {
+    std::string text = read_course_text(folder);
+    if (looks_cut_off(text, text_in_force)) {
+        throw InputError(
+            fmt::format("{} is empty or has lost its end, as after a save that did not finish. "
+                        "Save it whole; or if it is meant so, restart the server",
+                        (folder / course_file_name).string()));
+    }
+    Course course = parse_course(text, folder);
+    text_in_force = std::move(text);
+    return course;
+}
+
+} // namespace espgrade
