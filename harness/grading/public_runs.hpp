@@ -16,7 +16,7 @@ public:
     /// it has one, spares compiling it again.
     void add_if_needed(ResultId id, const Result& graded, const Candidate& candidate);
     /// Likewise for the results on students' pages that lack such a run: their grading was cut
-    /// short, or they are from before release 2.0.
+    /// short, or release 1.0 stored them.
     void add_missing(const Rubric& rubric);
     /// Stores the runs. No other grader may hold the device meanwhile.
     void run(int jobs);

@@ -25,7 +25,8 @@ TEST(Grade, RanksAClassAndSkipsWhatHasNotChanged) {
 
     desk.write("course.toml", tiny_course("cpu", "[efficient]\nfull_speed = 1000000"));
     EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("Nothing new to judge"));
-    EXPECT_EQ(desk.rows()["quick"]["total"], 25);
+    EXPECT_EQ(desk.rows()["quick"]["efficient"], 0);
+    EXPECT_EQ(desk.rows()["quick"]["total"], 45);
 
     desk.write("class/quick/kernel.cpp", "broken");
     desk.write("class/wrong.cpp", cpu_solution("", "// Mended."));

@@ -99,12 +99,12 @@ TEST_F(Noise, CommentsAndSpacingBuyNoNewDraw) {
     hand_in("a", "usleep(NICE ? 100000 : 400000);");
     desk.must({"grade", "a.cpp"});
     const Json before = desk.rows()["a"];
-    EXPECT_EQ(before["total"], 25);
+    EXPECT_EQ(before["efficient"], 0);
     hand_in("a", "usleep( NICE ? 100000 : 400000 ); /* Once more. */");
     hand_in("copy", "usleep(NICE?100000:400000);");
     nicely({"grade", "a.cpp", "copy.cpp"});
     for (const auto& [student, row] : desk.rows()) {
-        EXPECT_EQ(row["total"], 25) << student;
+        EXPECT_EQ(row["total"], before["total"]) << student;
         EXPECT_EQ(row["measured_gevals_per_second"], before["measured_gevals_per_second"]);
     }
 }

@@ -104,11 +104,11 @@ TEST_F(OwnTask, HasAKitThatChecksButHoldsNoYardstickOrSample) {
     for (const fs::path& path : fs::recursive_directory_iterator(desk / "kit")) {
         files.push_back(path.lexically_relative(desk / "kit"));
     }
-    EXPECT_THAT(files,
-                testing::UnorderedElementsAre(
-                    ".devcontainer", ".devcontainer/Dockerfile", ".devcontainer/devcontainer.json",
-                    "Makefile", "compile_flags.txt", "ASSIGNMENT.md", "course.toml", "interface.h",
-                    "kernel.cpp", "task", "task/interface.h", "task/task.cpp", "task/task.toml"));
+    EXPECT_THAT(files, testing::UnorderedElementsAre(
+                           ".devcontainer", ".devcontainer/Dockerfile",
+                           ".devcontainer/devcontainer.json", "Makefile", "compile_flags.txt",
+                           "ASSIGNMENT.md", "course.toml", "interface.h", "kernel.cpp", "task",
+                           "task/interface.h", "task/task.compiled", "task/task.toml"));
     EXPECT_THAT(desk.read("kit/ASSIGNMENT.md"), HasSubstr("Add a multiple of one vector"));
     fs::remove_all(desk / "scaled");
     const auto check = [&](const char* file) {

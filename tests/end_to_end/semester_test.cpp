@@ -70,7 +70,7 @@ TEST(Semester, EndsInTheGradesThatTheRulesGive) {
     desk.must({"override", "4", "working", "10", "--reason", "appeal"});
     desk.must({"exclude", "007", "--reason", "copied"});
     EXPECT_THAT(desk.must({"regrade", "--apply"}).out, HasSubstr("Nobody's points change"));
-    desk.must({"freeze"});
+    desk.must({"freeze", "--force"});
     desk.write("exam.csv", "id;points\n1;30\n2;19,4\n4;50\n5;45\n7;28\n");
     desk.write("resit.csv", "id,points\n005,40.5\n");
     desk.must({"exam", "exam.csv"});

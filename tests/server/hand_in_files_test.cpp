@@ -38,7 +38,7 @@ TEST_F(HandInFiles, AreAllStoredShownToStaffAndExported) {
 
     const std::string staff = course.log_in(course.token_of({"--staff", "t"}));
     EXPECT_THAT(*course.browse("/receipt?id=1", staff).body,
-                HasSubstr("file?receipt=1&amp;name=report.pdf"));
+                HasSubstr("file?receipt=1&amp;name=report%2Epdf"));
     const HttpResponse download = course.browse("/file?receipt=1&name=report.pdf", staff);
     EXPECT_EQ(*download.body, report);
     EXPECT_THAT(download.headers.value_of("content-disposition"),

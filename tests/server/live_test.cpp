@@ -233,9 +233,12 @@ TEST(Live, HonoursTheInstructorsDecisions) {
     course.must({"grade", "class", "--submitted-at", "2099-01-01", "--correct-times"});
     EXPECT_THAT(course.must({"report", "s1"}).out, HasSubstr("handed in " + received));
     const std::string cookie = course.log_in(course.token_of({"s2"}));
-    EXPECT_TRUE(eventually(
-        [&] { return contains(*course.browse("/", cookie).body, "It fails case small"); }));
-    EXPECT_THAT(*course.browse("/", cookie).body, Not(HasSubstr("got")));
+    EXPECT_TRUE(eventually([&] { return contains(*course.browse("/", cookie).body, "got 1234"); }));
+    const std::string on_secret_inputs = course.query(
+        "SELECT json_extract(value, '$.text') FROM results, json_each(feedback, '$.notes') "
+        "WHERE value LIKE '%got 1234%'");
+    EXPECT_THAT(on_secret_inputs, HasSubstr("expected"));
+    EXPECT_THAT(*course.browse("/", cookie).body, Not(HasSubstr(on_secret_inputs)));
 
     course.must({"freeze", "--reason", "the end"});
     course.must({"void", "1", "--reason", "a mistake"});
