@@ -31,7 +31,7 @@ std::string new_folder_name(const std::string& owner, std::set<std::string>& tak
 fs::path receipt_folder(const Receipt& receipt) { return fmt::format("receipt-{}", receipt.id); }
 
 /// It holds students' work, so a new one is closed to the machine's other users.
-const fs::path& claimed_folder(const fs::path& folder, ExportFormat format) {
+fs::path claimed_folder(const fs::path& folder, ExportFormat format) {
     if (folder.empty()) {
         throw InputError(fmt::format("--format {} needs --output DIR", name_of(format)));
     }

@@ -22,43 +22,51 @@ std::string make_word(std::string_view word) {
                        " ");
 }
 
-constexpr const char* opencl_library_check =
-    "\t@echo 'int main() {}' | $(COMPILER) -include CL/cl.h -DCL_TARGET_OPENCL_VERSION=300 -x c++ "
-    "- "
-    "-lOpenCL -o /dev/null || { echo 'The OpenCL library or its headers are missing. On Debian or "
-    "Ubuntu: sudo apt install ocl-icd-opencl-dev' >&2; false; }\n";
+/// The words of the kit's Makefile that depend on the track.
+std::map<std::string, std::string> track_marks(Track track, bool names_architecture) {
+    std::map<std::string, std::string> marks{
+        {"@SOURCE@", "$(SOLUTION)"},
+        {"@LIBRARIES@", ""},
+        {"@LIBRARY_CHECK@", ""},
+        {"@COMPILER_PACKAGE@", "the package g++"},
+        {"@COMPILER@", "g++ -std=gnu++20 -pthread"},
+        {"@DEBUG_FLAGS@", "-g"},
+        {"@PROFILE_FLAGS@", "-g"},
+        {"@LANGUAGE@", ""},
+        {"@TOOLS@", "gdb, valgrind or perf record, and the program."}};
+    if (track == Track::cuda) {
+        marks["@COMPILER_PACKAGE@"] = "the CUDA Toolkit, or use make check, which needs none";
+        marks["@COMPILER@"] =
+            names_architecture ? "nvcc -std=c++20" : "nvcc -std=c++20 -arch=native";
+        marks["@DEBUG_FLAGS@"] = "-g -G";
+        marks["@PROFILE_FLAGS@"] = "-g -lineinfo";
+        marks["@LANGUAGE@"] = "-x cu";
+        marks["@TOOLS@"] = "cuda-gdb, compute-sanitizer, ncu or nsys profile, and the program.";
+    } else if (track == Track::opencl) {
+        marks["@SOURCE@"] = opencl_host_name;
+        marks["@LIBRARIES@"] = " -lOpenCL";
+        marks["@LIBRARY_CHECK@"] =
+            "\t@echo 'int main() {}' | $(COMPILER) -include CL/cl.h -DCL_TARGET_OPENCL_VERSION=300 "
+            "-x c++ - -lOpenCL -o /dev/null || { echo 'The OpenCL library or its headers are "
+            "missing. On Debian or Ubuntu: sudo apt install ocl-icd-opencl-dev' >&2; false; }\n";
+        marks["@TOOLS@"] = "oclgrind --data-races or gdb, and the program.";
+    }
+    return marks;
+}
 
 std::string makefile(const Course& course) {
-    const bool is_cuda = course.track == Track::cuda;
-    const bool is_opencl = course.track == Track::opencl;
     Words flags;
     // OpenCL's flags are for the kernel, and reach it through the case's header.
-    std::ranges::transform(is_opencl ? Words{"-O2"} : course.flags, std::back_inserter(flags),
-                           make_word);
+    std::ranges::transform(course.track == Track::opencl ? Words{"-O2"} : course.flags,
+                           std::back_inserter(flags), make_word);
     const bool names_architecture = search_lines(join(flags, " "), "-arch|-gencode").has_value();
     const std::string name = debugging_case(course).name;
-    const std::string shown = shell_word(name) == name && !name.starts_with('.') ? name : "NAME";
+    std::map<std::string, std::string> marks = track_marks(course.track, names_architecture);
+    marks["@CASE@"] = shell_word(name) == name && !name.starts_with('.') ? name : "NAME";
+    marks["@SOLUTION@"] = solution_name(course.track);
+    marks["@FLAGS@"] = join(flags, " ");
     std::string text(embedded_file("student/Makefile"));
-    for (const auto& [mark, value] : std::map<std::string, std::string>{
-             {"@CASE@", shown},
-             {"@SOLUTION@", solution_name(course.track)},
-             {"@SOURCE@", is_opencl ? opencl_host_name : "$(SOLUTION)"},
-             {"@LIBRARIES@", is_opencl ? " -lOpenCL" : ""},
-             {"@LIBRARY_CHECK@", is_opencl ? opencl_library_check : ""},
-             {"@COMPILER_PACKAGE@", is_cuda
-                                        ? "the CUDA Toolkit, or use make check, which needs none"
-                                        : "the package g++"},
-             {"@COMPILER@", !is_cuda             ? "g++ -std=gnu++20 -pthread"
-                            : names_architecture ? "nvcc -std=c++20"
-                                                 : "nvcc -std=c++20 -arch=native"},
-             {"@FLAGS@", join(flags, " ")},
-             {"@DEBUG_FLAGS@", is_cuda ? "-g -G" : "-g"},
-             {"@PROFILE_FLAGS@", is_cuda ? "-g -lineinfo" : "-g"},
-             {"@LANGUAGE@", is_cuda ? "-x cu" : ""},
-             {"@TOOLS@", is_cuda
-                             ? "cuda-gdb, compute-sanitizer, ncu or nsys profile, and the program."
-                         : is_opencl ? "oclgrind --data-races or gdb, and the program."
-                                     : "gdb, valgrind or perf record, and the program."}}) {
+    for (const auto& [mark, value] : marks) {
         text = replace_all(std::move(text), mark, value);
     }
     return text;

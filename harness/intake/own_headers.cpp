@@ -46,7 +46,7 @@ private:
         if (const auto known = std::ranges::find(paths_, plain); known != paths_.end()) {
             return sources_[known - paths_.begin()].name;
         }
-        const fs::path stored = stored_name_for(name.empty() ? plain : name);
+        fs::path stored = stored_name_for(name.empty() ? plain : name);
         // The default task's interface has never counted as a part of a submission.
         if (stored == built_in_task(default_task_name)->header ||
             std::ranges::count(sources_, stored.string(), &SourceFile::name) > 0) {
@@ -84,7 +84,7 @@ private:
         const std::string text = without_paste_marks(sources_[index].text);
         const fs::path stored_folder = fs::path(sources_[index].name).parent_path();
         std::string changed;
-        const char* copied = text.data();
+        std::size_t copied = 0;
         for (const auto& [name, is_quoted] : includes_in(text)) {
             const fs::path included = fs::path(name).lexically_normal();
             const std::optional<fs::path> stored =
@@ -92,13 +92,14 @@ private:
                                        : find(included, is_quoted, paths_[index].parent_path());
             if (stored && *stored != included &&
                 !(is_quoted && *stored == (stored_folder / included).lexically_normal())) {
-                changed.append(copied, name.data())
+                const auto start = static_cast<std::size_t>(name.data() - text.data());
+                changed.append(text, copied, start - copied)
                     .append(is_quoted ? stored->lexically_relative(stored_folder) : *stored);
-                copied = name.data() + name.size();
+                copied = start + name.size();
             }
         }
         if (!changed.empty()) {
-            sources_[index].text = changed.append(copied);
+            sources_[index].text = changed.append(text, copied);
         }
     }
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace espgrade {
 namespace {
 
@@ -25,10 +27,11 @@ bool looks_cut_off(std::string_view text, std::string_view earlier) {
         return !before.empty();
     }
     const std::set<std::string_view> kept(now.begin(), now.end());
+    const auto backwards = std::views::reverse(before);
     const std::ptrdiff_t lost_at_end =
-        std::find_if(before.rbegin(), before.rend(),
-                     [&](std::string_view line) { return kept.contains(line); }) -
-        before.rbegin();
+        std::ranges::find_if(backwards,
+                             [&](std::string_view line) { return kept.contains(line); }) -
+        backwards.begin();
     const std::string_view last_line = text.substr(text.rfind('\n') + 1);
     const bool stops_inside_line = !last_line.empty() && contains(earlier, last_line) &&
                                    !contains(earlier, std::string(last_line) + '\n') &&

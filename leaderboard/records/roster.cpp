@@ -120,7 +120,7 @@ void Roster::add(const std::vector<Person>& entries, ListReading reading) {
             moodle_owners_[entry.moodle_id] = entry.student;
         }
         if (entry.team) {
-            teams[entry.student] = *entry.team;
+            teams[entry.student] = entry.team_name();
         }
         // Earlier names and addresses stay known, as earlier hand-ins bear them.
         add_keys(entry);

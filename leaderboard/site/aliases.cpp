@@ -34,6 +34,15 @@ std::string unused_pseudonym(const std::set<std::string>& taken,
     }
 }
 
+/// The student, and each team whose work counts for them.
+std::set<std::string> alias_owners(const Standing& row) {
+    std::set<std::string> owners{row.student()};
+    for (const Score& score : row.scores) {
+        owners.insert(score.team.empty() ? row.student() : score.entrant);
+    }
+    return owners;
+}
+
 } // namespace
 
 std::map<std::string, Alias> stored_aliases(Store& store, const Roster& roster) {
@@ -64,11 +73,7 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
         }
         std::map<std::string, Alias> fresh;
         for (const Standing& row : standings.rows) {
-            std::set<std::string> owners{row.student()};
-            for (const Score& score : row.scores) {
-                owners.insert(score.team.empty() ? row.student() : score.entrant);
-            }
-            for (const std::string& owner : owners) {
+            for (const std::string& owner : alias_owners(row)) {
                 if (!aliases.contains(owner) && !fresh.contains(owner)) {
                     fresh[owner] = {*taken.insert(unused_pseudonym(taken, draw)).first,
                                     fmt::format("{:016x}{:016x}", draw(), draw())};
@@ -76,12 +81,9 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
             }
             // `publish` lists the address for this name and e-mail address.
             const std::string holder = roster.holder_text(row.student());
-            const auto own = aliases.find(row.student());
-            if (!holder.empty() &&
-                (own == aliases.end() || !own->second.holders.contains(holder))) {
-                (own == aliases.end() ? fresh.at(row.student())
-                                      : fresh[row.student()] = own->second)
-                    .holders.insert(holder);
+            Alias own = (aliases.contains(row.student()) ? aliases : fresh).at(row.student());
+            if (!holder.empty() && own.holders.insert(holder).second) {
+                fresh[row.student()] = std::move(own);
             }
         }
         if (fresh.empty()) {

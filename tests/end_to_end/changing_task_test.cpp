@@ -1,6 +1,7 @@
 // A course's own task, when its files change or fail.
 #include "tests/support/own_task.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace espgrade::test {
@@ -66,7 +67,8 @@ TEST_F(ChangingTask, KeepsAWrongAnswerWrongWhenItsLikelyCauseFails) {
     for (const std::string body :
          {"return {\"x\", std::to_string(f.back().got.y[5000])};", "abort();"}) {
         desk.write("scaled/task.cpp",
-                   sound + "Cause likely_cause(const std::vector<Failure>& f) {" + body + '}');
+                   fmt::format("{}Cause likely_cause(const std::vector<Failure>& f) {{ {} }}",
+                               sound, body));
         const Json result = check("wrong.cpp").json();
         EXPECT_EQ(result["verdict"], "wrong_answer");
         EXPECT_THAT(note_codes(result, "cause"), testing::IsEmpty());

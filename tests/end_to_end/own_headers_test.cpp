@@ -37,14 +37,14 @@ TEST(CompilerMessages, ThatAStudentChoosesAreNoFaultOfTheMachine) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));
     const std::string report = "g++: fatal error: Killed signal terminated program cc1plus";
+    const std::string linker_report = "collect2: fatal error: ld terminated with signal 9 [Killed]";
     const Words forgeries{
-        "static_assert(false, \"\\n" + report + "\\ncompilation terminated.\\n\");",
+        R"(static_assert(false, "\n)" + report + R"(\ncompilation terminated.\n");)",
         "#line 0 \"" + report + "\\n\"\n#error\n",
         "#line 0 \"g++\"\n#include \"Killed signal terminated program cc1plus\"\n",
-        "asm(\".print \\\"" + report + "\\\"\\n.err\");",
-        "asm(\".print \\\"" + report + "\\\"\\n.abort\");",
-        "static_assert(false, \"\\ncollect2: fatal error: ld terminated with signal 9 "
-        "[Killed]\\n\");"};
+        R"(asm(".print \")" + report + R"(\"\n.err");)",
+        R"(asm(".print \")" + report + R"(\"\n.abort");)",
+        R"(static_assert(false, "\n)" + linker_report + R"(\n");)"};
     for (const std::string& forgery : forgeries) {
         desk.write("kernel.cpp", cpu_solution("", forgery));
         EXPECT_EQ(desk.espgrade({"check", "kernel.cpp", "--json"}).json()["verdict"],

@@ -1,6 +1,7 @@
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/own_task.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace espgrade::test {
@@ -44,6 +45,44 @@ TEST_F(Gpu, BlamesNoStudentWhenATasksTwoSolutionsDisagree) {
         desk.espgrade({"check", "--task", "task", "task/yardstick.cu", "--case", "past-16-bits"});
     EXPECT_EQ(output.status, 3);
     EXPECT_THAT(output.out + output.err, testing::HasSubstr("expected.cu and task.cpp disagree"));
+}
+
+TEST_F(Gpu, TellsAHangFromSlowCode) {
+    // The "endless" kernel stops by itself, so that a shared card is never stuck.
+    const std::string wait = R"(
+        __global__ void wait(long long nanoseconds) {
+            long long start, now;
+            asm volatile("mov.u64 %0, %globaltimer;" : "=l"(start));
+            do {
+                asm volatile("mov.u64 %0, %globaltimer;" : "=l"(now));
+            } while (now - start < nanoseconds);
+        }
+    )";
+    struct Trial {
+        std::string task;
+        std::string sample;
+        std::string launch;
+        std::string nanoseconds;
+        std::string verdict;
+    };
+    for (const Trial& trial :
+         {Trial{"vector-sum", "one-element-a-thread", "add<<<", "n > 1500000 ? 8e9 : 0",
+                "time_limit"},
+          {"vector-sum", "one-element-a-thread", "add<<<", "150.0 * n", "accepted"},
+          {"savings", "by-the-macros", "accumulate<<<", "CLIENTS == 4096 ? 8e9 : 0",
+           "time_limit"}}) {
+        desk.write("course.toml",
+                   fmt::format("task = '{}'\nlimits.large_case_seconds = 1", trial.task));
+        const std::string sample =
+            read_file(data_folder() / "reference" / trial.task / "samples" / (trial.sample + ".cu"),
+                      mebibyte);
+        desk.write("kernel.cu", wait + replace_all(sample, trial.launch,
+                                                   fmt::format("wait<<<1, 1>>>({});\n{}",
+                                                               trial.nanoseconds, trial.launch)));
+        const Json result = desk.espgrade({"check", "kernel.cu", "--json"}).json();
+        EXPECT_EQ(result["verdict"], trial.verdict) << result["message"] << result["notes"];
+        EXPECT_EQ(result["speed"], nullptr);
+    }
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 namespace espgrade {
@@ -144,7 +145,7 @@ TEST_F(Lists, MakeNoTeamOfAPlaceholder) {
          {"0",           "0.0",          "-",   "—",    "–",     "?",    "TBD", "t.b.d.", "no team",
           "No Team Yet", "unassigned",   "N/A", "#N/A", "#REF!", "NULL", "NaN", "FALSE",  "(none)",
           "žádný",       "Default group"}) {
-        for (const Person& person : people_from("id,team\n1," + cell + "\n2," + cell)) {
+        for (const Person& person : people_from(fmt::format("id,team\n1,{0}\n2,{0}", cell))) {
             EXPECT_EQ(person.team, "") << cell;
         }
     }
