@@ -119,7 +119,8 @@ TEST_F(Slurm, GradesAClassAndTriesAKilledTaskAgain) {
     EXPECT_EQ(output.status, 0) << output.err;
     EXPECT_THAT(output.err, HasSubstr("sent 3 submissions in 2 tasks")); // The cluster's limit.
     EXPECT_THAT(output.err, HasSubstr("task 0 ended without a result"));
-    EXPECT_EQ(desk.query("SELECT count(*) FROM results WHERE verdict = 'machine_error'"), "2");
+    EXPECT_EQ(desk.query("SELECT count(*) FROM results WHERE verdict = 'machine_error'"), "2")
+        << output.err;
     EXPECT_EQ(desk.query("SELECT message FROM results WHERE verdict = 'machine_error'"),
               "Not judged: its task ended without a result.");
     EXPECT_EQ(desk.query("SELECT count(*) FROM series WHERE interleaved"), "1");

@@ -43,6 +43,9 @@ protected:
     void store(const std::string& student, const std::string& source, const Result& result,
                UnixTime time) {
         add_judged(desk, student, result, time, source);
+        // As after `grade`, the student's page has the details of a run on the public inputs.
+        Store(desk / "espgrade.db")
+            .add_public_result(std::stoll(desk.query("SELECT max(id) FROM results")), result);
     }
 
     static constexpr UnixTime first_round = 1'583'000'000;
