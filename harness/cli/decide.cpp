@@ -254,13 +254,12 @@ void tell_of_ended_access(Store& store, const Roster& before, const Roster& afte
         }
     }
     if (!students.empty()) {
-        tell(fmt::format("Tokens and private addresses that were given out under it have ended, "
-                         "for {} ({:.200}). They return "
-                         "only if a roster gives the id the same name and e-mail address again. "
-                         "For the others, run "
-                         "`espgrade token` and `espgrade publish`, and send the new links.",
-                         counted(students.size(), "student"),
-                         join({students.begin(), students.end()}, ", ")));
+        tell(fmt::format(
+            "Tokens and private addresses that depended on what you withdrew have ended, "
+            "for {} ({:.200}). They return only if a roster gives the id the same name "
+            "and e-mail address again. For the others, run `espgrade token` and "
+            "`espgrade publish`, and send the new links.",
+            counted(students.size(), "student"), join({students.begin(), students.end()}, ", ")));
     }
 }
 

@@ -19,7 +19,7 @@ std::string harmless_name(std::string name) {
     return name;
 }
 
-/// A folder's name for a student or a team that is not yet among `taken`, and then is.
+/// Returns a folder's name for a student or a team that is not in `taken`, and adds it there.
 std::string new_folder_name(const std::string& owner, std::set<std::string>& taken) {
     std::string name = harmless_name(replace_all(owner, "/", "_").substr(0, 200));
     while (name.starts_with('.') || name.starts_with('-') || !taken.insert(name).second) {
@@ -30,7 +30,7 @@ std::string new_folder_name(const std::string& owner, std::set<std::string>& tak
 
 fs::path receipt_folder(const Receipt& receipt) { return fmt::format("receipt-{}", receipt.id); }
 
-/// It holds students' work, so a new one is closed to the machine's other users.
+/// An export holds students' work, so a new folder is closed to the machine's other users.
 fs::path claimed_folder(const fs::path& folder, ExportFormat format) {
     if (folder.empty()) {
         throw InputError(fmt::format("--format {} needs --output DIR", name_of(format)));

@@ -71,8 +71,9 @@ Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
             }
         }
     }
-    view.print_point_changes(view.store.history());
-    tell_of_first_device(view.history, view.store.history(), view.course);
+    const History after = view.store.history();
+    view.print_point_changes(after);
+    tell_of_first_device(view.history, after, view.course);
     tell("`espgrade pack` says whether anything is left to do.");
     return has_errors ? Exit::machine : Exit::done;
 }

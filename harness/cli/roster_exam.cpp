@@ -4,7 +4,6 @@
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/text.hpp"
-#include "leaderboard/views/standings_view.hpp"
 
 #include <fmt/core.h>
 

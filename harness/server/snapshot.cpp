@@ -118,7 +118,7 @@ std::optional<std::string> Snapshot::id_with_login(const std::string& login) con
     if (found == logins_.end()) {
         return std::nullopt;
     }
-    // A merged student has the logins of both ids. Such a login is the own of the id that went.
+    // A merge copies the logins to the id that stays. A login that both ids have is the other id's.
     std::set<std::string> ids = found->second;
     for (const std::string& id : found->second) {
         if (const std::string kept = history.roster.after_merges(id); kept != id) {

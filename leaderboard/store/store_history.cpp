@@ -165,7 +165,6 @@ void read_submissions(Database& database, History& history) {
     while (row.executeStep()) {
         const SubmissionId id = row.getColumn(0).getInt64();
         history.submissions.push_back({.id = id,
-
                                        .fingerprint = row.getColumn(2).getString(),
                                        .received_at = row.getColumn(3).getInt64(),
                                        .times = std::move(times[id]),
