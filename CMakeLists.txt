@@ -21,7 +21,7 @@ endif()
 
 # Not the kit, which shares its processes with students' code. Instrumented code draws false warnings.
 if(ESPGRADE_SANITIZE)
-  foreach(target leaderboard support task harness espgrade espgrade-tests)
+  foreach(target leaderboard support task harness espgrade mutants espgrade-tests)
     target_compile_options(${target} PRIVATE -g1 -fsanitize=address,undefined
                                              -fno-sanitize-recover=all -Wno-error)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)

@@ -17,7 +17,9 @@ target_link_libraries(launcher PRIVATE confinement)
 
 add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/crash_handler.cpp
                       run/worker/describe_gpu.cpp run/worker/opencl_library.cpp
-                      run/worker/opencl_buffers.cpp)
+                      run/worker/opencl_buffers.cpp run/worker/poisoned_buffers.cpp)
+# Newer kernels can load a position-independent program where AddressSanitizer keeps its heap.
+target_link_options(worker PRIVATE -no-pie)
 set_target_properties(worker PROPERTIES UNITY_BUILD ON)
 target_link_libraries(worker PRIVATE confinement opencl_headers ${CMAKE_DL_LIBS})
 
@@ -97,6 +99,10 @@ endforeach()
 # What OpenCL's host code is compiled against. A grading machine often has no headers of its own.
 foreach(name cl cl_ext cl_gl cl_platform cl_version opencl)
   list(APPEND kit "opencl/CL/${name}.h=${opencl_INCLUDE}/CL/${name}.h")
+endforeach()
+# As macOS names them.
+foreach(name cl cl_ext opencl)
+  list(APPEND kit "opencl/OpenCL/${name}.h=${opencl_INCLUDE}/CL/${name}.h")
 endforeach()
 list(APPEND kit "opencl/espgrade_opencl_calls.h=${CMAKE_CURRENT_SOURCE_DIR}/run/worker/opencl_calls.hpp")
 foreach(name opencl-copy.cl opencl-copy_host.cpp)

@@ -22,7 +22,10 @@ template <class Real> struct Interval {
         return value >= low && value <= high;
     }
     [[nodiscard]] double middle() const { return double{low} / 2 + double{high} / 2; }
-    [[nodiscard]] double radius() const { return double{high} / 2 - double{low} / 2; }
+    /// Zero also if the one right value is infinite.
+    [[nodiscard]] double radius() const {
+        return low == high ? 0 : double{high} / 2 - double{low} / 2;
+    }
 };
 
 /// The value nearest to `exact` is accepted even if the tolerance is too small to reach it.

@@ -2,13 +2,19 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 import_library(rapidcheck rapidcheck.h STATIC)
 
+add_library(mutants STATIC)
+add_source_folders(mutants mutants)
+target_link_libraries(mutants PUBLIC harness)
+add_executable(espgrade-mutants "${PROJECT_SOURCE_DIR}/benchmarks/mutants.cpp")
+target_link_libraries(espgrade-mutants PRIVATE mutants)
+
 add_executable(espgrade-tests)
 add_source_folders(espgrade-tests support reference gpu)
 add_source_folders(espgrade-tests leaderboard harness)
 add_source_folders(espgrade-tests end_to_end server)
 target_compile_options(espgrade-tests PRIVATE -O0)
 target_compile_definitions(espgrade-tests PRIVATE ESPGRADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(espgrade-tests PRIVATE harness cpu_kernels lib::rapidcheck GTest::gmock
+target_link_libraries(espgrade-tests PRIVATE harness mutants cpu_kernels lib::rapidcheck GTest::gmock
                                              GTest::gtest_main)
 add_dependencies(espgrade-tests espgrade)
 # The emulator finds a stuck block by counting its steps, which on shared cores can outlast the time limit.
@@ -18,7 +24,7 @@ gtest_discover_tests(espgrade-tests TEST_FILTER -${needs_idle_cores} ${discovery
 gtest_discover_tests(espgrade-tests TEST_FILTER ${needs_idle_cores} ${discovery} RUN_SERIAL TRUE)
 # `./run quick` runs these suites, which start no compiler.
 set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest CourseFile Tables Lists Times Downloads DriftGuard
-    ChargedTime Sanitizer ExtraCalls SteadySpeed Multilevel PlainText Comparison Patterns Formulas TaskFile Rewriter PastedCode Occupancy Efficiency Points Ranking Bonus Speed Scatter Standings CloseRanks
+    ChargedTime AddedCases SizeRules Sanitizer ExtraCalls SteadySpeed Multilevel PlainText Comparison Patterns Formulas TaskFile Rewriter PastedCode Occupancy Efficiency Points Ranking Bonus Speed Scatter Standings CloseRanks
     Moodle Canvas MasarykIs Gradescope LegacyEncodings Teams StudentRecords SourceView Changes Charts
     OpenClIntake Forms Listener Queue SecretInputs FinalGrade TwoClocks Promises Schema Records Freeze Export Devices ReleasedFreeze Version1/ReleasedCourse
     Version6/Release1Course NamedPeople SpeedPoints CutOffSettings)

@@ -40,12 +40,40 @@ Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe
                        fmt::format("Case {} is too large for the processor.", recipe.name)}});
         }
     }
+    if (recipe.is_added) {
+        // A whole check passes over an added case that the task cannot make, but this must say so.
+        grader.context().problems.solved(recipe);
+    }
     Result result = grader.grade({sources}, {{recipe}, false});
+    if (const Note* excuse = result.feedback.find("added_cases_left_out");
+        excuse != nullptr && recipe.is_added) {
+        throw TaskFailure(excuse->text.substr(0, excuse->text.size() - 1));
+    }
     if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow")) {
         result.message = fmt::format("Right on case {} ({}).", recipe.name, recipe.description);
     }
     result.feedback.add(NoteKind::unchecked, "other_cases", "All other cases, and speed.");
     return result;
+}
+
+/// The command that repeats a case has to choose the same task and device as this one.
+void add_options_to_repeat_command(const CheckOptions& options, Feedback& feedback) {
+    std::string words = options.platform.emulate ? " --emulate" : "";
+    if (!options.task.empty()) {
+        words += " --task=" + shell_word(options.task);
+    }
+    if (!options.course.empty()) {
+        words += " --course=" + shell_word(options.course.string());
+    }
+    if (options.platform.protection) {
+        words += fmt::format(" --sandbox={}", name_of(*options.platform.protection));
+    }
+    for (Note& note : feedback.notes) {
+        // Both of these notes end with the command.
+        if (note.kind == NoteKind::fault && (note.code == "case" || note.code == "repeat")) {
+            note.text += words;
+        }
+    }
 }
 
 } // namespace
@@ -89,6 +117,7 @@ Exit run_check(const CheckOptions& options) {
                   {track == Track::cpu ? Target::cpu : Target::gpu}};
     }
 
+    add_options_to_repeat_command(options, result.feedback);
     return show_result(result, result_json(result, course.task->unit, outlook), options);
 }
 

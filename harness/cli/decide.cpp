@@ -7,6 +7,7 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/added_cases.hpp"
 #include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/rubric/close_ranks.hpp"
 #include "leaderboard/rubric/standings_steps.hpp"
@@ -48,7 +49,7 @@ void fill_override(const std::string& points, const CourseView& view, Decision& 
 }
 
 std::string check_named(const std::string& word, const Course& course) {
-    Words checks{"memcheck", "racecheck"};
+    Words checks{"memcheck", "racecheck", added_cases_waiver};
     for (const std::vector<Case>& cases : {small_cases(course), large_cases(course)}) {
         std::ranges::transform(cases, std::back_inserter(checks), &Case::name);
     }

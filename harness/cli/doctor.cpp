@@ -40,9 +40,7 @@ bool is_fit_for(Track track, const PlatformChoice& choice) {
     }
     test("device", probe_device);
     test("program", probe_program);
-    if (track != Track::cpu) {
-        test("sanitizer", probe_sanitizer);
-    }
+    test("sanitizer", track == Track::cpu ? probe_address_sanitizer : probe_sanitizer);
     if (platform.backend->is_timed()) {
         test("clock", probe_clock);
         test("timing", probe_timing);

@@ -19,7 +19,7 @@ Case probe_case() { return coulomb_case("probe", 1, 4, 1); }
 
 Module compiled_probe(const JudgeContext& context, const Sources& sources) {
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
-    Build build = context.platform.compile(context.course, sources);
+    Build build = context.platform.compile_to_judge(context.course, sources);
     if (const auto* fault = std::get_if<Fault>(&build)) {
         throw MachineError(fmt::format("{} {}", fault->message, fault->feedback.compiler_log));
     }
@@ -161,6 +161,19 @@ ProbeResult probe_denials(const JudgeContext& context) {
     }
     return {Health::failed,
             fmt::format("Student code can {}. See the line on the sandbox.", join(possible, ", "))};
+}
+
+ProbeResult probe_address_sanitizer(const JudgeContext& context) {
+    const Case recipe = probe_case();
+    const Module module = probe_module(context, "", "*grid = atoms[1].w;");
+    const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
+    const SanitizerReport report = run_sanitizer(context, module, SanitizerTool::memcheck, {&recipe, 1});
+    if (report.finding) {
+        return {Health::ok, "A read out of bounds was found."};
+    }
+    return {Health::warning,
+            fmt::format("AddressSanitizer missed a known bug: {}. Results will say \"not checked\". Install g++'s libasan.",
+                        report.why_unchecked.empty() ? "it reported nothing" : report.why_unchecked)};
 }
 
 ProbeResult probe_sanitizer(const JudgeContext& context) {

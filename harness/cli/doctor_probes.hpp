@@ -22,6 +22,7 @@ Probe probe_protection;
 Probe probe_device;
 Probe probe_program;
 Probe probe_denials;
+Probe probe_address_sanitizer;
 Probe probe_sanitizer;
 Probe probe_clock;
 Probe probe_timing;

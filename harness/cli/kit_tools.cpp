@@ -12,7 +12,7 @@ Case debugging_case(const Course& course) {
     const std::vector<Case> cases = all_cases(course);
     return std::ranges::max(cases, {}, [](const Case& recipe) {
         return std::tuple(shell_word(recipe.name) == recipe.name, recipe.is_small,
-                          recipe.name != parallelism_case_name,
+                          recipe.name != parallelism_case_name && !recipe.is_added,
                           -std::abs(std::log(recipe.work / 2e5)));
     });
 }

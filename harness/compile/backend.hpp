@@ -10,7 +10,12 @@ namespace espgrade {
 struct Platform;
 
 /// Who finds invalid accesses and races that leave the outputs right.
-enum class AccessChecks : std::uint8_t { nobody, the_target_itself, compute_sanitizer, oclgrind };
+enum class AccessChecks : std::uint8_t {
+    the_target_itself,
+    compute_sanitizer,
+    oclgrind,
+    address_sanitizer
+};
 
 /// What one run of a compiler is to make.
 struct BuildOrder {
@@ -24,6 +29,8 @@ struct BuildOrder {
     bool is_further_build = false;
     /// Calls a function whose parameters are not the signature's, if the arguments convert.
     bool converts_arguments = false;
+    /// Also makes Module::sanitized, on a target whose sanitizer needs a build of its own.
+    bool is_for_sanitizer = false;
 };
 
 class Backend {
@@ -69,7 +76,7 @@ public:
     /// The code runs beside the host, whose other work then does not slow it.
     bool is_gpu = false;
     int multiprocessors = 0; ///< Of a GPU, for the hints.
-    AccessChecks access_checks = AccessChecks::nobody;
+    AccessChecks access_checks = AccessChecks::the_target_itself;
     std::string left_unchecked; ///< Said with every result, if the target cannot check everything.
 };
 

@@ -64,7 +64,7 @@ Words instrumented_compile_command(const BuildDirectory& directory) {
             // but host code gets a limit, as the C++ library would swell it beyond compiling.
             "-finline-small-functions", "-finline-functions", "--param=max-inline-insns-auto=1000",
             // The calls that harness/emulator/hooks.cpp takes.
-            "-fsanitize=thread,alignment,integer-divide-by-zero",
+            "-fsanitize=thread,alignment,integer-divide-by-zero,object-size,bounds",
             "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
             "-fno-builtin-memcpy", "-fno-builtin-memset", "rewritten.ii", "-o", "kernel.o"};
 }

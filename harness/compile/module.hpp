@@ -5,6 +5,7 @@
 #include "harness/course/course.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/added_cases.hpp"
 #include "leaderboard/records/result.hpp"
 #include <variant>
 
@@ -38,8 +39,18 @@ struct Module {
     /// By Case::macros, if the source uses the task's macros. The fields above are the first's.
     std::map<std::string, std::shared_ptr<const Module>> builds{};
 
+    /// By Case::macros, for the sizes of added cases with which the source does not compile.
+    std::map<std::string, Fault> failed_builds{};
+    /// The same source under AddressSanitizer. Null on other tracks, or if that build has failed.
+    std::shared_ptr<const Module> sanitized{};
+
     [[nodiscard]] const Module& build_for(const Case& recipe) const {
-        return builds.empty() ? *this : *builds.at(recipe.macros);
+        const auto found = builds.find(recipe.macros);
+        return found != builds.end() ? *found->second : *this;
+    }
+    [[nodiscard]] bool is_forgiven(const Case& test_case) const {
+        return waivers.contains(test_case.name) ||
+               (test_case.is_added && waivers.contains(added_cases_waiver));
     }
 };
 

@@ -2,6 +2,7 @@
 // the device's driver build the kernel.cl that lies beside it.
 #include "harness/compile/build_directory.hpp"
 #include "harness/compile/opencl_protocol.hpp"
+#include "harness/compile/usual_mistakes.hpp"
 #include "harness/support/pasted_code.hpp"
 #include "harness/task/opencl_interface.hpp"
 
@@ -39,16 +40,16 @@ ExitStatus compile_host_code(const BuildDirectory& directory) {
     const Platform& platform = directory.platform;
     directory.add_file(watching_header_name, header);
     // Only an optimising compiler drops the errors that the code never looks at.
-    return directory.run(Words{platform.host_compiler.program, "-std=gnu++20", "-O2", "-g1",
-                               "-shared", "-fPIC", "-pthread", "-fvisibility=hidden",
-                               "-ffunction-sections", "-fmax-errors=20",
-                               "-ftrack-macro-expansion=0", "-Wno-ignored-attributes", "-idirafter",
-                               platform.runtime.file("opencl"), "-idirafter", ".", "-include",
-                               watching_header_name} +
-                         directory.interface_flags() + platform.host_compiler.link_flags +
-                         Words{opencl_host_name, platform.runtime.file("opencl_entry.o"),
-                               platform.opencl.value_or(OpenClSetup{}).loader, "-ldl",
-                               std::string("-Wl,") + linker_flags, "-o", "module.so"});
+    return directory.run(
+        Words{platform.host_compiler.program, "-std=gnu++20", "-O2", "-g1", "-shared", "-fPIC",
+              "-pthread", "-fvisibility=hidden", "-ffunction-sections", "-fmax-errors=20",
+              "-ftrack-macro-expansion=0", "-Wno-ignored-attributes", "-idirafter",
+              platform.runtime.file("opencl"), "-idirafter", ".", "-include",
+              watching_header_name} +
+        uninitialised_flags() + directory.interface_flags() + platform.host_compiler.link_flags +
+        Words{opencl_host_name, platform.runtime.file("opencl_entry.o"),
+              platform.opencl.value_or(OpenClSetup{}).loader, "-ldl",
+              std::string("-Wl,") + linker_flags, "-o", "module.so"});
 }
 
 /// Each driver has its own name for the text that it is given.
@@ -154,8 +155,8 @@ public:
             is_gpu ? order.course.flags : order.course.flags + Words{"-cl-kernel-arg-info"};
         const std::string options =
             opencl_build_options(*order.course.task, flags, order.macros, kernel_code);
-        if (const ExitStatus exit_status = build_kernel(directory, options);
-            !exit_status.succeeded()) {
+        const ExitStatus exit_status = build_kernel(directory, options);
+        if (!exit_status.succeeded()) {
             require_working_driver(order);
             // The worker ends so if it cannot open the device, whose memory a neighbour may hold.
             if (exit_status.exit_code == 1) {
@@ -163,6 +164,10 @@ public:
                                                            trimmed(exit_status.output))));
             }
             return explain_kernel_failure(exit_status, order.sources, order.course);
+        }
+        module->warnings += exit_status.output;
+        if (const std::optional<std::string> text = uninitialised_variable(module->warnings)) {
+            module->remarks.add(NoteKind::advice, uninitialised_code, *text);
         }
         add_kernel_files(*module, order.sources, options);
         // The guess from the words of CUDA says nothing of OpenCL's queues.

@@ -17,12 +17,16 @@ constexpr int kernel_build_failure = 10;
 
 /// One of the host code's calls has failed. The code may recover from it.
 constexpr const char* failed_call_code = "failed_call";
+/// That call was a launch, and the same kernel has been launched after all.
+constexpr const char* launched_again_code = "launched_again";
 /// The function has returned, and has never looked at such an error.
 constexpr const char* unchecked_call_code = "unchecked_call";
 /// The host code has released what is the caller's.
 constexpr const char* released_object_code = "released_object";
 /// On the processor, a kernel has been given more memory of some kind than a GPU would allow.
 constexpr const char* beyond_gpus_code = "beyond_gpus";
+/// The processor lacks something that a GPU has. The worker ends.
+constexpr const char* beyond_processor_code = "beyond_processor";
 /// One of the worker's own calls has failed, as they do after a kernel has crashed.
 constexpr const char* opencl_failure_code = "opencl_failure";
 constexpr const char* kernel_build_code = "kernel_build";

@@ -57,6 +57,7 @@ Platform::Platform(const Course& course, PlatformChoice choice)
       sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
       host_compiler(find_host_compiler()), reference_course_(default_course(course.track, task)) {
     reference_course_.cases = course.cases;
+    reference_course_.cases.added.clear();
     admit(sandbox, host_compiler.program, host_compiler.parts);
     machine.setup = {processor_name(), settings_digest(course)};
     machine.flags = join(course.flags, " ");
@@ -160,13 +161,25 @@ std::optional<fs::path> Platform::binary_tool(const std::string& name) const {
 }
 
 Build Platform::compile(const Course& course, const Sources& sources) const {
-    Build build = compile_each_size({*this, course, sources});
+    return compile_with_any_signature({*this, course, sources});
+}
+
+Build Platform::compile_to_judge(const Course& course, const Sources& sources) const {
+    return compile_with_any_signature(
+        {.platform = *this,
+         .course = course,
+         .sources = sources,
+         .is_for_sanitizer = course.sanitizer != SanitizerPolicy::off});
+}
+
+Build Platform::compile_with_any_signature(BuildOrder order) const {
+    Build build = compile_each_size(order);
     const auto* fault = std::get_if<Fault>(&build);
     if (fault == nullptr || !fault->feedback.has("wrong_signature")) {
         return build;
     }
-    Build converting = compile_each_size(
-        {.platform = *this, .course = course, .sources = sources, .converts_arguments = true});
+    order.converts_arguments = true;
+    Build converting = compile_each_size(order);
     auto* module = std::get_if<Module>(&converting);
     if (module == nullptr) {
         return std::get<Fault>(converting).verdict == Verdict::needs_gpu ? converting : build;
@@ -174,7 +187,7 @@ Build Platform::compile(const Course& course, const Sources& sources) const {
     module->remarks.add(
         NoteKind::advice, "other_signature",
         "Your parameters are not the interface's, so the arguments are converted.\n" +
-            compared_signatures(sources, task->on(course.track).function));
+            compared_signatures(order.sources, task->on(order.course.track).function));
     return converting;
 }
 
@@ -214,7 +227,15 @@ Build Platform::compile_each_size(const BuildOrder& order) const {
             fault->feedback.add(NoteKind::fault, "macros",
                                 "It is built once for each size. This build had:\n" +
                                     std::string(trimmed(macro_sets[i])));
-            return std::move(*fault);
+            const auto needs_this_build = [&](const Case& test_case) {
+                return !test_case.is_added && test_case.macros == macro_sets[i];
+            };
+            if (std::ranges::any_of(cases, needs_this_build)) {
+                return std::move(*fault);
+            }
+            // It counts only if the case does, and the check stage decides that.
+            module.failed_builds[macro_sets[i]] = std::move(*fault);
+            continue;
         }
         module = i == 0 ? std::get<Module>(builds[i]) : std::move(module);
         module.builds[macro_sets[i]] =

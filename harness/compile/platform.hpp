@@ -58,6 +58,8 @@ struct Platform {
     [[nodiscard]] Target target() const { return machine.target; }
     /// Once for each set of macros among the course's cases, if the sources use any of them.
     [[nodiscard]] Build compile(const Course& course, const Sources& sources) const;
+    /// The same, and with what the sanitize stage needs.
+    [[nodiscard]] Build compile_to_judge(const Course& course, const Sources& sources) const;
 
     // An instructor's own task is compiled when a part of it is first asked for. If that fails,
     // these throw a TaskFailure with the compiler's words.
@@ -91,6 +93,7 @@ private:
     std::unique_ptr<Backend> choose_opencl_backend(const Course& course, bool emulate);
     /// Outside the sandbox, which has yet to learn where the driver lies. No student code runs.
     [[nodiscard]] ExitStatus ask_worker(const char* question, const char* library) const;
+    [[nodiscard]] Build compile_with_any_signature(BuildOrder order) const;
     [[nodiscard]] Build compile_each_size(const BuildOrder& order) const;
     [[nodiscard]] Module make_once(const std::string& name,
                                    const std::function<Module()>& make) const;

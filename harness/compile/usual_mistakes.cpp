@@ -34,15 +34,28 @@ void explain_removed_calls(std::string_view log, Feedback& feedback) {
     }
 }
 
-void explain_missing_header(std::string_view log, const Sources& sources, Feedback& feedback) {
+std::string missing_header_advice(const std::string& header, Track track) {
+    if (header.starts_with("cuda") && track == Track::cpu) {
+        return "This is CUDA code, so the file's name has to end in .cu.";
+    }
+    if (track == Track::opencl && search_lines(header, "^(Open)?CL/")) {
+        return fmt::format("There is no {} here. CL/cl.h is included for you, and the C++ classes "
+                           "are in CL/opencl.hpp where that is installed.",
+                           header);
+    }
+    return fmt::format(
+        "{} is neither one of your files nor a header of the compiler{}, and no other "
+        "can be included.",
+        header,
+        track == Track::cuda     ? " or of CUDA"
+        : track == Track::opencl ? " or of OpenCL"
+                                 : "");
+}
+
+void explain_missing_header(std::string_view log, Track track, Feedback& feedback) {
     if (const std::string header = first_group(log, "fatal error: (.*): (?:No such|Permission)");
         !header.empty()) {
-        feedback.add(NoteKind::cause, "missing_header",
-                     header.starts_with("cuda") && track_of(sources.front().name) == Track::cpu
-                         ? "This is CUDA code, so the file's name has to end in .cu."
-                         : fmt::format("{} is neither one of your files nor a header of the "
-                                       "compiler or of CUDA, and no other can be included.",
-                                       header));
+        feedback.add(NoteKind::cause, "missing_header", missing_header_advice(header, track));
     }
 }
 
@@ -109,22 +122,26 @@ std::optional<Note> unlinked_library_note(std::string_view function, const Cours
 void explain_usual_mistakes(std::string_view log, const Sources& sources, const Course& course,
                             Feedback& feedback) {
     explain_removed_calls(log, feedback);
-    explain_missing_header(log, sources, feedback);
+    explain_missing_header(log, course.track, feedback);
     explain_missing_definition(log, sources, course, feedback);
     explain_look_alike(sources, feedback);
 }
 
 std::optional<std::string> uninitialised_variable(std::string_view warnings) {
-    const std::size_t start = warnings.find("uninitialized [-W");
-    if (start == std::string_view::npos) {
-        return std::nullopt;
-    }
-    const std::string_view rest = warnings.substr(warnings.rfind('\n', start) + 1);
-    // Not "/usr/...": the compiler's own headers leave some variables unset on purpose.
-    auto found =
-        search_lines(rest, R"(^(?!/usr/)(.*?:\d+):\d+: note: '(\w+)[^']*' (was )?declared here)");
-    found = found ? found
+    // Clang's words, with PoCL's or Clang's own start of the line.
+    auto found = search_lines(
+        warnings,
+        R"(^(?:warning: )?(.*?:\d+):\d+: (?:warning: )?variable '(\w+)' is (used )?uninitialized)");
+    if (const std::size_t start = warnings.find("uninitialized [-W");
+        !found && start != std::string_view::npos) {
+        const std::string_view rest = warnings.substr(warnings.rfind('\n', start) + 1);
+        // Not "/usr/...": the compiler's own headers leave some variables unset on purpose.
+        found = search_lines(rest,
+                             R"(^(?!/usr/)(.*?:\d+):\d+: note: '(\w+)[^']*' (was )?declared here)");
+        found =
+            found ? found
                   : search_lines(rest, R"(^(?!/usr/)(.*?:\d+):\d+: warning: '(\w+).* used uninit)");
+    }
     if (!found) {
         return std::nullopt;
     }

@@ -3,6 +3,7 @@
 #include "harness/course/released_coulomb.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/added_cases.hpp"
 #include "harness/task/generated_code.hpp"
 #include "harness/task/opencl_interface.hpp"
 
@@ -18,6 +19,7 @@ Course default_course(Track track, SharedTask task) {
     course.track = track;
     course.flags = task->on(track).flags;
     course.cases = task->on(track).cases;
+    course.cases.added = added_cases(*task, track, course.cases);
     course.rubric.unit = task->unit;
     course.rubric.threshold = task->on(track).threshold;
     course.task = std::move(task);
@@ -34,6 +36,7 @@ Course default_course(Track track, SharedTask task) {
 std::vector<Case> small_cases(const Course& course) {
     std::vector<Case> cases = course.cases.checked;
     std::erase_if(cases, [](const Case& recipe) { return !recipe.is_small; });
+    std::ranges::copy(course.cases.added, std::back_inserter(cases));
     if (const std::optional<Case>& parallelism = course.task->on(course.track).parallelism) {
         cases.push_back(*parallelism);
     }

@@ -87,8 +87,8 @@ struct Course {
 /// Throws an InputError if the task has no such track.
 Course default_course(Track track, SharedTask task = built_in_task(default_task_name));
 
-/// The cases that are checked side by side, before any timing; on a GPU's tracks, the test for
-/// parallel work comes last.
+/// The cases that are checked side by side, before any timing: the listed ones, the added ones, and
+/// on a GPU's tracks the test for parallel work.
 std::vector<Case> small_cases(const Course& course);
 /// The cases that are checked, but are neither small nor timed.
 std::vector<Case> large_cases(const Course& course);

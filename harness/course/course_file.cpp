@@ -6,6 +6,7 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/task/added_cases.hpp"
 #include "harness/task/case_table.hpp"
 
 #include <arpa/inet.h>
@@ -123,8 +124,11 @@ void read_course_cases(TomlSection section, const fs::path& folder, Course& cour
     if (is_coulomb(task)) {
         read_molecule_cases(section, folder, course);
     }
+    bool adds_cases = true;
+    section.read("added", adds_cases);
     section.finish();
     require_usable(task, cases, section);
+    cases.added = adds_cases ? added_cases(task, course.track, cases) : std::vector<Case>();
 }
 
 /// The default course of the task, on the track that the file names.

@@ -114,7 +114,7 @@ options = []  # Further arguments for sbatch.
 flags = [{flags}]
 
 [checks]
-# Invalid accesses and races that leave the outputs right: "fail", "advise" or "off". Not on the CPU track.
+# Invalid accesses and races that leave the outputs right: "fail", "advise" or "off".
 sanitizer = "fail"
 
 [limits]
@@ -138,6 +138,7 @@ keeper = true  # false times single calls by the host's clock, as on a card that
 device = ""  # A part of the name of the device whose results count. By default, the first used.
 
 [cases]
+added = true  # espgrade adds small cases of other sizes that the task allows. Results keep counting.
 {molecules}# `extra` adds to the task's cases, `checked` replaces them, and `timed` replaces the timed ones.
 # extra = [{example}]
 # timed = [

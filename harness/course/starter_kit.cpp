@@ -29,7 +29,7 @@ Grading uses these sizes, with other inputs than `espgrade check` does.
 
 | case | size | seconds for one call | timed |
 |---|---|---|---|
-{cases}
+{cases}{added_cases}
 ## Points
 
 {work_means}
@@ -123,12 +123,28 @@ std::string macro_rules(const Task& task) {
 std::string case_rows(const Course& course) {
     std::string rows;
     for (const Case& recipe : all_cases(course)) {
+        if (recipe.is_added) {
+            continue;
+        }
         const Seconds limit = recipe.is_small ? course.limits.small_case : course.limits.large_case;
         rows += fmt::format("| {} | {} | {:g} | {} |\n", replace_all(recipe.name, "|", "\\|"),
                             recipe.description, limit.count(),
                             course.cases.is_timed(recipe) ? "yes" : "");
     }
     return rows;
+}
+
+std::string added_cases_text(const Course& course) {
+    Words names;
+    for (const Case& test_case : course.cases.added) {
+        names.push_back('`' + test_case.name + '`');
+    }
+    return names.empty()
+               ? ""
+               : fmt::format(
+                     "\nYour code has to be right for every size that the rules above allow. "
+                     "These small cases try further ones: {}.\n",
+                     join(names, ", "));
 }
 
 std::string efficiency_rule(const Threshold& threshold, std::string_view unit) {
@@ -206,9 +222,9 @@ std::string assignment_sheet(const Course& course) {
     std::string conditions =
         uses_gpu ? in_track_words(course.track, ", on the GPU by several blocks of several threads")
                  : "";
-    conditions += uses_gpu && course.sanitizer == SanitizerPolicy::fail
-                      ? ", with no invalid memory access or data race"
-                      : ", with no write outside the outputs";
+    conditions += course.sanitizer != SanitizerPolicy::fail ? ", with no write outside the outputs"
+                  : uses_gpu ? ", with no invalid memory access or data race"
+                             : ", with no invalid memory access";
     return fmt::format(
         fmt::runtime(sheet_template), fmt::arg("title", course.title),
         fmt::arg("statement", trimmed(task.file("statement.md"))),
@@ -221,6 +237,7 @@ std::string assignment_sheet(const Course& course) {
                                           : "which")),
         fmt::arg("pointers", pointer_rules(course)),
         fmt::arg("compilation", compilation_rule(course)), fmt::arg("cases", case_rows(course)),
+        fmt::arg("added_cases", added_cases_text(course)),
         fmt::arg("device", device.empty() ? "" : ", on " + device),
         fmt::arg("working", rubric.working_points), fmt::arg("conditions", conditions),
         fmt::arg("efficient", rubric.efficient_points),

@@ -66,6 +66,12 @@ std::string buffer_name(const Buffer& buffer) {
 
 void check_host_access(const Access& access, Buffer& buffer) {
     if (buffer.is_host_visible()) {
+        if (buffer.is_freed) {
+            fail("invalid_access",
+                 fmt::format("{{0}}: host code {} memory that has been freed.",
+                             access.writes() ? "writes" : "reads"),
+                 access.site);
+        }
         if (!access.writes()) {
             before_host_reads(buffer);
         }
@@ -120,6 +126,10 @@ void report_out_of_bounds(const Access& access, const Buffer& buffer) {
         (buffer.space == Space::shared && distance < shared_bytes_beside(buffer));
     const char* code = goes_unseen ? "stray_read" : "invalid_read";
     const bool is_fatal = access.writes() || buffer.is_freed;
+    // On a GPU the read would get a part of another array, and no harmless zero.
+    if (goes_unseen && buffer.space == Space::shared && !is_fatal) {
+        std::memset(buffer.start + offset, filling_byte(new_memory), access.bytes);
+    }
     if (!is_fatal && !is_unreported(code)) {
         return;
     }

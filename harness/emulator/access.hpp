@@ -47,7 +47,7 @@ void track_global(const Access& access, Buffer& buffer);
 void settle_global_read();
 
 // Races in shared memory, weighed as compute-sanitizer weighs them: between warps they are faults,
-// within a warp they are warnings, and a write that changes nothing races with nothing.
+// within a warp they are warnings, and a write does not race with an access of the same value.
 
 void track_shared(const Access& access, Buffer& buffer);
 

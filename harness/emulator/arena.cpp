@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
-#include <map>
 
 namespace espgrade::emulator {
 namespace {
@@ -22,35 +21,6 @@ std::byte* const arena =
 std::array<Buffer*, granule_count> owners{};
 std::size_t next_granule = 0;
 std::size_t bytes_in_use = 0;
-
-/// CUDA hands out small buffers from one pool, first fit, and does not clear them. This keeps what
-/// such a pool would hold, so that code that counts on zeros fails here as it does on a GPU.
-std::array<std::byte, 2 * granule> pool{};
-std::map<std::size_t, const Buffer*> pool_users;
-
-void take_from_pool(const Buffer& buffer) {
-    constexpr std::size_t alignment = 512;
-    std::size_t offset = 0;
-    for (const auto& [start, user] : pool_users) {
-        if (offset + buffer.bytes <= start) {
-            break;
-        }
-        offset = start + (user->bytes + alignment - 1) / alignment * alignment;
-    }
-    if (buffer.bytes <= pool.size() / 2 && offset + buffer.bytes <= pool.size()) {
-        pool_users[offset] = &buffer;
-        std::memcpy(buffer.start, &pool[offset], buffer.bytes);
-    }
-}
-
-void return_to_pool(const Buffer& buffer) {
-    const auto found =
-        std::ranges::find(pool_users, &buffer, [](const auto& user) { return user.second; });
-    if (found != pool_users.end()) {
-        std::memcpy(&pool[found->first], buffer.start, buffer.bytes);
-        pool_users.erase(found);
-    }
-}
 
 std::size_t granules_for(std::size_t bytes) { return (bytes + 2 * gap + granule - 1) / granule; }
 
@@ -83,14 +53,14 @@ Buffer* allocate(std::size_t bytes, Space space, Owner owner) {
         buffer.words.resize((bytes + 3) / 4);
     }
     buffer.belongs_to_caller = owner == Owner::caller;
-    if (space == Space::global && owner == Owner::submission) {
-        take_from_pool(buffer);
+    if (space == Space::global && owner == Owner::submission &&
+        emulation != Emulation::without_kernels) {
+        std::memset(buffer.start, filling_byte(new_memory), std::min(bytes, most_filled_bytes));
     }
     return &buffer;
 }
 
 void release(Buffer& buffer) {
-    return_to_pool(buffer);
     madvise(buffer.start - gap, granules_for(buffer.bytes) * granule, MADV_DONTNEED);
     bytes_in_use -= buffer.bytes;
     buffer.is_freed = true;

@@ -24,14 +24,17 @@ struct GlobalWord {
 
 struct SharedUse {
     Stamp stamp;
-    bool is_atomic = false;
     Site site = nullptr;
+    /// What a read saw, or what a write stored. The latest write's value is in the memory itself.
+    std::uint32_t value = 0;
+    bool is_atomic = false;
 };
 
 /// What is known of one word, or one byte, of shared memory.
 struct SharedCell {
     SharedUse write;
-    SharedUse first_read; ///< Since the last barrier.
+    SharedUse first_write; ///< Since the last barrier, if another write has followed it.
+    SharedUse first_read;  ///< Since the last barrier.
     SharedUse last_read;
 };
 

@@ -18,8 +18,12 @@ int espgradeAttach(const Attachment* from_worker) {
     return 0;
 }
 
-int espgradeBeginCall(espgrade::Emulation wanted) {
+/// For a replaceable buffer, which the submission may free, but which the worker still needs.
+void espgradeMarkFreed(void* address, bool is_freed) { buffer_near(address)->is_freed = is_freed; }
+
+int espgradeBeginCall(espgrade::Emulation wanted, espgrade::NewMemory filling) {
     emulation = wanted;
+    new_memory = filling;
     forget_findings();
     return 0;
 }

@@ -19,6 +19,11 @@ enum class Emulation : std::uint8_t {
 constexpr const char* refused_launch_code = "refused_launch"; ///< Its place is the launch's.
 constexpr const char* largest_launch_code = "largest_launch"; ///< Its place is in the kernel.
 
+/// How the finding of an overrun speaks of the array, whose name only the source has.
+constexpr const char* local_array_words = "a local array";
+/// It is a fault only if the call goes wrong.
+constexpr const char* negative_index_code = "negative_index";
+
 // Findings of a traced call, the weightiest first.
 constexpr const char* uncoalesced_code = "uncoalesced";
 constexpr const char* bank_conflicts_code = "bank_conflicts";

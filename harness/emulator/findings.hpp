@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/emulator/emulation.hpp"
+#include "harness/emulator/new_memory.hpp"
 
 #include <array>
 #include <cstdint>
@@ -18,6 +19,7 @@ struct Attachment {
 
 inline Attachment attachment;
 inline Emulation emulation = Emulation::plain;
+inline NewMemory new_memory = NewMemory::as_it_comes;
 
 /// Where in the submission a call came from: its return address.
 using Site = const void*;

@@ -1,6 +1,7 @@
 // A submission is compiled with -fsanitize=thread, but linked without that sanitizer's library.
 // These functions take its place, and so see every load and store.
 #include "harness/emulator/access.hpp"
+#include "harness/emulator/fibers.hpp"
 #include "harness/emulator/threads.hpp"
 
 #include <fmt/core.h>
@@ -70,8 +71,55 @@ ESPGRADE_HOST_ATOMICS(32, std::uint32_t)
 ESPGRADE_HOST_ATOMICS(64, std::uint64_t)
 // NOLINTEND(readability-non-const-parameter)
 
-ESPGRADE_HOOK void __ubsan_handle_type_mismatch_v1(const void* /*source*/, const void* address) {
-    if (on_device && buffer_near(address) != nullptr) {
+namespace {
+
+/// What GCC passes to the two handlers below.
+struct SourcePlace {
+    const char* file;
+    std::uint32_t line;
+    std::uint32_t column;
+};
+struct CheckedAccess {
+    SourcePlace place;
+    const void* type;
+    std::uint8_t alignment_bits; ///< Zero if the check was of the object's size.
+    std::uint8_t kind;           ///< 1 for a store.
+};
+struct IndexType {
+    std::uint16_t kind;
+    std::uint16_t size_and_sign; ///< Twice the logarithm of its bits, and 1 more if it is signed.
+};
+struct CheckedIndex {
+    SourcePlace place;
+    const void* array_type;
+    const IndexType* index_type;
+};
+
+} // namespace
+
+// The check of an object's size misses what lies before its start, so this looks for that. It does
+// not know the array. In a row of a shared tile, a negative index may be meant.
+ESPGRADE_HOOK void __ubsan_handle_out_of_bounds(const CheckedIndex* checked, std::uint64_t index) {
+    const unsigned bits = 1U << (checked->index_type->size_and_sign / 2);
+    const auto value = static_cast<std::int64_t>(index << (64 - std::min(bits, 64U))) >>
+                       (64 - std::min(bits, 64U));
+    if (on_device && value < 0 && is_unreported(espgrade::negative_index_code)) {
+        report(espgrade::negative_index_code,
+               fmt::format("{{0}}: {} uses the index {} in an array.", running_thread(), value),
+               ESPGRADE_CALLER);
+    }
+}
+
+ESPGRADE_HOOK void __ubsan_handle_type_mismatch_v1(const CheckedAccess* checked,
+                                                   const void* address) {
+    if (on_device && checked->alignment_bits == 0 && buffer_near(address) == nullptr) {
+        fail("invalid_access",
+             fmt::format("{{0}}: invalid {} by {}. The address is past the end of {}.",
+                         checked->kind == 1 ? "write" : "read", running_thread(),
+                         is_on_fiber_stack(address) ? espgrade::local_array_words : "an array"),
+             ESPGRADE_CALLER);
+    }
+    if (on_device && checked->alignment_bits > 0 && buffer_near(address) != nullptr) {
         fail("invalid_access",
              fmt::format("{{0}}: misaligned access by {}. A float4, or a structure aligned like "
                          "one, has to start at a "

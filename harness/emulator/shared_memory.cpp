@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
+#include <cstring>
 
 namespace espgrade::emulator {
 namespace {
@@ -20,25 +20,30 @@ struct Hazard {
     }
 };
 
+/// A write that nothing orders after an earlier access. It races only if its value is another.
 struct SuspectWrite {
     Access access;
     const Buffer* buffer;
+    const std::byte* cell;
     Hazard hazard;
-    std::vector<std::byte> before;
 };
 
-std::optional<SuspectWrite> suspect;
+std::vector<SuspectWrite> suspects;
 std::vector<Buffer*> known_arrays;
 
 bool is_of_this_block(const SharedUse& use) { return use.stamp.time >= ordering.block_start; }
 
-void consider(Hazard& worst, const SharedUse& earlier, bool earlier_wrote) {
-    if (is_of_this_block(earlier)) {
-        if (const Relation relation = ordering.relation_to(earlier.stamp);
-            relation > worst.relation) {
-            worst = {relation, earlier, earlier_wrote};
-        }
+bool is_since_last_barrier(const SharedUse& use) {
+    return use.stamp.time >= std::max(ordering.block_start, ordering.last_barrier);
+}
+
+std::uint32_t value_of(const std::byte* cell, const Buffer& buffer) {
+    std::uint32_t word = 0;
+    if (buffer.cell_bytes == 1) {
+        return std::to_integer<std::uint32_t>(*cell);
     }
+    std::memcpy(&word, cell, sizeof word);
+    return word;
 }
 
 void report_race(const Access& access, const Buffer& buffer, const Hazard& hazard) {
@@ -63,50 +68,69 @@ void fit_cells(const Access& access, Buffer& buffer) {
         buffer.cells.resize((buffer.bytes + buffer.cell_bytes - 1) / buffer.cell_bytes);
     }
     if (buffer.cell_bytes > 1 && (buffer.offset_of(access.address) | access.bytes) % 4 != 0) {
+        settle_shared_write();
         std::vector<SharedCell> bytes(buffer.bytes);
         for (std::size_t i = 0; i < bytes.size(); ++i) {
-            bytes[i] = buffer.cells[i / 4];
+            SharedCell& cell = bytes[i] = buffer.cells[i / 4];
+            for (SharedUse* use : {&cell.first_write, &cell.first_read, &cell.last_read}) {
+                use->value = use->value >> (8 * (i % 4)) & 0xff;
+            }
         }
         buffer.cells = std::move(bytes);
         buffer.cell_bytes = 1;
     }
 }
 
+/// Compares an access with an earlier one of the same cell.
+void look_for_race(const Access& access, const Buffer& buffer, const std::byte* cell,
+                   const SharedUse& earlier, bool earlier_wrote) {
+    if (!is_since_last_barrier(earlier) || (access.use == Use::atomic && earlier.is_atomic)) {
+        return;
+    }
+    const Hazard hazard{ordering.relation_to(earlier.stamp), earlier, earlier_wrote};
+    if (hazard.relation == Relation::ordered || !is_unreported(hazard.code())) {
+        return;
+    }
+    if (access.writes()) {
+        suspects.push_back({access, &buffer, cell, hazard});
+    } else {
+        report_race(access, buffer, hazard);
+    }
+}
+
+void track_cell(const Access& access, const Buffer& buffer, std::byte* memory, SharedCell& cell) {
+    if (!is_of_this_block(cell.write) && access.use != Use::write) {
+        std::memset(memory, filling_byte(new_memory), buffer.cell_bytes);
+    }
+    const SharedUse use{ordering.now(), access.site, value_of(memory, buffer),
+                        access.use == Use::atomic};
+    cell.write.value = use.value;
+    look_for_race(access, buffer, memory, cell.write, true);
+    if (!access.writes()) {
+        cell.first_read = is_since_last_barrier(cell.first_read) ? cell.first_read : use;
+        cell.last_read = use;
+        return;
+    }
+    look_for_race(access, buffer, memory, cell.first_write, true);
+    look_for_race(access, buffer, memory, cell.first_read, false);
+    look_for_race(access, buffer, memory, cell.last_read, false);
+    cell.first_write = is_since_last_barrier(cell.first_write) ? cell.first_write : cell.write;
+    cell.write = use;
+}
+
 } // namespace
 
 void track_shared(const Access& access, Buffer& buffer) {
+    if (access.writes()) {
+        settle_shared_write();
+    }
     fit_cells(access, buffer);
     const std::size_t offset = buffer.offset_of(access.address);
     const int shift = buffer.cell_bytes == 1 ? 0 : 2;
-    const SharedUse use{ordering.now(), access.use == Use::atomic, access.site};
-    Hazard hazard;
     bool was_written = false;
-    for (SharedCell& cell :
-         std::span(buffer.cells).subspan(offset >> shift, access.bytes >> shift)) {
-        was_written |= is_of_this_block(cell.write);
-        if (!use.is_atomic || !cell.write.is_atomic) {
-            consider(hazard, cell.write, true);
-        }
-        if (access.writes()) {
-            consider(hazard, cell.first_read, false);
-            consider(hazard, cell.last_read, false);
-            cell.write = use;
-            continue;
-        }
-        if (cell.first_read.stamp.time < std::max(ordering.block_start, ordering.last_barrier)) {
-            cell.first_read = use;
-        }
-        cell.last_read = use;
-    }
-
-    if (hazard.relation != Relation::ordered && is_unreported(hazard.code())) {
-        if (access.writes()) {
-            settle_shared_write();
-            const std::byte* first = buffer.start + offset;
-            suspect = {access, &buffer, hazard, {first, first + access.bytes}};
-        } else {
-            report_race(access, buffer, hazard);
-        }
+    for (std::size_t i = offset >> shift; i < (offset + access.bytes) >> shift; ++i) {
+        was_written |= is_of_this_block(buffer.cells[i].write);
+        track_cell(access, buffer, buffer.start + (i << shift), buffer.cells[i]);
     }
     if (!was_written && access.use != Use::write && is_unreported("unwritten_shared")) {
         report("unwritten_shared",
@@ -118,14 +142,12 @@ void track_shared(const Access& access, Buffer& buffer) {
 }
 
 void settle_shared_write() {
-    if (!suspect) {
-        return;
+    for (const auto& [access, buffer, cell, hazard] : suspects) {
+        if (value_of(cell, *buffer) != hazard.earlier.value) {
+            report_race(access, *buffer, hazard);
+        }
     }
-    const auto* now = static_cast<const std::byte*>(suspect->access.address);
-    if (!std::equal(suspect->before.begin(), suspect->before.end(), now)) {
-        report_race(suspect->access, *suspect->buffer, suspect->hazard);
-    }
-    suspect.reset();
+    suspects.clear();
 }
 
 SharedContents save_shared() {

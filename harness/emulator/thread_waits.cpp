@@ -23,6 +23,26 @@ unsigned companions_of(std::span<const Thread> lanes, const Thread& one) {
     });
 }
 
+void check_mask(const Thread& thread, unsigned lane) {
+    if (!has_lane(thread.mask, lane) && is_unreported("caller_outside_mask")) {
+        report(
+            "caller_outside_mask",
+            fmt::format(
+                "{{0}}: the mask {:#010x} leaves out lane {}, which makes this warp "
+                "operation. On a GPU that is undefined. For a whole warp, the mask is 0xffffffff.",
+                thread.mask, lane),
+            thread.site);
+    } else if (thread.state == State::at_shuffle && has_lane(thread.mask, lane) &&
+               !has_lane(thread.mask, thread.source_lane) && is_unreported("source_outside_mask")) {
+        report(
+            "source_outside_mask",
+            fmt::format("{{0}}: lane {} shuffles from lane {}, which the mask {:#010x} leaves out. "
+                        "On a GPU, the value that it gets is undefined.",
+                        lane, thread.source_lane, thread.mask),
+            thread.site);
+    }
+}
+
 void answer(std::span<Thread> lanes, unsigned group) {
     const unsigned votes =
         group & lanes_where(lanes, [](const Thread& lane) { return lane.value != 0; });
@@ -30,6 +50,9 @@ void answer(std::span<Thread> lanes, unsigned group) {
         Thread& thread = lanes[lane];
         if (!has_lane(group, lane)) {
             continue;
+        }
+        if (thread.state != State::converging) {
+            check_mask(thread, lane);
         }
         if (thread.state == State::at_shuffle) {
             thread.answer =

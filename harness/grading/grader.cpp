@@ -1,12 +1,12 @@
 #include "harness/grading/grader.hpp"
 
-#include "harness/compile/usual_mistakes.hpp"
 #include "harness/grading/head_start.hpp"
 #include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/explain.hpp"
 #include "harness/judge/hangs.hpp"
 #include "harness/judge/large_launches.hpp"
 #include "harness/judge/sanitizer.hpp"
+#include "harness/judge/source_causes.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/timing/emulated_hints.hpp"
@@ -31,19 +31,6 @@ void try_to_prepare(Timer& timer) {
 bool may_be_neighbours_doing(const Outcome& outcome) {
     return outcome.ran_out_of_time() || outcome.is_inconclusive || outcome.outside_signal != 0 ||
            (outcome.fault && outcome.was_refused_memory);
-}
-
-void blame_uninitialised(const JudgeContext& context, const Candidate& candidate,
-                         Feedback& feedback) {
-    if (candidate.sources.empty()) {
-        return;
-    }
-    const BuildOrder order{context.platform, context.course, candidate.sources,
-                           context.course.cases.timed.front().macros};
-    if (const std::optional<std::string> text =
-            uninitialised_variable(context.platform.backend->warnings(order, candidate.module))) {
-        feedback.notes.insert(feedback.notes.begin(), {NoteKind::cause, uninitialised_code, *text});
-    }
 }
 
 /// What a stand-in for a GPU can tell of the large cases and of speed.
@@ -79,7 +66,8 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
     const Timer::Stay stay(timer_);
     const Judge run_stages = [&](Candidate& candidate, LockMode mode) {
         std::optional<HeadStart> head_start;
-        if (mode == LockMode::shared && gets_head_start(group, plan)) {
+        if (mode == LockMode::shared && candidate.module.path.empty() &&
+            gets_head_start(group, plan)) {
             head_start.emplace(context_, timer_, candidate.sources, plan.cases);
         }
         Build build = compile(candidate, mode);
@@ -97,8 +85,8 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         if (outcome.fault && !module.doubt.empty() && judges_student(outcome.fault->verdict)) {
             outcome.fault->verdict = Verdict::needs_gpu;
             outcome.fault->message += ' ' + module.doubt;
-        } else if (outcome.fault && outcome.fault->verdict == Verdict::wrong_answer) {
-            blame_uninitialised(context_, candidate, outcome.fault->feedback);
+        } else if (outcome.fault) {
+            add_source_causes(context_, candidate.sources, module, *outcome.fault);
         } else if (!outcome.fault && plan.is_timed && !context_.platform.backend->is_timed()) {
             stand_in_for_timing(context_, module, plan.cases, outcome);
         }
@@ -111,6 +99,11 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         // Confirming a fault, and a run alone, take locks of their own.
         if (gets_head_start(group, plan) && (outcome.fault || may_be_neighbours_doing(outcome))) {
             timer_.end_turn();
+        }
+        if (const std::optional<Note> excuse = excuse_for_added_cases(outcome, candidate)) {
+            candidate.module.waivers.insert(added_cases_waiver);
+            outcome = run_stages(candidate, mode);
+            candidate.module.remarks.add(*excuse);
         }
         // Only `check --case` has a large case here. Its second run, alone, is the one that counts.
         if (mode == LockMode::exclusive) {
@@ -146,6 +139,22 @@ void Grader::confirm_fault(const Outcome& outcome, std::span<const Case> cases) 
     }
 }
 
+std::optional<Note> Grader::excuse_for_added_cases(const Outcome& outcome,
+                                                   const Candidate& candidate) {
+    if (!outcome.fault || candidate.module.path.empty() || context_.watches_margins ||
+        candidate.module.waivers.contains(added_cases_waiver)) {
+        return std::nullopt;
+    }
+    const std::string failure = yardstick_check_.failure_on_added_cases();
+    if (failure.empty()) {
+        return std::nullopt;
+    }
+    return Note{NoteKind::flag, "added_cases_left_out",
+                fmt::format("The added cases are left out, as the task's own {} fails them. {} "
+                            "State the sizes that students may rely on as the task's promises.",
+                            yardstick_file(context_.course.track), failure)};
+}
+
 void Grader::tell_hang_from_slowness(const Candidate& candidate, Outcome& outcome) {
     if (outcome.fault || !outcome.too_slow_on) {
         return;
@@ -175,7 +184,7 @@ Build Grader::compile(const Candidate& candidate, LockMode mode) {
     if (context_.platform.backend->compiles_on_device) {
         turn = std::make_unique<DeviceLock>(lock_device(mode));
     }
-    Build build = context_.platform.compile(context_.course, candidate.sources);
+    Build build = context_.platform.compile_to_judge(context_.course, candidate.sources);
     if (auto* module = std::get_if<Module>(&build)) {
         module->waivers = candidate.waivers;
     }

@@ -58,6 +58,8 @@ private:
     void time(std::span<Candidate> group, std::span<const std::size_t> row);
     /// Throws a TaskFailure if the fault may be the task's own.
     void confirm_fault(const Outcome& outcome, std::span<const Case> cases);
+    /// A flag for the instructor, if the fault may come from added cases that do not suit the task.
+    std::optional<Note> excuse_for_added_cases(const Outcome& outcome, const Candidate& candidate);
     DeviceLock lock_device(LockMode mode);
 
     ProblemCache problems_;

@@ -1,5 +1,6 @@
 #include "harness/judge/check.hpp"
 
+#include "harness/judge/case_comparison.hpp"
 #include "harness/judge/failed_call.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/text.hpp"
@@ -25,7 +26,8 @@ int outside_signal_of(const EarlyExit& stop) {
 
 /// For each of the task's parameters, the small case that takes it furthest past `usual`.
 std::vector<Case> wider_cases(const Course& course, const Case& usual) {
-    const std::vector<Case> cases = small_cases(course);
+    std::vector<Case> cases = small_cases(course);
+    std::erase_if(cases, [](const Case& test_case) { return test_case.is_added; });
     std::vector<Case> wider;
     for (std::size_t i = 0; i < course.task->parameters.size(); ++i) {
         const TaskParameter& parameter = course.task->parameters[i];
@@ -66,9 +68,21 @@ bool is_about_speed(const Finding& finding) {
 } // namespace
 
 const Case* traced_case(std::span<const Case> cases) {
-    const auto largest = std::ranges::max_element(
-        cases, {}, [](const Case& recipe) { return recipe.is_small ? recipe.work : 0; });
+    const auto largest = std::ranges::max_element(cases, {}, [](const Case& recipe) {
+        return recipe.is_small && !recipe.is_added ? recipe.work : 0;
+    });
     return largest != cases.end() ? &*largest : nullptr;
+}
+
+bool applies(const JudgeContext& context, const Module& module, const Case& test_case) {
+    if (module.is_forgiven(test_case)) {
+        return false;
+    }
+    try {
+        return !test_case.is_added || context.problems.solved(test_case) != nullptr;
+    } catch (const TaskFailure&) {
+        return false; // The task's author never chose this size. `task verify` tells them.
+    }
 }
 
 Outcome run_until_not_killed(const Platform& platform, const std::function<Outcome()>& run) {
@@ -101,11 +115,12 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
             checked.trace(*traced);
         }
         for (const Case& recipe : cases) {
-            if (module.waivers.contains(recipe.name)) {
+            if (!applies(context, module, recipe)) {
                 continue;
             }
             if (recipe.name != parallelism_case_name) {
-                if (!checked.call_and_judge(context.problems.solved(recipe))) {
+                if (!checked.require_build_for(recipe) ||
+                    !checked.call_and_judge(context.problems.solved(recipe))) {
                     break;
                 }
             } else if (checked.is_faultless()) {
@@ -134,11 +149,31 @@ void CheckedProcess::fail(Fault fault, const Case& recipe) {
     }
 }
 
-void CheckedProcess::judge_early_exit(const EarlyExit& stop, const Case& recipe) {
+bool CheckedProcess::require_build_for(const Case& test_case) {
+    const auto failure = module_.failed_builds.find(test_case.macros);
+    if (failure == module_.failed_builds.end()) {
+        return true;
+    }
+    if (outcome_.wrong_answers.empty()) {
+        fail(failure->second, test_case);
+        outcome_.is_inconclusive |= failure->second.compiler_ran_out_of_time;
+    }
+    return false;
+}
+
+void CheckedProcess::judge_early_exit(const EarlyExit& stop, const CallRecord& record,
+                                      const Case& recipe) {
     was_stopped_ = true;
+    outcome_.was_stopped_at_limit = stop.exit_status.limit.has_value();
     Fault fault =
         explain_early_exit(context_.platform, context_.course.limits, module_.build_for(recipe),
                            stop, time_limit_for(recipe, context_));
+    if (const std::string error = text_of(record.launch_error);
+        !error.empty() && fault.verdict == Verdict::runtime_error) {
+        fault.feedback.add(NoteKind::cause, "failed_launch",
+                           fmt::format("A launch had failed with {}. {}", error,
+                                       explain_failed_launch(record, module_.build_for(recipe))));
+    }
     if (fault.verdict == Verdict::time_limit && !recipe.is_small) {
         outcome_.too_slow_on = recipe.name;
         return;
@@ -182,7 +217,8 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
             outcome_.slow_accesses.push_back(finding);
             continue;
         }
-        const bool is_fault = finding.code == "invalid_read" || finding.code == "race";
+        const bool is_fault = finding.code == "invalid_read" || finding.code == "race" ||
+                              (finding.code == negative_index_code && is_wrong);
         const SanitizerPolicy policy =
             policy_for(finding.code == "race" ? SanitizerTool::racecheck : SanitizerTool::memcheck,
                        context_.course, module_);
@@ -192,7 +228,8 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
                  recipe);
-        } else if (finding.code.ends_with("warp_race") && is_wrong && !warps_race) {
+        } else if ((finding.code.ends_with("warp_race") || finding.code == "caller_outside_mask") &&
+                   is_wrong && !warps_race) {
             // The lanes of a real warp may happen to run in step.
             is_in_doubt = true;
             if (!outcome_.unsure_fault) {
@@ -219,6 +256,14 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bo
         fail({Verdict::memory_error,
               fmt::format("The call changed {0}[{1}]; {0} must stay unchanged.",
                           call.changed_input->buffer, call.changed_input->index)},
+             recipe);
+    }
+    if (call.record.has_lost_buffer) {
+        fail({Verdict::memory_error,
+              fmt::format(
+                  "When {} returns, the pointer to its {} names memory that is freed, or is "
+                  "no whole buffer on the device. Free only the buffer that you do not hand back.",
+                  task.function.name, task.result)},
              recipe);
     }
     if (call.record.device_resets > 0) {
@@ -271,7 +316,7 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
         if (!call.early_exit->exit_status.limit && outside_signal_of(*call.early_exit) == 0) {
             judge_opencl_errors(call, recipe, true);
         }
-        judge_early_exit(*call.early_exit, recipe);
+        judge_early_exit(*call.early_exit, call.record, recipe);
         return std::nullopt;
     }
     const SharedProblem& problem = burst.problems[call.position];
@@ -284,6 +329,9 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     judge_side_effects(call, recipe, mismatch.has_value());
     judge_cuda_errors(call.record, recipe, mismatch.has_value());
     judge_opencl_errors(call, recipe, mismatch.has_value());
+    if (!is_in_doubt && !call.is_known_right && (mismatch || recipe.is_small)) {
+        outcome_.cases.push_back(facts_of(*problem, call, !mismatch));
+    }
     if (mismatch && !is_in_doubt) {
         const SharedProblem& before =
             call.position > 0 ? burst.problems[call.position - 1] : previous_right_;

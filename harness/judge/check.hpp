@@ -11,6 +11,10 @@ constexpr const char* near_tolerance_code = "near_tolerance";
 /// Runs `cases` in one process. It measures nothing, so several may run at once.
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases);
 
+/// False if the submission is forgiven the case, or if it is an added one that the task's code
+/// cannot make.
+bool applies(const JudgeContext& context, const Module& module, const Case& test_case);
+
 /// The small case whose accesses are most like a timed one's. Null if there is none.
 const Case* traced_case(std::span<const Case> cases);
 
@@ -35,6 +39,9 @@ public:
     std::optional<Call> call_and_judge(const Burst& burst);
     [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
 
+    /// False, with a fault, if the source does not compile with this case's macros.
+    bool require_build_for(const Case& test_case);
+
     /// Has the emulator look for slow accesses in this case.
     void trace(const Case& recipe) { traced_case_ = recipe.name; }
 
@@ -46,7 +53,7 @@ public:
     Outcome conclude();
 
 private:
-    void judge_early_exit(const EarlyExit& stop, const Case& recipe);
+    void judge_early_exit(const EarlyExit& stop, const CallRecord& record, const Case& recipe);
     /// True if the answer is wrong for a reason that a GPU may not share.
     bool judge_findings(const Call& call, const Case& recipe, bool is_wrong);
     void judge_side_effects(const Call& call, const Case& recipe, bool is_wrong);

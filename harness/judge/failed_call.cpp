@@ -28,7 +28,7 @@ Fault explain_cuda_error(const Finding& words) {
 }
 
 Fault explain_crash(const Platform& platform, const Module& module, const Finding& words) {
-    const std::string line = source_line(platform, module, words.code_offsets[0]);
+    const std::string line = innermost_line(platform, module, words);
     Fault fault{Verdict::runtime_error, fmt::format("The program crashed{}: {}.",
                                                     line.empty() ? "" : " at " + line, words.text)};
     if (words.code == "stack_overflow") {
@@ -44,7 +44,8 @@ Fault explain_crash(const Platform& platform, const Module& module, const Findin
 }
 
 Fault explain_last_report(const Platform& platform, const Module& module, const Finding& words) {
-    if (std::optional<Fault> fault = explain_opencl_exit(words)) {
+    if (std::optional<Fault> fault =
+            explain_opencl_exit(words, platform.opencl && !platform.backend->is_gpu)) {
         return std::move(*fault);
     }
     if (words.code.starts_with("CUDA_ERROR_")) {
@@ -74,6 +75,11 @@ std::string dimensions(const std::array<std::uint32_t, 3>& extent) {
 }
 
 } // namespace
+
+std::string innermost_line(const Platform& platform, const Module& module, const Finding& finding) {
+    const std::string line = source_line(platform, module, finding.code_offsets[0]);
+    return line.empty() ? source_line(platform, module, finding.code_offsets[1]) : line;
+}
 
 std::string located_text(const Platform& platform, const Module& module, const Finding& finding) {
     std::string text = finding.text;

@@ -22,4 +22,8 @@ std::string describe_failed_function(const Platform& platform, const Module& mod
 /// The finding's text, with source lines for its places.
 std::string located_text(const Platform& platform, const Module& module, const Finding& finding);
 
+/// The student's line for a finding whose two places are a function and its caller. The first may
+/// lie in a library's header. Empty if neither is known.
+std::string innermost_line(const Platform& platform, const Module& module, const Finding& finding);
+
 } // namespace espgrade

@@ -26,14 +26,11 @@ std::optional<Case> halved(const Task& task, const Case& large) {
         for (int multiple = 1; multiple <= value / 2 && multiple <= 4096; multiple *= 2) {
             std::vector<double> smaller = values;
             smaller[i] = std::floor(value / 2 / multiple) * multiple;
-            try {
-                if (Case half = make_case(task, large.name, smaller);
-                    smaller[i] >= task.parameters[i].least && half.work < large.work) {
-                    half.file = large.file;
-                    return half;
-                }
-            } catch (const BrokenPromise&) {
-                continue;
+            if (std::optional<Case> half = allowed_case(task, smaller);
+                half && half->work < large.work) {
+                half->name = large.name;
+                half->file = large.file;
+                return half;
             }
         }
     }
@@ -74,7 +71,9 @@ std::optional<Fault> climb(const JudgeContext& context, const Module& module,
         2; // The first may pay for a warm-up, and a hang may need a second.
     const Seconds limit = context.course.limits.large_case;
     WorkerProcess worker(context.platform, context.course.limits, module, steps,
-                         {.records_events = context.platform.backend->is_gpu, .is_timed = false});
+                         {.records_events = context.platform.backend->is_gpu,
+                          .is_timed = false,
+                          .new_memory = NewMemory::as_it_comes});
     for (std::size_t i = 0; i < steps.size(); ++i) {
         const Problem problem = context.problems.inputs_alone(steps[i]);
         Seconds quickest = limit;

@@ -75,7 +75,7 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
     }
     for (const Case& recipe : cases) {
         const bool is_first_timed = recipe.name == course.cases.timed.front().name;
-        if (module.waivers.contains(recipe.name)) {
+        if (module.is_forgiven(recipe)) {
             continue;
         }
         const Module& build = module.build_for(recipe);

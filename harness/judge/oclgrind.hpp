@@ -5,11 +5,13 @@
 
 namespace espgrade {
 
-/// It interprets each instruction, at about a million evaluations in ten seconds.
-constexpr double most_work_for_oclgrind = 1e5;
-
 /// The command to run a worker under.
 Words oclgrind_command(const fs::path& program, SanitizerTool tool);
+/// Further words for that command, with which it runs the kernel as it is written, but slowly.
+inline Words oclgrind_without_optimiser() { return {"--build-options", "-cl-opt-disable"}; }
+
+/// Leaves out the cases with too much work, and the added ones past a limit on their total.
+std::vector<Case> affordable_for_oclgrind(std::vector<Case> cases);
 
 /// `finished` says whether every call came through.
 SanitizerReport read_oclgrind_log(const Module& module, SanitizerTool tool, std::string_view log,

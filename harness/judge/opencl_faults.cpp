@@ -58,16 +58,20 @@ std::optional<Fault> opencl_fault_in(std::span<const Finding> findings, bool wen
     if (const auto found = with_code(unchecked_call_code); found != findings.end()) {
         return failed_call_fault(found->text, ", and nothing checked it.");
     }
-    if (const auto found = with_code(failed_call_code); found != findings.end() && went_wrong) {
+    if (const auto found = with_code(failed_call_code);
+        found != findings.end() && went_wrong && with_code(launched_again_code) == findings.end()) {
         return failed_call_fault(found->text, ".");
     }
     return std::nullopt;
 }
 
-std::optional<Fault> explain_opencl_exit(const Finding& words) {
+std::optional<Fault> explain_opencl_exit(const Finding& words, bool is_on_processor) {
     if (words.code == kernel_build_code) {
         return Fault{Verdict::runtime_error,
                      "The kernel did not build a second time: " + words.text};
+    }
+    if (words.code == beyond_processor_code && is_on_processor) {
+        return Fault{Verdict::needs_gpu, words.text};
     }
     if (words.code != opencl_failure_code) {
         return std::nullopt;

@@ -9,6 +9,6 @@ namespace espgrade {
 std::optional<Fault> opencl_fault_in(std::span<const Finding> findings, bool went_wrong);
 
 /// For a worker's last words. Empty unless they are about OpenCL.
-std::optional<Fault> explain_opencl_exit(const Finding& words);
+std::optional<Fault> explain_opencl_exit(const Finding& words, bool is_on_processor);
 
 } // namespace espgrade

@@ -23,6 +23,16 @@ template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "r
 /// The course's policy, or only advice if the submission is forgiven what that tool finds.
 SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module);
 
+/// What was seen of one call, to compare the right ones with the wrong ones.
+struct CaseFacts {
+    Case test_case;
+    bool is_right = false;
+    LaunchShape largest_launch{};
+    /// The largest error in some of the real outputs, as a share of their largest value.
+    double relative_error = 0;
+    Words finding_codes{};
+};
+
 struct WrongAnswer {
     SharedProblem problem;
     Outputs outputs;
@@ -38,12 +48,14 @@ struct Outcome {
         too_slow_on;  ///< A large case that ran out of time, which is no fault.
     Feedback remarks; ///< Advice and the program's output.
     std::vector<WrongAnswer> wrong_answers{}; ///< explain() makes a fault of them.
+    std::vector<CaseFacts> cases{}; ///< Of the small cases that were run, and of the wrong ones.
     /// A wrong answer that a real GPU might get right. It is the fault only if there is no surer
     /// one.
     std::optional<Fault> unsure_fault{};
     /// A check broke off, or the program gave up, and others on the device may be why.
     bool is_inconclusive = false;
     bool was_refused_memory = false;
+    bool was_stopped_at_limit = false; ///< Of time, memory or any other kind.
     bool is_unranked =
         false; ///< It is right, but this machine's clock cannot time the cases fairly.
     /// The signal that ended the program, if neither a crash nor espgrade sent it.

@@ -1,9 +1,12 @@
 #include "harness/judge/patterns.hpp"
 
+#include "harness/judge/wrong_answer_facts.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
 #include <ranges>
+#include <set>
 
 namespace espgrade {
 namespace {
@@ -13,8 +16,16 @@ struct WrongOutput {
         : view(*wrong.problem, wrong.outputs, wrong.mismatch.buffer), mismatch(wrong.mismatch),
           initial(std::move(initial_outputs(*wrong.problem)[mismatch.buffer])),
           shape(view.buffer.shape), name(view.buffer.name),
-          subject(fmt::format("in case {}, {}", wrong.problem->recipe.name,
-                              shape.empty() ? "the returned value" : name)) {}
+          subject(
+              fmt::format("in case {}, {}", wrong.problem->recipe.name, output_name(view.buffer))) {
+        const Outputs before = initial_outputs(*wrong.problem);
+        for (std::size_t b = 0; b < before.size(); ++b) {
+            const CaseBuffer& other = wrong.problem->recipe.buffers[b];
+            if (other.is_output() && wrong.outputs[b] != before[b]) {
+                written_output = output_name(other);
+            }
+        }
+    }
 
     template <class Test> [[nodiscard]] bool all(Test test) const {
         return std::ranges::all_of(std::views::iota(std::size_t{0}, view.size()), test);
@@ -40,6 +51,7 @@ struct WrongOutput {
     const std::vector<std::size_t>& shape;
     const std::string& name;
     std::string subject;
+    std::string written_output; ///< Any one that the call has changed.
 };
 
 using Pattern = std::optional<Note>(const WrongOutput&);
@@ -52,6 +64,12 @@ Note cause(const char* code, fmt::format_string<Values...> text, Values&&... val
 std::optional<Note> untouched(const WrongOutput& output) {
     if (!output.all([&](std::size_t i) { return output.is_untouched(i); })) {
         return std::nullopt;
+    }
+    if (!output.written_output.empty()) {
+        return cause("output_unwritten",
+                     "Likely one output is forgotten: {} is still as it was before the call, "
+                     "though {} is written.",
+                     output.subject, output.written_output);
     }
     return cause("nothing_written",
                  "Likely nothing ran, or the result was stored elsewhere: {} is still as it was "
@@ -162,7 +180,7 @@ std::optional<Note> only_the_rim(const WrongOutput& output) {
     }
     return cause(
         "rim_wrong",
-        "Likely the edges need another rule: {} is wrong only on its rim, and right everywhere "
+        "Likely the edges are mishandled: {} is wrong only on its rim, and right everywhere "
         "inside.",
         output.subject);
 }
@@ -199,8 +217,8 @@ std::optional<Note> only_the_tail(const WrongOutput& output) {
             return 2 * right > extent;
         })) {
         return cause("tail_wrong",
-                     "Likely the last, partial block is mishandled: {}. Is a count of blocks or "
-                     "steps rounded down?",
+                     "Likely the last elements are mishandled: {}. Is a count of blocks or "
+                     "steps rounded down, or is a bound too small?",
                      facts);
     }
     if (!is_untouched) {
@@ -221,6 +239,34 @@ std::optional<Note> partly_untouched(const WrongOutput& output) {
                  output.subject);
 }
 
+/// At every size, also a round one, only the first or only the last index along one axis is wrong.
+std::optional<Note> off_by_one(std::span<const WrongAnswer> failures) {
+    constexpr std::size_t least_extent = 4;
+    const std::size_t b = failures.back().mismatch.buffer;
+    const CaseBuffer& buffer = failures.back().problem->recipe.buffers[b];
+    for (std::size_t side = 0; side < 2 * buffer.shape.size(); ++side) {
+        const std::size_t axis = side / 2;
+        const bool is_last = side % 2 == 0;
+        std::set<std::size_t> extents;
+        const bool fits = std::ranges::all_of(failures, [&](const WrongAnswer& wrong) {
+            const Mismatch& mismatch = wrong.mismatch;
+            const std::size_t extent = wrong.problem->recipe.buffers[b].shape[axis];
+            extents.insert(extent);
+            return extent < least_extent ||
+                   (mismatch.buffer == b &&
+                    (is_last ? mismatch.first[axis] + 1 == extent : mismatch.last[axis] == 0));
+        });
+        if (fits && extents.size() > 2 &&
+            std::ranges::any_of(extents, [](std::size_t extent) { return extent % 32 == 0; })) {
+            return cause(
+                "off_by_one",
+                "Likely a bound is off by one: at every size, only the {} {} of {} is wrong.",
+                is_last ? "last" : "first", axis_noun(buffer, axis), buffer.name);
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::optional<Note> pattern_of(const WrongAnswer& wrong) {
@@ -228,6 +274,39 @@ std::optional<Note> pattern_of(const WrongAnswer& wrong) {
     for (Pattern* pattern : {untouched, not_finite, added_to_rubbish, transposed, constant_factor,
                              only_the_tail, only_the_rim, partly_untouched}) {
         if (std::optional<Note> note = pattern(output)) {
+            return note;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Note> pattern_of(std::span<const WrongAnswer> failures, bool depends_on_remainder) {
+    if (std::optional<Note> note = off_by_one(failures)) {
+        return note;
+    }
+    // A pattern in a few elements may be chance, so the largest outputs are asked first.
+    constexpr std::size_t telling_elements = 16;
+    const auto elements_of = [](const WrongAnswer* wrong) {
+        return wrong->problem->recipe.buffers[wrong->mismatch.buffer].elements();
+    };
+    std::vector<const WrongAnswer*> largest_first;
+    std::ranges::transform(failures, std::back_inserter(largest_first),
+                           [](const WrongAnswer& wrong) { return &wrong; });
+    std::ranges::reverse(largest_first);
+    std::ranges::stable_sort(largest_first, std::greater{}, elements_of);
+    constexpr std::size_t most_asked = 6;
+    std::vector<Note> notes;
+    for (const WrongAnswer* wrong : largest_first | std::views::take(most_asked)) {
+        if (notes.empty() || elements_of(wrong) >= telling_elements) {
+            notes.push_back(pattern_of(*wrong).value_or(Note{}));
+        }
+    }
+    for (const Note& note : notes) {
+        // A pattern in only one of several cases may be chance too.
+        const bool is_shared =
+            notes.size() <= 2 || std::ranges::count(notes, note.code, &Note::code) > 1;
+        if (!note.code.empty() && is_shared &&
+            !(depends_on_remainder && note.code == "rim_wrong")) {
             return note;
         }
     }

@@ -1,6 +1,8 @@
 #include "harness/judge/sanitizer.hpp"
 
 #include "harness/compile/opencl_protocol.hpp"
+#include "harness/judge/address_sanitizer.hpp"
+#include "harness/judge/check.hpp"
 #include "harness/judge/oclgrind.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
@@ -76,7 +78,9 @@ void weigh(const SanitizerReport& report, SanitizerTool tool, SanitizerPolicy po
     std::optional<Fault>& fault = outcome.fault;
     const bool has_failed = outcome.has_failed();
     if (!report.warning.empty()) {
-        outcome.remarks.add(NoteKind::advice, "warp_race", report.warning);
+        outcome.remarks.add(NoteKind::advice,
+                            checks == AccessChecks::oclgrind ? "oclgrind" : "warp_race",
+                            report.warning);
     }
     if (!report.finding) {
         if (!report.why_unchecked.empty() && !has_failed) {
@@ -110,6 +114,9 @@ std::vector<Case> worth_sanitizing(std::span<const Case> cases, const Outcome& o
 
 /// Empty if the tool is not installed.
 Words sanitizer_command(const Platform& platform, SanitizerTool tool) {
+    if (platform.backend->access_checks == AccessChecks::address_sanitizer) {
+        return address_sanitizer_command(platform);
+    }
     if (platform.opencl) {
         return platform.opencl->oclgrind ? oclgrind_command(*platform.opencl->oclgrind, tool)
                                          : Words{};
@@ -123,6 +130,101 @@ Words sanitizer_command(const Platform& platform, SanitizerTool tool) {
     return tool == SanitizerTool::memcheck ? command + Words{"--report-api-errors", "no"} : command;
 }
 
+/// Those of `cases` that this target's sanitizer has time for.
+std::vector<Case> cases_for_sanitizer(const JudgeContext& context, const Module& module,
+                                      std::span<const Case> cases) {
+    const AccessChecks checks = context.platform.backend->access_checks;
+    std::vector<Case> chosen;
+    for (const Case& test_case : cases) {
+        // AddressSanitizer is fast enough for every small case.
+        if ((checks == AccessChecks::address_sanitizer ? test_case.is_small
+                                                       : test_case.is_sanitized) &&
+            !module.failed_builds.contains(test_case.macros) &&
+            applies(context, module, test_case)) {
+            chosen.push_back(test_case);
+        }
+    }
+    return checks == AccessChecks::oclgrind ? affordable_for_oclgrind(std::move(chosen)) : chosen;
+}
+
+/// What became of a worker under a sanitizer.
+struct SanitizedRun {
+    ExitStatus exit_status{};
+    const Case* stopped_on = nullptr;
+    Finding last_words{};
+    /// An OpenCL call has failed, and the answer was then wrong.
+    bool had_call_refused = false;
+    bool was_refused_memory = false;
+};
+
+SanitizedRun call_each(const JudgeContext& context, WorkerProcess& worker,
+                       std::span<const Case> cases, Seconds limit) {
+    SanitizedRun run;
+    for (const Case& test_case : cases) {
+        const SharedProblem problem = context.problems.solved(test_case);
+        const Call call = worker.call(*problem, limit);
+        run.was_refused_memory |= call.was_refused_memory;
+        run.had_call_refused |=
+            std::ranges::count(call.findings, failed_call_code, &Finding::code) > 0 &&
+            (call.early_exit || compare(*problem, call.outputs));
+        if (call.early_exit) {
+            run.stopped_on = &test_case;
+            run.last_words = call.early_exit->last_report.value_or(Finding{});
+            break;
+        }
+    }
+    run.exit_status = worker.finish(limit);
+    return run;
+}
+
+SanitizerReport report_of(const Platform& platform, const Module& module, SanitizerTool tool,
+                          const SanitizedRun& run, int processes) {
+    const bool finished = run.stopped_on == nullptr;
+    if (run.last_words.code == kernel_build_code) {
+        return {std::nullopt, "its compiler refuses the kernel: " +
+                                  replace_all(first_group(run.last_words.text, "(.*error.*)"),
+                                              "input.cl", module.source_name)};
+    }
+    switch (platform.backend->access_checks) {
+    case AccessChecks::oclgrind:
+        return read_oclgrind_log(module, tool, run.exit_status.output, finished);
+    case AccessChecks::address_sanitizer:
+        return read_address_sanitizer(platform,
+                                      finished ? module : module.build_for(*run.stopped_on),
+                                      run.last_words, finished);
+    default:
+        return read_sanitizer_log(module, tool, run.exit_status.output, finished, processes);
+    }
+}
+
+/// Starts a worker under `command`, unless one is `waiting`.
+SanitizerReport run_under(const Words& command, const JudgeContext& context, const Module& module,
+                          SanitizerTool tool, std::span<const Case> cases,
+                          std::unique_ptr<WorkerProcess> waiting = nullptr) {
+    if (waiting) {
+        waiting->take_module(module, cases.front());
+    } else {
+        waiting = std::make_unique<WorkerProcess>(context.platform, context.course.limits, module,
+                                                  cases, WorkerOptions{.sanitizer = command});
+    }
+    const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
+    const SanitizedRun run = call_each(context, *waiting, cases, limit);
+    SanitizerReport report =
+        report_of(context.platform, module, tool, run, waiting->processes_started());
+    report.was_refused_memory = run.was_refused_memory;
+    if (run.had_call_refused && !report.finding && report.why_unchecked.empty()) {
+        report.why_unchecked = "it refuses one of the calls, so some kernels did not run in it";
+    }
+    if (report.broke_off() && run.exit_status.limit == Limit::time) {
+        report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());
+        report.ran_out_of_time = true;
+    }
+    if (report.finding && run.stopped_on != nullptr) {
+        note_failing_case(*report.finding, module.source_name, *run.stopped_on);
+    }
+    return report;
+}
+
 } // namespace
 
 bool SanitizerReport::broke_off() const {
@@ -133,7 +235,9 @@ Note unchecked_note(SanitizerTool tool, const SanitizerReport& report, AccessChe
     return {NoteKind::unchecked, std::string(name_of(tool)),
             fmt::format("{}, by {}: {}.",
                         tool == SanitizerTool::memcheck ? "Invalid accesses" : "Races",
-                        checks == AccessChecks::oclgrind ? "Oclgrind" : "compute-sanitizer",
+                        checks == AccessChecks::oclgrind            ? "Oclgrind"
+                        : checks == AccessChecks::address_sanitizer ? "AddressSanitizer"
+                                                                    : "compute-sanitizer",
                         report.why_unchecked)};
 }
 
@@ -167,56 +271,25 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
 
 SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module, SanitizerTool tool,
                               std::span<const Case> cases, std::unique_ptr<WorkerProcess> waiting) {
-    const bool is_oclgrind = context.platform.backend->access_checks == AccessChecks::oclgrind;
     const Words command = sanitizer_command(context.platform, tool);
     if (command.empty()) {
         return {std::nullopt, not_installed};
     }
-    std::vector<Case> chosen(cases.begin(), cases.end());
-    std::erase_if(chosen, [&](const Case& recipe) {
-        return module.waivers.contains(recipe.name) || !recipe.is_sanitized ||
-               (is_oclgrind && recipe.work > most_work_for_oclgrind);
-    });
+    const std::vector<Case> chosen = cases_for_sanitizer(context, module, cases);
     if (chosen.empty()) {
         return {std::nullopt, no_small_case};
     }
     try {
-        if (waiting) {
-            waiting->take_module(module, chosen.front());
-        } else {
-            waiting =
-                std::make_unique<WorkerProcess>(context.platform, context.course.limits, module,
-                                                chosen, WorkerOptions{.sanitizer = command});
-        }
-        WorkerProcess& worker = *waiting;
-        const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
-        bool was_refused_memory = false;
-        Finding last_words;
-        const auto stopper = std::ranges::find_if(chosen, [&](const Case& recipe) {
-            const Call call = worker.call(*context.problems.solved(recipe), limit);
-            was_refused_memory |= call.was_refused_memory;
-            last_words =
-                call.early_exit ? call.early_exit->last_report.value_or(Finding{}) : Finding{};
-            return call.early_exit.has_value();
-        });
-        const ExitStatus exit_status = worker.finish(limit);
-        if (last_words.code == kernel_build_code) {
-            return {std::nullopt, "its compiler refuses the kernel: " +
-                                      replace_all(first_group(last_words.text, "(.*error.*)"),
-                                                  "input.cl", module.source_name)};
+        if (context.platform.backend->access_checks == AccessChecks::address_sanitizer) {
+            const std::optional<Module> sanitized = sanitized_builds(module);
+            return sanitized ? run_under(command, context, *sanitized, tool, chosen)
+                             : SanitizerReport{std::nullopt, "the file does not compile for it"};
         }
         SanitizerReport report =
-            is_oclgrind
-                ? read_oclgrind_log(module, tool, exit_status.output, stopper == chosen.end())
-                : read_sanitizer_log(module, tool, exit_status.output, stopper == chosen.end(),
-                                     worker.processes_started());
-        report.was_refused_memory = was_refused_memory;
-        if (report.broke_off() && exit_status.limit == Limit::time) {
-            report.why_unchecked = fmt::format("it took longer than {:g} s", limit.count());
-            report.ran_out_of_time = true;
-        }
-        if (report.finding && stopper != chosen.end()) {
-            note_failing_case(*report.finding, module.source_name, *stopper);
+            run_under(command, context, module, tool, chosen, std::move(waiting));
+        if (report.may_be_optimisers_doing) {
+            report =
+                run_under(command + oclgrind_without_optimiser(), context, module, tool, chosen);
         }
         return report;
     } catch (const MachineError& error) {
@@ -256,7 +329,7 @@ WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& s
 Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,
                  Outcome outcome, WaitingSanitizers waiting) {
     const AccessChecks checks = context.platform.backend->access_checks;
-    if (checks != AccessChecks::compute_sanitizer && checks != AccessChecks::oclgrind) {
+    if (checks == AccessChecks::the_target_itself) {
         return outcome;
     }
     if (context.course.sanitizer == SanitizerPolicy::off) {
@@ -264,12 +337,14 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
                             "Invalid accesses and races: the course turns the sanitizer off.");
         return outcome;
     }
-    // The tools would only run out of time as well, and keep the card from everyone meanwhile.
-    if (outcome.fault && outcome.fault->verdict == Verdict::time_limit) {
+    // The tools would only meet the same limit, and keep the device from everyone meanwhile.
+    if (outcome.fault && outcome.was_stopped_at_limit &&
+        (outcome.fault->verdict == Verdict::time_limit || outcome.fault->verdict == Verdict::runtime_error)) {
         return outcome;
     }
     const std::vector<Case> chosen = worth_sanitizing(cases, outcome);
-    const bool may_race = module.ptx.empty() || contains(module.ptx, ".shared");
+    const bool may_race = checks != AccessChecks::address_sanitizer &&
+                          (module.ptx.empty() || contains(module.ptx, ".shared"));
     std::map<SanitizerTool, std::future<SanitizerReport>> reports;
     for (const SanitizerTool tool : {SanitizerTool::memcheck, SanitizerTool::racecheck}) {
         if (tool == SanitizerTool::memcheck || may_race) {

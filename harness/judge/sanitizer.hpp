@@ -1,5 +1,5 @@
-// The sanitize stage: looks for invalid accesses and races with NVIDIA's compute-sanitizer, or with
-// Oclgrind.
+// The sanitize stage: looks for invalid accesses and races with NVIDIA's compute-sanitizer, with
+// Oclgrind, or with AddressSanitizer.
 #pragma once
 
 #include "harness/judge/outcome.hpp"
@@ -29,6 +29,8 @@ struct SanitizerReport {
     std::string warning{};
     bool ran_out_of_time = false;
     bool was_refused_memory = false;
+    /// The finding has an access without a line, which the compiler has moved or made.
+    bool may_be_optimisers_doing = false;
 
     /// The tool should have given an answer, and gave none.
     [[nodiscard]] bool broke_off() const;

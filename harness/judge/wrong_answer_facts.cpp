@@ -49,6 +49,21 @@ std::string values_text(const OutputView& output, std::size_t i) {
 
 } // namespace
 
+std::string output_name(const CaseBuffer& buffer) {
+    return buffer.role == BufferRole::returned ? "the returned value" : buffer.name;
+}
+
+std::string axis_noun(const CaseBuffer& buffer, std::size_t axis) {
+    switch (buffer.shape.size()) {
+    case 1:
+        return "element";
+    case 2:
+        return axis == 0 ? "row" : "column";
+    default:
+        return fmt::format("slice along {}", "zyx"[axis]);
+    }
+}
+
 void add_facts(const WrongAnswer& wrong, Feedback& feedback) {
     const Case& recipe = wrong.problem->recipe;
     const Mismatch& mismatch = wrong.mismatch;

@@ -1,6 +1,7 @@
 #include "harness/run/worker_process.hpp"
 
 #include "harness/support/text.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +9,9 @@ namespace espgrade {
 
 std::string student_place(const Module& module, const fs::path& file, std::string_view line) {
     const std::string path = file;
-    if (line == "0" || contains(path, "/kit/") ||
+    // The generated code that calls the solution goes by these two names.
+    if (line == "0" || contains(path, "/kit/") || file.filename() == call_header_name ||
+        file.filename() == task_file_name ||
         (file.is_absolute() && !contains(path, "/espgrade-scratch-"))) {
         return "";
     }

@@ -25,13 +25,11 @@ std::size_t region_bytes(std::span<const Case> cases) {
 }
 
 Words worker_command(const Platform& platform, const Module& module, const Words& sanitizer) {
-    // A sanitizer has to know where each buffer ends.
     const Backend& backend = *platform.backend;
-    Words command =
-        sanitizer +
-        Words{platform.runtime.file("worker"), sanitizer.empty() ? backend.worker_buffers : "exact",
-              backend.driver_library, module.path} +
-        backend.worker_options;
+    Words command = sanitizer +
+                    Words{platform.runtime.file("worker"), backend.worker_buffers,
+                          backend.driver_library, module.path} +
+                    backend.worker_options;
     if (platform.sandbox.protection() != Protection::none) {
         command.emplace_back("confined");
     }
@@ -110,7 +108,10 @@ void WorkerProcess::start(const Module& build) {
         job.descriptors = {region_->descriptor()};
     }
     // The buffers, and a sanitizer's needs, are not the submission's doing.
-    if (!options_.sanitizer.empty() || !build.folder) {
+    if (!options_.sanitizer.empty() && platform_.backend->access_checks == AccessChecks::address_sanitizer) {
+        // It keeps freed memory for a while, and a shadow of all the rest.
+        job.limits.memory_bytes += job.limits.memory_bytes / 4 + 512 * mebibyte;
+    } else if (!options_.sanitizer.empty() || !build.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
     }
     job.limits.memory_bytes += region_                     ? region_->bytes().size()
@@ -179,6 +180,8 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
     while ((report = receive(deadline, wait)) && report->step == Step::finding) {
         if (text_of(report->code) == refused_memory_code) {
             call.was_refused_memory = true;
+        } else if (text_of(report->code) == launch_failure_code) {
+            call.record = report->record;
         } else if (call.findings.size() < most_findings) {
             call.findings.push_back(finding());
         }
@@ -210,6 +213,9 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
 Request WorkerProcess::request_for(const Problem& problem, const Layout& layout,
                                    CallOptions options) const {
     options.managed_bytes = limits_.managed_bytes;
+    // The emulator's calls are never timed.
+    const bool may_be_timed = options_.is_timed && platform_.backend->is_timed();
+    options.new_memory = may_be_timed ? NewMemory::as_it_comes : options_.new_memory;
     return {.numbers = problem.recipe.numbers,
             .options = options,
             .wants_events = options_.records_events,

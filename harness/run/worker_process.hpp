@@ -68,11 +68,13 @@ struct Call {
 };
 
 struct WorkerOptions {
-    /// A compute-sanitizer command line to run the worker under.
+    /// A sanitizer's command line, to run the worker under.
     Words sanitizer{};
     bool records_events = false;
     /// False if nobody reads the calls' times, so that no core has to spin for them.
     bool is_timed = true;
+    /// For calls that are not timed.
+    NewMemory new_memory = NewMemory::rubbish;
     /// With these two, the worker gets a new arena, and can only be called in bursts.
     KeptProblems* kept = nullptr;
     std::size_t arena_bytes = 0;

@@ -71,6 +71,7 @@ struct Case {
     /// Any correct code, however slow, can be expected to finish it, also emulated.
     bool is_small = false;
     bool is_sanitized = false;
+    bool is_added = false; ///< By espgrade; see added_cases.hpp.
 
     /// The bytes that a call has to move at least.
     [[nodiscard]] double traffic() const { return numbers.back(); }
@@ -82,6 +83,8 @@ struct Case {
 struct CaseSet {
     std::vector<Case> checked;
     std::vector<Case> timed;
+    /// They are no part of the settings' digest, so results from before them keep counting.
+    std::vector<Case> added{};
 
     [[nodiscard]] bool is_timed(const Case& recipe) const;
 };

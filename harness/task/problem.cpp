@@ -149,10 +149,10 @@ bool OutputView::are_right(std::size_t first, std::size_t end) const {
 double OutputView::error_ratio(std::size_t i) const {
     const double error = std::abs(got(i) - expected(i));
     const double allowed = tolerance(i);
-    return std::isnan(error) ? INFINITY
-           : allowed > 0     ? error / allowed
-           : is_right(i)     ? 0
-                             : 1 + error;
+    if (allowed > 0 && std::isfinite(error)) {
+        return error / allowed;
+    }
+    return is_right(i) ? 0 : std::isnan(error) ? INFINITY : 1 + error;
 }
 
 std::optional<Mismatch> compare(const Problem& problem, const Outputs& outputs) {

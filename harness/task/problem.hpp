@@ -48,7 +48,8 @@ public:
     [[nodiscard]] double tolerance(std::size_t i) const;
     [[nodiscard]] bool is_right(std::size_t i) const { return are_right(i, i + 1); }
     [[nodiscard]] bool are_right(std::size_t first, std::size_t end) const;
-    /// The error as a multiple of what is allowed. Where nothing is, it is 1 and the error.
+    /// The error as a multiple of what is allowed. If the tolerance is zero, returns 1 plus the
+    /// error.
     [[nodiscard]] double error_ratio(std::size_t i) const;
 
     const CaseBuffer& buffer;

@@ -24,9 +24,12 @@ std::string described(const Task& task, const std::vector<double>& values) {
                                                              : fmt::format("{:g}", values[i]);
         settings.push_back(fmt::format("{} = {}", parameter.key, value));
         text = replace_all(text, '{' + parameter.name + '}', value);
-        const std::string pattern = fmt::format(R"(\{{{}:([^}}]*)\}})", parameter.name);
-        if (const auto noun = search_lines(text, pattern.c_str())) {
-            text = replace_all(text, noun->at(0), counted(whole, noun->at(1)));
+        const std::string opening = '{' + parameter.name + ':';
+        if (const std::size_t start = text.find(opening); start != std::string::npos) {
+            const std::size_t noun = start + opening.size();
+            const std::size_t end = std::min(text.find('}', noun), text.size());
+            text = replace_all(text, text.substr(start, end + 1 - start),
+                               counted(whole, text.substr(noun, end - noun)));
         }
     }
     return text.empty() ? join(settings, ", ") : text;
@@ -51,6 +54,25 @@ CaseBuffer sized_buffer(const TaskBuffer& buffer, const NamedValues& names) {
         sized.shape.push_back(static_cast<std::size_t>(extent));
     }
     return sized;
+}
+
+NamedValues named_values(const Task& task, const std::vector<double>& values) {
+    NamedValues names;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const TaskParameter& parameter = task.parameters[i];
+        names[parameter.name] =
+            parameter.type == "float" ? static_cast<float>(values[i]) : values[i];
+    }
+    return names;
+}
+
+/// Null if all hold.
+const std::string* broken_promise(const Task& task, const NamedValues& names) {
+    const auto broken = std::ranges::find_if(task.promises, [&](const std::string& promise) {
+        const double holds = evaluate(promise, names);
+        return holds == 0 || std::isnan(holds);
+    });
+    return broken != task.promises.end() ? &*broken : nullptr;
 }
 
 bool is_used_file(const fs::path& name) {
@@ -85,6 +107,18 @@ std::string Task::track_names() const {
         names.emplace_back(name_of(track));
     }
     return join(names, " and ");
+}
+
+bool Task::is_size(std::size_t parameter) const {
+    const TaskParameter& own = parameters[parameter];
+    std::string formulas = work;
+    for (const TaskBuffer& buffer : buffers) {
+        formulas.append(" ").append(join(buffer.shape, " "));
+    }
+    // In C++, whose tokenizer this is, a formula's rounding division would start a comment.
+    formulas = replace_all(formulas, "//", "/");
+    return own.type == "int" && own.choices.empty() &&
+           std::ranges::count(tokenize(formulas, Directives::split), own.name, &Token::text) > 0;
 }
 
 const TaskTrack& Task::on(Track track) const {
@@ -160,12 +194,11 @@ Words as_define_flags(std::string_view macros) {
 
 Case make_case(const Task& task, std::string name, const std::vector<double>& values) {
     Case recipe{std::move(name), described(task, values)};
-    NamedValues names;
+    NamedValues names = named_values(task, values);
     for (std::size_t i = 0; i < values.size(); ++i) {
         const TaskParameter& parameter = task.parameters[i];
         const bool is_float = parameter.type == "float";
-        const double value = is_float ? static_cast<float>(values[i]) : values[i];
-        names[parameter.name] = recipe.numbers.at(i) = value;
+        const double value = recipe.numbers.at(i) = names[parameter.name];
         if (!parameter.macro.empty()) {
             recipe.macros +=
                 fmt::format(fmt::runtime(parameter.type == "int" ? "#define {} {:.0f}\n"
@@ -173,10 +206,8 @@ Case make_case(const Task& task, std::string name, const std::vector<double>& va
                             parameter.macro, value, is_float ? "f" : "");
         }
     }
-    for (const std::string& promise : task.promises) {
-        if (const double holds = evaluate(promise, names); holds == 0 || std::isnan(holds)) {
-            throw BrokenPromise(fmt::format("breaks the task's promise that {}", promise));
-        }
+    if (const std::string* promise = broken_promise(task, names)) {
+        throw BrokenPromise(fmt::format("breaks the task's promise that {}", *promise));
     }
     double bytes = 0;
     for (const TaskBuffer& buffer : task.buffers) {
@@ -195,6 +226,21 @@ Case make_case(const Task& task, std::string name, const std::vector<double>& va
     recipe.is_small = evaluate(task.small, names) != 0;
     recipe.is_sanitized = evaluate(task.sanitized, names) != 0;
     return recipe;
+}
+
+std::optional<Case> allowed_case(const Task& task, const std::vector<double>& values) {
+    const auto is_in_range = [](double value, const TaskParameter& parameter) {
+        return !parameter.choices.empty() || (value >= parameter.least && value <= parameter.most);
+    };
+    if (!std::ranges::equal(values, task.parameters, is_in_range) ||
+        broken_promise(task, named_values(task, values)) != nullptr) {
+        return std::nullopt;
+    }
+    try {
+        return make_case(task, "", values);
+    } catch (const BrokenPromise&) {
+        return std::nullopt; // A buffer's shape is not whole.
+    }
 }
 
 } // namespace espgrade

@@ -129,6 +129,8 @@ struct Task {
     [[nodiscard]] std::string buffer_names() const;
     /// "cuda and cpu"
     [[nodiscard]] std::string track_names() const;
+    /// Whether the parameter is a whole number on which the work or a buffer's shape depends.
+    [[nodiscard]] bool is_size(std::size_t parameter) const;
     /// Throws an InputError if the task is not set on that track.
     [[nodiscard]] const TaskTrack& on(Track track) const;
 };
@@ -167,5 +169,8 @@ Words as_define_flags(std::string_view macros);
 
 /// `values` has one number for each parameter. Throws an InputError that completes "The case ...".
 Case make_case(const Task& task, std::string name, const std::vector<double>& values);
+
+/// A case without a name. Returns nothing if the task does not allow these values.
+std::optional<Case> allowed_case(const Task& task, const std::vector<double>& values);
 
 } // namespace espgrade

@@ -90,7 +90,7 @@ TaskBuffer read_buffer(TomlSection& section, const Task& task) {
     TaskBuffer buffer{.unsized = {read_new_name(section, task)}, .line = section.line()};
     section.require({"type", "shape", "role"});
     ElementType& type = buffer.unsized.type;
-    read_matching(section, "type", type.name, R"(^[A-Za-z][\w: ]*$)", "an element's type in C++");
+    read_matching(section, "type", type.name, R"(^[A-Za-z_][\w: ]*$)", "an element's type in C++");
     type = element_type(type.name);
     section.read("role", buffer.unsized.role);
     if (type.kind == ElementKind::structure) {

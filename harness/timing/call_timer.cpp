@@ -172,7 +172,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const Pr
     };
     bool goes_on = std::ranges::all_of(untimed, [&](const Case& recipe) {
         const SharedProblem solved = context_.problems.solved(recipe);
-        return module.waivers.contains(recipe.name) || make({{&solved, 1}, solved});
+        return module.is_forgiven(recipe) || make({{&solved, 1}, solved});
     });
     BurstRun run;
     for (const Case& recipe : context_.course.cases.timed) {

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <ranges>
+#include <thread>
 
 namespace espgrade {
 namespace {
@@ -17,6 +19,25 @@ bool can_solve_large_cases(const JudgeContext& context) {
     const Task& task = *context.course.task;
     return context.platform.backend->is_timed() ||
            (!task.is_built_in && !task.files.contains("expected.cu"));
+}
+
+std::vector<Case> without_added(std::vector<Case> cases) {
+    std::erase_if(cases, [](const Case& test_case) { return test_case.is_added; });
+    return cases;
+}
+
+/// A generator that is seeded by the time gives the same inputs throughout one second.
+void wait_until_after(std::time_t second) {
+    while (std::time(nullptr) <= second) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
+bool is_compared_exactly(const Problem& problem, std::size_t b) {
+    const Outputs none(problem.expected.size());
+    const OutputView output(problem, none, b);
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, output.buffer.elements()),
+                               [&](std::size_t i) { return output.tolerance(i) == 0; });
 }
 
 /// A way to be wrong without solving the problem. It gives whether buffer `b` would pass.
@@ -52,7 +73,7 @@ bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
     const std::size_t count = output.buffer.elements();
     double squares = 0;
     for (std::size_t i = 0; i < count; ++i) {
-        squares += output.expected(i) * output.expected(i);
+        squares += std::isfinite(output.expected(i)) ? output.expected(i) * output.expected(i) : 0;
     }
     const double typical =
         std::isfinite(squares) ? std::sqrt(squares / static_cast<double>(count)) : 0;
@@ -101,13 +122,20 @@ TaskFinding verify_generator(const JudgeContext& context) {
         return TaskFinding{Soundness::fault, "generator",
                            fmt::format("In case {}, make_inputs {}.", recipe.name, what)};
     };
-    const std::vector<Case> cases = small_cases(context.course);
+    const std::vector<Case> cases = without_added(small_cases(context.course));
+    std::map<std::string, Problem> first_inputs;
     for (const Case& recipe : cases) {
-        const Problem first = program.make_inputs(recipe, 1);
+        first_inputs.emplace(recipe.name, program.make_inputs(recipe, 1));
+    }
+    wait_until_after(std::time(nullptr));
+    for (const Case& recipe : cases) {
+        const Problem& first = first_inputs.at(recipe.name);
         const Problem other_seed = program.make_inputs(recipe, 2);
         if (!have_same_inputs(first, other_process.make_inputs(recipe, 1))) {
-            return fault(recipe, "is not repeatable: the same seed gives other inputs. Draw every "
-                                 "number from its `random`, and keep nothing between calls");
+            return fault(
+                recipe,
+                "is not repeatable: the same seed gives other inputs. Draw every "
+                "number from its `random`, not from the clock, and keep nothing between calls");
         }
         if (&recipe == &*std::ranges::max_element(cases, {}, &Case::work) && !recipe.file &&
             recipe.stored_bytes() > bytes_that_cannot_match_by_chance &&
@@ -116,21 +144,33 @@ TaskFinding verify_generator(const JudgeContext& context) {
                                  "answer. Draw them from its `random`");
         }
     }
+    for (const Case& added : context.course.cases.added) {
+        try {
+            context.problems.solved(added);
+        } catch (const TaskFailure& failure) {
+            return {Soundness::fault, "generator",
+                    fmt::format("The promises allow {}, but {}. Add a promise that rules this size "
+                                "out, or provide for it.",
+                                added.description, failure.what())};
+        }
+    }
     return {Soundness::ok, "generator", "It is repeatable, and its inputs follow the seed."};
 }
 
 std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
-    const std::vector<Case> cases =
-        can_solve_large_cases(context) ? all_cases(context.course) : small_cases(context.course);
+    const std::vector<Case> cases = without_added(
+        can_solve_large_cases(context) ? all_cases(context.course) : small_cases(context.course));
     const Case& largest = *std::ranges::max_element(cases, {}, &Case::work);
     std::vector<TaskFinding> findings;
     for (const EasyAnswer& answer : easy_answers(context.problems)) {
         for (std::size_t b = 0; b < largest.buffers.size(); ++b) {
             Words passed;
             bool passes_where_it_counts = false;
+            bool is_exact = true;
             for (const Case& recipe : cases) {
                 if (recipe.buffers[b].is_output() && answer.passes(recipe, b)) {
                     passed.push_back(recipe.name);
+                    is_exact &= is_compared_exactly(*context.problems.solved(recipe), b);
                     passes_where_it_counts |=
                         &recipe == &largest || context.course.cases.is_timed(recipe);
                 }
@@ -139,9 +179,12 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
             if (passes_where_it_counts || 2 * passed.size() > cases.size()) {
                 findings.push_back(
                     {Soundness::fault, "tolerance",
-                     fmt::format("It passes {} for {}, in: {}. Tighten it, or give inputs whose "
-                                 "right answer stands out more.",
-                                 answer.name, largest.buffers[b].name, join(passed, ", "))});
+                     fmt::format(
+                         "It passes {} for {}, in: {}. {}", answer.name, largest.buffers[b].name,
+                         join(passed, ", "),
+                         is_exact
+                             ? "That is the right answer there, so give other inputs."
+                             : "Tighten it, or give inputs whose right answer stands out more.")});
             }
         }
     }

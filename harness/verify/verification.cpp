@@ -47,6 +47,10 @@ std::string reasons_of(const Result& result) {
             text += '\n' + note.text;
         }
     }
+    if (result.feedback.failing_case.starts_with("added-")) {
+        text += "\nespgrade has added this case. If students need not handle its size, rule that "
+                "out in the task's promises.";
+    }
     const std::string_view log = trimmed(result.feedback.compiler_log).substr(0, 600);
     return log.empty() ? text : fmt::format("{}\n{}", text, log);
 }
@@ -146,8 +150,10 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
         return false;
     }
     try {
-        const Module module = platform.reference(platform.backend->yardstick);
+        Module module = platform.reference(platform.backend->yardstick);
         const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
+        // The reference is not built for the added cases. Its source gets them in its trial.
+        module.waivers.insert(added_cases_waiver);
         const Outcome outcome =
             explain(grader.context(), module, check(grader.context(), module, all_cases(course)));
         const bool is_right = !outcome.fault && !outcome.too_slow_on;

@@ -64,7 +64,9 @@ std::string wrapped(std::string_view text, std::size_t indent) {
     std::size_t column = indent;
     char separator = 0;
     while (!text.empty()) {
-        const std::string_view word = text.substr(0, text.find_first_of(" \n"));
+        // A command has to stay on one line, to be copied.
+        const bool is_command = text.starts_with("Repeat it: ");
+        const std::string_view word = text.substr(0, text.find_first_of(is_command ? "\n" : " \n"));
         const std::size_t width = display_width(word);
         if (separator == '\n' || (separator == ' ' && column + 1 + width > line_width)) {
             result += '\n' + std::string(indent, ' ');

@@ -35,6 +35,16 @@ TEST(TaskVerify, FindsNoFaultInCoulombOrInANewTask) {
     EXPECT_EQ(desk.espgrade({"task", "verify", "absent"}).status, 2);
 }
 
+TEST(TaskVerify, TakesInfiniteAnswers) {
+    const TaskDesk desk;
+    desk.edit("scaled/task.cpp", "answer.y.set(i,",
+              "if (i == 2) answer.y.set(i, INFINITY); else answer.y.set(i,");
+    fs::remove_all(desk / "scaled/samples");
+    desk.edit("scaled/yardstick.cpp", "+=", "+= i == 2 ? INFINITY :");
+    const Output output = desk.espgrade({"task", "verify", "scaled"});
+    EXPECT_EQ(output.status, 0) << output.out;
+}
+
 struct TaskMistake {
     const char* name;
     const char* file;
@@ -81,6 +91,16 @@ std::vector<TaskMistake> task_mistakes() {
          "problem.x[i] = random.uniform()",
          "static std::mt19937 own(std::random_device{}()); problem.x[i] = own() * 1e-9F",
          {"is not repeatable"}},
+        {"seeded_by_the_clock",
+         "task.cpp",
+         "problem.x[i] = random.uniform()",
+         "problem.x[i] = random.uniform() + time(nullptr) % 7",
+         {"is not repeatable"}},
+        {"zeros_are_right",
+         "task.cpp",
+         "product + problem.y[i], 8 * 0x1p-24 * size",
+         "0 * size",
+         {"passes zeros for y", "That is the right answer there"}},
         {"unseeded",
          "task.cpp",
          "random.uniform()",

@@ -43,7 +43,10 @@ TEST_F(Gpu, GradesTheSampleClassAndCompletesAnEmulatedRun) {
 TEST_F(Gpu, AgreesWithTheEmulatorOnEveryStyle) {
     const std::vector<SampleFile> styles = samples_in("tests/styles");
     for_each_parallel(styles.size(), usable_cores(), [&](std::size_t i) {
-        expect_as_stated(styles[i], judge.screen(read_sources(styles[i].path)));
+        const Sources sources = read_sources(styles[i].path);
+        expect_as_stated(styles[i], styles[i].stated("task")
+                                        ? Judge(styles[i].course()).screen(sources)
+                                        : judge.screen(sources));
     });
 }
 
@@ -66,6 +69,15 @@ TEST_F(Gpu, GivesTheEmulatorsErrorCodes) {
     const std::string real = judge.screen(misuse).feedback.program_output;
     EXPECT_THAT(real, testing::HasSubstr(":1 "));
     EXPECT_EQ(Judge(judge.course, {.emulate = true}).screen(misuse).feedback.program_output, real);
+}
+
+TEST_F(Gpu, GivesTheEmulatorsValuesForPackedIntegers) {
+    const SampleFile sample{data_folder() / "tests/styles/packed-bytes.cu"};
+    const Sources sources = read_sources(sample.path);
+    const std::string real = Judge(sample.course()).screen(sources).feedback.program_output;
+    EXPECT_THAT(real, testing::HasSubstr("__vcmpeq4"));
+    EXPECT_EQ(Judge(sample.course(), {.emulate = true}).screen(sources).feedback.program_output,
+              real);
 }
 
 TEST_F(Gpu, HasReferencesThatAreRightAtAnySize) {

@@ -20,7 +20,9 @@ Result emulated_kernel(const std::string& body, const std::string& preamble = ""
 class Emulated : public testing::TestWithParam<SampleFile> {};
 
 TEST_P(Emulated, GetsItsVerdict) {
-    const Result result = emulated(read_sources(GetParam().path));
+    Course course = GetParam().course();
+    course.limits = impatient_course(Track::cuda).limits;
+    const Result result = emulated(read_sources(GetParam().path), Nvcc::absent, course);
     expect_as_stated(GetParam(), result);
     EXPECT_TRUE(result.timing.empty());
     EXPECT_EQ(result.feedback.has("emulated"), result.verdict != Verdict::compile_error);
@@ -83,6 +85,52 @@ TEST(Emulator, LocatesReadsOutOfBoundsInEachSpace) {
                 HasSubstr("k.cu:3: invalid shared read"));
     EXPECT_THAT(emulated_kernel("*grid = atoms[-1].w;").message,
                 HasSubstr("4 bytes before the start of atoms"));
+}
+
+TEST(Emulator, FindsOverrunsOfLocalArrays) {
+    const std::string helper =
+        "__device__ void clear(float* p, int n) { for (int i = 0; i < n; ++i) p[i] = i; }";
+    for (const auto& [body, named] :
+         {std::pair("float own[4] = {};\n*grid = own[threadIdx.x];",
+                    "k.cu:4: invalid read by thread (4,0,0) in block (0,0,0). The address is past "
+                    "the end of the local array own."),
+          {"float own[4]; clear(own, threadIdx.x); *grid = own[blockIdx.x];",
+           "k.cu:1: invalid write"},
+          {"float own[2][2] = {}; own[threadIdx.x][1] = 1; *grid = own[blockIdx.x][1];",
+           "the local array own"},
+          {"float own[4] = {}; grid[0] = own[(int)threadIdx.x % 4 - 1];",
+           "k.cu:3: thread (0,0,0) in block (0,0,0) uses the index -1"}}) {
+        const Result result = emulated_kernel(body, helper);
+        EXPECT_EQ(result.verdict, Verdict::memory_error) << body;
+        EXPECT_THAT(result.message, HasSubstr(named));
+    }
+    // Indexing past a row stays inside the array.
+    EXPECT_EQ(
+        emulated_kernel("float own[2][2] = {}; atomicAdd(grid, own[0][threadIdx.x % 4]);").verdict,
+        Verdict::wrong_answer);
+}
+
+TEST(Emulator, NamesAMaskThatLeavesOutItsCaller) {
+    for (const char* call : {"__shfl_down_sync(0, 1.0f, 1)", "__ballot_sync(0xffff, 1)"}) {
+        const Result result = emulated_kernel(std::string("atomicAdd(grid, ") + call + ");");
+        EXPECT_EQ(result.verdict, Verdict::needs_gpu);
+        EXPECT_THAT(result.message,
+                    testing::ContainsRegex("k.cu:3: the mask 0x0000.... leaves out lane"));
+    }
+}
+
+TEST(Emulator, SeesARaceBehindAWriteOfTheSameValue) {
+    const Result result =
+        emulated_kernel("__shared__ int s; if (threadIdx.x % 32 == 0) *(volatile int*)&s = 1;"
+                        "if (threadIdx.x == 32) *(volatile int*)&s = 2;");
+    EXPECT_EQ(result.verdict, Verdict::data_race) << result.message;
+}
+
+TEST(Emulator, FindsTheHostsUseOfFreedMemory) {
+    const Result result =
+        emulated({{"k.cu", "void coulomb(const sAtom*, int, float, int, float*) {"
+                           "float* p; cudaMallocManaged(&p, 4); cudaFree(p);\n*p = 1; }"}});
+    EXPECT_EQ(result.message, "k.cu:2: host code writes memory that has been freed.");
 }
 
 /// They take and give a whole structure. Each FOUR makes them four times as long.

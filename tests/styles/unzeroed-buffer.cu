@@ -1,5 +1,6 @@
 // Adds to a buffer that it never cleared.
 // verdict: wrong_answer
+// causes: unwritten_memory
 // emulator says: unwritten_global
 #include "potential.h"
 

@@ -51,6 +51,12 @@ std::vector<OpenClStyle> styles_of_errors() {
              if (!kernel) kernel = clCreateKernel(program, "potential", NULL);
              set(kernel); run(queue, kernel); clReleaseKernel(kernel);)"),
          accepted},
+        {"is_wrong_after_a_second_try",
+         opencl_solution(
+             R"(static cl_kernel kernel = clCreateKernel(program, "potential", NULL); gs *= 2; set(kernel);
+             const size_t huge = 1 << 20;
+             if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &huge, &huge, 0, NULL, NULL)) run(queue, kernel);)"),
+         wrong_answer},
         {"releases_the_grid", with_more_host_code("clReleaseMemObject(grid);"), runtime_error,
          "clReleaseMemObject at host.cpp:2 would free"},
         {"passes_a_buffer_for_its_address",
@@ -168,6 +174,61 @@ std::vector<OpenClStyle> styles_of_kernels() {
     };
 }
 
+/// A limit or a trick of PoCL or of Oclgrind is no fault, and none of Oclgrind's reports is lost.
+std::vector<OpenClStyle> styles_that_test_the_checkers() {
+    using enum Verdict;
+    const std::string start = "float sum = 0;";
+    const std::string store = "grid[(z * gSize + y) * gSize + x] = sum;";
+    const std::string copy =
+        "local float4 first[1]; event_t copied = async_work_group_copy(first, atoms, 1, 0);";
+    const std::string lookup =
+        "float table[4096]; for (int i = 0; i < 8; ++i) table[(x + 600 * i) % 4096] = 0;"
+        "barrier(CLK_LOCAL_MEM_FENCE); float sum = table[(x + 600 * (nAtoms % 8)) % 4096];";
+    Sources with_private_array = with_changed_kernel(start, lookup + "if (x >= gSize) return;");
+    with_private_array.back().text = replace_all(
+        with_private_array.back().text, "all[3] = {size, size, size}, row[3] = {size, 1, 1}",
+        "row[3] = {size == 2 ? 1024 : size, 1, 1}, all[3] = {row[0], size, size}");
+    Sources with_local_argument = with_more_host_code("");
+    with_local_argument.front().text = replace_all(with_local_argument.front().text, "float* grid",
+                                                   "float* grid, local float* room");
+    with_local_argument.back().text =
+        replace_all(with_local_argument.back().text, "set(kernel);",
+                    "set(kernel); clSetKernelArg(kernel, 5, 64 << 20, NULL);");
+    return {
+        {"never_awaits_a_copy", with_changed_kernel(start, copy + start), data_race,
+         "wait_group_events"},
+        {"awaits_a_copy",
+         with_changed_kernel(start, copy + "wait_group_events(1, &copied);" + start), accepted},
+        {"keeps_a_value_for_one_item",
+         with_changed_kernel(store, "local float kept[1]; for (int twice = 0; twice < 2; ++twice) "
+                                    "if (x == 0 && y < gSize) { " +
+                                        store + " kept[0] = sum; } if (x == 0) sum = kept[0];" +
+                                        store),
+         accepted},
+        {"has_large_private_arrays", with_private_array, accepted},
+        {"has_too_much_local_memory", with_local_argument, runtime_error,
+         "bytes of local memory, where this device allows"},
+        {"leaves_the_sum_unset", with_changed_kernel(start, "float sum; sum += 1;"), wrong_answer,
+         "sum can be read while it is uninitialised"},
+        {"adds_to_a_new_buffer",
+         [&] {
+             Sources sources = opencl_solution(fmt::format(
+                 R"(const size_t bytes = 4ul * gSize * gSize * gSize; cl_mem callers = grid;
+                 grid = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, NULL); {}
+                 clEnqueueCopyBuffer(queue, grid, callers, 0, 0, bytes, 0, NULL, NULL); clReleaseMemObject(grid);)",
+                 usual_opencl_body));
+             sources.front().text = replace_all(sources.front().text, "] = sum", "] += sum");
+             return sources;
+         }(),
+         wrong_answer, "Memory is read before it is written"},
+        {"includes_the_header_of_a_mac",
+         opencl_solution(usual_opencl_body, "#include <OpenCL/opencl.h>"), accepted},
+        {"includes_an_absent_header",
+         opencl_solution(usual_opencl_body, "#include <OpenCL/cl.hpp>"), compile_error,
+         "CL/cl.h is included for you"},
+    };
+}
+
 } // namespace
 
 Sources opencl_solution(std::string_view body, std::string_view preamble) {
@@ -194,6 +255,7 @@ std::vector<OpenClStyle> opencl_styles() {
     std::vector<OpenClStyle> styles = styles_of_errors();
     std::ranges::move(styles_of_host_code(), std::back_inserter(styles));
     std::ranges::move(styles_of_kernels(), std::back_inserter(styles));
+    std::ranges::move(styles_that_test_the_checkers(), std::back_inserter(styles));
     return styles;
 }
 

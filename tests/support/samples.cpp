@@ -22,6 +22,12 @@ std::vector<std::string> SampleFile::stated_words(std::string_view key) const {
     return {words.begin(), words.end()};
 }
 
+Course SampleFile::course() const {
+    const std::string task = stated("task").value_or(default_task_name);
+    return default_course(track_of(path).value_or(Track::cuda),
+                          find_task(contains(task, "/") ? (data_folder() / task).string() : task));
+}
+
 std::vector<SampleFile> samples_in(const fs::path& folder) {
     std::vector<SampleFile> samples;
     for (const fs::path& path : list_folder(data_folder() / folder)) {
@@ -111,6 +117,9 @@ void expect_as_stated(const SampleFile& sample, const Result& result) {
     EXPECT_THAT(result.message, testing::HasSubstr(sample.stated("names").value_or("")));
     for (const std::string& code : sample.stated_words("says")) {
         EXPECT_TRUE(result.feedback.has(code)) << code;
+    }
+    if (sample.stated("causes")) {
+        EXPECT_EQ(note_codes(result, NoteKind::cause), sample.stated_words("causes"));
     }
     if (is_emulated) {
         for (const std::string& code : sample.stated_words("emulator says")) {

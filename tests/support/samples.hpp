@@ -16,6 +16,8 @@ struct SampleFile {
     /// What follows `// key:`, or nothing.
     [[nodiscard]] std::optional<std::string> stated(std::string_view key) const;
     [[nodiscard]] std::vector<std::string> stated_words(std::string_view key) const;
+    /// Of the task that it states, by its name or its folder, or else of Coulomb.
+    [[nodiscard]] Course course() const;
 };
 
 /// Of a folder below data_folder().

@@ -48,6 +48,7 @@
 #include "espgrade/intrinsics.h"
 #include "espgrade/kernels.h"
 #include "espgrade/launches.h"
+#include "espgrade/packed.h"
 #include "espgrade/ptx.h"
 #include "espgrade/runtime_templates.h"
 #include "espgrade/warp.h"

@@ -76,9 +76,9 @@ double DeviceBuffers::recorded_seconds() const {
     return milliseconds * 1e-3;
 }
 
-void DeviceBuffers::begin_call(Emulation emulation) {
+void DeviceBuffers::begin_call(const CallOptions& options) {
     if (driver_.has("espgradeBeginCall")) {
-        driver_.call("espgradeBeginCall", emulation);
+        driver_.call("espgradeBeginCall", options.emulation, options.new_memory);
     }
 }
 

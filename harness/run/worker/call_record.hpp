@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/emulator/emulation.hpp"
+#include "harness/emulator/new_memory.hpp"
 #include "reference/task_call.hpp"
 
 #include <array>
@@ -31,6 +32,7 @@ struct CallOptions {
     bool skip_parallel_launches = false;
     Emulation emulation = Emulation::plain;
     std::uint64_t managed_bytes = 0;
+    NewMemory new_memory = NewMemory::as_it_comes;
 };
 
 /// What one call was seen to do.
@@ -43,6 +45,8 @@ struct CallRecord {
     std::uint32_t failed_copies = 0;
     std::uint32_t managed_refusals = 0;
     std::uint32_t device_resets = 0;
+    /// It has left a replaceable buffer's pointer at memory that is freed, or is too small.
+    bool has_lost_buffer = false;
     /// Its work may overlap the next call's, as it has used a stream or memory that the host sees.
     bool may_overlap_next = false;
     std::uint64_t returned = 0; ///< The bytes of the function's value.
@@ -70,7 +74,7 @@ struct CallRecord {
 
     [[nodiscard]] bool shows_trouble() const {
         return launch_error[0] != '\0' || unchecked_error[0] != '\0' || device_resets > 0 ||
-               managed_refusals > 0;
+               managed_refusals > 0 || has_lost_buffer;
     }
 };
 

@@ -25,18 +25,18 @@ std::uint64_t offset_of_code(const void* code) {
                : 0;
 }
 
-std::uint64_t offset_in_module() {
+/// `faulting_code` is the one frame whose address is not that of a return.
+std::array<std::uint64_t, 2> offsets_in_module(const void* faulting_code) {
     std::array<void*, 64> frames{};
-    const int count = backtrace(frames.data(), frames.size());
-    // Below this function and its handler lie the signal's trampoline and then the faulting frame.
-    bool is_return_address = false;
-    for (int i = 0; i < count; ++i) {
-        if (const std::uint64_t offset = offset_of_code(frames[i]); offset != 0) {
-            return offset - (is_return_address ? 1 : 0);
+    std::array<std::uint64_t, 2> offsets{};
+    std::size_t found = 0;
+    for (const void* frame : std::span(frames).first(backtrace(frames.data(), frames.size()))) {
+        if (const std::uint64_t offset = offset_of_code(frame);
+            offset != 0 && found < offsets.size()) {
+            offsets[found++] = offset - (frame == faulting_code ? 0 : 1);
         }
-        is_return_address = i >= 3;
     }
-    return 0;
+    return offsets;
 }
 
 struct Registers {
@@ -64,26 +64,27 @@ bool has_left_stack(char* stack, const char* address) {
 // Not all of this is safe in a handler. The process is lost anyway, and the alarm bounds a hang.
 void on_crash(int signal, siginfo_t* details, void* context) {
     alarm(2);
-    if (const auto [stack, code] = registers_in(static_cast<ucontext_t*>(context)->uc_mcontext);
-        signal == SIGSEGV && has_left_stack(stack, static_cast<char*>(details->si_addr))) {
+    const auto [stack, code] = registers_in(static_cast<ucontext_t*>(context)->uc_mcontext);
+    if (signal == SIGSEGV && has_left_stack(stack, static_cast<char*>(details->si_addr))) {
         // A backtrace would need the stack.
         send_finding(true, "stack_overflow", "the stack is full", {offset_of_code(code), 0});
         _exit(1);
     }
-    const std::uint64_t offset = offset_in_module();
     const bool touched_device =
         (signal == SIGSEGV || signal == SIGBUS) && watched_buffers->is_on_device(details->si_addr);
     send_finding(true, touched_device ? "device_pointer_on_host" : "crash", strsignal(signal),
-                 {offset, 0});
+                 offsets_in_module(code));
     raise(signal);
 }
 
 } // namespace
 
+std::array<std::uint64_t, 2> calling_places_in_module() { return offsets_in_module(nullptr); }
+
 void report_crashes(const Buffers& buffers, const char* module) {
     watched_buffers = &buffers;
     watched_module = module;
-    offset_in_module(); // Loads the unwinder now.
+    calling_places_in_module(); // Loads the unwinder now.
 
     // Its own stack, as the crash may be that the stack is full.
     static std::array<char, std::size_t{256} * 1024> handler_stack;

@@ -11,6 +11,9 @@
 extern "C" int cudaGetLastError();
 extern "C" int cudaDeviceSynchronize();
 extern "C" const char* cudaGetErrorName(int error);
+/// Only the emulator has it.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void espgradeMarkFreed(void* address,
+                                                                            bool is_freed);
 /// The linker puts it at the module's start.
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[]; // NOLINT(*-avoid-c-arrays)
 
@@ -33,6 +36,7 @@ struct LaunchConfig {
 constexpr int out_of_memory = 2;
 
 espgrade::CallArguments given;
+std::array<bool, espgrade::most_call_buffers> is_given_buffer_freed{};
 espgrade::CallOptions options;
 espgrade::CallRecord record;
 void* last_stream = nullptr;
@@ -107,8 +111,15 @@ template <class Launch> int observe(const void* kernel, const LaunchConfig& conf
             espgrade::set_text(record.largest_kernel, kernel_name(kernel));
         }
     } else if (record.launch_error[0] == '\0' || record.failed_launch.block_count() == 0) {
+        const bool is_first = record.launch_error[0] == '\0';
         record.failed_launch = shape;
         espgrade::set_text(record.launch_error, cudaGetErrorName(error));
+        // A timed call must not pay for a message.
+        if (is_first && options.new_memory != espgrade::NewMemory::as_it_comes) {
+            espgrade::Report report{espgrade::Step::finding, record};
+            espgrade::set_text(report.code, espgrade::launch_failure_code);
+            espgrade::send_report(report);
+        }
     }
     return error;
 }
@@ -171,7 +182,6 @@ int count_copy(int direction, int result) {
 
 // Each takes up to four integers or pointers, which travel in the same registers.
 ESPGRADE_WRAP_UNORDERED(cudaStreamCreate)
-ESPGRADE_WRAP_UNORDERED(cudaStreamCreateWithFlags)
 ESPGRADE_WRAP_UNORDERED(cudaStreamCreateWithPriority)
 ESPGRADE_WRAP_UNORDERED(cudaStreamAddCallback)
 ESPGRADE_WRAP_UNORDERED(cudaLaunchHostFunc)
@@ -188,13 +198,10 @@ ESPGRADE_WRAP_NAMED(cudaGetSymbolSize)
 ESPGRADE_WRAP_NAMED(cudaMemcpy2D)
 ESPGRADE_WRAP_NAMED(cudaMemcpy2DAsync)
 ESPGRADE_WRAP_NAMED(cudaMemset)
-ESPGRADE_WRAP_NAMED(cudaMemsetAsync)
 ESPGRADE_WRAP_NAMED(cudaFreeHost)
-ESPGRADE_WRAP_NAMED(cudaFreeAsync)
 ESPGRADE_WRAP_NAMED(cudaSetDevice)
 ESPGRADE_WRAP_NAMED(cudaFuncSetAttribute)
 ESPGRADE_WRAP_NAMED(cudaStreamDestroy)
-ESPGRADE_WRAP_NAMED(cudaStreamSynchronize)
 ESPGRADE_WRAP_NAMED(cudaStreamWaitEvent)
 ESPGRADE_WRAP_NAMED(cudaStreamBeginCapture)
 ESPGRADE_WRAP_NAMED(cudaStreamEndCapture)
@@ -235,17 +242,94 @@ ESPGRADE_WRAP(__cudaGetKernel, void** handle, const void* host_function) {
     return error;
 }
 
+ESPGRADE_WRAP(cudaStreamCreateWithFlags, void** stream, unsigned flags) {
+    has_left_stream_order = true;
+    return ESPGRADE_CALL(cudaStreamCreateWithFlags, stream, flags);
+}
+
+ESPGRADE_WRAP(cudaStreamSynchronize, void* stream) {
+    return ESPGRADE_CALL(cudaStreamSynchronize, stream);
+}
+
+ESPGRADE_WRAP(cudaMemsetAsync, void* address, int byte, size_t bytes, void* stream) {
+    return ESPGRADE_CALL(cudaMemsetAsync, address, byte, bytes, stream);
+}
+
+namespace {
+
+/// The emulator fills its memory itself, and so still knows what the submission has written.
+bool fills_new_memory() {
+    return options.new_memory != espgrade::NewMemory::as_it_comes && espgradeMarkFreed == nullptr;
+}
+
+void fill_in_stream(void* address, size_t bytes, void* stream) {
+    if (fills_new_memory() && bytes > 0) {
+        __real_cudaMemsetAsync(address, filling_byte(options.new_memory),
+                               std::min(bytes, espgrade::most_filled_bytes), stream);
+    }
+}
+
+/// It uses a stream of its own, which neither waits for the submission's work nor disturbs a
+/// capture.
+void fill_now(void* address, size_t bytes) {
+    constexpr unsigned non_blocking = 1;
+    if (fills_new_memory()) {
+        static void* stream = nullptr;
+        if (stream == nullptr) {
+            __real_cudaStreamCreateWithFlags(&stream, non_blocking);
+        }
+        fill_in_stream(address, bytes, stream);
+        __real_cudaStreamSynchronize(stream);
+    }
+}
+
+/// The function may free a buffer that it replaces, but the harness still needs that memory. So it
+/// is only marked, and spoilt for code that goes on to use it. False for any other address.
+bool pretend_to_free(void* address) {
+    for (size_t i = 0; i < given.buffers.size(); ++i) {
+        if (given.is_replaceable[i] && address == given.buffers[i]) {
+            is_given_buffer_freed[i] = true;
+            if (espgradeMarkFreed != nullptr) {
+                espgradeMarkFreed(address, true);
+            } else if (fills_new_memory()) {
+                cudaDeviceSynchronize();
+                fill_now(address, given.bytes[i]);
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
 ESPGRADE_WRAP(cudaMalloc, void** address, size_t bytes) {
     ++record.allocations;
-    return watch_memory(ESPGRADE_CALL(cudaMalloc, address, bytes));
+    const int error = watch_memory(ESPGRADE_CALL(cudaMalloc, address, bytes));
+    if (error == 0) {
+        fill_now(*address, bytes);
+    }
+    return error;
 }
 
 ESPGRADE_WRAP(cudaMallocPitch, void** address, size_t* pitch, size_t width, size_t height) {
-    return watch_memory(ESPGRADE_CALL(cudaMallocPitch, address, pitch, width, height));
+    const int error = watch_memory(ESPGRADE_CALL(cudaMallocPitch, address, pitch, width, height));
+    if (error == 0) {
+        fill_now(*address, *pitch * height);
+    }
+    return error;
 }
 
 ESPGRADE_WRAP(cudaMallocAsync, void** address, size_t bytes, void* stream) {
-    return watch_memory(ESPGRADE_CALL(cudaMallocAsync, address, bytes, stream));
+    const int error = watch_memory(ESPGRADE_CALL(cudaMallocAsync, address, bytes, stream));
+    if (error == 0) {
+        fill_in_stream(*address, bytes, stream);
+    }
+    return error;
+}
+
+ESPGRADE_WRAP(cudaFreeAsync, void* address, void* stream) {
+    return pretend_to_free(address) ? 0 : ESPGRADE_CALL(cudaFreeAsync, address, stream);
 }
 
 ESPGRADE_WRAP(cudaMallocHost, void** address, size_t bytes) {
@@ -280,11 +364,8 @@ ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
 }
 
 ESPGRADE_WRAP(cudaFree, void* address) {
-    for (size_t i = 0; i < given.buffers.size(); ++i) {
-        // The function may free a buffer that it replaces, but the harness still needs it.
-        if (given.is_replaceable[i] && address == given.buffers[i]) {
-            return 0;
-        }
+    if (pretend_to_free(address)) {
+        return 0;
     }
     auto* slot = std::ranges::find(managed_blocks, address, &ManagedBlock::address);
     if (slot != managed_blocks.end()) {
@@ -317,17 +398,25 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     record = {};
     last_failure = {};
     given = *arguments;
+    is_given_buffer_freed = {};
     auto buffers = given.buffers;
     const unsigned long returned =
         espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
     record.returned = returned;
     for (size_t i = 0; i < buffers.size(); ++i) {
-        // The replacement is the caller's now, and the answer is looked for in the first place.
-        if (constexpr int device_to_device = 3; buffers[i] != given.buffers[i]) {
-            cudaDeviceSynchronize();
-            __real_cudaMemcpy(given.buffers[i], buffers[i], given.bytes[i], device_to_device);
-            __wrap_cudaFree(buffers[i]);
+        if (is_given_buffer_freed[i] && espgradeMarkFreed != nullptr) {
+            espgradeMarkFreed(given.buffers[i], false);
         }
+        if (buffers[i] == given.buffers[i]) {
+            record.has_lost_buffer |= is_given_buffer_freed[i];
+            continue;
+        }
+        // The replacement is the caller's now, and the answer is looked for in the first place.
+        constexpr int device_to_device = 3;
+        cudaDeviceSynchronize();
+        record.has_lost_buffer |=
+            __real_cudaMemcpy(given.buffers[i], buffers[i], given.bytes[i], device_to_device) != 0;
+        __wrap_cudaFree(buffers[i]);
     }
     // This also catches the refusals of calls that are not wrapped, unless the program has looked.
     if (const int error = watch_memory(cudaGetLastError()); error != 0) {

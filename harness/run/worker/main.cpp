@@ -13,6 +13,7 @@
 // module is not there until the harness says so.
 #include "harness/run/worker/burst_signals.hpp"
 #include "harness/run/worker/opencl_buffers.hpp"
+#include "harness/run/worker/poisoned_buffers.hpp"
 #include "harness/run/worker/protocol.hpp"
 #include "harness/run/worker/shared_memory.hpp"
 #include "harness/run/worker/worker.hpp"
@@ -73,7 +74,7 @@ CallArguments arguments_for(const Request& request, const Buffers& buffers) {
 
 void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait) {
     const Layout& layout = request.layout;
-    buffers.begin_call(request.options.emulation);
+    buffers.begin_call(request.options);
     buffers.prepare(request);
     CallArguments arguments = arguments_for(request, buffers);
     arguments.buffers = buffers.addresses();
@@ -155,9 +156,10 @@ struct CommandLine {
     [[nodiscard]] const char* keeper_kernels() const { return words[words.size() - 2]; }
     [[nodiscard]] std::size_t arena_bytes() const { return std::stoull(words.back()); }
     [[nodiscard]] DeviceLayout layout() const {
-        return has("host")    ? DeviceLayout::in_region
-               : has("exact") ? DeviceLayout::exact
-                              : DeviceLayout::guarded;
+        // A sanitizer has to know where each buffer ends.
+        return has("exact") || has("sanitized") ? DeviceLayout::exact
+               : has("host")                    ? DeviceLayout::in_region
+                                                : DeviceLayout::guarded;
     }
 };
 
@@ -175,7 +177,9 @@ int build_kernel(const CommandLine& command) {
         restrict_system_calls(Role::opencl_submission);
     }
     try {
-        std::ignore = context.build_beside(std::filesystem::absolute(command.module()));
+        cl_program program = context.build_beside(std::filesystem::absolute(command.module()),
+                                                  Warnings::of_unset_variables);
+        std::puts(context.build_log(program).c_str());
         return 0;
     } catch (const KernelBuildError& error) {
         std::puts(error.what());
@@ -221,6 +225,8 @@ void serve(const CommandLine& command) {
     std::size_t most_managed_bytes = 0;
     if (command.has("opencl")) {
         buffers = opencl_buffers(command);
+    } else if (command.has("host") && command.has("sanitized")) {
+        buffers = std::make_unique<PoisonedBuffers>(map_shared_file(region_descriptor));
     } else if (command.has("host")) {
         buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
     } else {

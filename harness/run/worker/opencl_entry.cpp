@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <unistd.h>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,8 @@ namespace {
 
 using Text = decltype(espgrade::Report::text);
 
+constexpr size_t most_local_bytes_on_nvidia = 49152;
+
 struct FailedCall {
     Text text;
     cl_int error;
@@ -47,6 +50,8 @@ espgrade::CallOptions options;
 espgrade::CallRecord record;
 std::vector<FailedCall> unread_failures;
 bool has_reported_failure = false;
+/// If the call's first failure was a launch.
+cl_kernel refused_kernel = nullptr;
 /// What a launch that has just failed asked for.
 thread_local Text launch_details{};
 /// How many references the submission holds on the caller's objects, and on its own queues.
@@ -161,11 +166,39 @@ void watch_constant_memory(cl_kernel kernel, cl_uint index, const void* value) {
     warn_above(bytes, 65536, "constant");
 }
 
-void watch_local_memory(cl_kernel kernel) {
+cl_ulong local_bytes_of(cl_kernel kernel) {
     cl_ulong bytes = 0;
     clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes,
                              nullptr);
-    warn_above(bytes, 49152, "local");
+    return bytes;
+}
+
+cl_ulong local_limit_of(cl_command_queue queue) {
+    cl_device_id device = nullptr;
+    cl_ulong bytes = CL_ULONG_MAX;
+    clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), static_cast<void*>(&device),
+                          nullptr);
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+    return bytes;
+}
+
+/// True, with the details set, if the kernel has more local memory than the device.
+bool lacks_local_memory(cl_command_queue queue, cl_kernel kernel) {
+    const cl_ulong bytes = local_bytes_of(kernel);
+    const cl_ulong limit = local_limit_of(queue);
+    if (bytes <= limit) {
+        return false;
+    }
+    if (given.opencl.is_on_processor && bytes <= most_local_bytes_on_nvidia) {
+        espgrade::send_finding(true, espgrade::beyond_processor_code,
+                               "The processor has less local memory than this kernel needs.", {});
+        _exit(1);
+    }
+    snprintf(launch_details.data(), launch_details.size(),
+             ", as the kernel has %zu bytes of local memory, where this device allows %zu and "
+             "NVIDIA's cards %zu",
+             bytes, limit, most_local_bytes_on_nvidia);
+    return true;
 }
 
 } // namespace
@@ -223,13 +256,24 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         return event != nullptr ? clEnqueueMarkerWithWaitList(queue, awaited_count, awaited, event)
                                 : CL_SUCCESS;
     }
+    // PoCL would abort the program, where a GPU refuses the launch.
+    if (given.opencl.is_on_processor && lacks_local_memory(queue, kernel)) {
+        return CL_OUT_OF_RESOURCES;
+    }
     const cl_int error = launch();
     if (error == CL_SUCCESS) {
         record.count_launch(shape, is_parallel);
-        if (given.opencl.is_on_processor) {
-            watch_local_memory(kernel);
+        if (kernel == refused_kernel) {
+            refused_kernel = nullptr;
+            espgrade::send_finding(false, espgrade::launched_again_code, "", {});
         }
-    } else {
+        if (given.opencl.is_on_processor) {
+            warn_above(local_bytes_of(kernel), most_local_bytes_on_nvidia, "local");
+        }
+        return error;
+    }
+    refused_kernel = has_reported_failure ? refused_kernel : kernel;
+    if (!lacks_local_memory(queue, kernel)) {
         describe_launch(dimensions, global, local);
     }
     return error;
@@ -252,6 +296,20 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint awaited_c
     const size_t one = 1;
     return clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, &one, awaited_count, awaited,
                                   event);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
+                      cl_int* error) {
+    // A buffer that would have no contents gets some from the host.
+    std::vector<unsigned char> filling;
+    if (options.new_memory != espgrade::NewMemory::as_it_comes && host == nullptr && bytes > 0 &&
+        bytes <= espgrade::most_filled_bytes &&
+        (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) == 0) {
+        filling.assign(bytes, filling_byte(options.new_memory));
+        flags |= CL_MEM_COPY_HOST_PTR;
+        host = filling.data();
+    }
+    return ESPGRADE_REAL(clCreateBuffer)(context, flags, bytes, host, error);
 }
 
 // The caller's buffers are sub-buffers already, and OpenCL makes none of those.
@@ -304,6 +362,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     record = {};
     unread_failures.clear();
     has_reported_failure = false;
+    refused_kernel = nullptr;
     given = *arguments;
     espgrade_queue = static_cast<cl_command_queue>(given.opencl.queue);
     espgrade_program = static_cast<cl_program>(given.opencl.program);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <fstream>
+#include <pthread.h>
 #include <sstream>
 
 namespace espgrade {
@@ -63,6 +64,26 @@ std::string uuid_of(cl_device_id device) {
     return text.str();
 }
 
+/// While it lives, new threads get a large stack. PoCL keeps the private memory of a whole
+/// work-group on the stack of one of its threads, and a GPU allows 512 KiB to each of 1,024 items.
+class LargeThreadStacks {
+public:
+    LargeThreadStacks() {
+        constexpr std::size_t stack_bytes = std::size_t{528} << 20;
+        pthread_attr_t large;
+        pthread_getattr_default_np(&usual_);
+        pthread_attr_init(&large);
+        pthread_attr_setstacksize(&large, stack_bytes);
+        pthread_setattr_default_np(&large);
+    }
+    LargeThreadStacks(const LargeThreadStacks&) = delete;
+    LargeThreadStacks& operator=(const LargeThreadStacks&) = delete;
+    ~LargeThreadStacks() { pthread_setattr_default_np(&usual_); }
+
+private:
+    pthread_attr_t usual_{};
+};
+
 std::string text_of_file(const std::filesystem::path& path) {
     std::ostringstream text;
     text << std::ifstream(path).rdbuf();
@@ -73,6 +94,7 @@ std::string text_of_file(const std::filesystem::path& path) {
 
 OpenClContext::OpenClContext(const char* loader) {
     const char* wanted = std::getenv(opencl_device_variable);
+    const LargeThreadStacks while_the_driver_starts;
     for (const OfferedDevice& device : offered_devices(loader)) {
         if (device_ == nullptr && (wanted == nullptr || device.key == wanted)) {
             device_ = device.id;
@@ -86,27 +108,34 @@ OpenClContext::OpenClContext(const char* loader) {
 
 std::string OpenClContext::device_name() const { return device_text(device_, CL_DEVICE_NAME); }
 
+std::string OpenClContext::build_log(cl_program program) const {
+    std::size_t bytes = 0;
+    ESPGRADE_OPENCL(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG, 0U, nullptr,
+                    &bytes);
+    std::vector<char> log(bytes + 1);
+    ESPGRADE_OPENCL(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG, bytes,
+                    log.data(), nullptr);
+    return log.data();
+}
+
 cl_program OpenClContext::build(const std::string& source, const std::string& options) const {
     const char* text = source.c_str();
     cl_program program = ESPGRADE_OPENCL(clCreateProgramWithSource, context_, 1U, &text, nullptr);
-    std::size_t bytes = 0;
     try {
         ESPGRADE_OPENCL(clBuildProgram, program, 1U, &device_, options.c_str(), nullptr, nullptr);
     } catch (const OpenClError& error) {
-        ESPGRADE_OPENCL(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG, 0U, nullptr,
-                        &bytes);
-        std::vector<char> log(bytes + 1);
-        ESPGRADE_OPENCL(clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG, bytes,
-                        log.data(), nullptr);
-        throw KernelBuildError(bytes > 2 ? log.data() : error.what());
+        const std::string log = build_log(program);
+        throw KernelBuildError(log.size() > 1 ? log : error.what());
     }
+    std::size_t bytes = 0;
     // PoCL would else make its machine code at the first launch, within that call's time limit.
     ESPGRADE_OPENCL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes,
                     nullptr);
     return program;
 }
 
-cl_program OpenClContext::build_beside(const std::filesystem::path& module) const {
+cl_program OpenClContext::build_beside(const std::filesystem::path& module,
+                                       Warnings warnings) const {
     // Compilers disagree on how to quote a path, so they get a link with a plain name.
     const std::filesystem::path folder = opencl_source_link;
     std::filesystem::remove(folder);
@@ -116,10 +145,16 @@ cl_program OpenClContext::build_beside(const std::filesystem::path& module) cons
         std::error_code exists_already;
         std::filesystem::create_symlink(file, file.filename(), exists_already);
     }
+    // OpenCL has no option that turns a warning on, but the drivers' compilers are all Clang.
+    const bool warns = warnings == Warnings::of_unset_variables;
+    const std::string preamble =
+        warns ? "#pragma clang diagnostic ignored \"-Weverything\"\n"
+                "#pragma clang diagnostic warning \"-Wuninitialized\"\n#line 1\n"
+              : "";
     // An empty text would be refused as an argument.
-    const std::string source = text_of_file(folder / "kernel.cl") + '\n';
-    const std::string options =
-        "-w -I " + folder.string() + ' ' + text_of_file(folder / opencl_options_file);
+    const std::string source = preamble + text_of_file(folder / "kernel.cl") + '\n';
+    const std::string options = (warns ? "-I " : "-w -I ") + folder.string() + ' ' +
+                                text_of_file(folder / opencl_options_file);
     if (options.find("-cl-std=") != std::string::npos) {
         return build(source, options);
     }

@@ -57,6 +57,8 @@ template <class Value, class... Parameters> struct OpenClFunction<Value(Paramete
     }
 };
 
+enum class Warnings : std::uint8_t { none, of_unset_variables };
+
 /// The device that opencl_device_variable names, or else the first, with a context on it.
 class OpenClContext {
 public:
@@ -69,7 +71,9 @@ public:
     /// Throws a KernelBuildError.
     [[nodiscard]] cl_program build(const std::string& source, const std::string& options) const;
     /// kernel.cl, which lies beside `module` with its headers and its options.
-    [[nodiscard]] cl_program build_beside(const std::filesystem::path& module) const;
+    [[nodiscard]] cl_program build_beside(const std::filesystem::path& module,
+                                          Warnings warnings = Warnings::none) const;
+    [[nodiscard]] std::string build_log(cl_program program) const;
 
 private:
     cl_device_id device_ = nullptr;

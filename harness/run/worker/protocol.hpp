@@ -80,6 +80,10 @@ enum class Step : std::uint8_t {
 /// once, since the program may not live to the end of the call.
 constexpr const char* refused_memory_code = "refused_memory";
 
+/// The finding that a launch has failed, with the record so far. Error checks often end the program
+/// there.
+constexpr const char* launch_failure_code = "launch_failure";
+
 struct Report {
     Step step = Step::failed;
     CallRecord record{};

@@ -43,7 +43,7 @@ public:
     virtual void queue_done() {}
 
     /// Only the emulator needs to know of these.
-    virtual void begin_call(Emulation /*emulation*/) {}
+    virtual void begin_call(const CallOptions& /*options*/) {}
     virtual void end_call() {}
 
     virtual void prepare(const Request& request);
@@ -83,7 +83,7 @@ public:
     [[nodiscard]] double recorded_seconds() const override;
     void queue_done() override;
 
-    void begin_call(Emulation emulation) override;
+    void begin_call(const CallOptions& options) override;
     void end_call() override;
 
     void prepare(const Request& request) override;
@@ -116,6 +116,9 @@ private:
 /// On a fatal signal, tells the harness where in `module` it came from, and whether the host had
 /// touched the device's memory. The signal then ends the process as it would have.
 void report_crashes(const Buffers& buffers, const char* module);
+
+/// The two innermost places in the submission's module that have led to the caller, for a Report.
+std::array<std::uint64_t, 2> calling_places_in_module();
 
 /// Prints the first visible GPU's properties, one "key value" a line. Throws a DriverError.
 void describe_gpu(const char* driver_library);

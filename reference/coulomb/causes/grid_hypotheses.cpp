@@ -62,11 +62,14 @@ std::optional<Cause> points_unwritten(const MapSample& sample) {
                                  "ones are all still zero.",
                                  name)};
     }
-    return Cause{"edge_unwritten",
-                 fmt::format("Likely an edge of the grid is never written: case {} is right for x "
-                             "{}–{}, y {}–{}, z {}–{} of its {}³, and still zero beyond. Is a "
-                             "count of blocks or steps rounded down?",
-                             name, first.x, last.x, first.y, last.y, first.z, last.z, grid.size)};
+    return Cause{
+        "edge_unwritten",
+        fmt::format("Likely an edge of the grid is never written: case {} is right for x "
+                    "{}–{}, y {}–{}, z {}–{} of its {}³, and still zero beyond. {}",
+                    name, first.x, last.x, first.y, last.y, first.z, last.z, grid.size,
+                    first.x + first.y + first.z > 0
+                        ? "Does a loop or an index start too late?"
+                        : "Is a count of blocks or steps rounded down, or is a bound too small?")};
 }
 
 std::optional<Cause> axes_swapped(const MapSample& sample) {

@@ -94,3 +94,26 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
     return (unsigned __int128)a * b >> 64;
 }
 inline unsigned __sad(int a, int b, unsigned add) { return (a > b ? a - b : b - a) + add; }
+inline unsigned __usad(unsigned a, unsigned b, unsigned add) {
+    return (a > b ? a - b : b - a) + add;
+}
+inline unsigned long long __brevll(unsigned long long x) {
+    return (unsigned long long)__brev((unsigned)x) << 32 | __brev((unsigned)(x >> 32));
+}
+inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
+inline int __rhadd(int a, int b) { return (int)(((long long)a + b + 1) >> 1); }
+inline unsigned __uhadd(unsigned a, unsigned b) { return ((unsigned long long)a + b) >> 1; }
+inline unsigned __urhadd(unsigned a, unsigned b) { return ((unsigned long long)a + b + 1) >> 1; }
+
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+    return ((unsigned long long)high << 32 | low) << (shift < 32 ? shift : 32) >> 32;
+}
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
+    return ((unsigned long long)high << 32 | low) >> (shift < 32 ? shift : 32);
+}
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+    return __funnelshift_lc(low, high, shift % 32);
+}
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+    return __funnelshift_rc(low, high, shift % 32);
+}
