@@ -167,13 +167,15 @@ ProbeResult probe_address_sanitizer(const JudgeContext& context) {
     const Case recipe = probe_case();
     const Module module = probe_module(context, "", "*grid = atoms[1].w;");
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
-    const SanitizerReport report = run_sanitizer(context, module, SanitizerTool::memcheck, {&recipe, 1});
+    const SanitizerReport report =
+        run_sanitizer(context, module, SanitizerTool::memcheck, {&recipe, 1});
     if (report.finding) {
         return {Health::ok, "A read out of bounds was found."};
     }
-    return {Health::warning,
-            fmt::format("AddressSanitizer missed a known bug: {}. Results will say \"not checked\". Install g++'s libasan.",
-                        report.why_unchecked.empty() ? "it reported nothing" : report.why_unchecked)};
+    return {Health::warning, fmt::format("AddressSanitizer missed a known bug: {}. Results will "
+                                         "say \"not checked\". Install g++'s libasan.",
+                                         report.why_unchecked.empty() ? "it reported nothing"
+                                                                      : report.why_unchecked)};
 }
 
 ProbeResult probe_sanitizer(const JudgeContext& context) {

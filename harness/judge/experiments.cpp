@@ -231,13 +231,13 @@ std::optional<Note> ignored_input(const JudgeContext& context, const Module& mod
             const CaseBuffer& input = problem.recipe.buffers[edge.buffer];
             return Note{
                 NoteKind::cause, "input_ignored",
-                fmt::format("Likely part of the input is left out: in case {}, {} stays the same when "
-                                    "the {} {} of {} changes, though it has to depend on that. Does a loop "
-                                    "{}, or is a sum overwritten instead of added to?",
-                                    problem.recipe.name,
-                                    output_name(problem.recipe.buffers[wrong.mismatch.buffer]),
-                                    edge.is_last ? "last" : "first", axis_noun(input, edge.axis), input.name,
-                                    edge.is_last ? "end too early" : "start too late")};
+                fmt::format(
+                    "Likely part of the input is left out: in case {}, {} stays the same when "
+                    "the {} {} of {} changes, though it has to depend on that. Does a loop "
+                    "{}, or is a sum overwritten instead of added to?",
+                    problem.recipe.name, output_name(problem.recipe.buffers[wrong.mismatch.buffer]),
+                    edge.is_last ? "last" : "first", axis_noun(input, edge.axis), input.name,
+                    edge.is_last ? "end too early" : "start too late")};
         }
     } catch (const TaskFailure&) {
         return std::nullopt; // The task's code need not cope with inputs that are mixed like this.

@@ -339,7 +339,8 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
     }
     // The tools would only meet the same limit, and keep the device from everyone meanwhile.
     if (outcome.fault && outcome.was_stopped_at_limit &&
-        (outcome.fault->verdict == Verdict::time_limit || outcome.fault->verdict == Verdict::runtime_error)) {
+        (outcome.fault->verdict == Verdict::time_limit ||
+         outcome.fault->verdict == Verdict::runtime_error)) {
         return outcome;
     }
     const std::vector<Case> chosen = worth_sanitizing(cases, outcome);

@@ -108,7 +108,8 @@ void WorkerProcess::start(const Module& build) {
         job.descriptors = {region_->descriptor()};
     }
     // The buffers, and a sanitizer's needs, are not the submission's doing.
-    if (!options_.sanitizer.empty() && platform_.backend->access_checks == AccessChecks::address_sanitizer) {
+    if (!options_.sanitizer.empty() &&
+        platform_.backend->access_checks == AccessChecks::address_sanitizer) {
         // It keeps freed memory for a while, and a shadow of all the rest.
         job.limits.memory_bytes += job.limits.memory_bytes / 4 + 512 * mebibyte;
     } else if (!options_.sanitizer.empty() || !build.folder) {

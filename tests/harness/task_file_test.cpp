@@ -90,6 +90,12 @@ TEST(TaskFile, NamesTheLineAndTheCause) {
     }
 }
 
+TEST(TaskFile, TakesATypeWhoseNameStartsWithAnUnderscore) {
+    const Task task =
+        template_with("task.toml", R"("x", type = "float")", R"("x", type = "__half", bytes = 2)");
+    EXPECT_EQ(task.buffers.front().unsized.type.name, "__half");
+}
+
 TEST(TaskFile, OnlyWhatCanChangeAResultChangesItsDigest) {
     const std::string usual = template_with("task.toml", "Scaled", "Scaled").digest;
     EXPECT_EQ(template_with("task.toml", "Scaled sum", "Axpy").digest, usual);

@@ -146,6 +146,7 @@ timed = [{{ name = "timed", atoms = 1000, size = 32, spacing = 0.5 }}]
 std::string tiny_course(std::string_view track, std::string_view more) {
     return replace_all(quick_course(track, more), "atoms = 1000, size = 32",
                        "atoms = 50, size = 16") +
+           "added = false\n"
            "checked = [{ name = \"small\", atoms = 5, size = 9, spacing = 0.7 }]\n";
 }
 

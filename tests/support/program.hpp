@@ -70,7 +70,7 @@ private:
 /// course.toml with one short timed case, and no demands on the machine's steadiness. `more` has
 /// further sections.
 std::string quick_course(std::string_view track, std::string_view more = "");
-/// The same with a single small case.
+/// The same with a single small case, and no added ones.
 std::string tiny_course(std::string_view track, std::string_view more = "");
 
 /// A right solution for the CPU track. `prologue` starts its function.

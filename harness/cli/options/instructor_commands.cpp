@@ -168,7 +168,8 @@ void CommandLine::add_decision_commands() {
     }
     waive
         ->add_option("CHECK", decide_.value,
-                     "memcheck, racecheck, parallelism, added (all added cases), or a case that is not timed")
+                     "memcheck, racecheck, parallelism, added (all added cases), or a case that is "
+                     "not timed")
         ->required();
 
     add_student_records();
