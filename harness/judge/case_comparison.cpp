@@ -255,9 +255,18 @@ std::optional<Note> rounding_in_long_sum(std::span<const CaseFacts> cases) {
     constexpr double most_error = 0.05;
     // The error of a sum is a matter of chance, so this much is allowed around its trend.
     constexpr double scatter = 8;
+    double most_right_terms = 0;
+    for (const CaseFacts& facts : cases) {
+        most_right_terms =
+            std::max(most_right_terms, facts.is_right ? terms_in(facts.test_case) : 0);
+    }
     const CaseFacts* noisiest = nullptr;
     const CaseFacts* worst = nullptr;
     for (const CaseFacts& facts : cases) {
+        // A trend that starts from a short sum would allow almost any error in a long one.
+        if (facts.is_right && terms_in(facts.test_case) < most_right_terms / scatter) {
+            continue;
+        }
         const CaseFacts*& known = facts.is_right ? noisiest : worst;
         known = known == nullptr || facts.relative_error > known->relative_error ? &facts : known;
     }

@@ -27,7 +27,7 @@ std::optional<Note> tasks_own_cause(const JudgeContext& context,
     } catch (const TaskFailure& failure) {
         // The answer is known to be wrong, and only the hint is lost.
         feedback.add(NoteKind::flag, failed_cause_code,
-                     fmt::format("No cause is given, as {}.", failure.what()));
+                     fmt::format("The task names no cause, as {}.", failure.what()));
         return std::nullopt;
     }
 }

@@ -71,7 +71,8 @@ TEST_F(ChangingTask, KeepsAWrongAnswerWrongWhenItsLikelyCauseFails) {
                                sound, body));
         const Json result = check("wrong.cpp").json();
         EXPECT_EQ(result["verdict"], "wrong_answer");
-        EXPECT_THAT(note_codes(result, "cause"), testing::IsEmpty());
+        // The causes that need no code from the task are still found.
+        EXPECT_THAT(note_codes(result, "cause"), testing::ElementsAre("input_ignored"));
     }
     const Output verified = desk.espgrade({"task", "verify", "scaled"});
     EXPECT_EQ(verified.status, 1);

@@ -89,7 +89,9 @@ TEST_P(ReleasedCourse, GetsTheSameAtomsFromTheSameSeeds) {
     const Course course = default_course(Track::cpu);
     const Platform platform(course, {});
     TaskProgram program(platform, course.limits);
-    for (const Case& recipe : all_cases(default_course(read_course(desk / "").track))) {
+    Course as_released = default_course(read_course(desk / "").track);
+    as_released.cases.added.clear();
+    for (const Case& recipe : all_cases(as_released)) {
         Words variants;
         for (const char* variant : {"0", "1"}) {
             const Problem problem =
@@ -176,10 +178,14 @@ TEST(ReleasedBundle, IsStillWorkedOnTheSameAtoms) {
     const Json released = Json::parse(released_text("cpu/result.json"));
     const Json now = Json::parse(desk.read("result.json"));
     EXPECT_THAT(fields_of(now), testing::IsSupersetOf(fields_of(released)));
-    // The submission prints an atom of each call.
-    for (const char* field : {"verdict", "program_output", "settings"}) {
-        EXPECT_EQ(now["results"][0]["result"][field], released["results"][0]["result"][field]);
+    const Json& result = now["results"][0]["result"];
+    const Json& released_result = released["results"][0]["result"];
+    for (const char* field : {"verdict", "settings"}) {
+        EXPECT_EQ(result[field], released_result[field]);
     }
+    // The submission prints an atom of each call. The added cases follow the listed ones.
+    EXPECT_THAT(result["program_output"].get<std::string>(),
+                testing::StartsWith(released_result["program_output"].get<std::string>()));
     desk.must({"import", "result.json"});
 }
 

@@ -111,8 +111,9 @@ TEST_F(SizeBug, KeepsItsStoredResultUntilItIsRegraded) {
     desk.write_course();
     desk.must({"grade"});
     EXPECT_EQ(desk.rows()["ann"]["working"], 25);
-    EXPECT_THAT(desk.must({"regrade"}).out,
-                testing::AllOf(HasSubstr("ann: working 25"), HasSubstr("added-n-257")));
+    const Output preview = desk.must({"regrade"});
+    EXPECT_THAT(preview.out, HasSubstr("ann: working 25.0 → 0.0"));
+    EXPECT_THAT(preview.err, HasSubstr("ann: wrong_answer, in case added-n-257"));
     EXPECT_EQ(desk.rows()["ann"]["working"], 25);
 }
 

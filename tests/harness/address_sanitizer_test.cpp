@@ -27,7 +27,8 @@ TEST(AddressSanitizer, NamesTheLineOfAnInvalidAccess) {
           {"std::vector<float> half(n / 2 + 1); std::copy(c, c + n, half.data()); "
            "std::copy_n(half.data(), n, c);",
            "past the end of an allocation"},
-          {"volatile float own[4] = {}; c[0] += own[n];", "past the end of own (16 bytes)"},
+          {"volatile float own[4] = {}; c[0] += own[n + 3];", "past the end of own (16 bytes)"},
+          {"volatile float own[4] = {}; c[0] += own[n];", "outside the local array"},
           {"volatile float* gone = new float[n](); delete[] gone; c[0] += 0 * (int)gone[0];",
            "has been freed"},
           {"_Pragma(\"omp parallel for\") for (int i = 0; i < 64; ++i) volatile float x = a[i];",

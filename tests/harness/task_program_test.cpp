@@ -45,7 +45,8 @@ TEST(TaskProgram, BlamesTheTaskForAnIntegerThatItLeavesUnset) {
     const TaskDesk desk;
     desk.write("scaled/task.toml", gaps_toml);
     desk.write("scaled/task.cpp", gaps_cpp);
-    const Course course = default_course(Track::cpu, find_task(desk / "scaled"));
+    Course course = default_course(Track::cpu, find_task(desk / "scaled"));
+    course.cases.added.clear();
     const Platform platform(course, {});
     TaskProgram program(platform, course.limits);
     std::vector<std::string> failures;

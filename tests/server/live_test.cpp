@@ -23,10 +23,10 @@ TEST(Live, SubmitGivesWhatCheckGives) {
     course.write("work/own/less.h", "const int less = 1;");
     const Output wrong = course.as(token, {"submit", "work/kernel.cpp"});
     EXPECT_EQ(wrong.status, 1) << wrong.err;
-    EXPECT_EQ(
-        wrong.out,
-        course.run({"sh", "-c", "cd work; $0 check --course .. kernel.cpp", espgrade_program()})
-            .out);
+    const Output local =
+        course.run({"sh", "-c", "cd work; $0 check --course .. kernel.cpp", espgrade_program()});
+    // The command that repeats a case takes over the options of the one that was run.
+    EXPECT_EQ(replace_all(wrong.out, "--case=small", "--case=small --course=.."), local.out);
     EXPECT_THAT(wrong.err, HasSubstr(sha256_of(
                                {course.read("work/kernel.cpp"), course.read("work/own/less.h")})));
 

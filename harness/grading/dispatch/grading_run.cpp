@@ -8,6 +8,21 @@
 #include <fmt/core.h>
 
 namespace espgrade {
+namespace {
+
+/// What follows the verdict in a line of progress.
+std::string progress_detail(const Result& result, std::string_view unit) {
+    if (!result.timing.empty()) {
+        return fmt::format(", {} {}", speed_text(speed_of(result.timing).gevals_per_second), unit);
+    }
+    if (!judges_student(result.verdict)) {
+        return ". " + result.message;
+    }
+    const std::string& failing_case = result.feedback.failing_case;
+    return failing_case.empty() ? "" : ", in case " + failing_case;
+}
+
+} // namespace
 
 Words own_command(const std::string& name, const PlatformChoice& choice) {
     Words command{fs::read_symlink("/proc/self/exe"), name};
@@ -70,13 +85,8 @@ Batch::Listeners progress_lines(const Course& course, std::size_t count, const N
     return {notify, [notify, count, unit = course.task->unit, judged = std::size_t{0}](
                         const SubmissionHistory& submission, const Result& result) mutable {
                 judged = std::min(judged + 1, count);
-                notify(fmt::format(
-                    "[{}/{}] {}: {}{}", judged, count, submission.student, name_of(result.verdict),
-                    !result.timing.empty()
-                        ? fmt::format(", {} {}",
-                                      speed_text(speed_of(result.timing).gevals_per_second), unit)
-                    : judges_student(result.verdict) ? ""
-                                                     : ". " + result.message));
+                notify(fmt::format("[{}/{}] {}: {}{}", judged, count, submission.student,
+                                   name_of(result.verdict), progress_detail(result, unit)));
             }};
 }
 

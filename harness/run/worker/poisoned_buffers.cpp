@@ -71,6 +71,10 @@ std::string describe_error() {
         return access + " The address is in a local variable that no longer exists.";
     }
     const NamedMemory memory = memory_near(address);
+    // This is the sanitizer's name for a variable that the compiler has made up.
+    if (memory.name == "<unknown>") {
+        return access + " The address is outside the local array or variable that was meant.";
+    }
     if (memory.bytes == 0) {
         return access + " AddressSanitizer calls it " + kind + '.';
     }
