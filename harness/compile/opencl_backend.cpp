@@ -52,15 +52,19 @@ ExitStatus compile_host_code(const BuildDirectory& directory) {
               std::string("-Wl,") + linker_flags, "-o", "module.so"});
 }
 
-/// Each driver has its own name for the text that it is given.
-std::string with_kernel_name(std::string_view log, const std::string& name) {
+/// Each driver has its own name for the text that it is given. `added_lines` stood before the
+/// kernel.
+std::string with_kernel_name(std::string_view log, const std::string& name,
+                             std::ptrdiff_t added_lines) {
     std::string text;
     for (const std::string_view line : split(log, '\n')) {
-        const std::string own = first_group(
-            line,
-            R"((?:^|: |from )(<kernel>|<source>|input\.cl|\d|\S*/(?:tempfile_\w+\.cl|CompileSource\S*?)):\d+:)");
-        std::string named =
-            own.empty() ? std::string(line) : replace_all(std::string(line), own + ':', name + ':');
+        std::string named(line);
+        if (const auto place = search_lines(
+                line,
+                R"((?:^|: |from )((?:<kernel>|<source>|input\.cl|\d|\S*/(?:tempfile_\w+\.cl|CompileSource\S*?)):(\d{1,9}):))")) {
+            named = replace_all(std::move(named), place->at(1),
+                                fmt::format("{}:{}:", name, std::stoi(place->at(2)) - added_lines));
+        }
         // PoCL renames the built-in functions by macros, and says where.
         for (const std::string& noise :
              {first_group(line, "( <Spelling=[^>]*>)"), std::string("_cl_"),
@@ -82,7 +86,9 @@ ExitStatus build_kernel(const BuildDirectory& directory, const std::string& opti
         command.emplace_back("confined");
     }
     ExitStatus exit_status = directory.run(command, Role::loader);
-    exit_status.output = with_kernel_name(exit_status.output, directory.sources.front().name);
+    exit_status.output = with_kernel_name(
+        exit_status.output, directory.sources.front().name,
+        exit_status.succeeded() ? std::ranges::count(opencl_warnings_preamble, '\n') : 0);
     return exit_status;
 }
 

@@ -1,6 +1,8 @@
 // What the harness and a worker agree on for OpenCL, besides run/worker/protocol.hpp.
 #pragma once
 
+#include <string_view>
+
 namespace espgrade {
 
 constexpr const char* opencl_loader = "libOpenCL.so.1";
@@ -14,6 +16,12 @@ constexpr const char* opencl_source_link = "espgrade_source";
 constexpr int kernel_build_failure = 10;
 
 // The codes of findings. Their texts have "error -5" or the like in place of an error's name.
+
+/// OpenCL has no option that turns a warning on, but the drivers' compilers are all Clang. The
+/// warnings count these lines too, as NVIDIA's driver ignores #line in its messages.
+constexpr std::string_view opencl_warnings_preamble =
+    "#pragma clang diagnostic ignored \"-Weverything\"\n"
+    "#pragma clang diagnostic warning \"-Wuninitialized\"\n";
 
 /// One of the host code's calls has failed. The code may recover from it.
 constexpr const char* failed_call_code = "failed_call";

@@ -36,6 +36,14 @@ HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<c
         std::future<WaitingSanitizers> starting = std::async(std::launch::async, [&] {
             return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
         });
+        // A failure stays in the cache, and the check stage meets it again.
+        const std::future<void> solving = std::async(std::launch::async, [&] {
+            for (const Case& test_case : cases) {
+                if (test_case.is_small && compiler_ == Compiler::running) {
+                    context.problems.solved(test_case);
+                }
+            }
+        });
         timer_.prepare_in_turn();
         WaitingSanitizers sanitizers = starting.get();
         if (goes_on()) {

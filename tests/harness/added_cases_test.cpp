@@ -113,7 +113,7 @@ TEST_F(SizeBug, KeepsItsStoredResultUntilItIsRegraded) {
     EXPECT_EQ(desk.rows()["ann"]["working"], 25);
     const Output preview = desk.must({"regrade"});
     EXPECT_THAT(preview.out, HasSubstr("ann: working 25.0 → 0.0"));
-    EXPECT_THAT(preview.err, HasSubstr("ann: wrong_answer, in case added-n-257"));
+    EXPECT_THAT(preview.err, HasSubstr("ann (1): wrong_answer, in case added-n-257"));
     EXPECT_EQ(desk.rows()["ann"]["working"], 25);
 }
 

@@ -209,7 +209,7 @@ std::vector<OpenClStyle> styles_that_test_the_checkers() {
         {"has_too_much_local_memory", with_local_argument, runtime_error,
          "bytes of local memory, where this device allows"},
         {"leaves_the_sum_unset", with_changed_kernel(start, "float sum; sum += 1;"), wrong_answer,
-         "sum can be read while it is uninitialised"},
+         "kernel.cl:7: the compiler finds that sum can be read while it is uninitialised"},
         {"adds_to_a_new_buffer",
          [&] {
              Sources sources = opencl_solution(fmt::format(

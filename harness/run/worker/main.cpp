@@ -176,15 +176,19 @@ int build_kernel(const CommandLine& command) {
     if (command.has("confined")) {
         restrict_system_calls(Role::opencl_submission);
     }
-    try {
-        cl_program program = context.build_beside(std::filesystem::absolute(command.module()),
-                                                  Warnings::of_unset_variables);
-        std::puts(context.build_log(program).c_str());
-        return 0;
-    } catch (const KernelBuildError& error) {
-        std::puts(error.what());
-        return kernel_build_failure;
+    const std::filesystem::path module = std::filesystem::absolute(command.module());
+    std::string errors;
+    // The errors come from a build of the student's text alone, so that they quote its lines.
+    for (const Warnings warnings : {Warnings::of_unset_variables, Warnings::none}) {
+        try {
+            std::puts(context.build_log(context.build_beside(module, warnings)).c_str());
+            return 0;
+        } catch (const KernelBuildError& error) {
+            errors = error.what();
+        }
     }
+    std::puts(errors.c_str());
+    return kernel_build_failure;
 }
 
 std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command) {

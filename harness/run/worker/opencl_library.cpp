@@ -145,12 +145,8 @@ cl_program OpenClContext::build_beside(const std::filesystem::path& module,
         std::error_code exists_already;
         std::filesystem::create_symlink(file, file.filename(), exists_already);
     }
-    // OpenCL has no option that turns a warning on, but the drivers' compilers are all Clang.
     const bool warns = warnings == Warnings::of_unset_variables;
-    const std::string preamble =
-        warns ? "#pragma clang diagnostic ignored \"-Weverything\"\n"
-                "#pragma clang diagnostic warning \"-Wuninitialized\"\n#line 1\n"
-              : "";
+    const std::string preamble(warns ? opencl_warnings_preamble : "");
     // An empty text would be refused as an argument.
     const std::string source = preamble + text_of_file(folder / "kernel.cl") + '\n';
     const std::string options = (warns ? "-I " : "-w -I ") + folder.string() + ' ' +
