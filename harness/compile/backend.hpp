@@ -18,6 +18,9 @@ enum class AccessChecks : std::uint8_t {
 };
 
 /// What one run of a compiler is to make.
+/// What the emulator puts into a local variable that has no initialiser.
+enum class UnsetLocals : std::uint8_t { rubbish, zeros };
+
 struct BuildOrder {
     const Platform& platform;
     const Course& course;
@@ -31,6 +34,7 @@ struct BuildOrder {
     bool converts_arguments = false;
     /// Also makes Module::sanitized, on a target whose sanitizer needs a build of its own.
     bool is_for_sanitizer = false;
+    UnsetLocals unset_locals = UnsetLocals::rubbish;
 };
 
 class Backend {

@@ -66,8 +66,8 @@ bool has_passed_file_limit(const ExitStatus& exit_status) {
 
 BuildDirectory::BuildDirectory(const BuildOrder& order)
     : platform(order.platform), course(order.course), sources(order.sources),
-      is_solution_(order.is_solution), converts_arguments_(order.converts_arguments),
-      scratch_(platform.runtime.work_folder()) {
+      unset_locals(order.unset_locals), is_solution_(order.is_solution),
+      converts_arguments_(order.converts_arguments), scratch_(platform.runtime.work_folder()) {
     for (const SourceFile& header : std::span(sources).subspan(1)) {
         // The interface is always the course's own, also when the starter kit comes back whole.
         if (header.name != course.task->header) {

@@ -26,6 +26,7 @@ public:
     const Platform& platform;
     const Course& course;
     const Sources& sources;
+    UnsetLocals unset_locals;
 
 private:
     bool is_solution_;

@@ -69,6 +69,15 @@ Words instrumented_compile_command(const BuildDirectory& directory) {
             "-fno-builtin-memcpy", "-fno-builtin-memset", "rewritten.ii", "-o", "kernel.o"};
 }
 
+/// Without this, g++ may take an unset variable for zero, and the answer is right by luck.
+Words flags_for_unset_locals(const BuildDirectory& directory) {
+    if (!directory.platform.host_compiler.can_fill_locals) {
+        return {};
+    }
+    return {directory.unset_locals == UnsetLocals::zeros ? "-ftrivial-auto-var-init=zero"
+                                                         : "-ftrivial-auto-var-init=pattern"};
+}
+
 Words emulated_link_command(const BuildDirectory& directory) {
     const RuntimeFiles& runtime = directory.platform.runtime;
     const HostCompiler& compiler = directory.platform.host_compiler;
@@ -101,7 +110,8 @@ ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
     }
     directory.add_file("rewritten.ii",
                        rewrite_cuda(directory.product("preprocessed.ii"), guards_for(directory)));
-    const Words command = instrumented_compile_command(directory);
+    const Words command =
+        instrumented_compile_command(directory) + flags_for_unset_locals(directory);
     exit_status = directory.run(command + uninitialised_flags());
     if (!exit_status.succeeded()) {
         // Warnings would bury the errors.

@@ -160,8 +160,10 @@ std::optional<fs::path> Platform::binary_tool(const std::string& name) const {
     return beside_compiler ? beside_compiler : find_program("/usr/bin/" + name);
 }
 
-Build Platform::compile(const Course& course, const Sources& sources) const {
-    return compile_with_any_signature({*this, course, sources});
+Build Platform::compile(const Course& course, const Sources& sources,
+                        UnsetLocals unset_locals) const {
+    return compile_with_any_signature(
+        {.platform = *this, .course = course, .sources = sources, .unset_locals = unset_locals});
 }
 
 Build Platform::compile_to_judge(const Course& course, const Sources& sources) const {

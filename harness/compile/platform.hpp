@@ -57,7 +57,8 @@ struct Platform {
 
     [[nodiscard]] Target target() const { return machine.target; }
     /// Once for each set of macros among the course's cases, if the sources use any of them.
-    [[nodiscard]] Build compile(const Course& course, const Sources& sources) const;
+    [[nodiscard]] Build compile(const Course& course, const Sources& sources,
+                                UnsetLocals unset_locals = UnsetLocals::rubbish) const;
     /// The same, and with what the sanitize stage needs.
     [[nodiscard]] Build compile_to_judge(const Course& course, const Sources& sources) const;
 

@@ -11,6 +11,8 @@ struct HostCompiler {
     std::string name;              ///< "g++ 12.2.0"
     std::vector<fs::path> parts{}; ///< What it reads outside the usual folders of its prefix.
     std::vector<std::string> link_flags{};
+    /// It takes -ftrivial-auto-var-init, as g++ does from version 12 on.
+    bool can_fill_locals = false;
 };
 
 struct CudaToolkit {

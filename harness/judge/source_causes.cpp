@@ -43,8 +43,8 @@ std::set<std::string> macros_of(const Task& task) {
     return names;
 }
 
-bool passes_case(const JudgeContext& context, const Sources& sources,
-                 const std::string& case_name) {
+bool passes_case(const JudgeContext& context, const Sources& sources, const std::string& case_name,
+                 UnsetLocals unset_locals = UnsetLocals::rubbish) {
     Course course = context.course;
     std::vector<Case> cases = all_cases(course);
     std::erase_if(cases, [&](const Case& test_case) { return test_case.name != case_name; });
@@ -52,7 +52,7 @@ bool passes_case(const JudgeContext& context, const Sources& sources,
         return false;
     }
     course.cases = {cases, {}};
-    const Build build = context.platform.compile(course, sources);
+    const Build build = context.platform.compile(course, sources, unset_locals);
     const auto* module = std::get_if<Module>(&build);
     return module != nullptr && !check(context, *module, cases).has_failed();
 }
@@ -86,6 +86,33 @@ std::optional<Note> redefined_macro(const JudgeContext& context, const Sources& 
                             is_cause ? fmt::format("Without that, case {} is right: remove it.",
                                                    failing_case)
                                      : "Remove it, or choose another name.")};
+}
+
+/// The compiler seldom warns of an array, so the emulator tries zeros in place of its rubbish.
+std::optional<Note> unset_local(const JudgeContext& context, const Sources& sources,
+                                const Module& module, const Feedback& feedback) {
+    const Platform& platform = context.platform;
+    const BuildOrder order{platform, context.course, sources,
+                           context.course.cases.timed.front().macros};
+    if (const std::optional<std::string> text =
+            uninitialised_variable(platform.backend->warnings(order, module))) {
+        return Note{NoteKind::cause, uninitialised_code, *text};
+    }
+    // The trial costs a compilation, and says nothing of code that is right in a fresh process.
+    const bool is_explained = std::ranges::any_of(feedback.notes, [](const Note& note) {
+        return note.code == "right_alone" ||
+               (note.kind == NoteKind::cause && note.code != "not_finite");
+    });
+    if (is_explained || platform.target() != Target::emulated ||
+        !platform.host_compiler.can_fill_locals ||
+        !passes_case(context, sources, feedback.failing_case, UnsetLocals::zeros)) {
+        return std::nullopt;
+    }
+    return Note{NoteKind::cause, uninitialised_code,
+                fmt::format("A local variable or array is read before it is set: case {} is right "
+                            "if they all start as zeros. They start with whatever was left in "
+                            "their place, so give each a value, as in `float sums[4] = {{}};`.",
+                            feedback.failing_case)};
 }
 
 /// Whether a statement declares `name` as an array that is neither shared nor otherwise special.
@@ -149,12 +176,7 @@ void add_source_causes(const JudgeContext& context, const Sources& sources, cons
         fault.feedback.add(*std::exchange(note, std::nullopt));
     }
     if (!note && fault.verdict == Verdict::wrong_answer) {
-        const BuildOrder order{context.platform, context.course, sources,
-                               context.course.cases.timed.front().macros};
-        if (const std::optional<std::string> text =
-                uninitialised_variable(context.platform.backend->warnings(order, module))) {
-            note = {NoteKind::cause, uninitialised_code, *text};
-        }
+        note = unset_local(context, sources, module, fault.feedback);
     }
     if (note) {
         // It is surer than the guesses from the outputs, which would only mislead.

@@ -37,7 +37,7 @@ constexpr std::array chosen_mutants{
     ChosenMutant{"vector-sum", "one-element-a-thread.cu", Mutation::dropped_guard,
                  Fate::faulty_line},
     ChosenMutant{"matrix-product", "register-tiles.cu", Mutation::rounded_down},
-    ChosenMutant{"averages", "tiles-and-shuffles.cu", Mutation::lost_initialisation},
+    ChosenMutant{"savings", "by-the-macros.cu", Mutation::lost_initialisation},
     ChosenMutant{"averages", "tiles-and-shuffles.cu", Mutation::lost_atomic},
     ChosenMutant{"averages", "one-mean-a-thread.cu", Mutation::overwritten_sum},
     ChosenMutant{"relaxation", "kept-buffer.cu", Mutation::wrong_axis},
