@@ -146,7 +146,8 @@ std::optional<Note> constant_factor(const WrongOutput& output) {
     };
     const auto fits = [&](std::size_t i) {
         return std::abs(view.got(i) - factor * view.expected(i)) <=
-               (1 + std::abs(factor)) * output.leeway(i) + 1e-9 * std::abs(view.got(i));
+               2 * std::abs(factor) * view.tolerance(i) + 2 * output.leeway(i) +
+                   1e-9 * std::abs(view.got(i));
     };
     if (!std::isnormal(factor) || std::abs(factor - 1) < 0.002 || !output.all(fits) ||
         (view.size() < 3 && !is_simple(factor) && !is_simple(1 / factor))) {

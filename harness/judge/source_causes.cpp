@@ -100,8 +100,8 @@ std::optional<Note> unset_local(const JudgeContext& context, const Sources& sour
     }
     // The trial costs a compilation, and says nothing of code that is right in a fresh process.
     const bool is_explained = std::ranges::any_of(feedback.notes, [](const Note& note) {
-        return note.code == "right_alone" ||
-               (note.kind == NoteKind::cause && note.code != "not_finite");
+        const bool fits_rubbish = note.code == "not_finite" || note.code == "added_to_rubbish";
+        return note.code == "right_alone" || (note.kind == NoteKind::cause && !fits_rubbish);
     });
     if (is_explained || platform.target() != Target::emulated ||
         !platform.host_compiler.can_fill_locals ||
