@@ -214,10 +214,16 @@ std::optional<Note> ignored_input(const JudgeContext& context, const Module& mod
     try {
         const SharedProblem other = context.problems.solved(problem.recipe, 1);
         WorkerProcess worker = fresh_process(context, module, problem);
+        const Seconds limit = time_limit_for(problem.recipe, context);
+        // An answer that ignores all inputs, as one swamped by rubbish does, says nothing of edges.
+        if (const Outputs others = worker.call(*other, limit).outputs;
+            others.empty() ||
+            others[wrong.mismatch.buffer] == wrong.outputs[wrong.mismatch.buffer]) {
+            return std::nullopt;
+        }
         for (const InputEdge& edge : input_edges(problem.recipe)) {
             const Problem changed = with_other_edge(problem, *other, edge);
-            const Outputs outputs =
-                worker.call(changed, time_limit_for(problem.recipe, context)).outputs;
+            const Outputs outputs = worker.call(changed, limit).outputs;
             if (outputs.empty()) {
                 break;
             }
