@@ -33,6 +33,17 @@ bool may_be_neighbours_doing(const Outcome& outcome) {
            (outcome.fault && outcome.was_refused_memory);
 }
 
+/// The source may cast doubt on a fault, or else show its cause.
+void weigh_against_source(const JudgeContext& context, const Sources& sources, const Module& module,
+                          Fault& fault) {
+    if (!module.doubt.empty() && judges_student(fault.verdict)) {
+        fault.verdict = Verdict::needs_gpu;
+        fault.message += ' ' + module.doubt;
+    } else {
+        add_source_causes(context, sources, module, fault);
+    }
+}
+
 /// What a stand-in for a GPU can tell of the large cases and of speed.
 void stand_in_for_timing(const JudgeContext& context, const Module& module,
                          std::span<const Case> cases, Outcome& outcome) {
@@ -82,12 +93,9 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         outcome = sanitize(context_, module, plan.cases, std::move(outcome),
                            std::move(waiting).value_or(WaitingSanitizers()));
         outcome = explain(context_, module, std::move(outcome));
-        if (outcome.fault && !module.doubt.empty() && judges_student(outcome.fault->verdict)) {
-            outcome.fault->verdict = Verdict::needs_gpu;
-            outcome.fault->message += ' ' + module.doubt;
-        } else if (outcome.fault) {
-            add_source_causes(context_, candidate.sources, module, *outcome.fault);
-        } else if (!outcome.fault && plan.is_timed && !context_.platform.backend->is_timed()) {
+        if (outcome.fault) {
+            weigh_against_source(context_, candidate.sources, module, *outcome.fault);
+        } else if (plan.is_timed && !context_.platform.backend->is_timed()) {
             stand_in_for_timing(context_, module, plan.cases, outcome);
         }
         return outcome;

@@ -37,7 +37,7 @@ HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<c
             return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
         });
         // A failure stays in the cache, and the check stage meets it again.
-        const std::future<void> solving = std::async(std::launch::async, [&] {
+        [[maybe_unused]] const std::future<void> solving = std::async(std::launch::async, [&] {
             for (const Case& test_case : cases) {
                 if (test_case.is_small && compiler_ == Compiler::running) {
                     context.problems.solved(test_case);

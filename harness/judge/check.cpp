@@ -60,6 +60,11 @@ void retry_parallelism(const JudgeContext& context, const Module& module, const 
     }
 }
 
+/// Such code may be right on a GPU whose lanes happen to run in step.
+bool depends_on_lockstep(const Finding& finding) {
+    return finding.code.ends_with("warp_race") || finding.code == "caller_outside_mask";
+}
+
 bool is_about_speed(const Finding& finding) {
     return finding.code == uncoalesced_code || finding.code == bank_conflicts_code ||
            finding.code == contended_atomics_code;
@@ -228,9 +233,7 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
                  recipe);
-        } else if ((finding.code.ends_with("warp_race") || finding.code == "caller_outside_mask") &&
-                   is_wrong && !warps_race) {
-            // The lanes of a real warp may happen to run in step.
+        } else if (depends_on_lockstep(finding) && is_wrong && !warps_race) {
             is_in_doubt = true;
             if (!outcome_.unsure_fault) {
                 outcome_.unsure_fault = {

@@ -147,10 +147,12 @@ void name_local_array(const Sources& sources, std::string& message) {
     }
     const TokenEditor code(file->text);
     std::set<std::string_view> names;
-    const char* counted_to = file->text.data();
+    std::ptrdiff_t counted_to = 0;
     std::ptrdiff_t line = 1;
     for (TokenEditor::Position at = 0; at < code.size(); ++at) {
-        line += std::count(std::exchange(counted_to, code[at].data()), code[at].data(), '\n');
+        const std::ptrdiff_t offset = code[at].data() - file->text.data();
+        line += std::count(file->text.begin() + counted_to, file->text.begin() + offset, '\n');
+        counted_to = offset;
         if (line == std::stol(place->at(2)) && code[at + 1] == "[" &&
             declares_local_array(code, code[at])) {
             names.insert(code[at]);
@@ -173,7 +175,8 @@ void add_source_causes(const JudgeContext& context, const Sources& sources, cons
     name_local_array(sources, fault.message);
     std::optional<Note> note = redefined_macro(context, sources, fault.feedback.failing_case);
     if (note && note->kind == NoteKind::advice) {
-        fault.feedback.add(*std::exchange(note, std::nullopt));
+        fault.feedback.add(*note);
+        note.reset();
     }
     if (!note && fault.verdict == Verdict::wrong_answer) {
         note = unset_local(context, sources, module, fault.feedback);
