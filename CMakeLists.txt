@@ -3,7 +3,7 @@ project(espgrade VERSION 1.0.0 LANGUAGES C CXX ASM)
 
 option(ESPGRADE_PORTABLE "Link every library but the C library statically" OFF)
 option(ESPGRADE_CUDA "Build the GPU references if there is a CUDA Toolkit" ON)
-option(ESPGRADE_ALL_GPUS "Compile GPU code for every major architecture, and not only for nvcc's default" ON)
+option(ESPGRADE_ALL_GPUS "Compile GPU code for every major architecture, and not only for this machine's card" ${ESPGRADE_PORTABLE})
 option(ESPGRADE_SANITIZE "Build the harness with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ESPGRADE_LINT "Compile each target as one unit, for clang-tidy" OFF)
 include(CTest)

@@ -3,7 +3,15 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT ESPGRADE_LINT)
+  # Without these settings, ccache passes over every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env CCACHE_SLOPPINESS=pch_defines,time_macros
+                                  "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
+endif()
 
 include_directories("${PROJECT_SOURCE_DIR}")
 # Without contraction, seeded molecules are the same on every processor.
@@ -22,8 +30,8 @@ if(ESPGRADE_PORTABLE)
 endif()
 
 # Adds these folders' .cpp files to a target as one translation unit. Each unit compiles the
-# libraries' templates anew, which takes longer than most folders' own code, so few units keep the
-# build quick. The linter spends even longer on them, so it gets one unit a target.
+# libraries' templates anew, so a unit for each file would make a whole build several times as long.
+# The linter spends even longer on them, so it gets one unit a target.
 function(add_source_folders target first_folder)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   string(MAKE_C_IDENTIFIER "${first_folder}" group)
@@ -35,4 +43,12 @@ function(add_source_folders target first_folder)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     target_sources(${target} PRIVATE ${sources})
   endforeach()
+endfunction()
+
+# Precompiles the usual libraries' headers, and any further ones, for a target. The linter does
+# without, so it notices a file that lacks an #include.
+function(precompile_libraries target)
+  if(NOT ESPGRADE_LINT)
+    target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp" ${ARGN})
+  endif()
 endfunction()

@@ -1,6 +1,12 @@
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
+# Debian has no static fmt. Compiling it from its headers takes seconds for each unit.
+if(ESPGRADE_PORTABLE)
+  set(fmt_library fmt::fmt-header-only)
+else()
+  set(fmt_library fmt::fmt)
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 

@@ -55,9 +55,27 @@ function(copy_object_into_kit target)
                      COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:${target}> "${path}")
 endfunction()
 
-# This also gives PTX, for the architectures to come.
+# A package has machine code for every major architecture, and PTX for those to come. Any other
+# build has only what a package would run on this machine's cards, so both grade with the same code.
 if(ESPGRADE_ALL_GPUS)
   set(gpu_architectures -arch=all-major)
+else()
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capabilities ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+[.][0-9]" capabilities "${capabilities}")
+  execute_process(COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --list-gpu-code
+                  OUTPUT_VARIABLE supported ERROR_QUIET)
+  foreach(capability IN LISTS capabilities)
+    # As in all-major, a card gets the earliest architecture of its generation that nvcc knows.
+    string(REGEX REPLACE "[.].*" "" major "${capability}")
+    if(supported MATCHES "sm_(${major}[0-9])\n")
+      list(APPEND gpu_architectures "--generate-code=arch=compute_${CMAKE_MATCH_1},code=[sm_${CMAKE_MATCH_1},compute_${CMAKE_MATCH_1}]")
+    else()
+      set(gpu_architectures -arch=all-major)
+      break()
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES gpu_architectures)
 endif()
 
 # A GPU reference is linked as a submission is.

@@ -1,6 +1,6 @@
 add_library(support STATIC)
 add_source_folders(support support)
-target_link_libraries(support PUBLIC fmt::fmt-header-only lib::sodium lib::utf8proc
+target_link_libraries(support PUBLIC ${fmt_library} lib::sodium lib::utf8proc
                                      lib::absl_time Threads::Threads)
 
 add_library(task STATIC)
@@ -149,9 +149,11 @@ target_compile_definitions(http PRIVATE BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
 target_link_libraries(http PUBLIC support PRIVATE lib::ssl)
 
 add_library(harness STATIC)
-add_source_folders(harness sandbox compile run judge timing)
-add_source_folders(harness course intake intake/tables grading grading/dispatch)
-add_source_folders(harness cli verify server server/queue server/pages)
+foreach(folder sandbox course intake intake/tables compile run judge timing grading grading/dispatch verify cli)
+  add_source_folders(harness ${folder})
+endforeach()
+add_source_folders(harness server server/queue server/pages)
+precompile_libraries(harness)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}"
                                            ESPGRADE_CUDA_VERSION="${CUDAToolkit_VERSION}")

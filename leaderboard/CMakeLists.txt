@@ -1,7 +1,9 @@
 add_library(leaderboard STATIC)
-add_source_folders(leaderboard records rubric store)
+add_source_folders(leaderboard records store)
+add_source_folders(leaderboard rubric)
 add_source_folders(leaderboard views exports site)
-target_link_libraries(leaderboard PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json
+precompile_libraries(leaderboard)
+target_link_libraries(leaderboard PUBLIC ${fmt_library} nlohmann_json::nlohmann_json
                                          lib::SQLiteCpp lib::utf8proc lib::absl_time)
 if(ESPGRADE_LINT)
   # dtl 1.20 has an error in a template member that is never used, which only Clang looks at.
