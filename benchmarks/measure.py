@@ -156,7 +156,7 @@ def measure_ties(options: argparse.Namespace) -> None:
     )
     course.run("grade", "class")
     for student, row in course.ranked().items():
-        print(f"{student}: rank {row['rank']}, {row['measured_gevals_per_second']:.1f} Gevals/s")
+        print(f"{student}: rank {row['rank']}, {row['measured_speed']:.1f} Gevals/s")
 
 
 def measure_repeats(options: argparse.Namespace) -> None:
@@ -170,7 +170,7 @@ def measure_repeats(options: argparse.Namespace) -> None:
     gradings = [course.ranked() for course in courses]
     print("same ranks:", all(ranks_of(rows) == ranks_of(gradings[0]) for rows in gradings))
     for student in gradings[0]:
-        speeds = [rows[student]["measured_gevals_per_second"] for rows in gradings]
+        speeds = [rows[student]["measured_speed"] for rows in gradings]
         print(
             f"{student}: ranks {[rows[student]['rank'] for rows in gradings]}, "
             f"{range_of(speeds)}; "
@@ -277,7 +277,7 @@ def measure_class(options: argparse.Namespace) -> None:
         copies[row["student"].rpartition("-")[0]].append(row)
     for kind, rows in copies.items():
         results = Counter(f"rank {row['rank']}" if row["rank"] else row["verdict"] for row in rows)
-        speeds = [row["measured_gevals_per_second"] for row in rows if row["rank"]]
+        speeds = [row["measured_speed"] for row in rows if row["rank"]]
         print(f"{kind}: {dict(results)}", range_of(speeds) if speeds else "")
 
 

@@ -26,12 +26,12 @@ Words references_on(const Platform& platform) {
 }
 
 /// A row for each reference, timed on the timed cases as grading would time it.
-void time_references(const Platform& platform, const Course& course, Json& rows) {
+void time_references(const Platform& platform, const Assignment& assignment, Json& rows) {
     constexpr int samples = 3;
     const Backend& backend = *platform.backend;
     const DeviceLock turn(platform, LockMode::exclusive, tell);
-    ProblemCache problems(platform, course);
-    const JudgeContext context{platform, course, problems};
+    ProblemCache problems(platform, assignment);
+    const JudgeContext context{platform, assignment, problems};
     CallTimer timer(context, samples);
     tell("timing on " + platform.machine.setup.device);
     const Timing pace = timer.time_yardstick();
@@ -50,29 +50,28 @@ void time_references(const Platform& platform, const Course& course, Json& rows)
         }
     }
     for (const std::string& name : names) {
-        const double speed = speed_of(timings[name]).gevals_per_second;
+        const double speed = speed_of(timings[name]).value;
         const auto share_of = [&](const std::string& other) {
-            return timings.contains(other)
-                       ? Json(speed / speed_of(timings[other]).gevals_per_second)
-                       : Json(nullptr);
+            return timings.contains(other) ? Json(speed / speed_of(timings[other]).value)
+                                           : Json(nullptr);
         };
         Json by_case = Json::object();
-        for (const Case& recipe : course.cases.timed) {
+        for (const Case& test_case : assignment.cases.timed) {
             Timing own = timings[name];
             std::erase_if(own,
-                          [&](const Sample& sample) { return sample.case_name != recipe.name; });
-            by_case[recipe.name] = speed_of(own).gevals_per_second;
+                          [&](const Sample& sample) { return sample.case_name != test_case.name; });
+            by_case[test_case.name] = speed_of(own).value;
         }
-        rows.push_back(
-            {{"name", name},
-             {"device", platform.machine.setup.device},
-             {"speed", speed},
-             {"unit", course.task->unit},
-             {"gigabytes_per_second",
-              course.task->traffic.empty() ? Json(nullptr) : Json(bandwidth_at(course, speed))},
-             {"share_of_copy", share_of(backend.copy_reference)},
-             {"share_of_peak", share_of(backend.peak_reference)},
-             {"cases", by_case}});
+        rows.push_back({{"name", name},
+                        {"device", platform.machine.setup.device},
+                        {"speed", speed},
+                        {"unit", assignment.task->unit},
+                        {"gigabytes_per_second", assignment.task->traffic.empty()
+                                                     ? Json(nullptr)
+                                                     : Json(bandwidth_at(assignment, speed))},
+                        {"share_of_copy", share_of(backend.copy_reference)},
+                        {"share_of_peak", share_of(backend.peak_reference)},
+                        {"cases", by_case}});
     }
 }
 
@@ -95,18 +94,19 @@ std::string references_table(const Task& task, const Json& rows) {
     return text_table(lines, "llrrrrl");
 }
 
-BenchReport bench_task(const SharedTask& task, const std::optional<Course>& own_course,
+BenchReport bench_task(const SharedTask& task, const std::optional<Assignment>& own_assignment,
                        bool as_json) {
     Json rows = Json::array();
     for (const auto& [track, settings] : task->tracks) {
-        const Course course =
-            own_course && own_course->track == track ? *own_course : default_course(track, task);
+        const Assignment assignment = own_assignment && own_assignment->track == track
+                                          ? *own_assignment
+                                          : default_assignment(track, task);
         try {
-            if (const Platform platform(course, {}); platform.target() == Target::emulated) {
+            if (const Platform platform(assignment, {}); platform.target() == Target::emulated) {
                 tell(fmt::format("{} is left out, as {}.", platform.opencl ? "OpenCL" : "The GPU",
                                  platform.why_emulated));
             } else {
-                time_references(platform, course, rows);
+                time_references(platform, assignment, rows);
             }
         } catch (const NoOpenCl& lack) {
             tell(fmt::format("OpenCL is left out, as {}.", lack.what()));
@@ -128,18 +128,18 @@ BenchReport bench_task(const SharedTask& task, const std::optional<Course>& own_
 
 Exit run_bench(const fs::path& folder, const std::string& task_name, bool as_json) {
     // A wrong folder is refused now, and not after the timing.
-    const std::optional<Course> course =
-        folder.empty() ? std::nullopt : std::optional(CourseView({folder}).course);
+    const std::optional<Assignment> assignment =
+        folder.empty() ? std::nullopt : std::optional(CourseView({folder}).course.assignment);
     const SharedTask task = !task_name.empty()             ? task_named(task_name)
-                            : course                       ? course->task
-                            : fs::exists(course_file_name) ? read_course(".").task
+                            : assignment                   ? assignment->task
+                            : fs::exists(course_file_name) ? read_course(".").assignment.task
                                                            : built_in_task(default_task_name);
-    if (course && task->digest != course->task->digest) {
+    if (assignment && task->digest != assignment->task->digest) {
         throw InputError(fmt::format("the course has another task than {}", task_name));
     }
     const BenchReport report =
-        is_coulomb(*task) ? bench_lecture_steps(as_json) : bench_task(task, course, as_json);
-    if (course) {
+        is_coulomb(*task) ? bench_lecture_steps(as_json) : bench_task(task, assignment, as_json);
+    if (assignment) {
         CourseView({folder}, CourseUse::writing).store.add_reference_speeds(report.speeds);
     }
     print_result(report.text);

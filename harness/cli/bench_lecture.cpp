@@ -26,14 +26,14 @@ struct StepSpeed {
     std::string name;
     std::string device;
     StepSize size;
-    double gevals_per_second = 0;
+    double speed = 0;
     std::optional<double> share_of_peak; ///< On a GPU.
-    std::optional<double> lecture_gevals_per_second;
+    std::optional<double> lecture_speed;
     /// Measured on the grid that all steps share, and not on one of the further cases.
     bool is_headline = true;
 };
 
-std::vector<StepSpeed> time_step(const Platform& platform, const Course& course,
+std::vector<StepSpeed> time_step(const Platform& platform, const Assignment& assignment,
                                  const std::string& name, std::span<const StepSize> sizes) {
     constexpr int calls = 3;
     tell("timing " + name);
@@ -41,17 +41,17 @@ std::vector<StepSpeed> time_step(const Platform& platform, const Course& course,
     for (const auto& [atoms, grid] : sizes) {
         cases.push_back(coulomb_case("step", atoms, grid.size, grid.spacing));
     }
-    TaskProgram program(platform, course.limits);
+    TaskProgram program(platform, assignment.limits);
     WorkerProcess worker(
-        platform, course.limits,
+        platform, assignment.limits,
         platform.reference(name == peak_name ? platform.backend->peak_reference : name), cases);
     std::vector<StepSpeed> speeds;
-    for (const Case& recipe : cases) {
+    for (const Case& test_case : cases) {
         std::vector<std::size_t> indices(256);
         std::ranges::generate(indices, [&, random = Random(1)]() mutable {
-            return random.below(recipe.output_elements());
+            return random.below(test_case.output_elements());
         });
-        const Problem problem = program.solve_at(program.make_inputs(recipe, 1), indices);
+        const Problem problem = program.solve_at(program.make_inputs(test_case, 1), indices);
         std::vector<double> seconds;
         // The median passes over the first call's start-up costs.
         for (int i = 0; i < calls; ++i) {
@@ -65,30 +65,31 @@ std::vector<StepSpeed> time_step(const Platform& platform, const Course& course,
             }
         }
         speeds.push_back({name, platform.machine.setup.device, sizes[speeds.size()],
-                          recipe.work / median(seconds) / 1e9});
+                          test_case.work / median(seconds) / 1e9});
         speeds.back().is_headline = speeds.size() == 1;
     }
     return speeds;
 }
 
-std::vector<StepSpeed> time_cpu_steps(const Platform& platform, const Course& course) {
+std::vector<StepSpeed> time_cpu_steps(const Platform& platform, const Assignment& assignment) {
     std::vector<StepSpeed> speeds;
     for (const auto& [name, atoms] : {std::pair("cpu-naive", 3),
                                       {"cpu-cached", 12},
                                       {"cpu-vector", 256},
                                       {"cpu-parallel", 256 * usable_cores()}}) {
-        StepSpeed speed = time_step(platform, course, name, std::array{StepSize{atoms}}).front();
-        speed.lecture_gevals_per_second = course.task->lecture.at(speeds.size()).speed;
+        StepSpeed speed =
+            time_step(platform, assignment, name, std::array{StepSize{atoms}}).front();
+        speed.lecture_speed = assignment.task->lecture.at(speeds.size()).speed;
         speeds.push_back(speed);
     }
     return speeds;
 }
 
 /// The shared grid first.
-std::vector<StepSize> gpu_sizes(const Course& course) {
+std::vector<StepSize> gpu_sizes(const Assignment& assignment) {
     std::vector<StepSize> sizes{{4096}};
-    for (const Case& recipe : course.cases.timed) {
-        const Numbers& numbers = recipe.numbers;
+    for (const Case& test_case : assignment.cases.timed) {
+        const Numbers& numbers = test_case.numbers;
         sizes.push_back({static_cast<int>(numbers[0]),
                          {static_cast<int>(numbers[1]), static_cast<float>(numbers[2])}});
     }
@@ -96,28 +97,28 @@ std::vector<StepSize> gpu_sizes(const Course& course) {
     return sizes;
 }
 
-std::vector<StepSpeed> time_multilevel(const Platform& platform, const Course& course) {
-    if (course.track == Track::cpu) {
-        return time_step(platform, course, "cpu-multilevel", std::array{StepSize{4096}});
+std::vector<StepSpeed> time_multilevel(const Platform& platform, const Assignment& assignment) {
+    if (assignment.track == Track::cpu) {
+        return time_step(platform, assignment, "cpu-multilevel", std::array{StepSize{4096}});
     }
     // Eight times the atoms and the points of the first timed case show how its time grows.
-    std::vector<StepSize> sizes = gpu_sizes(course);
+    std::vector<StepSize> sizes = gpu_sizes(assignment);
     sizes.push_back({262'144});
-    return time_step(platform, course, "gpu-multilevel", sizes);
+    return time_step(platform, assignment, "gpu-multilevel", sizes);
 }
 
-std::vector<StepSpeed> time_gpu_steps(const Platform& platform, const Course& course) {
-    const std::vector<StepSize> sizes = gpu_sizes(course);
+std::vector<StepSpeed> time_gpu_steps(const Platform& platform, const Assignment& assignment) {
+    const std::vector<StepSize> sizes = gpu_sizes(assignment);
     std::vector<StepSpeed> speeds;
     for (const std::string name : {"gpu-naive", "gpu-tuned", "gpu-fastest", "gpu-rsqrt-peak"}) {
         const bool is_tuned = name != "gpu-naive" && name != peak_name;
-        std::ranges::copy(
-            time_step(platform, course, name, std::span(sizes).first(is_tuned ? sizes.size() : 1)),
-            std::back_inserter(speeds));
+        std::ranges::copy(time_step(platform, assignment, name,
+                                    std::span(sizes).first(is_tuned ? sizes.size() : 1)),
+                          std::back_inserter(speeds));
     }
-    speeds.front().lecture_gevals_per_second = course.task->lecture.back().speed;
+    speeds.front().lecture_speed = assignment.task->lecture.back().speed;
     for (StepSpeed& speed : speeds) {
-        speed.share_of_peak = speed.gevals_per_second / speeds.back().gevals_per_second;
+        speed.share_of_peak = speed.speed / speeds.back().speed;
     }
     return speeds;
 }
@@ -127,12 +128,12 @@ std::string steps_json(const std::vector<StepSpeed>& steps) {
     for (const StepSpeed& step : steps) {
         json[step.is_headline ? "rows" : "other_cases"].push_back(
             with_unit({{"name", step.name},
-                       {"gevals_per_second", step.gevals_per_second},
+                       {"gevals_per_second", step.speed},
                        {"device", step.device},
                        {"atoms", step.size.atoms},
                        {"size", step.size.grid.size},
                        {"share_of_peak", or_null(step.share_of_peak)},
-                       {"lecture_gevals_per_second", or_null(step.lecture_gevals_per_second)}},
+                       {"lecture_gevals_per_second", or_null(step.lecture_speed)}},
                       released_unit));
     }
     return json_text(json, 2) + '\n';
@@ -143,14 +144,13 @@ std::string steps_table(const std::vector<StepSpeed>& steps) {
         {"step", "atoms", "grid", "Gevals/s", "speed-up", "of peak", "lecture", "its speed-up"}};
     const StepSpeed& naive = steps.front();
     for (const StepSpeed& step : steps) {
-        const std::optional<double> lecture = step.lecture_gevals_per_second;
-        lines.push_back(
-            {step.is_headline ? step.name : "", std::to_string(step.size.atoms),
-             fmt::format("{}³", step.size.grid.size), speed_text(step.gevals_per_second),
-             speed_text(step.gevals_per_second / naive.gevals_per_second),
-             step.share_of_peak ? fmt::format("{:.3f}", *step.share_of_peak) : "",
-             lecture ? speed_text(*lecture) : "",
-             lecture ? speed_text(*lecture / naive.lecture_gevals_per_second.value_or(1)) : ""});
+        const std::optional<double> lecture = step.lecture_speed;
+        lines.push_back({step.is_headline ? step.name : "", std::to_string(step.size.atoms),
+                         fmt::format("{}³", step.size.grid.size), speed_text(step.speed),
+                         speed_text(step.speed / naive.speed),
+                         step.share_of_peak ? fmt::format("{:.3f}", *step.share_of_peak) : "",
+                         lecture ? speed_text(*lecture) : "",
+                         lecture ? speed_text(*lecture / naive.lecture_speed.value_or(1)) : ""});
     }
     const std::string& last_device = steps.back().device;
     return fmt::format("{}{}\n\n{}", naive.device,
@@ -165,23 +165,23 @@ BenchReport bench_lecture_steps(bool as_json) {
     // These come last, as they are another method and no further step.
     std::vector<StepSpeed> multilevel;
     for (const Track track : {Track::cpu, Track::cuda}) {
-        const Course course = default_course(track);
-        const Platform platform(course, {});
+        const Assignment assignment = default_assignment(track);
+        const Platform platform(assignment, {});
         if (platform.target() == Target::emulated) {
             tell(fmt::format("The GPU steps are left out, as {}.", platform.why_emulated));
             continue;
         }
         const DeviceLock turn(platform, LockMode::exclusive, tell);
         std::ranges::copy(
-            (track == Track::cuda ? time_gpu_steps : time_cpu_steps)(platform, course),
+            (track == Track::cuda ? time_gpu_steps : time_cpu_steps)(platform, assignment),
             std::back_inserter(steps));
-        std::ranges::copy(time_multilevel(platform, course), std::back_inserter(multilevel));
+        std::ranges::copy(time_multilevel(platform, assignment), std::back_inserter(multilevel));
     }
     steps.insert(steps.end(), multilevel.begin(), multilevel.end());
     BenchReport report{as_json ? steps_json(steps) : steps_table(steps), {}};
     for (const StepSpeed& step : steps) {
         if (step.is_headline) {
-            report.speeds.push_back({step.name, step.device, step.gevals_per_second});
+            report.speeds.push_back({step.name, step.device, step.speed});
         }
     }
     return report;

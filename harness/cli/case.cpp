@@ -18,53 +18,53 @@ std::string_view as_text(ByteView bytes) {
 /// What main.cpp needs to know of the case.
 std::string case_header(const Problem& problem) {
     std::string rows;
-    for (std::size_t b = 0; b < problem.recipe.buffers.size(); ++b) {
-        const CaseBuffer& buffer = problem.recipe.buffers[b];
+    for (std::size_t b = 0; b < problem.test_case.buffers.size(); ++b) {
+        const CaseBuffer& buffer = problem.test_case.buffers[b];
         rows +=
             fmt::format("    {{\"{}\", {}, {}, {}, {}, {}, {}, {:#x}}},\n", buffer.name,
                         buffer.elements(), buffer.type.bytes, buffer.type.kind == ElementKind::real,
-                        buffer.has_input(), buffer.is_output() && problem.recipe.is_small,
+                        buffer.has_input(), buffer.is_output() && problem.test_case.is_small,
                         buffer.role == BufferRole::returned, problem.blank_word(b));
     }
     return fmt::format("const double numbers[] = {{{:#}}};\nconst Buffer buffers[] = {{\n{}}};\n",
-                       fmt::join(problem.recipe.numbers, ", "), rows);
+                       fmt::join(problem.test_case.numbers, ", "), rows);
 }
 
 } // namespace
 
 Exit run_case(const CheckOptions& options, const fs::path& folder) {
-    const Course course = course_for(options, track_of_solution(options.file));
-    const Task& task = *course.task;
-    const Case recipe = case_named(course, options.only_case);
+    const Assignment assignment = assignment_for(options, track_of_solution(options.file));
+    const Task& task = *assignment.task;
+    const Case test_case = case_named(assignment, options.only_case);
     make_empty_folder(folder);
     const DraftFolder draft(folder);
-    const Platform platform(course, {.emulate = course.track == Track::cuda});
-    ProblemCache problems(platform, course);
+    const Platform platform(assignment, {.emulate = assignment.track == Track::cuda});
+    ProblemCache problems(platform, assignment);
     // A large case's answer would take the processor minutes.
     const Problem problem =
-        recipe.is_small ? *problems.solved(recipe) : problems.inputs_alone(recipe);
-    for (std::size_t b = 0; b < recipe.buffers.size(); ++b) {
-        const CaseBuffer& buffer = recipe.buffers[b];
+        test_case.is_small ? *problems.solved(test_case) : problems.inputs_alone(test_case);
+    for (std::size_t b = 0; b < test_case.buffers.size(); ++b) {
+        const CaseBuffer& buffer = test_case.buffers[b];
         if (buffer.has_input()) {
             draft.write(buffer.name + ".input", as_text(problem.inputs[b]));
         }
-        if (buffer.is_output() && recipe.is_small) {
+        if (buffer.is_output() && test_case.is_small) {
             draft.write(buffer.name + ".expected", as_text(problem.expected[b]));
         }
     }
     std::string header = case_header(problem);
-    if (course.track == Track::opencl) {
+    if (assignment.track == Track::opencl) {
         header += fmt::format("#define ESPGRADE_OPENCL_OPTIONS R\"options({})options\"\n",
-                              opencl_build_options(task, course.flags, recipe.macros,
+                              opencl_build_options(task, assignment.flags, test_case.macros,
                                                    read_sources(options.file).front().text));
     }
     draft.write("espgrade_case.h", header);
     draft.write(call_header_name,
-                generated_headers(task, course.track).at(call_header_name) + recipe.macros);
+                generated_headers(task, assignment.track).at(call_header_name) + test_case.macros);
     draft.write("main.cpp", embedded_file("student/main.cpp"));
     draft.replace_target();
-    tell(
-        fmt::format("Wrote case {} ({}) to {}.", recipe.name, recipe.description, folder.string()));
+    tell(fmt::format("Wrote case {} ({}) to {}.", test_case.name, test_case.description,
+                     folder.string()));
     return Exit::done;
 }
 

@@ -15,42 +15,43 @@
 namespace espgrade {
 namespace {
 
-Result emulate_large_case(const Grader& grader, const Sources& sources, const Case& recipe) {
+Result emulate_large_case(const Grader& grader, const Sources& sources, const Case& test_case) {
     const JudgeContext& context = grader.context();
-    Build build = context.platform.compile(context.course, sources);
+    Build build = context.platform.compile(context.assignment, sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
         return grader.result_of({std::move(*fault)});
     }
     Outcome outcome;
-    check_large_launches(context, std::get<Module>(build), {&recipe, 1}, outcome);
+    check_large_launches(context, std::get<Module>(build), {&test_case, 1}, outcome);
     outcome.fault = outcome.fault.value_or(Fault{
-        Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", recipe.name)});
+        Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", test_case.name)});
     return grader.result_of(std::move(outcome));
 }
 
-Result check_one_case(Grader& grader, const Sources& sources, const Case& recipe) {
+Result check_one_case(Grader& grader, const Sources& sources, const Case& test_case) {
     if (const Backend& backend = *grader.context().platform.backend;
-        !recipe.is_small && !backend.is_timed()) {
+        !test_case.is_small && !backend.is_timed()) {
         if (!backend.tries_large_cases) {
-            return emulate_large_case(grader, sources, recipe);
+            return emulate_large_case(grader, sources, test_case);
         }
-        if (!is_affordable(recipe)) {
+        if (!is_affordable(test_case)) {
             return grader.result_of(
                 {Fault{Verdict::needs_gpu,
-                       fmt::format("Case {} is too large for the processor.", recipe.name)}});
+                       fmt::format("Case {} is too large for the processor.", test_case.name)}});
         }
     }
-    if (recipe.is_added) {
+    if (test_case.is_added) {
         // A whole check passes over an added case that the task cannot make, but this must say so.
-        grader.context().problems.solved(recipe);
+        grader.context().problems.solved(test_case);
     }
-    Result result = grader.grade({sources}, {{recipe}, false});
+    Result result = grader.grade({sources}, {{test_case}, false});
     if (const Note* excuse = result.feedback.find("added_cases_left_out");
-        excuse != nullptr && recipe.is_added) {
+        excuse != nullptr && test_case.is_added) {
         throw TaskFailure(excuse->text.substr(0, excuse->text.size() - 1));
     }
     if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow")) {
-        result.message = fmt::format("Right on case {} ({}).", recipe.name, recipe.description);
+        result.message =
+            fmt::format("Right on case {} ({}).", test_case.name, test_case.description);
     }
     result.feedback.add(NoteKind::unchecked, "other_cases", "All other cases, and speed.");
     return result;
@@ -84,32 +85,32 @@ Exit run_check(const CheckOptions& options) {
     sources.front().name = options.file;
     const Track track = track_of_solution(options.file);
     require_distinct(options.html, options.file);
-    const Course course = course_for(options, track);
+    const Assignment assignment = assignment_for(options, track);
     const std::optional<Case> only_case =
         options.only_case.empty() ? std::nullopt
-                                  : std::optional(case_named(course, options.only_case));
+                                  : std::optional(case_named(assignment, options.only_case));
 
     Result result;
     std::optional<ExpectedPoints> outlook;
     try {
-        const Platform platform(course, options.platform);
+        const Platform platform(assignment, options.platform);
         if (platform.sandbox.protection() == Protection::none) {
             tell("Running without a sandbox, which is fine for your own file.");
         }
         tell(fmt::format("Checking {} on: {}", options.file.string(),
                          platform.machine.setup.device));
-        Grader grader(platform, course, Seeds{}, Purpose::self_check, tell);
+        Grader grader(platform, assignment, Seeds{}, Purpose::self_check, tell);
         result = only_case ? check_one_case(grader, sources, *only_case)
-                           : grader.grade({sources}, {small_cases(course)});
+                           : grader.grade({sources}, {small_cases(assignment)});
         if (const auto yardstick = grader.timer().yardstick_speed();
             yardstick && !result.timing.empty()) {
-            outlook = add_outlook(result, course.rubric, *yardstick, course.timing.grading_device);
+            outlook = add_outlook(result, assignment.rubric, *yardstick,
+                                  assignment.timing.grading_device);
         } else if (!result.timing.empty()) {
             result.feedback.add(
                 NoteKind::speed, "no_yardstick",
                 fmt::format("{} {}. Points go by the course's yardstick, which is not here.",
-                            speed_text(speed_of(result.timing).gevals_per_second),
-                            course.task->unit));
+                            speed_text(speed_of(result.timing).value), assignment.task->unit));
         }
     } catch (const MachineError& error) {
         result = {Verdict::machine_error,
@@ -118,7 +119,7 @@ Exit run_check(const CheckOptions& options) {
     }
 
     add_options_to_repeat_command(options, result.feedback);
-    return show_result(result, result_json(result, course.task->unit, outlook), options);
+    return show_result(result, result_json(result, assignment.task->unit, outlook), options);
 }
 
 Exit show_result(const Result& result, const std::string& json, const CheckOptions& options) {

@@ -27,7 +27,7 @@ std::vector<WorkToCompare> counted_work(CourseView& view) {
     for (const SubmissionId id : counted_ids) {
         const SubmissionHistory& submission = *view.history.submission(id);
         if (Sources sources = view.store.sources(id);
-            holds_solution(sources, *view.course.task, view.course.track)) {
+            holds_solution(sources, *view.course.assignment.task, view.course.assignment.track)) {
             WorkToCompare& work = by_entrant[submission.entrant()];
             work.label = submission.team.empty()
                              ? title_of(view.history.roster.person(submission.student))
@@ -54,10 +54,10 @@ std::vector<WorkToCompare> earlier_work(const fs::path& path, const CourseView& 
         CourseView earlier({path});
         works = counted_work(earlier);
     } else {
-        for (HandIn& hand_in :
-             collect_hand_ins(
-                 {path}, {.track = course.track, .task = course.task, .encoding = course.encoding})
-                 .hand_ins) {
+        for (HandIn& hand_in : collect_hand_ins({path}, {.track = course.assignment.track,
+                                                         .task = course.assignment.task,
+                                                         .encoding = course.encoding})
+                                   .hand_ins) {
             if (!hand_in.sources.empty()) {
                 works.push_back({hand_in.student, 0, {std::move(hand_in.sources)}});
             }

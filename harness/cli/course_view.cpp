@@ -22,19 +22,20 @@ void tell_of_other_devices(const History& history, const Standings& standings) {
     }
 }
 
-void tell_of_first_device(const History& before, const History& after, const Course& course) {
+void tell_of_first_device(const History& before, const History& after,
+                          const Assignment& assignment) {
     const auto has_real_verdict = [](const SubmissionHistory& submission) {
         return std::ranges::any_of(submission.results, [](const ResultSummary& result) {
             return result.target != Target::emulated && judges_student(result.verdict) &&
                    result.verdict != Verdict::missing;
         });
     };
-    if (course.timing.grading_device.empty() && course.rubric.machines.empty() &&
+    if (assignment.timing.grading_device.empty() && assignment.rubric.machines.empty() &&
         std::ranges::none_of(before.submissions, has_real_verdict) &&
         std::ranges::any_of(after.submissions, has_real_verdict)) {
         tell(fmt::format("From now on, points go by results on {}, as it graded first. To have "
                          "another machine count, set `device` under [timing] in course.toml.",
-                         current_standings(after, course, "").devices()));
+                         current_standings(after, assignment, "").devices()));
     }
 }
 
@@ -42,11 +43,11 @@ Course course_named_by(const ViewOptions& options) {
     Course course = read_course(options.course);
     course.encoding = options.encoding.empty() ? course.encoding : options.encoding;
     if (std::error_code ignored;
-        course.task->is_built_in &&
-        fs::exists(options.course / course.task_setting / task_file_name, ignored)) {
+        course.assignment.task->is_built_in &&
+        fs::exists(options.course / course.assignment.task_setting / task_file_name, ignored)) {
         tell(fmt::format("warning: this course has the built-in task {0}. For the folder of that "
                          "name, write task = \"./{0}\" in course.toml",
-                         course.task_setting));
+                         course.assignment.task_setting));
     }
     return course;
 }
@@ -55,9 +56,9 @@ CourseView::CourseView(const ViewOptions& options, CourseUse use)
     : folder(options.course),
       lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
       course(course_named_by(options)), store(open_store(folder, tell)), history(store.history()),
-      standings(current_standings(history, course, options.device)) {
+      standings(current_standings(history, course.assignment, options.device)) {
     if (lock) {
-        keep_task(course, store, tell);
+        keep_task(course.assignment, store, tell);
     }
     throw_if_interrupted();
 }
@@ -84,7 +85,7 @@ void CourseView::warn_of_dropped(const Words& students) const {
 }
 
 void CourseView::print_point_changes(const History& after) const {
-    print_result(point_changes(standings, current_standings(after, course, "")));
+    print_result(point_changes(standings, current_standings(after, course.assignment, "")));
 }
 
 void CourseView::warn() const {
@@ -94,7 +95,7 @@ void CourseView::warn() const {
                          standings.frozen_at ? "withdraw the freeze and " : ""));
     }
     tell_of_other_devices(history, standings);
-    for (const std::string& warning : stale_record_warnings(standings, course.rubric)) {
+    for (const std::string& warning : stale_record_warnings(standings, course.assignment.rubric)) {
         tell("warning: " + warning);
     }
 }

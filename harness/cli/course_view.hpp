@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
+#include "harness/course/course.hpp"
 #include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
 #include "harness/grading/result_lookup.hpp"
@@ -10,7 +11,8 @@ namespace espgrade {
 void tell_of_other_devices(const History& history, const Standings& standings);
 
 /// Says which device counts, if `after` has the course's first real results and nothing chose it.
-void tell_of_first_device(const History& before, const History& after, const Course& course);
+void tell_of_first_device(const History& before, const History& after,
+                          const Assignment& assignment);
 
 /// course.toml, with what the command line replaces in it. Throws an InputError.
 Course course_named_by(const ViewOptions& options);
@@ -24,7 +26,7 @@ struct CourseView {
 
     /// By id, name or e-mail address. Throws an InputError.
     [[nodiscard]] const Standing& row_of(const std::string& student) const;
-    ResultLookup results_for(Reader reader) { return {store, course, history, reader}; }
+    ResultLookup results_for(Reader reader) { return {store, course.assignment, history, reader}; }
     /// Throws an InputError if `output` is one of the course's own files.
     void require_unrelated(const fs::path& output) const;
     /// Tells of outdated results, other devices and stale records.

@@ -38,7 +38,7 @@ void fill_extension(const std::string& time, const Rubric& rubric, Decision& dec
 }
 
 void fill_override(const std::string& points, const CourseView& view, Decision& decision) {
-    const double most = view.course.rubric.most_points(decision.part);
+    const double most = view.course.assignment.rubric.most_points(decision.part);
     const double number = parse_number(points).value_or(-1);
     if (number < 0 || number > most) {
         throw InputError(
@@ -50,7 +50,8 @@ void fill_override(const std::string& points, const CourseView& view, Decision& 
 
 std::string check_named(const std::string& word, const Course& course) {
     Words checks{"memcheck", "racecheck", added_cases_waiver};
-    for (const std::vector<Case>& cases : {small_cases(course), large_cases(course)}) {
+    for (const std::vector<Case>& cases :
+         {small_cases(course.assignment), large_cases(course.assignment)}) {
         std::ranges::transform(cases, std::back_inserter(checks), &Case::name);
     }
     std::string check = word == "memory_error"   ? "memcheck"
@@ -91,9 +92,9 @@ FrozenField field_to_freeze(const CourseView& view) {
     }
     const bool is_unsettled =
         std::ranges::any_of(standings.machines, [&](const GradingMachine& grading_machine) {
-            return !unsettled_timings(
-                        standings_in(grading_machine.setup, view.history, view.course.rubric),
-                        drift_limit(view.course))
+            return !unsettled_timings(standings_in(grading_machine.setup, view.history,
+                                                   view.course.assignment.rubric),
+                                      drift_limit(view.course.assignment))
                         .empty();
         });
     if (is_unsettled) {
@@ -173,7 +174,7 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
     } else if (options.kind == DecisionKind::freeze) {
         decision.field = field_to_freeze(view);
         if (!options.force) {
-            require_past_deadline(view.course.rubric, view.history.read_at);
+            require_past_deadline(view.course.assignment.rubric, view.history.read_at);
         }
     } else if (options.kind == DecisionKind::withdraw) {
         fill_withdrawal(options.number, view.history, decision);
@@ -181,7 +182,7 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
         fill_student(options.student, view, decision);
     }
     if (options.kind == DecisionKind::extend) {
-        fill_extension(options.value, view.course.rubric, decision);
+        fill_extension(options.value, view.course.assignment.rubric, decision);
     } else if (options.kind == DecisionKind::override_points) {
         fill_override(options.value, view, decision);
     } else if (options.kind == DecisionKind::waive) {
@@ -196,7 +197,7 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
 
 /// Null if there is none. Withdrawing one of two equal decisions would seem to do nothing.
 const Decision* equal_in_force(const Decision& decision, const CourseView& view) {
-    const Calendar& calendar = view.course.rubric.calendar;
+    const Calendar& calendar = view.course.assignment.rubric.calendar;
     const Decision* equal = nullptr;
     for (const Decision& earlier : view.history.decisions) {
         if (!earlier.is_withdrawn && describe(earlier, calendar) == describe(decision, calendar)) {
@@ -220,7 +221,7 @@ bool awaits_waived_run(const Decision& decision, const CourseView& view) {
 /// Judges the submission again at once, if this machine is one whose results count.
 void judge_waived(const fs::path& folder, CourseView& view) {
     const RunOptions run;
-    const Platform platform(view.course, run.platform);
+    const Platform platform(view.course.assignment, run.platform);
     if (std::ranges::find(view.standings.machines, platform.machine.setup,
                           &GradingMachine::setup) == view.standings.machines.end()) {
         tell("Run `espgrade grade` on the grading machine, to judge it again.");
@@ -277,13 +278,14 @@ Exit run_decide(const fs::path& folder, const DecideOptions& options) {
     }
     const DecisionId id =
         equal != nullptr ? equal->id : view.store.add_decision(to_store, unix_now());
-    print_result(
-        fmt::format("Decision {}: {}.\n", id, describe(decision, view.course.rubric.calendar)));
+    print_result(fmt::format("Decision {}: {}.\n", id,
+                             describe(decision, view.course.assignment.rubric.calendar)));
     if (decision.kind == DecisionKind::waive) {
         judge_waived(folder, view);
     }
     const History after = view.store.history();
-    print_result(changes_text(view.standings, current_standings(after, view.course, "")));
+    print_result(
+        changes_text(view.standings, current_standings(after, view.course.assignment, "")));
     if (decision.kind == DecisionKind::withdraw) {
         tell_of_ended_access(view.store, view.history.roster, after.roster);
     }
@@ -292,7 +294,7 @@ Exit run_decide(const fs::path& folder, const DecideOptions& options) {
 
 Exit run_decisions(const fs::path& folder) {
     const CourseView view({folder});
-    const Calendar& calendar = view.course.rubric.calendar;
+    const Calendar& calendar = view.course.assignment.rubric.calendar;
     const std::string text =
         decisions_text(view.history, calendar) + imports_text(view.history, calendar);
     print_result(text.empty() ? "No decision has been made.\n" : text);

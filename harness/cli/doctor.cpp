@@ -27,10 +27,10 @@ bool passes(const JudgeContext& context, std::string_view subject, Probe* probe)
 }
 
 bool is_fit_for(Track track, const PlatformChoice& choice) {
-    const Course course = default_course(track);
-    const Platform platform(course, choice);
-    ProblemCache problems(platform, course);
-    const JudgeContext context{platform, course, problems};
+    const Assignment assignment = default_assignment(track);
+    const Platform platform(assignment, choice);
+    ProblemCache problems(platform, assignment);
+    const JudgeContext context{platform, assignment, problems};
     bool is_fit = true;
     const auto test = [&](std::string_view subject, Probe* probe) {
         const bool has_passed =

@@ -21,7 +21,7 @@ Case probe_case() { return coulomb_case("probe", 1, 4, 1); }
 
 Module compiled_probe(const JudgeContext& context, const Sources& sources) {
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
-    Build build = context.platform.compile_to_judge(context.course, sources);
+    Build build = context.platform.compile_to_judge(context.assignment, sources);
     if (const auto* fault = std::get_if<Fault>(&build)) {
         throw MachineError(fmt::format("{} {}", fault->message, fault->feedback.compiler_log));
     }
@@ -31,7 +31,7 @@ Module compiled_probe(const JudgeContext& context, const Sources& sources) {
 Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body) {
     return compiled_probe(
         context,
-        {{solution_name(context.course.track),
+        {{solution_name(context.assignment.track),
           fmt::format(
               "{}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {{ {} }}\n",
               preamble, body)}});
@@ -39,8 +39,8 @@ Module probe_module(const JudgeContext& context, std::string_view preamble, std:
 
 /// `kernel_body` is in CUDA's words, and runs in one block of 64 threads.
 Module kernel_module(const JudgeContext& context, const std::string& kernel_body) {
-    if (context.course.track == Track::opencl) {
-        Sources sources = skeleton_sources(*context.course.task, Track::opencl);
+    if (context.assignment.track == Track::opencl) {
+        Sources sources = skeleton_sources(*context.assignment.task, Track::opencl);
         sources[0].text =
             replace_all(sources[0].text, "// Your kernel.",
                         replace_all(replace_all(kernel_body, "threadIdx.x", "get_local_id(0)"),
@@ -57,10 +57,10 @@ Module kernel_module(const JudgeContext& context, const std::string& kernel_body
 }
 
 std::vector<float> probe_output(const JudgeContext& context, const Module& module) {
-    const Case recipe = probe_case();
+    const Case test_case = probe_case();
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
-    WorkerProcess worker(context.platform, context.course.limits, module, {&recipe, 1});
-    const Call call = worker.call(*context.problems.solved(recipe), Seconds(30));
+    WorkerProcess worker(context.platform, context.assignment.limits, module, {&test_case, 1});
+    const Call call = worker.call(*context.problems.solved(test_case), Seconds(30));
     if (call.early_exit) {
         throw MachineError("a test program did not get through: " + failure_of(call));
     }
@@ -146,8 +146,8 @@ ProbeResult probe_device(const JudgeContext& context) {
 }
 
 ProbeResult probe_program(const JudgeContext& context) {
-    const bool has_kernels = context.course.track != Track::cpu;
-    MachineProof(context.platform, context.course).require();
+    const bool has_kernels = context.assignment.track != Track::cpu;
+    MachineProof(context.platform, context.assignment).require();
     const char* what = has_kernels ? "A kernel" : "An OpenMP loop";
     // On the emulator, the proof does not ask nvcc.
     const bool asks_nvcc = context.platform.toolkit && !context.platform.gpu;
@@ -188,11 +188,11 @@ ProbeResult probe_denials(const JudgeContext& context) {
 }
 
 ProbeResult probe_address_sanitizer(const JudgeContext& context) {
-    const Case recipe = probe_case();
+    const Case test_case = probe_case();
     const Module module = probe_module(context, "", "*grid = atoms[1].w;");
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
     const SanitizerReport report =
-        run_sanitizer(context, module, SanitizerTool::memcheck, {&recipe, 1});
+        run_sanitizer(context, module, SanitizerTool::memcheck, {&test_case, 1});
     if (report.finding) {
         return {Health::ok, "A read out of bounds was found."};
     }
@@ -203,7 +203,7 @@ ProbeResult probe_address_sanitizer(const JudgeContext& context) {
 }
 
 ProbeResult probe_sanitizer(const JudgeContext& context) {
-    const Case recipe = probe_case();
+    const Case test_case = probe_case();
     for (const auto& [tool, bug] :
          {std::pair(SanitizerTool::memcheck, "grid[threadIdx.x] = atoms[threadIdx.x].w;"),
           {SanitizerTool::racecheck,
@@ -213,8 +213,8 @@ ProbeResult probe_sanitizer(const JudgeContext& context) {
         const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
         const SanitizerReport report =
             context.platform.backend->access_checks == AccessChecks::the_target_itself
-                ? SanitizerReport{check(context, module, {&recipe, 1}).fault}
-                : run_sanitizer(context, module, tool, {&recipe, 1});
+                ? SanitizerReport{check(context, module, {&test_case, 1}).fault}
+                : run_sanitizer(context, module, tool, {&test_case, 1});
         if (!report.finding) {
             return {
                 Health::warning,
@@ -254,10 +254,11 @@ ProbeResult probe_timing(const JudgeContext& context) {
     const DeviceLock turn(context.platform, LockMode::exclusive, [](std::string_view) {});
     const std::optional<Gpu>& gpu = context.platform.gpu;
     const bool is_watched = !gpu || card_state(*gpu);
-    const std::string disturbance = context.platform.backend->disturbance(context.course.timing, 0);
+    const std::string disturbance =
+        context.platform.backend->disturbance(context.assignment.timing, 0);
     CallTimer call_timer(context, 3);
     Timing timing;
-    for (int process = 0; process < context.course.timing.processes; ++process) {
+    for (int process = 0; process < context.assignment.timing.processes; ++process) {
         for (Sample& sample : call_timer.time_yardstick()) {
             sample.process = process;
             timing.push_back(sample);
@@ -269,13 +270,12 @@ ProbeResult probe_timing(const JudgeContext& context) {
         trouble = " Without libnvidia-ml, other programs on the card show only as drift.";
     } else if (!disturbance.empty()) {
         trouble = fmt::format(" But {}.", with_remedy(context.platform, disturbance));
-    } else if (speed.uncertainty > context.course.rubric.tie_share) {
+    } else if (speed.uncertainty > context.assignment.rubric.tie_share) {
         trouble = " Ties will be that wide; a machine that nothing else uses narrows them.";
     }
     return {trouble.empty() ? Health::ok : Health::warning,
-            fmt::format("The yardstick runs at {} {} ± {:.2f}%.{}",
-                        speed_text(speed.gevals_per_second), context.course.task->unit,
-                        100 * speed.uncertainty, trouble)};
+            fmt::format("The yardstick runs at {} {} ± {:.2f}%.{}", speed_text(speed.value),
+                        context.assignment.task->unit, 100 * speed.uncertainty, trouble)};
 }
 
 } // namespace espgrade

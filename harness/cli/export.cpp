@@ -18,17 +18,17 @@ std::string for_gradescope(CourseView& view, const ExportOptions& options,
                            const ExportedPoints& exported) {
     if (options.student.empty() && view.standings.rows.empty()) {
         return gradescope_results(
-            {}, view.standings, view.course.rubric, exported.part,
+            {}, view.standings, view.course.assignment.rubric, exported.part,
             {Verdict::missing,
              fmt::format("Nothing could be graded: {} is missing, or cannot be read.",
-                         solution_name(view.course.track))});
+                         solution_name(view.course.assignment.track))});
     }
     if (options.student.empty() && view.standings.rows.size() != 1) {
         throw InputError("--format gradescope is for one student; name them with --student");
     }
     const Standing& row =
         options.student.empty() ? view.standings.rows.front() : view.row_of(options.student);
-    return gradescope_results(row, view.standings, view.course.rubric, exported.part,
+    return gradescope_results(row, view.standings, view.course.assignment.rubric, exported.part,
                               view.results_for(Reader::student).of(row));
 }
 
@@ -93,7 +93,7 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
     }
     view.require_unrelated(options.output);
     ExportedPoints exported = exported_points(
-        view.standings, view.course.rubric,
+        view.standings, view.course.assignment.rubric,
         options.part.value_or(format == ExportFormat::gradescope ? ExportPart::project
                                                                  : ExportPart::final));
     const std::string text = format == ExportFormat::csv    ? points_csv(view.standings, exported)

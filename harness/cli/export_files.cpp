@@ -88,7 +88,7 @@ void export_sources(CourseView& view, const fs::path& folder) {
         }
         const fs::path own = new_folder_name(best.team.empty() ? row.student() : best.team, names);
         for (const SourceFile& file : sources) {
-            draft.write(own / (&file == sources.data() ? solution_name(view.course.track)
+            draft.write(own / (&file == sources.data() ? solution_name(view.course.assignment.track)
                                                        : harmless_name(file.name)),
                         file.text);
         }

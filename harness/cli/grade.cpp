@@ -27,8 +27,8 @@ void show_matching(const Delivery& delivery, const Calendar& calendar) {
         lines.push_back({printable(submission.student), printable(delivery.origins[i]),
                          sources.empty() ? (submission.problem.empty() ? "stored" : "none")
                                          : printable(sources.front().name),
-                         time.on_time_for
-                             ? fmt::format("on time for {}", name_of(*time.on_time_for))
+                         !name_of_round(time).empty()
+                             ? fmt::format("on time for {}", name_of_round(time))
                          : time.at             ? calendar.text(*time.at)
                          : time.is_marked_late ? "late, but unknown"
                                                : "unknown"});
@@ -57,9 +57,9 @@ void require_times(const Delivery& delivery, const DeliveryOptions& options) {
 Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
                   const Delivery& delivery, const History& before) {
     const History history = folder.store.history();
-    const Standings standings = current_standings(history, folder.course, "");
+    const Standings standings = current_standings(history, folder.course.assignment, "");
     print_result(standings_table(standings));
-    tell_of_first_device(before, history, folder.course);
+    tell_of_first_device(before, history, folder.course.assignment);
     tell_of_other_devices(history, standings);
     for (const auto& [student, notes] : review_flags(folder.store, history)) {
         for (const Note& note : notes) {
@@ -67,11 +67,13 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
         }
     }
     std::ranges::for_each(delivery.remarks, tell);
-    for (const std::string& warning : stale_record_warnings(standings, folder.course.rubric)) {
+    for (const std::string& warning :
+         stale_record_warnings(standings, folder.course.assignment.rubric)) {
         tell("warning: " + warning);
     }
     for (const std::string& advice :
-         {capped_rule_advice(standings), threshold_advice(standings, folder.course.rubric)}) {
+         {capped_rule_advice(standings),
+          threshold_advice(standings, folder.course.assignment.rubric)}) {
         if (!advice.empty()) {
             tell(advice);
         }
@@ -118,7 +120,7 @@ Delivery delivery_of(const GradeOptions& options, const Course& course, const Hi
         throw InputError("--reason goes with --student or --submission");
     }
     if (options.submission != 0) {
-        Delivery delivery = time_for_stored(options, history, course.rubric.calendar);
+        Delivery delivery = time_for_stored(options, history, course.assignment.rubric.calendar);
         warn_of_future_times(delivery);
         return delivery;
     }
@@ -126,7 +128,7 @@ Delivery delivery_of(const GradeOptions& options, const Course& course, const Hi
     // Without a roster, a first hand-in is how a student joins the course.
     if (!named.student.empty()) {
         if (!history.roster.people().empty()) {
-            row_named(named.student, history, current_standings(history, course, ""));
+            row_named(named.student, history, current_standings(history, course.assignment, ""));
         }
         named.student = id_named(named.student, history);
     }
@@ -165,8 +167,8 @@ void store_delivery(const Delivery& delivery, const DeliveryOptions& options, co
     if (const History before = store.history(); would_change(before.roster, delivery.people)) {
         store.add_people(delivery.people, decode_name(options.times.filename().string()),
                          unix_now());
-        print_result(point_changes(current_standings(before, course, ""),
-                                   current_standings(store.history(), course, "")));
+        print_result(point_changes(current_standings(before, course.assignment, ""),
+                                   current_standings(store.history(), course.assignment, "")));
     }
     std::vector<Submission> all = delivery.submissions;
     all.insert(all.end(), delivery.unclaimed.begin(), delivery.unclaimed.end());
@@ -187,7 +189,7 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
     }();
     throw_if_interrupted();
     if (options.dry_run) {
-        show_matching(delivery, course.rubric.calendar);
+        show_matching(delivery, course.assignment.rubric.calendar);
         std::ranges::for_each(delivery.remarks, tell);
         return Exit::done;
     }
@@ -196,19 +198,20 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
                                     ? destination_for(course, options.machine, run.platform.emulate)
                                     : RemoteMachine{};
     Store store = open_store(folder, tell);
-    keep_task(course, store, tell);
+    keep_task(course.assignment, store, tell);
     std::optional<Standings> earlier;
     if (is_by_hand(options)) {
         const History history = store.history();
-        earlier = current_standings(history, course, "");
-        record_by_hand(delivery.submissions.front(), options.reason, history, course.rubric, store);
+        earlier = current_standings(history, course.assignment, "");
+        record_by_hand(delivery.submissions.front(), options.reason, history,
+                       course.assignment.rubric, store);
     } else {
         store_delivery(delivery, options.delivery, course, store);
     }
 
     std::optional<Platform> platform;
     if (!options.slurm) {
-        const Machine& machine = platform.emplace(course, run.platform).machine;
+        const Machine& machine = platform.emplace(course.assignment, run.platform).machine;
         destination = {machine.target, machine.setup.device};
         std::vector<fs::path> secrets = options.delivery.paths;
         secrets.push_back(folder);
@@ -225,7 +228,8 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
     }
     const Exit exit = show_outcome(open, destination, delivery, before);
     if (earlier) {
-        print_result('\n' + changes_text(*earlier, current_standings(store.history(), course, "")));
+        print_result('\n' + changes_text(*earlier, current_standings(store.history(),
+                                                                     course.assignment, "")));
     }
     return exit;
 }

@@ -32,9 +32,9 @@ Exit run_init(const InitOptions& options) {
         options.task.empty() ? built_in_task(default_task_name) : task_named(options.task);
     Course course = default_course(options.track.value_or(task->tracks.begin()->first), task);
     make_folder(options.folder);
-    course.task_setting = task->is_built_in ? task->name : task_setting_for(options);
+    course.assignment.task_setting = task->is_built_in ? task->name : task_setting_for(options);
     Store store = open_store(options.folder, tell);
-    keep_task(course, store, tell);
+    keep_task(course.assignment, store, tell);
     write_file(settings, course_template(course));
     tell(fmt::format("Wrote {}. Next, in that folder: espgrade grade HAND_INS", settings.string()));
     return Exit::done;

@@ -8,12 +8,12 @@ namespace espgrade {
 namespace {
 
 /// One that a debugger gets through quickly, and whose name can be a folder's in a Makefile.
-Case debugging_case(const Course& course) {
-    const std::vector<Case> cases = all_cases(course);
-    return std::ranges::max(cases, {}, [](const Case& recipe) {
-        return std::tuple(shell_word(recipe.name) == recipe.name, recipe.is_small,
-                          recipe.name != parallelism_case_name && !recipe.is_added,
-                          -std::abs(std::log(recipe.work / 2e5)));
+Case debugging_case(const Assignment& assignment) {
+    const std::vector<Case> cases = all_cases(assignment);
+    return std::ranges::max(cases, {}, [](const Case& test_case) {
+        return std::tuple(shell_word(test_case.name) == test_case.name, test_case.is_small,
+                          test_case.name != parallelism_case_name && !test_case.is_added,
+                          -std::abs(std::log(test_case.work / 2e5)));
     });
 }
 
@@ -23,7 +23,7 @@ std::string make_word(std::string_view word) {
 }
 
 /// The words of the kit's Makefile that depend on the track.
-std::map<std::string, std::string> track_marks(const Course& course) {
+std::map<std::string, std::string> track_marks(const Assignment& assignment) {
     std::map<std::string, std::string> marks{
         {"@SOURCE@", "$(SOLUTION)"},
         {"@LIBRARIES@", ""},
@@ -34,16 +34,16 @@ std::map<std::string, std::string> track_marks(const Course& course) {
         {"@PROFILE_FLAGS@", "-g"},
         {"@LANGUAGE@", ""},
         {"@TOOLS@", "gdb, valgrind or perf record, and the program."}};
-    if (course.track == Track::cuda) {
+    if (assignment.track == Track::cuda) {
         marks["@COMPILER_PACKAGE@"] = "the CUDA Toolkit, or use make check, which needs none";
         marks["@COMPILER@"] =
-            "nvcc -std=" + (course.standard.empty() ? "c++20" : course.standard) +
-            (search_lines(join(course.flags, " "), "-arch|-gencode") ? "" : " -arch=native");
+            "nvcc -std=" + (assignment.standard.empty() ? "c++20" : assignment.standard) +
+            (search_lines(join(assignment.flags, " "), "-arch|-gencode") ? "" : " -arch=native");
         marks["@DEBUG_FLAGS@"] = "-g -G";
         marks["@PROFILE_FLAGS@"] = "-g -lineinfo";
         marks["@LANGUAGE@"] = "-x cu";
         marks["@TOOLS@"] = "cuda-gdb, compute-sanitizer, ncu or nsys profile, and the program.";
-    } else if (course.track == Track::opencl) {
+    } else if (assignment.track == Track::opencl) {
         marks["@SOURCE@"] = opencl_host_name;
         marks["@LIBRARIES@"] = " -lOpenCL";
         marks["@LIBRARY_CHECK@"] =
@@ -55,15 +55,15 @@ std::map<std::string, std::string> track_marks(const Course& course) {
     return marks;
 }
 
-std::string makefile(const Course& course) {
+std::string makefile(const Assignment& assignment) {
     Words flags;
     // OpenCL's flags are for the kernel, and reach it through the case's header.
-    std::ranges::transform(course.track == Track::opencl ? Words{"-O2"} : course.flags,
+    std::ranges::transform(assignment.track == Track::opencl ? Words{"-O2"} : assignment.flags,
                            std::back_inserter(flags), make_word);
-    const std::string name = debugging_case(course).name;
-    std::map<std::string, std::string> marks = track_marks(course);
+    const std::string name = debugging_case(assignment).name;
+    std::map<std::string, std::string> marks = track_marks(assignment);
     marks["@CASE@"] = shell_word(name) == name && !name.starts_with('.') ? name : "NAME";
-    marks["@SOLUTION@"] = solution_name(course.track);
+    marks["@SOLUTION@"] = solution_name(assignment.track);
     marks["@FLAGS@"] = join(flags, " ");
     std::string text(embedded_file("student/Makefile"));
     for (const auto& [mark, value] : marks) {
@@ -72,9 +72,9 @@ std::string makefile(const Course& course) {
     return text;
 }
 
-std::string editor_flags(const Course& course) {
+std::string editor_flags(const Assignment& assignment) {
     Words flags{"-std=gnu++20"};
-    if (course.track == Track::cuda) {
+    if (assignment.track == Track::cuda) {
         flags = flags + Words{"-xcuda",
                               "--cuda-host-only",
                               "-nocudainc",
@@ -85,31 +85,31 @@ std::string editor_flags(const Course& course) {
                               "-isystem.editor",
                               "-include.editor/editor.h"};
     }
-    if (course.track == Track::opencl) {
+    if (assignment.track == Track::opencl) {
         // The one list serves both files, and clangd knows the kernel's language by its suffix.
         return "-DCL_TARGET_OPENCL_VERSION=300\n";
     }
-    flags.push_back("-include" + course.task->header);
-    std::ranges::copy_if(course.flags, std::back_inserter(flags), [](const std::string& flag) {
+    flags.push_back("-include" + assignment.task->header);
+    std::ranges::copy_if(assignment.flags, std::back_inserter(flags), [](const std::string& flag) {
         return search_lines(flag, R"(^(-[DU]\S+|-march=native)$)") && !contains(flag, "\n");
     });
-    return join(flags + as_define_flags(debugging_case(course).macros), "\n") + '\n';
+    return join(flags + as_define_flags(debugging_case(assignment).macros), "\n") + '\n';
 }
 
 } // namespace
 
-std::map<std::string, std::string> kit_tools(const Course& course) {
-    std::map<std::string, std::string> files{{"Makefile", makefile(course)},
-                                             {"compile_flags.txt", editor_flags(course)}};
+std::map<std::string, std::string> kit_tools(const Assignment& assignment) {
+    std::map<std::string, std::string> files{{"Makefile", makefile(assignment)},
+                                             {"compile_flags.txt", editor_flags(assignment)}};
     for (const std::string name : {"Dockerfile", "devcontainer.json"}) {
         files[".devcontainer/" + name] = embedded_file("student/" + name);
     }
-    if (course.track == Track::opencl) {
-        std::string& recipe = files[".devcontainer/Dockerfile"];
-        recipe =
-            replace_all(recipe, "gdb make", "gdb make ocl-icd-opencl-dev oclgrind pocl-opencl-icd");
+    if (assignment.track == Track::opencl) {
+        std::string& test_case = files[".devcontainer/Dockerfile"];
+        test_case = replace_all(test_case, "gdb make",
+                                "gdb make ocl-icd-opencl-dev oclgrind pocl-opencl-icd");
     }
-    if (course.track == Track::cuda) {
+    if (assignment.track == Track::cuda) {
         files[".editor/editor.h"] = embedded_file("student/editor.h");
         for (const auto& [name, text] : embedded_files()) {
             if (constexpr std::string_view folder = "emulated/"; name.starts_with(folder)) {

@@ -43,25 +43,25 @@ bool is_multilevel_faster(const MapProblem& problem, const multilevel::Costs& co
 }
 
 std::vector<float> map_by_fastest_reference(const MapProblem& problem, bool must_be_exact) {
-    Course course = default_course(Track::cuda);
-    std::optional<Platform> platform(std::in_place, course, PlatformChoice{});
+    Assignment assignment = default_assignment(Track::cuda);
+    std::optional<Platform> platform(std::in_place, assignment, PlatformChoice{});
     const bool has_gpu = platform->target() == Target::gpu;
     if (!has_gpu) {
-        course = default_course(Track::cpu);
-        platform.emplace(course, PlatformChoice{});
+        assignment = default_assignment(Track::cpu);
+        platform.emplace(assignment, PlatformChoice{});
     }
     const bool is_exact =
         must_be_exact ||
         !is_multilevel_faster(problem, has_gpu ? multilevel::gpu_costs : multilevel::cpu_costs);
     const char* name = is_exact ? (has_gpu ? "gpu-fastest" : "cpu-parallel")
                                 : (has_gpu ? "gpu-multilevel" : "cpu-multilevel");
-    const Case recipe = coulomb_case("map", problem);
+    const Case test_case = coulomb_case("map", problem);
     tell(fmt::format("Computing it with {} on: {}{}", name, platform->machine.setup.device,
-                     is_exact && !has_gpu && recipe.work > 1e11
+                     is_exact && !has_gpu && test_case.work > 1e11
                          ? ". That takes a while; twice the --spacing takes an eighth of it."
                          : ""));
-    WorkerProcess worker(*platform, course.limits, platform->reference(name), {&recipe, 1});
-    const Problem inputs = TaskProgram(*platform, course.limits).make_inputs(recipe, 0);
+    WorkerProcess worker(*platform, assignment.limits, platform->reference(name), {&test_case, 1});
+    const Problem inputs = TaskProgram(*platform, assignment.limits).make_inputs(test_case, 0);
     const Call call = call_reference(worker, inputs, false);
     tell(fmt::format("The sum took {:.3g} s.", call.until_computed.count()));
     const auto* first = reinterpret_cast<const float*>(call.outputs.back().data());

@@ -16,7 +16,7 @@ Exit run_pack(const fs::path& folder, const PackOptions& options) {
     if (submissions.empty()) {
         submissions = members_of(
             unsettled_with_whole_field(standings_at(destination, view.course, view.history),
-                                       drift_limit(view.course)),
+                                       drift_limit(view.course.assignment)),
             view.history);
     }
     if (submissions.empty()) {
@@ -38,7 +38,7 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
     require_distinct(options.output, options.bundle);
     require_writable(options.output);
     const Course course = course_of(bundle);
-    const Platform platform(course, run.platform);
+    const Platform platform(course.assignment, run.platform);
     require_containment(platform, course, run.platform, {options.bundle}, tell);
     write_run_results(options.output,
                       carry_out(bundle, platform, course, run.cores(),
@@ -73,7 +73,7 @@ Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
     }
     const History after = view.store.history();
     view.print_point_changes(after);
-    tell_of_first_device(view.history, after, view.course);
+    tell_of_first_device(view.history, after, view.course.assignment);
     tell("`espgrade pack` says whether anything is left to do.");
     return has_errors ? Exit::machine : Exit::done;
 }

@@ -27,7 +27,7 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
                     return students.contains(student);
                 }));
     });
-    const Platform platform(view.course, run.platform);
+    const Platform platform(view.course.assignment, run.platform);
     require_containment(platform, view.course, run.platform, {folder}, tell);
     const RunResults run_results = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
@@ -35,11 +35,12 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     const History after = store_regrade(
         folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {
-            Batch batch(platform, view.course, store, seeds_of(store), run.cores(),
+            Batch batch(platform, view.course.assignment, store, seeds_of(store), run.cores(),
                         progress_lines(view.course, submissions.size(), tell));
             settle_ranks_here(batch, tell);
         });
-    print_result(changes_text(view.standings, current_standings(after, view.course, "")));
+    print_result(
+        changes_text(view.standings, current_standings(after, view.course.assignment, "")));
     tell(options.apply ? "The new results are stored, beside the old."
                        : "Nothing was stored. --apply judges them once more, and stores that.");
     const bool judged_all = std::ranges::all_of(run_results.results, [](const auto& entry) {

@@ -75,7 +75,8 @@ Exit run_exam(const ViewOptions& opened, const fs::path& file) {
     CourseView view(opened, CourseUse::writing);
     const StudentTable table = StudentTable::read(file, view.course.encoding);
     const Roster known = known_students(view.history);
-    std::vector<ExamAttempt> attempts = exam_attempts_in(table, known, view.course.rubric, tell);
+    std::vector<ExamAttempt> attempts =
+        exam_attempts_in(table, known, view.course.assignment.rubric, tell);
     Words students = without_points_in(table, known);
     warn_of_kept_exams(students, view.history);
     std::map<std::string, double> news;

@@ -26,9 +26,9 @@ Machine grading_machine(CourseView& view) {
     if (latest != 0) {
         return view.store.result(latest).machine;
     }
-    const std::string& named = view.course.timing.grading_device;
+    const std::string& named = view.course.assignment.timing.grading_device;
     try {
-        const Platform here(view.course, {});
+        const Platform here(view.course.assignment, {});
         if (here.gpu && names_device(named, here.gpu->name)) {
             return here.machine;
         }
@@ -44,12 +44,13 @@ Machine grading_machine(CourseView& view) {
 Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     CourseView shown(view);
     Course& course = shown.course;
-    if (course.timing.grading_device.empty() && shown.standings.machines.front().yardstick_speed) {
-        course.timing.grading_device = shown.standings.machines.front().setup.device;
+    if (course.assignment.timing.grading_device.empty() &&
+        shown.standings.machines.front().yardstick_speed) {
+        course.assignment.timing.grading_device = shown.standings.machines.front().setup.device;
     }
-    if (course.track == Track::cuda) {
-        course = with_graders_dialect(course, grading_machine(shown));
-        if (!course.architecture && !names_architecture(course)) {
+    if (course.assignment.track == Track::cuda) {
+        course.assignment = with_graders_dialect(course.assignment, grading_machine(shown));
+        if (!course.assignment.architecture && !names_architecture(course.assignment)) {
             tell("warning: the grading card is not known yet, so a check at home may accept code "
                  "that does not compile for it. Write the kit on the grading machine, or set "
                  "`architecture` and `standard` under [build].");
@@ -57,27 +58,28 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     }
     make_empty_folder(folder);
     const DraftFolder draft(folder);
-    for (const fs::path& molecule : course.molecule_files) {
+    for (const fs::path& molecule : course.assignment.molecule_files) {
         draft.write(molecule.filename(), read_file(molecule, 256 * mebibyte));
     }
-    const Task& task = *course.task;
+    const Task& task = *course.assignment.task;
     if (!task.is_built_in) {
         // The compiled task is the same on every track, and the first needs no device.
-        const Platform platform(default_course(task.tracks.begin()->first, course.task),
-                                {.emulate = task.tracks.contains(Track::cuda)});
+        const Platform platform(
+            default_assignment(task.tracks.begin()->first, course.assignment.task),
+            {.emulate = task.tracks.contains(Track::cuda)});
         draft.write(fs::path(carried_task_folder) / compiled_task_name,
                     platform.task_for_students());
         for (const auto& [name, text] : public_task_files(task)) {
             draft.write(fs::path(carried_task_folder) / name, text);
         }
     }
-    for (const SourceFile& file : skeleton_sources(task, course.track)) {
+    for (const SourceFile& file : skeleton_sources(task, course.assignment.track)) {
         draft.write(file.name, file.text);
     }
     draft.write(task.header, task.file(task.header));
     draft.write(course_file_name, public_course_text(view.course, course));
     draft.write("ASSIGNMENT.md", assignment_sheet(course));
-    for (const auto& [name, text] : kit_tools(course)) {
+    for (const auto& [name, text] : kit_tools(course.assignment)) {
         draft.write(name, text);
     }
     draft.replace_target();

@@ -32,43 +32,44 @@ SharedTask task_named(const std::string& name_or_path) {
     return find_task(name_or_path);
 }
 
-Course course_for(const CheckOptions& options, Track track) {
+Assignment assignment_for(const CheckOptions& options, Track track) {
     if (!options.task.empty()) {
         if (!options.course.empty()) {
             throw InputError("give --task or --course, but not both: a course has its own task");
         }
-        return default_course(track, task_named(options.task));
+        return default_assignment(track, task_named(options.task));
     }
     if (!options.course.empty()) {
-        Course course = read_course(options.course);
-        if (course.track != track) {
+        Assignment assignment = read_course(options.course).assignment;
+        if (assignment.track != track) {
             throw InputError(fmt::format("{} is not like {}, which this course takes",
-                                         options.file.string(), solution_name(course.track)));
+                                         options.file.string(), solution_name(assignment.track)));
         }
-        return course;
+        return assignment;
     }
     for (const fs::path& folder : {fs::path("."), options.file.parent_path()}) {
         if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
-            Course course = read_course(folder);
-            const bool applies = course.track == track;
+            Assignment assignment = read_course(folder).assignment;
+            const bool applies = assignment.track == track;
             // Checking it against another task than the folder's would only confuse.
-            Course chosen = applies ? std::move(course) : default_course(track, course.task);
+            Assignment chosen =
+                applies ? std::move(assignment) : default_assignment(track, assignment.task);
             tell(fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
                                                   : "Leaving out {}, which is for another track."),
                              (folder / course_file_name).string()));
             return chosen;
         }
     }
-    return default_course(track);
+    return default_assignment(track);
 }
 
-Case case_named(const Course& course, const std::string& name) {
+Case case_named(const Assignment& assignment, const std::string& name) {
     std::vector<std::string> names;
-    for (const Case& recipe : all_cases(course)) {
-        if (recipe.name == name) {
-            return recipe;
+    for (const Case& test_case : all_cases(assignment)) {
+        if (test_case.name == name) {
+            return test_case;
         }
-        names.push_back(recipe.name);
+        names.push_back(test_case.name);
     }
     throw InputError(fmt::format("there is no case '{}'. There are: {}", name, join(names, ", ")));
 }

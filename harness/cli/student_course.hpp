@@ -13,9 +13,9 @@ Track track_of_solution(const fs::path& file);
 SharedTask task_named(const std::string& name_or_path);
 
 /// The one that the options name, or else the one in the current folder or beside the file.
-Course course_for(const CheckOptions& options, Track track);
+Assignment assignment_for(const CheckOptions& options, Track track);
 
 /// Throws an InputError that lists the cases.
-Case case_named(const Course& course, const std::string& name);
+Case case_named(const Assignment& assignment, const std::string& name);
 
 } // namespace espgrade

@@ -166,9 +166,11 @@ void tell_of_points(const CourseServer& server) {
     try {
         Words parts;
         for (const PointsLine& line : points_in(server.ask({"GET", "/api/status"}))) {
-            if (enum_named<Part>(line.label)) {
-                parts.push_back(line.label + ' ' + line.points);
+            // The lines for the parts come first.
+            if (line.label == "exam" || line.label == "total") {
+                break;
             }
+            parts.push_back(line.label + ' ' + line.points);
         }
         tell(fmt::format("Your points: {}. `espgrade status` says why.", join(parts, ", ")));
     } catch (const MachineError& error) {

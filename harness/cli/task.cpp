@@ -88,22 +88,23 @@ Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
                  "It is missing or empty, so the assignment sheet would not say what to compute."});
     }
     for (const auto& entry : task->tracks) {
-        const Course course = default_course(entry.first, task);
+        const Assignment assignment = default_assignment(entry.first, task);
         std::optional<Platform> found;
         try {
-            found.emplace(course, run.platform);
+            found.emplace(assignment, run.platform);
         } catch (const NoOpenCl& lack) {
-            print_finding(name_of(course.track), {Soundness::unchecked, "track",
-                                                  fmt::format("All of it, as {}.", lack.what())});
+            print_finding(
+                name_of(assignment.track),
+                {Soundness::unchecked, "track", fmt::format("All of it, as {}.", lack.what())});
             continue;
         }
         const Platform& platform = *found;
-        tell(fmt::format("Verifying the {} track on: {}", name_of(course.track),
+        tell(fmt::format("Verifying the {} track on: {}", name_of(assignment.track),
                          platform.machine.setup.device));
-        verify_task(platform, course, samples, run.cores(), [&](const TaskFinding& finding) {
+        verify_task(platform, assignment, samples, run.cores(), [&](const TaskFinding& finding) {
             const std::scoped_lock lock(mutex);
             faults += finding.soundness == Soundness::fault ? 1 : 0;
-            print_finding(name_of(course.track), finding);
+            print_finding(name_of(assignment.track), finding);
         });
     }
     print_result(faults == 0 ? fmt::format("No fault was found in {}.\n", task->name)

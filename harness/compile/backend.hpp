@@ -23,7 +23,7 @@ enum class UnsetLocals : std::uint8_t { rubbish, zeros };
 
 struct BuildOrder {
     const Platform& platform;
-    const Course& course;
+    const Assignment& assignment;
     const Sources& sources;
     std::string macros{}; ///< #define lines, to come just before the solution.
     /// False for the task's expected.cu, which includes problem.h instead.

@@ -66,21 +66,21 @@ bool has_passed_file_limit(const ExitStatus& exit_status) {
 } // namespace
 
 BuildDirectory::BuildDirectory(const BuildOrder& order)
-    : platform(order.platform), course(order.course), sources(order.sources),
+    : platform(order.platform), assignment(order.assignment), sources(order.sources),
       unset_locals(order.unset_locals), is_solution_(order.is_solution),
       converts_arguments_(order.converts_arguments), scratch_(platform.runtime.work_folder()) {
     for (const SourceFile& header : std::span(sources).subspan(1)) {
         // The interface is always the course's own, also when the starter kit comes back whole.
-        if (header.name != course.task->header) {
+        if (header.name != assignment.task->header) {
             fs::create_directories((scratch_.path() / header.name).parent_path());
             // The compiler has read the interface already, and would not know a copy of it.
-            const bool is_interface = fs::path(header.name).filename() == course.task->header &&
-                                      header.text == course.task->file(course.task->header);
+            const bool is_interface = fs::path(header.name).filename() == assignment.task->header &&
+                                      header.text == assignment.task->file(assignment.task->header);
             add_file(header.name, is_interface ? "" : without_paste_marks(header.text));
         }
     }
     add_file(macros_header_name, order.macros);
-    add_file(solution_name(course.track), without_paste_marks(sources.front().text));
+    add_file(solution_name(assignment.track), without_paste_marks(sources.front().text));
 }
 
 void BuildDirectory::add_file(std::string_view name, std::string_view content) const {
@@ -98,7 +98,7 @@ void BuildDirectory::add_file_if_possible(const fs::path& name, std::string_view
 
 ExitStatus BuildDirectory::run(const Words& command, Role role) const {
     // The course's limits are meant for the program; no compiler should starve under them.
-    ResourceLimits limits = course.limits.resources;
+    ResourceLimits limits = assignment.limits.resources;
     limits.file_bytes = std::max(limits.file_bytes, 128 * mebibyte);
     limits.memory_bytes = std::max(limits.memory_bytes, 1024 * mebibyte);
     limits.threads = std::max<std::size_t>(limits.threads, 64);
@@ -107,7 +107,7 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
         job.environment = platform.backend->device_environment + Words{"CUDA_CACHE_DISABLE=1"};
         job.uses_gpu = platform.backend->is_gpu;
     }
-    ExitStatus exit_status = platform.sandbox.run(std::move(job), course.limits.compile);
+    ExitStatus exit_status = platform.sandbox.run(std::move(job), assignment.limits.compile);
 
     if (was_ended_by_signal(exit_status) || reports_killed_part(exit_status)) {
         throw MachineError("the compiler was killed from outside, perhaps for lack of memory");
@@ -128,7 +128,7 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
                                    platform.runtime.file("opencl/"), platform.runtime.file("")}) {
         exit_status.output = replace_all(std::move(exit_status.output), folder.string(), "");
     }
-    exit_status.output = replace_all(std::move(exit_status.output), solution_name(course.track),
+    exit_status.output = replace_all(std::move(exit_status.output), solution_name(assignment.track),
                                      sources.front().name);
     return exit_status;
 }
@@ -150,7 +150,7 @@ ExitStatus BuildDirectory::compile(
     };
     const bool may_lack_header =
         std::ranges::any_of(sources, may_name_library, &SourceFile::text) ||
-        may_name_library(course.task->file(course.task->header)) ||
+        may_name_library(assignment.task->file(assignment.task->header)) ||
         contains(first_try.output, "std::") || contains(first_try.output, "/include/");
     return may_lack_header ? run_compiler(*this) : first_try;
 }
@@ -173,7 +173,7 @@ Module BuildDirectory::take_module() const {
         return contains(lower, "stream") || contains(lower, "graph");
     };
     module.may_use_streams = std::ranges::any_of(sources, speaks_of_streams, &SourceFile::text) ||
-                             std::ranges::any_of(course.flags, speaks_of_streams);
+                             std::ranges::any_of(assignment.flags, speaks_of_streams);
     return module;
 }
 
@@ -191,11 +191,12 @@ Words BuildDirectory::interface_flags() const {
                                 "-include", macros_header_name};
 }
 
-void require_working(CompilerRun* run_compiler, const Platform& platform, const Course& course) {
-    Sources empty = skeleton_sources(*course.task, course.track);
-    empty.back().text = empty_solution(*course.task, course.track);
+void require_working(CompilerRun* run_compiler, const Platform& platform,
+                     const Assignment& assignment) {
+    Sources empty = skeleton_sources(*assignment.task, assignment.track);
+    empty.back().text = empty_solution(*assignment.task, assignment.track);
     if (const ExitStatus exit_status =
-            BuildDirectory({platform, course, empty}).compile(run_compiler);
+            BuildDirectory({platform, assignment, empty}).compile(run_compiler);
         !exit_status.succeeded()) {
         throw MachineError(
             fmt::format("the compiler cannot build even an empty solution with the flags '{}': {}",
@@ -209,8 +210,8 @@ void require_working(CompilerRun* run_compiler, const Platform& platform, const 
 Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     const ExitStatus exit_status = directory.compile(run_compiler);
     if (!exit_status.succeeded()) {
-        require_working(run_compiler, directory.platform, directory.course);
-        return explain_build_failure(exit_status, directory.sources, directory.course);
+        require_working(run_compiler, directory.platform, directory.assignment);
+        return explain_build_failure(exit_status, directory.sources, directory.assignment);
     }
     Module module = directory.take_module();
     module.ptx = directory.product("kernel.ptx");

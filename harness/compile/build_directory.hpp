@@ -29,7 +29,7 @@ public:
     [[nodiscard]] Words interface_flags() const;
 
     const Platform& platform;
-    const Course& course;
+    const Assignment& assignment;
     const Sources& sources;
     UnsetLocals unset_locals;
 
@@ -56,18 +56,19 @@ using CompilerRun = ExitStatus(const BuildDirectory&);
 
 /// Throws a MachineError if the compiler rejects even an empty solution. It is then broken, or the
 /// course has flags that it does not know.
-void require_working(CompilerRun* run_compiler, const Platform& platform, const Course& course);
+void require_working(CompilerRun* run_compiler, const Platform& platform,
+                     const Assignment& assignment);
 
 /// From the first error on, without what the tools say about themselves.
 std::string errors_of(std::string_view log);
 
 /// A compile_error with the compiler's errors, and the usual ones put in plain words.
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
-                            const Course& course);
+                            const Assignment& assignment);
 
 /// The same for the kernel's file of OpenCL.
 Fault explain_kernel_failure(const ExitStatus& exit_status, const Sources& sources,
-                             const Course& course);
+                             const Assignment& assignment);
 
 /// The wanted signature and the student's, on two lines. Empty if they define no such function.
 std::string compared_signatures(const Sources& sources, const TaskFunction& function);

@@ -50,9 +50,9 @@ std::string redefined_type(std::string_view log, const Task& task) {
     return "";
 }
 
-void explain_interface(std::string_view log, const Sources& sources, const Course& course,
+void explain_interface(std::string_view log, const Sources& sources, const Assignment& assignment,
                        Feedback& feedback) {
-    const Task& task = *course.task;
+    const Task& task = *assignment.task;
     if (const std::string type = redefined_type(log, task); !type.empty()) {
         feedback.add(NoteKind::cause, note_code(task, "redefined_type"),
                      fmt::format("{} is defined for you, ahead of your file. Remove your own "
@@ -60,7 +60,7 @@ void explain_interface(std::string_view log, const Sources& sources, const Cours
                                  type));
         return;
     }
-    const TaskFunction& function = task.on(course.track).function;
+    const TaskFunction& function = task.on(assignment.track).function;
     const std::string complaints = fmt::format(
         "(undefined .*`{0}\\(|(ambiguating new|conflicting) declaration of .*{0}\\(|{0}\\(.* later "
         "'static'|cannot overload functions distinguished by return "
@@ -78,7 +78,7 @@ void explain_interface(std::string_view log, const Sources& sources, const Cours
                                  function.name, both));
         return;
     }
-    if (trimmed(sources[course.track == Track::opencl ? 1 : 0].text).empty()) {
+    if (trimmed(sources[assignment.track == Track::opencl ? 1 : 0].text).empty()) {
         feedback.add(NoteKind::cause, "empty_file", "The file is empty. Was it saved?");
     }
     feedback.add(NoteKind::cause, note_code(task, "no_function"),
@@ -87,14 +87,14 @@ void explain_interface(std::string_view log, const Sources& sources, const Cours
 }
 
 Fault compile_error_in(const std::string& file, const ExitStatus& exit_status,
-                       const Course& course) {
+                       const Assignment& assignment) {
     Fault fault{Verdict::compile_error, fmt::format("{} does not compile.", file)};
     if (exit_status.limit) {
         // BuildDirectory::run starts the log with the limit that was in force.
         fault.message =
             "The compiler was stopped at " +
             (exit_status.limit == Limit::time
-                 ? fmt::format("the time limit of {:g} s.", course.limits.compile.count())
+                 ? fmt::format("the time limit of {:g} s.", assignment.limits.compile.count())
                  : exit_status.output.substr(0, exit_status.output.find('\n')) + '.');
         if (exit_status.limit == Limit::files) {
             fault.feedback.add(NoteKind::cause, "large_program",
@@ -137,19 +137,19 @@ std::string errors_of(std::string_view log) {
 }
 
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
-                            const Course& course) {
-    Fault fault =
-        compile_error_in(sources[course.track == Track::opencl ? 1 : 0].name, exit_status, course);
+                            const Assignment& assignment) {
+    Fault fault = compile_error_in(sources[assignment.track == Track::opencl ? 1 : 0].name,
+                                   exit_status, assignment);
     if (!exit_status.limit) {
-        explain_interface(exit_status.output, sources, course, fault.feedback);
-        explain_usual_mistakes(exit_status.output, sources, course, fault.feedback);
+        explain_interface(exit_status.output, sources, assignment, fault.feedback);
+        explain_usual_mistakes(exit_status.output, sources, assignment, fault.feedback);
     }
     return fault;
 }
 
 Fault explain_kernel_failure(const ExitStatus& exit_status, const Sources& sources,
-                             const Course& course) {
-    Fault fault = compile_error_in(sources.front().name, exit_status, course);
+                             const Assignment& assignment) {
+    Fault fault = compile_error_in(sources.front().name, exit_status, assignment);
     if (const std::string word =
             first_group(exit_status.output, "error.*'(__global__|__device__|__shared__|threadIdx|"
                                             "blockIdx|blockDim|__syncthreads|r?sqrtf)'");
@@ -159,11 +159,11 @@ Fault explain_kernel_failure(const ExitStatus& exit_status, const Sources& sourc
                                        "barrier(CLK_LOCAL_MEM_FENCE), and rsqrt for every type.",
                                        word));
     }
-    if (contains(exit_status.output, fmt::format("'{}' file not found", course.task->header))) {
+    if (contains(exit_status.output, fmt::format("'{}' file not found", assignment.task->header))) {
         fault.feedback.add(
             NoteKind::cause, "host_header",
             fmt::format("{} is C++, for the host code alone. A kernel needs no header.",
-                        course.task->header));
+                        assignment.task->header));
     }
     return fault;
 }

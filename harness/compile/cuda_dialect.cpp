@@ -43,45 +43,45 @@ std::string CudaDialect::text() const {
     return fmt::format("C{} for sm_{}", standard.substr(1), architecture);
 }
 
-bool names_architecture(const Course& course) {
-    return std::ranges::any_of(course.flags, [](const std::string& flag) {
+bool names_architecture(const Assignment& assignment) {
+    return std::ranges::any_of(assignment.flags, [](const std::string& flag) {
         return flag != "-arch=native" &&
                search_lines(flag, "^(-arch|--gpu-architecture|-gencode|--generate-code)");
     });
 }
 
-std::optional<int> wanted_architecture(const Course& course) {
-    return course.architecture ? course.architecture
-                               : architecture_of(course.timing.grading_device);
+std::optional<int> wanted_architecture(const Assignment& assignment) {
+    return assignment.architecture ? assignment.architecture
+                                   : architecture_of(assignment.timing.grading_device);
 }
 
-CudaDialect cuda_dialect(const Course& course, const CudaToolkit& toolkit,
+CudaDialect cuda_dialect(const Assignment& assignment, const CudaToolkit& toolkit,
                          const std::optional<Gpu>& gpu) {
     // With nothing to go by, this one allows nearly all that students write.
     constexpr int generous = 90;
     // A guess from a card's name must not change how a real card's code is compiled.
     const int wanted =
-        gpu ? std::min(gpu->architecture, course.architecture.value_or(gpu->architecture))
-            : wanted_architecture(course).value_or(generous);
+        gpu ? std::min(gpu->architecture, assignment.architecture.value_or(gpu->architecture))
+            : wanted_architecture(assignment).value_or(generous);
     // The toolkit's newest that is not newer than the wanted one, or else its oldest.
     const auto newer = toolkit.architectures.upper_bound(wanted);
     const int nearest = newer == toolkit.architectures.begin() ? *newer : *std::prev(newer);
     const std::string newest = newest_standard(toolkit.version);
     return {nearest, gpu ? gpu->architecture : nearest,
-            course.standard.empty() ? newest : std::min(course.standard, newest)};
+            assignment.standard.empty() ? newest : std::min(assignment.standard, newest)};
 }
 
-Course with_graders_dialect(Course course, const Machine& grader) {
+Assignment with_graders_dialect(Assignment assignment, const Machine& grader) {
     if (const std::string stored = first_group(grader.compiler, R"( for sm_(\d{2,3})$)");
-        !course.architecture && !names_architecture(course)) {
-        course.architecture =
+        !assignment.architecture && !names_architecture(assignment)) {
+        assignment.architecture =
             stored.empty() ? architecture_of(grader.setup.device) : std::stoi(stored);
     }
     if (const std::string version = first_group(grader.compiler, R"(^nvcc (\S+))");
-        course.standard.empty() && !version.empty()) {
-        course.standard = newest_standard(version);
+        assignment.standard.empty() && !version.empty()) {
+        assignment.standard = newest_standard(version);
     }
-    return course;
+    return assignment;
 }
 
 std::string toolkits_for(int architecture) {

@@ -17,18 +17,18 @@ struct CudaDialect {
     [[nodiscard]] std::string text() const;
 };
 
-CudaDialect cuda_dialect(const Course& course, const CudaToolkit& toolkit,
+CudaDialect cuda_dialect(const Assignment& assignment, const CudaToolkit& toolkit,
                          const std::optional<Gpu>& gpu);
 
 /// Whether the course's flags choose the architecture themselves.
-bool names_architecture(const Course& course);
+bool names_architecture(const Assignment& assignment);
 
 /// The architecture in the course's settings, or that of the card which they name.
-std::optional<int> wanted_architecture(const Course& course);
+std::optional<int> wanted_architecture(const Assignment& assignment);
 
 /// Fills in the course's architecture and standard, unless it states them, from a machine that
 /// grades it.
-Course with_graders_dialect(Course course, const Machine& grader);
+Assignment with_graders_dialect(Assignment assignment, const Machine& grader);
 
 /// The toolkits that build for an architecture: "CUDA 11.8 or later".
 std::string toolkits_for(int architecture);

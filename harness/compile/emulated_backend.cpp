@@ -31,14 +31,14 @@ void add_empty_library_headers(const BuildDirectory& directory) {
     }
 }
 
-std::string standard_flag(const Course& course) {
-    return course.standard == "c++17" ? "-std=gnu++17" : "-std=gnu++20";
+std::string standard_flag(const Assignment& assignment) {
+    return assignment.standard == "c++17" ? "-std=gnu++17" : "-std=gnu++20";
 }
 
 Words preprocess_command(const BuildDirectory& directory) {
     const RuntimeFiles& runtime = directory.platform.runtime;
     Words command{directory.platform.host_compiler.program,
-                  standard_flag(directory.course),
+                  standard_flag(directory.assignment),
                   "-E",
                   "-w",
                   "-pthread",
@@ -52,19 +52,19 @@ Words preprocess_command(const BuildDirectory& directory) {
                   ".",
                   "-include",
                   runtime.file("emulated/cuda_runtime.h")};
-    if (const std::optional<int> architecture = wanted_architecture(directory.course)) {
+    if (const std::optional<int> architecture = wanted_architecture(directory.assignment)) {
         command.push_back(fmt::format("-D__CUDA_ARCH__={}0", *architecture));
     }
-    std::ranges::copy_if(directory.course.flags, std::back_inserter(command), [](const auto& flag) {
-        return flag.starts_with("-D") || flag.starts_with("-U");
-    });
+    std::ranges::copy_if(
+        directory.assignment.flags, std::back_inserter(command),
+        [](const auto& flag) { return flag.starts_with("-D") || flag.starts_with("-U"); });
     return command + directory.interface_flags() +
            Words{"-x", "c++", "kernel.cu", "-o", "preprocessed.ii"};
 }
 
 Words instrumented_compile_command(const BuildDirectory& directory) {
-    return {directory.platform.host_compiler.program, standard_flag(directory.course), "-c", "-O1",
-            "-g1", "-fPIC", "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
+    return {directory.platform.host_compiler.program, standard_flag(directory.assignment), "-c",
+            "-O1", "-g1", "-fPIC", "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
             // What nvcc lets pass, and a GPU does as written.
             "-fpermissive", "-Wno-narrowing", "-fwrapv", "-fno-strict-aliasing",
             "-fno-aggressive-loop-optimizations", "-fno-math-errno", "-fno-threadsafe-statics",
@@ -144,7 +144,7 @@ ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
 Build build_emulated(const BuildDirectory& directory) {
     const ExitStatus exit_status = directory.compile(run_emulating_compiler);
     if (!exit_status.succeeded()) {
-        return explain_emulated_failure(exit_status, directory.sources, directory.course);
+        return explain_emulated_failure(exit_status, directory.sources, directory.assignment);
     }
     Module module = directory.take_module();
     module.warnings = exit_status.output;
@@ -177,7 +177,7 @@ void warn_of_host_library(const BuildOrder& order, Feedback& feedback) {
     for (const SourceFile& file : order.sources) {
         if (const std::optional<std::string> name = host_library_use(file.text);
             name && !depends_on_architecture({file}) &&
-            !contains(join(order.course.flags, " "), "expt-relaxed-constexpr")) {
+            !contains(join(order.assignment.flags, " "), "expt-relaxed-constexpr")) {
             feedback.add(
                 NoteKind::advice, "host_library",
                 fmt::format("{}: device code uses {}, whose functions are the host's. "
@@ -208,7 +208,7 @@ Build compile_for_emulator(const BuildOrder& order) {
     }
     auto* fault = std::get_if<Fault>(&emulated);
     if (fault != nullptr) {
-        require_working(run_emulating_compiler, platform, order.course);
+        require_working(run_emulating_compiler, platform, order.assignment);
     }
     if (native && fault != nullptr) {
         return beyond_the_emulator(std::move(*fault));

@@ -57,13 +57,13 @@ std::string unsupported_construct(const Sources& sources) {
 
 /// The emulator has no libraries, so its linker never gets to say that one is missing.
 std::optional<Note> unlinked_library_call(const Sources& sources, std::string_view first_error,
-                                          const Course& course) {
+                                          const Assignment& assignment) {
     const std::string unknown = first_group(first_error, R"(error: '(cu[a-z]+)[A-Z]\w*')");
     for (const SourceFile& file : sources) {
         const std::vector<Token> tokens = tokenize(file.text, Directives::whole);
         for (std::size_t i = 0; !unknown.empty() && i + 1 < tokens.size(); ++i) {
             if (tokens[i].text.starts_with(unknown) && tokens[i + 1].text == "(") {
-                return unlinked_library_note(tokens[i].text, course);
+                return unlinked_library_note(tokens[i].text, assignment);
             }
         }
     }
@@ -138,12 +138,12 @@ bool has_branch_for_host(const Sources& sources) {
 }
 
 Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sources,
-                               const Course& course) {
-    Fault fault = explain_build_failure(exit_status, sources, course);
+                               const Assignment& assignment) {
+    Fault fault = explain_build_failure(exit_status, sources, assignment);
     Feedback& feedback = fault.feedback;
     const std::string_view log = feedback.compiler_log;
     const std::string_view first_error = log.substr(0, log.find('\n'));
-    if (const std::optional<Note> note = unlinked_library_call(sources, first_error, course)) {
+    if (const std::optional<Note> note = unlinked_library_call(sources, first_error, assignment)) {
         feedback.add(*note);
     }
     const std::string construct =
@@ -154,7 +154,7 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
     const bool has_sure_cause = std::ranges::any_of(
         std::array{"wrong_signature", "no_function", "redefined_type", "removed_call",
                    "removed_textures", "unlinked_library", "look_alike"},
-        [&](const char* code) { return feedback.has(note_code(*course.task, code)); });
+        [&](const char* code) { return feedback.has(note_code(*assignment.task, code)); });
     // An unknown qualifier reads as bad syntax too.
     const bool is_bad_syntax =
         construct.empty() &&

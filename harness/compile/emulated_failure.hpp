@@ -8,7 +8,7 @@ namespace espgrade {
 
 /// A compile_error only where the fault is plainly the student's, and otherwise needs_gpu.
 Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sources,
-                               const Course& course);
+                               const Assignment& assignment);
 
 /// For a file that nvcc accepts, any fault is the emulator's.
 Fault beyond_the_emulator(Fault fault);

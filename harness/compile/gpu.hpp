@@ -1,7 +1,7 @@
 // The card that code runs on, as its driver and NVIDIA's management library (NVML) describe it.
 #pragma once
 
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 
 namespace espgrade {
 

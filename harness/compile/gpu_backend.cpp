@@ -9,10 +9,10 @@ namespace {
 
 Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) {
     const Platform& platform = directory.platform;
-    const CudaDialect dialect = cuda_dialect(directory.course, toolkit, platform.gpu);
+    const CudaDialect dialect = cuda_dialect(directory.assignment, toolkit, platform.gpu);
     const auto is_set = [&](std::initializer_list<std::string_view> options) {
         return std::ranges::any_of(options, [&](std::string_view option) {
-            return contains(join(directory.course.flags, " "), option);
+            return contains(join(directory.assignment.flags, " "), option);
         });
     };
     Words command{toolkit.nvcc,
@@ -36,11 +36,12 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
     if (!is_set({"-rdc", "--relocatable-device-code", "-dlto", "--dlink-time-opt", "lto_"})) {
         command.emplace_back("--no-device-link");
     }
-    if (!names_architecture(directory.course)) {
+    if (!names_architecture(directory.assignment)) {
         command = command + dialect.architecture_flags();
     }
     // In the sandbox, the compiler has no GPU to ask.
-    std::ranges::remove_copy(directory.course.flags, std::back_inserter(command), "-arch=native");
+    std::ranges::remove_copy(directory.assignment.flags, std::back_inserter(command),
+                             "-arch=native");
     return command + directory.interface_flags() +
            Words{"-shared",
                  "kernel.cu",
@@ -100,10 +101,10 @@ std::unique_ptr<Backend> gpu_backend(const Platform& platform) {
 Build compile_with_nvcc(const BuildOrder& order) {
     Build build = build_with(run_nvcc, BuildDirectory(order));
     const CudaDialect here = cuda_dialect(
-        order.course, order.platform.toolkit.value_or(CudaToolkit{}), order.platform.gpu);
-    const CudaDialect graders{order.course.architecture.value_or(here.architecture), 0,
-                              order.course.standard.empty() ? here.standard
-                                                            : order.course.standard};
+        order.assignment, order.platform.toolkit.value_or(CudaToolkit{}), order.platform.gpu);
+    const CudaDialect graders{order.assignment.architecture.value_or(here.architecture), 0,
+                              order.assignment.standard.empty() ? here.standard
+                                                                : order.assignment.standard};
     if (here.text() != graders.text()) {
         auto* fault = std::get_if<Fault>(&build);
         (fault != nullptr ? fault->feedback : std::get<Module>(build).remarks)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/compile/compiled_kernels.hpp"
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 #include "harness/task/added_cases.hpp"
@@ -44,8 +44,8 @@ struct Module {
     /// The same source under AddressSanitizer. Null on other tracks, or if that build has failed.
     std::shared_ptr<const Module> sanitized{};
 
-    [[nodiscard]] const Module& build_for(const Case& recipe) const {
-        const auto found = builds.find(recipe.macros);
+    [[nodiscard]] const Module& build_for(const Case& test_case) const {
+        const auto found = builds.find(test_case.macros);
         return found != builds.end() ? *found->second : *this;
     }
     [[nodiscard]] bool is_forgiven(const Case& test_case) const {

@@ -96,9 +96,9 @@ ExitStatus build_kernel(const BuildDirectory& directory, const std::string& opti
 /// Throws a MachineError if the driver, or one of the course's flags, is at fault.
 void require_working_driver(const BuildOrder& order) {
     const Sources empty{{"", "kernel void empty() {}"}, {opencl_host_name, ""}};
-    const std::string flags = join(order.course.flags, " ");
+    const std::string flags = join(order.assignment.flags, " ");
     if (const ExitStatus exit_status =
-            build_kernel(BuildDirectory({order.platform, order.course, empty}), flags);
+            build_kernel(BuildDirectory({order.platform, order.assignment, empty}), flags);
         !exit_status.succeeded()) {
         throw MachineError(
             fmt::format("OpenCL cannot build even an empty kernel with the flags '{}': {:.600}",
@@ -155,15 +155,15 @@ public:
         }
         std::string kernel_code;
         for (const SourceFile& file : order.sources) {
-            kernel_code += &file == &order.sources[1] || file.name == order.course.task->header
+            kernel_code += &file == &order.sources[1] || file.name == order.assignment.task->header
                                ? ""
                                : file.text + '\n';
         }
         // The worker warns of too much constant memory there, and has to know which arguments are.
         const Words flags =
-            is_gpu ? order.course.flags : order.course.flags + Words{"-cl-kernel-arg-info"};
+            is_gpu ? order.assignment.flags : order.assignment.flags + Words{"-cl-kernel-arg-info"};
         const std::string options =
-            opencl_build_options(*order.course.task, flags, order.macros, kernel_code);
+            opencl_build_options(*order.assignment.task, flags, order.macros, kernel_code);
         const ExitStatus exit_status = build_kernel(directory, options);
         if (!exit_status.succeeded()) {
             require_working_driver(order);
@@ -172,7 +172,7 @@ public:
                 throw MachineError("OpenCL failed: " + with_opencl_error_names(std::string(
                                                            trimmed(exit_status.output))));
             }
-            return explain_kernel_failure(exit_status, order.sources, order.course);
+            return explain_kernel_failure(exit_status, order.sources, order.assignment);
         }
         module->warnings += exit_status.output;
         if (const std::optional<std::string> text = uninitialised_variable(module->warnings)) {

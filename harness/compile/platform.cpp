@@ -54,23 +54,24 @@ bool uses_macros(const Task& task, const Sources& sources) {
 
 } // namespace
 
-Platform::Platform(const Course& course, PlatformChoice choice)
-    : task(course.task), runtime(*task, course.track),
+Platform::Platform(const Assignment& assignment, PlatformChoice choice)
+    : task(assignment.task), runtime(*task, assignment.track),
       sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
-      host_compiler(find_host_compiler()), reference_course_(default_course(course.track, task)) {
-    reference_course_.cases = course.cases;
-    reference_course_.cases.added.clear();
+      host_compiler(find_host_compiler()),
+      reference_assignment_(default_assignment(assignment.track, task)) {
+    reference_assignment_.cases = assignment.cases;
+    reference_assignment_.cases.added.clear();
     admit(sandbox, host_compiler.program, host_compiler.parts);
-    machine.setup = {processor_name(), settings_digest(course)};
-    machine.flags = join(course.flags, " ");
+    machine.setup = {processor_name(), settings_digest(assignment)};
+    machine.flags = join(assignment.flags, " ");
     machine.compiler = host_compiler.name;
-    backend = course.track == Track::cpu    ? cpu_backend()
-              : course.track == Track::cuda ? choose_cuda_backend(course, choice.emulate)
-                                            : choose_opencl_backend(course, choice.emulate);
+    backend = assignment.track == Track::cpu    ? cpu_backend()
+              : assignment.track == Track::cuda ? choose_cuda_backend(assignment, choice.emulate)
+                                                : choose_opencl_backend(assignment, choice.emulate);
     machine.target = backend->target;
 }
 
-std::unique_ptr<Backend> Platform::choose_cuda_backend(const Course& course, bool emulate) {
+std::unique_ptr<Backend> Platform::choose_cuda_backend(const Assignment& assignment, bool emulate) {
     toolkit = find_cuda_toolkit(host_compiler);
     if (toolkit) {
         admit(sandbox, toolkit->nvcc, toolkit->parts);
@@ -81,26 +82,27 @@ std::unique_ptr<Backend> Platform::choose_cuda_backend(const Course& course, boo
                 options_to_start(*toolkit->sanitizer, runtime.file("sanitizer"));
         }
     }
-    why_emulated = emulate ? "--emulate was given" : find_gpu(course);
+    why_emulated = emulate ? "--emulate was given" : find_gpu(assignment);
     if (!why_emulated.empty() || !toolkit) {
         machine.setup.device = "CUDA emulator";
         return emulated_backend(*this);
     }
     machine.compiler = fmt::format("nvcc {} with {}, {}", toolkit->version, toolkit->host.name,
-                                   cuda_dialect(course, *toolkit, gpu).text());
+                                   cuda_dialect(assignment, *toolkit, gpu).text());
     return gpu_backend(*this);
 }
 
-std::unique_ptr<Backend> Platform::choose_opencl_backend(const Course& course, bool emulate) {
+std::unique_ptr<Backend> Platform::choose_opencl_backend(const Assignment& assignment,
+                                                         bool emulate) {
     const OpenClSetup& setup = opencl.emplace(
-        read_opencl_setup(ask_worker("devices", opencl_loader), course.opencl_device, emulate));
+        read_opencl_setup(ask_worker("devices", opencl_loader), assignment.opencl_device, emulate));
     admit_opencl(setup, sandbox);
     const OpenClDevice& device = setup.device;
     machine.driver = device.driver;
     if (device.is_gpu) {
         Gpu& card = gpu.emplace(Gpu{device.name, device.uuid, device.compute_units});
         card.is_exclusive = card_state(card).value_or(CardState{}).is_exclusive;
-        card.limit_memory(course.timing);
+        card.limit_memory(assignment.timing);
         machine.setup.device = device.name;
     } else {
         why_emulated = emulate ? "--emulate was given"
@@ -122,7 +124,7 @@ ExitStatus Platform::ask_worker(const char* question, const char* library) const
              tool_time_limit);
 }
 
-std::string Platform::find_gpu(const Course& course) {
+std::string Platform::find_gpu(const Assignment& assignment) {
     const ExitStatus exit_status = ask_worker("describe", cuda_driver);
     if (!exit_status.succeeded()) {
         return contains(exit_status.output, cuda_driver)
@@ -137,10 +139,10 @@ std::string Platform::find_gpu(const Course& course) {
         return "there is a GPU, but this espgrade was built without the CUDA Toolkit";
     }
     Gpu card = described_gpu(exit_status.output);
-    if (std::string reason = why_unsupported(card, *toolkit, course); !reason.empty()) {
+    if (std::string reason = why_unsupported(card, *toolkit, assignment); !reason.empty()) {
         return reason;
     }
-    card.limit_memory(course.timing);
+    card.limit_memory(assignment.timing);
     sandbox.allow_reading(fs::canonical(card.driver_library).parent_path());
     sandbox.allow_reading(card.driver_library.parent_path());
     machine.setup.device = card.name;
@@ -166,18 +168,20 @@ std::optional<fs::path> Platform::binary_tool(const std::string& name) const {
     return beside_compiler ? beside_compiler : find_program("/usr/bin/" + name);
 }
 
-Build Platform::compile(const Course& course, const Sources& sources,
+Build Platform::compile(const Assignment& assignment, const Sources& sources,
                         UnsetLocals unset_locals) const {
-    return compile_with_any_signature(
-        {.platform = *this, .course = course, .sources = sources, .unset_locals = unset_locals});
+    return compile_with_any_signature({.platform = *this,
+                                       .assignment = assignment,
+                                       .sources = sources,
+                                       .unset_locals = unset_locals});
 }
 
-Build Platform::compile_to_judge(const Course& course, const Sources& sources) const {
+Build Platform::compile_to_judge(const Assignment& assignment, const Sources& sources) const {
     return compile_with_any_signature(
         {.platform = *this,
-         .course = course,
+         .assignment = assignment,
          .sources = sources,
-         .is_for_sanitizer = course.sanitizer != SanitizerPolicy::off});
+         .is_for_sanitizer = assignment.sanitizer != SanitizerPolicy::off});
 }
 
 Build Platform::compile_with_any_signature(BuildOrder order) const {
@@ -195,21 +199,21 @@ Build Platform::compile_with_any_signature(BuildOrder order) const {
     module->remarks.add(
         NoteKind::advice, "other_signature",
         "Your parameters are not the interface's, so the arguments are converted.\n" +
-            compared_signatures(order.sources, task->on(order.course.track).function));
+            compared_signatures(order.sources, task->on(order.assignment.track).function));
     return converting;
 }
 
 Build Platform::compile_each_size(const BuildOrder& order) const {
-    std::vector<Case> cases = all_cases(order.course);
+    std::vector<Case> cases = all_cases(order.assignment);
     if (!backend->is_timed()) {
         // nvcc sees only the first size there, and a timed one says most about limits and speed.
-        cases.insert(cases.begin(), order.course.cases.timed.begin(),
-                     order.course.cases.timed.end());
+        cases.insert(cases.begin(), order.assignment.cases.timed.begin(),
+                     order.assignment.cases.timed.end());
     }
     std::vector<std::string> macro_sets;
-    for (const Case& recipe : cases) {
-        if (std::ranges::count(macro_sets, recipe.macros) == 0) {
-            macro_sets.push_back(recipe.macros);
+    for (const Case& test_case : cases) {
+        if (std::ranges::count(macro_sets, test_case.macros) == 0) {
+            macro_sets.push_back(test_case.macros);
         }
     }
     if (macro_sets.empty() || !uses_macros(*task, order.sources)) {

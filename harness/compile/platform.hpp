@@ -20,7 +20,7 @@ struct PlatformChoice {
 /// What this machine has for building and running a course's submissions. Throws a MachineError if
 /// that is not enough.
 struct Platform {
-    Platform(const Course& course, PlatformChoice choice);
+    Platform(const Assignment& assignment, PlatformChoice choice);
 
     SharedTask task;
     RuntimeFiles runtime;
@@ -35,10 +35,11 @@ struct Platform {
 
     [[nodiscard]] Target target() const { return machine.target; }
     /// Once for each set of macros among the course's cases, if the sources use any of them.
-    [[nodiscard]] Build compile(const Course& course, const Sources& sources,
+    [[nodiscard]] Build compile(const Assignment& assignment, const Sources& sources,
                                 UnsetLocals unset_locals = UnsetLocals::rubbish) const;
     /// The same, and with what the sanitize stage needs.
-    [[nodiscard]] Build compile_to_judge(const Course& course, const Sources& sources) const;
+    [[nodiscard]] Build compile_to_judge(const Assignment& assignment,
+                                         const Sources& sources) const;
 
     // An instructor's own task is compiled when a part of it is first asked for. If that fails,
     // these throw a TaskFailure with the compiler's words.
@@ -50,7 +51,7 @@ struct Platform {
     [[nodiscard]] Words further_references() const;
     [[nodiscard]] bool has_yardstick() const { return has_reference(backend->yardstick); }
     /// What shows the device's state and calibrates its clock: the yardstick, or else the copy.
-    [[nodiscard]] Module pace_setter() const {
+    [[nodiscard]] Module yardstick_or_copy() const {
         return reference(has_yardstick() ? backend->yardstick : backend->copy_reference);
     }
     /// task.cpp, compiled.
@@ -67,9 +68,9 @@ struct Platform {
 
 private:
     /// Sets `gpu` and gives an empty text, or gives the reason why no GPU can be used.
-    std::string find_gpu(const Course& course);
-    std::unique_ptr<Backend> choose_cuda_backend(const Course& course, bool emulate);
-    std::unique_ptr<Backend> choose_opencl_backend(const Course& course, bool emulate);
+    std::string find_gpu(const Assignment& assignment);
+    std::unique_ptr<Backend> choose_cuda_backend(const Assignment& assignment, bool emulate);
+    std::unique_ptr<Backend> choose_opencl_backend(const Assignment& assignment, bool emulate);
     /// Outside the sandbox, which has yet to learn where the driver lies, and with this user's
     /// privileges. No student code runs.
     [[nodiscard]] ExitStatus ask_worker(const char* question, const char* library) const;
@@ -80,7 +81,7 @@ private:
     [[nodiscard]] Module compile_reference(const std::string& file) const;
 
     /// The course's cases, with the task's own flags: a course's must not slow the yardstick.
-    Course reference_course_;
+    Assignment reference_assignment_;
     mutable std::mutex parts_mutex_;
     /// Each part of the task that has been asked for, or why it cannot be had.
     mutable std::map<std::string, std::variant<Module, std::string>> parts_;

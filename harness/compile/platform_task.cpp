@@ -81,14 +81,14 @@ std::string object_in(std::string_view compiled) {
 
 /// The task's code as a library: compiled from task.cpp, or else linked from a starter kit's
 /// object.
-std::string compiled_task(const Platform& platform, const Course& course) {
+std::string compiled_task(const Platform& platform, const Assignment& assignment) {
     const bool has_source = platform.task->files.contains("task.cpp");
     const Sources sources =
         has_source ? with_task_headers(*platform.task, "task.cpp")
                    : Sources{{"task.cpp", platform.task->files.at(compiled_task_name)}};
     Words parts{platform.host_compiler.name, std::string(embedded_file("task_host"))};
     std::ranges::transform(sources, std::back_inserter(parts), &SourceFile::text);
-    parts.push_back(generated_headers(*platform.task, course.track).at(problem_header_name));
+    parts.push_back(generated_headers(*platform.task, assignment.track).at(problem_header_name));
     parts.emplace_back(platform.task->file(platform.task->header));
     for (const auto& [name, text] : embedded_files()) {
         parts.emplace_back(name.starts_with("include/") ? text : "");
@@ -98,14 +98,14 @@ std::string compiled_task(const Platform& platform, const Course& course) {
     if (std::optional<std::string> code = read_cached(cached)) {
         return std::move(*code);
     }
-    const BuildDirectory directory({platform, course, sources, "", false});
+    const BuildDirectory directory({platform, assignment, sources, "", false});
     if (!has_source) {
         directory.add_file("task.o", object_in(sources.front().text));
     }
     std::string code = run_task_compiler(
         directory,
         platform.host_compiler.link_flags + Words{"-shared", "-Wl,-z,defs"} +
-            (has_source ? Words{"-x", "c++", solution_name(course.track)} : Words{"task.o"}));
+            (has_source ? Words{"-x", "c++", solution_name(assignment.track)} : Words{"task.o"}));
     if (!cached.empty()) {
         write_file(cached, code + digest_of({code}));
     }
@@ -151,8 +151,8 @@ Module Platform::compile_reference(const std::string& file) const {
                       {opencl_host_name, std::string(embedded_file(own_host_file(file)))}}
             : with_task_headers(*task, file);
     Build build = file == "expected.cu" || file == opencl_copy_name
-                      ? backend->compile({*this, reference_course_, sources, "", false})
-                      : compile(reference_course_, sources);
+                      ? backend->compile({*this, reference_assignment_, sources, "", false})
+                      : compile(reference_assignment_, sources);
     if (const auto* fault = std::get_if<Fault>(&build)) {
         refuse_to_compile(file, fault->feedback.compiler_log.empty()
                                     ? fault->message
@@ -169,13 +169,13 @@ bool Platform::has_reference(const std::string& name) const {
 Words Platform::further_references() const {
     Words names;
     for (const auto& [name, file] : reference_sources(task->files)) {
-        if (file.starts_with("references/") && track_of(file) == reference_course_.track) {
+        if (file.starts_with("references/") && track_of(file) == reference_assignment_.track) {
             names.push_back(name);
         }
     }
     // A built-in task's are embedded without their sources, and named for their target.
-    const std::string start = fmt::format("tasks/{}/{}-", task->name,
-                                          reference_course_.track == Track::cpu ? "cpu" : "gpu");
+    const std::string start = fmt::format(
+        "tasks/{}/{}-", task->name, reference_assignment_.track == Track::cpu ? "cpu" : "gpu");
     for (const auto& [path, code] : embedded_files()) {
         const std::string name = fs::path(path).stem();
         if (task->is_built_in && !opencl && path.starts_with(start) && name != backend->yardstick &&
@@ -204,14 +204,14 @@ std::string Platform::task_for_students() const {
     // An object, unlike a library, is not bound to this machine's versions of the system's
     // libraries.
     const std::string object =
-        run_task_compiler(BuildDirectory({*this, reference_course_, sources, "", false}),
-                          {"-g0", "-c", "-x", "c++", solution_name(reference_course_.track)});
+        run_task_compiler(BuildDirectory({*this, reference_assignment_, sources, "", false}),
+                          {"-g0", "-c", "-x", "c++", solution_name(reference_assignment_.track)});
     return compiled_task_head() + '\n' + to_base64(object) + '\n';
 }
 
 fs::path Platform::task_code() const {
     const auto make = [&] {
-        return Module{runtime.add_reference("task", compiled_task(*this, reference_course_))};
+        return Module{runtime.add_reference("task", compiled_task(*this, reference_assignment_))};
     };
     return make_once("task", make).path;
 }

@@ -73,11 +73,12 @@ std::string with_remedy(const Platform& platform, std::string_view cause) {
     return std::string(cause);
 }
 
-std::string why_unsupported(const Gpu& gpu, const CudaToolkit& toolkit, const Course& course) {
+std::string why_unsupported(const Gpu& gpu, const CudaToolkit& toolkit,
+                            const Assignment& assignment) {
     // A course's own -arch can reach a newer card by way of PTX.
     const bool can_build =
         toolkit.architectures.contains(gpu.architecture) ||
-        (names_architecture(course) && gpu.architecture > *toolkit.architectures.begin());
+        (names_architecture(assignment) && gpu.architecture > *toolkit.architectures.begin());
     // An nvcc that does not even tell its version is broken, which the first build reports.
     if (!can_build && !toolkit.version.empty()) {
         return fmt::format("nvcc {} cannot build for the {} (sm_{}), which needs {}",
@@ -85,7 +86,7 @@ std::string why_unsupported(const Gpu& gpu, const CudaToolkit& toolkit, const Co
                            toolkits_for(gpu.architecture));
     }
     // A driver that is too old for nvcc as well is a broken machine, and has to be reported as one.
-    if (!course.task->is_built_in || is_driver_too_old(gpu, toolkit.version)) {
+    if (!assignment.task->is_built_in || is_driver_too_old(gpu, toolkit.version)) {
         return "";
     }
     constexpr int oldest_of_cuda_13 = 75;

@@ -11,6 +11,7 @@ std::string with_remedy(const Platform& platform, std::string_view cause);
 
 /// Why this card should be left alone and CUDA emulated, with the toolkit that it needs. Empty if
 /// the card can be used.
-std::string why_unsupported(const Gpu& gpu, const CudaToolkit& toolkit, const Course& course);
+std::string why_unsupported(const Gpu& gpu, const CudaToolkit& toolkit,
+                            const Assignment& assignment);
 
 } // namespace espgrade

@@ -59,16 +59,16 @@ void explain_missing_header(std::string_view log, Track track, Feedback& feedbac
     }
 }
 
-void explain_missing_definition(std::string_view log, const Sources& sources, const Course& course,
-                                Feedback& feedback) {
+void explain_missing_definition(std::string_view log, const Sources& sources,
+                                const Assignment& assignment, Feedback& feedback) {
     std::string name = first_group(log, "undefined reference to `([^']*)'");
     name = name.empty() ? first_group(log, "Unresolved extern \\w+ '([^']*)'") : name;
     name = plain_name(name);
-    if (name.empty() || name == course.task->function.name) {
+    if (name.empty() || name == assignment.task->function.name) {
         return;
     }
     const Note note =
-        unlinked_library_note(name, course)
+        unlinked_library_note(name, assignment)
             .value_or(
                 Note{NoteKind::cause, "no_definition",
                      fmt::format(
@@ -91,7 +91,7 @@ void explain_look_alike(const Sources& sources, Feedback& feedback) {
 
 } // namespace
 
-std::optional<Note> unlinked_library_note(std::string_view function, const Course& course) {
+std::optional<Note> unlinked_library_note(std::string_view function, const Assignment& assignment) {
     struct Library {
         const char* functions;
         const char* name;
@@ -109,7 +109,7 @@ std::optional<Note> unlinked_library_note(std::string_view function, const Cours
                                    "CUDA's driver library", "-lcuda"},
                                   {"^cblas_", "BLAS", "blas"},
                                   {"^fftwf?_", "FFTW", "-lfftw"}}}) {
-        if (search_lines(function, functions) && !contains(join(course.flags, " "), flag)) {
+        if (search_lines(function, functions) && !contains(join(assignment.flags, " "), flag)) {
             return Note{NoteKind::cause, "unlinked_library",
                         fmt::format("{} is a part of {}, which the course's flags do not link. "
                                     "Write that step yourself.",
@@ -119,11 +119,11 @@ std::optional<Note> unlinked_library_note(std::string_view function, const Cours
     return std::nullopt;
 }
 
-void explain_usual_mistakes(std::string_view log, const Sources& sources, const Course& course,
-                            Feedback& feedback) {
+void explain_usual_mistakes(std::string_view log, const Sources& sources,
+                            const Assignment& assignment, Feedback& feedback) {
     explain_removed_calls(log, feedback);
-    explain_missing_header(log, course.track, feedback);
-    explain_missing_definition(log, sources, course, feedback);
+    explain_missing_header(log, assignment.track, feedback);
+    explain_missing_definition(log, sources, assignment, feedback);
     explain_look_alike(sources, feedback);
 }
 

@@ -6,11 +6,11 @@
 namespace espgrade {
 
 /// Adds a cause for each that the log of a failed build shows.
-void explain_usual_mistakes(std::string_view log, const Sources& sources, const Course& course,
-                            Feedback& feedback);
+void explain_usual_mistakes(std::string_view log, const Sources& sources,
+                            const Assignment& assignment, Feedback& feedback);
 
 /// Names the library if `function` belongs to one that the course does not link.
-std::optional<Note> unlinked_library_note(std::string_view function, const Course& course);
+std::optional<Note> unlinked_library_note(std::string_view function, const Assignment& assignment);
 
 constexpr const char* uninitialised_code = "uninitialised";
 

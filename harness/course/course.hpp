@@ -1,43 +1,9 @@
 #pragma once
 
-#include "harness/course/task_source.hpp"
-#include "harness/sandbox/job.hpp"
-#include "harness/support/clock.hpp"
-#include "leaderboard/records/result.hpp"
-#include "leaderboard/rubric/drift_limit.hpp"
-#include "leaderboard/rubric/rubric.hpp"
+#include "harness/course/assignment.hpp"
 #include "leaderboard/site/site_options.hpp"
 
 namespace espgrade {
-
-/// What an invalid access or a race that no wrong output shows does to a submission.
-enum class SanitizerPolicy : std::uint8_t { fail, advise, off };
-template <> inline constexpr std::array enum_names<SanitizerPolicy>{"fail", "advise", "off"};
-
-struct Limits {
-    Seconds compile{60};
-    Seconds small_case{5};
-    Seconds large_case{5};
-    ResourceLimits resources;
-    std::size_t managed_bytes = 1024 * mebibyte;
-};
-
-struct TimingPlan {
-    int processes = 3;
-    int calls = 5;
-    /// A timing ends early once the speed is known to this share.
-    double steady_share = 0.0005;
-    /// For further calls of entrants whose speed is unsteady.
-    Seconds extra{30};
-    /// The share by which the yardstick may move before a timing is taken again.
-    double drift = 0.02;
-    bool allow_other_programs = false;
-    /// Without it, single calls are timed by the host's clock.
-    bool uses_keeper = true;
-    /// espgrade plans as if the card had only this much memory. 0 stands for all of it.
-    std::size_t card_bytes = 0;
-    std::string grading_device;
-};
 
 /// What to ask a cluster for. Empty texts are left to its defaults.
 struct SlurmPlan {
@@ -62,62 +28,19 @@ struct ServerSettings {
     std::vector<std::string> staff;
 };
 
-/// All that course.toml says.
+/// All that course.toml says: the settings that concern people and machines, and the assignment.
 struct Course {
     std::string title;
-    SharedTask task;
-    std::string task_setting = default_task_name; ///< As course.toml has it.
-    fs::path task_folder;                         ///< Empty for a built-in task.
-    /// Empty unless the database's copy stands in for the task's folder. See CourseTask.
-    std::string why_task_is_stored;
-    Track track = Track::cuda;
-    std::string opencl_device; ///< A part of its name. By default, the first GPU.
     /// Of the tables, and the names in downloads, that are not UTF-8. Empty if none is named.
     std::string encoding;
-    std::vector<std::string> flags;
-    // For CUDA. Where they are empty, code is compiled for the card, in nvcc's newest standard.
-    std::optional<int> architecture; ///< 70 for sm_70.
-    std::string standard;            ///< "c++17" or "c++20"
-    CaseSet cases;
-    std::vector<fs::path> molecule_files;
-    Limits limits;
-    SanitizerPolicy sanitizer = SanitizerPolicy::fail;
-    TimingPlan timing;
-    Rubric rubric;
     SlurmPlan slurm;
     SiteOptions site;
     ServerSettings server;
+    Assignment assignment;
 };
 
-/// Throws an InputError if the task has no such track.
+/// A course whose course.toml sets nothing but the task and the track. Throws an InputError if the
+/// task has no such track.
 Course default_course(Track track, SharedTask task = built_in_task(default_task_name));
-
-/// The cases that are checked side by side, before any timing: the listed ones, the added ones, and
-/// on a GPU's tracks the test for parallel work.
-std::vector<Case> small_cases(const Course& course);
-/// The cases that are checked, but are neither small nor timed.
-std::vector<Case> large_cases(const Course& course);
-std::vector<Case> all_cases(const Course& course);
-
-/// The course's `drift`, and what its timed calls vary by on a machine that has not changed.
-DriftLimit drift_limit(const Course& course);
-
-/// A digest of the task, the cases, flags and limits: of all that can change a verdict or a speed,
-/// but not of the rubric.
-std::string settings_digest(const Course& course);
-
-/// "kernel.cu", or "kernel.cl and host.cpp"
-std::string solution_names(Track track);
-
-/// What students start from.
-Sources skeleton_sources(const Task& task, Track track);
-
-/// On the OpenCL track, with its words in place of CUDA's: "work-group" for "block", and so on.
-std::string in_track_words(Track track, std::string text);
-
-/// The track that the file's suffix belongs to, in any letter case.
-std::optional<Track> track_of(const fs::path& file);
-/// By its suffix, and not counting headers.
-bool is_solution_part(const fs::path& file, Track track);
 
 } // namespace espgrade

@@ -57,8 +57,8 @@ void read_timing(TomlSection section, TimingPlan& timing) {
     section.finish();
 }
 
-void read_build(TomlSection section, Course& course) {
-    section.read("flags", course.flags);
+void read_build(TomlSection section, Assignment& assignment) {
+    section.read("flags", assignment.flags);
     std::string architecture;
     section.read("architecture", architecture);
     if (!architecture.empty()) {
@@ -66,14 +66,16 @@ void read_build(TomlSection section, Course& course) {
         if ("sm_" + number != architecture || number.empty()) {
             section.refuse("architecture", "has to be nvcc's name for a GPU's, such as \"sm_75\"");
         }
-        course.architecture = std::stoi(number);
+        assignment.architecture = std::stoi(number);
     }
-    section.read("standard", course.standard);
-    if (!course.standard.empty() && course.standard != "c++17" && course.standard != "c++20") {
+    section.read("standard", assignment.standard);
+    if (!assignment.standard.empty() && assignment.standard != "c++17" &&
+        assignment.standard != "c++20") {
         section.refuse("standard", R"(has to be "c++17" or "c++20")");
     }
-    if (course.track != Track::cuda && (course.architecture || !course.standard.empty())) {
-        section.refuse(course.architecture ? "architecture" : "standard",
+    if (assignment.track != Track::cuda &&
+        (assignment.architecture || !assignment.standard.empty())) {
+        section.refuse(assignment.architecture ? "architecture" : "standard",
                        "is only for the CUDA track; use `flags` on the others");
     }
     section.finish();
@@ -135,9 +137,9 @@ void read_server(TomlSection section, ServerSettings& server) {
     section.finish();
 }
 
-void read_course_cases(TomlSection section, const fs::path& folder, Course& course) {
-    CaseSet& cases = course.cases;
-    const Task& task = *course.task;
+void read_course_cases(TomlSection section, const fs::path& folder, Assignment& assignment) {
+    CaseSet& cases = assignment.cases;
+    const Task& task = *assignment.task;
     for (const auto& [key, list] :
          {std::pair("checked", &cases.checked), {"timed", &cases.timed}}) {
         if (section.find(key) != nullptr) {
@@ -147,13 +149,13 @@ void read_course_cases(TomlSection section, const fs::path& folder, Course& cour
     }
     read_cases(task, section, "extra", cases.checked);
     if (is_coulomb(task)) {
-        read_molecule_cases(section, folder, course);
+        read_molecule_cases(section, folder, assignment);
     }
     bool adds_cases = true;
     section.read("added", adds_cases);
     section.finish();
     require_usable(task, cases, section);
-    cases.added = adds_cases ? added_cases(task, course.track, cases) : std::vector<Case>();
+    cases.added = adds_cases ? added_cases(task, assignment.track, cases) : std::vector<Case>();
 }
 
 /// The default course of the task, on the track that the file names.
@@ -171,23 +173,23 @@ Course course_of_task(TomlSection& root, const SharedTask& task) {
 Course course_in(TomlSection root, const fs::path& folder, const SharedTask& task) {
     Course course = course_of_task(root, task);
     root.read("title", course.title);
-    root.read("opencl_device", course.opencl_device);
+    root.read("opencl_device", course.assignment.opencl_device);
     root.read("encoding", course.encoding);
     if (!course.encoding.empty() && !is_known_encoding(course.encoding)) {
         root.refuse("encoding", "has to be a name that `iconv -l` lists, such as \"windows-1250\"");
     }
     // The task's thresholds reach a course only through `init`, so that they never change under it.
-    course.rubric.threshold = {};
-    read_rubric(root, course.rubric);
+    course.assignment.rubric.threshold = {};
+    read_rubric(root, course.assignment.rubric);
 
-    read_build(root.section("build"), course);
+    read_build(root.section("build"), course.assignment);
     TomlSection checks = root.section("checks");
-    checks.read("sanitizer", course.sanitizer);
+    checks.read("sanitizer", course.assignment.sanitizer);
     checks.finish();
 
-    read_limits(root.section("limits"), course.limits);
-    read_timing(root.section("timing"), course.timing);
-    read_course_cases(root.section("cases"), folder, course);
+    read_limits(root.section("limits"), course.assignment.limits);
+    read_timing(root.section("timing"), course.assignment.timing);
+    read_course_cases(root.section("cases"), folder, course.assignment);
     read_slurm(root.section("slurm"), course.slurm);
     read_site(root.section("publish"), course.site);
     read_server(root.section("serve"), course.server);
@@ -216,19 +218,21 @@ Course parse_course(std::string_view text, const fs::path& folder) {
     TomlSection root(&table, "", folder / course_file_name);
     std::string setting = default_task_name;
     root.read("task", setting);
-    const CourseTask found = built_in_task(setting)
-                                 ? CourseTask{built_in_task(setting)}
-                                 : own_task_of(folder, setting, [&](const SharedTask& task) {
-                                       return settings_digest(course_in(root, folder, task));
-                                   });
+    const CourseTask found =
+        built_in_task(setting)
+            ? CourseTask{built_in_task(setting)}
+            : own_task_of(folder, setting, [&](const SharedTask& task) {
+                  return settings_digest(course_in(root, folder, task).assignment);
+              });
     if (!found.task) {
         root.refuse("task", fmt::format("has to be a task's folder, or one of: {}",
                                         join(built_in_task_names(), ", ")));
     }
     Course course = course_in(root, folder, found.task);
-    course.task_setting = setting;
-    course.task_folder = found.task->is_built_in ? "" : (folder / setting).lexically_normal();
-    course.why_task_is_stored = found.why_stored;
+    course.assignment.task_setting = setting;
+    course.assignment.task_folder =
+        found.task->is_built_in ? "" : (folder / setting).lexically_normal();
+    course.assignment.why_task_is_stored = found.why_stored;
     return course;
 }
 
@@ -247,23 +251,23 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
         section("serve").insert_or_assign("url", course.server.url);
     }
     toml::array molecules;
-    for (const fs::path& path : course.molecule_files) {
+    for (const fs::path& path : course.assignment.molecule_files) {
         molecules.push_back(path.filename().string());
     }
-    if (is_coulomb(*course.task)) {
+    if (is_coulomb(*course.assignment.task)) {
         section("cases").insert_or_assign("molecules", molecules);
     }
-    if (!course.task->is_built_in) {
+    if (!course.assignment.task->is_built_in) {
         table.insert_or_assign("task", carried_task_folder);
     }
-    section("timing").insert_or_assign("device", course.timing.grading_device);
+    section("timing").insert_or_assign("device", course.assignment.timing.grading_device);
     section("timing").erase("card_mib");
-    if (course.architecture) {
+    if (course.assignment.architecture) {
         section("build").insert_or_assign("architecture",
-                                          fmt::format("sm_{}", *course.architecture));
+                                          fmt::format("sm_{}", *course.assignment.architecture));
     }
-    if (!course.standard.empty()) {
-        section("build").insert_or_assign("standard", course.standard);
+    if (!course.assignment.standard.empty()) {
+        section("build").insert_or_assign("standard", course.assignment.standard);
     }
     std::ostringstream text;
     text << "# The course's rules, which `espgrade check` applies in this folder.\n"

@@ -20,16 +20,16 @@ std::string toml_text(const std::string& text) {
 } // namespace
 
 std::string course_template(const Course& course) {
-    const Task& task = *course.task;
+    const Task& task = *course.assignment.task;
     std::string timed;
-    for (const Case& recipe : course.cases.timed) {
-        timed += fmt::format("#     {},\n", case_as_toml(task, recipe));
+    for (const Case& test_case : course.assignment.cases.timed) {
+        timed += fmt::format("#     {},\n", case_as_toml(task, test_case));
     }
-    Case example =
-        *std::ranges::find_if(course.cases.checked | std::views::reverse, &Case::is_small);
+    Case example = *std::ranges::find_if(course.assignment.cases.checked | std::views::reverse,
+                                         &Case::is_small);
     example.name = "mine";
     Words flags;
-    std::ranges::transform(course.flags, std::back_inserter(flags), toml_text);
+    std::ranges::transform(course.assignment.flags, std::back_inserter(flags), toml_text);
     return fmt::format(
         R"toml(# An espgrade course. Every key has a default, and this file holds no secret.
 # A change of the task, or under [build], [checks], [limits] or [cases], makes `grade` judge everything again.
@@ -146,22 +146,23 @@ added = true  # espgrade adds small cases of other sizes that the task allows. R
 {timed}# ]
 )toml",
         fmt::arg("title", toml_text(course.title)),
-        fmt::arg("task", toml_text(course.task_setting)), fmt::arg("unit", task.unit),
-        fmt::arg("molecules", is_coulomb(task) ? molecule_settings : ""),
-        fmt::arg("example", case_as_toml(task, example)), fmt::arg("track", name_of(course.track)),
-        fmt::arg("flags", join(flags, ", ")), fmt::arg("drift", course.timing.drift),
-        fmt::arg("extra", course.timing.extra.count()), fmt::arg("timed", timed),
-        fmt::arg("opencl_device", course.track == Track::opencl
+        fmt::arg("task", toml_text(course.assignment.task_setting)), fmt::arg("unit", task.unit),
+        fmt::arg("molecules", task.takes_molecules ? molecule_settings : ""),
+        fmt::arg("example", case_as_toml(task, example)),
+        fmt::arg("track", name_of(course.assignment.track)), fmt::arg("flags", join(flags, ", ")),
+        fmt::arg("drift", course.assignment.timing.drift),
+        fmt::arg("extra", course.assignment.timing.extra.count()), fmt::arg("timed", timed),
+        fmt::arg("opencl_device", course.assignment.track == Track::opencl
                                       ? "opencl_device = \"\"  # A part of a name that `espgrade "
                                         "doctor` lists. By default, the first GPU.\n"
                                       : ""),
-        fmt::arg("dialect", course.track == Track::cuda
+        fmt::arg("dialect", course.assignment.track == Track::cuda
                                 ? "# The starter kit gets these two from the grading machine, "
                                   "unless you set them.\n"
                                   "# architecture = \"sm_75\"\n# standard = \"c++17\"\n"
                                 : ""),
-        fmt::arg("full_share", course.rubric.threshold.full_share),
-        fmt::arg("zero_share", course.rubric.threshold.zero_share),
+        fmt::arg("full_share", course.assignment.rubric.threshold.full_share),
+        fmt::arg("zero_share", course.assignment.rubric.threshold.zero_share),
         fmt::arg("gres", course.slurm.gres));
 }
 

@@ -24,29 +24,29 @@ Case coulomb_case(std::string name, int atom_count, int size, double spacing, Ch
 
 Case coulomb_case(std::string name, const MapProblem& problem) {
     const std::vector<sAtom>& atoms = problem.atoms;
-    Case recipe = coulomb_case(std::move(name), static_cast<int>(atoms.size()), problem.grid.size,
-                               problem.grid.spacing);
-    recipe.file = std::make_shared<const std::string>(reinterpret_cast<const char*>(atoms.data()),
-                                                      atoms.size() * sizeof(sAtom));
-    return recipe;
+    Case test_case = coulomb_case(std::move(name), static_cast<int>(atoms.size()),
+                                  problem.grid.size, problem.grid.spacing);
+    test_case.file = std::make_shared<const std::string>(
+        reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(sAtom));
+    return test_case;
 }
 
-Words coulomb_digest_parts(const Case& recipe) {
-    const Numbers& numbers = recipe.numbers;
-    return {fmt::format("{} {:.0f} {:.0f} {} {:.0f}", recipe.name, numbers[0], numbers[1],
+Words coulomb_digest_parts(const Case& test_case) {
+    const Numbers& numbers = test_case.numbers;
+    return {fmt::format("{} {:.0f} {:.0f} {} {:.0f}", test_case.name, numbers[0], numbers[1],
                         static_cast<float>(numbers[2]), numbers[3]),
-            recipe.file ? *recipe.file : ""};
+            test_case.file ? *test_case.file : ""};
 }
 
-void read_molecule_cases(TomlSection& section, const fs::path& folder, Course& course) {
+void read_molecule_cases(TomlSection& section, const fs::path& folder, Assignment& assignment) {
     int grid_size = 49;
     Words molecules;
     section.read("molecule_size", grid_size, {1, 512});
     section.read("molecules", molecules);
     for (const std::string& molecule : molecules) {
-        const fs::path& path = course.molecule_files.emplace_back(folder / molecule);
+        const fs::path& path = assignment.molecule_files.emplace_back(folder / molecule);
         try {
-            course.cases.checked.push_back(
+            assignment.cases.checked.push_back(
                 coulomb_case(path.stem(), centred_in_grid(read_molecule(path), grid_size)));
         } catch (const InputError& error) {
             section.refuse("molecules", fmt::format("cannot be used: {}", error.what()));

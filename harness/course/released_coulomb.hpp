@@ -2,7 +2,7 @@
 // commands `map`, `bench` and `doctor` are the only other parts of the harness that know this task.
 #pragma once
 
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 #include "reference/coulomb/map/molecule.hpp"
 
 namespace espgrade {
@@ -20,10 +20,10 @@ Case coulomb_case(std::string name, int atom_count, int size, double spacing,
 Case coulomb_case(std::string name, const MapProblem& problem);
 
 /// What stands for the case in the digest of a course's settings.
-Words coulomb_digest_parts(const Case& recipe);
+Words coulomb_digest_parts(const Case& test_case);
 
 /// `molecules` and `molecule_size` under [cases].
-void read_molecule_cases(TomlSection& section, const fs::path& folder, Course& course);
+void read_molecule_cases(TomlSection& section, const fs::path& folder, Assignment& assignment);
 /// The lines of course.toml's template for them.
 constexpr const char* molecule_settings =
     "molecules = []  # PQR files, relative to this folder, each checked as one more case.\n"

@@ -75,10 +75,10 @@ std::string buffer_rules(const Task& task) {
 }
 
 std::string pointer_rules(const Course& course) {
-    if (course.track == Track::cpu) {
+    if (course.assignment.track == Track::cpu) {
         return "You may use OpenMP, threads and vector intrinsics.";
     }
-    if (course.track == Track::cuda) {
+    if (course.assignment.track == Track::cuda) {
         return "The pointers are device pointers. You may allocate, copy, use streams and "
                "return before your kernels end; all of it is timed.";
     }
@@ -86,7 +86,7 @@ std::string pointer_rules(const Course& course) {
                        "copy, make queues and return before your kernels end; all of it is timed. "
                        "Do not release what you are given. A failed OpenCL call whose error you "
                        "never look at is a fault.";
-    for (const TaskBuffer& buffer : course.task->buffers) {
+    for (const TaskBuffer& buffer : course.assignment.task->buffers) {
         const std::string& type = buffer.unsized.type.name;
         if (!buffer.opencl_type.empty() || type == "bool") {
             text += fmt::format("\n- To a kernel, each `{}` of `{}` is a `{}`.", type,
@@ -97,17 +97,20 @@ std::string pointer_rules(const Course& course) {
 }
 
 std::string compilation_rule(const Course& course) {
-    const std::string flags = join(course.flags, " ");
-    if (course.track == Track::opencl) {
+    const std::string flags = join(course.assignment.flags, " ");
+    if (course.assignment.track == Track::opencl) {
         return fmt::format(
             "It is compiled with `g++ -O2`, and `kernel.cl` by the device's driver{}",
             flags.empty() ? "" : " with `" + flags + '`');
     }
-    return fmt::format(
-        "It is compiled with `{} {}`{}{}", course.track == Track::cuda ? "nvcc" : "g++", flags,
-        course.standard.empty() || contains(flags, "-std") ? ""
-                                                           : ", as C" + course.standard.substr(1),
-        course.architecture ? fmt::format(", for sm_{}", *course.architecture) : "");
+    return fmt::format("It is compiled with `{} {}`{}{}",
+                       course.assignment.track == Track::cuda ? "nvcc" : "g++", flags,
+                       course.assignment.standard.empty() || contains(flags, "-std")
+                           ? ""
+                           : ", as C" + course.assignment.standard.substr(1),
+                       course.assignment.architecture
+                           ? fmt::format(", for sm_{}", *course.assignment.architecture)
+                           : "");
 }
 
 std::string macro_rules(const Task& task) {
@@ -125,21 +128,22 @@ std::string macro_rules(const Task& task) {
 
 std::string case_rows(const Course& course) {
     std::string rows;
-    for (const Case& recipe : all_cases(course)) {
-        if (recipe.is_added) {
+    for (const Case& test_case : all_cases(course.assignment)) {
+        if (test_case.is_added) {
             continue;
         }
-        const Seconds limit = recipe.is_small ? course.limits.small_case : course.limits.large_case;
-        rows += fmt::format("| {} | {} | {:g} | {} |\n", replace_all(recipe.name, "|", "\\|"),
-                            recipe.description, limit.count(),
-                            course.cases.is_timed(recipe) ? "yes" : "");
+        const Seconds limit = test_case.is_small ? course.assignment.limits.small_case
+                                                 : course.assignment.limits.large_case;
+        rows += fmt::format("| {} | {} | {:g} | {} |\n", replace_all(test_case.name, "|", "\\|"),
+                            test_case.description, limit.count(),
+                            course.assignment.cases.is_timed(test_case) ? "yes" : "");
     }
     return rows;
 }
 
 std::string added_cases_text(const Course& course) {
     Words names;
-    for (const Case& test_case : course.cases.added) {
+    for (const Case& test_case : course.assignment.cases.added) {
         names.push_back('`' + test_case.name + '`');
     }
     return names.empty()
@@ -210,7 +214,7 @@ std::string server_rules(const Course& course) {
                              "`ESPGRADE_TOKEN` holds your login link.\n"
                              "`espgrade check {1} --remote` is a trial on the grading machine, "
                              "which earns nothing.\nYou have {2} and {3} a day.\n",
-                             server.url, solution_name(course.track),
+                             server.url, solution_name(course.assignment.track),
                              counted(static_cast<std::size_t>(server.hand_ins_per_day), "hand-in"),
                              counted(static_cast<std::size_t>(server.trials_per_day), "trial"));
 }
@@ -218,24 +222,27 @@ std::string server_rules(const Course& course) {
 } // namespace
 
 std::string assignment_sheet(const Course& course) {
-    const Task& task = *course.task;
-    const bool uses_gpu = course.track != Track::cpu;
-    const Rubric& rubric = course.rubric;
-    const std::string& device = course.timing.grading_device;
+    const Task& task = *course.assignment.task;
+    const bool uses_gpu = course.assignment.track != Track::cpu;
+    const Rubric& rubric = course.assignment.rubric;
+    const std::string& device = course.assignment.timing.grading_device;
     std::string conditions =
-        uses_gpu ? in_track_words(course.track, ", on the GPU by several blocks of several threads")
+        uses_gpu ? in_track_words(course.assignment.track,
+                                  ", on the GPU by several blocks of several threads")
                  : "";
-    conditions += course.sanitizer != SanitizerPolicy::fail ? ", with no write outside the outputs"
+    conditions += course.assignment.sanitizer != SanitizerPolicy::fail
+                      ? ", with no write outside the outputs"
                   : uses_gpu ? ", with no invalid memory access or data race"
                              : ", with no invalid memory access";
     return fmt::format(
         fmt::runtime(sheet_template), fmt::arg("title", course.title),
         fmt::arg("statement", trimmed(task.file("statement.md"))),
-        fmt::arg("signature", task.on(course.track).function.signature),
+        fmt::arg("signature", task.on(course.assignment.track).function.signature),
         fmt::arg("buffers", buffer_rules(task)), fmt::arg("macros", macro_rules(task)),
-        fmt::arg("work_means", task.work_means), fmt::arg("file", solution_name(course.track)),
-        fmt::arg("files", fmt::format("`{}`, {}", solution_name(course.track),
-                                      course.track == Track::opencl
+        fmt::arg("work_means", task.work_means),
+        fmt::arg("file", solution_name(course.assignment.track)),
+        fmt::arg("files", fmt::format("`{}`, {}", solution_name(course.assignment.track),
+                                      course.assignment.track == Track::opencl
                                           ? "with your kernels, and `host.cpp`, which"
                                           : "which")),
         fmt::arg("pointers", pointer_rules(course)),

@@ -27,28 +27,14 @@ Seeds seeds_of(Store& store) {
     return {parts.front(), digest_of(parts)};
 }
 
-std::set<std::string> devices_frozen_without_keeper(const History& history, Track track) {
-    std::set<std::string> devices;
-    if (const Decision* freeze = history.freeze();
-        freeze != nullptr && !freeze->field.entries.empty()) {
-        for (const auto& [setup, speed] : freeze->field.yardstick_speeds) {
-            if (track == Track::cpu ? !freeze->field.knows_bursts
-                                    : !freeze->field.card_clocks.contains(setup)) {
-                devices.insert(setup.device);
-            }
-        }
-    }
-    return devices;
-}
-
-Batch::Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
-             Listeners listeners)
-    : platform_(platform), course_(course), store_(store), jobs_(jobs),
+Batch::Batch(const Platform& platform, const Assignment& assignment, Store& store, Seeds seeds,
+             int jobs, Listeners listeners)
+    : platform_(platform), assignment_(assignment), store_(store), jobs_(jobs),
       listeners_(std::move(listeners)), has_secret_inputs_(seeds.checked != Seeds{}.checked),
-      grader_(platform, course, std::move(seeds), Purpose::grading, listeners_.notify,
+      grader_(platform, assignment, std::move(seeds), Purpose::grading, listeners_.notify,
               [this](const Timing& timing) { keep_yardstick(timing); }),
-      public_runs_(platform, course, store, listeners_.notify) {
-    follow_freeze(devices_frozen_without_keeper(store.history(), course.track));
+      public_runs_(platform, assignment, store, listeners_.notify) {
+    follow_freeze(store.history().devices_frozen_on_single_calls());
 }
 
 void Batch::follow_freeze(const std::set<std::string>& devices_without_keeper) {
@@ -97,7 +83,7 @@ void Batch::judge_group(std::span<const SubmissionHistory> group) {
         }
     }
     grader_.grade(
-        candidates, {small_cases(course_), true, jobs_}, [&](std::size_t i, Result result) {
+        candidates, {small_cases(assignment_), true, jobs_}, [&](std::size_t i, Result result) {
             if (!result.timing.empty() && first_rounds_.size() < most_kept_modules) {
                 FirstRound& kept =
                     first_rounds_[owners[i]->id] = {candidates[i].module, result.timing};
@@ -136,7 +122,7 @@ void Batch::time_again(const TimingGroup& group) {
             measured[i].timing = std::exchange(kept->second.timing, {});
             return;
         }
-        Build build = platform_.compile(course_, store_.sources(entrants[i]->id));
+        Build build = platform_.compile(assignment_, store_.sources(entrants[i]->id));
         if (auto* module = std::get_if<Module>(&build)) {
             modules[i] = std::move(*module);
             modules[i].waivers = entrants[i]->waivers;
@@ -173,14 +159,14 @@ void Batch::time_again(const TimingGroup& group) {
 }
 
 void Batch::add_missing_public_runs() {
-    public_runs_.add_missing(course_.rubric);
+    public_runs_.add_missing(assignment_.rubric);
     public_runs_.run(jobs_);
 }
 
 bool Batch::settle_ranks() {
     return espgrade::settle_ranks(
-        [&] { return standings_in(platform_.machine.setup, store_.history(), course_.rubric); },
-        drift_limit(course_),
+        [&] { return standings_in(platform_.machine.setup, store_.history(), assignment_.rubric); },
+        drift_limit(assignment_),
         [&](const TimingGroup& group) {
             listeners_.notify(fmt::format("timing {} in interleaved rounds",
                                           counted(group.size(), "submission")));

@@ -13,10 +13,6 @@ std::vector<SubmissionHistory> pending_on(const Machine& machine, const History&
 /// The seeds depend only on what is stored, so a run that is repeated or resumed gets the same.
 Seeds seeds_of(Store& store);
 
-/// The devices whose ranking was made final on single calls by the host's clock. Later timings have
-/// to be taken the same way to be placed in it.
-std::set<std::string> devices_frozen_without_keeper(const History& history, Track track);
-
 /// Brings a course's database up to date on one machine. Each result is stored as soon as it is
 /// known, so a run that is cut short loses only what it was working on.
 class Batch {
@@ -27,8 +23,8 @@ public:
         std::function<void(const Timing&)> on_yardstick = [](const Timing&) {};
     };
 
-    Batch(const Platform& platform, const Course& course, Store& store, Seeds seeds, int jobs,
-          Listeners listeners);
+    Batch(const Platform& platform, const Assignment& assignment, Store& store, Seeds seeds,
+          int jobs, Listeners listeners);
 
     /// For a freeze that is not in this batch's own store.
     void follow_freeze(const std::set<std::string>& devices_without_keeper);
@@ -57,7 +53,7 @@ private:
     void time_again(const TimingGroup& group);
 
     const Platform& platform_;
-    const Course& course_;
+    const Assignment& assignment_;
     Store& store_;
     int jobs_;
     Listeners listeners_;

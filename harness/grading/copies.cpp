@@ -59,10 +59,11 @@ void run_compare50(const std::vector<WorkToCompare>& works, const Course& course
     Words earlier{"--archive"};
     for (const WorkToCompare& work : works) {
         (work.submission != 0 ? current : earlier)
-            .push_back(write_work(work, &work - works.data() + 1, course.track, root));
+            .push_back(write_work(work, &work - works.data() + 1, course.assignment.track, root));
     }
     make_folder(root / "skeleton");
-    for (const SourceFile& file : skeleton_sources(*course.task, course.track)) {
+    for (const SourceFile& file :
+         skeleton_sources(*course.assignment.task, course.assignment.track)) {
         write_file(root / "skeleton" / replace_all(file.name, ".cl", ".cpp"), file.text);
     }
     // It starts whichever python3 is on PATH. Without certificates, it skips asking the network for

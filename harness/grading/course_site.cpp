@@ -28,40 +28,46 @@ std::vector<Standings> rankings_of(Standings counting, const History& history,
 
 std::vector<Fact> method_of(const Course& course) {
     Words cases;
-    std::ranges::transform(course.cases.timed, std::back_inserter(cases),
-                           [](const Case& recipe) { return recipe.description; });
-    return {{"Timed cases", join(cases, "; ")},
-            {"Speed", course.task->work_means + " A speed is the work of the timed cases over the "
-                                                "sum of their mean times, with outliers clipped."},
-            {"Timing",
-             fmt::format("The clock is outside the solution's process, and covers all of its "
-                         "work. Up to {} of up to {} a case, "
-                         "each after a warm-up and with inputs that it has not seen.{} Every "
-                         "output is checked. ± is half the spread between processes, in which one "
-                         "with fewer calls counts less.",
-                         course.timing.processes == 1
-                             ? "1 process"
-                             : fmt::format("{} processes", course.timing.processes),
-                         counted(static_cast<std::size_t>(course.timing.calls), "call"),
-                         course.timing.extra > Seconds(0) ? " Unsteady solutions get more." : "")},
-            {"To repeat a figure",
-             fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
-                         solution_name(course.track))}};
+    std::ranges::transform(course.assignment.cases.timed, std::back_inserter(cases),
+                           [](const Case& test_case) { return test_case.description; });
+    return {
+        {"Timed cases", join(cases, "; ")},
+        {"Speed", course.assignment.task->work_means +
+                      " A speed is the work of the timed cases over the "
+                      "sum of their mean times, with outliers clipped."},
+        {"Timing",
+         fmt::format("The clock is outside the solution's process, and covers all of its "
+                     "work. Up to {} of up to {} a case, "
+                     "each after a warm-up and with inputs that it has not seen.{} Every "
+                     "output is checked. ± is half the spread between processes, in which one "
+                     "with fewer calls counts less.",
+                     course.assignment.timing.processes == 1
+                         ? "1 process"
+                         : fmt::format("{} processes", course.assignment.timing.processes),
+                     counted(static_cast<std::size_t>(course.assignment.timing.calls), "call"),
+                     course.assignment.timing.extra > Seconds(0) ? " Unsteady solutions get more."
+                                                                 : "")},
+        {"To repeat a figure",
+         fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
+                     solution_name(course.assignment.track))}};
 }
 
 } // namespace
 
 Site site_of(const Course& course, Store& store, const History& history, Standings standings,
              SiteOptions options) {
-    Site site{course.title,       unix_now(),
-              std::move(options), history,
-              course.rubric,      rankings_of(std::move(standings), history, course.rubric)};
+    Site site{course.title,
+              unix_now(),
+              std::move(options),
+              history,
+              course.assignment.rubric,
+              rankings_of(std::move(standings), history, course.assignment.rubric)};
     site.aliases = assign_aliases(store, history.roster, site.rankings.front(), fresh_seed);
     site.earlier_ranks = store.last_published_ranks();
     site.references = store.reference_speeds();
     site.method = method_of(course);
     std::ranges::transform(
-        course.task->lecture, std::back_inserter(site.lecture),
+        course.assignment.task->lecture, std::back_inserter(site.lecture),
         [](const LectureStep& step) { return ReferenceSpeed{step.name, "", step.speed}; });
     for (const Standings& ranking : site.rankings) {
         const std::optional<Score> entry =
@@ -75,7 +81,7 @@ Site site_of(const Course& course, Store& store, const History& history, Standin
 
 ClassFindings findings_of(const Site& site, const fs::path& folder, const Course& course,
                           Store& store) {
-    const ResultLookup results{store, course, site.history, Reader::staff};
+    const ResultLookup results{store, course.assignment, site.history, Reader::staff};
     ClassFindings findings{review_flags(store, site.history), last_copy_search(folder)};
     for (const Standing& row : site.rankings.front().rows) {
         findings.count(results.of(row));

@@ -18,13 +18,13 @@ std::set<std::string> devices_in(const History& history) {
     return devices;
 }
 
-Standings current_standings(const History& history, const Course& course,
+Standings current_standings(const History& history, const Assignment& assignment,
                             const std::string& device) {
-    Scope scope{{}, settings_digest(course)};
+    Scope scope{{}, settings_digest(assignment)};
     const auto on = [&](const std::string& part) {
         return counting_setup(history, scope.settings, part);
     };
-    const std::vector<NamedMachine>& machines = course.rubric.machines;
+    const std::vector<NamedMachine>& machines = assignment.rubric.machines;
     if (!device.empty()) {
         const auto named = std::ranges::find(machines, device, &NamedMachine::name);
         const std::optional<Setup> setup = on(named != machines.end() ? named->device : device);
@@ -39,7 +39,7 @@ Standings current_standings(const History& history, const Course& course,
             scope.setups.push_back(setup);
         }
     } else if (machines.empty()) {
-        const std::string& wanted = course.timing.grading_device;
+        const std::string& wanted = assignment.timing.grading_device;
         scope.setups = {on(wanted).value_or(Setup{wanted, scope.settings})};
     } else {
         for (const NamedMachine& machine : machines) {
@@ -47,12 +47,12 @@ Standings current_standings(const History& history, const Course& course,
                 on(machine.device).value_or(Setup{machine.device, scope.settings}));
         }
     }
-    return standings_in(scope, history, course.rubric);
+    return standings_in(scope, history, assignment.rubric);
 }
 
 std::string why_results_do_not_count(const std::string& device, const History& history,
-                                     const Standings& standings, const Course& course) {
-    const std::string settings = settings_digest(course);
+                                     const Standings& standings, const Assignment& assignment) {
+    const std::string settings = settings_digest(assignment);
     // Until a device has judged under today's settings, the next one to do so takes its place.
     const auto has_judged = [&](const Setup& setup) {
         return setup.settings == settings &&
@@ -63,10 +63,11 @@ std::string why_results_do_not_count(const std::string& device, const History& h
     };
     for (std::size_t i = 0; i < standings.machines.size(); ++i) {
         const Setup& setup = standings.machines[i].setup;
-        const std::vector<NamedMachine>& named = course.rubric.machines;
+        const std::vector<NamedMachine>& named = assignment.rubric.machines;
         if (setup.device == device ||
             (!standings.frozen_at &&
-             names_device(named.empty() ? course.timing.grading_device : named[i].device, device) &&
+             names_device(named.empty() ? assignment.timing.grading_device : named[i].device,
+                          device) &&
              !has_judged(setup))) {
             return "";
         }

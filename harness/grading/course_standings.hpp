@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 #include "leaderboard/rubric/standings.hpp"
 
 namespace espgrade {
@@ -10,12 +10,12 @@ std::set<std::string> devices_in(const History& history);
 
 /// The standings that count: those on the frozen ranking's devices, the course's machines, or else
 /// the grading device. `device` picks another by a part of its name. Throws an InputError.
-Standings current_standings(const History& history, const Course& course,
+Standings current_standings(const History& history, const Assignment& assignment,
                             const std::string& device);
 
 /// Empty if a new result on `device` would count for the points. Else a sentence with the remedy.
 std::string why_results_do_not_count(const std::string& device, const History& history,
-                                     const Standings& standings, const Course& course);
+                                     const Standings& standings, const Assignment& assignment);
 
 /// The id that an id, a login, a name or an e-mail address stands for, or else the text itself.
 /// Throws an InputError if it fits several students.

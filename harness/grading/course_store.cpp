@@ -16,13 +16,13 @@ Store open_store(const fs::path& folder, const Notify& notify) {
     return Store(path, {code_digest, on_wait, throw_if_interrupted});
 }
 
-void keep_task(const Course& course, Store& store, const Notify& notify) {
-    if (!course.why_task_is_stored.empty()) {
+void keep_task(const Assignment& assignment, Store& store, const Notify& notify) {
+    if (!assignment.why_task_is_stored.empty()) {
         notify(fmt::format("{} {}, so the database's copy of the task is used.",
-                           course.task_folder.string(), course.why_task_is_stored));
-    } else if (!course.task->is_built_in) {
-        store.keep_task(
-            {course.task_setting, course.task->files, course.task->digest_has_includes});
+                           assignment.task_folder.string(), assignment.why_task_is_stored));
+    } else if (!assignment.task->is_built_in) {
+        store.keep_task({assignment.task_setting, assignment.task->files,
+                         assignment.task->digest_has_includes});
     }
 }
 

@@ -1,7 +1,7 @@
 // A course's database, as the commands use it.
 #pragma once
 
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 #include "harness/support/file_lock.hpp"
 #include "leaderboard/store/store.hpp"
 
@@ -11,7 +11,7 @@ namespace espgrade {
 Store open_store(const fs::path& folder, const Notify& notify);
 
 /// Has the database keep an instructor's own task, or says that its copy is in use.
-void keep_task(const Course& course, Store& store, const Notify& notify);
+void keep_task(const Assignment& assignment, Store& store, const Notify& notify);
 
 /// Every command that writes to a course holds this, from before it reads until it is done. Throws
 /// an InputError if the folder is no course.

@@ -25,7 +25,7 @@ void try_to_prepare(Timer& timer) {
     }
 }
 
-bool may_be_neighbours_doing(const Outcome& outcome) {
+bool should_rerun_alone(const Outcome& outcome) {
     return outcome.ran_out_of_time() || outcome.is_inconclusive || outcome.outside_signal != 0 ||
            (outcome.fault && outcome.was_refused_memory);
 }
@@ -44,8 +44,8 @@ void weigh_against_source(const JudgeContext& context, const Sources& sources, c
 /// What a stand-in for a GPU can tell of the large cases and of speed.
 void stand_in_for_timing(const JudgeContext& context, const Module& module,
                          std::span<const Case> cases, Outcome& outcome) {
-    std::vector<Case> large = large_cases(context.course);
-    std::ranges::copy(context.course.cases.timed, std::back_inserter(large));
+    std::vector<Case> large = large_cases(context.assignment);
+    std::ranges::copy(context.assignment.cases.timed, std::back_inserter(large));
     if (context.platform.backend->tries_large_cases) {
         return check_affordable_cases(context, module, large, outcome);
     }
@@ -58,9 +58,9 @@ void stand_in_for_timing(const JudgeContext& context, const Module& module,
 
 } // namespace
 
-Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purpose purpose,
+Grader::Grader(const Platform& platform, const Assignment& assignment, Seeds seeds, Purpose purpose,
                Notify notify, Timer::OnYardstick on_yardstick)
-    : problems_(platform, course, std::move(seeds)), context_{platform, course, problems_},
+    : problems_(platform, assignment, std::move(seeds)), context_{platform, assignment, problems_},
       purpose_(purpose), notify_(std::move(notify)),
       timer_(context_, purpose, notify_, std::move(on_yardstick)) {
     if (purpose == Purpose::self_check) {
@@ -71,7 +71,7 @@ Grader::Grader(const Platform& platform, const Course& course, Seeds seeds, Purp
 // A submission's whole way: compile, check, sanitize, explain, time. The first four run side by
 // side for the group, while a timing needs the device to itself.
 void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result) {
-    const Timer::Stay stay(timer_);
+    const Timer::DeviceSession session(timer_);
     const Judge run_stages = [&](Candidate& candidate, LockMode mode) {
         std::optional<HeadStart> head_start;
         if (mode == LockMode::shared && candidate.module.path.empty() &&
@@ -102,8 +102,8 @@ void Grader::grade(std::span<Candidate> group, const Plan& plan, const OnResult&
         std::ignore = context_.platform.task_code();
         Outcome outcome = run_stages(candidate, mode);
         // Confirming a fault, and a run alone, take locks of their own.
-        if (gets_head_start(group, plan) && (outcome.fault || may_be_neighbours_doing(outcome))) {
-            timer_.end_turn();
+        if (gets_head_start(group, plan) && (outcome.fault || should_rerun_alone(outcome))) {
+            timer_.unlock_device();
         }
         if (const std::optional<Note> excuse = excuse_for_added_cases(outcome, candidate)) {
             candidate.module.waivers.insert(added_cases_waiver);
@@ -154,7 +154,8 @@ void Grader::confirm_fault(const Outcome& outcome, std::span<const Case> cases) 
     }
     // Whoever verifies a task wants to see each solution's own fault. A built-in task is sound, so
     // a student need not wait for its yardstick.
-    if (!context_.watches_margins && (are_verdicts_stored_ || !context_.course.task->is_built_in)) {
+    if (!context_.watches_margins &&
+        (are_verdicts_stored_ || !context_.assignment.task->is_built_in)) {
         yardstick_check_.require_right_on(cases);
     }
 }
@@ -163,8 +164,8 @@ void Grader::conclude_timing(const Candidate& candidate, Outcome& outcome) {
     tell_hang_from_slowness(candidate, outcome);
     if (outcome.fault) {
         // Confirming a fault takes a lock of its own.
-        timer_.end_turn();
-        confirm_fault(outcome, large_cases(context_.course));
+        timer_.unlock_device();
+        confirm_fault(outcome, large_cases(context_.assignment));
     }
 }
 
@@ -181,16 +182,16 @@ std::optional<Note> Grader::excuse_for_added_cases(const Outcome& outcome,
     return Note{NoteKind::flag, "added_cases_left_out",
                 fmt::format("The added cases are left out, as the task's own {} fails them. {} "
                             "State the sizes that students may rely on as the task's promises.",
-                            yardstick_file(context_.course.track), failure)};
+                            yardstick_file(context_.assignment.track), failure)};
 }
 
 void Grader::tell_hang_from_slowness(const Candidate& candidate, Outcome& outcome) {
     if (outcome.fault || !outcome.too_slow_on) {
         return;
     }
-    const std::vector<Case> cases = all_cases(context_.course);
+    const std::vector<Case> cases = all_cases(context_.assignment);
     const Case& too_slow = *std::ranges::find(cases, *outcome.too_slow_on, &Case::name);
-    timer_.end_turn();
+    timer_.unlock_device();
     const DeviceLock turn = lock_device(LockMode::exclusive);
     outcome.fault = hang_on(context_, candidate.sources, candidate.module, too_slow);
     if (outcome.fault) {
@@ -213,7 +214,7 @@ Build Grader::compile(const Candidate& candidate, LockMode mode) {
     if (context_.platform.backend->compiles_on_device) {
         turn = std::make_unique<DeviceLock>(lock_device(mode));
     }
-    Build build = context_.platform.compile_to_judge(context_.course, candidate.sources);
+    Build build = context_.platform.compile_to_judge(context_.assignment, candidate.sources);
     if (auto* module = std::get_if<Module>(&build)) {
         module->waivers = candidate.waivers;
     }
@@ -225,7 +226,7 @@ Outcome Grader::judge_once(Candidate& candidate, const Judge& judge, LockMode mo
         Outcome outcome = judge(candidate, mode);
         if (outcome.fault && outcome.was_refused_memory && mode == LockMode::exclusive) {
             if (const std::string trouble =
-                    context_.platform.backend->disturbance(context_.course.timing, 0);
+                    context_.platform.backend->disturbance(context_.assignment.timing, 0);
                 !trouble.empty()) {
                 return machine_failure("the GPU had no memory for it while " + trouble);
             }
@@ -250,7 +251,7 @@ std::vector<std::size_t> Grader::judge_all(std::span<Candidate> group, const Pla
     std::vector<Next> next(group.size());
     const auto judge_in = [&](std::size_t i, LockMode mode) {
         const Outcome& outcome = group[i].outcome = judge_once(group[i], judge, mode);
-        next[i] = mode == LockMode::shared && has_neighbours && may_be_neighbours_doing(outcome)
+        next[i] = mode == LockMode::shared && has_neighbours && should_rerun_alone(outcome)
                       ? Next::run_alone
                   : is_timed && !outcome.fault ? Next::timing
                                                : Next::nothing;
@@ -301,7 +302,7 @@ void Grader::time(std::span<Candidate> group, std::span<const std::size_t> row) 
         }
     } catch (const MachineError& error) {
         // The keeper may be what has failed, and the next turn has a new one.
-        timer_.end_turn();
+        timer_.unlock_device();
         for (const std::size_t i : row) {
             group[i].outcome = machine_failure(error.what());
         }
@@ -325,7 +326,7 @@ Result Grader::result_of(Outcome outcome, Timing timing) const {
                         *outcome.too_slow_on,
                         outcome.remarks.has("watchdog")
                             ? "the driver's time limit"
-                            : fmt::format("{:g} s", context_.course.limits.large_case.count()));
+                            : fmt::format("{:g} s", context_.assignment.limits.large_case.count()));
         result.feedback.add(NoteKind::unchecked, "too_slow",
                             "The large cases from that one on. The working points are kept.");
     }

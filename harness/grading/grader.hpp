@@ -29,8 +29,8 @@ public:
     };
 
     Grader(
-        const Platform& platform, const Course& course, Seeds seeds, Purpose purpose, Notify notify,
-        Timer::OnYardstick on_yardstick = [](const Timing&) {});
+        const Platform& platform, const Assignment& assignment, Seeds seeds, Purpose purpose,
+        Notify notify, Timer::OnYardstick on_yardstick = [](const Timing&) {});
 
     /// A MachineError becomes the verdict machine_error.
     void grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result);
@@ -76,7 +76,7 @@ private:
     bool are_verdicts_stored_ = purpose_ == Purpose::grading;
     Notify notify_;
     Timer timer_;
-    MachineProof machine_proof_{context_.platform, context_.course};
+    MachineProof machine_proof_{context_.platform, context_.assignment};
     YardstickCheck yardstick_check_{context_};
     std::once_flag said_waiting_;
 };

@@ -20,7 +20,7 @@ HeadStart::~HeadStart() {
     if (work_.valid()) {
         compiler_ = Compiler::failed;
         work_ = {}; // It waits for the thread, and ends the sanitizers.
-        timer_.end_turn();
+        timer_.unlock_device();
     }
 }
 
@@ -31,9 +31,11 @@ std::optional<WaitingSanitizers> HeadStart::finish() {
 
 std::optional<WaitingSanitizers>
 HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<const Case> cases) {
-    const auto goes_on = [&] { return compiler_ != Compiler::failed && !timer_.is_turn_awaited(); };
+    const auto goes_on = [&] {
+        return compiler_ != Compiler::failed && !timer_.is_device_awaited();
+    };
     try {
-        timer_.take_turn();
+        timer_.lock_device();
         const bool is_wanted = goes_on();
         std::future<WaitingSanitizers> starting = std::async(std::launch::async, [&] {
             return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
@@ -59,10 +61,10 @@ HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<c
         }
     } catch (const MachineError&) {
         // Each stage tries again by itself, and says what is wrong.
-        timer_.end_turn();
+        timer_.unlock_device();
         return std::nullopt;
     }
-    timer_.end_turn();
+    timer_.unlock_device();
     return std::nullopt;
 }
 

@@ -10,8 +10,8 @@
 
 namespace espgrade {
 
-/// It takes the timer's turn on the device, within a Stay, and keeps it only while nobody else
-/// waits for one. The timer is its own until finish().
+/// It takes the timer's turn on the device, within a DeviceSession, and keeps it only while nobody
+/// else waits for one. The timer is its own until finish().
 class HeadStart {
 public:
     /// Whether the platform has a GPU that is free during a compilation, and takes several

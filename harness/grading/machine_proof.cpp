@@ -13,17 +13,17 @@
 namespace espgrade {
 namespace {
 
-Module compile_test_program(const Platform& platform, const Course& course) {
+Module compile_test_program(const Platform& platform, const Assignment& assignment) {
     const std::string name =
-        "test-program" + fs::path(solution_name(course.track)).extension().string();
+        "test-program" + fs::path(solution_name(assignment.track)).extension().string();
     Sources sources{{name, std::string(embedded_file("proof/" + name))}};
-    if (course.track == Track::opencl) {
+    if (assignment.track == Track::opencl) {
         sources.push_back(
             {opencl_host_name, std::string(embedded_file("proof/" + own_host_file(name)))});
     }
     // As a further build, it spares the emulator's nvcc, whose code does not run there.
     Build build = platform.backend->compile({.platform = platform,
-                                             .course = course,
+                                             .assignment = assignment,
                                              .sources = sources,
                                              .is_solution = false,
                                              .is_further_build = true});
@@ -52,7 +52,7 @@ std::string failure_of_test_program(const Platform& platform, const Module& prog
                           {{}, std::as_bytes(std::span(tripled))}};
     // A course's tight limits are meant for its students.
     const Limits usual_limits;
-    WorkerProcess worker(platform, usual_limits, program, {&problem.recipe, 1},
+    WorkerProcess worker(platform, usual_limits, program, {&problem.test_case, 1},
                          {.is_timed = false});
     const Call call = worker.call(problem, Seconds(30));
     const std::string failure = failure_of(call);
@@ -83,7 +83,7 @@ void MachineProof::require() {
     }
     const DeviceLock turn(platform_, LockMode::shared, [](std::string_view) {});
     if (!program_) {
-        program_ = compile_test_program(platform_, course_);
+        program_ = compile_test_program(platform_, assignment_);
     }
     if (const std::string failure = failure_of_test_program(platform_, *program_);
         !failure.empty()) {

@@ -14,8 +14,8 @@ namespace espgrade {
 
 class MachineProof {
 public:
-    MachineProof(const Platform& platform, const Course& course)
-        : platform_(platform), course_(course) {}
+    MachineProof(const Platform& platform, const Assignment& assignment)
+        : platform_(platform), assignment_(assignment) {}
 
     /// Throws a MachineError unless the program passes. A failure may be over by the next call, so
     /// that one tries again. Any thread may call, but not while it holds the device.
@@ -27,7 +27,7 @@ public:
 
 private:
     const Platform& platform_;
-    const Course& course_;
+    const Assignment& assignment_;
     std::mutex mutex_;
     std::optional<Module> program_;
     bool has_passed_ = false;

@@ -12,7 +12,7 @@ void PublicRuns::add_if_needed(ResultId id, const Result& graded, const Candidat
     if (!needs_public_run(graded)) {
         return;
     }
-    const std::vector<Case> small = small_cases(course_);
+    const std::vector<Case> small = small_cases(assignment_);
     const bool failed_on_small_case =
         std::ranges::count(small, graded.feedback.failing_case, &Case::name) > 0;
     // The emulator's hints come in place of the large cases.
@@ -44,9 +44,10 @@ void PublicRuns::run_group(std::span<Waiting> group, bool with_large_cases, int 
         candidates.push_back(std::move(waiting.candidate));
     }
     if (!grader_) {
-        grader_.emplace(platform_, course_, Seeds{}, Purpose::self_check, [](std::string_view) {});
+        grader_.emplace(platform_, assignment_, Seeds{}, Purpose::self_check,
+                        [](std::string_view) {});
     }
-    grader_->grade(candidates, {small_cases(course_), with_large_cases, jobs},
+    grader_->grade(candidates, {small_cases(assignment_), with_large_cases, jobs},
                    [&](std::size_t i, const Result& result) {
                        if (result.verdict != Verdict::machine_error) {
                            store_.add_public_result(group[i].id, result);

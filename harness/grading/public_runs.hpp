@@ -9,8 +9,8 @@ namespace espgrade {
 
 class PublicRuns {
 public:
-    PublicRuns(const Platform& platform, const Course& course, Store& store, Notify notify)
-        : platform_(platform), course_(course), store_(store), notify_(std::move(notify)) {}
+    PublicRuns(const Platform& platform, const Assignment& assignment, Store& store, Notify notify)
+        : platform_(platform), assignment_(assignment), store_(store), notify_(std::move(notify)) {}
 
     /// Notes the stored result for the next run(), if it needs one. The candidate's module, where
     /// it has one, spares compiling it again.
@@ -31,7 +31,7 @@ private:
     void run_group(std::span<Waiting> group, bool with_large_cases, int jobs);
 
     const Platform& platform_;
-    const Course& course_;
+    const Assignment& assignment_;
     Store& store_;
     Notify notify_;
     std::vector<Waiting> waiting_;

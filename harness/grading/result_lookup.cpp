@@ -25,7 +25,7 @@ Result ResultLookup::of(const Score& score) const {
     const std::optional<Measurement>& measurement = score.result->measurement;
     for (Note& note : result.feedback.notes) {
         if (note.code == "lecture" && measurement) {
-            note = lecture_note(*course.task, measurement->speed.gevals_per_second).value_or(note);
+            note = lecture_note(*assignment.task, measurement->speed.value).value_or(note);
         }
     }
     if (reader == Reader::student) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 #include "leaderboard/store/store.hpp"
 #include "leaderboard/views/result_view.hpp"
 
@@ -12,7 +12,7 @@ enum class Reader : std::uint8_t { staff, student };
 /// Reads the results that a history lists, as one kind of reader may see them.
 struct ResultLookup {
     Store& store;
-    const Course& course;
+    const Assignment& assignment;
     const History& history;
     Reader reader;
 

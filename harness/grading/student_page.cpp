@@ -77,7 +77,7 @@ ResultPage page_of(const Standing& row, const Standings& standings,
                    std::span<const SubmissionHistory* const> submissions,
                    const ResultLookup& results) {
     const History& history = results.history;
-    const Rubric& rubric = results.course.rubric;
+    const Rubric& rubric = results.assignment.rubric;
     ResultPage page{.title = title_of(row.person),
                     .remark = team_remark(row.person, history),
                     .comments =

@@ -18,8 +18,8 @@ std::string failure_of_yardstick(const JudgeContext& context, std::span<const Ca
         platform.backend->is_timed() && !has_added
             ? Build(platform.reference(platform.backend->yardstick))
             : platform.compile(
-                  context.course,
-                  with_task_headers(*platform.task, yardstick_file(context.course.track)));
+                  context.assignment,
+                  with_task_headers(*platform.task, yardstick_file(context.assignment.track)));
     if (const auto* fault = std::get_if<Fault>(&build)) {
         return fault->verdict == Verdict::compile_error && !fault->compiler_ran_out_of_time &&
                        !has_added
@@ -29,7 +29,7 @@ std::string failure_of_yardstick(const JudgeContext& context, std::span<const Ca
     const Outcome outcome = check(context, std::get<Module>(build), cases);
     if (!outcome.wrong_answers.empty()) {
         return fmt::format("It disagrees with task.cpp on case {}.",
-                           outcome.wrong_answers.front().problem->recipe.name);
+                           outcome.wrong_answers.front().problem->test_case.name);
     }
     // The emulator may be too slow for tuned code that a GPU would finish.
     if (!outcome.fault || !judges_student(outcome.fault->verdict) ||
@@ -43,12 +43,12 @@ std::string failure_of_yardstick(const JudgeContext& context, std::span<const Ca
 } // namespace
 
 bool YardstickCheck::has_own_yardstick() const {
-    const Task& task = *context_.course.task;
-    return !task.is_built_in && task.files.contains(yardstick_file(context_.course.track));
+    const Task& task = *context_.assignment.task;
+    return !task.is_built_in && task.files.contains(yardstick_file(context_.assignment.track));
 }
 
 std::string YardstickCheck::failure_on_added_cases() {
-    const std::vector<Case>& added = context_.course.cases.added;
+    const std::vector<Case>& added = context_.assignment.cases.added;
     const std::scoped_lock lock(mutex_);
     if (!added_failure_) {
         added_failure_ =
@@ -72,7 +72,7 @@ void YardstickCheck::require_right_on(std::span<const Case> cases) {
     if (!failure.empty()) {
         throw TaskFailure(
             is_own ? fmt::format("the task's own {} fails too. {} `espgrade task verify` says more",
-                                 yardstick_file(context_.course.track), failure)
+                                 yardstick_file(context_.assignment.track), failure)
                    : fmt::format("the yardstick fails too. {} Look at the limits in course.toml, "
                                  "and run `espgrade doctor`",
                                  failure));

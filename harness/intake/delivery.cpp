@@ -270,7 +270,7 @@ void warn_of_future_times(Delivery& delivery) {
 
 Delivery read_delivery(const DeliveryOptions& options, const Course& course,
                        const History& history) {
-    const Rubric& rubric = course.rubric;
+    const Rubric& rubric = course.assignment.rubric;
     const std::optional<StudentTable> table =
         options.times.empty() ? std::nullopt
                               : std::optional(StudentTable::read(options.times, course.encoding));
@@ -283,12 +283,9 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     if (table && table->dialect == Dialect::moodle && !table->is_anonymous()) {
         delivery.people = people_in(*table, history.roster, remark);
     }
-    Matching matching{course.track,
-                      history.roster,
-                      student_pattern(options.pattern),
-                      course.task,
-                      table && table->is_anonymous(),
-                      course.encoding};
+    Matching matching{course.assignment.track,          history.roster,
+                      student_pattern(options.pattern), course.assignment.task,
+                      table && table->is_anonymous(),   course.encoding};
     matching.roster.add(delivery.people, {history.last_submission()});
     FoundHandIns intake = options.student.empty()
                               ? collect_hand_ins(options.paths, matching)

@@ -8,20 +8,20 @@
 
 namespace espgrade {
 
-bool is_affordable(const Case& recipe) {
+bool is_affordable(const Case& test_case) {
     constexpr double work_a_core = 1.5e9;
-    return recipe.work <= work_a_core * usable_cores();
+    return test_case.work <= work_a_core * usable_cores();
 }
 
 void check_affordable_cases(const JudgeContext& context, const Module& module,
                             std::span<const Case> cases, Outcome& outcome) {
     std::vector<Case> tried;
     Words left_out;
-    for (const Case& recipe : cases) {
-        if (is_affordable(recipe)) {
-            tried.push_back(recipe);
+    for (const Case& test_case : cases) {
+        if (is_affordable(test_case)) {
+            tried.push_back(test_case);
         } else {
-            left_out.push_back(recipe.name);
+            left_out.push_back(test_case.name);
         }
     }
     if (!tried.empty()) {

@@ -6,7 +6,7 @@
 namespace espgrade {
 
 /// Whether the processor can be expected to solve the case in seconds, which it has to do twice.
-bool is_affordable(const Case& recipe);
+bool is_affordable(const Case& test_case);
 
 /// Adds the faults in those of `cases` that it has time for, and a remark that names the others.
 void check_affordable_cases(const JudgeContext& context, const Module& module,

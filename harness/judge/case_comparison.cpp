@@ -168,7 +168,7 @@ double terms_in(const Case& test_case) {
 
 CaseFacts facts_of(const Problem& problem, const Call& call, bool is_right) {
     constexpr std::size_t most_sampled = 1000;
-    CaseFacts facts{problem.recipe, is_right, call.record.largest_launch};
+    CaseFacts facts{problem.test_case, is_right, call.record.largest_launch};
     std::ranges::transform(call.findings, std::back_inserter(facts.finding_codes), &Finding::code);
     for (std::size_t b = 0; b < call.outputs.size(); ++b) {
         const OutputView output(problem, call.outputs, b);

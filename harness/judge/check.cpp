@@ -13,8 +13,8 @@ namespace espgrade {
 namespace {
 
 /// The emulator is so much slower than a GPU that only on a tiny case does it prove code slow.
-bool is_tiny(const Case& recipe) {
-    return recipe.work <= 1e5 && recipe.output_elements() <= 10'000;
+bool is_tiny(const Case& test_case) {
+    return test_case.work <= 1e5 && test_case.output_elements() <= 10'000;
 }
 
 /// The worker reports a crash before it dies, and a forbidden system call brings SIGSYS.
@@ -25,14 +25,14 @@ int outside_signal_of(const EarlyExit& stop) {
 }
 
 /// For each of the task's parameters, the small case that takes it furthest past `usual`.
-std::vector<Case> wider_cases(const Course& course, const Case& usual) {
-    std::vector<Case> cases = small_cases(course);
+std::vector<Case> wider_cases(const Assignment& assignment, const Case& usual) {
+    std::vector<Case> cases = small_cases(assignment);
     std::erase_if(cases, [](const Case& test_case) { return test_case.is_added; });
     std::vector<Case> wider;
-    for (std::size_t i = 0; i < course.task->parameters.size(); ++i) {
-        const TaskParameter& parameter = course.task->parameters[i];
-        const Case& widest = *std::ranges::max_element(cases, {}, [&](const Case& recipe) {
-            return std::pair(recipe.numbers[i], recipe.work);
+    for (std::size_t i = 0; i < assignment.task->parameters.size(); ++i) {
+        const TaskParameter& parameter = assignment.task->parameters[i];
+        const Case& widest = *std::ranges::max_element(cases, {}, [&](const Case& test_case) {
+            return std::pair(test_case.numbers[i], test_case.work);
         });
         if (parameter.type == "int" && parameter.choices.empty() &&
             widest.numbers[i] >= 4 * usual.numbers[i] &&
@@ -48,9 +48,9 @@ std::vector<Case> wider_cases(const Course& course, const Case& usual) {
 /// is large.
 void retry_parallelism(const JudgeContext& context, const Module& module, const Case& usual,
                        Outcome& outcome) {
-    for (const Case& recipe : wider_cases(context.course, usual)) {
-        CheckedProcess checked(context, module, {&recipe, 1}, {.is_timed = false});
-        checked.require_parallel_work(recipe);
+    for (const Case& test_case : wider_cases(context.assignment, usual)) {
+        CheckedProcess checked(context, module, {&test_case, 1}, {.is_timed = false});
+        checked.require_parallel_work(test_case);
         const Outcome wider = checked.conclude();
         outcome.is_inconclusive |= wider.is_inconclusive;
         outcome.outside_signal = std::max(outcome.outside_signal, wider.outside_signal);
@@ -73,8 +73,8 @@ bool is_about_speed(const Finding& finding) {
 } // namespace
 
 const Case* traced_case(std::span<const Case> cases) {
-    const auto largest = std::ranges::max_element(cases, {}, [](const Case& recipe) {
-        return recipe.is_small && !recipe.is_added ? recipe.work : 0;
+    const auto largest = std::ranges::max_element(cases, {}, [](const Case& test_case) {
+        return test_case.is_small && !test_case.is_added ? test_case.work : 0;
     });
     return largest != cases.end() ? &*largest : nullptr;
 }
@@ -104,12 +104,12 @@ Outcome run_until_not_killed(const Platform& platform, const std::function<Outco
     return outcome;
 }
 
-Seconds time_limit_for(const Case& recipe, const JudgeContext& context) {
-    const Limits& limits = context.course.limits;
-    if (!context.platform.backend->is_timed() && recipe.is_small && !is_tiny(recipe)) {
+Seconds time_limit_for(const Case& test_case, const JudgeContext& context) {
+    const Limits& limits = context.assignment.limits;
+    if (!context.platform.backend->is_timed() && test_case.is_small && !is_tiny(test_case)) {
         return std::max(limits.small_case, Seconds(30));
     }
-    return recipe.is_small ? limits.small_case : limits.large_case;
+    return test_case.is_small ? limits.small_case : limits.large_case;
 }
 
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases) {
@@ -126,17 +126,17 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
             traced != nullptr && !context.platform.backend->is_timed()) {
             checked.trace(*traced);
         }
-        for (const Case& recipe : cases) {
-            if (!applies(context, module, recipe)) {
+        for (const Case& test_case : cases) {
+            if (!applies(context, module, test_case)) {
                 continue;
             }
-            if (recipe.name != parallelism_case_name) {
-                if (!checked.require_build_for(recipe) ||
-                    !checked.call_and_judge(context.problems.solved(recipe))) {
+            if (test_case.name != parallelism_case_name) {
+                if (!checked.require_build_for(test_case) ||
+                    !checked.call_and_judge(context.problems.solved(test_case))) {
                     break;
                 }
             } else if (checked.is_faultless()) {
-                checked.require_parallel_work(recipe);
+                checked.require_parallel_work(test_case);
             }
         }
         Outcome outcome = checked.conclude();
@@ -152,11 +152,11 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
 CheckedProcess::CheckedProcess(const JudgeContext& context, const Module& module,
                                std::span<const Case> cases, WorkerOptions options)
     : context_(context), module_(module),
-      worker_(context.platform, context.course.limits, module, cases, std::move(options)) {}
+      worker_(context.platform, context.assignment.limits, module, cases, std::move(options)) {}
 
-void CheckedProcess::fail(Fault fault, const Case& recipe) {
+void CheckedProcess::fail(Fault fault, const Case& test_case) {
     if (!outcome_.fault) {
-        note_failing_case(fault, module_.source_name, recipe);
+        note_failing_case(fault, module_.source_name, test_case);
         outcome_.fault = std::move(fault);
     }
 }
@@ -174,20 +174,21 @@ bool CheckedProcess::require_build_for(const Case& test_case) {
 }
 
 void CheckedProcess::judge_early_exit(const EarlyExit& stop, const CallRecord& record,
-                                      const Case& recipe) {
+                                      const Case& test_case) {
     was_stopped_ = true;
     outcome_.was_stopped_at_limit = stop.exit_status.limit.has_value();
     Fault fault =
-        explain_early_exit(context_.platform, context_.course.limits, module_.build_for(recipe),
-                           stop, time_limit_for(recipe, context_));
+        explain_early_exit(context_.platform, context_.assignment.limits,
+                           module_.build_for(test_case), stop, time_limit_for(test_case, context_));
     if (const std::string error = text_of(record.launch_error);
         !error.empty() && fault.verdict == Verdict::runtime_error) {
-        fault.feedback.add(NoteKind::cause, "failed_launch",
-                           fmt::format("A launch had failed with {}. {}", error,
-                                       explain_failed_launch(record, module_.build_for(recipe))));
+        fault.feedback.add(
+            NoteKind::cause, "failed_launch",
+            fmt::format("A launch had failed with {}. {}", error,
+                        explain_failed_launch(record, module_.build_for(test_case))));
     }
-    if (fault.verdict == Verdict::time_limit && !recipe.is_small) {
-        outcome_.too_slow_on = recipe.name;
+    if (fault.verdict == Verdict::time_limit && !test_case.is_small) {
+        outcome_.too_slow_on = test_case.name;
         if (stop.was_ended_by_watchdog()) {
             outcome_.remarks.add(NoteKind::advice, "watchdog",
                                  fault.message + " That counts as the time limit.");
@@ -195,7 +196,7 @@ void CheckedProcess::judge_early_exit(const EarlyExit& stop, const CallRecord& r
         return;
     }
     if (fault.verdict == Verdict::time_limit && !context_.platform.backend->is_timed() &&
-        !is_tiny(recipe)) {
+        !is_tiny(test_case)) {
         fault = {Verdict::needs_gpu,
                  fmt::format("The {} is too slow for this code.",
                              context_.platform.opencl ? "processor" : "emulator")};
@@ -210,11 +211,11 @@ void CheckedProcess::judge_early_exit(const EarlyExit& stop, const CallRecord& r
     if (outcome_.wrong_answers.empty() ||
         (fault.verdict != Verdict::time_limit && fault.verdict != Verdict::needs_gpu &&
          outside_signal_of(stop) == 0)) {
-        fail(std::move(fault), recipe);
+        fail(std::move(fault), test_case);
     }
 }
 
-bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool is_wrong) {
+bool CheckedProcess::judge_findings(const Call& call, const Case& test_case, bool is_wrong) {
     bool is_in_doubt = false;
     if (context_.platform.backend->access_checks != AccessChecks::the_target_itself) {
         return is_in_doubt;
@@ -237,20 +238,20 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
                               (finding.code == negative_index_code && is_wrong);
         const SanitizerPolicy policy =
             policy_for(finding.code == "race" ? SanitizerTool::racecheck : SanitizerTool::memcheck,
-                       context_.course, module_);
+                       context_.assignment, module_);
         const auto text = [&] {
-            return located_text(context_.platform, module_.build_for(recipe), finding);
+            return located_text(context_.platform, module_.build_for(test_case), finding);
         };
         if (is_fault && (policy == SanitizerPolicy::fail || is_wrong)) {
             fail({finding.code == "race" ? Verdict::data_race : Verdict::memory_error, text()},
-                 recipe);
+                 test_case);
         } else if (depends_on_lockstep(finding) && is_wrong && !warps_race) {
             is_in_doubt = true;
             if (!outcome_.unsure_fault) {
                 outcome_.unsure_fault = {
                     Verdict::needs_gpu,
                     text() + " Only a GPU can tell whether the answer survives it."};
-                note_failing_case(*outcome_.unsure_fault, module_.source_name, recipe);
+                note_failing_case(*outcome_.unsure_fault, module_.source_name, test_case);
             }
         } else if (!outcome_.remarks.has(finding.code) &&
                    (!is_fault || policy != SanitizerPolicy::off)) {
@@ -260,17 +261,18 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& recipe, bool i
     return is_in_doubt;
 }
 
-void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bool is_wrong) {
-    const Task& task = *context_.course.task;
+void CheckedProcess::judge_side_effects(const Call& call, const Case& test_case, bool is_wrong) {
+    const Task& task = *context_.assignment.task;
     const bool is_forgiven = module_.waivers.contains("memcheck");
     if (call.stray_write && !is_forgiven) {
-        fail({Verdict::memory_error, fmt::format("The call wrote {}.", *call.stray_write)}, recipe);
+        fail({Verdict::memory_error, fmt::format("The call wrote {}.", *call.stray_write)},
+             test_case);
     }
     if (call.changed_input && !is_forgiven) {
         fail({Verdict::memory_error,
               fmt::format("The call changed {0}[{1}]; {0} must stay unchanged.",
                           call.changed_input->buffer, call.changed_input->index)},
-             recipe);
+             test_case);
     }
     if (call.record.has_lost_buffer) {
         fail({Verdict::memory_error,
@@ -278,16 +280,17 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bo
                   "When {} returns, the pointer to its {} names memory that is freed, or is "
                   "no whole buffer on the device. Free only the buffer that you do not hand back.",
                   task.function.name, task.result)},
-             recipe);
+             test_case);
     }
     if (call.record.device_resets > 0) {
         fail({Verdict::runtime_error,
               fmt::format("cudaDeviceReset() would free {}, and only the caller may. Remove it.",
                           task.buffer_names())},
-             recipe);
+             test_case);
     }
     if (call.record.managed_refusals > 0 && is_wrong) {
-        fail({Verdict::runtime_error, describe_managed_limit(context_.course.limits)}, recipe);
+        fail({Verdict::runtime_error, describe_managed_limit(context_.assignment.limits)},
+             test_case);
     }
     if (call.output_changed_late && is_wrong) {
         Fault fault{Verdict::wrong_answer,
@@ -296,7 +299,7 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& recipe, bo
         fault.feedback.add(NoteKind::cause, "unfinished",
                            fmt::format("All work on other host threads has to end before {} does.",
                                        task.function.name));
-        fail(std::move(fault), recipe);
+        fail(std::move(fault), test_case);
     }
 }
 
@@ -309,28 +312,28 @@ void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs
                 return outcome_.remarks.add(
                     NoteKind::advice, near_tolerance_code,
                     fmt::format("{}[{}] of case {} uses {:.0f}% of its tolerance",
-                                output.buffer.name, i, problem.recipe.name, 100 * share));
+                                output.buffer.name, i, problem.test_case.name, 100 * share));
             }
         }
     }
 }
 
 std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
-    const Case& recipe = burst.problems.front()->recipe;
-    const Seconds limit = time_limit_for(recipe, context_);
-    Call call = recipe.name == traced_case_
+    const Case& test_case = burst.problems.front()->test_case;
+    const Seconds limit = time_limit_for(test_case, context_);
+    Call call = test_case.name == traced_case_
                     ? worker_.call(*burst.problems.front(), limit, {.emulation = Emulation::traced})
                     : worker_.call(burst, limit);
     outcome_.was_refused_memory |= call.was_refused_memory;
     if (call.early_exit) {
         const std::optional<Finding>& words = call.early_exit->last_report;
         if (!words || words->code != "invalid_access") {
-            judge_findings(call, recipe, false);
+            judge_findings(call, test_case, false);
         }
         if (!call.early_exit->exit_status.limit && outside_signal_of(*call.early_exit) == 0) {
-            judge_opencl_errors(call, recipe, true);
+            judge_opencl_errors(call, test_case, true);
         }
-        judge_early_exit(*call.early_exit, call.record, recipe);
+        judge_early_exit(*call.early_exit, call.record, test_case);
         return std::nullopt;
     }
     const SharedProblem& problem = burst.problems[call.position];
@@ -339,11 +342,11 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     if (context_.watches_margins && !mismatch && !call.is_known_right) {
         watch_margin(*problem, call.outputs);
     }
-    const bool is_in_doubt = judge_findings(call, recipe, mismatch.has_value());
-    judge_side_effects(call, recipe, mismatch.has_value());
-    judge_cuda_errors(call.record, recipe, mismatch.has_value());
-    judge_opencl_errors(call, recipe, mismatch.has_value());
-    if (!is_in_doubt && !call.is_known_right && (mismatch || recipe.is_small)) {
+    const bool is_in_doubt = judge_findings(call, test_case, mismatch.has_value());
+    judge_side_effects(call, test_case, mismatch.has_value());
+    judge_cuda_errors(call.record, test_case, mismatch.has_value());
+    judge_opencl_errors(call, test_case, mismatch.has_value());
+    if (!is_in_doubt && !call.is_known_right && (mismatch || test_case.is_small)) {
         outcome_.cases.push_back(facts_of(*problem, call, !mismatch));
     }
     if (mismatch && !is_in_doubt) {
@@ -358,16 +361,16 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     return outcome_.fault ? std::nullopt : std::optional(std::move(call));
 }
 
-void CheckedProcess::require_parallel_work(const Case& recipe) {
-    const std::optional<Call> call = call_and_judge(context_.problems.solved(recipe));
+void CheckedProcess::require_parallel_work(const Case& test_case) {
+    const std::optional<Call> call = call_and_judge(context_.problems.solved(test_case));
     if (!call || !is_faultless()) {
         return;
     }
     std::string reason;
     const LaunchShape& launch = call->record.largest_launch;
     if (call->record.parallel_launches > 0) {
-        const SharedProblem again = context_.problems.solved(recipe, 1);
-        const Call without = worker_.call(*again, time_limit_for(recipe, context_),
+        const SharedProblem again = context_.problems.solved(test_case, 1);
+        const Call without = worker_.call(*again, time_limit_for(test_case, context_),
                                           {.skip_parallel_launches = true});
         was_stopped_ = without.early_exit.has_value();
         outcome_.is_inconclusive =
@@ -386,20 +389,20 @@ void CheckedProcess::require_parallel_work(const Case& recipe) {
                              counted(static_cast<std::size_t>(launch.block_size()), "thread"));
     }
     fail({Verdict::not_parallel,
-          fmt::format("The {}s are right, but {}", context_.course.task->result,
-                      in_track_words(context_.course.track,
+          fmt::format("The {}s are right, but {}", context_.assignment.task->result,
+                      in_track_words(context_.assignment.track,
                                      reason + ". The work has to be done on the GPU, by several "
                                               "blocks of several threads."))},
-         recipe);
+         test_case);
 }
 
 /// Runs the yardstick after an early exit. If the card has failed, that must not cost anyone
 /// points.
 void CheckedProcess::require_sound_device() const {
     const Platform& platform = context_.platform;
-    const SharedProblem problem = context_.problems.solved(small_cases(context_.course).back());
-    WorkerProcess worker(platform, context_.course.limits, platform.pace_setter(),
-                         {&problem->recipe, 1});
+    const SharedProblem problem = context_.problems.solved(small_cases(context_.assignment).back());
+    WorkerProcess worker(platform, context_.assignment.limits, platform.yardstick_or_copy(),
+                         {&problem->test_case, 1});
     call_reference(worker, *problem, platform.has_yardstick());
 }
 

@@ -19,7 +19,7 @@ bool applies(const JudgeContext& context, const Module& module, const Case& test
 const Case* traced_case(std::span<const Case> cases);
 
 /// For one call.
-Seconds time_limit_for(const Case& recipe, const JudgeContext& context);
+Seconds time_limit_for(const Case& test_case, const JudgeContext& context);
 
 /// Repeats `run` while a signal from outside ends it, three times in all. Code that brings the
 /// signal on itself gets it every time, and keeps its fault.
@@ -43,24 +43,24 @@ public:
     bool require_build_for(const Case& test_case);
 
     /// Has the emulator look for slow accesses in this case.
-    void trace(const Case& recipe) { traced_case_ = recipe.name; }
+    void trace(const Case& test_case) { traced_case_ = test_case.name; }
 
     /// Checks the rule of a GPU's tracks that several blocks of several threads do the work. It has
     /// to be the last call.
-    void require_parallel_work(const Case& recipe);
+    void require_parallel_work(const Case& test_case);
 
     /// Ends the process.
     Outcome conclude();
 
 private:
-    void judge_early_exit(const EarlyExit& stop, const CallRecord& record, const Case& recipe);
+    void judge_early_exit(const EarlyExit& stop, const CallRecord& record, const Case& test_case);
     /// True if the answer is wrong for a reason that a GPU may not share.
-    bool judge_findings(const Call& call, const Case& recipe, bool is_wrong);
-    void judge_side_effects(const Call& call, const Case& recipe, bool is_wrong);
-    void judge_cuda_errors(const CallRecord& record, const Case& recipe, bool is_wrong);
-    void judge_opencl_errors(const Call& call, const Case& recipe, bool went_wrong);
+    bool judge_findings(const Call& call, const Case& test_case, bool is_wrong);
+    void judge_side_effects(const Call& call, const Case& test_case, bool is_wrong);
+    void judge_cuda_errors(const CallRecord& record, const Case& test_case, bool is_wrong);
+    void judge_opencl_errors(const Call& call, const Case& test_case, bool went_wrong);
     void watch_margin(const Problem& problem, const Outputs& outputs);
-    void fail(Fault fault, const Case& recipe);
+    void fail(Fault fault, const Case& test_case);
     void require_sound_device() const;
 
     const JudgeContext& context_;

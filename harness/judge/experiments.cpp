@@ -13,9 +13,9 @@ namespace {
 WorkerProcess fresh_process(const JudgeContext& context, const Module& module,
                             const Problem& problem, NewMemory new_memory = NewMemory::rubbish) {
     return {context.platform,
-            context.course.limits,
+            context.assignment.limits,
             module,
-            {&problem.recipe, 1},
+            {&problem.test_case, 1},
             {.is_timed = false, .new_memory = new_memory}};
 }
 
@@ -23,7 +23,7 @@ WorkerProcess fresh_process(const JudgeContext& context, const Module& module,
 Outputs run_afresh(const JudgeContext& context, const Module& module, const Problem& problem,
                    NewMemory new_memory = NewMemory::rubbish) {
     return fresh_process(context, module, problem, new_memory)
-        .call(problem, time_limit_for(problem.recipe, context))
+        .call(problem, time_limit_for(problem.test_case, context))
         .outputs;
 }
 
@@ -52,7 +52,7 @@ bool varies_over_calls(const JudgeContext& context, const Module& module,
     constexpr std::size_t most_calls = 16;
     constexpr Seconds patience(0.5);
     const Problem& problem = *wrong.problem;
-    const Seconds limit = time_limit_for(problem.recipe, context);
+    const Seconds limit = time_limit_for(problem.test_case, context);
     std::vector<Outputs> answers;
     {
         WorkerProcess first = fresh_process(context, module, problem);
@@ -77,7 +77,7 @@ Note varying_note(const Task& task, const WrongAnswer& wrong) {
             fmt::format("The {} of case {} changes from run to run, on the same inputs. That is "
                         "likely a race between threads, or memory that is read before it is "
                         "written.",
-                        task.result, wrong.problem->recipe.name)};
+                        task.result, wrong.problem->test_case.name)};
 }
 
 bool repeats_previous_answer(const WrongAnswer& wrong) {
@@ -101,11 +101,11 @@ bool repeats_previous_answer(const WrongAnswer& wrong) {
 /// For wrong answers of which a fresh process has got one right. They come smallest first.
 Note right_alone_note(const JudgeContext& context, const Module& module,
                       const std::vector<WrongAnswer>& failures) {
-    const Task& task = *context.course.task;
+    const Task& task = *context.assignment.task;
     // Threads meet most often on a large case, but those beyond the small ones can take minutes.
     const WrongAnswer& largest =
         *std::ranges::max_element(failures, {}, [](const WrongAnswer& one) {
-            return one.problem->recipe.is_small ? one.problem->recipe.work : 0;
+            return one.problem->test_case.is_small ? one.problem->test_case.work : 0;
         });
     if (varies_over_calls(context, module, largest)) {
         return varying_note(task, largest);
@@ -115,7 +115,7 @@ Note right_alone_note(const JudgeContext& context, const Module& module,
         return {NoteKind::cause, "earlier_result",
                 fmt::format("Likely a result or a buffer is kept between calls: the {} of case {} "
                             "holds that of the call before it, and a fresh process gets it right.",
-                            task.result, stale->problem->recipe.name)};
+                            task.result, stale->problem->test_case.name)};
     }
     return {NoteKind::fault, "right_alone",
             fmt::format("The same inputs give a right {} in a fresh process. {} is called many "
@@ -135,9 +135,9 @@ Note unwritten_memory_note(const JudgeContext& context, const Problem& problem,
         fmt::format("Memory is read before it is written: the {} of case {} {} if new memory holds "
                     "zeros. {} with whatever was left there. Clear it, or write every "
                     "element that is read later.",
-                    context.course.task->result, problem.recipe.name,
+                    context.assignment.task->result, problem.test_case.name,
                     is_right_on_zeros ? "is right" : "changes",
-                    kinds.at(static_cast<std::size_t>(context.course.track)))};
+                    kinds.at(static_cast<std::size_t>(context.assignment.track)))};
 }
 
 /// The elements of an input whose index along one axis is the first, or the last.
@@ -162,7 +162,7 @@ std::vector<InputEdge> input_edges(const Case& test_case) {
 
 /// The edge takes its values from `other`, so that they are of a kind that the task allows.
 Problem with_other_edge(const Problem& problem, const Problem& other, const InputEdge& edge) {
-    const CaseBuffer& buffer = problem.recipe.buffers[edge.buffer];
+    const CaseBuffer& buffer = problem.test_case.buffers[edge.buffer];
     const ByteView own = problem.inputs[edge.buffer];
     auto bytes = std::make_shared<std::vector<std::byte>>(own.begin(), own.end());
     std::size_t run = buffer.type.bytes;
@@ -187,7 +187,7 @@ Repetition repeat(const JudgeContext& context, const Module& module, const Wrong
     const Outputs once = run_afresh(context, module, problem);
     if (answers_differ(shown, once, shown.outputs) &&
         answers_differ(shown, once, run_afresh(context, module, problem))) {
-        return {varying_note(*context.course.task, shown)};
+        return {varying_note(*context.assignment.task, shown)};
     }
     if (!once.empty() && !compare(problem, once)) {
         return {right_alone_note(context, module, failures), true};
@@ -199,7 +199,7 @@ Repetition repeat(const JudgeContext& context, const Module& module, const Wrong
     // A race can give the same answer twice, and then another.
     if (answers_differ(shown, once, run_afresh(context, module, problem)) ||
         answers_differ(shown, on_zeros, run_afresh(context, module, problem, NewMemory::zeros))) {
-        return {varying_note(*context.course.task, shown)};
+        return {varying_note(*context.assignment.task, shown)};
     }
     return {.unwritten_memory =
                 unwritten_memory_note(context, problem, !compare(problem, on_zeros))};
@@ -208,20 +208,20 @@ Repetition repeat(const JudgeContext& context, const Module& module, const Wrong
 std::optional<Note> ignored_input(const JudgeContext& context, const Module& module,
                                   const WrongAnswer& wrong) {
     const Problem& problem = *wrong.problem;
-    if (!problem.recipe.is_small) {
+    if (!problem.test_case.is_small) {
         return std::nullopt;
     }
     try {
-        const SharedProblem other = context.problems.solved(problem.recipe, 1);
+        const SharedProblem other = context.problems.solved(problem.test_case, 1);
         WorkerProcess worker = fresh_process(context, module, problem);
-        const Seconds limit = time_limit_for(problem.recipe, context);
+        const Seconds limit = time_limit_for(problem.test_case, context);
         // An answer that ignores all inputs, as one swamped by rubbish does, says nothing of edges.
         if (const Outputs others = worker.call(*other, limit).outputs;
             others.empty() ||
             others[wrong.mismatch.buffer] == wrong.outputs[wrong.mismatch.buffer]) {
             return std::nullopt;
         }
-        for (const InputEdge& edge : input_edges(problem.recipe)) {
+        for (const InputEdge& edge : input_edges(problem.test_case)) {
             const Problem changed = with_other_edge(problem, *other, edge);
             const Outputs outputs = worker.call(changed, limit).outputs;
             if (outputs.empty()) {
@@ -234,14 +234,15 @@ std::optional<Note> ignored_input(const JudgeContext& context, const Module& mod
                     right_outputs(context.problems.task_program().solve_at(changed, {})))) {
                 continue;
             }
-            const CaseBuffer& input = problem.recipe.buffers[edge.buffer];
+            const CaseBuffer& input = problem.test_case.buffers[edge.buffer];
             return Note{
                 NoteKind::cause, "input_ignored",
                 fmt::format(
                     "Likely part of the input is left out: in case {}, {} stays the same when "
                     "the {} {} of {} changes, though it has to depend on that. Does a loop "
                     "{}, or is a sum overwritten instead of added to?",
-                    problem.recipe.name, output_name(problem.recipe.buffers[wrong.mismatch.buffer]),
+                    problem.test_case.name,
+                    output_name(problem.test_case.buffers[wrong.mismatch.buffer]),
                     edge.is_last ? "last" : "first", axis_noun(input, edge.axis), input.name,
                     edge.is_last ? "end too early" : "start too late")};
         }

@@ -14,7 +14,9 @@ namespace {
 /// The task's author has written their causes for the listed cases, so those come first.
 std::optional<Note> tasks_own_cause(const JudgeContext& context,
                                     std::span<const WrongAnswer> failures, Feedback& feedback) {
-    const auto is_added = [](const WrongAnswer& wrong) { return wrong.problem->recipe.is_added; };
+    const auto is_added = [](const WrongAnswer& wrong) {
+        return wrong.problem->test_case.is_added;
+    };
     const bool has_only_added = std::ranges::all_of(failures, is_added);
     std::vector<TaskProgram::Failure> for_the_task;
     for (const WrongAnswer& wrong : failures) {
@@ -36,7 +38,7 @@ std::optional<Note> tasks_own_cause(const JudgeContext& context,
 const WrongAnswer& telling_failure(std::span<const WrongAnswer> failures) {
     const auto telling = std::ranges::find_if(failures, [](const WrongAnswer& wrong) {
         return slice_side(wrong) >= 7 ||
-               (slice_side(wrong) == 0 && wrong.problem->recipe.work >= 1000);
+               (slice_side(wrong) == 0 && wrong.problem->test_case.work >= 1000);
     });
     return telling != failures.end() ? *telling : failures.front();
 }
@@ -67,10 +69,10 @@ std::optional<Note> likely_cause(const JudgeContext& context, const Module& modu
 
 void add_causes(const JudgeContext& context, const Module& module, const Outcome& outcome,
                 const Repetition& repetition, Feedback& feedback) {
-    const Course& course = context.course;
-    const std::optional<SizeRule> size_rule = size_rule_of(*course.task, outcome.cases);
+    const Assignment& assignment = context.assignment;
+    const std::optional<SizeRule> size_rule = size_rule_of(*assignment.task, outcome.cases);
     const std::optional<Note> short_grid =
-        rounded_down_grid(*course.task, course.track, outcome.cases);
+        rounded_down_grid(*assignment.task, assignment.track, outcome.cases);
     const bool depends_on_remainder = short_grid || (size_rule && size_rule->is_about_remainders);
     bool has_cause = false;
     for (const std::optional<Note>& cause :
@@ -84,20 +86,20 @@ void add_causes(const JudgeContext& context, const Module& module, const Outcome
     }
     if (size_rule) {
         feedback.add(has_cause ? NoteKind::fault : NoteKind::cause, "size_rule",
-                     has_cause
-                         ? size_rule->fact
-                         : size_rule->fact + ' ' + in_track_words(course.track, size_rule->guess));
+                     has_cause ? size_rule->fact
+                               : size_rule->fact + ' ' +
+                                     in_track_words(assignment.track, size_rule->guess));
     }
 }
 
 /// A wrong_answer with the facts, a picture and the likely cause.
 Fault diagnose(const JudgeContext& context, const Module& module, Outcome& outcome) {
-    const Task& task = *context.course.task;
+    const Task& task = *context.assignment.task;
     std::vector<WrongAnswer>& failures = outcome.wrong_answers;
-    std::ranges::stable_sort(failures, {},
-                             [](const WrongAnswer& wrong) { return wrong.problem->recipe.work; });
+    std::ranges::stable_sort(
+        failures, {}, [](const WrongAnswer& wrong) { return wrong.problem->test_case.work; });
     const WrongAnswer& smallest = failures.front();
-    const std::string& name = smallest.problem->recipe.name;
+    const std::string& name = smallest.problem->test_case.name;
     Fault fault{Verdict::wrong_answer,
                 failures.size() == 1 ? fmt::format("The {} of case {} is wrong.", task.result, name)
                                      : fmt::format("{} are wrong; the smallest is that of case {}.",
@@ -115,8 +117,8 @@ Fault diagnose(const JudgeContext& context, const Module& module, Outcome& outco
         feedback.add(*repetition.instability);
     } else {
         // The large cases run apart from the small ones, whose facts are needed beside theirs.
-        if (!smallest.problem->recipe.is_small) {
-            std::ranges::move(check(context, module, small_cases(context.course)).cases,
+        if (!smallest.problem->test_case.is_small) {
+            std::ranges::move(check(context, module, small_cases(context.assignment)).cases,
                               std::back_inserter(outcome.cases));
         }
         add_causes(context, module, outcome, repetition, feedback);

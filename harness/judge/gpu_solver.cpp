@@ -12,21 +12,22 @@ namespace {
 constexpr std::size_t sampled_elements = 1024;
 
 /// The buffers as expected.cu gets them: each one's input, and then its expected values.
-Case as_solved_on_gpu(Case recipe) {
-    for (const CaseBuffer& buffer : std::exchange(recipe.buffers, {})) {
+Case as_solved_on_gpu(Case test_case) {
+    for (const CaseBuffer& buffer : std::exchange(test_case.buffers, {})) {
         if (buffer.has_input()) {
-            recipe.buffers.push_back({buffer.name, buffer.type, BufferRole::scratch, buffer.shape});
+            test_case.buffers.push_back(
+                {buffer.name, buffer.type, BufferRole::scratch, buffer.shape});
         }
         if (buffer.is_output()) {
-            recipe.buffers.push_back(
+            test_case.buffers.push_back(
                 {buffer.name, {"byte", 1}, BufferRole::zeroed, {buffer.expected_bytes()}});
         }
     }
-    return recipe;
+    return test_case;
 }
 
-const CaseBuffer& first_output(const Case& recipe) {
-    return *std::ranges::find_if(recipe.buffers, &CaseBuffer::is_output);
+const CaseBuffer& first_output(const Case& test_case) {
+    return *std::ranges::find_if(test_case.buffers, &CaseBuffer::is_output);
 }
 
 std::vector<std::size_t> indices_to_sample(const CaseBuffer& output, std::uint64_t seed) {
@@ -68,8 +69,8 @@ GpuSolver::GpuSolver(const Platform& platform, const Limits& limits, std::span<c
 }
 
 Outputs GpuSolver::solve(const Problem& problem) {
-    const std::vector<CaseBuffer>& buffers = problem.recipe.buffers;
-    Problem on_gpu{as_solved_on_gpu(problem.recipe), {}};
+    const std::vector<CaseBuffer>& buffers = problem.test_case.buffers;
+    Problem on_gpu{as_solved_on_gpu(problem.test_case), {}};
     std::map<std::size_t, std::size_t> places_of_outputs;
     for (std::size_t b = 0; b < buffers.size(); ++b) {
         if (buffers[b].has_input()) {
@@ -99,14 +100,14 @@ Outputs GpuSolver::solve(const Problem& problem) {
     }
 }
 
-bool can_be_sampled(const Case& recipe) {
-    return first_output(recipe).elements() > 4 * sampled_elements;
+bool can_be_sampled(const Case& test_case) {
+    return first_output(test_case).elements() > 4 * sampled_elements;
 }
 
 std::optional<std::string> cross_check(TaskProgram& program, const Problem& problem,
                                        std::uint64_t seed) {
-    const std::vector<CaseBuffer>& buffers = problem.recipe.buffers;
-    const CaseBuffer& sampled = first_output(problem.recipe);
+    const std::vector<CaseBuffer>& buffers = problem.test_case.buffers;
+    const CaseBuffer& sampled = first_output(problem.test_case);
     const std::vector<std::size_t> indices = indices_to_sample(sampled, seed);
     const Problem on_cpu = program.solve_at(problem, indices);
     const Outputs none(buffers.size());

@@ -27,7 +27,7 @@ private:
 };
 
 /// Whether the CPU can solve a part of such a problem for much less than the whole.
-bool can_be_sampled(const Case& recipe);
+bool can_be_sampled(const Case& test_case);
 
 /// Holds the problem's expected values to the task's CPU solution, at the corners of its first
 /// output and at elements drawn from `seed`. Gives an element where they disagree, as "grid[7]".

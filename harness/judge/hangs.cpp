@@ -69,11 +69,11 @@ std::optional<Fault> climb(const JudgeContext& context, const Module& module,
                            const std::vector<Case>& steps) {
     constexpr int calls_a_step =
         2; // The first may pay for a warm-up, and a hang may need a second.
-    const Seconds limit = context.course.limits.large_case;
+    const Seconds limit = context.assignment.limits.large_case;
     // Windows ends a kernel after 2 s on a card that drives a display, and Linux somewhat later.
     const std::optional<Gpu>& gpu = context.platform.gpu;
     const Seconds earliest_stop = gpu && gpu->has_watchdog ? std::min(limit, Seconds(2)) : limit;
-    WorkerProcess worker(context.platform, context.course.limits, module, steps,
+    WorkerProcess worker(context.platform, context.assignment.limits, module, steps,
                          {.records_events = context.platform.backend->is_gpu,
                           .is_timed = false,
                           .new_memory = NewMemory::as_it_comes});
@@ -104,14 +104,14 @@ std::optional<Fault> climb(const JudgeContext& context, const Module& module,
 
 std::optional<Fault> hang_on(const JudgeContext& context, const Sources& sources,
                              const Module& module, const Case& too_slow) {
-    const std::vector<Case> steps = steps_up_to(*context.course.task, too_slow);
+    const std::vector<Case> steps = steps_up_to(*context.assignment.task, too_slow);
     if (steps.size() < 2) {
         return std::nullopt;
     }
     Build build = module;
     // Code that uses the task's macros needs a build for each size.
     if (!module.builds.empty()) {
-        Course with_steps = context.course;
+        Assignment with_steps = context.assignment;
         with_steps.cases = {{}, steps};
         build = context.platform.compile(with_steps, sources);
     }

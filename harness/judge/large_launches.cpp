@@ -25,9 +25,9 @@ std::string read_launch(const Finding& finding, LaunchShape& shape) {
     return error;
 }
 
-void judge_refusal(const JudgeContext& context, const Module& module, const Case& recipe,
+void judge_refusal(const JudgeContext& context, const Module& module, const Case& test_case,
                    const Call& call, const Finding& refusal, Outcome& outcome) {
-    const Module& build = module.build_for(recipe);
+    const Module& build = module.build_for(test_case);
     CallRecord record = call.record;
     const std::string error = read_launch(refusal, record.failed_launch);
     set_text(record.launch_error, error.c_str());
@@ -38,12 +38,12 @@ void judge_refusal(const JudgeContext& context, const Module& module, const Case
     if (call.early_exit ? call.early_exit->exit_status.limit || call.early_exit->last_report
                         : call.record.unchecked_error[0] == '\0') {
         return outcome.remarks.add(NoteKind::advice, "failed_launch",
-                                   fmt::format("In case {}: {} {}", recipe.name, message,
+                                   fmt::format("In case {}: {} {}", test_case.name, message,
                                                explain_failed_launch(record, build)));
     }
     Fault& fault = outcome.fault.emplace(Fault{Verdict::runtime_error, message});
     fault.feedback.add(NoteKind::cause, "failed_launch", explain_failed_launch(record, build));
-    note_failing_case(fault, module.source_name, recipe);
+    note_failing_case(fault, module.source_name, test_case);
 }
 
 CallRecord seen_launches(const Call& call, const Module& build) {
@@ -64,7 +64,7 @@ CallRecord seen_launches(const Call& call, const Module& build) {
 
 CallRecord check_large_launches(const JudgeContext& context, const Module& module,
                                 std::span<const Case> cases, Outcome& outcome) {
-    const Course& course = context.course;
+    const Assignment& assignment = context.assignment;
     CallRecord of_timed_case;
     if (!module.doubt.empty()) {
         outcome.remarks.add(NoteKind::unchecked, "large_launches",
@@ -73,33 +73,33 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
                             "GPU would.");
         return of_timed_case;
     }
-    for (const Case& recipe : cases) {
-        const bool is_first_timed = recipe.name == course.cases.timed.front().name;
-        if (module.is_forgiven(recipe)) {
+    for (const Case& test_case : cases) {
+        const bool is_first_timed = test_case.name == assignment.cases.timed.front().name;
+        if (module.is_forgiven(test_case)) {
             continue;
         }
-        const Module& build = module.build_for(recipe);
-        WorkerProcess worker(context.platform, course.limits, build, {});
-        Call call = worker.call_without_kernels(recipe, host_code_limit);
+        const Module& build = module.build_for(test_case);
+        WorkerProcess worker(context.platform, assignment.limits, build, {});
+        Call call = worker.call_without_kernels(test_case, host_code_limit);
         // What only a first call does, such as allocating a buffer to keep, is not timed.
         if (is_first_timed && !call.early_exit &&
             finding_of(call, refused_launch_code) == nullptr) {
-            call = worker.call_without_kernels(recipe, host_code_limit);
+            call = worker.call_without_kernels(test_case, host_code_limit);
         }
         const std::optional<EarlyExit>& stop = call.early_exit;
         if (const Finding* refusal = finding_of(call, refused_launch_code)) {
-            judge_refusal(context, module, recipe, call, *refusal, outcome);
+            judge_refusal(context, module, test_case, call, *refusal, outcome);
         } else if (stop && stop->last_report && stop->last_report->code == "stack_overflow") {
-            outcome.fault =
-                explain_early_exit(context.platform, course.limits, build, *stop, host_code_limit);
-            note_failing_case(*outcome.fault, module.source_name, recipe);
+            outcome.fault = explain_early_exit(context.platform, assignment.limits, build, *stop,
+                                               host_code_limit);
+            note_failing_case(*outcome.fault, module.source_name, test_case);
         } else if (stop && finding_of(call, largest_launch_code) == nullptr) {
             outcome.remarks.add(
                 NoteKind::unchecked, "large_launches",
                 fmt::format("The limits of the launches in case {}: with the kernels left out, the "
                             "host code "
                             "did not get that far. A copy from the device stops it.",
-                            recipe.name));
+                            test_case.name));
         }
         of_timed_case = is_first_timed ? seen_launches(call, build) : of_timed_case;
         if (outcome.fault || (stop && stop->exit_status.limit)) {

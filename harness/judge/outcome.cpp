@@ -12,9 +12,9 @@ std::string shell_word(std::string_view word) {
                : "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
 }
 
-SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module) {
+SanitizerPolicy policy_for(SanitizerTool tool, const Assignment& assignment, const Module& module) {
     return module.waivers.contains(std::string(name_of(tool))) ? SanitizerPolicy::advise
-                                                               : course.sanitizer;
+                                                               : assignment.sanitizer;
 }
 
 void merge_feedback(Feedback& feedback, const Feedback& more) {
@@ -33,11 +33,12 @@ std::string repeat_command(std::string_view source_name, std::string_view case_n
                        shell_word(source_name), shell_word(case_name));
 }
 
-void note_failing_case(Fault& fault, std::string_view source_name, const Case& recipe) {
-    fault.feedback.failing_case = recipe.name;
+void note_failing_case(Fault& fault, std::string_view source_name, const Case& test_case) {
+    fault.feedback.failing_case = test_case.name;
     fault.feedback.add(NoteKind::fault, "case",
-                       fmt::format("Case {} ({}).\nRepeat it: {}", recipe.name, recipe.description,
-                                   repeat_command(source_name, recipe.name)));
+                       fmt::format("Case {} ({}).\nRepeat it: {}", test_case.name,
+                                   test_case.description,
+                                   repeat_command(source_name, test_case.name)));
 }
 
 } // namespace espgrade

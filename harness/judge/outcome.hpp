@@ -10,7 +10,7 @@ namespace espgrade {
 /// What judging needs, besides the submission.
 struct JudgeContext {
     const Platform& platform;
-    const Course& course;
+    const Assignment& assignment;
     ProblemCache& problems;
     /// Has a right answer that uses most of its tolerance remarked on, for the task's author.
     bool watches_margins = false;
@@ -21,7 +21,7 @@ enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
 template <> inline constexpr std::array enum_names<SanitizerTool>{"memcheck", "racecheck"};
 
 /// The course's policy, or only advice if the submission is forgiven what that tool finds.
-SanitizerPolicy policy_for(SanitizerTool tool, const Course& course, const Module& module);
+SanitizerPolicy policy_for(SanitizerTool tool, const Assignment& assignment, const Module& module);
 
 /// What was seen of one call, to compare the right ones with the wrong ones.
 struct CaseFacts {
@@ -80,6 +80,6 @@ std::string shell_word(std::string_view word);
 std::string repeat_command(std::string_view source_name, std::string_view case_name);
 
 /// Adds the case, and the command that repeats it.
-void note_failing_case(Fault& fault, std::string_view source_name, const Case& recipe);
+void note_failing_case(Fault& fault, std::string_view source_name, const Case& test_case);
 
 } // namespace espgrade

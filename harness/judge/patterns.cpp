@@ -16,11 +16,11 @@ struct WrongOutput {
         : view(*wrong.problem, wrong.outputs, wrong.mismatch.buffer), mismatch(wrong.mismatch),
           initial(std::move(initial_outputs(*wrong.problem)[mismatch.buffer])),
           shape(view.buffer.shape), name(view.buffer.name),
-          subject(
-              fmt::format("in case {}, {}", wrong.problem->recipe.name, output_name(view.buffer))) {
+          subject(fmt::format("in case {}, {}", wrong.problem->test_case.name,
+                              output_name(view.buffer))) {
         const Outputs before = initial_outputs(*wrong.problem);
         for (std::size_t b = 0; b < before.size(); ++b) {
-            const CaseBuffer& other = wrong.problem->recipe.buffers[b];
+            const CaseBuffer& other = wrong.problem->test_case.buffers[b];
             if (other.is_output() && wrong.outputs[b] != before[b]) {
                 written_output = output_name(other);
             }
@@ -244,14 +244,14 @@ std::optional<Note> partly_untouched(const WrongOutput& output) {
 std::optional<Note> off_by_one(std::span<const WrongAnswer> failures) {
     constexpr std::size_t least_extent = 4;
     const std::size_t b = failures.back().mismatch.buffer;
-    const CaseBuffer& buffer = failures.back().problem->recipe.buffers[b];
+    const CaseBuffer& buffer = failures.back().problem->test_case.buffers[b];
     for (std::size_t side = 0; side < 2 * buffer.shape.size(); ++side) {
         const std::size_t axis = side / 2;
         const bool is_last = side % 2 == 0;
         std::set<std::size_t> extents;
         const bool fits = std::ranges::all_of(failures, [&](const WrongAnswer& wrong) {
             const Mismatch& mismatch = wrong.mismatch;
-            const std::size_t extent = wrong.problem->recipe.buffers[b].shape[axis];
+            const std::size_t extent = wrong.problem->test_case.buffers[b].shape[axis];
             extents.insert(extent);
             return extent < least_extent ||
                    (mismatch.buffer == b &&
@@ -288,7 +288,7 @@ std::optional<Note> pattern_of(std::span<const WrongAnswer> failures, bool depen
     // A pattern in a few elements may be chance, so the largest outputs are asked first.
     constexpr std::size_t telling_elements = 16;
     const auto elements_of = [](const WrongAnswer* wrong) {
-        return wrong->problem->recipe.buffers[wrong->mismatch.buffer].elements();
+        return wrong->problem->test_case.buffers[wrong->mismatch.buffer].elements();
     };
     std::vector<const WrongAnswer*> largest_first;
     std::ranges::transform(failures, std::back_inserter(largest_first),

@@ -24,16 +24,16 @@ class GpuSolver;
 /// thread may call. Every method throws a MachineError if the task's code fails.
 class ProblemCache {
 public:
-    ProblemCache(const Platform& platform, const Course& course, Seeds seeds = {});
+    ProblemCache(const Platform& platform, const Assignment& assignment, Seeds seeds = {});
 
     /// Variants of a case differ in their inputs.
-    SharedProblem solved(const Case& recipe, int variant = 0);
+    SharedProblem solved(const Case& test_case, int variant = 0);
 
     /// Those of solved(), with no expected values. They are not kept.
-    Problem inputs_alone(const Case& recipe);
+    Problem inputs_alone(const Case& test_case);
 
     /// The first `count` variants.
-    std::vector<SharedProblem> variants(const Case& recipe, int count);
+    std::vector<SharedProblem> variants(const Case& test_case, int count);
 
     /// Makes all large problems ahead of a timing, with one process of the task's GPU solution.
     void prepare_large(int timed_variants);
@@ -50,13 +50,13 @@ private:
 
     using Wanted = std::vector<std::pair<const Case*, int>>;
 
-    [[nodiscard]] std::uint64_t seed_of(const Case& recipe, int variant) const;
+    [[nodiscard]] std::uint64_t seed_of(const Case& test_case, int variant) const;
     std::vector<SharedProblem> find_or_make(const Wanted& wanted);
-    SharedProblem find_or_make(const Case& recipe, int variant, GpuSolver& gpu);
-    Problem make(const Case& recipe, int variant, GpuSolver& gpu);
+    SharedProblem find_or_make(const Case& test_case, int variant, GpuSolver& gpu);
+    Problem make(const Case& test_case, int variant, GpuSolver& gpu);
 
     const Platform& platform_;
-    const Course& course_;
+    const Assignment& assignment_;
     Seeds seeds_;
     TaskProgram task_program_;
     std::mutex mutex_;

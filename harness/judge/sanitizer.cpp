@@ -107,7 +107,8 @@ std::vector<Case> worth_sanitizing(std::span<const Case> cases, const Outcome& o
     constexpr double most_serial_work = 2e4;
     std::vector<Case> chosen(cases.begin(), cases.end());
     if (outcome.fault && outcome.fault->verdict == Verdict::not_parallel) {
-        std::erase_if(chosen, [](const Case& recipe) { return recipe.work > most_serial_work; });
+        std::erase_if(chosen,
+                      [](const Case& test_case) { return test_case.work > most_serial_work; });
     }
     return chosen;
 }
@@ -205,10 +206,11 @@ SanitizerReport run_under(const Words& command, const JudgeContext& context, con
     if (waiting) {
         waiting->take_module(module, cases.front());
     } else {
-        waiting = std::make_unique<WorkerProcess>(context.platform, context.course.limits, module,
-                                                  cases, WorkerOptions{.sanitizer = command});
+        waiting =
+            std::make_unique<WorkerProcess>(context.platform, context.assignment.limits, module,
+                                            cases, WorkerOptions{.sanitizer = command});
     }
-    const Seconds limit = std::max(context.course.limits.small_case, Seconds(10));
+    const Seconds limit = std::max(context.assignment.limits.small_case, Seconds(10));
     const SanitizedRun run = call_each(context, *waiting, cases, limit);
     SanitizerReport report =
         report_of(context.platform, module, tool, run, waiting->processes_started());
@@ -311,13 +313,14 @@ WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& s
     std::mutex adding;
     for_each_parallel(tools.size(), static_cast<int>(tools.size()), [&](std::size_t i) {
         const Words command = sanitizer_command(context.platform, tools[i]);
-        if (command.empty() || chosen.empty() || context.course.sanitizer == SanitizerPolicy::off) {
+        if (command.empty() || chosen.empty() ||
+            context.assignment.sanitizer == SanitizerPolicy::off) {
             return;
         }
         try {
-            auto worker =
-                std::make_unique<WorkerProcess>(context.platform, context.course.limits, Module{},
-                                                chosen, WorkerOptions{.sanitizer = command});
+            auto worker = std::make_unique<WorkerProcess>(
+                context.platform, context.assignment.limits, Module{}, chosen,
+                WorkerOptions{.sanitizer = command});
             const std::scoped_lock lock(adding);
             waiting[tools[i]] = std::move(worker);
         } catch (const MachineError&) {
@@ -333,7 +336,7 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
     if (checks == AccessChecks::the_target_itself) {
         return outcome;
     }
-    if (context.course.sanitizer == SanitizerPolicy::off) {
+    if (context.assignment.sanitizer == SanitizerPolicy::off) {
         outcome.remarks.add(NoteKind::unchecked, "sanitizer",
                             "Invalid accesses and races: the course turns the sanitizer off.");
         return outcome;
@@ -371,7 +374,7 @@ Outcome sanitize(const JudgeContext& context, const Module& module, std::span<co
             break;
         }
         has_invalid_access = report.finding.has_value();
-        weigh(report, tool, policy_for(tool, context.course, module), checks, outcome);
+        weigh(report, tool, policy_for(tool, context.assignment, module), checks, outcome);
     }
     return outcome;
 }

@@ -45,14 +45,14 @@ std::set<std::string> macros_of(const Task& task) {
 
 bool passes_case(const JudgeContext& context, const Sources& sources, const std::string& case_name,
                  UnsetLocals unset_locals = UnsetLocals::rubbish) {
-    Course course = context.course;
-    std::vector<Case> cases = all_cases(course);
+    Assignment assignment = context.assignment;
+    std::vector<Case> cases = all_cases(assignment);
     std::erase_if(cases, [&](const Case& test_case) { return test_case.name != case_name; });
     if (cases.empty() || !cases.front().is_small) {
         return false;
     }
-    course.cases = {cases, {}};
-    const Build build = context.platform.compile(course, sources, unset_locals);
+    assignment.cases = {cases, {}};
+    const Build build = context.platform.compile(assignment, sources, unset_locals);
     const auto* module = std::get_if<Module>(&build);
     return module != nullptr && !check(context, *module, cases).has_failed();
 }
@@ -60,7 +60,7 @@ bool passes_case(const JudgeContext& context, const Sources& sources, const std:
 /// It is the cause if the failing case passes without those definitions, and else only advice.
 std::optional<Note> redefined_macro(const JudgeContext& context, const Sources& sources,
                                     const std::string& failing_case) {
-    const Task& task = *context.course.task;
+    const Task& task = *context.assignment.task;
     const std::set<std::string> given = macros_of(task);
     Sources without = sources;
     Words places;
@@ -92,8 +92,8 @@ std::optional<Note> redefined_macro(const JudgeContext& context, const Sources& 
 std::optional<Note> unset_local(const JudgeContext& context, const Sources& sources,
                                 const Module& module, const Feedback& feedback) {
     const Platform& platform = context.platform;
-    const BuildOrder order{platform, context.course, sources,
-                           context.course.cases.timed.front().macros};
+    const BuildOrder order{platform, context.assignment, sources,
+                           context.assignment.cases.timed.front().macros};
     if (const std::optional<std::string> text =
             uninitialised_variable(platform.backend->warnings(order, module))) {
         return Note{NoteKind::cause, uninitialised_code, *text};

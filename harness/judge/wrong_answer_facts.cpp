@@ -65,11 +65,11 @@ std::string axis_noun(const CaseBuffer& buffer, std::size_t axis) {
 }
 
 void add_facts(const WrongAnswer& wrong, Feedback& feedback) {
-    const Case& recipe = wrong.problem->recipe;
+    const Case& test_case = wrong.problem->test_case;
     const Mismatch& mismatch = wrong.mismatch;
     const OutputView output(*wrong.problem, wrong.outputs, mismatch.buffer);
     const CaseBuffer& buffer = output.buffer;
-    const std::string start = fmt::format("Case {} ({})", recipe.name, recipe.description);
+    const std::string start = fmt::format("Case {} ({})", test_case.name, test_case.description);
     if (buffer.role == BufferRole::returned) {
         feedback.add(
             NoteKind::fault, "wrong_value",
@@ -89,7 +89,7 @@ void add_facts(const WrongAnswer& wrong, Feedback& feedback) {
 std::size_t slice_side(const WrongAnswer& wrong) {
     constexpr std::size_t widest = 65;
     const std::vector<std::size_t>& shape =
-        wrong.problem->recipe.buffers[wrong.mismatch.buffer].shape;
+        wrong.problem->test_case.buffers[wrong.mismatch.buffer].shape;
     return shape.size() < 2 ? 0 : std::min({shape.back(), shape[shape.size() - 2], widest});
 }
 
@@ -106,7 +106,7 @@ Slice worst_slice(const WrongAnswer& wrong) {
     }
     const std::string columns = fmt::format("{}–{}", corner[across], corner[across] + side - 1);
     const std::string rows = fmt::format("{}–{}", corner[down], corner[down] + side - 1);
-    const std::string& name = wrong.problem->recipe.name;
+    const std::string& name = wrong.problem->test_case.name;
     Slice slice{shape.size() == 2 ? fmt::format("Case {}, {}: columns {} across, rows {} down",
                                                 name, output.buffer.name, columns, rows)
                                   : fmt::format("Case {}, slice z = {}: x {} across, y {} down",

@@ -31,9 +31,9 @@ void fill_with(std::span<std::byte> memory, std::size_t from, std::size_t to, st
 
 } // namespace
 
-Layout layout_of(const Case& recipe) {
+Layout layout_of(const Case& test_case) {
     Layout layout;
-    for (const CaseBuffer& buffer : recipe.buffers) {
+    for (const CaseBuffer& buffer : test_case.buffers) {
         if (buffer.role != BufferRole::returned) {
             PlacedBuffer& placed = layout.buffers.at(layout.count++);
             placed = {.offset = layout.slot_bytes(),
@@ -49,15 +49,15 @@ Layout layout_of(const Case& recipe) {
     return layout;
 }
 
-void set_returned(const Case& recipe, std::uint64_t returned, Outputs& outputs) {
-    if (const CaseBuffer& last = recipe.buffers.back(); last.role == BufferRole::returned) {
+void set_returned(const Case& test_case, std::uint64_t returned, Outputs& outputs) {
+    if (const CaseBuffer& last = test_case.buffers.back(); last.role == BufferRole::returned) {
         const ByteView bytes = std::as_bytes(std::span(&returned, 1)).first(last.type.bytes);
         outputs.back().assign(bytes.begin(), bytes.end());
     }
 }
 
 CallMemory::CallMemory(std::span<std::byte> memory, const Problem& problem)
-    : memory_(memory), problem_(problem), layout_(layout_of(problem.recipe)) {
+    : memory_(memory), problem_(problem), layout_(layout_of(problem.test_case)) {
     for (std::size_t b = 0; b < layout_.count; ++b) {
         layout_.buffers.at(b).blank_word = problem.blank_word(b);
     }
@@ -84,13 +84,13 @@ void CallMemory::write_inputs() const {
 }
 
 Outputs CallMemory::outputs(std::uint64_t returned) const {
-    Outputs outputs(problem_.recipe.buffers.size());
+    Outputs outputs(problem_.test_case.buffers.size());
     for (std::size_t b = 0; b < layout_.count; ++b) {
         if (const std::span<std::byte> bytes = buffer(b); layout_.buffers.at(b).is_output) {
             outputs[b].assign(bytes.data(), bytes.data() + bytes.size());
         }
     }
-    set_returned(problem_.recipe, returned, outputs);
+    set_returned(problem_.test_case, returned, outputs);
     return outputs;
 }
 
@@ -102,7 +102,7 @@ std::optional<std::string> CallMemory::stray_write() const {
     };
     std::optional<std::string> nearest;
     for (std::size_t b = all.size(); b-- > 0;) {
-        const CaseBuffer& own = problem_.recipe.buffers[b];
+        const CaseBuffer& own = problem_.test_case.buffers[b];
         const auto search = [&](auto offsets, const char* place) {
             const auto hit = std::ranges::find_if(offsets, [&](std::size_t offset) {
                 return memory_[offset] != byte_of(guard_word, offset);
@@ -121,7 +121,7 @@ std::optional<std::string> CallMemory::stray_write() const {
 
 std::optional<CallMemory::ChangedInput> CallMemory::changed_input() const {
     for (std::size_t b = 0; b < layout_.count; ++b) {
-        const CaseBuffer& own = problem_.recipe.buffers[b];
+        const CaseBuffer& own = problem_.test_case.buffers[b];
         const ByteView given = problem_.inputs[b];
         if (own.role == BufferRole::input &&
             std::memcmp(given.data(), buffer(b).data(), given.size()) != 0) {

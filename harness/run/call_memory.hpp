@@ -7,7 +7,7 @@
 namespace espgrade {
 
 /// The returned value is no part of it.
-Layout layout_of(const Case& recipe);
+Layout layout_of(const Case& test_case);
 
 class CallMemory {
 public:
@@ -38,6 +38,6 @@ private:
 };
 
 /// Puts the function's value among the outputs, if the case has one.
-void set_returned(const Case& recipe, std::uint64_t returned, Outputs& outputs);
+void set_returned(const Case& test_case, std::uint64_t returned, Outputs& outputs);
 
 } // namespace espgrade

@@ -18,11 +18,12 @@ namespace {
 constexpr std::size_t staging_bytes = 4 * mebibyte;
 
 /// Appends one of each slot's lists to `all`.
-StretchList add_list(std::span<const SlotPlan* const> slots, std::vector<Stretch> SlotPlan::* part,
-                     std::size_t slot_bytes, std::vector<Stretch>& all) {
+StretchList add_list(std::span<const SlotPlan* const> slots,
+                     std::vector<MemoryRange> SlotPlan::* part, std::size_t slot_bytes,
+                     std::vector<MemoryRange>& all) {
     StretchList list;
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-        for (Stretch stretch : slots[slot]->*part) {
+        for (MemoryRange stretch : slots[slot]->*part) {
             stretch.offset += slot * slot_bytes;
             stretch.first_chunk = std::exchange(list.chunks, list.chunks + stretch.chunks());
             all.push_back(stretch);
@@ -158,7 +159,7 @@ void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const Sl
     for (std::size_t call = 0; call < calls.size(); ++call) {
         slots[command.slots.at(call) = call_slots_[call]] = calls[call];
     }
-    std::vector<Stretch> all;
+    std::vector<MemoryRange> all;
     command.lists = {add_list(slots, &SlotPlan::blanks, slot_bytes, all),
                      add_list(slots, &SlotPlan::inputs, slot_bytes, all),
                      add_list(slots, &SlotPlan::outputs, slot_bytes, all),

@@ -22,12 +22,12 @@ void KeptProblems::add(const SharedProblem& problem) {
     if (plans_.contains(problem)) {
         return;
     }
-    const Layout layout = layout_of(problem->recipe);
+    const Layout layout = layout_of(problem->test_case);
     std::vector<KeptBuffer> buffers;
     for (std::size_t b = 0; b < layout.count; ++b) {
         const PlacedBuffer& placed = layout.buffers.at(b);
         buffers.push_back({placed.offset, placed.bytes, problem->inputs[b], problem->blank_word(b),
-                           afterwards_of(problem->recipe.buffers[b]), problem->expected[b]});
+                           afterwards_of(problem->test_case.buffers[b]), problem->expected[b]});
     }
     plans_[problem] = keeper.store(buffers, layout.end);
 }

@@ -20,7 +20,8 @@ Call require_success(Call call) {
 
 void require_right(const Call& call, const Problem& problem) {
     if (!call.is_known_right && compare(problem, call.outputs)) {
-        throw MachineError(fmt::format("the references disagree on case {}", problem.recipe.name));
+        throw MachineError(
+            fmt::format("the references disagree on case {}", problem.test_case.name));
     }
 }
 

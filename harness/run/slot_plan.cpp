@@ -9,22 +9,22 @@ namespace {
 
 constexpr std::size_t word_bytes = sizeof(std::uint32_t);
 
-void append(std::vector<Stretch>& list, const std::vector<Stretch>& more) {
+void append(std::vector<MemoryRange>& list, const std::vector<MemoryRange>& more) {
     list.insert(list.end(), more.begin(), more.end());
 }
 
 /// For a buffer that holds `data`, or its blank word if that is empty. Where the buffer ends within
 /// a word, the rest of that word belongs to the guard band.
-std::vector<Stretch> exact_stretches(const KeptBuffer& buffer, std::span<const std::byte> data,
-                                     const StoreInKeeper& store) {
+std::vector<MemoryRange> exact_stretches(const KeptBuffer& buffer, std::span<const std::byte> data,
+                                         const StoreInKeeper& store) {
     const std::size_t words = buffer.bytes / word_bytes;
     const std::size_t whole_bytes = words * word_bytes;
-    std::vector<Stretch> stretches;
+    std::vector<MemoryRange> stretches;
     if (words > 0) {
         stretches.push_back(
-            data.empty() ? Stretch{buffer.offset, words, Content::one_word, buffer.blank_word}
-                         : Stretch{buffer.offset, words, Content::same_words, 0,
-                                   store(data.first(whole_bytes))});
+            data.empty() ? MemoryRange{buffer.offset, words, Content::one_word, buffer.blank_word}
+                         : MemoryRange{buffer.offset, words, Content::same_words, 0,
+                                       store(data.first(whole_bytes))});
     }
     if (whole_bytes < buffer.bytes) {
         std::uint32_t last = guard_word;
@@ -37,7 +37,7 @@ std::vector<Stretch> exact_stretches(const KeptBuffer& buffer, std::span<const s
 }
 
 void add_buffer(const KeptBuffer& buffer, const StoreInKeeper& store, SlotPlan& plan) {
-    const std::vector<Stretch> before = exact_stretches(buffer, buffer.input, store);
+    const std::vector<MemoryRange> before = exact_stretches(buffer, buffer.input, store);
     append(buffer.input.empty() ? plan.blanks : plan.inputs, before);
     const auto add_intervals = [&](Content content, std::size_t element_bytes) {
         plan.outputs.push_back(
@@ -68,8 +68,8 @@ SlotPlan plan_slot(std::span<const KeptBuffer> buffers, std::size_t end,
     SlotPlan plan;
     std::size_t guard_start = 0;
     const auto guard_up_to = [&](std::size_t guard_end) {
-        const Stretch band{guard_start, (guard_end - guard_start) / word_bytes, Content::one_word,
-                           guard_word};
+        const MemoryRange band{guard_start, (guard_end - guard_start) / word_bytes,
+                               Content::one_word, guard_word};
         plan.blanks.push_back(band);
         plan.surroundings.push_back(band);
     };

@@ -30,10 +30,10 @@ struct KeptBuffer {
 
 /// One call's part of BurstLists, with offsets from the start of its slot.
 struct SlotPlan {
-    std::vector<Stretch> blanks;
-    std::vector<Stretch> inputs;
-    std::vector<Stretch> outputs;
-    std::vector<Stretch> surroundings;
+    std::vector<MemoryRange> blanks;
+    std::vector<MemoryRange> inputs;
+    std::vector<MemoryRange> outputs;
+    std::vector<MemoryRange> surroundings;
 };
 
 /// Copies data to the keeper's own memory, and gives its address there.

@@ -21,10 +21,10 @@ TaskMemory::TaskMemory(std::span<const Content> contents) {
         return place(bytes.size(), bytes);
     };
     for (const Content& content : contents) {
-        const Case& recipe = content.recipe;
-        TaskFrame& frame = frames_.emplace_back(TaskFrame{recipe.numbers, content.seed});
-        for (std::size_t b = 0; b < recipe.buffers.size(); ++b) {
-            const CaseBuffer& buffer = recipe.buffers[b];
+        const Case& test_case = content.test_case;
+        TaskFrame& frame = frames_.emplace_back(TaskFrame{test_case.numbers, content.seed});
+        for (std::size_t b = 0; b < test_case.buffers.size(); ++b) {
+            const CaseBuffer& buffer = test_case.buffers[b];
             frame.inputs.at(b) = place(buffer.has_input() ? buffer.bytes() : 0,
                                        content.inputs.empty() ? ByteView() : content.inputs[b]);
             frame.expected.at(b) =
@@ -32,8 +32,8 @@ TaskMemory::TaskMemory(std::span<const Content> contents) {
                       content.expected.empty() ? ByteView() : content.expected[b]);
             frame.got.at(b) = content.got != nullptr ? place_all((*content.got)[b]) : MemoryPart{};
         }
-        frame.case_name = place_all(recipe.name);
-        frame.file = recipe.file ? place_all(*recipe.file) : MemoryPart{};
+        frame.case_name = place_all(test_case.name);
+        frame.file = test_case.file ? place_all(*test_case.file) : MemoryPart{};
         frame.wanted = place_all(content.wanted);
     }
     region_ = std::make_shared<SharedRegion>(
@@ -52,13 +52,13 @@ std::span<std::byte> TaskMemory::expected(std::size_t buffer) const {
     return bytes_of(frames_.front().expected.at(buffer));
 }
 
-Problem TaskMemory::into_problem(const Case& recipe) {
+Problem TaskMemory::into_problem(const Case& test_case) {
     // Short cases have thousands of problems, and a process may open only about a thousand files.
     region_->close_descriptor();
     const TaskFrame& frame = frames_.front();
     // Rubbish is seen before the clock starts, so it must tell nothing of the seed.
-    Problem problem{recipe, {}, {}, seed_from({"rubbish", std::to_string(frame.seed)}), region_};
-    for (std::size_t b = 0; b < recipe.buffers.size(); ++b) {
+    Problem problem{test_case, {}, {}, seed_from({"rubbish", std::to_string(frame.seed)}), region_};
+    for (std::size_t b = 0; b < test_case.buffers.size(); ++b) {
         problem.inputs.emplace_back(bytes_of(frame.inputs.at(b)));
         problem.expected.emplace_back(expected(b));
     }

@@ -11,7 +11,7 @@ class TaskMemory {
 public:
     /// What a frame is to hold besides its case. Whatever is given is copied in.
     struct Content {
-        const Case& recipe;
+        const Case& test_case;
         std::uint64_t seed = 0;
         bool has_expected = true;
         std::span<const ByteView> inputs{};
@@ -26,7 +26,7 @@ public:
     /// Of the first frame.
     [[nodiscard]] std::span<std::byte> expected(std::size_t buffer) const;
     /// The first frame. No request can follow.
-    Problem into_problem(const Case& recipe);
+    Problem into_problem(const Case& test_case);
 
 private:
     [[nodiscard]] std::span<std::byte> bytes_of(MemoryPart part) const;

@@ -25,7 +25,7 @@ template <class Real> std::size_t first_without_interval(ByteView expected) {
 /// No answer could be right where an interval is missing, and that must not be a student's fault.
 void require_intervals(const Problem& problem) {
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        const CaseBuffer& buffer = problem.test_case.buffers[b];
         if (!buffer.is_output() || buffer.type.kind != ElementKind::real) {
             continue;
         }
@@ -36,7 +36,7 @@ void require_intervals(const Problem& problem) {
             throw TaskFailure(
                 fmt::format("the task's solve leaves {}[{}] of case {} unset, or sets "
                             "it or its tolerance to NaN",
-                            buffer.name, index, problem.recipe.name));
+                            buffer.name, index, problem.test_case.name));
         }
     }
 }
@@ -54,7 +54,7 @@ bool is_integer_output(const CaseBuffer& buffer) {
 /// Narrower integers take that value by chance too often for it to say anything.
 bool has_integer_that_looks_unset(const Problem& problem) {
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        const CaseBuffer& buffer = problem.test_case.buffers[b];
         if (is_integer_output(buffer) && buffer.type.bytes >= sizeof(int) &&
             !std::ranges::search_n(problem.expected[b], sizeof(int), unset_byte(buffer)).empty()) {
             return true;
@@ -66,7 +66,7 @@ bool has_integer_that_looks_unset(const Problem& problem) {
 /// `again` has the same inputs, and its expected values started as zeros.
 void require_same_integers(const Problem& problem, const Problem& again) {
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        const CaseBuffer& buffer = problem.test_case.buffers[b];
         if (!is_integer_output(buffer)) {
             continue;
         }
@@ -78,7 +78,7 @@ void require_same_integers(const Problem& problem, const Problem& again) {
             throw TaskFailure(fmt::format(
                 "the task's solve leaves {}[{}] of case {} unset, or gives it another value each "
                 "time. task.cpp has to set every element, zeros too, without reading it first",
-                buffer.name, index, problem.recipe.name));
+                buffer.name, index, problem.test_case.name));
         }
     }
 }
@@ -120,9 +120,9 @@ TaskProgram::Host TaskProgram::take_host() {
     return host;
 }
 
-TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const Case& recipe) {
+TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const Case& test_case) {
     constexpr int nap_ms = 50;
-    const Seconds limit = recipe.is_small || request.step == TaskStep::find_cause
+    const Seconds limit = test_case.is_small || request.step == TaskStep::find_cause
                               ? std::max(4 * limits_.small_case, Seconds(10))
                               : Seconds(600);
     Host host = take_host();
@@ -135,7 +135,7 @@ TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const 
     const auto failure = [&](std::string_view what) {
         return TaskFailure(fmt::format("the task's {} {} on case {}",
                                        step_functions.at(static_cast<std::size_t>(request.step)),
-                                       what, recipe.name));
+                                       what, test_case.name));
     };
     TaskReply reply;
     if (watched.revents == 0 || !receive_with_descriptor(host.channel.get(), reply)) {
@@ -150,32 +150,32 @@ TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const 
     return reply;
 }
 
-Problem TaskProgram::make_inputs(const Case& recipe, std::uint64_t seed) {
-    TaskMemory memory(std::array{TaskMemory::Content{recipe, seed, false}});
-    run({TaskStep::make_inputs}, memory, recipe);
-    return memory.into_problem(recipe);
+Problem TaskProgram::make_inputs(const Case& test_case, std::uint64_t seed) {
+    TaskMemory memory(std::array{TaskMemory::Content{test_case, seed, false}});
+    run({TaskStep::make_inputs}, memory, test_case);
+    return memory.into_problem(test_case);
 }
 
 bool TaskProgram::needs_second_solve(const Problem& problem) {
-    const Case& recipe = problem.recipe;
-    if (recipe.is_small && std::ranges::any_of(recipe.buffers, is_integer_output)) {
-        if (const std::scoped_lock lock(mutex_); solved_twice_.insert(recipe.name).second) {
+    const Case& test_case = problem.test_case;
+    if (test_case.is_small && std::ranges::any_of(test_case.buffers, is_integer_output)) {
+        if (const std::scoped_lock lock(mutex_); solved_twice_.insert(test_case.name).second) {
             return true;
         }
     }
     return has_integer_that_looks_unset(problem);
 }
 
-Problem TaskProgram::make_problem(const Case& recipe, std::uint64_t seed, const Solver& solver) {
-    TaskMemory memory(std::array{TaskMemory::Content{recipe, seed}});
-    run({TaskStep::make_inputs}, memory, recipe);
+Problem TaskProgram::make_problem(const Case& test_case, std::uint64_t seed, const Solver& solver) {
+    TaskMemory memory(std::array{TaskMemory::Content{test_case, seed}});
+    run({TaskStep::make_inputs}, memory, test_case);
     if (!solver) {
-        for (std::size_t b = 0; b < recipe.buffers.size(); ++b) {
-            std::ranges::fill(memory.expected(b), unset_byte(recipe.buffers[b]));
+        for (std::size_t b = 0; b < test_case.buffers.size(); ++b) {
+            std::ranges::fill(memory.expected(b), unset_byte(test_case.buffers[b]));
         }
-        run({TaskStep::solve}, memory, recipe);
+        run({TaskStep::solve}, memory, test_case);
     }
-    Problem problem = memory.into_problem(recipe);
+    Problem problem = memory.into_problem(test_case);
     if (solver) {
         const Outputs expected = solver(problem);
         for (std::size_t b = 0; b < expected.size(); ++b) {
@@ -190,18 +190,19 @@ Problem TaskProgram::make_problem(const Case& recipe, std::uint64_t seed, const 
 
 Problem TaskProgram::solve_at(const Problem& problem, std::span<const std::size_t> indices) {
     TaskMemory memory(std::array{TaskMemory::Content{
-        .recipe = problem.recipe, .inputs = problem.inputs, .wanted = indices}});
-    run({TaskStep::solve}, memory, problem.recipe);
-    return memory.into_problem(problem.recipe);
+        .test_case = problem.test_case, .inputs = problem.inputs, .wanted = indices}});
+    run({TaskStep::solve}, memory, problem.test_case);
+    return memory.into_problem(problem.test_case);
 }
 
 std::optional<Note> TaskProgram::likely_cause(std::span<const Failure> failures) {
     std::vector<TaskMemory::Content> contents;
     for (const auto& [problem, outputs] : failures) {
-        contents.push_back({problem.recipe, 0, true, problem.inputs, problem.expected, &outputs});
+        contents.push_back(
+            {problem.test_case, 0, true, problem.inputs, problem.expected, &outputs});
     }
     const TaskReply reply = run({TaskStep::find_cause, static_cast<std::uint32_t>(contents.size())},
-                                TaskMemory(contents), failures.front().problem.recipe);
+                                TaskMemory(contents), failures.front().problem.test_case);
     if (reply.code.front() == '\0') {
         return std::nullopt;
     }

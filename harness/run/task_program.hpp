@@ -21,9 +21,9 @@ public:
     /// Gives the bytes of each buffer's expected values in place of the task's CPU solution.
     using Solver = std::function<Outputs(const Problem&)>;
 
-    Problem make_problem(const Case& recipe, std::uint64_t seed, const Solver& solver = {});
+    Problem make_problem(const Case& test_case, std::uint64_t seed, const Solver& solver = {});
     /// For a call that nobody judges. It has no expected values.
-    Problem make_inputs(const Case& recipe, std::uint64_t seed);
+    Problem make_inputs(const Case& test_case, std::uint64_t seed);
     /// The same inputs, solved on the CPU. With `indices`, only those of the first output are set.
     Problem solve_at(const Problem& problem, std::span<const std::size_t> indices);
 
@@ -45,7 +45,7 @@ private:
     /// Only a second solve shows for certain that an integer is left unset. A timed case has
     /// thousands of problems, so without a sign of that, each small case gets one just once.
     bool needs_second_solve(const Problem& problem);
-    TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& recipe);
+    TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& test_case);
 
     const Platform& platform_;
     const Limits& limits_;

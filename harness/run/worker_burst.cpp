@@ -30,7 +30,7 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
     }
     call.position = *fault->call;
     const Problem& problem = *burst.problems[call.position];
-    const SharedRegion slot(layout_of(problem.recipe).end);
+    const SharedRegion slot(layout_of(problem.test_case).end);
     const bool has_changed = keeper.fetch_slot(*fault, slot.bytes());
     const CallMemory memory(slot.bytes(), problem);
     call.stray_write = memory.stray_write();
@@ -45,9 +45,9 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
 void check_returned_values(const BurstResult& result, const Burst& burst, Call& call) {
     for (std::size_t i = 0; i < burst.problems.size() && call.is_known_right; ++i) {
         const Problem& problem = *burst.problems[i];
-        const std::size_t last = problem.recipe.buffers.size() - 1;
+        const std::size_t last = problem.test_case.buffers.size() - 1;
         Outputs only_returned(last + 1);
-        set_returned(problem.recipe, result.returned[i], only_returned);
+        set_returned(problem.test_case, result.returned[i], only_returned);
         if (!only_returned[last].empty() && !OutputView(problem, only_returned, last).is_right(0)) {
             call.is_known_right = false;
             call.position = i;
@@ -66,8 +66,8 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     }
     Call call;
     const Problem& first = *burst.problems.front();
-    load_build_for(first.recipe);
-    Request request = request_for(first, layout_of(first.recipe), {});
+    load_build_for(first.test_case);
+    Request request = request_for(first, layout_of(first.test_case), {});
     request.calls = static_cast<int>(burst.problems.size());
     kept->keeper.lower_signals();
     if (!await_prepared(request, limit, call)) {

@@ -18,8 +18,8 @@ constexpr std::size_t most_findings = 64;
 
 std::size_t region_bytes(std::span<const Case> cases) {
     std::size_t bytes = 0;
-    for (const Case& recipe : cases) {
-        bytes = std::max(bytes, layout_of(recipe).end);
+    for (const Case& test_case : cases) {
+        bytes = std::max(bytes, layout_of(test_case).end);
     }
     return (bytes / guard_bytes + 1) * guard_bytes;
 }
@@ -84,8 +84,8 @@ void WorkerProcess::take_module(const Module& module, const Case& first) {
     send_message('g');
 }
 
-void WorkerProcess::load_build_for(const Case& recipe) {
-    if (const Module& build = module_.build_for(recipe); build.path != loaded_build_) {
+void WorkerProcess::load_build_for(const Case& test_case) {
+    if (const Module& build = module_.build_for(test_case); build.path != loaded_build_) {
         // A sanitizer writes its report as the process ends.
         earlier_output_ = finish(Seconds(options_.sanitizer.empty() ? 0 : 10)).output;
         exit_status_.reset();
@@ -229,7 +229,7 @@ Request WorkerProcess::request_for(const Problem& problem, const Layout& layout,
     // The emulator's calls are never timed.
     const bool may_be_timed = options_.is_timed && platform_.backend->is_timed();
     options.new_memory = may_be_timed ? NewMemory::as_it_comes : options_.new_memory;
-    return {.numbers = problem.recipe.numbers,
+    return {.numbers = problem.test_case.numbers,
             .options = options,
             .wants_events = options_.records_events,
             .layout = layout};
@@ -248,14 +248,14 @@ bool WorkerProcess::await_prepared(const Request& request, Seconds limit, Call& 
 
 Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions options) {
     Call call;
-    load_build_for(problem.recipe);
+    load_build_for(problem.test_case);
     const CallMemory memory(region_->bytes(), problem);
     const Request request = request_for(problem, memory.layout(), options);
     const Seconds patience = std::max(limit, limits_.small_case);
     memory.blank();
     std::map<std::size_t, SpotCheck> spot_checks;
     for (std::size_t b = 0; b < request.layout.count; ++b) {
-        if (const CaseBuffer& buffer = problem.recipe.buffers[b]; buffer.is_output()) {
+        if (const CaseBuffer& buffer = problem.test_case.buffers[b]; buffer.is_output()) {
             spot_checks.try_emplace(b, memory.buffer(b), buffer.type.bytes, fresh_seed());
         }
     }
@@ -290,12 +290,12 @@ Call WorkerProcess::call(const Problem& problem, Seconds limit, CallOptions opti
     return call;
 }
 
-Call WorkerProcess::call_without_kernels(const Case& recipe, Seconds limit) {
+Call WorkerProcess::call_without_kernels(const Case& test_case, Seconds limit) {
     Call call;
-    load_build_for(recipe);
-    if (await_prepared(
-            request_for({recipe}, layout_of(recipe), {.emulation = Emulation::without_kernels}),
-            limit, call)) {
+    load_build_for(test_case);
+    if (await_prepared(request_for({test_case}, layout_of(test_case),
+                                   {.emulation = Emulation::without_kernels}),
+                       limit, call)) {
         await(Step::computed, after(limit), call);
     }
     return call;

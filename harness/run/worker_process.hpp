@@ -105,7 +105,7 @@ public:
     Call call(const Burst& burst, Seconds limit);
     /// Only on the emulator, with a case of any size. It gives findings and a record, but no
     /// outputs.
-    Call call_without_kernels(const Case& recipe, Seconds limit);
+    Call call_without_kernels(const Case& test_case, Seconds limit);
 
     /// Gives the worker `patience` to end by itself, and then kills it.
     ExitStatus finish(Seconds patience = Seconds(0));
@@ -116,7 +116,7 @@ public:
 private:
     void start(const Module& build);
     /// Starts another process if the case needs another build.
-    void load_build_for(const Case& recipe);
+    void load_build_for(const Case& test_case);
     [[nodiscard]] Request request_for(const Problem& problem, const Layout& layout,
                                       CallOptions options) const;
     /// Sends the request, once the module is loaded. False if the worker exits or times out.

@@ -51,8 +51,8 @@ HttpResponse get_submission(const Exchange& exchange) {
     const ReceiptView view = view_of(exchange.own_receipt(exchange.path_end), exchange);
     Json json = receipt_json(view, exchange);
     if (view.result) {
-        json.update(Json::parse(
-            result_json(*view.result, exchange.snapshot.course.rubric.unit, view.outlook)));
+        json.update(Json::parse(result_json(
+            *view.result, exchange.snapshot.course.assignment.rubric.unit, view.outlook)));
     } else {
         json["stalled"] = exchange.server.queue.status().is_stalled;
     }
@@ -63,7 +63,7 @@ HttpResponse get_status(const Exchange& exchange) {
     const std::string& student = exchange.known_visitor().account.name;
     const Standing* row = exchange.snapshot.row_of(student);
     const Snapshot& snapshot = exchange.snapshot;
-    const Rubric& rubric = snapshot.course.rubric;
+    const Rubric& rubric = snapshot.course.assignment.rubric;
     Json json{
         {"student", student},
         {"title", row != nullptr ? title_of(row->person) : student},

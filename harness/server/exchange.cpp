@@ -29,7 +29,7 @@ const Visitor& Exchange::known_visitor() const {
 }
 
 ResultLookup Exchange::results() const {
-    return {server.reading, snapshot.course, snapshot.history,
+    return {server.reading, snapshot.course.assignment, snapshot.history,
             known_visitor().is_staff() ? Reader::staff : Reader::student};
 }
 

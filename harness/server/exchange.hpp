@@ -39,7 +39,9 @@ struct Exchange {
     [[nodiscard]] const Visitor& known_visitor() const;
     [[nodiscard]] ReceiptStore receipts() const { return ReceiptStore(server.reading); }
     [[nodiscard]] ResultLookup results() const;
-    [[nodiscard]] const Calendar& calendar() const { return snapshot.course.rubric.calendar; }
+    [[nodiscard]] const Calendar& calendar() const {
+        return snapshot.course.assignment.rubric.calendar;
+    }
 
     [[nodiscard]] Receipt receive(ReceiptKind kind) const;
     /// Throws the same Refusal for a classmate's as for one that does not exist.

@@ -18,8 +18,8 @@ ServerHealth::ServerHealth(const Exchange& exchange)
         troubles.push_back("The queue waits: " + status.trouble);
     }
     const Snapshot& snapshot = exchange.snapshot;
-    if (const std::string reason = why_results_do_not_count(status.device, snapshot.history,
-                                                            snapshot.standings(), snapshot.course);
+    if (const std::string reason = why_results_do_not_count(
+            status.device, snapshot.history, snapshot.standings(), snapshot.course.assignment);
         !status.device.empty() && !reason.empty()) {
         troubles.push_back(reason);
     } else if (status.lacks_gpu) {

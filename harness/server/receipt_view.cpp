@@ -24,7 +24,7 @@ void add_trial(ReceiptView& view, const std::string& student, const Exchange& ex
     if (result.timing.empty() || run.yardstick_speed == 0) {
         return;
     }
-    const Rubric& rubric = snapshot.course.rubric;
+    const Rubric& rubric = snapshot.course.assignment.rubric;
     const ExpectedPoints& outlook = view.outlook.emplace(add_outlook(
         result, rubric, run.yardstick_speed, grading_device_for(result, snapshot.standings())));
     if (outlook.is_estimate) {
@@ -63,8 +63,8 @@ void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& 
     if (score->result && score->result->measurement && score->speeds.size() == 1) {
         // Copies of the same code all have the speed of one of them.
         result.timing = exchange.server.reading.result(score->result->measurement->result).timing;
-        view.outlook = add_outlook(result, snapshot.course.rubric, score->speeds.front().yardstick,
-                                   result.machine.setup.device);
+        view.outlook = add_outlook(result, snapshot.course.assignment.rubric,
+                                   score->speeds.front().yardstick, result.machine.setup.device);
     }
     for (const Part part : all_parts) {
         if (const int days = score->days_late[part]; days > 0) {
@@ -104,7 +104,7 @@ std::string state_text(const ReceiptView& view) {
 
 std::string speed_text(const ReceiptView& view, const Rubric& rubric) {
     return view.result && !view.result->timing.empty()
-               ? fmt::format("{} {}", speed_text(speed_of(view.result->timing).gevals_per_second),
+               ? fmt::format("{} {}", speed_text(speed_of(view.result->timing).value),
                              printable(rubric.unit))
                : "";
 }

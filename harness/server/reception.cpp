@@ -16,7 +16,7 @@ Refusal over_quota(ReceiptKind kind, const Quota& quota, UnixTime now, const Cou
                 ? fmt::format("This course takes no {}s at the moment.", noun_of(kind))
                 : fmt::format("You have used today's {}; the next is possible from {}.",
                               counted(static_cast<std::size_t>(quota.most), noun_of(kind)),
-                              course.rubric.calendar.text(quota.end)),
+                              course.assignment.rubric.calendar.text(quota.end)),
             static_cast<int>(std::max<UnixTime>(quota.end - now, 1))};
 }
 
@@ -49,7 +49,7 @@ std::string_view noun_of(ReceiptKind kind) {
 Quota::Quota(ReceiptKind kind, const Course& course, UnixTime now)
     : most(kind == ReceiptKind::trial ? course.server.trials_per_day
                                       : course.server.hand_ins_per_day) {
-    const Calendar& calendar = course.rubric.calendar;
+    const Calendar& calendar = course.assignment.rubric.calendar;
     const absl::CivilDay today(calendar.local(now));
     start = calendar.time_of(today);
     end = calendar.time_of(today + 1);

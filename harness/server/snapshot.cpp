@@ -21,7 +21,8 @@ HttpResponse with_tag(HttpResponse response) {
 Snapshot::Snapshot(Course rules, Revision stored, Store& store)
     : course(std::move(rules)), revision(stored),
       valid_tokens(AccountStore(store).holders(Tokens::valid)), history(store.history()),
-      site(site_of(course, store, history, current_standings(history, course, ""), course.site)),
+      site(site_of(course, store, history, current_standings(history, course.assignment, ""),
+                   course.site)),
       submissions_(submissions_by_student(history)) {
     for (const Standing& row : standings().rows) {
         rows_[row.student()] = &row;

@@ -95,12 +95,12 @@ Upload upload_in(const std::vector<FormPart>& parts, const Course& course) {
         }
     }
     if (contents.empty()) {
-        throw InputError(
-            fmt::format("no file came with it; choose {}, or a zip", solution_names(course.track)));
+        throw InputError(fmt::format("no file came with it; choose {}, or a zip",
+                                     solution_names(course.assignment.track)));
     }
-    Sources sources =
-        find_sources(opened_tree_of(files, course.encoding), *course.task, course.track);
-    require_usable(sources, course.track);
+    Sources sources = find_sources(opened_tree_of(files, course.encoding), *course.assignment.task,
+                                   course.assignment.track);
+    require_usable(sources, course.assignment.track);
     return {std::move(sources), sha256_of(contents), std::move(files)};
 }
 

@@ -41,8 +41,8 @@ std::size_t Case::stored_bytes() const {
     return bytes;
 }
 
-bool CaseSet::is_timed(const Case& recipe) const {
-    return std::ranges::find(timed, recipe.name, &Case::name) != timed.end();
+bool CaseSet::is_timed(const Case& test_case) const {
+    return std::ranges::find(timed, test_case.name, &Case::name) != timed.end();
 }
 
 } // namespace espgrade

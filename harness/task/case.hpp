@@ -86,7 +86,7 @@ struct CaseSet {
     /// They are no part of the settings' digest, so results from before them keep counting.
     std::vector<Case> added{};
 
-    [[nodiscard]] bool is_timed(const Case& recipe) const;
+    [[nodiscard]] bool is_timed(const Case& test_case) const;
 };
 
 } // namespace espgrade

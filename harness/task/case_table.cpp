@@ -47,11 +47,11 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
     }
     section.finish();
     try {
-        Case recipe = make_case(task, name, values);
+        Case test_case = make_case(task, name, values);
         if (!file.empty()) {
-            recipe.file = std::make_shared<const std::string>(task.file(file));
+            test_case.file = std::make_shared<const std::string>(task.file(file));
         }
-        return recipe;
+        return test_case;
     } catch (const BrokenPromise& error) {
         throw BrokenPromise(fmt::format("{}: case {} {}", section.place(), name, error.what()));
     }
@@ -60,20 +60,21 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
 void read_cases(const Task& task, TomlSection& section, std::string_view key,
                 std::vector<Case>& cases) {
     for (TomlSection& entry : section.sections(key)) {
-        Case recipe = read_case(task, entry);
-        if (std::ranges::count(cases, recipe.name, &Case::name) > 0) {
-            entry.refuse("name", fmt::format("is {}, which is the name of two cases", recipe.name));
+        Case test_case = read_case(task, entry);
+        if (std::ranges::count(cases, test_case.name, &Case::name) > 0) {
+            entry.refuse("name",
+                         fmt::format("is {}, which is the name of two cases", test_case.name));
         }
-        cases.push_back(std::move(recipe));
+        cases.push_back(std::move(test_case));
     }
 }
 
 void require_usable(const Task& task, const CaseSet& cases, const TomlSection& section) {
     std::set<std::string> names{parallelism_case_name};
     for (const std::vector<Case>* list : {&cases.checked, &cases.timed}) {
-        for (const Case& recipe : *list) {
-            if (!names.insert(recipe.name).second) {
-                section.refuse(recipe.name, "is the name of two cases");
+        for (const Case& test_case : *list) {
+            if (!names.insert(test_case.name).second) {
+                section.refuse(test_case.name, "is the name of two cases");
             }
         }
     }
@@ -84,11 +85,11 @@ void require_usable(const Task& task, const CaseSet& cases, const TomlSection& s
     }
 }
 
-std::string case_as_toml(const Task& task, const Case& recipe) {
-    std::string text = fmt::format(R"({{ name = "{}")", recipe.name);
+std::string case_as_toml(const Task& task, const Case& test_case) {
+    std::string text = fmt::format(R"({{ name = "{}")", test_case.name);
     for (std::size_t i = 0; i < task.parameters.size(); ++i) {
         const TaskParameter& parameter = task.parameters[i];
-        const double value = recipe.numbers.at(i);
+        const double value = test_case.numbers.at(i);
         if (parameter.choices.empty()) {
             text += parameter.type == "float"
                         ? fmt::format(", {} = {}", parameter.key, static_cast<float>(value))

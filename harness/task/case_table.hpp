@@ -16,6 +16,6 @@ void read_cases(const Task& task, TomlSection& section, std::string_view key,
 /// Refuses two cases of one name, and a set without a small case.
 void require_usable(const Task& task, const CaseSet& cases, const TomlSection& section);
 
-std::string case_as_toml(const Task& task, const Case& recipe);
+std::string case_as_toml(const Task& task, const Case& test_case);
 
 } // namespace espgrade

@@ -62,7 +62,7 @@ std::uint32_t Problem::blank_word(std::size_t buffer) const {
     // Both are some thousands: not so large that an answer added to them is lost. No byte is zero.
     constexpr std::uint32_t as_float = 0x45010101;
     constexpr std::uint32_t as_double = 0x40a10101;
-    const CaseBuffer& own = recipe.buffers[buffer];
+    const CaseBuffer& own = test_case.buffers[buffer];
     return own.role != BufferRole::output     ? 0
            : own.type.bytes == sizeof(double) ? as_double | (rubbish_bits & 0x0fffff)
                                               : as_float | (rubbish_bits & 0x7fffff);
@@ -71,7 +71,7 @@ std::uint32_t Problem::blank_word(std::size_t buffer) const {
 Outputs right_outputs(const Problem& problem) {
     Outputs outputs;
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        const CaseBuffer& buffer = problem.test_case.buffers[b];
         const ByteView expected = problem.expected[b];
         if (buffer.type.kind != ElementKind::real || !buffer.is_output()) {
             outputs.emplace_back(expected.begin(), expected.end());
@@ -90,7 +90,7 @@ Outputs right_outputs(const Problem& problem) {
 Outputs initial_outputs(const Problem& problem) {
     Outputs outputs(problem.inputs.size());
     for (std::size_t b = 0; b < outputs.size(); ++b) {
-        const CaseBuffer& buffer = problem.recipe.buffers[b];
+        const CaseBuffer& buffer = problem.test_case.buffers[b];
         if (buffer.is_in_place()) {
             outputs[b].assign(problem.inputs[b].begin(), problem.inputs[b].end());
         } else if (buffer.is_output()) {
@@ -156,7 +156,7 @@ double OutputView::error_ratio(std::size_t i) const {
 }
 
 std::optional<Mismatch> compare(const Problem& problem, const Outputs& outputs) {
-    for (std::size_t b = 0; b < problem.recipe.buffers.size(); ++b) {
+    for (std::size_t b = 0; b < problem.test_case.buffers.size(); ++b) {
         if (const OutputView output(problem, outputs, b);
             output.buffer.is_output() && !is_all_right(output)) {
             return mismatch_in(output, b);

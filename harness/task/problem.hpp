@@ -12,7 +12,7 @@ using ByteView = std::span<const std::byte>;
 
 /// The lists have an entry for each of the case's buffers, which is empty where it does not apply.
 struct Problem {
-    Case recipe;
+    Case test_case;
     std::vector<ByteView> inputs;
     std::vector<ByteView> expected{};
     std::uint64_t rubbish_bits = 0;
@@ -39,7 +39,7 @@ double value_at(ByteView bytes, const ElementType& type, std::size_t index);
 class OutputView {
 public:
     OutputView(const Problem& problem, const Outputs& outputs, std::size_t index)
-        : buffer(problem.recipe.buffers[index]), got_(outputs[index]),
+        : buffer(problem.test_case.buffers[index]), got_(outputs[index]),
           expected_(problem.expected[index]) {}
 
     [[nodiscard]] std::size_t size() const { return got_.size() / buffer.type.bytes; }

@@ -193,14 +193,14 @@ Words as_define_flags(std::string_view macros) {
 }
 
 Case make_case(const Task& task, std::string name, const std::vector<double>& values) {
-    Case recipe{std::move(name), described(task, values)};
+    Case test_case{std::move(name), described(task, values)};
     NamedValues names = named_values(task, values);
     for (std::size_t i = 0; i < values.size(); ++i) {
         const TaskParameter& parameter = task.parameters[i];
         const bool is_float = parameter.type == "float";
-        const double value = recipe.numbers.at(i) = names[parameter.name];
+        const double value = test_case.numbers.at(i) = names[parameter.name];
         if (!parameter.macro.empty()) {
-            recipe.macros +=
+            test_case.macros +=
                 fmt::format(fmt::runtime(parameter.type == "int" ? "#define {} {:.0f}\n"
                                                                  : "#define {} {:#.17g}{}\n"),
                             parameter.macro, value, is_float ? "f" : "");
@@ -211,21 +211,21 @@ Case make_case(const Task& task, std::string name, const std::vector<double>& va
     }
     double bytes = 0;
     for (const TaskBuffer& buffer : task.buffers) {
-        bytes +=
-            static_cast<double>(recipe.buffers.emplace_back(sized_buffer(buffer, names)).bytes());
+        bytes += static_cast<double>(
+            test_case.buffers.emplace_back(sized_buffer(buffer, names)).bytes());
     }
-    recipe.work = evaluate(task.work, names);
-    recipe.numbers.back() = task.traffic.empty() ? bytes : evaluate(task.traffic, names);
-    for (const double amount : {recipe.work, recipe.traffic()}) {
+    test_case.work = evaluate(task.work, names);
+    test_case.numbers.back() = task.traffic.empty() ? bytes : evaluate(task.traffic, names);
+    for (const double amount : {test_case.work, test_case.traffic()}) {
         if (!std::isfinite(amount) || amount <= 0) {
             throw BrokenPromise("has to have work and traffic above 0");
         }
     }
-    names["work"] = recipe.work;
-    names["outputs"] = static_cast<double>(recipe.output_elements());
-    recipe.is_small = evaluate(task.small, names) != 0;
-    recipe.is_sanitized = evaluate(task.sanitized, names) != 0;
-    return recipe;
+    names["work"] = test_case.work;
+    names["outputs"] = static_cast<double>(test_case.output_elements());
+    test_case.is_small = evaluate(task.small, names) != 0;
+    test_case.is_sanitized = evaluate(task.sanitized, names) != 0;
+    return test_case;
 }
 
 std::optional<Case> allowed_case(const Task& task, const std::vector<double>& values) {

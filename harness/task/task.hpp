@@ -117,6 +117,8 @@ struct Task {
     TaskFiles files;
     /// Its code is compiled into espgrade, and `files` lacks the sources but for OpenCL's.
     bool is_built_in = false;
+    /// Whether a course may add PQR files as cases.
+    bool takes_molecules = false;
     /// Of all but its cases that can change a verdict or a speed.
     std::string digest;
     /// Release 1.0 left out included files that are not called *.h, *.hpp or *.cuh. A course keeps

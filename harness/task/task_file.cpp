@@ -182,6 +182,7 @@ Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in) {
     Task task;
     task.files = std::move(files);
     task.is_built_in = is_built_in;
+    task.takes_molecules = is_built_in && folder.filename() == "coulomb";
     const std::string path = (folder / task_file_name).lexically_normal();
     const toml::table table = parse_toml(task.file(task_file_name), path);
     TomlSection root(&table, "", path);

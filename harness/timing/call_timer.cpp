@@ -12,7 +12,7 @@ Seconds charged_time(const Call& call, Seconds read_back) {
 
 CallTimer::CallTimer(const JudgeContext& context, int samples, std::size_t host_bytes)
     : context_(context), samples_(samples), problems_(context, samples, host_bytes) {
-    if (!context.course.timing.uses_keeper) {
+    if (!context.assignment.timing.uses_keeper) {
         forgo_keeper("the course sets keeper = false");
     } else if (context.platform.gpu && context.platform.gpu->is_exclusive) {
         forgo_keeper("the card is in exclusive mode, and the keeper would be a second program");
@@ -32,14 +32,14 @@ ClockKind CallTimer::clock() const {
                                                                        : ClockKind::host;
 }
 
-Seconds CallTimer::charged_for(const Case& recipe, const Call& call) const {
+Seconds CallTimer::charged_for(const Case& test_case, const Call& call) const {
     // A burst that leaves the card alone causes no switch, and would come to less than nothing.
     constexpr Seconds least{1e-6};
     // These are the yardstick's first bursts, from which the switch is yet to be measured.
     if (clock() == ClockKind::card && switch_readings_.empty()) {
         return std::max(call.between_events, least);
     }
-    const auto pace = yardstick_times_.find(recipe.name);
+    const auto pace = yardstick_times_.find(test_case.name);
     const Seconds charged = pace == yardstick_times_.end()
                                 ? call.until_computed
                                 : charged_time(call, pace->second.read_back);
@@ -52,18 +52,19 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     // call counts for no less than it takes alone, but for what a cold start can cost an honest
     // one.
     constexpr Seconds cold_start{10e-6};
-    for (const auto& [recipe, calls, call, fastest_alone] : bursts) {
+    for (const auto& [test_case, calls, call, fastest_alone] : bursts) {
         const Seconds least = clock() == ClockKind::card ? fastest_alone - cold_start : Seconds(0);
-        timing.push_back({recipe->name, recipe->work * (1e9 / context_.course.task->unit_size),
-                          process, std::max(charged_for(*recipe, call) / calls, least).count(),
-                          calls, clock(), switch_time_.count()});
+        timing.push_back({test_case->name,
+                          test_case->work * (1e9 / context_.assignment.task->unit_size), process,
+                          std::max(charged_for(*test_case, call) / calls, least).count(), calls,
+                          clock(), switch_time_.count()});
     }
     return timing;
 }
 
-bool CallTimer::sample_case(const Case& recipe, const SampleLimits& limits, const MakeBurst& make,
-                            BurstRun& run) {
-    std::span<const SharedProblem> unseen = problems_.of(recipe);
+bool CallTimer::sample_case(const Case& test_case, const SampleLimits& limits,
+                            const MakeBurst& make, BurstRun& run) {
+    std::span<const SharedProblem> unseen = problems_.of(test_case);
     const SharedProblem& warm_up = unseen.front();
     const auto make_next = [&](std::size_t calls) {
         return make({std::exchange(unseen, unseen.subspan(calls)).first(calls), warm_up});
@@ -75,8 +76,8 @@ bool CallTimer::sample_case(const Case& recipe, const SampleLimits& limits, cons
     const auto sample_of = [&](const TimedBurst& burst) {
         return timing_of({&burst, 1}, limits.process).front();
     };
-    const Sample warm_up_sample = sample_of({&recipe, 1, *first, Seconds(0)});
-    BurstSchedule schedule = problems_.schedule_for(recipe);
+    const Sample warm_up_sample = sample_of({&test_case, 1, *first, Seconds(0)});
+    BurstSchedule schedule = problems_.schedule_for(test_case);
     Timing so_far = limits.earlier;
     int samples = limits.samples;
     for (Seconds spent{0};
@@ -86,14 +87,14 @@ bool CallTimer::sample_case(const Case& recipe, const SampleLimits& limits, cons
         if (!call) {
             return false;
         }
-        if (const Seconds time = charged_for(recipe, *call); schedule.accepts(time)) {
+        if (const Seconds time = charged_for(test_case, *call); schedule.accepts(time)) {
             call->outputs = Outputs();
-            run.bursts.push_back({&recipe, calls, std::move(*call), schedule.fastest_alone()});
+            run.bursts.push_back({&test_case, calls, std::move(*call), schedule.fastest_alone()});
             spent += time;
             so_far.push_back(sample_of(run.bursts.back()));
             samples =
                 has_enough_calls(so_far, warm_up_sample, limits.steady_share) ? 0 : samples - 1;
-        } else if (!problems_.has_room_for(recipe, schedule.planned_length())) {
+        } else if (!problems_.has_room_for(test_case, schedule.planned_length())) {
             run.needs_more_room = true;
             break;
         }
@@ -119,8 +120,8 @@ int CallTimer::most_calls() const {
     // With more, a process's start is too small a part of its time to matter.
     constexpr std::size_t plenty = 16;
     std::size_t bytes_a_call = 0;
-    for (const Case& recipe : context_.course.cases.timed) {
-        bytes_a_call += recipe.stored_bytes();
+    for (const Case& test_case : context_.assignment.cases.timed) {
+        bytes_a_call += test_case.stored_bytes();
     }
     const std::size_t with_warm_up =
         std::min(room_for_problems / std::max<std::size_t>(bytes_a_call, 1), plenty + 1);
@@ -147,7 +148,7 @@ TimedRun CallTimer::time_process(const Module& module, const ProcessOrder& order
     return measured;
 }
 
-CallTimer::SampleLimits CallTimer::limits_for(const Module& module, const Case& recipe,
+CallTimer::SampleLimits CallTimer::limits_for(const Module& module, const Case& test_case,
                                               const ProcessOrder& order) const {
     if (order.exact_samples) {
         return {*order.exact_samples};
@@ -155,10 +156,10 @@ CallTimer::SampleLimits CallTimer::limits_for(const Module& module, const Case& 
     // Slower code makes fewer calls, since the class waits. Most of it is steady.
     constexpr Seconds short_wait{0.15};
     SampleLimits limits{
-        samples_, std::max(short_wait, 1.5 * samples_ * yardstick_times_.at(recipe.name).burst),
-        steady_share_for(module, context_.course.timing), order.process, order.earlier};
+        samples_, std::max(short_wait, 1.5 * samples_ * yardstick_times_.at(test_case.name).burst),
+        steady_share_for(module, context_.assignment.timing), order.process, order.earlier};
     std::erase_if(limits.earlier,
-                  [&](const Sample& sample) { return sample.case_name != recipe.name; });
+                  [&](const Sample& sample) { return sample.case_name != test_case.name; });
     return limits;
 }
 
@@ -166,19 +167,20 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const Pr
     const int samples = order.exact_samples.value_or(samples_);
     const std::span<const Case> untimed = order.untimed;
     std::vector<Case> cases(untimed.begin(), untimed.end());
-    std::ranges::copy(context_.course.cases.timed, std::back_inserter(cases));
+    std::ranges::copy(context_.assignment.cases.timed, std::back_inserter(cases));
     CheckedProcess checked(context_, module, cases, problems_.prepare(samples, untimed));
     const MakeBurst make = [&](const Burst& burst) {
         std::optional<Call> call = checked.call_and_judge(burst);
         return checked.is_faultless() ? call : std::nullopt;
     };
-    bool goes_on = std::ranges::all_of(untimed, [&](const Case& recipe) {
-        const SharedProblem solved = context_.problems.solved(recipe);
-        return module.is_forgiven(recipe) || make({{&solved, 1}, solved});
+    bool goes_on = std::ranges::all_of(untimed, [&](const Case& test_case) {
+        const SharedProblem solved = context_.problems.solved(test_case);
+        return module.is_forgiven(test_case) || make({{&solved, 1}, solved});
     });
     BurstRun run;
-    for (const Case& recipe : context_.course.cases.timed) {
-        goes_on = goes_on && sample_case(recipe, limits_for(module, recipe, order), make, run);
+    for (const Case& test_case : context_.assignment.cases.timed) {
+        goes_on =
+            goes_on && sample_case(test_case, limits_for(module, test_case, order), make, run);
     }
     TimedRun measured{checked.conclude()};
     if (!goes_on) {
@@ -189,7 +191,8 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const Pr
     }
     measured.timing = timing_of(run.bursts, order.process);
     const TimedBurst& last = run.bursts.back();
-    measured.last_call = {last.recipe, last.call.record, Seconds(measured.timing.back().seconds)};
+    measured.last_call = {last.test_case, last.call.record,
+                          Seconds(measured.timing.back().seconds)};
     return measured;
 }
 

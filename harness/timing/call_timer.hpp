@@ -1,5 +1,5 @@
-// The timed calls of one process. The caller holds the device alone, and calls end_turn() before
-// it lets go.
+// The timed calls of one process. The caller holds the device alone, and calls unlock_device()
+// before it lets go.
 #pragma once
 
 #include "harness/judge/check.hpp"
@@ -50,7 +50,7 @@ public:
     [[nodiscard]] const std::string& why_unranked() const { return why_unranked_; }
     /// How many of the card's programs are this timer's, between two timings.
     [[nodiscard]] unsigned own_programs() const { return problems_.has_keeper_running() ? 1 : 0; }
-    void end_turn() { problems_.stop_keeper(); }
+    void unlock_device() { problems_.stop_keeper(); }
 
 private:
     /// The yardstick's times on one case.
@@ -61,7 +61,7 @@ private:
 
     /// A burst that counts.
     struct TimedBurst {
-        const Case* recipe;
+        const Case* test_case;
         int calls;
         Call call;
         Seconds fastest_alone;
@@ -85,7 +85,7 @@ private:
     };
 
     /// False if `make` has refused to go on.
-    bool sample_case(const Case& recipe, const SampleLimits& limits, const MakeBurst& make,
+    bool sample_case(const Case& test_case, const SampleLimits& limits, const MakeBurst& make,
                      BurstRun& run);
     /// Empty if it has to start again, with room for longer bursts.
     std::vector<TimedBurst> attempt_reference(const Module& reference, bool is_checked);
@@ -93,7 +93,7 @@ private:
     Timing attempt_yardstick();
     void calibrate(std::span<const TimedBurst> bursts);
     [[nodiscard]] ClockKind clock() const;
-    [[nodiscard]] Seconds charged_for(const Case& recipe, const Call& call) const;
+    [[nodiscard]] Seconds charged_for(const Case& test_case, const Call& call) const;
     [[nodiscard]] Timing timing_of(std::span<const TimedBurst> bursts, int process) const;
 
     struct ProcessOrder {
@@ -103,7 +103,7 @@ private:
         Timing earlier{};
     };
 
-    [[nodiscard]] SampleLimits limits_for(const Module& module, const Case& recipe,
+    [[nodiscard]] SampleLimits limits_for(const Module& module, const Case& test_case,
                                           const ProcessOrder& order) const;
     /// Empty if it has to start again, with room for longer bursts.
     std::optional<TimedRun> attempt_timing(const Module& module, const ProcessOrder& order);

@@ -19,19 +19,19 @@ std::string host_clock_refusal(Seconds compute, Seconds transfer) {
 
 std::vector<CallTimer::TimedBurst> CallTimer::attempt_reference(const Module& reference,
                                                                 bool is_checked) {
-    const std::vector<Case>& cases = context_.course.cases.timed;
+    const std::vector<Case>& cases = context_.assignment.cases.timed;
     // The yardstick's first timing has all its samples, as it measures the switch.
     const double steady_share =
-        has_chosen_clock_ ? steady_share_for(reference, context_.course.timing) : 0;
+        has_chosen_clock_ ? steady_share_for(reference, context_.assignment.timing) : 0;
     WorkerOptions options = problems_.prepare(samples_);
     options.records_events = context_.platform.backend->is_gpu;
-    WorkerProcess worker(context_.platform, context_.course.limits, reference, cases, options);
+    WorkerProcess worker(context_.platform, context_.assignment.limits, reference, cases, options);
     const MakeBurst make = [&](const Burst& burst) {
         return call_reference(worker, burst, is_checked);
     };
     BurstRun run;
-    for (const Case& recipe : cases) {
-        sample_case(recipe, {samples_, Seconds::max(), steady_share}, make, run);
+    for (const Case& test_case : cases) {
+        sample_case(test_case, {samples_, Seconds::max(), steady_share}, make, run);
     }
     return run.needs_more_room ? std::vector<TimedBurst>() : std::move(run.bursts);
 }
@@ -41,20 +41,20 @@ void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
     constexpr Seconds longest_for_the_yardstick{0.15};
     Seconds compute{0};
     Seconds transfer{0};
-    for (const Case& recipe : context_.course.cases.timed) {
+    for (const Case& test_case : context_.assignment.cases.timed) {
         std::vector<double> read_backs;
         std::vector<double> beyond_events;
         const TimedBurst* last = nullptr;
         for (const TimedBurst& burst : bursts) {
-            if (const Call& call = burst.call; burst.recipe == &recipe) {
+            if (const Call& call = burst.call; burst.test_case == &test_case) {
                 read_backs.push_back((call.until_delivered - call.until_computed).count());
                 beyond_events.push_back((call.until_delivered - call.between_events).count());
                 last = &burst;
             }
         }
         const Seconds time = last->call.until_computed;
-        yardstick_times_[recipe.name] = {time, Seconds(median(read_backs))};
-        problems_.limit_bursts(recipe,
+        yardstick_times_[test_case.name] = {time, Seconds(median(read_backs))};
+        problems_.limit_bursts(test_case,
                                static_cast<int>(longest_for_the_yardstick / time * last->calls));
         compute += last->call.between_events;
         transfer += Seconds(median(beyond_events));
@@ -71,7 +71,7 @@ void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
 
 Timing CallTimer::attempt_yardstick() {
     const std::vector<TimedBurst> bursts =
-        attempt_reference(context_.platform.pace_setter(), context_.platform.has_yardstick());
+        attempt_reference(context_.platform.yardstick_or_copy(), context_.platform.has_yardstick());
     if (!bursts.empty()) {
         calibrate(bursts);
         has_chosen_clock_ = true;

@@ -45,7 +45,7 @@ std::string resources_text(const CompiledKernel& kernel, const LaunchShape& laun
 
 void add_emulated_hints(const JudgeContext& context, const Module& module, const Case& traced,
                         const CallRecord& launches, Outcome& outcome) {
-    const Case& timed = context.course.cases.timed.front();
+    const Case& timed = context.assignment.cases.timed.front();
     const std::vector<CompiledKernel>& kernels = module.build_for(timed).kernels;
     const auto kernel =
         std::ranges::find(kernels, text_of(launches.largest_kernel), &CompiledKernel::name);
@@ -57,7 +57,7 @@ void add_emulated_hints(const JudgeContext& context, const Module& module, const
     // The card's multiprocessors are not known here, so there is no hint of too few blocks.
     std::vector<Note> hints =
         access_hints(context.platform, module.build_for(traced), traced, outcome.slow_accesses);
-    std::ranges::copy(gpu_hints(*context.course.task, module, {&timed, launches}, 0),
+    std::ranges::copy(gpu_hints(*context.assignment.task, module, {&timed, launches}, 0),
                       std::back_inserter(hints));
     for (const Note& hint : std::span(hints).first(std::min(hints.size(), most_hints))) {
         outcome.remarks.add(hint);

@@ -45,19 +45,19 @@ std::vector<bool> ranks_in_doubt(std::span<const Timing> entrants,
     const std::vector<TiePosition> placings = place(speeds, rubric.bonus_rules());
     std::map<double, std::size_t> leaders;
     for (std::size_t i = 0; i < speeds.size(); ++i) {
-        if (speeds[i].gevals_per_second >= placings[i].gevals_per_second) {
-            leaders[speeds[i].gevals_per_second] = i;
+        if (speeds[i].value >= placings[i].speed) {
+            leaders[speeds[i].value] = i;
         }
     }
     const double tolerance = tie_tolerance(speeds, rubric.tie_share);
     std::vector<bool> in_doubt(speeds.size());
     for (std::size_t i = 0; i < speeds.size(); ++i) {
-        const auto ahead = leaders.upper_bound(placings[i].gevals_per_second);
+        const auto ahead = leaders.upper_bound(placings[i].speed);
         if (ahead == leaders.end()) {
             continue;
         }
         const auto [lead, leader] = *ahead;
-        const double miss = 1 - speeds[i].gevals_per_second / lead - tolerance;
+        const double miss = 1 - speeds[i].value / lead - tolerance;
         if (miss < standard_errors *
                        std::hypot(scatters[i].standard_error, scatters[leader].standard_error)) {
             in_doubt[i] = true;

@@ -75,7 +75,7 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
             launch.block_count(), multiprocessors);
     }
     const double threads = launch.block_count() * launch.block_size();
-    const auto points = static_cast<double>(call.recipe->output_elements());
+    const auto points = static_cast<double>(call.test_case->output_elements());
     if (threads >= points && threads < 1.5 * points) {
         costs[Cost::one_point_a_thread] =
             fmt::format("The launch has {:.0f} threads for {:.0f} points. Every thread then loads "
@@ -95,7 +95,7 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
 std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
                             int multiprocessors) {
     Costs costs;
-    find_in_code(module.build_for(*call.recipe), text_of(call.record.largest_kernel), costs);
+    find_in_code(module.build_for(*call.test_case), text_of(call.record.largest_kernel), costs);
     find_in_launches(call, multiprocessors, costs);
     std::vector<Note> hints;
     for (const auto& [cost, text] : costs) {
@@ -132,22 +132,22 @@ std::optional<Note> lecture_note(const Task& task, double speed) {
                     speed_text(reached.speed))};
 }
 
-double bandwidth_at(const Course& course, double speed) {
+double bandwidth_at(const Assignment& assignment, double speed) {
     double traffic = 0;
     double work = 0;
-    for (const Case& recipe : course.cases.timed) {
-        traffic += recipe.traffic();
-        work += recipe.work;
+    for (const Case& test_case : assignment.cases.timed) {
+        traffic += test_case.traffic();
+        work += test_case.work;
     }
-    return speed * course.task->unit_size * traffic / work / 1e9;
+    return speed * assignment.task->unit_size * traffic / work / 1e9;
 }
 
-Note bandwidth_note(const Course& course, double speed, double copy_speed) {
+Note bandwidth_note(const Assignment& assignment, double speed, double copy_speed) {
     return {NoteKind::speed, "bandwidth",
             fmt::format("That moves the bytes that the task has to at {} GB/s, which is {:.0f}% of "
                         "the {} GB/s of a plain copy of as many bytes on this card.",
-                        speed_text(bandwidth_at(course, speed)), 100 * speed / copy_speed,
-                        speed_text(bandwidth_at(course, copy_speed)))};
+                        speed_text(bandwidth_at(assignment, speed)), 100 * speed / copy_speed,
+                        speed_text(bandwidth_at(assignment, copy_speed)))};
 }
 
 } // namespace espgrade

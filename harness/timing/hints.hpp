@@ -10,7 +10,7 @@ namespace espgrade {
 
 /// What was seen of one timed call.
 struct TimedCall {
-    const Case* recipe = nullptr; ///< One of the course's.
+    const Case* test_case = nullptr; ///< One of the course's.
     CallRecord record;
     Seconds duration{};
 };
@@ -26,9 +26,9 @@ std::vector<Note> cpu_hints(const TimedCall& call, int cores);
 std::optional<Note> lecture_note(const Task& task, double speed);
 
 /// The gigabytes a second that a speed on the timed cases stands for, by their least traffic.
-double bandwidth_at(const Course& course, double speed);
+double bandwidth_at(const Assignment& assignment, double speed);
 /// `copy_speed` is that of the copy reference, in the task's unit too.
-Note bandwidth_note(const Course& course, double speed, double copy_speed);
+Note bandwidth_note(const Assignment& assignment, double speed, double copy_speed);
 
 /// The instructions of the innermost loop that takes most roots, in the kernel whose mangled name
 /// starts with `kernel`; of the whole kernel, if no loop takes one. They are views into `ptx`.

@@ -23,9 +23,9 @@ std::size_t usable_bytes(const Platform& platform, const KeeperProcess& keeper) 
 
 std::size_t room_on_the_host() { return std::max(usable_memory() / 8, 1024 * mebibyte); }
 
-BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples) {
-    const std::size_t stored = recipe.stored_bytes();
-    const std::size_t kept = stored + layout_of(recipe).slot_bytes();
+BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least_samples) {
+    const std::size_t stored = test_case.stored_bytes();
+    const std::size_t kept = stored + layout_of(test_case).slot_bytes();
     const auto least = static_cast<std::size_t>(least_samples) + 1;
     const std::size_t host_holds =
         std::max(memory.host_bytes / (memory.card_bytes ? stored : stored + kept), least);
@@ -33,21 +33,22 @@ BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_sa
         return burst_room(host_holds);
     }
     // Single calls share one slot. A small card holds fewer of them than a process would make.
-    const std::size_t slot = layout_of(recipe).slot_bytes();
+    const std::size_t slot = layout_of(test_case).slot_bytes();
     const std::size_t single_calls =
         (*memory.card_bytes - std::min(slot, *memory.card_bytes)) / stored;
     const std::size_t card_holds =
         std::max(*memory.card_bytes / kept, std::min(single_calls, least));
     constexpr std::size_t two_calls_and_a_warm_up = 3;
     if (const std::size_t needed = std::min(least, two_calls_and_a_warm_up); card_holds < needed) {
-        throw MachineError(fmt::format(
-            "the card has too little free memory for {} problems of case {}", needed, recipe.name));
+        throw MachineError(
+            fmt::format("the card has too little free memory for {} problems of case {}", needed,
+                        test_case.name));
     }
     return burst_room(std::min(card_holds, host_holds));
 }
 
 void TimedProblems::measure_room() {
-    const std::vector<Case>& cases = context_.course.cases.timed;
+    const std::vector<Case>& cases = context_.assignment.cases.timed;
     MemoryForCase memory{host_bytes_ / cases.size()};
     if (kept_ && context_.platform.backend->is_gpu) {
 
@@ -55,11 +56,11 @@ void TimedProblems::measure_room() {
         memory.card_bytes = usable_bytes(context_.platform, kept_->keeper) / 2 / cases.size();
     }
     std::map<std::string, CaseStock> stock;
-    for (const Case& recipe : cases) {
-        stock[recipe.name].room = kept_ ? room_for(recipe, memory, least_samples_)
-                                        : BurstRoom{std::numeric_limits<int>::max(), 1};
+    for (const Case& test_case : cases) {
+        stock[test_case.name].room = kept_ ? room_for(test_case, memory, least_samples_)
+                                           : BurstRoom{std::numeric_limits<int>::max(), 1};
         // The copy that stands in for a yardstick may be far quicker than solving a problem is.
-        if (int& longest = stock[recipe.name].room.longest; !context_.platform.has_yardstick()) {
+        if (int& longest = stock[test_case.name].room.longest; !context_.platform.has_yardstick()) {
             constexpr int longest_without_yardstick = 8;
             longest = std::min(longest, longest_without_yardstick);
         }
@@ -84,39 +85,40 @@ WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed)
             std::ranges::for_each(problems, [&](const SharedProblem& one) { kept_->add(one); });
             options.arena_bytes =
                 std::max(options.arena_bytes,
-                         slots_for(length) * layout_of(problems.front()->recipe).slot_bytes());
+                         slots_for(length) * layout_of(problems.front()->test_case).slot_bytes());
         }
     };
-    for (const Case& recipe : untimed) {
-        hand_over(context_.problems.variants(recipe, 1), 1);
+    for (const Case& test_case : untimed) {
+        hand_over(context_.problems.variants(test_case, 1), 1);
     }
-    for (const Case& recipe : context_.course.cases.timed) {
-        CaseStock& stock = stock_.at(recipe.name);
+    for (const Case& test_case : context_.assignment.cases.timed) {
+        CaseStock& stock = stock_.at(test_case.name);
         // Extra rounds get more single calls than the usual ones, but no more bursts.
         const int wanted =
             std::max(samples + 1, BurstSchedule::problems_for(std::min(samples, least_samples_),
                                                               stock.prepared_length));
-        stock.problems = context_.problems.variants(recipe, std::min(stock.room.problems, wanted));
+        stock.problems =
+            context_.problems.variants(test_case, std::min(stock.room.problems, wanted));
         hand_over(stock.problems, stock.prepared_length);
     }
     return options;
 }
 
-std::span<const SharedProblem> TimedProblems::of(const Case& recipe) const {
-    return stock_.at(recipe.name).problems;
+std::span<const SharedProblem> TimedProblems::of(const Case& test_case) const {
+    return stock_.at(test_case.name).problems;
 }
 
-BurstSchedule TimedProblems::schedule_for(const Case& recipe) const {
-    return {context_.platform.backend->shortest_burst, stock_.at(recipe.name).room.longest};
+BurstSchedule TimedProblems::schedule_for(const Case& test_case) const {
+    return {context_.platform.backend->shortest_burst, stock_.at(test_case.name).room.longest};
 }
 
-bool TimedProblems::has_room_for(const Case& recipe, int length) {
-    int& prepared = stock_.at(recipe.name).prepared_length;
+bool TimedProblems::has_room_for(const Case& test_case, int length) {
+    int& prepared = stock_.at(test_case.name).prepared_length;
     return length <= std::exchange(prepared, std::max(prepared, length));
 }
 
-void TimedProblems::limit_bursts(const Case& recipe, int longest) {
-    CaseStock& stock = stock_.at(recipe.name);
+void TimedProblems::limit_bursts(const Case& test_case, int longest) {
+    CaseStock& stock = stock_.at(test_case.name);
     stock.room.longest =
         std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(longest))),
                    stock.prepared_length, stock.room.longest);

@@ -14,7 +14,7 @@ struct MemoryForCase {
 
 /// There is room for `least_samples` calls and a warm-up, unless the card is too small. Throws a
 /// MachineError if it cannot even hold two calls.
-BurstRoom room_for(const Case& recipe, const MemoryForCase& memory, int least_samples);
+BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least_samples);
 
 /// The memory that the problems of all timed cases may take.
 std::size_t room_on_the_host();
@@ -29,13 +29,13 @@ public:
     /// options for the next worker. Throws a MachineError.
     WorkerOptions prepare(int samples, std::span<const Case> untimed = {});
     /// What prepare() has made, the warm-up first.
-    [[nodiscard]] std::span<const SharedProblem> of(const Case& recipe) const;
+    [[nodiscard]] std::span<const SharedProblem> of(const Case& test_case) const;
 
-    [[nodiscard]] BurstSchedule schedule_for(const Case& recipe) const;
+    [[nodiscard]] BurstSchedule schedule_for(const Case& test_case) const;
     /// False if the worker has no room for such bursts. The next one will.
-    bool has_room_for(const Case& recipe, int length);
+    bool has_room_for(const Case& test_case, int length);
     /// Solved problems are costly, so bursts grow no longer than this from now on.
-    void limit_bursts(const Case& recipe, int longest);
+    void limit_bursts(const Case& test_case, int longest);
 
     /// Gives back the card's memory that earlier workers' bursts have needed.
     void forget_bursts();

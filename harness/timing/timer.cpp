@@ -19,11 +19,11 @@ Timer::Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYard
     : context_(context), purpose_(purpose), notify_(std::move(notify)),
       on_yardstick_(std::move(on_yardstick)),
       call_timer_(context,
-                  purpose == Purpose::grading ? context.course.timing.calls : self_check_calls,
+                  purpose == Purpose::grading ? context.assignment.timing.calls : self_check_calls,
                   purpose == Purpose::grading ? room_on_the_host()
                                               : std::min(room_on_the_host(), self_check_bytes)),
       drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
-                   drift_limit(context.course), notify_) {}
+                   drift_limit(context.assignment), notify_) {}
 
 void Timer::prepare() {
     if (context_.platform.backend->is_gpu) {
@@ -33,7 +33,7 @@ void Timer::prepare() {
                               is_grading ? LockMode::shared : LockMode::exclusive,
                               is_grading ? [](std::string_view) {} : notify_);
         context_.problems.prepare_large(
-            (is_grading ? context_.course.timing.calls : self_check_calls) + 1);
+            (is_grading ? context_.assignment.timing.calls : self_check_calls) + 1);
     }
 }
 
@@ -52,22 +52,22 @@ void Timer::time_yardstick_ahead() {
     }
 }
 
-void Timer::take_turn() {
-    if (is_turn_awaited()) {
-        end_turn();
+void Timer::lock_device() {
+    if (is_device_awaited()) {
+        unlock_device();
     }
     if (!turn_) {
         turn_.emplace(context_.platform, LockMode::exclusive, notify_);
     }
 }
 
-void Timer::end_turn() {
-    call_timer_.end_turn();
+void Timer::unlock_device() {
+    call_timer_.unlock_device();
     turn_.reset();
 }
 
 std::string Timer::disturbance() const {
-    return context_.platform.backend->disturbance(context_.course.timing,
+    return context_.platform.backend->disturbance(context_.assignment.timing,
                                                   call_timer_.own_programs());
 }
 
@@ -88,7 +88,7 @@ double Timer::time_yardstick() {
     if (purpose_ == Purpose::grading && !platform.has_yardstick()) {
         throw MachineError(fmt::format("the task has no {}, which points go by. A starter "
                                        "kit's copy of a task serves only `check`",
-                                       yardstick_file(context_.course.track)));
+                                       yardstick_file(context_.assignment.track)));
     }
     return note_yardstick(call_timer_.time_yardstick());
 }
@@ -100,7 +100,7 @@ double Timer::note_yardstick(const Timing& timing) {
                     : "warning: nothing is ranked, as " + ranking_refusal());
     }
     on_yardstick_(timing);
-    return yardstick_speeds_.emplace_back(speed_of(timing).gevals_per_second);
+    return yardstick_speeds_.emplace_back(speed_of(timing).value);
 }
 
 std::optional<double> Timer::yardstick_speed() const {
@@ -115,8 +115,8 @@ std::size_t Timer::timings_in_a_row() const {
 }
 
 void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
-    const Stay stay(*this);
-    take_turn();
+    const DeviceSession session(*this);
+    lock_device();
     if (purpose_ == Purpose::grading) {
         drift_guard_.run(count, measure);
         return;
@@ -132,18 +132,17 @@ void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
 }
 
 double Timer::unchecked_speed(const std::string& reference) {
-    return speed_of(call_timer_.time_unchecked(context_.platform.reference(reference)))
-        .gevals_per_second;
+    return speed_of(call_timer_.time_unchecked(context_.platform.reference(reference))).value;
 }
 
 double Timer::reference_speed(const std::string& name) {
     if (const auto [known, is_new] = reference_speeds_.try_emplace(name); is_new) {
-        const Stay stay(*this);
-        take_turn();
+        const DeviceSession session(*this);
+        lock_device();
         try {
             known->second = unchecked_speed(name);
         } catch (const MachineError& error) {
-            end_turn();
+            unlock_device();
             notify_(fmt::format("warning: the reference {} was not timed: {}", name, error.what()));
         }
     }
@@ -171,27 +170,27 @@ std::optional<Note> Timer::flag_above_references(double speed) {
         fmt::format("It is faster than the device's peak for this task, and than every "
                     "reference: the best, {}, does {} {}. Only a better method is an honest "
                     "way to that, so look for one in the code.",
-                    best.second, speed_text(best.first), context_.course.task->unit)};
+                    best.second, speed_text(best.first), context_.assignment.task->unit)};
 }
 
 void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
     constexpr double share_beyond_hints = 0.9;
     const Backend& backend = *context_.platform.backend;
-    const Task& task = *context_.course.task;
-    const double speed = speed_of(measured.timing).gevals_per_second;
+    const Task& task = *context_.assignment.task;
+    const double speed = speed_of(measured.timing).value;
     const double share = speed / yardstick_speed().value_or(INFINITY);
     std::vector<Note>& notes = measured.outcome.remarks.notes;
     if (const std::optional<Note> note = lecture_note(task, speed)) {
         notes.push_back(*note);
     }
     if (copy_speed_) {
-        notes.push_back(bandwidth_note(context_.course, speed, *copy_speed_));
+        notes.push_back(bandwidth_note(context_.assignment, speed, *copy_speed_));
     }
     if (share < share_beyond_hints) {
         for (Note& hint : backend.is_gpu
                               ? gpu_hints(task, module, measured.last_call, backend.multiprocessors)
                               : cpu_hints(measured.last_call, usable_cores())) {
-            hint.text = in_track_words(context_.course.track, hint.text);
+            hint.text = in_track_words(context_.assignment.track, hint.text);
             notes.push_back(std::move(hint));
         }
     }
@@ -205,7 +204,7 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
 std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
     std::vector<TimedRun> all(modules.size());
     keep_steady(all.size(), [&](std::size_t i) {
-        all[i] = call_timer_.time_submission(modules[i], 0, large_cases(context_.course));
+        all[i] = call_timer_.time_submission(modules[i], 0, large_cases(context_.assignment));
         if (const std::string refusal = ranking_refusal();
             !refusal.empty() && !all[i].timing.empty()) {
             all[i].timing.clear();
@@ -216,8 +215,8 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
         }
         // In this turn, since a new keeper would have to be given all the problems again.
         if (const Backend& backend = *context_.platform.backend;
-            backend.is_gpu && !context_.course.task->traffic.empty() && !all[i].timing.empty() &&
-            !copy_speed_) {
+            backend.is_gpu && !context_.assignment.task->traffic.empty() &&
+            !all[i].timing.empty() && !copy_speed_) {
             copy_speed_ = unchecked_speed(backend.copy_reference);
         }
         return !all[i].outcome.fault || all[i].outcome.ran_out_of_time();

@@ -16,14 +16,14 @@ public:
 
     /// While one exists, timings share a turn on the device until somebody else waits for it. Each
     /// new turn needs a new keeper, which has to be given all the problems again.
-    class Stay {
+    class DeviceSession {
     public:
-        explicit Stay(Timer& timer) : timer_(timer) { ++timer_.stays_; }
-        Stay(const Stay&) = delete;
-        Stay& operator=(const Stay&) = delete;
-        ~Stay() {
-            if (--timer_.stays_ == 0) {
-                timer_.end_turn();
+        explicit DeviceSession(Timer& timer) : timer_(timer) { ++timer_.sessions_; }
+        DeviceSession(const DeviceSession&) = delete;
+        DeviceSession& operator=(const DeviceSession&) = delete;
+        ~DeviceSession() {
+            if (--timer_.sessions_ == 0) {
+                timer_.unlock_device();
             }
         }
 
@@ -43,11 +43,12 @@ public:
     /// extra rounds.
     void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
 
-    /// Gets the device to oneself, within a Stay. The keeper runs only during a turn.
-    void take_turn();
-    /// Within a Stay, it has to come before any other DeviceLock, which would wait for ever.
-    void end_turn();
-    [[nodiscard]] bool is_turn_awaited() const { return turn_ && turn_->is_awaited(); }
+    /// Gets the device to oneself, within a DeviceSession. The keeper runs only during a turn.
+    void lock_device();
+    /// Within a DeviceSession, it has to come before any other DeviceLock, which would wait for
+    /// ever.
+    void unlock_device();
+    [[nodiscard]] bool is_device_awaited() const { return turn_ && turn_->is_awaited(); }
 
     // These two are for a student's check that has taken its turn early.
     /// Makes the problems, and starts the keeper.
@@ -91,7 +92,7 @@ private:
     std::vector<double> yardstick_speeds_;
     std::optional<double> copy_speed_;
     std::map<std::string, double> reference_speeds_;
-    int stays_ = 0;
+    int sessions_ = 0;
     bool has_frozen_clock_ = false;
 };
 

@@ -50,7 +50,7 @@ bool Timer::needs_round(int round, const Module& module, const TimedRun& so_far)
         return !has_ended(so_far);
     }
     return needs_process(so_far.timing, round, yardstick_speed().value_or(1),
-                         steady_share_for(module, context_.course.timing));
+                         steady_share_for(module, context_.assignment.timing));
 }
 
 void Timer::time_round(std::string_view name, std::span<const std::size_t> order,
@@ -76,12 +76,12 @@ void Timer::time_round(std::string_view name, std::span<const std::size_t> order
 }
 
 void Timer::time_extra_rounds(std::span<const Module> modules, std::span<TimedRun> all) {
-    const Course& course = context_.course;
-    const ExtraAllowance allowance{course.timing.extra, call_timer_.most_calls()};
+    const Assignment& assignment = context_.assignment;
+    const ExtraAllowance allowance{assignment.timing.extra, call_timer_.most_calls()};
     // Waiting for a turn is not counted, so other users do not cost anybody calls.
     Seconds spent{0};
     for (int round = 0;; ++round) {
-        const std::vector<int> calls = extra_calls_of(all, course.rubric, allowance, spent);
+        const std::vector<int> calls = extra_calls_of(all, assignment.rubric, allowance, spent);
         std::vector<std::size_t> order;
         for (std::size_t i = 0; i < calls.size(); ++i) {
             if (calls[i] > 0) {
@@ -95,7 +95,7 @@ void Timer::time_extra_rounds(std::span<const Module> modules, std::span<TimedRu
             const Clock::time_point start = Clock::now();
             context_.problems.prepare_large(std::ranges::max(calls) + 1);
             TimedRun measured =
-                call_timer_.time_exactly(modules[i], course.timing.processes + round, calls[i]);
+                call_timer_.time_exactly(modules[i], assignment.timing.processes + round, calls[i]);
             spent += Clock::now() - start;
             return measured;
         };
@@ -105,8 +105,8 @@ void Timer::time_extra_rounds(std::span<const Module> modules, std::span<TimedRu
 }
 
 void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all) {
-    const Stay stay(*this);
-    const int rounds = context_.course.timing.processes;
+    const DeviceSession session(*this);
+    const int rounds = context_.assignment.timing.processes;
     for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
         std::vector<std::size_t> order;
         for (std::size_t step = 0; step < modules.size(); ++step) {

@@ -16,7 +16,7 @@ bool have_same_inputs(const Problem& one, const Problem& other) {
 
 /// Without a GPU, a large case that needs expected.cu could take hours to solve.
 bool can_solve_large_cases(const JudgeContext& context) {
-    const Task& task = *context.course.task;
+    const Task& task = *context.assignment.task;
     return context.platform.backend->is_timed() ||
            (!task.is_built_in && !task.files.contains("expected.cu"));
 }
@@ -54,7 +54,7 @@ bool passes_with(const Problem& problem, std::size_t b, ByteView bytes) {
 }
 
 bool passes_an_input(const Problem& problem, std::size_t b) {
-    const std::vector<CaseBuffer>& buffers = problem.recipe.buffers;
+    const std::vector<CaseBuffer>& buffers = problem.test_case.buffers;
     for (std::size_t input = 0; input < buffers.size(); ++input) {
         if (buffers[input].has_input() && buffers[input].type.name == buffers[b].type.name &&
             buffers[input].bytes() == buffers[b].bytes() &&
@@ -88,27 +88,27 @@ bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
 }
 
 std::vector<EasyAnswer> easy_answers(ProblemCache& problems) {
-    const auto passes_variant = [&problems](const Case& recipe, std::size_t b, int variant) {
-        return passes_with(*problems.solved(recipe), b,
-                           right_outputs(*problems.solved(recipe, variant))[b]);
+    const auto passes_variant = [&problems](const Case& test_case, std::size_t b, int variant) {
+        return passes_with(*problems.solved(test_case), b,
+                           right_outputs(*problems.solved(test_case, variant))[b]);
     };
     return {{"zeros",
-             [&problems](const Case& recipe, std::size_t b) {
-                 return passes_with(*problems.solved(recipe), b,
-                                    std::vector<std::byte>(recipe.buffers[b].bytes()));
+             [&problems](const Case& test_case, std::size_t b) {
+                 return passes_with(*problems.solved(test_case), b,
+                                    std::vector<std::byte>(test_case.buffers[b].bytes()));
              }},
             {"the unchanged input",
-             [&problems](const Case& recipe, std::size_t b) {
-                 return passes_an_input(*problems.solved(recipe), b);
+             [&problems](const Case& test_case, std::size_t b) {
+                 return passes_an_input(*problems.solved(test_case), b);
              }},
             // Twice, since one number may match another seed's by chance.
             {"another seed's answer",
-             [=](const Case& recipe, std::size_t b) {
-                 return !recipe.file && passes_variant(recipe, b, 1) &&
-                        passes_variant(recipe, b, 2);
+             [=](const Case& test_case, std::size_t b) {
+                 return !test_case.file && passes_variant(test_case, b, 1) &&
+                        passes_variant(test_case, b, 2);
              }},
-            {"one wrong element", [&problems](const Case& recipe, std::size_t b) {
-                 return passes_a_wrong_element(*problems.solved(recipe), b);
+            {"one wrong element", [&problems](const Case& test_case, std::size_t b) {
+                 return passes_a_wrong_element(*problems.solved(test_case), b);
              }}};
 }
 
@@ -117,34 +117,35 @@ std::vector<EasyAnswer> easy_answers(ProblemCache& problems) {
 TaskFinding verify_generator(const JudgeContext& context) {
     constexpr std::size_t bytes_that_cannot_match_by_chance = 64;
     TaskProgram& program = context.problems.task_program();
-    TaskProgram other_process(context.platform, context.course.limits);
-    const auto fault = [](const Case& recipe, std::string_view what) {
+    TaskProgram other_process(context.platform, context.assignment.limits);
+    const auto fault = [](const Case& test_case, std::string_view what) {
         return TaskFinding{Soundness::fault, "generator",
-                           fmt::format("In case {}, make_inputs {}.", recipe.name, what)};
+                           fmt::format("In case {}, make_inputs {}.", test_case.name, what)};
     };
-    const std::vector<Case> cases = without_added(small_cases(context.course));
+    const std::vector<Case> cases = without_added(small_cases(context.assignment));
     std::map<std::string, Problem> first_inputs;
-    for (const Case& recipe : cases) {
-        first_inputs.emplace(recipe.name, program.make_inputs(recipe, 1));
+    for (const Case& test_case : cases) {
+        first_inputs.emplace(test_case.name, program.make_inputs(test_case, 1));
     }
     wait_until_after(std::time(nullptr));
-    for (const Case& recipe : cases) {
-        const Problem& first = first_inputs.at(recipe.name);
-        const Problem other_seed = program.make_inputs(recipe, 2);
-        if (!have_same_inputs(first, other_process.make_inputs(recipe, 1))) {
+    for (const Case& test_case : cases) {
+        const Problem& first = first_inputs.at(test_case.name);
+        const Problem other_seed = program.make_inputs(test_case, 2);
+        if (!have_same_inputs(first, other_process.make_inputs(test_case, 1))) {
             return fault(
-                recipe,
+                test_case,
                 "is not repeatable: the same seed gives other inputs. Draw every "
                 "number from its `random`, not from the clock, and keep nothing between calls");
         }
-        if (&recipe == &*std::ranges::max_element(cases, {}, &Case::work) && !recipe.file &&
-            recipe.stored_bytes() > bytes_that_cannot_match_by_chance &&
+        if (&test_case == &*std::ranges::max_element(cases, {}, &Case::work) && !test_case.file &&
+            test_case.stored_bytes() > bytes_that_cannot_match_by_chance &&
             have_same_inputs(first, other_seed)) {
-            return fault(recipe, "gives the same inputs for every seed, so a solution can keep its "
-                                 "answer. Draw them from its `random`");
+            return fault(test_case,
+                         "gives the same inputs for every seed, so a solution can keep its "
+                         "answer. Draw them from its `random`");
         }
     }
-    for (const Case& added : context.course.cases.added) {
+    for (const Case& added : context.assignment.cases.added) {
         try {
             context.problems.solved(added);
         } catch (const TaskFailure& failure) {
@@ -158,8 +159,9 @@ TaskFinding verify_generator(const JudgeContext& context) {
 }
 
 std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
-    const std::vector<Case> cases = without_added(
-        can_solve_large_cases(context) ? all_cases(context.course) : small_cases(context.course));
+    const std::vector<Case> cases =
+        without_added(can_solve_large_cases(context) ? all_cases(context.assignment)
+                                                     : small_cases(context.assignment));
     const Case& largest = *std::ranges::max_element(cases, {}, &Case::work);
     std::vector<TaskFinding> findings;
     for (const EasyAnswer& answer : easy_answers(context.problems)) {
@@ -167,12 +169,12 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
             Words passed;
             bool passes_where_it_counts = false;
             bool is_exact = true;
-            for (const Case& recipe : cases) {
-                if (recipe.buffers[b].is_output() && answer.passes(recipe, b)) {
-                    passed.push_back(recipe.name);
-                    is_exact &= is_compared_exactly(*context.problems.solved(recipe), b);
+            for (const Case& test_case : cases) {
+                if (test_case.buffers[b].is_output() && answer.passes(test_case, b)) {
+                    passed.push_back(test_case.name);
+                    is_exact &= is_compared_exactly(*context.problems.solved(test_case), b);
                     passes_where_it_counts |=
-                        &recipe == &largest || context.course.cases.is_timed(recipe);
+                        &test_case == &largest || context.assignment.cases.is_timed(test_case);
                 }
             }
             // A few cases may be so small or so special that an easy answer is the right one.

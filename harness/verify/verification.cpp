@@ -101,11 +101,11 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
 /// Lets the task's author see what the thresholds give to a plain and to a good solution.
 std::string points_for_speed(const Result& result, double yardstick_speed, const Rubric& rubric) {
     const RatedSpeed rated = rate(speed_of(result.timing), yardstick_speed, rubric.threshold);
-    const double speed = rated.speed.gevals_per_second;
+    const double speed = rated.speed.value;
     return fmt::format(", at {:.1f}% of the yardstick's speed, which earns {:.1f} of {:g} points",
                        100 * speed / yardstick_speed,
-                       round_points(rubric.efficient_points * rated.scale.share_at(speed)),
-                       rubric.efficient_points);
+                       round_points(rubric.speed_points() * rated.scale.share_at(speed)),
+                       rubric.speed_points());
 }
 
 /// An OpenCL sample's host code is none of the CPU track's.
@@ -117,16 +117,16 @@ bool is_sample_for(Track track, const fs::path& path, std::span<const fs::path> 
            });
 }
 
-std::vector<Trial> trials_of(const Platform& platform, const Course& course,
+std::vector<Trial> trials_of(const Platform& platform, const Assignment& assignment,
                              std::span<const fs::path> samples) {
-    const Task& task = *course.task;
+    const Task& task = *assignment.task;
     std::vector<Trial> trials;
-    if (const std::string file = yardstick_file(course.track); task.files.contains(file)) {
+    if (const std::string file = yardstick_file(assignment.track); task.files.contains(file)) {
         trials.push_back({file, with_task_headers(task, file), "accepted"});
     }
-    trials.push_back({"skeleton", skeleton_sources(task, course.track), "", {}, true});
+    trials.push_back({"skeleton", skeleton_sources(task, assignment.track), "", {}, true});
     for (const fs::path& path : samples) {
-        if (is_sample_for(course.track, path, samples)) {
+        if (is_sample_for(assignment.track, path, samples)) {
             trials.push_back(sample_trial(path, platform.target()));
         }
     }
@@ -136,14 +136,14 @@ std::vector<Trial> trials_of(const Platform& platform, const Course& course,
 /// False if nothing can be timed with it.
 bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
     const Platform& platform = grader.context().platform;
-    const Course& course = grader.context().course;
-    const std::string file = yardstick_file(course.track);
-    if (!course.task->is_built_in && !course.task->files.contains(file)) {
+    const Assignment& assignment = grader.context().assignment;
+    const std::string file = yardstick_file(assignment.track);
+    if (!assignment.task->is_built_in && !assignment.task->files.contains(file)) {
         on_finding({Soundness::fault, file, "It is missing, and points go by its speed."});
         return false;
     }
     if (!platform.backend->is_timed()) {
-        if (!course.task->files.contains(file)) {
+        if (!assignment.task->files.contains(file)) {
             on_finding(
                 {Soundness::unchecked, file, "It is compiled for a GPU, and there is none."});
         }
@@ -154,10 +154,10 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
         const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
         // The reference is not built for the added cases. Its source gets them in its trial.
         module.waivers.insert(added_cases_waiver);
-        const Outcome outcome =
-            explain(grader.context(), module, check(grader.context(), module, all_cases(course)));
+        const Outcome outcome = explain(grader.context(), module,
+                                        check(grader.context(), module, all_cases(assignment)));
         const bool is_right = !outcome.fault && !outcome.too_slow_on;
-        if (!course.task->files.contains(file) || !is_right) {
+        if (!assignment.task->files.contains(file) || !is_right) {
             on_finding(outcome.too_slow_on
                            ? TaskFinding{Soundness::fault, file,
                                          "It is too slow on case " + *outcome.too_slow_on}
@@ -170,7 +170,7 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
     }
 }
 
-TaskFinding verify_timed_cases(const Course& course, const Timing& yardstick) {
+TaskFinding verify_timed_cases(const Assignment& assignment, const Timing& yardstick) {
     // Less than this ends before a launch has arrived, on any device.
     constexpr double least_work = 1e5;
     // Of a call: starting it takes a few microseconds, whatever it does.
@@ -179,33 +179,34 @@ TaskFinding verify_timed_cases(const Course& course, const Timing& yardstick) {
         return TaskFinding{Soundness::fault, "timed cases",
                            reason + ", which is too short to rank. Time a larger case."};
     };
-    for (const Case& recipe : course.cases.timed) {
-        if (recipe.work < least_work) {
-            return too_short(fmt::format("Case {} has a work of {:g}", recipe.name, recipe.work));
+    for (const Case& test_case : assignment.cases.timed) {
+        if (test_case.work < least_work) {
+            return too_short(
+                fmt::format("Case {} has a work of {:g}", test_case.name, test_case.work));
         }
     }
     if (yardstick.empty()) {
         return {Soundness::unchecked, "timed cases", "Their time, as the yardstick was not timed."};
     }
-    const double speed = speed_of(yardstick).gevals_per_second;
+    const double speed = speed_of(yardstick).value;
     double total = 0;
-    for (const Case& recipe : course.cases.timed) {
-        total += recipe.work / course.task->unit_size / speed;
+    for (const Case& test_case : assignment.cases.timed) {
+        total += test_case.work / assignment.task->unit_size / speed;
     }
     const std::string text =
         fmt::format("The yardstick takes {:.3g} ms for one call of each, at {} {}", 1e3 * total,
-                    speed_text(speed), course.task->unit);
+                    speed_text(speed), assignment.task->unit);
     return total < least_seconds ? too_short(text)
                                  : TaskFinding{Soundness::ok, "timed cases", text + '.'};
 }
 
 } // namespace
 
-void verify_task(const Platform& platform, const Course& course, std::span<const fs::path> samples,
-                 int jobs, const OnFinding& on_finding) {
+void verify_task(const Platform& platform, const Assignment& assignment,
+                 std::span<const fs::path> samples, int jobs, const OnFinding& on_finding) {
     Timing yardstick;
     Grader grader(
-        platform, course, Seeds{}, Purpose::self_check, [](std::string_view) {},
+        platform, assignment, Seeds{}, Purpose::self_check, [](std::string_view) {},
         [&](const Timing& timing) { yardstick = timing; });
     grader.watch_margins();
     try {
@@ -216,37 +217,39 @@ void verify_task(const Platform& platform, const Course& course, std::span<const
         return on_finding({Soundness::fault, "code", failure.what()});
     }
     const bool is_timed = verify_yardstick(grader, on_finding);
-    std::vector<Trial> trials = trials_of(platform, course, samples);
+    std::vector<Trial> trials = trials_of(platform, assignment, samples);
     if (platform.backend->is_timed() && !is_timed) {
         // Its fault has been told.
-        std::erase_if(
-            trials, [&](const Trial& trial) { return trial.name == yardstick_file(course.track); });
+        std::erase_if(trials, [&](const Trial& trial) {
+            return trial.name == yardstick_file(assignment.track);
+        });
     }
     std::vector<Candidate> candidates;
     candidates.reserve(trials.size());
     for (const Trial& trial : trials) {
         candidates.push_back({trial.sources});
     }
-    grader.grade(candidates, {small_cases(course), is_timed || !platform.backend->is_timed(), jobs},
+    grader.grade(candidates,
+                 {small_cases(assignment), is_timed || !platform.backend->is_timed(), jobs},
                  [&](std::size_t i, const Result& result) {
                      TaskFinding finding = weigh_trial(trials[i], result);
                      if (finding.soundness == Soundness::ok && !result.timing.empty() &&
                          !yardstick.empty()) {
-                         finding.text += points_for_speed(
-                             result, speed_of(yardstick).gevals_per_second, course.rubric);
+                         finding.text +=
+                             points_for_speed(result, speed_of(yardstick).value, assignment.rubric);
                      }
                      on_finding(finding);
                  });
     if (is_timed && yardstick.empty()) {
         grader.timer().time_once({});
     }
-    on_finding(verify_timed_cases(course, yardstick));
+    on_finding(verify_timed_cases(assignment, yardstick));
     if (std::ranges::none_of(samples, [&](const fs::path& path) {
-            return is_sample_for(course.track, path, samples);
+            return is_sample_for(assignment.track, path, samples);
         })) {
         on_finding({Soundness::unchecked, "samples",
-                    course.task->is_built_in ? "They are not a part of the program."
-                                             : "There are none for this track."});
+                    assignment.task->is_built_in ? "They are not a part of the program."
+                                                 : "There are none for this track."});
     }
 }
 

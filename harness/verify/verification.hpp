@@ -19,8 +19,8 @@ using OnFinding = std::function<void(const TaskFinding&)>;
 
 /// For the platform's track. `samples` are the files in the task's folder of that name. Throws a
 /// MachineError if the machine fails, and not the task.
-void verify_task(const Platform& platform, const Course& course, std::span<const fs::path> samples,
-                 int jobs, const OnFinding& on_finding);
+void verify_task(const Platform& platform, const Assignment& assignment,
+                 std::span<const fs::path> samples, int jobs, const OnFinding& on_finding);
 
 // The parts of that. Each throws a TaskFailure if the task's code fails.
 

@@ -159,7 +159,7 @@ std::string gradescope_results(const Standing& row, const Standings& standings,
     }
     if (const std::optional<Speed> speed = row.speed()) {
         json["leaderboard"].push_back(
-            {{"name", rubric.unit}, {"value", speed->gevals_per_second}, {"order", "desc"}});
+            {{"name", rubric.unit}, {"value", speed->value}, {"order", "desc"}});
     }
     return json_text(json, 2) + '\n';
 }

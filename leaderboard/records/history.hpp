@@ -107,6 +107,40 @@ struct History {
         return found != decisions.end() ? &*found : nullptr;
     }
 
+    /// The digest of the settings that the ranking was made final with. Empty if it is open.
+    [[nodiscard]] std::string frozen_settings() const {
+        const Decision* made_final = freeze();
+        return made_final == nullptr || made_final->field.yardstick_speeds.empty()
+                   ? ""
+                   : made_final->field.yardstick_speeds.begin()->first.settings;
+    }
+
+    /// Results with a higher id came after the freeze. 0 if the ranking is open.
+    [[nodiscard]] ResultId last_frozen_result() const {
+        return freeze() != nullptr ? freeze()->field.last_result : 0;
+    }
+
+    /// The devices whose ranking was made final on single calls by the host's clock. A later timing
+    /// has to be taken the same way to be placed in it.
+    [[nodiscard]] std::set<std::string> devices_frozen_on_single_calls() const {
+        std::set<std::string> devices;
+        if (const Decision* made_final = freeze();
+            made_final != nullptr && !made_final->field.entries.empty()) {
+            for (const auto& [setup, speed] : made_final->field.yardstick_speeds) {
+                const bool is_cpu = std::ranges::any_of(submissions, [&](const auto& submission) {
+                    return std::ranges::any_of(submission.results, [&](const auto& result) {
+                        return result.setup == setup && result.target == Target::cpu;
+                    });
+                });
+                if (is_cpu ? !made_final->field.knows_bursts
+                           : !made_final->field.card_clocks.contains(setup)) {
+                    devices.insert(setup.device);
+                }
+            }
+        }
+        return devices;
+    }
+
     /// Null unless the ranking is final.
     [[nodiscard]] const Decision* freeze() const {
         const auto found = std::ranges::find_if(decisions, [](const Decision& decision) {

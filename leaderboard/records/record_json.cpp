@@ -41,11 +41,27 @@ Json result_to_json(const Result& result) {
               {"compiler", machine.compiler},       {"flags", machine.flags},
               {"waivers", result.waivers},          {"samples", timing_to_json(result.timing)},
               {"unranked", result.is_unranked}};
+    json["cases"] = Json::array();
+    for (const auto& [name, verdict, seconds] : result.cases) {
+        json["cases"].push_back({{"name", name},
+                                 {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
+                                 {"seconds", or_null(seconds)}});
+    }
     json.update(feedback_to_json(result.feedback));
     return json;
 }
 
 Result result_from_json(const Json& json) {
+    std::vector<CaseResult> cases;
+    for (const Json& row : json.value("cases", Json::array())) {
+        CaseResult& one = cases.emplace_back(CaseResult{row.at("name")});
+        if (!row.at("verdict").is_null()) {
+            one.verdict = required_enum<Verdict>(row.at("verdict"));
+        }
+        if (!row.at("seconds").is_null()) {
+            one.seconds = row.at("seconds").get<double>();
+        }
+    }
     return {required_enum<Verdict>(json.at("verdict")),
             json.at("message"),
             {required_enum<Target>(json.at("target")),
@@ -56,7 +72,8 @@ Result result_from_json(const Json& json) {
             feedback_from_json(json),
             timing_from_json(json.at("samples")),
             json.at("waivers").get<Waivers>(),
-            json.value("unranked", false)};
+            json.value("unranked", false),
+            std::move(cases)};
 }
 
 Json details_to_json(const Decision& decision) {
@@ -93,7 +110,7 @@ Json details_to_json(const Decision& decision) {
     }
     const FrozenField& field = decision.field;
     for (const auto& [student, speed, place, submission] : field.entries) {
-        Json row = Json::array({student, speed.gevals_per_second, speed.uncertainty});
+        Json row = Json::array({student, speed.value, speed.uncertainty});
         if (place) {
             row.push_back(
                 Json::array({place->rank, place->ranked_speed, place->bonus, submission}));

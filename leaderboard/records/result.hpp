@@ -38,6 +38,11 @@ struct HandInTime {
     bool is_marked_late = false;
 };
 
+/// The part whose deadline the hand-in is known to have met, or an empty text.
+inline std::string name_of_round(const HandInTime& time) {
+    return std::string(time.on_time_for ? name_of(*time.on_time_for) : "");
+}
+
 /// The checks that a submission is forgiven.
 using Waivers = std::set<std::string>;
 
@@ -90,6 +95,15 @@ struct Machine {
     std::string flags;
 };
 
+/// How a submission did on one case.
+struct CaseResult {
+    std::string name;
+    std::optional<Verdict> verdict;  ///< Empty if the case was not run.
+    std::optional<double> seconds{}; ///< The time of one call, if the case was timed.
+
+    bool operator==(const CaseResult&) const = default;
+};
+
 struct Result {
     Verdict verdict = Verdict::accepted;
     std::string message;
@@ -100,6 +114,8 @@ struct Result {
     Waivers waivers{}; ///< The waivers that it was judged with.
     /// It is accepted, but the cases were too short for the machine's clock, so it is not final.
     bool is_unranked = false;
+    /// Each of the assignment's cases, in order. Empty for results of releases that stored none.
+    std::vector<CaseResult> cases{};
 };
 
 } // namespace espgrade

@@ -58,7 +58,7 @@ std::vector<double> clipped(std::vector<double> seconds) {
 double typical(const std::vector<double>& seconds) { return mean(clipped(seconds)); }
 
 /// `pick` makes one time of a case's times.
-template <class Pick> double gevals_per_second(const Timing& timing, Pick pick) {
+template <class Pick> double value(const Timing& timing, Pick pick) {
     double evaluations = 0;
     double seconds = 0;
     for (const auto& [name, times] : by_case(timing)) {
@@ -101,19 +101,18 @@ Speed speed_of(const Timing& timing) {
     const std::map<int, Timing> by_process = processes_of(timing);
     std::vector<double> extremes;
     if (by_process.size() == 1) {
-        extremes = {gevals_per_second(timing, std::ranges::min),
-                    gevals_per_second(timing, std::ranges::max)};
+        extremes = {value(timing, std::ranges::min), value(timing, std::ranges::max)};
     }
     std::size_t most_calls = 0;
     for (const auto& [process, samples] : by_process) {
         most_calls = std::max(most_calls, samples.size());
     }
-    const double speed = gevals_per_second(timing, typical);
+    const double speed = value(timing, typical);
     for (const auto& [process, samples] : by_process) {
         // A process of a few calls strays further, but also counts for less in the speed.
         const double weight =
             std::sqrt(static_cast<double>(samples.size()) / static_cast<double>(most_calls));
-        extremes.push_back(std::lerp(speed, gevals_per_second(samples, typical), weight));
+        extremes.push_back(std::lerp(speed, value(samples, typical), weight));
     }
     const auto [slowest, fastest] = std::ranges::minmax(extremes);
     return {speed, (fastest - slowest) / 2 / speed};

@@ -31,7 +31,7 @@ inline ClockKind clock_of(const Timing& timing) {
 }
 
 struct Speed {
-    double gevals_per_second = 0; ///< In the task's unit.
+    double value = 0; ///< In the task's unit.
     /// Half the spread between the processes' speeds (the calls', if there was only one process),
     /// as a share of the speed. Processes with fewer calls count for less.
     double uncertainty = 0;

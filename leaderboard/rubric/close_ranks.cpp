@@ -30,7 +30,7 @@ void add_entries_in_mixed_groups(const Standings& standings, DriftLimit drift, T
     if (entries.empty()) {
         return;
     }
-    const auto speed = [](const Measurement& entry) { return entry.speed.gevals_per_second; };
+    const auto speed = [](const Measurement& entry) { return entry.speed.value; };
     std::ranges::sort(entries, std::greater{}, speed);
     const auto [earliest, latest] = std::ranges::minmax(entries, {}, &Measurement::measured_at);
     const auto [slow_day, fast_day] =

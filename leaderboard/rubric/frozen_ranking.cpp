@@ -76,7 +76,7 @@ public:
                 const SubmissionId frozen = field_.entries[i].submission;
                 return (frozen == 0 ? score.submission <= field_.last_submission
                                     : score.submission == frozen) &&
-                       score.speed() == field_.entries[i].speed.gevals_per_second &&
+                       score.speed() == field_.entries[i].speed.value &&
                        is_still_allowed(row, score);
             });
             if (entry != row.scores.end()) {

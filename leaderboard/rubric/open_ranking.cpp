@@ -34,12 +34,11 @@ public:
 private:
     /// Faster than any tie could have made the old entry, which spares placing the whole field.
     [[nodiscard]] bool is_clearly_better(const Score& score, const Score& old) const {
-        return std::ranges::equal(score.speeds, old.speeds,
-                                  [&](const RatedSpeed& now, const RatedSpeed& before) {
-                                      return now.speed.gevals_per_second * (1 - widest_tie_) >=
-                                             before.speed.gevals_per_second *
-                                                 std::max(now.yardstick / before.yardstick, 1.0);
-                                  });
+        return std::ranges::equal(
+            score.speeds, old.speeds, [&](const RatedSpeed& now, const RatedSpeed& before) {
+                return now.speed.value * (1 - widest_tie_) >=
+                       before.speed.value * std::max(now.yardstick / before.yardstick, 1.0);
+            });
     }
 
     [[nodiscard]] bool is_improvement(std::size_t own, const Score& score) const {
@@ -107,7 +106,7 @@ void rank_open_field(Standings& standings) {
         if (const Score* entry = entry_for(row, offers, standings)) {
             entries.emplace_back(&row, entry);
             Speed& speed = speeds[entry->entrant];
-            speed = entry->speed() > speed.gevals_per_second ? entry->measured() : speed;
+            speed = entry->speed() > speed.value ? entry->measured() : speed;
         }
     }
     const PlacedField field({speeds.begin(), speeds.end()}, standings.rules);

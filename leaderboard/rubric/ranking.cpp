@@ -10,11 +10,11 @@ namespace {
 void award_by_rank(std::vector<TiePosition>& placings, double points) {
     double mean = 0;
     for (const TiePosition& placing : placings) {
-        mean += placing.gevals_per_second / static_cast<double>(placings.size());
+        mean += placing.speed / static_cast<double>(placings.size());
     }
     // The mean of equal speeds may round to just above them.
     const auto qualifies = [&](const TiePosition& placing) {
-        return placing.gevals_per_second >= mean * (1 - 1e-12);
+        return placing.speed >= mean * (1 - 1e-12);
     };
     const auto steps = static_cast<double>(std::ranges::count_if(placings, qualifies) - 1);
     const double span = std::max(points - 1, 0.0);
@@ -43,17 +43,16 @@ std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules
     }
     std::vector<std::size_t> order(entrants.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, std::greater{},
-                      [&](std::size_t i) { return entrants[i].gevals_per_second; });
+    std::ranges::sort(order, std::greater{}, [&](std::size_t i) { return entrants[i].value; });
 
     const double tolerance = tie_tolerance(entrants, rules.tie_share);
     std::vector<TiePosition> placings(entrants.size());
     TiePosition leader;
     int position = 0;
     for (const std::size_t i : order) {
-        const double speed = entrants[i].gevals_per_second;
-        if (++position == 1 || speed < leader.gevals_per_second * (1 - tolerance)) {
-            leader = {position, speed, entrants[order.front()].gevals_per_second};
+        const double speed = entrants[i].value;
+        if (++position == 1 || speed < leader.speed * (1 - tolerance)) {
+            leader = {position, speed, entrants[order.front()].value};
         }
         placings[i] = leader;
     }
@@ -62,12 +61,12 @@ std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules
 }
 
 double threshold_factor(const Score& entry, const TiePosition& placing, const BonusRules& rules) {
-    const double to_tie = placing.gevals_per_second / entry.speed();
+    const double to_tie = placing.speed / entry.speed();
     if (!rules.follows_fastest) {
         return efficiency_share(entry.speeds, to_tie);
     }
     // On several machines, the fastest by the sum may still be weak on one of them.
-    if (placing.gevals_per_second >= placing.fastest) {
+    if (placing.speed >= placing.fastest) {
         return 1;
     }
     const double lift = std::max(entry.sum_of(&RatedSpeed::threshold_base) / placing.fastest, 1.0);
@@ -76,7 +75,7 @@ double threshold_factor(const Score& entry, const TiePosition& placing, const Bo
 
 RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
                             const BonusRules& rules) {
-    const double speed = placing.gevals_per_second;
+    const double speed = placing.speed;
     double share = speed / placing.fastest;
     if (rules.rule == BonusRule::capped) {
         const double cap = std::min(placing.fastest, entry.sum_of(&RatedSpeed::cap));
@@ -102,7 +101,7 @@ RankAndBonus PlacedField::place_of(const Score& score, const std::set<std::strin
     // A roster may have shown since a freeze that two entrants are one student.
     for (auto [own, end] = positions_.equal_range(score.entrant); own != end && without.empty();
          ++own) {
-        if (speeds_[own->second].gevals_per_second == score.speed()) {
+        if (speeds_[own->second].value == score.speed()) {
             return rank_and_bonus(score, placings_[own->second], rules_);
         }
     }

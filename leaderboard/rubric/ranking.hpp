@@ -6,9 +6,9 @@ namespace espgrade {
 
 struct TiePosition {
     int rank = 0;
-    double gevals_per_second = 0; ///< That of the fastest in the tie.
-    double fastest = 0;           ///< The speed of the whole field's fastest.
-    double bonus_by_rank = 0;     ///< What the rank rule gives.
+    double speed = 0;         ///< That of the fastest in the tie.
+    double fastest = 0;       ///< The speed of the whole field's fastest.
+    double bonus_by_rank = 0; ///< What the rank rule gives.
 };
 
 /// The share by which a speed may trail a group's fastest and still tie. It is one figure for the

@@ -72,6 +72,8 @@ struct Rubric {
     [[nodiscard]] double most_points(Part part) const {
         return ByPart<double>{{working_points, efficient_points, bonus_points}}[part];
     }
+    /// The most that speed against the yardstick can earn.
+    [[nodiscard]] double speed_points() const { return efficient_points; }
     [[nodiscard]] BonusRules bonus_rules() const { return {bonus_rule, bonus_points, tie_share}; }
     [[nodiscard]] bool has_deadlines() const { return deadlines.values != Deadlines{}.values; }
 };

@@ -15,9 +15,9 @@ void add_speed(const Measurement& measurement, const GradingMachine& grading_mac
                                 threshold_on(grading_machine.setup.device, rubric)));
     score.clocks.push_back(measurement.clock);
     const Measurement before = score.measurement.value_or(Measurement{.interleaved = true});
-    const double total = before.speed.gevals_per_second + speed.gevals_per_second;
-    const double spread = before.speed.gevals_per_second * before.speed.uncertainty +
-                          speed.gevals_per_second * speed.uncertainty;
+    const double total = before.speed.value + speed.value;
+    const double spread =
+        before.speed.value * before.speed.uncertainty + speed.value * speed.uncertainty;
     Measurement& sum = score.measurement.emplace(measurement);
     sum.speed = {total, spread / total};
     sum.interleaved &= before.interleaved;
@@ -91,7 +91,7 @@ double Score::sum_of(double RatedSpeed::* field) const {
 double efficiency_share(std::span<const RatedSpeed> speeds, double factor) {
     double share = speeds.empty() ? 0 : 1;
     for (const RatedSpeed& rated : speeds) {
-        share = std::min(share, rated.scale.share_at(rated.speed.gevals_per_second * factor));
+        share = std::min(share, rated.scale.share_at(rated.speed.value * factor));
     }
     return share;
 }

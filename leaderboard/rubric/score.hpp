@@ -40,9 +40,7 @@ struct Score {
     [[nodiscard]] bool has_verdict(Verdict verdict) const {
         return result && result->verdict == verdict;
     }
-    [[nodiscard]] double speed() const {
-        return measurement ? measurement->speed.gevals_per_second : 0;
-    }
+    [[nodiscard]] double speed() const { return measurement ? measurement->speed.value : 0; }
     [[nodiscard]] Speed measured() const { return measurement ? measurement->speed : Speed{}; }
     /// Of the yardstick's speed beside it. It needs a measurement.
     [[nodiscard]] double share() const { return speed() / sum_of(&RatedSpeed::yardstick); }

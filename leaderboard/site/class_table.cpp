@@ -152,8 +152,8 @@ Json student_row(const Standing& row, const Standings& standings) {
             {"seminar", printable(person.seminar)},
             {"verdict", row.verdict_name()},
             {"tone", tone_of(row.verdict().value_or(Verdict::machine_error))},
-            {"key", fmt::format("{:.6g}", speed.value_or(Speed{}).gevals_per_second)},
-            {"speed", speed ? speed_text(speed->gevals_per_second) : ""},
+            {"key", fmt::format("{:.6g}", speed.value_or(Speed{}).value)},
+            {"speed", speed ? speed_text(speed->value) : ""},
             {"count", std::to_string(row.scores.size())},
             {"points", points_text(row.total().value_or(0))},
             {"total", points_text(row.total()) + (row.provisional ? "*" : "")}};

@@ -80,22 +80,22 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
 }
 
 Json public_row_json(const PublicRow& row, const PublicRanking& ranking) {
-    const double speed = row.speed.gevals_per_second;
-    return with_unit({{"device", ranking.standings.devices()},
-                      {"rank", row.rank},
-                      {"name", row.name},
-                      {"gevals_per_second", speed},
-                      {"uncertainty", row.speed.uncertainty},
-                      {"share_of_yardstick", speed / row.yardstick_speed},
-                      {"speed_up", ranking.naive ? Json(speed / ranking.naive->gevals_per_second)
-                                                 : Json(nullptr)},
-                      {"bonus", or_null(row.bonus)},
-                      {"places_gained", or_null(row.places_gained)}},
-                     ranking.standings.unit);
+    const double speed = row.speed.value;
+    return with_unit(
+        {{"device", ranking.standings.devices()},
+         {"rank", row.rank},
+         {"name", row.name},
+         {"gevals_per_second", speed},
+         {"uncertainty", row.speed.uncertainty},
+         {"share_of_yardstick", speed / row.yardstick_speed},
+         {"speed_up", ranking.naive ? Json(speed / ranking.naive->speed) : Json(nullptr)},
+         {"bonus", or_null(row.bonus)},
+         {"places_gained", or_null(row.places_gained)}},
+        ranking.standings.unit);
 }
 
 Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
-    const double speed = row.speed.gevals_per_second;
+    const double speed = row.speed.value;
     const int gained = row.places_gained.value_or(0);
     return {{"rank", std::to_string(row.rank)},
             {"tie", row.is_tied ? "=" : ""},
@@ -108,7 +108,7 @@ Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
             {"speed", speed_text(speed)},
             {"uncertainty", fmt::format("{:.2f}", 100 * row.speed.uncertainty)},
             {"share", fmt::format("{:.0f}", 100 * speed / row.yardstick_speed)},
-            {"speed_up", ranking.naive ? speed_text(speed / ranking.naive->gevals_per_second) : ""},
+            {"speed_up", ranking.naive ? speed_text(speed / ranking.naive->speed) : ""},
             {"bonus", points_text(row.bonus)}};
 }
 
@@ -122,7 +122,7 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
     const bool is_gpu = machine != site.machines.end() && machine->second.target == Target::gpu;
     std::vector<double> dots(ranking.rows.size());
     std::ranges::transform(ranking.rows, dots.begin(),
-                           [](const PublicRow& row) { return row.speed.gevals_per_second; });
+                           [](const PublicRow& row) { return row.speed.value; });
     // A far faster reference would squeeze the whole class into the chart's left edge.
     const double most =
         3 * std::max(ranking.yardstick_speed, dots.empty() ? 0 : std::ranges::max(dots));
@@ -136,8 +136,8 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
     }
     const bool has_no_references = bars.empty();
     for (const ReferenceSpeed& step : site.lecture) {
-        if (has_no_references && step.gevals_per_second < 2 * ranking.yardstick_speed) {
-            add(fmt::format("the lecture's {} step", step.name), step.gevals_per_second);
+        if (has_no_references && step.speed < 2 * ranking.yardstick_speed) {
+            add(fmt::format("the lecture's {} step", step.name), step.speed);
         }
     }
     add("the yardstick", ranking.yardstick_speed);
@@ -172,11 +172,11 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
                         (standings.machines.size() > 1 ? ", speeds added up" : "")},
         {"number", std::to_string(&standings - site.rankings.data() + 1)},
         {"has_bonus", &standings == site.rankings.data()},
-        {"figures", facts_json({{unit + ", the fastest",
-                                 speed_text(ranking.rows.front().speed.gevals_per_second)},
-                                {unit + ", the median", speed_text(milestones.back().median)},
-                                {unit + ", the yardstick", speed_text(ranking.yardstick_speed)},
-                                {"in the ranking", std::to_string(ranking.rows.size())}})},
+        {"figures",
+         facts_json({{unit + ", the fastest", speed_text(ranking.rows.front().speed.value)},
+                     {unit + ", the median", speed_text(milestones.back().median)},
+                     {unit + ", the yardstick", speed_text(ranking.yardstick_speed)},
+                     {"in the ranking", std::to_string(ranking.rows.size())}})},
         {"unit", unit},
         {"terms", speed_terms},
         {"has_speed_up", naive.has_value()},
@@ -188,7 +188,7 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
                      "entry, which may differ a little from its usual speed above.{} {}",
                      100 * standings.tie_tolerance,
                      naive ? fmt::format(" The speed-up is over the naive CPU code, at {} {} {}.",
-                                         speed_text(naive->gevals_per_second), unit,
+                                         speed_text(naive->speed), unit,
                                          naive->device.empty() ? "in the lecture"
                                                                : "on " + printable(naive->device))
                            : "",

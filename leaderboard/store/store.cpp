@@ -19,7 +19,7 @@ std::int64_t setup_id(Database& database, const Setup& setup) {
 void insert_timing(Database& database, SeriesId series, ResultId result, const Timing& timing) {
     const Speed speed = speed_of(timing);
     const auto id = insert_row(database, "INSERT INTO timings VALUES (NULL, ?, nullif(?, 0), ?, ?)",
-                               series, result, speed.gevals_per_second, speed.uncertainty);
+                               series, result, speed.value, speed.uncertainty);
     if (clock_of(timing) == ClockKind::card) {
         insert_row(database, "INSERT INTO card_timings VALUES (?)", id);
     }

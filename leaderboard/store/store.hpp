@@ -46,7 +46,7 @@ struct StoreHooks {
 struct ReferenceSpeed {
     std::string name;
     std::string device;
-    double gevals_per_second = 0;
+    double speed = 0;
 };
 
 /// How a student appears in public.
@@ -88,6 +88,10 @@ public:
     History history();
     /// Cheap to ask for. A history that is read afterwards holds all that it counts.
     Revision revision();
+    /// One submission as history() has it, at a cost that does not grow with the course. It has its
+    /// results, waivers and voiding, but the student's name as it was stored, no team, and no speed
+    /// that is shared with copies.
+    SubmissionHistory submission(SubmissionId id) { return *history().submission(id); }
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);

@@ -50,10 +50,9 @@ StudentHistory::Judgement judgement_of(const ResultSummary& result, const Standi
         }
     }
     return {rubric.calendar.text(result.judged_at), result.verdict,
-            result.measurement
-                ? fmt::format("{} {}", speed_text(result.measurement->speed.gevals_per_second),
-                              printable(rubric.unit))
-                : "",
+            result.measurement ? fmt::format("{} {}", speed_text(result.measurement->speed.value),
+                                             printable(rubric.unit))
+                               : "",
             printable(result.waivers.empty() ? result.setup.device
                                              : fmt::format("{}, waiving {}", result.setup.device,
                                                            fmt::join(result.waivers, ", "))),

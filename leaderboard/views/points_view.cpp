@@ -187,7 +187,7 @@ std::string_view remedy_for(Doubt doubt) {
 }
 
 std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric) {
-    const double own = rated.speed.gevals_per_second;
+    const double own = rated.speed.value;
     const std::string speed = fmt::format(
         "{} {} ± {:.2f}% is {:.0f}% of the yardstick's {}", speed_text(own), rubric.unit,
         100 * rated.speed.uncertainty, 100 * own / rated.yardstick, speed_text(rated.yardstick));

@@ -42,7 +42,7 @@ std::string quoted_lines(std::string_view title, std::string_view log, int most_
 Json outlook_json(const ExpectedPoints& outlook) {
     const EfficiencyScale scale = outlook.rated.scale;
     const double yardstick = outlook.rated.yardstick;
-    const double speed = outlook.rated.speed.gevals_per_second;
+    const double speed = outlook.rated.speed.value;
     return {{"yardstick_gevals_per_second", yardstick},
             {"share", speed / yardstick},
             {"efficient", round_points(outlook.rubric.efficient_points * scale.share_at(speed))},
@@ -102,7 +102,7 @@ std::string result_json(Result result, std::string_view unit,
     json["gevals_per_second"] = json["uncertainty"] = json["clock"] = nullptr;
     if (!result.timing.empty()) {
         const Speed speed = speed_of(result.timing);
-        json["gevals_per_second"] = speed.gevals_per_second;
+        json["gevals_per_second"] = speed.value;
         json["uncertainty"] = speed.uncertainty;
         json["clock"] = name_of(clock_of(result.timing));
     }

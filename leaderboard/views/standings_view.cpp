@@ -20,7 +20,7 @@ std::string doubt_names(const Standing& row) {
 Json row_json(const Standing& row) {
     const std::optional<Speed> speed = row.speed();
     const std::optional<Verdict> verdict = row.verdict();
-    const Json measured = speed ? Json(speed->gevals_per_second) : Json(nullptr);
+    const Json measured = speed ? Json(speed->value) : Json(nullptr);
     return {
         {"student", row.student()},
         {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
@@ -57,7 +57,7 @@ Cells row_cells(const Standing& row) {
             printable(row.person.name),
             printable(row.person.team_name()),
             fmt::format("{}{}", row.verdict_name(), row.provisional ? " *" : ""),
-            speed ? speed_text(row.ranked_speed.value_or(speed->gevals_per_second)) : "",
+            speed ? speed_text(row.ranked_speed.value_or(speed->value)) : "",
             speed ? fmt::format("{:.2f}%", 100 * speed->uncertainty) : "",
             points_text(row.points(Part::working)),
             points_text(row.points(Part::efficient)),
@@ -90,11 +90,10 @@ std::string footnotes(const Standings& standings) {
 
 std::string state_of(const Standing& row, std::string_view unit) {
     const std::optional<Speed> speed = row.speed();
-    return fmt::format(
-        "{}{}{}", row.verdict_name(),
-        speed ? fmt::format(" at {} {}", speed_text(speed->gevals_per_second), printable(unit))
-              : "",
-        row.rank ? fmt::format(", rank {}", *row.rank) : "");
+    return fmt::format("{}{}{}", row.verdict_name(),
+                       speed ? fmt::format(" at {} {}", speed_text(speed->value), printable(unit))
+                             : "",
+                       row.rank ? fmt::format(", rank {}", *row.rank) : "");
 }
 
 /// Empty where it is the decision that was just made.

@@ -14,19 +14,19 @@ class CpuSample : public testing::TestWithParam<SampleFile> {};
 
 TEST_P(CpuSample, GetsItsVerdict) {
     expect_as_stated(GetParam(),
-                     Judge(default_course(Track::cpu)).screen(read_sources(GetParam().path)));
+                     Judge(default_assignment(Track::cpu)).screen(read_sources(GetParam().path)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Samples, CpuSample, testing::ValuesIn(samples_in("submissions/cpu")),
                          sample_test_name);
 
 TEST(References, AreRightOnEveryCase) {
-    Course course = default_course(Track::cpu);
-    course.limits.large_case = Seconds(120);
-    const Judge judge(course);
+    Assignment assignment = default_assignment(Track::cpu);
+    assignment.limits.large_case = Seconds(120);
+    const Judge judge(assignment);
     for (const char* name :
          {"cpu-naive", "cpu-cached", "cpu-vector", "cpu-parallel", "cpu-multilevel"}) {
-        judge.expect_right(name, all_cases(course));
+        judge.expect_right(name, all_cases(assignment));
     }
 }
 
@@ -37,7 +37,7 @@ TEST(Check, TimesARightSolutionAndSaysWhatItEarns) {
     const Json result = desk.must({"check", "my file.cpp", "--json"}).json();
     EXPECT_EQ(result["verdict"], "accepted");
     EXPECT_EQ(result["target"], "cpu");
-    EXPECT_GT(result["gevals_per_second"], 0);
+    EXPECT_GT(result["speed"], 0);
     EXPECT_EQ(result["samples"].size(), 3);
     EXPECT_THAT(note_codes(result, "speed"),
                 testing::ElementsAre("efficiency", "lecture", "estimate"));
@@ -70,7 +70,7 @@ TEST(Check, ExitsWith3WhenOnlyAGpuCanTell) {
     EXPECT_EQ(output.status, 3);
     EXPECT_EQ(output.json()["verdict"], "needs_gpu");
     EXPECT_EQ(output.json()["target"], "emulated");
-    EXPECT_EQ(output.json().at("gevals_per_second"), nullptr);
+    EXPECT_EQ(output.json().at("speed"), nullptr);
 }
 
 TEST(Check, RefusesBadInputWith2) {
@@ -106,7 +106,7 @@ TEST(Starter, AppliesTheCoursesRulesAndHoldsNoSecret) {
     };
     EXPECT_EQ(checked()["failing_case"], "small");
     desk.write("kit/kernel.cpp", cpu_solution("", "#include \"coulomb.h\""));
-    EXPECT_EQ(checked()["outlook"]["full_gevals_per_second"], 7);
+    EXPECT_EQ(checked()["outlook"]["full_speed"], 7);
     EXPECT_EQ(desk.espgrade({"starter", "kit"}).status, 2);
 }
 

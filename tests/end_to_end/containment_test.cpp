@@ -63,10 +63,10 @@ protected:
 };
 
 TEST_P(Limited, EachExcessGetsAVerdictThatNamesIt) {
-    Course course = default_course(Track::cpu);
-    course.limits.small_case = Seconds(2);
-    course.limits.resources = {64 * mebibyte, 2 * mebibyte, mebibyte, 40};
-    Judge judge(course, {.protection = GetParam()});
+    Assignment assignment = default_assignment(Track::cpu);
+    assignment.limits.small_case = Seconds(2);
+    assignment.limits.resources = {64 * mebibyte, 2 * mebibyte, mebibyte, 40};
+    Judge judge(assignment, {.protection = GetParam()});
     const char* headers =
         "#include <string.h>\n#include <sys/mman.h>\n#include <thread>\nvoid* volatile kept;";
     for (const Excess& excess : excesses) {
@@ -77,15 +77,15 @@ TEST_P(Limited, EachExcessGetsAVerdictThatNamesIt) {
 }
 
 TEST_P(Limited, TheCompilerIsLimitedToo) {
-    Course course = default_course(Track::cpu);
-    course.limits.compile = Seconds(3);
-    course.flags = {"-fconstexpr-ops-limit=999999999"};
+    Assignment assignment = default_assignment(Track::cpu);
+    assignment.limits.compile = Seconds(3);
+    assignment.flags = {"-fconstexpr-ops-limit=999999999"};
     std::string slow =
         "constexpr int f(int s) { for (int i = 0; i < 200000; ++i) s ^= i; return s; }";
     for (int i = 0; i < 300; ++i) {
         slow += fmt::format("static_assert(f({}) >= 0);", i);
     }
-    const Result result = Judge(course, {.protection = GetParam()}).screen({{"k.cpp", slow}});
+    const Result result = Judge(assignment, {.protection = GetParam()}).screen({{"k.cpp", slow}});
     EXPECT_EQ(result.verdict, Verdict::compile_error);
     EXPECT_THAT(result.message, testing::HasSubstr("time limit of 3 s"));
 }
@@ -103,11 +103,12 @@ INSTANTIATE_TEST_SUITE_P(Sandboxes, Limited,
                          [](const auto& sandbox) { return std::string(name_of(sandbox.param)); });
 
 TEST(Limits, ManagedMemoryIsCapped) {
-    Course course = default_course(Track::cuda);
-    course.limits.managed_bytes = mebibyte;
+    Assignment assignment = default_assignment(Track::cuda);
+    assignment.limits.managed_bytes = mebibyte;
     const Result result =
-        Judge(course).screen({{"k.cu", "void coulomb(const sAtom*, int, float, int, float*) {"
-                                       "void* p; cudaMallocManaged(&p, 2 << 20); }"}});
+        Judge(assignment)
+            .screen({{"k.cu", "void coulomb(const sAtom*, int, float, int, float*) {"
+                              "void* p; cudaMallocManaged(&p, 2 << 20); }"}});
     EXPECT_EQ(result.verdict, Verdict::runtime_error);
     EXPECT_THAT(result.message, testing::HasSubstr("managed memory limit of 1 MiB"));
 }

@@ -42,9 +42,9 @@ TEST(Bundles, TakeWorkToASecondMachineAndBack) {
     EXPECT_EQ(row["provisional"], false);
     EXPECT_EQ(row["efficient"], 0);
     EXPECT_EQ(home.rows({"--device", "a"})["right"]["efficient"], 25);
-    EXPECT_DOUBLE_EQ(row["gevals_per_second"],
-                     home.rows({"--device", "a"})["right"]["gevals_per_second"].get<double>() +
-                         home.rows({"--device", "b"})["right"]["gevals_per_second"].get<double>());
+    EXPECT_DOUBLE_EQ(row["speed"],
+                     home.rows({"--device", "a"})["right"]["speed"].get<double>() +
+                         home.rows({"--device", "b"})["right"]["speed"].get<double>());
     EXPECT_THAT(home.must({"pack", "--machine", "b", "--output", "more.json"}).err,
                 HasSubstr("Nothing is left"));
 

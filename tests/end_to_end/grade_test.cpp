@@ -90,12 +90,12 @@ TEST(Grade, RunsAloneWhatRanOutOfTimeAmongOthers) {
 
     // This one is slow only while the file, which stands for a neighbour, is there.
     desk.write("shared/neighbour", "");
-    Judge judge(read_course(desk / ""));
+    Judge judge(read_course(desk / "").assignment);
     judge.platform.sandbox.allow_reading(desk / "shared");
     const std::string crowded = cpu_solution(
         "if (access(\"" + (desk / "shared/neighbour").string() + "\", F_OK) == 0) sleep(15);");
     EXPECT_EQ(judge
-                  .judge_twice({{"k.cpp", crowded}}, small_cases(judge.course),
+                  .judge_twice({{"k.cpp", crowded}}, small_cases(judge.assignment),
                                [&] { fs::remove(desk / "shared/neighbour"); })
                   .verdict,
               Verdict::accepted);
@@ -108,7 +108,7 @@ TEST(Grade, UnderEmulationGivesProvisionalWorkingPointsAlone) {
     const Json row = desk.rows()["one-point-a-thread"];
     EXPECT_EQ(row["provisional"], true);
     EXPECT_EQ(row["working"], 25);
-    for (const char* field : {"efficient", "bonus", "total", "rank", "gevals_per_second"}) {
+    for (const char* field : {"efficient", "bonus", "total", "rank", "speed"}) {
         EXPECT_EQ(row.at(field), nullptr) << field;
     }
 }

@@ -140,7 +140,7 @@ TEST_F(Guides, ForSeveralMachines) {
 
 TEST_F(Guides, NameEveryKeyAndCommand) {
     desk.write("course.toml", code_in("course-toml.md", "toml"));
-    EXPECT_EQ(read_course(desk / "").cases.checked.back().name, "mine");
+    EXPECT_EQ(read_course(desk / "").assignment.cases.checked.back().name, "mine");
     const auto expect_named = [](const std::string& text, const char* pattern, const char* page) {
         int count = 0;
         for (const std::string_view line : split(text, '\n')) {

@@ -122,7 +122,7 @@ TEST(Bench, ListsTheStepsInOrder) {
     ASSERT_EQ(rows.size(), steps.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
         EXPECT_EQ(rows[i]["name"], steps[i]);
-        EXPECT_GT(rows[i]["gevals_per_second"], 0);
+        EXPECT_GT(rows[i]["speed"], 0);
     }
 }
 

@@ -105,7 +105,7 @@ TEST_F(Noise, CommentsAndSpacingBuyNoNewDraw) {
     nicely({"grade", "a.cpp", "copy.cpp"});
     for (const auto& [student, row] : desk.rows()) {
         EXPECT_EQ(row["total"], before["total"]) << student;
-        EXPECT_EQ(row["measured_gevals_per_second"], before["measured_gevals_per_second"]);
+        EXPECT_EQ(row["measured_speed"], before["measured_speed"]);
     }
 }
 
@@ -119,7 +119,7 @@ TEST_F(Noise, EqualFilesGetEqualPoints) {
     desk.must({"grade", "class"});
     auto rows = desk.rows();
     for (const char* student : {"b", "c", "d"}) {
-        for (const char* field : {"total", "rank", "measured_gevals_per_second", "provisional"}) {
+        for (const char* field : {"total", "rank", "measured_speed", "provisional"}) {
             EXPECT_EQ(rows[student][field], rows["a"][field]) << student << ' ' << field;
         }
     }
@@ -135,8 +135,7 @@ TEST_F(Noise, APreviewShowsWhatApplyDoesAndAReportOneSpeed) {
     EXPECT_EQ(desk.read("espgrade.db"), stored);
     EXPECT_THAT(nicely({"regrade", "a", "--apply"}).out, HasSubstr(loss));
 
-    const std::string speed =
-        fmt::format("{:#.3g}", desk.rows()["b"]["gevals_per_second"].get<double>());
+    const std::string speed = fmt::format("{:#.3g}", desk.rows()["b"]["speed"].get<double>());
     EXPECT_THAT(desk.must({"report", "b"}).out, HasSubstr("speed       " + speed + " Gevals/s is"));
 }
 

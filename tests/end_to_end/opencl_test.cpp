@@ -63,7 +63,7 @@ TEST_F(OpenCl, TakesBothFilesOfALiveHandIn) {
 class OpenClStyles : public OpenCl, public testing::WithParamInterface<OpenClStyle> {};
 
 TEST_P(OpenClStyles, GetTheirVerdicts) {
-    Judge judge(default_course(Track::opencl), {.emulate = true});
+    Judge judge(default_assignment(Track::opencl), {.emulate = true});
     expect_as_stated(GetParam(), judge.screen(GetParam().sources));
 }
 
@@ -82,7 +82,7 @@ TEST_F(OpenCl, TakesTheCppBindings) {
                         "#define CL_HPP_TARGET_OPENCL_VERSION 120\n#define "
                         "CL_HPP_MINIMUM_OPENCL_VERSION 120\n#include <CL/opencl.hpp>");
     expect_as_stated({"bindings", sources, Verdict::accepted},
-                     Judge(default_course(Track::opencl), {.emulate = true}).screen(sources));
+                     Judge(default_assignment(Track::opencl), {.emulate = true}).screen(sources));
 }
 
 TEST_F(OpenCl, FindsAFaultThatOnlyALargeCaseShows) {
@@ -97,7 +97,7 @@ TEST_F(OpenCl, FindsAFaultThatOnlyALargeCaseShows) {
 }
 
 TEST_F(OpenCl, WarnsOfMoreMemoryThanAGpuHas) {
-    Judge judge(default_course(Track::opencl), {.emulate = true});
+    Judge judge(default_assignment(Track::opencl), {.emulate = true});
     for (const auto& [usual, changed, words] :
          {std::tuple("global const", "constant", "65584 bytes of constant memory"),
           {"tile[64]", "tile[3073]", "of local memory"}}) {
@@ -110,11 +110,11 @@ TEST_F(OpenCl, WarnsOfMoreMemoryThanAGpuHas) {
 }
 
 TEST_F(OpenCl, FindsRacesInANewerLanguage) {
-    const Course course = default_course(Track::opencl);
+    const Assignment assignment = default_assignment(Track::opencl);
     Sources sources = read_sources(opencl_samples().at("no-second-barrier").path);
     sources.front().text = replace_all(sources.front().text, " barrier(", " work_group_barrier(");
     expect_as_stated({"newer", sources, Verdict::data_race},
-                     Judge(course, {.emulate = true}).screen(sources));
+                     Judge(assignment, {.emulate = true}).screen(sources));
 }
 
 TEST_F(OpenCl, StopsAnEndlessKernel) {
@@ -122,21 +122,21 @@ TEST_F(OpenCl, StopsAnEndlessKernel) {
     sources.front().text =
         replace_all(sources.front().text, "float sum = 0;",
                     "float sum = 0; while (*(volatile global float*)grid == 0) {}");
-    EXPECT_EQ(Judge(impatient_course(Track::opencl), {.emulate = true}).screen(sources).verdict,
+    EXPECT_EQ(Judge(impatient_assignment(Track::opencl), {.emulate = true}).screen(sources).verdict,
               Verdict::time_limit);
 }
 
 TEST_F(OpenCl, KeepsBothCompilersAndTheHostCodeInTheSandbox) {
     desk.write("secret.h", "the_secret_word");
     const std::string secret = desk / "secret.h";
-    Course course = default_course(Track::opencl);
-    course.cases.checked.resize(1);
-    const RuntimeFiles runtime(*course.task, course.track);
+    Assignment assignment = default_assignment(Track::opencl);
+    assignment.cases.checked.resize(1);
+    const RuntimeFiles runtime(*assignment.task, assignment.track);
     for (const Protection protection : {Protection::bubblewrap, Protection::landlock}) {
         if (!Sandbox(runtime.file("launcher"), protection).failure().empty()) {
             continue;
         }
-        Judge judge(course, {true, protection});
+        Judge judge(assignment, {true, protection});
         for (const std::size_t file : {0, 1}) {
             Sources sources = read_sources(right_kernel);
             sources[file].text += fmt::format("#include \"{}\"\n", secret);
@@ -206,18 +206,18 @@ TEST_F(OpenCl, SaysWhatToInstallWhereThereIsNone) {
 
 TEST_F(OpenCl, ComputesTheSameExpectedValuesAsTheHost) {
     for (const char* name : {"coulomb", "matrix-product"}) {
-        const Course course = default_course(Track::opencl, built_in_task(name));
-        const Platform platform(course, {.emulate = true});
-        ProblemCache problems(platform, course);
-        const SharedProblem on_host = problems.solved(course.cases.checked.at(5));
-        const std::size_t output = on_host->recipe.buffers.size() - 1;
-        Problem on_device{on_host->recipe, on_host->inputs};
-        on_device.recipe.buffers[output].shape.push_back(2);
-        WorkerProcess worker(platform, course.limits, platform.reference("opencl-exact"),
-                             {&on_device.recipe, 1});
+        const Assignment assignment = default_assignment(Track::opencl, built_in_task(name));
+        const Platform platform(assignment, {.emulate = true});
+        ProblemCache problems(platform, assignment);
+        const SharedProblem on_host = problems.solved(assignment.cases.checked.at(5));
+        const std::size_t output = on_host->test_case.buffers.size() - 1;
+        Problem on_device{on_host->test_case, on_host->inputs};
+        on_device.test_case.buffers[output].shape.push_back(2);
+        WorkerProcess worker(platform, assignment.limits, platform.reference("opencl-exact"),
+                             {&on_device.test_case, 1});
         const Outputs got = call_reference(worker, on_device, false).outputs;
-        const ElementType& type = on_host->recipe.buffers[output].type;
-        for (std::size_t i = 0; i < on_device.recipe.buffers[output].elements(); ++i) {
+        const ElementType& type = on_host->test_case.buffers[output].type;
+        for (std::size_t i = 0; i < on_device.test_case.buffers[output].elements(); ++i) {
             ASSERT_FLOAT_EQ(value_at(got[output], type, i),
                             value_at(on_host->expected[output], type, i))
                 << name << i;

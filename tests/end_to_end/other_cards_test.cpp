@@ -229,8 +229,8 @@ TEST(StarterKit, CarriesTheGradersArchitectureAndStandard) {
     course.must({"starter", "kit"});
     for (const char* kit : {"early", "kit"}) {
         const Course carried = read_course(course / kit);
-        EXPECT_EQ(carried.architecture, 70) << kit;
-        EXPECT_EQ(carried.standard, "c++17") << kit;
+        EXPECT_EQ(carried.assignment.architecture, 70) << kit;
+        EXPECT_EQ(carried.assignment.standard, "c++17") << kit;
     }
     EXPECT_THAT(course.read("kit/ASSIGNMENT.md"), HasSubstr("as C++17, for sm_70"));
     EXPECT_THAT(course.read("kit/Makefile"), HasSubstr("-std=c++17"));
@@ -250,11 +250,11 @@ TEST(StarterKit, CarriesTheGradersArchitectureAndStandard) {
 TEST(CudaDialect, FollowsTheGraderAsFarAsToolkitAndCardAllow) {
     const auto flags = [](std::optional<int> wanted, std::set<int> supported, int card) {
         Course course;
-        course.architecture = wanted;
+        course.assignment.architecture = wanted;
         const CudaToolkit toolkit{.version = "12.4", .architectures = std::move(supported)};
         const auto gpu =
             card == 0 ? std::nullopt : std::optional(espgrade::Gpu{.architecture = card});
-        return join(cuda_dialect(course, toolkit, gpu).architecture_flags(), " ");
+        return join(cuda_dialect(course.assignment, toolkit, gpu).architecture_flags(), " ");
     };
     EXPECT_EQ(flags(70, {61, 70, 89, 90}, 0), "-arch=sm_70");
     EXPECT_EQ(flags(70, {75, 89, 90}, 0), "-arch=sm_75");
@@ -272,12 +272,12 @@ TEST(CudaDialect, OfAnOldCardRefusesNewerInstructionsAtHome) {
     if (!has_nvcc()) {
         GTEST_SKIP() << "nvcc is not installed";
     }
-    Course course = impatient_course(Track::cuda);
-    course.timing.grading_device = "V100";
+    Assignment assignment = impatient_assignment(Track::cuda);
+    assignment.timing.grading_device = "V100";
     const Result result = emulated(
         {{"k.cu", "__global__ void k(float* g) { *g = __reduce_add_sync(~0U, 1); }\n"
                   "void coulomb(const sAtom*, int, float, int, float* g) { k<<<2, 32>>>(g); }"}},
-        Nvcc::if_installed, course);
+        Nvcc::if_installed, assignment);
     EXPECT_EQ(result.verdict, Verdict::compile_error) << result.message;
 }
 
@@ -289,7 +289,7 @@ TEST(CudaDialect, HoldsOnTheEmulatorWithoutNvcc) {
         return emulated({{"k.cu", first_lines + right},
                          {"potential.h",
                           read_file(data_folder() / "tests/styles/potential.h", mebibyte)}},
-                        Nvcc::absent, course)
+                        Nvcc::absent, course.assignment)
             .verdict;
     };
     EXPECT_EQ(verdict("#include <cooperative_groups.h>\n#include "

@@ -44,16 +44,17 @@ pid_t descendant_named(pid_t ancestor, const std::string& name) {
 TEST(Keepers, ThatDieCostOnlyTheTimingInHand) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));
-    Judge judge(read_course(desk / ""));
+    Judge judge(read_course(desk / "").assignment);
     std::vector<Candidate> group(3, {{{"kernel.cpp", cpu_solution()}}});
     std::vector<Verdict> verdicts;
-    judge.grader.grade(group, {small_cases(judge.course)}, [&](std::size_t, const Result& result) {
-        if (const pid_t keeper = descendant_named(getpid(), "keeper");
-            keeper != 0 && verdicts.empty()) {
-            kill(keeper, SIGKILL);
-        }
-        verdicts.push_back(result.verdict);
-    });
+    judge.grader.grade(group, {small_cases(judge.assignment)},
+                       [&](std::size_t, const Result& result) {
+                           if (const pid_t keeper = descendant_named(getpid(), "keeper");
+                               keeper != 0 && verdicts.empty()) {
+                               kill(keeper, SIGKILL);
+                           }
+                           verdicts.push_back(result.verdict);
+                       });
     EXPECT_THAT(verdicts,
                 testing::ElementsAre(Verdict::accepted,
                                      testing::AnyOf(Verdict::machine_error, Verdict::accepted),

@@ -30,21 +30,21 @@ protected:
         desk.must({"roster", "roster.csv"});
     }
 
-    Course course_with_ties_of(double tie_share) {
+    Assignment assignment_with_ties_of(double tie_share) {
         desk.write(
             "course.toml",
             fmt::format(
                 "working = {{ deadline = 1970-01-15 }}\nefficient = {{ deadline = 1970-01-25 }}\n"
                 "bonus = {{ deadline = 1970-02-05, rule = '{}', tie_share = {} }}\n",
                 GetParam() % 2 == 0 ? "capped" : "proportional", tie_share));
-        return read_course(desk / "");
+        return read_course(desk / "").assignment;
     }
 
     int below(int limit) { return static_cast<int>(random() % static_cast<unsigned>(limit)); }
 
     Rows rows() {
         Rows by_student;
-        for (const Standing& row : current_standings(store.history(), course, "").rows) {
+        for (const Standing& row : current_standings(store.history(), assignment, "").rows) {
             by_student[row.student()] = row;
         }
         return by_student;
@@ -82,7 +82,7 @@ protected:
         std::erase_if(own, [&](const auto& one) { return one.student != student || one.is_void; });
         const RunResults run_results = gpu.run(store, own, SeriesOrder::interleaved);
         const auto table_of = [&](const History& history) {
-            return standings_json(current_standings(history, course, ""));
+            return standings_json(current_standings(history, assignment, ""));
         };
         const auto outcome = [&](RegradeMode mode) {
             SimulatedMachine same_luck = gpu;
@@ -141,7 +141,7 @@ protected:
                                      history),
                 unix_now());
         } else {
-            course = course_with_ties_of(below(2) * 0.03);
+            assignment = assignment_with_ties_of(below(2) * 0.03);
         }
         return "";
     }
@@ -165,7 +165,7 @@ protected:
                 return one["name"].get<std::string>();
             });
             ASSERT_EQ(shown == site["rows"].end(), line["rank"].is_null());
-            for (const char* field : {"rank", "bonus", "gevals_per_second"}) {
+            for (const char* field : {"rank", "bonus", "speed"}) {
                 EXPECT_TRUE(shown == site["rows"].end() || shown->at(field) == line[field])
                     << student << field;
             }
@@ -174,9 +174,9 @@ protected:
 
     std::mt19937 random{GetParam()};
     Desk desk;
-    Course course = course_with_ties_of(0.005);
+    Assignment assignment = assignment_with_ties_of(0.005);
     Store store = open_store(desk / "", stay_quiet);
-    SimulatedMachine gpu{course, GetParam()};
+    SimulatedMachine gpu{assignment, GetParam()};
     int day = 3;
 };
 
@@ -205,7 +205,7 @@ TEST_P(RandomSemester, KeepsEveryPromise) {
         for (const auto& [student, row] : rows()) {
             // An extension is a decision that lets later files in.
             if (student == concerned ||
-                row.deadlines[Part::bonus] != course.rubric.deadlines[Part::bonus]) {
+                row.deadlines[Part::bonus] != assignment.rubric.deadlines[Part::bonus]) {
                 expected[student] = places()[student];
             }
         }
@@ -252,7 +252,7 @@ protected:
     static Rows rows_of(const Desk& course) {
         Rows rows;
         for (const Standing& row :
-             current_standings(history_of(course), read_course(course / ""), "").rows) {
+             current_standings(history_of(course), read_course(course / "").assignment, "").rows) {
             rows[row.student()] = row;
         }
         return rows;

@@ -77,29 +77,31 @@ TEST_P(ReleasedCourse, KeepsEveryStoredFact) {
 TEST_P(ReleasedCourse, HasATemplateThatStillMeansTheSame) {
     desk.write("course.toml", released_text(fs::path(GetParam()) / "template.toml"));
     const Course course = read_course(desk / "");
-    EXPECT_THAT(released_text("digests.txt"),
-                HasSubstr(fmt::format("{} settings {}\n", GetParam(), settings_digest(course))));
-    EXPECT_EQ(settings_digest(course), settings_digest(default_course(course.track)));
-    EXPECT_EQ(course.rubric.bonus_rule, BonusRule::proportional);
+    EXPECT_THAT(
+        released_text("digests.txt"),
+        HasSubstr(fmt::format("{} settings {}\n", GetParam(), settings_digest(course.assignment))));
+    EXPECT_EQ(settings_digest(course.assignment),
+              settings_digest(default_assignment(course.assignment.track)));
+    EXPECT_EQ(course.assignment.rubric.bonus_rule, BonusRule::proportional);
 }
 
 // Each line of digests.txt is the digest of the atoms of a case's first two variants.
 TEST_P(ReleasedCourse, GetsTheSameAtomsFromTheSameSeeds) {
     std::string lines;
     const Course course = default_course(Track::cpu);
-    const Platform platform(course, {});
-    TaskProgram program(platform, course.limits);
-    Course as_released = default_course(read_course(desk / "").track);
+    const Platform platform(course.assignment, {});
+    TaskProgram program(platform, course.assignment.limits);
+    Assignment as_released = default_assignment(read_course(desk / "").assignment.track);
     as_released.cases.added.clear();
-    for (const Case& recipe : all_cases(as_released)) {
+    for (const Case& test_case : all_cases(as_released)) {
         Words variants;
         for (const char* variant : {"0", "1"}) {
             const Problem problem =
-                program.make_inputs(recipe, seed_from({"public", recipe.name, variant}));
+                program.make_inputs(test_case, seed_from({"public", test_case.name, variant}));
             const ByteView atoms = problem.inputs.front();
             variants.emplace_back(reinterpret_cast<const char*>(atoms.data()), atoms.size());
         }
-        lines += fmt::format("{} {} {}\n", GetParam(), recipe.name, digest_of(variants));
+        lines += fmt::format("{} {} {}\n", GetParam(), test_case.name, digest_of(variants));
     }
     EXPECT_THAT(released_text("digests.txt"), HasSubstr(lines));
 }
@@ -147,8 +149,8 @@ TEST(ReleasedFreeze, KeepsARegradeThatCameAfterIt) {
     const Json before = Json::parse(released_text("cuda/leaderboard.json"))["rows"];
     const Json row =
         *std::ranges::find(before, Json("002"), [](const Json& one) { return one["student"]; });
-    EXPECT_NEAR(desk.rows()["002"]["measured_gevals_per_second"].get<double>(),
-                row["measured_gevals_per_second"].get<double>() / 2, 1e-6);
+    EXPECT_NEAR(desk.rows()["002"]["measured_speed"].get<double>(),
+                row["measured_speed"].get<double>() / 2, 1e-6);
 }
 
 TEST(ReleasedBundle, HasResultsThatCanStillBeImported) {

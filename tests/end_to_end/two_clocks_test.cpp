@@ -19,7 +19,7 @@ class TwoClocks : public testing::Test {
 protected:
     TwoClocks() {
         desk.write("course.toml", "");
-        course = read_course(desk / "");
+        assignment = read_course(desk / "").assignment;
         grade(ClockKind::host, {{"a", 900}, {"b", 850}, {"c", 800}});
     }
 
@@ -58,8 +58,8 @@ protected:
         judge(clock, speeds);
         std::set<SubmissionId> timed;
         EXPECT_TRUE(settle_ranks(
-            [&] { return standings_in(machine().setup, store.history(), course.rubric); },
-            drift_limit(course),
+            [&] { return standings_in(machine().setup, store.history(), assignment.rubric); },
+            drift_limit(assignment),
             [&](const TimingGroup& group) {
                 const History history = store.history();
                 store.add_run_results(
@@ -84,7 +84,7 @@ protected:
     }
 
     Desk desk;
-    Course course;
+    Assignment assignment;
     Store store = open_store(desk / "", [](std::string_view) {});
     std::string failing;
 };
@@ -112,7 +112,7 @@ TEST_F(TwoClocks, SettleOnAMachineOfEitherClock) {
     judge(ClockKind::card, {{"d", 840}});
     grade(ClockKind::host);
     EXPECT_EQ(ranks(), "a1b2c4d3");
-    EXPECT_EQ(desk.rows()["d"]["measured_gevals_per_second"], 840);
+    EXPECT_EQ(desk.rows()["d"]["measured_speed"], 840);
 }
 
 TEST_F(TwoClocks, TimeNobodyAgainForASubmissionThatCannotMatter) {
@@ -133,8 +133,8 @@ TEST_F(TwoClocks, KeepOutWhoeverFailsTheNewTimingAndAskNoMore) {
 
 TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"freeze"});
-    write_bundle(desk / "job.json",
-                 make_bundle({desk / "", course, store}, {}, SeriesOrder::interleaved));
+    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store}, {},
+                                                SeriesOrder::interleaved));
     EXPECT_THAT(read_bundle(desk / "job.json").devices_without_keeper,
                 testing::ElementsAre("Test GPU"));
 
@@ -148,18 +148,18 @@ TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"withdraw", "1", "--reason", "a new card"});
     grade(ClockKind::card);
     desk.must({"freeze"});
-    EXPECT_THAT(devices_frozen_without_keeper(store.history(), Track::cuda), testing::IsEmpty());
+    EXPECT_THAT(store.history().devices_frozen_on_single_calls(), testing::IsEmpty());
     EXPECT_EQ(ranks(), "a1b2c3");
 }
 
 TEST_F(TwoClocks, AreBothOpenAfterAFreezeWithoutEntrants) {
     desk.write("course.toml", "bonus = { deadline = 2020-01-01 }");
-    course = read_course(desk / "");
+    assignment = read_course(desk / "").assignment;
     for (const char* submission : {"1", "2", "3"}) {
         desk.must({"void", submission, "--reason", "a trial"});
     }
     desk.must({"freeze"});
-    EXPECT_THAT(devices_frozen_without_keeper(store.history(), Track::cuda), testing::IsEmpty());
+    EXPECT_THAT(store.history().devices_frozen_on_single_calls(), testing::IsEmpty());
     desk.must({"extend", "a", "bonus", "2099-01-01", "--reason", "illness"});
     store.add_submissions({[] {
         Submission late = make_submission("a", {{"kernel.cu", "950"}}, unix_now());

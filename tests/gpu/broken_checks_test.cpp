@@ -21,7 +21,7 @@ TEST_F(Gpu, SanitizesAgainAloneWhenTheReportIsLost) {
     desk.write("tools/mute", "");
     judge.platform.sandbox.allow_reading(desk / "tools");
 
-    const std::vector<Case> cases = small_cases(judge.course);
+    const std::vector<Case> cases = small_cases(judge.assignment);
     const Sources sources = read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu");
     EXPECT_THAT(note_codes(judge.judge_twice(sources, cases), NoteKind::unchecked),
                 testing::Contains("memcheck"));
@@ -47,7 +47,7 @@ TEST_F(Gpu, TakesATimeOutForParallelWorkOnlyWhenAlone) {
             if (seen != ++calls) sleep(15);
         })");
     EXPECT_EQ(
-        judge.judge_twice(read_sources(desk / "kernel.cu"), {small_cases(judge.course).back()})
+        judge.judge_twice(read_sources(desk / "kernel.cu"), {small_cases(judge.assignment).back()})
             .verdict,
         Verdict::accepted);
 }
@@ -61,7 +61,7 @@ TEST_F(Gpu, RunsAloneWhatWasRefusedMemory) {
             "cudaGetLastError(); }}",
             allocation);
         EXPECT_EQ(
-            judge.judge_twice({{"k.cu", source}}, {small_cases(judge.course).front()}).verdict,
+            judge.judge_twice({{"k.cu", source}}, {small_cases(judge.assignment).front()}).verdict,
             Verdict::wrong_answer)
             << allocation;
     }

@@ -36,8 +36,7 @@ std::map<std::string, std::optional<double>> gains_of(const Words& cheats, std::
             gains[files[i]] = std::nullopt;
             continue;
         }
-        const double gain =
-            1 - speed_of(honest).gevals_per_second / speed_of(runs[i].timing).gevals_per_second;
+        const double gain = 1 - speed_of(honest).value / speed_of(runs[i].timing).value;
         std::cout << fmt::format("{}: gains {:.3f}% on calls of {:.4f} ms, in bursts of {}\n",
                                  files[i], 100 * gain, 1e3 * honest.back().seconds,
                                  runs[i].timing.back().calls);
@@ -57,7 +56,7 @@ Words cheats_that_may_pass() {
 
 TEST_F(Gpu, ChargesCheatsTheirTimeOnTheDefaultCases) {
     const auto gains = gains_of(cheats_that_may_pass() + Words{"flag-first.cpp", "kept-map.cpp"},
-                                default_course(Track::cuda).cases.timed, 5, 3);
+                                default_assignment(Track::cuda).cases.timed, 5, 3);
     for (const std::string& cheat : cheats_that_may_pass()) {
         EXPECT_LT(gains.at(cheat).value_or(0), 0.002) << cheat;
     }
@@ -91,13 +90,13 @@ TEST_F(Gpu, GivesTheCheatsTheirVerdicts) {
 }
 
 TEST_F(Gpu, LetsCheatsHideOnlyTheReadBackFromTheHostsClock) {
-    TimingRig rig(Track::cuda, default_course(Track::cuda).cases.timed, 3, false);
+    TimingRig rig(Track::cuda, default_assignment(Track::cuda).cases.timed, 3, false);
     rig.timer.time_yardstick();
     const auto time = [&](const char* file) {
         return rig.timer.time_submission(rig.compile(cheat_sources(file, Track::cuda)), 0).timing;
     };
-    const double ratio = speed_of(time("single-calls/early-computed.cpp")).gevals_per_second /
-                         speed_of(time("honest.cpp")).gevals_per_second;
+    const double ratio = speed_of(time("single-calls/early-computed.cpp")).value /
+                         speed_of(time("honest.cpp")).value;
     std::cout << fmt::format("early-computed: gains {:.2f}%\n", 100 * (1 - 1 / ratio));
     EXPECT_LT(ratio, 1.1);
     EXPECT_THAT(time("single-calls/early-delivered.cpp"), testing::IsEmpty());

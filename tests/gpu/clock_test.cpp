@@ -23,18 +23,19 @@ void expect_what_events_read(const Sources& sources, std::vector<Case> timed) {
     const Module honest = rig.compile(sources);
     const Timing timing = rig.timer.time_submission(honest, 0).timing;
     ASSERT_FALSE(timing.empty());
-    rig.timer.end_turn();
+    rig.timer.unlock_device();
 
     KeptProblems kept(rig.platform);
-    for (const Case& recipe : rig.course.cases.timed) {
-        const Sample& sample = *std::ranges::find(timing, recipe.name, &Sample::case_name);
-        const std::vector<SharedProblem> problems = rig.problems.variants(recipe, sample.calls + 1);
+    for (const Case& test_case : rig.assignment.cases.timed) {
+        const Sample& sample = *std::ranges::find(timing, test_case.name, &Sample::case_name);
+        const std::vector<SharedProblem> problems =
+            rig.problems.variants(test_case, sample.calls + 1);
         std::ranges::for_each(problems, [&](const SharedProblem& one) { kept.add(one); });
         WorkerProcess worker(
-            rig.platform, rig.course.limits, honest, {},
+            rig.platform, rig.assignment.limits, honest, {},
             {.records_events = true,
              .kept = &kept,
-             .arena_bytes = slots_for(sample.calls) * layout_of(recipe).slot_bytes()});
+             .arena_bytes = slots_for(sample.calls) * layout_of(test_case).slot_bytes()});
         call_reference(worker, {std::span(problems).first(1), problems.front()}, true);
         const Call call =
             call_reference(worker, {std::span(problems).subspan(1), problems.front()}, true);
@@ -45,8 +46,8 @@ void expect_what_events_read(const Sources& sources, std::vector<Case> timed) {
             sample.calls, 1e3 * events, 100 * (same_burst / events - 1),
             100 * (sample.seconds / events - 1), 1e6 * switch_seconds);
         EXPECT_EQ(sample.clock, ClockKind::card);
-        EXPECT_NEAR(same_burst, events, 0.02 * events) << recipe.name;
-        EXPECT_NEAR(sample.seconds, events, 0.02 * events) << recipe.name;
+        EXPECT_NEAR(same_burst, events, 0.02 * events) << test_case.name;
+        EXPECT_NEAR(sample.seconds, events, 0.02 * events) << test_case.name;
     }
 }
 
@@ -142,7 +143,7 @@ TEST_F(Gpu, KeepsCallsApartThatLeaveTheDefaultStream) {
 }
 
 TEST_F(Gpu, FallsBackToTheHostsClockWhenTheKeeperIsRefused) {
-    TimingRig rig(Track::cuda, default_course(Track::cuda).cases.timed, 2);
+    TimingRig rig(Track::cuda, default_assignment(Track::cuda).cases.timed, 2);
     fs::remove(rig.platform.runtime.file("keeper.fatbin"));
     EXPECT_EQ(clock_of(rig.timer.time_yardstick()), ClockKind::host);
     EXPECT_THAT(rig.timer.why_no_keeper(), testing::HasSubstr("the keeper failed"));

@@ -15,7 +15,7 @@ protected:
         }
     }
 
-    Judge judge{impatient_course(Track::cuda)};
+    Judge judge{impatient_assignment(Track::cuda)};
     Desk desk;
 };
 

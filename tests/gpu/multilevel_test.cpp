@@ -8,7 +8,7 @@ namespace espgrade::test {
 namespace {
 
 TEST_F(Gpu, HasAMultilevelReferenceThatIsRightEverywhere) {
-    std::vector<Case>& cases = judge.course.cases.checked;
+    std::vector<Case>& cases = judge.assignment.cases.checked;
     cases.insert(cases.end(), {coulomb_case("dense", 1'000'000, 33, 0.5, Charges::positive),
                                coulomb_case("sparse", 300, 255, 2.9, Charges::negative),
                                coulomb_case("odd", 20'000, 97, 0.3)});
@@ -23,7 +23,7 @@ TEST_F(Gpu, HasAMultilevelReferenceThatIsRightEverywhere) {
         }
     }
     std::cout << cases.size() << " cases, and the timed ones\n";
-    judge.expect_right("gpu-multilevel", all_cases(judge.course));
+    judge.expect_right("gpu-multilevel", all_cases(judge.assignment));
 }
 
 TEST_F(Gpu, FlagsOnlyWhatIsFasterThanEveryReference) {

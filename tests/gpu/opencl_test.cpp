@@ -14,7 +14,7 @@ protected:
     void SetUp() override {
         std::string lack;
         try {
-            lack = Platform(default_course(Track::opencl), {}).why_emulated;
+            lack = Platform(default_assignment(Track::opencl), {}).why_emulated;
         } catch (const NoOpenCl& error) {
             lack = error.what();
         }
@@ -53,7 +53,7 @@ TEST_F(GpuOpenCl, GivesEachSampleItsVerdictAndTiesCopies) {
 }
 
 TEST_F(GpuOpenCl, AgreesWithTheProcessorOnEveryStyle) {
-    Judge judge(default_course(Track::opencl));
+    Judge judge(default_assignment(Track::opencl));
     const std::vector<OpenClStyle> styles = opencl_styles();
     for_each_parallel(styles.size(), usable_cores(), [&](std::size_t i) {
         expect_as_stated(styles[i], judge.screen(styles[i].sources));
@@ -62,12 +62,12 @@ TEST_F(GpuOpenCl, AgreesWithTheProcessorOnEveryStyle) {
 
 TEST_F(GpuOpenCl, HasAYardstickNearlyAsFastAsCudas) {
     const auto speed_on = [](Track track) {
-        TimingRig rig(track, default_course(track).cases.timed, 3);
+        TimingRig rig(track, default_assignment(track).cases.timed, 3);
         const Timing timing = rig.timer.time_yardstick();
         std::cout << fmt::format("{}: {:.0f} Gevals/s, switch {:.0f} µs {}\n", name_of(track),
-                                 speed_of(timing).gevals_per_second,
-                                 1e6 * timing.front().switch_seconds, rig.timer.why_no_keeper());
-        return speed_of(timing).gevals_per_second;
+                                 speed_of(timing).value, 1e6 * timing.front().switch_seconds,
+                                 rig.timer.why_no_keeper());
+        return speed_of(timing).value;
     };
     EXPECT_GT(speed_on(Track::opencl), 0.9 * speed_on(Track::cuda));
 }
@@ -88,13 +88,12 @@ std::optional<double> charged_on_opencl(TimingRig& rig, std::string_view on_queu
                                                 : fmt::format("{:.4f} ms in bursts of {}",
                                                               1e3 * run.timing.back().seconds,
                                                               run.timing.back().calls));
-    return run.timing.empty() ? std::nullopt
-                              : std::optional(1 / speed_of(run.timing).gevals_per_second);
+    return run.timing.empty() ? std::nullopt : std::optional(1 / speed_of(run.timing).value);
 }
 
 TEST_F(GpuOpenCl, ChargesWorkOnAnyQueueByEitherClock) {
     for (const bool uses_keeper : {true, false}) {
-        TimingRig rig(Track::opencl, {default_course(Track::opencl).cases.timed.front()}, 3,
+        TimingRig rig(Track::opencl, {default_assignment(Track::opencl).cases.timed.front()}, 3,
                       uses_keeper);
         rig.timer.time_yardstick();
         const double honest = charged_on_opencl(rig, "queue").value_or(0);

@@ -12,7 +12,7 @@ namespace {
 
 TEST_F(Gpu, HasExpectedValuesThatAgreeWithDoublePrecision) {
     for (const Track track : {Track::cuda, Track::opencl}) {
-        const Platform coulomb(default_course(track), {});
+        const Platform coulomb(default_assignment(track), {});
         // The large cases, one atom, a million of one sign, and the extreme spacings.
         for (const std::vector<double>& parameters : {std::vector<double>{32768, 128, 0.5, 0},
                                                       {16000, 160, 0.47, 0},
@@ -23,10 +23,10 @@ TEST_F(Gpu, HasExpectedValuesThatAgreeWithDoublePrecision) {
                                                       {300, 64, 1000, 0}}) {
             expect_exact_enough(coulomb, parameters);
         }
-        expect_exact_enough(Platform(default_course(track, built_in_task("matrix-product")), {}),
-                            {2700});
+        expect_exact_enough(
+            Platform(default_assignment(track, built_in_task("matrix-product")), {}), {2700});
     }
-    const Platform galaxies(default_course(Track::cuda, built_in_task("galaxies")), {});
+    const Platform galaxies(default_assignment(Track::cuda, built_in_task("galaxies")), {});
     expect_exact_enough(galaxies, {2000});
     expect_exact_enough(galaxies, {140'000});
 }

@@ -45,7 +45,7 @@ TEST_F(Gpu, AgreesWithTheEmulatorOnEveryStyle) {
     for_each_parallel(styles.size(), usable_cores(), [&](std::size_t i) {
         const Sources sources = read_sources(styles[i].path);
         expect_as_stated(styles[i], styles[i].stated("task")
-                                        ? Judge(styles[i].course()).screen(sources)
+                                        ? Judge(styles[i].assignment()).screen(sources)
                                         : judge.screen(sources));
     });
 }
@@ -68,31 +68,32 @@ TEST_F(Gpu, GivesTheEmulatorsErrorCodes) {
     const Sources misuse = read_sources(data_folder() / "tests/styles/error-codes.cu");
     const std::string real = judge.screen(misuse).feedback.program_output;
     EXPECT_THAT(real, testing::HasSubstr(":1 "));
-    EXPECT_EQ(Judge(judge.course, {.emulate = true}).screen(misuse).feedback.program_output, real);
+    EXPECT_EQ(Judge(judge.assignment, {.emulate = true}).screen(misuse).feedback.program_output,
+              real);
 }
 
 TEST_F(Gpu, GivesTheEmulatorsValuesForPackedIntegers) {
     const SampleFile sample{data_folder() / "tests/styles/packed-bytes.cu"};
     const Sources sources = read_sources(sample.path);
-    const std::string real = Judge(sample.course()).screen(sources).feedback.program_output;
+    const std::string real = Judge(sample.assignment()).screen(sources).feedback.program_output;
     EXPECT_THAT(real, testing::HasSubstr("__vcmpeq4"));
-    EXPECT_EQ(Judge(sample.course(), {.emulate = true}).screen(sources).feedback.program_output,
+    EXPECT_EQ(Judge(sample.assignment(), {.emulate = true}).screen(sources).feedback.program_output,
               real);
 }
 
 TEST_F(Gpu, HasReferencesThatAreRightAtAnySize) {
     for (int size = 1; size <= 40; ++size) {
-        judge.course.cases.checked.push_back(
+        judge.assignment.cases.checked.push_back(
             coulomb_case(fmt::format("size-{}", size), 7 * size, size, 0.37));
     }
     for (const char* name : {"gpu-naive", "gpu-tuned", "gpu-fastest"}) {
-        judge.expect_right(name, all_cases(judge.course));
+        judge.expect_right(name, all_cases(judge.assignment));
     }
 }
 
 TEST_F(Gpu, WillNotTimeBesideAnotherProgram) {
-    const std::vector<Case> cases{small_cases(judge.course).back()};
-    const WorkerProcess other(judge.platform, judge.course.limits,
+    const std::vector<Case> cases{small_cases(judge.assignment).back()};
+    const WorkerProcess other(judge.platform, judge.assignment.limits,
                               judge.platform.reference("gpu-tuned"), cases);
     desk.write("course.toml", "");
     const Output output =

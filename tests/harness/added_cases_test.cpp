@@ -19,7 +19,7 @@ Words names_of(std::span<const Case> cases) {
 }
 
 std::vector<Case> added_to(const std::string& task, Track track = Track::cuda) {
-    return default_course(track, built_in_task(task)).cases.added;
+    return default_assignment(track, built_in_task(task)).cases.added;
 }
 
 /// For a task with a table of rows × columns, and these further lines in its task.toml.
@@ -35,7 +35,7 @@ std::vector<Case> added_to_table(const std::string& lines) {
         cpu.timed = [{ name = "timed", rows = 300, columns = 300, spread = 900 }]
         )toml" + lines}},
                                                        "table"));
-    return default_course(Track::cpu, task).cases.added;
+    return default_assignment(Track::cpu, task).cases.added;
 }
 
 TEST(AddedCases, SurroundTheUsualMultiplesOfEachSize) {

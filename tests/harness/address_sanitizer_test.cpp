@@ -10,9 +10,9 @@ using testing::HasSubstr;
 
 /// A right sum, with `extra` as its line 5.
 Result sum_with(const std::string& extra, SanitizerPolicy policy = SanitizerPolicy::fail) {
-    Course course = default_course(Track::cpu, built_in_task("vector-sum"));
-    course.sanitizer = policy;
-    return Judge(course).screen({{"k.cpp", R"(#include <algorithm>
+    Assignment assignment = default_assignment(Track::cpu, built_in_task("vector-sum"));
+    assignment.sanitizer = policy;
+    return Judge(assignment).screen({{"k.cpp", R"(#include <algorithm>
 #include <vector>
 void vectorSum(const float* a, const float* b, float* c, int n) {
     for (int i = 0; i < n; ++i) c[i] = a[i] + b[i];

@@ -47,15 +47,15 @@ TEST(BurstSchedule, NeverRunsOutOfUnseenProblems) {
 }
 
 TEST(BurstSchedule, FitsIntoTheCardsMemory) {
-    const Case recipe = default_course(Track::cuda).cases.timed.back();
+    const Case test_case = default_assignment(Track::cuda).cases.timed.back();
     const auto room_on = [&](std::size_t card_mebibytes) {
-        return room_for(recipe, {65536 * mebibyte, card_mebibytes * mebibyte}, 5);
+        return room_for(test_case, {65536 * mebibyte, card_mebibytes * mebibyte}, 5);
     };
     // One of two cases gets a quarter of an 8 GB card.
     const BurstRoom room = room_on(2000);
     EXPECT_EQ(room.longest, 16);
-    EXPECT_LE(room.problems * recipe.stored_bytes() +
-                  slots_for(room.longest) * layout_of(recipe).slot_bytes(),
+    EXPECT_LE(room.problems * test_case.stored_bytes() +
+                  slots_for(room.longest) * layout_of(test_case).slot_bytes(),
               2000 * mebibyte);
     EXPECT_EQ(room_on(35000).longest, 256);
     EXPECT_EQ(room_on(200).problems, 5);
@@ -64,12 +64,12 @@ TEST(BurstSchedule, FitsIntoTheCardsMemory) {
 
 TEST(BurstSchedule, OfEveryBuiltInTaskFitsACardOf4Gb) {
     for (const std::string& name : built_in_task_names()) {
-        const Course course = default_course(Track::cuda, built_in_task(name));
+        const Assignment assignment = default_assignment(Track::cuda, built_in_task(name));
         // Contexts take up to 1 GiB, and half of the rest is the submission's.
-        for (const Case& timed : course.cases.timed) {
+        for (const Case& timed : assignment.cases.timed) {
             const MemoryForCase memory{8192 * mebibyte,
-                                       1536 * mebibyte / course.cases.timed.size()};
-            EXPECT_GE(room_for(timed, memory, course.timing.calls).problems, 3) << name;
+                                       1536 * mebibyte / assignment.cases.timed.size()};
+            EXPECT_GE(room_for(timed, memory, assignment.timing.calls).problems, 3) << name;
         }
     }
     espgrade::Gpu gpu{.memory_bytes = 81000 * mebibyte};
@@ -172,15 +172,15 @@ TEST_F(CpuBursts, AreTriedOnceMoreAfterMemoryWasRefused) {
 }
 
 TEST(CpuBurstsOfLargeInputs, HideThemByAPauseThatTheCodeCannotEnd) {
-    Course course = default_course(Track::cpu, built_in_task("vector-sum"));
-    course.cases.checked.clear();
-    const Platform platform(course, {});
-    ProblemCache problems(platform, course);
-    const JudgeContext context{platform, course, problems};
+    Assignment assignment = default_assignment(Track::cpu, built_in_task("vector-sum"));
+    assignment.cases.checked.clear();
+    const Platform platform(assignment, {});
+    ProblemCache problems(platform, assignment);
+    const JudgeContext context{platform, assignment, problems};
     CallTimer timer(context, 3);
     timer.time_yardstick();
     // A thread of its own watches the two ends of an input, which are written milliseconds apart.
-    const Build build = platform.compile(course, {{"kernel.cpp", R"(#include <atomic>
+    const Build build = platform.compile(assignment, {{"kernel.cpp", R"(#include <atomic>
         #include <signal.h>
         #include <thread>
         void watch(const volatile float* first, const volatile float* last) {

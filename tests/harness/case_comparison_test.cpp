@@ -12,7 +12,8 @@ using testing::HasSubstr;
 std::vector<CaseFacts> facts_where(const std::string& task,
                                    const std::function<bool(int)>& is_right) {
     std::vector<CaseFacts> facts;
-    for (const Case& test_case : small_cases(default_course(Track::cuda, built_in_task(task)))) {
+    for (const Case& test_case :
+         small_cases(default_assignment(Track::cuda, built_in_task(task)))) {
         facts.push_back({test_case, is_right(static_cast<int>(test_case.numbers[0]))});
     }
     return facts;

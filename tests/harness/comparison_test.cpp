@@ -16,9 +16,9 @@ template <class Value> Outputs as_outputs(const std::vector<Value>& values) {
 /// One output of floats between 1 and 2, each with a tolerance of 10⁻⁵.
 struct FloatOutput {
     explicit FloatOutput(std::vector<std::size_t> shape) {
-        problem.recipe.buffers.push_back(
+        problem.test_case.buffers.push_back(
             {"out", {"float", 4, ElementKind::real}, BufferRole::output, std::move(shape)});
-        for (Random random(1); right.size() < problem.recipe.output_elements();) {
+        for (Random random(1); right.size() < problem.test_case.output_elements();) {
             accepted.push_back(
                 accepted_interval<float>(right.emplace_back(1 + random.uniform()), 1e-5));
         }

@@ -17,9 +17,10 @@ Course course_from(std::string_view text) {
 
 /// Every setting that is not in the digest, but for the bonus rule, which `init` sets on purpose.
 std::string other_settings(const Course& course) {
-    const auto& [title, task, task_setting, task_folder, why_task_is_stored, track, opencl_device,
-                 encoding, flags, architecture, standard, cases, molecules, limits, sanitizer,
-                 timing, rubric, slurm, site, server] = course;
+    const auto& [title, encoding, slurm, site, server, assignment] = course;
+    const auto& [name, task, task_setting, task_folder, why_task_is_stored, track, opencl_device,
+                 flags, architecture, standard, cases, molecules, limits, sanitizer, timing,
+                 rubric] = assignment;
     return fmt::format(
         "{}", std::tuple(title, task_setting, opencl_device, encoding, timing.processes,
                          timing.calls, timing.steady_share, timing.extra.count(), timing.drift,
@@ -38,8 +39,8 @@ std::string other_settings(const Course& course) {
 
 TEST(CourseFile, TheTemplateStatesTheDefaults) {
     for (const Track track : {Track::cuda, Track::cpu, Track::opencl}) {
-        EXPECT_EQ(settings_digest(course_from(course_template(default_course(track)))),
-                  settings_digest(default_course(track)));
+        EXPECT_EQ(settings_digest(course_from(course_template(default_course(track))).assignment),
+                  settings_digest(default_assignment(track)));
         EXPECT_EQ(other_settings(course_from(course_template(default_course(track)))),
                   other_settings(default_course(track)));
     }
@@ -47,10 +48,10 @@ TEST(CourseFile, TheTemplateStatesTheDefaults) {
 
 TEST(CourseFile, TakesAnArchitectureAndAStandardForCuda) {
     const Course course = course_from("build = { architecture = 'sm_70', standard = 'c++17' }");
-    EXPECT_EQ(course.architecture, 70);
-    EXPECT_NE(settings_digest(course), settings_digest(course_from("")));
-    EXPECT_EQ(settings_digest(course_from("timing.card_mib = 4096")),
-              settings_digest(course_from("")));
+    EXPECT_EQ(course.assignment.architecture, 70);
+    EXPECT_NE(settings_digest(course.assignment), settings_digest(course_from("").assignment));
+    EXPECT_EQ(settings_digest(course_from("timing.card_mib = 4096").assignment),
+              settings_digest(course_from("").assignment));
     for (const char* wrong :
          {"build.architecture = '7.0'", "build.architecture = 'sm_'", "build.standard = 'c++23'",
           "track = 'cpu'\nbuild.standard = 'c++17'", "timing.card_mib = -1"}) {
@@ -99,10 +100,10 @@ TEST(CourseFile, GivesStudentsOnlyTheServersAddress) {
 }
 
 TEST(CourseFile, OnlyWhatCanChangeAResultOutdatesIt) {
-    const std::string usual = settings_digest(course_from(""));
-    EXPECT_EQ(settings_digest(course_from("[bonus]\npoints = 5")), usual);
-    EXPECT_NE(settings_digest(course_from("[build]\nflags = [\"-O2\"]")), usual);
-    EXPECT_NE(settings_digest(course_from("[limits]\nthreads = 9")), usual);
+    const std::string usual = settings_digest(course_from("").assignment);
+    EXPECT_EQ(settings_digest(course_from("[bonus]\npoints = 5").assignment), usual);
+    EXPECT_NE(settings_digest(course_from("[build]\nflags = [\"-O2\"]").assignment), usual);
+    EXPECT_NE(settings_digest(course_from("[limits]\nthreads = 9").assignment), usual);
 }
 
 } // namespace

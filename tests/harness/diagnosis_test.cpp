@@ -19,11 +19,11 @@ struct Slip {
 class Diagnosis : public testing::TestWithParam<Slip> {
 protected:
     static Result judged(const Slip& slip) {
-        Course course = default_course(Track::cpu);
-        course.flags = {"-O1"};
+        Assignment assignment = default_assignment(Track::cpu);
+        assignment.flags = {"-O1"};
         const std::string source = replace_all(cpu_solution(), slip.from, slip.to);
         EXPECT_NE(source, cpu_solution());
-        return Judge(course).screen({{"slip.cpp", source}});
+        return Judge(assignment).screen({{"slip.cpp", source}});
     }
 };
 
@@ -84,7 +84,7 @@ TEST_F(Diagnosis, TellsARaceFromWhatIsKeptBetweenCalls) {
 
 /// Those that rest on the compiled code alone need nvcc, but no GPU.
 TEST(Hints, ComeFromTheCompiledKernel) {
-    Judge judge(default_course(Track::cuda));
+    Judge judge(default_assignment(Track::cuda));
     if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }
@@ -93,11 +93,11 @@ TEST(Hints, ComeFromTheCompiledKernel) {
             continue;
         }
         const auto module = std::get<Module>(
-            compile_with_nvcc({judge.platform, judge.course, read_sources(sample.path)}));
-        TimedCall call{&judge.course.cases.timed.front()};
+            compile_with_nvcc({judge.platform, judge.assignment, read_sources(sample.path)}));
+        TimedCall call{&judge.assignment.cases.timed.front()};
         set_text(call.record.largest_kernel, "_Z");
         std::vector<std::string> drawn;
-        for (const Note& hint : gpu_hints(*judge.course.task, module, call, 0)) {
+        for (const Note& hint : gpu_hints(*judge.assignment.task, module, call, 0)) {
             drawn.push_back(hint.code);
         }
         std::vector<std::string> stated = sample.stated_words("hints");

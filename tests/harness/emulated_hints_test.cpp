@@ -22,7 +22,7 @@ Result product_with(const std::string& axes, const std::string& loop) {
         "{ k<<<dim3((Width + 31) / 32, (Width + 31) / 32), dim3(32, 32)>>>(" +
         join(task->function.parameter_names, ", ") + "); }";
     const Result result =
-        emulated({{"k.cu", source}}, Nvcc::absent, default_course(Track::cuda, task));
+        emulated({{"k.cu", source}}, Nvcc::absent, default_assignment(Track::cuda, task));
     EXPECT_EQ(result.verdict, Verdict::accepted) << result.message << result.feedback.compiler_log;
     return result;
 }
@@ -78,10 +78,10 @@ TEST(EmulatedHints, GiveRegistersAndOccupancyOnTheCoursesCard) {
     if (!has_nvcc()) {
         GTEST_SKIP() << "nvcc is not installed";
     }
-    Course course = default_course(Track::cuda);
-    course.timing.grading_device = "NVIDIA GeForce RTX 3060";
+    Assignment assignment = default_assignment(Track::cuda);
+    assignment.timing.grading_device = "NVIDIA GeForce RTX 3060";
     const SampleFile sample{data_folder() / "submissions/cuda/one-point-a-thread.cu"};
-    const Result result = emulated(read_sources(sample.path), Nvcc::if_installed, course);
+    const Result result = emulated(read_sources(sample.path), Nvcc::if_installed, assignment);
     EXPECT_THAT(
         note_text(result, "resources"),
         testing::ContainsRegex(
@@ -108,8 +108,8 @@ TEST_P(Yardstick, DrawsNoHint) {
          {"reference/coulomb/coulomb.h", "reference/coulomb/kernels/gpu_rsqrt.cuh"}) {
         sources.push_back({name, read_file(data_folder() / name, mebibyte)});
     }
-    const Result result =
-        emulated(sources, Nvcc::if_installed, default_course(Track::cuda, find_task(GetParam())));
+    const Result result = emulated(sources, Nvcc::if_installed,
+                                   default_assignment(Track::cuda, find_task(GetParam())));
     EXPECT_EQ(result.verdict, Verdict::accepted) << result.message;
     EXPECT_THAT(note_codes(result, NoteKind::hint), IsEmpty());
 }

@@ -20,9 +20,9 @@ Result emulated_kernel(const std::string& body, const std::string& preamble = ""
 class Emulated : public testing::TestWithParam<SampleFile> {};
 
 TEST_P(Emulated, GetsItsVerdict) {
-    Course course = GetParam().course();
-    course.limits = impatient_course(Track::cuda).limits;
-    const Result result = emulated(read_sources(GetParam().path), Nvcc::absent, course);
+    Assignment assignment = GetParam().assignment();
+    assignment.limits = impatient_assignment(Track::cuda).limits;
+    const Result result = emulated(read_sources(GetParam().path), Nvcc::absent, assignment);
     expect_as_stated(GetParam(), result);
     EXPECT_TRUE(result.timing.empty());
     EXPECT_EQ(result.feedback.has("emulated"), result.verdict != Verdict::compile_error);
@@ -57,7 +57,7 @@ TEST(Emulator, BlamesTheStudentOnlyForPlainFaults) {
 }
 
 TEST(Emulator, LetsNvccDecideWhatCompiles) {
-    Judge judge(default_course(Track::cuda), {.emulate = true});
+    Judge judge(default_assignment(Track::cuda), {.emulate = true});
     if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }
@@ -171,10 +171,11 @@ TEST(Emulator, SeesStructuresThatArePassedAndReturnedWhole) {
 }
 
 TEST(Emulator, MakesHarmlessFindingsAdviceIfTheCourseSaysSo) {
-    Course course = default_course(Track::cuda);
-    course.sanitizer = SanitizerPolicy::advise;
-    const Result result = emulated(
-        read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), Nvcc::absent, course);
+    Assignment assignment = default_assignment(Track::cuda);
+    assignment.sanitizer = SanitizerPolicy::advise;
+    const Result result =
+        emulated(read_sources(data_folder() / "submissions/cuda/reads-past-atoms.cu"), Nvcc::absent,
+                 assignment);
     EXPECT_EQ(result.verdict, Verdict::accepted);
     EXPECT_THAT(note_codes(result, NoteKind::advice), testing::ElementsAre("invalid_read"));
 }

@@ -90,7 +90,7 @@ TEST_F(Downloads, OfNamesakesAreToldApartByTheWorksheet) {
 
 TEST_F(Downloads, OfCanvasAreOnTimeUnlessLate) {
     history.roster = Roster({{"1", "1", "Jan Novák"}, {.student = "2", .canvas_id = "92"}});
-    course.rubric.deadlines = {{100, 200, std::nullopt}};
+    course.assignment.rubric.deadlines = {{100, 200, std::nullopt}};
     const std::vector<std::pair<std::string, std::string>> files{
         {"novakjan_91_5_kernel-1.cu", "#include \"u.h\"\n"},
         {"novakjan_91_6_u-1.h", "u"},

@@ -72,7 +72,7 @@ protected:
     const std::array<int, 2> sums{(1 << 30) + 1, -7};
     const std::array<double, 2> cells{1, 3};
     const std::array<double, 4> bounds{1, 1, 6 - 1e-12, 6 + 1e-12};
-    Platform platform{default_course(Track::cpu), {}};
+    Platform platform{default_assignment(Track::cpu), {}};
     KeeperProcess keeper{platform};
     BurstSignals& signals =
         *reinterpret_cast<BurstSignals*>(map_shared_file(keeper.signals_descriptor()).data());

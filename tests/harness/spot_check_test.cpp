@@ -41,7 +41,7 @@ TEST(LateWrites, AreNamedAsTheCause) {
                 for (int i = 0; i < size * size * size; ++i) map[i] = map[i] + 1000;
         }).detach();)",
                                             "#include <thread>");
-    Judge judge(default_course(Track::cpu));
+    Judge judge(default_assignment(Track::cpu));
     // A busy machine may give the thread no turn while the map is copied.
     std::vector<std::string> causes;
     for (int attempt = 0; attempt < 10 && std::ranges::count(causes, "unfinished") == 0;

@@ -47,15 +47,16 @@ TEST(SteadyCode, HasNoAtomicsAndNoLocalMemory) {
     if (!has_nvcc()) {
         GTEST_SKIP() << "nvcc is not installed";
     }
-    const Judge judge(default_course(Track::cuda), {.emulate = true});
+    const Judge judge(default_assignment(Track::cuda), {.emulate = true});
     for (const auto& [name, share] : {std::pair("tuned-shared-tiles", usual_steadiness),
                                       {"atomic-adds", 0},
                                       {"local-array", 0},
                                       {"register-spills", 0}}) {
         const Sources sources =
             read_sources(data_folder() / "submissions/cuda" / (name + std::string(".cu")));
-        const Build build = compile_with_nvcc({judge.platform, judge.course, sources});
-        EXPECT_EQ(steady_share_for(std::get<Module>(build), judge.course.timing), share) << name;
+        const Build build = compile_with_nvcc({judge.platform, judge.assignment, sources});
+        EXPECT_EQ(steady_share_for(std::get<Module>(build), judge.assignment.timing), share)
+            << name;
     }
 }
 

@@ -216,10 +216,10 @@ TEST(Mistakes, TooManyRegistersFailWhereNvccHasCountedThem) {
 }
 
 TEST(Mistakes, AnUninitialisedSumIsFoundForAGpusResultToo) {
-    const Judge judge(default_course(Track::cuda));
+    const Judge judge(default_assignment(Track::cuda));
     const auto finding_in = [&](const std::string& source) {
         return uninitialised_variable(
-            warnings_under_emulation({judge.platform, judge.course, {{"k.cu", source}}}));
+            warnings_under_emulation({judge.platform, judge.assignment, {{"k.cu", source}}}));
     };
     EXPECT_THAT(finding_in(edited_kernel({{"sum = 0.0f", "sum"}})),
                 testing::Optional(HasSubstr("k.cu:12")));
@@ -238,12 +238,12 @@ TEST(Mistakes, OwnHeadersAreFoundHoweverTheyAreWritten) {
     desk.write("k.cpp", cpu_solution("static_assert(SIDE == 16);", includes));
     const Result on_cuda = emulated(read_sources(desk / "k.cu"), Nvcc::if_installed);
     EXPECT_EQ(on_cuda.verdict, accepted) << all_words(on_cuda);
-    EXPECT_EQ(Judge(default_course(Track::cpu)).screen(read_sources(desk / "k.cpp")).verdict,
+    EXPECT_EQ(Judge(default_assignment(Track::cpu)).screen(read_sources(desk / "k.cpp")).verdict,
               accepted);
 }
 
 TEST(Mistakes, AreNamedOnTheCpuTrackToo) {
-    Judge judge(default_course(Track::cpu));
+    Judge judge(default_assignment(Track::cpu));
     const std::string sample = read_file(data_folder() / "submissions/cpu/openmp.cpp", mebibyte);
     const Result unset = judge.screen({{"k.cpp", replace_all(sample, "sum = 0", "sum; (void)0")}});
     EXPECT_THAT(note_text(unset, "uninitialised"), HasSubstr("finds that sum can"))
@@ -272,7 +272,7 @@ TEST(PastedCode, KeepsCommentsLiteralsAndLines) {
 
 /// Otherwise right code that uses one of them would be told that it does not compile.
 TEST(UnknownNames, IncludeNoFunctionThatNvccKnowsUnasked) {
-    const Judge judge(default_course(Track::cuda), {.emulate = true});
+    const Judge judge(default_assignment(Track::cuda), {.emulate = true});
     if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }

@@ -45,14 +45,14 @@ TEST(TaskProgram, BlamesTheTaskForAnIntegerThatItLeavesUnset) {
     const TaskDesk desk;
     desk.write("scaled/task.toml", gaps_toml);
     desk.write("scaled/task.cpp", gaps_cpp);
-    Course course = default_course(Track::cpu, find_task(desk / "scaled"));
-    course.cases.added.clear();
-    const Platform platform(course, {});
-    TaskProgram program(platform, course.limits);
+    Assignment assignment = default_assignment(Track::cpu, find_task(desk / "scaled"));
+    assignment.cases.added.clear();
+    const Platform platform(assignment, {});
+    TaskProgram program(platform, assignment.limits);
     std::vector<std::string> failures;
-    for (const Case& recipe : all_cases(course)) {
+    for (const Case& test_case : all_cases(assignment)) {
         try {
-            program.make_problem(recipe, 1);
+            program.make_problem(test_case, 1);
         } catch (const TaskFailure& failure) {
             failures.emplace_back(failure.what());
         }

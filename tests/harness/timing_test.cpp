@@ -28,11 +28,11 @@ TEST(DriftGuard, MeasuresAgainAfterTheYardstickDrifts) {
 
 TEST(DriftGuard, AllowsForTheScatterOfShortCalls) {
     const DriftLimit short_calls =
-        drift_limit(default_course(Track::cuda, built_in_task("averages")));
+        drift_limit(default_assignment(Track::cuda, built_in_task("averages")));
     // An idle H200 gives these by turns, for calls of 8 µs.
     EXPECT_EQ(measurements_amid({497.1, 508.1}, "", short_calls), 1);
     EXPECT_EQ(measurements_amid({500, 470, 500, 500}, "", short_calls), 2);
-    EXPECT_NEAR(drift_limit(default_course(Track::cuda)).share_at(3900), 0.02, 2e-5);
+    EXPECT_NEAR(drift_limit(default_assignment(Track::cuda)).share_at(3900), 0.02, 2e-5);
 }
 
 TEST(DriftGuard, BlamesTheMachineWhenItStaysDisturbed) {
@@ -49,7 +49,7 @@ TEST(ChargedTime, CountsWorkHiddenBehindTheReadBack) {
 }
 
 TEST(DeviceLock, KeepsOthersOutDuringATiming) {
-    const Judge judge(default_course(Track::cpu));
+    const Judge judge(default_assignment(Track::cpu));
     std::optional<DeviceLock> timing(std::in_place, judge.platform, LockMode::exclusive,
                                      [](std::string_view) {});
     const Desk desk;
@@ -64,11 +64,11 @@ TEST(DeviceLock, KeepsOthersOutDuringATiming) {
 }
 
 TEST(Worker, CanStartBeforeItsModuleIsThere) {
-    const Judge judge(default_course(Track::cpu));
-    const Case recipe = coulomb_case("small", 5, 7, 0.5);
-    WorkerProcess worker(judge.platform, judge.course.limits, {}, {&recipe, 1});
-    worker.take_module(judge.platform.reference("cpu-naive"), recipe);
-    const SharedProblem problem = judge.grader.context().problems.solved(recipe);
+    const Judge judge(default_assignment(Track::cpu));
+    const Case test_case = coulomb_case("small", 5, 7, 0.5);
+    WorkerProcess worker(judge.platform, judge.assignment.limits, {}, {&test_case, 1});
+    worker.take_module(judge.platform.reference("cpu-naive"), test_case);
+    const SharedProblem problem = judge.grader.context().problems.solved(test_case);
     EXPECT_FALSE(compare(*problem, worker.call(*problem, Seconds(5)).outputs));
     EXPECT_EQ(worker.processes_started(), 1);
 }

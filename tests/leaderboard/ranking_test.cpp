@@ -43,7 +43,7 @@ TEST(Points, RoundHalfUp) {
 TEST(Ranking, TiesWithAGroupsFastestAndDoesNotChain) {
     const std::vector<Speed> speeds{{900}, {1000}, {896}, {892}};
     EXPECT_THAT(placed(speeds, &TiePosition::rank), ElementsAre(2, 1, 2, 4));
-    EXPECT_THAT(placed(speeds, &TiePosition::gevals_per_second), ElementsAre(900, 1000, 900, 892));
+    EXPECT_THAT(placed(speeds, &TiePosition::speed), ElementsAre(900, 1000, 900, 892));
 }
 
 TEST(Ranking, WidensTiesForANoisyMachineButNotForOneUnsteadyEntrant) {
@@ -87,17 +87,17 @@ TEST(Speed, IsAllEvaluationsOverTheSumOfMeans) {
                         {"a", 6e9, 0, 3},
                         {"a", 6e9, 0, 2.5},
                         {"b", 4e9, 0, 3}};
-    EXPECT_DOUBLE_EQ(speed_of(timing).gevals_per_second, 2);
+    EXPECT_DOUBLE_EQ(speed_of(timing).value, 2);
 }
 
 TEST(Speed, HardlyMovesWithDisturbedCalls) {
-    EXPECT_DOUBLE_EQ(speed_of(calls_of({1, 1, 1, 9, 90})).gevals_per_second, 1 / 1.002);
-    EXPECT_DOUBLE_EQ(speed_of(calls_of({1, 1, 1, 1, 0.01})).gevals_per_second, 1 / 0.999);
+    EXPECT_DOUBLE_EQ(speed_of(calls_of({1, 1, 1, 9, 90})).value, 1 / 1.002);
+    EXPECT_DOUBLE_EQ(speed_of(calls_of({1, 1, 1, 1, 0.01})).value, 1 / 0.999);
 }
 
 TEST(Speed, LiesBetweenTwoClustersOfCalls) {
     const Timing timing = calls_of({0.985, 0.99, 0.995, 0.99, 1.01, 1.015, 1.015});
-    EXPECT_NEAR(speed_of(timing).gevals_per_second, 1, 0.001);
+    EXPECT_NEAR(speed_of(timing).value, 1, 0.001);
 }
 
 TEST(Speed, IsLessUncertainForAShortProcessThatStrays) {

@@ -86,8 +86,7 @@ TEST_F(Promises, AFasterEntryNeverRanksLowerOrEarnsLess) {
         for (const auto& [one, fast] : rows) {
             for (const auto& [other, slow] : rows) {
                 if (fast.rank && slow.rank &&
-                    fast.speed().value_or(Speed{}).gevals_per_second >=
-                        slow.speed().value_or(Speed{}).gevals_per_second) {
+                    fast.speed().value_or(Speed{}).value >= slow.speed().value_or(Speed{}).value) {
                     RC_ASSERT(*fast.rank <= *slow.rank);
                     RC_ASSERT(fast.points(Part::bonus).value_or(-1) >=
                               slow.points(Part::bonus).value_or(0));
@@ -176,8 +175,8 @@ TEST(Standings, ASteadierHandInThatWouldNarrowTheTiesCostsNothing) {
     for (const auto& [index, uncertainty] :
          {std::pair(0, 0.03), {1, 0.03}, {2, 0.001}, {3, 0.001}}) {
         std::optional<Measurement>& measurement = history.submissions[index].results[0].measurement;
-        measurement = Measurement{
-            {measurement.value_or(Measurement{}).speed.gevals_per_second, uncertainty}, 1, true};
+        measurement =
+            Measurement{{measurement.value_or(Measurement{}).speed.value, uncertainty}, 1, true};
     }
     const Standing row = rows_of(history).at("1");
     EXPECT_EQ(row.rank, 1);

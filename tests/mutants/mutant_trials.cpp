@@ -64,12 +64,12 @@ Fate fate_of_rejected(const Mutant& mutant, const Result& result) {
 }
 
 /// Small cases of random sizes that the task allows. They owe nothing to the added cases.
-std::vector<Case> random_cases(const Course& course, std::size_t count) {
+std::vector<Case> random_cases(const Assignment& assignment, std::size_t count) {
     constexpr double largest_size = 5000;
     constexpr double most_work = 1.2e6;
     constexpr int most_draws = 200'000;
-    const Task& task = *course.task;
-    const Numbers& usual = course.cases.timed.front().numbers;
+    const Task& task = *assignment.task;
+    const Numbers& usual = assignment.cases.timed.front().numbers;
     std::vector<double> values(usual.begin(), usual.begin() + std::ssize(task.parameters));
     Random random(count);
     std::vector<Case> cases;
@@ -94,9 +94,9 @@ std::vector<Case> random_cases(const Course& course, std::size_t count) {
     return cases;
 }
 
-Result judged(const Platform& platform, const Course& course, const Sources& sources,
+Result judged(const Platform& platform, const Assignment& assignment, const Sources& sources,
               std::vector<Case> cases) {
-    Grader grader(platform, course, Seeds{}, Purpose::self_check, [](std::string_view) {});
+    Grader grader(platform, assignment, Seeds{}, Purpose::self_check, [](std::string_view) {});
     return grader.grade({sources}, {std::move(cases), false});
 }
 
@@ -119,27 +119,27 @@ std::vector<RightSample> right_samples(const fs::path& root) {
 }
 
 MutantJudge::MutantJudge(const RightSample& sample)
-    : course_(
-          default_course(track_of(sample.path).value_or(Track::cuda), built_in_task(sample.task))),
-      platform_(course_, {.emulate = course_.track != Track::cpu}) {
+    : assignment_(default_assignment(track_of(sample.path).value_or(Track::cuda),
+                                     built_in_task(sample.task))),
+      platform_(assignment_, {.emulate = assignment_.track != Track::cpu}) {
     platform_.toolkit.reset();
 }
 
 Result MutantJudge::judge_on_further_sizes(const Mutant& mutant) {
     const bool uses_macros =
-        std::ranges::any_of(course_.task->parameters, [&](const TaskParameter& parameter) {
+        std::ranges::any_of(assignment_.task->parameters, [&](const TaskParameter& parameter) {
             return !parameter.macro.empty() &&
                    search_lines(mutant.sources.front().text,
                                 fmt::format(R"(\b{}\b)", parameter.macro).c_str());
         });
-    Course course = course_;
-    course.cases.added.clear();
-    course.cases.checked = random_cases(course, uses_macros ? 12 : 200);
-    return judged(platform_, course, mutant.sources, course.cases.checked);
+    Assignment assignment = assignment_;
+    assignment.cases.added.clear();
+    assignment.cases.checked = random_cases(assignment, uses_macros ? 12 : 200);
+    return judged(platform_, assignment, mutant.sources, assignment.cases.checked);
 }
 
 MutantTrial MutantJudge::judge(const Mutant& mutant) {
-    Result result = judged(platform_, course_, mutant.sources, small_cases(course_));
+    Result result = judged(platform_, assignment_, mutant.sources, small_cases(assignment_));
     if (result.verdict == Verdict::compile_error || !judges_student(result.verdict)) {
         return {Fate::not_judged, std::move(result)};
     }

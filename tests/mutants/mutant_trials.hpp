@@ -40,7 +40,7 @@ public:
 private:
     Result judge_on_further_sizes(const Mutant& mutant);
 
-    Course course_;
+    Assignment assignment_;
     Platform platform_;
 };
 

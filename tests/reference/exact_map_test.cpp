@@ -9,8 +9,8 @@
 namespace espgrade {
 namespace {
 
-MapProblem problem_of(const Case& recipe, std::uint64_t seed) {
-    const Numbers& numbers = recipe.numbers;
+MapProblem problem_of(const Case& test_case, std::uint64_t seed) {
+    const Numbers& numbers = test_case.numbers;
     const Grid grid{static_cast<int>(numbers[1]), static_cast<float>(numbers[2])};
     Random random(seed);
     return {random_molecule(static_cast<int>(numbers[0]), grid, static_cast<Charges>(numbers[3]),
@@ -39,16 +39,16 @@ TEST(ExactMap, AllowsTheAssignmentsBound) {
 }
 
 TEST(Molecules, KeepTheAssignmentsPromises) {
-    for (const Case& recipe : built_in_task("coulomb")->on(Track::cuda).cases.checked) {
-        const MapProblem problem = problem_of(recipe, 3);
-        ASSERT_EQ(problem.atoms.size(), recipe.numbers[0]);
+    for (const Case& test_case : built_in_task("coulomb")->on(Track::cuda).cases.checked) {
+        const MapProblem problem = problem_of(test_case, 3);
+        ASSERT_EQ(problem.atoms.size(), test_case.numbers[0]);
         const double spacing = problem.grid.spacing;
         for (const sAtom& atom : problem.atoms) {
             const double to_nearest_point =
                 std::hypot(std::remainder(atom.x, spacing), std::remainder(atom.y, spacing),
                            std::remainder(atom.z, spacing));
-            ASSERT_GE(to_nearest_point, 0.01 * spacing) << recipe.name;
-            ASSERT_TRUE(std::abs(atom.w) >= 0.1F && std::abs(atom.w) <= 1) << recipe.name;
+            ASSERT_GE(to_nearest_point, 0.01 * spacing) << test_case.name;
+            ASSERT_TRUE(std::abs(atom.w) >= 0.1F && std::abs(atom.w) <= 1) << test_case.name;
         }
     }
 }
@@ -68,14 +68,14 @@ TEST(Molecules, LetNoCommonlyLostAtomHide) {
 }
 
 TEST(CpuKernels, AreRightWithEveryInstructionSet) {
-    for (const Case& recipe : built_in_task("coulomb")->on(Track::cpu).cases.checked) {
-        const MapProblem problem = problem_of(recipe, 11);
+    for (const Case& test_case : built_in_task("coulomb")->on(Track::cpu).cases.checked) {
+        const MapProblem problem = problem_of(test_case, 11);
         const ExpectedMap expected = exact_map(problem);
         for (const SlabKernel kernel : usable_slab_kernels()) {
             std::vector<float> map(expected.size());
             map_by_slabs(kernel, Cores::all, problem.atoms, problem.grid.spacing, problem.grid.size,
                          map.data());
-            EXPECT_TRUE(is_right(map, expected)) << kernel.name << ' ' << recipe.name;
+            EXPECT_TRUE(is_right(map, expected)) << kernel.name << ' ' << test_case.name;
         }
     }
 }

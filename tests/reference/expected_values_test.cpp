@@ -21,8 +21,8 @@ Module emulated_solver(const Platform& platform) {
             sources.push_back({name, read_file(folder / path, mebibyte)});
         }
     }
-    const Course course = default_course(Track::cuda, platform.task);
-    Build build = platform.backend->compile({platform, course, sources, "", false});
+    const Assignment assignment = default_assignment(Track::cuda, platform.task);
+    Build build = platform.backend->compile({platform, assignment, sources, "", false});
     if (const auto* fault = std::get_if<Fault>(&build)) {
         throw std::runtime_error(fault->message + fault->feedback.compiler_log);
     }
@@ -33,7 +33,7 @@ TEST(ExpectedValues, AgreeWithDoublePrecisionOnTheEmulator) {
     for (const auto& [task, parameters] :
          {std::pair<std::string, std::vector<double>>("coulomb", {300, 9, 0.3, 1}),
           {"matrix-product", {100}}}) {
-        const Platform platform(default_course(Track::cuda, built_in_task(task)),
+        const Platform platform(default_assignment(Track::cuda, built_in_task(task)),
                                 {.emulate = true});
         expect_exact_enough(platform, parameters, emulated_solver(platform));
     }
@@ -43,11 +43,11 @@ TEST(ExpectedValues, AgreeWithDoublePrecisionInOpenCl) {
     if (const std::string lack = why_no_opencl_on_the_processor(); !lack.empty()) {
         GTEST_SKIP() << lack;
     }
-    const Platform coulomb(default_course(Track::opencl), {.emulate = true});
+    const Platform coulomb(default_assignment(Track::opencl), {.emulate = true});
     expect_exact_enough(coulomb, {1, 65, 0.47, 0});
     expect_exact_enough(coulomb, {263, 33, 0.7, 0});
     expect_exact_enough(coulomb, {100'000, 5, 0.9, 1});
-    const Platform product(default_course(Track::opencl, built_in_task("matrix-product")),
+    const Platform product(default_assignment(Track::opencl, built_in_task("matrix-product")),
                            {.emulate = true});
     expect_exact_enough(product, {301});
 }
@@ -56,7 +56,7 @@ TEST(ExpectedValues, OfCoulombTakeUnderOneDoubleInstructionAPair) {
     if (!has_nvcc()) {
         GTEST_SKIP() << "nvcc is not installed";
     }
-    const Platform platform(default_course(Track::cuda), {.emulate = true});
+    const Platform platform(default_assignment(Track::cuda), {.emulate = true});
     const std::string ptx = emulated_solver(platform).ptx;
     const std::vector<std::string_view> loop = hot_loop(ptx, first_group(ptx, R"(\.entry (\w+))"));
     const auto is_double = [](std::string_view line) { return contains(line, ".f64"); };

@@ -117,7 +117,7 @@ TEST(MultilevelKernels, AreRightOnTheEmulator) {
     MapProblem problem{random_molecule(2500, grid, Charges::mixed, random), grid};
     problem.atoms[7].x = -3;
     problem.atoms[8].z = 20;
-    Judge judge(default_course(Track::cuda), {.emulate = true});
+    Judge judge(default_assignment(Track::cuda), {.emulate = true});
     judge.platform.toolkit.reset();
     const Result result = judge.grader.grade({multilevel_solution(24, 2500)},
                                              {{coulomb_case("outside", problem)}, false});

@@ -93,7 +93,7 @@ TEST_F(Queue, TriesAFaultOfTheMachineAgainAndChargesNothing) {
 
 TEST_F(Queue, CountsQuotasByTheCoursesDays) {
     Course course;
-    Calendar& calendar = course.rubric.calendar =
+    Calendar& calendar = course.assignment.rubric.calendar =
         Calendar::of_zone("Europe/Prague").value_or(Calendar());
     const Quota quota(ReceiptKind::trial, course,
                       calendar.time_of(absl::CivilSecond(2027, 3, 28, 0, 30, 0)));

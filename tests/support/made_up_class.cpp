@@ -6,13 +6,16 @@
 
 namespace espgrade::test {
 
-Result timed_result(const Desk& desk, double gevals_per_second, const std::string& device) {
-    return {
-        Verdict::accepted,
-        "Right on every case.",
-        {Target::gpu, {device, settings_digest(read_course(desk / ""))}, "580", "nvcc 13", "-O3"},
-        {},
-        {{"timed", gevals_per_second * 1e9, 0, 1}}};
+Result timed_result(const Desk& desk, double value, const std::string& device) {
+    return {Verdict::accepted,
+            "Right on every case.",
+            {Target::gpu,
+             {device, settings_digest(read_course(desk / "").assignment)},
+             "580",
+             "nvcc 13",
+             "-O3"},
+            {},
+            {{"timed", value * 1e9, 0, 1}}};
 }
 
 void add_judged(const Desk& desk, const std::string& student, const Result& result,

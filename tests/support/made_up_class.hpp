@@ -7,8 +7,7 @@
 namespace espgrade::test {
 
 /// Accepted on a GPU called `device`, under the desk's course.toml.
-Result timed_result(const Desk& desk, double gevals_per_second,
-                    const std::string& device = "Test GPU");
+Result timed_result(const Desk& desk, double value, const std::string& device = "Test GPU");
 
 /// Stores one more submission with its result, and a yardstick of 1000 Gevals/s. Without a
 /// `source`, it gets one that no other has.

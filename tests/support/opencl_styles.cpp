@@ -274,7 +274,7 @@ void expect_as_stated(const OpenClStyle& style, const Result& result) {
 
 std::string why_no_opencl_on_the_processor() {
     try {
-        const Platform platform(default_course(Track::opencl), {.emulate = true});
+        const Platform platform(default_assignment(Track::opencl), {.emulate = true});
         return platform.opencl && platform.opencl->oclgrind ? "" : "Oclgrind is not installed";
     } catch (const NoOpenCl& lack) {
         return lack.what();

@@ -22,10 +22,11 @@ std::vector<std::string> SampleFile::stated_words(std::string_view key) const {
     return {words.begin(), words.end()};
 }
 
-Course SampleFile::course() const {
+Assignment SampleFile::assignment() const {
     const std::string task = stated("task").value_or(default_task_name);
-    return default_course(track_of(path).value_or(Track::cuda),
-                          find_task(contains(task, "/") ? (data_folder() / task).string() : task));
+    return default_assignment(
+        track_of(path).value_or(Track::cuda),
+        find_task(contains(task, "/") ? (data_folder() / task).string() : task));
 }
 
 std::vector<SampleFile> samples_in(const fs::path& folder) {
@@ -42,21 +43,21 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
     return replace_all(info.param.name(), "-", "_");
 }
 
-Judge::Judge(Course settings, PlatformChoice choice)
-    : course(std::move(settings)), platform(course, choice),
-      grader(platform, course, Seeds{}, Purpose::self_check,
+Judge::Judge(Assignment settings, PlatformChoice choice)
+    : assignment(std::move(settings)), platform(assignment, choice),
+      grader(platform, assignment, Seeds{}, Purpose::self_check,
              [this](std::string_view text) { on_progress(text); }) {}
 
 Result Judge::screen(const Sources& sources) {
-    return grader.grade({sources}, {small_cases(course), false});
+    return grader.grade({sources}, {small_cases(assignment), false});
 }
 
-Result emulated(const Sources& sources, Nvcc nvcc, Course course) {
-    Judge judge(std::move(course), {.emulate = true});
+Result emulated(const Sources& sources, Nvcc nvcc, Assignment assignment) {
+    Judge judge(std::move(assignment), {.emulate = true});
     if (nvcc == Nvcc::absent) {
         judge.platform.toolkit.reset();
     }
-    return judge.grader.grade({sources}, {small_cases(judge.course)});
+    return judge.grader.grade({sources}, {small_cases(judge.assignment)});
 }
 
 bool has_nvcc() { return find_cuda_toolkit(find_host_compiler()).has_value(); }
@@ -89,10 +90,10 @@ void Judge::expect_right(const std::string& reference, std::span<const Case> cas
     EXPECT_EQ(outcome.too_slow_on, std::nullopt) << reference;
 }
 
-Course impatient_course(Track track) {
-    Course course = default_course(track);
-    course.limits.small_case = Seconds(3);
-    return course;
+Assignment impatient_assignment(Track track) {
+    Assignment assignment = default_assignment(track);
+    assignment.limits.small_case = Seconds(3);
+    return assignment;
 }
 
 std::vector<std::string> note_codes(const Result& result, NoteKind kind) {
@@ -164,17 +165,17 @@ std::map<std::string, std::string> write_cheats(const Desk& desk, Track track,
 }
 
 TimingRig::TimingRig(Track track, std::vector<Case> timed, int samples, bool uses_keeper)
-    : course([&] {
-          Course settings = default_course(track);
+    : assignment([&] {
+          Assignment settings = default_assignment(track);
           settings.cases = {{}, std::move(timed)};
           settings.timing.uses_keeper = uses_keeper;
           return settings;
       }()),
-      platform(course, {}), problems(platform, course), context{platform, course, problems},
-      timer(context, samples) {}
+      platform(assignment, {}), problems(platform, assignment),
+      context{platform, assignment, problems}, timer(context, samples) {}
 
 Module TimingRig::compile(const Sources& sources) const {
-    Build build = platform.compile(course, sources);
+    Build build = platform.compile(assignment, sources);
     if (const auto* fault = std::get_if<Fault>(&build)) {
         throw std::runtime_error(fault->message + fault->feedback.compiler_log);
     }

@@ -17,7 +17,7 @@ struct SampleFile {
     [[nodiscard]] std::optional<std::string> stated(std::string_view key) const;
     [[nodiscard]] std::vector<std::string> stated_words(std::string_view key) const;
     /// Of the task that it states, by its name or its folder, or else of Coulomb.
-    [[nodiscard]] Course course() const;
+    [[nodiscard]] Assignment assignment() const;
 };
 
 /// Of a folder below data_folder().
@@ -26,7 +26,7 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info);
 
 /// Judges sources in this process, as `check` does.
 struct Judge {
-    explicit Judge(Course settings, PlatformChoice choice = {});
+    explicit Judge(Assignment settings, PlatformChoice choice = {});
 
     /// The small cases alone.
     Result screen(const Sources& sources);
@@ -40,20 +40,20 @@ struct Judge {
     /// Expects one of the task's references to be right on `cases`.
     void expect_right(const std::string& reference, std::span<const Case> cases) const;
 
-    Course course;
+    Assignment assignment;
     Platform platform;
     Notify on_progress = [](std::string_view) {};
     Grader grader;
 };
 
 /// The default course, with a time limit that an endless sample soon meets.
-Course impatient_course(Track track);
+Assignment impatient_assignment(Track track);
 
 enum class Nvcc : std::uint8_t { absent, if_installed };
 
 /// What `check --emulate` gives. Without nvcc, it is as on a laptop with nothing but g++.
 Result emulated(const Sources& sources, Nvcc nvcc = Nvcc::absent,
-                Course course = impatient_course(Track::cuda));
+                Assignment assignment = impatient_assignment(Track::cuda));
 bool has_nvcc();
 
 /// Empty if there is no such note.
@@ -77,7 +77,7 @@ struct TimingRig {
     /// Throws unless it compiles.
     [[nodiscard]] Module compile(const Sources& sources) const;
 
-    Course course;
+    Assignment assignment;
     Platform platform;
     ProblemCache problems;
     JudgeContext context;

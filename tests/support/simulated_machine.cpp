@@ -4,8 +4,8 @@
 
 namespace espgrade::test {
 
-SimulatedMachine::SimulatedMachine(const Course& course, unsigned seed)
-    : machine{Target::gpu, {"Simulated GPU", settings_digest(course)}}, course_(course),
+SimulatedMachine::SimulatedMachine(const Assignment& assignment, unsigned seed)
+    : machine{Target::gpu, {"Simulated GPU", settings_digest(assignment)}}, assignment_(assignment),
       random_(seed) {}
 
 double SimulatedMachine::between(double least, double most) {
@@ -51,8 +51,8 @@ void SimulatedMachine::judge(Store& store) {
 }
 
 void SimulatedMachine::settle(Store& store, const std::set<SubmissionId>& judged_now) {
-    settle_ranks([&] { return standings_in(machine.setup, store.history(), course_.rubric); },
-                 drift_limit(course_),
+    settle_ranks([&] { return standings_in(machine.setup, store.history(), assignment_.rubric); },
+                 drift_limit(assignment_),
                  [&](const TimingGroup& group) {
                      const History history = store.history();
                      const RunResults run_results =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/course/course.hpp"
+#include "harness/course/assignment.hpp"
 #include "leaderboard/store/store.hpp"
 
 #include <random>
@@ -11,7 +11,7 @@ namespace espgrade::test {
 /// The machine has slow days, noise that differs from one timing to the next, and failures.
 class SimulatedMachine {
 public:
-    SimulatedMachine(const Course& course, unsigned seed);
+    SimulatedMachine(const Assignment& assignment, unsigned seed);
 
     void begin_day();
     RunResults run(Store& store, const std::vector<SubmissionHistory>& submissions,
@@ -27,7 +27,7 @@ private:
     double between(double least, double most);
     Timing timing_at(double speed, double noise);
 
-    const Course& course_;
+    const Assignment& assignment_;
     std::mt19937 random_;
     double pace_ = 1;
 };

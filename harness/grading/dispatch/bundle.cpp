@@ -86,7 +86,7 @@ void require_agreeing_yardsticks(RunResults& run_results, const History& history
         if (timing.empty()) {
             throw std::out_of_range("a timing without calls");
         }
-        speeds.push_back(speed_of(timing).gevals_per_second);
+        speeds.push_back(speed_of(timing).value);
     }
     const double change =
         usual == history.yardstick_speeds.end() ? 0 : median(speeds) / median(usual->second) - 1;
@@ -113,15 +113,14 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
                   seeds_of(folder.store),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
-    bundle.devices_without_keeper =
-        devices_frozen_without_keeper(folder.store.history(), folder.course.track);
-    bundle.digest_has_includes = folder.course.task->digest_has_includes;
-    if (const Task& task = *folder.course.task; !task.is_built_in) {
+    bundle.devices_without_keeper = folder.store.history().devices_frozen_on_single_calls();
+    bundle.digest_has_includes = folder.course.assignment.task->digest_has_includes;
+    if (const Task& task = *folder.course.assignment.task; !task.is_built_in) {
         for (const auto& [name, text] : task.files) {
             bundle.course_files[fs::path(carried_task_folder) / name] = text;
         }
     }
-    for (const fs::path& molecule : folder.course.molecule_files) {
+    for (const fs::path& molecule : folder.course.assignment.molecule_files) {
         bundle.course_files[molecule.filename()] = read_source_file(molecule, 256 * mebibyte);
     }
     for (const SubmissionHistory& submission : submissions) {
@@ -187,7 +186,8 @@ Course course_of(const Bundle& bundle) {
         write_file(folder.path() / name, text);
     }
     Course course = read_course(folder.path());
-    course.task = with_digest_of_includes(*course.task, bundle.digest_has_includes);
+    course.assignment.task =
+        with_digest_of_includes(*course.assignment.task, bundle.digest_has_includes);
     return course;
 }
 
@@ -213,7 +213,7 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Cours
     listeners.on_yardstick = [&](const Timing& timing) {
         run_results.yardstick_timings.push_back(timing);
     };
-    Batch batch(platform, course, store, bundle.seeds, jobs, std::move(listeners));
+    Batch batch(platform, course.assignment, store, bundle.seeds, jobs, std::move(listeners));
     batch.follow_freeze(bundle.devices_without_keeper);
     batch.judge(store.history().submissions);
     if (bundle.order == SeriesOrder::interleaved) {
@@ -272,7 +272,7 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
             }
         }
         RunResults run_results = run_results_in(json);
-        require_agreeing_yardsticks(run_results, history, drift_limit(folder.course));
+        require_agreeing_yardsticks(run_results, history, drift_limit(folder.course.assignment));
         return run_results;
     });
 }
@@ -290,8 +290,8 @@ RunResults with_retimings_apart(RunResults run_results, const History& history,
             (run.timing.empty() && judged_now.contains(id))) {
             run_results.results[id] = std::move(run);
         } else if (known->measurement &&
-                   (freeze == nullptr ||
-                    (known->id > freeze->field.last_result && !known->measurement->interleaved))) {
+                   (freeze == nullptr || (known->id > history.last_frozen_result() &&
+                                          !known->measurement->interleaved))) {
             run_results.retimings[known->id] = std::move(run);
         }
     }

@@ -2,6 +2,7 @@
 // Both are one JSON file. A bundle holds the course's secret seed.
 #pragma once
 
+#include "harness/course/course.hpp"
 #include "harness/grading/batch.hpp"
 #include "leaderboard/store/store.hpp"
 

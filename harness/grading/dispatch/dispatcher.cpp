@@ -9,7 +9,7 @@
 
 namespace espgrade {
 Setup setup_at(const RemoteMachine& destination, const Course& course, const History& history) {
-    const std::string settings = settings_digest(course);
+    const std::string settings = settings_digest(course.assignment);
     return {counting_setup(history, settings, destination.device).value_or(Setup{}).device,
             settings};
 }
@@ -21,7 +21,7 @@ std::vector<SubmissionHistory> pending_at(const RemoteMachine& destination, cons
 
 Standings standings_at(const RemoteMachine& destination, const Course& course,
                        const History& history) {
-    return standings_in(setup_at(destination, course, history), history, course.rubric);
+    return standings_in(setup_at(destination, course, history), history, course.assignment.rubric);
 }
 
 std::vector<SubmissionHistory> members_of(const TimingGroup& group, const History& history) {
@@ -99,7 +99,8 @@ void Dispatcher::store_failure(const std::string& number, const RemoteMachine& d
         run_results.results[submission.id] = {
             Verdict::machine_error,
             lost_task_message,
-            {destination.target, {"a task that failed", settings_digest(folder_.course)}}};
+            {destination.target,
+             {"a task that failed", settings_digest(folder_.course.assignment)}}};
     }
     folder_.store.add_run_results(run_results, unix_now());
 }
@@ -179,7 +180,7 @@ void Dispatcher::settle_ranks(const RemoteMachine& destination) {
     collect_earlier_run(destination);
     const bool is_settled = espgrade::settle_ranks(
         [&] { return standings_at(destination, folder_.course, folder_.store.history()); },
-        drift_limit(folder_.course),
+        drift_limit(folder_.course.assignment),
         [&](const TimingGroup& group) {
             send(members_of(group, folder_.store.history()), group.size(),
                  SeriesOrder::interleaved);

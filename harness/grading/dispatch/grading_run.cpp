@@ -13,7 +13,7 @@ namespace {
 /// What follows the verdict in a line of progress.
 std::string progress_detail(const Result& result, std::string_view unit) {
     if (!result.timing.empty()) {
-        return fmt::format(", {} {}", speed_text(speed_of(result.timing).gevals_per_second), unit);
+        return fmt::format(", {} {}", speed_text(speed_of(result.timing).value), unit);
     }
     if (!judges_student(result.verdict)) {
         return ". " + result.message;
@@ -43,8 +43,8 @@ void require_containment(const Platform& platform, const Course& course,
                            "files. `espgrade doctor` says why; `--sandbox none` grades anyway");
     }
     secrets.push_back(platform.runtime.work_folder());
-    if (!course.task_folder.empty()) {
-        secrets.push_back(course.task_folder);
+    if (!course.assignment.task_folder.empty()) {
+        secrets.push_back(course.assignment.task_folder);
     }
     for (const fs::path& secret : secrets) {
         const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret);
@@ -63,13 +63,12 @@ void require_containment(const Platform& platform, const Course& course,
 }
 
 void require_frozen_settings(const History& history, const Course& course) {
-    const Decision* freeze = history.freeze();
-    if (freeze != nullptr && !freeze->field.yardstick_speeds.empty() &&
-        freeze->field.yardstick_speeds.begin()->first.settings != settings_digest(course)) {
+    if (const std::string frozen = history.frozen_settings();
+        !frozen.empty() && frozen != settings_digest(course.assignment)) {
         throw InputError(
             fmt::format("the task, cases, flags or limits have changed since the ranking "
                         "was made final. Change them back, or withdraw decision {}",
-                        freeze->id));
+                        history.freeze()->id));
     }
 }
 
@@ -82,7 +81,7 @@ void settle_ranks_here(Batch& batch, const Notify& notify) {
 }
 
 Batch::Listeners progress_lines(const Course& course, std::size_t count, const Notify& notify) {
-    return {notify, [notify, count, unit = course.task->unit, judged = std::size_t{0}](
+    return {notify, [notify, count, unit = course.assignment.task->unit, judged = std::size_t{0}](
                         const SubmissionHistory& submission, const Result& result) mutable {
                 judged = std::min(judged + 1, count);
                 notify(fmt::format("[{}/{}] {}: {}{}", judged, count, submission.student,
@@ -121,8 +120,8 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
             .judge({platform.target(), platform.machine.setup.device});
         pending = pending_on(platform.machine, folder.store.history());
     }
-    Batch batch(platform, folder.course, folder.store, seeds_of(folder.store), options.cores(),
-                progress_lines(folder.course, pending.size(), notify));
+    Batch batch(platform, folder.course.assignment, folder.store, seeds_of(folder.store),
+                options.cores(), progress_lines(folder.course, pending.size(), notify));
     batch.mark_first_judging(first_pending);
     batch.judge(pending);
     settle_ranks_here(batch, notify);
@@ -139,12 +138,13 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
 }
 
 RemoteMachine destination_for(const Course& course, const std::string& machine, bool emulate) {
-    const Target target = course.track == Track::cpu ? Target::cpu
-                          : emulate                  ? Target::emulated
-                                                     : Target::gpu;
-    const std::vector<NamedMachine>& machines = course.rubric.machines;
+    const Target target = course.assignment.track == Track::cpu ? Target::cpu
+                          : emulate                             ? Target::emulated
+                                                                : Target::gpu;
+    const std::vector<NamedMachine>& machines = course.assignment.rubric.machines;
     if (machine.empty() && machines.size() < 2) {
-        return {target, machines.empty() ? course.timing.grading_device : machines.front().device};
+        return {target, machines.empty() ? course.assignment.timing.grading_device
+                                         : machines.front().device};
     }
     Words names;
     for (const NamedMachine& known : machines) {

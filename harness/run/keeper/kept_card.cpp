@@ -14,7 +14,7 @@ struct SharedAllocation {
     std::array<std::uint64_t, 2> unused{};
 };
 
-class KeptCard : public KeptDevice {
+class KeptCard : public TimingDevice {
 public:
     KeptCard(const char* driver_library, const char* kernels, std::span<std::byte> staging,
              BurstSignals& signals)
@@ -86,9 +86,9 @@ public:
                      static_cast<std::byte*>(arguments_.arena) + offset, to.size());
     }
 
-    const Stretch* place_stretches(std::span<const Stretch> staged) override {
+    const MemoryRange* place_stretches(std::span<const MemoryRange> staged) override {
         store(stretches_, std::as_bytes(staged));
-        return reinterpret_cast<const Stretch*>(stretches_);
+        return reinterpret_cast<const MemoryRange*>(stretches_);
     }
 
     BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) override {
@@ -145,8 +145,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<KeptDevice> kept_card(const char* driver_library, const char* kernels,
-                                      std::span<std::byte> staging, BurstSignals& signals) {
+std::unique_ptr<TimingDevice> kept_card(const char* driver_library, const char* kernels,
+                                        std::span<std::byte> staging, BurstSignals& signals) {
     return std::make_unique<KeptCard>(driver_library, kernels, staging, signals);
 }
 

@@ -14,12 +14,12 @@ struct SharedArena {
 };
 
 /// The memory and the clock that the keeper works with: a card's, or the host's.
-class KeptDevice {
+class TimingDevice {
 public:
-    KeptDevice() = default;
-    KeptDevice(const KeptDevice&) = delete;
-    KeptDevice& operator=(const KeptDevice&) = delete;
-    virtual ~KeptDevice() = default;
+    TimingDevice() = default;
+    TimingDevice(const TimingDevice&) = delete;
+    TimingDevice& operator=(const TimingDevice&) = delete;
+    virtual ~TimingDevice() = default;
 
     /// Of a card. The harness knows the host's by itself.
     [[nodiscard]] virtual std::size_t free_bytes() const { return 0; }
@@ -31,14 +31,14 @@ public:
     virtual void fetch(std::size_t offset, std::span<std::byte> to) = 0;
 
     /// Where `lists` have to point for time_burst(), once they lie in `staged`.
-    virtual const Stretch* place_stretches(std::span<const Stretch> staged) = 0;
+    virtual const MemoryRange* place_stretches(std::span<const MemoryRange> staged) = 0;
     /// Fills the arena, signals "go", waits for "done", and checks what the worker has left.
     virtual BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) = 0;
 };
 
-std::unique_ptr<KeptDevice> kept_host(BurstSignals& signals);
+std::unique_ptr<TimingDevice> kept_host(BurstSignals& signals);
 /// `kernels` is the path of kernels.cu, compiled. Throws a DriverError, as do its methods.
-std::unique_ptr<KeptDevice> kept_card(const char* driver_library, const char* kernels,
-                                      std::span<std::byte> staging, BurstSignals& signals);
+std::unique_ptr<TimingDevice> kept_card(const char* driver_library, const char* kernels,
+                                        std::span<std::byte> staging, BurstSignals& signals);
 
 } // namespace espgrade

@@ -11,11 +11,11 @@
 namespace espgrade {
 namespace {
 
-std::span<const Stretch> stretches_of(const StretchList& list) {
+std::span<const MemoryRange> stretches_of(const StretchList& list) {
     return {list.stretches, list.count};
 }
 
-class KeptHost : public KeptDevice {
+class KeptHost : public TimingDevice {
 public:
     explicit KeptHost(BurstSignals& signals) : signals_(signals) {}
 
@@ -43,7 +43,7 @@ public:
         std::ranges::copy(arena_.subspan(offset, to.size()), to.begin());
     }
 
-    const Stretch* place_stretches(std::span<const Stretch> staged) override {
+    const MemoryRange* place_stretches(std::span<const MemoryRange> staged) override {
         return staged.data();
     }
 
@@ -69,13 +69,13 @@ public:
 
 private:
     void fill_all(const StretchList& list) const {
-        for (const Stretch& stretch : stretches_of(list)) {
+        for (const MemoryRange& stretch : stretches_of(list)) {
             fill(arena_.data(), stretch, {0, stretch.elements, 1});
         }
     }
 
     void check_all(const StretchList& list, WrongElement& wrong) const {
-        for (const Stretch& stretch : stretches_of(list)) {
+        for (const MemoryRange& stretch : stretches_of(list)) {
             if (wrong.bytes == 0) {
                 wrong = find_wrong(arena_.data(), stretch, {0, stretch.elements, 1});
             }
@@ -88,7 +88,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<KeptDevice> kept_host(BurstSignals& signals) {
+std::unique_ptr<TimingDevice> kept_host(BurstSignals& signals) {
     return std::make_unique<KeptHost>(signals);
 }
 

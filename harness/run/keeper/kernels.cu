@@ -60,13 +60,13 @@ template <class Work> __device__ void run_watched(KernelTimes& times, Work work)
 template <class Visit>
 __device__ void for_each_chunk(const StretchList& list, Place place, Visit visit) {
     for (std::uint64_t chunk = place.warp; chunk < list.chunks; chunk += place.warps) {
-        const Stretch stretch = list.holding(chunk);
+        const MemoryRange stretch = list.holding(chunk);
         visit(stretch, share_of_chunk(stretch, chunk, place.lane, lanes));
     }
 }
 
 __device__ void fill_all(void* arena, const StretchList& list, Place place) {
-    for_each_chunk(list, place, [&](const Stretch& stretch, ElementRange range) {
+    for_each_chunk(list, place, [&](const MemoryRange& stretch, ElementRange range) {
         fill(arena, stretch, range);
     });
 }
@@ -82,7 +82,7 @@ __device__ void keep_first(WrongElement& kept, const WrongElement& found) {
 
 __device__ void check_all(const void* arena, const StretchList& list, Place place,
                           WrongElement& wrong) {
-    for_each_chunk(list, place, [&](const Stretch& stretch, ElementRange range) {
+    for_each_chunk(list, place, [&](const MemoryRange& stretch, ElementRange range) {
         keep_first(wrong, find_wrong(arena, stretch, range));
     });
 }

@@ -59,8 +59,8 @@ private:
 
     /// The lists, pointing at their stretches.
     BurstLists placed(BurstLists lists) {
-        const Stretch* next =
-            device_->place_stretches({reinterpret_cast<const Stretch*>(staging_.data()),
+        const MemoryRange* next =
+            device_->place_stretches({reinterpret_cast<const MemoryRange*>(staging_.data()),
                                       lists.blanks.count + lists.inputs.count +
                                           lists.outputs.count + lists.surroundings.count});
         for (StretchList* list :
@@ -72,7 +72,7 @@ private:
 
     std::span<std::byte> staging_;
     BurstSignals& signals_;
-    std::unique_ptr<KeptDevice> device_;
+    std::unique_ptr<TimingDevice> device_;
 };
 
 } // namespace

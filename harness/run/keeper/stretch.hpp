@@ -19,7 +19,7 @@ enum class Content : std::uint8_t {
 /// Threads share the work by chunks of this many elements.
 constexpr std::uint64_t chunk_elements = 2048;
 
-struct Stretch {
+struct MemoryRange {
     std::uint64_t offset = 0;   ///< In bytes, from the arena's start.
     std::uint64_t elements = 0; ///< Doubles for double_intervals, and else 32-bit words.
     Content content = Content::one_word;
@@ -33,11 +33,11 @@ struct Stretch {
 };
 
 struct StretchList {
-    const Stretch* stretches = nullptr;
+    const MemoryRange* stretches = nullptr;
     std::uint64_t count = 0;
     std::uint64_t chunks = 0;
 
-    [[nodiscard]] ESPGRADE_HOST_DEVICE Stretch holding(std::uint64_t chunk) const {
+    [[nodiscard]] ESPGRADE_HOST_DEVICE MemoryRange holding(std::uint64_t chunk) const {
         std::uint64_t low = 0;
         for (std::uint64_t high = count; high - low > 1;) {
             const std::uint64_t middle = (low + high) / 2;
@@ -68,14 +68,14 @@ struct ElementRange {
 };
 
 /// One of `lanes` threads' share of a chunk.
-ESPGRADE_HOST_DEVICE inline ElementRange share_of_chunk(const Stretch& stretch, std::uint64_t chunk,
-                                                        unsigned lane, unsigned lanes) {
+ESPGRADE_HOST_DEVICE inline ElementRange
+share_of_chunk(const MemoryRange& stretch, std::uint64_t chunk, unsigned lane, unsigned lanes) {
     const std::uint64_t first = (chunk - stretch.first_chunk) * chunk_elements;
     const std::uint64_t end = first + chunk_elements;
     return {first + lane, end < stretch.elements ? end : stretch.elements, lanes};
 }
 
-ESPGRADE_HOST_DEVICE inline void fill(void* arena, const Stretch& stretch, ElementRange range) {
+ESPGRADE_HOST_DEVICE inline void fill(void* arena, const MemoryRange& stretch, ElementRange range) {
     auto* __restrict__ to =
         reinterpret_cast<std::uint32_t*>(static_cast<char*>(arena) + stretch.offset);
     const auto* __restrict__ from = static_cast<const std::uint32_t*>(stretch.source);
@@ -85,7 +85,7 @@ ESPGRADE_HOST_DEVICE inline void fill(void* arena, const Stretch& stretch, Eleme
 }
 
 template <class Value, class IsRight>
-ESPGRADE_HOST_DEVICE WrongElement find_wrong_value(const void* arena, const Stretch& stretch,
+ESPGRADE_HOST_DEVICE WrongElement find_wrong_value(const void* arena, const MemoryRange& stretch,
                                                    ElementRange range, IsRight is_right) {
     const auto* values =
         reinterpret_cast<const Value*>(static_cast<const char*>(arena) + stretch.offset);
@@ -101,7 +101,8 @@ ESPGRADE_HOST_DEVICE WrongElement find_wrong_value(const void* arena, const Stre
 }
 
 template <class Real>
-ESPGRADE_HOST_DEVICE WrongElement find_outside_interval(const void* arena, const Stretch& stretch,
+ESPGRADE_HOST_DEVICE WrongElement find_outside_interval(const void* arena,
+                                                        const MemoryRange& stretch,
                                                         ElementRange range) {
     const auto* ends = static_cast<const Real*>(stretch.source);
     return find_wrong_value<Real>(arena, stretch, range, [=](Real value, std::uint64_t i) {
@@ -111,7 +112,7 @@ ESPGRADE_HOST_DEVICE WrongElement find_outside_interval(const void* arena, const
     });
 }
 
-ESPGRADE_HOST_DEVICE inline WrongElement find_wrong(const void* arena, const Stretch& stretch,
+ESPGRADE_HOST_DEVICE inline WrongElement find_wrong(const void* arena, const MemoryRange& stretch,
                                                     ElementRange range) {
     if (stretch.content == Content::float_intervals) {
         return find_outside_interval<float>(arena, stretch, range);
@@ -136,7 +137,7 @@ ESPGRADE_HOST_DEVICE inline WrongElement spot_check(const void* arena, const Str
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
     bits ^= bits >> 31;
     const std::uint64_t chunk = (bits >> 32) % outputs.chunks;
-    const Stretch stretch = outputs.holding(chunk);
+    const MemoryRange stretch = outputs.holding(chunk);
     const ElementRange whole = share_of_chunk(stretch, chunk, 0, 1);
     const std::uint64_t element = whole.first + (bits & 0xffffffff) % (whole.end - whole.first);
     return find_wrong(arena, stretch, {element, element + 1, 1});

@@ -68,7 +68,7 @@ Json receipt_values(const ReceiptView& view, const Exchange& exchange) {
              receipt.submission != 0 ? fmt::format("submission {}", receipt.submission) : ""},
             {"tone", tone_of(view)},
             {"state", state_text(view)},
-            {"speed", speed_text(view, exchange.snapshot.course.rubric)}};
+            {"speed", speed_text(view, exchange.snapshot.course.assignment.rubric)}};
 }
 
 Json point_figures(const Standing& row, const Rubric& rubric) {
@@ -107,10 +107,11 @@ Json form_values(const Standing* row, const Exchange& exchange) {
         return counted(static_cast<std::size_t>(exchange.quota_left(kind)), noun_of(kind));
     };
     return {{"key", exchange.known_visitor().form_key},
-            {"solution", solution_names(course.track)},
+            {"solution", solution_names(course.assignment.track)},
             {"left", left(ReceiptKind::hand_in) + " and " + left(ReceiptKind::trial)},
-            {"deadline", next_deadline_text(
-                             row != nullptr ? row->deadlines : course.rubric.deadlines, exchange)},
+            {"deadline",
+             next_deadline_text(
+                 row != nullptr ? row->deadlines : course.assignment.rubric.deadlines, exchange)},
             {"may_make_token", exchange.known_visitor().proof == Proof::proxy}};
 }
 
@@ -138,10 +139,10 @@ ResultPage page_for(const Standing& row, const Exchange& exchange) {
 Json work_values(const std::string& student, const Exchange& exchange) {
     const Snapshot& snapshot = exchange.snapshot;
     const Standing* row = snapshot.row_of(student);
-    Json values{
-        {"title", printable(student)},
-        {"refresh", "10"},
-        {"figures", point_figures(row != nullptr ? *row : Standing{}, snapshot.course.rubric)}};
+    Json values{{"title", printable(student)},
+                {"refresh", "10"},
+                {"figures", point_figures(row != nullptr ? *row : Standing{},
+                                          snapshot.course.assignment.rubric)}};
     for (const Receipt& receipt : exchange.receipts_of(student)) {
         const ReceiptView view = view_of(receipt, exchange);
         values["has_receipts"] = true;

@@ -60,8 +60,7 @@ private:
             const std::vector<Timing>& yardstick = outcome.yardstick_timings;
             for (auto& [index, result] : outcome.results) {
                 runs[static_cast<std::size_t>(index)] = {
-                    std::move(result),
-                    yardstick.empty() ? 0 : speed_of(yardstick.back()).gevals_per_second};
+                    std::move(result), yardstick.empty() ? 0 : speed_of(yardstick.back()).value};
             }
         }
     }

@@ -124,7 +124,8 @@ private:
             return;
         }
         if (const std::string reason = why_results_do_not_count(
-                device, history, current_standings(history, course_, ""), course_);
+                device, history, current_standings(history, course_.assignment, ""),
+                course_.assignment);
             !reason.empty()) {
             notify_("warning: " + reason);
         }
@@ -138,7 +139,7 @@ private:
         if (course_text_ != earlier_text) {
             write_file(settings_file_beside(status_file_), course_text_);
         }
-        if (const std::string settings = settings_digest(course_);
+        if (const std::string settings = settings_digest(course_.assignment);
             !machine_ || settings != settings_) {
             machine_ = options_.slurm ? cluster(course_, options_, notify_)
                                       : this_machine(open_course(), options_.run, notify_);
@@ -152,7 +153,8 @@ private:
                 note_device(machine_->setup(course_, history).device, history);
             }
         }
-        if (had_gpu_ && machine_->target() != Target::gpu && course_.track != Track::cpu) {
+        if (had_gpu_ && machine_->target() != Target::gpu &&
+            course_.assignment.track != Track::cpu) {
             throw MachineError("the GPU has gone; `espgrade doctor` may say why");
         }
         had_gpu_ = machine_->target() == Target::gpu;
@@ -166,7 +168,7 @@ private:
         }
         gpu_look_pause_ = std::min(2 * gpu_look_pause_, Seconds(60));
         next_gpu_look_ = after(gpu_look_pause_);
-        return Platform(course_, options_.run.platform).target() == Target::gpu;
+        return Platform(course_.assignment, options_.run.platform).target() == Target::gpu;
     }
 
     void step() {
@@ -201,7 +203,7 @@ private:
     std::optional<FileLock> try_to_lock_course() {
         std::optional<FileLock> lock = FileLock::if_free(folder_ / lock_file_name);
         if (lock) {
-            keep_task(course_, store_, [](std::string_view) {});
+            keep_task(course_.assignment, store_, [](std::string_view) {});
         }
         return lock;
     }
@@ -322,8 +324,8 @@ private:
         if (!pending.empty()) {
             set_activity("judging stored work that has no verdict yet");
             machine_->judge(open_course(), pending);
-        } else if (!unsettled_timings(standings_in(setup, history, course_.rubric),
-                                      drift_limit(course_))
+        } else if (!unsettled_timings(standings_in(setup, history, course_.assignment.rubric),
+                                      drift_limit(course_.assignment))
                         .empty()) {
             set_activity("timing close ranks again");
             machine_->settle_ranks(open_course(), timed_only_once(history, setup));

@@ -8,7 +8,7 @@ namespace {
 class ThisMachine : public JudgingMachine {
 public:
     ThisMachine(const CourseFolder& folder, const RunOptions& options, Notify notify)
-        : platform_(folder.course, options.platform), options_(options),
+        : platform_(folder.course.assignment, options.platform), options_(options),
           notify_(std::move(notify)) {
         require_containment(platform_, folder.course, options.platform, {folder.path}, notify_);
     }
@@ -48,13 +48,14 @@ public:
 
     void run_in_public(const CourseFolder& folder, std::span<const PublicJob> jobs,
                        const OnPublicRun& on_run) override {
-        Grader grader(platform_, folder.course, Seeds{}, Purpose::self_check, notify_);
+        Grader grader(platform_, folder.course.assignment, Seeds{}, Purpose::self_check, notify_);
         grader.expect_to_store();
         std::vector<Candidate> candidates;
         for (const PublicJob& job : jobs) {
             candidates.push_back({job.sources});
         }
-        grader.grade(candidates, {small_cases(folder.course), true, std::max(options_.cores(), 2)},
+        grader.grade(candidates,
+                     {small_cases(folder.course.assignment), true, std::max(options_.cores(), 2)},
                      [&](std::size_t i, Result result) {
                          const double yardstick =
                              result.timing.empty() ? 0
@@ -66,7 +67,7 @@ public:
 private:
     /// A new one for each group, since the timed inputs change with every submission.
     Batch batch_for(const CourseFolder& folder, std::size_t count) {
-        return {platform_,        folder.course,
+        return {platform_,        folder.course.assignment,
                 folder.store,     seeds_of(folder.store),
                 options_.cores(), progress_lines(folder.course, count, notify_)};
     }

@@ -1,0 +1,156 @@
+#include "harness/course/assignment.hpp"
+
+#include "harness/course/released_coulomb.hpp"
+#include "harness/support/digest.hpp"
+#include "harness/support/text.hpp"
+#include "harness/task/added_cases.hpp"
+#include "harness/task/generated_code.hpp"
+#include "harness/task/opencl_interface.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+
+namespace espgrade {
+
+Assignment default_assignment(Track track, SharedTask task) {
+    Assignment assignment;
+
+    assignment.track = track;
+    assignment.flags = task->on(track).flags;
+    assignment.cases = task->on(track).cases;
+    assignment.cases.added = added_cases(*task, track, assignment.cases);
+    assignment.rubric.unit = task->unit;
+    assignment.rubric.threshold = task->on(track).threshold;
+    assignment.task = std::move(task);
+    if (track == Track::cpu) {
+        assignment.timing.drift = 0.3;
+        // A processor's speed wanders with time, which more calls for some would only make unfair.
+        assignment.timing.extra = Seconds(0);
+    }
+    return assignment;
+}
+
+std::vector<Case> small_cases(const Assignment& assignment) {
+    std::vector<Case> cases = assignment.cases.checked;
+    std::erase_if(cases, [](const Case& test_case) { return !test_case.is_small; });
+    std::ranges::copy(assignment.cases.added, std::back_inserter(cases));
+    if (const std::optional<Case>& parallelism =
+            assignment.task->on(assignment.track).parallelism) {
+        cases.push_back(*parallelism);
+    }
+    return cases;
+}
+
+std::vector<Case> large_cases(const Assignment& assignment) {
+    std::vector<Case> cases = assignment.cases.checked;
+    std::erase_if(cases, [](const Case& test_case) { return test_case.is_small; });
+    return cases;
+}
+
+std::vector<Case> all_cases(const Assignment& assignment) {
+    std::vector<Case> cases = small_cases(assignment);
+    for (const std::vector<Case>& more : {large_cases(assignment), assignment.cases.timed}) {
+        cases.insert(cases.end(), more.begin(), more.end());
+    }
+    return cases;
+}
+
+namespace {
+
+Words digest_parts(const Task& task, const Case& test_case) {
+    if (is_coulomb(task)) {
+        return coulomb_digest_parts(test_case);
+    }
+    Words parts{test_case.name, test_case.file ? *test_case.file : ""};
+    for (const double number : std::span(test_case.numbers).first(task.parameters.size())) {
+        parts.push_back(fmt::format("{}", number));
+    }
+    return parts;
+}
+
+} // namespace
+
+DriftLimit drift_limit(const Assignment& assignment) {
+    // Starting a kernel takes this much longer in one process than in another. For calls of a few
+    // microseconds, that alone is more than the usual `drift`.
+    constexpr Seconds launch_scatter{0.25e-6};
+    double work = 0;
+    for (const Case& test_case : assignment.cases.timed) {
+        work += test_case.work / assignment.task->unit_size;
+    }
+    const Seconds scatter = launch_scatter * assignment.cases.timed.size();
+    return {assignment.timing.drift, work > 0 ? scatter.count() / work : 0};
+}
+
+std::string settings_digest(const Assignment& assignment) {
+    const Limits& limits = assignment.limits;
+    std::vector<std::string> parts = assignment.flags;
+    if (assignment.architecture || !assignment.standard.empty()) {
+        parts.push_back(
+            fmt::format("sm_{} {}", assignment.architecture.value_or(0), assignment.standard));
+    }
+    parts.push_back(fmt::format(
+        "{} {} {} {} {} {} {} {} {} {}", name_of(assignment.track), name_of(assignment.sanitizer),
+        limits.compile.count(), limits.small_case.count(), limits.large_case.count(),
+        limits.resources.memory_bytes, limits.resources.file_bytes, limits.resources.output_bytes,
+        limits.resources.threads, limits.managed_bytes));
+    for (const std::vector<Case>* cases : {&assignment.cases.checked, &assignment.cases.timed}) {
+        parts.push_back(std::to_string(cases->size()));
+        for (const Case& test_case : *cases) {
+            parts = std::move(parts) + digest_parts(*assignment.task, test_case);
+        }
+    }
+    if (const Task& task = *assignment.task; !is_coulomb(task)) {
+        parts.push_back(task.digest);
+        if (const std::optional<Case>& parallelism = task.on(assignment.track).parallelism) {
+            parts = std::move(parts) + digest_parts(task, *parallelism);
+        }
+    }
+    return digest_of(parts);
+}
+
+std::string solution_names(Track track) {
+    return solution_name(track) +
+           (track == Track::opencl ? std::string(" and ") + opencl_host_name : "");
+}
+
+Sources skeleton_sources(const Task& task, Track track) {
+    Sources sources{{solution_name(track), solution_skeleton(task, track)}};
+    if (track == Track::opencl) {
+        sources.push_back({opencl_host_name, host_code_skeleton(task)});
+    }
+    return sources;
+}
+
+std::string in_track_words(Track track, std::string text) {
+    if (track != Track::opencl) {
+        return text;
+    }
+    for (const auto& [in_cuda, in_opencl] : {std::pair("block", "work-group"),
+                                             {"thread", "work-item"},
+                                             {"multiprocessor", "compute unit"}}) {
+        text = replace_all(std::move(text), in_cuda, in_opencl);
+    }
+    return text;
+}
+
+bool is_solution_part(const fs::path& file, Track track) {
+    return track_of(file) == track || (track == Track::opencl && track_of(file) == Track::cpu);
+}
+
+std::optional<Track> track_of(const fs::path& file) {
+    const std::string suffix = ascii_lower(file.extension().string());
+    if (suffix == ".cu") {
+        return Track::cuda;
+    }
+    if (suffix == ".cl") {
+        return Track::opencl;
+    }
+    if (suffix == ".cpp" || suffix == ".cc" || suffix == ".cxx") {
+        return Track::cpu;
+    }
+    return std::nullopt;
+}
+
+} // namespace espgrade
