@@ -1,4 +1,4 @@
-// `bench` for Coulomb: the lecture's steps on this machine, as the first release has shown them.
+// `bench` for the default task: it times the lecture's steps on this machine.
 #pragma once
 
 #include "leaderboard/store/store.hpp"

@@ -38,7 +38,7 @@ Exit run_case(const CheckOptions& options, const fs::path& folder) {
     const Case test_case = case_named(assignment, options.only_case);
     make_empty_folder(folder);
     const DraftFolder draft(folder);
-    const Platform platform(assignment, {.emulate = assignment.track == Track::cuda});
+    const Platform platform(assignment, {.emulate = info_of(assignment.track).uses_nvcc});
     ProblemCache problems(platform, assignment);
     // A large case's answer would take the processor minutes.
     const Problem problem =
@@ -53,7 +53,7 @@ Exit run_case(const CheckOptions& options, const fs::path& folder) {
         }
     }
     std::string header = case_header(problem);
-    if (assignment.track == Track::opencl) {
+    if (info_of(assignment.track).has_host_file()) {
         header += fmt::format("#define ESPGRADE_OPENCL_OPTIONS R\"options({})options\"\n",
                               opencl_build_options(task, assignment.flags, test_case.macros,
                                                    read_sources(options.file).front().text));

@@ -17,7 +17,8 @@ Machine grading_machine(CourseView& view) {
     ResultId latest = 0;
     for (const SubmissionHistory& submission : view.history.submissions) {
         for (const ResultSummary& result : submission.results) {
-            if (result.setup == counting && result.target == Target::gpu &&
+            if (result.setup == counting &&
+                result.target == info_of(view.course.assignment.track).target &&
                 judges_student(result.verdict)) {
                 latest = std::max(latest, result.id);
             }
@@ -48,7 +49,7 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
         shown.standings.machines.front().yardstick_speed) {
         course.assignment.timing.grading_device = shown.standings.machines.front().setup.device;
     }
-    if (course.assignment.track == Track::cuda) {
+    if (info_of(course.assignment.track).uses_nvcc) {
         course.assignment = with_graders_dialect(course.assignment, grading_machine(shown));
         if (!course.assignment.architecture && !names_architecture(course.assignment)) {
             tell("warning: the grading card is not known yet, so a check at home may accept code "
@@ -64,9 +65,9 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     const Task& task = *course.assignment.task;
     if (!task.is_built_in) {
         // The compiled task is the same on every track, and the first needs no device.
-        const Platform platform(
-            default_assignment(task.tracks.begin()->first, course.assignment.task),
-            {.emulate = task.tracks.contains(Track::cuda)});
+        const Track first = task.tracks.begin()->first;
+        const Platform platform(default_assignment(first, course.assignment.task),
+                                {.emulate = info_of(first).uses_nvcc});
         draft.write(fs::path(carried_task_folder) / compiled_task_name,
                     platform.task_for_students());
         for (const auto& [name, text] : public_task_files(task)) {

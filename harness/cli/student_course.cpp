@@ -2,19 +2,20 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 
 Track track_of_solution(const fs::path& file) {
-    if (std::error_code ignored;
-        file.filename() == opencl_host_name &&
-        fs::exists(file.parent_path() / solution_name(Track::opencl), ignored)) {
-        throw InputError(fmt::format("name {}, which brings {} along",
-                                     (file.parent_path() / solution_name(Track::opencl)).string(),
-                                     opencl_host_name));
+    for (const Track track : all_tracks) {
+        const TrackInfo& info = info_of(track);
+        const fs::path kernel = file.parent_path() / info.files.front();
+        if (std::error_code ignored; info.has_host_file() && file.filename() == info.files.back() &&
+                                     fs::exists(kernel, ignored)) {
+            throw InputError(
+                fmt::format("name {}, which brings {} along", kernel.string(), info.files.back()));
+        }
     }
     if (const std::optional<Track> track = track_of(file)) {
         return *track;

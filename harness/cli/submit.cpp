@@ -5,7 +5,6 @@
 #include "harness/server/forms.hpp"
 #include "harness/server/http/listener.hpp"
 #include "harness/support/encoding.hpp"
-#include "harness/task/opencl_interface.hpp"
 #include "leaderboard/records/record_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
@@ -20,13 +19,12 @@ namespace {
 std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named) {
     std::vector<fs::path> needed;
     for (const fs::path& file : named) {
-        const bool is_kernel = track_of(file) == Track::opencl;
-        const std::optional<fs::path> host = is_kernel ? host_file_beside(file) : std::nullopt;
+        const std::optional<fs::path> host = host_file_beside(file);
         if (host) {
             needed.push_back(*host);
         }
         // Host code of another name may be among the named files.
-        if (track_of(file) && (host || !is_kernel)) {
+        if (track_of(file) && (host || !needs_host_file(file))) {
             for (const fs::path& header :
                  read_with_headers(file, HeaderReach::anywhere).header_paths) {
                 needed.push_back(file.parent_path() / header);

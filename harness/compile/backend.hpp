@@ -58,7 +58,6 @@ public:
     /// False for what stands in for a GPU, which takes no DeviceLock either.
     [[nodiscard]] bool is_timed() const { return !yardstick.empty(); }
 
-    Target target = Target::cpu;
     std::string yardstick; ///< The reference that speeds are measured against.
     // A task may lack these two, and in a starter kit the yardstick.
     std::string exact_reference; ///< Computes the large expected outputs, in place of the host.

@@ -1,7 +1,6 @@
 #include "harness/compile/build_directory.hpp"
 
 #include "harness/compile/usual_mistakes.hpp"
-#include "harness/course/released_coulomb.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/generated_code.hpp"
@@ -54,7 +53,7 @@ void explain_interface(std::string_view log, const Sources& sources, const Assig
                        Feedback& feedback) {
     const Task& task = *assignment.task;
     if (const std::string type = redefined_type(log, task); !type.empty()) {
-        feedback.add(NoteKind::cause, note_code(task, "redefined_type"),
+        feedback.add(NoteKind::cause, task.note_code("redefined_type"),
                      fmt::format("{} is defined for you, ahead of your file. Remove your own "
                                  "definition.",
                                  type));
@@ -78,10 +77,10 @@ void explain_interface(std::string_view log, const Sources& sources, const Assig
                                  function.name, both));
         return;
     }
-    if (trimmed(sources[assignment.track == Track::opencl ? 1 : 0].text).empty()) {
+    if (trimmed(sources[info_of(assignment.track).host_index()].text).empty()) {
         feedback.add(NoteKind::cause, "empty_file", "The file is empty. Was it saved?");
     }
-    feedback.add(NoteKind::cause, note_code(task, "no_function"),
+    feedback.add(NoteKind::cause, task.note_code("no_function"),
                  fmt::format("The file defines no function called {}. espgrade calls\n{}",
                              function.name, function.signature));
 }
@@ -138,7 +137,7 @@ std::string errors_of(std::string_view log) {
 
 Fault explain_build_failure(const ExitStatus& exit_status, const Sources& sources,
                             const Assignment& assignment) {
-    Fault fault = compile_error_in(sources[assignment.track == Track::opencl ? 1 : 0].name,
+    Fault fault = compile_error_in(sources[info_of(assignment.track).host_index()].name,
                                    exit_status, assignment);
     if (!exit_status.limit) {
         explain_interface(exit_status.output, sources, assignment, fault.feedback);

@@ -228,7 +228,6 @@ Build compile_for_emulator(const BuildOrder& order) {
 class EmulatedBackend : public Backend {
 public:
     explicit EmulatedBackend(const Platform& platform) {
-        target = Target::emulated;
         worker_buffers = "exact";
         driver_library = platform.runtime.file("emulator.so");
         access_checks = AccessChecks::the_target_itself;

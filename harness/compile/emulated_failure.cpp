@@ -2,7 +2,6 @@
 
 #include "harness/compile/build_directory.hpp"
 #include "harness/compile/usual_mistakes.hpp"
-#include "harness/course/released_coulomb.hpp"
 #include "harness/support/tokens.hpp"
 
 #include <fmt/core.h>
@@ -154,7 +153,7 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
     const bool has_sure_cause = std::ranges::any_of(
         std::array{"wrong_signature", "no_function", "redefined_type", "removed_call",
                    "removed_textures", "unlinked_library", "look_alike"},
-        [&](const char* code) { return feedback.has(note_code(*assignment.task, code)); });
+        [&](const char* code) { return feedback.has(assignment.task->note_code(code)); });
     // An unknown qualifier reads as bad syntax too.
     const bool is_bad_syntax =
         construct.empty() &&

@@ -60,7 +60,6 @@ ExitStatus run_nvcc(const BuildDirectory& directory) {
 class GpuBackend : public Backend {
 public:
     explicit GpuBackend(Gpu gpu) : gpu_(std::move(gpu)) {
-        target = Target::gpu;
         yardstick = "gpu-tuned";
         exact_reference = "gpu-exact";
         peak_reference = "gpu-peak";

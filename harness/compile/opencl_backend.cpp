@@ -118,14 +118,13 @@ void add_kernel_files(const Module& module, const Sources& sources, const std::s
             write_file(path, without_paste_marks(file.text));
         }
     }
-    write_file(folder / solution_name(Track::opencl), without_paste_marks(sources.front().text));
+    write_file(folder / "kernel.cl", without_paste_marks(sources.front().text));
     write_file(folder / opencl_options_file, options);
 }
 
 class OpenClBackend : public Backend {
 public:
     OpenClBackend(const Platform& platform, const OpenClDevice& device) : gpu_(platform.gpu) {
-        target = device.is_gpu ? Target::gpu : Target::emulated;
         worker_buffers = device.is_gpu ? "guarded" : "host";
         worker_options = {"opencl"};
         driver_library = opencl_loader;

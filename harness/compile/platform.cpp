@@ -68,7 +68,7 @@ Platform::Platform(const Assignment& assignment, PlatformChoice choice)
     backend = assignment.track == Track::cpu    ? cpu_backend()
               : assignment.track == Track::cuda ? choose_cuda_backend(assignment, choice.emulate)
                                                 : choose_opencl_backend(assignment, choice.emulate);
-    machine.target = backend->target;
+    machine.target = backend->is_timed() ? info_of(assignment.track).target : Target::emulated;
 }
 
 std::unique_ptr<Backend> Platform::choose_cuda_backend(const Assignment& assignment, bool emulate) {

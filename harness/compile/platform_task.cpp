@@ -2,7 +2,6 @@
 #include "harness/compile/build_directory.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/task/generated_code.hpp"
-#include "harness/task/opencl_interface.hpp"
 #include "reference/task_call.hpp"
 
 #include <fmt/core.h>
@@ -115,12 +114,10 @@ std::string compiled_task(const Platform& platform, const Assignment& assignment
 } // namespace
 
 Sources with_task_headers(const Task& task, const std::string& file) {
-    Sources sources{{file, task.files.at(file)}};
-    Words files{file};
-    if (track_of(file) == Track::opencl) {
-        sources.push_back(
-            {opencl_host_name, task.files.at(files.emplace_back(own_host_file(file)))});
-    }
+    Words files;
+    Sources sources = program_sources(file, [&](const std::string& name) -> std::string_view {
+        return task.files.at(files.emplace_back(name));
+    });
     for (const auto& [name, text] : included_headers(task, files)) {
         sources.push_back({name, text});
     }
@@ -145,11 +142,8 @@ Module Platform::make_once(const std::string& name, const std::function<Module()
 }
 
 Module Platform::compile_reference(const std::string& file) const {
-    const Sources sources =
-        file == opencl_copy_name
-            ? Sources{{file, std::string(embedded_file(file + ".cl"))},
-                      {opencl_host_name, std::string(embedded_file(own_host_file(file)))}}
-            : with_task_headers(*task, file);
+    const Sources sources = file == opencl_copy_name ? program_sources(file + ".cl", embedded_file)
+                                                     : with_task_headers(*task, file);
     Build build = file == "expected.cu" || file == opencl_copy_name
                       ? backend->compile({*this, reference_assignment_, sources, "", false})
                       : compile(reference_assignment_, sources);
@@ -174,8 +168,8 @@ Words Platform::further_references() const {
         }
     }
     // A built-in task's are embedded without their sources, and named for their target.
-    const std::string start = fmt::format(
-        "tasks/{}/{}-", task->name, reference_assignment_.track == Track::cpu ? "cpu" : "gpu");
+    const std::string start = fmt::format("tasks/{}/{}-", task->name,
+                                          name_of(info_of(reference_assignment_.track).target));
     for (const auto& [path, code] : embedded_files()) {
         const std::string name = fs::path(path).stem();
         if (task->is_built_in && !opencl && path.starts_with(start) && name != backend->yardstick &&

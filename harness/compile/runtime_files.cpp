@@ -15,9 +15,11 @@ void unpack(const fs::path& path, std::string_view content) {
 
 RuntimeFiles::RuntimeFiles(const Task& task, Track track) {
     for (const auto& [name, content] : embedded_files()) {
+        // A folder that is named for a track is needed only there.
+        const std::optional<Track> owner = enum_named<Track>(name.substr(0, name.find('/')));
         if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
             !name.starts_with("student/") && !name.starts_with("proof/") &&
-            !contains(name, "-copy") && (track == Track::opencl || !name.starts_with("opencl/"))) {
+            !contains(name, "-copy") && owner.value_or(track) == track) {
             unpack(file(name), content);
         }
     }

@@ -35,21 +35,14 @@ void explain_removed_calls(std::string_view log, Feedback& feedback) {
 }
 
 std::string missing_header_advice(const std::string& header, Track track) {
-    if (header.starts_with("cuda") && track == Track::cpu) {
-        return "This is CUDA code, so the file's name has to end in .cu.";
+    const TrackInfo& info = info_of(track);
+    if (const auto& [pattern, advice] = info.mistaken_headers;
+        !pattern.empty() && search_lines(header, pattern.c_str())) {
+        return fmt::format(fmt::runtime(advice), header);
     }
-    if (track == Track::opencl && search_lines(header, "^(Open)?CL/")) {
-        return fmt::format("There is no {} here. CL/cl.h is included for you, and the C++ classes "
-                           "are in CL/opencl.hpp where that is installed.",
-                           header);
-    }
-    return fmt::format(
-        "{} is neither one of your files nor a header of the compiler{}, and no other "
-        "can be included.",
-        header,
-        track == Track::cuda     ? " or of CUDA"
-        : track == Track::opencl ? " or of OpenCL"
-                                 : "");
+    return fmt::format("{} is neither one of your files nor a header of the compiler{}, and no "
+                       "other can be included.",
+                       header, info.library.empty() ? "" : " or of " + info.library);
 }
 
 void explain_missing_header(std::string_view log, Track track, Feedback& feedback) {

@@ -1,15 +1,9 @@
 #include "harness/course/assignment.hpp"
 
-#include "harness/course/released_coulomb.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/text.hpp"
 #include "harness/task/added_cases.hpp"
-#include "harness/task/generated_code.hpp"
-#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
-
-#include <span>
 
 namespace espgrade {
 
@@ -23,7 +17,7 @@ Assignment default_assignment(Track track, SharedTask task) {
     assignment.rubric.unit = task->unit;
     assignment.rubric.threshold = task->on(track).threshold;
     assignment.task = std::move(task);
-    if (track == Track::cpu) {
+    if (!info_of(track).uses_gpu()) {
         assignment.timing.drift = 0.3;
         // A processor's speed wanders with time, which more calls for some would only make unfair.
         assignment.timing.extra = Seconds(0);
@@ -59,14 +53,16 @@ std::vector<Case> all_cases(const Assignment& assignment) {
 namespace {
 
 Words digest_parts(const Task& task, const Case& test_case) {
-    if (is_coulomb(task)) {
-        return coulomb_digest_parts(test_case);
+    const std::string file = test_case.file ? *test_case.file : "";
+    Words values;
+    for (std::size_t i = 0; i < task.parameters.size(); ++i) {
+        const double value = test_case.numbers.at(i);
+        values.push_back(task.has_short_digest && task.parameters[i].type == "float"
+                             ? fmt::format("{}", static_cast<float>(value))
+                             : fmt::format("{}", value));
     }
-    Words parts{test_case.name, test_case.file ? *test_case.file : ""};
-    for (const double number : std::span(test_case.numbers).first(task.parameters.size())) {
-        parts.push_back(fmt::format("{}", number));
-    }
-    return parts;
+    return task.has_short_digest ? Words{test_case.name + ' ' + join(values, " "), file}
+                                 : Words{test_case.name, file} + values;
 }
 
 } // namespace
@@ -101,56 +97,13 @@ std::string settings_digest(const Assignment& assignment) {
             parts = std::move(parts) + digest_parts(*assignment.task, test_case);
         }
     }
-    if (const Task& task = *assignment.task; !is_coulomb(task)) {
+    if (const Task& task = *assignment.task; !task.has_short_digest) {
         parts.push_back(task.digest);
         if (const std::optional<Case>& parallelism = task.on(assignment.track).parallelism) {
             parts = std::move(parts) + digest_parts(task, *parallelism);
         }
     }
     return digest_of(parts);
-}
-
-std::string solution_names(Track track) {
-    return solution_name(track) +
-           (track == Track::opencl ? std::string(" and ") + opencl_host_name : "");
-}
-
-Sources skeleton_sources(const Task& task, Track track) {
-    Sources sources{{solution_name(track), solution_skeleton(task, track)}};
-    if (track == Track::opencl) {
-        sources.push_back({opencl_host_name, host_code_skeleton(task)});
-    }
-    return sources;
-}
-
-std::string in_track_words(Track track, std::string text) {
-    if (track != Track::opencl) {
-        return text;
-    }
-    for (const auto& [in_cuda, in_opencl] : {std::pair("block", "work-group"),
-                                             {"thread", "work-item"},
-                                             {"multiprocessor", "compute unit"}}) {
-        text = replace_all(std::move(text), in_cuda, in_opencl);
-    }
-    return text;
-}
-
-bool is_solution_part(const fs::path& file, Track track) {
-    return track_of(file) == track || (track == Track::opencl && track_of(file) == Track::cpu);
-}
-
-std::optional<Track> track_of(const fs::path& file) {
-    const std::string suffix = ascii_lower(file.extension().string());
-    if (suffix == ".cu") {
-        return Track::cuda;
-    }
-    if (suffix == ".cl") {
-        return Track::opencl;
-    }
-    if (suffix == ".cpp" || suffix == ".cc" || suffix == ".cxx") {
-        return Track::cpu;
-    }
-    return std::nullopt;
 }
 
 } // namespace espgrade

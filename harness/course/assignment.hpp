@@ -3,7 +3,7 @@
 #include "harness/course/task_source.hpp"
 #include "harness/sandbox/job.hpp"
 #include "harness/support/clock.hpp"
-#include "leaderboard/records/result.hpp"
+#include "harness/task/generated_code.hpp"
 #include "leaderboard/rubric/drift_limit.hpp"
 #include "leaderboard/rubric/rubric.hpp"
 
@@ -47,7 +47,7 @@ struct Assignment {
     fs::path task_folder;                         ///< Empty for a built-in task.
     /// Empty unless the database's copy stands in for the task's folder. See CourseTask.
     std::string why_task_is_stored;
-    Track track = Track::cuda;
+    Track track = default_track;
     std::string opencl_device; ///< A part of its name. By default, the first GPU.
     std::vector<std::string> flags;
     // For CUDA. Where they are empty, code is compiled for the card, in nvcc's newest standard.
@@ -77,19 +77,5 @@ DriftLimit drift_limit(const Assignment& assignment);
 /// A digest of the task, the cases, flags and limits: of all that can change a verdict or a speed,
 /// but not of the rubric.
 std::string settings_digest(const Assignment& assignment);
-
-/// "kernel.cu", or "kernel.cl and host.cpp"
-std::string solution_names(Track track);
-
-/// What students start from.
-Sources skeleton_sources(const Task& task, Track track);
-
-/// On the OpenCL track, with its words in place of CUDA's: "work-group" for "block", and so on.
-std::string in_track_words(Track track, std::string text);
-
-/// The track that the file's suffix belongs to, in any letter case.
-std::optional<Track> track_of(const fs::path& file);
-/// By its suffix, and not counting headers.
-bool is_solution_part(const fs::path& file, Track track);
 
 } // namespace espgrade

@@ -1,7 +1,6 @@
 #include "harness/course/course_file.hpp"
 
 #include "harness/course/course_task.hpp"
-#include "harness/course/released_coulomb.hpp"
 #include "harness/course/rubric_file.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -73,7 +72,7 @@ void read_build(TomlSection section, Assignment& assignment) {
         assignment.standard != "c++20") {
         section.refuse("standard", R"(has to be "c++17" or "c++20")");
     }
-    if (assignment.track != Track::cuda &&
+    if (!info_of(assignment.track).uses_nvcc &&
         (assignment.architecture || !assignment.standard.empty())) {
         section.refuse(assignment.architecture ? "architecture" : "standard",
                        "is only for the CUDA track; use `flags` on the others");
@@ -148,7 +147,7 @@ void read_course_cases(TomlSection section, const fs::path& folder, Assignment& 
         read_cases(task, section, key, *list);
     }
     read_cases(task, section, "extra", cases.checked);
-    if (is_coulomb(task)) {
+    if (task.takes_molecules) {
         read_molecule_cases(section, folder, assignment);
     }
     bool adds_cases = true;
@@ -254,7 +253,7 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
     for (const fs::path& path : course.assignment.molecule_files) {
         molecules.push_back(path.filename().string());
     }
-    if (is_coulomb(*course.assignment.task)) {
+    if (course.assignment.task->takes_molecules) {
         section("cases").insert_or_assign("molecules", molecules);
     }
     if (!course.assignment.task->is_built_in) {

@@ -18,6 +18,16 @@ Course read_course(const fs::path& folder);
 std::string read_course_text(const fs::path& folder);
 Course parse_course(std::string_view text, const fs::path& folder);
 
+class TomlSection;
+
+/// Reads `molecules` and `molecule_size` under [cases], for a task that takes molecules.
+void read_molecule_cases(TomlSection& section, const fs::path& folder, Assignment& assignment);
+
+/// The lines of course.toml's template for those two keys.
+constexpr const char* molecule_settings =
+    "molecules = []  # PQR files, relative to this folder, each checked as one more case.\n"
+    "molecule_size = 49  # Their grids' size.\n";
+
 /// Every key with its default and a comment.
 std::string course_template(const Course& course);
 

@@ -1,5 +1,6 @@
 #include "harness/course/released_coulomb.hpp"
 
+#include "harness/course/course_file.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/toml_section.hpp"
 #include "reference/coulomb/map/pqr.hpp"
@@ -7,14 +8,6 @@
 #include <fmt/core.h>
 
 namespace espgrade {
-
-bool is_coulomb(const Task& task) { return task.is_built_in && task.name == default_task_name; }
-
-std::string note_code(const Task& task, const std::string& code) {
-    const std::map<std::string, std::string> released{{"no_function", "no_coulomb"},
-                                                      {"redefined_type", "redefined_atom"}};
-    return is_coulomb(task) && released.contains(code) ? released.at(code) : code;
-}
 
 Case coulomb_case(std::string name, int atom_count, int size, double spacing, Charges charges) {
     return make_case(*built_in_task(default_task_name), std::move(name),
@@ -29,13 +22,6 @@ Case coulomb_case(std::string name, const MapProblem& problem) {
     test_case.file = std::make_shared<const std::string>(
         reinterpret_cast<const char*>(atoms.data()), atoms.size() * sizeof(sAtom));
     return test_case;
-}
-
-Words coulomb_digest_parts(const Case& test_case) {
-    const Numbers& numbers = test_case.numbers;
-    return {fmt::format("{} {:.0f} {:.0f} {} {:.0f}", test_case.name, numbers[0], numbers[1],
-                        static_cast<float>(numbers[2]), numbers[3]),
-            test_case.file ? *test_case.file : ""};
 }
 
 void read_molecule_cases(TomlSection& section, const fs::path& folder, Assignment& assignment) {

@@ -8,6 +8,8 @@
 
 namespace espgrade {
 
+const char* const default_task_name = "coulomb";
+
 Words built_in_task_names() {
     Words names;
     for (const EmbeddedFile& file : embedded_files()) {
@@ -34,7 +36,15 @@ SharedTask built_in_task(std::string_view name) {
                 files.emplace(path.substr(folder.size()), content);
             }
         }
-        task = std::make_shared<const Task>(read_task(std::move(files), name, true));
+        Task built_in = read_task(std::move(files), name, true);
+        // A copy of the task's folder must not get these, so they are not in its task.toml.
+        if (name == default_task_name) {
+            built_in.takes_molecules = true;
+            built_in.has_short_digest = true;
+            built_in.renamed_notes = {{"no_function", "no_coulomb"},
+                                      {"redefined_type", "redefined_atom"}};
+        }
+        task = std::make_shared<const Task>(std::move(built_in));
     }
     return task;
 }
@@ -61,11 +71,13 @@ TaskFiles public_task_files(const Task& task) {
             files[name] = text;
         }
     }
-    // The track may follow from its yardstick alone, which is left out here.
-    if (std::string& settings = files[task_file_name];
-        task.tracks.contains(Track::opencl) &&
-        !search_lines(settings, R"(^[\s\[]*opencl\s*[\].=])")) {
-        settings += "\n[opencl]\n";
+    // A track may follow from its yardstick alone, which is left out here.
+    std::string& settings = files[task_file_name];
+    for (const auto& [track, own] : task.tracks) {
+        const std::string section = fmt::format(R"(^[\s\[]*{}\s*[\].=])", name_of(track));
+        if (info_of(track).defaults_from && !search_lines(settings, section.c_str())) {
+            settings += fmt::format("\n[{}]\n", name_of(track));
+        }
     }
     return files;
 }

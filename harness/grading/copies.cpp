@@ -39,7 +39,7 @@ std::string write_work(const WorkToCompare& work, std::size_t number, Track trac
         for (const SourceFile& file : sources) {
             // The suffix picks the language, and headers are the same C++ as the solution. OpenCL's
             // suffix would pass for Lisp.
-            const fs::path own = solution_name(track == Track::opencl ? Track::cpu : track);
+            const fs::path own = solution_name(info_of(track).host_track);
             write_file(folder / (&file == sources.data()
                                      ? own.string()
                                      : fmt::format("{}-{}{}", &file - sources.data(),

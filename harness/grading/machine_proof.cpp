@@ -3,7 +3,6 @@
 #include "harness/run/worker_process.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/embedded.hpp"
-#include "harness/task/opencl_interface.hpp"
 #include "harness/timing/quiet_device.hpp"
 
 #include <fmt/core.h>
@@ -14,13 +13,9 @@ namespace espgrade {
 namespace {
 
 Module compile_test_program(const Platform& platform, const Assignment& assignment) {
-    const std::string name =
-        "test-program" + fs::path(solution_name(assignment.track)).extension().string();
-    Sources sources{{name, std::string(embedded_file("proof/" + name))}};
-    if (assignment.track == Track::opencl) {
-        sources.push_back(
-            {opencl_host_name, std::string(embedded_file("proof/" + own_host_file(name)))});
-    }
+    const Sources sources =
+        program_sources("test-program" + source_suffix(assignment.track),
+                        [](const std::string& name) { return embedded_file("proof/" + name); });
     // As a further build, it spares the emulator's nvcc, whose code does not run there.
     Build build = platform.backend->compile({.platform = platform,
                                              .assignment = assignment,

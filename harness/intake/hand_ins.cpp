@@ -5,7 +5,6 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -140,9 +139,7 @@ FileTree tree_of_file(const fs::path& file, Track track, const NameDecoder& deco
     }
     const std::string name = decode(file.filename().string());
     FileTree tree{{name, file_on_disk(file)}};
-    const std::optional<fs::path> host =
-        track == Track::opencl ? host_file_beside(file) : std::nullopt;
-    if (host) {
+    if (const std::optional<fs::path> host = host_file_beside(file)) {
         tree[is_plain_solution(file.filename(), track) ? opencl_host_name : own_host_file(name)] =
             file_on_disk(*host);
     }
@@ -175,15 +172,18 @@ void require_solutions(const FileTree& tree, const fs::path& path, Track track) 
             return track_of(file.first) == wanted || is_archive(file.first);
         });
     };
-    if (!holds(track)) {
-        const Track other = holds(Track::opencl) ? Track::opencl
-                            : holds(Track::cuda) ? Track::cuda
-                                                 : Track::cpu;
-        throw InputError(fmt::format(
-            "{} holds no hand-ins: there is no <student>/{} or <student>{}{}", path.string(),
-            solution_name(track), fs::path(solution_name(track)).extension().string(),
-            holds(other) ? fmt::format(". Its files are for track = \"{}\"", name_of(other)) : ""));
+    if (holds(track)) {
+        return;
     }
+    std::string hint;
+    for (const Track other : all_tracks) {
+        // OpenCL's host code would pass for the CPU track's solutions.
+        if (holds(other) && (hint.empty() || info_of(other).has_host_file())) {
+            hint = fmt::format(". Its files are for track = \"{}\"", name_of(other));
+        }
+    }
+    throw InputError(fmt::format("{} holds no hand-ins: there is no <student>/{} or <student>{}{}",
+                                 path.string(), solution_name(track), source_suffix(track), hint));
 }
 
 FilesByStudent sort_by_student(const FileTree& tree, const Matching& matching,
@@ -303,10 +303,8 @@ FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching
     DownloadNames names(matching);
     for (const fs::path& path : paths) {
         // A shell's * names the host code too, which its kernel brings along.
-        if (matching.track == Track::opencl && track_of(path) == Track::cpu &&
-            std::ranges::any_of(paths, [&](const fs::path& other) {
-                return track_of(other) == Track::opencl && host_file_beside(other) == path;
-            })) {
+        if (info_of(matching.track).has_host_file() &&
+            std::ranges::count(paths, path, host_file_beside) > 0) {
             continue;
         }
         const FileTree tree = class_tree(

@@ -3,7 +3,6 @@
 #include "harness/intake/file_tree.hpp"
 #include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/support/text.hpp"
-#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/format.h>
 
@@ -168,20 +167,19 @@ Attribution attribute_canvas(const CanvasName& parts, const Matching& matching) 
 Attribution attribute_loose_file(const fs::path& path, const Matching& matching) {
     // OpenCL's two files have to come to the same student.
     static const std::regex part("[-_. ](host|kernel)$", std::regex::icase);
-    const bool is_opencl = matching.track == Track::opencl;
+    const TrackInfo& track = info_of(matching.track);
     const std::string stem =
-        is_opencl ? std::regex_replace(stem_of(path), part, "") : stem_of(path);
+        track.has_host_file() ? std::regex_replace(stem_of(path), part, "") : stem_of(path);
     const std::set<std::string> candidates = student_or_team_named(stem, matching.roster);
     const std::string name = ascii_lower(path.string());
-    if (is_solution_like(path, matching.track) && name != solution_name(matching.track) &&
-        !(is_opencl && name == opencl_host_name)) {
+    if (is_solution_like(path, matching.track) && std::ranges::count(track.files, name) == 0) {
         return among(candidates, stem, path);
     }
     if (!candidates.empty()) {
         return among(candidates, "", path);
     }
     return {"", fmt::format("neither a student's folder nor <student>{}",
-                            fs::path(solution_name(matching.track)).extension().string())};
+                            source_suffix(matching.track))};
 }
 
 Attribution attribute_by_layout(const fs::path& path, const Matching& matching) {

@@ -25,7 +25,7 @@ struct Attribution {
 };
 
 struct Matching {
-    Track track = Track::cuda;
+    Track track = default_track;
     Roster roster;
     /// Its first group is the student. It replaces the known layouts.
     std::optional<std::regex> pattern{};

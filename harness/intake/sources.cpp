@@ -7,7 +7,6 @@
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/generated_code.hpp"
-#include "harness/task/opencl_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -99,11 +98,12 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
 }
 
 /// The host code that goes with an OpenCL kernel. It lies in the same folder, unless none does.
-fs::path choose_host_file(const FileTree& files, const fs::path& kernel, const Task& task) {
+fs::path choose_host_file(const FileTree& files, const fs::path& kernel, const Task& task,
+                          Track track) {
     Words candidates;
     for (const auto& [path, file] : files) {
-        if (file.read &&
-            (track_of(path) == Track::cpu || ascii_lower(path.filename().string()) == "host.c")) {
+        if (file.read && (track_of(path) == info_of(track).host_track ||
+                          ascii_lower(path.filename().string()) == "host.c")) {
             candidates.push_back(path);
         }
     }
@@ -112,8 +112,9 @@ fs::path choose_host_file(const FileTree& files, const fs::path& kernel, const T
             fmt::format("{} comes without its {}", kernel.filename().string(), opencl_host_name));
     }
     const auto text_of = [&](const std::string& path) { return text_in(files, path); };
-    prefer(candidates,
-           [&](const std::string& path) { return text_of(path) != host_code_skeleton(task); });
+    prefer(candidates, [&](const std::string& path) {
+        return text_of(path) != skeleton_sources(task, track).back().text;
+    });
     prefer(candidates,
            [&](const fs::path& path) { return path.parent_path() == kernel.parent_path(); });
     prefer(candidates,
@@ -185,9 +186,9 @@ Sources find_sources(const FileTree& files, const Task& task, Track track) {
         return found != nullptr && found->read ? std::optional(found->read()) : std::nullopt;
     };
     Sources sources{decoded(solution.filename(), files.at(solution).read())};
-    if (track == Track::opencl) {
-        sources.push_back(
-            decoded(opencl_host_name, files.at(choose_host_file(files, solution, task)).read()));
+    if (info_of(track).has_host_file()) {
+        sources.push_back(decoded(opencl_host_name,
+                                  files.at(choose_host_file(files, solution, task, track)).read()));
     }
     return with_own_headers(std::move(sources), "/" / solution.parent_path(), lookup).sources;
 }
@@ -196,8 +197,7 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
                         Track track) {
     Words names;
     for (const auto& [path, file] : files) {
-        // On the OpenCL track, the host code defines it.
-        if (!file.read || track_of(path) != (track == Track::opencl ? Track::cpu : track)) {
+        if (!file.read || track_of(path) != info_of(track).host_track) {
             continue;
         }
         try {
@@ -229,7 +229,7 @@ SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach) {
     };
     Sources sources{
         decoded(decode_name(file.filename().string()), read_file(file, most_source_bytes))};
-    if (track_of(file) == Track::opencl) {
+    if (needs_host_file(file)) {
         const std::optional<fs::path> host = host_file_beside(file);
         if (!host) {
             throw InputError(

@@ -63,7 +63,7 @@ void require_usable(const Sources& sources, Track track) {
         throw InputError(fmt::format("the solution and its headers are over the limit of {} MiB",
                                      most_source_bytes / mebibyte));
     }
-    for (const SourceFile& file : std::span(sources).first(track == Track::opencl ? 2 : 1)) {
+    for (const SourceFile& file : std::span(sources).first(info_of(track).files.size())) {
         if (trimmed(file.text).empty()) {
             throw InputError(fmt::format("{} is empty; save it, and send it again", file.name));
         }

@@ -218,9 +218,8 @@ std::optional<CaseValues> CaseAdder::divided(CaseValues values,
 }
 
 void CaseAdder::add_like(const Case& timed, std::optional<std::size_t> kept) {
-    const double most_work = track_ == Track::opencl ? most_work_for_oclgrind
-                             : kept                  ? most_work_ / 4
-                                                     : most_work_;
+    const double most_work =
+        info_of(track_).most_sanitized_work.value_or(kept ? most_work_ / 4 : most_work_);
     for (std::optional values = values_of(timed); values && !timed.file;
          values = divided(*values, kept)) {
         std::optional<Case> test_case = allowed_case(task_, *values);

@@ -8,9 +8,6 @@ namespace espgrade {
 /// The waiver that forgives all added cases at once.
 constexpr const char* added_cases_waiver = "added";
 
-/// Oclgrind interprets each instruction, at about a million evaluations in ten seconds.
-constexpr double most_work_for_oclgrind = 1e5;
-
 /// The added cases follow from the task and the listed cases alone, so everyone gets the same. They
 /// keep the task's promises, and no size in them is above the largest that is listed. There are two
 /// kinds:

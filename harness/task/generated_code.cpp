@@ -287,18 +287,17 @@ std::string empty_solution(const Task& task, Track track) {
     return solution_with(task.on(track).function, "");
 }
 
-std::string solution_skeleton(const Task& task, Track track) {
-    if (const std::string own = "skeleton" + source_suffix(track); task.files.contains(own)) {
-        return task.files.at(own);
+Sources skeleton_sources(const Task& task, Track track) {
+    Sources sources = track == Track::opencl
+                          ? opencl_skeleton(task)
+                          : Sources{{solution_name(track), generated_skeleton(task, track)}};
+    const Words own_files{"skeleton" + source_suffix(track), own_host_file("skeleton")};
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (task.files.contains(own_files[i])) {
+            sources[i].text = task.files.at(own_files[i]);
+        }
     }
-    return track == Track::opencl ? opencl_skeleton(task).at(solution_name(track))
-                                  : generated_skeleton(task, track);
-}
-
-std::string host_code_skeleton(const Task& task) {
-    const std::string own = own_host_file("skeleton.cl");
-    return task.files.contains(own) ? task.files.at(own)
-                                    : opencl_skeleton(task).at(opencl_host_name);
+    return sources;
 }
 
 } // namespace espgrade

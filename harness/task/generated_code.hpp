@@ -18,9 +18,11 @@ TaskFiles generated_headers(const Task& task, Track track);
 /// C++ that compiles as a solution, and does nothing.
 std::string empty_solution(const Task& task, Track track);
 
-/// What students start from: the task's own file, or else one made from the signature.
-std::string solution_skeleton(const Task& task, Track track);
-/// The same for the OpenCL track's second file.
-std::string host_code_skeleton(const Task& task);
+/// What students start from: the task's own files, or else ones made from the signature.
+Sources skeleton_sources(const Task& task, Track track);
+
+inline std::string solution_skeleton(const Task& task, Track track) {
+    return skeleton_sources(task, track).front().text;
+}
 
 } // namespace espgrade

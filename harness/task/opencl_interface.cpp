@@ -74,19 +74,6 @@ bool defines_type(std::string_view code, std::string_view name) {
 
 } // namespace
 
-std::string own_host_file(const fs::path& kernel) { return kernel.stem().string() + "_host.cpp"; }
-
-std::optional<fs::path> host_file_beside(const fs::path& kernel) {
-    for (const std::string& name :
-         {own_host_file(kernel), kernel.stem() == "kernel" ? "" : kernel.stem().string() + ".cpp",
-          std::string(opencl_host_name)}) {
-        if (std::error_code ignored; fs::is_regular_file(kernel.parent_path() / name, ignored)) {
-            return kernel.parent_path() / name;
-        }
-    }
-    return std::nullopt;
-}
-
 std::string obstacle_to_opencl(const Task& task) {
     const TaskFunction& function = task.function;
     for (const char* name : {"queue", "program"}) {
@@ -132,7 +119,7 @@ TaskFunction opencl_function(const Task& task) {
     return function;
 }
 
-TaskFiles opencl_skeleton(const Task& task) {
+Sources opencl_skeleton(const Task& task) {
     Words parameters = declared_parameters(task.function);
     std::string arguments;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -157,14 +144,14 @@ TaskFiles opencl_skeleton(const Task& task) {
                                  i - left_out, name);
     }
     std::erase(parameters, "");
-    return {{solution_name(Track::opencl),
-             fmt::format(kernel_skeleton, fmt::arg("parameters", join(parameters, ", ")))},
-            {opencl_host_name, fmt::format(host_skeleton, fmt::arg("header", task.header),
-                                           fmt::arg("signature", opencl_function(task).signature),
-                                           fmt::arg("arguments", arguments),
-                                           fmt::arg("ending", task.function.returned_type == "void"
-                                                                  ? ""
-                                                                  : "    return 0;\n"))}};
+    return {
+        {"kernel.cl", fmt::format(kernel_skeleton, fmt::arg("parameters", join(parameters, ", ")))},
+        {opencl_host_name,
+         fmt::format(
+             host_skeleton, fmt::arg("header", task.header),
+             fmt::arg("signature", opencl_function(task).signature),
+             fmt::arg("arguments", arguments),
+             fmt::arg("ending", task.function.returned_type == "void" ? "" : "    return 0;\n"))}};
 }
 
 std::string opencl_build_options(const Task& task, const Words& flags, std::string_view macros,

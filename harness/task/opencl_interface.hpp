@@ -5,15 +5,6 @@
 
 namespace espgrade {
 
-/// Among a solution's sources it comes second, and has this name whatever the student called it.
-constexpr const char* opencl_host_name = "host.cpp";
-
-/// "yardstick_host.cpp" for "yardstick.cl".
-std::string own_host_file(const fs::path& kernel);
-
-/// For NAME.cl, the first of NAME_host.cpp, NAME.cpp and host.cpp that lies beside it.
-std::optional<fs::path> host_file_beside(const fs::path& kernel);
-
 /// Why the task cannot have this track, or nothing.
 std::string obstacle_to_opencl(const Task& task);
 
@@ -21,7 +12,7 @@ std::string obstacle_to_opencl(const Task& task);
 TaskFunction opencl_function(const Task& task);
 
 /// A kernel with the task's parameters, and host code that launches one work-item of it.
-TaskFiles opencl_skeleton(const Task& task);
+Sources opencl_skeleton(const Task& task);
 
 /// For clBuildProgram. `macros` are a case's, and `code` is the kernel with its headers.
 std::string opencl_build_options(const Task& task, const Words& flags, std::string_view macros,

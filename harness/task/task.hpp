@@ -2,17 +2,13 @@
 #pragma once
 
 #include "harness/support/errors.hpp"
-#include "harness/support/files.hpp"
-#include "harness/support/text.hpp"
 #include "harness/task/case.hpp"
+#include "harness/task/track.hpp"
 #include "leaderboard/rubric/threshold.hpp"
 
 #include <map>
 
 namespace espgrade {
-
-enum class Track : std::uint8_t { cuda, cpu, opencl };
-template <> inline constexpr std::array enum_names<Track>{"cuda", "cpu", "opencl"};
 
 /// Why code may be slow, in the order in which the hints are offered.
 enum class Cost : std::uint8_t {
@@ -36,16 +32,6 @@ using TaskFiles = std::map<std::string, std::string>;
 constexpr const char* task_file_name = "task.toml";
 /// What a starter kit has in place of task.cpp, which holds a solution.
 constexpr const char* compiled_task_name = "task.compiled";
-
-/// Of a solution's main file.
-inline std::string source_suffix(Track track) {
-    return std::array{".cu", ".cpp", ".cl"}.at(static_cast<std::size_t>(track));
-}
-
-inline std::string yardstick_file(Track track) { return "yardstick" + source_suffix(track); }
-
-/// "kernel.cu", "kernel.cpp" or "kernel.cl"
-inline std::string solution_name(Track track) { return "kernel" + source_suffix(track); }
 
 /// A number that each case sets.
 struct TaskParameter {
@@ -119,6 +105,11 @@ struct Task {
     bool is_built_in = false;
     /// Whether a course may add PQR files as cases.
     bool takes_molecules = false;
+    /// Note codes that were released under another name for this task, by their usual name.
+    std::map<std::string, std::string> renamed_notes;
+    /// The first release had only one task, so its settings digest does not name the task, and
+    /// writes a case in a shorter form. That task keeps this form, so that stored results count.
+    bool has_short_digest = false;
     /// Of all but its cases that can change a verdict or a speed.
     std::string digest;
     /// Release 1.0 left out included files that are not called *.h, *.hpp or *.cuh. A course keeps
@@ -127,6 +118,10 @@ struct Task {
 
     /// Empty if there is no such file.
     [[nodiscard]] std::string_view file(const std::string& path) const;
+    /// The code that a note has for this task.
+    [[nodiscard]] std::string note_code(const std::string& usual) const {
+        return renamed_notes.contains(usual) ? renamed_notes.at(usual) : usual;
+    }
     /// "a, b and c"
     [[nodiscard]] std::string buffer_names() const;
     /// "cuda and cpu"

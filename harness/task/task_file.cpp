@@ -52,27 +52,24 @@ void read_speed(TomlSection& root, Task& task) {
 
 TaskTrack read_track(TomlSection section, Track track, const Task& task,
                      const std::vector<Case>& checked) {
-    TaskTrack settings{track == Track::opencl ? opencl_function(task) : task.function,
-                       std::array{Words{"-O3"},
-                                  Words{"-O3", "-march=native", "-fopenmp", "-fno-math-errno"},
-                                  Words{}}
-                           .at(static_cast<std::size_t>(track)),
-                       {checked, {}}};
+    const TrackInfo& info = info_of(track);
+    TaskTrack settings{
+        track == Track::opencl ? opencl_function(task) : task.function, info.flags, {checked, {}}};
     section.read("flags", settings.flags);
-    if (track == Track::opencl && task.tracks.contains(Track::cuda)) {
-        settings.threshold = task.on(Track::cuda).threshold;
-    }
+    const TaskTrack* defaults = info.defaults_from && task.tracks.contains(*info.defaults_from)
+                                    ? &task.on(*info.defaults_from)
+                                    : nullptr;
+    settings.threshold = defaults != nullptr ? defaults->threshold : Threshold{};
     read_speed_shares(section, settings.threshold);
-    if (track == Track::opencl && task.tracks.contains(Track::cuda) &&
-        section.find("timed") == nullptr) {
-        settings.cases = task.on(Track::cuda).cases;
-        settings.parallelism = task.on(Track::cuda).parallelism;
+    if (defaults != nullptr && section.find("timed") == nullptr) {
+        settings.cases = defaults->cases;
+        settings.parallelism = defaults->parallelism;
     } else {
         section.require({"timed"});
     }
     read_cases(task, section, "checked", settings.cases.checked);
     read_cases(task, section, "timed", settings.cases.timed);
-    if (track != Track::cpu && (!settings.parallelism || section.find("parallelism") != nullptr)) {
+    if (info.uses_gpu() && (!settings.parallelism || section.find("parallelism") != nullptr)) {
         section.require({"parallelism"});
         settings.parallelism =
             read_case(task, section.section("parallelism"), parallelism_case_name);
@@ -106,17 +103,16 @@ void read_tracks(TomlSection& root, Task& task) {
     std::vector<Case> checked;
     read_cases(task, cases, "checked", checked);
     cases.finish();
-    for (const Track track : {Track::cuda, Track::cpu}) {
-        if (root.find(name_of(track)) != nullptr) {
-            task.tracks[track] = read_track(root.section(name_of(track)), track, task, checked);
+    for (const Track track : all_tracks) {
+        if (root.find(name_of(track)) == nullptr &&
+            !(info_of(track).defaults_from && task.files.contains(yardstick_file(track)))) {
+            continue;
         }
-    }
-    if (root.find("opencl") != nullptr || task.files.contains(yardstick_file(Track::opencl))) {
-        if (const std::string obstacle = obstacle_to_opencl(task); !obstacle.empty()) {
+        if (const std::string obstacle = track == Track::opencl ? obstacle_to_opencl(task) : "";
+            !obstacle.empty()) {
             root.refuse("signature", "does not suit the OpenCL track: " + obstacle);
         }
-        task.tracks[Track::opencl] =
-            read_track(root.section("opencl"), Track::opencl, task, checked);
+        task.tracks[track] = read_track(root.section(name_of(track)), track, task, checked);
     }
     if (task.tracks.empty()) {
         root.finish();
@@ -182,7 +178,6 @@ Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in) {
     Task task;
     task.files = std::move(files);
     task.is_built_in = is_built_in;
-    task.takes_molecules = is_built_in && folder.filename() == "coulomb";
     const std::string path = (folder / task_file_name).lexically_normal();
     const toml::table table = parse_toml(task.file(task_file_name), path);
     TomlSection root(&table, "", path);

@@ -2,6 +2,14 @@
 
 namespace espgrade {
 
+namespace {
+
+std::string task_help() {
+    return std::string("A name or a folder; by default, the course's or ") + default_task_name;
+}
+
+} // namespace
+
 void CommandLine::add_student_commands() {
     CLI::App* check = add_command("check", "Check and time one solution", "kernel.cu", [&] {
         return is_remote_     ? run_trial(remote_, check_)
@@ -9,8 +17,7 @@ void CommandLine::add_student_commands() {
                               : run_check(check_);
     });
     add_path(check, "FILE", check_.file, "A .cu, .cpp or .cl file")->required();
-    check->add_option("--task", check_.task,
-                      "A name or a folder; by default, the course's or coulomb");
+    check->add_option("--task", check_.task, task_help());
     check->add_option("--case", check_.only_case, "Run this case alone");
     check->add_flag("--json", check_.json, "Print the result as JSON");
     add_path(check, "--html", check_.html, "Also write the result as a page, with pictures");
@@ -26,8 +33,7 @@ void CommandLine::add_student_commands() {
         "case", "Write one case with a main, for a debugger or a profiler",
         "kernel.cu --case round --output build/round", [&] { return run_case(check_, path_); });
     add_path(one_case, "FILE", check_.file, "The .cu, .cpp or .cl file that it is for")->required();
-    one_case->add_option("--task", check_.task,
-                         "A name or a folder; by default, the course's or coulomb");
+    one_case->add_option("--task", check_.task, task_help());
     one_case->add_option("--case", check_.only_case, "The case's name")->required();
     add_path(one_case, "--output", path_, "A new or empty folder")->required();
 
@@ -38,7 +44,7 @@ void CommandLine::add_student_commands() {
 void CommandLine::add_reference_commands() {
     CLI::App* bench = add_command("bench", "Time a task's references on this machine", "--json",
                                   [&] { return run_bench(course_, task_, as_json_); });
-    bench->add_option("--task", task_, "A name or a folder; by default, the course's or coulomb");
+    bench->add_option("--task", task_, task_help());
     bench->add_flag("--json", as_json_, "Print the speeds as JSON");
 
     CLI::App* map = add_command("map", "Compute a real molecule's map, for VMD or PyMOL",

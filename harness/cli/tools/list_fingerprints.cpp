@@ -3,7 +3,7 @@
 //
 // usage: list_fingerprints OUTPUT FILE...
 #include "harness/intake/code_digests.hpp"
-#include "harness/task/opencl_interface.hpp"
+#include "harness/task/track.hpp"
 
 #include <fstream>
 #include <span>
@@ -14,9 +14,7 @@ int main(int count, char** arguments) {
     for (const char* path : std::span(arguments, static_cast<std::size_t>(count)).subspan(2)) {
         std::ostringstream source;
         source << std::ifstream(path).rdbuf();
-        if (const auto host = std::string_view(path).ends_with(".cl")
-                                  ? espgrade::host_file_beside(path)
-                                  : std::nullopt) {
+        if (const auto host = espgrade::host_file_beside(path)) {
             source << '\n' << std::ifstream(*host).rdbuf();
         }
         output << espgrade::fingerprint_of(source.str()) << ' ' << path << '\n';
