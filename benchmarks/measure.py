@@ -309,37 +309,50 @@ def measure_map(options: argparse.Namespace) -> None:
 
 
 def multiply_class(database: Path, students: int, submissions_each: int) -> None:
-    """Stores copies of the graded submissions, with their results, under new students."""
-    with sqlite3.connect(database) as db:
-        db.row_factory = sqlite3.Row
+    """Stores copies of the graded submissions, with their last results, under new students."""
+    with closing(sqlite3.connect(database)) as db, db:
 
-        def copy(table: str, where: str, key: int, **changes: Any) -> list[tuple[int, int]]:
-            """Gives the old and the new id of each row, in tables that have ids."""
-            ids = []
-            for old in db.execute(f"SELECT * FROM {table} WHERE {where} = ?", [key]).fetchall():
-                row = dict(old) | changes
-                old_id = row.pop("id", 0)
-                if table == "timings":
-                    row["gevals_per_second"] *= 1 - row["result"] % 997 / 2000
-                marks = ", ".join("?" * len(row))
-                insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})"
-                ids.append((old_id, db.execute(insert, [*row.values()]).lastrowid or 0))
-            return ids
+        def copy(table: str, join: str, **changes: str) -> None:
+            """Adds a row for each of `copies`. `changes` are SQL expressions for some columns."""
+            columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+            values = ", ".join(changes.get(column, f"old.{column}") for column in columns)
+            db.execute(f"INSERT INTO {table} SELECT {values} FROM copies JOIN {table} AS old ON {join}")
 
-        originals = [row["id"] for row in db.execute("SELECT id FROM submissions")]
-        db.execute("CREATE INDEX while_copying ON results (submission)")
+        originals = db.execute(
+            """SELECT submission, results.id, (SELECT max(id) FROM timings WHERE result = results.id)
+               FROM results WHERE id IN (SELECT max(id) FROM results GROUP BY submission)"""
+        ).fetchall()
+        first = 10_000  # Above all ids in use, so that one id serves each copy in every table.
+        db.execute("CREATE TEMP TABLE copies (new, who, of_submission, of_result, of_timing)")
         for number in range(students * submissions_each):
             student = number % students
             # Some students never get past their bug.
-            old = originals[(student + number // students % 2) % len(originals)]
-            own = {"student": f"s{student}", "digest": f"d{number}", "fingerprint": f"f{number}"}
-            [(_, new)] = copy("submissions", "id", old, **own)
-            copy("source_files", "submission", old, submission=new)
-            copy("submission_codes", "submission", old, submission=new, code=f"c{number}")
-            for old_result, result in copy("results", "submission", old, submission=new):
-                for old_timing, timing in copy("timings", "result", old_result, result=result):
-                    copy("samples", "timing", old_timing, timing=timing)
-        db.execute("DROP INDEX while_copying")
+            original = originals[(student + number // students % 2) % len(originals)]
+            db.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?)", [first + number, f"s{student}", *original])
+        own = {name: "printf('%032d', new)" for name in ("digest", "fingerprint", "code")}
+        copy("submissions", "id = of_submission", id="new", student="who", **own)
+        copy("source_files", "submission = of_submission", submission="new")
+        copy("results", "id = of_result", id="new", submission="new")
+        copy("case_results", "result = of_result", result="new")
+        copy("series", "id = (SELECT series FROM timings WHERE id = of_timing)", id="new")
+        speed = "speed * (1 - new * 7919 % 997 / 2000.0)"
+        copy("timings", "id = of_timing", id="new", series="new", result="new", speed=speed)
+        copy("samples", "timing = of_timing", timing="new")
+
+
+def add_receipts(database: Path, trials_each: int) -> None:
+    """Makes every submission a hand-in at the server, and gives its student finished trials."""
+    with closing(sqlite3.connect(database)) as db, db:
+        db.executescript(
+            f"""INSERT INTO hand_in_times SELECT NULL, id, received_at, NULL, 0 FROM submissions
+                WHERE id NOT IN (SELECT submission FROM hand_in_times);
+            INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn)
+                SELECT student, 'hand_in', received_at - 86400, digest, id, 'done', 0 FROM submissions;
+            WITH RECURSIVE trials (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM trials LIMIT {trials_each})
+            INSERT INTO receipts (student, kind, submitted_at, sha256, state, turn)
+                SELECT student, 'trial', n, hex(randomblob(32)), 'done', 0
+                FROM trials, (SELECT DISTINCT student FROM submissions)"""
+        )
 
 
 def measure_views(options: argparse.Namespace) -> None:
@@ -358,6 +371,22 @@ def measure_views(options: argparse.Namespace) -> None:
         )
 
 
+def measure_large(options: argparse.Namespace) -> None:
+    """`leaderboard` and `report` with 3,000 students of 30 hand-ins and 100 trials each."""
+    course = Course(options, "cpu")
+    course.run("grade", str(SUBMISSIONS / "cpu"))
+    multiply_class(course.folder / "espgrade.db", 3000, 30)
+    add_receipts(course.folder / "espgrade.db", 100)
+    rows = "".join(f"s{number},Student {number}\n" for number in range(3000))
+    (course.folder / "roster.csv").write_text("id,name\n" + rows)
+    course.run("roster", "roster.csv")
+    for command in (["leaderboard"], ["report", "s7"]):
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        seconds = [course.run(*command)[0] for _ in range(5)]
+        cpu = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / len(seconds)
+        print(f"{command[0]}: {statistics.median(seconds):.2f} s, and {cpu:.2f} s of CPU", flush=True)
+
+
 def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "check": measure_check,
@@ -370,6 +399,7 @@ def main() -> None:
         "multilevel": measure_multilevel,
         "map": measure_map,
         "views": measure_views,
+        "large": measure_large,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=measures)

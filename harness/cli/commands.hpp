@@ -119,7 +119,7 @@ struct DecideOptions {
     DecisionKind kind = DecisionKind::freeze;
     std::string student;
     std::int64_t number = 0; ///< A submission's or a decision's.
-    Part part = Part::working;
+    std::string part;
     std::string value; ///< A time, points, a check, a text, or the student to merge into.
     std::string reason;
     bool force = false; ///< Freeze even before the bonus deadline.
@@ -156,7 +156,7 @@ inline constexpr std::array enum_names<ExportFormat>{"csv", "json",       "canva
 
 struct ExportOptions {
     ExportFormat format = ExportFormat::csv;
-    std::optional<ExportPart> part;
+    std::string part; ///< Empty for the format's usual one.
     fs::path template_file;
     fs::path output;
     std::string column;

@@ -17,8 +17,8 @@ namespace {
 std::vector<WorkToCompare> counted_work(CourseView& view) {
     std::set<SubmissionId> counted_ids;
     for (const Standing& row : view.standings.rows) {
-        for (const std::optional<Score>& taken : row.taken.values) {
-            if (taken) {
+        for (const PartStanding& part : row.parts) {
+            if (const std::optional<Score>& taken = part.taken) {
                 counted_ids.insert(taken->submission);
             }
         }

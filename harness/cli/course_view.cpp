@@ -9,6 +9,27 @@
 #include <fmt/format.h>
 
 namespace espgrade {
+namespace {
+
+Course read_named_course(const ViewOptions& options) {
+    Course course = read_course(options.course);
+    course.encoding = options.encoding.empty() ? course.encoding : options.encoding;
+    if (std::error_code ignored;
+        course.assignment.task->is_built_in &&
+        fs::exists(options.course / course.assignment.task_setting / task_file_name, ignored)) {
+        tell(fmt::format("warning: this course has the built-in task {0}. For the folder of that "
+                         "name, write task = \"./{0}\" in course.toml",
+                         course.assignment.task_setting));
+    }
+    return course;
+}
+
+History converted_history(Store& store, const Course& course) {
+    store.convert_old_freeze(course.assignment.rubric);
+    return store.history();
+}
+
+} // namespace
 
 void tell_of_other_devices(const History& history, const Standings& standings) {
     std::set<std::string> others = devices_in(history);
@@ -26,7 +47,7 @@ void tell_of_first_device(const History& before, const History& after,
                           const Assignment& assignment) {
     const auto has_real_verdict = [](const SubmissionHistory& submission) {
         return std::ranges::any_of(submission.results, [](const ResultSummary& result) {
-            return result.target != Target::emulated && judges_student(result.verdict) &&
+            return is_real_device(result.target) && judges_student(result.verdict) &&
                    result.verdict != Verdict::missing;
         });
     };
@@ -40,14 +61,9 @@ void tell_of_first_device(const History& before, const History& after,
 }
 
 Course course_named_by(const ViewOptions& options) {
-    Course course = read_course(options.course);
-    course.encoding = options.encoding.empty() ? course.encoding : options.encoding;
-    if (std::error_code ignored;
-        course.assignment.task->is_built_in &&
-        fs::exists(options.course / course.assignment.task_setting / task_file_name, ignored)) {
-        tell(fmt::format("warning: this course has the built-in task {0}. For the folder of that "
-                         "name, write task = \"./{0}\" in course.toml",
-                         course.assignment.task_setting));
+    Course course = read_named_course(options);
+    if (std::error_code ignored; fs::exists(options.course / database_file_name, ignored)) {
+        open_store(options.course, tell).convert_old_freeze(course.assignment.rubric);
     }
     return course;
 }
@@ -55,7 +71,8 @@ Course course_named_by(const ViewOptions& options) {
 CourseView::CourseView(const ViewOptions& options, CourseUse use)
     : folder(options.course),
       lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
-      course(course_named_by(options)), store(open_store(folder, tell)), history(store.history()),
+      course(read_named_course(options)), store(open_store(folder, tell)),
+      history(converted_history(store, course)),
       standings(current_standings(history, course.assignment, options.device)) {
     if (lock) {
         keep_task(course.assignment, store, tell);

@@ -14,7 +14,8 @@ void tell_of_other_devices(const History& history, const Standings& standings);
 void tell_of_first_device(const History& before, const History& after,
                           const Assignment& assignment);
 
-/// course.toml, with what the command line replaces in it. Throws an InputError.
+/// course.toml, with what the command line replaces in it. The course's database is converted by
+/// its rubric, if need be. Throws an InputError or a StoreError.
 Course course_named_by(const ViewOptions& options);
 
 enum class CourseUse : std::uint8_t { reading, writing };

@@ -29,23 +29,27 @@ void fill_student(const std::string& typed, const CourseView& view, Decision& de
 
 void fill_extension(const std::string& time, const Rubric& rubric, Decision& decision) {
     decision.deadline = parse_time(time, rubric.calendar);
-    const std::optional<UnixTime> usual = rubric.deadlines[decision.part];
+    const std::optional<UnixTime> usual = rubric.deadline_of(decision.part);
     if (!usual || *usual > decision.deadline) {
-        throw InputError(fmt::format("that extends nothing: the {} deadline is {}",
-                                     name_of(decision.part),
+        throw InputError(fmt::format("that extends nothing: the {} deadline is {}", decision.part,
                                      usual ? rubric.calendar.text(*usual) : "not set"));
     }
 }
 
 void fill_override(const std::string& points, const CourseView& view, Decision& decision) {
-    const double most = view.course.assignment.rubric.most_points(decision.part);
+    const std::vector<PartStanding>& parts = view.row_of(decision.student).parts;
+    const auto part = std::ranges::find(parts, decision.part, &Part::name);
+    if (part == parts.end()) {
+        throw InputError(fmt::format("the course has no part '{}'", decision.part));
+    }
+    const double most = part->most_points;
     const double number = parse_number(points).value_or(-1);
     if (number < 0 || number > most) {
         throw InputError(
             fmt::format("the points '{}' are not a number from 0 to {:g}", points, most));
     }
     decision.points = round_points(number);
-    decision.earned = view.row_of(decision.student).earned[decision.part].value_or(0);
+    decision.earned = part->earned.value_or(0);
 }
 
 std::string check_named(const std::string& word, const Course& course) {
@@ -67,12 +71,14 @@ std::string check_named(const std::string& word, const Course& course) {
 
 /// A student's own extension is no obstacle, as it lets their later files in.
 void require_past_deadline(const Rubric& rubric, UnixTime now) {
-    if (const std::optional<UnixTime> deadline = rubric.deadlines[Part::bonus];
-        deadline && now <= *deadline + UnixTime{60} * rubric.grace_minutes) {
-        throw InputError(fmt::format(
-            "the bonus deadline, {}, has not passed{}. After a freeze, hand-ins that meet it "
-            "would get no bonus. Wait for it, or add --force",
-            rubric.calendar.text(*deadline), now > *deadline ? " with its grace period" : ""));
+    for (const Part& part : rubric.parts) {
+        if (part.kind == PartKind::contest && part.deadline && now <= rubric.end_of(part)) {
+            throw InputError(fmt::format(
+                "the {} deadline, {}, has not passed{}. After a freeze, hand-ins that meet it "
+                "would get no bonus. Wait for it, or add --force",
+                part.name, rubric.calendar.text(*part.deadline),
+                now > part.deadline ? " with its grace period" : ""));
+        }
     }
 }
 
@@ -86,7 +92,8 @@ FrozenField field_to_freeze(const CourseView& view) {
         for (const Doubt doubt : row.all_doubts()) {
             if (lacks_a_fact(doubt)) {
                 throw InputError(fmt::format("the points of {} are provisional, as {}; first {}",
-                                             row.student(), explain(doubt), remedy_for(doubt)));
+                                             row.student(), about(doubt).explanation,
+                                             about(doubt).remedy));
             }
         }
     }

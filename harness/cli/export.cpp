@@ -18,7 +18,8 @@ std::string for_gradescope(CourseView& view, const ExportOptions& options,
                            const ExportedPoints& exported) {
     if (options.student.empty() && view.standings.rows.empty()) {
         return gradescope_results(
-            {}, view.standings, view.course.assignment.rubric, exported.part,
+            blank_row(view.standings.parts), view.standings, view.course.assignment.rubric,
+            exported.part,
             {Verdict::missing,
              fmt::format("Nothing could be graded: {} is missing, or cannot be read.",
                          solution_name(view.course.assignment.track))});
@@ -92,10 +93,11 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
         return Exit::done;
     }
     view.require_unrelated(options.output);
-    ExportedPoints exported = exported_points(
-        view.standings, view.course.assignment.rubric,
-        options.part.value_or(format == ExportFormat::gradescope ? ExportPart::project
-                                                                 : ExportPart::final));
+    ExportedPoints exported =
+        exported_points(view.standings, view.course.assignment.rubric,
+                        !options.part.empty()                ? ExportPart{options.part}
+                        : format == ExportFormat::gradescope ? ExportPart::project
+                                                             : ExportPart::final);
     const std::string text = format == ExportFormat::csv    ? points_csv(view.standings, exported)
                              : format == ExportFormat::json ? points_json(view.standings, exported)
                              : format == ExportFormat::gradescope

@@ -53,7 +53,7 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
 
     hide_listing((options.folder / private_path({})).parent_path());
     const ResultLookup results = view.results_for(Reader::student);
-    SubmissionsByStudent submissions = submissions_by_student(view.history);
+    SubmissionsByStudent submissions = view.history.by_student();
     for (const Standing& row : view.standings.rows) {
         const Alias& alias = site.aliases.at(row.student());
         ResultPage page = page_of(row, view.standings, submissions[row.student()], results);

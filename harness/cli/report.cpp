@@ -74,12 +74,12 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     view.require_unrelated(options.html);
     const Standing& row = view.row_of(options.student);
     const ResultLookup results = view.results_for(Reader::staff);
-    const auto submissions = submissions_by_student(view.history)[row.student()];
+    const auto submissions = view.history.by_student()[row.student()];
     if (options.source || options.diff) {
         print_code(row, options, results);
     } else {
         print_report(page_of(row, view.standings, submissions, results),
-                     review_flags(view.store, view.history)[row.student()]);
+                     review_flags(view.store, view.history, row.student())[row.student()]);
     }
     if (!options.html.empty()) {
         // It is made to be sent to the student.

@@ -15,7 +15,7 @@ fs::path write_overview(const Site& site, CourseView& view) {
     ClassFindings findings = findings_of(site, view.folder, view.course, view.store);
     make_private_folder(view.folder / pages);
     const DraftFolder draft(view.folder / pages);
-    SubmissionsByStudent submissions = submissions_by_student(view.history);
+    SubmissionsByStudent submissions = view.history.by_student();
     for (const Standing& row : view.standings.rows) {
         ResultPage page = page_of(row, view.standings, submissions[row.student()],
                                   view.results_for(Reader::staff));

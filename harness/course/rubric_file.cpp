@@ -24,19 +24,24 @@ void read_threshold(TomlSection& section, Threshold& threshold) {
     }
 }
 
-TomlSection read_part(TomlSection& root, Part part, double& points, Rubric& rubric) {
-    TomlSection section = root.section(name_of(part));
-    section.read("points", points, points_range);
+void read_part(TomlSection section, Part& part, Rubric& rubric) {
+    section.read("points", part.most_points, points_range);
     if (const toml::node* node = section.find("deadline")) {
         std::ostringstream text;
         node->visit([&](const auto& value) { text << value; });
         try {
-            rubric.deadlines[part] = parse_time(node->value_or(text.str()), rubric.calendar);
+            part.deadline = parse_time(node->value_or(text.str()), rubric.calendar);
         } catch (const InputError& error) {
             section.refuse("deadline", fmt::format("cannot be read: {}", error.what()));
         }
     }
-    return section;
+    if (part.kind == PartKind::speed) {
+        read_threshold(section, rubric.threshold);
+    } else if (part.kind == PartKind::contest) {
+        section.read("rule", rubric.bonus_rule);
+        section.read("tie_share", rubric.tie_share, {0, 0.5});
+    }
+    section.finish();
 }
 
 void read_calendar(TomlSection& root, Rubric& rubric) {
@@ -93,17 +98,9 @@ void read_machines(TomlSection& root, Rubric& rubric) {
 
 void read_rubric(TomlSection& root, Rubric& rubric) {
     read_calendar(root, rubric);
-    read_part(root, Part::working, rubric.working_points, rubric).finish();
-
-    TomlSection efficient = read_part(root, Part::efficient, rubric.efficient_points, rubric);
-    read_threshold(efficient, rubric.threshold);
-    efficient.finish();
-
-    TomlSection bonus = read_part(root, Part::bonus, rubric.bonus_points, rubric);
-    bonus.read("rule", rubric.bonus_rule);
-    bonus.read("tie_share", rubric.tie_share, {0, 0.5});
-    bonus.finish();
-
+    for (Part& part : rubric.parts) {
+        read_part(root.section(part.name), part, rubric);
+    }
     read_grades(root, rubric);
     read_machines(root, rubric);
 }

@@ -37,10 +37,7 @@ Your speed is the work of the timed cases over the sum of their mean times{devic
 
 | part | points | rule |
 |---|---|---|
-| working | {working:g} | Right on every case{conditions}. Running out of time on a large case keeps these points, but gives no speed. |
-| efficient | {efficient:g} | {efficiency}; linear between. |
-| bonus | up to {bonus:g} | {bonus_rule} Speeds within {tie:g}% tie. |
-
+{parts}
 Your best submission counts, so handing in again never costs points. The bonus can improve a
 grade, but does not count towards passing.
 {deadlines}
@@ -191,11 +188,42 @@ std::string bonus_rule(const Rubric& rubric) {
     return text;
 }
 
+std::string correctness_rule(const Course& course) {
+    const bool uses_gpu = course.assignment.track != Track::cpu;
+    std::string conditions =
+        uses_gpu ? in_track_words(course.assignment.track,
+                                  ", on the GPU by several blocks of several threads")
+                 : "";
+    conditions += course.assignment.sanitizer != SanitizerPolicy::fail
+                      ? ", with no write outside the outputs"
+                  : uses_gpu ? ", with no invalid memory access or data race"
+                             : ", with no invalid memory access";
+    return fmt::format("Right on every case{}. Running out of time on a large case keeps these "
+                       "points, but gives no speed.",
+                       conditions);
+}
+
+/// A row of the sheet's table for each part.
+std::string part_rows(const Course& course) {
+    const Rubric& rubric = course.assignment.rubric;
+    std::string rows;
+    for (const Part& part : rubric.parts) {
+        const std::string rule = part.kind == PartKind::correct ? correctness_rule(course)
+                                 : part.kind == PartKind::speed
+                                     ? fmt::format("{}; linear between.", efficiency_rules(rubric))
+                                     : fmt::format("{} Speeds within {:g}% tie.",
+                                                   bonus_rule(rubric), 100 * rubric.tie_share);
+        rows += fmt::format("| {} | {}{:g} | {} |\n", part.name,
+                            part.kind == PartKind::contest ? "up to " : "", part.most_points, rule);
+    }
+    return rows;
+}
+
 std::string deadline_rules(const Rubric& rubric) {
     std::string text;
-    for (const Part part : all_parts) {
-        if (const std::optional<UnixTime> deadline = rubric.deadlines[part]) {
-            text += fmt::format("- {}: {}\n", name_of(part), rubric.calendar.text(*deadline));
+    for (const Part& part : rubric.parts) {
+        if (const std::optional<UnixTime> deadline = part.deadline) {
+            text += fmt::format("- {}: {}\n", part.name, rubric.calendar.text(*deadline));
         }
     }
     return text.empty()
@@ -223,17 +251,8 @@ std::string server_rules(const Course& course) {
 
 std::string assignment_sheet(const Course& course) {
     const Task& task = *course.assignment.task;
-    const bool uses_gpu = course.assignment.track != Track::cpu;
     const Rubric& rubric = course.assignment.rubric;
     const std::string& device = course.assignment.timing.grading_device;
-    std::string conditions =
-        uses_gpu ? in_track_words(course.assignment.track,
-                                  ", on the GPU by several blocks of several threads")
-                 : "";
-    conditions += course.assignment.sanitizer != SanitizerPolicy::fail
-                      ? ", with no write outside the outputs"
-                  : uses_gpu ? ", with no invalid memory access or data race"
-                             : ", with no invalid memory access";
     return fmt::format(
         fmt::runtime(sheet_template), fmt::arg("title", course.title),
         fmt::arg("statement", trimmed(task.file("statement.md"))),
@@ -249,11 +268,8 @@ std::string assignment_sheet(const Course& course) {
         fmt::arg("compilation", compilation_rule(course)), fmt::arg("cases", case_rows(course)),
         fmt::arg("added_cases", added_cases_text(course)),
         fmt::arg("device", device.empty() ? "" : ", on " + device),
-        fmt::arg("working", rubric.working_points), fmt::arg("conditions", conditions),
-        fmt::arg("efficient", rubric.efficient_points),
-        fmt::arg("efficiency", efficiency_rules(rubric)), fmt::arg("server", server_rules(course)),
-        fmt::arg("deadlines", deadline_rules(rubric)), fmt::arg("bonus", rubric.bonus_points),
-        fmt::arg("bonus_rule", bonus_rule(rubric)), fmt::arg("tie", 100 * rubric.tie_share));
+        fmt::arg("parts", part_rows(course)), fmt::arg("server", server_rules(course)),
+        fmt::arg("deadlines", deadline_rules(rubric)));
 }
 
 } // namespace espgrade

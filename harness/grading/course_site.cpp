@@ -71,7 +71,7 @@ Site site_of(const Course& course, Store& store, const History& history, Standin
         [](const LectureStep& step) { return ReferenceSpeed{step.name, "", step.speed}; });
     for (const Standings& ranking : site.rankings) {
         const std::optional<Score> entry =
-            ranking.rows.empty() ? std::nullopt : ranking.rows.front().taken[Part::bonus];
+            ranking.rows.empty() ? std::nullopt : ranking.rows.front().entry;
         if (entry && entry->result && ranking.machines.size() == 1) {
             site.machines[ranking.devices()] = store.result(entry->result->id).machine;
         }

@@ -35,7 +35,7 @@ Standings current_standings(const History& history, const Assignment& assignment
         }
         scope.setups = {*setup};
     } else if (const Decision* freeze = history.freeze()) {
-        for (const auto& [setup, speed] : freeze->field.yardstick_speeds) {
+        for (const auto& [setup, machine] : freeze->field.machines) {
             scope.setups.push_back(setup);
         }
     } else if (machines.empty()) {
@@ -81,6 +81,9 @@ std::string why_results_do_not_count(const std::string& device, const History& h
 
 std::string id_named(const std::string& typed, const History& history) {
     const std::string text = typed_text(typed);
+    if (history.roster.people().contains(text)) {
+        return text; // This spares going through all submissions.
+    }
     const std::set<std::string> found = known_students(history).matches(text);
     if (found.size() > 1) {
         throw InputError(fmt::format("'{}' could be any of {}", text, fmt::join(found, ", ")));

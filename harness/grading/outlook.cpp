@@ -31,15 +31,14 @@ std::optional<RankAndBonus> place_in_field(const RatedSpeed& rated, const std::s
     if (standings.frozen_at || standings.machines.size() > 1) {
         return std::nullopt;
     }
-    std::vector<Speed> speeds{rated.speed};
+    Field field(standings.rules);
     const auto own = std::ranges::find(standings.rows, student, &Standing::student);
     for (const Standing* row : standings.entrants()) {
         if (own == standings.rows.end() || row->entrant() != own->entrant()) {
-            speeds.push_back(row->speed().value_or(Speed{}));
+            field.add(row->speed().value_or(Speed{}));
         }
     }
-    return rank_and_bonus({.speeds = {rated}, .measurement = Measurement{rated.speed}},
-                          place(speeds, standings.rules).front(), standings.rules);
+    return field.place_if_entered({.speeds = {rated}, .measurement = Measurement{rated.speed}});
 }
 
 } // namespace espgrade

@@ -79,19 +79,35 @@ void add_stored_flags(const SubmissionHistory& submission,
 
 } // namespace
 
-std::map<std::string, std::vector<Note>> review_flags(Store& store, const History& history) {
-    const auto published = published_files();
-    const auto stored = store.notes_for_review();
-    std::map<std::string_view, std::map<std::string, std::string>> authors; // By entrant.
+std::map<std::string, std::vector<Note>> review_flags(Store& store, const History& history,
+                                                      const std::string& only_student) {
+    std::vector<const SubmissionHistory*> reviewed;
+    std::vector<ResultId> accepted;
+    // By fingerprint, and then by entrant.
+    std::unordered_map<std::string_view, std::map<std::string, std::string>> authors;
     for (const SubmissionHistory& submission : history.submissions) {
-        authors[submission.fingerprint].emplace(submission.entrant(), submission.student);
-    }
-
-    std::map<std::string, Feedback> by_student;
-    for (const SubmissionHistory& submission : history.submissions) {
-        if (submission.is_void || !was_accepted(submission)) {
-            continue;
+        if ((only_student.empty() || submission.student == only_student ||
+             submission.teammates.contains(only_student)) &&
+            !submission.is_void && was_accepted(submission)) {
+            reviewed.push_back(&submission);
+            authors[submission.fingerprint];
+            for (const ResultSummary& result : submission.results) {
+                if (result.verdict == Verdict::accepted && is_real_device(result.target)) {
+                    accepted.push_back(result.id);
+                }
+            }
         }
+    }
+    for (const SubmissionHistory& submission : history.submissions) {
+        if (const auto same = authors.find(submission.fingerprint); same != authors.end()) {
+            same->second.emplace(submission.entrant(), submission.student);
+        }
+    }
+    const auto published = published_files();
+    const auto stored = store.notes_for_review(accepted);
+    std::map<std::string, Feedback> by_student;
+    for (const SubmissionHistory* one : reviewed) {
+        const SubmissionHistory& submission = *one;
         Feedback flags;
         if (const std::string others =
                 some_other_authors(authors.at(submission.fingerprint), submission, history.roster);

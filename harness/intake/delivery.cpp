@@ -26,16 +26,16 @@ std::optional<std::regex> student_pattern(const std::string& text) {
         "--pattern needs a group in brackets around the student's id, as in 'x(\\d+)'");
 }
 
-/// A download can be of only one round, if all deadlines are the same.
-std::optional<Part> only_round(const Deadlines& deadlines) {
-    std::optional<Part> round;
-    for (const Part part : all_parts) {
-        if (round && deadlines[part] && deadlines[part] != deadlines[*round]) {
-            return std::nullopt;
+/// If all deadlines are the same, a download can be of only one round: this gives its name.
+std::string only_round(const Rubric& rubric) {
+    const Part* first = nullptr;
+    for (const Part& part : rubric.parts) {
+        if (first != nullptr && part.deadline && part.deadline != first->deadline) {
+            return "";
         }
-        round = !round && deadlines[part] ? part : round;
+        first = first == nullptr && part.deadline ? &part : first;
     }
-    return round;
+    return first != nullptr ? first->name : "";
 }
 
 using ListedTimes = std::map<std::string, UnixTime>;
@@ -51,7 +51,7 @@ HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options, const 
         time.at = parse_time(options.submitted_at, rubric.calendar);
     }
     if (hand_in.punctuality == Punctuality::on_time) {
-        time.on_time_for = options.round ? options.round : only_round(rubric.deadlines);
+        time.on_time_for = options.round.empty() ? only_round(rubric) : options.round;
     }
     time.is_marked_late = hand_in.punctuality == Punctuality::late && !time.at;
     return time;
@@ -60,7 +60,8 @@ HandInTime time_of(const HandIn& hand_in, const DeliveryOptions& options, const 
 /// More than the form of a name says so, which a student's own numbering could have by chance.
 bool is_surely_from_canvas(const FoundHandIns& intake, const DeliveryOptions& options,
                            const Roster& roster) {
-    return options.round || std::ranges::any_of(intake.hand_ins, [&](const HandIn& hand_in) {
+    return !options.round.empty() ||
+           std::ranges::any_of(intake.hand_ins, [&](const HandIn& hand_in) {
                const std::string id = roster.person(hand_in.student).canvas_id;
                return hand_in.punctuality == Punctuality::late ||
                       (!id.empty() && contains(hand_in.origin, '_' + id + '_'));
@@ -84,7 +85,7 @@ void weigh_contradicting_times(const FoundHandIns& intake, const DeliveryOptions
                                          "add --round {}; if not, say "
                                          "with --pattern where the student's id is",
                                          hand_in.origin, rubric.calendar.text(*time.at),
-                                         name_of(time.on_time_for.value_or(Part::working))));
+                                         time.on_time_for));
         }
         if (listed.contains(hand_in.student)) {
             delivery.remarks.push_back(fmt::format(

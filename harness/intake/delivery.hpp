@@ -11,7 +11,7 @@ struct DeliveryOptions {
     std::string pattern;
     std::string submitted_at; ///< A time, or "mtime".
     fs::path times;
-    std::optional<Part> round;
+    std::string round; ///< The part whose deadline Canvas's files without LATE met.
     bool correct_times = false;
     std::string student; ///< Whose all the paths are, if their names do not say.
 };

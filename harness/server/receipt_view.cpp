@@ -36,7 +36,7 @@ void add_trial(ReceiptView& view, const std::string& student, const Exchange& ex
             NoteKind::speed, "place",
             fmt::format("As your entry, this speed would now have rank {} and {:.1f} of {:g} bonus "
                         "points. A trial itself earns nothing.",
-                        place->rank, place->bonus, rubric.bonus_points));
+                        place->rank, place->bonus, rubric.most_points(PartKind::contest)));
     }
 }
 
@@ -50,7 +50,8 @@ const Score* score_for(SubmissionId submission, const Standing* row) {
 
 void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& exchange) {
     const Snapshot& snapshot = exchange.snapshot;
-    const Score* score = score_for(view.receipt.submission, snapshot.row_of(student));
+    const Standing* row = snapshot.row_of(student);
+    const Score* score = score_for(view.receipt.submission, row);
     if (score == nullptr) {
         view.result = {Verdict::missing,
                        fmt::format("This is submission {}, which {}.", view.receipt.submission,
@@ -66,12 +67,12 @@ void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& 
         view.outlook = add_outlook(result, snapshot.course.assignment.rubric,
                                    score->speeds.front().yardstick, result.machine.setup.device);
     }
-    for (const Part part : all_parts) {
-        if (const int days = score->days_late[part]; days > 0) {
-            result.feedback.add(NoteKind::advice, fmt::format("late_for_{}", name_of(part)),
+    for (const Part& part : row->parts) {
+        if (const int days = days_late(*score, part, snapshot.course.assignment.rubric); days > 0) {
+            result.feedback.add(NoteKind::advice, fmt::format("late_for_{}", part.name),
                                 fmt::format("It came {} after the {} deadline.",
                                             counted(static_cast<std::size_t>(days), "started day"),
-                                            name_of(part)));
+                                            part.name));
         }
     }
 }

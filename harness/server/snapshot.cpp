@@ -23,7 +23,7 @@ Snapshot::Snapshot(Course rules, Revision stored, Store& store)
       valid_tokens(AccountStore(store).holders(Tokens::valid)), history(store.history()),
       site(site_of(course, store, history, current_standings(history, course.assignment, ""),
                    course.site)),
-      submissions_(submissions_by_student(history)) {
+      submissions_(history.by_student()) {
     for (const Standing& row : standings().rows) {
         rows_[row.student()] = &row;
     }

@@ -10,6 +10,7 @@ namespace espgrade {
 
 SnapshotKeeper::SnapshotKeeper(const fs::path& folder, Notify notify)
     : folder_(folder), notify_(std::move(notify)), store_(open_store(folder, notify_)) {
+    store_.check_for_damage();
     refresh_snapshot();
     refresh_class_pages();
     thread_ = std::jthread([this](const std::stop_token& stop) { keep_up(stop); });
@@ -60,6 +61,7 @@ bool SnapshotKeeper::refresh_snapshot() {
                         std::string("The earlier settings stay in force: ") + error.what());
         }
     }
+    store_.convert_old_freeze(course.assignment.rubric);
     auto fresh = std::make_shared<const Snapshot>(std::move(course), revision, store_);
     set_trouble(ranking_trouble_, fresh->ranking_trouble);
     course_written_at_ = written_at;

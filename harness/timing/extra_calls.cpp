@@ -42,17 +42,17 @@ std::vector<bool> ranks_in_doubt(std::span<const Timing> entrants,
     constexpr double standard_errors = 4;
     std::vector<Speed> speeds(entrants.size());
     std::ranges::transform(entrants, speeds.begin(), speed_of);
-    const std::vector<TiePosition> placings = place(speeds, rubric.bonus_rules());
+    const Field field(rubric.bonus_rules(), speeds);
     std::map<double, std::size_t> leaders;
     for (std::size_t i = 0; i < speeds.size(); ++i) {
-        if (speeds[i].value >= placings[i].speed) {
+        if (speeds[i].value >= field.position_of(speeds[i].value).speed) {
             leaders[speeds[i].value] = i;
         }
     }
-    const double tolerance = tie_tolerance(speeds, rubric.tie_share);
+    const double tolerance = field.tolerance();
     std::vector<bool> in_doubt(speeds.size());
     for (std::size_t i = 0; i < speeds.size(); ++i) {
-        const auto ahead = leaders.upper_bound(placings[i].speed);
+        const auto ahead = leaders.upper_bound(field.position_of(speeds[i].value).speed);
         if (ahead == leaders.end()) {
             continue;
         }

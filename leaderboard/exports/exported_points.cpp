@@ -11,27 +11,27 @@
 namespace espgrade {
 namespace {
 
-std::optional<double> settled_points(const Standing& row, Part part) {
-    return row.doubts[part].empty() ? row.points(part) : std::nullopt;
+bool covers(ExportPart exported, const Part& part) {
+    return exported == ExportPart::final || exported.name == part.name ||
+           (exported == ExportPart::project && part.kind != PartKind::contest);
 }
 
-std::optional<double> points_for(const Standing& row, ExportPart part) {
-    const std::optional<double> working = settled_points(row, Part::working);
-    const std::optional<double> efficient = settled_points(row, Part::efficient);
-    switch (part) {
-    case ExportPart::working:
-        return working;
-    case ExportPart::efficient:
-        return efficient;
-    case ExportPart::project:
-        return working && efficient ? std::optional(round_points(*working + *efficient))
-                                    : std::nullopt;
-    case ExportPart::bonus:
-        return row.grade && !row.grade->passes ? 0 : settled_points(row, Part::bonus);
-    case ExportPart::final:
-        break;
+std::optional<double> points_for(const Standing& row, ExportPart exported) {
+    if (exported == ExportPart::final) {
+        return row.grade ? std::optional(row.grade->points) : std::nullopt;
     }
-    return row.grade ? std::optional(row.grade->points) : std::nullopt;
+    double sum = 0;
+    for (const PartStanding& part : row.parts) {
+        const bool is_forfeit = part.kind == PartKind::contest && row.grade && !row.grade->passes;
+        if (covers(exported, part) && !is_forfeit) {
+            const std::optional<double> points = part.points();
+            if (!points || !part.doubts.empty()) {
+                return std::nullopt;
+            }
+            sum += *points;
+        }
+    }
+    return round_points(sum);
 }
 
 std::string_view why_left_out(const Standing& row, ExportPart part) {
@@ -43,11 +43,6 @@ std::string_view why_left_out(const Standing& row, ExportPart part) {
                            : "left out, as they can still pass on time";
 }
 
-bool covers(ExportPart exported, Part part) {
-    return exported == ExportPart::final || name_of(exported) == name_of(part) ||
-           (exported == ExportPart::project && part != Part::bonus);
-}
-
 Json export_row(const Standing& row, ExportPart part) {
     Json json{{"student", row.student()},
               {"name", row.person.name},
@@ -55,11 +50,11 @@ Json export_row(const Standing& row, ExportPart part) {
               {"points", or_null(points_for(row, part))},
               {"provisional", row.provisional}};
     if (part == ExportPart::final) {
-        json.update({{"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
-                     {"working", or_null(points_for(row, ExportPart::working))},
-                     {"efficient", or_null(points_for(row, ExportPart::efficient))},
-                     {"bonus", or_null(points_for(row, ExportPart::bonus))},
-                     {"exam", or_null(row.exam)}});
+        json["grade"] = row.grade ? Json(row.grade->word) : Json(nullptr);
+        for (const Part& one : row.parts) {
+            json[one.name] = or_null(points_for(row, {one.name}));
+        }
+        json["exam"] = or_null(row.exam);
     }
     return json;
 }
@@ -80,6 +75,9 @@ Json export_rows(const Standings& standings, ExportPart part) {
 
 ExportedPoints exported_points(const Standings& standings, const Rubric& rubric, ExportPart part) {
     ExportedPoints exported{part, {}, stale_record_warnings(standings, rubric)};
+    const bool has_bonus = std::ranges::any_of(rubric.parts, [&](const Part& one) {
+        return one.kind == PartKind::contest && covers(part, one);
+    });
     std::map<std::string_view, std::vector<std::string_view>> remarks;
     for (const Standing& row : standings.rows) {
         const std::optional<double> points = points_for(row, part);
@@ -88,20 +86,20 @@ ExportedPoints exported_points(const Standings& standings, const Rubric& rubric,
             continue;
         }
         exported.points[row.student()] = *points;
-        if (part == ExportPart::bonus && !row.grade && *points > 0) {
+        if (has_bonus && !row.grade && *points > 0) {
             remarks["have yet to pass, and must not pass by this bonus"].push_back(row.student());
         }
     }
     for (const auto& [remark, students] : remarks) {
         exported.warnings.push_back(fmt::format("{}: {}", remark, fmt::join(students, ", ")));
     }
-    for (const Part open : standings.open_parts) {
-        if (covers(part, open)) {
+    for (const Part& open : rubric.parts) {
+        if (standings.open_parts.contains(open.name) && covers(part, open)) {
             exported.warnings.push_back(fmt::format(
-                "the {} deadline is still to come, so points can still rise", name_of(open)));
+                "the {} deadline is still to come, so points can still rise", open.name));
         }
     }
-    if (!standings.frozen_at && (part == ExportPart::bonus || part == ExportPart::final)) {
+    if (!standings.frozen_at && has_bonus) {
         exported.warnings.emplace_back(
             "the bonus can still change; `espgrade freeze` makes it final");
     }
@@ -109,15 +107,15 @@ ExportedPoints exported_points(const Standings& standings, const Rubric& rubric,
 }
 
 std::optional<double> points_so_far(Standing row, ExportPart part) {
-    for (std::set<Doubt>& doubts : row.doubts.values) {
-        std::erase_if(doubts, std::not_fn(lacks_a_fact));
+    for (PartStanding& one : row.parts) {
+        std::erase_if(one.doubts, std::not_fn(lacks_a_fact));
     }
     return points_for(row, part);
 }
 
 std::string points_csv(const Standings& standings, const ExportedPoints& exported) {
-    return for_spreadsheets(
-        objects_as_csv(export_row({}, exported.part), export_rows(standings, exported.part)));
+    return for_spreadsheets(objects_as_csv(export_row(blank_row(standings.parts), exported.part),
+                                           export_rows(standings, exported.part)));
 }
 
 std::string points_json(const Standings& standings, const ExportedPoints& exported) {
@@ -132,8 +130,8 @@ std::string gradescope_results(const Standing& row, const Standings& standings,
     // Without a score, Gradescope takes the autograder for broken.
     const std::optional<double> score = points_so_far(row, exported);
     double earned = 0;
-    for (const Part part : all_parts) {
-        earned += covers(exported, part) ? row.points(part).value_or(0) : 0;
+    for (const PartStanding& part : row.parts) {
+        earned += covers(exported, part) ? part.points().value_or(0) : 0;
     }
     const std::string caveat = score || row.scores.empty()
                                    ? ""
@@ -145,15 +143,15 @@ std::string gradescope_results(const Standing& row, const Standings& standings,
               {"tests", Json::array()},
               {"leaderboard", Json::array()}};
     for (const PointsLine& line : explain_points(row, standings, rubric)) {
-        const Part part = enum_named<Part>(line.label).value_or(Part::bonus);
-        if (part == Part::bonus) {
+        const auto part = std::ranges::find(row.parts, line.label, &Part::name);
+        if (part == row.parts.end() || part->kind == PartKind::contest) {
             continue;
         }
         Json test{{"name", line.label}, {"output", line.reason}, {"visibility", "visible"}};
-        test["score"] = row.points(part).value_or(0);
-        test["max_score"] = rubric.most_points(part);
-        if (row.points(part)) {
-            test["status"] = row.points(part) > 0 ? "passed" : "failed";
+        test["score"] = part->points().value_or(0);
+        test["max_score"] = part->most_points;
+        if (part->points()) {
+            test["status"] = part->points() > 0 ? "passed" : "failed";
         }
         json["tests"].push_back(test);
     }

@@ -5,10 +5,19 @@
 
 namespace espgrade {
 
-enum class ExportPart : std::uint8_t { working, efficient, project, bonus, final };
-template <>
-inline constexpr std::array enum_names<ExportPart>{"working", "efficient", "project", "bonus",
-                                                   "final"};
+/// What is exported: one of the rubric's parts, or one of two sums.
+struct ExportPart {
+    static const ExportPart project; ///< All parts but the bonus.
+    static const ExportPart final;   ///< The points that decide the grade.
+
+    std::string_view name;
+
+    bool operator==(const ExportPart&) const = default;
+};
+inline constexpr ExportPart ExportPart::project{"project"};
+inline constexpr ExportPart ExportPart::final{"final"};
+
+constexpr std::string_view name_of(ExportPart part) { return part.name; }
 
 struct ExportedPoints {
     ExportPart part = ExportPart::final;
@@ -17,8 +26,7 @@ struct ExportedPoints {
     std::vector<std::string> warnings{};
 };
 
-/// `project` is the working and the efficiency points. A student who has failed gets no bonus in
-/// any export.
+/// A student who has failed gets no bonus in any export.
 ExportedPoints exported_points(const Standings& standings, const Rubric& rubric, ExportPart part);
 
 /// One student's exported points, but also while their points are only unsteady or not yet due.

@@ -33,6 +33,12 @@ constexpr bool needs_reason(DecisionKind kind) {
     return kind != DecisionKind::freeze && !is_remark(kind);
 }
 
+/// The other kinds are about a student or the course as a whole.
+constexpr bool concerns_assignment(DecisionKind kind) {
+    return !is_remark(kind) && kind != DecisionKind::withdraw && kind != DecisionKind::merge &&
+           kind != DecisionKind::drop;
+}
+
 using DecisionId = std::int64_t;
 
 /// What a `receive` says. It is stored with the decision, so that a withdrawal takes it back.
@@ -49,7 +55,7 @@ struct Decision {
     std::string reason{};
     std::string student{};
     SubmissionId submission = 0;
-    Part part = Part::working;
+    std::string part{}; ///< Its name.
     UnixTime deadline = 0;
     double points = 0;
     double earned = 0; ///< What the student had when their points were overridden.
@@ -88,7 +94,7 @@ constexpr DecisionId first_import_id = 100'001;
 struct Import {
     DecisionId id = 0;
     ImportKind kind = ImportKind::roster;
-    std::string source; ///< The file's name. Schema version 1 did not store it.
+    std::string source; ///< The file's name, if it is known.
     /// The ids of the rows that it added to the table of its kind.
     std::int64_t first_row = 0;
     std::int64_t last_row = 0;

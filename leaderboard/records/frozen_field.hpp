@@ -20,8 +20,8 @@ struct BonusRules {
     BonusRule rule = BonusRule::proportional;
     double points = 0;
     double tie_share = 0;
-    /// Whether the fastest entrant stands in for a yardstick that is faster. False only in the
-    /// freezes of releases up to 1.0, which keep their points.
+    /// Whether the fastest entrant stands in for a yardstick that is faster. A freeze may have
+    /// been made without that rule.
     bool follows_fastest = true;
 
     bool operator==(const BonusRules&) const = default;
@@ -34,23 +34,32 @@ struct RankAndBonus {
     double bonus = 0;
 };
 
+/// One row of a final ranking. Each member of a team has one.
 struct FrozenEntry {
     std::string student;
     Speed speed;
-    std::optional<RankAndBonus> place{}; ///< Schema version 1 stored neither this nor the next.
-    SubmissionId submission = 0;
+    RankAndBonus place{};
+    SubmissionId submission = 0; ///< 0 if no submission has this speed any more.
+};
+
+struct FrozenMachine {
+    double yardstick_speed = 0;
+    ClockKind clock = ClockKind::host;
+    /// The entries were timed in single calls, not in bursts, so later ones have to be too.
+    bool on_single_calls = false;
 };
 
 /// The class as it stood when the ranking was made final.
 struct FrozenField {
-    std::map<Setup, double> yardstick_speeds;
-    std::set<Setup> card_clocks; ///< The setups whose speeds are by the card's clock.
-    bool knows_bursts = false;   ///< Before schema version 3, every timing was of single calls.
+    std::map<Setup, FrozenMachine> machines;
     std::vector<FrozenEntry> entries;
-    std::optional<BonusRules> rules; ///< Schema version 1 did not store them.
+    BonusRules rules;
     /// Higher ids came after the freeze.
     SubmissionId last_submission = 0;
     ResultId last_result = 0;
+    /// If false, each frozen submission keeps its own speed, even among copies of one code, and
+    /// is measured against its machine's `yardstick_speed`.
+    bool shares_speeds = true;
 };
 
 } // namespace espgrade

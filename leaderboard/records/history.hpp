@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <unordered_map>
 
 namespace espgrade {
 
@@ -26,7 +27,7 @@ struct Measurement {
 struct ResultSummary {
     ResultId id = 0;
     Verdict verdict = Verdict::accepted;
-    Target target = Target::cpu;
+    Target target = default_target;
     Setup setup;
     std::optional<Measurement> measurement; ///< The latest that counts.
     Waivers waivers{};
@@ -72,6 +73,9 @@ struct SubmissionHistory {
     }
 };
 
+/// A team's submissions stand under each member.
+using SubmissionsByStudent = std::unordered_map<std::string, std::vector<const SubmissionHistory*>>;
+
 /// Students go by their ids on the roster, under whatever name a fact was stored.
 struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
@@ -89,13 +93,29 @@ struct History {
         const auto found = std::ranges::lower_bound(submissions, id, {}, &SubmissionHistory::id);
         return found != submissions.end() && found->id == id ? &*found : nullptr;
     }
-    [[nodiscard]] SubmissionHistory* submission(SubmissionId id) {
-        const auto found = std::ranges::lower_bound(submissions, id, {}, &SubmissionHistory::id);
-        return found != submissions.end() && found->id == id ? &*found : nullptr;
+
+    [[nodiscard]] SubmissionsByStudent by_student() const {
+        SubmissionsByStudent index;
+        for (const SubmissionHistory& one : submissions) {
+            index[one.student].push_back(&one);
+            for (const std::string& teammate : one.teammates) {
+                index[teammate].push_back(&one);
+            }
+        }
+        return index;
     }
 
     [[nodiscard]] SubmissionId last_submission() const {
         return submissions.empty() ? 0 : submissions.back().id;
+    }
+
+    /// Whether the setup's results were run on a processor, and not on a card.
+    [[nodiscard]] bool is_cpu(const Setup& setup) const {
+        return std::ranges::any_of(submissions, [&](const SubmissionHistory& one) {
+            return std::ranges::any_of(one.results, [&](const ResultSummary& result) {
+                return result.setup == setup && is_processor(result.target);
+            });
+        });
     }
 
     /// Null unless the student has been dropped from the course.
@@ -110,9 +130,9 @@ struct History {
     /// The digest of the settings that the ranking was made final with. Empty if it is open.
     [[nodiscard]] std::string frozen_settings() const {
         const Decision* made_final = freeze();
-        return made_final == nullptr || made_final->field.yardstick_speeds.empty()
+        return made_final == nullptr || made_final->field.machines.empty()
                    ? ""
-                   : made_final->field.yardstick_speeds.begin()->first.settings;
+                   : made_final->field.machines.begin()->first.settings;
     }
 
     /// Results with a higher id came after the freeze. 0 if the ranking is open.
@@ -124,16 +144,9 @@ struct History {
     /// has to be taken the same way to be placed in it.
     [[nodiscard]] std::set<std::string> devices_frozen_on_single_calls() const {
         std::set<std::string> devices;
-        if (const Decision* made_final = freeze();
-            made_final != nullptr && !made_final->field.entries.empty()) {
-            for (const auto& [setup, speed] : made_final->field.yardstick_speeds) {
-                const bool is_cpu = std::ranges::any_of(submissions, [&](const auto& submission) {
-                    return std::ranges::any_of(submission.results, [&](const auto& result) {
-                        return result.setup == setup && result.target == Target::cpu;
-                    });
-                });
-                if (is_cpu ? !made_final->field.knows_bursts
-                           : !made_final->field.card_clocks.contains(setup)) {
+        if (const Decision* made_final = freeze()) {
+            for (const auto& [setup, machine] : made_final->field.machines) {
+                if (machine.on_single_calls) {
                     devices.insert(setup.device);
                 }
             }

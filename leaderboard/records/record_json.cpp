@@ -79,11 +79,9 @@ Result result_from_json(const Json& json) {
 Json details_to_json(const Decision& decision) {
     switch (decision.kind) {
     case DecisionKind::extend:
-        return {{"part", name_of(decision.part)}, {"deadline", decision.deadline}};
+        return {{"part", decision.part}, {"deadline", decision.deadline}};
     case DecisionKind::override_points:
-        return {{"part", name_of(decision.part)},
-                {"points", decision.points},
-                {"earned", decision.earned}};
+        return {{"part", decision.part}, {"points", decision.points}, {"earned", decision.earned}};
     case DecisionKind::waive:
         return {{"check", decision.check}};
     case DecisionKind::withdraw:
@@ -99,38 +97,12 @@ Json details_to_json(const Decision& decision) {
                 {"corrects_time", decision.received.corrects_time},
                 {"last_time", decision.received.last_time}};
     default:
-        break;
+        return Json::object();
     }
-    Json json = Json::object();
-    for (const auto& [setup, speed] : decision.field.yardstick_speeds) {
-        json["yardsticks"].push_back(Json::array({setup.device, setup.settings, speed}));
-        if (decision.field.card_clocks.contains(setup)) {
-            json["card_clocks"].push_back(Json::array({setup.device, setup.settings}));
-        }
-    }
-    const FrozenField& field = decision.field;
-    for (const auto& [student, speed, place, submission] : field.entries) {
-        Json row = Json::array({student, speed.value, speed.uncertainty});
-        if (place) {
-            row.push_back(
-                Json::array({place->rank, place->ranked_speed, place->bonus, submission}));
-        }
-        json["entrants"].push_back(row);
-    }
-    if (field.rules) {
-        json.update({{"rule", name_of(field.rules->rule)},
-                     {"bonus_points", field.rules->points},
-                     {"tie_share", field.rules->tie_share},
-                     {"follows_fastest", field.rules->follows_fastest},
-                     {"last_submission", field.last_submission},
-                     {"last_result", field.last_result},
-                     {"knows_bursts", field.knows_bursts}});
-    }
-    return json;
 }
 
 void read_details(const Json& json, Decision& decision) {
-    decision.part = required_enum<Part>(json.value("part", "working"));
+    decision.part = json.value("part", "");
     decision.deadline = json.value("deadline", UnixTime{0});
     decision.points = json.value("points", 0.0);
     decision.earned = json.value("earned", 0.0);
@@ -142,28 +114,6 @@ void read_details(const Json& json, Decision& decision) {
         decision.received = {json.at("at").is_null() ? std::nullopt
                                                      : std::optional(json.at("at").get<UnixTime>()),
                              json.at("is_new"), json.at("corrects_time"), json.at("last_time")};
-    }
-    for (const Json& row : json.value("yardsticks", Json::array())) {
-        decision.field.yardstick_speeds[{row.at(0), row.at(1)}] = row.at(2);
-    }
-    decision.field.knows_bursts = json.value("knows_bursts", false);
-    for (const Json& row : json.value("card_clocks", Json::array())) {
-        decision.field.card_clocks.insert(Setup{row.at(0), row.at(1)});
-    }
-    for (const Json& row : json.value("entrants", Json::array())) {
-        FrozenEntry& entry =
-            decision.field.entries.emplace_back(FrozenEntry{row.at(0), {row.at(1), row.at(2)}});
-        if (row.size() > 3) {
-            entry.place = RankAndBonus{row[3].at(0), row[3].at(1), row[3].at(2)};
-            entry.submission = row[3].at(3);
-        }
-    }
-    if (json.contains("rule")) {
-        decision.field.rules =
-            BonusRules{required_enum<BonusRule>(json.at("rule")), json.at("bonus_points"),
-                       json.at("tie_share"), json.value("follows_fastest", false)};
-        decision.field.last_submission = json.at("last_submission");
-        decision.field.last_result = json.at("last_result");
     }
 }
 

@@ -18,30 +18,17 @@ using ResultId = std::int64_t;
 using SeriesId = std::int64_t;
 using UnixTime = std::int64_t;
 
-enum class Part : std::uint8_t { working, efficient, bonus };
-template <> inline constexpr std::array enum_names<Part>{"working", "efficient", "bonus"};
-constexpr std::array all_parts{Part::working, Part::efficient, Part::bonus};
-
-template <class Value> struct ByPart {
-    std::array<Value, all_parts.size()> values;
-
-    Value& operator[](Part part) { return values[static_cast<std::size_t>(part)]; }
-    const Value& operator[](Part part) const { return values[static_cast<std::size_t>(part)]; }
-};
-
 /// What is known of when a file was handed in.
 struct HandInTime {
     std::optional<UnixTime> at;
-    /// The course system says only that it met this part's deadline.
-    std::optional<Part> on_time_for;
+    /// The course system says only that it met the deadline of the part with this name.
+    std::string on_time_for{};
     /// The course system says only that it was late.
     bool is_marked_late = false;
 };
 
 /// The part whose deadline the hand-in is known to have met, or an empty text.
-inline std::string name_of_round(const HandInTime& time) {
-    return std::string(time.on_time_for ? name_of(*time.on_time_for) : "");
-}
+inline std::string name_of_round(const HandInTime& time) { return time.on_time_for; }
 
 /// The checks that a submission is forgiven.
 using Waivers = std::set<std::string>;
@@ -88,7 +75,7 @@ struct Setup {
 
 /// Where and how a result came about.
 struct Machine {
-    Target target = Target::cpu;
+    Target target = default_target;
     Setup setup;
     std::string driver;
     std::string compiler;

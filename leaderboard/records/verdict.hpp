@@ -37,4 +37,11 @@ enum class Target : std::uint8_t { gpu, emulated, cpu };
 
 template <> inline constexpr std::array enum_names<Target>{"gpu", "emulated", "cpu"};
 
+constexpr Target default_target = Target::cpu;
+
+constexpr bool is_card(Target target) { return target == Target::gpu; }
+constexpr bool is_processor(Target target) { return target == Target::cpu; }
+/// The emulator gives no speeds, and its verdicts are provisional.
+constexpr bool is_real_device(Target target) { return target != Target::emulated; }
+
 } // namespace espgrade

@@ -17,13 +17,14 @@ bool met_different_yardsticks(const Measurement& one, const Measurement& other, 
            faster > slower * (1 + drift.share_at(slower));
 }
 
+/// Entries are close if each is within `closeness` of the next. Adds every run of close entries
+/// that was not timed together. Timings from different days or yardsticks all count as close.
 void add_entries_in_mixed_groups(const Standings& standings, DriftLimit drift, TimingGroup& group) {
     constexpr UnixTime half_a_day = UnixTime{12} * 3600;
     constexpr double least_closeness = 0.015;
     std::vector<Measurement> entries;
     for (const Standing& row : standings.rows) {
-        if (const std::optional<Score>& entry = row.taken[Part::bonus];
-            entry && entry->measurement) {
+        if (const std::optional<Score>& entry = row.entry; entry && entry->measurement) {
             entries.push_back(*entry->measurement);
         }
     }
@@ -58,7 +59,7 @@ void add_entries_in_mixed_groups(const Standings& standings, DriftLimit drift, T
 
 /// A submission that was timed on a slow day may be the student's fastest without looking it.
 void add_hidden_contenders(const Standing& row, DriftLimit drift, TimingGroup& group) {
-    const std::optional<Score>& entry = row.taken[Part::bonus];
+    const std::optional<Score>& entry = row.entry;
     if (!entry || !entry->measurement) {
         return;
     }
@@ -71,10 +72,11 @@ void add_hidden_contenders(const Standing& row, DriftLimit drift, TimingGroup& g
     }
 }
 
-/// Any of them could become the entry when that is timed again, and would need a pass of its own.
+/// A runner-up is a nearly as fast submission of the same student. It could become the entry once
+/// the entry is timed again, and would then need a pass of its own.
 void add_entry_and_runners_up(const Standing& row, TimingGroup& group) {
     constexpr double least_share = 0.8;
-    const std::optional<Score>& entry = row.taken[Part::bonus];
+    const std::optional<Score>& entry = row.entry;
     for (const Score& score : row.scores) {
         if (entry && row.may_enter(score) && score.speed() >= least_share * entry->speed()) {
             join(group, score);
@@ -84,7 +86,8 @@ void add_entry_and_runners_up(const Standing& row, TimingGroup& group) {
 
 /// The machine may have either clock, so only a timing of the whole field is sure to leave one.
 void add_field_of_mixed_clocks(const Standings& standings, TimingGroup& group) {
-    // Below what makes a contender, so that the new speeds' noise does not make further ones.
+    // This is lower than a contender's share, so that noise in the new speeds makes no new
+    // contender.
     constexpr double least_share = 0.8;
     const auto can_be_timed_again = [](const Score* score) {
         return score->measurement && !score->measurement->outlasted_a_failure;
@@ -113,7 +116,7 @@ TimingGroup grown_group(const TimingGroup& last, const TimingGroup& unsettled, i
     constexpr int passes_before_everyone = 2;
     TimingGroup group = unsettled;
     for (const Standing& row : standings.rows) {
-        const std::optional<Score>& entry = row.taken[Part::bonus];
+        const std::optional<Score>& entry = row.entry;
         for (const Score& score : row.scores) {
             if (is_in(last, score)) {
                 join(group, score);
@@ -134,9 +137,10 @@ TimingGroup grown_group(const TimingGroup& last, const TimingGroup& unsettled, i
 TimingGroup unsettled_timings(const Standings& standings, DriftLimit drift) {
     TimingGroup group;
     for (const Standing& row : standings.rows) {
-        for (const Part part : {Part::efficient, Part::bonus}) {
-            const std::optional<Score>& score = row.taken[part];
-            if (score && score->measurement && !score->measurement->interleaved &&
+        for (const PartStanding& part : row.parts) {
+            const std::optional<Score>& score = part.taken;
+            if (part.kind != PartKind::correct && score && score->measurement &&
+                !score->measurement->interleaved &&
                 score->measurement->result > standings.last_frozen_result) {
                 join(group, *score);
             }
@@ -165,7 +169,7 @@ TimingGroup unsettled_with_whole_field(const Standings& standings, DriftLimit dr
 bool settle_ranks(const std::function<Standings()>& current_standings, DriftLimit drift,
                   const std::function<void(const TimingGroup&)>& time_together) {
     constexpr int most_passes = 8;
-    // A group that does not grow is a repetition, which only a failure of the machine calls for.
+    // If the same group has to be timed twice, the machine has failed.
     constexpr int most_repetitions = 2;
     TimingGroup last;
     for (int pass = 0, repetitions = 0;; ++pass) {

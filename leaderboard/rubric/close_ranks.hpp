@@ -16,8 +16,8 @@ using TimingGroup = std::map<SubmissionId, ResultId>;
 /// clocks. After a freeze, only the first kind, and only if they came after it.
 TimingGroup unsettled_timings(const Standings& standings, DriftLimit drift);
 
-/// Those of unsettled_timings and, if there are any, all entries and their students' nearly as fast
-/// submissions. This is for a machine that gets only one go.
+/// If anything is unsettled, adds all entries and their students' nearly as fast submissions. This
+/// is for a machine that cannot be asked a second time.
 TimingGroup unsettled_with_whole_field(const Standings& standings, DriftLimit drift);
 
 /// Has `time_together` time a growing group until nothing is unsettled. False if that fails.

@@ -25,7 +25,7 @@ std::optional<Setup> counting_setup(const History& history, const std::string& s
             use.latest = std::max(use.latest, result.id);
             if (judges_student(result.verdict)) {
                 use.has_judged = true;
-                use.is_real = result.target != Target::emulated;
+                use.is_real = is_real_device(result.target);
                 ResultId& first =
                     first_results.try_emplace(result.setup.device, result.id).first->second;
                 first = std::min(first, result.id);

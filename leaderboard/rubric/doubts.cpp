@@ -7,31 +7,36 @@ namespace {
 
 using UnclearHandIns = std::map<std::string, std::vector<const SubmissionHistory*>>;
 
-/// By each student whose work it may hold: hand-ins from which no solution could be taken, and
-/// files that fit several namesakes and that none of them has been given since.
+/// Hand-ins from which no solution could be taken, and files that fit several namesakes and that
+/// none of them has been given since. Each is listed under every student whose work it may hold.
 UnclearHandIns unclear_hand_ins(const History& history) {
-    std::set<std::string_view> claimed;
+    std::vector<const SubmissionHistory*> suspects;
+    std::vector<std::string_view> claimed; // The digests of the known students' files.
     for (const SubmissionHistory& submission : history.submissions) {
-        if (!history.roster.is_stranger(submission.student)) {
-            claimed.insert(submission.digest);
+        const bool is_stranger = history.roster.is_stranger(submission.student);
+        if (!is_stranger) {
+            claimed.push_back(submission.digest);
+        }
+        if ((is_stranger || !submission.problem.empty()) && !submission.is_void &&
+            !submission.problem.starts_with(no_solution_problem)) {
+            suspects.push_back(&submission);
         }
     }
+    if (!suspects.empty()) {
+        std::ranges::sort(claimed);
+    }
     UnclearHandIns unclear;
-    for (const SubmissionHistory& submission : history.submissions) {
-        const std::string_view digest = submission.digest;
-        if (submission.is_void || submission.problem.starts_with(no_solution_problem) ||
-            (digest.starts_with(unclaimed_digest_prefix) &&
-             claimed.contains(digest.substr(unclaimed_digest_prefix.size())))) {
+    for (const SubmissionHistory* suspect : suspects) {
+        std::string_view digest = suspect->digest;
+        const bool is_stand_in = digest.starts_with(unclaimed_digest_prefix);
+        digest.remove_prefix(is_stand_in ? unclaimed_digest_prefix.size() : 0);
+        const bool has_file = suspect->problem.empty();
+        if ((is_stand_in || has_file) && std::ranges::binary_search(claimed, digest)) {
             continue;
         }
-        if (!submission.problem.empty()) {
-            for (const std::string& student : submission.students()) {
-                unclear[student].push_back(&submission);
-            }
-        } else if (!claimed.contains(digest)) {
-            for (const std::string& student : history.roster.matches(submission.student)) {
-                unclear[student].push_back(&submission);
-            }
+        for (const std::string& student :
+             has_file ? history.roster.matches(suspect->student) : suspect->students()) {
+            unclear[student].push_back(suspect);
         }
     }
     return unclear;
@@ -40,87 +45,80 @@ UnclearHandIns unclear_hand_ins(const History& history) {
 void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
                    const Rubric& rubric, Standing& row) {
     constexpr UnixTime one_day = UnixTime{24} * 3600;
-    const Score unclear = score_of(hand_in, standings.machines, row.deadlines, rubric);
-    const ByPart<int>& late = unclear.days_late;
-    for (const Part part : all_parts) {
+    const Score unclear = score_of(hand_in, standings.machines, rubric);
+    for (PartStanding& part : row.parts) {
+        const int late = days_late(unclear, part, rubric);
         // The instructor settles it by grading the right file under the hand-in's own time.
         const bool is_replaced = std::ranges::any_of(row.scores, [&](const Score& score) {
             return score.submission > hand_in.id && !score.has_verdict(Verdict::missing) &&
-                   score.days_late[part] <= late[part] &&
+                   days_late(score, part, rubric) <= late &&
                    (std::ranges::all_of(hand_in.times, &HandInTime::is_marked_late) ||
                     score.handed_in_at < unclear.handed_in_at + one_day);
         });
         const bool is_shut_out =
-            part == Part::bonus && (late[part] > 0 || row.is_excluded || standings.frozen_at);
-        if (!is_replaced && !is_shut_out && !row.overrides[part] &&
-            after_penalty(rubric.most_points(part), late[part], rubric) > row.earned[part]) {
-            row.doubts[part].insert(Doubt::unclear);
+            part.kind == PartKind::contest && (late > 0 || row.is_excluded || standings.frozen_at);
+        if (!is_replaced && !is_shut_out && !part.ruling &&
+            after_penalty(part.most_points, late, rubric) > part.earned) {
+            part.doubts.insert(Doubt::unclear);
             row.unclear_hand_ins.insert(hand_in.id);
         }
     }
 }
 
-/// What the part would get if the speed were `factor` times as high.
-double points_at(double factor, Part part, const Score& score, const Standing& row,
-                 const Standings& standings, const Rubric& rubric) {
-    if (part == Part::efficient) {
-        return after_penalty(rubric.efficient_points * efficiency_share(score.speeds, factor),
-                             score.days_late[part], rubric);
-    }
-    const double speed = row.ranked_speed.value_or(0) * factor;
-    // The leader keeps the lead, and a speed that strays by less than a tie's width keeps its tie.
-    const bool keeps_share = row.rank == 1 || std::abs(factor - 1) <= standings.tie_tolerance;
-    const double fastest =
-        keeps_share ? standings.fastest_speed * factor : std::max(standings.fastest_speed, speed);
-    return rank_and_bonus(score, {0, speed, fastest, row.earned[part].value_or(0)}, standings.rules)
-        .bonus;
-}
-
-void doubt_speed(Part part, const Standings& standings, const Rubric& rubric, Standing& row) {
-    constexpr double most_movement = 1;
-    const std::optional<Score>& score = row.taken[part];
-    if (!score || !score->measurement) {
-        return;
-    }
-    // A freeze takes the speeds as they are.
-    if (score->measurement->result <= standings.last_frozen_result && standings.frozen_at) {
-        return;
-    }
-    if (!score->measurement->interleaved) {
-        row.doubts[part].insert(Doubt::timed_once);
-    }
-    // After a freeze, nothing but a regrade could settle it, so a regrade does.
-    const double uncertainty =
-        standings.frozen_at && score->is_regraded ? 0 : score->measured().uncertainty;
-    const double points = points_at(1, part, *score, row, standings, rubric);
-    for (const double factor : {1 - uncertainty, 1 + uncertainty}) {
-        const double moved = points_at(factor, part, *score, row, standings, rubric);
-        if (round_points(std::abs(moved - points)) > most_movement) {
-            row.doubts[part].insert(Doubt::uncertain);
+/// Whether the points would move by more than one if the speed were off by its uncertainty.
+bool is_uncertain(const PartStanding& part, const Score& score, const Standing& row,
+                  const Standings& standings, const Rubric& rubric) {
+    const auto points_at = [&](double factor) {
+        if (part.kind == PartKind::speed) {
+            return after_penalty(part.most_points * efficiency_share(score.speeds, factor),
+                                 days_late(score, part, rubric), rubric);
         }
-    }
+        const double speed = row.ranked_speed.value_or(0) * factor;
+        // The leader keeps the lead, and a speed that strays by less than a tie's width keeps its
+        // tie.
+        const bool keeps_share = row.rank == 1 || std::abs(factor - 1) <= standings.tie_tolerance;
+        const double fastest = keeps_share ? standings.fastest_speed * factor
+                                           : std::max(standings.fastest_speed, speed);
+        return rank_and_bonus(score, {0, speed, fastest, part.earned.value_or(0)}, standings.rules)
+            .bonus;
+    };
+    const double uncertainty = score.measured().uncertainty;
+    return std::ranges::any_of(std::array{1 - uncertainty, 1 + uncertainty}, [&](double factor) {
+        return round_points(std::abs(points_at(factor) - points_at(1))) > 1;
+    });
 }
 
-void doubt_part(Part part, bool is_due, Standing& row) {
+void doubt_part(PartStanding& part, bool is_due, const Standing& row, const Standings& standings,
+                const Rubric& rubric) {
     const auto add_if = [&](bool holds, Doubt doubt) {
         if (holds) {
-            row.doubts[part].insert(doubt);
+            part.doubts.insert(doubt);
         }
     };
     add_if(std::ranges::any_of(row.scores, &Score::awaits_judgement), Doubt::unjudged);
     add_if(std::ranges::any_of(row.scores, &Score::lacks_time), Doubt::no_time);
     add_if(row.is_outdated, Doubt::outdated);
-    add_if(row.awaits_clock && part == Part::bonus, Doubt::other_clock);
+    add_if(row.awaits_clock && part.kind == PartKind::contest, Doubt::other_clock);
     add_if(!is_due && row.verdict() != Verdict::accepted, Doubt::not_yet_due);
+
+    // A freeze takes the earlier speeds as they are, and after it a regrade has the last word.
+    const std::optional<Score>& score = part.taken;
+    if (part.kind != PartKind::correct && score && score->measurement &&
+        (!standings.frozen_at || score->measurement->result > standings.last_frozen_result)) {
+        add_if(!score->measurement->interleaved, Doubt::timed_once);
+        add_if((!standings.frozen_at || !score->is_regraded) &&
+                   is_uncertain(part, *score, row, standings, rubric),
+               Doubt::uncertain);
+    }
 }
 
 } // namespace
 
-bool is_open(Part part, const Standing& row, UnixTime now, const Rubric& rubric) {
-    const std::optional<UnixTime> deadline = row.deadlines[part];
-    return deadline && now <= *deadline + UnixTime{60} * rubric.grace_minutes &&
-           std::ranges::all_of(row.scores,
-                               [&](const Score& score) { return score.days_late[part] == 0; });
+bool is_open(const Part& part, const Standing& row, UnixTime now, const Rubric& rubric) {
+    const std::optional<UnixTime> end = rubric.end_of(part);
+    return now <= end && std::ranges::none_of(row.scores, [&](const Score& score) {
+               return score.counted_time > end;
+           });
 }
 
 void add_doubts(const History& history, const Rubric& rubric, Standings& standings) {
@@ -129,18 +127,14 @@ void add_doubts(const History& history, const Rubric& rubric, Standings& standin
         for (const SubmissionHistory* hand_in : unclear[row.student()]) {
             doubt_unclear(*hand_in, standings, rubric, row);
         }
-        for (const Part part : all_parts) {
+        for (PartStanding& part : row.parts) {
             const bool is_due = !is_open(part, row, history.read_at, rubric) ||
-                                (part == Part::bonus && standings.frozen_at);
+                                (part.kind == PartKind::contest && standings.frozen_at);
             if (!is_due) {
-                standings.open_parts.insert(part);
+                standings.open_parts.insert(part.name);
             }
-            if (row.overrides[part] || !row.shows(part, rubric)) {
-                continue;
-            }
-            doubt_part(part, is_due, row);
-            if (part != Part::working) {
-                doubt_speed(part, standings, rubric, row);
+            if (!part.ruling && part.is_shown()) {
+                doubt_part(part, is_due, row, standings, rubric);
             }
         }
         row.provisional = !row.all_doubts().empty();

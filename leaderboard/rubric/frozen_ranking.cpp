@@ -1,103 +1,98 @@
-#include "leaderboard/rubric/standings_steps.hpp"
-
+// The ranking after a freeze: the stored table, with the amendments that came since.
 #include "leaderboard/rubric/ranking.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 #include <tuple>
 
 namespace espgrade {
 namespace {
 
-bool extends_bonus(const Decision& decision) {
-    return decision.kind == DecisionKind::extend && decision.part == Part::bonus;
-}
+/// What decisions have changed since the freeze. Each is a set of students.
+struct Amendments {
+    std::set<std::string> reopened;       ///< Their entry is chosen anew.
+    std::set<std::string> extended;       ///< Their later files may enter.
+    std::set<std::string> extension_lost; ///< Their frozen entry may have become late.
+};
 
-bool bears_on_entry(const Decision& decision) {
-    return extends_bonus(decision) || decision.kind == DecisionKind::exclude ||
-           decision.kind == DecisionKind::void_submission || decision.kind == DecisionKind::waive ||
-           decision.kind == DecisionKind::merge || decision.kind == DecisionKind::drop;
-}
-
-std::set<std::string> concerned_by(const Decision& decision, const History& history) {
-    const SubmissionHistory* submission = history.submission(decision.submission);
-    return submission != nullptr
-               ? submission->students()
-               : std::set{decision.student, history.roster.resolve(decision.merged)};
-}
-
-std::string entrant_of(const FrozenEntry& entry, const History& history) {
-    const SubmissionHistory* submission = history.submission(entry.submission);
-    return submission != nullptr ? submission->entrant() : entry.student;
-}
-
-/// Each member of a team has an entry, and the team's first stands for all.
-std::vector<std::pair<std::string, Speed>> frozen_entrants(const FrozenField& field,
-                                                           const History& history) {
-    std::vector<std::pair<std::string, Speed>> entrants;
-    std::set<std::string> teams;
-    for (const FrozenEntry& entry : field.entries) {
-        const std::string entrant = entrant_of(entry, history);
-        if (entrant == entry.student || teams.insert(entrant).second) {
-            entrants.emplace_back(entrant, entry.speed);
+Amendments amendments_to(const Decision& freeze, const History& history,
+                         std::span<const Part> parts) {
+    const auto extends_contest = [&](const Decision& decision) {
+        return decision.kind == DecisionKind::extend &&
+               std::ranges::any_of(parts, [&](const Part& part) {
+                   return part.kind == PartKind::contest && part.name == decision.part;
+               });
+    };
+    constexpr std::array kinds_that_reopen{DecisionKind::exclude, DecisionKind::void_submission,
+                                           DecisionKind::waive, DecisionKind::merge,
+                                           DecisionKind::drop};
+    std::set<DecisionId> withdrawn_since;
+    for (const Decision& decision : history.decisions) {
+        withdrawn_since.insert(decision.id > freeze.id ? decision.withdraws : 0);
+    }
+    Amendments amendments;
+    for (const Decision& decision : history.decisions) {
+        const bool amends = decision.id > freeze.id ? !decision.is_withdrawn
+                                                    : withdrawn_since.contains(decision.id);
+        if (extends_contest(decision) && (amends || !decision.is_withdrawn)) {
+            (decision.is_withdrawn ? amendments.extension_lost : amendments.extended)
+                .insert(decision.student);
+        }
+        if (amends && (extends_contest(decision) ||
+                       std::ranges::count(kinds_that_reopen, decision.kind) > 0)) {
+            const SubmissionHistory* submission = history.submission(decision.submission);
+            amendments.reopened.merge(
+                submission != nullptr
+                    ? submission->students()
+                    : std::set{decision.student, history.roster.resolve(decision.merged)});
         }
     }
-    return entrants;
+    return amendments;
 }
 
 class FrozenRanking {
 public:
-    FrozenRanking(const Decision& freeze, const History& history, const PlacedField& placed)
-        : field_(freeze.field), placed_(placed) {
-        for (std::size_t i = 0; i < field_.entries.size(); ++i) {
-            positions_[field_.entries[i].student].push_back(i);
-            entrants_[field_.entries[i].student].insert(entrant_of(field_.entries[i], history));
-        }
-        std::set<DecisionId> withdrawn_before;
-        for (const Decision& decision : history.decisions) {
-            withdrawn_before.insert(decision.id < freeze.id ? decision.withdraws : 0);
-        }
-        for (const Decision& decision : history.decisions) {
-            const bool held_then =
-                decision.id < freeze.id && !withdrawn_before.contains(decision.id);
-            if (bears_on_entry(decision) && held_then == decision.is_withdrawn) {
-                decided_since_.merge(concerned_by(decision, history));
-            }
-            if (extends_bonus(decision) && (held_then || !decision.is_withdrawn)) {
-                (decision.is_withdrawn ? extension_lost_ : extended_).insert(decision.student);
+    FrozenRanking(const Decision& freeze, const History& history, const Standings& standings)
+        : frozen_(freeze.field), amendments_(amendments_to(freeze, history, standings.parts)),
+          field_(frozen_.rules) {
+        for (const FrozenEntry& entry : frozen_.entries) {
+            const SubmissionHistory* submission = history.submission(entry.submission);
+            const std::string entrant =
+                submission != nullptr ? submission->entrant() : entry.student;
+            own_[entry.student].entries.push_back(&entry);
+            own_[entry.student].entrants.insert(entrant);
+            // Each member of a team has a row, but the team is in the field once.
+            if (std::vector<Speed>& speeds = speeds_[entrant];
+                speeds.empty() || entrant == entry.student) {
+                speeds.push_back(entry.speed);
+                field_.add(entry.speed);
             }
         }
     }
 
+    [[nodiscard]] const Field& field() const { return field_; }
+
     void rank(Standing& row, const Standings& standings) {
-        // There are several if a roster has since shown that two entrants are one student.
-        const std::vector<std::size_t>& own = positions_[row.student()];
+        const OwnRows& own = own_[row.student()];
         std::vector<std::pair<const Score*, RankAndBonus>> choices;
-        for (const std::size_t i : own) {
-            const auto entry = std::ranges::find_if(row.scores, [&](const Score& score) {
-                const SubmissionId frozen = field_.entries[i].submission;
-                return (frozen == 0 ? score.submission <= field_.last_submission
-                                    : score.submission == frozen) &&
-                       score.speed() == field_.entries[i].speed.value &&
-                       is_still_allowed(row, score);
-            });
-            if (entry != row.scores.end()) {
-                const std::optional<RankAndBonus>& kept = field_.entries[i].place;
-                choices.emplace_back(&*entry, kept ? *kept : placed_.place_of(*entry));
+        for (const FrozenEntry* entry : own.entries) {
+            const auto score = std::ranges::find(row.scores, entry->submission, &Score::submission);
+            if (score != row.scores.end() && score->speed() == entry->speed.value &&
+                may_enter(row, *score)) {
+                choices.emplace_back(&*score, entry->place);
             }
         }
-        const bool is_reopened =
-            decided_since_.contains(row.student()) || (choices.empty() && !own.empty());
-        const bool keeps_entry = !choices.empty();
+        const bool is_reopened = amendments_.reopened.contains(row.student()) ||
+                                 (choices.empty() && !own.entries.empty());
+        // A submission that lost to the frozen entry must not beat it under changed thresholds.
+        const double speed_to_beat = choices.empty() ? -1 : choices.front().first->speed();
         for (const Score& score : row.scores) {
-            // What lost to the frozen entry then must not beat it now, under changed thresholds.
-            const bool is_new = score.newest_result > field_.last_result;
-            const bool is_unchanged_rival =
-                keeps_entry && score.speed() <= choices.front().first->speed();
-            const bool is_offered = is_new || (is_reopened && !is_unchanged_rival);
-            if (!is_offered || !may_enter(row, score, own)) {
+            const bool is_new = score.newest_result > frozen_.last_result;
+            const bool is_offered = is_new || (is_reopened && score.speed() > speed_to_beat);
+            if (!is_offered || !may_enter(row, score)) {
                 continue;
             }
             if (standings.has_ranking_clock(score)) {
-                choices.emplace_back(&score, placed_.place_of(score, entrants_[row.student()]));
+                choices.emplace_back(&score, new_place(score, own));
             } else {
                 row.awaits_clock |=
                     std::ranges::count(contenders_by_other_clock(row, standings), &score) > 0;
@@ -112,50 +107,64 @@ public:
     }
 
 private:
-    /// For a frozen entry, which was on time by the deadline of that day.
-    [[nodiscard]] bool is_still_allowed(const Standing& row, const Score& score) const {
-        return extension_lost_.contains(row.student()) ? row.may_enter(score)
-                                                       : score.measurement && !row.is_excluded;
-    }
+    /// A student has several rows if a roster has since shown that two entrants are one person.
+    struct OwnRows {
+        std::vector<const FrozenEntry*> entries;
+        std::set<std::string> entrants;
+    };
 
-    /// A file that came after the freeze enters only at the instructor's word.
-    [[nodiscard]] bool may_enter(const Standing& row, const Score& score,
-                                 const std::vector<std::size_t>& own) const {
-        const auto submission_at = [&](std::size_t i) { return field_.entries[i].submission; };
-        if (std::ranges::find(own, score.submission, submission_at) != own.end()) {
-            return is_still_allowed(row, score);
+    /// A frozen entry was on time by the deadline of that day, and stays so if the deadline moves.
+    /// A file that came after the freeze enters only by a regrade or an extension.
+    bool may_enter(const Standing& row, const Score& score) {
+        const std::string& student = row.student();
+        if (std::ranges::count(own_[student].entries, score.submission, &FrozenEntry::submission) >
+            0) {
+            return amendments_.extension_lost.contains(student)
+                       ? row.may_enter(score)
+                       : score.measurement && !row.is_excluded;
         }
-        return row.may_enter(score) && (score.submission <= field_.last_submission ||
-                                        score.is_regraded || extended_.contains(row.student()));
+        return row.may_enter(score) &&
+               (score.submission <= frozen_.last_submission || score.is_regraded ||
+                amendments_.extended.contains(student));
     }
 
-    const FrozenField& field_;
-    const PlacedField& placed_;
-    std::map<std::string, std::set<std::string>> entrants_; ///< By student, as are the positions.
-    std::map<std::string, std::vector<std::size_t>> positions_;
-    std::set<std::string> decided_since_;
-    std::set<std::string> extended_;
-    std::set<std::string> extension_lost_;
+    RankAndBonus new_place(const Score& score, const OwnRows& own) {
+        // A student who has since joined a team shares its frozen entry.
+        if (own.entries.empty() &&
+            std::ranges::count(speeds_[score.entrant], score.speed(), &Speed::value) > 0) {
+            return field_.place_of(score);
+        }
+        std::vector<Speed> replaced;
+        for (const std::string& entrant : own.entrants) {
+            std::ranges::copy(speeds_[entrant], std::back_inserter(replaced));
+        }
+        return field_.place_if_entered(score, replaced);
+    }
+
+    const FrozenField& frozen_;
+    Amendments amendments_;
+    Field field_;
+    std::map<std::string, std::vector<Speed>> speeds_; ///< By entrant.
+    std::map<std::string, OwnRows> own_;               ///< By student.
 };
 
 } // namespace
 
 FrozenField field_of(const Standings& standings, const History& history) {
-    FrozenField field{.knows_bursts = true, .rules = standings.rules};
-    for (const GradingMachine& grading_machine : standings.machines) {
-        field.yardstick_speeds[grading_machine.setup] = grading_machine.yardstick_speed.value_or(0);
-        if (grading_machine.clock == ClockKind::card) {
-            field.card_clocks.insert(grading_machine.setup);
-        }
-    }
+    FrozenField field{.rules = standings.rules};
     for (const Standing& row : standings.rows) {
-        if (const std::optional<Score>& entry = row.taken[Part::bonus]) {
+        if (const std::optional<Score>& entry = row.entry) {
             field.entries.push_back(
                 {row.student(), entry->measured(),
                  RankAndBonus{row.rank.value_or(0), row.ranked_speed.value_or(0),
-                              row.earned[Part::bonus].value_or(0)},
+                              row.earned(PartKind::contest).value_or(0)},
                  entry->submission});
         }
+    }
+    for (const auto& [setup, yardstick_speed, scale, clock] : standings.machines) {
+        field.machines[setup] = {yardstick_speed.value_or(0), clock,
+                                 !field.entries.empty() && clock == ClockKind::host &&
+                                     !history.is_cpu(setup)};
     }
     for (const SubmissionHistory& submission : history.submissions) {
         field.last_submission = submission.id;
@@ -167,15 +176,13 @@ FrozenField field_of(const Standings& standings, const History& history) {
 }
 
 void rank_frozen_field(const Decision& freeze, const History& history, Standings& standings) {
-    standings.rules.follows_fastest = false; // For a freeze that has stored no rules.
-    standings.rules = freeze.field.rules.value_or(standings.rules);
+    standings.rules = freeze.field.rules;
     if (freeze.field.entries.empty()) {
         choose_clocks(standings);
     }
-    const PlacedField placed(frozen_entrants(freeze.field, history), standings.rules);
-    standings.fastest_speed = placed.fastest();
-    standings.tie_tolerance = placed.tolerance();
-    FrozenRanking ranking(freeze, history, placed);
+    FrozenRanking ranking(freeze, history, standings);
+    standings.fastest_speed = ranking.field().fastest();
+    standings.tie_tolerance = ranking.field().tolerance();
     for (Standing& row : standings.rows) {
         ranking.rank(row, standings);
     }

@@ -1,78 +1,67 @@
-#include "leaderboard/rubric/standings_steps.hpp"
-
+// The ranking before a freeze.
 #include "leaderboard/rubric/ranking.hpp"
+#include "leaderboard/rubric/standings_steps.hpp"
 
 namespace espgrade {
 namespace {
 
-/// The entrants, as they are after each submission in turn.
-class GrowingField {
-public:
-    explicit GrowingField(BonusRules rules) : rules_(rules), widest_tie_(rules.tie_share) {
-        // Under the rank rule a faster entry can cost points by raising the mean. That is part of
-        // the rule, and no reason to keep a slower entry.
-        rules_.rule = rules.rule == BonusRule::by_rank ? BonusRule::proportional : rules.rule;
-    }
+/// By entrant.
+using Entries = std::unordered_map<std::string_view, const Score*>;
 
-    void offer(const Score& score) {
-        widest_tie_ = std::max(widest_tie_, score.measured().uncertainty);
-        const auto [known, is_new] = positions_.try_emplace(score.entrant, entries_.size());
-        const std::size_t own = known->second;
-        if (is_new) {
-            entries_.push_back(&score);
-            speeds_.push_back(score.measured());
-        } else if (is_improvement(own, score)) {
-            entries_[own] = &score;
-            speeds_[own] = score.measured();
+/// Whether the new speed is higher than any tie could have made the old one.
+bool is_clearly_better(const Score& score, const Score& old, double widest_tie) {
+    return std::ranges::equal(
+        score.speeds, old.speeds, [&](const RatedSpeed& now, const RatedSpeed& before) {
+            return now.speed.value * (1 - widest_tie) >=
+                   before.speed.value * std::max(now.yardstick / before.yardstick, 1.0);
+        });
+}
+
+bool keeps_place(const Score& score, const Score& old, const Field& field) {
+    const RankAndBonus before = field.place_of(old);
+    const RankAndBonus after = field.place_if_entered(score, {old.measured()});
+    return after.bonus >= before.bonus && after.rank <= before.rank;
+}
+
+/// Takes the submissions in turn. A faster one replaces its entrant's entry, unless that would
+/// lower the entrant's rank or bonus in the field of that moment.
+Entries chosen_entries(const std::vector<const Score*>& oldest_first, BonusRules rules) {
+    // Under the rank rule a faster entry can cost points by raising the mean. That is part of the
+    // rule, and no reason to keep a slower entry.
+    rules.rule = rules.rule == BonusRule::by_rank ? BonusRule::proportional : rules.rule;
+    Field field(rules);
+    Entries entries;
+    double widest_tie = rules.tie_share;
+    for (const Score* score : oldest_first) {
+        widest_tie = std::max(widest_tie, score->measured().uncertainty);
+        const Score*& entry = entries[score->entrant];
+        if (entry != nullptr) {
+            if (score->speed() <= entry->speed() ||
+                (!is_clearly_better(*score, *entry, widest_tie) &&
+                 !keeps_place(*score, *entry, field))) {
+                continue;
+            }
+            field.remove(entry->measured());
         }
+        field.add(score->measured());
+        entry = score;
     }
-
-    [[nodiscard]] SubmissionId entry_of(const std::string& entrant) const {
-        return entries_[positions_.at(entrant)]->submission;
-    }
-
-private:
-    /// Faster than any tie could have made the old entry, which spares placing the whole field.
-    [[nodiscard]] bool is_clearly_better(const Score& score, const Score& old) const {
-        return std::ranges::equal(
-            score.speeds, old.speeds, [&](const RatedSpeed& now, const RatedSpeed& before) {
-                return now.speed.value * (1 - widest_tie_) >=
-                       before.speed.value * std::max(now.yardstick / before.yardstick, 1.0);
-            });
-    }
-
-    [[nodiscard]] bool is_improvement(std::size_t own, const Score& score) const {
-        const Score& old = *entries_[own];
-        if (score.speed() <= old.speed() || is_clearly_better(score, old)) {
-            return score.speed() > old.speed();
-        }
-        std::vector<Speed> changed = speeds_;
-        changed[own] = score.measured();
-        const RankAndBonus before = rank_and_bonus(old, place(speeds_, rules_)[own], rules_);
-        const RankAndBonus after = rank_and_bonus(score, place(changed, rules_)[own], rules_);
-        return after.bonus >= before.bonus && after.rank <= before.rank;
-    }
-
-    BonusRules rules_;
-    double widest_tie_;
-    std::map<std::string, std::size_t> positions_;
-    std::vector<const Score*> entries_;
-    std::vector<Speed> speeds_;
-};
+    return entries;
+}
 
 bool is_candidate(const Score& score, const Standing& row, const Standings& standings) {
     return row.may_enter(score) && standings.has_ranking_clock(score);
 }
 
-/// Null if they have none. It is their team's or their own, unless only a teammate's extension has
-/// let that in. Someone who has changed teams has several, and takes the fastest.
-const Score* entry_for(const Standing& row, const GrowingField& field, const Standings& standings) {
+/// The student's entry, or null. It is their team's or their own, unless only a teammate's
+/// extension has let that one in. A student who has changed teams takes the fastest of several.
+const Score* entry_for(const Standing& row, const Entries& entries, const Standings& standings) {
     std::map<std::string_view, const Score*> by_entrant;
     for (const Score& score : row.scores) {
         if (!is_candidate(score, row, standings)) {
             continue;
         }
-        const auto merit = [entered = field.entry_of(score.entrant)](const Score& one) {
+        const auto merit = [entered = entries.at(score.entrant)->submission](const Score& one) {
             return std::pair(one.submission == entered, one.speed());
         };
         const Score*& best = by_entrant.try_emplace(score.entrant, &score).first->second;
@@ -87,33 +76,40 @@ const Score* entry_for(const Standing& row, const GrowingField& field, const Sta
 
 void rank_open_field(Standings& standings) {
     choose_clocks(standings);
-    std::map<SubmissionId, const Score*> in_order;
+    std::vector<const Score*> candidates; // At the index of the submission's id.
     for (Standing& row : standings.rows) {
         row.awaits_clock = !contenders_by_other_clock(row, standings).empty();
         for (const Score& score : row.scores) {
             if (is_candidate(score, row, standings)) {
-                in_order[score.submission] = &score;
+                const auto id = static_cast<std::size_t>(score.submission);
+                candidates.resize(std::max(candidates.size(), id + 1));
+                candidates[id] = &score;
             }
         }
     }
-    GrowingField offers(standings.rules);
-    for (const auto& [id, score] : in_order) {
-        offers.offer(*score);
-    }
+    std::erase(candidates, nullptr);
+    const Entries chosen = chosen_entries(candidates, standings.rules);
+
     std::vector<std::pair<Standing*, const Score*>> entries;
-    std::map<std::string, Speed> speeds;
+    std::map<std::string, Speed> speeds; // Each entrant's highest.
     for (Standing& row : standings.rows) {
-        if (const Score* entry = entry_for(row, offers, standings)) {
+        if (const Score* entry = entry_for(row, chosen, standings)) {
             entries.emplace_back(&row, entry);
             Speed& speed = speeds[entry->entrant];
             speed = entry->speed() > speed.value ? entry->measured() : speed;
         }
     }
-    const PlacedField field({speeds.begin(), speeds.end()}, standings.rules);
+    Field field(standings.rules);
+    for (const auto& [entrant, speed] : speeds) {
+        field.add(speed);
+    }
     standings.tie_tolerance = field.tolerance();
     standings.fastest_speed = field.fastest();
     for (const auto& [row, entry] : entries) {
-        row->enter(*entry, field.place_of(*entry));
+        // A member who lacks a teammate's extension is placed against the field, and moves nobody.
+        row->enter(*entry, entry->speed() == speeds[entry->entrant].value
+                               ? field.place_of(*entry)
+                               : field.place_if_entered(*entry));
     }
 }
 

@@ -1,117 +1,94 @@
 #include "leaderboard/rubric/ranking.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace espgrade {
-namespace {
 
-void award_by_rank(std::vector<TiePosition>& placings, double points) {
-    double mean = 0;
-    for (const TiePosition& placing : placings) {
-        mean += placing.speed / static_cast<double>(placings.size());
-    }
-    // The mean of equal speeds may round to just above them.
-    const auto qualifies = [&](const TiePosition& placing) {
-        return placing.speed >= mean * (1 - 1e-12);
-    };
-    const auto steps = static_cast<double>(std::ranges::count_if(placings, qualifies) - 1);
-    const double span = std::max(points - 1, 0.0);
-    for (TiePosition& placing : placings) {
-        if (qualifies(placing)) {
-            placing.bonus_by_rank = points - span * (placing.rank - 1) / std::max(steps, 1.0);
-        }
-    }
-}
-
-} // namespace
-
-double tie_tolerance(std::span<const Speed> entrants, double tie_share) {
-    if (entrants.empty()) {
-        return tie_share;
-    }
-    std::vector<double> uncertainties(entrants.size());
-    std::ranges::transform(entrants, uncertainties.begin(), &Speed::uncertainty);
-    std::ranges::sort(uncertainties);
-    return std::max(tie_share, uncertainties[(uncertainties.size() - 1) / 2]);
-}
-
-std::vector<TiePosition> place(std::span<const Speed> entrants, const BonusRules& rules) {
-    if (entrants.empty()) {
-        return {};
-    }
-    std::vector<std::size_t> order(entrants.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, std::greater{}, [&](std::size_t i) { return entrants[i].value; });
-
-    const double tolerance = tie_tolerance(entrants, rules.tie_share);
-    std::vector<TiePosition> placings(entrants.size());
-    TiePosition leader;
-    int position = 0;
-    for (const std::size_t i : order) {
-        const double speed = entrants[i].value;
-        if (++position == 1 || speed < leader.speed * (1 - tolerance)) {
-            leader = {position, speed, entrants[order.front()].value};
-        }
-        placings[i] = leader;
-    }
-    award_by_rank(placings, rules.points);
-    return placings;
-}
-
-double threshold_factor(const Score& entry, const TiePosition& placing, const BonusRules& rules) {
-    const double to_tie = placing.speed / entry.speed();
+double threshold_factor(const Score& entry, const TiePosition& position, const BonusRules& rules) {
+    const double to_tie = position.speed / entry.speed();
     if (!rules.follows_fastest) {
         return efficiency_share(entry.speeds, to_tie);
     }
     // On several machines, the fastest by the sum may still be weak on one of them.
-    if (placing.speed >= placing.fastest) {
+    if (position.speed >= position.fastest) {
         return 1;
     }
-    const double lift = std::max(entry.sum_of(&RatedSpeed::threshold_base) / placing.fastest, 1.0);
+    const double lift = std::max(entry.sum_of(&RatedSpeed::threshold_base) / position.fastest, 1.0);
     return efficiency_share(entry.speeds, to_tie * lift);
 }
 
-RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& placing,
+RankAndBonus rank_and_bonus(const Score& entry, const TiePosition& position,
                             const BonusRules& rules) {
-    const double speed = placing.speed;
-    double share = speed / placing.fastest;
+    const double speed = position.speed;
+    double share = speed / position.fastest;
     if (rules.rule == BonusRule::capped) {
-        const double cap = std::min(placing.fastest, entry.sum_of(&RatedSpeed::cap));
+        const double cap = std::min(position.fastest, entry.sum_of(&RatedSpeed::cap));
         share = std::lerp(share, std::min(speed / cap, 1.0), capped_share);
     }
     const double bonus = rules.rule == BonusRule::by_rank
-                             ? placing.bonus_by_rank
-                             : rules.points * share * threshold_factor(entry, placing, rules);
-    return {placing.rank, speed, round_points(bonus)};
+                             ? position.bonus_by_rank
+                             : rules.points * share * threshold_factor(entry, position, rules);
+    return {position.rank, speed, round_points(bonus)};
 }
 
-PlacedField::PlacedField(const std::vector<std::pair<std::string, Speed>>& entrants,
-                         BonusRules rules)
-    : rules_(rules) {
-    for (const auto& [entrant, speed] : entrants) {
-        positions_.emplace(entrant, speeds_.size());
-        speeds_.push_back(speed);
+Field::Field(BonusRules rules, std::span<const Speed> speeds) : rules_(rules) {
+    for (const Speed speed : speeds) {
+        add(speed);
     }
-    placings_ = place(speeds_, rules_);
 }
 
-RankAndBonus PlacedField::place_of(const Score& score, const std::set<std::string>& without) const {
-    // A roster may have shown since a freeze that two entrants are one student.
-    for (auto [own, end] = positions_.equal_range(score.entrant); own != end && without.empty();
-         ++own) {
-        if (speeds_[own->second].value == score.speed()) {
-            return rank_and_bonus(score, placings_[own->second], rules_);
-        }
+void Field::add(Speed speed) {
+    speeds_.insert(std::ranges::upper_bound(speeds_, speed.value, std::greater{}), speed.value);
+    uncertainties_.insert(std::ranges::upper_bound(uncertainties_, speed.uncertainty),
+                          speed.uncertainty);
+}
+
+void Field::remove(Speed speed) {
+    speeds_.erase(std::ranges::lower_bound(speeds_, speed.value, std::greater{}));
+    uncertainties_.erase(std::ranges::lower_bound(uncertainties_, speed.uncertainty));
+}
+
+double Field::tolerance() const {
+    return std::max(rules_.tie_share,
+                    uncertainties_.empty() ? 0 : uncertainties_[(uncertainties_.size() - 1) / 2]);
+}
+
+TiePosition Field::position_of(double speed) const {
+    const double least_share = 1 - tolerance();
+    // Each tie starts with the first speed that is too slow for the tie before it.
+    auto leader = speeds_.begin();
+    while (speed < *leader * least_share) {
+        leader = std::upper_bound(leader, speeds_.end(), *leader * least_share, std::greater{});
     }
-    std::vector<Speed> field{score.measured()};
-    for (const auto& [entrant, position] : positions_) {
-        if (!without.contains(entrant)) {
-            field.push_back(speeds_[position]);
-        }
+    TiePosition position{static_cast<int>(leader - speeds_.begin()) + 1, *leader, fastest()};
+    position.bonus_by_rank = rules_.rule == BonusRule::by_rank ? bonus_by_rank(position) : 0;
+    return position;
+}
+
+double Field::bonus_by_rank(const TiePosition& position) const {
+    const double least_share = 1 - tolerance();
+    std::vector<double> tied = speeds_; // Each has the speed of the fastest in its tie.
+    for (std::size_t i = 1; i < tied.size(); ++i) {
+        tied[i] = tied[i] < tied[i - 1] * least_share ? tied[i] : tied[i - 1];
     }
-    return rank_and_bonus(score, place(field, rules_).front(), rules_);
+    // The mean of equal speeds may round to just above them.
+    const double mean =
+        std::reduce(tied.begin(), tied.end()) / static_cast<double>(tied.size()) * (1 - 1e-12);
+    const auto steps = std::ranges::count_if(tied, [&](double speed) { return speed >= mean; }) - 1;
+    const double span = std::max(rules_.points - 1, 0.0);
+    return position.speed < mean ? 0
+                                 : rules_.points - span * (position.rank - 1) /
+                                                       std::max(static_cast<double>(steps), 1.0);
+}
+
+RankAndBonus Field::place_if_entered(const Score& score, const std::vector<Speed>& replaced) const {
+    Field changed = *this;
+    for (const Speed speed : replaced) {
+        changed.remove(speed);
+    }
+    changed.add(score.measured());
+    return changed.place_of(score);
 }
 
 } // namespace espgrade

@@ -38,6 +38,34 @@ int Calendar::days_late(UnixTime deadline, UnixTime time) const {
                : std::max(1, static_cast<int>((local(time) - local(deadline) + day - 1) / day));
 }
 
+std::vector<Part> default_parts() {
+    return {{"working", PartKind::correct, 25},
+            {"efficient", PartKind::speed, 25},
+            {"bonus", PartKind::contest, 20}};
+}
+
+std::optional<UnixTime> Rubric::deadline_of(std::string_view part) const {
+    const auto found = std::ranges::find(parts, part, &Part::name);
+    return found != parts.end() ? found->deadline : std::nullopt;
+}
+
+std::optional<UnixTime> Rubric::end_of(const Part& part) const {
+    return part.deadline ? std::optional(*part.deadline + UnixTime{60} * grace_minutes)
+                         : std::nullopt;
+}
+
+bool Rubric::has_deadlines() const {
+    return std::ranges::any_of(parts, [](const Part& part) { return part.deadline.has_value(); });
+}
+
+double Rubric::most_points(PartKind kind) const {
+    double sum = 0;
+    for (const Part& part : parts) {
+        sum += part.kind == kind ? part.most_points : 0;
+    }
+    return sum;
+}
+
 bool names_device(std::string_view part, std::string_view device) {
     const auto lower = [](unsigned char character) { return std::tolower(character); };
     return part.empty() || !std::ranges::search(device, part, {}, lower, lower).empty();
@@ -63,7 +91,7 @@ RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold)
 }
 
 double round_points(double points) {
-    // A half that binary fractions leave a hair short must still go up.
+    // Binary fractions can leave a half just short of 0.5, and it must still round up.
     constexpr double hair = 1e-9;
     return std::floor(points * 10 + 0.5 + hair) / 10;
 }

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "leaderboard/records/frozen_field.hpp"
-#include "leaderboard/records/result.hpp"
 #include "leaderboard/records/roster.hpp"
 #include "leaderboard/rubric/threshold.hpp"
+
 #include <absl/time/time.h>
-#include <array>
-#include <cstdint>
-#include <optional>
 
 namespace espgrade {
 
@@ -28,8 +25,8 @@ public:
     /// "2027-03-28 23:59:59 CEST"
     [[nodiscard]] std::string text(UnixTime time) const;
 
-    /// Started days. Each ends when the clocks show the deadline's time again, after 23 to 25
-    /// hours.
+    /// Counts started days. A day ends when the clocks show the deadline's time again, which takes
+    /// 23 to 25 hours.
     [[nodiscard]] int days_late(UnixTime deadline, UnixTime time) const;
 
 private:
@@ -43,25 +40,36 @@ struct NamedMachine {
     Threshold threshold;
 };
 
-using Deadlines = ByPart<std::optional<UnixTime>>;
+/// The rule by which a part turns facts into points.
+enum class PartKind : std::uint8_t {
+    correct, ///< All points for an accepted submission.
+    speed,   ///< Points by the speed against the yardstick's.
+    /// Points by the speed against classmates': the bonus. It accepts nothing late, and does not
+    /// count towards passing. A rubric has at most one, as there is one ranking.
+    contest,
+};
+
+struct Part {
+    std::string name;
+    PartKind kind = PartKind::correct;
+    double most_points = 0;
+    std::optional<UnixTime> deadline{}; ///< The last second that is on time.
+};
+
+/// Working, efficient and bonus. All other code goes by the parts' kinds, and not by these names.
+std::vector<Part> default_parts();
 
 constexpr std::array band_names{"A", "B", "C", "D", "E"};
 
-/// That of the first release, whose JSON fields are named after it.
-constexpr const char* released_unit = "Gevals/s";
-
 struct Rubric {
-    std::string unit = released_unit; ///< Of all speeds.
-    double working_points = 25;
-    double efficient_points = 25;
-    double bonus_points = 20;
+    std::string unit = "Gevals/s"; ///< Of all speeds. Each task has its own.
+    std::vector<Part> parts = default_parts();
     Threshold threshold;
     std::vector<NamedMachine> machines;
     BonusRule bonus_rule = BonusRule::proportional;
     double tie_share = 0.005;
 
     Calendar calendar;
-    Deadlines deadlines{}; ///< Each is the last second that is on time.
     int grace_minutes = 0;
     double late_points_per_day = 2;
 
@@ -69,13 +77,18 @@ struct Rubric {
     std::array<double, band_names.size()> bands{92, 86, 78, 72, 66};
     double colloquium_points = 50;
 
-    [[nodiscard]] double most_points(Part part) const {
-        return ByPart<double>{{working_points, efficient_points, bonus_points}}[part];
-    }
+    /// Empty if no part has that name, or if the part has no deadline.
+    [[nodiscard]] std::optional<UnixTime> deadline_of(std::string_view part) const;
+    /// The part's deadline with the grace period.
+    [[nodiscard]] std::optional<UnixTime> end_of(const Part& part) const;
+    [[nodiscard]] bool has_deadlines() const;
+    /// Of all parts of this kind together.
+    [[nodiscard]] double most_points(PartKind kind) const;
     /// The most that speed against the yardstick can earn.
-    [[nodiscard]] double speed_points() const { return efficient_points; }
-    [[nodiscard]] BonusRules bonus_rules() const { return {bonus_rule, bonus_points, tie_share}; }
-    [[nodiscard]] bool has_deadlines() const { return deadlines.values != Deadlines{}.values; }
+    [[nodiscard]] double speed_points() const { return most_points(PartKind::speed); }
+    [[nodiscard]] BonusRules bonus_rules() const {
+        return {bonus_rule, most_points(PartKind::contest), tie_share};
+    }
 };
 
 /// Whether `part` is in `device`, in any letter case.
@@ -119,7 +132,7 @@ struct FinalGrade {
     double points = 0;
 };
 
-/// `project` is the working and the efficiency points. Empty while an exam is to be sat.
+/// `project` is the points of all parts but the bonus. Empty while an exam is still to be sat.
 std::optional<FinalGrade> final_grade(double project, double bonus, std::optional<double> exam,
                                       Completion completion, const Rubric& rubric);
 

@@ -35,7 +35,9 @@ void add_results(const SubmissionHistory& submission, std::span<const GradingMac
             score.awaits_judgement = false;
             break;
         }
-        score.result = score.result && !is_final ? score.result : *result;
+        if (!score.result || is_final) {
+            score.result = *result;
+        }
         score.awaits_judgement |= !is_final;
         if (is_final && result->measurement && grading_machine.yardstick_speed) {
             add_speed(*result->measurement, grading_machine, rubric, score);
@@ -48,32 +50,13 @@ void add_results(const SubmissionHistory& submission, std::span<const GradingMac
     }
 }
 
-void add_lateness(const SubmissionHistory& submission, const Deadlines& deadlines,
-                  const Rubric& rubric, Score& score) {
-    const std::optional<UnixTime> time = hand_in_time(submission.times, rubric);
-    score.handed_in_at = time.value_or(submission.received_at);
-    for (const Part part : all_parts) {
-        if (const std::optional<UnixTime> deadline = deadlines[part]) {
-            const UnixTime end = *deadline + UnixTime{60} * rubric.grace_minutes;
-            score.days_late[part] = time ? rubric.calendar.days_late(end, *time) : 0;
-            // What was read before the end of an extension is on time, whatever its mark.
-            const bool is_marked =
-                deadline == rubric.deadlines[part] &&
-                std::ranges::any_of(submission.times, &HandInTime::is_marked_late);
-            score.lacks_time |= !time && (submission.received_at > end || is_marked);
-        }
-    }
-    score.lacks_time &= score.has_verdict(Verdict::accepted);
-}
-
 } // namespace
 
 std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Rubric& rubric) {
-    const Deadlines& deadlines = rubric.deadlines;
     std::optional<UnixTime> earliest;
     for (const HandInTime& time : times) {
         for (const std::optional<UnixTime> bound :
-             {time.at, time.on_time_for ? deadlines[*time.on_time_for] : std::nullopt}) {
+             {time.at, rubric.deadline_of(time.on_time_for)}) {
             earliest = bound && (!earliest || *bound < *earliest) ? bound : earliest;
         }
     }
@@ -101,23 +84,33 @@ double after_penalty(double points, int days_late, const Rubric& rubric) {
 }
 
 Score score_of(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
-               const Deadlines& deadlines, const Rubric& rubric) {
-    Score score{
-        .submission = submission.id, .team = submission.team, .entrant = submission.entrant()};
+               const Rubric& rubric) {
+    Score score{.submission = submission.id,
+                .counted_time = hand_in_time(submission.times, rubric),
+                .team = submission.team,
+                .entrant = submission.entrant()};
+    score.handed_in_at = score.counted_time.value_or(submission.received_at);
     if (!submission.results.empty()) {
         add_results(submission, machines, rubric, score);
     }
-    add_lateness(submission, deadlines, rubric, score);
-    if (score.result && judges_student(score.result->verdict)) {
-        score.working =
-            after_penalty(score.has_verdict(Verdict::accepted) ? rubric.working_points : 0,
-                          score.days_late[Part::working], rubric);
-    }
-    if (!score.awaits_judgement) {
-        score.efficient = after_penalty(rubric.efficient_points * efficiency_share(score.speeds),
-                                        score.days_late[Part::efficient], rubric);
-    }
     return score;
+}
+
+int days_late(const Score& score, const Part& part, const Rubric& rubric) {
+    const std::optional<UnixTime> end = rubric.end_of(part);
+    return end && score.counted_time ? rubric.calendar.days_late(*end, *score.counted_time) : 0;
+}
+
+std::optional<double> points_in(const Part& part, const Score& score, const Rubric& rubric) {
+    double share = 0;
+    if (part.kind == PartKind::correct && score.result && judges_student(score.result->verdict)) {
+        share = score.has_verdict(Verdict::accepted) ? 1 : 0;
+    } else if (part.kind == PartKind::speed && !score.awaits_judgement) {
+        share = efficiency_share(score.speeds);
+    } else {
+        return std::nullopt;
+    }
+    return after_penalty(part.most_points * share, days_late(score, part, rubric), rubric);
 }
 
 } // namespace espgrade

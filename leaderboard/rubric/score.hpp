@@ -11,7 +11,8 @@ namespace espgrade {
 /// A machine whose results count for the points.
 struct GradingMachine {
     Setup setup;
-    /// The median of all its timings. Points go by the one that was timed beside the submission.
+    /// The median of all the yardstick's timings here. Points go by the timing beside the
+    /// submission.
     std::optional<double> yardstick_speed;
     EfficiencyScale scale;
     ClockKind clock = ClockKind::host; ///< Only speeds by this clock are ranked.
@@ -23,11 +24,10 @@ struct Score {
     std::optional<ResultSummary> result;
     /// Some machine has yet to judge it.
     bool awaits_judgement = true;
-    /// There is a deadline that it may have missed.
+    std::optional<UnixTime> counted_time{}; ///< What lateness goes by. See hand_in_time.
+    /// Its time is unknown, and it may have missed one of the student's deadlines.
     bool lacks_time = false;
-    ByPart<int> days_late{};
-    std::optional<double> working; ///< After the penalty, as is `efficient`.
-    std::optional<double> efficient;
+    bool is_late_for_ranking = false;       ///< By the student's own deadline.
     std::vector<RatedSpeed> speeds;         ///< On each machine, once all have timed it.
     std::vector<ClockKind> clocks;          ///< Of those speeds.
     std::optional<Measurement> measurement; ///< Their sum.
@@ -48,9 +48,16 @@ struct Score {
     [[nodiscard]] double sum_of(double RatedSpeed::* field) const;
 };
 
-/// `deadlines` are the student's own. Results from elsewhere give provisional working points.
+/// A result from another machine stands in until `machines` have judged the submission. The fields
+/// that depend on the student's own deadlines are left false.
 Score score_of(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
-               const Deadlines& deadlines, const Rubric& rubric);
+               const Rubric& rubric);
+
+int days_late(const Score& score, const Part& part, const Rubric& rubric);
+
+/// What the submission earns in the part, after the penalty for lateness. Empty if that is not yet
+/// known, and for a contest, whose points come from the ranking.
+std::optional<double> points_in(const Part& part, const Score& score, const Rubric& rubric);
 
 /// The lowest share of the efficiency points that `speeds`, each times `factor`, earn.
 double efficiency_share(std::span<const RatedSpeed> speeds, double factor = 1);

@@ -1,59 +1,46 @@
 // Points as a pure function of the stored facts and the rubric.
 #pragma once
 
-#include "leaderboard/rubric/rubric.hpp"
+#include "leaderboard/rubric/doubt.hpp"
 #include "leaderboard/rubric/score.hpp"
 
 namespace espgrade {
 
-/// A reason why points are provisional.
-enum class Doubt : std::uint8_t {
-    unjudged,    ///< A submission awaits the grading device.
-    no_time,     ///< A submission may have missed a deadline.
-    outdated,    ///< The cases, flags or limits have changed since it was judged.
-    other_clock, ///< A speed is by another clock than the ranking, and awaits a new timing.
-    unclear,     ///< A hand-in that could earn more has no clear solution, or no clear owner.
-    timed_once,  ///< The speed awaits its interleaved rounds.
-    uncertain,   ///< The speed's uncertainty could move the points by more than one.
-    not_yet_due, ///< Nothing works yet, but the deadline has not passed.
+/// A part as it stands for one student. Its deadline includes their extensions.
+struct PartStanding : Part {
+    std::optional<Score> taken{};     ///< The submission that the points go by.
+    std::optional<double> earned{};   ///< Empty if it is not yet known.
+    std::optional<Decision> ruling{}; ///< The instructor's override.
+    std::set<Doubt> doubts{};         ///< None if the points are overridden.
+
+    [[nodiscard]] std::optional<double> points() const { return ruling ? ruling->points : earned; }
+    /// False if the course gives no points for the part, unless the student has some all the same.
+    [[nodiscard]] bool is_shown() const { return most_points > 0 || points() > 0; }
 };
-
-template <>
-inline constexpr std::array enum_names<Doubt>{"unjudged", "no_time",    "outdated",  "other_clock",
-                                              "unclear",  "timed_once", "uncertain", "not_yet_due"};
-
-/// Whether a fact that the points need is missing, which blocks a freeze. These doubts come first
-/// in the enum.
-constexpr bool lacks_a_fact(Doubt doubt) { return doubt <= Doubt::unclear; }
 
 /// One student's line. What is not known is empty.
 struct Standing {
     Person person;
-    /// The submission that stands for them: the fastest that works, or else the latest.
+    std::vector<PartStanding> parts; ///< In the rubric's order.
+    /// The submission that stands for the student: the fastest that works, or else the latest.
     std::optional<Score> best;
-    /// The one that each part takes. The bonus's is their entry in the ranking.
-    ByPart<std::optional<Score>> taken{};
+    std::optional<Score> entry; ///< The submission that is in the ranking.
     /// Every submission that is not void, oldest first.
     std::vector<Score> scores;
-    Deadlines deadlines{};
     bool is_excluded = false;
-    /// None for a part whose points are overridden.
-    ByPart<std::set<Doubt>> doubts{};
     /// Whether any part has a doubt.
     bool provisional = false;
     /// The hand-ins behind Doubt::unclear.
     std::set<SubmissionId> unclear_hand_ins;
-    /// Their points fail, but work that is not yet due could make them pass.
+    /// The points so far fail, but work that is not yet due could make the student pass.
     bool can_still_pass = false;
-    /// The cases, flags or limits have changed since it was judged.
+    /// The cases, flags or limits have changed since one of the submissions was judged.
     bool is_outdated = false;
     /// A submission that could be their entry is kept out, as it was timed by another clock.
     bool awaits_clock = false;
     std::optional<int> rank;
     /// The speed of the fastest in the tie, which the bonus goes by.
     std::optional<double> ranked_speed;
-    ByPart<std::optional<double>> earned{};
-    ByPart<std::optional<Decision>> overrides{};
     std::optional<double> exam;
     std::optional<FinalGrade> grade;
 
@@ -63,27 +50,27 @@ struct Standing {
     [[nodiscard]] std::string_view verdict_name() const;
     /// The doubts of all parts together.
     [[nodiscard]] std::set<Doubt> all_doubts() const;
-    /// Whether it was timed, met the bonus deadline, and is not kept out of the ranking.
+    /// Whether the submission was timed and on time, and the student is not kept out of the
+    /// ranking.
     [[nodiscard]] bool may_enter(const Score& score) const {
-        return score.measurement && score.days_late[Part::bonus] == 0 && !is_excluded;
+        return score.measurement && !score.is_late_for_ranking && !is_excluded;
     }
-    /// Their entry's, or else nothing.
-    [[nodiscard]] std::string entrant() const {
-        const std::optional<Score>& entry = taken[Part::bonus];
-        return entry ? entry->entrant : "";
-    }
+    /// The team or student that their entry counts for. Empty without an entry.
+    [[nodiscard]] std::string entrant() const { return entry ? entry->entrant : ""; }
     /// Of their entry, or else of their fastest submission.
     [[nodiscard]] std::optional<Speed> speed() const;
-    [[nodiscard]] std::optional<double> points(Part part) const;
-    /// False for a part that the course does not use, unless they have points in it all the same.
-    [[nodiscard]] bool shows(Part part, const Rubric& rubric) const {
-        return rubric.most_points(part) > 0 || points(part) > 0;
-    }
-    /// The three parts, and the exam once it is sat.
+    /// Of all parts of the kind together. Empty if any is unknown.
+    [[nodiscard]] std::optional<double> points(PartKind kind) const;
+    /// The same without overrides.
+    [[nodiscard]] std::optional<double> earned(PartKind kind) const;
+    /// All parts, and the exam once it is sat.
     [[nodiscard]] std::optional<double> total() const;
 
-    void enter(const Score& entry, const RankAndBonus& place);
+    void enter(const Score& score, const RankAndBonus& place);
 };
+
+/// A line without submissions, whose points are all unknown.
+Standing blank_row(std::span<const Part> parts);
 
 /// The machines whose results count, and the digest of today's settings.
 struct Scope {
@@ -94,13 +81,14 @@ struct Scope {
 struct Standings {
     std::vector<GradingMachine> machines; ///< Never empty.
     BonusRules rules;                     ///< The course's, or those that a freeze has kept.
-    std::string unit = released_unit;
+    std::string unit;
+    std::vector<Part> parts;
     double tie_tolerance = 0;
     double fastest_speed = 0;
     std::optional<UnixTime> frozen_at;
     ResultId last_frozen_result = 0;
-    std::set<Part> open_parts;  ///< Those with a deadline that is still to come for someone.
-    std::vector<Standing> rows; ///< Best first.
+    std::set<std::string> open_parts; ///< Those whose deadline is still to come for someone.
+    std::vector<Standing> rows;       ///< Best first.
 
     /// The sum of the machines' yardstick speeds, if all are known.
     [[nodiscard]] std::optional<double> yardstick_speed() const;

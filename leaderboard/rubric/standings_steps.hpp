@@ -5,15 +5,17 @@
 
 namespace espgrade {
 
-/// The student's submissions that may enter the ranking and that reach `least_share` of the best of
-/// these. Each goes by the yardstick beside it, which evens out most of what two clocks differ by.
+/// The student's submissions that may enter the ranking, and that reach `least_share` of the best
+/// such submission. Speeds are compared as shares of the yardstick, which makes two clocks nearly
+/// comparable.
 std::vector<const Score*> contenders_of(const Standing& row, double least_share);
 
 /// Those of the contenders that a timing by the ranking's clock could make the student's entry.
 std::vector<const Score*> contenders_by_other_clock(const Standing& row,
                                                     const Standings& standings);
 
-/// Gives the ranking the clocks that most students' best speeds have; in a draw, the newer.
+/// Makes the ranking use the clocks that timed most students' best speeds. In a draw, the clocks
+/// that were used last win.
 void choose_clocks(Standings& standings);
 
 /// Chooses each student's entry, and gives it its rank and bonus. The entry is their fastest
@@ -24,17 +26,17 @@ void rank_open_field(Standings& standings);
 /// What a freeze keeps of the standings.
 FrozenField field_of(const Standings& standings, const History& history);
 
-/// Gives everyone the rank and bonus that they had at the freeze. A student whom a later decision
-/// or regrade concerns is placed anew against the others as they were, and moves none of them.
+/// Gives everyone the stored rank and bonus. If an amendment or a regrade concerns a student, their
+/// submissions are placed against the stored speeds, which moves nobody else.
 void rank_frozen_field(const Decision& freeze, const History& history, Standings& standings);
 
 // Which points are provisional, and why.
 
-/// Whether the student has a deadline for this part, and can still meet it: it is after `now`, and
-/// after all that they have handed in.
-bool is_open(Part part, const Standing& row, UnixTime now, const Rubric& rubric);
+/// Whether the student can still meet the part's deadline: there is one, and it is after `now` and
+/// after all of their hand-ins.
+bool is_open(const Part& part, const Standing& row, UnixTime now, const Rubric& rubric);
 
-/// The rows have their points and ranks.
+/// Call once the rows have their points and ranks.
 void add_doubts(const History& history, const Rubric& rubric, Standings& standings);
 
 } // namespace espgrade

@@ -94,7 +94,7 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
 }
 
 bool Site::leaves_out(const Standing& row) const {
-    const std::optional<Score>& entry = row.taken[Part::bonus];
+    const std::optional<Score>& entry = row.entry;
     const SubmissionHistory* work = entry ? history.submission(entry->submission) : nullptr;
     return std::ranges::any_of(options.left_out, [&](const std::string& student) {
         return student == row.student() ||
@@ -104,7 +104,7 @@ bool Site::leaves_out(const Standing& row) const {
 
 std::string Site::public_name(const Standing& row) const {
     // A team's name may well be made of its members' names.
-    if (const std::optional<Score>& entry = row.taken[Part::bonus]; entry && !entry->team.empty()) {
+    if (const std::optional<Score>& entry = row.entry; entry && !entry->team.empty()) {
         return options.naming == Naming::real ? entry->team : aliases.at(entry->entrant).pseudonym;
     }
     if (options.naming == Naming::real) {

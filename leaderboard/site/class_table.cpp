@@ -32,10 +32,10 @@ constexpr const char* after_all_rounds = "after the last";
 /// Each of the class's deadlines ends a round. Parts with the same deadline share one.
 std::map<UnixTime, std::string> rounds_of(const Rubric& rubric) {
     std::map<UnixTime, std::string> rounds;
-    for (const Part part : all_parts) {
-        if (const std::optional<UnixTime> deadline = rubric.deadlines[part]) {
-            std::string& name = rounds[*deadline + UnixTime{60} * rubric.grace_minutes];
-            name.append(name.empty() ? "" : " and ").append(name_of(part));
+    for (const Part& part : rubric.parts) {
+        if (const std::optional<UnixTime> end = rubric.end_of(part)) {
+            std::string& name = rounds[*end];
+            name.append(name.empty() ? "" : " and ").append(part.name);
         }
     }
     if (!rounds.empty()) {

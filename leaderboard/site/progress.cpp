@@ -6,7 +6,7 @@ std::vector<Milestone> progress_of(const Standings& ranking, const Site& site) {
     std::map<absl::CivilDay, std::vector<std::pair<std::string_view, double>>> by_day;
     for (const Standing* entrant : ranking.entrants()) {
         const Standing& row = *entrant;
-        const std::optional<Score>& entry = row.taken[Part::bonus];
+        const std::optional<Score>& entry = row.entry;
         if (!entry || site.leaves_out(row)) {
             continue;
         }

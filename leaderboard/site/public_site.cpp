@@ -57,11 +57,11 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
     }
     for (const Standing* entrant : entrants) {
         const Standing& row = *entrant;
-        if (const std::optional<Score>& entry = row.taken[Part::bonus]; entry && site.shows(row)) {
+        if (const std::optional<Score>& entry = row.entry; entry && site.shows(row)) {
             const int rank = row.rank.value_or(0);
             // An override is one member's own.
             const std::optional<double> bonus =
-                entry->team.empty() ? row.points(Part::bonus) : row.earned[Part::bonus];
+                entry->team.empty() ? row.points(PartKind::contest) : row.earned(PartKind::contest);
             ranking.rows.push_back(
                 {rank,
                  site.public_name(row),
@@ -81,17 +81,16 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
 
 Json public_row_json(const PublicRow& row, const PublicRanking& ranking) {
     const double speed = row.speed.value;
-    return with_unit(
-        {{"device", ranking.standings.devices()},
-         {"rank", row.rank},
-         {"name", row.name},
-         {"gevals_per_second", speed},
-         {"uncertainty", row.speed.uncertainty},
-         {"share_of_yardstick", speed / row.yardstick_speed},
-         {"speed_up", ranking.naive ? Json(speed / ranking.naive->speed) : Json(nullptr)},
-         {"bonus", or_null(row.bonus)},
-         {"places_gained", or_null(row.places_gained)}},
-        ranking.standings.unit);
+    return {{"device", ranking.standings.devices()},
+            {"rank", row.rank},
+            {"name", row.name},
+            {"uncertainty", row.speed.uncertainty},
+            {"share_of_yardstick", speed / row.yardstick_speed},
+            {"speed_up", ranking.naive ? Json(speed / ranking.naive->speed) : Json(nullptr)},
+            {"bonus", or_null(row.bonus)},
+            {"places_gained", or_null(row.places_gained)},
+            {"speed", speed},
+            {"unit", ranking.standings.unit}};
 }
 
 Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
@@ -119,7 +118,7 @@ std::string field_chart(const PublicRanking& ranking, const Site& site) {
         bars.push_back({label, speed, speed_text(speed), stands_out});
     };
     const auto machine = site.machines.find(standings.devices());
-    const bool is_gpu = machine != site.machines.end() && machine->second.target == Target::gpu;
+    const bool is_gpu = machine != site.machines.end() && is_card(machine->second.target);
     std::vector<double> dots(ranking.rows.size());
     std::ranges::transform(ranking.rows, dots.begin(),
                            [](const PublicRow& row) { return row.speed.value; });

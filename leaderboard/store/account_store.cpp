@@ -5,21 +5,26 @@
 namespace espgrade {
 namespace {
 
-std::optional<Account> next_account(Statement& row) {
-    return row.executeStep() ? std::optional(Account{row.getColumn(0).getString(),
-                                                     stored_enum<AccountRole>(row.getColumn(1)),
-                                                     row.getColumn(2).getString()})
-                             : std::nullopt;
+/// From a query for names, roles and holders.
+std::vector<Account> accounts_in(Statement query) {
+    return records_in<Account, std::string, AccountRole, std::string>(std::move(query));
+}
+
+std::optional<Account> first_account(Statement query) {
+    const std::vector<Account> accounts = accounts_in(std::move(query));
+    return accounts.empty() ? std::nullopt : std::optional(accounts.front());
 }
 
 /// Revokes all but the newest `kept`, and gives their number.
 int revoke_tokens(Database& database, const Account& account, int kept, UnixTime now) {
-    return bound_statement(database, R"sql(
+    const int revoked = bound_statement(database, R"sql(
         UPDATE tokens SET revoked_at = ? WHERE id IN (
             SELECT id FROM tokens WHERE name = ? AND role = ? AND revoked_at IS NULL
             ORDER BY id DESC LIMIT -1 OFFSET ?))sql",
-                           now, account.name, std::string(name_of(account.role)), kept)
-        .exec();
+                                        now, account.name, account.role, kept)
+                            .exec();
+    insert_row(database, "UPDATE course SET revoked_tokens = revoked_tokens + ?", revoked);
+    return revoked;
 }
 
 } // namespace
@@ -28,10 +33,9 @@ void AccountStore::add_tokens(const std::map<std::string, Account>& tokens, Unix
     store_.transact(Store::Access::write, [&](Database& database) {
         for (const auto& [hash, account] : tokens) {
             insert_row(database, "INSERT INTO tokens VALUES (NULL, ?, ?, ?, ?, NULL, ?)", hash,
-                       account.name, std::string(name_of(account.role)), now, account.holder);
+                       account.name, account.role, now, account.holder);
             revoke_tokens(database, account, most_tokens, now);
         }
-        return true;
     });
 }
 
@@ -47,24 +51,18 @@ int AccountStore::revoke(std::span<const Account> accounts, UnixTime now) {
 
 std::vector<Account> AccountStore::holders(Tokens which) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        std::vector<Account> accounts;
-        Statement row = bound_statement(
+        return accounts_in(bound_statement(
             database,
             "SELECT DISTINCT name, role, holder FROM tokens WHERE ? OR revoked_at IS NULL",
-            which == Tokens::ever_made ? 1 : 0);
-        while (const std::optional<Account> account = next_account(row)) {
-            accounts.push_back(*account);
-        }
-        return accounts;
+            which == Tokens::ever_made));
     });
 }
 
 std::optional<Account> AccountStore::with_token(const std::string& hash) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        Statement row = bound_statement(
+        return first_account(bound_statement(
             database, "SELECT name, role, holder FROM tokens WHERE hash = ? AND revoked_at IS NULL",
-            hash);
-        return next_account(row);
+            hash));
     });
 }
 
@@ -91,11 +89,10 @@ void AccountStore::end_session(const std::string& hash) {
 
 std::optional<Account> AccountStore::with_session(const std::string& hash, UnixTime now) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        Statement row = bound_statement(database, R"sql(
+        return first_account(bound_statement(database, R"sql(
             SELECT name, role, holder FROM sessions JOIN tokens ON tokens.id = token
             WHERE sessions.hash = ? AND ends_at > ? AND revoked_at IS NULL)sql",
-                                        hash, now);
-        return next_account(row);
+                                             hash, now));
     });
 }
 

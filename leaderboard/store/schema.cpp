@@ -1,5 +1,7 @@
 #include "leaderboard/store/schema.hpp"
 
+#include "leaderboard/store/queue_schema.hpp"
+
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 
@@ -241,6 +243,9 @@ CREATE TABLE roster_details (
     last_submission INTEGER NOT NULL); -- A change of team holds for the later ones.
 )sql",
                                                   R"sql(
+CREATE TABLE assignments (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+INSERT INTO assignments VALUES (1, 'project');
+
 -- The same sources are a new submission once they count for other people, so UNIQUE has to go.
 CREATE TABLE new_submissions (
     id          INTEGER PRIMARY KEY,
@@ -249,8 +254,12 @@ CREATE TABLE new_submissions (
     fingerprint TEXT NOT NULL,
     received_at INTEGER NOT NULL,
     problem     TEXT NOT NULL DEFAULT '',  -- Why the latest hand-in without sources had none.
-    known_as    TEXT NOT NULL DEFAULT ''); -- The name by which the roster gave `student`, if any.
-INSERT INTO new_submissions SELECT *, '' FROM submissions;
+    known_as    TEXT NOT NULL DEFAULT '',  -- The name by which the roster gave `student`, if any.
+    code        TEXT, -- A digest of the sources without comments and spacing. See conversion.cpp.
+    assignment  INTEGER NOT NULL DEFAULT 1 REFERENCES assignments);
+INSERT INTO new_submissions
+    SELECT submissions.*, '', code, 1 FROM submissions LEFT JOIN submission_codes ON submission = id;
+DROP TABLE submission_codes;
 DROP TABLE submissions;
 ALTER TABLE new_submissions RENAME TO submissions;
 CREATE INDEX submissions_by_student ON submissions (student, digest);
@@ -300,12 +309,95 @@ CREATE TABLE receipt_files ( -- Each file of a hand-in, as it was sent.
     sha256   TEXT NOT NULL REFERENCES files,
     PRIMARY KEY (receipt, position)) WITHOUT ROWID;
 
-CREATE TABLE public_results ( -- The same code on the public inputs, for the student to read.
-    result INTEGER PRIMARY KEY REFERENCES results,
-    run    TEXT NOT NULL); -- JSON
-INSERT OR REPLACE INTO public_results
-    SELECT results.id, public_runs.result FROM results JOIN receipts USING (submission)
-    JOIN public_runs ON receipt = receipts.id ORDER BY receipts.id;
+ALTER TABLE results ADD is_regrade INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE results ADD is_unranked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE results ADD public_run TEXT; -- JSON: the same code on the public inputs.
+UPDATE results SET is_regrade = 1 WHERE id IN regrades;
+UPDATE results SET is_unranked = 1 WHERE id IN unranked_results;
+UPDATE results SET public_run = latest.result
+    FROM (SELECT submission, result, max(receipt) FROM public_runs JOIN receipts ON id = receipt
+          GROUP BY submission) AS latest
+    WHERE latest.submission = results.submission;
+DROP TABLE regrades;
+DROP TABLE unranked_results;
+
+CREATE TABLE case_results (
+    result   INTEGER NOT NULL REFERENCES results,
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    verdict  TEXT, -- NULL if the case was not run.
+    seconds  REAL, -- Of one call. NULL if the case was not timed.
+    PRIMARY KEY (result, position)) WITHOUT ROWID;
+
+ALTER TABLE reference_speeds RENAME gevals_per_second TO speed;
+ALTER TABLE timings RENAME gevals_per_second TO speed;
+ALTER TABLE timings ADD clock TEXT NOT NULL DEFAULT 'host';
+UPDATE timings SET clock = 'card' WHERE id IN card_timings;
+DROP TABLE card_timings;
+
+ALTER TABLE samples ADD calls INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE samples ADD switch_seconds REAL NOT NULL DEFAULT 0;
+UPDATE samples SET calls = bursts.calls, switch_seconds = bursts.switch_seconds FROM bursts
+    WHERE bursts.timing = samples.timing AND bursts.position = samples.position;
+DROP TABLE bursts;
+
+ALTER TABLE roster_entries ADD login TEXT NOT NULL DEFAULT '';
+ALTER TABLE roster_entries ADD seminar TEXT NOT NULL DEFAULT '';
+ALTER TABLE roster_entries ADD team TEXT; -- NULL if the list has no such column.
+ALTER TABLE roster_entries ADD last_submission INTEGER NOT NULL DEFAULT 0;
+UPDATE roster_entries SET login = details.login, seminar = details.seminar, team = details.team,
+    last_submission = details.last_submission FROM roster_details AS details WHERE entry = id;
+DROP TABLE roster_details;
+
+ALTER TABLE decisions ADD assignment INTEGER REFERENCES assignments; -- NULL for the whole course.
+UPDATE decisions SET assignment = 1 WHERE kind NOT IN ('withdraw', 'merge', 'drop', 'note', 'comment');
+ALTER TABLE publications ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
+ALTER TABLE reference_speeds ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
+ALTER TABLE tasks ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
+
+-- Earlier formats kept a freeze in its decision's details. conversion.cpp moves it here.
+CREATE TABLE freezes (
+    decision        INTEGER PRIMARY KEY REFERENCES decisions,
+    rule            TEXT NOT NULL,
+    points          REAL NOT NULL,
+    tie_share       REAL NOT NULL,
+    follows_fastest INTEGER NOT NULL,
+    shares_speeds   INTEGER NOT NULL,
+    last_submission INTEGER NOT NULL,
+    last_result     INTEGER NOT NULL);
+CREATE TABLE frozen_machines (
+    freeze          INTEGER NOT NULL REFERENCES freezes,
+    setup           INTEGER NOT NULL REFERENCES setups,
+    yardstick_speed REAL NOT NULL,
+    clock           TEXT NOT NULL,
+    on_single_calls INTEGER NOT NULL,
+    PRIMARY KEY (freeze, setup)) WITHOUT ROWID;
+CREATE TABLE frozen_ranks (
+    freeze       INTEGER NOT NULL REFERENCES freezes,
+    position     INTEGER NOT NULL,
+    student      TEXT NOT NULL,
+    submission   INTEGER REFERENCES submissions,
+    speed        REAL NOT NULL,
+    uncertainty  REAL NOT NULL,
+    rank         INTEGER NOT NULL,
+    ranked_speed REAL NOT NULL,
+    bonus        REAL NOT NULL,
+    PRIMARY KEY (freeze, position)) WITHOUT ROWID;
+
+CREATE VIEW withdrawn AS -- The numbers of the decisions and imports that no longer count.
+    SELECT json_extract(details, '$.decision') AS id FROM decisions WHERE kind = 'withdraw';
+
+ALTER TABLE course ADD revoked_tokens INTEGER NOT NULL DEFAULT 0; -- A part of the revision.
+UPDATE course SET revoked_tokens = (SELECT count(revoked_at) FROM tokens);
+
+-- The first two hold all that points need, so reading a history passes over the bulky columns.
+CREATE INDEX results_by_submission
+    ON results (submission, id, setup, judged_at, waivers, verdict, target, is_regrade, is_unranked);
+CREATE INDEX times_by_submission
+    ON hand_in_times (submission, id, submitted_at, on_time_for, is_correction);
+CREATE INDEX decisions_by_kind ON decisions (kind);
+CREATE INDEX decisions_by_submission ON decisions (submission);
+CREATE INDEX submissions_without_code ON submissions (id) WHERE code IS NULL;
 
 ALTER TABLE tasks ADD digest_has_includes INTEGER NOT NULL DEFAULT 0;
 )sql"};
@@ -332,14 +424,24 @@ std::size_t checked_version(SQLite::Database& database, Migrations migrations) {
 
 } // namespace
 
-Migrations released_migrations() { return schema_steps; }
+Migrations released_migrations() {
+    static const std::string last_step = std::string(schema_steps.back()) + queue_step;
+    static const auto steps = [] {
+        auto all = schema_steps;
+        all.back() = last_step.c_str();
+        return all;
+    }();
+    return steps;
+}
+
+void require_undamaged(SQLite::Database& database) {
+    if (database.execAndGet("PRAGMA quick_check(1)").getString() != "ok") {
+        refuse(database, "is damaged, so restore it from a backup");
+    }
+}
 
 bool needs_migration(SQLite::Database& database, Migrations migrations) {
     const SQLite::Transaction snapshot(database);
-    if (const std::string health = database.execAndGet("PRAGMA quick_check(1)").getString();
-        health != "ok") {
-        refuse(database, "is damaged, so restore it from a backup");
-    }
     return checked_version(database, migrations) < migrations.size();
 }
 

@@ -34,7 +34,10 @@ Migrations released_migrations();
 /// SQLite's name for a database without a file.
 constexpr const char* in_memory = ":memory:";
 
-/// Throws a StoreError if it is damaged, another program's, or newer.
+/// Reads the whole file, and throws a StoreError if it is damaged.
+void require_undamaged(SQLite::Database& database);
+
+/// Throws a StoreError if the database is another program's, or newer.
 bool needs_migration(SQLite::Database& database, Migrations migrations);
 
 /// Brings the database to the last version in one transaction, after copying it to

@@ -13,11 +13,25 @@ namespace espgrade {
 using SQLite::Database;
 using SQLite::Statement;
 
+/// The id of the row of `assignments`, of which a course has one.
+constexpr int only_assignment = 1;
+
+/// An enum is stored by its name, and an empty optional as NULL.
+template <class Value> void bind_value(Statement& statement, int position, const Value& value) {
+    if constexpr (std::is_enum_v<Value>) {
+        statement.bind(position, std::string(name_of(value)));
+    } else if constexpr (requires { value.has_value(); }) {
+        value ? bind_value(statement, position, *value) : statement.bind(position);
+    } else {
+        statement.bind(position, value);
+    }
+}
+
 template <class... Values>
 Statement bound_statement(Database& database, const char* sql, const Values&... values) {
     Statement statement(database, sql);
     [[maybe_unused]] int position = 0;
-    (statement.bind(++position, values), ...);
+    (bind_value(statement, ++position, values), ...);
     return statement;
 }
 
@@ -31,18 +45,52 @@ template <class Enum> Enum stored_enum(const SQLite::Column& column) {
     return required_enum<Enum>(column.getString());
 }
 
-/// From a column that says whether a timing is among the card's.
-inline ClockKind stored_clock(const SQLite::Column& column) {
-    return column.getInt() != 0 ? ClockKind::card : ClockKind::host;
+/// The reverse of bind_value. Unless the type is an optional, NULL gives 0 or an empty text.
+template <class Value> Value value_in(const SQLite::Column& column) {
+    if constexpr (std::is_enum_v<Value>) {
+        return stored_enum<Value>(column);
+    } else if constexpr (std::is_integral_v<Value>) {
+        return static_cast<Value>(column.getInt64());
+    } else if constexpr (std::is_floating_point_v<Value>) {
+        return column.getDouble();
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+        return column.getString();
+    } else {
+        return column.isNull() ? Value() : value_in<typename Value::value_type>(column);
+    }
+}
+
+template <class Use, class Return, class... Columns>
+void call_for_rows(Statement& query, Use& use, const std::function<Return(Columns...)>* /*shape*/) {
+    while (query.executeStep()) {
+        [&]<int... index>(std::integer_sequence<int, index...>) {
+            use(value_in<std::remove_cvref_t<Columns>>(query.getColumn(index))...);
+        }(std::make_integer_sequence<int, sizeof...(Columns)>());
+    }
+}
+
+/// Calls `use` for each row of the query. Its parameters are the columns, and their types say how
+/// to read them.
+template <class Use> void for_each_row(Statement query, Use use) {
+    call_for_rows(query, use, static_cast<decltype(std::function(use))*>(nullptr));
+}
+
+/// Builds a record from each row's columns.
+template <class Record, class... Columns> std::vector<Record> records_in(Statement query) {
+    std::vector<Record> records;
+    for_each_row(std::move(query),
+                 [&](Columns... columns) { records.push_back(Record{std::move(columns)...}); });
+    return records;
+}
+
+/// The first column of the first row. Without a row, it is read as NULL would be.
+template <class Value> Value first_value(Statement query) {
+    return query.executeStep() ? value_in<Value>(query.getColumn(0)) : Value();
 }
 
 /// From a query for names and texts.
-inline Sources sources_in(Statement row) {
-    Sources sources;
-    while (row.executeStep()) {
-        sources.push_back({row.getColumn(0).getString(), row.getColumn(1).getString()});
-    }
-    return sources;
+inline Sources sources_in(Statement query) {
+    return records_in<SourceFile, std::string, std::string>(std::move(query));
 }
 
 /// 0 for an empty table.
@@ -52,28 +100,46 @@ inline std::int64_t last_row_of(Database& database, const std::string& table) {
 
 /// `bundle` is the name of the one that results came from.
 void insert_import(Database& database, const Import& import, const std::string& bundle = "");
-/// The numbers of the decisions and imports that have been withdrawn.
-std::set<DecisionId> withdrawn_ids(Database& database);
-
-/// `code` is SubmissionHistory::code, if it is known.
+/// Adds the setup if it is new.
+std::int64_t setup_id(Database& database, const Setup& setup);
+/// `code` is SubmissionHistory::code.
 SubmissionId store_submission(Database& database, const Submission& submission,
-                              const std::optional<std::string>& code);
+                              const std::string& code);
+/// As Store::add_run_results, within the caller's transaction.
+bool store_run_results(Database& database, const RunResults& run_results, UnixTime now);
+void insert_frozen_field(Database& database, DecisionId freeze, const FrozenField& field);
 Revision revision_of(Database& database);
+
+/// Whether conversion.cpp has work left.
+bool has_old_data(Database& database);
 
 StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error);
 
 template <class Work> auto Store::transact(Access access, Work work) {
     const std::scoped_lock lock(mutex_);
     try {
-        SQLite::Transaction transaction(*database_, access != Access::read
-                                                        ? SQLite::TransactionBehavior::IMMEDIATE
-                                                        : SQLite::TransactionBehavior::DEFERRED);
-        auto value = work(*database_);
-        if (access == Access::write) {
-            hooks_.stop_if_asked();
+        std::optional<SQLite::Transaction> transaction;
+        if (access != Access::read_in_steps) {
+            transaction.emplace(*database_, access == Access::read
+                                                ? SQLite::TransactionBehavior::DEFERRED
+                                                : SQLite::TransactionBehavior::IMMEDIATE);
         }
-        transaction.commit();
-        return value;
+        const auto commit = [&] {
+            if (access == Access::write) {
+                hooks_.stop_if_asked();
+            }
+            if (transaction) {
+                transaction->commit();
+            }
+        };
+        if constexpr (std::is_void_v<decltype(work(*database_))>) {
+            work(*database_);
+            commit();
+        } else {
+            auto value = work(*database_);
+            commit();
+            return value;
+        }
     } catch (const SQLite::Exception& error) {
         hooks_.stop_if_asked();
         throw explained(path_, error);
@@ -83,9 +149,5 @@ template <class Work> auto Store::transact(Access access, Work work) {
         throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
     }
 }
-
-/// Adds the results with their latest timings, and the yardstick's speeds, to a history that has
-/// its submissions and imports. What came with a withdrawn import is left out.
-void read_results(Database& database, History& history);
 
 } // namespace espgrade

@@ -1,50 +1,34 @@
-#include "leaderboard/store/store.hpp"
-
+// Submissions and their results.
 #include "leaderboard/store/sql.hpp"
 
 namespace espgrade {
 namespace {
 
-std::int64_t setup_id(Database& database, const Setup& setup) {
-    insert_row(database, "INSERT OR IGNORE INTO setups (device, settings) VALUES (?, ?)",
-               setup.device, setup.settings);
-    Statement row =
-        bound_statement(database, "SELECT id FROM setups WHERE device = ? AND settings = ?",
-                        setup.device, setup.settings);
-    row.executeStep();
-    return row.getColumn(0).getInt64();
-}
-
 /// Result 0 stands for the yardstick.
 void insert_timing(Database& database, SeriesId series, ResultId result, const Timing& timing) {
     const Speed speed = speed_of(timing);
-    const auto id = insert_row(database, "INSERT INTO timings VALUES (NULL, ?, nullif(?, 0), ?, ?)",
-                               series, result, speed.value, speed.uncertainty);
-    if (clock_of(timing) == ClockKind::card) {
-        insert_row(database, "INSERT INTO card_timings VALUES (?)", id);
-    }
+    const auto id =
+        insert_row(database, "INSERT INTO timings VALUES (NULL, ?, nullif(?, 0), ?, ?, ?)", series,
+                   result, speed.value, speed.uncertainty, clock_of(timing));
     int position = 0;
     for (const Sample& sample : timing) {
-        insert_row(database, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?)", id, position,
-                   sample.case_name, sample.evaluations, sample.process, sample.seconds);
-        if (sample.calls > 1 || sample.switch_seconds != 0) {
-            insert_row(database, "INSERT INTO bursts VALUES (?, ?, ?, ?)", id, position,
-                       sample.calls, sample.switch_seconds);
-        }
-        ++position;
+        insert_row(database, "INSERT INTO samples VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, position++,
+                   sample.case_name, sample.evaluations, sample.process, sample.seconds,
+                   sample.calls, sample.switch_seconds);
     }
 }
 
-SubmissionId insert_submission(Database& database, const Submission& submission) {
-    Statement known = bound_statement(
-        database, "SELECT id FROM submissions WHERE student = ? AND digest = ? AND id > ?",
-        submission.student, submission.digest, submission.differs_up_to);
-    if (known.executeStep()) {
-        return known.getColumn(0).getInt64();
+SubmissionId insert_submission(Database& database, const Submission& submission,
+                               const std::string& code) {
+    if (const auto known = first_value<SubmissionId>(bound_statement(
+            database, "SELECT id FROM submissions WHERE student = ? AND digest = ? AND id > ?",
+            submission.student, submission.digest, submission.differs_up_to))) {
+        return known;
     }
-    const SubmissionId id = insert_row(
-        database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', ?)", submission.student,
-        submission.digest, submission.fingerprint, submission.received_at, submission.known_as);
+    const SubmissionId id =
+        insert_row(database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', ?, ?, ?)",
+                   submission.student, submission.digest, submission.fingerprint,
+                   submission.received_at, submission.known_as, code, only_assignment);
     int position = 0;
     for (const SourceFile& file : submission.sources) {
         insert_row(database, "INSERT INTO source_files VALUES (?, ?, ?, ?)", id, position++,
@@ -54,16 +38,18 @@ SubmissionId insert_submission(Database& database, const Submission& submission)
 }
 
 ResultId insert_result(Database& database, SubmissionId submission, const Result& result,
-                       SeriesId series, UnixTime now) {
+                       SeriesId series, bool is_regrade, UnixTime now) {
     const Machine& machine = result.machine;
-    const ResultId id =
-        insert_row(database, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   submission, setup_id(database, machine.setup), now, json_text(result.waivers),
-                   std::string(name_of(result.verdict)), std::string(name_of(machine.target)),
-                   machine.driver, machine.compiler, machine.flags, result.message,
-                   json_text(feedback_to_json(result.feedback)));
-    if (result.is_unranked) {
-        insert_row(database, "INSERT INTO unranked_results VALUES (?)", id);
+    const ResultId id = insert_row(
+        database, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+        submission, setup_id(database, machine.setup), now, json_text(result.waivers),
+        result.verdict, machine.target, machine.driver, machine.compiler, machine.flags,
+        result.message, json_text(feedback_to_json(result.feedback)), is_regrade,
+        result.is_unranked);
+    int position = 0;
+    for (const CaseResult& one : result.cases) {
+        insert_row(database, "INSERT INTO case_results VALUES (?, ?, ?, ?, ?)", id, position++,
+                   one.name, one.verdict, one.seconds);
     }
     if (!result.timing.empty()) {
         insert_timing(database, series, id, result.timing);
@@ -71,9 +57,9 @@ ResultId insert_result(Database& database, SubmissionId submission, const Result
     return id;
 }
 
-void insert_public_result(Database& database, ResultId id, const Result& in_public) {
-    insert_row(database, "INSERT OR REPLACE INTO public_results VALUES (?, ?)", id,
-               json_text(result_to_json(in_public)));
+void set_public_result(Database& database, ResultId id, const Result& in_public) {
+    insert_row(database, "UPDATE results SET public_run = ? WHERE id = ?",
+               json_text(result_to_json(in_public)), id);
 }
 
 /// No points depend on feedback, so one that cannot be read must not keep the pages from showing.
@@ -88,35 +74,20 @@ Feedback stored_feedback(const std::string& text) {
 SeriesId insert_series(Database& database, const Machine& machine, SeriesOrder order,
                        UnixTime now) {
     return insert_row(database, "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?)",
-                      setup_id(database, machine.setup), order == SeriesOrder::interleaved ? 1 : 0,
-                      now, machine.driver, machine.compiler);
-}
-
-void insert_time(Database& database, SubmissionId id, const Submission& submission) {
-    if (const HandInTime& time = submission.time;
-        time.at || time.on_time_for || time.is_marked_late) {
-        insert_row(database,
-                   "INSERT OR IGNORE INTO hand_in_times VALUES (NULL, ?, iif(?, ?, NULL), "
-                   "nullif(?, ''), ?)",
-                   id, time.at ? 1 : 0, time.at.value_or(0),
-                   std::string(time.on_time_for ? name_of(*time.on_time_for) : ""),
-                   submission.corrects_time ? 1 : 0);
-    }
+                      setup_id(database, machine.setup), order == SeriesOrder::interleaved, now,
+                      machine.driver, machine.compiler);
 }
 
 /// False if the bundle's results are in the course already.
 bool claim_bundle(Database& database, const std::string& name) {
-    if (bound_statement(database, "INSERT OR IGNORE INTO imported_bundles VALUES (?)", name)
-            .exec() > 0) {
-        return true;
-    }
-    Statement last =
-        bound_statement(database, "SELECT max(id) FROM imports WHERE bundle = ?", name);
-    return last.executeStep() && withdrawn_ids(database).contains(last.getColumn(0).getInt64());
+    return bound_statement(database, "INSERT OR IGNORE INTO imported_bundles VALUES (?)", name)
+                   .exec() > 0 ||
+           first_value<bool>(bound_statement(
+               database, "SELECT max(id) IN withdrawn FROM imports WHERE bundle = ?", name));
 }
 
 /// 0 if there are no results.
-SeriesId insert_run_results(Database& database, const RunResults& run_results, UnixTime now) {
+SeriesId insert_series_of(Database& database, const RunResults& run_results, UnixTime now) {
     const auto& some = run_results.results.empty() ? run_results.retimings : run_results.results;
     if (some.empty()) {
         return 0;
@@ -127,18 +98,16 @@ SeriesId insert_run_results(Database& database, const RunResults& run_results, U
         insert_timing(database, series, 0, timing);
     }
     for (const auto& [submission, result] : run_results.results) {
-        const ResultId id = insert_result(database, submission, result, series, now);
+        const ResultId id =
+            insert_result(database, submission, result, series, run_results.is_regrade, now);
         if (run_results.public_results.contains(submission)) {
-            insert_public_result(database, id, run_results.public_results.at(submission));
-        }
-        if (run_results.is_regrade) {
-            insert_row(database, "INSERT INTO regrades VALUES (?)", id);
+            set_public_result(database, id, run_results.public_results.at(submission));
         }
     }
     for (const auto& [id, run] : run_results.retimings) {
         if (run.timing.empty()) {
             insert_row(database, "INSERT INTO failed_retimings VALUES (?, ?, ?, ?)", series, id,
-                       std::string(name_of(run.verdict)), run.message);
+                       run.verdict, run.message);
         } else {
             insert_timing(database, series, id, run.timing);
         }
@@ -148,20 +117,45 @@ SeriesId insert_run_results(Database& database, const RunResults& run_results, U
 
 } // namespace
 
+std::int64_t setup_id(Database& database, const Setup& setup) {
+    insert_row(database, "INSERT OR IGNORE INTO setups (device, settings) VALUES (?, ?)",
+               setup.device, setup.settings);
+    return first_value<std::int64_t>(
+        bound_statement(database, "SELECT id FROM setups WHERE device = ? AND settings = ?",
+                        setup.device, setup.settings));
+}
+
 SubmissionId store_submission(Database& database, const Submission& submission,
-                              const std::optional<std::string>& code) {
-    const SubmissionId id =
-        submission.stored_as != 0 ? submission.stored_as : insert_submission(database, submission);
-    if (code) {
-        insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)", id, *code);
-    }
+                              const std::string& code) {
+    const SubmissionId id = submission.stored_as != 0
+                                ? submission.stored_as
+                                : insert_submission(database, submission, code);
     if (!submission.problem.empty()) {
-        bound_statement(database, "UPDATE submissions SET problem = ? WHERE id = ?",
-                        submission.problem, id)
-            .exec();
+        insert_row(database, "UPDATE submissions SET problem = ? WHERE id = ?", submission.problem,
+                   id);
     }
-    insert_time(database, id, submission);
+    if (const HandInTime& time = submission.time;
+        time.at || !time.on_time_for.empty() || time.is_marked_late) {
+        insert_row(database,
+                   "INSERT OR IGNORE INTO hand_in_times VALUES (NULL, ?, ?, nullif(?, ''), ?)", id,
+                   time.at, time.on_time_for, submission.corrects_time);
+    }
     return id;
+}
+
+bool store_run_results(Database& database, const RunResults& run_results, UnixTime now) {
+    if (!run_results.name.empty() && !claim_bundle(database, run_results.name)) {
+        return false;
+    }
+    const ResultId first = last_row_of(database, "results") + 1;
+    const SeriesId series = insert_series_of(database, run_results, now);
+    if (!run_results.source.empty()) {
+        insert_import(database,
+                      {0, ImportKind::results, run_results.source, first,
+                       last_row_of(database, "results"), series, now},
+                      run_results.name);
+    }
+    return true;
 }
 
 std::string Store::secret() {
@@ -178,15 +172,18 @@ Sources Store::sources(SubmissionId submission) {
     });
 }
 
-std::map<ResultId, std::vector<Note>> Store::notes_for_review() {
-    return transact(Access::read, [&](Database& database) {
-        Statement row(database, R"sql(
-            SELECT id, feedback FROM results WHERE verdict = 'accepted' AND target != 'emulated'
-            AND (instr(feedback, '"flag"') OR instr(feedback, '"unchecked"')))sql");
+std::map<ResultId, std::vector<Note>> Store::notes_for_review(std::span<const ResultId> results) {
+    return transact(Access::read_in_steps, [&](Database& database) {
         std::map<ResultId, std::vector<Note>> notes;
-        while (row.executeStep()) {
-            notes[row.getColumn(0).getInt64()] =
-                stored_feedback(row.getColumn(1).getString()).notes;
+        Statement row(database, R"sql(SELECT feedback FROM results WHERE id = ?
+            AND (instr(feedback, '"flag"') OR instr(feedback, '"unchecked"')))sql");
+        for (const ResultId id : results) {
+            row.bind(1, id);
+            const std::string text = row.executeStep() ? row.getColumn(0).getString() : "";
+            row.reset();
+            if (!text.empty()) {
+                notes[id] = stored_feedback(text).notes;
+            }
         }
         return notes;
     });
@@ -196,44 +193,38 @@ Result Store::result(ResultId id) {
     return transact(Access::read, [&](Database& database) {
         Statement row = bound_statement(database, R"sql(
             SELECT verdict, message, target, device, settings, driver, compiler, flags, feedback, waivers,
-                   results.id IN unranked_results
+                   is_unranked
             FROM results JOIN setups ON setups.id = setup WHERE results.id = ?)sql",
                                         id);
         row.executeStep();
         const auto text = [&](int column) { return row.getColumn(column).getString(); };
-        Result result{
+        return Result{
             stored_enum<Verdict>(row.getColumn(0)),
             text(1),
             {stored_enum<Target>(row.getColumn(2)), {text(3), text(4)}, text(5), text(6), text(7)},
             stored_feedback(text(8)),
-            {},
+            records_in<Sample, std::string, double, int, double, int, ClockKind, double>(
+                bound_statement(database, R"sql(
+                    SELECT case_name, evaluations, process, seconds, calls, clock, switch_seconds
+                    FROM samples JOIN timings ON id = timing
+                    WHERE timing = (SELECT max(id) FROM timings WHERE result = ?) ORDER BY position)sql",
+                                id)),
             Json::parse(text(9)).get<Waivers>(),
-            row.getColumn(10).getInt() != 0};
-        Statement sample = bound_statement(database, R"sql(
-            SELECT case_name, evaluations, process, seconds, ifnull(calls, 1),
-                   timing IN card_timings, ifnull(switch_seconds, 0)
-            FROM samples LEFT JOIN bursts USING (timing, position)
-            WHERE timing = (SELECT max(id) FROM timings WHERE result = ?) ORDER BY position)sql",
-                                           id);
-        while (sample.executeStep()) {
-            result.timing.push_back({sample.getColumn(0).getString(),
-                                     sample.getColumn(1).getDouble(), sample.getColumn(2).getInt(),
-                                     sample.getColumn(3).getDouble(), sample.getColumn(4).getInt(),
-                                     stored_clock(sample.getColumn(5)),
-                                     sample.getColumn(6).getDouble()});
-        }
-        return result;
+            row.getColumn(10).getInt() != 0,
+            records_in<CaseResult, std::string, std::optional<Verdict>, std::optional<double>>(
+                bound_statement(database,
+                                "SELECT name, verdict, seconds FROM case_results WHERE result = ? "
+                                "ORDER BY position",
+                                id))};
     });
 }
 
 std::optional<Result> Store::public_result(ResultId id) {
     return transact(Access::read, [&](Database& database) -> std::optional<Result> {
-        Statement row =
-            bound_statement(database, "SELECT run FROM public_results WHERE result = ?", id);
+        const auto run = first_value<std::string>(
+            bound_statement(database, "SELECT public_run FROM results WHERE id = ?", id));
         try {
-            return row.executeStep()
-                       ? std::optional(result_from_json(Json::parse(row.getColumn(0).getString())))
-                       : std::nullopt;
+            return run.empty() ? std::nullopt : std::optional(result_from_json(Json::parse(run)));
         } catch (const Json::exception&) {
             return std::nullopt; // The next `grade` replaces it.
         }
@@ -241,15 +232,11 @@ std::optional<Result> Store::public_result(ResultId id) {
 }
 
 void Store::add_public_result(ResultId id, const Result& in_public) {
-    transact(Access::keep, [&](Database& database) {
-        insert_public_result(database, id, in_public);
-        return true;
-    });
+    transact(Access::keep, [&](Database& database) { set_public_result(database, id, in_public); });
 }
 
-std::optional<std::string> Store::code_of(const Submission& submission) const {
-    return hooks_.code_digest_of ? std::optional(hooks_.code_digest_of(submission.sources))
-                                 : std::nullopt;
+std::string Store::code_of(const Submission& submission) const {
+    return hooks_.code_digest_of ? hooks_.code_digest_of(submission.sources) : "";
 }
 
 std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& submissions) {
@@ -272,40 +259,23 @@ SeriesId Store::add_series(const Machine& machine, SeriesOrder order, UnixTime n
 ResultId Store::add_result(SubmissionId submission, const Result& result, SeriesId series,
                            UnixTime now) {
     return transact(Access::keep, [&](Database& database) {
-        return insert_result(database, submission, result, series, now);
+        return insert_result(database, submission, result, series, false, now);
     });
 }
 
 bool Store::add_run_results(const RunResults& run_results, UnixTime now) {
     return transact(
-        run_results.source.empty() ? Access::keep : Access::write, [&](Database& database) {
-            if (!run_results.name.empty() && !claim_bundle(database, run_results.name)) {
-                return false;
-            }
-            const ResultId first = last_row_of(database, "results") + 1;
-            const SeriesId series = insert_run_results(database, run_results, now);
-            if (!run_results.source.empty()) {
-                insert_import(database,
-                              {0, ImportKind::results, run_results.source, first,
-                               last_row_of(database, "results"), series, now},
-                              run_results.name);
-            }
-            return true;
-        });
+        run_results.source.empty() ? Access::keep : Access::write,
+        [&](Database& database) { return store_run_results(database, run_results, now); });
 }
 
 void Store::copy_to(const std::filesystem::path& path) {
-    transact(Access::read, [&](Database& database) {
-        database.backup(path.c_str(), Database::Save);
-        return true;
-    });
+    transact(Access::read,
+             [&](Database& database) { database.backup(path.c_str(), Database::Save); });
 }
 
 void Store::add_yardstick_timing(SeriesId series, const Timing& timing) {
-    transact(Access::keep, [&](Database& database) {
-        insert_timing(database, series, 0, timing);
-        return true;
-    });
+    transact(Access::keep, [&](Database& database) { insert_timing(database, series, 0, timing); });
 }
 
 } // namespace espgrade

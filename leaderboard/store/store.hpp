@@ -11,6 +11,8 @@
 
 namespace espgrade {
 
+struct Rubric;
+
 /// Grows with every fact that is stored.
 using Revision = std::int64_t;
 
@@ -33,13 +35,13 @@ struct RunResults {
 
 /// What the store needs from the program around it.
 struct StoreHooks {
-    /// Gives SubmissionHistory::code. Without it, new submissions get theirs at a later opening.
+    /// Gives SubmissionHistory::code. Without it, new submissions share no speeds.
     std::function<std::string(const Sources&)> code_digest_of{};
     /// Called when another program has kept the database busy for a moment.
     std::function<void()> on_wait = [] {};
     /// Throws if the user has asked to stop. A wait then ends, and no input of theirs is committed.
     std::function<void()> stop_if_asked = [] {};
-    /// That check reads the whole file, so a command that opens it twice needs it only once.
+    /// Opening a small file checks all of it. A command that opens it twice needs that only once.
     bool checks_for_damage = true;
 };
 
@@ -84,23 +86,29 @@ public:
     Store& operator=(const Store&) = delete;
     ~Store();
 
+    /// A freeze of the first release lacks its rules and its bonuses, so only the course's rubric
+    /// can convert it. Call this after opening; history() refuses such a freeze.
+    void convert_old_freeze(const Rubric& rubric);
+    /// Reads the whole file. Otherwise damage to a large file shows only where it is read.
+    void check_for_damage();
+
     std::string secret();
+    /// All facts as of one moment. It reads them in short steps, so that writers hardly wait.
     History history();
     /// Cheap to ask for. A history that is read afterwards holds all that it counts.
     Revision revision();
     /// One submission as history() has it, at a cost that does not grow with the course. It has its
-    /// results, waivers and voiding, but the student's name as it was stored, no team, and no speed
-    /// that is shared with copies.
-    SubmissionHistory submission(SubmissionId id) { return *history().submission(id); }
+    /// results, waivers and voiding, but the student's name as it was stored, no team, no speed of
+    /// the yardstick, and no speed that is shared with copies. The submission has to exist.
+    SubmissionHistory submission(SubmissionId id);
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);
     /// The same code's result on the public inputs, if it has had such a run.
     std::optional<Result> public_result(ResultId id);
     void add_public_result(ResultId id, const Result& in_public);
-    /// The notes of each result that a real device accepted with a flag, or with something
-    /// unchecked.
-    std::map<ResultId, std::vector<Note>> notes_for_review();
+    /// The notes of those of the results that have a flag, or something unchecked.
+    std::map<ResultId, std::vector<Note>> notes_for_review(std::span<const ResultId> results);
 
     /// A student's identical sources are stored once, but see Submission::differs_up_to.
     std::vector<SubmissionId> add_submissions(const std::vector<Submission>& submissions);
@@ -143,17 +151,21 @@ public:
 
 private:
     friend class AccountStore;
+    friend class JobStore;
     friend class ReceiptStore;
 
     enum class Access : std::uint8_t {
         read,
+        read_in_steps, ///< Each statement locks the file by itself.
         write,
         keep, ///< Writes work that is already done, even if the user has asked to stop.
     };
     template <class Work> auto transact(Access access, Work work);
     void open_database();
-    void add_missing_codes();
-    [[nodiscard]] std::optional<std::string> code_of(const Submission& submission) const;
+    void convert_old_data(const Rubric* rubric);
+    /// Without shared speeds, and with any freeze that is not yet converted left empty.
+    History stored_facts();
+    [[nodiscard]] std::string code_of(const Submission& submission) const;
     /// Sleeps a little, and says whether to try again.
     bool wait_for_database(int tries) noexcept;
 
@@ -161,6 +173,7 @@ private:
     StoreHooks hooks_;
     std::chrono::steady_clock::time_point wait_start_;
     bool has_said_waiting_ = false;
+    bool is_read_only_ = false;
     std::unique_ptr<SQLite::Database> database_;
     std::mutex mutex_;
 };

@@ -41,7 +41,8 @@ Store::~Store() = default;
 void Store::open_database() {
     const std::filesystem::path file = std::filesystem::absolute(path_);
     // The rollback journal, not WAL: a course stays one file, also on a network disk.
-    database_ = std::make_unique<Database>(file.string(), SQLite::OPEN_READWRITE);
+    database_ =
+        std::make_unique<Database>(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX);
     sqlite3_busy_handler(
         database_->getHandle(),
         [](void* store, int tries) {
@@ -50,14 +51,15 @@ void Store::open_database() {
         this);
     // With less than EXTRA, a power cut just after a commit can bring the journal back and undo it.
     database_->exec("PRAGMA synchronous = EXTRA");
-    const bool is_read_only =
+    is_read_only_ =
         access(file.c_str(), W_OK) != 0 || access(file.parent_path().c_str(), W_OK) != 0;
-    const bool is_current = database_->execAndGet("PRAGMA user_version").getInt64() ==
-                            std::ssize(released_migrations());
-    const bool is_old = (hooks_.checks_for_damage || !is_current) &&
-                        needs_migration(*database_, released_migrations());
-    if (is_old && is_read_only) {
-        // An archived course can still be looked at, by migrating a copy.
+    constexpr std::uintmax_t most_checked_bytes = 16 << 20; // It takes about 30 ms.
+    const bool is_old = needs_migration(*database_, released_migrations());
+    if (is_old || (hooks_.checks_for_damage && file_size(file) <= most_checked_bytes)) {
+        require_undamaged(*database_);
+    }
+    if (is_read_only_ && (is_old || has_old_data(*database_))) {
+        // An archived course can still be looked at, by converting a copy.
         database_ = std::make_unique<Database>(in_memory, SQLite::OPEN_READWRITE);
         database_->backup(file.c_str(), Database::Load);
     }
@@ -66,35 +68,10 @@ void Store::open_database() {
     }
     // Only now, as a migration may replace a table that others refer to.
     database_->exec("PRAGMA foreign_keys = ON");
-    if (hooks_.code_digest_of && (is_old || !is_read_only)) {
-        add_missing_codes();
-    }
-    if (is_read_only) {
-        database_->exec("PRAGMA query_only = ON");
-    }
+    convert_old_data(nullptr);
 }
 
-void Store::add_missing_codes() {
-    std::map<SubmissionId, std::string> codes;
-    for (Statement row(*database_, "SELECT id FROM submissions EXCEPT "
-                                   "SELECT submission FROM submission_codes");
-         row.executeStep();) {
-        codes[row.getColumn(0).getInt64()];
-    }
-    if (codes.empty()) {
-        return;
-    }
-    for (auto& [id, code] : codes) {
-        hooks_.stop_if_asked();
-        code = hooks_.code_digest_of(sources(id));
-    }
-    transact(Access::write, [&](Database& database) {
-        for (const auto& [id, code] : codes) {
-            insert_row(database, "INSERT OR IGNORE INTO submission_codes VALUES (?, ?)", id, code);
-        }
-        return true;
-    });
-}
+void Store::check_for_damage() { transact(Access::read, require_undamaged); }
 
 bool Store::wait_for_database(int tries) noexcept {
     using namespace std::chrono_literals;

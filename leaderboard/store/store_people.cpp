@@ -5,32 +5,44 @@ namespace espgrade {
 namespace {
 
 DecisionId insert_decision(Database& database, const Decision& decision, UnixTime now) {
-    return insert_row(database,
-                      "INSERT INTO decisions VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
-                      std::string(name_of(decision.kind)), decision.student, decision.submission,
-                      json_text(details_to_json(decision)), decision.reason, now, decision.known_as,
-                      last_row_of(database, "submissions"), last_row_of(database, "imports"));
+    const DecisionId id = insert_row(
+        database, "INSERT INTO decisions VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?)",
+        decision.kind, decision.student, decision.submission, json_text(details_to_json(decision)),
+        decision.reason, now, decision.known_as, last_row_of(database, "submissions"),
+        last_row_of(database, "imports"),
+        concerns_assignment(decision.kind) ? std::optional(only_assignment) : std::nullopt);
+    if (decision.kind == DecisionKind::freeze) {
+        insert_frozen_field(database, id, decision.field);
+    }
+    return id;
 }
 
 } // namespace
 
 void insert_import(Database& database, const Import& import, const std::string& bundle) {
-    insert_row(database,
-               "INSERT INTO imports VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?)",
-               std::max(last_row_of(database, "imports") + 1, first_import_id),
-               std::string(name_of(import.kind)), import.source, import.first_row, import.last_row,
-               import.series, bundle, import.imported_at);
+    insert_row(
+        database, "INSERT INTO imports VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?)",
+        std::max(last_row_of(database, "imports") + 1, first_import_id), import.kind, import.source,
+        import.first_row, import.last_row, import.series, bundle, import.imported_at);
 }
 
-std::set<DecisionId> withdrawn_ids(Database& database) {
-    std::set<DecisionId> ids;
-    for (Statement row(database, "SELECT details FROM decisions WHERE kind = 'withdraw'");
-         row.executeStep();) {
-        Decision decision;
-        read_details(Json::parse(row.getColumn(0).getString()), decision);
-        ids.insert(decision.withdraws);
+void insert_frozen_field(Database& database, DecisionId freeze, const FrozenField& field) {
+    const BonusRules& rules = field.rules;
+    insert_row(database, "INSERT INTO freezes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", freeze, rules.rule,
+               rules.points, rules.tie_share, rules.follows_fastest, field.shares_speeds,
+               field.last_submission, field.last_result);
+    for (const auto& [setup, machine] : field.machines) {
+        insert_row(database, "INSERT INTO frozen_machines VALUES (?, ?, ?, ?, ?)", freeze,
+                   setup_id(database, setup), machine.yardstick_speed, machine.clock,
+                   machine.on_single_calls);
     }
-    return ids;
+    int position = 0;
+    for (const auto& [student, speed, place, submission] : field.entries) {
+        insert_row(database,
+                   "INSERT INTO frozen_ranks VALUES (?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?)", freeze,
+                   position++, student, submission, speed.value, speed.uncertainty, place.rank,
+                   place.ranked_speed, place.bonus);
+    }
 }
 
 void Store::add_people(const std::vector<Person>& people, const std::string& source, UnixTime now) {
@@ -38,18 +50,15 @@ void Store::add_people(const std::vector<Person>& people, const std::string& sou
         const std::int64_t last = last_row_of(database, "roster_entries");
         const SubmissionId last_submission = last_row_of(database, "submissions");
         for (const Person& person : people) {
-            const std::int64_t entry = insert_row(
-                database, "INSERT INTO roster_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                person.student, person.id, person.name, person.email, person.nickname,
-                std::string(person.completion ? name_of(*person.completion) : ""), person.canvas_id,
-                person.moodle_id, now);
-            insert_row(database, "INSERT INTO roster_details VALUES (?, ?, ?, iif(?, ?, NULL), ?)",
-                       entry, person.login, person.seminar, person.team ? 1 : 0, person.team_name(),
-                       last_submission);
+            insert_row(database,
+                       "INSERT INTO roster_entries VALUES (NULL, ?, ?, ?, ?, ?, ifnull(?, ''), ?, "
+                       "?, ?, ?, ?, ?, ?)",
+                       person.student, person.id, person.name, person.email, person.nickname,
+                       person.completion, person.canvas_id, person.moodle_id, now, person.login,
+                       person.seminar, person.team, last_submission);
         }
         insert_import(database,
                       {0, ImportKind::roster, source, last + 1, last + std::ssize(people), 0, now});
-        return true;
     });
 }
 
@@ -63,7 +72,6 @@ void Store::add_exam_attempts(const std::vector<ExamAttempt>& attempts, const st
         }
         insert_import(database,
                       {0, ImportKind::exam, source, last + 1, last + std::ssize(attempts), 0, now});
-        return true;
     });
 }
 

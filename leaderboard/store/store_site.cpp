@@ -5,25 +5,18 @@ namespace espgrade {
 
 std::vector<ReferenceSpeed> Store::reference_speeds() {
     return transact(Access::read, [](Database& database) {
-        std::vector<ReferenceSpeed> speeds;
-        Statement row(database,
-                      "SELECT name, device, gevals_per_second, max(id) FROM reference_speeds "
-                      "GROUP BY name, device ORDER BY max(id)");
-        while (row.executeStep()) {
-            speeds.push_back({row.getColumn(0).getString(), row.getColumn(1).getString(),
-                              row.getColumn(2).getDouble()});
-        }
-        return speeds;
+        return records_in<ReferenceSpeed, std::string, std::string, double>(
+            {database, "SELECT name, device, speed, max(id) FROM reference_speeds "
+                       "GROUP BY name, device ORDER BY max(id)"});
     });
 }
 
 void Store::add_reference_speeds(const std::vector<ReferenceSpeed>& speeds) {
     transact(Access::write, [&](Database& database) {
         for (const auto& [name, device, speed] : speeds) {
-            insert_row(database, "INSERT INTO reference_speeds VALUES (NULL, ?, ?, ?)", name,
-                       device, speed);
+            insert_row(database, "INSERT INTO reference_speeds VALUES (NULL, ?, ?, ?, ?)", name,
+                       device, speed, only_assignment);
         }
-        return true;
     });
 }
 
@@ -55,33 +48,31 @@ void Store::add_aliases(const std::map<std::string, Alias>& aliases) {
                            holder, alias.page);
             }
         }
-        return true;
     });
 }
 
 PublishedRanks Store::last_published_ranks() {
     return transact(Access::read, [](Database& database) {
         PublishedRanks ranks;
-        Statement row(database, "SELECT devices, student, rank FROM published_ranks "
-                                "WHERE publication = (SELECT max(id) FROM publications)");
-        while (row.executeStep()) {
-            ranks[row.getColumn(0).getString()][row.getColumn(1).getString()] =
-                row.getColumn(2).getInt();
-        }
+        for_each_row({database, "SELECT devices, student, rank FROM published_ranks "
+                                "WHERE publication = (SELECT max(id) FROM publications)"},
+                     [&](const std::string& devices, const std::string& student, int rank) {
+                         ranks[devices][student] = rank;
+                     });
         return ranks;
     });
 }
 
 void Store::add_publication(const PublishedRanks& ranks, UnixTime now) {
     transact(Access::keep, [&](Database& database) {
-        const auto id = insert_row(database, "INSERT INTO publications VALUES (NULL, ?)", now);
+        const auto id = insert_row(database, "INSERT INTO publications VALUES (NULL, ?, ?)", now,
+                                   only_assignment);
         for (const auto& [devices, by_student] : ranks) {
             for (const auto& [student, rank] : by_student) {
                 insert_row(database, "INSERT INTO published_ranks VALUES (?, ?, ?, ?)", id, devices,
                            student, rank);
             }
         }
-        return id;
     });
 }
 

@@ -34,24 +34,17 @@ std::vector<StoredTask> Store::all_tasks() {
 void Store::keep_task(const StoredTask& task) {
     if (last_task(task.setting) != task) {
         transact(Access::write, [&](Database& database) {
-            return insert_row(database, "INSERT INTO tasks VALUES (NULL, ?, ?, ?)", task.setting,
-                              json_text(task.files), task.digest_has_includes ? 1 : 0);
+            insert_row(database, "INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?)", task.setting,
+                       json_text(task.files), task.digest_has_includes, only_assignment);
         });
     }
 }
 
 std::string Store::frozen_settings() {
     return transact(Access::read, [](Database& database) {
-        const std::set<DecisionId> withdrawn = withdrawn_ids(database);
-        Decision freeze;
-        for (Statement row(database, "SELECT id, details FROM decisions WHERE kind = 'freeze'");
-             row.executeStep();) {
-            if (!withdrawn.contains(row.getColumn(0).getInt64())) {
-                read_details(Json::parse(row.getColumn(1).getString()), freeze);
-            }
-        }
-        const auto& setups = freeze.field.yardstick_speeds;
-        return setups.empty() ? std::string() : setups.begin()->first.settings;
+        return first_value<std::string>({database, R"sql(
+            SELECT settings FROM frozen_machines JOIN setups ON id = setup
+            WHERE freeze NOT IN withdrawn ORDER BY device, settings)sql"});
     });
 }
 

@@ -28,10 +28,10 @@ std::string describe(const Decision& decision, const Calendar& calendar) {
     const std::string student = printable(decision.student);
     switch (decision.kind) {
     case DecisionKind::extend:
-        return fmt::format("the {} deadline of {} is {}", name_of(decision.part), student,
+        return fmt::format("the {} deadline of {} is {}", decision.part, student,
                            calendar.text(decision.deadline));
     case DecisionKind::override_points:
-        return fmt::format("the {} points of {} are {:.1f}", name_of(decision.part), student,
+        return fmt::format("the {} points of {} are {:.1f}", decision.part, student,
                            decision.points);
     case DecisionKind::exclude:
         return student + " is out of the ranking";

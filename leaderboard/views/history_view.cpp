@@ -30,8 +30,8 @@ std::string time_words(const SubmissionHistory& submission, const Rubric& rubric
         if (counted && time.at == counted) {
             return "handed in " + calendar.text(*counted);
         }
-        if (time.on_time_for && rubric.deadlines[*time.on_time_for] == counted) {
-            return fmt::format("on time for the {} round", name_of(*time.on_time_for));
+        if (!time.on_time_for.empty() && rubric.deadline_of(time.on_time_for) == counted) {
+            return fmt::format("on time for the {} round", time.on_time_for);
         }
     }
     return fmt::format(
@@ -43,10 +43,10 @@ std::string time_words(const SubmissionHistory& submission, const Rubric& rubric
 StudentHistory::Judgement judgement_of(const ResultSummary& result, const Standing& row,
                                        const Rubric& rubric) {
     std::vector<std::string_view> parts;
-    for (const Part part : all_parts) {
-        const std::optional<Score>& taken = row.taken[part];
+    for (const PartStanding& part : row.parts) {
+        const std::optional<Score>& taken = part.taken;
         if (taken && taken->result && taken->result->id == result.id) {
-            parts.push_back(name_of(part));
+            parts.push_back(part.name);
         }
     }
     return {rubric.calendar.text(result.judged_at), result.verdict,
@@ -96,23 +96,13 @@ Json work_values(const StudentHistory::Work& work) {
 
 } // namespace
 
-SubmissionsByStudent submissions_by_student(const History& history) {
-    SubmissionsByStudent index;
-    for (const SubmissionHistory& submission : history.submissions) {
-        for (const std::string& student : submission.students()) {
-            index[student].push_back(&submission);
-        }
-    }
-    return index;
-}
-
 StudentHistory history_of(const Standing& row,
                           std::span<const SubmissionHistory* const> submissions,
                           const History& history, const Rubric& rubric) {
     StudentHistory own{.decisions = decisions_for(row.student(), history, rubric.calendar)};
-    for (const Part part : all_parts) {
-        if (const std::optional<UnixTime> deadline = row.deadlines[part]) {
-            own.deadlines.emplace_back(name_of(part), rubric.calendar.text(*deadline));
+    for (const Part& part : row.parts) {
+        if (const std::optional<UnixTime> deadline = part.deadline) {
+            own.deadlines.emplace_back(part.name, rubric.calendar.text(*deadline));
         }
     }
     for (const SubmissionHistory* submission : submissions) {

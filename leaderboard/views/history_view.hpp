@@ -6,10 +6,6 @@
 
 namespace espgrade {
 
-/// A team's submissions stand under each member.
-using SubmissionsByStudent = std::map<std::string, std::vector<const SubmissionHistory*>>;
-SubmissionsByStudent submissions_by_student(const History& history);
-
 /// Its texts are printable.
 struct StudentHistory {
     struct Judgement {

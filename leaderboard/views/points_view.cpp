@@ -8,8 +8,7 @@
 namespace espgrade {
 namespace {
 
-std::string explain_working(const Standing& row) {
-    const std::optional<Score>& score = row.taken[Part::working];
+std::string explain_correct(const std::optional<Score>& score) {
     if (!score) {
         return "Nothing that counts was handed in.";
     }
@@ -22,16 +21,15 @@ std::string without_speed(const Standing& row) {
     if (row.best && row.best->result && row.best->result->is_unranked) {
         return "The timed cases are too short for the clock of the machine that judged it.";
     }
-    if (!row.earned[Part::efficient]) {
+    if (!row.earned(PartKind::speed)) {
         return "Not yet timed on every grading device.";
     }
     return row.verdict() == Verdict::accepted ? "Too slow to be timed."
                                               : "Only a working submission is timed.";
 }
 
-std::string explain_efficient(const Standing& row, const Standings& standings,
-                              const Rubric& rubric) {
-    const std::optional<Score>& score = row.taken[Part::efficient];
+std::string explain_speed(const std::optional<Score>& score, const Standing& row,
+                          const Standings& standings, const Rubric& rubric) {
     if (!score || score->speeds.empty()) {
         return without_speed(row);
     }
@@ -64,7 +62,7 @@ std::string without_entry(const Standing& row, const Standings& standings) {
 }
 
 std::string explain_bonus(const Standing& row, const Standings& standings) {
-    const std::optional<Score>& entry = row.taken[Part::bonus];
+    const std::optional<Score>& entry = row.entry;
     if (!entry) {
         return without_entry(row, standings);
     }
@@ -96,7 +94,7 @@ std::string explain_bonus(const Standing& row, const Standings& standings) {
 std::string explain_total(const Standing& row) {
     std::string text = fmt::format("The sum of the parts. {}", bonus_caveat);
     for (const Doubt doubt : row.all_doubts()) {
-        text += fmt::format(" Provisional: {}.", explain(doubt));
+        text += fmt::format(" Provisional: {}.", about(doubt).explanation);
     }
     if (!row.unclear_hand_ins.empty()) {
         text += fmt::format(" Unclear: submission {}.", fmt::join(row.unclear_hand_ins, ", "));
@@ -104,21 +102,24 @@ std::string explain_total(const Standing& row) {
     return text;
 }
 
-std::string adjustments(const Standing& row, Part part, const Rubric& rubric) {
-    std::string text;
-    const std::optional<Score>& score = row.taken[part];
-    if (score && part != Part::bonus && score->has_verdict(Verdict::accepted) &&
-        score->days_late[part] > 0) {
-        const int days = score->days_late[part];
+std::string explain_part(const PartStanding& part, const Standing& row, const Standings& standings,
+                         const Rubric& rubric) {
+    const std::optional<Score>& score = part.taken;
+    std::string text = part.kind == PartKind::correct ? explain_correct(score)
+                       : part.kind == PartKind::speed ? explain_speed(score, row, standings, rubric)
+                                                      : explain_bonus(row, standings);
+    if (const int days = score ? days_late(*score, part, rubric) : 0;
+        score && days > 0 && part.kind != PartKind::contest &&
+        score->has_verdict(Verdict::accepted)) {
         text += fmt::format(" It was {} day{} late, at {:g} points a day.", days,
                             days == 1 ? "" : "s", rubric.late_points_per_day);
     }
     if (score && score->lacks_time) {
         text += " It is not known when it was handed in.";
     }
-    if (const std::optional<Decision>& ruling = row.overrides[part]) {
+    if (const std::optional<Decision>& ruling = part.ruling) {
         text += fmt::format(" That gives {}, which decision {} overrides: {}",
-                            points_text(row.earned[part]), ruling->id, printable(ruling->reason));
+                            points_text(part.earned), ruling->id, printable(ruling->reason));
     }
     return text;
 }
@@ -145,79 +146,32 @@ std::string points_text(std::optional<double> points) {
     return points ? fmt::format("{:.1f}", *points) : "?";
 }
 
-std::string_view explain(Doubt doubt) {
-    switch (doubt) {
-    case Doubt::unjudged:
-        return "a submission awaits the grading device";
-    case Doubt::no_time:
-        return "it is not known when a submission was handed in";
-    case Doubt::outdated:
-        return "the cases, flags or limits have changed since it was judged";
-    case Doubt::other_clock:
-        return "a submission was timed by another clock than the ranking, and is left out of it";
-    case Doubt::unclear:
-        return "it is unclear which file of a hand-in is meant, or whose it is";
-    case Doubt::timed_once:
-        return "the speed has been timed only once";
-    case Doubt::uncertain:
-        return "the speed is so unsteady that the points could be off by more than one";
-    case Doubt::not_yet_due:
-        break;
-    }
-    return "nothing works yet, but a deadline is still to come";
-}
-
-std::string_view remedy_for(Doubt doubt) {
-    switch (doubt) {
-    case Doubt::no_time:
-        return "run `espgrade grade --submission NUMBER --submitted-at TIME`";
-    case Doubt::unclear:
-        return "run `espgrade grade` on the right file, named after the student, or `void` the "
-               "hand-in";
-    case Doubt::other_clock:
-        return "run `espgrade grade` on the grading device, or else `espgrade regrade STUDENT "
-               "--apply`";
-    case Doubt::uncertain:
-        return "`espgrade regrade STUDENT --apply` times it again, and `freeze` takes it as it is";
-    case Doubt::not_yet_due:
-        return "wait for the deadline";
-    default:
-        return "run `espgrade grade` on the grading device";
-    }
-}
-
 std::string explain_efficiency(const RatedSpeed& rated, const Rubric& rubric) {
     const double own = rated.speed.value;
     const std::string speed = fmt::format(
         "{} {} ± {:.2f}% is {:.0f}% of the yardstick's {}", speed_text(own), rubric.unit,
         100 * rated.speed.uncertainty, 100 * own / rated.yardstick, speed_text(rated.yardstick));
-    if (rubric.efficient_points == 0) {
+    if (rubric.speed_points() == 0) {
         return speed + '.';
     }
     return fmt::format(
         "{}, and earns {:.1f} of {:g} efficiency points. They start at {} {}, and are full at {}.",
-        speed, round_points(rubric.efficient_points * rated.scale.share_at(own)),
-        rubric.efficient_points, speed_text(rated.scale.zero), rubric.unit,
+        speed, round_points(rubric.speed_points() * rated.scale.share_at(own)),
+        rubric.speed_points(), speed_text(rated.scale.zero), rubric.unit,
         speed_text(rated.scale.full));
 }
 
 std::vector<PointsLine> explain_points(const Standing& row, const Standings& standings,
                                        const Rubric& rubric) {
-    const ByPart<std::string> reasons{{explain_working(row),
-                                       explain_efficient(row, standings, rubric),
-                                       explain_bonus(row, standings)}};
     const auto out_of = [](std::optional<double> points, double most) {
         return fmt::format("{} of {:g}", points_text(points), most);
     };
     std::vector<PointsLine> lines;
-    lines.reserve(all_parts.size() + 3);
-    for (const Part part : all_parts) {
-        if (!row.shows(part, rubric)) {
-            continue;
+    for (const PartStanding& part : row.parts) {
+        if (part.is_shown()) {
+            lines.push_back({part.name, out_of(part.points(), part.most_points),
+                             explain_part(part, row, standings, rubric)});
         }
-        lines.push_back({std::string(name_of(part)),
-                         out_of(row.points(part), rubric.most_points(part)),
-                         reasons[part] + adjustments(row, part, rubric)});
     }
     if (row.exam) {
         lines.push_back({"exam", out_of(row.exam, rubric.exam_points),

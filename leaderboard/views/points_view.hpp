@@ -19,10 +19,6 @@ constexpr std::string_view speed_terms =
     "The yardstick is the course's own tuned solution, timed on the same machine. ± says how far a "
     "speed differs from one run to the next.";
 
-/// Both are clauses, without a capital or a full stop. The remedy is for the instructor.
-std::string_view explain(Doubt doubt);
-std::string_view remedy_for(Doubt doubt);
-
 struct PointsLine {
     std::string label;
     std::string points; ///< "12.5 of 25"

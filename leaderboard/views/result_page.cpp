@@ -157,12 +157,15 @@ std::string next_step(const Result& latest, const Standing& row, const Standings
         return "Nothing for now. Its speed has yet to be timed on the grading machine.";
     }
     if (efficiency_share(row.best->speeds) < 1 &&
-        row.points(Part::efficient) < rubric.efficient_points) {
+        row.points(PartKind::speed) < rubric.speed_points()) {
         return "Make it faster, to earn the rest of the efficiency points. Any hints below say "
                "where to start.";
     }
-    return standings.frozen_at ||
-                   (row.deadlines[Part::bonus] && !standings.open_parts.contains(Part::bonus))
+    const auto is_closed = [&](const Part& part) {
+        return part.kind == PartKind::contest && part.deadline &&
+               !standings.open_parts.contains(part.name);
+    };
+    return standings.frozen_at || std::ranges::any_of(row.parts, is_closed)
                ? "Nothing: it works, and is fast enough."
                : "It works, and is fast enough. Only the bonus can still gain from a faster one.";
 }

@@ -43,11 +43,12 @@ Json outlook_json(const ExpectedPoints& outlook) {
     const EfficiencyScale scale = outlook.rated.scale;
     const double yardstick = outlook.rated.yardstick;
     const double speed = outlook.rated.speed.value;
-    return {{"yardstick_gevals_per_second", yardstick},
-            {"share", speed / yardstick},
-            {"efficient", round_points(outlook.rubric.efficient_points * scale.share_at(speed))},
-            {"full_gevals_per_second", scale.full},
-            {"estimate", outlook.is_estimate}};
+    return {{"share", speed / yardstick},
+            {"efficient", round_points(outlook.rubric.speed_points() * scale.share_at(speed))},
+            {"estimate", outlook.is_estimate},
+            {"yardstick_speed", yardstick},
+            {"full_speed", scale.full},
+            {"unit", outlook.rubric.unit}};
 }
 
 } // namespace
@@ -99,15 +100,16 @@ std::string result_json(Result result, std::string_view unit,
                         const std::optional<ExpectedPoints>& outlook) {
     result.feedback.notes = most_important_first(result.feedback.notes);
     Json json = result_to_json(result);
-    json["gevals_per_second"] = json["uncertainty"] = json["clock"] = nullptr;
+    json["speed"] = json["uncertainty"] = json["clock"] = nullptr;
     if (!result.timing.empty()) {
         const Speed speed = speed_of(result.timing);
-        json["gevals_per_second"] = speed.value;
+        json["speed"] = speed.value;
         json["uncertainty"] = speed.uncertainty;
         json["clock"] = name_of(clock_of(result.timing));
     }
-    json["outlook"] = outlook ? with_unit(outlook_json(*outlook), unit) : Json(nullptr);
-    return json_text(with_unit(json, unit)) + '\n';
+    json["outlook"] = outlook ? outlook_json(*outlook) : Json(nullptr);
+    json["unit"] = unit;
+    return json_text(json) + '\n';
 }
 
 Result without_flags(Result result) {

@@ -17,54 +17,56 @@ std::string doubt_names(const Standing& row) {
     return names;
 }
 
-Json row_json(const Standing& row) {
+Json row_json(const Standing& row, const std::string& unit) {
     const std::optional<Speed> speed = row.speed();
     const std::optional<Verdict> verdict = row.verdict();
     const Json measured = speed ? Json(speed->value) : Json(nullptr);
-    return {
-        {"student", row.student()},
-        {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
-        {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
-        {"provisional", row.provisional},
-        {"gevals_per_second", row.ranked_speed ? Json(*row.ranked_speed) : measured},
-        {"rank", or_null(row.rank)},
-        {"working", or_null(row.points(Part::working))},
-        {"efficient", or_null(row.points(Part::efficient))},
-        {"bonus", or_null(row.points(Part::bonus))},
-        {"exam", or_null(row.exam)},
-        {"total", or_null(row.total())},
-        {"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
-        {"measured_gevals_per_second", measured},
-        {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
-        {"outdated", row.is_outdated},
-        {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
-        {"doubts", doubt_names(row)},
-        {"team", row.person.team_name().empty() ? Json(nullptr) : Json(row.person.team_name())}};
+    Json json{{"student", row.student()},
+              {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
+              {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
+              {"provisional", row.provisional},
+              {"rank", or_null(row.rank)}};
+    for (const PartStanding& part : row.parts) {
+        json[part.name] = or_null(part.points());
+    }
+    json.update(
+        {{"exam", or_null(row.exam)},
+         {"total", or_null(row.total())},
+         {"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
+         {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
+         {"outdated", row.is_outdated},
+         {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
+         {"doubts", doubt_names(row)},
+         {"team", row.person.team_name().empty() ? Json(nullptr) : Json(row.person.team_name())},
+         {"speed", row.ranked_speed ? Json(*row.ranked_speed) : measured},
+         {"measured_speed", measured},
+         {"unit", unit}});
+    return json;
 }
 
 Json rows_json(const Standings& standings) {
     Json rows = Json::array();
     for (const Standing& row : standings.rows) {
-        rows.push_back(with_unit(row_json(row), standings.unit));
+        rows.push_back(row_json(row, standings.unit));
     }
     return rows;
 }
 
 Cells row_cells(const Standing& row) {
     const std::optional<Speed> speed = row.speed();
-    return {row.rank ? std::to_string(*row.rank) : "",
-            printable(row.student()),
-            printable(row.person.name),
-            printable(row.person.team_name()),
-            fmt::format("{}{}", row.verdict_name(), row.provisional ? " *" : ""),
-            speed ? speed_text(row.ranked_speed.value_or(speed->value)) : "",
-            speed ? fmt::format("{:.2f}%", 100 * speed->uncertainty) : "",
-            points_text(row.points(Part::working)),
-            points_text(row.points(Part::efficient)),
-            points_text(row.points(Part::bonus)),
-            row.exam ? points_text(row.exam) : "",
-            points_text(row.total()),
-            row.grade ? row.grade->word : ""};
+    Cells cells{row.rank ? std::to_string(*row.rank) : "",
+                printable(row.student()),
+                printable(row.person.name),
+                printable(row.person.team_name()),
+                fmt::format("{}{}", row.verdict_name(), row.provisional ? " *" : ""),
+                speed ? speed_text(row.ranked_speed.value_or(speed->value)) : "",
+                speed ? fmt::format("{:.2f}%", 100 * speed->uncertainty) : ""};
+    for (const PartStanding& part : row.parts) {
+        cells.push_back(points_text(part.points()));
+    }
+    cells.insert(cells.end(), {row.exam ? points_text(row.exam) : "", points_text(row.total()),
+                               row.grade ? row.grade->word : ""});
+    return cells;
 }
 
 std::string footnotes(const Standings& standings) {
@@ -82,7 +84,7 @@ std::string footnotes(const Standings& standings) {
             fmt::format("* Provisional ({}{}): {}. To settle it: {}.",
                         fmt::join(std::span(ids).first(named), ", "),
                         named < ids.size() ? fmt::format(" and {} more", ids.size() - named) : "",
-                        explain(doubt), remedy_for(doubt));
+                        about(doubt).explanation, about(doubt).remedy);
         text += wrapped(printable(line), 2) + '\n';
     }
     return text;
@@ -101,7 +103,10 @@ std::string reason_for_change(const Standing& then, const Standing& now, std::st
     if (state_of(then, unit) != state_of(now, unit)) {
         return fmt::format("  was {}; is {}\n", state_of(then, unit), state_of(now, unit));
     }
-    return then.earned.values == now.earned.values || then.deadlines.values != now.deadlines.values
+    const auto is_same = [&](auto field) {
+        return std::ranges::equal(then.parts, now.parts, {}, field, field);
+    };
+    return is_same(&PartStanding::earned) || !is_same(&PartStanding::deadline)
                ? ""
                : "  the yardstick, a classmate's speed or the submission that counts has changed\n";
 }
@@ -116,8 +121,8 @@ std::string change_of(const Standing& then, const Standing& now, std::string_vie
                 fmt::format("{} {} → {}", label, points_text(before), points_text(after)));
         }
     };
-    for (const Part part : all_parts) {
-        compare(name_of(part), then.points(part), now.points(part));
+    for (std::size_t i = 0; i < now.parts.size(); ++i) {
+        compare(now.parts[i].name, then.parts.at(i).points(), now.parts[i].points());
     }
     compare("exam", then.exam, now.exam);
     // A colloquium does not count the exam.
@@ -131,15 +136,16 @@ std::string change_of(const Standing& then, const Standing& now, std::string_vie
 }
 
 bool has_any_points(const Standing& row) {
-    return row.exam > 0 ||
-           std::ranges::any_of(all_parts, [&](Part part) { return row.points(part) > 0; });
+    return row.exam > 0 || std::ranges::any_of(row.parts, [](const PartStanding& part) {
+               return part.points() > 0;
+           });
 }
 
 std::string all_points(const Standing& row) {
     std::vector<std::string> parts;
-    parts.reserve(all_parts.size());
-    for (const Part part : all_parts) {
-        parts.push_back(fmt::format("{} {}", name_of(part), points_text(row.points(part))));
+    parts.reserve(row.parts.size());
+    for (const PartStanding& part : row.parts) {
+        parts.push_back(fmt::format("{} {}", part.name, points_text(part.points())));
     }
     return fmt::format("{}{}", fmt::join(parts, ", "),
                        row.exam ? ", exam " + points_text(row.exam) : "");
@@ -157,26 +163,27 @@ std::string standings_table(const Standings& standings) {
                             printable(standings.unit), 100 * standings.tie_tolerance,
                             standings.frozen_at ? "; the ranking is final" : "");
     }
-    std::vector<Cells> lines{{"rank", "student", "name", "team", "verdict",
-                              printable(standings.unit), "±", "working", "efficient", "bonus",
-                              "exam", "total", "grade"}};
+    Cells header{"rank", "student", "name", "team", "verdict", printable(standings.unit), "±"};
+    std::ranges::transform(standings.parts, std::back_inserter(header), &Part::name);
+    header.insert(header.end(), {"exam", "total", "grade"});
+    std::vector<Cells> lines{header};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
-    text += (text.empty() ? "" : "\n\n") + text_table(lines, "rllllrrrrrrrl");
+    text += (text.empty() ? "" : "\n\n") +
+            text_table(lines, "rllllrr" + std::string(standings.parts.size(), 'r') + "rrl");
     return text + footnotes(standings);
 }
 
 std::string standings_csv(const Standings& standings) {
-    return objects_as_csv(with_unit(row_json({}), standings.unit), rows_json(standings));
+    return objects_as_csv(row_json(blank_row(standings.parts), ""), rows_json(standings));
 }
 
 std::string standings_json(const Standings& standings) {
     return json_text(
-               with_unit({{"device",
-                           standings.devices().empty() ? Json(nullptr) : Json(standings.devices())},
-                          {"yardstick_gevals_per_second", or_null(standings.yardstick_speed())},
-                          {"frozen", standings.frozen_at.has_value()},
-                          {"rows", rows_json(standings)}},
-                         standings.unit),
+               {{"device", standings.devices().empty() ? Json(nullptr) : Json(standings.devices())},
+                {"frozen", standings.frozen_at.has_value()},
+                {"rows", rows_json(standings)},
+                {"yardstick_speed", or_null(standings.yardstick_speed())},
+                {"unit", standings.unit}},
                2) +
            '\n';
 }

@@ -8,21 +8,21 @@
 namespace espgrade {
 namespace {
 
-void warn_of_override(const Standing& row, Part part, const Rubric& rubric,
+void warn_of_override(const Standing& row, const PartStanding& part,
                       std::vector<std::string>& warnings) {
-    const std::optional<Decision>& ruling = row.overrides[part];
+    const std::optional<Decision>& ruling = part.ruling;
     if (!ruling) {
         return;
     }
-    if (row.earned[part] > std::max(ruling->points, ruling->earned)) {
+    if (part.earned > std::max(ruling->points, ruling->earned)) {
         warnings.push_back(fmt::format(
             "{} has since earned {} {} points, but decision {} holds them at {:.1f}", row.student(),
-            points_text(row.earned[part]), name_of(part), ruling->id, ruling->points));
+            points_text(part.earned), part.name, ruling->id, ruling->points));
     }
-    if (ruling->points > rubric.most_points(part)) {
-        warnings.push_back(fmt::format(
-            "decision {} gives {} {:.1f} {} points, but the maximum is now {:g}", ruling->id,
-            row.student(), ruling->points, name_of(part), rubric.most_points(part)));
+    if (ruling->points > part.most_points) {
+        warnings.push_back(
+            fmt::format("decision {} gives {} {:.1f} {} points, but the maximum is now {:g}",
+                        ruling->id, row.student(), ruling->points, part.name, part.most_points));
     }
 }
 
@@ -31,7 +31,7 @@ void warn_of_override(const Standing& row, Part part, const Rubric& rubric,
 std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric) {
     std::vector<std::string> warnings;
     std::set<SubmissionId> timeless;
-    std::set<std::string> placeholder_teams; // Release 1.0 has stored some.
+    std::set<std::string> placeholder_teams;
     for (const Standing& row : standings.rows) {
         if (const std::string team = row.person.team_name();
             !team.empty() && is_team_placeholder(team)) {
@@ -45,8 +45,8 @@ std::vector<std::string> stale_record_warnings(const Standings& standings, const
                     score.submission, row.student()));
             }
         }
-        for (const Part part : all_parts) {
-            warn_of_override(row, part, rubric, warnings);
+        for (const PartStanding& part : row.parts) {
+            warn_of_override(row, part, warnings);
         }
         if (row.exam > rubric.exam_points) {
             warnings.push_back(fmt::format("{} has {} exam points, but the maximum is now {:g}",
@@ -81,14 +81,14 @@ std::string threshold_advice(const Standings& standings, const Rubric& rubric) {
             }
         }
     }
-    if (fastest == nullptr || rubric.efficient_points == 0) {
+    if (fastest == nullptr || rubric.speed_points() == 0) {
         return "";
     }
     return fmt::format(
         "Nobody earns any of the {:g} efficiency points for speed: the fastest solution reaches "
         "{:.1f}% of the yardstick, and the points start at {:.1f}%. To lower that, edit the "
         "thresholds under [efficient] in course.toml; nothing has to be judged again.",
-        rubric.efficient_points, 100 * fastest->share(),
+        rubric.speed_points(), 100 * fastest->share(),
         100 * fastest->speeds.front().scale.zero / fastest->speeds.front().yardstick);
 }
 
@@ -101,10 +101,10 @@ std::string capped_rule_advice(const Standings& standings) {
     capped.rule = BonusRule::capped;
     double most_gained = 0;
     for (const Standing& row : standings.rows) {
-        if (const std::optional<Score>& entry = row.taken[Part::bonus]) {
+        if (const std::optional<Score>& entry = row.entry) {
             const TiePosition placing{0, row.ranked_speed.value_or(0), standings.fastest_speed};
             most_gained = std::max(most_gained, rank_and_bonus(*entry, placing, capped).bonus -
-                                                    row.earned[Part::bonus].value_or(0));
+                                                    row.earned(PartKind::contest).value_or(0));
         }
     }
     if (most_gained == 0 || most_gained < least_share_gained * capped.points) {

@@ -86,10 +86,8 @@ TEST_F(Noise, ASpeedIsMeasuredAgainstTheYardstickOfItsOwnDay) {
     desk.must({"grade", "a.cpp", "b.cpp"});
     desk.write("course.toml",
                tiny_course("cpu", "efficient = { full_share = 0.001, zero_share = 0.0009 }"));
-    ASSERT_EQ(desk.run({"sqlite3", "espgrade.db",
-                        "UPDATE timings SET gevals_per_second = 1000 * gevals_per_second"})
-                  .status,
-              0);
+    ASSERT_EQ(
+        desk.run({"sqlite3", "espgrade.db", "UPDATE timings SET speed = 1000 * speed"}).status, 0);
     hand_in("c", "");
     desk.must({"grade", "c.cpp"});
     EXPECT_EQ(desk.rows()["c"]["efficient"], 25);

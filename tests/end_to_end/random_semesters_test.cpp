@@ -63,16 +63,16 @@ protected:
         store.add_run_results(
             gpu.run(store, {*store.history().submission(id)}, SeriesOrder::one_by_one), unix_now());
         const Rows judged = rows();
-        for (const Part part : all_parts) {
+        for (const PartKind part : {PartKind::correct, PartKind::speed, PartKind::contest}) {
             EXPECT_GE(judged.at(student).points(part).value_or(99),
                       before.at(student).points(part).value_or(0))
-                << name_of(part);
+                << static_cast<int>(part);
         }
         gpu.settle(store, {id});
         for (const auto& [other, row] : rows()) {
-            const std::optional<double> earlier = before.at(other).points(Part::working);
-            EXPECT_TRUE(other == student ? row.points(Part::working).value_or(99) >= earlier
-                                         : row.points(Part::working) == earlier)
+            const std::optional<double> earlier = before.at(other).points(PartKind::correct);
+            EXPECT_TRUE(other == student ? row.points(PartKind::correct).value_or(99) >= earlier
+                                         : row.points(PartKind::correct) == earlier)
                 << other;
         }
     }
@@ -113,7 +113,7 @@ protected:
             }
             return one.student;
         }
-        const std::string part(name_of(all_parts.at(below(3))));
+        const std::string part = default_parts().at(below(3)).name;
         const Words command = kind == 2   ? Words{"exclude", student}
                               : kind == 3 ? Words{"override", student, part, "7"}
                                           : Words{"extend", student, part, "1970-03-01"};
@@ -192,7 +192,7 @@ TEST_P(RandomSemester, KeepsEveryPromise) {
     const auto places = [&] {
         std::map<std::string, std::pair<std::optional<int>, double>> all;
         for (const auto& [student, row] : rows()) {
-            all[student] = {row.rank, row.points(Part::bonus).value_or(0)};
+            all[student] = {row.rank, row.points(PartKind::contest).value_or(0)};
         }
         return all;
     };
@@ -205,7 +205,7 @@ TEST_P(RandomSemester, KeepsEveryPromise) {
         for (const auto& [student, row] : rows()) {
             // An extension is a decision that lets later files in.
             if (student == concerned ||
-                row.deadlines[Part::bonus] != assignment.rubric.deadlines[Part::bonus]) {
+                row.parts.back().deadline != assignment.rubric.deadline_of("bonus")) {
                 expected[student] = places()[student];
             }
         }
@@ -262,8 +262,9 @@ protected:
     static auto own_facts(const Standing& row, bool with_bonus) {
         std::vector<SubmissionId> work;
         std::ranges::transform(row.scores, std::back_inserter(work), &Score::submission);
-        return std::tuple(work, row.points(Part::working), row.points(Part::efficient), row.exam,
-                          with_bonus ? row.points(Part::bonus) : 0, with_bonus ? row.rank : 0);
+        return std::tuple(work, row.points(PartKind::correct), row.points(PartKind::speed),
+                          row.exam, with_bonus ? row.points(PartKind::contest) : 0,
+                          with_bonus ? row.rank : 0);
     }
 
     std::string some(const Words& words) { return words[random() % words.size()]; }

@@ -137,10 +137,10 @@ TEST_F(Records, EveryTotalSaysThatTheBonusCannotPass) {
 TEST_F(Records, ASlowDayCostsNoEfficiencyPoints) {
     add_judged(desk, "a", timed_result(desk, 2700));
     add_judged(desk, "b", timed_result(desk, 2600));
-    ASSERT_EQ(desk.run({"sqlite3", "espgrade.db",
-                        "UPDATE timings SET gevals_per_second = 3000 WHERE result IS NULL"})
-                  .status,
-              0);
+    ASSERT_EQ(
+        desk.run({"sqlite3", "espgrade.db", "UPDATE timings SET speed = 3000 WHERE result IS NULL"})
+            .status,
+        0);
     add_judged(desk, "c", timed_result(desk, 900));
     EXPECT_EQ(desk.rows()["c"]["efficient"], 25);
 }

@@ -146,11 +146,26 @@ TEST(ReleasedFreeze, KeepsARegradeThatCameAfterIt) {
         INSERT INTO results SELECT * FROM old)sql"})
                   .status,
               0);
-    const Json before = Json::parse(released_text("cuda/leaderboard.json"))["rows"];
+    const Json before =
+        Json::parse(with_todays_names(released_text("cuda/leaderboard.json")))["rows"];
     const Json row =
         *std::ranges::find(before, Json("002"), [](const Json& one) { return one["student"]; });
     EXPECT_NEAR(desk.rows()["002"]["measured_speed"].get<double>(),
                 row["measured_speed"].get<double>() / 2, 1e-6);
+}
+
+TEST(ReleasedFreeze, IsConvertedOnceByTheRulesOfThatDay) {
+    const Desk desk;
+    copy_course("cuda", desk);
+    desk.must({"grade", "--dry-run", "--submission", "1", "--submitted-at", "2020-01-01"});
+    EXPECT_EQ(desk.query("SELECT count(submission) FROM frozen_ranks"), "6");
+    EXPECT_EQ(desk.query("SELECT on_single_calls FROM frozen_machines"), "1");
+    EXPECT_EQ(desk.query("SELECT count(*) FROM submissions WHERE code IS NULL"), "0");
+
+    desk.write("course.toml", replace_all(desk.read("course.toml"), "points = 20", "points = 5"));
+    const Output board = desk.must({"leaderboard", "--format", "json"});
+    EXPECT_THAT(board.err, HasSubstr("[bonus] has changed since"));
+    expect_all_of(Json::parse(released_text("cuda/leaderboard.json")), board.json());
 }
 
 TEST(ReleasedBundle, HasResultsThatCanStillBeImported) {
@@ -224,8 +239,9 @@ TEST(ReleasedInterface, KeepsTheFieldsOfCheckAndBench) {
     for (const auto& [name, command] :
          {std::pair("cpu/check.json", Words{"check", "kernel.cpp", "--json"}),
           {"cpu/bench.json", {"bench", "--json"}}}) {
-        EXPECT_THAT(fields_of(desk.must(command).json()),
-                    testing::IsSupersetOf(fields_of(Json::parse(released_text(name)))));
+        EXPECT_THAT(
+            fields_of(desk.must(command).json()),
+            testing::IsSupersetOf(fields_of(Json::parse(with_todays_names(released_text(name))))));
     }
 }
 

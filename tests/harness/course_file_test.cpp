@@ -25,16 +25,17 @@ std::string other_settings(const Course& course) {
         "{}", std::tuple(title, task_setting, opencl_device, encoding, timing.processes,
                          timing.calls, timing.steady_share, timing.extra.count(), timing.drift,
                          timing.allow_other_programs, timing.card_bytes, timing.grading_device,
-                         rubric.working_points, rubric.efficient_points, rubric.bonus_points,
-                         rubric.threshold.full_share, rubric.threshold.zero_share,
-                         rubric.threshold.full_speed.has_value(), rubric.machines.size(),
-                         rubric.tie_share, rubric.calendar.text(0), rubric.has_deadlines(),
-                         rubric.grace_minutes, rubric.late_points_per_day, rubric.exam_points,
-                         rubric.bands, rubric.colloquium_points, slurm.partition, slurm.account,
-                         slurm.gres, slurm.cores, slurm.minutes, slurm.submissions_per_task,
-                         slurm.options, name_of(site.naming), site.top, site.left_out, site.url,
-                         server.url, server.hand_ins_per_day, server.trials_per_day,
-                         server.idle.count(), server.user_header, server.proxies, server.staff));
+                         rubric.most_points(PartKind::correct), rubric.speed_points(),
+                         rubric.most_points(PartKind::contest), rubric.threshold.full_share,
+                         rubric.threshold.zero_share, rubric.threshold.full_speed.has_value(),
+                         rubric.machines.size(), rubric.tie_share, rubric.calendar.text(0),
+                         rubric.has_deadlines(), rubric.grace_minutes, rubric.late_points_per_day,
+                         rubric.exam_points, rubric.bands, rubric.colloquium_points,
+                         slurm.partition, slurm.account, slurm.gres, slurm.cores, slurm.minutes,
+                         slurm.submissions_per_task, slurm.options, name_of(site.naming), site.top,
+                         site.left_out, site.url, server.url, server.hand_ins_per_day,
+                         server.trials_per_day, server.idle.count(), server.user_header,
+                         server.proxies, server.staff));
 }
 
 TEST(CourseFile, TheTemplateStatesTheDefaults) {

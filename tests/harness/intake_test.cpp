@@ -90,14 +90,15 @@ TEST_F(Downloads, OfNamesakesAreToldApartByTheWorksheet) {
 
 TEST_F(Downloads, OfCanvasAreOnTimeUnlessLate) {
     history.roster = Roster({{"1", "1", "Jan Novák"}, {.student = "2", .canvas_id = "92"}});
-    course.assignment.rubric.deadlines = {{100, 200, std::nullopt}};
+    course.assignment.rubric.parts[0].deadline = 100;
+    course.assignment.rubric.parts[1].deadline = 200;
     const std::vector<std::pair<std::string, std::string>> files{
         {"novakjan_91_5_kernel-1.cu", "#include \"u.h\"\n"},
         {"novakjan_91_6_u-1.h", "u"},
         {"other_LATE_92_7_kernel.cu", "b"}};
     EXPECT_EQ(read_zip(files), (Texts{{"1", "#include \"u.h\"\nu"}, {"2", "b"}}));
     EXPECT_THAT(delivery.lacking_times, testing::ElementsAre("1"));
-    options.round = Part::efficient;
+    options.round = "efficient";
     read_zip(files);
     EXPECT_THAT(delivery.lacking_times, testing::IsEmpty());
     EXPECT_FALSE(delivery.submissions.at(0).time.is_marked_late);

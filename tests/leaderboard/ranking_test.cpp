@@ -7,22 +7,22 @@ namespace {
 
 using testing::ElementsAre;
 
-template <class Field>
-std::vector<Field> placed(const std::vector<Speed>& speeds, Field TiePosition::* field) {
-    std::vector<Field> values;
-    for (const TiePosition& placing : place(speeds, Rubric().bonus_rules())) {
-        values.push_back(placing.*field);
-    }
+template <class Value>
+std::vector<Value> placed(const std::vector<Speed>& speeds, Value TiePosition::* member) {
+    const Field field(Rubric().bonus_rules(), speeds);
+    std::vector<Value> values(speeds.size());
+    std::ranges::transform(speeds, values.begin(),
+                           [&](Speed speed) { return field.position_of(speed.value).*member; });
     return values;
 }
 
 std::vector<double> bonuses(const std::vector<Speed>& speeds, const Rubric& rubric = {}) {
     std::vector<double> points;
-    const std::vector<TiePosition> placings = place(speeds, rubric.bonus_rules());
-    for (std::size_t i = 0; i < speeds.size(); ++i) {
-        const Score entry{.speeds = {rate(speeds[i], 1000, rubric.threshold)},
-                          .measurement = Measurement{speeds[i]}};
-        points.push_back(rank_and_bonus(entry, placings[i], rubric.bonus_rules()).bonus);
+    const Field field(rubric.bonus_rules(), speeds);
+    for (const Speed speed : speeds) {
+        const Score entry{.speeds = {rate(speed, 1000, rubric.threshold)},
+                          .measurement = Measurement{speed}};
+        points.push_back(field.place_of(entry).bonus);
     }
     return points;
 }
@@ -67,7 +67,7 @@ TEST(Bonus, CappedSurvivesAnEntrantFarAheadOfTheYardstick) {
     EXPECT_THAT(bonuses(speeds, capped), ElementsAre(20, 18.3, 17.4, 5.7));
     EXPECT_EQ(bonuses({{980}, {800}, {625}}, capped), bonuses({{980}, {800}, {625}}));
     // 1500 Gevals/s stands for three quarters of a yardstick of 2000.
-    EXPECT_THAT(bonuses({{8000}, {1600}}, {.bonus_points = 10,
+    EXPECT_THAT(bonuses({{8000}, {1600}}, {.parts = {{"bonus", PartKind::contest, 10}},
                                            .threshold = {.full_speed = 1500},
                                            .bonus_rule = BonusRule::capped}),
                 ElementsAre(10, 7.4));

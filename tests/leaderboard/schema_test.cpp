@@ -61,6 +61,74 @@ TEST_F(Schema, RefusesAnotherProgramsDatabase) {
     expect_refusal("another program's");
 }
 
+TEST_F(Schema, MovesTheSideTablesOfFormat6IntoColumns) {
+    fs::remove(path);
+    {
+        SQLite::Database database(path.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+        migrate(database, released_migrations().first(6));
+        database.exec(R"sql(
+            INSERT INTO submissions VALUES (1, 'a', 'digest', 'fingerprint', 0, '');
+            INSERT INTO submission_codes VALUES (1, 'code');
+            INSERT INTO setups VALUES (1, 'card', 'settings');
+            INSERT INTO results VALUES (1, 1, 1, 0, '[]', 'accepted', 'gpu', '', '', '', '', '{}');
+            INSERT INTO regrades VALUES (1);
+            INSERT INTO unranked_results VALUES (1);
+            INSERT INTO series VALUES (1, 1, 1, 0, '', '');
+            INSERT INTO timings VALUES (1, 1, 1, 500, 0);
+            INSERT INTO card_timings VALUES (1);
+            INSERT INTO samples VALUES (1, 0, 'x', 1, 0, 1), (1, 1, 'x', 1, 0, 1);
+            INSERT INTO bursts VALUES (1, 1, 8, 0.25);
+            INSERT INTO tokens VALUES (1, 'hash', 'a', 'student', 0, 1))sql");
+    }
+    Store store(path);
+    const SubmissionHistory submission = store.submission(1);
+    EXPECT_EQ(submission.code, "code");
+    const ResultSummary& result = submission.results.at(0);
+    EXPECT_TRUE(result.is_regrade && result.is_unranked);
+    EXPECT_EQ(result.measurement.value_or(Measurement{}).clock, ClockKind::card);
+    const Timing timing = store.result(1).timing;
+    EXPECT_EQ(std::tuple(timing.at(0).calls, timing.at(1).calls, timing.at(1).switch_seconds),
+              std::tuple(1, 8, 0.25));
+    EXPECT_EQ(store.revision(), 6); // Receipts remember revisions, so they must not go back.
+    EXPECT_EQ(
+        desk.query("SELECT name FROM submissions JOIN assignments ON assignment = assignments.id"),
+        "project");
+}
+
+TEST_F(Schema, KeepsARowForEachCase) {
+    Store store(path);
+    const Result result{
+        .verdict = Verdict::wrong_answer,
+        .cases = {{"timed", Verdict::accepted, 0.5}, {"tiny", Verdict::wrong_answer}, {"huge"}}};
+    const SubmissionId id = store.add_submissions({{.student = "a"}}).front();
+    EXPECT_EQ(store.result(store.add_result(id, result, 0, 0)).cases, result.cases);
+}
+
+TEST_F(Schema, GivesOneSubmissionAsALongHistoryHasIt) {
+    Store store(path);
+    std::vector<Submission> submissions(4100);
+    RunResults judged;
+    for (SubmissionId id = 1; Submission & submission : submissions) {
+        submission = {.student = "a", .digest = std::to_string(id), .time = {id}};
+        judged.results[id].timing = {{"x", 1e9 * static_cast<double>(id), 0, 1}};
+        ++id;
+    }
+    store.add_submissions(submissions);
+    store.add_run_results(judged, 0);
+    store.add_decision({.kind = DecisionKind::void_submission, .submission = 2000}, 0);
+    store.add_decision({.kind = DecisionKind::waive, .submission = 2001, .check = "memcheck"}, 0);
+    const History history = store.history();
+    ASSERT_EQ(history.submissions.size(), submissions.size());
+    for (const SubmissionId id : {1, 2000, 2001, 4100}) {
+        for (const SubmissionHistory& read : {store.submission(id), *history.submission(id)}) {
+            EXPECT_EQ(read.is_void, id == 2000);
+            EXPECT_EQ(read.waivers.contains("memcheck"), id == 2001);
+            EXPECT_EQ(read.times.at(0).at, id);
+            EXPECT_EQ(read.results.at(0).measurement.value_or(Measurement{}).speed.value, id);
+        }
+    }
+}
+
 TEST_F(Schema, KeepsTheSecretFromOtherUsers) {
     EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }

@@ -35,11 +35,25 @@ History history_of(const std::vector<Attempt>& attempts) {
     return history;
 }
 
+Rubric with_deadlines(Rubric rubric) {
+    UnixTime deadline = 0;
+    for (Part& part : rubric.parts) {
+        part.deadline = deadline += 5 * one_day;
+    }
+    return rubric;
+}
+
+std::vector<std::optional<double>> earned_in(const Standing& row) {
+    std::vector<std::optional<double>> points;
+    std::ranges::transform(row.parts, std::back_inserter(points), &PartStanding::earned);
+    return points;
+}
+
 std::map<std::string, Standing> rows_of(const History& history, Rubric rubric = {},
                                         const Scope& scope = {{{"gpu", ""}}}) {
-    rubric.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}};
     std::map<std::string, Standing> rows;
-    for (const Standing& row : standings_in(scope, history, rubric).rows) {
+    for (const Standing& row :
+         standings_in(scope, history, with_deadlines(std::move(rubric))).rows) {
         rows[row.student()] = row;
     }
     return rows;
@@ -72,7 +86,7 @@ TEST_F(Promises, HandingInAgainNeverLowersPoints) {
         attempts.push_back(*rc::gen::resize(100, rc::gen::exec(any_attempt)));
         attempts.back().student = attempts.front().student;
         const Standing after = rows_of(history_of(attempts)).at(student);
-        for (const Part part : all_parts) {
+        for (const PartKind part : {PartKind::correct, PartKind::speed, PartKind::contest}) {
             RC_ASSERT(after.points(part).value_or(-1) >= before.points(part).value_or(0));
         }
     }));
@@ -88,8 +102,8 @@ TEST_F(Promises, AFasterEntryNeverRanksLowerOrEarnsLess) {
                 if (fast.rank && slow.rank &&
                     fast.speed().value_or(Speed{}).value >= slow.speed().value_or(Speed{}).value) {
                     RC_ASSERT(*fast.rank <= *slow.rank);
-                    RC_ASSERT(fast.points(Part::bonus).value_or(-1) >=
-                              slow.points(Part::bonus).value_or(0));
+                    RC_ASSERT(fast.points(PartKind::contest).value_or(-1) >=
+                              slow.points(PartKind::contest).value_or(0));
                 }
             }
         }
@@ -102,7 +116,7 @@ TEST_F(Promises, TheOrderOfImportDoesNotMatter) {
         const auto before = rows_of(history_of(attempts));
         std::ranges::shuffle(attempts, std::mt19937(*rc::gen::arbitrary<unsigned>()));
         for (const auto& [student, row] : rows_of(history_of(attempts))) {
-            RC_ASSERT(row.earned.values == before.at(student).earned.values &&
+            RC_ASSERT(earned_in(row) == earned_in(before.at(student)) &&
                       row.rank == before.at(student).rank);
         }
     }));
@@ -116,9 +130,7 @@ TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
         const Decision freeze{
             .kind = DecisionKind::freeze,
             .field =
-                field_of(standings_in(espgrade::Setup{"gpu", ""}, open,
-                                      {.deadlines = {{5 * one_day, 10 * one_day, 15 * one_day}}}),
-                         open),
+                field_of(standings_in(espgrade::Setup{"gpu", ""}, open, with_deadlines({})), open),
             .id = 1};
         attempts.push_back({0, 5000, 1});
         History changed = history_of(attempts);
@@ -126,12 +138,12 @@ TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
         changed.decisions = {
             freeze,
             {.kind = DecisionKind::exclude, .student = "1", .id = 2},
-            {.kind = DecisionKind::extend, .student = "0", .part = Part::bonus, .id = 3}};
+            {.kind = DecisionKind::extend, .student = "0", .part = "bonus", .id = 3}};
         const auto after = rows_of(changed);
-        RC_ASSERT(after.at("0").rank == 1 && after.at("0").points(Part::bonus) == 20 &&
+        RC_ASSERT(after.at("0").rank == 1 && after.at("0").points(PartKind::contest) == 20 &&
                   !after.at("1").rank);
         for (const auto& [student, row] : before) {
-            RC_ASSERT(student <= "1" || (row.earned.values == after.at(student).earned.values &&
+            RC_ASSERT(student <= "1" || (earned_in(row) == earned_in(after.at(student)) &&
                                          row.rank == after.at(student).rank));
         }
     }));
@@ -147,10 +159,26 @@ TEST(Standings, TellsOfAChangeInTheTasksUnit) {
 
 TEST(Standings, EachPartTakesItsBestSubmissionAfterPenalties) {
     const Standing row = rows_of(history_of({{0, 100, 5}, {0, 625, 10}, {0, 900, 16}})).at("0");
-    EXPECT_EQ(row.points(Part::working), 25);
-    EXPECT_EQ(row.points(Part::efficient), 13); // 25 less six days beats 12.5.
-    EXPECT_EQ(row.points(Part::bonus), 20);     // The only entrant is the fastest.
+    EXPECT_EQ(row.points(PartKind::correct), 25);
+    EXPECT_EQ(row.points(PartKind::speed), 13);   // 25 less six days beats 12.5.
+    EXPECT_EQ(row.points(PartKind::contest), 20); // The only entrant is the fastest.
     EXPECT_EQ(row.ranked_speed, 625);
+}
+
+TEST(Standings, FollowAnyListOfParts) {
+    const Rubric rubric{.parts = {{"draft", PartKind::correct, 4},
+                                  {"right", PartKind::correct, 6},
+                                  {"race", PartKind::contest, 3},
+                                  {"fast", PartKind::speed, 10}}};
+    History history = history_of({{0, 625, 6}, {1, 1000, 16}});
+    history.decisions = {
+        {.kind = DecisionKind::extend, .student = "1", .part = "race", .deadline = 16 * one_day}};
+    const auto rows = rows_of(history, rubric);
+    EXPECT_THAT(earned_in(rows.at("0")), testing::ElementsAre(2, 6, 0.9, 5));
+    EXPECT_THAT(earned_in(rows.at("1")), testing::ElementsAre(0, 0, 3, 10));
+    EXPECT_EQ(rows.at("0").total(), 13.9);
+    EXPECT_THAT(standings_csv(standings_in(espgrade::Setup{"gpu", ""}, history, rubric)),
+                testing::HasSubstr(",rank,draft,right,race,fast,exam,"));
 }
 
 TEST(Standings, OnSeveralMachinesTheLowestScoreAndTheSumOfSpeedsCount) {
@@ -162,12 +190,12 @@ TEST(Standings, OnSeveralMachinesTheLowestScoreAndTheSumOfSpeedsCount) {
     }
     auto rows = rows_of(history, {.machines = {{"b", "OLD", {.full_speed = 60}}}},
                         {{{"gpu", ""}, {"old", ""}}});
-    EXPECT_EQ(rows["0"].points(Part::efficient), 12.5);
-    EXPECT_EQ(rows["0"].points(Part::bonus), 20); // The fastest by the sum.
-    EXPECT_EQ(rows["1"].points(Part::efficient), 25);
-    EXPECT_EQ(rows["1"].points(Part::bonus), 16.4); // 20 × 860 / 1050
+    EXPECT_EQ(rows["0"].points(PartKind::speed), 12.5);
+    EXPECT_EQ(rows["0"].points(PartKind::contest), 20); // The fastest by the sum.
+    EXPECT_EQ(rows["1"].points(PartKind::speed), 25);
+    EXPECT_EQ(rows["1"].points(PartKind::contest), 16.4); // 20 × 860 / 1050
     EXPECT_TRUE(rows["2"].provisional);
-    EXPECT_EQ(rows["2"].points(Part::bonus), std::nullopt);
+    EXPECT_EQ(rows["2"].points(PartKind::contest), std::nullopt);
 }
 
 TEST(Standings, ASteadierHandInThatWouldNarrowTheTiesCostsNothing) {
@@ -180,27 +208,30 @@ TEST(Standings, ASteadierHandInThatWouldNarrowTheTiesCostsNothing) {
     }
     const Standing row = rows_of(history).at("1");
     EXPECT_EQ(row.rank, 1);
-    EXPECT_EQ(row.points(Part::bonus), 20);
+    EXPECT_EQ(row.points(PartKind::contest), 20);
 }
 
 TEST(Standings, AHigherSpeedBesideAFasterYardstickCostsNothing) {
     History history = history_of({{0, 800, 0}, {0, 900, 0}});
     history.submissions[1].results[0].measurement = {{900}, 2, true, 0, 1600};
     const Standing row = rows_of(history).at("0");
-    EXPECT_EQ(row.points(Part::efficient), 25);
-    EXPECT_EQ(row.points(Part::bonus), 20);
+    EXPECT_EQ(row.points(PartKind::speed), 25);
+    EXPECT_EQ(row.points(PartKind::contest), 20);
 }
 
 TEST(Standings, PointsThatTheUncertaintyCouldMoveByMoreThanOneAreProvisional) {
     History history = history_of({{0, 625, 0}});
     const auto doubts_at = [&](double speed, double uncertainty) {
         history.submissions[0].results[0].measurement = {{speed, uncertainty}, 1, true};
-        return rows_of(history).at("0").doubts;
+        std::vector<std::set<Doubt>> doubts;
+        std::ranges::transform(rows_of(history).at("0").parts, std::back_inserter(doubts),
+                               &PartStanding::doubts);
+        return doubts;
     };
-    EXPECT_THAT(doubts_at(625, 0.02)[Part::efficient], testing::ElementsAre(Doubt::uncertain));
-    EXPECT_THAT(doubts_at(625, 0.02)[Part::working], testing::IsEmpty());
-    EXPECT_THAT(doubts_at(625, 0.01).values, testing::Each(testing::IsEmpty()));
-    EXPECT_THAT(doubts_at(900, 0.1).values, testing::Each(testing::IsEmpty()));
+    EXPECT_THAT(doubts_at(625, 0.02)[1], testing::ElementsAre(Doubt::uncertain));
+    EXPECT_THAT(doubts_at(625, 0.02)[0], testing::IsEmpty());
+    EXPECT_THAT(doubts_at(625, 0.01), testing::Each(testing::IsEmpty()));
+    EXPECT_THAT(doubts_at(900, 0.1), testing::Each(testing::IsEmpty()));
 }
 
 TEST(Standings, ASpeedTimedOnceOrAFileWithoutATimeIsProvisional) {
@@ -209,9 +240,9 @@ TEST(Standings, ASpeedTimedOnceOrAFileWithoutATimeIsProvisional) {
     history.submissions[1].times.clear();
     history.submissions[1].received_at = 6 * one_day;
     auto rows = rows_of(history);
-    EXPECT_THAT(rows["0"].doubts[Part::efficient], testing::ElementsAre(Doubt::timed_once));
-    EXPECT_THAT(rows["0"].doubts[Part::working], testing::IsEmpty());
-    EXPECT_THAT(rows["1"].doubts[Part::working], testing::ElementsAre(Doubt::no_time));
+    EXPECT_THAT(rows["0"].parts[1].doubts, testing::ElementsAre(Doubt::timed_once));
+    EXPECT_THAT(rows["0"].parts[0].doubts, testing::IsEmpty());
+    EXPECT_THAT(rows["1"].parts[0].doubts, testing::ElementsAre(Doubt::no_time));
 }
 
 TEST(Standings, AColloquiumStudentsExamIsNotInTheTotal) {

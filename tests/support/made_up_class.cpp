@@ -1,6 +1,7 @@
 #include "tests/support/made_up_class.hpp"
 
 #include "harness/course/course_file.hpp"
+#include "harness/intake/code_digests.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/digest.hpp"
 
@@ -20,7 +21,7 @@ Result timed_result(const Desk& desk, double value, const std::string& device) {
 
 void add_judged(const Desk& desk, const std::string& student, const Result& result,
                 std::optional<UnixTime> time, const std::string& source) {
-    Store store(desk / database_file_name);
+    Store store(desk / database_file_name, {code_digest});
     const std::string unique = std::to_string(fresh_seed());
     Submission submission = make_submission(
         student, {{"kernel.cu", source.empty() ? "int secret_source[" + unique + "];" : source}},

@@ -5,6 +5,9 @@
 
 namespace espgrade::test {
 
+/// Earlier releases named the fields for speeds after their unit.
+std::string with_todays_names(const std::string& text);
+
 /// New fields are allowed, and so are other values in the fields that `may_differ` names.
 void expect_all_of(const Json& released, const Json& now,
                    const std::set<std::string>& may_differ = {});

@@ -1,6 +1,19 @@
 #include "harness/cli/options/command_line.hpp"
 
 namespace espgrade {
+namespace {
+
+/// Accepts the name of a part, or of one of the `sums`.
+CLI::Validator is_part(const std::vector<ExportPart>& sums = {}) {
+    Words names;
+    std::ranges::transform(default_parts(), std::back_inserter(names), &Part::name);
+    for (const ExportPart sum : sums) {
+        names.emplace_back(sum.name);
+    }
+    return CLI::IsMember(names);
+}
+
+} // namespace
 
 void CommandLine::add_grading_commands() {
     CLI::App* init =
@@ -8,7 +21,8 @@ void CommandLine::add_grading_commands() {
     add_path(init, "DIR", init_.folder, "The new course's folder")->required();
     add_choice<Track>(init, "--track", init_.track, "What students write; by default, cuda");
     init->add_option("--task", init_.task,
-                     "A name from `task list`, or a folder; by default, coulomb");
+                     std::string("A name from `task list`, or a folder; by default, ") +
+                         default_task_name);
 
     add_path(add_command("starter", "Write the kit that students start from", "hand-out/",
                          [&] { return run_starter(view_, path_); }),
@@ -31,8 +45,9 @@ void CommandLine::add_grading_commands() {
     add_path(grade, "--times", delivery.times, "Moodle's worksheet, or a table with id and time");
     grade->add_option("--submitted-at", delivery.submitted_at,
                       "The time of all others; or mtime, for their files' own");
-    add_choice<Part>(grade, "--round", delivery.round,
-                     "The deadline that Canvas's files without LATE met");
+    grade
+        ->add_option("--round", delivery.round, "The deadline that Canvas's files without LATE met")
+        ->check(is_part());
     grade->add_flag("--correct-times", delivery.correct_times,
                     "Replace the times of files that are stored already");
     CLI::Option* student = grade
@@ -153,7 +168,9 @@ void CommandLine::add_decision_commands() {
             ->required();
     }
     for (CLI::App* command : {extend, overrule}) {
-        add_choice<Part>(command, "PART", decide_.part, "The part that it is for")->required();
+        command->add_option("PART", decide_.part, "The part that it is for")
+            ->check(is_part())
+            ->required();
     }
     extend->add_option("TIME", decide_.value, "A date alone is the end of that day")->required();
     overrule->add_option("POINTS", decide_.value, "No penalty is taken from them")->required();
@@ -223,8 +240,8 @@ void CommandLine::add_viewing_commands() {
                     "--format moodle --part project --template worksheet.csv --output filled.csv",
                     [&] { return run_export(view_, export_); });
     add_choice<ExportFormat>(exporter, "--format", export_.format, "By default, csv");
-    add_choice<ExportPart>(exporter, "--part", export_.part,
-                           "By default, final; for gradescope, project");
+    exporter->add_option("--part", export_.part, "By default, final; for gradescope, project")
+        ->check(is_part({ExportPart::project, ExportPart::final}));
     add_path(exporter, "--template", export_.template_file,
              "The file from Canvas, Moodle or IS to fill in");
     add_path(exporter, "--output", export_.output, "By default, stdout");

@@ -18,7 +18,7 @@ constexpr const char* login_template = R"html(<h1>{{title}}</h1>
 constexpr const char* switch_template = R"html(<h1>Log in as someone else?</h1>
 <p>This link logs you in as <b>{{name}}</b>. What you then hand in is theirs, and they can see it.</p>
 <form method="post" action="login"><input type="hidden" name="token" value="{{token}}">
-<button>Log in as {{name}}</button>&ensp;<a href="./">DeviceSession as you are</a></form>
+<button>Log in as {{name}}</button>&ensp;<a href="./">Stay as you are</a></form>
 )html";
 
 constexpr const char* token_template = R"html(<h1>Your token for the terminal</h1>

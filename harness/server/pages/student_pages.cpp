@@ -71,33 +71,32 @@ Json receipt_values(const ReceiptView& view, const Exchange& exchange) {
             {"speed", speed_text(view, exchange.snapshot.course.assignment.rubric)}};
 }
 
-Json point_figures(const Standing& row, const Rubric& rubric) {
+Json point_figures(const Standing& row) {
     Json figures = Json::array();
-    for (const Part part : all_parts) {
-        if (!row.shows(part, rubric)) {
+    for (const PartStanding& part : row.parts) {
+        if (!part.is_shown()) {
             continue;
         }
-        const std::optional<double> points = row.points(part);
-        figures.push_back(
-            {{"text", points ? points_text(points) : "–"},
-             {"label", fmt::format("of {:g} {}{}", rubric.most_points(part), name_of(part),
-                                   row.doubts[part].empty() ? "" : ", provisional")}});
+        const std::optional<double> points = part.points();
+        figures.push_back({{"text", points ? points_text(points) : "–"},
+                           {"label", fmt::format("of {:g} {}{}", part.most_points, part.name,
+                                                 part.doubts.empty() ? "" : ", provisional")}});
     }
     figures.push_back(
         {{"text", row.rank ? std::to_string(*row.rank) : "–"}, {"label", "in the ranking"}});
     return figures;
 }
 
-std::string next_deadline_text(const Deadlines& deadlines, const Exchange& exchange) {
-    std::map<UnixTime, Part> coming;
-    for (const Part part : all_parts) {
-        if (const std::optional<UnixTime> deadline = deadlines[part];
+std::string next_deadline_text(const Standing& row, const Exchange& exchange) {
+    std::map<UnixTime, std::string> coming;
+    for (const Part& part : row.parts) {
+        if (const std::optional<UnixTime> deadline = part.deadline;
             deadline && *deadline >= exchange.request.received_at) {
-            coming.try_emplace(*deadline, part);
+            coming.try_emplace(*deadline, part.name);
         }
     }
     return coming.empty() ? ""
-                          : fmt::format("The {} deadline is {}.", name_of(coming.begin()->second),
+                          : fmt::format("The {} deadline is {}.", coming.begin()->second,
                                         exchange.calendar().text(coming.begin()->first));
 }
 
@@ -109,9 +108,9 @@ Json form_values(const Standing* row, const Exchange& exchange) {
     return {{"key", exchange.known_visitor().form_key},
             {"solution", solution_names(course.assignment.track)},
             {"left", left(ReceiptKind::hand_in) + " and " + left(ReceiptKind::trial)},
-            {"deadline",
-             next_deadline_text(
-                 row != nullptr ? row->deadlines : course.assignment.rubric.deadlines, exchange)},
+            {"deadline", row != nullptr ? next_deadline_text(*row, exchange)
+                                        : next_deadline_text(
+                                              blank_row(course.assignment.rubric.parts), exchange)},
             {"may_make_token", exchange.known_visitor().proof == Proof::proxy}};
 }
 
@@ -141,8 +140,8 @@ Json work_values(const std::string& student, const Exchange& exchange) {
     const Standing* row = snapshot.row_of(student);
     Json values{{"title", printable(student)},
                 {"refresh", "10"},
-                {"figures", point_figures(row != nullptr ? *row : Standing{},
-                                          snapshot.course.assignment.rubric)}};
+                {"figures", row != nullptr ? point_figures(*row)
+                                           : point_figures(blank_row(snapshot.standings().parts))}};
     for (const Receipt& receipt : exchange.receipts_of(student)) {
         const ReceiptView view = view_of(receipt, exchange);
         values["has_receipts"] = true;

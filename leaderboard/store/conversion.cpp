@@ -1,0 +1,130 @@
+// The part of upgrading a database that SQL cannot do. It runs once, after the schema's steps.
+// No other code has to know which release stored something.
+#include "leaderboard/records/counting_result.hpp"
+#include "leaderboard/rubric/ranking.hpp"
+#include "leaderboard/store/sql.hpp"
+
+namespace espgrade {
+namespace {
+
+/// Format 1 stored no digests of code.
+constexpr const char* submissions_without_code = "SELECT id FROM submissions WHERE code IS NULL";
+
+/// Up to format 6, a freeze was JSON in its decision. A withdrawn one never counts again.
+constexpr const char* old_freeze = R"sql(
+    SELECT id, details FROM decisions
+    WHERE kind = 'freeze' AND id NOT IN withdrawn AND id NOT IN (SELECT decision FROM freezes))sql";
+
+FrozenField old_field(const Json& json, const History& history) {
+    FrozenField field;
+    for (const Json& row : json.value("entrants", Json::array())) {
+        FrozenEntry& entry =
+            field.entries.emplace_back(FrozenEntry{row.at(0), {row.at(1), row.at(2)}});
+        if (row.size() > 3) {
+            entry.place = {row[3].at(0), row[3].at(1), row[3].at(2)};
+            entry.submission = row[3].at(3);
+        }
+    }
+    for (const Json& row : json.value("yardsticks", Json::array())) {
+        const Setup setup{row.at(0), row.at(1)};
+        const Json cards = json.value("card_clocks", Json::array());
+        const bool by_card = std::ranges::count(cards, Json::array({row.at(0), row.at(1)})) > 0;
+        // Before format 3, every timing was of single calls.
+        const bool had_bursts =
+            by_card || (history.is_cpu(setup) && json.value("knows_bursts", false));
+        field.machines[setup] = {row.at(2), by_card ? ClockKind::card : ClockKind::host,
+                                 !had_bursts && !field.entries.empty()};
+    }
+    if (json.contains("rule")) {
+        field.rules = {required_enum<BonusRule>(json.at("rule")), json.at("bonus_points"),
+                       json.at("tie_share"), json.value("follows_fastest", false)};
+        field.last_submission = json.at("last_submission");
+        field.last_result = json.at("last_result");
+    }
+    return field;
+}
+
+/// A freeze of format 1 has only the entrants' speeds. The times tell what came before it, and
+/// the rubric gives the ranks and bonuses, as it did in that release whenever they were shown.
+void complete_format_1(Decision& freeze, History& history, const Rubric& rubric) {
+    FrozenField& field = freeze.field;
+    field.rules = rubric.bonus_rules();
+    field.rules.follows_fastest = field.shares_speeds = false;
+    for (const SubmissionHistory& submission : history.submissions) {
+        field.last_submission =
+            submission.received_at <= freeze.made_at ? submission.id : field.last_submission;
+        for (const ResultSummary& result : submission.results) {
+            field.last_result =
+                std::max(field.last_result, result.judged_at <= freeze.made_at ? result.id : 0);
+        }
+    }
+    share_speeds(history);
+    std::vector<GradingMachine> machines;
+    for (const auto& [setup, machine] : field.machines) {
+        machines.push_back({setup, machine.yardstick_speed});
+    }
+    std::vector<Speed> speeds(field.entries.size());
+    std::ranges::transform(field.entries, speeds.begin(), &FrozenEntry::speed);
+    const Field ranking(field.rules, speeds);
+    for (const SubmissionHistory& submission : history.submissions) {
+        const Score score = score_of(submission, machines, rubric);
+        for (FrozenEntry& entry : field.entries) {
+            if (score.speed() == entry.speed.value && submission.id <= field.last_submission &&
+                submission.students().contains(history.roster.resolve(entry.student)) &&
+                (entry.submission == 0 || !submission.is_void)) {
+                entry.submission = submission.id;
+                entry.place = ranking.place_of(score);
+            }
+        }
+    }
+}
+
+} // namespace
+
+bool has_old_data(Database& database) {
+    return Statement(database, submissions_without_code).executeStep() ||
+           Statement(database, old_freeze).executeStep();
+}
+
+void Store::convert_old_freeze(const Rubric& rubric) { convert_old_data(&rubric); }
+
+void Store::convert_old_data(const Rubric* rubric) {
+    std::map<SubmissionId, std::string> codes;
+    std::map<DecisionId, Json> freezes;
+    transact(Access::read, [&](Database& database) {
+        if (hooks_.code_digest_of) {
+            for_each_row({database, submissions_without_code}, [&](SubmissionId id) { codes[id]; });
+        }
+        for_each_row({database, old_freeze}, [&](DecisionId id, const std::string& details) {
+            if (Json json = Json::parse(details); rubric != nullptr || json.contains("rule")) {
+                freezes[id] = std::move(json);
+            }
+        });
+    });
+    for (auto& [id, code] : codes) {
+        hooks_.stop_if_asked();
+        code = hooks_.code_digest_of(sources(id));
+    }
+    if (!codes.empty() || !freezes.empty()) {
+        History history = stored_facts();
+        database_->exec("PRAGMA query_only = OFF"); // An archived course is a copy by now.
+        transact(Access::write, [&](Database& database) {
+            for (const auto& [id, code] : codes) {
+                insert_row(database, "UPDATE submissions SET code = ? WHERE id = ?", code, id);
+            }
+            // Another process may have converted the freeze in the meantime.
+            const auto id = first_value<DecisionId>({database, old_freeze});
+            if (const auto details = freezes.find(id); details != freezes.end()) {
+                Decision& freeze = *std::ranges::find(history.decisions, id, &Decision::id);
+                freeze.field = old_field(details->second, history);
+                if (rubric != nullptr && !details->second.contains("rule")) {
+                    complete_format_1(freeze, history, *rubric);
+                }
+                insert_frozen_field(database, id, freeze.field);
+            }
+        });
+    }
+    database_->exec(is_read_only_ ? "PRAGMA query_only = ON" : "");
+}
+
+} // namespace espgrade
