@@ -65,14 +65,12 @@ Assignment assignment_for(const CheckOptions& options, Track track) {
 }
 
 Case case_named(const Assignment& assignment, const std::string& name) {
-    std::vector<std::string> names;
-    for (const Case& test_case : all_cases(assignment)) {
-        if (test_case.name == name) {
-            return test_case;
-        }
-        names.push_back(test_case.name);
+    const std::vector<Case> cases = all_cases(assignment);
+    if (const auto found = std::ranges::find(cases, name, &Case::name); found != cases.end()) {
+        return *found;
     }
-    throw InputError(fmt::format("there is no case '{}'. There are: {}", name, join(names, ", ")));
+    throw InputError(fmt::format("there is no case '{}'. There are: {}", name,
+                                 join(mapped(cases, &Case::name), ", ")));
 }
 
 } // namespace espgrade

@@ -133,14 +133,14 @@ Json send_files(const CourseServer& server, const char* target, const std::vecto
     }
     const Sources files = files_to_send(named);
     std::vector<FormPart> parts;
-    Words names;
+
     for (const auto& [name, content] : files) {
         parts.push_back({"file", name, content});
-        names.push_back(name);
     }
     Json receipt = server.ask(multipart_request(target, parts));
     tell(fmt::format("Receipt {}: {} from {}, at {}.", receipt.at("id").get<std::int64_t>(),
-                     join(names, ", "), receipt.at("student").get<std::string>(),
+                     join(mapped(files, &SourceFile::name), ", "),
+                     receipt.at("student").get<std::string>(),
                      receipt.at("local_time").get<std::string>()));
     tell("SHA-256: " + receipt.at("sha256").get<std::string>());
     if (receipt.contains("warning")) {

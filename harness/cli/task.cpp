@@ -39,11 +39,7 @@ Exit run_task_list() {
     std::vector<Cells> lines{{"name", "tracks", "unit", "title"}};
     for (const std::string& name : built_in_task_names()) {
         const SharedTask task = built_in_task(name);
-        Words tracks;
-        for (const auto& [track, settings] : task->tracks) {
-            tracks.emplace_back(name_of(track));
-        }
-        lines.push_back({name, join(tracks, ", "), task->unit, task->title});
+        lines.push_back({name, task->track_names(", "), task->unit, task->title});
     }
     print_result(text_table(lines, "llll"));
     return Exit::done;

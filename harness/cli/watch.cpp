@@ -11,13 +11,11 @@ namespace {
 
 /// The solution and its headers, or why they cannot be read: an editor may be replacing one.
 Words saved_texts(const fs::path& file) {
-    Words texts;
     try {
-        std::ranges::transform(read_sources(file), std::back_inserter(texts), &SourceFile::text);
+        return mapped(read_sources(file), &SourceFile::text);
     } catch (const InputError& error) {
-        texts = {error.what()};
+        return {error.what()};
     }
-    return texts;
 }
 
 /// It reads the files again and again, as a folder that WSL or a container shares sends no events.

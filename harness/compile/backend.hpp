@@ -17,10 +17,10 @@ enum class AccessChecks : std::uint8_t {
     address_sanitizer
 };
 
-/// What one run of a compiler is to make.
 /// What the emulator puts into a local variable that has no initialiser.
 enum class UnsetLocals : std::uint8_t { rubbish, zeros };
 
+/// What one run of a compiler is to make.
 struct BuildOrder {
     const Platform& platform;
     const Assignment& assignment;

@@ -66,9 +66,7 @@ bool has_passed_file_limit(const ExitStatus& exit_status) {
 } // namespace
 
 BuildDirectory::BuildDirectory(const BuildOrder& order)
-    : platform(order.platform), assignment(order.assignment), sources(order.sources),
-      unset_locals(order.unset_locals), is_solution_(order.is_solution),
-      converts_arguments_(order.converts_arguments), scratch_(platform.runtime.work_folder()) {
+    : BuildOrder(order), scratch_(platform.runtime.work_folder()) {
     for (const SourceFile& header : std::span(sources).subspan(1)) {
         // The interface is always the course's own, also when the starter kit comes back whole.
         if (header.name != assignment.task->header) {
@@ -182,10 +180,10 @@ Words BuildDirectory::interface_flags() const {
     if (omits_special_functions_) {
         folder.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
     }
-    if (converts_arguments_) {
+    if (converts_arguments) {
         folder.push_back(fmt::format("-D{}", converting_macro));
     }
-    return !is_solution_
+    return !is_solution
                ? folder
                : folder + Words{"-include", platform.runtime.file("include") / call_header_name,
                                 "-include", macros_header_name};

@@ -6,7 +6,7 @@ namespace espgrade {
 
 /// A scratch folder with a submission's files, and the compilers that run in it. The solution is
 /// always known by the track's own name there, so that no student's text reaches a command line.
-class BuildDirectory {
+class BuildDirectory : public BuildOrder {
 public:
     explicit BuildDirectory(const BuildOrder& order);
 
@@ -28,14 +28,7 @@ public:
 
     [[nodiscard]] Words interface_flags() const;
 
-    const Platform& platform;
-    const Assignment& assignment;
-    const Sources& sources;
-    UnsetLocals unset_locals;
-
 private:
-    bool is_solution_;
-    bool converts_arguments_;
     ScratchFolder scratch_;
     mutable bool omits_special_functions_ = false;
 };

@@ -19,12 +19,7 @@ std::optional<std::string> defined_signature(std::string_view source, std::strin
         const std::string_view text = tokens[i].text;
         if (text == "{" && names_function) {
             const std::string head(tokens[start].text.begin(), text.begin());
-            std::vector<std::string> words;
-            for (const std::string one_line = replace_all(head, "\n", " ");
-                 const std::string_view word : split(one_line, ' ')) {
-                words.emplace_back(word);
-            }
-            return join(words, " ").substr(0, 300);
+            return join(split_words(replace_all(head, "\n", " ")), " ").substr(0, 300);
         }
         if (text == ";" || text == "{" || text == "}" || tokens[i].kind == TokenKind::directive) {
             start = i + 1;

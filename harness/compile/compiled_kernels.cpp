@@ -18,11 +18,6 @@ std::string demangled(const std::string& name) {
     return text && name.starts_with("_Z") ? text.get() : name;
 }
 
-int number_before(std::string_view line, std::string_view words) {
-    const std::string digits = first_group(line, fmt::format(R"((\d{{1,9}}) {})", words).c_str());
-    return digits.empty() ? 0 : std::stoi(digits);
-}
-
 } // namespace
 
 std::string plain_name(const std::string& symbol) {
@@ -38,17 +33,17 @@ std::vector<CompiledKernel> kernels_in(std::string_view log) {
         const std::vector<std::string_view> quoted = split(line, '\'');
         const bool is_info = line.starts_with("ptxas info");
         if (is_info && contains(line, "Compiling entry function") && quoted.size() == 4) {
-            const std::string digits = first_group(quoted[3], R"(sm_(\d{2,3}))");
-            kernels.push_back({std::string(quoted[1]), {digits.empty() ? 0 : std::stoi(digits)}});
+            kernels.push_back(
+                {std::string(quoted[1]), {first_number(quoted[3], R"(sm_(\d{2,3}))")}});
         } else if (kernels.empty()) {
             continue;
         } else if (is_info && contains(line, "Function properties for")) {
             is_about_kernel = line.ends_with(' ' + kernels.back().name);
         } else if (is_about_kernel && contains(line, "bytes spill stores")) {
-            kernels.back().spilled_bytes = number_before(line, "bytes spill stores");
+            kernels.back().spilled_bytes = first_number(line, R"((\d{1,9}) bytes spill stores)");
         } else if (is_info && contains(line, "Used ")) {
-            kernels.back().needs.registers = number_before(line, "registers");
-            kernels.back().needs.shared_bytes = number_before(line, "bytes smem");
+            kernels.back().needs.registers = first_number(line, R"((\d{1,9}) registers)");
+            kernels.back().needs.shared_bytes = first_number(line, R"((\d{1,9}) bytes smem)");
         }
     }
     return kernels;
@@ -57,11 +52,10 @@ std::vector<CompiledKernel> kernels_in(std::string_view log) {
 void place_kernels(std::vector<CompiledKernel>& kernels, std::string_view symbols) {
     std::map<std::string, std::pair<std::size_t, std::size_t>> places;
     for (const std::string_view line : split(symbols, '\n')) {
-        if (const std::vector<std::string_view> words = split(line, ' '); words.size() == 4) {
-            const auto number = [&](std::size_t i) {
-                return std::strtoull(std::string(words[i]).c_str(), nullptr, 16);
-            };
-            places[demangled(std::string(words[0]))] = {number(2), number(2) + number(3)};
+        if (const Words words = split_words(line); words.size() == 4) {
+            const std::size_t start = std::strtoull(words[2].c_str(), nullptr, 16);
+            places[demangled(words[0])] = {start,
+                                           start + std::strtoull(words[3].c_str(), nullptr, 16)};
         }
     }
     for (CompiledKernel& kernel : kernels) {

@@ -187,9 +187,24 @@ void warn_of_host_library(const BuildOrder& order, Feedback& feedback) {
     }
 }
 
+class EmulatedBackend : public Backend {
+public:
+    explicit EmulatedBackend(const Platform& platform) {
+        worker_buffers = "exact";
+        driver_library = platform.runtime.file("emulator.so");
+
+        left_unchecked = fmt::format(
+            "Speed, the answers of the large cases, and the order of work between streams. "
+            "This ran on the emulator, as {}.",
+            platform.why_emulated);
+    }
+
+    [[nodiscard]] Build compile(const BuildOrder& order) const override;
+};
+
 /// Where nvcc is installed, it decides whether the file compiles. It takes as long as all the rest,
 /// so it sees only the first of a task's sizes.
-Build compile_for_emulator(const BuildOrder& order) {
+Build EmulatedBackend::compile(const BuildOrder& order) const {
     const Platform& platform = order.platform;
     std::string why_unconfirmed = "nvcc is not installed";
     std::future<Build> by_nvcc;
@@ -224,23 +239,6 @@ Build compile_for_emulator(const BuildOrder& order) {
     }
     return emulated;
 }
-
-class EmulatedBackend : public Backend {
-public:
-    explicit EmulatedBackend(const Platform& platform) {
-        worker_buffers = "exact";
-        driver_library = platform.runtime.file("emulator.so");
-        access_checks = AccessChecks::the_target_itself;
-        left_unchecked = fmt::format(
-            "Speed, the answers of the large cases, and the order of work between streams. "
-            "This ran on the emulator, as {}.",
-            platform.why_emulated);
-    }
-
-    [[nodiscard]] Build compile(const BuildOrder& order) const override {
-        return compile_for_emulator(order);
-    }
-};
 
 } // namespace
 

@@ -11,20 +11,6 @@ namespace {
 
 constexpr const char* unsupported_code = "not_emulated";
 
-struct Construct {
-    std::string_view token;
-    std::string_view name;
-};
-
-/// Only to name the cause of a failed build. Nothing is refused for using one of these words.
-constexpr std::array unsupported_constructs{
-    Construct{"thrust", "Thrust"},
-    Construct{"cub", "CUB"},
-    Construct{"wmma", "tensor cores (wmma)"},
-    Construct{"cuda_bf16", "bfloat16 (cuda_bf16.h)"},
-    Construct{"cublas_v2", "cuBLAS"},
-};
-
 bool is_known_reserved_name(std::string_view name) {
     return name.starts_with("__builtin_") ||
            contains(" __LINE__ __FILE__ __func__ __VA_ARGS__ __restrict__ __restrict __noinline__ "
@@ -37,13 +23,18 @@ bool is_known_reserved_name(std::string_view name) {
 
 /// What in the sources the emulator lacks, as far as their words show it.
 std::string unsupported_construct(const Sources& sources) {
+    // Only to name the cause of a failed build. Nothing is refused for using one of these words.
+    static const std::map<std::string_view, std::string> unsupported_constructs{
+        {"thrust", "Thrust"},
+        {"cub", "CUB"},
+        {"wmma", "tensor cores (wmma)"},
+        {"cuda_bf16", "bfloat16 (cuda_bf16.h)"},
+        {"cublas_v2", "cuBLAS"}};
     std::string unknown_name;
     for (const SourceFile& file : sources) {
         for (const Token& token : tokenize(file.text, Directives::split)) {
-            const auto* known =
-                std::ranges::find(unsupported_constructs, token.text, &Construct::token);
-            if (known != unsupported_constructs.end()) {
-                return std::string(known->name);
+            if (unsupported_constructs.contains(token.text)) {
+                return unsupported_constructs.at(token.text);
             }
             if (unknown_name.empty() && token.text.starts_with("__") &&
                 !is_known_reserved_name(token.text)) {

@@ -61,16 +61,14 @@ std::string translated_instruction(std::string_view instruction) {
     const std::string result_type = ptx_type(parts[parts.size() - type_count]);
     parts.resize(parts.size() - type_count);
     const std::string function = ptx_function(parts, operands.size() - 1);
-    Words values;
-    std::ranges::transform(operands, std::back_inserter(values), ptx_operand);
+    const Words values = mapped(operands, ptx_operand);
     if (function.empty() || input_type.empty() || result_type.empty() ||
         std::ranges::count(values, "") > 0) {
         return "";
     }
-    Words inputs;
-    for (const std::string& value : std::span(values).subspan(1)) {
-        inputs.push_back(fmt::format("::__espgrade::ptx::as<{}>({})", input_type, value));
-    }
+    const Words inputs = mapped(std::span(values).subspan(1), [&](const std::string& value) {
+        return fmt::format("::__espgrade::ptx::as<{}>({})", input_type, value);
+    });
     return fmt::format("::__espgrade::ptx::store({}, ::__espgrade::ptx::{}<{}>({})); ",
                        values.front(), function, result_type, join(inputs, ", "));
 }

@@ -18,10 +18,8 @@ constexpr const char* what_to_install =
 OpenClSetup listed_in(std::string_view listing) {
     OpenClSetup setup;
     for (const std::string_view line : split(listing, '\n')) {
-        Words parts;
-        for (const auto part : std::views::split(line, '\t')) {
-            parts.emplace_back(part.begin(), part.end());
-        }
+        const Words parts = mapped(std::views::split(line, '\t'),
+                                   [](auto part) { return std::string(part.begin(), part.end()); });
         if (parts.size() == 8 && parts[0] == "device") {
             setup.devices.push_back({parts[1], std::string(trimmed(parts[2])), parts[3] == "gpu",
                                      parts[4], std::stoi(parts[5]), parts[6], parts[7],

@@ -10,9 +10,7 @@ namespace {
 /// The version of the toolkit that has built the references inside this program.
 constexpr const char* references_cuda = ESPGRADE_CUDA_VERSION;
 
-int major_of(std::string_view version) {
-    return std::stoi('0' + first_group(version, R"(^(\d{1,4}))"));
-}
+int major_of(std::string_view version) { return first_number(version, R"(^(\d{1,4}))"); }
 
 /// A driver runs the programs of every toolkit of its own major version, and of older ones.
 bool is_driver_too_old(const Gpu& gpu, std::string_view toolkit_version) {

@@ -27,8 +27,7 @@ HostCompiler host_compiler_behind(const fs::path& entry) {
     HostCompiler compiler{(called.empty() ? std::nullopt : find_program(called)).value_or(entry),
                           fmt::format("{} {}", called.empty() ? entry.filename().string() : "g++",
                                       first_group(answer, R"((?:gcc|clang) version ([\d.]+))"))};
-    compiler.can_fill_locals =
-        std::stoi('0' + first_group(answer, R"(gcc version (\d{1,4}))")) >= 12;
+    compiler.can_fill_locals = first_number(answer, R"(gcc version (\d{1,4}))") >= 12;
     // Where conda's compilers keep the C library's headers.
     if (const std::string target = first_group(answer, R"(^Target: (\S+))"); !target.empty()) {
         compiler.parts.push_back(prefix_of(compiler.program) / target);

@@ -45,13 +45,6 @@ std::string missing_header_advice(const std::string& header, Track track) {
                        header, info.library.empty() ? "" : " or of " + info.library);
 }
 
-void explain_missing_header(std::string_view log, Track track, Feedback& feedback) {
-    if (const std::string header = first_group(log, "fatal error: (.*): (?:No such|Permission)");
-        !header.empty()) {
-        feedback.add(NoteKind::cause, "missing_header", missing_header_advice(header, track));
-    }
-}
-
 void explain_missing_definition(std::string_view log, const Sources& sources,
                                 const Assignment& assignment, Feedback& feedback) {
     std::string name = first_group(log, "undefined reference to `([^']*)'");
@@ -60,15 +53,11 @@ void explain_missing_definition(std::string_view log, const Sources& sources,
     if (name.empty() || name == assignment.task->function.name) {
         return;
     }
-    const Note note =
-        unlinked_library_note(name, assignment)
-            .value_or(
-                Note{NoteKind::cause, "no_definition",
-                     fmt::format(
-                         "{} is declared, but not defined. Only {} is compiled: if the definition "
-                         "is in another file, #include that file.",
-                         name, sources.front().name)});
-    feedback.add(note);
+    const Note undefined{NoteKind::cause, "no_definition",
+                         fmt::format("{} is declared, but not defined. Only {} is compiled: if the "
+                                     "definition is in another file, #include that file.",
+                                     name, sources.front().name)};
+    feedback.add(unlinked_library_note(name, assignment).value_or(undefined));
 }
 
 void explain_look_alike(const Sources& sources, Feedback& feedback) {
@@ -85,23 +74,18 @@ void explain_look_alike(const Sources& sources, Feedback& feedback) {
 } // namespace
 
 std::optional<Note> unlinked_library_note(std::string_view function, const Assignment& assignment) {
-    struct Library {
-        const char* functions;
-        const char* name;
-        const char* flag;
-    };
     for (const auto& [functions, name, flag] :
-         std::array<Library, 10>{{{"^cublas[A-Z]", "cuBLAS", "-lcublas"},
-                                  {"^cufft[A-Z]", "cuFFT", "-lcufft"},
-                                  {"^curand[A-Z]", "cuRAND", "-lcurand"},
-                                  {"^cusparse[A-Z]", "cuSPARSE", "-lcusparse"},
-                                  {"^cusolver[A-Z]", "cuSOLVER", "-lcusolver"},
-                                  {"^cudnn[A-Z]", "cuDNN", "-lcudnn"},
-                                  {"^nvrtc[A-Z]", "NVRTC", "-lnvrtc"},
-                                  {"^cu(Init|Ctx|Device|Func|Launch|Mem|Module|Stream|Tensor)",
-                                   "CUDA's driver library", "-lcuda"},
-                                  {"^cblas_", "BLAS", "blas"},
-                                  {"^fftwf?_", "FFTW", "-lfftw"}}}) {
+         {std::tuple("^cublas[A-Z]", "cuBLAS", "-lcublas"),
+          {"^cufft[A-Z]", "cuFFT", "-lcufft"},
+          {"^curand[A-Z]", "cuRAND", "-lcurand"},
+          {"^cusparse[A-Z]", "cuSPARSE", "-lcusparse"},
+          {"^cusolver[A-Z]", "cuSOLVER", "-lcusolver"},
+          {"^cudnn[A-Z]", "cuDNN", "-lcudnn"},
+          {"^nvrtc[A-Z]", "NVRTC", "-lnvrtc"},
+          {"^cu(Init|Ctx|Device|Func|Launch|Mem|Module|Stream|Tensor)", "CUDA's driver library",
+           "-lcuda"},
+          {"^cblas_", "BLAS", "blas"},
+          {"^fftwf?_", "FFTW", "-lfftw"}}) {
         if (search_lines(function, functions) && !contains(join(assignment.flags, " "), flag)) {
             return Note{NoteKind::cause, "unlinked_library",
                         fmt::format("{} is a part of {}, which the course's flags do not link. "
@@ -115,7 +99,11 @@ std::optional<Note> unlinked_library_note(std::string_view function, const Assig
 void explain_usual_mistakes(std::string_view log, const Sources& sources,
                             const Assignment& assignment, Feedback& feedback) {
     explain_removed_calls(log, feedback);
-    explain_missing_header(log, assignment.track, feedback);
+    if (const std::string header = first_group(log, "fatal error: (.*): (?:No such|Permission)");
+        !header.empty()) {
+        feedback.add(NoteKind::cause, "missing_header",
+                     missing_header_advice(header, assignment.track));
+    }
     explain_missing_definition(log, sources, assignment, feedback);
     explain_look_alike(sources, feedback);
 }

@@ -44,9 +44,8 @@ std::vector<Case> large_cases(const Assignment& assignment) {
 
 std::vector<Case> all_cases(const Assignment& assignment) {
     std::vector<Case> cases = small_cases(assignment);
-    for (const std::vector<Case>& more : {large_cases(assignment), assignment.cases.timed}) {
-        cases.insert(cases.end(), more.begin(), more.end());
-    }
+    std::ranges::copy(large_cases(assignment), std::back_inserter(cases));
+    std::ranges::copy(assignment.cases.timed, std::back_inserter(cases));
     return cases;
 }
 

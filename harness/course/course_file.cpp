@@ -141,7 +141,7 @@ void read_course_cases(TomlSection section, const fs::path& folder, Assignment& 
     const Task& task = *assignment.task;
     for (const auto& [key, list] :
          {std::pair("checked", &cases.checked), {"timed", &cases.timed}}) {
-        if (section.find(key) != nullptr) {
+        if (section.has(key)) {
             list->clear();
         }
         read_cases(task, section, key, *list);
@@ -154,41 +154,42 @@ void read_course_cases(TomlSection section, const fs::path& folder, Assignment& 
     section.read("added", adds_cases);
     section.finish();
     require_usable(task, cases, section);
-    cases.added = adds_cases ? added_cases(task, assignment.track, cases) : std::vector<Case>();
-}
-
-/// The default course of the task, on the track that the file names.
-Course course_of_task(TomlSection& root, const SharedTask& task) {
-    Track track = task->tracks.begin()->first;
-    root.read("track", track);
-    if (!task->tracks.contains(track)) {
-        root.refuse("track",
-                    fmt::format("has to be \"{}\": the task {} has no other",
-                                replace_all(task->track_names(), " and ", "\" or \""), task->name));
+    // The default assignment has the added cases for the task's own lists already.
+    if (!adds_cases) {
+        cases.added.clear();
+    } else if (section.has("checked") || section.has("timed") ||
+               cases.checked.size() != task.on(assignment.track).cases.checked.size()) {
+        cases.added = added_cases(task, assignment.track, cases);
     }
-    return default_course(track, task);
 }
 
 Course course_in(TomlSection root, const fs::path& folder, const SharedTask& task) {
-    Course course = course_of_task(root, task);
+    Track track = task->tracks.begin()->first;
+    root.read("track", track);
+    if (!task->tracks.contains(track)) {
+        root.refuse("track", fmt::format("has to be \"{}\": the task {} has no other",
+                                         task->track_names("\" or \""), task->name));
+    }
+    Course course = default_course(track, task);
+    Assignment& assignment = course.assignment;
     root.read("title", course.title);
-    root.read("opencl_device", course.assignment.opencl_device);
+    root.read("opencl_device", assignment.opencl_device);
     root.read("encoding", course.encoding);
     if (!course.encoding.empty() && !is_known_encoding(course.encoding)) {
         root.refuse("encoding", "has to be a name that `iconv -l` lists, such as \"windows-1250\"");
     }
     // The task's thresholds reach a course only through `init`, so that they never change under it.
-    course.assignment.rubric.threshold = {};
-    read_rubric(root, course.assignment.rubric);
+    assignment.rubric.threshold = {};
+    read_rubric(root, assignment.rubric);
 
-    read_build(root.section("build"), course.assignment);
+    read_build(root.section("build"), assignment);
     TomlSection checks = root.section("checks");
-    checks.read("sanitizer", course.assignment.sanitizer);
+    checks.read("sanitizer", assignment.sanitizer);
     checks.finish();
 
-    read_limits(root.section("limits"), course.assignment.limits);
-    read_timing(root.section("timing"), course.assignment.timing);
-    read_course_cases(root.section("cases"), folder, course.assignment);
+    read_limits(root.section("limits"), assignment.limits);
+    read_timing(root.section("timing"), assignment.timing);
+    read_course_cases(root.section("cases"), folder, assignment);
     read_slurm(root.section("slurm"), course.slurm);
     read_site(root.section("publish"), course.site);
     read_server(root.section("serve"), course.server);
@@ -236,6 +237,7 @@ Course parse_course(std::string_view text, const fs::path& folder) {
 }
 
 std::string public_course_text(const fs::path& folder, const Course& course) {
+    const Assignment& assignment = course.assignment;
     toml::table table = parse_toml(read_course_text(folder), folder / course_file_name);
     const auto section = [&](std::string_view key) -> toml::table& {
         return *table.emplace<toml::table>(key).first->second.as_table();
@@ -250,23 +252,23 @@ std::string public_course_text(const fs::path& folder, const Course& course) {
         section("serve").insert_or_assign("url", course.server.url);
     }
     toml::array molecules;
-    for (const fs::path& path : course.assignment.molecule_files) {
+    for (const fs::path& path : assignment.molecule_files) {
         molecules.push_back(path.filename().string());
     }
-    if (course.assignment.task->takes_molecules) {
+    if (assignment.task->takes_molecules) {
         section("cases").insert_or_assign("molecules", molecules);
     }
-    if (!course.assignment.task->is_built_in) {
+    if (!assignment.task->is_built_in) {
         table.insert_or_assign("task", carried_task_folder);
     }
-    section("timing").insert_or_assign("device", course.assignment.timing.grading_device);
+    section("timing").insert_or_assign("device", assignment.timing.grading_device);
     section("timing").erase("card_mib");
-    if (course.assignment.architecture) {
+    if (assignment.architecture) {
         section("build").insert_or_assign("architecture",
-                                          fmt::format("sm_{}", *course.assignment.architecture));
+                                          fmt::format("sm_{}", *assignment.architecture));
     }
-    if (!course.assignment.standard.empty()) {
-        section("build").insert_or_assign("standard", course.assignment.standard);
+    if (!assignment.standard.empty()) {
+        section("build").insert_or_assign("standard", assignment.standard);
     }
     std::ostringstream text;
     text << "# The course's rules, which `espgrade check` applies in this folder.\n"

@@ -73,9 +73,7 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
         }
     }
     if (candidates.empty()) {
-        std::vector<std::string> names;
-        std::ranges::transform(files, std::back_inserter(names),
-                               [](const auto& file) { return file.first.string(); });
+        const Words names = mapped(files, &FileTree::value_type::first);
         throw InputError(
             fmt::format("{}{}{}{}{:.200}",
                         std::ranges::any_of(names, may_hide_solution)
@@ -128,8 +126,7 @@ fs::path choose_host_file(const FileTree& files, const fs::path& kernel, const T
 Words words_of(const fs::path& file) {
     std::string stem = ascii_lower(file.stem().string());
     std::ranges::replace_if(stem, [](char c) { return contains("_-. ", {&c, 1}); }, ' ');
-    const std::vector<std::string_view> words = split(stem, ' ');
-    return {words.begin(), words.end()};
+    return split_words(stem);
 }
 
 /// Whether `file` is `header` with words around it that a course system has added, as in

@@ -56,11 +56,12 @@ void set_returned(const Case& test_case, std::uint64_t returned, Outputs& output
     }
 }
 
-CallMemory::CallMemory(std::span<std::byte> memory, const Problem& problem)
-    : memory_(memory), problem_(problem), layout_(layout_of(problem.test_case)) {
-    for (std::size_t b = 0; b < layout_.count; ++b) {
-        layout_.buffers.at(b).blank_word = problem.blank_word(b);
+Layout layout_of(const Problem& problem) {
+    Layout layout = layout_of(problem.test_case);
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        layout.buffers.at(b).blank_word = problem.blank_word(b);
     }
+    return layout;
 }
 
 std::span<std::byte> CallMemory::buffer(std::size_t index) const {

@@ -8,10 +8,13 @@ namespace espgrade {
 
 /// The returned value is no part of it.
 Layout layout_of(const Case& test_case);
+/// The same, with the words that fill the problem's outputs before the call.
+Layout layout_of(const Problem& problem);
 
 class CallMemory {
 public:
-    CallMemory(std::span<std::byte> memory, const Problem& problem);
+    CallMemory(std::span<std::byte> memory, const Problem& problem)
+        : memory_(memory), problem_(problem), layout_(layout_of(problem)) {}
 
     /// With the words that fill the outputs.
     [[nodiscard]] const Layout& layout() const { return layout_; }

@@ -6,7 +6,6 @@
 #include "harness/support/parallel.hpp"
 
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <cstring>
 #include <numeric>
@@ -70,19 +69,9 @@ BurstSignals& KeeperProcess::signals() const {
     return *reinterpret_cast<BurstSignals*>(signals_region_.bytes().data());
 }
 
-void KeeperProcess::send_command(const KeeperCommand& command) {
-    // If the keeper is gone, the wait for its reply finds that out.
-    send(channel_.get(), &command, sizeof command, MSG_NOSIGNAL);
-}
-
 std::optional<KeeperReply> KeeperProcess::receive_reply(Seconds patience, Descriptor* attached) {
-    constexpr int nap_ms = 50;
-    const Clock::time_point deadline = after(patience);
-    for (pollfd watched{channel_.get(), POLLIN, 0}; poll(&watched, 1, nap_ms) <= 0;) {
-        throw_if_interrupted();
-        if (Clock::now() > deadline) {
-            return std::nullopt;
-        }
+    if (!await_readable(channel_, after(patience))) {
+        return std::nullopt;
     }
     KeeperReply reply;
     if (!receive_with_descriptor(channel_.get(), reply, attached)) {
@@ -103,7 +92,7 @@ KeeperReply KeeperProcess::await_reply(Descriptor* attached) {
 }
 
 KeeperReply KeeperProcess::ask(const KeeperCommand& command, Descriptor* attached) {
-    send_command(command);
+    send_with_descriptor(channel_.get(), command);
     return await_reply(attached);
 }
 
@@ -128,14 +117,13 @@ const void* KeeperProcess::store_bytes(std::span<const std::byte> data) {
     return address;
 }
 
-SlotPlan KeeperProcess::store(std::span<const KeptBuffer> buffers, std::size_t end) {
-    return plan_slot(buffers, end,
-                     [this](std::span<const std::byte> data) { return store_bytes(data); });
+SlotPlan KeeperProcess::store(const Problem& problem, const Layout& layout) {
+    return plan_slot(problem, layout, [this](ByteView data) { return store_bytes(data); });
 }
 
-KeeperProcess::Arena KeeperProcess::new_arena(std::size_t bytes) {
+SharedArena KeeperProcess::new_arena(std::size_t bytes) {
     std::ranges::fill(signals_region_.bytes(), std::byte{});
-    Arena arena;
+    SharedArena arena;
     arena.bytes = ask({KeeperTask::new_arena, bytes}, &arena.descriptor).bytes;
     return arena;
 }
@@ -170,10 +158,10 @@ void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const Sl
     }
     std::ranges::copy(staged, staging_.bytes().begin());
     if (filling == Filling::timed) {
-        return send_command(command);
+        return send_with_descriptor(channel_.get(), command);
     }
     command.lists.blanks.count += std::exchange(command.lists.inputs, {}).count;
-    send_command(command);
+    send_with_descriptor(channel_.get(), command);
     for (pollfd keeper{channel_.get(), POLLIN, 0};
          !signals().go.await_briefly(Wait::sleeping) && poll(&keeper, 1, 0) <= 0;) {
         throw_if_interrupted();

@@ -15,10 +15,10 @@
 #pragma once
 
 #include "harness/compile/platform.hpp"
+#include "harness/run/call_memory.hpp"
 #include "harness/run/keeper/protocol.hpp"
 #include "harness/run/shared_region.hpp"
 #include "harness/run/slot_plan.hpp"
-#include "harness/run/worker/protocol.hpp"
 
 namespace espgrade {
 
@@ -51,14 +51,10 @@ public:
     /// Of the card, when the keeper started.
     [[nodiscard]] std::size_t free_bytes() const { return free_bytes_; }
     /// Hands a call's inputs and expected outputs over, for any number of bursts.
-    SlotPlan store(std::span<const KeptBuffer> buffers, std::size_t end);
+    SlotPlan store(const Problem& problem, const Layout& layout);
 
-    struct Arena {
-        Descriptor descriptor;
-        std::size_t bytes = 0;
-    };
     /// Each worker needs a new one, so that it finds nothing of the last.
-    Arena new_arena(std::size_t bytes);
+    SharedArena new_arena(std::size_t bytes);
     [[nodiscard]] int signals_descriptor() const { return signals_region_.descriptor(); }
 
     /// Comes before a worker is asked for a burst.
@@ -77,7 +73,7 @@ public:
 
 private:
     [[nodiscard]] BurstSignals& signals() const;
-    void send_command(const KeeperCommand& command);
+
     std::optional<KeeperReply> receive_reply(Seconds patience, Descriptor* attached = nullptr);
     KeeperReply await_reply(Descriptor* attached = nullptr);
     KeeperReply ask(const KeeperCommand& command, Descriptor* attached = nullptr);
@@ -94,6 +90,22 @@ private:
     // Of the burst under way.
     std::vector<std::uint16_t> call_slots_;
     std::size_t slot_bytes_ = 0;
+};
+
+/// A keeper, and the plans of the problems that it holds.
+struct KeptProblems {
+    explicit KeptProblems(const Platform& platform) : keeper(platform) {}
+
+    /// Stores a problem, unless the keeper has it already. Add all problems before a worker starts,
+    /// because the worker may take the rest of the device's memory.
+    void add(const SharedProblem& problem) {
+        if (!plans.contains(problem)) {
+            plans.emplace(problem, keeper.store(*problem, layout_of(*problem)));
+        }
+    }
+
+    KeeperProcess keeper;
+    std::map<SharedProblem, SlotPlan> plans;
 };
 
 } // namespace espgrade

@@ -11,18 +11,16 @@ namespace {
 
 constexpr Seconds time_for_a_reference{600};
 
-Call require_success(Call call) {
+/// `problem` is null if the outputs are not to be checked.
+Call require_success(Call call, const Problem* problem) {
     if (const std::string failure = failure_of(call); !failure.empty()) {
         throw MachineError("a reference failed on this machine: " + failure);
     }
-    return call;
-}
-
-void require_right(const Call& call, const Problem& problem) {
-    if (!call.is_known_right && compare(problem, call.outputs)) {
+    if (problem != nullptr && !call.is_known_right && compare(*problem, call.outputs)) {
         throw MachineError(
-            fmt::format("the references disagree on case {}", problem.test_case.name));
+            fmt::format("the references disagree on case {}", problem->test_case.name));
     }
+    return call;
 }
 
 } // namespace
@@ -32,19 +30,14 @@ std::string failure_of(const Call& call) {
 }
 
 Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_checked) {
-    Call call = require_success(worker.call(problem, time_for_a_reference));
-    if (is_checked) {
-        require_right(call, problem);
-    }
-    return call;
+    return require_success(worker.call(problem, time_for_a_reference),
+                           is_checked ? &problem : nullptr);
 }
 
 Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked) {
-    Call call = require_success(worker.call(burst, time_for_a_reference));
-    if (is_checked) {
-        require_right(call, *burst.problems[call.position]);
-    }
-    return call;
+    Call call = worker.call(burst, time_for_a_reference);
+    const Problem* problem = is_checked ? burst.problems[call.position].get() : nullptr;
+    return require_success(std::move(call), problem);
 }
 
 } // namespace espgrade

@@ -1,7 +1,5 @@
 #include "harness/run/slot_plan.hpp"
 
-#include "harness/run/worker/protocol.hpp"
-
 #include <cstring>
 
 namespace espgrade {
@@ -15,7 +13,7 @@ void append(std::vector<MemoryRange>& list, const std::vector<MemoryRange>& more
 
 /// For a buffer that holds `data`, or its blank word if that is empty. Where the buffer ends within
 /// a word, the rest of that word belongs to the guard band.
-std::vector<MemoryRange> exact_stretches(const KeptBuffer& buffer, std::span<const std::byte> data,
+std::vector<MemoryRange> exact_stretches(const PlacedBuffer& buffer, ByteView data,
                                          const StoreInKeeper& store) {
     const std::size_t words = buffer.bytes / word_bytes;
     const std::size_t whole_bytes = words * word_bytes;
@@ -36,35 +34,27 @@ std::vector<MemoryRange> exact_stretches(const KeptBuffer& buffer, std::span<con
     return stretches;
 }
 
-void add_buffer(const KeptBuffer& buffer, const StoreInKeeper& store, SlotPlan& plan) {
-    const std::vector<MemoryRange> before = exact_stretches(buffer, buffer.input, store);
-    append(buffer.input.empty() ? plan.blanks : plan.inputs, before);
-    const auto add_intervals = [&](Content content, std::size_t element_bytes) {
-        plan.outputs.push_back(
-            {buffer.offset, buffer.bytes / element_bytes, content, 0, store(buffer.expected)});
-    };
-    switch (buffer.afterwards) {
-    case Afterwards::unchanged:
+void add_buffer(const Problem& problem, std::size_t index, const PlacedBuffer& placed,
+                const StoreInKeeper& store, SlotPlan& plan) {
+    const CaseBuffer& buffer = problem.test_case.buffers[index];
+    const ByteView input = problem.inputs[index];
+    const std::vector<MemoryRange> before = exact_stretches(placed, input, store);
+    append(input.empty() ? plan.blanks : plan.inputs, before);
+    if (buffer.role == BufferRole::input) {
         append(plan.surroundings, before);
-        break;
-    case Afterwards::anything:
-        break;
-    case Afterwards::expected_bytes:
-        append(plan.outputs, exact_stretches(buffer, buffer.expected, store));
-        break;
-    case Afterwards::expected_floats:
-        add_intervals(Content::float_intervals, sizeof(float));
-        break;
-    case Afterwards::expected_doubles:
-        add_intervals(Content::double_intervals, sizeof(double));
-        break;
+    } else if (buffer.is_output() && buffer.type.kind == ElementKind::real) {
+        const bool is_float = buffer.type.bytes == sizeof(float);
+        plan.outputs.push_back({placed.offset, buffer.elements(),
+                                is_float ? Content::float_intervals : Content::double_intervals, 0,
+                                store(problem.expected[index])});
+    } else if (buffer.is_output()) {
+        append(plan.outputs, exact_stretches(placed, problem.expected[index], store));
     }
 }
 
 } // namespace
 
-SlotPlan plan_slot(std::span<const KeptBuffer> buffers, std::size_t end,
-                   const StoreInKeeper& store) {
+SlotPlan plan_slot(const Problem& problem, const Layout& layout, const StoreInKeeper& store) {
     SlotPlan plan;
     std::size_t guard_start = 0;
     const auto guard_up_to = [&](std::size_t guard_end) {
@@ -73,12 +63,13 @@ SlotPlan plan_slot(std::span<const KeptBuffer> buffers, std::size_t end,
         plan.blanks.push_back(band);
         plan.surroundings.push_back(band);
     };
-    for (const KeptBuffer& buffer : buffers) {
-        guard_up_to(buffer.offset);
-        add_buffer(buffer, store, plan);
-        guard_start = (buffer.offset + buffer.bytes + word_bytes - 1) / word_bytes * word_bytes;
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers.at(b);
+        guard_up_to(placed.offset);
+        add_buffer(problem, b, placed, store, plan);
+        guard_start = (placed.end() + word_bytes - 1) / word_bytes * word_bytes;
     }
-    guard_up_to(end);
+    guard_up_to(layout.end);
     return plan;
 }
 

@@ -7,7 +7,6 @@
 #include "reference/interval.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 namespace espgrade {
 namespace {
@@ -121,26 +120,22 @@ TaskProgram::Host TaskProgram::take_host() {
 }
 
 TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const Case& test_case) {
-    constexpr int nap_ms = 50;
+
     const Seconds limit = test_case.is_small || request.step == TaskStep::find_cause
                               ? std::max(4 * limits_.small_case, Seconds(10))
                               : Seconds(600);
     Host host = take_host();
     send_with_descriptor(host.channel.get(), request, memory.descriptor());
-    const Clock::time_point deadline = after(limit);
-    pollfd watched{host.channel.get(), POLLIN, 0};
-    while (poll(&watched, 1, nap_ms) <= 0 && Clock::now() < deadline) {
-        throw_if_interrupted();
-    }
+    const bool has_answered = await_readable(host.channel, after(limit));
     const auto failure = [&](std::string_view what) {
         return TaskFailure(fmt::format("the task's {} {} on case {}",
                                        step_functions.at(static_cast<std::size_t>(request.step)),
                                        what, test_case.name));
     };
     TaskReply reply;
-    if (watched.revents == 0 || !receive_with_descriptor(host.channel.get(), reply)) {
-        throw failure(describe_end(
-            host.process->finish(after(Seconds(watched.revents == 0 ? 0 : 10))), limit));
+    if (!has_answered || !receive_with_descriptor(host.channel.get(), reply)) {
+        throw failure(
+            describe_end(host.process->finish(after(Seconds(has_answered ? 10 : 0))), limit));
     }
     if (reply.has_failed) {
         throw failure(fmt::format("failed ({})", text_of(reply.text)));

@@ -73,12 +73,10 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     if (!await_prepared(request, limit, call)) {
         return call;
     }
-    std::vector<const SlotPlan*> plans;
-    for (const SharedProblem& problem : burst.problems) {
-        plans.push_back(&kept->plan_of(problem));
-    }
+    const auto plans = mapped<const SlotPlan*>(
+        burst.problems, [&](const SharedProblem& problem) { return &kept->plans.at(problem); });
     const auto start = [&](Filling filling) {
-        kept->keeper.start_burst(plans, kept->plan_of(burst.decoy), request.layout.slot_bytes(),
+        kept->keeper.start_burst(plans, kept->plans.at(burst.decoy), request.layout.slot_bytes(),
                                  filling);
     };
     if (platform_.backend->is_gpu || !is_slow_to_fill(burst)) {

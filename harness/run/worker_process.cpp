@@ -113,7 +113,7 @@ void WorkerProcess::start(const Module& build) {
     if (late_folder_ && build.folder == late_folder_) {
         job.command.emplace_back("late");
     }
-    KeeperProcess::Arena arena;
+    SharedArena arena;
     if (options_.kept != nullptr) {
         arena = options_.kept->keeper.new_arena(options_.arena_bytes);
         job.command = job.command + Words{"kept", platform_.runtime.file("keeper.fatbin"),

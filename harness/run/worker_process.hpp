@@ -15,10 +15,7 @@
 // Timed calls take another way where they can, which keeper_process.hpp lays out.
 #pragma once
 
-#include "harness/compile/platform.hpp"
-#include "harness/run/call_memory.hpp"
-#include "harness/run/kept_problems.hpp"
-#include "harness/run/shared_region.hpp"
+#include "harness/run/keeper_process.hpp"
 
 namespace espgrade {
 

@@ -35,6 +35,16 @@ std::pair<Descriptor, Descriptor> socket_pair() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+bool await_readable(const Descriptor& file, Clock::time_point deadline) {
+    for (auto patience = 0ms; !is_readable(file.get(), patience); patience = watch_interval) {
+        if (Clock::now() >= deadline) {
+            return false;
+        }
+        throw_if_interrupted();
+    }
+    return true;
+}
+
 Process::Process(std::vector<std::string> launch, Job job) : job_(std::move(job)) {
     std::array<int, 2> pipe_ends{};
     if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
@@ -100,11 +110,7 @@ void Process::reap() {
 }
 
 ExitStatus Process::finish(Clock::time_point deadline) {
-    bool ended = is_readable(control_socket_.get(), 0ms);
-    while (!ended && Clock::now() < deadline) {
-        throw_if_interrupted();
-        ended = is_readable(control_socket_.get(), watch_interval);
-    }
+    const bool ended = await_readable(control_socket_, deadline);
     reap();
 
     LaunchStatus status;

@@ -12,6 +12,10 @@ namespace espgrade {
 /// Connected sockets that keep messages apart.
 std::pair<Descriptor, Descriptor> socket_pair();
 
+/// Waits until there is something to read. Returns false at the deadline, and throws Interrupted if
+/// the user asks to stop.
+bool await_readable(const Descriptor& file, Clock::time_point deadline);
+
 /// A running launcher, with a watchdog that collects the job's output and enforces its limits.
 class Process {
 public:

@@ -38,8 +38,7 @@ std::vector<fs::path> nvidia_nodes(const fs::path& folder) {
     constexpr int last_slice = 4322;
     std::error_code ignored;
     for (const fs::path& node : fs::directory_iterator(folder / "nvidia-caps", ignored)) {
-        const int number =
-            std::stoi('0' + first_group(node.filename().string(), R"(^nvidia-cap(\d{1,5})$)"));
+        const int number = first_number(node.filename().string(), R"(^nvidia-cap(\d{1,5})$)");
         if (number >= first_slice && number <= last_slice) {
             nodes.push_back(node);
         }

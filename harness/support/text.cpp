@@ -26,6 +26,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     return pieces;
 }
 
+Words split_words(std::string_view text, char separator) {
+    return absl::StrSplit(for_abseil(text), separator, absl::SkipEmpty());
+}
+
 std::string join(const Words& pieces, std::string_view separator) {
     return absl::StrJoin(pieces, for_abseil(separator));
 }
@@ -80,6 +84,10 @@ std::optional<std::vector<std::string>> search_lines(std::string_view text, cons
 std::string first_group(std::string_view text, const char* pattern) {
     const auto groups = search_lines(text, pattern);
     return groups ? groups->at(1) : "";
+}
+
+int first_number(std::string_view text, const char* pattern) {
+    return std::stoi('0' + first_group(text, pattern));
 }
 
 } // namespace espgrade

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,8 +16,21 @@ inline Words operator+(Words first, const Words& second) {
     return first;
 }
 
+/// Returns what `function` gives for each of the items, in their order.
+template <class Value = std::string, class Items, class Function>
+std::vector<Value> mapped(Items&& items, Function function) {
+    std::vector<Value> values;
+    for (auto&& item : items) {
+        // NOLINTNEXTLINE(performance-inefficient-vector-operation): not every range knows its size.
+        values.emplace_back(std::invoke(function, item));
+    }
+    return values;
+}
+
 /// The pieces between separators, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, char separator);
+
+Words split_words(std::string_view text, char separator = ' ');
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 std::string_view trimmed(std::string_view text);
@@ -46,5 +60,8 @@ std::string counted(std::size_t count, std::string_view noun);
 std::optional<std::vector<std::string>> search_lines(std::string_view text, const char* pattern);
 /// The first group of that line, or nothing.
 std::string first_group(std::string_view text, const char* pattern);
+
+/// The same for a group of up to nine digits. Returns 0 if no line matches.
+int first_number(std::string_view text, const char* pattern);
 
 } // namespace espgrade

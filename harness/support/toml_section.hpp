@@ -43,6 +43,7 @@ public:
     void require(std::initializer_list<std::string_view> keys);
     /// Null if absent. finish() accepts only the keys that were asked for.
     const toml::node* find(std::string_view key);
+    bool has(std::string_view key) { return find(key) != nullptr; }
     TomlSection section(std::string_view key);
     std::vector<TomlSection> sections(std::string_view key);
 

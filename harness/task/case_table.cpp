@@ -35,11 +35,8 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
     if (name.empty()) {
         section.refuse("name", "cannot be empty");
     }
-    std::vector<double> values;
-    values.reserve(task.parameters.size());
-    for (const TaskParameter& parameter : task.parameters) {
-        values.push_back(read_value(parameter, section));
-    }
+    const std::vector<double> values = mapped<double>(
+        task.parameters, [&](const TaskParameter& one) { return read_value(one, section); });
     std::string file;
     section.read("file", file);
     if (!file.empty() && !(file.starts_with("data/") && task.files.contains(file))) {

@@ -109,10 +109,8 @@ private:
         double number = 0;
         const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), number);
         if (error != std::errc() || std::isalpha(static_cast<unsigned char>(rest_.front())) != 0) {
-            Words known;
-            std::ranges::transform(names_, std::back_inserter(known),
-                                   &NamedValues::value_type::first);
-            refuse(fmt::format("a number or a name ({})", join(known, ", ")));
+            refuse(fmt::format("a number or a name ({})",
+                               join(mapped(names_, &NamedValues::value_type::first), ", ")));
         }
         rest_ = {end, rest_.end()};
         return number;

@@ -134,15 +134,10 @@ bool uses_sized_integers(const Task& task) {
 /// Assertions that each of the signature's types suits the buffer or the parameter of its name.
 std::string signature_checks(const Task& task) {
     const TaskFunction& function = task.function;
-    const auto is_passed = [&](const std::string& name, const std::string& argument) {
-        const auto place = std::ranges::find(function.parameter_names, name);
-        return place != function.parameter_names.end() &&
-               function.arguments[place - function.parameter_names.begin()] == argument;
-    };
     std::string checks;
     for (const auto& [buffer, shape, line, opencl_type] : task.buffers) {
         const bool is_replaceable = buffer.role == BufferRole::replaceable;
-        if (is_passed(buffer.name, is_replaceable ? '&' + buffer.name : buffer.name)) {
+        if (function.passes(buffer.name, is_replaceable ? '&' + buffer.name : buffer.name)) {
             const std::string pointer = buffer.type.name + (is_replaceable ? "**" : "*");
             checks += at_line(
                 line,
@@ -156,7 +151,7 @@ std::string signature_checks(const Task& task) {
         }
     }
     for (const TaskParameter& parameter : task.parameters) {
-        if (parameter.type != "int" && is_passed(parameter.name, parameter.name)) {
+        if (parameter.type != "int" && function.passes(parameter.name, parameter.name)) {
             checks += at_line(
                 parameter.line,
                 fmt::format(
@@ -191,10 +186,9 @@ std::string call_header(const Task& task, Track track) {
                                   buffer.type.name, buffer.name, i));
         }
     }
-    Words forwarded;
-    for (const std::string& name : function.parameter_names) {
-        forwarded.push_back(fmt::format("espgrade_argument<Later, decltype({0})>{{{0}}}", name));
-    }
+    const Words forwarded = mapped(function.parameter_names, [](const std::string& name) {
+        return fmt::format("espgrade_argument<Later, decltype({0})>{{{0}}}", name);
+    });
     const bool returns = function.returned_type != "void";
     return fmt::format(
         call_template, fmt::arg("header", task.header), fmt::arg("line", function.line),

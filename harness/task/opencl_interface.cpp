@@ -30,21 +30,10 @@ constexpr const char* host_skeleton =
 {ending}}}
 )cpp";
 
-/// Null if it is none.
-const TaskBuffer* buffer_named(const Task& task, const std::string& name) {
-    const auto found = std::ranges::find(
-        task.buffers, name, [](const TaskBuffer& buffer) { return buffer.unsized.name; });
-    return found != task.buffers.end() ? &*found : nullptr;
-}
-
 Words declared_parameters(const TaskFunction& function) {
     const std::string_view text = function.signature;
     const std::size_t start = text.find('(') + 1;
-    Words parameters;
-    for (const std::string_view one : split(text.substr(start, text.size() - 1 - start), ',')) {
-        parameters.emplace_back(trimmed(one));
-    }
-    return parameters;
+    return mapped(split(text.substr(start, text.size() - 1 - start), ','), trimmed);
 }
 
 std::string element_in_kernel(const TaskBuffer& buffer) {
@@ -83,10 +72,7 @@ std::string obstacle_to_opencl(const Task& task) {
     }
     for (const TaskBuffer& known : task.buffers) {
         const CaseBuffer& buffer = known.unsized;
-        const auto place = std::ranges::find(function.parameter_names, buffer.name);
-        if (buffer.role != BufferRole::returned &&
-            (place == function.parameter_names.end() ||
-             function.arguments[place - function.parameter_names.begin()] != buffer.name)) {
+        if (buffer.role != BufferRole::returned && !function.passes(buffer.name, buffer.name)) {
             return fmt::format("{} has to be a parameter by itself, and not replaceable",
                                buffer.name);
         }
@@ -108,7 +94,7 @@ TaskFunction opencl_function(const Task& task) {
     Words parameters = declared_parameters(function);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::string& name = function.parameter_names[i];
-            buffer_named(task, name) != nullptr) {
+            task.buffer_named(name) != nullptr) {
             parameters[i] = "cl_mem " + name;
         }
     }
@@ -120,30 +106,25 @@ TaskFunction opencl_function(const Task& task) {
 }
 
 Sources opencl_skeleton(const Task& task) {
-    Words parameters = declared_parameters(task.function);
+    const Words declared = declared_parameters(task.function);
+    Words parameters;
     std::string arguments;
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
+    for (std::size_t i = 0; i < declared.size(); ++i) {
         const std::string& name = task.function.parameter_names[i];
-        if (const TaskBuffer* buffer = buffer_named(task, name)) {
-            parameters[i] = fmt::format("global {}{}* {}",
-                                        buffer->unsized.role == BufferRole::input ? "const " : "",
-                                        element_in_kernel(*buffer), name);
+        if (const TaskBuffer* buffer = task.buffer_named(name)) {
+            parameters.push_back(fmt::format(
+                "global {}{}* {}", buffer->unsized.role == BufferRole::input ? "const " : "",
+                element_in_kernel(*buffer), name));
+        } else if (std::ranges::count(task.parameters, name, &TaskParameter::name) > 0 &&
+                   search_lines(declared[i],
+                                R"(^(const )?(int|unsigned|unsigned int|float|double) \w+$)")) {
+            parameters.push_back(declared[i]);
         } else {
-            const auto known = std::ranges::find(task.parameters, name, &TaskParameter::name);
-            // A kernel takes no size_t or bool, so those are left to the student.
-            if (known == task.parameters.end() ||
-                !search_lines(parameters[i],
-                              R"(^(const )?(int|unsigned|unsigned int|float|double) \w+$)")) {
-                parameters[i].clear();
-                continue;
-            }
+            continue; // A kernel takes no size_t or bool, so those are left to the student.
         }
-        const auto left_out =
-            std::count(parameters.begin(), parameters.begin() + static_cast<long>(i), "");
         arguments += fmt::format("    clSetKernelArg(kernel, {0}, sizeof({1}), &{1});\n",
-                                 i - left_out, name);
+                                 parameters.size() - 1, name);
     }
-    std::erase(parameters, "");
     return {
         {"kernel.cl", fmt::format(kernel_skeleton, fmt::arg("parameters", join(parameters, ", ")))},
         {opencl_host_name,

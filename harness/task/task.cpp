@@ -84,6 +84,11 @@ bool is_used_file(const fs::path& name) {
 
 } // namespace
 
+bool TaskFunction::passes(const std::string& parameter, const std::string& argument) const {
+    const auto place = std::ranges::find(parameter_names, parameter);
+    return place != parameter_names.end() && arguments[place - parameter_names.begin()] == argument;
+}
+
 std::string_view Task::file(const std::string& path) const {
     const auto found = files.find(path);
     return found != files.end() ? found->second : std::string_view();
@@ -101,12 +106,14 @@ std::string Task::buffer_names() const {
     return names.empty() ? last : join(names, ", ") + " and " + last;
 }
 
-std::string Task::track_names() const {
-    Words names;
-    for (const auto& [track, settings] : tracks) {
-        names.emplace_back(name_of(track));
-    }
-    return join(names, " and ");
+std::string Task::track_names(std::string_view separator) const {
+    return join(mapped(tracks, [](const auto& track) { return name_of(track.first); }), separator);
+}
+
+const TaskBuffer* Task::buffer_named(std::string_view wanted) const {
+    const auto found = std::ranges::find_if(
+        buffers, [&](const TaskBuffer& buffer) { return buffer.unsized.name == wanted; });
+    return found != buffers.end() ? &*found : nullptr;
 }
 
 bool Task::is_size(std::size_t parameter) const {

@@ -61,6 +61,9 @@ struct TaskFunction {
     Words parameter_names{};
     Words arguments{}; ///< In C++, over the names of the buffers and the task's parameters.
     int line = 0;
+
+    /// Whether the signature has that parameter, and it gets exactly this argument.
+    [[nodiscard]] bool passes(const std::string& parameter, const std::string& argument) const;
 };
 
 struct TaskTrack {
@@ -125,7 +128,9 @@ struct Task {
     /// "a, b and c"
     [[nodiscard]] std::string buffer_names() const;
     /// "cuda and cpu"
-    [[nodiscard]] std::string track_names() const;
+    [[nodiscard]] std::string track_names(std::string_view separator = " and ") const;
+    /// Null if there is none.
+    [[nodiscard]] const TaskBuffer* buffer_named(std::string_view wanted) const;
     /// Whether the parameter is a whole number on which the work or a buffer's shape depends.
     [[nodiscard]] bool is_size(std::size_t parameter) const;
     /// Throws an InputError if the task is not set on that track.

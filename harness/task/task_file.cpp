@@ -14,7 +14,7 @@ namespace {
 void read_formula(TomlSection& section, std::string_view key, std::string& formula,
                   const Task& task, const NamedValues& names = {}) {
     section.read(key, formula);
-    if (section.find(key) != nullptr) {
+    if (section.has(key)) {
         require_formula(section, key, formula, task, names);
     }
 }
@@ -61,7 +61,7 @@ TaskTrack read_track(TomlSection section, Track track, const Task& task,
                                     : nullptr;
     settings.threshold = defaults != nullptr ? defaults->threshold : Threshold{};
     read_speed_shares(section, settings.threshold);
-    if (defaults != nullptr && section.find("timed") == nullptr) {
+    if (defaults != nullptr && !section.has("timed")) {
         settings.cases = defaults->cases;
         settings.parallelism = defaults->parallelism;
     } else {
@@ -69,7 +69,7 @@ TaskTrack read_track(TomlSection section, Track track, const Task& task,
     }
     read_cases(task, section, "checked", settings.cases.checked);
     read_cases(task, section, "timed", settings.cases.timed);
-    if (info.uses_gpu() && (!settings.parallelism || section.find("parallelism") != nullptr)) {
+    if (info.uses_gpu() && (!settings.parallelism || section.has("parallelism"))) {
         section.require({"parallelism"});
         settings.parallelism =
             read_case(task, section.section("parallelism"), parallelism_case_name);
@@ -104,7 +104,7 @@ void read_tracks(TomlSection& root, Task& task) {
     read_cases(task, cases, "checked", checked);
     cases.finish();
     for (const Track track : all_tracks) {
-        if (root.find(name_of(track)) == nullptr &&
+        if (!root.has(name_of(track)) &&
             !(info_of(track).defaults_from && task.files.contains(yardstick_file(track)))) {
             continue;
         }

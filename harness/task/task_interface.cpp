@@ -33,11 +33,7 @@ std::vector<ElementType> number_types() {
             {"uint64_t", 8, unsigned_integer}};
 }
 
-std::string number_type_names() {
-    Words names;
-    std::ranges::transform(number_types(), std::back_inserter(names), &ElementType::name);
-    return join(names, ", ");
-}
+std::string number_type_names() { return join(mapped(number_types(), &ElementType::name), ", "); }
 
 ElementType element_type(const std::string& name) {
     const std::vector<ElementType> known = number_types();
@@ -54,10 +50,10 @@ std::string read_new_name(TomlSection& section, const Task& task) {
     section.require({"name"});
     std::string name;
     read_identifier(section, "name", name);
-    const auto buffer_name = [](const TaskBuffer& buffer) { return buffer.unsized.name; };
+
     if (contains(" name file work outputs returned ", ' ' + name + ' ') ||
         std::ranges::count(task.parameters, name, &TaskParameter::name) > 0 ||
-        std::ranges::count(task.buffers, name, buffer_name) > 0) {
+        task.buffer_named(name) != nullptr) {
         section.refuse("name", fmt::format("cannot be {}, which is taken", name));
     }
     return name;
@@ -77,7 +73,7 @@ TaskParameter read_parameter(TomlSection& section, const Task& task) {
         parameter.least = parameter.type == "int" ? 1 : range.least;
         section.read("least", parameter.least, range);
         section.read("most", parameter.most, {parameter.least, range.most});
-        if (section.find("default") != nullptr) {
+        if (section.has("default")) {
             section.read("default", parameter.fallback.emplace(),
                          {parameter.least, parameter.most});
         }
@@ -94,7 +90,7 @@ TaskBuffer read_buffer(TomlSection& section, const Task& task) {
     type = element_type(type.name);
     section.read("role", buffer.unsized.role);
     if (type.kind == ElementKind::structure) {
-        if (buffer.unsized.is_output() || section.find("bytes") == nullptr) {
+        if (buffer.unsized.is_output() || !section.has("bytes")) {
             section.refuse("type",
                            fmt::format("has to be one of: {}. An input may also have a type "
                                        "of the interface, with its size as 'bytes'",
@@ -140,11 +136,10 @@ void read_function(TomlSection& root, Task& task) {
             root.refuse("signature", fmt::format("has to name its '{}'", trimmed(parameter)));
         }
         function.parameter_names.push_back(name);
-        const auto buffer = std::ranges::find(
-            task.buffers, name, [](const TaskBuffer& known) { return known.unsized.name; });
-        const bool is_buffer = buffer != task.buffers.end();
+        const TaskBuffer* buffer = task.buffer_named(name);
+        const bool is_buffer = buffer != nullptr;
         if (!is_buffer && std::ranges::count(task.parameters, name, &TaskParameter::name) == 0 &&
-            root.find("arguments") == nullptr) {
+            !root.has("arguments")) {
             root.refuse("signature",
                         fmt::format("has {}, which is neither a buffer nor a parameter. "
                                     "Make it one, or list the 'arguments'",
@@ -154,7 +149,7 @@ void read_function(TomlSection& root, Task& task) {
             is_buffer && buffer->unsized.role == BufferRole::replaceable ? '&' + name : name);
     }
     for (const TaskBuffer& buffer : task.buffers) {
-        if (root.find("arguments") == nullptr &&
+        if (!root.has("arguments") &&
             std::ranges::count(function.parameter_names, buffer.unsized.name) == 0) {
             root.refuse("signature", "lacks the buffer " + buffer.unsized.name);
         }
@@ -177,7 +172,7 @@ void read_function(TomlSection& root, Task& task) {
 void read_matching(TomlSection& section, std::string_view key, std::string& text,
                    const char* pattern, std::string_view wanted) {
     section.read(key, text);
-    if (section.find(key) != nullptr && (contains(text, "\n") || !search_lines(text, pattern))) {
+    if (section.has(key) && (contains(text, "\n") || !search_lines(text, pattern))) {
         section.refuse(key, fmt::format("has to be {}", wanted));
     }
 }
@@ -196,7 +191,7 @@ void require_formula(TomlSection& section, std::string_view key, const std::stri
 
 void read_interface(TomlSection& root, Task& task) {
     read_matching(root, "header", task.header, R"(^[\w-]+\.(h|hpp|cuh)$)", "a header's name");
-    if (root.find("header") != nullptr && !task.files.contains(task.header)) {
+    if (root.has("header") && !task.files.contains(task.header)) {
         root.refuse("header",
                     fmt::format("names {}, which is not in the task's folder", task.header));
     }

@@ -29,14 +29,25 @@ protected:
     static constexpr std::size_t calls = 8;
 
     KeeperOfTypedBuffers() {
-        const std::array buffers{
-            KeptBuffer{mask_at, 7, bytes_of(mask)},
-            KeptBuffer{scratch_at, 8, bytes_of(sums), 0, Afterwards::anything},
-            KeptBuffer{sums_at, 8, {}, 0, Afterwards::expected_bytes, bytes_of(sums)},
-            KeptBuffer{cells_at, 16, bytes_of(cells), 0, Afterwards::expected_doubles,
-                       bytes_of(bounds)},
-            KeptBuffer{marks_at, 7, {}, 0xdededede, Afterwards::expected_bytes, bytes_of(mask)}};
-        plan = keeper.store(buffers, slot_bytes);
+        Problem problem;
+        Layout layout{.end = slot_bytes};
+        const auto add = [&](std::size_t offset, const CaseBuffer& buffer, ByteView input,
+                             ByteView expected, std::uint32_t blank_word = 0) {
+            layout.buffers.at(layout.count++) = {offset, buffer.bytes(), blank_word};
+            problem.test_case.buffers.push_back(buffer);
+            problem.inputs.push_back(input);
+            problem.expected.push_back(expected);
+        };
+        const ElementType bools{"bool", 1, ElementKind::unsigned_integer};
+        const ElementType ints{"int", 4, ElementKind::signed_integer};
+        const ElementType doubles{"double", 8, ElementKind::real};
+        add(mask_at, {"mask", bools, BufferRole::input, {7}}, bytes_of(mask), {});
+        add(scratch_at, {"scratch", ints, BufferRole::scratch, {2}}, bytes_of(sums), {});
+        add(sums_at, {"sums", ints, BufferRole::zeroed, {2}}, {}, bytes_of(sums));
+        add(cells_at, {"cells", doubles, BufferRole::updated, {2}}, bytes_of(cells),
+            bytes_of(bounds));
+        add(marks_at, {"marks", bools, BufferRole::output, {7}}, {}, bytes_of(mask), 0xdededede);
+        plan = keeper.store(problem, layout);
         map_new_arena();
     }
 

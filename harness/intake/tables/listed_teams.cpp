@@ -48,11 +48,8 @@ void warn_of_placeholders(const StudentTable& table, const Notify& warn) {
 /// A placeholder that espgrade does not know gathers more students than any real team.
 std::size_t least_odd_size(const std::map<std::string, TeamMembers>& teams) {
     constexpr std::size_t always_odd = 6;
-    std::vector<std::size_t> sizes;
-    sizes.reserve(teams.size());
-    for (const auto& [key, members] : teams) {
-        sizes.push_back(members.size());
-    }
+    std::vector<std::size_t> sizes =
+        mapped<std::size_t>(teams, [](const auto& team) { return team.second.size(); });
     std::ranges::sort(sizes);
     const std::size_t usual = sizes.empty() ? 0 : sizes[(sizes.size() - 1) / 2];
     return std::min(always_odd, std::max(2 * usual, usual + 2));

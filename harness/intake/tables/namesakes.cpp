@@ -41,13 +41,8 @@ bool is_from_course_system(const Person& person) {
     return !person.moodle_id.empty() || !person.canvas_id.empty();
 }
 
-std::set<std::string> words_of_name(const std::string& name) {
-    std::set<std::string> words;
-    for (const std::string spaced = replace_all(replace_all(name, ",", " "), "-", " ");
-         const std::string_view word : split(spaced, ' ')) {
-        words.insert(folded(word));
-    }
-    return words;
+Words words_of_name(const std::string& name) {
+    return mapped(split_words(replace_all(replace_all(name, ",", " "), "-", " ")), folded);
 }
 
 } // namespace
@@ -110,9 +105,8 @@ void require_same_person(const Person& row, const Person& student) {
         ascii_lower(row.email) == ascii_lower(student.email)) {
         return;
     }
-    const std::set<std::string> known_words = words_of_name(student.name);
-    if (std::ranges::none_of(words_of_name(row.name),
-                             [&](const std::string& word) { return known_words.contains(word); })) {
+    const Words words = words_of_name(row.name);
+    if (std::ranges::find_first_of(words, words_of_name(student.name)) == words.end()) {
         throw InputError(fmt::format("{} is {} <{}> on the roster, and this is someone else. If "
                                      "the roster is wrong, withdraw its import",
                                      student.student, student.name, student.email));

@@ -1,17 +1,11 @@
 #pragma once
 
 #include "harness/run/keeper/protocol.hpp"
-#include "harness/support/descriptor.hpp"
 
 #include <memory>
 #include <span>
 
 namespace espgrade {
-
-struct SharedArena {
-    Descriptor descriptor;
-    std::size_t bytes = 0;
-};
 
 /// The memory and the clock that the keeper works with: a card's, or the host's.
 class TimingDevice {

@@ -5,6 +5,7 @@
 #include "harness/run/keeper/stretch.hpp"
 #include "harness/run/worker/burst_signals.hpp"
 #include "harness/run/worker/call_record.hpp"
+#include "harness/support/descriptor.hpp"
 
 namespace espgrade {
 
@@ -27,6 +28,12 @@ struct KeeperCommand {
     BurstLists lists{};
     SlotOrder slots{};
     std::uint64_t seed = 0; ///< For the spot checks.
+};
+
+/// The memory in which a worker finds the buffers of its timed calls.
+struct SharedArena {
+    Descriptor descriptor;
+    std::size_t bytes = 0;
 };
 
 struct BurstReading {

@@ -14,6 +14,35 @@ Addresses addresses_in(std::byte* start, const Layout& layout) {
 
 void Buffers::prepare(const Request& request) { addresses_ = slot(0, request.layout); }
 
+void Buffers::upload_inputs(const Layout& layout) {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        if (layout.buffers[b].has_input) {
+            upload_buffer(addresses_[b], layout.buffers[b]);
+        }
+    }
+}
+
+void Buffers::download_outputs(const Layout& layout) const {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        if (layout.buffers[b].is_output) {
+            download_buffer(addresses_[b], layout.buffers[b]);
+        }
+    }
+}
+
+void Buffers::download_surroundings(const Layout& layout) const {
+    std::size_t start = 0;
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers[b];
+        if (!placed.is_output) {
+            download_buffer(addresses_[b], placed);
+        }
+        download_guard_band(start, placed.offset - start);
+        start = placed.end();
+    }
+    download_guard_band(start, layout.end - start);
+}
+
 DeviceBuffers::DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout)
     : Buffers(region), driver_(driver), context_(driver_.make_context()) {
     if (layout == DeviceLayout::guarded) {
@@ -120,11 +149,7 @@ void DeviceBuffers::prepare(const Request& request) {
 }
 
 void DeviceBuffers::upload_inputs(const Layout& layout) {
-    for (std::size_t b = 0; b < layout.count; ++b) {
-        if (const PlacedBuffer& placed = layout.buffers[b]; placed.has_input) {
-            driver_.call("cuMemcpyHtoD_v2", addresses_[b], &region_[placed.offset], placed.bytes);
-        }
-    }
+    Buffers::upload_inputs(layout);
     // From memory that is not pinned, the copy may still be under way for non-blocking streams.
     if (guarded_ == nullptr) {
         wait();
@@ -145,31 +170,17 @@ void DeviceBuffers::wait() {
     driver_.call("cuCtxSynchronize");
 }
 
-void DeviceBuffers::download(std::size_t offset, const void* from, std::size_t bytes) const {
-    driver_.call("cuMemcpyDtoH_v2", &region_[offset], from, bytes);
+void DeviceBuffers::upload_buffer(void* address, const PlacedBuffer& placed) const {
+    driver_.call("cuMemcpyHtoD_v2", address, &region_[placed.offset], placed.bytes);
 }
 
-void DeviceBuffers::download_outputs(const Layout& layout) {
-    for (std::size_t b = 0; b < layout.count; ++b) {
-        if (const PlacedBuffer& placed = layout.buffers[b]; placed.is_output) {
-            download(placed.offset, addresses_[b], placed.bytes);
-        }
-    }
+void DeviceBuffers::download_buffer(void* address, const PlacedBuffer& placed) const {
+    driver_.call("cuMemcpyDtoH_v2", &region_[placed.offset], address, placed.bytes);
 }
 
-void DeviceBuffers::download_surroundings(const Layout& layout) {
-    std::size_t start = 0;
-    for (std::size_t b = 0; b < layout.count; ++b) {
-        const PlacedBuffer& placed = layout.buffers[b];
-        if (guarded_ == nullptr && !placed.is_output) {
-            download(placed.offset, addresses_[b], placed.bytes);
-        } else if (guarded_ != nullptr && placed.is_output) {
-            download(start, guarded_ + start, placed.offset - start);
-            start = placed.end();
-        }
-    }
+void DeviceBuffers::download_guard_band(std::size_t offset, std::size_t bytes) const {
     if (guarded_ != nullptr) {
-        download(start, guarded_ + start, layout.end - start);
+        download_buffer(guarded_ + offset, {offset, bytes});
     }
 }
 

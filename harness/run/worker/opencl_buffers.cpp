@@ -100,23 +100,28 @@ double OpenClBuffers::recorded_seconds() const {
                                       nanoseconds(start_event_, CL_PROFILING_COMMAND_END));
 }
 
-void OpenClBuffers::upload(cl_mem to, std::size_t offset, std::size_t place,
-                           std::size_t bytes) const {
-    ESPGRADE_OPENCL(clEnqueueWriteBuffer, queue_, to, cl_bool{CL_TRUE}, offset, bytes,
-                    &region_[place], 0U, nullptr, nullptr);
+void OpenClBuffers::upload_buffer(void* address, const PlacedBuffer& placed) const {
+    ESPGRADE_OPENCL(clEnqueueWriteBuffer, queue_, static_cast<cl_mem>(address), cl_bool{CL_TRUE},
+                    0U, placed.bytes, &region_[placed.offset], 0U, nullptr, nullptr);
 }
 
-void OpenClBuffers::download(cl_mem from, std::size_t offset, std::size_t place,
-                             std::size_t bytes) const {
-    ESPGRADE_OPENCL(clEnqueueReadBuffer, queue_, from, cl_bool{CL_TRUE}, offset, bytes,
-                    &region_[place], 0U, nullptr, nullptr);
+void OpenClBuffers::download_buffer(void* address, const PlacedBuffer& placed) const {
+    ESPGRADE_OPENCL(clEnqueueReadBuffer, queue_, static_cast<cl_mem>(address), cl_bool{CL_TRUE}, 0U,
+                    placed.bytes, &region_[placed.offset], 0U, nullptr, nullptr);
+}
+
+void OpenClBuffers::download_guard_band(std::size_t offset, std::size_t bytes) const {
+    if (guarded_ != nullptr) {
+        ESPGRADE_OPENCL(clEnqueueReadBuffer, queue_, guarded_, cl_bool{CL_TRUE}, offset, bytes,
+                        &region_[offset], 0U, nullptr, nullptr);
+    }
 }
 
 // The harness has filled the region with the guard bands and the blanks.
 void OpenClBuffers::prepare(const Request& request) {
     const Layout& layout = request.layout;
     if (guarded_ != nullptr) {
-        upload(guarded_, 0, 0, layout.end);
+        upload_buffer(guarded_, {0, layout.end});
     }
     for (std::size_t b = 0; b < layout.count; ++b) {
         const PlacedBuffer& placed = layout.buffers[b];
@@ -139,40 +144,11 @@ void OpenClBuffers::prepare(const Request& request) {
 }
 
 void OpenClBuffers::upload_inputs(const Layout& layout) {
-    for (std::size_t b = 0; b < layout.count; ++b) {
-        if (const PlacedBuffer& placed = layout.buffers[b]; placed.has_input) {
-            upload(static_cast<cl_mem>(addresses_[b]), 0, placed.offset, placed.bytes);
-        }
-    }
+    Buffers::upload_inputs(layout);
     // A blocking write may still be under way for another queue.
     wait();
 }
 
 void OpenClBuffers::wait() { ESPGRADE_OPENCL(clFinish, queue_); }
-
-void OpenClBuffers::download_outputs(const Layout& layout) {
-    for (std::size_t b = 0; b < layout.count; ++b) {
-        if (const PlacedBuffer& placed = layout.buffers[b]; placed.is_output) {
-            download(static_cast<cl_mem>(addresses_[b]), 0, placed.offset, placed.bytes);
-        }
-    }
-}
-
-void OpenClBuffers::download_surroundings(const Layout& layout) {
-    std::size_t start = 0;
-    for (std::size_t b = 0; b < layout.count; ++b) {
-        const PlacedBuffer& placed = layout.buffers[b];
-        if (!placed.is_output) {
-            download(static_cast<cl_mem>(addresses_[b]), 0, placed.offset, placed.bytes);
-        }
-        if (guarded_ != nullptr) {
-            download(guarded_, start, start, placed.offset - start);
-        }
-        start = placed.end();
-    }
-    if (guarded_ != nullptr) {
-        download(guarded_, start, start, layout.end - start);
-    }
-}
 
 } // namespace espgrade

@@ -30,8 +30,6 @@ public:
     void prepare(const Request& request) override;
     void upload_inputs(const Layout& layout) override;
     void wait() override;
-    void download_outputs(const Layout& layout) override;
-    void download_surroundings(const Layout& layout) override;
 
 private:
     void make_queue();
@@ -39,9 +37,9 @@ private:
     /// Of the one allocation. It is made once, and kept.
     cl_mem part(std::size_t offset, std::size_t bytes);
     void stamp(cl_event& event);
-    /// `place` is in the region.
-    void upload(cl_mem to, std::size_t offset, std::size_t place, std::size_t bytes) const;
-    void download(cl_mem from, std::size_t offset, std::size_t place, std::size_t bytes) const;
+    void upload_buffer(void* address, const PlacedBuffer& placed) const override;
+    void download_buffer(void* address, const PlacedBuffer& placed) const override;
+    void download_guard_band(std::size_t offset, std::size_t bytes) const override;
 
     OpenClContext context_;
     bool is_in_region_ = false;

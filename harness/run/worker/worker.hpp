@@ -47,10 +47,15 @@ public:
     virtual void end_call() {}
 
     virtual void prepare(const Request& request);
-    virtual void upload_inputs(const Layout& /*layout*/) {}
+    /// Returns when the device has done all its work.
     virtual void wait() {}
-    virtual void download_outputs(const Layout& /*layout*/) {}
-    virtual void download_surroundings(const Layout& /*layout*/) {}
+
+    // These three copy between the shared region and the device.
+    virtual void upload_inputs(const Layout& layout);
+    void download_outputs(const Layout& layout) const;
+    /// Copies all that is not an output: the inputs, and the guard bands if the device has any.
+    void download_surroundings(const Layout& layout) const;
+
     /// Whether the host would crash on `address` because it is the device's. For signal handlers.
     [[nodiscard]] virtual bool is_on_device(const void* /*address*/) const { return false; }
 
@@ -58,6 +63,11 @@ public:
     [[nodiscard]] const Addresses& addresses() const { return addresses_; }
 
 protected:
+    // A device overrides these. `address` is the buffer's own, and `offset` is in the region.
+    virtual void upload_buffer(void* /*address*/, const PlacedBuffer& /*placed*/) const {}
+    virtual void download_buffer(void* /*address*/, const PlacedBuffer& /*placed*/) const {}
+    virtual void download_guard_band(std::size_t /*offset*/, std::size_t /*bytes*/) const {}
+
     std::span<std::byte> region_;
     Addresses addresses_{};
 };
@@ -89,8 +99,7 @@ public:
     void prepare(const Request& request) override;
     void upload_inputs(const Layout& layout) override;
     void wait() override;
-    void download_outputs(const Layout& layout) override;
-    void download_surroundings(const Layout& layout) override;
+
     [[nodiscard]] bool is_on_device(const void* address) const override;
 
     /// The driver would spin, on a core that compilers need. A sanitizer's kernels are slow.
@@ -99,7 +108,9 @@ public:
 
 private:
     void make_events();
-    void download(std::size_t offset, const void* from, std::size_t bytes) const;
+    void upload_buffer(void* address, const PlacedBuffer& placed) const override;
+    void download_buffer(void* address, const PlacedBuffer& placed) const override;
+    void download_guard_band(std::size_t offset, std::size_t bytes) const override;
 
     Driver driver_;
     void* context_ = nullptr;
