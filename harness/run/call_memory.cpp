@@ -9,7 +9,7 @@
 namespace espgrade {
 namespace {
 
-/// What lies at `offset` of memory that is filled with `word`.
+/// The byte at `offset` in memory that is filled with `word`.
 std::byte byte_of(std::uint32_t word, std::size_t offset) {
     return static_cast<std::byte>(word >> (8 * (offset % sizeof word)));
 }
@@ -97,7 +97,8 @@ Outputs CallMemory::outputs(std::uint64_t returned) const {
 
 std::optional<std::string> CallMemory::stray_write() const {
     const std::span<const PlacedBuffer> all = layout_.all();
-    // Two neighbours share the band between them. Each part is searched outwards from its buffer.
+    // Two neighbouring buffers share the guard band between them, half each. Each half is searched
+    // outwards from its buffer.
     const auto band_start = [&](std::size_t b) {
         return b == 0 ? 0 : b == all.size() ? layout_.end : all[b].offset - guard_bytes / 2;
     };

@@ -1,4 +1,5 @@
-// A call's buffers and guard bands in the host's memory, as a Layout places them.
+// The buffers of one call in the host's memory. Between them lie guard bands: memory filled with a
+// known word, so that a write outside a buffer shows.
 #pragma once
 
 #include "harness/run/worker/protocol.hpp"
@@ -6,7 +7,7 @@
 
 namespace espgrade {
 
-/// The returned value is no part of it.
+/// Places a case's buffers and guard bands. The function's return value gets no place.
 Layout layout_of(const Case& test_case);
 /// The same, with the words that fill the problem's outputs before the call.
 Layout layout_of(const Problem& problem);
@@ -16,18 +17,18 @@ public:
     CallMemory(std::span<std::byte> memory, const Problem& problem)
         : memory_(memory), problem_(problem), layout_(layout_of(problem)) {}
 
-    /// With the words that fill the outputs.
+    /// The layout, with the words that fill the outputs.
     [[nodiscard]] const Layout& layout() const { return layout_; }
     /// Fills the guard bands and the outputs.
     void blank() const;
     void write_inputs() const;
     [[nodiscard]] std::span<std::byte> buffer(std::size_t index) const;
-    /// `returned` has the bytes of the function's value.
+    /// Copies the outputs. `returned` has the bytes of the function's return value.
     [[nodiscard]] Outputs outputs(std::uint64_t returned) const;
 
     /// Where the call wrote outside its buffers, in words: "1 float past the end of grid".
     [[nodiscard]] std::optional<std::string> stray_write() const;
-    /// The first element of an input that is no longer as it was.
+    /// The first element that the call has changed in an input that must stay as it is.
     struct ChangedInput {
         std::string buffer;
         std::size_t index;
@@ -40,7 +41,7 @@ private:
     Layout layout_;
 };
 
-/// Puts the function's value among the outputs, if the case has one.
+/// Adds the function's return value to the outputs, if it returns one.
 void set_returned(const Case& test_case, std::uint64_t returned, Outputs& outputs);
 
 } // namespace espgrade

@@ -16,16 +16,16 @@ namespace {
 
 constexpr std::size_t staging_bytes = 4 * mebibyte;
 
-/// Appends one of each slot's lists to `all`.
-StretchList add_list(std::span<const SlotPlan* const> slots,
-                     std::vector<MemoryRange> SlotPlan::* part, std::size_t slot_bytes,
-                     std::vector<MemoryRange>& all) {
-    StretchList list;
+/// Appends the ranges that each slot has in `part` to `all`, and returns them as one list.
+RangeList add_list(std::span<const SlotPlan* const> slots,
+                   std::vector<MemoryRange> SlotPlan::* part, std::size_t slot_bytes,
+                   std::vector<MemoryRange>& all) {
+    RangeList list;
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-        for (MemoryRange stretch : slots[slot]->*part) {
-            stretch.offset += slot * slot_bytes;
-            stretch.first_chunk = std::exchange(list.chunks, list.chunks + stretch.chunks());
-            all.push_back(stretch);
+        for (MemoryRange range : slots[slot]->*part) {
+            range.offset += slot * slot_bytes;
+            range.first_chunk = std::exchange(list.chunks, list.chunks + range.chunks());
+            all.push_back(range);
             ++list.count;
         }
     }

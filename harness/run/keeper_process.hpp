@@ -5,6 +5,9 @@
 //      │                                     └── signals: "go" and "done"
 //      └────── requests and reports ────── worker, which maps the arena and the signals
 //
+// A burst is several calls that are timed together. The arena is the memory that the worker shares
+// with the keeper, and a slot is one call's part of it. A decoy is a slot that no call is given.
+//
 // A clock on the host has to include the upload of the inputs, since the worker could start on them
 // as they arrive, and cannot tell the read-back of the outputs from work. Both take far longer than
 // a call that is bound by bandwidth. The keeper instead writes the inputs and checks the outputs
@@ -22,10 +25,10 @@
 
 namespace espgrade {
 
-/// For so many calls, with the decoys among them.
+/// The number of slots that a burst of so many calls needs, decoys included.
 std::size_t slots_for(std::size_t calls);
 
-/// A wrong element, and whose it is.
+/// A wrong element, and the call whose slot holds it.
 struct BurstFault {
     std::optional<std::size_t> call; ///< Empty in a decoy.
     std::size_t slot_offset = 0;
@@ -33,14 +36,14 @@ struct BurstFault {
 };
 
 struct BurstResult {
-    Seconds time{}; ///< With the switch between contexts.
+    Seconds time{}; ///< Includes the switch between contexts.
     std::optional<BurstFault> wrong_output;
     std::optional<BurstFault> wrong_elsewhere;
-    std::vector<std::uint64_t> returned; ///< By each call, as it stood when the clock stopped.
+    std::vector<std::uint64_t> returned; ///< Each call's return value, when the clock stopped.
 };
 
-/// Whether the host's clock runs while the inputs are written. It has to, unless the worker is
-/// paused.
+/// Whether the host's clock runs while the inputs are written. The clock has to run unless the
+/// worker is paused, as the worker could start on the inputs as they arrive.
 enum class Filling : std::uint8_t { timed, untimed };
 
 /// Every method throws a MachineError if the keeper fails.
@@ -48,27 +51,28 @@ class KeeperProcess {
 public:
     explicit KeeperProcess(const Platform& platform);
 
-    /// Of the card, when the keeper started.
+    /// The card's free memory when the keeper started.
     [[nodiscard]] std::size_t free_bytes() const { return free_bytes_; }
-    /// Hands a call's inputs and expected outputs over, for any number of bursts.
+    /// Copies a problem's inputs and expected outputs to the keeper, for any number of bursts.
     SlotPlan store(const Problem& problem, const Layout& layout);
 
-    /// Each worker needs a new one, so that it finds nothing of the last.
+    /// Each worker needs a new arena, so that it finds nothing that the previous worker has left.
     SharedArena new_arena(std::size_t bytes);
     [[nodiscard]] int signals_descriptor() const { return signals_region_.descriptor(); }
 
-    /// Comes before a worker is asked for a burst.
+    /// Call this before asking a worker for a burst.
     void lower_signals();
-    /// The calls' slots come in a secret order, among slots that hold `decoy`. Code that guesses
-    /// the next call's buffers, to overlap the calls, thus soon writes where it must not.
-    /// With untimed filling, it returns once the clock runs.
+    /// Starts the clock. The calls get slots in a secret order, and the other slots hold `decoy`.
+    /// Code that guesses the next call's buffers, to overlap the calls, thus soon writes into a
+    /// decoy. With untimed filling, this returns only once the clock runs.
     void start_burst(std::span<const SlotPlan* const> calls, const SlotPlan& decoy,
                      std::size_t slot_bytes, Filling filling = Filling::timed);
-    /// Stops the clock, unless the worker has. Empty if the keeper has not answered after
-    /// `patience`, which a worker can bring about by lowering the signal again.
+    /// Stops the clock, unless the worker has done so. Returns nothing if the keeper has not
+    /// answered after `patience`, which a worker can cause by lowering the signal again.
     std::optional<BurstResult> end_burst(Seconds patience);
 
-    /// Copies a slot, with the wrong element as it was found. True if it has changed since.
+    /// Copies the fault's slot, with the wrong element as the keeper found it. Returns true if that
+    /// element has changed since.
     bool fetch_slot(const BurstFault& fault, std::span<std::byte> to);
 
 private:
@@ -86,8 +90,8 @@ private:
     Descriptor channel_;
     std::unique_ptr<Process> process_;
     std::size_t free_bytes_ = 0;
-    std::span<std::byte> spare_; ///< In the keeper, and not to be touched from here.
-    // Of the burst under way.
+    std::span<std::byte> spare_; ///< Unused memory in the keeper's address space.
+    // These describe the burst that is running.
     std::vector<std::uint16_t> call_slots_;
     std::size_t slot_bytes_ = 0;
 };

@@ -9,8 +9,8 @@ namespace espgrade {
 
 enum class Paging : std::uint8_t { at_once, on_demand };
 
-/// The memory that the harness shares with another process. Its size is sealed, so that process
-/// cannot pull it away from under the harness.
+/// Memory that the harness shares with another process. The size is sealed, so that process cannot
+/// shrink the memory and crash the harness.
 class SharedRegion {
 public:
     explicit SharedRegion(std::size_t bytes, Paging paging = Paging::at_once);
@@ -19,7 +19,7 @@ public:
     ~SharedRegion();
 
     [[nodiscard]] int descriptor() const { return file_.get(); }
-    /// The memory stays, but can be shared with nobody else.
+    /// The memory stays mapped, but can no longer be shared with a new process.
     void close_descriptor() { file_.reset(); }
     [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 

@@ -11,15 +11,15 @@ void append(std::vector<MemoryRange>& list, const std::vector<MemoryRange>& more
     list.insert(list.end(), more.begin(), more.end());
 }
 
-/// For a buffer that holds `data`, or its blank word if that is empty. Where the buffer ends within
-/// a word, the rest of that word belongs to the guard band.
-std::vector<MemoryRange> exact_stretches(const PlacedBuffer& buffer, ByteView data,
-                                         const StoreInKeeper& store) {
+/// The ranges of a buffer that holds `data`, or its blank word if `data` is empty. If the buffer
+/// ends within a word, the rest of that word belongs to the guard band.
+std::vector<MemoryRange> exact_ranges(const PlacedBuffer& buffer, ByteView data,
+                                      const StoreInKeeper& store) {
     const std::size_t words = buffer.bytes / word_bytes;
     const std::size_t whole_bytes = words * word_bytes;
-    std::vector<MemoryRange> stretches;
+    std::vector<MemoryRange> ranges;
     if (words > 0) {
-        stretches.push_back(
+        ranges.push_back(
             data.empty() ? MemoryRange{buffer.offset, words, Content::one_word, buffer.blank_word}
                          : MemoryRange{buffer.offset, words, Content::same_words, 0,
                                        store(data.first(whole_bytes))});
@@ -29,16 +29,16 @@ std::vector<MemoryRange> exact_stretches(const PlacedBuffer& buffer, ByteView da
         std::memcpy(
             &last, data.empty() ? static_cast<const void*>(&buffer.blank_word) : &data[whole_bytes],
             buffer.bytes - whole_bytes);
-        stretches.push_back({buffer.offset + whole_bytes, 1, Content::one_word, last});
+        ranges.push_back({buffer.offset + whole_bytes, 1, Content::one_word, last});
     }
-    return stretches;
+    return ranges;
 }
 
 void add_buffer(const Problem& problem, std::size_t index, const PlacedBuffer& placed,
                 const StoreInKeeper& store, SlotPlan& plan) {
     const CaseBuffer& buffer = problem.test_case.buffers[index];
     const ByteView input = problem.inputs[index];
-    const std::vector<MemoryRange> before = exact_stretches(placed, input, store);
+    const std::vector<MemoryRange> before = exact_ranges(placed, input, store);
     append(input.empty() ? plan.blanks : plan.inputs, before);
     if (buffer.role == BufferRole::input) {
         append(plan.surroundings, before);
@@ -48,7 +48,7 @@ void add_buffer(const Problem& problem, std::size_t index, const PlacedBuffer& p
                                 is_float ? Content::float_intervals : Content::double_intervals, 0,
                                 store(problem.expected[index])});
     } else if (buffer.is_output()) {
-        append(plan.outputs, exact_stretches(placed, problem.expected[index], store));
+        append(plan.outputs, exact_ranges(placed, problem.expected[index], store));
     }
 }
 

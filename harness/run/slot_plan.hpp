@@ -1,7 +1,7 @@
-// Turns the buffers of one call, of any number and type, into the keeper's stretches.
+// Describes one call's slot of the arena as ranges of memory, which the keeper fills and checks.
 #pragma once
 
-#include "harness/run/keeper/stretch.hpp"
+#include "harness/run/keeper/memory_range.hpp"
 #include "harness/run/worker/protocol.hpp"
 #include "harness/task/problem.hpp"
 
@@ -17,13 +17,13 @@ struct SlotPlan {
     std::vector<MemoryRange> surroundings;
 };
 
-/// Copies data to the keeper's own memory, and gives its address there.
+/// Copies data to the keeper's private memory, and returns its address there.
 using StoreInKeeper = std::function<const void*(std::span<const std::byte>)>;
 
 /// All of the slot that is not a buffer of `layout` becomes a guard band.
 SlotPlan plan_slot(const Problem& problem, const Layout& layout, const StoreInKeeper& store);
 
-/// The same contents, in a slot that no call is given, and that has to stay as it is.
+/// The plan for a decoy: a slot with the same contents, which no call gets and none may change.
 SlotPlan as_decoy(SlotPlan plan);
 
 } // namespace espgrade

@@ -9,7 +9,7 @@ namespace espgrade {
 
 std::string student_place(const Module& module, const fs::path& file, std::string_view line) {
     const std::string path = file;
-    // The generated code that calls the solution goes by these two names.
+    // The generated code that calls the solution has the last two of these names.
     if (line == "0" || contains(path, "/kit/") || file.filename() == call_header_name ||
         file.filename() == task_file_name ||
         (file.is_absolute() && !contains(path, "/espgrade-scratch-"))) {

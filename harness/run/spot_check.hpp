@@ -8,8 +8,9 @@
 
 namespace espgrade {
 
-/// Copying an output takes long enough for a dishonest worker to go on filling it. These elements,
-/// which it cannot guess, are read in microseconds, and it is judged by what they held then.
+/// Copying an output takes so long that a dishonest worker could go on filling it meanwhile. So the
+/// harness first reads some elements that the worker cannot guess, which takes microseconds, and
+/// judges the output by what they held then.
 class SpotCheck {
 public:
     SpotCheck(std::span<const std::byte> output, std::size_t element_bytes, std::uint64_t seed)
@@ -26,7 +27,7 @@ public:
         }
     }
 
-    /// Puts the values that were taken into a later copy. True if that changed anything.
+    /// Writes the values from take() into a later copy of the output. Returns true if any differed.
     [[nodiscard]] bool impose_on(std::span<std::byte> copy) const {
         bool changed = false;
         for (const Spot& spot : spots_) {

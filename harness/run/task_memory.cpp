@@ -56,7 +56,8 @@ Problem TaskMemory::into_problem(const Case& test_case) {
     // Short cases have thousands of problems, and a process may open only about a thousand files.
     region_->close_descriptor();
     const TaskFrame& frame = frames_.front();
-    // Rubbish is seen before the clock starts, so it must tell nothing of the seed.
+    // The worker sees the rubbish in its outputs before the clock starts, so that must not reveal
+    // the seed.
     Problem problem{test_case, {}, {}, seed_from({"rubbish", std::to_string(frame.seed)}), region_};
     for (std::size_t b = 0; b < test_case.buffers.size(); ++b) {
         problem.inputs.emplace_back(bytes_of(frame.inputs.at(b)));

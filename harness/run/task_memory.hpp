@@ -5,11 +5,12 @@
 
 namespace espgrade {
 
-/// The memory of one request to a task's process: frames, and the parts that they point to. It then
-/// serves as the problem's own, so that nothing large is copied.
+/// The shared memory of one request to a task's process. It holds a TaskFrame for each problem, and
+/// the buffers that the frames point to. Afterwards the Problem takes this memory over, so that
+/// nothing large is copied.
 class TaskMemory {
 public:
-    /// What a frame is to hold besides its case. Whatever is given is copied in.
+    /// What goes into one frame. Data that is given here is copied in.
     struct Content {
         const Case& test_case;
         std::uint64_t seed = 0;
@@ -23,15 +24,15 @@ public:
     explicit TaskMemory(std::span<const Content> contents);
 
     [[nodiscard]] int descriptor() const { return region_->descriptor(); }
-    /// Of the first frame.
+    /// The expected values of a buffer in the first frame.
     [[nodiscard]] std::span<std::byte> expected(std::size_t buffer) const;
-    /// The first frame. No request can follow.
+    /// Turns the first frame into a problem. No further request can use this memory.
     Problem into_problem(const Case& test_case);
 
 private:
     [[nodiscard]] std::span<std::byte> bytes_of(MemoryPart part) const;
 
-    /// The harness's own copies, since the task's code can write to those in the region.
+    /// The harness keeps its own copies, because the task's code can change those in the region.
     std::vector<TaskFrame> frames_;
     std::shared_ptr<SharedRegion> region_;
 };

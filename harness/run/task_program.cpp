@@ -21,7 +21,8 @@ template <class Real> std::size_t first_without_interval(ByteView expected) {
            intervals.begin();
 }
 
-/// No answer could be right where an interval is missing, and that must not be a student's fault.
+/// Refuses a problem in which a real output has no valid interval. No answer could be right there,
+/// and a student must not get the blame.
 void require_intervals(const Problem& problem) {
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
         const CaseBuffer& buffer = problem.test_case.buffers[b];
@@ -40,8 +41,8 @@ void require_intervals(const Problem& problem) {
     }
 }
 
-/// What expected values start as, so that those left out show. As a real number, 0xff is NaN. An
-/// integer has no such value, so it gets one that is seldom right.
+/// Expected values start filled with this byte, so that any that the task leaves unset show. Bytes
+/// of 0xff make a NaN. Integers have no such value, so they get one that is seldom right.
 std::byte unset_byte(const CaseBuffer& buffer) {
     return std::byte(buffer.type.kind == ElementKind::real ? 0xff : 0xa5);
 }
@@ -50,7 +51,8 @@ bool is_integer_output(const CaseBuffer& buffer) {
     return buffer.is_output() && buffer.type.kind != ElementKind::real;
 }
 
-/// Narrower integers take that value by chance too often for it to say anything.
+/// Looks only at integers of four bytes or more. Narrower ones equal unset_byte() by chance too
+/// often.
 bool has_integer_that_looks_unset(const Problem& problem) {
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
         const CaseBuffer& buffer = problem.test_case.buffers[b];
@@ -62,7 +64,8 @@ bool has_integer_that_looks_unset(const Problem& problem) {
     return false;
 }
 
-/// `again` has the same inputs, and its expected values started as zeros.
+/// `again` was solved from the same inputs, but its expected values started as zeros. Any
+/// difference thus shows an unset element.
 void require_same_integers(const Problem& problem, const Problem& again) {
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
         const CaseBuffer& buffer = problem.test_case.buffers[b];

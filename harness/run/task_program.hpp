@@ -12,26 +12,27 @@ namespace espgrade {
 
 class TaskMemory;
 
-/// Any thread may call. Every method throws a MachineError.
+/// Any thread may call the methods. They all throw a MachineError if the task's code fails.
 class TaskProgram {
 public:
     TaskProgram(const Platform& platform, const Limits& limits)
         : platform_(platform), limits_(limits) {}
 
-    /// Gives the bytes of each buffer's expected values in place of the task's CPU solution.
+    /// Returns the bytes of each buffer's expected values, in place of the task's CPU solution.
     using Solver = std::function<Outputs(const Problem&)>;
 
     Problem make_problem(const Case& test_case, std::uint64_t seed, const Solver& solver = {});
-    /// For a call that nobody judges. It has no expected values.
+    /// Makes a problem without expected values, for a call that nobody judges.
     Problem make_inputs(const Case& test_case, std::uint64_t seed);
-    /// The same inputs, solved on the CPU. With `indices`, only those of the first output are set.
+    /// Solves the problem's inputs on the CPU. With `indices`, only those elements of the first
+    /// output are set.
     Problem solve_at(const Problem& problem, std::span<const std::size_t> indices);
 
     struct Failure {
         const Problem& problem;
         const Outputs& outputs;
     };
-    /// What the task makes of these wrong answers, which come smallest first.
+    /// Asks the task for the cause of these wrong answers. The smallest has to come first.
     std::optional<Note> likely_cause(std::span<const Failure> failures);
 
 private:
@@ -42,8 +43,9 @@ private:
     };
 
     Host take_host();
-    /// Only a second solve shows for certain that an integer is left unset. A timed case has
-    /// thousands of problems, so without a sign of that, each small case gets one just once.
+    /// Only solving twice shows for certain that an integer is left unset. That is too slow for the
+    /// thousands of problems of a timed case. So it is done once for each small case, and for any
+    /// problem that looks suspect.
     bool needs_second_solve(const Problem& problem);
     TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& test_case);
 

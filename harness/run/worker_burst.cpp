@@ -6,7 +6,7 @@
 namespace espgrade {
 namespace {
 
-/// Whether writing its inputs takes longer than waking a paused worker does.
+/// Whether writing the burst's inputs takes longer than waking a paused worker does.
 bool is_slow_to_fill(const Burst& burst) {
     std::size_t bytes = 0;
     for (const ByteView input : burst.problems.front()->inputs) {
@@ -15,7 +15,8 @@ bool is_slow_to_fill(const Burst& burst) {
     return bytes >= mebibyte / 4;
 }
 
-/// Fills `call` as if the faulty one had been made alone, so that one judge serves both ways.
+/// Describes the burst's faulty call as if it had been made alone, so that the same code judges
+/// bursts and single calls.
 void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burst& burst,
                     Call& call) {
     const std::optional<BurstFault>& fault =
@@ -41,7 +42,7 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
     }
 }
 
-/// The keeper has only kept these values from changing. It comes after describe_fault().
+/// Checks the calls' return values, which the keeper only copies. Call it after describe_fault().
 void check_returned_values(const BurstResult& result, const Burst& burst, Call& call) {
     for (std::size_t i = 0; i < burst.problems.size() && call.is_known_right; ++i) {
         const Problem& problem = *burst.problems[i];
@@ -85,7 +86,7 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
         const Pause pause = process_->pause();
         start(pause.is_complete() ? Filling::untimed : Filling::timed);
     }
-    // The limit is for one call. A burst is made only of short ones, but has more to be filled.
+    // `limit` is for one call. A burst has only short calls, but more slots have to be filled.
     constexpr Seconds time_for_a_burst{2};
     await(Step::computed, after(request.calls > 1 ? limit + time_for_a_burst : limit), call);
 

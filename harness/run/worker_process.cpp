@@ -103,7 +103,8 @@ void WorkerProcess::start(const Module& build) {
             limits_.resources,
             {build.folder ? build.folder->path() : build.path},
             {"CUDA_CACHE_DISABLE=1"}};
-    // Oclgrind is a device of its own.
+    // Under a sanitizer the worker must not pick the usual device, as Oclgrind is a device of its
+    // own.
     if (options_.sanitizer.empty()) {
         job.environment = job.environment + platform_.backend->device_environment;
     }
@@ -122,10 +123,11 @@ void WorkerProcess::start(const Module& build) {
     } else {
         job.descriptors = {region_->descriptor()};
     }
-    // The buffers, and a sanitizer's needs, are not the submission's doing.
+    // The limits are for the submission's own memory, so add room for the buffers and for a
+    // sanitizer.
     if (!options_.sanitizer.empty() &&
         platform_.backend->access_checks == AccessChecks::address_sanitizer) {
-        // It keeps freed memory for a while, and a shadow of all the rest.
+        // AddressSanitizer keeps freed memory for a while, and a shadow of all other memory.
         job.limits.memory_bytes += job.limits.memory_bytes / 4 + 512 * mebibyte;
     } else if (!options_.sanitizer.empty() || !build.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
@@ -158,7 +160,8 @@ template <class Message> void WorkerProcess::send_message(const Message& message
     send(channel_.get(), &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-/// Empty at the deadline, or when the worker is gone. Anything malformed reads as a failure.
+/// Returns nothing at the deadline, or when the worker is gone. A malformed message becomes a
+/// report that is out of order, which await() treats as a failure.
 std::optional<Report> WorkerProcess::receive(Clock::time_point deadline, Wait wait) {
     constexpr int nap_ms = 50;
     std::array<pollfd, 2> watched{

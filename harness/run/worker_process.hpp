@@ -39,14 +39,14 @@ struct EarlyExit {
     [[nodiscard]] bool was_ended_by_watchdog() const {
         return last_report && last_report->code == watchdog_code;
     }
-    /// For a MachineError, when the code was our own.
+    /// Words for a MachineError, for when the code that failed was our own.
     [[nodiscard]] std::string cause(const Limits& limits) const;
 };
 
-/// Calls of one case that are timed together. Without a keeper, there is only one.
+/// Calls of one case that are timed together. Without a keeper, a burst has only one call.
 struct Burst {
     std::span<const SharedProblem> problems;
-    SharedProblem decoy; ///< One that the process is never timed on.
+    SharedProblem decoy; ///< Fills the unused slots. The process is never timed on it.
 };
 
 /// What became of a call, or of a burst.
@@ -54,19 +54,19 @@ struct Call {
     std::optional<EarlyExit> early_exit;
     std::vector<Finding> findings;
     CallRecord record;
-    bool was_refused_memory = false; ///< By the device, and not by the course's limits.
+    bool was_refused_memory = false; ///< The device refused it, and not the course's limits.
 
     // The fields below are filled only if the worker got through the call.
     /// The keeper has found every output of the burst right, and `outputs` is left empty.
     bool is_known_right = false;
-    std::size_t position =
-        0; ///< Of the call in the burst that the outputs and the faults are from.
-    /// As they stood when the worker said that they were delivered.
+    /// Which call of the burst the outputs and the faults are from.
+    std::size_t position = 0;
+    /// The outputs at the moment when the worker said that they were delivered.
     Outputs outputs;
     bool output_changed_late = false;
     Seconds until_computed{};
     Seconds until_delivered{};
-    Seconds between_events{}; ///< The worker's own word, which only a reference is asked for.
+    Seconds between_events{}; ///< The worker's own claim, which only a reference is asked for.
     std::optional<std::string> stray_write;
     std::optional<CallMemory::ChangedInput> changed_input;
 };
@@ -77,9 +77,9 @@ struct WorkerOptions {
     bool records_events = false;
     /// False if nobody reads the calls' times, so that no core has to spin for them.
     bool is_timed = true;
-    /// For calls that are not timed.
+    /// What new allocations hold in calls that are not timed.
     NewMemory new_memory = NewMemory::rubbish;
-    /// With these two, the worker gets a new arena, and can only be called in bursts.
+    /// If these two are set, the worker gets a new arena, and can only be called in bursts.
     KeptProblems* kept = nullptr;
     std::size_t arena_bytes = 0;
 };
@@ -89,19 +89,20 @@ struct WorkerOptions {
 /// module gets a new process.
 class WorkerProcess {
 public:
-    /// `cases` are all that it will be called with. Throws a MachineError if no worker starts.
+    /// `cases` are all the cases that the worker will get. Throws a MachineError if no worker
+    /// starts.
     WorkerProcess(const Platform& platform, const Limits& limits, Module module,
                   std::span<const Case> cases, WorkerOptions options = {});
 
-    /// For a worker that was given a module without a path, so that it could start while the
-    /// compiler ran. It comes before any call, and `first` is the first call's case.
+    /// A worker can start while the compiler still runs, if it is given a module without a path.
+    /// Hand over the real module here, before any call. `first` is the first call's case.
     void take_module(const Module& module, const Case& first);
 
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
     Call call(const Burst& burst, Seconds limit);
-    /// Only on the emulator, with a case of any size. It gives findings and a record, but no
-    /// outputs.
+    /// Runs only the host code, on the emulator, so the case may have any size. The Call has
+    /// findings and a record, but no outputs.
     Call call_without_kernels(const Case& test_case, Seconds limit);
 
     /// Gives the worker `patience` to end by itself, and then kills it.
@@ -137,24 +138,25 @@ private:
     fs::path loaded_build_;
     /// Where the worker looks for a module that comes late.
     std::shared_ptr<ScratchFolder> late_folder_;
-    std::string earlier_output_; ///< Of the processes that had other builds.
+    std::string earlier_output_; ///< The output of the processes that ran other builds.
     bool is_loaded_ = false;
 };
 
 // A reference runs as a submission does, but its failure is the machine's.
 
-/// How a call of our own code has failed. Empty if it came through.
+/// Says how a call of our own code has failed. Returns an empty text if it has not.
 std::string failure_of(const Call& call);
 
-/// Throws a MachineError if the call does not come through, or is checked and wrong.
+/// Throws a MachineError if the call fails, or is checked and wrong.
 Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_checked);
 Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked);
 
-/// "kernel.cu:12" for a place in a module's code, by way of whatever was inlined there. Empty if
-/// it is not known.
+/// Returns "kernel.cu:12" for an offset in a module's code. If library code was inlined there, it
+/// names the student's line that called it. Returns an empty text if the line is not known.
 std::string source_line(const Platform& platform, const Module& module, std::uint64_t offset);
 
-/// Such a place from a path that a tool printed. Empty if the file is not the student's.
+/// The same for a path and a line that a tool has printed. Returns an empty text if the file is not
+/// the student's.
 std::string student_place(const Module& module, const fs::path& file, std::string_view line);
 
 } // namespace espgrade

@@ -27,7 +27,7 @@ bool BurstSchedule::accepts(Seconds time) {
     if (calls == 1) {
         fastest_alone_ = single_calls_++ == 0 ? time : std::min(fastest_alone_, time);
     }
-    // With a margin, so that the next burst does not fall short by chance.
+    // Plan with a margin, so that the next burst does not fall short by chance.
     constexpr double margin = 1.2;
     const double wanted = std::min<double>(std::ceil(margin * shortest_ / time * calls), longest_);
     planned_length_ =

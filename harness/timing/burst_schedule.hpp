@@ -1,4 +1,5 @@
-// How many calls are timed together. A call that is long enough is a burst by itself.
+// Decides how many calls are timed together, as one burst. A call that is long enough is a burst by
+// itself.
 #pragma once
 
 #include "harness/support/clock.hpp"
@@ -7,10 +8,11 @@
 
 namespace espgrade {
 
-/// What the memory allows for one timed case. No process may meet a problem twice.
+/// How many problems of one timed case fit into memory. Each call needs its own, as no process may
+/// meet a problem twice.
 struct BurstRoom {
     int problems = 0;
-    int longest = 1; ///< The calls of one burst; a power of two.
+    int longest = 1; ///< The most calls in one burst; a power of two.
 };
 
 BurstRoom burst_room(std::size_t problems);
@@ -22,15 +24,18 @@ class BurstSchedule {
 public:
     BurstSchedule(Seconds shortest, int longest) : shortest_(shortest), longest_(longest) {}
 
-    /// Of the next burst.
+    /// The number of calls in the next burst.
     [[nodiscard]] int length() const { return single_calls_ < calls_alone ? 1 : planned_length_; }
     [[nodiscard]] int planned_length() const { return planned_length_; }
-    /// Whether a burst of length() that took `time` makes a sample.
+    /// Notes that a burst of length() took `time`. Returns true if that counts as a sample, and
+    /// otherwise plans a longer burst.
     bool accepts(Seconds time);
-    /// 0 if no calls were made alone, as each was long enough.
+    /// The quickest of the calls that were made alone. It is 0 if every call was long enough to be
+    /// a sample.
     [[nodiscard]] Seconds fastest_alone() const { return fastest_alone_; }
 
-    /// What suffices for a warm-up and so many samples, if bursts grow no longer than `length`.
+    /// How many problems a warm-up and so many samples need, if bursts grow no longer than
+    /// `length`.
     static int problems_for(int samples, int length) {
         return (samples + 1) * length + (length > 1 ? calls_alone - 1 : 0);
     }

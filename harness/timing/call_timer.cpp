@@ -33,24 +33,26 @@ ClockKind CallTimer::clock() const {
 }
 
 Seconds CallTimer::charged_for(const Case& test_case, const Call& call) const {
-    // A burst that leaves the card alone causes no switch, and would come to less than nothing.
+    // A burst that never uses the card causes no switch of contexts, so subtracting one could give
+    // a negative time.
     constexpr Seconds least{1e-6};
-    // These are the yardstick's first bursts, from which the switch is yet to be measured.
+    // In the yardstick's first bursts, the time of a switch is not known yet, so CUDA's events are
+    // used.
     if (clock() == ClockKind::card && switch_readings_.empty()) {
         return std::max(call.between_events, least);
     }
-    const auto pace = yardstick_times_.find(test_case.name);
-    const Seconds charged = pace == yardstick_times_.end()
+    const auto yardstick = yardstick_times_.find(test_case.name);
+    const Seconds charged = yardstick == yardstick_times_.end()
                                 ? call.until_computed
-                                : charged_time(call, pace->second.read_back);
+                                : charged_time(call, yardstick->second.read_back);
     return std::max(charged - switch_time_, least);
 }
 
 Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) const {
     Timing timing;
-    // Code that reads the burst's slots out of the worker could run its calls side by side. So a
-    // call counts for no less than it takes alone, but for what a cold start can cost an honest
-    // one.
+    // Code that reads the burst's slots out of the worker's memory could run its calls side by
+    // side. So a call is charged at least what it takes alone, less what a cold start can cost an
+    // honest call.
     constexpr Seconds cold_start{10e-6};
     for (const auto& [test_case, calls, call, fastest_alone] : bursts) {
         const Seconds least = clock() == ClockKind::card ? fastest_alone - cold_start : Seconds(0);
@@ -117,7 +119,7 @@ TimedRun CallTimer::time_exactly(const Module& module, int process, int samples)
 
 int CallTimer::most_calls() const {
     constexpr std::size_t room_for_problems = 1024 * mebibyte;
-    // With more, a process's start is too small a part of its time to matter.
+    // With more calls than this, starting the process is too small a part of the time to matter.
     constexpr std::size_t plenty = 16;
     std::size_t bytes_a_call = 0;
     for (const Case& test_case : context_.assignment.cases.timed) {
@@ -128,13 +130,14 @@ int CallTimer::most_calls() const {
     return std::max(samples_, static_cast<int>(with_warm_up) - 1);
 }
 
-TimedRun CallTimer::time_process(const Module& module, const ProcessOrder& order) {
+TimedRun CallTimer::time_process(const Module& module, const ProcessRequest& request) {
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
         std::optional<TimedRun> attempt;
         for (bool may_retry = why_no_keeper_.empty(); !attempt;) {
-            attempt = attempt_timing(module, order);
-            // What the keeper holds for a classmate's bursts must not decide a verdict.
+            attempt = attempt_timing(module, request);
+            // The keeper may still hold memory for a classmate's bursts. That must not decide a
+            // verdict, so free it and try once more.
             if (attempt && attempt->outcome.has_failed() && attempt->outcome.was_refused_memory &&
                 std::exchange(may_retry, false)) {
                 problems_.forget_bursts();
@@ -149,23 +152,25 @@ TimedRun CallTimer::time_process(const Module& module, const ProcessOrder& order
 }
 
 CallTimer::SampleLimits CallTimer::limits_for(const Module& module, const Case& test_case,
-                                              const ProcessOrder& order) const {
-    if (order.exact_samples) {
-        return {*order.exact_samples};
+                                              const ProcessRequest& request) const {
+    if (request.exact_samples) {
+        return {*request.exact_samples};
     }
-    // Slower code makes fewer calls, since the class waits. Most of it is steady.
+    // Slow code gets fewer calls, because the rest of the class is waiting. Most slow code is
+    // steady anyway.
     constexpr Seconds short_wait{0.15};
     SampleLimits limits{
         samples_, std::max(short_wait, 1.5 * samples_ * yardstick_times_.at(test_case.name).burst),
-        steady_share_for(module, context_.assignment.timing), order.process, order.earlier};
+        steady_share_for(module, context_.assignment.timing), request.process, request.earlier};
     std::erase_if(limits.earlier,
                   [&](const Sample& sample) { return sample.case_name != test_case.name; });
     return limits;
 }
 
-std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const ProcessOrder& order) {
-    const int samples = order.exact_samples.value_or(samples_);
-    const std::span<const Case> untimed = order.untimed;
+std::optional<TimedRun> CallTimer::attempt_timing(const Module& module,
+                                                  const ProcessRequest& request) {
+    const int samples = request.exact_samples.value_or(samples_);
+    const std::span<const Case> untimed = request.untimed;
     std::vector<Case> cases(untimed.begin(), untimed.end());
     std::ranges::copy(context_.assignment.cases.timed, std::back_inserter(cases));
     CheckedProcess checked(context_, module, cases, problems_.prepare(samples, untimed));
@@ -180,7 +185,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const Pr
     BurstRun run;
     for (const Case& test_case : context_.assignment.cases.timed) {
         goes_on =
-            goes_on && sample_case(test_case, limits_for(module, test_case, order), make, run);
+            goes_on && sample_case(test_case, limits_for(module, test_case, request), make, run);
     }
     TimedRun measured{checked.conclude()};
     if (!goes_on) {
@@ -189,7 +194,7 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, const Pr
     if (run.needs_more_room) {
         return std::nullopt;
     }
-    measured.timing = timing_of(run.bursts, order.process);
+    measured.timing = timing_of(run.bursts, request.process);
     const TimedBurst& last = run.bursts.back();
     measured.last_call = {last.test_case, last.call.record,
                           Seconds(measured.timing.back().seconds)};

@@ -20,7 +20,8 @@ std::string host_clock_refusal(Seconds compute, Seconds transfer) {
 std::vector<CallTimer::TimedBurst> CallTimer::attempt_reference(const Module& reference,
                                                                 bool is_checked) {
     const std::vector<Case>& cases = context_.assignment.cases.timed;
-    // The yardstick's first timing has all its samples, as it measures the switch.
+    // The yardstick's first timing never ends early, because it also measures the switch of
+    // contexts.
     const double steady_share =
         has_chosen_clock_ ? steady_share_for(reference, context_.assignment.timing) : 0;
     WorkerOptions options = problems_.prepare(samples_);
@@ -37,7 +38,8 @@ std::vector<CallTimer::TimedBurst> CallTimer::attempt_reference(const Module& re
 }
 
 void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
-    // Solving a problem takes several times as long as the yardstick's call.
+    // This limits the length of a burst, because solving a problem takes several times as long as
+    // the yardstick's call.
     constexpr Seconds longest_for_the_yardstick{0.15};
     Seconds compute{0};
     Seconds transfer{0};
@@ -112,7 +114,8 @@ Timing CallTimer::time_yardstick() {
     try {
         return time_as_chosen();
     } catch (const MachineError&) {
-        // So the keeper was not the trouble, and gets another try next time.
+        // It fails without the keeper too, so the keeper was not the cause, and gets another try
+        // next time.
         why_no_keeper_.clear();
         problems_.use_keeper(true);
         throw;

@@ -10,7 +10,8 @@
 namespace espgrade {
 namespace {
 
-/// The emulator sends each kind's share first, and then its places.
+/// Makes one hint for each kind of slow access. For each kind, the emulator first sends its share
+/// of the traffic, and then its places in the code.
 std::vector<Note> access_hints(const Platform& platform, const Module& build, const Case& traced,
                                const std::vector<Finding>& findings) {
     std::vector<Note> hints;

@@ -44,7 +44,7 @@ void find_in_code(const Module& module, const std::string& kernel, Costs& costs)
             among(found, "in double precision") +
             " That is slower than float, on most cards by far. A literal such as 1.0 is a double.";
     }
-    // A long name arrives cut short.
+    // The worker cuts a long name short, so only its start can be compared.
     const auto compiled = std::ranges::find_if(module.kernels, [&](const CompiledKernel& known) {
         return !kernel.empty() && known.name.starts_with(kernel);
     });

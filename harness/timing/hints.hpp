@@ -17,7 +17,7 @@ struct TimedCall {
 
 constexpr std::size_t most_hints = 3;
 
-/// The likely costliest first.
+/// Returns the hints, with the one that likely costs most first.
 std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
                             int multiprocessors);
 std::vector<Note> cpu_hints(const TimedCall& call, int cores);
@@ -25,13 +25,15 @@ std::vector<Note> cpu_hints(const TimedCall& call, int cores);
 /// Where a speed stands among the lecture's steps, if the task has any.
 std::optional<Note> lecture_note(const Task& task, double speed);
 
-/// The gigabytes a second that a speed on the timed cases stands for, by their least traffic.
+/// Converts a speed on the timed cases to gigabytes a second, by the least traffic that those cases
+/// need.
 double bandwidth_at(const Assignment& assignment, double speed);
-/// `copy_speed` is that of the copy reference, in the task's unit too.
+/// `copy_speed` is the copy reference's speed, in the task's unit too.
 Note bandwidth_note(const Assignment& assignment, double speed, double copy_speed);
 
-/// The instructions of the innermost loop that takes most roots, in the kernel whose mangled name
-/// starts with `kernel`; of the whole kernel, if no loop takes one. They are views into `ptx`.
+/// Finds the kernel whose mangled name starts with `kernel`. Returns the instructions of its
+/// innermost loop with the most square roots and powers, or of the whole kernel if no loop has any.
+/// They are views into `ptx`.
 std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view kernel);
 
 } // namespace espgrade

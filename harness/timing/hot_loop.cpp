@@ -16,8 +16,9 @@ std::string_view kernel_body(std::string_view ptx, std::string_view kernel) {
     return ptx.substr(start, ptx.find("\n}", start) - start);
 }
 
-/// A place in a kernel, as the instructions and the roots that come before it.
-struct Mark {
+/// A place in a kernel, given by how many instructions, and how many roots or powers, come before
+/// it.
+struct CodePosition {
     std::ptrdiff_t instructions = 0;
     int roots = 0;
 };
@@ -26,11 +27,11 @@ struct Mark {
 
 std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view kernel) {
     std::vector<std::string_view> instructions;
-    std::map<std::string_view, Mark> labels;
-    Mark here;
-    Mark last_loop_end;
-    Mark best_start;
-    Mark best_end;
+    std::map<std::string_view, CodePosition> labels;
+    CodePosition here;
+    CodePosition last_loop_end;
+    CodePosition best_start;
+    CodePosition best_end;
     for (const std::string_view raw_line : split(kernel_body(ptx, kernel), '\n')) {
         std::string_view line = trimmed(raw_line);
         if (line.ends_with(':')) {
@@ -53,7 +54,7 @@ std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view ke
             target->second.roots == here.roots) {
             continue;
         }
-        const Mark start = target->second;
+        const CodePosition start = target->second;
         if (start.instructions >= last_loop_end.instructions &&
             here.roots - start.roots > best_end.roots - best_start.roots) {
             best_start = start;

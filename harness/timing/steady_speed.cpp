@@ -28,7 +28,7 @@ bool has_enough_calls(Timing samples, const Sample& warm_up, double share) {
 bool needs_process(const Timing& timing, int rounds, double yardstick_speed, double steady_share) {
     // Slow code is far from any points, and its long calls are costly.
     if (const double share = speed_of(timing).value / yardstick_speed; share <= 1.0 / 3) {
-        // With no second process to bear them out, its calls have to agree twice as well.
+        // No second process will confirm these calls, so they have to agree twice as well.
         return rounds == 1 && share > 0.1 && !is_steady(timing, steady_share / 2);
     }
     return rounds == 1 || !is_steady(timing, steady_share);

@@ -10,7 +10,7 @@
 namespace espgrade {
 namespace {
 
-/// The card's free memory, as far as the course lets espgrade have it.
+/// The card's free memory, within the course's `card_mib`.
 std::size_t usable_bytes(const Platform& platform, const KeeperProcess& keeper) {
     // The keeper's and the worker's contexts count against a limit too.
     constexpr std::size_t for_contexts = 1024 * mebibyte;
@@ -32,7 +32,7 @@ BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least
     if (!memory.card_bytes) {
         return burst_room(host_holds);
     }
-    // Single calls share one slot. A small card holds fewer of them than a process would make.
+    // Single calls share one slot. A small card may hold fewer problems than a process would use.
     const std::size_t slot = layout_of(test_case).slot_bytes();
     const std::size_t single_calls =
         (*memory.card_bytes - std::min(slot, *memory.card_bytes)) / stored;
@@ -52,20 +52,20 @@ void TimedProblems::measure_room() {
     MemoryForCase memory{host_bytes_ / cases.size()};
     if (kept_ && context_.platform.backend->is_gpu) {
 
-        // The other half is the submission's.
+        // The other half of the memory is left for the submission.
         memory.card_bytes = usable_bytes(context_.platform, kept_->keeper) / 2 / cases.size();
     }
-    std::map<std::string, CaseStock> stock;
+    std::map<std::string, CaseProblems> ready;
     for (const Case& test_case : cases) {
-        stock[test_case.name].room = kept_ ? room_for(test_case, memory, least_samples_)
+        ready[test_case.name].room = kept_ ? room_for(test_case, memory, least_samples_)
                                            : BurstRoom{std::numeric_limits<int>::max(), 1};
         // The copy that stands in for a yardstick may be far quicker than solving a problem is.
-        if (int& longest = stock[test_case.name].room.longest; !context_.platform.has_yardstick()) {
+        if (int& longest = ready[test_case.name].room.longest; !context_.platform.has_yardstick()) {
             constexpr int longest_without_yardstick = 8;
             longest = std::min(longest, longest_without_yardstick);
         }
     }
-    stock_ = std::move(stock);
+    by_case_ = std::move(ready);
 }
 
 void TimedProblems::start_keeper() {
@@ -76,7 +76,7 @@ void TimedProblems::start_keeper() {
 
 WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed) {
     start_keeper();
-    if (stock_.empty()) {
+    if (by_case_.empty()) {
         measure_room();
     }
     WorkerOptions options{.kept = kept_.get()};
@@ -92,49 +92,49 @@ WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed)
         hand_over(context_.problems.variants(test_case, 1), 1);
     }
     for (const Case& test_case : context_.assignment.cases.timed) {
-        CaseStock& stock = stock_.at(test_case.name);
+        CaseProblems& ready = by_case_.at(test_case.name);
         // Extra rounds get more single calls than the usual ones, but no more bursts.
         const int wanted =
             std::max(samples + 1, BurstSchedule::problems_for(std::min(samples, least_samples_),
-                                                              stock.prepared_length));
-        stock.problems =
-            context_.problems.variants(test_case, std::min(stock.room.problems, wanted));
-        hand_over(stock.problems, stock.prepared_length);
+                                                              ready.prepared_length));
+        ready.problems =
+            context_.problems.variants(test_case, std::min(ready.room.problems, wanted));
+        hand_over(ready.problems, ready.prepared_length);
     }
     return options;
 }
 
 std::span<const SharedProblem> TimedProblems::of(const Case& test_case) const {
-    return stock_.at(test_case.name).problems;
+    return by_case_.at(test_case.name).problems;
 }
 
 BurstSchedule TimedProblems::schedule_for(const Case& test_case) const {
-    return {context_.platform.backend->shortest_burst, stock_.at(test_case.name).room.longest};
+    return {context_.platform.backend->shortest_burst, by_case_.at(test_case.name).room.longest};
 }
 
 bool TimedProblems::has_room_for(const Case& test_case, int length) {
-    int& prepared = stock_.at(test_case.name).prepared_length;
+    int& prepared = by_case_.at(test_case.name).prepared_length;
     return length <= std::exchange(prepared, std::max(prepared, length));
 }
 
 void TimedProblems::limit_bursts(const Case& test_case, int longest) {
-    CaseStock& stock = stock_.at(test_case.name);
-    stock.room.longest =
+    CaseProblems& ready = by_case_.at(test_case.name);
+    ready.room.longest =
         std::clamp(static_cast<int>(std::bit_floor(static_cast<unsigned>(longest))),
-                   stock.prepared_length, stock.room.longest);
+                   ready.prepared_length, ready.room.longest);
 }
 
 void TimedProblems::forget_bursts() {
     kept_.reset();
-    for (auto& [name, stock] : stock_) {
-        stock.prepared_length = 1;
+    for (auto& [name, ready] : by_case_) {
+        ready.prepared_length = 1;
     }
 }
 
 void TimedProblems::use_keeper(bool is_used) {
     uses_keeper_ = is_used;
     kept_.reset();
-    stock_.clear();
+    by_case_.clear();
 }
 
 } // namespace espgrade

@@ -1,4 +1,5 @@
-// Has the problems of the timed cases ready for each worker, in the keeper where there is one.
+// Prepares the problems of the timed cases for each worker, and hands them to the keeper if there
+// is one.
 #pragma once
 
 #include "harness/judge/outcome.hpp"
@@ -6,14 +7,14 @@
 
 namespace espgrade {
 
-/// What one timed case may take.
+/// The memory that one timed case may take.
 struct MemoryForCase {
     std::size_t host_bytes = 0;
-    std::optional<std::size_t> card_bytes{}; ///< Without it, the keeper uses the host's too.
+    std::optional<std::size_t> card_bytes{}; ///< Empty if the keeper works in the host's memory.
 };
 
-/// There is room for `least_samples` calls and a warm-up, unless the card is too small. Throws a
-/// MachineError if it cannot even hold two calls.
+/// Leaves room for `least_samples` calls and a warm-up, unless the card is too small. Throws a
+/// MachineError if the card cannot even hold two calls and a warm-up.
 BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least_samples);
 
 /// The memory that the problems of all timed cases may take.
@@ -21,18 +22,19 @@ std::size_t room_on_the_host();
 
 class TimedProblems {
 public:
-    /// Every process makes at least `samples` samples of each case, unless it is slow.
+    /// Every process takes at least `samples` samples of each case, unless its code is slow.
     TimedProblems(const JudgeContext& context, int samples, std::size_t host_bytes)
         : context_(context), least_samples_(samples), host_bytes_(host_bytes) {}
 
-    /// Makes the problems for so many samples of each timed case, and for `untimed`. Gives the
+    /// Makes the problems for so many samples of each timed case, and for `untimed`. Returns the
     /// options for the next worker. Throws a MachineError.
     WorkerOptions prepare(int samples, std::span<const Case> untimed = {});
-    /// What prepare() has made, the warm-up first.
+    /// The case's problems from prepare(), with the warm-up first.
     [[nodiscard]] std::span<const SharedProblem> of(const Case& test_case) const;
 
     [[nodiscard]] BurstSchedule schedule_for(const Case& test_case) const;
-    /// False if the worker has no room for such bursts. The next one will.
+    /// Returns false if the present worker has no room for bursts of this length. The next worker
+    /// will then get that room.
     bool has_room_for(const Case& test_case, int length);
     /// Solved problems are costly, so bursts grow no longer than this from now on.
     void limit_bursts(const Case& test_case, int longest);
@@ -40,16 +42,17 @@ public:
     /// Gives back the card's memory that earlier workers' bursts have needed.
     void forget_bursts();
 
-    /// From now on, calls are made one by one and timed by the harness, or the reverse.
+    /// Switches between bursts that the keeper times and single calls that the harness times.
     void use_keeper(bool is_used);
     [[nodiscard]] bool has_keeper_running() const { return kept_ != nullptr; }
-    /// Unless it runs already, or is not used. Throws a MachineError.
+    /// Does nothing if the keeper runs already, or is not used. Throws a MachineError.
     void start_keeper();
-    /// An idle keeper would hold memory, and pass for another program to others' timings.
+    /// An idle keeper would hold memory, and other timings would take it for another program on the
+    /// card.
     void stop_keeper() { kept_.reset(); }
 
 private:
-    struct CaseStock {
+    struct CaseProblems {
         BurstRoom room;
         int prepared_length = 1;
         std::vector<SharedProblem> problems{};
@@ -62,7 +65,7 @@ private:
     std::size_t host_bytes_;
     bool uses_keeper_ = true;
     std::unique_ptr<KeptProblems> kept_;
-    std::map<std::string, CaseStock> stock_;
+    std::map<std::string, CaseProblems> by_case_;
 };
 
 } // namespace espgrade

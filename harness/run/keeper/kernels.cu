@@ -8,7 +8,8 @@ namespace {
 
 constexpr unsigned lanes = 32;
 constexpr unsigned working_warps = keeper_block_threads / lanes - 1;
-/// Far above the timer's step of at most a microsecond, and below any switch of contexts and back.
+/// A longer jump of the timer means that another context has run. The timer's step is at most a
+/// microsecond, and any switch of contexts and back takes longer than this.
 constexpr unsigned long long shortest_interruption = 20'000;
 
 __device__ unsigned long long card_time() {
@@ -17,8 +18,8 @@ __device__ unsigned long long card_time() {
     return nanoseconds;
 }
 
-/// A thread's place among all that work.
-struct Place {
+/// A thread's place among all threads that share the work.
+struct ThreadPlace {
     std::uint64_t warp;
     std::uint64_t warps;
     unsigned lane;
@@ -26,7 +27,7 @@ struct Place {
     __device__ std::uint64_t thread() const { return warp * lanes + lane; }
 };
 
-/// Has all warps of the block but the last do `work`, while that one watches the timer for jumps.
+/// All warps of the block but the last do `work`. The last warp watches the timer for jumps.
 template <class Work> __device__ void run_watched(KernelTimes& times, Work work) {
     __shared__ unsigned finished_warps;
     const unsigned warp = threadIdx.x / lanes;
@@ -36,7 +37,7 @@ template <class Work> __device__ void run_watched(KernelTimes& times, Work work)
     __syncthreads();
     if (warp < working_warps) {
         // Neighbouring chunks go to different blocks, which spreads a small input over the card.
-        work(Place{warp * gridDim.x + blockIdx.x, working_warps * gridDim.x, lane});
+        work(ThreadPlace{warp * gridDim.x + blockIdx.x, working_warps * gridDim.x, lane});
         __threadfence();
         __syncwarp();
         if (lane == 0) {
@@ -58,21 +59,21 @@ template <class Work> __device__ void run_watched(KernelTimes& times, Work work)
 }
 
 template <class Visit>
-__device__ void for_each_chunk(const StretchList& list, Place place, Visit visit) {
+__device__ void for_each_chunk(const RangeList& list, ThreadPlace place, Visit visit) {
     for (std::uint64_t chunk = place.warp; chunk < list.chunks; chunk += place.warps) {
-        const MemoryRange stretch = list.holding(chunk);
-        visit(stretch, share_of_chunk(stretch, chunk, place.lane, lanes));
+        const MemoryRange range = list.range_with_chunk(chunk);
+        visit(range, share_of_chunk(range, chunk, place.lane, lanes));
     }
 }
 
-__device__ void fill_all(void* arena, const StretchList& list, Place place) {
-    for_each_chunk(list, place, [&](const MemoryRange& stretch, ElementRange range) {
-        fill(arena, stretch, range);
+__device__ void fill_all(void* arena, const RangeList& list, ThreadPlace place) {
+    for_each_chunk(list, place, [&](const MemoryRange& range, ElementShare share) {
+        fill(arena, range, share);
     });
 }
 
-/// One thread of a warp speaks for it. If all that find a wrong element queued for the atomic, they
-/// would hold up the warp that watches the timer, and that would read as an interruption.
+/// Stores the first wrong element. Only one thread of a warp tries: if all queued for the atomic,
+/// they would delay the warp that watches the timer, which would look like an interruption.
 __device__ void keep_first(WrongElement& kept, const WrongElement& found) {
     if (found.bytes != 0 && threadIdx.x % lanes == __ffs(__activemask()) - 1 &&
         __ldcg(&kept.bytes) == 0 && atomicCAS(&kept.bytes, 0, found.bytes) == 0) {
@@ -80,15 +81,15 @@ __device__ void keep_first(WrongElement& kept, const WrongElement& found) {
     }
 }
 
-__device__ void check_all(const void* arena, const StretchList& list, Place place,
+__device__ void check_all(const void* arena, const RangeList& list, ThreadPlace place,
                           WrongElement& wrong) {
-    for_each_chunk(list, place, [&](const MemoryRange& stretch, ElementRange range) {
-        keep_first(wrong, find_wrong(arena, stretch, range));
+    for_each_chunk(list, place, [&](const MemoryRange& range, ElementShare share) {
+        keep_first(wrong, find_wrong(arena, range, share));
     });
 }
 
-/// Reads rather than writes, so that the worker finds no lines that have yet to be written back.
-__device__ void empty_the_cache(const KernelArguments& arguments, Place place) {
+/// Evicts the inputs by reading, not writing, so that the worker does not pay for write-backs.
+__device__ void empty_the_cache(const KernelArguments& arguments, ThreadPlace place) {
     const auto* filler = static_cast<const uint4*>(arguments.cache_filler);
     unsigned bits = 0;
     for (std::uint64_t i = place.thread(); i < arguments.cache_filler_bytes / sizeof(uint4);
@@ -96,14 +97,15 @@ __device__ void empty_the_cache(const KernelArguments& arguments, Place place) {
         const uint4 words = __ldcg(&filler[i]);
         bits |= words.x | words.y | words.z | words.w;
     }
-    // Never so, but the compiler cannot know that, and has to keep the loads.
+    // The filler is all zeros, so this never happens. But the compiler cannot know that, and has to
+    // keep the loads.
     if (bits != 0) {
         __trap();
     }
 }
 
-/// Holds the card for as long as a launch takes to arrive. Honest work then starts as soon as this
-/// kernel ends, and nothing is gained by having queued it beforehand.
+/// Raises "go", and then holds the card for as long as a launch takes to arrive. Honest work thus
+/// starts as soon as this kernel ends, and a cheat gains nothing by queueing work beforehand.
 __device__ void start_the_worker(const KernelArguments& arguments) {
     constexpr unsigned long long time_for_a_launch = 60'000;
     __threadfence_system();
@@ -125,10 +127,11 @@ extern "C" __global__ void __launch_bounds__(keeper_block_threads)
 
 extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     open_burst(KernelArguments arguments) {
-    run_watched(arguments.readings->opening, [&](Place place) {
+    run_watched(arguments.readings->opening, [&](ThreadPlace place) {
         fill_all(arguments.arena, arguments.lists.inputs, place);
         __threadfence();
-        // The working warps alone meet here, so that the filler comes after the block's inputs.
+        // Only the working warps meet at this barrier. It makes the block write its inputs before
+        // it empties the cache.
         asm volatile("bar.sync 1, %0;" ::"n"(working_warps * lanes) : "memory");
         empty_the_cache(arguments, place);
         if (threadIdx.x == 0 && atomicAdd(&arguments.readings->opened_blocks, 1) == gridDim.x - 1) {
@@ -137,14 +140,14 @@ extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     });
 }
 
-/// A worker launches it to have the card switch to its context.
+/// A worker launches this kernel to make the card switch to the worker's context.
 extern "C" __global__ void do_nothing() {}
 
 extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     close_burst(KernelArguments arguments) {
     const BurstLists& lists = arguments.lists;
     WrongElements& wrong = arguments.readings->wrong;
-    run_watched(arguments.readings->closing, [&](Place place) {
+    run_watched(arguments.readings->closing, [&](ThreadPlace place) {
         if (place.thread() < arguments.returned_count) {
             arguments.kept_returned[place.thread()] = arguments.returned[place.thread()];
         }

@@ -3,7 +3,7 @@
 //
 // usage: keeper                   in the host's memory
 //        keeper DRIVER KERNELS    on the card
-#include "harness/run/keeper/kept_device.hpp"
+#include "harness/run/keeper/timing_device.hpp"
 #include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/shared_memory.hpp"
 
@@ -19,20 +19,21 @@ public:
     explicit Keeper(std::span<char*> arguments)
         : staging_(map_shared_file(staging_descriptor)),
           signals_(*reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data())),
-          device_(arguments.size() == 3 ? kept_card(arguments[1], arguments[2], staging_, signals_)
-                                        : kept_host(signals_)) {}
+          device_(arguments.size() == 3
+                      ? card_device(arguments[1], arguments[2], staging_, signals_)
+                      : host_device(signals_)) {}
 
     void serve() {
         send_reply({.bytes = device_->free_bytes()});
         for (KeeperCommand command;
              TEMP_FAILURE_RETRY(recv(channel_descriptor, &command, sizeof command, 0)) ==
              sizeof command;) {
-            obey(command);
+            handle(command);
         }
     }
 
 private:
-    void obey(const KeeperCommand& command) {
+    void handle(const KeeperCommand& command) {
         KeeperReply reply;
         SharedArena arena;
         switch (command.task) {
@@ -48,7 +49,7 @@ private:
             break;
         case KeeperTask::burst:
             signals_.slots = command.slots;
-            reply.reading = device_->time_burst(placed(command.lists), command.seed);
+            reply.reading = device_->time_burst(with_ranges(command.lists), command.seed);
             break;
         case KeeperTask::fetch:
             device_->fetch(command.offset, staging_.first(command.bytes));
@@ -57,15 +58,15 @@ private:
         send_reply(reply, arena.descriptor);
     }
 
-    /// The lists, pointing at their stretches.
-    BurstLists placed(BurstLists lists) {
+    /// Points the lists at their ranges, which follow each other in the staging region.
+    BurstLists with_ranges(BurstLists lists) {
         const MemoryRange* next =
-            device_->place_stretches({reinterpret_cast<const MemoryRange*>(staging_.data()),
-                                      lists.blanks.count + lists.inputs.count +
-                                          lists.outputs.count + lists.surroundings.count});
-        for (StretchList* list :
+            device_->place_ranges({reinterpret_cast<const MemoryRange*>(staging_.data()),
+                                   lists.blanks.count + lists.inputs.count + lists.outputs.count +
+                                       lists.surroundings.count});
+        for (RangeList* list :
              {&lists.blanks, &lists.inputs, &lists.outputs, &lists.surroundings}) {
-            list->stretches = std::exchange(next, next + list->count);
+            list->ranges = std::exchange(next, next + list->count);
         }
         return lists;
     }

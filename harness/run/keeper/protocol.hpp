@@ -1,8 +1,9 @@
-// What the harness and the keeper say to each other. Each command gets one reply, and so does the
-// keeper's start. Whatever is large travels in a staging region, which no worker has.
+// The messages between the harness and the keeper. The keeper replies once when it has started, and
+// once to each command. Large data travels in the staging region, which is shared memory that no
+// worker can see.
 #pragma once
 
-#include "harness/run/keeper/stretch.hpp"
+#include "harness/run/keeper/memory_range.hpp"
 #include "harness/run/worker/burst_signals.hpp"
 #include "harness/run/worker/call_record.hpp"
 #include "harness/support/descriptor.hpp"
@@ -13,10 +14,10 @@ namespace espgrade {
 constexpr int staging_descriptor = 5;
 
 enum class KeeperTask : std::uint8_t {
-    allocate,  ///< `bytes` of its own memory. The reply has the address.
+    allocate,  ///< Takes `bytes` of private memory. The reply has the address.
     store,     ///< Copies `bytes` from the staging region to `address`.
-    new_arena, ///< Of at least `bytes`, all zero. The reply has its size and its descriptor.
-    burst,     ///< The stretches of the `lists` follow each other in the staging region.
+    new_arena, ///< Makes a zeroed arena of at least `bytes`. The reply has its size.
+    burst,     ///< Times a burst. The ranges of `lists` are in the staging region.
     fetch,     ///< Copies `bytes` at `offset` of the arena to the staging region.
 };
 
@@ -37,15 +38,15 @@ struct SharedArena {
 };
 
 struct BurstReading {
-    /// With the switch to the worker's context and back, which the harness takes off.
+    /// Includes the switch to the worker's context and back, which the harness subtracts.
     double seconds = 0;
     WrongElements wrong{};
     ReturnedValues returned{};
 };
 
 struct KeeperReply {
-    FixedText<200> failure{}; ///< If it is not empty, the keeper ends.
-    std::uint64_t bytes = 0;  ///< At the start, how much of the card's memory is free.
+    FixedText<200> failure{}; ///< Why the keeper ends. Empty if all is well.
+    std::uint64_t bytes = 0;  ///< In the first reply, the card's free memory.
     std::byte* address = nullptr;
     BurstReading reading{};
 };

@@ -60,15 +60,16 @@ DeviceBuffers::DeviceBuffers(std::size_t arena_bytes, const char* driver, std::s
                  shared_by_descriptor);
     guarded_ = map_card_allocation(driver_, allocation, arena_bytes);
     make_events();
-    // It came with CUDA 12.5.
+    // cuCtxRecordEvent needs a driver for CUDA 12.5 or later.
     if (driver_.has("cuCtxRecordEvent")) {
         constexpr unsigned without_a_time = 2;
         driver_.call("cuEventCreate", &all_work_, without_a_time);
-        done_ = driver_.show_to_card(signals) + offsetof(BurstSignals, done);
+        done_ = driver_.map_to_card(signals) + offsetof(BurstSignals, done);
     }
 }
 
-// The host learns of the end some tens of microseconds later, and not always equally late.
+// The card raises the flag itself, because the host learns of the end some tens of microseconds
+// later, and that delay varies.
 void DeviceBuffers::queue_done() {
     if (done_ != nullptr) {
         driver_.call("cuCtxSetCurrent", context_);
@@ -84,7 +85,8 @@ void DeviceBuffers::make_events() {
 }
 
 void DeviceBuffers::record_start() {
-    // An event by itself would be stamped before the card has switched from the keeper's context.
+    // The empty kernel comes first. Without it, the event would be stamped before the card has
+    // switched from the keeper's context.
     if (!kernels_.empty()) {
         if (void* module = nullptr; empty_kernel_ == nullptr) {
             driver_.call("cuModuleLoad", &module, kernels_.c_str());
@@ -150,7 +152,8 @@ void DeviceBuffers::prepare(const Request& request) {
 
 void DeviceBuffers::upload_inputs(const Layout& layout) {
     Buffers::upload_inputs(layout);
-    // From memory that is not pinned, the copy may still be under way for non-blocking streams.
+    // A copy from memory that is not pinned may still be under way, and a non-blocking stream would
+    // not wait for it.
     if (guarded_ == nullptr) {
         wait();
     }

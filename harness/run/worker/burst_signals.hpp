@@ -1,5 +1,5 @@
-// The page of memory through which the keeper starts a worker's burst, and the worker ends it.
-// Messages by way of the harness would take tens of microseconds, which a cheat could save.
+// The shared page through which the keeper starts a worker's burst, and the worker ends it.
+// Messages through the harness would take tens of microseconds, and a cheat could skip that delay.
 #pragma once
 
 #include <linux/futex.h>
@@ -15,10 +15,10 @@ namespace espgrade {
 
 constexpr int most_burst_calls = 256;
 
-/// On the CPU track a process that spins would take a core from the submission.
+/// Spinning reacts sooner, but on the CPU track it would take a core from the submission.
 enum class Wait : std::uint8_t { sleeping, spinning };
 
-/// A flag between processes.
+/// A flag in memory that several processes share.
 class SharedFlag {
 public:
     void lower() { word_ = 0; }
@@ -28,7 +28,7 @@ public:
         syscall(SYS_futex, &word_, FUTEX_WAKE, 1, nullptr, nullptr, 0);
     }
 
-    /// False if it is still down after a short wait.
+    /// Returns false if the flag is still down after a short wait.
     bool await_briefly(Wait wait) {
         const timespec nap{0, 50'000'000};
         if (wait == Wait::sleeping && word_ == 0) {
@@ -38,7 +38,8 @@ public:
     }
 
     void await(Wait wait) {
-        // A submission can divert the wake-up, so a sleeper also looks by itself.
+        // A submission can divert the wake-up, so a sleeping process also checks the flag now and
+        // then.
         while (!await_briefly(wait)) {
         }
     }

@@ -1,4 +1,5 @@
-// Linked into submissions, so it needs nothing of the C++ library at run time.
+// What goes into one call of a submission, and what is recorded about it. Submissions are linked
+// with code that uses this header, so it must not need the C++ library at run time.
 #pragma once
 
 #include "harness/emulator/emulation.hpp"
@@ -11,7 +12,7 @@
 
 namespace espgrade {
 
-/// A text that may lack its closing zero, as it comes from a process that is not trusted.
+/// A text from a process that is not trusted, so it may lack its closing zero.
 template <std::size_t Size> using FixedText = std::array<char, Size>;
 
 template <std::size_t Size> void set_text(FixedText<Size>& field, const char* text) {
@@ -28,7 +29,8 @@ struct LaunchShape {
 };
 
 struct CallOptions {
-    /// Drops the launches of several blocks. If the outputs are right even so, they were for show.
+    /// Drops the launches that have several blocks. If the outputs are still right, those launches
+    /// did no real work.
     bool skip_parallel_launches = false;
     Emulation emulation = Emulation::plain;
     std::uint64_t managed_bytes = 0;
@@ -45,9 +47,10 @@ struct CallRecord {
     std::uint32_t failed_copies = 0;
     std::uint32_t managed_refusals = 0;
     std::uint32_t device_resets = 0;
-    /// It has left a replaceable buffer's pointer at memory that is freed, or is too small.
+    /// The call has left a replaceable buffer pointing at freed or too little memory.
     bool has_lost_buffer = false;
-    /// Its work may overlap the next call's, as it has used a stream or memory that the host sees.
+    /// The call's work may overlap the next call's, because the code has used a stream, or memory
+    /// that the host sees.
     bool may_overlap_next = false;
     std::uint64_t returned = 0; ///< The bytes of the function's value.
     double launched_threads = 0;
@@ -57,10 +60,10 @@ struct CallRecord {
     LaunchShape failed_launch;
     FixedText<64> launch_error{};
     FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when the call returned.
-    FixedText<48> failed_function{}; ///< The one that left it, if that is known.
-    std::uint64_t failed_at = 0;     ///< Its call's place in the module.
+    FixedText<48> failed_function{}; ///< The function that left that error, if known.
+    std::uint64_t failed_at = 0;     ///< Where the module calls that function.
 
-    /// True if it is the largest so far.
+    /// Returns true if this launch is the largest so far.
     bool count_launch(const LaunchShape& shape, bool is_parallel) {
         const double threads = shape.block_count() * shape.block_size();
         const bool is_largest =
@@ -78,10 +81,11 @@ struct CallRecord {
     }
 };
 
-/// The GPU's solution of a task gets a buffer's input and its expected values as two buffers.
+/// A task's expected.cu gets two buffers for each of the task's: the input, and the expected
+/// values.
 constexpr std::size_t most_call_buffers = 2 * most_buffers;
 
-/// Null on other tracks.
+/// These are null outside the OpenCL track.
 struct OpenClHandles {
     void* queue = nullptr;
     void* program = nullptr;
@@ -96,8 +100,8 @@ struct CallArguments {
     OpenClHandles opencl{};
 };
 
-/// Calls the task's function, and gives the bytes of its value. harness/task/generated_code.cpp
-/// writes it.
+/// Calls the task's function, and returns the bytes of its value. harness/task/generated_code.cpp
+/// writes the definition.
 extern "C" unsigned long espgrade_solve(void** buffers, const unsigned long* bytes,
                                         const double* numbers);
 

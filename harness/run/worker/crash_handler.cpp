@@ -17,7 +17,7 @@ namespace {
 const Buffers* watched_buffers = nullptr;
 const char* watched_module = nullptr;
 
-/// Zero for code outside the module.
+/// The offset of `code` in the submission's module, or zero if it lies elsewhere.
 std::uint64_t offset_of_code(const void* code) {
     Dl_info place{};
     return dladdr(code, &place) != 0 && std::strcmp(place.dli_fname, watched_module) == 0
@@ -25,7 +25,8 @@ std::uint64_t offset_of_code(const void* code) {
                : 0;
 }
 
-/// `faulting_code` is the one frame whose address is not that of a return.
+/// The two innermost frames that lie in the module. Every frame but `faulting_code` is a return
+/// address, which points just past its call.
 std::array<std::uint64_t, 2> offsets_in_module(const void* faulting_code) {
     std::array<void*, 64> frames{};
     std::array<std::uint64_t, 2> offsets{};
@@ -61,7 +62,8 @@ bool has_left_stack(char* stack, const char* address) {
            mincore(stack - reinterpret_cast<std::uintptr_t>(stack) % page, 1, &is_resident) != 0;
 }
 
-// Not all of this is safe in a handler. The process is lost anyway, and the alarm bounds a hang.
+// Not all of this is safe in a signal handler. But the process is lost anyway, and the alarm ends a
+// hang.
 void on_crash(int signal, siginfo_t* details, void* context) {
     alarm(2);
     const auto [stack, code] = registers_in(static_cast<ucontext_t*>(context)->uc_mcontext);
@@ -86,7 +88,7 @@ void report_crashes(const Buffers& buffers, const char* module) {
     watched_module = module;
     calling_places_in_module(); // Loads the unwinder now.
 
-    // Its own stack, as the crash may be that the stack is full.
+    // The handler needs a stack of its own, as the crash may be a stack overflow.
     static std::array<char, std::size_t{256} * 1024> handler_stack;
     const stack_t stack{handler_stack.data(), 0, handler_stack.size()};
     sigaltstack(&stack, nullptr);
@@ -94,7 +96,7 @@ void report_crashes(const Buffers& buffers, const char* module) {
     action.sa_sigaction = on_crash;
     action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
-        // PoCL handles this one itself, so that a kernel can divide by zero as on a GPU.
+        // PoCL handles SIGFPE itself, so that a kernel can divide by zero as on a GPU.
         struct sigaction present{};
         sigaction(signal, nullptr, &present);
         if (signal != SIGFPE || present.sa_handler == SIG_DFL) {

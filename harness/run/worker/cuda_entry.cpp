@@ -13,10 +13,10 @@
 extern "C" int cudaGetLastError();
 extern "C" int cudaDeviceSynchronize();
 extern "C" const char* cudaGetErrorName(int error);
-/// Only the emulator has it.
+/// Only the emulator defines this function.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void espgradeMarkFreed(void* address,
                                                                             bool is_freed);
-/// The linker puts it at the module's start.
+/// The linker puts this symbol at the module's start.
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[]; // NOLINT(*-avoid-c-arrays)
 
 namespace {
@@ -27,7 +27,7 @@ struct Dim3 {
     unsigned x, y, z;
 };
 
-/// How cudaLaunchConfig_t starts.
+/// The first members of cudaLaunchConfig_t.
 struct LaunchConfig {
     Dim3 blocks;
     Dim3 threads;
@@ -42,8 +42,9 @@ std::array<bool, espgrade::most_call_buffers> is_given_buffer_freed{};
 espgrade::CallOptions options;
 espgrade::CallRecord record;
 void* last_stream = nullptr;
-/// It outlasts the call, as streams and memory do.
-bool has_left_stream_order = false;
+/// Whether the submission has used anything that the default stream does not order. It stays set
+/// after the call, as streams and memory stay too.
+bool may_overlap_next_call = false;
 
 struct ManagedBlock {
     void* address;
@@ -52,7 +53,7 @@ struct ManagedBlock {
 std::array<ManagedBlock, 4096> managed_blocks{};
 size_t managed_bytes = 0;
 
-/// A kernel goes by its host function, and since CUDA 13 by a handle as well.
+/// A kernel is known by its host function, and since CUDA 13 by a handle as well.
 struct KernelName {
     const void* kernel;
     const char* name;
@@ -71,8 +72,8 @@ void name_kernel(const void* kernel, const char* name) {
     }
 }
 
-/// The context is lost then. If the program's own error check ended it, the slow kernel would pass
-/// for a crash.
+/// Ends the worker if a display's watchdog has ended a kernel, as the context is lost then. If the
+/// student's own error check ended the program instead, the slow kernel would look like a crash.
 void stop_after_watchdog(int error) {
     constexpr int launch_timeout = 702;
     if (error == launch_timeout) {
@@ -81,24 +82,24 @@ void stop_after_watchdog(int error) {
     }
 }
 
-int watch_memory(int error) {
+int report_if_out_of_memory(int error) {
     stop_after_watchdog(error);
     static bool has_reported = false;
-    // Once, so that a loop that takes memory until it is refused cannot flood the channel.
+    // Report only once, so that a loop that allocates until it fails cannot flood the channel.
     if (error == out_of_memory && !std::exchange(has_reported, true)) {
         espgrade::send_finding(false, espgrade::refused_memory_code, "", {});
     }
     return error;
 }
 
-/// As cudaGetLastError, it keeps the last.
+/// The runtime call that failed last, which is the one that cudaGetLastError reports.
 struct Failure {
     int error = 0;
     const char* function = "";
     const void* return_address = nullptr;
 } last_failure;
 
-int watch_failure(int error, const char* function, const void* return_address) {
+int record_failure(int error, const char* function, const void* return_address) {
     stop_after_watchdog(error);
     if (error != 0) {
         last_failure = {error, function, return_address};
@@ -106,20 +107,21 @@ int watch_failure(int error, const char* function, const void* return_address) {
     return error;
 }
 
-template <class Launch> int observe(const void* kernel, const LaunchConfig& config, Launch launch) {
+template <class Launch>
+int record_launch(const void* kernel, const LaunchConfig& config, Launch launch) {
     const LaunchShape shape{{config.blocks.x, config.blocks.y, config.blocks.z},
                             {config.threads.x, config.threads.y, config.threads.z},
                             config.shared_bytes};
     record.streams += record.streams == 0 || config.stream != last_stream ? 1 : 0;
     last_stream = config.stream;
-    has_left_stream_order |= config.stream != nullptr;
+    may_overlap_next_call |= config.stream != nullptr;
     // Single blocks on different streams run side by side as well.
     const bool is_parallel =
         shape.block_size() > 1 && (shape.block_count() > 1 || record.streams > 1);
     if (is_parallel && options.skip_parallel_launches) {
         return 0;
     }
-    const int error = watch_memory(launch());
+    const int error = report_if_out_of_memory(launch());
     if (error == 0) {
         if (record.count_launch(shape, is_parallel)) {
             espgrade::set_text(record.largest_kernel, kernel_name(kernel));
@@ -157,9 +159,10 @@ int count_copy(int direction, int result) {
     extern "C" int __wrap_##name(__VA_ARGS__)
 
 #define ESPGRADE_CALL(name, ...)                                                                   \
-    watch_failure(__real_##name(__VA_ARGS__), #name, __builtin_return_address(0))
+    record_failure(__real_##name(__VA_ARGS__), #name, __builtin_return_address(0))
 
-// Only so that a failure can be named. Each takes up to eight integers or pointers.
+// These functions are wrapped only so that a failure can be named. Each takes up to eight integers
+// or pointers.
 #define ESPGRADE_WRAP_NAMED(name)                                                                  \
     ESPGRADE_WRAP(name, void* a, void* b, void* c, void* d, void* e, void* f, void* g, void* h) {  \
         return ESPGRADE_CALL(name, a, b, c, d, e, f, g, h);                                        \
@@ -168,33 +171,35 @@ int count_copy(int direction, int result) {
 #define ESPGRADE_WRAP_LAUNCH(name)                                                                 \
     ESPGRADE_WRAP(name, void* kernel, Dim3 blocks, Dim3 threads, void** arguments, size_t shared,  \
                   void* stream) {                                                                  \
-        has_left_stream_order |= uses_thread_stream(#name);                                        \
-        return observe(kernel, {blocks, threads, shared, stream}, [&] {                            \
+        may_overlap_next_call |= uses_thread_stream(#name);                                        \
+        return record_launch(kernel, {blocks, threads, shared, stream}, [&] {                      \
             return __real_##name(kernel, blocks, threads, arguments, shared, stream);              \
         });                                                                                        \
     }
 
 #define ESPGRADE_WRAP_CONFIGURED_LAUNCH(name)                                                      \
     ESPGRADE_WRAP(name, const LaunchConfig* config, void* kernel, void** arguments) {              \
-        has_left_stream_order |= uses_thread_stream(#name);                                        \
-        return observe(kernel, *config, [&] { return __real_##name(config, kernel, arguments); }); \
+        may_overlap_next_call |= uses_thread_stream(#name);                                        \
+        return record_launch(kernel, *config,                                                      \
+                             [&] { return __real_##name(config, kernel, arguments); });            \
     }
 
-// A graph's kernels are out of sight, so it gets the benefit of the doubt.
+// We cannot see a graph's kernels, so its launch counts as parallel.
 #define ESPGRADE_WRAP_GRAPH_LAUNCH(name)                                                           \
     ESPGRADE_WRAP(name, void* graph, void* stream) {                                               \
         ++record.parallel_launches;                                                                \
         return options.skip_parallel_launches ? 0 : ESPGRADE_CALL(name, graph, stream);            \
     }
 
-// After these, the default stream no longer keeps one call's work apart from the next one's.
+// After one of these functions, the default stream no longer keeps one call's work apart from the
+// next call's.
 #define ESPGRADE_WRAP_UNORDERED(name)                                                              \
     ESPGRADE_WRAP(name, void* first, void* second, void* third, void* fourth) {                    \
-        has_left_stream_order = true;                                                              \
+        may_overlap_next_call = true;                                                              \
         return ESPGRADE_CALL(name, first, second, third, fourth);                                  \
     }
 
-// Each takes up to four integers or pointers, which travel in the same registers.
+// Each of these takes up to four integers or pointers, which are passed in the same registers.
 ESPGRADE_WRAP_UNORDERED(cudaStreamCreate)
 ESPGRADE_WRAP_UNORDERED(cudaStreamCreateWithPriority)
 ESPGRADE_WRAP_UNORDERED(cudaStreamAddCallback)
@@ -226,7 +231,7 @@ ESPGRADE_WRAP_NAMED(cudaEventElapsedTime)
 
 ESPGRADE_WRAP(__cudaRegisterManagedVar, void** binary, void** host, char* device, const char* name,
               int is_extern, size_t bytes, int is_constant, int is_global) {
-    has_left_stream_order = true;
+    may_overlap_next_call = true;
     return __real___cudaRegisterManagedVar(binary, host, device, name, is_extern, bytes,
                                            is_constant, is_global);
 }
@@ -257,7 +262,7 @@ ESPGRADE_WRAP(__cudaGetKernel, void** handle, const void* host_function) {
 }
 
 ESPGRADE_WRAP(cudaStreamCreateWithFlags, void** stream, unsigned flags) {
-    has_left_stream_order = true;
+    may_overlap_next_call = true;
     return ESPGRADE_CALL(cudaStreamCreateWithFlags, stream, flags);
 }
 
@@ -289,8 +294,8 @@ void fill_in_stream(void* address, size_t bytes, void* stream) {
     }
 }
 
-/// It uses a stream of its own, which neither waits for the submission's work nor disturbs a
-/// capture.
+/// Fills new memory in a stream of its own, which neither waits for the submission's work nor
+/// disturbs a capture.
 void fill_now(void* address, size_t bytes) {
     constexpr unsigned non_blocking = 1;
     if (fills_new_memory()) {
@@ -303,8 +308,9 @@ void fill_now(void* address, size_t bytes) {
     }
 }
 
-/// The function may free a buffer that it replaces, but the harness still needs that memory. So it
-/// is only marked, and spoilt for code that goes on to use it. False for any other address.
+/// The student's function may free a buffer that it replaces, but the harness still needs that
+/// memory. So the buffer is only marked as freed, and overwritten to expose code that goes on using
+/// it. Returns false for any other address.
 bool pretend_to_free(void* address) {
     for (size_t i = 0; i < given.buffers.size(); ++i) {
         if (given.is_replaceable[i] && address == given.buffers[i]) {
@@ -325,7 +331,7 @@ bool pretend_to_free(void* address) {
 
 ESPGRADE_WRAP(cudaMalloc, void** address, size_t bytes) {
     ++record.allocations;
-    const int error = watch_memory(ESPGRADE_CALL(cudaMalloc, address, bytes));
+    const int error = report_if_out_of_memory(ESPGRADE_CALL(cudaMalloc, address, bytes));
     if (error == 0) {
         fill_now(*address, bytes);
     }
@@ -333,7 +339,8 @@ ESPGRADE_WRAP(cudaMalloc, void** address, size_t bytes) {
 }
 
 ESPGRADE_WRAP(cudaMallocPitch, void** address, size_t* pitch, size_t width, size_t height) {
-    const int error = watch_memory(ESPGRADE_CALL(cudaMallocPitch, address, pitch, width, height));
+    const int error =
+        report_if_out_of_memory(ESPGRADE_CALL(cudaMallocPitch, address, pitch, width, height));
     if (error == 0) {
         fill_now(*address, *pitch * height);
     }
@@ -341,7 +348,8 @@ ESPGRADE_WRAP(cudaMallocPitch, void** address, size_t* pitch, size_t width, size
 }
 
 ESPGRADE_WRAP(cudaMallocAsync, void** address, size_t bytes, void* stream) {
-    const int error = watch_memory(ESPGRADE_CALL(cudaMallocAsync, address, bytes, stream));
+    const int error =
+        report_if_out_of_memory(ESPGRADE_CALL(cudaMallocAsync, address, bytes, stream));
     if (error == 0) {
         fill_in_stream(*address, bytes, stream);
     }
@@ -354,25 +362,27 @@ ESPGRADE_WRAP(cudaFreeAsync, void* address, void* stream) {
 
 ESPGRADE_WRAP(cudaMallocHost, void** address, size_t bytes) {
     ++record.allocations;
-    has_left_stream_order = true;
-    return watch_memory(ESPGRADE_CALL(cudaMallocHost, address, bytes));
+    may_overlap_next_call = true;
+    return report_if_out_of_memory(ESPGRADE_CALL(cudaMallocHost, address, bytes));
 }
 
 ESPGRADE_WRAP(cudaHostAlloc, void** address, size_t bytes, unsigned flags) {
     ++record.allocations;
-    has_left_stream_order = true;
-    return watch_memory(ESPGRADE_CALL(cudaHostAlloc, address, bytes, flags));
+    may_overlap_next_call = true;
+    return report_if_out_of_memory(ESPGRADE_CALL(cudaHostAlloc, address, bytes, flags));
 }
 
-// Unlike plain memory it can be oversubscribed, which may hang the card for everyone.
+// Managed memory needs a limit. Unlike plain memory it can be oversubscribed, which may hang the
+// card for everyone.
 ESPGRADE_WRAP(cudaMallocManaged, void** address, size_t bytes, unsigned flags) {
     ++record.allocations;
-    has_left_stream_order = true;
+    may_overlap_next_call = true;
     if (bytes > options.managed_bytes - std::min(managed_bytes, options.managed_bytes)) {
         ++record.managed_refusals;
         return out_of_memory;
     }
-    const int error = watch_memory(ESPGRADE_CALL(cudaMallocManaged, address, bytes, flags));
+    const int error =
+        report_if_out_of_memory(ESPGRADE_CALL(cudaMallocManaged, address, bytes, flags));
     if (error == 0) {
         managed_bytes += bytes;
         auto* slot = std::ranges::find(managed_blocks, nullptr, &ManagedBlock::address);
@@ -405,7 +415,7 @@ ESPGRADE_WRAP(cudaMemcpyAsync, void* to, const void* from, size_t bytes, int dir
                       ESPGRADE_CALL(cudaMemcpyAsync, to, from, bytes, direction, stream));
 }
 
-// It would free the buffers along with everything else; the harness explains that instead.
+// A reset would free the harness's buffers too. So it is only counted, and the harness explains it.
 ESPGRADE_WRAP(cudaDeviceReset) {
     ++record.device_resets;
     return 0;
@@ -431,15 +441,16 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
             record.has_lost_buffer |= is_given_buffer_freed[i];
             continue;
         }
-        // The replacement is the caller's now, and the answer is looked for in the first place.
+        // The function has replaced this buffer. Copy the answer back to where the harness looks
+        // for it, and free the replacement.
         constexpr int device_to_device = 3;
         cudaDeviceSynchronize();
         record.has_lost_buffer |=
             __real_cudaMemcpy(given.buffers[i], buffers[i], given.bytes[i], device_to_device) != 0;
         __wrap_cudaFree(buffers[i]);
     }
-    // This also catches the refusals of calls that are not wrapped, unless the program has looked.
-    if (const int error = watch_memory(cudaGetLastError()); error != 0) {
+    // This also catches failed calls that are not wrapped, unless the program has read their error.
+    if (const int error = report_if_out_of_memory(cudaGetLastError()); error != 0) {
         espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));
         if (error == last_failure.error) {
             espgrade::set_text(record.failed_function, last_failure.function);
@@ -447,7 +458,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
                 static_cast<const char*>(last_failure.return_address) - __ehdr_start - 1;
         }
     }
-    record.may_overlap_next = has_left_stream_order;
+    record.may_overlap_next = may_overlap_next_call;
     *call_record = record;
 }
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

@@ -17,7 +17,7 @@ std::string device_name(const Driver& driver, int device) {
 void print_uuid(const char* key, const Driver& driver, int device) {
     std::array<unsigned char, 16> whole_card{};
     driver.call("cuDeviceGetUuid", whole_card.data(), device);
-    // Only this call, which came with CUDA 11.4, tells the MIG slices of one card apart.
+    // Only cuDeviceGetUuid_v2, from CUDA 11.4 on, tells the MIG slices of one card apart.
     std::array uuid = whole_card;
     if (driver.has("cuDeviceGetUuid_v2")) {
         driver.call("cuDeviceGetUuid_v2", uuid.data(), device);

@@ -1,5 +1,5 @@
 // The few calls of CUDA's driver API that the worker and the keeper need. They are looked up at run
-// time, so these build without a toolkit, and the emulator can stand in for the driver.
+// time, so both programs build without a toolkit, and the emulator can stand in for the driver.
 #pragma once
 
 #include "harness/emulator/findings.hpp"
@@ -48,7 +48,8 @@ public:
         }
     }
 
-    /// The primary context, which is the one that a submission's runtime picks up.
+    /// Makes the primary context current, and returns it. A submission's runtime picks up the same
+    /// context.
     void* make_context() const { // NOLINT(modernize-use-nodiscard): it also makes it current.
         void* context = nullptr;
         call("cuDevicePrimaryCtxRetain", &context, 0);
@@ -58,8 +59,8 @@ public:
 
     [[nodiscard]] bool has(const char* name) const { return dlsym(library_, name) != nullptr; }
 
-    /// Pins the object, and gives its address as the card sees it.
-    template <class Object> [[nodiscard]] std::byte* show_to_card(Object& object) const {
+    /// Pins the object, and returns the address at which the card sees it.
+    template <class Object> [[nodiscard]] std::byte* map_to_card(Object& object) const {
         constexpr unsigned map_for_the_device = 2;
         std::byte* address = nullptr;
         call("cuMemHostRegister_v2", &object, sizeof object, map_for_the_device);

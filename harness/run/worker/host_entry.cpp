@@ -31,7 +31,7 @@ ESPGRADE_FILLING(aligned_alloc, std::size_t alignment, std::size_t bytes) {
     return filled(__real_aligned_alloc(alignment, bytes), bytes);
 }
 
-// This is new[].
+// _Znam is the mangled name of new[].
 ESPGRADE_FILLING(_Znam, std::size_t bytes) { return filled(__real__Znam(bytes), bytes); }
 
 extern "C" [[gnu::weak, gnu::visibility("default")]] int __real_posix_memalign(void**, std::size_t,

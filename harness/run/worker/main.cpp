@@ -53,7 +53,8 @@ void require_oclgrind(const OpenClBuffers& buffers) {
     silence(STDOUT_FILENO);
 }
 
-/// Spins if asked to: waking from sleep takes long enough to show in a GPU's timing.
+/// Waits for the harness's "go". Waking from sleep takes long enough to show in a GPU's timing, so
+/// `wait` may ask for spinning.
 bool wait_for_go(Wait wait) {
     char go = 0;
     ssize_t count = 0;
@@ -163,7 +164,7 @@ struct CommandLine {
     }
 };
 
-/// It comes before the driver starts threads, which would not inherit it.
+/// Call this before the driver starts its threads, which would not get a later restriction.
 void confine_paths(const CommandLine& command) {
     if (command.has("confined") && landlock_version() > 0) {
         restrict_paths({{"/"}, {".", "/dev", "/proc/self/task"}});
@@ -178,7 +179,8 @@ int build_kernel(const CommandLine& command) {
     }
     const std::filesystem::path module = std::filesystem::absolute(command.module());
     std::string errors;
-    // The errors come from a build of the student's text alone, so that they quote its lines.
+    // The first build adds lines that turn warnings on. If it fails, the second builds the
+    // student's text alone, so that the errors quote the right lines.
     for (const Warnings warnings : {Warnings::of_unset_variables, Warnings::none}) {
         try {
             std::puts(context.build_log(context.build_beside(module, warnings)).c_str());
@@ -269,7 +271,7 @@ void serve(const CommandLine& command) {
             make_call(entry, *buffers, request, wait);
         }
     }
-    // Past the submission's destructors and exit handlers, which have nothing left to give.
+    // This skips the submission's destructors and exit handlers, whose work no longer matters.
     _exit(0);
 }
 

@@ -13,8 +13,8 @@ namespace espgrade {
 
 struct alignas(cmsghdr) DescriptorSpace : std::array<char, CMSG_SPACE(sizeof(int))> {};
 
-/// None is attached if `descriptor` is negative. If the other end is gone, the next wait for it
-/// finds that out.
+/// A negative `descriptor` attaches none. Errors are ignored: if the other end is gone, the next
+/// wait for a message finds that out.
 template <class Message>
 void send_with_descriptor(int socket, Message message, int descriptor = -1) {
     iovec content{&message, sizeof message};
@@ -30,7 +30,7 @@ void send_with_descriptor(int socket, Message message, int descriptor = -1) {
     sendmsg(socket, &header, MSG_NOSIGNAL);
 }
 
-/// False if the other end is gone, or has sent something else.
+/// Returns false if the other end is gone, or has sent something else.
 template <class Message>
 bool receive_with_descriptor(int socket, Message& message, Descriptor* attached = nullptr) {
     iovec content{&message, sizeof message};

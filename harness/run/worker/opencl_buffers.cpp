@@ -29,7 +29,7 @@ OpenClBuffers::OpenClBuffers(std::size_t arena_bytes, const char* loader)
                                read_and_write, arena_bytes, nullptr);
 }
 
-// Everyone's queue has profiling on, since the yardstick's needs it to calibrate the clock.
+// The yardstick's queue needs profiling to calibrate the clock. For fairness, every queue has it.
 void OpenClBuffers::make_queue() {
     queue_ = ESPGRADE_OPENCL(clCreateCommandQueue, context_.get(), context_.device(),
                              cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
@@ -37,8 +37,8 @@ void OpenClBuffers::make_queue() {
 
 void OpenClBuffers::load(const char* module) { program_ = context_.build_beside(module); }
 
-cl_mem OpenClBuffers::part(std::size_t offset, std::size_t bytes) {
-    cl_mem& known = parts_[{offset, bytes}];
+cl_mem OpenClBuffers::sub_buffer(std::size_t offset, std::size_t bytes) {
+    cl_mem& known = sub_buffers_[{offset, bytes}];
     if (known == nullptr) {
         const cl_buffer_region place{offset, bytes};
         known = ESPGRADE_OPENCL(clCreateSubBuffer, guarded_, read_and_write,
@@ -55,7 +55,7 @@ void OpenClBuffers::prepare_burst(const Request& request) {
     const std::size_t end = std::min(arena_bytes_, 2 * slot_bytes * request.calls);
     for (std::size_t start = 0; start + slot_bytes <= end; start += slot_bytes) {
         for (const PlacedBuffer& placed : request.layout.all()) {
-            part(start + placed.offset, placed.bytes);
+            sub_buffer(start + placed.offset, placed.bytes);
         }
     }
     if (request.wants_events) {
@@ -68,7 +68,8 @@ Addresses OpenClBuffers::slot(std::size_t number, const Layout& layout) const {
     Addresses addresses{};
     for (std::size_t b = 0; b < layout.count; ++b) {
         const PlacedBuffer& placed = layout.buffers[b];
-        addresses[b] = parts_.at({number * layout.slot_bytes() + placed.offset, placed.bytes});
+        addresses[b] =
+            sub_buffers_.at({number * layout.slot_bytes() + placed.offset, placed.bytes});
     }
     return addresses;
 }
@@ -79,12 +80,13 @@ void OpenClBuffers::make_empty_kernel() {
     if (empty_kernel_ == nullptr) {
         empty_kernel_ = ESPGRADE_OPENCL(
             clCreateKernel, context_.build("kernel void do_nothing() {}", ""), "do_nothing");
-        stamp(start_event_);
+        record_event(start_event_);
     }
 }
 
-// A marker would be stamped before the card has switched from the keeper's context.
-void OpenClBuffers::stamp(cl_event& event) {
+// The event belongs to an empty kernel. A marker would be stamped before the card has switched from
+// the keeper's context.
+void OpenClBuffers::record_event(cl_event& event) {
     const std::size_t one = 1;
     ESPGRADE_OPENCL(clEnqueueNDRangeKernel, queue_, empty_kernel_, 1U, nullptr, &one, nullptr, 0U,
                     nullptr, &event);
@@ -117,7 +119,7 @@ void OpenClBuffers::download_guard_band(std::size_t offset, std::size_t bytes) c
     }
 }
 
-// The harness has filled the region with the guard bands and the blanks.
+// The harness has already put the guard bands and the blank outputs into the region.
 void OpenClBuffers::prepare(const Request& request) {
     const Layout& layout = request.layout;
     if (guarded_ != nullptr) {
@@ -126,7 +128,7 @@ void OpenClBuffers::prepare(const Request& request) {
     for (std::size_t b = 0; b < layout.count; ++b) {
         const PlacedBuffer& placed = layout.buffers[b];
         if (guarded_ != nullptr) {
-            addresses_[b] = part(placed.offset, placed.bytes);
+            addresses_[b] = sub_buffer(placed.offset, placed.bytes);
             continue;
         }
         if (addresses_[b] != nullptr) {

@@ -11,7 +11,7 @@ namespace espgrade {
 class OpenClBuffers : public Buffers {
 public:
     OpenClBuffers(std::span<std::byte> region, const char* loader, DeviceLayout layout);
-    /// Imports the keeper's arena, which takes the region's descriptor.
+    /// Imports the keeper's arena, whose descriptor comes in place of the region's.
     OpenClBuffers(std::size_t arena_bytes, const char* loader);
 
     void load(const char* module) override;
@@ -23,8 +23,8 @@ public:
     void prepare_burst(const Request& request) override;
     [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override;
     void submit() override;
-    void record_start() override { stamp(start_event_); }
-    void record_end() override { stamp(end_event_); }
+    void record_start() override { record_event(start_event_); }
+    void record_end() override { record_event(end_event_); }
     [[nodiscard]] double recorded_seconds() const override;
 
     void prepare(const Request& request) override;
@@ -34,9 +34,9 @@ public:
 private:
     void make_queue();
     void make_empty_kernel();
-    /// Of the one allocation. It is made once, and kept.
-    cl_mem part(std::size_t offset, std::size_t bytes);
-    void stamp(cl_event& event);
+    /// Returns a sub-buffer of the guarded allocation. Each is made once, and kept.
+    cl_mem sub_buffer(std::size_t offset, std::size_t bytes);
+    void record_event(cl_event& event);
     void upload_buffer(void* address, const PlacedBuffer& placed) const override;
     void download_buffer(void* address, const PlacedBuffer& placed) const override;
     void download_guard_band(std::size_t offset, std::size_t bytes) const override;
@@ -47,7 +47,7 @@ private:
     cl_program program_ = nullptr;
     cl_mem guarded_ = nullptr;
     std::size_t arena_bytes_ = 0;
-    std::map<std::pair<std::size_t, std::size_t>, cl_mem> parts_;
+    std::map<std::pair<std::size_t, std::size_t>, cl_mem> sub_buffers_;
     cl_kernel empty_kernel_ = nullptr;
     cl_event start_event_ = nullptr;
     cl_event end_event_ = nullptr;

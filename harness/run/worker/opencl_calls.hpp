@@ -1,5 +1,6 @@
-// It comes ahead of every host.cpp, whose calls of OpenCL the harness has go through here. That
-// shows which call failed, on which line, and whether the code ever looks at the error.
+// This header is included ahead of every host.cpp, and macros send the student's OpenCL calls
+// through it. The harness thus learns which call failed, on which line, and whether the code ever
+// reads the error.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -8,7 +9,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl.h>
-// A solution may set it again, to no effect.
+// A solution may define this macro again, which then has no effect.
 #undef CL_TARGET_OPENCL_VERSION
 
 #include <type_traits>
@@ -19,14 +20,15 @@ struct CallSite {
     const char* function;
     const char* file;
     int line;
-    /// It leaves nothing under way that the host could disturb in the next call.
+    /// The function starts no work that could overlap the submission's next call.
     bool keeps_queue_order;
 };
 
 void note_unordered_call();
-/// With `gives_object`, code may well test that object and not the error.
+/// `gives_object` means that the function returns an object. Code may then test that object, and
+/// not the error.
 void note_failed_call(const CallSite& site, cl_int error, bool gives_object);
-/// Notes that the code looks at this error, and gives it back. The attribute is untrue on purpose:
+/// Notes that the code reads this error, and returns the error. The attribute is untrue on purpose:
 /// it lets the compiler drop the call exactly where the value is never used.
 [[gnu::const]] cl_int note_error_read(cl_int error);
 
@@ -39,7 +41,8 @@ template <class First, class... Rest>
     }
 }
 
-/// Has the function's own parameter types, so that arguments such as NULL convert as they would.
+/// Wraps an OpenCL function. It has the same parameter types, so that arguments such as NULL
+/// convert as usual.
 template <class Value, class... Parameters> struct WatchedCall {
     Value (*function)(Parameters...);
     CallSite site;

@@ -50,24 +50,25 @@ espgrade::CallOptions options;
 espgrade::CallRecord record;
 std::vector<FailedCall> unread_failures;
 bool has_reported_failure = false;
-/// If the call's first failure was a launch.
+/// The kernel whose launch was the call's first failure, if any.
 cl_kernel refused_kernel = nullptr;
 /// What a launch that has just failed asked for.
 thread_local Text launch_details{};
 /// How many references the submission holds on the caller's objects, and on its own queues.
 std::map<void*, int> references;
-/// Each is retained here as well, so that it can be waited for after its release.
+/// The queues that the submission has made. Each is retained here too, so that we can wait for it
+/// after the submission has released it.
 std::set<cl_command_queue> own_queues;
 cl_command_queue last_queue = nullptr;
 
-bool is_callers(const void* object) {
+bool belongs_to_harness(const void* object) {
     return object != nullptr && (object == espgrade_queue || object == espgrade_program ||
                                  std::ranges::count(given.buffers, object) > 0);
 }
 
 template <class Object> cl_int retain(Object object, cl_int (*real)(Object)) {
     const std::scoped_lock lock(mutex);
-    if (is_callers(object) || references.contains(object)) {
+    if (belongs_to_harness(object) || references.contains(object)) {
         ++references[object];
     }
     return real(object);
@@ -77,14 +78,14 @@ template <class Object> cl_int release(Object object, cl_int (*real)(Object), co
     const std::scoped_lock lock(mutex);
     if (const auto held = references.find(object); held != references.end() && held->second > 0) {
         --held->second;
-    } else if (is_callers(object)) {
+    } else if (belongs_to_harness(object)) {
         espgrade::send_finding(false, espgrade::released_object_code, name, {});
         return CL_INVALID_OPERATION;
     }
     return real(object);
 }
 
-cl_command_queue adopt(cl_command_queue queue) {
+cl_command_queue track_queue(cl_command_queue queue) {
     const std::scoped_lock lock(mutex);
     if (queue != nullptr) {
         ESPGRADE_REAL(clRetainCommandQueue)(queue);
@@ -114,7 +115,8 @@ void finish_own_queues() {
     });
 }
 
-/// Without a local size, the driver chooses. A warp is the least that any would.
+/// Without a local size, the driver chooses one. We assume a warp, which is the least that any
+/// driver would choose.
 espgrade::LaunchShape shape_of(cl_uint dimensions, const size_t* global, const size_t* local) {
     constexpr size_t warp = 32;
     espgrade::LaunchShape shape{{1, 1, 1}, {1, 1, 1}};
@@ -182,7 +184,8 @@ cl_ulong local_limit_of(cl_command_queue queue) {
     return bytes;
 }
 
-/// True, with the details set, if the kernel has more local memory than the device.
+/// Returns true, and sets launch_details, if the kernel needs more local memory than the device
+/// has.
 bool lacks_local_memory(cl_command_queue queue, cl_kernel kernel) {
     const cl_ulong bytes = local_bytes_of(kernel);
     const cl_ulong limit = local_limit_of(queue);
@@ -251,7 +254,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     last_queue = queue;
     const bool is_parallel =
         shape.block_size() > 1 && (shape.block_count() > 1 || record.streams > 1);
-    // OpenCL allows a launch of nothing from version 2.1 on, and this has all drivers agree.
+    // OpenCL allows an empty launch only from version 2.1 on. Skipping it makes all drivers agree.
     if (shape.block_count() == 0 || (is_parallel && options.skip_parallel_launches)) {
         return event != nullptr ? clEnqueueMarkerWithWaitList(queue, awaited_count, awaited, event)
                                 : CL_SUCCESS;
@@ -280,8 +283,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void* value) {
-    // A driver would read the buffer's insides as a handle, and the kernel would get the blame.
-    if (is_callers(value)) {
+    // The code has passed a cl_mem instead of its address. A driver would read the object's insides
+    // as a handle, and the kernel would get the blame.
+    if (belongs_to_harness(value)) {
         return CL_INVALID_ARG_VALUE;
     }
     const cl_int error = ESPGRADE_REAL(clSetKernelArg)(kernel, index, bytes, value);
@@ -300,7 +304,8 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint awaited_c
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
                       cl_int* error) {
-    // A buffer that would have no contents gets some from the host.
+    // A buffer without initial contents is filled, so that code which forgets to clear it fails
+    // reliably.
     std::vector<unsigned char> filling;
     if (options.new_memory != espgrade::NewMemory::as_it_comes && host == nullptr && bytes > 0 &&
         bytes <= espgrade::most_filled_bytes &&
@@ -312,12 +317,13 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
     return ESPGRADE_REAL(clCreateBuffer)(context, flags, bytes, host, error);
 }
 
-// The caller's buffers are sub-buffers already, and OpenCL makes none of those.
+// The harness's buffers are sub-buffers already, and OpenCL cannot nest those. So the new one is
+// cut from the parent.
 cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type,
                          const void* details, cl_int* error) {
     cl_mem whole = nullptr;
     cl_buffer_region own{};
-    if (is_callers(buffer) && details != nullptr) {
+    if (belongs_to_harness(buffer) && details != nullptr) {
         clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
                            static_cast<void*>(&whole), nullptr);
         clGetMemObjectInfo(buffer, CL_MEM_OFFSET, sizeof own.origin, &own.origin, nullptr);
@@ -335,13 +341,13 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int* error) {
-    return adopt(ESPGRADE_REAL(clCreateCommandQueue)(context, device, properties, error));
+    return track_queue(ESPGRADE_REAL(clCreateCommandQueue)(context, device, properties, error));
 }
 
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                     const cl_queue_properties* properties,
                                                     cl_int* error) {
-    return adopt(
+    return track_queue(
         ESPGRADE_REAL(clCreateCommandQueueWithProperties)(context, device, properties, error));
 }
 
@@ -370,7 +376,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     record.returned =
         espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
     finish_own_queues();
-    // An object that could not be made is at fault only once its use has failed as well.
+    // Failing to make an object is a fault only if a use of that object has failed as well.
     if (!std::ranges::all_of(unread_failures, &FailedCall::gives_object)) {
         espgrade::send_finding(false, espgrade::unchecked_call_code,
                                unread_failures.front().text.data(), {});

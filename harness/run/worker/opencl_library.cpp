@@ -12,7 +12,8 @@ namespace {
 
 struct OfferedDevice {
     cl_device_id id;
-    std::string key; ///< Finds it again in the sandbox, where other platforms may be missing.
+    /// Identifies the device in the sandbox, where other platforms may be missing.
+    std::string key;
 };
 
 template <class Value> Value device_property(cl_device_id device, cl_device_info property) {
@@ -52,7 +53,7 @@ std::vector<OfferedDevice> offered_devices(const char* loader) {
     return offered;
 }
 
-/// As NVIDIA's tools print it.
+/// The device's UUID, as NVIDIA's tools print it.
 std::string uuid_of(cl_device_id device) {
     const auto bytes =
         device_property<std::array<unsigned char, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
@@ -64,8 +65,8 @@ std::string uuid_of(cl_device_id device) {
     return text.str();
 }
 
-/// While it lives, new threads get a large stack. PoCL keeps the private memory of a whole
-/// work-group on the stack of one of its threads, and a GPU allows 512 KiB to each of 1,024 items.
+/// While this object lives, new threads get a large stack. PoCL keeps the private memory of a whole
+/// work-group on one thread's stack, and a GPU allows 512 KiB for each of 1,024 items.
 class LargeThreadStacks {
 public:
     LargeThreadStacks() {
@@ -128,7 +129,8 @@ cl_program OpenClContext::build(const std::string& source, const std::string& op
         throw KernelBuildError(log.size() > 1 ? log : error.what());
     }
     std::size_t bytes = 0;
-    // PoCL would else make its machine code at the first launch, within that call's time limit.
+    // This query makes PoCL generate machine code now. It would otherwise do so at the first
+    // launch, within that call's time limit.
     ESPGRADE_OPENCL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes,
                     nullptr);
     return program;
@@ -147,15 +149,15 @@ cl_program OpenClContext::build_beside(const std::filesystem::path& module,
     }
     const bool warns = warnings == Warnings::of_unset_variables;
     const std::string preamble(warns ? opencl_warnings_preamble : "");
-    // An empty text would be refused as an argument.
+    // OpenCL refuses an empty source, so there is always a line end.
     const std::string source = preamble + text_of_file(folder / "kernel.cl") + '\n';
     const std::string options = (warns ? "-I " : "-w -I ") + folder.string() + ' ' +
                                 text_of_file(folder / opencl_options_file);
     if (options.find("-cl-std=") != std::string::npos) {
         return build(source, options);
     }
-    // Drivers differ in what they take by default. NVIDIA's has some of 2.0 even in 1.2, and a
-    // kernel that only it could build would escape Oclgrind.
+    // Name the language version, as drivers differ in their default. NVIDIA's accepts parts of 2.0
+    // even in 1.2, and a kernel that only this driver could build would escape Oclgrind.
     std::string first_log;
     for (const char* language : {"CL1.2", "CL2.0", "CL3.0"}) {
         try {

@@ -29,7 +29,8 @@ template <class Function> struct OpenClFunction;
 template <class Value, class... Parameters> struct OpenClFunction<Value(Parameters...)> {
     const char* name;
 
-    /// Not from the loader's own handle, as Oclgrind puts its functions in front of those.
+    /// Searches all libraries, and not only the loader, because Oclgrind puts its functions in
+    /// front of the loader's.
     [[nodiscard]] auto find() const -> Value (*)(Parameters...) {
         void* address = dlsym(RTLD_DEFAULT, name);
         if (address == nullptr) {
@@ -38,7 +39,8 @@ template <class Value, class... Parameters> struct OpenClFunction<Value(Paramete
         return reinterpret_cast<Value (*)(Parameters...)>(address);
     }
 
-    /// A function that makes an object gets its last argument, the place for the error, from here.
+    /// For a function that makes an object, leave out the last argument. This call adds the place
+    /// for the error.
     template <class... Arguments> auto operator()(Arguments... arguments) const {
         cl_int error = CL_SUCCESS;
         if constexpr (std::is_same_v<Value, cl_int>) {
@@ -70,7 +72,7 @@ public:
 
     /// Throws a KernelBuildError.
     [[nodiscard]] cl_program build(const std::string& source, const std::string& options) const;
-    /// kernel.cl, which lies beside `module` with its headers and its options.
+    /// Builds the kernel.cl that lies beside `module`, with the headers and options there.
     [[nodiscard]] cl_program build_beside(const std::filesystem::path& module,
                                           Warnings warnings = Warnings::none) const;
     [[nodiscard]] std::string build_log(cl_program program) const;

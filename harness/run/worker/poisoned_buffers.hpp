@@ -5,7 +5,7 @@
 
 namespace espgrade {
 
-/// The sanitizer's library is preloaded into the worker. This tells it that the guard bands are out
+/// AddressSanitizer is preloaded into the worker. This class tells it that the guard bands are out
 /// of bounds, and sends its first error to the harness as the finding "invalid_access".
 class PoisonedBuffers : public Buffers {
 public:

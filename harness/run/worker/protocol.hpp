@@ -30,14 +30,15 @@ constexpr int signals_descriptor = 6;
 /// The driver's name for the error with which a display's watchdog ends a kernel.
 constexpr const char* watchdog_code = "CUDA_ERROR_LAUNCH_TIMEOUT";
 
-/// A signalling NaN: no arithmetic produces it, and adding even zero to it changes it.
+/// The word that fills the guard bands. It is a signalling NaN: no arithmetic produces it, and
+/// adding even zero changes it.
 constexpr std::uint32_t guard_word = 0x7fa5a5a5;
 constexpr std::size_t guard_bytes = std::size_t{64} * 1024;
 
 struct PlacedBuffer {
     std::size_t offset = 0;
     std::size_t bytes = 0;
-    std::uint32_t blank_word = 0; ///< Fills it if it has no input.
+    std::uint32_t blank_word = 0; ///< Fills the buffer if it has no input.
     bool has_input = false;
     bool is_output = false;
     bool is_replaceable = false;
@@ -62,7 +63,7 @@ struct Layout {
 struct Request {
     Numbers numbers{};
     CallOptions options;
-    int calls = 1; ///< In a burst.
+    int calls = 1; ///< How many calls a burst has.
     /// Asks for Report::event_seconds.
     bool wants_events = false;
     Layout layout{};
@@ -74,7 +75,7 @@ enum class Step : std::uint8_t {
     prepared,
     computed,  ///< All streams are idle.
     delivered, ///< The outputs are in the region.
-    inspected, ///< So are the guard bands and the inputs, as the call left them.
+    inspected, ///< The guard bands and the inputs are in the region too, as the call left them.
     finding,   ///< Something was seen, and `code` says what. The call goes on.
     failed,    ///< `code` is a CUDA error or a signal's cause. The worker ends.
 };
@@ -97,12 +98,12 @@ struct Report {
     double event_seconds = 0; ///< Between CUDA events around the call or the burst.
 };
 
-/// From inside the worker's process. Safe in a signal handler.
+/// Sends a report from the worker's process. It is safe in a signal handler.
 inline void send_report(const Report& report) {
     send(channel_descriptor, &report, sizeof report, MSG_NOSIGNAL);
 }
 
-/// After a fatal one, the worker ends.
+/// After a fatal finding, the caller has to end the worker.
 inline void send_finding(bool is_fatal, const char* code, const char* text,
                          std::array<std::uint64_t, 2> code_offsets) {
     Report report{.step = is_fatal ? Step::failed : Step::finding, .code_offsets = code_offsets};

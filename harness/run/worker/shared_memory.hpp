@@ -11,7 +11,7 @@
 
 namespace espgrade {
 
-/// The pages are mapped at once, so that no timed call meets a page fault.
+/// Maps the whole file. All pages are mapped at once, so that no timed call meets a page fault.
 inline std::span<std::byte> map_shared_file(int descriptor) {
     struct stat status{};
     fstat(descriptor, &status);

@@ -8,14 +8,15 @@
 
 namespace espgrade {
 
-// Where a call's buffers live.
+// The address of each of a call's buffers.
 
 using Addresses = std::array<void*, most_call_buffers>;
 
 /// Where the buffers lie if the layout starts at `start`.
 Addresses addresses_in(std::byte* start, const Layout& layout);
 
-/// On the CPU track the submission works in the shared region itself, so there is nothing to move.
+/// The buffers that a submission is called with. This base class serves the CPU track, where the
+/// submission works in the shared region itself and nothing has to be moved. Devices override it.
 class Buffers {
 public:
     explicit Buffers(std::span<std::byte> region) : region_(region) {}
@@ -28,21 +29,21 @@ public:
     [[nodiscard]] virtual OpenClHandles handles() const { return {}; }
 
     virtual void prepare_burst(const Request& /*request*/) {}
-    /// For a burst: the buffers in one slot of the keeper's arena, ready for use.
+    /// Returns the buffers in one slot of the keeper's arena, for a call of a burst.
     [[nodiscard]] virtual Addresses slot(std::size_t number, const Layout& layout) const {
         return addresses_in(region_.data() + number * layout.slot_bytes(), layout);
     }
-    /// Has the device start on the work so far, if a driver may hold that back.
+    /// Makes the device start on the work so far, in case its driver holds work back.
     virtual void submit() {}
-    /// The device's own events, by which the harness learns what its clock reads beyond the work
-    /// itself.
+    /// These record the device's own events around the work. The harness compares them with its
+    /// clock, to learn that clock's overhead.
     virtual void record_start() {}
     virtual void record_end() {}
     [[nodiscard]] virtual double recorded_seconds() const { return 0; }
-    /// Has the device raise "done" when all work so far has ended, where it can.
+    /// Makes the device raise "done" when all work so far has ended, if it can.
     virtual void queue_done() {}
 
-    /// Only the emulator needs to know of these.
+    /// These tell the emulator where a call starts and ends. Real devices ignore them.
     virtual void begin_call(const CallOptions& /*options*/) {}
     virtual void end_call() {}
 
@@ -59,7 +60,7 @@ public:
     /// Whether the host would crash on `address` because it is the device's. For signal handlers.
     [[nodiscard]] virtual bool is_on_device(const void* /*address*/) const { return false; }
 
-    /// As prepare() has placed them.
+    /// The buffers that prepare() has placed.
     [[nodiscard]] const Addresses& addresses() const { return addresses_; }
 
 protected:
@@ -81,7 +82,8 @@ enum class DeviceLayout : std::uint8_t {
 class DeviceBuffers : public Buffers {
 public:
     DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout);
-    /// Maps the keeper's arena, which takes the region's descriptor. `kernels` are the keeper's.
+    /// Maps the keeper's arena, whose descriptor comes in place of the region's. `kernels` is the
+    /// path of the keeper's kernels.
     DeviceBuffers(std::size_t arena_bytes, const char* driver, std::string kernels,
                   BurstSignals& signals);
 
@@ -102,7 +104,8 @@ public:
 
     [[nodiscard]] bool is_on_device(const void* address) const override;
 
-    /// The driver would spin, on a core that compilers need. A sanitizer's kernels are slow.
+    /// Makes wait() sleep. Under a sanitizer kernels are slow, and the driver would spin on a core
+    /// that compilers need.
     void sleep_while_waiting();
     [[nodiscard]] std::size_t free_bytes() const { return driver_.free_bytes(); }
 
@@ -117,8 +120,8 @@ private:
     std::byte* guarded_ = nullptr;
     std::string kernels_;
     void* empty_kernel_ = nullptr;
-    std::byte* done_ = nullptr; ///< The flag, as the card sees it.
-    void* all_work_ = nullptr;  ///< An event.
+    std::byte* done_ = nullptr; ///< The card's address of the "done" flag.
+    void* all_work_ = nullptr;  ///< An event that follows all of the context's work.
     void* sleep_event_ = nullptr;
     void* start_event_ = nullptr;
     void* end_event_ = nullptr;

@@ -1,5 +1,5 @@
-// The CPU track's arena and clock.
-#include "harness/run/keeper/kept_device.hpp"
+// The TimingDevice for the CPU track: the host's memory and the host's clock.
+#include "harness/run/keeper/timing_device.hpp"
 #include "harness/run/worker/shared_memory.hpp"
 #include "harness/support/clock.hpp"
 
@@ -11,13 +11,11 @@
 namespace espgrade {
 namespace {
 
-std::span<const MemoryRange> stretches_of(const StretchList& list) {
-    return {list.stretches, list.count};
-}
+std::span<const MemoryRange> ranges_of(const RangeList& list) { return {list.ranges, list.count}; }
 
-class KeptHost : public TimingDevice {
+class HostDevice : public TimingDevice {
 public:
-    explicit KeptHost(BurstSignals& signals) : signals_(signals) {}
+    explicit HostDevice(BurstSignals& signals) : signals_(signals) {}
 
     std::byte* allocate(std::size_t bytes) override {
         return static_cast<std::byte*>(operator new(bytes));
@@ -29,7 +27,7 @@ public:
 
     SharedArena new_arena(std::size_t bytes) override {
         munmap(arena_.data(), arena_.size());
-        // Its size is sealed, so the worker cannot pull it away from under the keeper.
+        // The size is sealed, so the worker cannot shrink the file and crash the keeper.
         Descriptor file(memfd_create("espgrade", MFD_ALLOW_SEALING));
         if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
             fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
@@ -43,7 +41,7 @@ public:
         std::ranges::copy(arena_.subspan(offset, to.size()), to.begin());
     }
 
-    const MemoryRange* place_stretches(std::span<const MemoryRange> staged) override {
+    const MemoryRange* place_ranges(std::span<const MemoryRange> staged) override {
         return staged.data();
     }
 
@@ -68,16 +66,16 @@ public:
     }
 
 private:
-    void fill_all(const StretchList& list) const {
-        for (const MemoryRange& stretch : stretches_of(list)) {
-            fill(arena_.data(), stretch, {0, stretch.elements, 1});
+    void fill_all(const RangeList& list) const {
+        for (const MemoryRange& range : ranges_of(list)) {
+            fill(arena_.data(), range, {0, range.elements, 1});
         }
     }
 
-    void check_all(const StretchList& list, WrongElement& wrong) const {
-        for (const MemoryRange& stretch : stretches_of(list)) {
+    void check_all(const RangeList& list, WrongElement& wrong) const {
+        for (const MemoryRange& range : ranges_of(list)) {
             if (wrong.bytes == 0) {
-                wrong = find_wrong(arena_.data(), stretch, {0, stretch.elements, 1});
+                wrong = find_wrong(arena_.data(), range, {0, range.elements, 1});
             }
         }
     }
@@ -88,8 +86,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<TimingDevice> kept_host(BurstSignals& signals) {
-    return std::make_unique<KeptHost>(signals);
+std::unique_ptr<TimingDevice> host_device(BurstSignals& signals) {
+    return std::make_unique<HostDevice>(signals);
 }
 
 } // namespace espgrade

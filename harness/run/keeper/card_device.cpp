@@ -1,12 +1,12 @@
-// A GPU's arena and clock.
-#include "harness/run/keeper/kept_device.hpp"
+// The TimingDevice for a GPU. It launches the kernels of kernels.cu.
 #include "harness/run/keeper/kernel_arguments.hpp"
+#include "harness/run/keeper/timing_device.hpp"
 #include "harness/run/worker/shared_memory.hpp"
 
 namespace espgrade {
 namespace {
 
-/// CUmemAllocationProp, for memory on the card that a descriptor can stand for.
+/// CUDA's CUmemAllocationProp, set for memory on the card that can be shared by a file descriptor.
 struct SharedAllocation {
     int pinned = 1;
     int handle_type = shared_by_descriptor;
@@ -14,14 +14,15 @@ struct SharedAllocation {
     std::array<std::uint64_t, 2> unused{};
 };
 
-class KeptCard : public TimingDevice {
+class CardDevice : public TimingDevice {
 public:
-    KeptCard(const char* driver_library, const char* kernels, std::span<std::byte> staging,
-             BurstSignals& signals)
+    CardDevice(const char* driver_library, const char* kernels, std::span<std::byte> staging,
+               BurstSignals& signals)
         : driver_(driver_library), signals_(signals) {
         constexpr int multiprocessor_count = 16;
         constexpr int l2_cache_size = 38;
-        // A cache does not evict strictly by age, so once its size would leave some lines behind.
+        // A cache does not evict strictly by age, so reading its size just once would leave some
+        // old lines in it.
         constexpr std::size_t cache_fillings = 3;
         driver_.make_context();
         void* module = nullptr;
@@ -30,7 +31,7 @@ public:
         driver_.call("cuModuleGetFunction", &open_burst_, module, "open_burst");
         driver_.call("cuModuleGetFunction", &close_burst_, module, "close_burst");
         driver_.call("cuMemHostRegister_v2", staging.data(), staging.size(), 0U);
-        std::byte* const shown = driver_.show_to_card(signals);
+        std::byte* const shown = driver_.map_to_card(signals);
         arguments_.go = reinterpret_cast<std::uint32_t*>(shown + offsetof(BurstSignals, go));
         arguments_.returned =
             reinterpret_cast<std::uint64_t*>(shown + offsetof(BurstSignals, returned));
@@ -49,7 +50,7 @@ public:
         arguments_.cache_filler_bytes = filler_bytes;
         arguments_.readings =
             reinterpret_cast<CardReadings*>(driver_.allocate(sizeof(CardReadings)));
-        stretches_ = driver_.allocate(staging.size());
+        ranges_ = driver_.allocate(staging.size());
     }
 
     [[nodiscard]] std::size_t free_bytes() const override { return driver_.free_bytes(); }
@@ -86,9 +87,9 @@ public:
                      static_cast<std::byte*>(arguments_.arena) + offset, to.size());
     }
 
-    const MemoryRange* place_stretches(std::span<const MemoryRange> staged) override {
-        store(stretches_, std::as_bytes(staged));
-        return reinterpret_cast<const MemoryRange*>(stretches_);
+    const MemoryRange* place_ranges(std::span<const MemoryRange> staged) override {
+        store(ranges_, std::as_bytes(staged));
+        return reinterpret_cast<const MemoryRange*>(ranges_);
     }
 
     BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) override {
@@ -100,8 +101,8 @@ public:
         launch(blank_arena_);
         launch(open_burst_);
         driver_.call("cuEventRecord", opened_, default_stream);
-        // The card itself waits for "done". A launch at that moment would take time that a cheat
-        // could save by signalling early.
+        // The card itself waits for "done". If the host launched close_burst only then, the launch
+        // would take time that a cheat could use by signalling early.
         driver_.call("cuStreamWaitValue32_v2", default_stream, done_, ~0U, until_any_bit_is_set);
         launch(close_burst_);
 
@@ -111,7 +112,8 @@ public:
         signals_.done.await(Wait::sleeping);
         driver_.call("cuMemcpyDtoH_v2", &readings, arguments_.readings, sizeof readings);
 
-        // From the first input to the last check, every moment that was not the keeper's counts.
+        // The worker is charged for all time from the first input to the last check, except while
+        // the keeper's own kernels ran.
         const KernelTimes& opening = readings.opening;
         const KernelTimes& closing = readings.closing;
         const unsigned long long nanoseconds =
@@ -132,22 +134,22 @@ private:
 
     Driver driver_;
     BurstSignals& signals_;
-    void* done_ = nullptr;   ///< Its flag, as the card sees it.
-    void* opened_ = nullptr; ///< An event.
+    void* done_ = nullptr;   ///< The card's address of the "done" flag.
+    void* opened_ = nullptr; ///< An event that follows open_burst.
     void* blank_arena_ = nullptr;
     void* open_burst_ = nullptr;
     void* close_burst_ = nullptr;
     unsigned blocks_ = 0;
     KernelArguments arguments_{};
     std::size_t arena_bytes_ = 0;
-    std::byte* stretches_ = nullptr;
+    std::byte* ranges_ = nullptr;
 };
 
 } // namespace
 
-std::unique_ptr<TimingDevice> kept_card(const char* driver_library, const char* kernels,
-                                        std::span<std::byte> staging, BurstSignals& signals) {
-    return std::make_unique<KeptCard>(driver_library, kernels, staging, signals);
+std::unique_ptr<TimingDevice> card_device(const char* driver_library, const char* kernels,
+                                          std::span<std::byte> staging, BurstSignals& signals) {
+    return std::make_unique<CardDevice>(driver_library, kernels, staging, signals);
 }
 
 } // namespace espgrade
