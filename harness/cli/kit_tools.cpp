@@ -2,7 +2,6 @@
 
 #include "harness/judge/outcome.hpp"
 #include "harness/support/embedded.hpp"
-#include "harness/task/opencl_interface.hpp"
 
 namespace espgrade {
 namespace {

@@ -1,10 +1,7 @@
 #include "harness/compile/build_directory.hpp"
 
-#include "harness/support/errors.hpp"
 #include "harness/support/pasted_code.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
-#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,5 @@
 #include "harness/compile/gpu.hpp"
 
-#include "harness/support/text.hpp"
-
 #include <dlfcn.h>
 #include <fmt/core.h>
 

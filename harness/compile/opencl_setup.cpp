@@ -2,7 +2,6 @@
 
 #include "harness/compile/opencl_protocol.hpp"
 #include "harness/support/embedded.hpp"
-#include "harness/support/subprocess.hpp"
 
 #include <fmt/core.h>
 

@@ -3,10 +3,7 @@
 #include "harness/compile/cuda_dialect.hpp"
 #include "harness/compile/opencl_protocol.hpp"
 #include "harness/compile/remedies.hpp"
-#include "harness/compile/runtime_files.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include <algorithm>
 #include <fmt/core.h>

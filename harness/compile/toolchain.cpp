@@ -1,7 +1,6 @@
 #include "harness/compile/toolchain.hpp"
 
 #include "harness/support/errors.hpp"
-#include "harness/support/folders.hpp"
 #include "harness/support/subprocess.hpp"
 #include "harness/support/text.hpp"
 

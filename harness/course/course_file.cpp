@@ -3,8 +3,6 @@
 #include "harness/course/course_task.hpp"
 #include "harness/course/rubric_file.hpp"
 #include "harness/support/encoding.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/task/added_cases.hpp"
 #include "harness/task/case_table.hpp"
 

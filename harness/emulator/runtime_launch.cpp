@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <optional>
 #include <sstream>
 
 namespace espgrade::emulator {

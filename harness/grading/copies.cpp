@@ -1,10 +1,7 @@
 #include "harness/grading/copies.hpp"
 
-#include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/subprocess.hpp"
-#include "harness/support/text.hpp"
-#include "harness/task/generated_code.hpp"
 #include "leaderboard/views/page.hpp"
 
 #include <fmt/core.h>

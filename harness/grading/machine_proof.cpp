@@ -2,7 +2,6 @@
 
 #include "harness/run/worker_process.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/embedded.hpp"
 #include "harness/timing/quiet_device.hpp"
 
 #include <fmt/core.h>

@@ -1,10 +1,6 @@
 #include "harness/intake/hand_ins.hpp"
 
-#include "harness/intake/file_tree.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/encoding.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,6 @@
 
 #include "harness/intake/file_tree.hpp"
 #include "harness/intake/tables/moodle_worksheet.hpp"
-#include "harness/support/text.hpp"
 
 #include <fmt/format.h>
 

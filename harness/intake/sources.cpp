@@ -2,11 +2,7 @@
 
 #include "harness/intake/code_digests.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/encoding.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
-#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,6 @@
 
 #include "harness/run/worker/messages.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 
 #include <poll.h>

@@ -1,6 +1,5 @@
 #include "harness/run/worker_process.hpp"
 
-#include "harness/compile/platform.hpp"
 #include "harness/support/errors.hpp"
 
 #include <fmt/core.h>

@@ -2,9 +2,7 @@
 
 #include "harness/run/spot_check.hpp"
 #include "harness/support/digest.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
-#include "harness/support/text.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>

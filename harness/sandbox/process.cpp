@@ -1,7 +1,4 @@
 #include "harness/sandbox/process.hpp"
-#include "harness/sandbox/job.hpp"
-#include "harness/sandbox/launcher/confinement.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/subprocess.hpp"
 #include "harness/support/text.hpp"
 #include <algorithm>

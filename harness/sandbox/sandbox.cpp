@@ -1,7 +1,5 @@
 #include "harness/sandbox/sandbox.hpp"
 
-#include "harness/sandbox/launcher/confinement.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 

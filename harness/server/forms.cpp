@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstring>
 
 namespace espgrade {

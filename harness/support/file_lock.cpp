@@ -1,7 +1,5 @@
 #include "harness/support/file_lock.hpp"
 
-#include "harness/support/errors.hpp"
-
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>

@@ -1,6 +1,5 @@
 #include "harness/support/subprocess.hpp"
 
-#include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
 

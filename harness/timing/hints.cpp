@@ -1,7 +1,6 @@
 #include "harness/timing/hints.hpp"
 
 #include "harness/run/worker_process.hpp"
-#include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>

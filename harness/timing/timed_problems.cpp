@@ -1,6 +1,5 @@
 #include "harness/timing/timed_problems.hpp"
 
-#include "harness/support/errors.hpp"
 #include "harness/support/parallel.hpp"
 
 #include <fmt/core.h>

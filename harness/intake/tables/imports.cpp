@@ -4,7 +4,6 @@
 #include "harness/intake/tables/listed_teams.hpp"
 #include "harness/intake/tables/moodle_worksheet.hpp"
 #include "harness/intake/tables/namesakes.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,5 @@
 #include "harness/intake/tables/listed_teams.hpp"
 
-#include "harness/support/errors.hpp"
-
 #include <fmt/core.h>
 
 namespace espgrade {
