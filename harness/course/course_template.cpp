@@ -1,5 +1,4 @@
 #include "harness/course/course_file.hpp"
-#include "harness/course/released_coulomb.hpp"
 #include "harness/task/case_table.hpp"
 
 #include <fmt/core.h>

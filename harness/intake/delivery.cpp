@@ -219,7 +219,7 @@ void weigh_team_changes(const History& history, const Roster& listed, Delivery& 
         }
         with_new_work.merge(listed.members_of(listed.person(submission.student).team_name()));
         if (const std::optional<UnixTime> at = submission.time.at;
-            at && !has_own_teams && history.roster.has_team_changed(submission.student, *at)) {
+            at && !has_own_teams && history.roster.teams().has_changed(submission.student, *at)) {
             delivery.remarks.push_back(
                 fmt::format("warning: {}: this is from before a change of their team, but counts "
                             "for it as it is now. "

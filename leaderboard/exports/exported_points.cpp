@@ -1,7 +1,5 @@
 #include "leaderboard/exports/exported_points.hpp"
-#include "leaderboard/records/feedback_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/result_view.hpp"
 #include "leaderboard/views/warnings.hpp"
 #include <fmt/format.h>

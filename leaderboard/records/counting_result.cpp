@@ -1,7 +1,6 @@
 #include "leaderboard/records/counting_result.hpp"
 
 #include <tuple>
-#include <unordered_map>
 
 namespace espgrade {
 namespace {

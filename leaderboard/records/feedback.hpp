@@ -3,9 +3,7 @@
 
 #include "leaderboard/records/named_enum.hpp"
 
-#include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -4,7 +4,6 @@
 #include "leaderboard/records/result.hpp"
 
 #include <map>
-#include <optional>
 
 namespace espgrade {
 

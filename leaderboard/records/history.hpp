@@ -4,8 +4,6 @@
 #include "leaderboard/records/decision.hpp"
 #include "leaderboard/records/roster.hpp"
 
-#include <map>
-#include <optional>
 #include <unordered_map>
 
 namespace espgrade {
@@ -15,13 +13,13 @@ struct Measurement {
     SeriesId series = 0;
     bool interleaved = false;
     UnixTime measured_at = 0;
-    double yardstick_speed = 0; ///< As timed beside it; 0 where the machine's usual one stands in.
+    double yardstick_speed = 0; ///< In the same run. If 0, the machine's usual one counts.
     /// What was timed. Copies of the same code all have the measurement of one of them.
     SubmissionId submission = 0;
     ResultId result = 0;
     ClockKind clock = ClockKind::host;
-    bool outlasted_a_failure =
-        false; ///< It failed when it was last timed again, and kept this speed.
+    /// The submission failed when it was last timed again, and kept this speed.
+    bool outlasted_a_failure = false;
 };
 
 struct ResultSummary {
@@ -79,9 +77,9 @@ using SubmissionsByStudent = std::unordered_map<std::string, std::vector<const S
 /// Students go by their ids on the roster, under whatever name a fact was stored.
 struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
-    /// On each setup, those since the clock last changed.
+    /// By setup: the yardstick's speeds since the clock last changed.
     std::map<Setup, std::vector<double>> yardstick_speeds;
-    std::set<Setup> latest_card_clocks; ///< The setups where that is the card's.
+    std::set<Setup> latest_card_clocks; ///< The setups whose latest clock is the card's.
     Roster roster;
     std::map<std::string, std::vector<double>> exams; ///< Each student's attempts, oldest first.
     std::vector<Decision> decisions;                  ///< Oldest first.

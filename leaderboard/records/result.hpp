@@ -5,10 +5,7 @@
 #include "leaderboard/records/verdict.hpp"
 
 #include <compare>
-#include <cstdint>
 #include <set>
-#include <string>
-#include <vector>
 
 namespace espgrade {
 

@@ -4,13 +4,6 @@
 #include "leaderboard/records/named_enum.hpp"
 #include "leaderboard/records/team_history.hpp"
 
-#include <array>
-#include <cstdint>
-#include <map>
-#include <set>
-#include <string>
-#include <vector>
-
 namespace espgrade {
 
 enum class Completion : std::uint8_t { exam, colloquium };
@@ -101,10 +94,7 @@ public:
     /// Like members_of, but a course system may have dropped the name's punctuation.
     [[nodiscard]] std::set<std::string> members_for_folder(std::string_view name,
                                                            std::int64_t submission = latest) const;
-    /// Whether they, or anyone who was or is in their team, have changed teams since.
-    [[nodiscard]] bool has_team_changed(const std::string& student, std::int64_t since) const {
-        return teams_.has_changed(student, since);
-    }
+    [[nodiscard]] const TeamHistory& teams() const { return teams_; }
     static constexpr std::int64_t latest = TeamHistory::latest;
 
     /// Whether both say the same of everyone, however many lists it took.

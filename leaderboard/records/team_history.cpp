@@ -4,7 +4,6 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <tuple>
 
 namespace espgrade {
@@ -156,6 +155,17 @@ bool TeamHistory::has_changed(const std::string& id, std::int64_t since) const {
                                    return changes != changes_.end() && changes->second.size() > 1 &&
                                           changes->second.back().first.time > since;
                                });
+}
+
+std::int64_t TeamHistory::unchanged_until(std::int64_t submission) const {
+    std::int64_t last = latest;
+    for (const auto& [id, changes] : changes_) {
+        for (const auto& [reading, team] : changes) {
+            last = reading.last_submission >= submission ? std::min(last, reading.last_submission)
+                                                         : last;
+        }
+    }
+    return last;
 }
 
 std::set<std::string> TeamHistory::ids_of_person(const std::string& id) const {

@@ -47,6 +47,8 @@ public:
     [[nodiscard]] std::set<std::string> teams_like(std::string_view name) const;
     /// Whether the id, or any that was or is in its team, has changed teams since that time.
     [[nodiscard]] bool has_changed(const std::string& id, std::int64_t since) const;
+    /// The last submission for which all teams are still as they are at this one.
+    [[nodiscard]] std::int64_t unchanged_until(std::int64_t submission) const;
     /// The id itself, and all that it has been merged with.
     [[nodiscard]] std::set<std::string> ids_of_person(const std::string& id) const;
 

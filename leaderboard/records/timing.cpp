@@ -1,10 +1,8 @@
 #include "leaderboard/records/timing.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
-#include <string_view>
 
 namespace espgrade {
 namespace {

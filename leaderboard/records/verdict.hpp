@@ -2,7 +2,6 @@
 
 #include "leaderboard/records/named_enum.hpp"
 
-#include <array>
 #include <cstdint>
 
 namespace espgrade {

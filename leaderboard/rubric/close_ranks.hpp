@@ -11,9 +11,11 @@ namespace espgrade {
 /// Accepted results to time in interleaved rounds, by their submissions.
 using TimingGroup = std::map<SubmissionId, ResultId>;
 
-/// The results that were timed only once, entries close to one that was not timed with them, and
-/// all entries if they were timed on different days, beside different yardsticks or by different
-/// clocks. After a freeze, only the first kind, and only if they came after it.
+/// A result needs another timing if
+/// - it was timed only once,
+/// - it is an entry, and close to another entry that was not timed with it, or
+/// - it is an entry, and the entries differ in their day, their yardstick's speed or their clock.
+/// After a freeze only the first rule holds, and only for results that came after the freeze.
 TimingGroup unsettled_timings(const Standings& standings, DriftLimit drift);
 
 /// If anything is unsettled, adds all entries and their students' nearly as fast submissions. This

@@ -59,7 +59,8 @@ TiePosition Field::position_of(double speed) const {
     // Each tie starts with the first speed that is too slow for the tie before it.
     auto leader = speeds_.begin();
     while (speed < *leader * least_share) {
-        leader = std::upper_bound(leader, speeds_.end(), *leader * least_share, std::greater{});
+        const double least = *leader * least_share;
+        leader = std::find_if(leader, speeds_.end(), [&](double other) { return other < least; });
     }
     TiePosition position{static_cast<int>(leader - speeds_.begin()) + 1, *leader, fastest()};
     position.bonus_by_rank = rules_.rule == BonusRule::by_rank ? bonus_by_rank(position) : 0;

@@ -91,7 +91,7 @@ struct Rubric {
     }
 };
 
-/// Whether `part` is in `device`, in any letter case.
+/// Whether the device's name contains the text `part`, in any letter case.
 bool names_device(std::string_view part, std::string_view device);
 
 const Threshold& threshold_on(std::string_view device, const Rubric& rubric);
@@ -109,7 +109,7 @@ struct EfficiencyScale {
 
 EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_speed);
 
-/// A speed on one machine, with what it is measured against there.
+/// A speed on one machine, with the speeds that it is measured against there.
 struct RatedSpeed {
     Speed speed;
     double yardstick = 0;

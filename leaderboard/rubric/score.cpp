@@ -5,6 +5,7 @@
 namespace espgrade {
 namespace {
 
+/// With several machines, the score's speed is the sum of theirs.
 void add_speed(const Measurement& measurement, const GradingMachine& grading_machine,
                const Rubric& rubric, Score& score) {
     const Speed speed = measurement.speed;

@@ -65,8 +65,8 @@ double efficiency_share(std::span<const RatedSpeed> speeds, double factor = 1);
 /// `points` less the penalty for so many days.
 double after_penalty(double points, int days_late, const Rubric& rubric);
 
-/// The earliest time that is known. A file that was on time for a round counts as made at the
-/// class's deadline: a student's own, later one would make it late for the other parts.
+/// The earliest time that is known. If a file is only known to have met a part's deadline, the
+/// class's deadline is its time. A student's extended deadline would make it late for other parts.
 std::optional<UnixTime> hand_in_time(std::span<const HandInTime> times, const Rubric& rubric);
 
 } // namespace espgrade

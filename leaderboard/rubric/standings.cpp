@@ -34,9 +34,16 @@ auto merit(const Score& score) {
 /// The score with the most `points`, and among equals the most merit.
 template <class Points>
 std::optional<Score> best_of(const std::vector<Score>& scores, Points points) {
-    const auto best = std::ranges::max_element(
-        scores, {}, [&](const Score& score) { return std::pair(points(score), merit(score)); });
-    return best != scores.end() ? std::optional(*best) : std::nullopt;
+    const Score* best = nullptr;
+    double most = 0;
+    for (const Score& score : scores) {
+        if (const double own = points(score);
+            best == nullptr || own > most || (own == most && merit(score) > merit(*best))) {
+            best = &score;
+            most = own;
+        }
+    }
+    return best != nullptr ? std::optional(*best) : std::nullopt;
 }
 
 /// Each part takes the submission that earns most in it. A contest gets its entry from the ranking.

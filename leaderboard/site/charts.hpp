@@ -3,8 +3,6 @@
 #pragma once
 
 #include "leaderboard/site/site.hpp"
-#include <span>
-#include <string>
 
 namespace espgrade {
 

@@ -1,7 +1,6 @@
 #include "leaderboard/site/overview.hpp"
 
 #include "leaderboard/site/charts.hpp"
-#include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/result_page.hpp"
 #include "leaderboard/views/warnings.hpp"

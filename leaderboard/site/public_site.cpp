@@ -1,7 +1,5 @@
 #include "leaderboard/site/charts.hpp"
 #include "leaderboard/site/public_template.hpp"
-#include "leaderboard/site/site.hpp"
-#include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include <fmt/core.h>

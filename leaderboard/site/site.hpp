@@ -5,7 +5,6 @@
 #include "leaderboard/site/site_options.hpp"
 #include "leaderboard/store/store.hpp"
 #include "leaderboard/views/page.hpp"
-#include <functional>
 
 namespace espgrade {
 

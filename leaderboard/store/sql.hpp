@@ -2,7 +2,6 @@
 #pragma once
 
 #include "leaderboard/records/record_json.hpp"
-#include "leaderboard/store/schema.hpp"
 #include "leaderboard/store/store.hpp"
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <nlohmann/json.hpp>

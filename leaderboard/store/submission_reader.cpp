@@ -6,29 +6,33 @@ namespace {
 /// A query for so many keeps a writer waiting for a few milliseconds.
 constexpr std::int64_t rows_per_query = 2000;
 
+/// Submissions are never deleted, so their ids have no gaps unless the file was edited by hand.
 SubmissionHistory& member_of(std::span<SubmissionHistory> slice, SubmissionId id) {
-    const auto found = std::ranges::lower_bound(slice, id, {}, &SubmissionHistory::id);
-    return found != slice.end() && found->id == id ? *found
-                                                   : throw std::out_of_range("a lost submission");
+    const auto index = static_cast<std::size_t>(id - slice.front().id);
+    const auto found = index < slice.size() && slice[index].id == id
+                           ? slice.begin() + static_cast<std::ptrdiff_t>(index)
+                           : std::ranges::find(slice, id, &SubmissionHistory::id);
+    return found != slice.end() ? *found : throw std::out_of_range("a lost submission");
 }
 
-/// Finds all for whom the submission counts, from the names that it was stored under.
-void add_owners(const std::string& known_as, const Roster& roster, SubmissionHistory& submission) {
-    const std::string stored_name = std::move(submission.student);
-    submission.own_id = roster.owner_of(stored_name, known_as);
+/// A blank submission with all for whom it counts, found from the names that it was stored under.
+SubmissionHistory with_owners(SubmissionId id, const std::string& stored_name,
+                              const std::string& known_as, const Roster& roster) {
+    SubmissionHistory submission{.own_id = roster.owner_of(stored_name, known_as)};
     if (!known_as.empty() && submission.own_id != roster.id_before_merges(stored_name)) {
         submission.misfiled_under = roster.resolve(stored_name);
     }
     // A folder with a team's name may have come before the list of teams.
     if (roster.is_stranger(submission.own_id)) {
         const std::set<std::string> members =
-            roster.members_for_folder(roster.after_merges(submission.own_id), submission.id);
+            roster.members_for_folder(roster.after_merges(submission.own_id), id);
         submission.own_id = members.empty() ? submission.own_id : *members.begin();
     }
     submission.student = roster.after_merges(submission.own_id);
-    submission.team = roster.team_at(submission.own_id, submission.id);
-    submission.teammates = roster.members_of(submission.team, submission.id);
+    submission.team = roster.team_at(submission.own_id, id);
+    submission.teammates = roster.members_of(submission.team, id);
     submission.teammates.erase(submission.student);
+    return submission;
 }
 
 } // namespace
@@ -49,19 +53,25 @@ SubmissionReader::SubmissionReader(Database& database)
                  });
 }
 
+template <class Use, class... Values>
+void SubmissionReader::for_rows_of(Slice slice, Use use, const char* sql, Values... values) {
+    for_each_row(bound_statement(database_, sql, slice.front().id, slice.back().id, values...),
+                 use);
+}
+
 void SubmissionReader::read_all(History& history) {
     read_yardsticks(history);
     history.submissions.reserve(static_cast<std::size_t>(last_submission_));
     for (SubmissionId first = 1; first <= last_submission_; first += rows_per_query) {
-        append(first, std::min(first + rows_per_query - 1, last_submission_), &history.roster,
+        append(first, std::min(first + rows_per_query - 1, last_submission_), history.roster,
                history.submissions);
     }
 }
 
 SubmissionHistory SubmissionReader::read_one(SubmissionId id) {
     std::vector<SubmissionHistory> one;
-    append(id, id, nullptr, one);
-    return std::move(member_of(one, id));
+    append(id, id, {}, one);
+    return std::move(one.at(0));
 }
 
 void SubmissionReader::read_yardsticks(History& history) {
@@ -102,20 +112,27 @@ double SubmissionReader::yardstick_beside(SeriesId series, std::int64_t setup) c
     return later != known->second.begin() ? std::prev(later)->second : 0;
 }
 
-void SubmissionReader::append(SubmissionId first, SubmissionId last, const Roster* roster,
+void SubmissionReader::append(SubmissionId first, SubmissionId last, const Roster& roster,
                               std::vector<SubmissionHistory>& submissions) {
     const std::size_t known = submissions.size();
-    const auto add = [&](SubmissionId id, std::string student, std::string fingerprint,
+    const auto add = [&](SubmissionId id, const std::string& student, std::string fingerprint,
                          UnixTime received_at, std::string digest, std::string problem,
                          std::string code, const std::string& known_as) {
-        SubmissionHistory& submission = submissions.emplace_back(
-            SubmissionHistory{id, std::move(student), std::move(fingerprint), received_at});
+        if (id > owners_hold_until_) {
+            owners_.clear();
+            owners_hold_until_ = roster.teams().unchanged_until(id);
+        }
+        const auto [owners, is_new] = owners_.try_emplace(student + '\0' + known_as);
+        if (is_new) {
+            owners->second = with_owners(id, student, known_as, roster);
+        }
+        SubmissionHistory& submission = submissions.emplace_back(owners->second);
+        submission.id = id;
+        submission.fingerprint = std::move(fingerprint);
+        submission.received_at = received_at;
         submission.digest = std::move(digest);
         submission.problem = std::move(problem);
         submission.code = std::move(code);
-        if (roster != nullptr) {
-            add_owners(known_as, *roster, submission);
-        }
     };
     for_each_row(bound_statement(database_, R"sql(
         SELECT id, student, fingerprint, received_at, digest, problem, code, known_as
@@ -140,7 +157,7 @@ void SubmissionReader::read_times(Slice slice) {
         times.push_back({at, round, !at && round.empty()});
     };
     // The times from downloads and from decisions, in the order in which they were given.
-    for_each_row(bound_statement(database_, R"sql(
+    for_rows_of(slice, add_given, R"sql(
         SELECT submission, submitted_at, on_time_for, is_correction, id, 0
         FROM hand_in_times WHERE submission BETWEEN ?1 AND ?2
         UNION ALL
@@ -148,9 +165,7 @@ void SubmissionReader::read_times(Slice slice) {
                json_extract(details, '$.corrects_time'), json_extract(details, '$.last_time'), id
         FROM decisions
         WHERE submission BETWEEN ?1 AND ?2 AND +kind = 'receive' AND at NOTNULL AND id NOT IN withdrawn
-        ORDER BY 1, 5, 6)sql",
-                                 slice.front().id, slice.back().id),
-                 add_given);
+        ORDER BY 1, 5, 6)sql");
 
     // A correction is for what a course system said, and leaves the server's own times standing.
     const auto add_live = [&](SubmissionId id, std::optional<UnixTime> at) {
@@ -160,11 +175,9 @@ void SubmissionReader::read_times(Slice slice) {
             submission.times.push_back({at});
         }
     };
-    for_each_row(bound_statement(database_, R"sql(
+    for_rows_of(slice, add_live, R"sql(
         SELECT submission, min(submitted_at) FROM receipts
-        WHERE submission BETWEEN ? AND ? GROUP BY submission)sql",
-                                 slice.front().id, slice.back().id),
-                 add_live);
+        WHERE submission BETWEEN ? AND ? GROUP BY submission)sql");
 }
 
 void SubmissionReader::read_decisions_about(Slice slice) {
@@ -183,12 +196,10 @@ void SubmissionReader::read_decisions_about(Slice slice) {
             member_of(slice, id).is_void = true;
         }
     };
-    for_each_row(bound_statement(database_, R"sql(
+    for_rows_of(slice, apply, R"sql(
         SELECT submission, kind, json_extract(details, '$.check'), json_extract(details, '$.is_new'),
                id IN withdrawn
-        FROM decisions WHERE submission BETWEEN ? AND ? ORDER BY submission, id)sql",
-                                 slice.front().id, slice.back().id),
-                 apply);
+        FROM decisions WHERE submission BETWEEN ? AND ? ORDER BY submission, id)sql");
     // Work that came by a withdrawn `receive` is void, unless it has come again since.
     for (const SubmissionId id : taken_back) {
         SubmissionHistory& submission = member_of(slice, id);
@@ -210,11 +221,10 @@ void SubmissionReader::read_results(Slice slice) {
                      is_regrade, "", is_unranked});
         }
     };
-    for_each_row(bound_statement(database_, R"sql(
+    for_rows_of(slice, add_result, R"sql(
         SELECT submission, id, verdict, target, setup, waivers, judged_at, is_regrade, is_unranked
         FROM results WHERE submission BETWEEN ? AND ? AND +id <= ? ORDER BY submission, id)sql",
-                                 slice.front().id, slice.back().id, last_result_),
-                 add_result);
+                last_result_);
 
     const auto add_timing = [&](SubmissionId owner, ResultId id, SeriesId series,
                                 std::int64_t setup, bool interleaved, UnixTime started_at,
@@ -233,12 +243,11 @@ void SubmissionReader::read_results(Slice slice) {
             }
         }
     };
-    for_each_row(bound_statement(database_, R"sql(
+    for_rows_of(slice, add_timing, R"sql(
         SELECT submission, result, series, series.setup, interleaved, started_at, speed, uncertainty, clock
         FROM results CROSS JOIN timings ON result = results.id CROSS JOIN series ON series.id = series
         WHERE submission BETWEEN ? AND ? AND +timings.id <= ?)sql",
-                                 slice.front().id, slice.back().id, last_timing_),
-                 add_timing);
+                last_timing_);
 }
 
 void SubmissionReader::read_failed_retimings(Slice slice) {
@@ -261,13 +270,11 @@ void SubmissionReader::read_failed_retimings(Slice slice) {
             }
         }
     };
-    for_each_row(bound_statement(database_, R"sql(
+    for_rows_of(slice, add, R"sql(
         SELECT submission, result, series, interleaved, started_at, failed.verdict || ': ' || failed.message
         FROM failed_retimings AS failed CROSS JOIN results ON results.id = result
         CROSS JOIN series ON series.id = series
-        WHERE submission BETWEEN ? AND ? ORDER BY series)sql",
-                                 slice.front().id, slice.back().id),
-                 add);
+        WHERE submission BETWEEN ? AND ? ORDER BY series)sql");
 }
 
 } // namespace espgrade

@@ -24,9 +24,13 @@ private:
     using Slice = std::span<SubmissionHistory>;
 
     void read_yardsticks(History& history);
-    /// Without a roster, students keep the names that they were stored under.
-    void append(SubmissionId first, SubmissionId last, const Roster* roster,
+    /// With an empty roster, students keep the names that they were stored under.
+
+    void append(SubmissionId first, SubmissionId last, const Roster& roster,
                 std::vector<SubmissionHistory>& submissions);
+    /// The query's first two parameters are the slice's first and last id.
+    template <class Use, class... Values>
+    void for_rows_of(Slice slice, Use use, const char* sql, Values... values);
     void read_times(Slice slice);
     void read_decisions_about(Slice slice);
     void read_results(Slice slice);
@@ -40,6 +44,9 @@ private:
     std::map<std::int64_t, Setup> setups_;
     std::vector<std::pair<ResultId, ResultId>> withdrawn_results_; ///< Each the first and the last.
     std::set<SeriesId> withdrawn_series_;
+    /// By the stored names. Looking them up is slow, and they stay the same until a team changes.
+    std::unordered_map<std::string, SubmissionHistory> owners_;
+    SubmissionId owners_hold_until_ = 0;
     /// By setup: the series that have timed the yardstick, in order, each with the median speed.
     std::map<std::int64_t, std::vector<std::pair<SeriesId, double>>> yardsticks_;
 };

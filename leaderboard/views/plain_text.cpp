@@ -1,6 +1,5 @@
 #include "leaderboard/views/plain_text.hpp"
 
-#include "leaderboard/rubric/rubric.hpp"
 #include <cmath>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -2,10 +2,6 @@
 #pragma once
 
 #include "leaderboard/records/feedback_json.hpp"
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace espgrade {
 

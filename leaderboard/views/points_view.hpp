@@ -3,8 +3,6 @@
 
 #include "leaderboard/rubric/standings.hpp"
 
-#include <string>
-
 namespace espgrade {
 
 /// The speed, its share of the yardstick, what that earns and what would earn all.

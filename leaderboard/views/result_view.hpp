@@ -1,11 +1,8 @@
 // One result, for a terminal or a script.
 #pragma once
 
-#include "leaderboard/records/result.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include "leaderboard/views/slice_view.hpp"
-
-#include <string>
 
 namespace espgrade {
 

@@ -3,8 +3,6 @@
 
 #include "leaderboard/records/feedback.hpp"
 
-#include <string>
-
 namespace espgrade {
 
 enum class Colour : std::uint8_t { off, on };

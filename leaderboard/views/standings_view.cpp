@@ -1,5 +1,4 @@
 #include "leaderboard/views/standings_view.hpp"
-#include "leaderboard/records/feedback_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
 #include <fmt/format.h>

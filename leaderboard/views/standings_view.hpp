@@ -2,7 +2,6 @@
 #pragma once
 
 #include "leaderboard/rubric/standings.hpp"
-#include <string>
 
 namespace espgrade {
 
