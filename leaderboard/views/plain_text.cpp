@@ -139,17 +139,10 @@ std::string text_table(const std::vector<Cells>& lines, std::string_view sides) 
 Json with_unit(const Json& object, std::string_view unit) {
     constexpr std::string_view old_end = "gevals_per_second";
     Json named = Json::object();
-    Json twins = Json::object();
     for (const auto& [key, value] : object.items()) {
-        if (key.ends_with(old_end)) {
-            twins[key.substr(0, key.size() - old_end.size()) + "speed"] = value;
-        }
-        if (!key.ends_with(old_end) || unit == released_unit) {
-            named[key] = value;
-        }
+        named[key.ends_with(old_end) ? key.substr(0, key.size() - old_end.size()) + "speed" : key] =
+            value;
     }
-    // At the end, so that a table's older columns keep their places.
-    named.update(twins);
     named["unit"] = unit;
     return named;
 }
