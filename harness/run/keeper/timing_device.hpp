@@ -10,9 +10,6 @@ namespace espgrade {
 /// The memory and the clock that the keeper works with: a card's, or the host's.
 class TimingDevice {
 public:
-    TimingDevice() = default;
-    TimingDevice(const TimingDevice&) = delete;
-    TimingDevice& operator=(const TimingDevice&) = delete;
     virtual ~TimingDevice() = default;
 
     /// A card's free memory. The harness finds the host's by itself.

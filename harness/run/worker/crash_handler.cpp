@@ -1,7 +1,5 @@
 #include "harness/run/worker/worker.hpp"
 
-#include "harness/run/worker/protocol.hpp"
-
 #include <execinfo.h>
 #include <sys/mman.h>
 #include <ucontext.h>

@@ -1,10 +1,5 @@
 #include "harness/run/worker/worker.hpp"
 
-#include "harness/run/worker/driver.hpp"
-
-#include <array>
-#include <cstdio>
-
 namespace espgrade {
 namespace {
 

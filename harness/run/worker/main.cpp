@@ -11,47 +11,12 @@
 // on the device, in one allocation with guard bands, or in one allocation each. With `kept`, they
 // are in the keeper's arena of so many bytes instead, and the calls come in bursts. A `late`
 // module is not there until the harness says so.
-#include "harness/run/worker/burst_signals.hpp"
-#include "harness/run/worker/opencl_buffers.hpp"
-#include "harness/run/worker/poisoned_buffers.hpp"
-#include "harness/run/worker/protocol.hpp"
-#include "harness/run/worker/shared_memory.hpp"
+#include "harness/run/worker/opencl_library.hpp"
 #include "harness/run/worker/worker.hpp"
 #include "harness/sandbox/launcher/confinement.hpp"
 
-#include <fcntl.h>
-#include <link.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <memory>
-#include <string_view>
-
 namespace espgrade {
 namespace {
-
-void silence(int descriptor) { dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), descriptor); }
-
-/// A sanitizer that fails to attach lets the program run unchecked, and says that all is well.
-void require_sanitizer() {
-    const auto is_sanitizer = [](dl_phdr_info* library, std::size_t, void*) {
-        return std::string_view(library->dlpi_name).ends_with("libsanitizer-collection.so") ? 1 : 0;
-    };
-    if (dl_iterate_phdr(is_sanitizer, nullptr) == 0) {
-        throw std::runtime_error("it did not attach");
-    }
-    // The sanitizer's report is then the only output, so a submission cannot print a false one.
-    silence(STDOUT_FILENO);
-    silence(STDERR_FILENO);
-}
-
-void require_oclgrind(const OpenClBuffers& buffers) {
-    if (!buffers.device_name().starts_with("Oclgrind")) {
-        throw std::runtime_error("it did not attach");
-    }
-    // Oclgrind reports on this process's own stderr.
-    silence(STDOUT_FILENO);
-}
 
 /// Waits for the harness's "go". Waking from sleep takes long enough to show in a GPU's timing, so
 /// `wait` may ask for spinning.
@@ -146,24 +111,6 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
     send_report(computed);
 }
 
-struct CommandLine {
-    std::span<char*> words;
-
-    [[nodiscard]] bool has(std::string_view word) const {
-        return std::ranges::find(words, word) != words.end();
-    }
-    [[nodiscard]] const char* driver() const { return words[2]; }
-    [[nodiscard]] const char* module() const { return words[3]; }
-    [[nodiscard]] const char* keeper_kernels() const { return words[words.size() - 2]; }
-    [[nodiscard]] std::size_t arena_bytes() const { return std::stoull(words.back()); }
-    [[nodiscard]] DeviceLayout layout() const {
-        // A sanitizer has to know where each buffer ends.
-        return has("exact") || has("sanitized") ? DeviceLayout::exact
-               : has("host")                    ? DeviceLayout::in_region
-                                                : DeviceLayout::guarded;
-    }
-};
-
 /// Call this before the driver starts its threads, which would not get a later restriction.
 void confine_paths(const CommandLine& command) {
     if (command.has("confined") && landlock_version() > 0) {
@@ -193,28 +140,15 @@ int build_kernel(const CommandLine& command) {
     return kernel_build_failure;
 }
 
-std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command) {
-    auto buffers = command.has("kept")
-                       ? std::make_unique<OpenClBuffers>(command.arena_bytes(), command.driver())
-                       : std::make_unique<OpenClBuffers>(map_shared_file(region_descriptor),
-                                                         command.driver(), command.layout());
-    if (command.has("sanitized")) {
-        require_oclgrind(*buffers);
+std::unique_ptr<Buffers> make_buffers(const CommandLine& command, BurstSignals* signals) {
+    if (command.has("opencl")) {
+        return opencl_buffers(command);
     }
-    return buffers;
-}
-
-std::unique_ptr<DeviceBuffers> cuda_buffers(const CommandLine& command, BurstSignals* signals) {
-    auto buffers = signals != nullptr
-                       ? std::make_unique<DeviceBuffers>(command.arena_bytes(), command.driver(),
-                                                         command.keeper_kernels(), *signals)
-                       : std::make_unique<DeviceBuffers>(map_shared_file(region_descriptor),
-                                                         command.driver(), command.layout());
-    if (command.has("sanitized")) {
-        require_sanitizer();
-        buffers->sleep_while_waiting();
+    if (!command.has("host")) {
+        return cuda_buffers(command, signals);
     }
-    return buffers;
+    return command.has("sanitized") ? poisoned_buffers()
+                                    : std::make_unique<Buffers>(map_shared_file(region_descriptor));
 }
 
 void serve(const CommandLine& command) {
@@ -227,19 +161,8 @@ void serve(const CommandLine& command) {
         signals = reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data());
         close(signals_descriptor);
     }
-    std::unique_ptr<Buffers> buffers;
-    std::size_t most_managed_bytes = 0;
-    if (command.has("opencl")) {
-        buffers = opencl_buffers(command);
-    } else if (command.has("host") && command.has("sanitized")) {
-        buffers = std::make_unique<PoisonedBuffers>(map_shared_file(region_descriptor));
-    } else if (command.has("host")) {
-        buffers = std::make_unique<Buffers>(map_shared_file(region_descriptor));
-    } else {
-        auto device = cuda_buffers(command, signals);
-        most_managed_bytes = device->free_bytes() / 2;
-        buffers = std::move(device);
-    }
+    const std::unique_ptr<Buffers> buffers = make_buffers(command, signals);
+    const std::size_t most_managed_bytes = buffers->free_bytes() / 2;
     close(region_descriptor);
     report_crashes(*buffers, module_path);
     if (command.has("confined")) {

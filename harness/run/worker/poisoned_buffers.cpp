@@ -1,11 +1,5 @@
-#include "harness/run/worker/poisoned_buffers.hpp"
-
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <stdexcept>
-#include <string>
+// The CPU track's buffers, for a module that is built with AddressSanitizer.
+#include "harness/run/worker/worker.hpp"
 
 namespace espgrade {
 namespace {
@@ -92,20 +86,29 @@ void send_error(const char* /*report*/) {
     _exit(1);
 }
 
+/// AddressSanitizer is preloaded into the worker. This class tells it that the guard bands are out
+/// of bounds, and sends its first error to the harness as the finding "invalid_access".
+class PoisonedBuffers : public Buffers {
+public:
+    explicit PoisonedBuffers(std::span<std::byte> region) : Buffers(region) {
+        poisoned_region = region;
+        call_sanitizer("__asan_set_error_report_callback", &send_error);
+    }
+
+    void prepare(const Request& request) override {
+        Buffers::prepare(request);
+        poisoned_layout = request.layout;
+        call_sanitizer("__asan_poison_memory_region", region_.data(), region_.size());
+        for (const PlacedBuffer& placed : request.layout.all()) {
+            call_sanitizer("__asan_unpoison_memory_region", &region_[placed.offset], placed.bytes);
+        }
+    }
+};
+
 } // namespace
 
-PoisonedBuffers::PoisonedBuffers(std::span<std::byte> region) : Buffers(region) {
-    poisoned_region = region;
-    call_sanitizer("__asan_set_error_report_callback", &send_error);
-}
-
-void PoisonedBuffers::prepare(const Request& request) {
-    Buffers::prepare(request);
-    poisoned_layout = request.layout;
-    call_sanitizer("__asan_poison_memory_region", region_.data(), region_.size());
-    for (const PlacedBuffer& placed : request.layout.all()) {
-        call_sanitizer("__asan_unpoison_memory_region", &region_[placed.offset], placed.bytes);
-    }
+std::unique_ptr<Buffers> poisoned_buffers() {
+    return std::make_unique<PoisonedBuffers>(map_shared_file(region_descriptor));
 }
 
 } // namespace espgrade

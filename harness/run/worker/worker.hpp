@@ -2,9 +2,11 @@
 #pragma once
 
 #include "harness/run/worker/burst_signals.hpp"
-#include "harness/run/worker/driver.hpp"
-#include "harness/run/worker/protocol.hpp"
-#include <span>
+#include "harness/run/worker/shared_memory.hpp"
+#include <fcntl.h>
+
+#include <algorithm>
+#include <memory>
 
 namespace espgrade {
 
@@ -60,6 +62,9 @@ public:
     /// Whether the host would crash on `address` because it is the device's. For signal handlers.
     [[nodiscard]] virtual bool is_on_device(const void* /*address*/) const { return false; }
 
+    /// Of the device's memory. Only CUDA needs to know.
+    [[nodiscard]] virtual std::size_t free_bytes() const { return 0; }
+
     /// The buffers that prepare() has placed.
     [[nodiscard]] const Addresses& addresses() const { return addresses_; }
 
@@ -79,53 +84,33 @@ enum class DeviceLayout : std::uint8_t {
     exact,     ///< An allocation each, so that a sanitizer or the emulator knows where they end.
 };
 
-class DeviceBuffers : public Buffers {
-public:
-    DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout);
-    /// Maps the keeper's arena, whose descriptor comes in place of the region's. `kernels` is the
-    /// path of the keeper's kernels.
-    DeviceBuffers(std::size_t arena_bytes, const char* driver, std::string kernels,
-                  BurstSignals& signals);
+/// The worker's arguments, which main.cpp describes.
+struct CommandLine {
+    std::span<char*> words;
 
-    [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override {
-        return addresses_in(guarded_ + number * layout.slot_bytes(), layout);
+    [[nodiscard]] bool has(std::string_view word) const {
+        return std::ranges::find(words, word) != words.end();
     }
-    void record_start() override;
-    void record_end() override;
-    [[nodiscard]] double recorded_seconds() const override;
-    void queue_done() override;
-
-    void begin_call(const CallOptions& options) override;
-    void end_call() override;
-
-    void prepare(const Request& request) override;
-    void upload_inputs(const Layout& layout) override;
-    void wait() override;
-
-    [[nodiscard]] bool is_on_device(const void* address) const override;
-
-    /// Makes wait() sleep. Under a sanitizer kernels are slow, and the driver would spin on a core
-    /// that compilers need.
-    void sleep_while_waiting();
-    [[nodiscard]] std::size_t free_bytes() const { return driver_.free_bytes(); }
-
-private:
-    void make_events();
-    void upload_buffer(void* address, const PlacedBuffer& placed) const override;
-    void download_buffer(void* address, const PlacedBuffer& placed) const override;
-    void download_guard_band(std::size_t offset, std::size_t bytes) const override;
-
-    Driver driver_;
-    void* context_ = nullptr;
-    std::byte* guarded_ = nullptr;
-    std::string kernels_;
-    void* empty_kernel_ = nullptr;
-    std::byte* done_ = nullptr; ///< The card's address of the "done" flag.
-    void* all_work_ = nullptr;  ///< An event that follows all of the context's work.
-    void* sleep_event_ = nullptr;
-    void* start_event_ = nullptr;
-    void* end_event_ = nullptr;
+    [[nodiscard]] const char* driver() const { return words[2]; }
+    [[nodiscard]] const char* module() const { return words[3]; }
+    [[nodiscard]] const char* keeper_kernels() const { return words[words.size() - 2]; }
+    [[nodiscard]] std::size_t arena_bytes() const { return std::stoull(words.back()); }
+    [[nodiscard]] DeviceLayout layout() const {
+        // A sanitizer has to know where each buffer ends.
+        return has("exact") || has("sanitized") ? DeviceLayout::exact
+               : has("host")                    ? DeviceLayout::in_region
+                                                : DeviceLayout::guarded;
+    }
 };
+
+/// `signals` is null unless the keeper times the calls.
+std::unique_ptr<Buffers> cuda_buffers(const CommandLine& command, BurstSignals* signals);
+std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command);
+/// For a module of the CPU track that is built with AddressSanitizer. Throws if the sanitizer's
+/// library is not loaded.
+std::unique_ptr<Buffers> poisoned_buffers();
+
+inline void silence(int descriptor) { dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), descriptor); }
 
 /// On a fatal signal, tells the harness where in `module` it came from, and whether the host had
 /// touched the device's memory. The signal then ends the process as it would have.

@@ -27,9 +27,6 @@ struct HttpLimits {
 /// Its methods are called from several threads, and must not throw.
 class HttpService {
 public:
-    HttpService() = default;
-    HttpService(const HttpService&) = delete;
-    HttpService& operator=(const HttpService&) = delete;
     virtual ~HttpService() = default;
 
     /// Looks at the head before a large body is read. Gives the sender's name, or the refusal.
