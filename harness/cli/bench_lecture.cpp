@@ -127,14 +127,14 @@ std::string steps_json(const std::vector<StepSpeed>& steps) {
     Json json{{"rows", Json::array()}, {"other_cases", Json::array()}};
     for (const StepSpeed& step : steps) {
         json[step.is_headline ? "rows" : "other_cases"].push_back(
-            with_unit({{"name", step.name},
-                       {"gevals_per_second", step.speed},
-                       {"device", step.device},
-                       {"atoms", step.size.atoms},
-                       {"size", step.size.grid.size},
-                       {"share_of_peak", or_null(step.share_of_peak)},
-                       {"lecture_gevals_per_second", or_null(step.lecture_speed)}},
-                      released_unit));
+            {{"name", step.name},
+             {"device", step.device},
+             {"atoms", step.size.atoms},
+             {"size", step.size.grid.size},
+             {"share_of_peak", or_null(step.share_of_peak)},
+             {"speed", step.speed},
+             {"lecture_speed", or_null(step.lecture_speed)},
+             {"unit", built_in_task(default_task_name)->unit}});
     }
     return json_text(json, 2) + '\n';
 }
