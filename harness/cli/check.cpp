@@ -4,6 +4,7 @@
 #include "harness/grading/outlook.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/judge/affordable_cases.hpp"
+#include "harness/judge/final_result.hpp"
 #include "harness/judge/large_launches.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -15,36 +16,37 @@
 namespace espgrade {
 namespace {
 
-Result emulate_large_case(const Grader& grader, const Sources& sources, const Case& test_case) {
-    const JudgeContext& context = grader.context();
+Result emulate_large_case(const JudgeContext& context, const Sources& sources, const Case& test_case) {
+    
     Build build = context.platform.compile(context.assignment, sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
-        return grader.result_of({std::move(*fault)});
+        return final_result(context, {std::move(*fault)});
     }
     Outcome outcome;
     check_large_launches(context, std::get<Module>(build), {&test_case, 1}, outcome);
     outcome.fault = outcome.fault.value_or(Fault{
         Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", test_case.name)});
-    return grader.result_of(std::move(outcome));
+    return final_result(context, std::move(outcome));
 }
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& test_case) {
-    if (const Backend& backend = *grader.context().platform.backend;
+    const JudgeContext& context = grader.context();
+if (const Backend& backend = *context.platform.backend;
         !test_case.is_small && !backend.is_timed()) {
         if (!backend.tries_large_cases) {
-            return emulate_large_case(grader, sources, test_case);
+            return emulate_large_case(context, sources, test_case);
         }
         if (!is_affordable(test_case)) {
-            return grader.result_of(
+            return final_result(context, 
                 {Fault{Verdict::needs_gpu,
                        fmt::format("Case {} is too large for the processor.", test_case.name)}});
         }
     }
     if (test_case.is_added) {
         // A whole check passes over an added case that the task cannot make, but this must say so.
-        grader.context().problems.solved(test_case);
+        context.problems.solved(test_case);
     }
-    Result result = grader.grade({sources}, {{test_case}, false});
+    Result result = grader.run({.sources = sources, .only_cases = {test_case}}).result;
     if (const Note* excuse = result.feedback.find("added_cases_left_out");
         excuse != nullptr && test_case.is_added) {
         throw TaskFailure(excuse->text.substr(0, excuse->text.size() - 1));
@@ -99,14 +101,14 @@ Exit run_check(const CheckOptions& options) {
         }
         tell(fmt::format("Checking {} on: {}", options.file.string(),
                          platform.machine.setup.device));
-        Grader grader(platform, assignment, Seeds{}, Purpose::self_check, tell);
-        result = only_case ? check_one_case(grader, sources, *only_case)
-                           : grader.grade({sources}, {small_cases(assignment)});
-        if (const auto yardstick = grader.timer().yardstick_speed();
-            yardstick && !result.timing.empty()) {
-            outlook = add_outlook(result, assignment.rubric, *yardstick,
+        Grader grader(platform, assignment, {.notify = tell});
+        const Facts facts = only_case ? Facts{check_one_case(grader, sources, *only_case)}
+                                      : grader.run({sources});
+        result = facts.result;
+        if (facts.yardstick_speed > 0) {
+            outlook = add_outlook(result, assignment.rubric, facts.yardstick_speed,
                                   assignment.timing.grading_device);
-        } else if (!result.timing.empty()) {
+} else if (!result.timing.empty()) {
             result.feedback.add(
                 NoteKind::speed, "no_yardstick",
                 fmt::format("{} {}. Points go by the course's yardstick, which is not here.",
@@ -115,7 +117,7 @@ Exit run_check(const CheckOptions& options) {
     } catch (const MachineError& error) {
         result = {Verdict::machine_error,
                   fmt::format("Not judged: {}.", error.what()),
-                  {track == Track::cpu ? Target::cpu : Target::gpu}};
+                  {info_of(track).target}};
     }
 
     add_options_to_repeat_command(options, result.feedback);

@@ -234,7 +234,7 @@ void judge_waived(const fs::path& folder, CourseView& view) {
         tell("Run `espgrade grade` on the grading machine, to judge it again.");
         return;
     }
-    require_containment(platform, view.course, run.platform, {folder}, tell);
+    require_containment(platform, view.course.assignment, run.platform, {folder}, tell);
     judge_here(platform, {folder, view.course, view.store}, run, tell);
 }
 

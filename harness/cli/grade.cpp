@@ -78,7 +78,7 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
             tell(advice);
         }
     }
-    const Setup setup = setup_at(destination, folder.course, history);
+    const Setup setup = machine_at(destination, settings_digest(folder.course.assignment), history).setup;
     // What was handed in meanwhile is left to the command that waits for this one.
     const auto unjudged = static_cast<std::size_t>(
         std::ranges::count_if(before.submissions, [&](const SubmissionHistory& earlier) {
@@ -184,7 +184,7 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
         const History history = fs::exists(folder / database_file_name)
                                     ? open_store(folder, tell).history()
                                     : History{};
-        require_frozen_settings(history, course);
+        require_frozen_settings(history, course.assignment);
         return delivery_of(options, course, history);
     }();
     throw_if_interrupted();
@@ -195,7 +195,7 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
     }
     require_times(delivery, options.delivery);
     RemoteMachine destination = options.slurm
-                                    ? destination_for(course, options.machine, run.platform.emulate)
+                                    ? destination_for(course.assignment, options.machine, run.platform.emulate)
                                     : RemoteMachine{};
     Store store = open_store(folder, tell);
     keep_task(course.assignment, store, tell);
@@ -215,11 +215,11 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
         destination = {machine.target, machine.setup.device};
         std::vector<fs::path> secrets = options.delivery.paths;
         secrets.push_back(folder);
-        require_containment(*platform, course, run.platform, secrets, tell);
+        require_containment(*platform, course.assignment, run.platform, secrets, tell);
     }
     const FileLock lock = lock_course(folder, tell);
     const History before = store.history();
-    require_frozen_settings(before, course);
+    require_frozen_settings(before, course.assignment);
     const CourseFolder open{folder, course, store};
     if (platform) {
         judge_here(*platform, open, run, tell);

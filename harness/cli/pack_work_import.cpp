@@ -11,15 +11,17 @@ namespace espgrade {
 
 Exit run_pack(const fs::path& folder, const PackOptions& options) {
     CourseView view({folder});
-    const RemoteMachine destination = destination_for(view.course, options.machine, false);
-    std::vector<SubmissionHistory> submissions = pending_at(destination, view.course, view.history);
+    const Assignment& assignment = view.course.assignment;
+    const Machine machine = machine_at(destination_for(assignment, options.machine, false),
+                                       settings_digest(assignment), view.history);
+    std::vector<SubmissionHistory> submissions = pending_on(machine, view.history);
     if (submissions.empty()) {
         submissions = members_of(
-            unsettled_with_whole_field(standings_at(destination, view.course, view.history),
-                                       drift_limit(view.course.assignment)),
+            unsettled_with_whole_field(standings_in(machine.setup, view.history, assignment.rubric),
+                                       drift_limit(assignment)),
             view.history);
     }
-    if (submissions.empty()) {
+if (submissions.empty()) {
         tell("Nothing is left to do there, so no bundle was written.");
         return Exit::done;
     }
@@ -37,14 +39,21 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
     const Bundle bundle = read_bundle(options.bundle);
     require_distinct(options.output, options.bundle);
     require_writable(options.output);
-    const Course course = course_of(bundle);
-    const Platform platform(course.assignment, run.platform);
-    require_containment(platform, course, run.platform, {options.bundle}, tell);
-    write_run_results(options.output,
-                      carry_out(bundle, platform, course, run.cores(),
-                                progress_lines(course, bundle.submissions.size(), tell)),
-                      bundle);
-    return Exit::done;
+    const Assignment assignment = assignment_of(bundle);
+    const Platform platform(assignment, run.platform);
+    require_containment(platform, assignment, run.platform, {options.bundle}, tell);
+    const RunResults all =
+        carry_out(bundle, platform, assignment, run.cores(), tell, [&](const RunResults& one) {
+            if (bundle.has_file_for_each_job) {
+                write_run_results(fs::path(options.output).replace_extension(
+                                      fmt::format("{}.json", one.results.begin()->first)),
+                                  one, bundle);
+            }
+        });
+    if (!bundle.has_file_for_each_job) {
+        write_run_results(options.output, all, bundle);
+    }
+return Exit::done;
 }
 
 Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {

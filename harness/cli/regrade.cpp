@@ -10,7 +10,7 @@ namespace espgrade {
 
 Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run) {
     CourseView view({folder}, CourseUse::writing);
-    require_frozen_settings(view.history, view.course);
+    require_frozen_settings(view.history, view.course.assignment);
     if (options.apply && options.students.empty() && view.standings.frozen_at) {
         throw InputError("the ranking is final, and this would time everyone anew. Name the "
                          "students to regrade, or withdraw the freeze");
@@ -28,17 +28,15 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
                 }));
     });
     const Platform platform(view.course.assignment, run.platform);
-    require_containment(platform, view.course, run.platform, {folder}, tell);
+    require_containment(platform, view.course.assignment, run.platform, {folder}, tell);
     const RunResults run_results = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
-        platform, view.course, run.cores(), progress_lines(view.course, submissions.size(), tell));
-    const History after = store_regrade(
+        platform, view.course.assignment, run.cores(), tell);
+const History after = store_regrade(
         folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {
-            Batch batch(platform, view.course.assignment, store, seeds_of(store), run.cores(),
-                        progress_lines(view.course, submissions.size(), tell));
-            settle_ranks_here(batch, tell);
-        });
+            settle_ranks_here(*local_runner({folder, view.course, store}, platform, {}, {run, tell}), view.course, {}, tell);
+});
     print_result(
         changes_text(view.standings, current_standings(after, view.course.assignment, "")));
     tell(options.apply ? "The new results are stored, beside the old."

@@ -1,6 +1,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/grading/dispatch/pending.hpp"
 #include "harness/server/queue/queue_worker.hpp"
 #include "harness/server/service.hpp"
 
@@ -25,8 +26,12 @@ void keep_little_memory() {
 Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueOptions& queue) {
     keep_little_memory();
     if (const Course course = read_course(folder); queue.slurm) {
-        cluster(course, queue, tell); // What is wrong with the options shows at once.
-    }
+        // What is wrong with the options shows at once.
+        destination_for(course.assignment, queue.machine, queue.run.platform.emulate);
+        if (!find_program("sbatch")) {
+            throw MachineError("--slurm: sbatch is not on PATH");
+        }
+}
     const std::optional<FileLock> only_one = FileLock::if_free(folder / ".espgrade-serve.lock");
     if (!only_one) {
         throw InputError("another `espgrade serve` is running on this course");

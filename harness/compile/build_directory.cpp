@@ -97,7 +97,7 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
     limits.file_bytes = std::max(limits.file_bytes, 128 * mebibyte);
     limits.memory_bytes = std::max(limits.memory_bytes, 1024 * mebibyte);
     limits.threads = std::max<std::size_t>(limits.threads, 64);
-    Job job{command, role, scratch_.path(), limits};
+    SandboxJob job{command, role, scratch_.path(), limits};
     if (role == Role::loader) {
         job.environment = platform.backend->device_environment + Words{"CUDA_CACHE_DISABLE=1"};
         job.uses_gpu = platform.backend->is_gpu;

@@ -58,6 +58,7 @@ Platform::Platform(const Assignment& assignment, PlatformChoice choice)
       reference_assignment_(default_assignment(assignment.track, task)) {
     reference_assignment_.cases = assignment.cases;
     reference_assignment_.cases.added.clear();
+    sandbox.card = choice.card;
     admit(sandbox, host_compiler.program, host_compiler.parts);
     machine.setup = {processor_name(), settings_digest(assignment)};
     machine.flags = join(assignment.flags, " ");
@@ -113,12 +114,13 @@ std::unique_ptr<Backend> Platform::choose_opencl_backend(const Assignment& assig
 
 ExitStatus Platform::ask_worker(const char* question, const char* library) const {
     const ScratchFolder scratch(runtime.work_folder());
-    return Sandbox(runtime.file("launcher"), Protection::none)
-        .run({.command = {runtime.file("worker"), question, library},
-              .role = Role::loader,
-              .scratch = scratch.path(),
-              .keeps_privileges = true},
-             tool_time_limit);
+    Sandbox open(runtime.file("launcher"), Protection::none);
+    open.card = sandbox.card;
+    return open.run({.command = {runtime.file("worker"), question, library},
+                     .role = Role::loader,
+                     .scratch = scratch.path(),
+                     .keeps_privileges = true},
+                    tool_time_limit);
 }
 
 std::string Platform::find_gpu(const Assignment& assignment) {

@@ -15,6 +15,7 @@ namespace espgrade {
 struct PlatformChoice {
     bool emulate = false;
     std::optional<Protection> protection; ///< The best that works, if empty.
+    std::string card{}; ///< A GPU's UUID. By default, the first visible GPU is used.
 };
 
 /// What this machine has for building and running a course's submissions. Throws a MachineError if

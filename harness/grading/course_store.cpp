@@ -8,6 +8,9 @@
 
 namespace espgrade {
 
+/// A command holds this lock while it waits for the course's.
+constexpr const char* wish_file_name = ".espgrade-waiting.lock";
+
 Store open_store(const fs::path& folder, const Notify& notify) {
     const fs::path path = folder / database_file_name;
     const auto on_wait = [=] {
@@ -26,12 +29,15 @@ void keep_task(const Assignment& assignment, Store& store, const Notify& notify)
     }
 }
 
+bool is_course_awaited(const fs::path& folder) { return !FileLock::if_free(folder / wish_file_name); }
+
 FileLock lock_course(const fs::path& folder, const Notify& notify) {
     if (std::error_code ignored; !fs::exists(folder / course_file_name, ignored)) {
         read_course(
             folder); // It says what is missing, before a lock file is left in a stray folder.
     }
-    return {folder / lock_file_name, LockMode::exclusive, Seconds(0.3),
+    const FileLock wish(folder / wish_file_name, LockMode::shared, Seconds(0.3), [] {});
+return {folder / lock_file_name, LockMode::exclusive, Seconds(0.3),
             [&] { notify("waiting for another espgrade on this course"); }};
 }
 

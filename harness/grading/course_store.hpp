@@ -17,6 +17,9 @@ void keep_task(const Assignment& assignment, Store& store, const Notify& notify)
 /// an InputError if the folder is no course.
 FileLock lock_course(const fs::path& folder, const Notify& notify);
 
+/// Whether a command is waiting in lock_course().
+bool is_course_awaited(const fs::path& folder);
+
 enum class RegradeMode : std::uint8_t { preview, apply };
 
 /// Stores a regrade's results, has `settle_ranks` work on the database, and gives the outcome. A

@@ -1,84 +1,100 @@
-// The one way from sources to a result, for `check` and `grade` alike. Start at Grader::grade.
+// The one way from a job to its facts, for `check`, `grade`, `serve` and `work` alike. Start at
+// Grader::run.
 #pragma once
 
+#include "harness/grading/device_schedule.hpp"
+#include "harness/grading/job.hpp"
 #include "harness/grading/machine_proof.hpp"
 #include "harness/grading/yardstick_check.hpp"
-#include "harness/timing/timer.hpp"
 
 namespace espgrade {
 
-/// A submission on its way through the stages.
-struct Candidate {
-    Sources sources;
-    Waivers waivers{};
-    std::string student{}; ///< For the lines of progress; empty in a student's own check.
-    Module module{};
-    Outcome outcome{};
-    Timing timing{};
+struct GraderOptions {
+    Purpose purpose = Purpose::self_check;
+    Seeds seeds{};
+    Notify notify = [](std::string_view) {};
+    /// Gets each timing of the yardstick, from any thread.
+    Timer::OnYardstick on_yardstick = [](const Timing&) {};
+    /// Somebody waits for each verdict, as at the server, so a quick verdict matters more than a
+    /// quick class. The verdicts are stored, even those of a self-check.
+    bool is_live = false;
+    bool watches_margins = false; ///< See JudgeContext.
 };
 
+/// An accepted job that is to be timed again, together with others.
+struct Entrant {
+    Job job;
+    /// Whether a fault in the rounds can still become its verdict.
+    bool is_first_judging = false;
+    Timing first_round{}; ///< A timing that this grader has already taken, if any.
+};
+
+struct Rounds {
+    std::vector<Timing> yardstick_timings;
+    std::vector<Facts> facts; ///< One for each entrant.
+};
+
+/// Judges jobs on one device, with the inputs of one seed. Any thread may call.
 class Grader {
 public:
-    /// Gets each candidate's index and result as soon as that is known, from any thread.
-    using OnResult = std::function<void(std::size_t, Result)>;
-
-    struct Plan {
-        std::vector<Case> cases;
-        bool is_timed = true; ///< Whether those who pass go on to the large cases and the clock.
-        int jobs = 2;         ///< One of them starts by preparing the timing.
-    };
-
-    Grader(
-        const Platform& platform, const Assignment& assignment, Seeds seeds, Purpose purpose,
-        Notify notify, Timer::OnYardstick on_yardstick = [](const Timing&) {});
+    Grader(const Platform& platform, Assignment assignment, GraderOptions options = {});
 
     /// A MachineError becomes the verdict machine_error.
-    void grade(std::span<Candidate> group, const Plan& plan, const OnResult& on_result);
-    /// The same for a group of one.
-    Result grade(Candidate candidate, const Plan& plan);
+    Facts run(Job job);
+    /// Times the entrants in interleaved rounds. Between two timings, it leaves the device to
+    /// others for as long as `must_give_way` returns true. Throws a MachineError.
+    Rounds time_together(std::vector<Entrant> entrants, int cores,
+                         const std::function<bool()>& must_give_way = {});
 
-    /// Makes the outcome of a timing final: it tells a hang from slowness, and confirms a fault.
-    /// Throws a MachineError.
-    void conclude_timing(const Candidate& candidate, Outcome& outcome);
-
-    [[nodiscard]] Result result_of(Outcome outcome, Timing timing = {}) const;
     [[nodiscard]] const JudgeContext& context() const { return context_; }
-    /// See JudgeContext::watches_margins.
-    void watch_margins() { context_.watches_margins = true; }
-    /// For trials, whose verdicts are stored: the machine has to prove itself anew, as in a
-    /// grading.
-    void expect_to_store() { are_verdicts_stored_ = true; }
-    Timer& timer() { return timer_; }
+    DeviceSchedule& schedule() { return schedule_; }
 
 private:
-    using Judge = std::function<Outcome(Candidate&, LockMode)>;
+    /// A job on its way through the stages.
+    struct Run {
+        Job job;
+        DeviceSchedule::Place place;
+        /// Only a job that is alone on the device has this. It lets the job use a HeadStart.
+        std::unique_ptr<DeviceSchedule::TimerLoan> loan{};
 
-    /// Gives the indices of those that are left to be timed.
-    std::vector<std::size_t> judge_all(std::span<Candidate> group, const Plan& plan,
-                                       const Judge& judge, const OnResult& on_result);
-    [[nodiscard]] bool gets_head_start(std::span<const Candidate> group, const Plan& plan) const;
-    Outcome judge_once(Candidate& candidate, const Judge& judge, LockMode mode) const;
-    Build compile(const Candidate& candidate, LockMode mode);
+        
+    };
+
+    Outcome check_small_cases(Run& run);
+    Outcome try_small_cases(Run& run, LockMode mode);
+    Outcome run_stages(Run& run, LockMode mode);
+    TimedRun time(Run& run);
+    Facts facts_of(Job job, TimedRun measured);
+
+    std::optional<Fault> compile(Job& job, LockMode mode);
+    [[nodiscard]] std::vector<Case> first_cases(const Job& job) const;
+    /// Tells a hang from slowness, and confirms a fault. Throws a MachineError.
+    void conclude_timing(const Job& job, Outcome& outcome);
     /// Turns an outcome that was too slow on a large case into a time_limit, if the code hangs
     /// there.
-    void tell_hang_from_slowness(const Candidate& candidate, Outcome& outcome);
-    [[nodiscard]] Outcome machine_failure(std::string_view cause) const;
-    void time(std::span<Candidate> group, std::span<const std::size_t> row);
+    void tell_hang_from_slowness(const Job& job, Outcome& outcome);
     /// Throws a MachineError if the fault may be the machine's or the task's own.
     void confirm_fault(const Outcome& outcome, std::span<const Case> cases);
+    /// Runs those of `cases` that a fault has kept from running.
+    void check_past_fault(const Job& job, std::span<const Case> cases, Outcome& outcome);
     /// A flag for the instructor, if the fault may come from added cases that do not suit the task.
-    std::optional<Note> excuse_for_added_cases(const Outcome& outcome, const Candidate& candidate);
+    std::optional<Note> excuse_for_added_cases(const Outcome& outcome, const Module& module);
+    [[nodiscard]] Outcome machine_failure(std::string_view cause) const;
     DeviceLock lock_device(LockMode mode);
+    std::unique_ptr<Timer> make_timer();
 
+    Assignment assignment_;
+    GraderOptions options_;
     ProblemCache problems_;
     JudgeContext context_;
-    Purpose purpose_;
-    bool are_verdicts_stored_ = purpose_ == Purpose::grading;
-    Notify notify_;
-    Timer timer_;
-    MachineProof machine_proof_{context_.platform, context_.assignment};
+    MachineProof machine_proof_{context_.platform, assignment_};
     YardstickCheck yardstick_check_{context_};
     std::once_flag said_waiting_;
+    std::once_flag made_public_grader_;
+    std::unique_ptr<Grader> public_grader_;
+    /// While entrants are timed together, the yardstick's timings go here.
+    std::vector<Timing>* yardsticks_of_rounds_ = nullptr;
+    DeviceSchedule schedule_;
 };
 
 } // namespace espgrade

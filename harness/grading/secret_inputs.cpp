@@ -9,12 +9,12 @@ namespace espgrade {
 namespace {
 
 /// Whether the program cannot have chosen any part of it after it saw the untimed cases' inputs.
-bool is_safe_to_show(const Note& note, Target target) {
+bool is_safe_to_show(const Note& note, const Machine& machine) {
     constexpr std::array<std::string_view, 5> fixed_texts{"large_cases", "too_slow", "unranked",
                                                           "nvcc", "emulated"};
     // The emulator takes its hints from a small case, and a real device from the timed ones.
     return note.kind == NoteKind::speed ||
-           (note.kind == NoteKind::hint && target != Target::emulated) ||
+           (note.kind == NoteKind::hint && is_real_device(machine.target)) ||
            (note.kind == NoteKind::unchecked &&
             std::ranges::find(fixed_texts, note.code) != fixed_texts.end());
 }
@@ -32,7 +32,7 @@ bool says_only_time_limit(const Result& result) {
            std::ranges::all_of(result.feedback.notes, [&](const Note& note) {
                return (note.kind == NoteKind::fault && note.code == "repeat") ||
                       (note.kind == NoteKind::cause && note.code == hang_code) ||
-                      is_safe_to_show(note, result.machine.target);
+                      is_safe_to_show(note, result.machine);
            });
 }
 
@@ -72,11 +72,27 @@ bool needs_public_run(const Result& graded) {
     return graded.verdict != Verdict::accepted || !feedback.program_output.empty() ||
            !feedback.compiler_log.empty() ||
            std::ranges::any_of(feedback.notes, [&](const Note& note) {
-               return note.kind != NoteKind::flag && !is_safe_to_show(note, graded.machine.target);
+               return note.kind != NoteKind::flag && !is_safe_to_show(note, graded.machine);
            });
 }
 
+std::vector<Case> cases_for_public_run(const Result& graded, const Assignment& assignment) {
+    const std::vector<Case> small = small_cases(assignment);
+    const bool is_about_small_case =
+        graded.verdict == Verdict::accepted ||
+        std::ranges::count(small, graded.feedback.failing_case, &Case::name) > 0;
+    // The emulator's hints come in place of the large cases, so it repeats the whole job.
+    return is_about_small_case && is_real_device(graded.machine.target) ? small
+                                                                        : std::vector<Case>();
+}
+
 Result without_secret_inputs(Result graded, const std::optional<Result>& in_public) {
+    // A program could spell out its inputs by choosing which cases to fail.
+    for (CaseResult& row : graded.cases) {
+        if (graded.verdict != Verdict::accepted && row.name != graded.feedback.failing_case) {
+            row.verdict.reset();
+        }
+    }
     if (has_never_run(graded) || says_only_time_limit(graded)) {
         return graded;
     }
@@ -87,12 +103,13 @@ Result without_secret_inputs(Result graded, const std::optional<Result>& in_publ
         in_public->machine.setup.settings == graded.machine.setup.settings) {
         shown = in_public->feedback;
         std::erase_if(shown.notes, [&](const Note& note) {
-            return is_safe_to_show(note, graded.machine.target);
+            return is_safe_to_show(note, graded.machine);
         });
         if (in_public->verdict != graded.verdict) {
             shown.notes.insert(shown.notes.begin(), difference_note(*in_public));
         } else if (graded.verdict != Verdict::accepted) {
             graded.message = in_public->message;
+ graded.cases = in_public->cases;
         }
     } else if (graded.verdict != Verdict::accepted && judges_student(graded.verdict)) {
         shown.add(NoteKind::unchecked, "public_inputs",
@@ -100,7 +117,7 @@ Result without_secret_inputs(Result graded, const std::optional<Result>& in_publ
     }
     shown.failing_case = shown.failing_case.empty() ? secret.failing_case : shown.failing_case;
     for (const Note& note : secret.notes) {
-        if (is_safe_to_show(note, graded.machine.target)) {
+        if (is_safe_to_show(note, graded.machine)) {
             shown.add(note);
         }
     }

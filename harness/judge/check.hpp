@@ -11,12 +11,22 @@ constexpr const char* near_tolerance_code = "near_tolerance";
 /// Runs `cases` in one process. It measures nothing, so several may run at once.
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases);
 
+/// Those of the listed cases that have no verdict, because a fault ended the process before them.
+std::vector<Case> cases_not_reached(const Module& module, std::span<const Case> cases,
+                                    const Outcome& outcome);
+/// Runs those cases in new processes, for a few seconds at most, and adds their verdicts.
+void check_cases_not_reached(const JudgeContext& context, const Module& module,
+                             std::span<const Case> cases, Outcome& outcome);
+
 /// False if the submission is forgiven the case, or if it is an added one that the task's code
 /// cannot make.
 bool applies(const JudgeContext& context, const Module& module, const Case& test_case);
 
 /// The small case whose accesses are most like a timed one's. Null if there is none.
 const Case* traced_case(std::span<const Case> cases);
+
+/// The emulator is so much slower than a GPU that only on a tiny case does it prove code slow.
+bool is_tiny(const Case& test_case);
 
 /// For one call.
 Seconds time_limit_for(const Case& test_case, const JudgeContext& context);

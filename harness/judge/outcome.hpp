@@ -15,6 +15,7 @@ struct JudgeContext {
     /// Has a right answer that uses most of its tolerance remarked on, for the task's author.
     bool watches_margins = false;
     std::size_t kept_output_bytes = 8000; ///< Of what the program prints.
+    Seconds longest_call = Seconds::max(); ///< Shortens the assignment's time limits.
 };
 
 enum class SanitizerTool : std::uint8_t { memcheck, racecheck };
@@ -61,7 +62,13 @@ struct Outcome {
     /// The signal that ended the program, if neither a crash nor espgrade sent it.
     int outside_signal = 0;
     std::vector<Finding> slow_accesses{}; ///< What the emulator has found in the traced case.
+    /// By name, for each case that has run. A case keeps its first failure.
+    std::map<std::string, Verdict> case_verdicts{};
 
+    void note_verdict(const std::string& case_name, Verdict verdict) {
+        Verdict& known = case_verdicts.try_emplace(case_name, verdict).first->second;
+        known = known == Verdict::accepted ? verdict : known;
+    }
     [[nodiscard]] bool has_failed() const {
         return fault || unsure_fault || !wrong_answers.empty();
     }

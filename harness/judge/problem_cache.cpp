@@ -12,7 +12,16 @@ ProblemCache::ProblemCache(const Platform& platform, const Assignment& assignmen
     : platform_(platform), assignment_(assignment), seeds_(std::move(seeds)),
       task_program_(platform, assignment.limits) {}
 
-std::uint64_t ProblemCache::seed_of(const Case& test_case, int variant) const {
+void ProblemCache::change_timed_seed(std::string seed) {
+    const std::scoped_lock lock(mutex_);
+    seeds_.timed = std::move(seed);
+    std::erase_if(entries_, [&](const auto& entry) {
+        return std::ranges::count(assignment_.cases.timed, entry.first.first, &Case::name) > 0;
+    });
+}
+
+std::uint64_t ProblemCache::seed_of(const Case& test_case, int variant) {
+    const std::scoped_lock lock(mutex_);
     return seed_from({assignment_.cases.is_timed(test_case) ? seeds_.timed : seeds_.checked,
                       test_case.name, std::to_string(variant)});
 }
@@ -39,11 +48,13 @@ Problem ProblemCache::make(const Case& test_case, int variant, GpuSolver& gpu) {
 }
 
 SharedProblem ProblemCache::find_or_make(const Case& test_case, int variant, GpuSolver& gpu) {
-    Entry& entry = [&]() -> Entry& {
+    const std::shared_ptr<Entry> kept = [&] {
         const std::scoped_lock lock(mutex_);
-        return entries_[{test_case.name, variant}];
+        return entries_.try_emplace({test_case.name, variant}, std::make_shared<Entry>())
+            .first->second;
     }();
-    const std::scoped_lock lock(entry.mutex);
+    Entry& entry = *kept;
+const std::scoped_lock lock(entry.mutex);
     if (!entry.problem && entry.failure.empty()) {
         try {
             entry.problem = std::make_shared<const Problem>(make(test_case, variant, gpu));

@@ -38,6 +38,9 @@ public:
     /// Makes all large problems ahead of a timing, with one process of the task's GPU solution.
     void prepare_large(int timed_variants);
 
+    /// Forgets the timed cases' problems, and makes later ones from this seed.
+    void change_timed_seed(std::string seed);
+
     TaskProgram& task_program() { return task_program_; }
 
 private:
@@ -50,7 +53,7 @@ private:
 
     using Wanted = std::vector<std::pair<const Case*, int>>;
 
-    [[nodiscard]] std::uint64_t seed_of(const Case& test_case, int variant) const;
+    std::uint64_t seed_of(const Case& test_case, int variant);
     std::vector<SharedProblem> find_or_make(const Wanted& wanted);
     SharedProblem find_or_make(const Case& test_case, int variant, GpuSolver& gpu);
     Problem make(const Case& test_case, int variant, GpuSolver& gpu);
@@ -60,7 +63,7 @@ private:
     Seeds seeds_;
     TaskProgram task_program_;
     std::mutex mutex_;
-    std::map<std::pair<std::string, int>, Entry> entries_;
+    std::map<std::pair<std::string, int>, std::shared_ptr<Entry>> entries_;
 };
 
 } // namespace espgrade

@@ -95,7 +95,7 @@ void WorkerProcess::load_build_for(const Case& test_case) {
 void WorkerProcess::start(const Module& build) {
     loaded_build_ = build.path;
     ++processes_started_;
-    Job job{worker_command(platform_, build, options_.sanitizer),
+    SandboxJob job{worker_command(platform_, build, options_.sanitizer),
             Role::loader,
             scratch_.path(),
             limits_.resources,

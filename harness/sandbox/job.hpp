@@ -16,7 +16,7 @@ struct ResourceLimits {
 };
 
 /// A program to run in the sandbox.
-struct Job {
+struct SandboxJob {
     std::vector<std::string> command; ///< The first is an absolute path.
     Role role = Role::compiler;
     fs::path scratch; ///< Its working folder, and the only one that it can write to.
@@ -49,6 +49,6 @@ struct ExitStatus {
 std::vector<pid_t> process_tree(pid_t root);
 
 /// The limit that the processes below `root` are over at this moment.
-std::optional<Limit> exceeded_limit(pid_t root, const Job& job);
+std::optional<Limit> exceeded_limit(pid_t root, const SandboxJob& job);
 
 } // namespace espgrade

@@ -42,7 +42,7 @@ bool await_readable(const Descriptor& file, Clock::time_point deadline) {
     return true;
 }
 
-Process::Process(std::vector<std::string> launch, Job job) : job_(std::move(job)) {
+Process::Process(std::vector<std::string> launch, SandboxJob job) : job_(std::move(job)) {
     std::array<int, 2> pipe_ends{};
     if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) {
         throw_system_failure("make a pipe");

@@ -20,7 +20,7 @@ bool await_readable(const Descriptor& file, Clock::time_point deadline);
 class Process {
 public:
     /// `launch` is the launcher's whole command line.
-    Process(std::vector<std::string> launch, Job job);
+    Process(std::vector<std::string> launch, SandboxJob job);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
@@ -40,7 +40,7 @@ private:
     void kill_job() const;
     void reap();
 
-    Job job_;
+    SandboxJob job_;
     pid_t launcher_ = 0;
     Descriptor control_socket_;
     Descriptor output_pipe_;

@@ -83,7 +83,7 @@ void Sandbox::allow_other_makers_gpus() {
     allow_reading("/opt/rocm");
 }
 
-std::vector<fs::path> Sandbox::gpu_nodes(const Job& job) const {
+std::vector<fs::path> Sandbox::gpu_nodes(const SandboxJob& job) const {
     std::vector<fs::path> nodes;
     if (job.uses_gpu) {
         nodes = nvidia_nodes("/dev");
@@ -123,7 +123,7 @@ std::set<fs::path> Sandbox::programs_to_hide() const {
     return programs;
 }
 
-std::vector<std::string> Sandbox::bubblewrap_command(const Job& job) const {
+std::vector<std::string> Sandbox::bubblewrap_command(const SandboxJob& job) const {
     if (!bubblewrap_) {
         throw MachineError("bwrap is not installed");
     }
@@ -148,7 +148,7 @@ std::vector<std::string> Sandbox::bubblewrap_command(const Job& job) const {
     return words;
 }
 
-std::vector<std::string> Sandbox::landlock_options(const Job& job) const {
+std::vector<std::string> Sandbox::landlock_options(const SandboxJob& job) const {
     if (landlock_version() == 0) {
         throw MachineError("the kernel has no Landlock, which came with Linux 5.13");
     }
@@ -169,7 +169,7 @@ std::vector<std::string> Sandbox::landlock_options(const Job& job) const {
     return words;
 }
 
-std::unique_ptr<Process> Sandbox::start(Job job) const {
+std::unique_ptr<Process> Sandbox::start(SandboxJob job) const {
     job.readable.insert(job.readable.begin(), readable_.begin(), readable_.end());
     append(job.environment, {"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C",
                              "HOME=" + job.scratch.string(), "TMPDIR=" + job.scratch.string()});
@@ -177,7 +177,8 @@ std::unique_ptr<Process> Sandbox::start(Job job) const {
     for (const char* name :
          {"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "OMP_NUM_THREADS",
           "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS", "ROCR_VISIBLE_DEVICES", "RUSTICL_ENABLE"}) {
-        if (const char* value = std::getenv(name)) {
+        const bool is_chosen = !card.empty() && std::string_view(name) == "CUDA_VISIBLE_DEVICES";
+        if (const char* value = is_chosen ? card.c_str() : std::getenv(name)) {
             job.environment.push_back(fmt::format("{}={}", name, value));
         }
     }
@@ -198,7 +199,7 @@ std::unique_ptr<Process> Sandbox::start(Job job) const {
     return std::make_unique<Process>(std::move(words), std::move(job));
 }
 
-ExitStatus Sandbox::run(Job job, Seconds limit) const {
+ExitStatus Sandbox::run(SandboxJob job, Seconds limit) const {
     return start(std::move(job))->finish(after(limit));
 }
 

@@ -31,17 +31,20 @@ public:
     /// Jobs that use a GPU get AMD's and Intel's too, and not only NVIDIA's.
     void allow_other_makers_gpus();
 
-    [[nodiscard]] std::unique_ptr<Process> start(Job job) const;
-    [[nodiscard]] ExitStatus run(Job job, Seconds limit) const;
+    [[nodiscard]] std::unique_ptr<Process> start(SandboxJob job) const;
+    [[nodiscard]] ExitStatus run(SandboxJob job, Seconds limit) const;
+
+    /// If it is set, jobs see only the GPU with this UUID.
+    std::string card;
 
 private:
     void allow_prefix(const fs::path& prefix);
-    [[nodiscard]] std::vector<fs::path> gpu_nodes(const Job& job) const;
+    [[nodiscard]] std::vector<fs::path> gpu_nodes(const SandboxJob& job) const;
     /// The copies of espgrade that lie in readable folders, by their real paths. Each has the
     /// references inside it.
     [[nodiscard]] std::set<fs::path> programs_to_hide() const;
-    [[nodiscard]] std::vector<std::string> bubblewrap_command(const Job& job) const;
-    [[nodiscard]] std::vector<std::string> landlock_options(const Job& job) const;
+    [[nodiscard]] std::vector<std::string> bubblewrap_command(const SandboxJob& job) const;
+    [[nodiscard]] std::vector<std::string> landlock_options(const SandboxJob& job) const;
 
     fs::path launcher_;
     Protection protection_;

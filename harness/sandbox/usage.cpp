@@ -27,7 +27,7 @@ struct Usage {
     std::size_t threads = 0;
 };
 
-void add_process(pid_t process, const Job& job, Usage& usage) {
+void add_process(pid_t process, const SandboxJob& job, Usage& usage) {
     // By way of a thread: once the first thread has ended, the process's own entry shows nothing.
     fs::path live_thread;
     for_each_entry(fmt::format("/proc/{}/task", process), [&](const fs::path& thread) {
@@ -67,7 +67,7 @@ std::vector<pid_t> process_tree(pid_t root) {
     return tree;
 }
 
-std::optional<Limit> exceeded_limit(pid_t root, const Job& job) {
+std::optional<Limit> exceeded_limit(pid_t root, const SandboxJob& job) {
     Usage usage;
     for (const pid_t process : process_tree(root)) {
         add_process(process, job, usage);

@@ -71,13 +71,8 @@ std::string Timer::disturbance() const {
                                                   call_timer_.own_programs());
 }
 
-void Timer::keep_frozen_clock() {
-    has_frozen_clock_ = true;
-    call_timer_.forgo_keeper("the ranking was made final that way");
-}
-
 std::string Timer::ranking_refusal() const {
-    return has_frozen_clock_ || call_timer_.why_unranked().empty()
+    return  call_timer_.why_unranked().empty()
                ? ""
                : fmt::format("{}. The card's clock is not used, as {}", call_timer_.why_unranked(),
                              call_timer_.why_no_keeper());

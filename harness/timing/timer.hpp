@@ -40,8 +40,9 @@ public:
     std::vector<TimedRun> time_once(std::span<const Module> modules);
     /// Times modules in rounds, so that whatever changes over time meets them all. `all` receives
     /// the results; on entry, every element holds a first round, or none does. Unsteady ones get
-    /// extra rounds.
-    void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all);
+    /// extra rounds. Between two rows, it leaves the device free while `must_give_way` says so.
+    void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all,
+                          std::function<bool()> must_give_way = {});
 
     /// Gets the device to oneself, within a DeviceSession. The keeper runs only during a turn.
     void lock_device();
@@ -55,10 +56,6 @@ public:
     void prepare_in_turn();
     /// Does nothing if that would take long.
     void time_yardstick_ahead();
-
-    /// For a ranking that was made final without the keeper. Later timings are taken as its own
-    /// were, however short the cases. It comes before any timing.
-    void keep_frozen_clock();
 
     /// How many modules may be timed between two timings of the yardstick.
     [[nodiscard]] std::size_t timings_in_a_row() const;
@@ -93,7 +90,8 @@ private:
     std::optional<double> copy_speed_;
     std::map<std::string, double> reference_speeds_;
     int sessions_ = 0;
-    bool has_frozen_clock_ = false;
+ std::function<bool()> must_give_way_;
+    
 };
 
 } // namespace espgrade

@@ -58,6 +58,10 @@ void Timer::time_round(std::string_view name, std::span<const std::size_t> order
                        std::span<TimedRun> all) {
     constexpr int timings_a_line = 4;
     for (const std::span<const std::size_t> row : chunks_of(order, timings_in_a_row())) {
+        while (must_give_way_ && must_give_way_()) {
+            unlock_device();
+            wait_for(Seconds(0.05));
+        }
         std::vector<TimedRun> fresh(row.size());
         keep_steady(row.size(), [&](std::size_t k) {
             if (const auto done = &row[k] - order.data(); done % timings_a_line == 0) {
@@ -104,8 +108,8 @@ void Timer::time_extra_rounds(std::span<const Module> modules, std::span<TimedRu
     }
 }
 
-void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all) {
-    const DeviceSession session(*this);
+void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all, std::function<bool()> must_give_way) { const DeviceSession session(*this);
+must_give_way_ = std::move(must_give_way);
     const int rounds = context_.assignment.timing.processes;
     for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
         std::vector<std::size_t> order;

@@ -1,7 +1,9 @@
 #include "harness/verify/verification.hpp"
 
 #include "harness/intake/sources.hpp"
+#include "harness/grading/job_pool.hpp"
 #include "harness/judge/explain.hpp"
+#include "harness/judge/final_result.hpp"
 #include "harness/task/opencl_interface.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
@@ -161,7 +163,7 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
             on_finding(outcome.too_slow_on
                            ? TaskFinding{Soundness::fault, file,
                                          "It is too slow on case " + *outcome.too_slow_on}
-                           : weigh_trial({file, {}, "accepted"}, grader.result_of(outcome)));
+                           : weigh_trial({file, {}, "accepted"}, final_result(grader.context(), outcome)));
         }
         return is_right;
     } catch (const TaskFailure& failure) {
@@ -205,18 +207,23 @@ TaskFinding verify_timed_cases(const Assignment& assignment, const Timing& yards
 void verify_task(const Platform& platform, const Assignment& assignment,
                  std::span<const fs::path> samples, int jobs, const OnFinding& on_finding) {
     Timing yardstick;
-    Grader grader(
-        platform, assignment, Seeds{}, Purpose::self_check, [](std::string_view) {},
-        [&](const Timing& timing) { yardstick = timing; });
-    grader.watch_margins();
-    try {
-        on_finding(verify_generator(grader.context()));
+    
+    const auto grader = std::make_shared<Grader>(
+        platform, assignment,
+        GraderOptions{.on_yardstick =
+                          [&](const Timing& timing) {
+                              
+                              yardstick = timing;
+                          },
+                      .watches_margins = true});
+try {
+        on_finding(verify_generator(grader->context()));
         const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
-        std::ranges::for_each(verify_tolerance(grader.context()), on_finding);
+        std::ranges::for_each(verify_tolerance(grader->context()), on_finding);
     } catch (const TaskFailure& failure) {
         return on_finding({Soundness::fault, "code", failure.what()});
     }
-    const bool is_timed = verify_yardstick(grader, on_finding);
+    const bool is_timed = verify_yardstick(*grader, on_finding);
     std::vector<Trial> trials = trials_of(platform, assignment, samples);
     if (platform.backend->is_timed() && !is_timed) {
         // Its fault has been told.
@@ -224,26 +231,25 @@ void verify_task(const Platform& platform, const Assignment& assignment,
             return trial.name == yardstick_file(assignment.track);
         });
     }
-    std::vector<Candidate> candidates;
-    candidates.reserve(trials.size());
+    std::vector<Job> work;
+    work.reserve(trials.size());
     for (const Trial& trial : trials) {
-        candidates.push_back({trial.sources});
+        work.push_back({.sources = trial.sources,
+                        .only_cases = is_timed || !platform.backend->is_timed()
+                                          ? std::vector<Case>()
+                                          : small_cases(assignment)});
     }
-    grader.grade(candidates,
-                 {small_cases(assignment), is_timed || !platform.backend->is_timed(), jobs},
-                 [&](std::size_t i, const Result& result) {
-                     TaskFinding finding = weigh_trial(trials[i], result);
-                     if (finding.soundness == Soundness::ok && !result.timing.empty() &&
-                         !yardstick.empty()) {
-                         finding.text +=
-                             points_for_speed(result, speed_of(yardstick).value, assignment.rubric);
-                     }
-                     on_finding(finding);
-                 });
+    run_jobs(grader, work, jobs, [&](std::size_t i, const Facts& facts) {
+        TaskFinding finding = weigh_trial(trials[i], facts.result);
+        if (finding.soundness == Soundness::ok && facts.yardstick_speed > 0) {
+            finding.text += points_for_speed(facts.result, facts.yardstick_speed, assignment.rubric);
+        }
+        on_finding(finding);
+    });
     if (is_timed && yardstick.empty()) {
-        grader.timer().time_once({});
+        grader->schedule().borrow_timer()->timer.time_once({});
     }
-    on_finding(verify_timed_cases(assignment, yardstick));
+on_finding(verify_timed_cases(assignment, yardstick));
     if (std::ranges::none_of(samples, [&](const fs::path& path) {
             return is_sample_for(assignment.track, path, samples);
         })) {

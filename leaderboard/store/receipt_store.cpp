@@ -5,43 +5,35 @@
 namespace espgrade {
 namespace {
 
-/// The seconds to wait after each fault of the machine. One more fault ends the tries.
-constexpr std::array<UnixTime, 2> retry_delays{2, 10};
-
 /// `rest` is the query after its FROM.
 template <class... Values>
 std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                                    const Values&... values) {
-    const std::string sql = "SELECT id, student, kind, submitted_at, sha256, submission, state, "
-                            "failures, revision, known_as, (SELECT json_group_array(name) FROM "
-                            "receipt_files WHERE receipt = id) FROM receipts " +
+    const std::string sql = R"sql(
+        SELECT receipts.id, student, kind, submitted_at, sha256, receipts.submission,
+               ifnull(job.state, receipts.state), failures, revision, known_as,
+               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = receipts.id)
+        FROM receipts LEFT JOIN jobs AS job ON job.receipt = receipts.id )sql" +
                             rest;
     std::vector<Receipt> receipts;
-    for (Statement row = bound_statement(database, sql.c_str(), values...); row.executeStep();) {
-        receipts.push_back({row.getColumn(0).getInt64(), row.getColumn(1).getString(),
-                            stored_enum<ReceiptKind>(row.getColumn(2)), row.getColumn(3).getInt64(),
-                            row.getColumn(4).getString(), row.getColumn(5).getInt64(),
-                            stored_enum<ReceiptState>(row.getColumn(6)), row.getColumn(7).getInt(),
-                            row.getColumn(8).getInt64(), 0, row.getColumn(9).getString(),
-                            Json::parse(row.getColumn(10).getString())});
-    }
+    for_each_row(bound_statement(database, sql.c_str(), values...),
+                 [&](ReceiptId id, const std::string& student, ReceiptKind kind, UnixTime time,
+                     const std::string& sha256, SubmissionId submission, ReceiptState state,
+                     int failures, Revision revision, const std::string& known_as,
+                     const std::string& names) {
+                     receipts.push_back({id, student, kind, time, sha256, submission, state,
+                                         failures, revision, 0, known_as, Json::parse(names)});
+                 });
     return receipts;
-}
-
-template <class... Values>
-int counted_rows(Database& database, const char* sql, const Values&... values) {
-    Statement row = bound_statement(database, sql, values...);
-    row.executeStep();
-    return row.getColumn(0).getInt();
 }
 
 std::vector<Receipt> with_positions(Database& database, std::vector<Receipt> receipts) {
     for (Receipt& receipt : receipts) {
         if (receipt.state == ReceiptState::queued) {
-            receipt.position = counted_rows(database, R"sql(
-                SELECT count(*) FROM receipts WHERE state = 'queued'
-                AND (turn, id) <= (SELECT turn, id FROM receipts WHERE id = ?))sql",
-                                            receipt.id);
+            receipt.position = first_value<int>(bound_statement(database, R"sql(
+                SELECT count(*) FROM jobs WHERE state = 'queued'
+                AND (turn, id) <= (SELECT turn, id FROM jobs WHERE receipt = ?))sql",
+                                                                receipt.id));
         }
     }
     return receipts;
@@ -49,10 +41,10 @@ std::vector<Receipt> with_positions(Database& database, std::vector<Receipt> rec
 
 int quota_used(Database& database, const std::set<std::string>& ids, ReceiptKind kind,
                UnixTime since) {
-    return counted_rows(database, R"sql(
+    return first_value<int>(bound_statement(database, R"sql(
         SELECT count(*) FROM receipts WHERE student IN (SELECT value FROM json_each(?))
-        AND submitted_at >= ? AND kind = ? AND +state != 'failed')sql",
-                        json_text(ids), since, std::string(name_of(kind)));
+        AND submitted_at >= ? AND kind = ? AND state != 'failed')sql",
+                                            json_text(ids), since, kind));
 }
 
 /// Students send the same files many times, so each content is stored once.
@@ -66,26 +58,6 @@ void insert_sent_files(Database& database, ReceiptId receipt, const std::vector<
     }
 }
 
-void close_receipt(Database& database, ReceiptId id, ReceiptState state) {
-    bound_statement(database, "UPDATE receipts SET state = ?, revision = ? WHERE id = ?",
-                    std::string(name_of(state)), revision_of(database), id)
-        .exec();
-    bound_statement(database, "DELETE FROM trial_files WHERE receipt = ?", id).exec();
-}
-
-void count_failure(Database& database, const Receipt& receipt, UnixTime now) {
-    const auto failures = static_cast<std::size_t>(receipt.failures);
-    const bool is_last = failures >= retry_delays.size();
-    bound_statement(database,
-                    "UPDATE receipts SET state = 'queued', failures = failures + 1, not_before = ? "
-                    "WHERE id = ?",
-                    is_last ? now : now + retry_delays.at(failures), receipt.id)
-        .exec();
-    if (is_last) {
-        close_receipt(database, receipt.id, ReceiptState::failed);
-    }
-}
-
 std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival) {
     constexpr UnixTime recent = 3600;
     const Submission& submission = arrival.submission;
@@ -96,24 +68,28 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
     }
     const bool is_trial = arrival.kind == ReceiptKind::trial;
     if (is_trial) {
-        for (const Receipt& waiting :
-             read_receipts(database, "WHERE student = ? AND kind = 'trial' AND +state = 'queued'",
-                           submission.student)) {
+        for (const Receipt& waiting : read_receipts(
+                 database, "WHERE student = ? AND kind = 'trial' AND job.state = 'queued'",
+                 submission.student)) {
             close_receipt(database, waiting.id, ReceiptState::replaced);
         }
     }
     // Everyone's first of the hour goes before anyone's second.
-    const int turn = counted_rows(database, R"sql(
+    const int turn =
+        first_value<int>(bound_statement(database, R"sql(
         SELECT count(*) FROM receipts WHERE student = ?
-        AND (+state IN ('queued', 'running') OR (+state = 'done' AND submitted_at > ?)))sql",
-                                  submission.student, submission.received_at - recent);
-    const ReceiptId id = insert_row(
-        database, R"sql(
-        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, known_as)
-        VALUES (?, ?, ?, ?, nullif(?, 0), 'queued', ?, ?))sql",
-        submission.student, std::string(name_of(arrival.kind)), submission.received_at,
-        arrival.sha256, is_trial ? 0 : store_submission(database, submission, arrival.code), turn,
-        submission.known_as);
+        AND (state = 'open' OR (state = 'done' AND submitted_at > ?)))sql",
+                                         submission.student, submission.received_at - recent));
+    const std::optional<SubmissionId> stored =
+        is_trial ? std::nullopt
+                 : std::optional(store_submission(database, submission, arrival.code));
+    const ReceiptId id = insert_row(database, R"sql(
+        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, known_as)
+        VALUES (?, ?, ?, ?, ?, 'open', ?))sql",
+                                    submission.student, arrival.kind, submission.received_at,
+                                    arrival.sha256, stored, submission.known_as);
+    insert_row(database, "INSERT INTO jobs (submission, receipt, turn) VALUES (?, ?, ?)", stored,
+               id, turn);
     insert_sent_files(database, id, arrival.files);
     if (is_trial) {
         int position = 0;
@@ -122,10 +98,18 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
                        file.name, file.text);
         }
     }
-    return with_positions(database, read_receipts(database, "WHERE id = ?", id)).front();
+    return with_positions(database, read_receipts(database, "WHERE receipts.id = ?", id)).front();
 }
 
 } // namespace
+
+void close_receipt(Database& database, ReceiptId id, ReceiptState state) {
+    bound_statement(database, "UPDATE receipts SET state = ?, revision = ? WHERE id = ?", state,
+                    revision_of(database), id)
+        .exec();
+    bound_statement(database, "DELETE FROM jobs WHERE receipt = ?", id).exec();
+    bound_statement(database, "DELETE FROM trial_files WHERE receipt = ?", id).exec();
+}
 
 std::vector<std::optional<Receipt>> ReceiptStore::add(std::span<const Arrival* const> arrivals) {
     return store_.transact(Store::Access::keep, [&](Database& database) {
@@ -140,26 +124,26 @@ std::vector<std::optional<Receipt>> ReceiptStore::add(std::span<const Arrival* c
 std::optional<Receipt> ReceiptStore::find(ReceiptId id) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         const std::vector<Receipt> found =
-            with_positions(database, read_receipts(database, "WHERE id = ?", id));
+            with_positions(database, read_receipts(database, "WHERE receipts.id = ?", id));
         return found.empty() ? std::nullopt : std::optional(found.front());
     });
 }
 
 std::vector<Receipt> ReceiptStore::of_student(const std::set<std::string>& names, int most) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        return with_positions(
-            database,
-            read_receipts(
-                database,
-                "WHERE student IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?",
-                json_text(names), most));
+        return with_positions(database,
+                              read_receipts(database,
+                                            "WHERE student IN (SELECT value FROM json_each(?)) "
+                                            "ORDER BY receipts.id DESC LIMIT ?",
+                                            json_text(names), most));
     });
 }
 
 std::vector<Receipt> ReceiptStore::open() {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        std::vector<Receipt> receipts = read_receipts(
-            database, "WHERE state IN ('running', 'queued') ORDER BY state DESC, turn, id");
+        std::vector<Receipt> receipts =
+            read_receipts(database, "WHERE receipts.id IN (SELECT receipt FROM jobs) ORDER BY "
+                                    "job.state DESC, turn, job.id");
         int position = 0;
         for (Receipt& receipt : receipts) {
             receipt.position = receipt.state == ReceiptState::queued ? ++position : 0;
@@ -168,26 +152,30 @@ std::vector<Receipt> ReceiptStore::open() {
     });
 }
 
+bool ReceiptStore::has_several_since(UnixTime since) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        return first_value<bool>(bound_statement(
+            database, "SELECT submitted_at >= ? FROM receipts ORDER BY id DESC LIMIT 1 OFFSET 1",
+            since));
+    });
+}
+
 std::vector<Receipt> ReceiptStore::of_submissions(const std::vector<SubmissionId>& submissions) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        return read_receipts(database,
-                             "WHERE submission IN (SELECT value FROM json_each(?)) ORDER BY id",
-                             json_text(submissions));
+        return read_receipts(
+            database,
+            "WHERE receipts.submission IN (SELECT value FROM json_each(?)) ORDER BY receipts.id",
+            json_text(submissions));
     });
 }
 
 std::vector<SentFile> ReceiptStore::sent_files(ReceiptId id) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        std::vector<SentFile> files;
-        Statement row = bound_statement(database, R"sql(
+        return records_in<SentFile, std::string, std::string, std::string>(bound_statement(database,
+                                                                                           R"sql(
             SELECT name, content, sha256 FROM receipt_files JOIN files USING (sha256)
             WHERE receipt = ? ORDER BY position)sql",
-                                        id);
-        while (row.executeStep()) {
-            files.push_back({row.getColumn(0).getString(), row.getColumn(1).getString(),
-                             row.getColumn(2).getString()});
-        }
-        return files;
+                                                                                           id));
     });
 }
 
@@ -213,67 +201,6 @@ std::optional<PublicRun> ReceiptStore::public_run(ReceiptId id) {
                                        result_from_json(Json::parse(row.getColumn(0).getString())),
                                        row.getColumn(1).getDouble()})
                                  : std::nullopt;
-    });
-}
-
-bool ReceiptStore::has_due(UnixTime now) {
-    return store_.transact(Store::Access::read, [&](Database& database) {
-        return bound_statement(database,
-                               "SELECT id FROM receipts WHERE state = 'queued' AND not_before <= ?",
-                               now)
-            .executeStep();
-    });
-}
-
-std::vector<Receipt> ReceiptStore::start(std::size_t most, bool with_hand_ins, UnixTime now) {
-    return store_.transact(Store::Access::write, [&](Database& database) {
-        std::vector<Receipt> started;
-        for (Receipt& receipt : read_receipts(database,
-                                              "WHERE state = 'queued' AND not_before <= ? AND (? "
-                                              "OR kind = 'trial') ORDER BY turn, id",
-                                              now, with_hand_ins ? 1 : 0)) {
-            if (started.size() < most &&
-                std::ranges::find(started, receipt.student, &Receipt::student) == started.end()) {
-                bound_statement(database, "UPDATE receipts SET state = 'running' WHERE id = ?",
-                                receipt.id)
-                    .exec();
-                receipt.state = ReceiptState::running;
-                started.push_back(std::move(receipt));
-            }
-        }
-        return started;
-    });
-}
-
-void ReceiptStore::finish(const Receipt& receipt, Verdict verdict,
-                          const std::optional<PublicRun>& run, UnixTime now) {
-    store_.transact(Store::Access::keep, [&](Database& database) {
-        if (run) {
-            insert_row(database, "INSERT OR REPLACE INTO public_runs VALUES (?, ?, ?)", receipt.id,
-                       run->yardstick_speed, json_text(result_to_json(run->result)));
-        }
-        if (verdict == Verdict::machine_error) {
-            count_failure(database, receipt, now);
-        } else {
-            close_receipt(database, receipt.id,
-                          judges_student(verdict) ? ReceiptState::done : ReceiptState::failed);
-        }
-        return true;
-    });
-}
-
-void ReceiptStore::fail_running(UnixTime now) {
-    store_.transact(Store::Access::keep, [&](Database& database) {
-        for (const Receipt& receipt : read_receipts(database, "WHERE state = 'running'")) {
-            count_failure(database, receipt, now);
-        }
-        return true;
-    });
-}
-
-void ReceiptStore::queue_running_again() {
-    store_.transact(Store::Access::keep, [&](Database& database) {
-        return database.exec("UPDATE receipts SET state = 'queued' WHERE state = 'running'");
     });
 }
 

@@ -1,4 +1,4 @@
-// What the server has accepted, and the order in which that is judged.
+// What the server has accepted. Each receipt has a job in the queue until it is closed.
 #pragma once
 
 #include "leaderboard/store/store.hpp"
@@ -30,7 +30,8 @@ struct Receipt {
     std::string sha256;
     SubmissionId submission = 0; ///< 0 for a trial.
     ReceiptState state = ReceiptState::queued;
-    int failures = 0;
+    int failures = 0; ///< Of the machine, while it is open.
+
     Revision revision = 0;                 ///< A history of this revision holds its result.
     int position = 0;                      ///< In the queue, from 1; 0 unless it is queued.
     std::string known_as{};                ///< See Roster::known_as.
@@ -71,6 +72,9 @@ struct PublicRun {
     double yardstick_speed = 0; ///< 0 if it was not timed.
 };
 
+/// Ends the receipt's job, within the caller's transaction.
+void close_receipt(SQLite::Database& database, ReceiptId id, ReceiptState state);
+
 class ReceiptStore {
 public:
     explicit ReceiptStore(Store& store) : store_(store) {}
@@ -84,6 +88,8 @@ public:
     std::vector<Receipt> of_student(const std::set<std::string>& names, int most);
     /// The running ones, and then the queue.
     std::vector<Receipt> open();
+    /// Whether more than one upload has come since then.
+    bool has_several_since(UnixTime since);
     /// Oldest first.
     std::vector<Receipt> of_submissions(const std::vector<SubmissionId>& submissions);
     std::vector<SentFile> sent_files(ReceiptId id);
@@ -91,18 +97,6 @@ public:
     Sources trial_sources(ReceiptId id);
     /// Of a trial.
     std::optional<PublicRun> public_run(ReceiptId id);
-
-    /// Whether anything in the queue could be started.
-    bool has_due(UnixTime now);
-    /// Marks the first `most` of the queue as running, but only one of each student.
-    std::vector<Receipt> start(std::size_t most, bool with_hand_ins, UnixTime now);
-    /// `verdict` is the one that counts. After a machine error it is queued again, twice at most.
-    void finish(const Receipt& receipt, Verdict verdict, const std::optional<PublicRun>& run,
-                UnixTime now);
-    /// Treats all that is running as having met a machine error.
-    void fail_running(UnixTime now);
-    /// For what was running when the server stopped.
-    void queue_running_again();
 
 private:
     Store& store_;

@@ -1,6 +1,6 @@
 // Whose results count, and what a freeze keeps, when more than one device has graded.
 #include "harness/cli/course_view.hpp"
-#include "harness/grading/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "tests/support/made_up_class.hpp"
 
 #include <gmock/gmock.h>
@@ -66,7 +66,7 @@ TEST_F(Devices, AFreezeEndsTheTimingOfCloseRanksOnEach) {
     }
     const auto unsettled = [&] {
         const CourseView view({desk / ""});
-        return unsettled_timings(standings_at({Target::gpu, "A"}, view.course, view.history),
+        return unsettled_timings(standings_in(machine_at({Target::gpu, "A"}, settings_digest(view.course.assignment), view.history).setup, view.history, view.course.assignment.rubric),
                                  {0.02})
             .size();
     };

@@ -1,5 +1,5 @@
 #include "harness/course/course_file.hpp"
-#include "harness/grading/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/program.hpp"
@@ -73,14 +73,15 @@ TEST(Bundles, AreSharedOutAmongLocalCards) {
             {make_submission(student, read_sources(desk / (student + ".cpp")), 0)});
     }
     const fs::path folder = desk / "";
+    const Platform first(course.assignment, {.card = "GPU-one"});
     const auto runner =
-        local_runner(tasks_folder(folder), {espgrade_program(), "work"}, {"GPU-one", "GPU-two"});
-    Dispatcher({folder, course, store}, *runner, [](std::string_view) {}).judge({Target::cpu});
-    EXPECT_THAT(desk.must({"report", "a"}).out,
+        local_runner({folder, course, store}, first, {"GPU-two"}, {{}, [](std::string_view) {}});
+    judge_all(*runner, store, store.history().submissions, 4);
+EXPECT_THAT(desk.must({"report", "a"}).out,
                 testing::AllOf(HasSubstr("accepted"), HasSubstr("GPU-one")));
     EXPECT_THAT(desk.must({"report", "d"}).out,
                 testing::AllOf(HasSubstr("accepted"), HasSubstr("GPU-two")));
-    EXPECT_FALSE(fs::exists(tasks_folder(folder)));
+    EXPECT_FALSE(fs::exists(folder / "espgrade-tasks"));
 }
 
 class Slurm : public testing::Test {

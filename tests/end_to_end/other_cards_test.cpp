@@ -62,6 +62,25 @@ cases = { added = false, timed = [{ name = 'timed', n = 100_000 }] }
 constexpr const char* both_judged = "right accepted, wrong wrong_answer";
 constexpr const char* neither_judged = "right machine_error, wrong machine_error";
 
+TEST(TwoCards, ShareAClassAndRankItTogether) {
+    const StandInMachine machine(t4);
+    machine.set("further_cards 1");
+    const CardCourse course;
+    for (const std::string student : {"a", "b", "c", "d"}) {
+        course.hand_in(student, "",
+                       "if (getenv(\"CUDA_VISIBLE_DEVICES\")) puts(\"second card\"); int " +
+                           student + " = 0;");
+    }
+    const Output graded = course.on(machine, {"grade", "class", "--jobs", "4"});
+    EXPECT_EQ(course.verdicts(),
+              std::string("a accepted, b accepted, c accepted, d accepted, ") + both_judged)
+        << graded.err;
+    EXPECT_THAT(course.query("SELECT count(*) FROM results WHERE instr(feedback, 'second card')"),
+                testing::AnyOf("1", "2", "3"));
+    EXPECT_EQ(course.query("SELECT count(DISTINCT setup) FROM results"), "1");
+    EXPECT_EQ(course.query("SELECT count(*) FROM series WHERE interleaved"), "1");
+}
+
 class OtherCards : public testing::TestWithParam<StandInCard> {};
 
 TEST_P(OtherCards, GradeAClassWithBothSanitizers) {

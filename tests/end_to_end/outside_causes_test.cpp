@@ -1,4 +1,6 @@
 // A process that is killed from outside, or starved by a neighbour, is run again.
+#include "harness/course/course_file.hpp"
+#include "harness/grading/job_pool.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/samples.hpp"
 
@@ -12,49 +14,21 @@ namespace {
 
 using testing::HasSubstr;
 
-/// The process that has this name and descends from `ancestor`, or 0.
-pid_t descendant_named(pid_t ancestor, const std::string& name) {
-    std::map<pid_t, pid_t> parents;
-    std::vector<pid_t> named;
-    for (const fs::path& process : list_folder("/proc")) {
-        const std::string status = read_untrusted_file(process / "stat", mebibyte).value_or("");
-        // "ID (NAME) STATE PARENT ...". A regular expression is too slow to catch a brief process.
-        const std::size_t name_end = status.rfind(") ");
-        if (name_end == std::string::npos || status.at(name_end + 2) == 'Z') {
-            continue;
-        }
-        const pid_t id = std::stoi(status);
-        parents[id] = std::stoi(status.substr(name_end + 4));
-        if (status.starts_with(fmt::format("{} ({}) ", id, name))) {
-            named.push_back(id);
-        }
-    }
-    for (const pid_t candidate : named) {
-        pid_t next = candidate;
-        while (next != 0 && next != ancestor) {
-            next = parents[next];
-        }
-        if (next == ancestor) {
-            return candidate;
-        }
-    }
-    return 0;
-}
-
 TEST(Keepers, ThatDieCostOnlyTheTimingInHand) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));
-    Judge judge(read_course(desk / "").assignment);
-    std::vector<Candidate> group(3, {{{"kernel.cpp", cpu_solution()}}});
+    const Assignment assignment = read_course(desk / "").assignment;
+    const Platform platform(assignment, {});
+    const std::vector<Job> jobs(3, {{{"kernel.cpp", cpu_solution("usleep(20000);")}}});
     std::vector<Verdict> verdicts;
-    judge.grader.grade(group, {small_cases(judge.assignment)},
-                       [&](std::size_t, const Result& result) {
-                           if (const pid_t keeper = descendant_named(getpid(), "keeper");
-                               keeper != 0 && verdicts.empty()) {
-                               kill(keeper, SIGKILL);
-                           }
-                           verdicts.push_back(result.verdict);
-                       });
+    run_jobs(std::make_shared<Grader>(platform, assignment), jobs, 3,
+             [&](std::size_t, const Facts& facts) {
+                 if (const pid_t keeper = descendant_named(getpid(), "keeper");
+                     keeper != 0 && verdicts.empty()) {
+                     kill(keeper, SIGKILL);
+                 }
+                 verdicts.push_back(facts.result.verdict);
+             });
     EXPECT_THAT(verdicts,
                 testing::ElementsAre(Verdict::accepted,
                                      testing::AnyOf(Verdict::machine_error, Verdict::accepted),

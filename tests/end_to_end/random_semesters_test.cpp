@@ -2,7 +2,7 @@
 #include "harness/cli/course_view.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_store.hpp"
-#include "harness/grading/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/points_view.hpp"

@@ -47,5 +47,35 @@ TEST(SlurmCommands, FollowAJobOnAnotherClusterWhateverTheUsersVariables) {
     EXPECT_EQ(desk.read("bin/sent"), "sent\nsent\n");
 }
 
+// The first array's task leaves half a file, and the second runs to its end before sbatch returns.
+constexpr const char* tearing_sbatch = R"sh(#!/bin/bash
+while [[ $1 == -* ]]; do [[ $1 == --chdir=* ]] && cd "${1#--chdir=}"; shift; done
+if [[ -e $MOCK/sent ]]; then SLURM_ARRAY_TASK_ID=0 sh "$@" >&2; else echo '{"res' > result-0.json; fi
+touch "$MOCK/sent"
+echo 77
+)sh";
+
+TEST(SlurmCommands, TryAJobAgainWhoseResultFileIsUnreadable) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    desk.write("a.cpp", cpu_solution("--n;"));
+    desk.write("espgrade-tasks/result-5.json", "left by an earlier run");
+    for (const auto& [name, script] : {std::pair("sbatch", tearing_sbatch),
+                                       {"squeue", "#!/bin/sh"},
+                                       {"scontrol", "#!/bin/sh"}}) {
+        desk.write(fs::path("bin") / name, script);
+        fs::permissions(desk / "bin" / name, fs::perms::owner_all);
+    }
+    const Output output =
+        desk.run({"env", "MOCK=" + (desk / "bin").string(),
+                  "PATH=" + (desk / "bin").string() + ':' + environment_variable("PATH"), "timeout",
+                  "300", espgrade_program(), "grade", "a.cpp", "--slurm"});
+    EXPECT_EQ(output.status, 0) << output.err;
+    EXPECT_THAT(output.err, testing::HasSubstr("result-0.json is not a whole espgrade result"));
+    EXPECT_EQ(desk.rows()["a"]["verdict"], "wrong_answer");
+    EXPECT_EQ(desk.query("SELECT count(*) FROM jobs"), "0");
+    EXPECT_FALSE(fs::exists(desk / "espgrade-tasks"));
+}
+
 } // namespace
 } // namespace espgrade::test

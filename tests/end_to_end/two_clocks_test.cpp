@@ -2,7 +2,7 @@
 // the keeper.
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_store.hpp"
-#include "harness/grading/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/intake/sources.hpp"
 #include "leaderboard/records/record_json.hpp"
 #include "tests/support/made_up_class.hpp"

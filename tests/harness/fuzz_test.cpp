@@ -79,7 +79,7 @@ TEST(Fuzz, Bundles) {
                                 {"secret", "timed"},
                                 {{course_file_name, ""}},
                                 {},
-                                {{1, "a", {{"k.cu", "x"}}, {"memcheck"}}}});
+                                {{1, {{{"k.cu", "x"}}, {"memcheck"}, "a"}}}});
     fuzz("job", desk.read("job"), read_bundle);
 }
 

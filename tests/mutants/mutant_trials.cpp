@@ -96,8 +96,7 @@ std::vector<Case> random_cases(const Assignment& assignment, std::size_t count) 
 
 Result judged(const Platform& platform, const Assignment& assignment, const Sources& sources,
               std::vector<Case> cases) {
-    Grader grader(platform, assignment, Seeds{}, Purpose::self_check, [](std::string_view) {});
-    return grader.grade({sources}, {std::move(cases), false});
+    return Grader(platform, assignment).run({.sources = sources, .only_cases = std::move(cases)}).result;
 }
 
 } // namespace

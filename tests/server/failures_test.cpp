@@ -111,7 +111,7 @@ TEST(LiveFailures, ACrashOfTheJudgingIsTriedAgain) {
     course.start();
     const HttpResponse receipt = course.upload(token, cpu_solution("usleep(100000);"));
     ASSERT_TRUE(
-        eventually([&] { return course.query("SELECT state FROM receipts") == "running"; }));
+        eventually([&] { return course.query("SELECT state FROM jobs") == "running"; }));
     const pid_t judging = queue_process_of(course);
     ASSERT_GT(judging, 0);
     kill(judging, SIGKILL);

@@ -3,6 +3,7 @@
 #include "harness/intake/sources.hpp"
 #include "harness/server/reception.hpp"
 #include "leaderboard/records/record_json.hpp"
+#include "leaderboard/store/job_store.hpp"
 #include "tests/support/program.hpp"
 
 #include <gmock/gmock.h>
@@ -31,12 +32,13 @@ protected:
     }
 
     void finish_next(Verdict verdict) {
-        receipts.finish(receipts.start(1, true, now).at(0), verdict, std::nullopt, now);
+        jobs.finish(jobs.start(JobKinds::all, 1, now).at(0), verdict, std::nullopt, now);
     }
 
     Desk desk;
     Store store{desk / "espgrade.db"};
     ReceiptStore receipts{store};
+JobStore jobs{store};
     UnixTime now = 1'000'000;
 };
 
@@ -45,7 +47,7 @@ TEST_F(Queue, PutsEveryonesFirstBeforeAnyonesSecond) {
         add(student);
     }
     EXPECT_EQ(order(), "abcaba");
-    EXPECT_EQ(receipts.start(9, true, now).size(), 3);
+    EXPECT_EQ(jobs.start(JobKinds::all, 9, now).size(), 3);
 }
 
 TEST_F(Queue, RemembersTheLastHour) {
@@ -64,7 +66,7 @@ TEST_F(Queue, RemembersTheLastHour) {
 
 TEST_F(Queue, ReplacesOnlyAWaitingTrial) {
     add("a", ReceiptKind::trial);
-    receipts.start(1, true, now);
+    jobs.start(JobKinds::all, 1, now);
     add("a");
     add("b", ReceiptKind::trial);
     const ReceiptId waiting = add("a", ReceiptKind::trial);
@@ -80,7 +82,7 @@ TEST_F(Queue, TriesAFaultOfTheMachineAgainAndChargesNothing) {
     for (int tries = 0; tries < 3; ++tries) {
         EXPECT_EQ(add("a", ReceiptKind::hand_in, 1), 0);
         finish_next(Verdict::machine_error);
-        EXPECT_FALSE(receipts.has_due(now));
+        EXPECT_FALSE(jobs.has_due(JobKinds::all, now));
         now += 10;
     }
     EXPECT_EQ(order(), "");
@@ -89,6 +91,22 @@ TEST_F(Queue, TriesAFaultOfTheMachineAgainAndChargesNothing) {
     EXPECT_EQ(add("a", ReceiptKind::hand_in, 1), 0);
     EXPECT_NE(add("a", ReceiptKind::trial, 1), 0);
     EXPECT_EQ(store.history().submissions.size(), 2);
+}
+
+TEST_F(Queue, TakesStoredWorkOnceAndAfterAllUploads) {
+    add("a");
+    store.add_submissions({make_submission("b", {{"k.cpp", "stored"}}, now)});
+    jobs.add(store.history().submissions);
+    jobs.add(store.history().submissions);
+    add("c");
+    std::string students;
+    for (const QueuedJob& job : jobs.start(JobKinds::all, 9, now)) {
+        students += job.student;
+    }
+    // The second job for a's submission waits while the first one runs.
+    EXPECT_EQ(students, "acb");
+    EXPECT_TRUE(jobs.has_due(JobKinds::without_receipt, now));
+    EXPECT_FALSE(jobs.has_due(JobKinds::trials, now));
 }
 
 TEST_F(Queue, CountsQuotasByTheCoursesDays) {

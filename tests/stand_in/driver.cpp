@@ -36,6 +36,11 @@ namespace {
 using stand_in::number;
 using Moment = std::chrono::steady_clock::time_point;
 
+/// The UUID of the only card that is visible, or null.
+const char* chosen_card() {
+    return number("further_cards") > 0 ? std::getenv("CUDA_VISIBLE_DEVICES") : nullptr;
+}
+
 std::size_t memory_bytes() { return static_cast<std::size_t>(number("memory_mib")) << 20U; }
 
 } // namespace
@@ -61,7 +66,7 @@ int cuDriverGetVersion(int* version) {
 }
 
 int cuDeviceGetCount(int* count) {
-    *count = 1;
+    *count = chosen_card() != nullptr ? 1 : 1 + number("further_cards");
     return 0;
 }
 
@@ -70,11 +75,15 @@ int cuDeviceGetName(char* name, int bytes, int /*device*/) {
     return 0;
 }
 
-int cuDeviceGetUuid(char* uuid, int /*device*/) {
+int cuDeviceGetUuid(char* uuid, int device) {
     std::memset(uuid, number("architecture"), 16);
     // Tests that run side by side must not share a card's lock.
     const std::size_t own = hash_value(stand_in::folder());
     std::memcpy(uuid, &own, sizeof own);
+    // The card's number is the third digit from the end.
+    const char* chosen = chosen_card();
+    uuid[14] =
+        static_cast<char>(chosen != nullptr ? chosen[std::strlen(chosen) - 3] - '0' : device);
     return 0;
 }
 

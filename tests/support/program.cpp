@@ -64,6 +64,34 @@ Output Child::wait() {
             captured("err")};
 }
 
+pid_t descendant_named(pid_t ancestor, const std::string& name) {
+    std::map<pid_t, pid_t> parents;
+    std::vector<pid_t> named;
+    for (const fs::path& process : list_folder("/proc")) {
+        const std::string status = read_untrusted_file(process / "stat", mebibyte).value_or("");
+        // "ID (NAME) STATE PARENT ...". A regular expression is too slow to catch a brief process.
+        const std::size_t name_end = status.rfind(") ");
+        if (name_end == std::string::npos || status.at(name_end + 2) == 'Z') {
+            continue;
+        }
+        const pid_t id = std::stoi(status);
+        parents[id] = std::stoi(status.substr(name_end + 4));
+        if (status.starts_with(fmt::format("{} ({}) ", id, name))) {
+            named.push_back(id);
+        }
+    }
+    for (const pid_t candidate : named) {
+        pid_t next = candidate;
+        while (next != 0 && next != ancestor) {
+            next = parents[next];
+        }
+        if (next == ancestor) {
+            return candidate;
+        }
+    }
+    return 0;
+}
+
 bool eventually(const std::function<bool()>& is_true) {
     for (const Clock::time_point end = after(Seconds(60)); !is_true(); wait_for(Seconds(0.03))) {
         if (Clock::now() > end) {

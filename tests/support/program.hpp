@@ -37,6 +37,9 @@ private:
     pid_t id_ = 0;
 };
 
+/// The process that has this name and descends from `ancestor`, or 0.
+pid_t descendant_named(pid_t ancestor, const std::string& name);
+
 /// False if it is not true within a minute.
 bool eventually(const std::function<bool()>& is_true);
 

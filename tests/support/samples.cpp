@@ -45,11 +45,10 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
 
 Judge::Judge(Assignment settings, PlatformChoice choice)
     : assignment(std::move(settings)), platform(assignment, choice),
-      grader(platform, assignment, Seeds{}, Purpose::self_check,
-             [this](std::string_view text) { on_progress(text); }) {}
+      grader(platform, assignment, {.notify = [this](std::string_view text) { on_progress(text); }}) {}
 
 Result Judge::screen(const Sources& sources) {
-    return grader.grade({sources}, {small_cases(assignment), false});
+    return grader.run({.sources = sources, .only_cases = small_cases(assignment)}).result;
 }
 
 Result emulated(const Sources& sources, Nvcc nvcc, Assignment assignment) {
@@ -57,7 +56,7 @@ Result emulated(const Sources& sources, Nvcc nvcc, Assignment assignment) {
     if (nvcc == Nvcc::absent) {
         judge.platform.toolkit.reset();
     }
-    return judge.grader.grade({sources}, {small_cases(judge.assignment)});
+    return judge.grader.run({sources}).result;
 }
 
 bool has_nvcc() { return find_cuda_toolkit(find_host_compiler()).has_value(); }
@@ -76,7 +75,7 @@ Result Judge::judge_twice(const Sources& sources, std::vector<Case> cases,
             between();
         }
     };
-    Result result = grader.grade({sources, {}, "it"}, {std::move(cases), false});
+    Result result = grader.run({sources, {}, "it", std::move(cases)}).result;
     on_progress = [](std::string_view) {};
     EXPECT_TRUE(ran_alone) << result.message;
     return result;

@@ -1,6 +1,6 @@
 #include "tests/support/simulated_machine.hpp"
 
-#include "harness/grading/dispatch/dispatcher.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 
 namespace espgrade::test {
 

@@ -1,11 +1,9 @@
 #include "harness/grading/dispatch/bundle.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/grading/course_store.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
-#include "leaderboard/records/counting_result.hpp"
 #include "leaderboard/records/record_json.hpp"
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -13,16 +11,16 @@
 namespace espgrade {
 namespace {
 
-constexpr int format_version = 1;
-/// For results that an espgrade without the card's clock would rank wrongly.
-constexpr int version_with_clocks = 2;
+/// A reader of version 1 knows no clocks, and would rank the speeds of a result file wrongly.
+constexpr int bundle_version = 1;
+constexpr int result_version = 2;
 
-int version_of(const RunResults& run_results) {
-    const auto needs_clocks = [](const auto& entry) {
-        return entry.second.is_unranked || clock_of(entry.second.timing) == ClockKind::card;
-    };
-    return std::ranges::any_of(run_results.results, needs_clocks) ? version_with_clocks
-                                                                  : format_version;
+/// Gives a file of an earlier release the fields that it lacks.
+Json with_todays_fields(Json json) {
+    json.emplace("without_keeper", Json::array());
+    json.emplace("digest_has_includes", false);
+    json.emplace("file_for_each_job", false);
+    return json;
 }
 
 /// Tells one course from another, without giving its secret away.
@@ -39,8 +37,8 @@ template <class Read> auto read_json_file(const fs::path& path, const char* kind
                                       kind, error.what()));
     };
     try {
-        const Json json = Json::parse(text);
-        if (json.at(kind) != format_version && json.at(kind) != version_with_clocks) {
+        const Json json = with_todays_fields(Json::parse(text));
+if (json.at(kind) != bundle_version && json.at(kind) != result_version) {
             throw InputError(fmt::format("{} was written by a newer espgrade", path.string()));
         }
         return read(json);
@@ -107,13 +105,34 @@ void require_agreeing_yardsticks(RunResults& run_results, const History& history
 
 } // namespace
 
+Seeds seeds_of(const std::string& secret, const History& history) {
+    std::vector<std::string> parts{secret};
+    std::ranges::transform(history.submissions, std::back_inserter(parts),
+                           &SubmissionHistory::digest);
+    std::sort(parts.begin() + 1, parts.end());
+    return {secret, digest_of(parts)};
+}
+
+Assignment as_timed_on(const Machine& machine, Assignment assignment,
+                       const std::set<std::string>& devices_without_keeper) {
+    assignment.timing.uses_keeper &= !devices_without_keeper.contains(machine.setup.device);
+    return assignment;
+}
+
+void add_facts(SubmissionId submission, Facts facts, RunResults& run_results) {
+    run_results.results[submission] = std::move(facts.result);
+    if (facts.in_public) {
+        run_results.public_results[submission] = std::move(*facts.in_public);
+    }
+}
+
 Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory> submissions,
                    SeriesOrder order) {
-    Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()),
-                  seeds_of(folder.store),
+    const History history = folder.store.history();
+Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()), seeds_of(folder.store.secret(), history),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
-    bundle.devices_without_keeper = folder.store.history().devices_frozen_on_single_calls();
+    bundle.devices_without_keeper = history.devices_frozen_on_single_calls();
     bundle.digest_has_includes = folder.course.assignment.task->digest_has_includes;
     if (const Task& task = *folder.course.assignment.task; !task.is_built_in) {
         for (const auto& [name, text] : task.files) {
@@ -124,29 +143,27 @@ Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory
         bundle.course_files[molecule.filename()] = read_source_file(molecule, 256 * mebibyte);
     }
     for (const SubmissionHistory& submission : submissions) {
-        bundle.submissions.push_back({submission.id, submission.student,
-                                      folder.store.sources(submission.id), submission.waivers});
-    }
+        bundle.jobs[submission.id] = {folder.store.sources(submission.id), submission.waivers, submission.student};
+}
     return bundle;
 }
 
 void write_bundle(const fs::path& path, const Bundle& bundle) {
-    Json json{{"bundle", format_version},
+    Json json{{"bundle", bundle_version},
               {"name", bundle.name},
               {"secret", bundle.seeds.checked},
               {"timed_secret", bundle.seeds.timed},
               {"interleaved", bundle.order == SeriesOrder::interleaved},
               {"without_keeper", bundle.devices_without_keeper},
               {"digest_has_includes", bundle.digest_has_includes},
-              {"course", bundle.course_files},
+              {"file_for_each_job", bundle.has_file_for_each_job},
+{"course", bundle.course_files},
               {"submissions", Json::array()}};
-    for (const auto& [id, student, sources, waivers] : bundle.submissions) {
-        Json files = Json::array();
-        for (const SourceFile& file : sources) {
+    for (const auto& [id, job] : bundle.jobs) { Json files = Json::array(); for (const SourceFile& file : job.sources) {
             files.push_back({{"name", file.name}, {"text", file.text}});
         }
         json["submissions"].push_back(
-            {{"id", id}, {"student", student}, {"files", files}, {"waivers", waivers}});
+            {{"id", id}, {"student", job.name}, {"files", files}, {"waivers", job.waivers}});
     }
     write_private_output(path, json_text(json));
 }
@@ -162,8 +179,9 @@ Bundle read_bundle(const fs::path& path) {
         };
         Bundle bundle{
             json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
-        bundle.devices_without_keeper = json.value("without_keeper", std::set<std::string>());
-        bundle.digest_has_includes = json.value("digest_has_includes", false);
+        bundle.devices_without_keeper = json.at("without_keeper").get<std::set<std::string>>();
+        bundle.digest_has_includes = json.at("digest_has_includes");
+bundle.has_file_for_each_job = json.at("file_for_each_job");
         for (const auto& [name, text] : json.at("course").items()) {
             bundle.course_files[inside(name)] = text;
         }
@@ -172,69 +190,25 @@ Bundle read_bundle(const fs::path& path) {
             for (const Json& file : entry.at("files")) {
                 sources.push_back({inside(file.at("name")), file.at("text")});
             }
-            bundle.submissions.push_back(
-                {entry.at("id"), entry.at("student"), sources, entry.at("waivers").get<Waivers>()});
-        }
+            bundle.jobs[entry.at("id")] = {sources, entry.at("waivers").get<Waivers>(), entry.at("student")};
+}
         return bundle;
     });
 }
 
-Course course_of(const Bundle& bundle) {
+Assignment assignment_of(const Bundle& bundle) {
     const ScratchFolder folder;
     for (const auto& [name, text] : bundle.course_files) {
         make_folder((folder.path() / name).parent_path());
         write_file(folder.path() / name, text);
     }
-    Course course = read_course(folder.path());
-    course.assignment.task =
-        with_digest_of_includes(*course.assignment.task, bundle.digest_has_includes);
-    return course;
-}
-
-RunResults carry_out(const Bundle& bundle, const Platform& platform, const Course& course, int jobs,
-                     Batch::Listeners listeners) {
-    const ScratchFolder scratch(platform.runtime.work_folder());
-    Store store = open_store(scratch.path(), listeners.notify);
-    std::map<SubmissionId, SubmissionId> ids_at_home;
-    for (const auto& [id, student, sources, waivers] : bundle.submissions) {
-        // Each under a name of its own, so that every one is an entrant, and is timed as one.
-        const SubmissionId here =
-            store
-                .add_submissions({make_submission(fmt::format("{} ({})", student, id), sources, 0)})
-                .front();
-        ids_at_home[here] = id;
-        for (const std::string& check : waivers) {
-            store.add_decision({.kind = DecisionKind::waive, .submission = here, .check = check},
-                               0);
-        }
-    }
-
-    RunResults run_results{bundle.name, unix_now(), bundle.order};
-    listeners.on_yardstick = [&](const Timing& timing) {
-        run_results.yardstick_timings.push_back(timing);
-    };
-    Batch batch(platform, course.assignment, store, bundle.seeds, jobs, std::move(listeners));
-    batch.follow_freeze(bundle.devices_without_keeper);
-    batch.judge(store.history().submissions);
-    if (bundle.order == SeriesOrder::interleaved) {
-        batch.settle_ranks();
-    }
-    for (const SubmissionHistory& submission : store.history().submissions) {
-        const ResultSummary& counting = *counting_result(submission, platform.machine.setup).result;
-        Result& result = run_results.results[ids_at_home.at(submission.id)] =
-            store.result(counting.id);
-        if (std::optional<Result> in_public = store.public_result(counting.id)) {
-            run_results.public_results[ids_at_home.at(submission.id)] = std::move(*in_public);
-        }
-        if (counting.measurement) {
-            result.timing = store.result(counting.measurement->result).timing;
-        }
-    }
-    return run_results;
+    Assignment assignment = read_course(folder.path()).assignment;
+    assignment.task = with_digest_of_includes(*assignment.task, bundle.digest_has_includes);
+    return assignment;
 }
 
 void write_run_results(const fs::path& path, const RunResults& run_results, const Bundle& bundle) {
-    Json json{{"result", version_of(run_results)},
+    Json json{{"result", result_version},
               {"name", run_results.name},
               {"course", course_mark(bundle.seeds.checked)},
               {"made_at", run_results.made_at},
@@ -243,17 +217,15 @@ void write_run_results(const fs::path& path, const RunResults& run_results, cons
               {"results", Json::array()}};
     std::ranges::transform(run_results.yardstick_timings, std::back_inserter(json["yardstick"]),
                            timing_to_json);
-    for (const BundledSubmission& submission : bundle.submissions) {
-        json["results"].push_back(
-            {{"submission", submission.id},
-             {"digest", digest_of_sources(submission.sources)},
-             {"result", result_to_json(run_results.results.at(submission.id))}});
-        if (run_results.public_results.contains(submission.id)) {
-            json["results"].back()["public"] =
-                result_to_json(run_results.public_results.at(submission.id));
+    for (const auto& [id, result] : run_results.results) {
+        json["results"].push_back({{"submission", id},
+                                   {"digest", digest_of_sources(bundle.jobs.at(id).sources)},
+                                   {"result", result_to_json(result)}});
+        if (run_results.public_results.contains(id)) {
+            json["results"].back()["public"] = result_to_json(run_results.public_results.at(id));
         }
     }
-    write_private_output(path, json_text(json));
+write_private_output(path, json_text(json));
 }
 
 RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
@@ -279,23 +251,6 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
 
 RunResults read_run_results(const fs::path& path) {
     return read_json_file(path, "result", run_results_in);
-}
-
-RunResults with_retimings_apart(RunResults run_results, const History& history,
-                                const std::set<SubmissionId>& judged_now) {
-    const Decision* freeze = history.freeze();
-    for (auto& [id, run] : std::exchange(run_results.results, {})) {
-        const auto [known, is_final] = counting_result(*history.submission(id), run.machine.setup);
-        if (!is_final || !judges_student(run.verdict) || run.waivers != known->waivers ||
-            (run.timing.empty() && judged_now.contains(id))) {
-            run_results.results[id] = std::move(run);
-        } else if (known->measurement &&
-                   (freeze == nullptr || (known->id > history.last_frozen_result() &&
-                                          !known->measurement->interleaved))) {
-            run_results.retimings[known->id] = std::move(run);
-        }
-    }
-    return run_results;
 }
 
 } // namespace espgrade

@@ -1,64 +1,50 @@
-// Work for a machine that does not see the database: a bundle goes out, and its results come back.
-// Both are one JSON file. A bundle holds the course's secret seed.
+// Jobs for a machine that does not see the database: a bundle goes out, and its results come back.
+// Both are JSON files. A bundle holds the course's secret seed.
 #pragma once
 
-#include "harness/course/course.hpp"
-#include "harness/grading/batch.hpp"
-#include "leaderboard/store/store.hpp"
+#include "harness/grading/dispatch/pending.hpp"
+#include "harness/grading/job.hpp"
+#include "harness/judge/problem_cache.hpp"
 
 namespace espgrade {
-
-struct BundledSubmission {
-    SubmissionId id = 0;
-    std::string student;
-    Sources sources;
-    Waivers waivers;
-};
 
 struct Bundle {
     std::string name;
     Seeds seeds;
     /// course.toml with the files that it names: molecules, or an instructor's task.
     std::map<std::string, std::string> course_files;
-    /// Whether to time the submissions in rounds, or only once.
+    /// Whether to time the jobs in rounds, or only once.
     SeriesOrder order = SeriesOrder::one_by_one;
-    std::vector<BundledSubmission> submissions{};
-    std::set<std::string> devices_without_keeper{}; ///< As the course's freeze demands.
-    bool digest_has_includes = true;                ///< See Task.
+    std::map<SubmissionId, Job> jobs{};
+    /// See History::devices_frozen_on_single_calls.
+    std::set<std::string> devices_without_keeper{};
+    bool digest_has_includes = true; ///< See Task.
+    /// A cluster's task writes each result as soon as it has it, so that no job waits for the rest.
+    bool has_file_for_each_job = false;
 };
 
-/// An open course folder.
-struct CourseFolder {
-    const fs::path& path;
-    const Course& course;
-    Store& store;
-};
+/// The seeds depend only on what is stored, so a run that is repeated or resumed gets the same.
+Seeds seeds_of(const std::string& secret, const History& history);
+
+/// The assignment, but without the keeper if the machine's device is among those named.
+Assignment as_timed_on(const Machine& machine, Assignment assignment,
+                       const std::set<std::string>& devices_without_keeper);
+
+void add_facts(SubmissionId submission, Facts facts, RunResults& run_results);
 
 Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory> submissions,
                    SeriesOrder order);
 void write_bundle(const fs::path& path, const Bundle& bundle);
 /// Throws an InputError.
 Bundle read_bundle(const fs::path& path);
-Course course_of(const Bundle& bundle);
-
-/// Grades it as `grade` would, in a database of its own.
-RunResults carry_out(const Bundle& bundle, const Platform& platform, const Course& course, int jobs,
-                     Batch::Listeners listeners);
+Assignment assignment_of(const Bundle& bundle);
 
 void write_run_results(const fs::path& path, const RunResults& run_results, const Bundle& bundle);
 /// Throws an InputError unless it answers a bundle of this course. Speeds from a machine whose
 /// yardstick disagrees with the course's are turned into machine errors.
 RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
                             const History& history);
-
-/// For a bundle whose results are not for the database, and so are held to nothing in it.
+/// For a bundle of trials, whose results are held to nothing in the database.
 RunResults read_run_results(const fs::path& path);
-
-/// A bundle judges everything in it anew, also what was sent only to be timed with the others. This
-/// turns the run of a submission that already has its verdict into a retiming, which cannot change
-/// that verdict, and drops it if the ranking is final. For those in `judged_now`, which the same
-/// command has judged for the first time, a fault is still a verdict.
-RunResults with_retimings_apart(RunResults run_results, const History& history,
-                                const std::set<SubmissionId>& judged_now = {});
 
 } // namespace espgrade

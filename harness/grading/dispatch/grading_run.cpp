@@ -1,8 +1,9 @@
 #include "harness/grading/dispatch/grading_run.hpp"
 
-#include "harness/course/course_file.hpp"
-#include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "harness/grading/job_pool.hpp"
+#include "harness/grading/secret_inputs.hpp"
+#include "harness/grading/student_page.hpp"
+#include "harness/judge/final_result.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -10,31 +11,89 @@
 namespace espgrade {
 namespace {
 
-/// What follows the verdict in a line of progress.
-std::string progress_detail(const Result& result, std::string_view unit) {
-    if (!result.timing.empty()) {
-        return fmt::format(", {} {}", speed_text(speed_of(result.timing).value), unit);
+/// Gives `notify` a numbered line for each of `count` results.
+struct Progress {
+    const Notify& notify;
+    std::string unit;
+    std::size_t count = 0;
+    std::size_t judged = 0;
+
+    void add(const std::string& student, const Result& result) {
+        judged = std::min(judged + 1, count);
+        notify(fmt::format("[{}/{}] {}", judged, count, progress_line(student, result, unit)));
     }
-    if (!judges_student(result.verdict)) {
-        return ". " + result.message;
+    RunnerOptions for_runner(const RunOptions& options) {
+        return {options, notify,
+                [this](const QueuedJob& job, const Result& result) { add(job.student, result); }};
     }
-    const std::string& failing_case = result.feedback.failing_case;
-    return failing_case.empty() ? "" : ", in case " + failing_case;
+};
+
+std::set<SubmissionId> ids_of(std::span<const SubmissionHistory> submissions) {
+    std::set<SubmissionId> ids;
+    std::ranges::transform(submissions, std::inserter(ids, ids.end()), &SubmissionHistory::id);
+    return ids;
+}
+
+/// A result on a student's page lacks its run on the public inputs if the machine failed at that
+/// run, or if release 1.0 stored the result.
+void add_missing_public_runs(const Platform& platform, const CourseFolder& folder, int cores,
+                             const Notify& notify) {
+    const Assignment& assignment = folder.course.assignment;
+    Store& store = folder.store;
+    std::set<ResultId> seen;
+    std::vector<ResultId> ids;
+    std::vector<Job> jobs;
+    for (const Standing& row :
+         standings_in(platform.machine.setup, store.history(), assignment.rubric).rows) {
+        for (const Score* score : {row.best ? &*row.best : nullptr, later_failure_of(row)}) {
+            if (score == nullptr || !score->result ||
+                score->result->setup != platform.machine.setup ||
+                !seen.insert(score->result->id).second || store.public_result(score->result->id)) {
+                continue;
+            }
+            if (const Result graded = store.result(score->result->id); needs_public_run(graded)) {
+                ids.push_back(score->result->id);
+                jobs.push_back({store.sources(score->submission), graded.waivers, "",
+                                cases_for_public_run(graded, assignment)});
+            }
+        }
+    }
+    if (!jobs.empty()) {
+        notify(fmt::format("running {} on the public inputs, for the students' pages",
+                           counted(jobs.size(), "submission")));
+        run_jobs(std::make_shared<Grader>(platform, assignment), jobs, cores,
+                 [&](std::size_t i, const Facts& facts) {
+                     if (facts.result.verdict != Verdict::machine_error) {
+                         store.add_public_result(ids[i], facts.result);
+                     }
+                 });
+    }
+}
+
+/// Times those of the bundle's jobs that have a speed again, in rounds.
+void add_rounds(Grader& grader, std::map<SubmissionId, Entrant> timed, int cores,
+                RunResults& run_results) {
+    std::vector<Entrant> entrants;
+    for (auto& [id, entrant] : timed) {
+        entrants.push_back(std::move(entrant));
+    }
+    Rounds rounds = grader.time_together(std::move(entrants), cores);
+    std::ranges::move(rounds.yardstick_timings, std::back_inserter(run_results.yardstick_timings));
+    auto facts = rounds.facts.begin();
+    for (const auto& [id, entrant] : timed) {
+        if (Result& result = run_results.results.at(id); facts->result.timing.empty()) {
+            add_facts(id, std::move(*facts), run_results);
+        } else {
+            result.timing = std::move(facts->result.timing);
+            set_case_seconds(result.cases, result.timing);
+        }
+        ++facts;
+    }
 }
 
 } // namespace
 
-Words own_command(const std::string& name, const PlatformChoice& choice) {
-    Words command{fs::read_symlink("/proc/self/exe"), name};
-    if (choice.emulate) {
-        command.emplace_back("--emulate");
-    }
-    return choice.protection
-               ? command + Words{"--sandbox", std::string(name_of(*choice.protection))}
-               : command;
-}
-
-void require_containment(const Platform& platform, const Course& course,
+void require_containment(const Platform& platform, const Assignment& assignment,
                          const PlatformChoice& choice, std::vector<fs::path> secrets,
                          const Notify& notify) {
     const Protection protection = platform.sandbox.protection();
@@ -43,8 +102,8 @@ void require_containment(const Platform& platform, const Course& course,
                            "files. `espgrade doctor` says why; `--sandbox none` grades anyway");
     }
     secrets.push_back(platform.runtime.work_folder());
-    if (!course.assignment.task_folder.empty()) {
-        secrets.push_back(course.assignment.task_folder);
+    if (!assignment.task_folder.empty()) {
+        secrets.push_back(assignment.task_folder);
     }
     for (const fs::path& secret : secrets) {
         const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret);
@@ -55,107 +114,132 @@ void require_containment(const Platform& platform, const Course& course,
     }
     notify(fmt::format("Grading on: {}. Protection: {}{}.", platform.machine.setup.device,
                        name_of(protection), protection == Protection::none ? "" : " with seccomp"));
-    if (platform.target() == Target::emulated) {
+    if (!is_real_device(platform.target())) {
         notify(fmt::format(
             "Emulating, as {}: the working points are provisional, and nothing is timed.",
             platform.why_emulated));
     }
 }
 
-void require_frozen_settings(const History& history, const Course& course) {
-    if (const std::string frozen = history.frozen_settings();
-        !frozen.empty() && frozen != settings_digest(course.assignment)) {
-        throw InputError(
-            fmt::format("the task, cases, flags or limits have changed since the ranking "
-                        "was made final. Change them back, or withdraw decision {}",
-                        history.freeze()->id));
+std::string progress_line(const std::string& student, const Result& result, std::string_view unit) {
+    const std::string& failing_case = result.feedback.failing_case;
+    const std::string detail =
+        !result.timing.empty()
+            ? fmt::format(", {} {}", speed_text(speed_of(result.timing).value), unit)
+        : !judges_student(result.verdict) ? ". " + result.message
+        : !failing_case.empty()           ? ", in case " + failing_case
+                                          : "";
+    return fmt::format("{}: {}{}", student, name_of(result.verdict), detail);
+}
+
+Words sibling_cards(const Platform& platform) {
+    Words cards = platform.gpu ? platform.gpu->siblings : Words();
+    std::erase_if(cards, [&](const std::string& card) { return card == platform.gpu->uuid; });
+    return cards;
+}
+
+void judge_all(QueueRunner& runner, Store& store, std::span<const SubmissionHistory> submissions,
+               int cores) {
+    JobStore jobs(store);
+    try {
+        runner.take_over(false, false);
+        jobs.add(submissions);
+        while (runner.is_grading() || jobs.has_due(JobKinds::without_receipt, unix_now())) {
+            runner.start_jobs(JobKinds::without_receipt, cores);
+            wait_for(pool_poll);
+            runner.collect();
+        }
+    } catch (const std::exception&) {
+        if (was_interrupted()) {
+            runner.cancel();
+        }
+        // Ctrl-C reaches other programs too, such as squeue, whose failure may then come first.
+        throw_if_interrupted();
+        throw;
     }
 }
 
-void settle_ranks_here(Batch& batch, const Notify& notify) {
-    if (!batch.settle_ranks()) {
+void settle_ranks_here(QueueRunner& runner, const Course& course,
+                       const std::set<SubmissionId>& judged_now, const Notify& notify) {
+    if (!runner.settle_ranks(course, judged_now)) {
         notify(
             "warning: some ranks are still unsettled, as the speeds keep moving. `espgrade grade` "
             "times them again.");
     }
 }
 
-Batch::Listeners progress_lines(const Course& course, std::size_t count, const Notify& notify) {
-    return {notify, [notify, count, unit = course.assignment.task->unit, judged = std::size_t{0}](
-                        const SubmissionHistory& submission, const Result& result) mutable {
-                judged = std::min(judged + 1, count);
-                notify(fmt::format("[{}/{}] {}: {}{}", judged, count, submission.student,
-                                   name_of(result.verdict), progress_detail(result, unit)));
-            }};
-}
-
-std::unique_ptr<Runner> runner_for_siblings(const Platform& platform, const fs::path& course_folder,
-                                            const RunOptions& options, std::size_t submissions) {
-    const Words gpus = platform.gpu ? platform.gpu->siblings : Words{};
-    if (gpus.size() < 2 || submissions <= 2 * gpus.size() || options.cores() < 2) {
-        return nullptr;
-    }
-    const std::size_t jobs = std::max<std::size_t>(options.cores() / gpus.size(), 1);
-    return local_runner(
-        tasks_folder(course_folder),
-        own_command("work", options.platform) + Words{"--jobs", std::to_string(jobs)}, gpus);
-}
-
-std::unique_ptr<Runner> runner_for_cluster(const fs::path& tasks, const Course& course,
-                                           const RunOptions& options, Target target) {
-    SlurmPlan plan = course.slurm;
-    plan.gres = target == Target::emulated ? "" : plan.gres;
-    return slurm_runner(tasks, own_command("work", options.platform), plan);
-}
-
 void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options,
                 const Notify& notify) {
-    const std::vector<SubmissionHistory> first_pending =
+    const std::vector<SubmissionHistory> pending =
         pending_on(platform.machine, folder.store.history());
-    std::vector<SubmissionHistory> pending = first_pending;
     notify(pending.empty() ? "Nothing new to judge."
                            : counted(pending.size(), "submission") + " to judge.");
-    if (const auto runner = runner_for_siblings(platform, folder.path, options, pending.size())) {
-        Dispatcher(folder, *runner, notify)
-            .judge({platform.target(), platform.machine.setup.device});
-        pending = pending_on(platform.machine, folder.store.history());
-    }
-    Batch batch(platform, folder.course.assignment, folder.store, seeds_of(folder.store),
-                options.cores(), progress_lines(folder.course, pending.size(), notify));
-    batch.mark_first_judging(first_pending);
-    batch.judge(pending);
-    settle_ranks_here(batch, notify);
-    batch.add_missing_public_runs();
+    Progress progress{notify, folder.course.assignment.task->unit, pending.size()};
+    // Each further card needs problems of its own, which a few submissions are not worth.
+    const Words siblings = sibling_cards(platform);
+    const auto runner = local_runner(
+        folder, platform, pending.size() > 2 * (siblings.size() + 1) ? siblings : Words(),
+        progress.for_runner(options));
+    judge_all(*runner, folder.store, pending, options.cores());
+    settle_ranks_here(*runner, folder.course, ids_of(pending), notify);
+    add_missing_public_runs(platform, folder, options.cores(), notify);
 }
 
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
                       const RemoteMachine& destination, const Notify& notify) {
-    const auto runner =
-        runner_for_cluster(tasks_folder(folder.path), folder.course, options, destination.target);
-    Dispatcher dispatcher(folder, *runner, notify);
-    dispatcher.judge(destination);
-    dispatcher.settle_ranks(destination);
+    constexpr int most_tries = 3;
+    Progress progress{notify, folder.course.assignment.task->unit};
+    const auto runner = cluster_runner(folder, destination, progress.for_runner(options));
+    std::set<SubmissionId> judged_now;
+    for (int tries = 0; tries < most_tries; ++tries) {
+        const History history = folder.store.history();
+        const std::vector<SubmissionHistory> pending = pending_on(runner->machine(history), history);
+        progress.count += pending.size();
+        judged_now.merge(ids_of(pending));
+        judge_all(*runner, folder.store, pending, options.cores());
+    }
+    if (!runner->settle_ranks(folder.course, judged_now)) {
+        throw MachineError("the ranks could not be settled; is `minutes` under [slurm] enough?");
+    }
 }
 
-RemoteMachine destination_for(const Course& course, const std::string& machine, bool emulate) {
-    const Target target = course.assignment.track == Track::cpu ? Target::cpu
-                          : emulate                             ? Target::emulated
-                                                                : Target::gpu;
-    const std::vector<NamedMachine>& machines = course.assignment.rubric.machines;
-    if (machine.empty() && machines.size() < 2) {
-        return {target, machines.empty() ? course.assignment.timing.grading_device
-                                         : machines.front().device};
+RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assignment& assignment,
+                     int cores, const Notify& notify,
+                     const std::function<void(const RunResults&)>& on_job) {
+    RunResults all{bundle.name, unix_now(), bundle.order};
+    std::mutex yardstick_mutex;
+    const auto grader = std::make_shared<Grader>(
+        platform, as_timed_on(platform.machine, assignment, bundle.devices_without_keeper),
+        GraderOptions{Purpose::grading, bundle.seeds, notify, [&](const Timing& timing) {
+                          const std::scoped_lock lock(yardstick_mutex);
+                          all.yardstick_timings.push_back(timing);
+                      }});
+    std::vector<SubmissionId> ids;
+    std::vector<Job> jobs;
+    for (const auto& [id, job] : bundle.jobs) {
+        ids.push_back(id);
+        jobs.push_back(job);
     }
-    Words names;
-    for (const NamedMachine& known : machines) {
-        if (known.name == machine) {
-            return {target, known.device};
+    Progress progress{notify, assignment.task->unit, jobs.size()};
+    std::map<SubmissionId, Entrant> timed;
+    run_jobs(grader, jobs, cores, [&](std::size_t i, const Facts& facts) {
+        RunResults own{fmt::format("{}-{}", bundle.name, ids[i]), unix_now()};
+        if (!facts.result.timing.empty()) {
+            const std::scoped_lock lock(yardstick_mutex);
+            own.yardstick_timings = {all.yardstick_timings.back()};
+            timed[ids[i]] = {jobs[i], true, facts.result.timing};
+            timed[ids[i]].job.module = facts.module;
         }
-        names.push_back(known.name);
+        add_facts(ids[i], facts, own);
+        add_facts(ids[i], facts, all);
+        on_job(own);
+        progress.add(jobs[i].name, facts.result);
+    });
+    if (bundle.order == SeriesOrder::interleaved && !timed.empty()) {
+        notify(fmt::format("timing {} in interleaved rounds", counted(timed.size(), "submission")));
+        add_rounds(*grader, std::move(timed), cores, all);
     }
-    throw InputError(
-        fmt::format("--machine has to be one of the [[machines]] in course.toml, which are: {}",
-                    names.empty() ? "none" : join(names, ", ")));
+    return all;
 }
 
 } // namespace espgrade

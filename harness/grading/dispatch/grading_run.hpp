@@ -1,47 +1,39 @@
 // What the commands that run student code share.
 #pragma once
 
-#include "harness/grading/dispatch/dispatcher.hpp"
-#include "harness/grading/dispatch/run_options.hpp"
+#include "harness/grading/dispatch/bundle.hpp"
+#include "harness/grading/dispatch/queue_runner.hpp"
 
 namespace espgrade {
 
-/// The command line that has this program run one of its commands, with the same `choice`.
-Words own_command(const std::string& name, const PlatformChoice& choice);
-
 /// Says what it runs on. Throws unless student code is kept from `secrets` and the task's folder,
 /// or `choice` waives that.
-void require_containment(const Platform& platform, const Course& course,
+void require_containment(const Platform& platform, const Assignment& assignment,
                          const PlatformChoice& choice, std::vector<fs::path> secrets,
                          const Notify& notify);
 
-/// Gives `notify` a line for each of `count` results.
-Batch::Listeners progress_lines(const Course& course, std::size_t count, const Notify& notify);
+/// "ann: accepted, 3.10 Gevals/s"
+std::string progress_line(const std::string& student, const Result& result, std::string_view unit);
 
-/// Settles the ranks on this machine, and warns if that fails.
-void settle_ranks_here(Batch& batch, const Notify& notify);
+/// The UUIDs of this machine's other GPUs of the platform's model.
+Words sibling_cards(const Platform& platform);
 
 /// Judges what is pending on this machine, on all its GPUs of one model, and settles the ranks.
 void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options,
                 const Notify& notify);
-
-/// Null unless this machine has several GPUs of one model, and `submissions` are worth sharing out.
-std::unique_ptr<Runner> runner_for_siblings(const Platform& platform, const fs::path& course_folder,
-                                            const RunOptions& options, std::size_t submissions);
-
-/// It keeps its files in `tasks`.
-std::unique_ptr<Runner> runner_for_cluster(const fs::path& tasks, const Course& course,
-                                           const RunOptions& options, Target target);
-
 /// Judges what is pending through Slurm, and settles the ranks there.
 void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
                       const RemoteMachine& destination, const Notify& notify);
+/// Queues the submissions, and waits until the runner has emptied the queue.
+void judge_all(QueueRunner& runner, Store& store, std::span<const SubmissionHistory> submissions,
+               int cores);
+/// Settles the ranks on this machine, and warns if that fails.
+void settle_ranks_here(QueueRunner& runner, const Course& course,
+                       const std::set<SubmissionId>& judged_now, const Notify& notify);
 
-/// `machine` is one of the course's, or empty. Throws an InputError.
-RemoteMachine destination_for(const Course& course, const std::string& machine, bool emulate);
-
-/// Throws an InputError if new results could not count, as the ranking was frozen with other cases,
-/// flags or limits.
-void require_frozen_settings(const History& history, const Course& course);
+/// Judges a bundle's jobs. `on_job` gets each job's results alone, as soon as it has ended.
+RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assignment& assignment,
+                     int cores, const Notify& notify,
+                     const std::function<void(const RunResults&)>& on_job = [](const RunResults&) {});
 
 } // namespace espgrade

@@ -1,68 +1,188 @@
-#include "harness/grading/dispatch/runner.hpp"
-#include "harness/support/subprocess.hpp"
+// Empties the queue on this machine's devices.
+#include "harness/grading/dispatch/bundle.hpp"
+#include "harness/grading/dispatch/queue_runner.hpp"
+#include "harness/grading/job_pool.hpp"
+#include "harness/support/digest.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
 namespace {
 
-class LocalRunner : public Runner {
+/// The server keeps a grader only so long. A new one has the machine prove itself again, and learns
+/// the yardstick's usual speed anew.
+constexpr Seconds life_of_live_grader{60};
+
+class LocalRunner : public QueueRunner {
 public:
-    LocalRunner(fs::path folder, Words work, Words gpus)
-        : folder_(std::move(folder)), work_(std::move(work)), gpus_(std::move(gpus)),
-          lanes_(gpus_.size()) {}
-
-    [[nodiscard]] std::size_t task_size(std::size_t submissions) const override {
-        constexpr std::size_t most = 32;
-        return std::min((submissions + gpus_.size() - 1) / gpus_.size(), most);
+    LocalRunner(const CourseFolder& folder, const Platform& platform, const Words& further_cards,
+                RunnerOptions options)
+        : QueueRunner(folder, std::move(options)), devices_{{&platform}} {
+        for (const std::string& card : further_cards) {
+            PlatformChoice choice = options_.run.platform;
+            choice.card = card;
+            devices_.push_back({&further_platforms_.emplace_back(course_.assignment, choice)});
+        }
     }
 
-    void start(std::size_t tasks) override {
-        next_ = 0;
-        tasks_ = tasks;
-    }
-
-    bool is_active() override {
-        for (std::size_t i = 0; i < lanes_.size(); ++i) {
-            std::optional<Subprocess>& lane = lanes_[i];
-            if (lane && !lane->is_running()) {
-                lane.reset();
-            }
-            if (!lane && next_ < tasks_) {
-                const std::string number = std::to_string(next_++);
-                lane.emplace(Words{"env", "CUDA_VISIBLE_DEVICES=" + gpus_[i]} + work_ +
-                                 Words{task_file(folder_, "task", number), "--output",
-                                       task_file(folder_, "result", number)},
-                             task_file(folder_, "log", number));
+    void collect() override {
+        pool_.collect();
+        for (Device& device : devices_) {
+            // A grader holds large problems, which an idle server should not.
+            if (options_.is_live && (pool_.is_empty() || Clock::now() > device.renew_at)) {
+                device = {device.platform};
             }
         }
-        return std::ranges::any_of(lanes_, [](const auto& lane) { return lane.has_value(); });
     }
 
-    void cancel() override {
-        tasks_ = 0;
-        for (std::optional<Subprocess>& lane : lanes_) {
-            lane.reset();
-        }
+    [[nodiscard]] bool is_grading() const override { return graded_jobs_ > 0; }
+
+    [[nodiscard]] Machine machine(const History& /*history*/) const override {
+        return first_platform_.machine;
     }
 
 private:
-    fs::path folder_;
-    Words work_;
-    Words gpus_;
-    std::vector<std::optional<Subprocess>> lanes_;
-    std::size_t next_ = 0;
-    std::size_t tasks_ = 0;
+    struct Device {
+        const Platform* platform;
+        std::shared_ptr<Grader> grader{};
+        std::shared_ptr<Grader> trials_grader{};
+        /// That of the grader's timings. It is made when the yardstick is first timed.
+        std::shared_ptr<SeriesId> series = std::make_shared<SeriesId>();
+        Clock::time_point renew_at = after(life_of_live_grader);
+    };
+
+    /// In `grade`, no job starts beside a timing, as its compiler would take cores from that.
+    [[nodiscard]] bool is_open(const Device& device) const {
+        return options_.is_live || !device.grader || !device.grader->schedule().is_device_taken();
+    }
+
+    std::size_t room(int cores) override {
+        return std::ranges::any_of(devices_, [&](const Device& device) { return is_open(device); })
+                   ? pool_.room(cores)
+                   : 0;
+    }
+
+    /// The server's timed inputs change with each hand-in, so it need not be able to repeat them.
+    Seeds secret_seeds() {
+        return options_.is_live ? Seeds{store_.secret(), std::to_string(fresh_seed())}
+                                : seeds_of(store_.secret(), store_.history());
+    }
+
+    const std::shared_ptr<Grader>& grader_on(Device& device, bool is_trial) {
+        std::shared_ptr<Grader>& grader = is_trial ? device.trials_grader : device.grader;
+        if (grader) {
+            return grader;
+        }
+        const Machine& machine = device.platform->machine;
+        GraderOptions options{.notify = options_.notify, .is_live = options_.is_live};
+        if (!is_trial) {
+            options.purpose = Purpose::grading;
+            options.seeds = secret_seeds();
+            options.on_yardstick = [&store = store_, &machine,
+                                    series = device.series](const Timing& timing) {
+                if (*series == 0) {
+                    *series = store.add_series(machine, SeriesOrder::one_by_one, unix_now());
+                }
+                store.add_yardstick_timing(*series, timing);
+            };
+        }
+        return grader = std::make_shared<Grader>(
+                   *device.platform, as_timed_on(machine, course_.assignment, single_call_devices_),
+                   options);
+    }
+
+    void start(std::vector<StartedJob> jobs) override {
+        for (auto& [row, job] : jobs) {
+            Device& device = *std::ranges::min_element(devices_, {}, [&](const Device& one) {
+                return std::pair(!is_open(one), pool_.jobs_of(one.grader.get()) +
+                                                    pool_.jobs_of(one.trials_grader.get()));
+            });
+            const std::shared_ptr<Grader>& grader = grader_on(device, row.is_trial());
+            graded_jobs_ += row.is_trial() ? 0 : 1;
+            if (options_.is_live && !row.is_trial()) {
+                grader->schedule().renew_timed_inputs();
+            }
+            pool_.start(grader, std::move(job),
+                        [this, ended = row, series = device.series,
+                         is_first_device = &device == devices_.data()](Facts facts) {
+                            store_facts(ended, facts, *series);
+                            if (is_first_device) {
+                                keep_first_round(ended.submission, std::move(facts));
+                            }
+                        });
+        }
+    }
+
+    void store_facts(const QueuedJob& job, const Facts& facts, const SeriesId& series) {
+        if (!job.is_trial()) {
+            const ResultId id = store_.add_result(
+                job.submission, facts.result, facts.result.timing.empty() ? 0 : series, unix_now());
+            if (facts.in_public) {
+                store_.add_public_result(id, *facts.in_public);
+            }
+            --graded_jobs_;
+        }
+        end_job(job, facts.result, facts.yardstick_speed);
+    }
+
+    void keep_first_round(SubmissionId submission, Facts facts) {
+        constexpr std::size_t most_kept_modules = 256;
+        if (!options_.is_live && !facts.result.timing.empty() &&
+            first_rounds_.size() < most_kept_modules) {
+            facts.module.ptx = std::string(); // It can be large, and only hints need it.
+            first_rounds_[submission] = {{.module = std::move(facts.module)},
+                                         true,
+                                         std::move(facts.result.timing)};
+        }
+    }
+
+    RunResults time_together(const RoundsOrder& order) override {
+        options_.notify(fmt::format("timing {} in interleaved rounds",
+                                    counted(order.members.size(), "submission")));
+        std::vector<Entrant> entrants;
+        for (const SubmissionHistory& member : order.members) {
+            Entrant& entrant = entrants.emplace_back();
+            if (const auto kept = first_rounds_.find(member.id); kept != first_rounds_.end()) {
+                entrant = kept->second;
+                kept->second.first_round.clear();
+            }
+            entrant.job.sources = store_.sources(member.id);
+            entrant.job.waivers = member.waivers;
+            entrant.is_first_judging = order.judged_now.contains(member.id);
+        }
+        // The server's graders go on with their jobs meanwhile, so these rounds get their own.
+        std::shared_ptr<Grader> grader = options_.is_live ? nullptr : devices_.front().grader;
+        if (!grader) {
+            grader = std::make_shared<Grader>(
+                first_platform_,
+                as_timed_on(first_platform_.machine, order.course.assignment,
+                            order.history.devices_frozen_on_single_calls()),
+                GraderOptions{Purpose::grading, secret_seeds(), options_.notify});
+        }
+        RunResults timed{"", unix_now(), SeriesOrder::interleaved};
+        Rounds rounds =
+            grader->time_together(std::move(entrants), options_.run.cores(), order.must_give_way);
+        timed.yardstick_timings = std::move(rounds.yardstick_timings);
+        for (std::size_t i = 0; i < order.members.size(); ++i) {
+            add_facts(order.members[i].id, std::move(rounds.facts[i]), timed);
+        }
+        return timed;
+    }
+
+    std::list<Platform> further_platforms_;
+    std::vector<Device> devices_;
+    const Platform& first_platform_ = *devices_.front().platform;
+    int graded_jobs_ = 0;
+    /// They spare time_together() from compiling, and from one round of timing.
+    std::map<SubmissionId, Entrant> first_rounds_;
+    JobPool pool_;
 };
 
 } // namespace
 
-fs::path task_file(const fs::path& folder, std::string_view kind, std::string_view number) {
-    return folder / fmt::format("{}-{}.{}", kind, number, kind == "log" ? "txt" : "json");
-}
-
-std::unique_ptr<Runner> local_runner(const fs::path& folder, Words work, Words gpus) {
-    return std::make_unique<LocalRunner>(folder, std::move(work), std::move(gpus));
+std::unique_ptr<QueueRunner> local_runner(const CourseFolder& folder, const Platform& platform,
+                                          const Words& further_cards, RunnerOptions options) {
+    return std::make_unique<LocalRunner>(folder, platform, further_cards, std::move(options));
 }
 
 } // namespace espgrade

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/compile/platform.hpp"
+#include "harness/support/file_lock.hpp"
 #include "harness/support/parallel.hpp"
 
 namespace espgrade {
@@ -12,5 +13,8 @@ struct RunOptions {
 
     [[nodiscard]] int cores() const { return jobs > 0 ? jobs : usable_cores(); }
 };
+
+/// The command line that has this program run one of its commands, with the same `choice`.
+Words own_command(const std::string& name, const PlatformChoice& choice);
 
 } // namespace espgrade

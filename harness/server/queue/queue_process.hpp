@@ -1,7 +1,7 @@
 // The server's hold on the process that works off the queue.
 #pragma once
 
-#include "harness/server/queue/judging_machine.hpp"
+#include "harness/server/queue/queue_options.hpp"
 #include "harness/server/queue/queue_status.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/subprocess.hpp"

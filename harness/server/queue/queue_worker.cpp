@@ -3,50 +3,19 @@
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
+#include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/server/live_settings.hpp"
 #include "harness/server/queue/queue_status.hpp"
 #include "leaderboard/records/counting_result.hpp"
 
+#include <fmt/core.h>
+
+#include <future>
+
 namespace espgrade {
 namespace {
 
-constexpr Seconds queue_poll{0.04};
-
-/// While it exists, anything that joins the queue cancels the work in hand.
-class GiveWayToQueue {
-public:
-    explicit GiveWayToQueue(Store& store)
-        : watcher_([&store](const std::stop_token& stop) { watch(store, stop); }) {}
-    GiveWayToQueue(const GiveWayToQueue&) = delete;
-    GiveWayToQueue& operator=(const GiveWayToQueue&) = delete;
-    ~GiveWayToQueue() {
-        watcher_.request_stop();
-        watcher_.join();
-        set_work_cancelled(false);
-    }
-
-private:
-    static void watch(Store& store, const std::stop_token& stop) {
-        try {
-            while (!stop.stop_requested() && !ReceiptStore(store).has_due(unix_now())) {
-                std::this_thread::sleep_for(queue_poll);
-            }
-            set_work_cancelled(true);
-        } catch (const std::exception&) {
-            set_work_cancelled(true); // The queue's own next look meets the error, and reports it.
-        }
-    }
-
-    std::jthread watcher_;
-};
-
-/// While hand-ins keep coming, half of the cores are left free, so that each gets its receipt at
-/// once.
-bool is_rush(std::span<const Receipt> open) {
-    const UnixTime since = unix_now() - 2;
-    return std::ranges::count_if(
-               open, [&](const Receipt& receipt) { return receipt.submitted_at >= since; }) > 1;
-}
+constexpr Seconds queue_poll{0.02};
 
 /// What the machine keeps failing at is tried after a minute, then after two, and so on.
 bool is_due_again(const SubmissionHistory& submission, const std::string& settings, UnixTime now) {
@@ -58,13 +27,13 @@ bool is_due_again(const SubmissionHistory& submission, const std::string& settin
 }
 
 /// The live hand-ins that have not yet been through the interleaved rounds.
-std::vector<SubmissionHistory> timed_only_once(const History& history, const Setup& setup) {
-    std::vector<SubmissionHistory> found;
+std::set<SubmissionId> timed_only_once(const History& history, const Setup& setup) {
+    std::set<SubmissionId> found;
     for (const SubmissionHistory& submission : history.submissions) {
         const ResultSummary* result = counting_result(submission, setup).result;
         if (submission.is_live && result != nullptr && result->measurement &&
             !result->measurement->interleaved && result->failed_retiming.empty()) {
-            found.push_back(submission);
+            found.insert(submission.id);
         }
     }
     return found;
@@ -72,36 +41,71 @@ std::vector<SubmissionHistory> timed_only_once(const History& history, const Set
 
 class QueueWorker {
 public:
-    QueueWorker(const fs::path& folder, QueueOptions options, fs::path status_file, Notify notify)
+    /// A crash counts as a failure of the jobs that were running. Otherwise a submission that
+    /// causes one would hold up the queue for ever.
+    QueueWorker(const fs::path& folder, QueueOptions options, fs::path status_file, Notify notify,
+                bool follows_crash)
         : folder_(folder), options_(std::move(options)), status_file_(std::move(status_file)),
-          notify_(std::move(notify)), store_(open_store(folder, notify_)) {}
+          notify_(std::move(notify)), store_(open_store(folder, notify_)),
+          have_jobs_failed_(follows_crash) {}
 
-    /// Ends by throwing Interrupted.
-    [[noreturn]] void run(bool follows_crash) {
-        // A crash counts as a failure, or a submission that causes one would hold up the queue for
-        // ever.
-        has_started_ = follows_crash;
-        for (Seconds pause{1};;) {
-            throw_if_interrupted();
+    /// Returns when the user has asked to stop.
+    void run() {
+        for (Seconds pause{1}; !was_interrupted();) {
             try {
-                step();
-                pause = Seconds(1);
-            } catch (const Interrupted&) {
-                // Idle work has given way to the queue, unless the user asked to stop.
-                next_idle_look_ = {};
+                if (Clock::now() >= next_step_) {
+                    step();
+                    pause = Seconds(1);
+                }
+                wait_for(queue_poll);
             } catch (const std::exception& error) {
-                throw_if_interrupted();
-                note_trouble(error.what());
-                set_activity("waiting for the trouble to pass");
-                machine_.reset();
-                wait_for(pause);
-                pause = std::min(2 * pause, Seconds(30));
+                if (!was_interrupted()) {
+                    note_trouble(error.what());
+                    set_activity("waiting for the trouble to pass");
+                    stop_runner();
+                    have_jobs_failed_ = true;
+                    next_step_ = after(std::exchange(pause, std::min(2 * pause, Seconds(30))));
+                }
             }
         }
+        if (runner_) {
+            runner_->cancel();
+        }
+        stop_runner();
     }
 
 private:
-    [[nodiscard]] CourseFolder open_course() { return {folder_, course_, store_}; }
+    void step() {
+        const bool is_due = jobs_.has_due(JobKinds::all, unix_now());
+        if (needs_fresh_settings(is_due)) {
+            read_settings();
+        }
+        if (!runner_) {
+            return;
+        }
+        runner_->collect();
+        collect_settling();
+        const bool is_busy = is_due || !jobs_.running().empty();
+        // The course's lock is held for as long as the ranks are being settled.
+        must_settling_wait_ = is_busy && !is_course_awaited(folder_);
+        if (is_busy) {
+            busy_at_ = Clock::now();
+        }
+        std::string activity = "idle";
+        if (!has_settings_) {
+            activity = "waiting for the trouble to pass";
+        } else if (is_due || !has_taken_over_) {
+            activity = start_jobs();
+        } else if (Clock::now() - busy_at_ >= course_.server.idle && !is_busy && has_idle_work()) {
+            start_idle_work();
+        }
+        if (!runner_->is_grading() && !settling_.valid()) {
+            course_lock_.reset();
+        }
+        set_activity(!jobs_.running().empty() ? "judging"
+                     : settling_.valid()      ? "timing close ranks again"
+                                              : activity);
+    }
 
     void set_activity(std::string activity) {
         status_.activity = std::move(activity);
@@ -119,10 +123,8 @@ private:
         status_.trouble = trouble;
     }
 
-    void note_device(const std::string& device, const History& history) {
-        if (std::exchange(status_.device, device) == device) {
-            return;
-        }
+    void note_device(const std::string& device) { if (std::exchange(status_.device, device) == device) { return; }
+const History history = store_.history();
         if (const std::string reason = why_results_do_not_count(
                 device, history, current_standings(history, course_.assignment, ""),
                 course_.assignment);
@@ -131,207 +133,203 @@ private:
         }
     }
 
-    /// The instructor may edit course.toml and the task at any time.
-    void prepare_machine() {
-        course_written_at_ = fs::last_write_time(folder_ / course_file_name);
+    /// The instructor may edit course.toml and the task at any time. An edit of the task shows in
+    /// no file's time here, so the settings are read again whenever there is work to start.
+    bool needs_fresh_settings(bool is_work_due) {
+        return fs::last_write_time(folder_ / course_file_name) != course_written_at_ ||
+               ((is_work_due || !runner_ || !has_settings_ || has_gpu_appeared()) &&
+                Clock::now() >= next_reading_);
+    }
+
+    void read_settings() {
+        const fs::file_time_type written_at = fs::last_write_time(folder_ / course_file_name);
+        if (std::exchange(course_written_at_, written_at) != written_at) {
+            next_idle_look_ = {};
+        }
+        next_reading_ = after(Seconds(0.5));
         const std::string earlier_text = course_text_;
-        course_ = read_course_again(folder_, course_text_);
+        try {
+            course_ = read_course_again(folder_, course_text_);
+            has_settings_ = true;
+        } catch (const InputError& error) {
+            // The jobs that are running have their settings, and go on.
+            has_settings_ = false;
+            note_trouble(error.what());
+            return set_activity("waiting for the trouble to pass");
+        }
         if (course_text_ != earlier_text) {
             write_file(settings_file_beside(status_file_), course_text_);
         }
         if (const std::string settings = settings_digest(course_.assignment);
-            !machine_ || settings != settings_) {
-            machine_ = options_.slurm ? cluster(course_, options_, notify_)
-                                      : this_machine(open_course(), options_.run, notify_);
+            !runner_ || settings != settings_) {
+            stop_runner();
+            start_runner();
             settings_ = settings;
-            has_checked_freeze_ = false;
-            status_.machine = machine_->description();
-            status_.lacks_gpu =
-                machine_->target() == Target::emulated && !options_.run.platform.emulate;
-            if (!options_.slurm) {
-                const History history = store_.history();
-                note_device(machine_->setup(course_, history).device, history);
-            }
         }
-        if (had_gpu_ && machine_->target() != Target::gpu &&
-            course_.assignment.track != Track::cpu) {
-            throw MachineError("the GPU has gone; `espgrade doctor` may say why");
-        }
-        had_gpu_ = machine_->target() == Target::gpu;
+        runner_->use_settings(course_);
         status_.is_stalled = false;
     }
 
-    /// A server that starts with the machine may be ready before the GPU's driver is.
+    void start_runner() {
+        const Assignment& assignment = course_.assignment;
+        const RunnerOptions options{
+            options_.run, notify_,
+            [this](const QueuedJob& job, const Result& result) { note_result(job, result); }, true};
+        const CourseFolder folder{folder_, course_, store_};
+        const PlatformChoice& choice = options_.run.platform;
+        if (options_.slurm) {
+            runner_ = cluster_runner(
+                folder, destination_for(assignment, options_.machine, choice.emulate), options);
+            status_.machine = "a Slurm cluster";
+        } else {
+            const Platform& platform = platform_.emplace(assignment, choice);
+            require_containment(platform, assignment, choice, {folder_}, notify_);
+            if (had_gpu_ && !is_real_device(platform.target())) {
+                throw MachineError("the GPU has gone; `espgrade doctor` may say why");
+            }
+            had_gpu_ = is_card(platform.target());
+            runner_ = local_runner(folder, platform, sibling_cards(platform), options);
+            status_.machine = fmt::format(
+                "{}; protection: {}{}", platform.machine.setup.device,
+                name_of(platform.sandbox.protection()),
+                platform.why_emulated.empty() ? "" : "; emulating, as " + platform.why_emulated);
+            status_.lacks_gpu = !is_real_device(platform.target()) && !choice.emulate;
+            note_device(platform.machine.setup.device);
+        }
+        runner_->take_over(true, have_jobs_failed_);
+        has_taken_over_ = false;
+        has_checked_freeze_ = false;
+    }
+
+    /// The jobs that were running on this machine stay marked so, for the next runner to take over.
+    void stop_runner() {
+        if (settling_.valid()) {
+            set_work_cancelled(true);
+            settling_ = {};
+            set_work_cancelled(false);
+        }
+        runner_.reset();
+        course_lock_.reset();
+    }
+
+    /// A server that starts with the machine may be ready before the GPU's driver is. If so, this
+    /// stops the runner that emulates.
     bool has_gpu_appeared() {
         if (!status_.lacks_gpu || Clock::now() < next_gpu_look_) {
             return false;
         }
         gpu_look_pause_ = std::min(2 * gpu_look_pause_, Seconds(60));
         next_gpu_look_ = after(gpu_look_pause_);
-        return Platform(course_.assignment, options_.run.platform).target() == Target::gpu;
+        if (is_card(Platform(course_.assignment, options_.run.platform).target())) {
+            stop_runner();
+        }
+        return !runner_;
     }
 
-    void step() {
-        if (!machine_ || has_gpu_appeared()) {
-            machine_.reset();
-            // What is running now was cut short: by the last server's end, or by this one's
-            // trouble.
-            has_started_ ? receipts_.fail_running(unix_now()) : receipts_.queue_running_again();
-            has_started_ = true;
-            prepare_machine();
+    void note_result(const QueuedJob& job, const Result& result) {
+        if (job.is_trial()) {
+            return;
         }
-        if (fs::last_write_time(folder_ / course_file_name) != course_written_at_) {
-            prepare_machine();
-            next_idle_look_ = {};
+        notify_(progress_line(job.student, result, course_.assignment.task->unit));
+        if (result.verdict == Verdict::machine_error) {
+            status_.trouble = result.message;
+            status_.trouble_at = unix_now();
+        } else if (judges_student(result.verdict) && result.verdict != Verdict::missing) {
+            note_device(result.machine.setup.device);
         }
-        if (receipts_.has_due(unix_now())) {
-            prepare_machine();
-            judge_next_group();
-            busy_at_ = Clock::now();
-        } else if (Clock::now() - busy_at_ >= course_.server.idle && has_idle_work()) {
-            prepare_machine();
-            do_idle_work();
-        }
-        if (!receipts_.has_due(unix_now())) {
-            set_activity("idle");
-        }
-        // It also lets in a command that waits for the course's lock.
-        wait_for(queue_poll);
     }
 
-    /// Empty while another command works on the course.
-    std::optional<FileLock> try_to_lock_course() {
-        std::optional<FileLock> lock = FileLock::if_free(folder_ / lock_file_name);
-        if (lock) {
+    /// Returns false while another command works on the course, or waits to do so.
+    bool lock_course_if_free() {
+        if (is_course_awaited(folder_)) {
+            return false;
+        }
+        if (!course_lock_ && (course_lock_ = FileLock::if_free(folder_ / lock_file_name))) {
             keep_task(course_.assignment, store_, [](std::string_view) {});
+            runner_->take_over(false, std::exchange(have_jobs_failed_, false));
+            has_taken_over_ = true;
         }
-        return lock;
+        return course_lock_.has_value();
     }
 
-    /// False if new results could not count. Trials go on all the same.
+    /// Returns false if new results could not count. Trials go on all the same.
     bool fits_freeze() {
         try {
-            if (!has_checked_freeze_) {
-                require_frozen_settings(store_.history(), course_);
+            if (!has_checked_freeze_ && !status_.is_stalled) {
+                require_frozen_settings(store_.history(), course_.assignment);
+                has_checked_freeze_ = true;
             }
-            has_checked_freeze_ = true;
         } catch (const InputError& error) {
             note_trouble(error.what());
         }
         return has_checked_freeze_;
     }
 
-    void judge_next_group() {
-        std::optional<FileLock> lock = try_to_lock_course();
-        const std::vector<Receipt> open = receipts_.open();
-        const std::size_t most =
-            std::max<std::size_t>(machine_->group_size() / (is_rush(open) ? 2 : 1), 1);
-        const bool has_hand_ins =
-            std::ranges::count(open, ReceiptKind::hand_in, &Receipt::kind) > 0;
-        const bool takes_hand_ins = lock && has_hand_ins && fits_freeze();
-        std::vector<Receipt> hand_ins;
-        std::vector<PublicJob> jobs;
-        for (const Receipt& receipt : receipts_.start(most, takes_hand_ins, unix_now())) {
-            if (receipt.kind == ReceiptKind::trial) {
-                jobs.push_back({receipt, receipts_.trial_sources(receipt.id)});
-            } else {
-                hand_ins.push_back(receipt);
-            }
-        }
-        if (hand_ins.empty() && jobs.empty()) {
-            set_activity(lock ? "holding hand-ins back"
-                              : "waiting for another espgrade on this course");
-            return wait_for(Seconds(0.5));
-        }
-        set_activity("judging");
-        judge_hand_ins(hand_ins);
-        lock.reset();
-        if (jobs.empty()) {
-            return;
-        }
-        machine_->run_in_public(open_course(), jobs, [&](std::size_t i, const PublicRun& run) {
-            receipts_.finish(jobs[i].receipt, run.result.verdict, run, unix_now());
-        });
-    }
-
-    void judge_hand_ins(std::span<const Receipt> hand_ins) {
-        if (hand_ins.empty()) {
-            return;
-        }
-        History history = store_.history();
-        std::vector<SubmissionHistory> pending =
-            pending_on({machine_->target(), machine_->setup(course_, history)}, history);
-        std::erase_if(pending, [&](const SubmissionHistory& submission) {
-            return std::ranges::find(hand_ins, submission.id, &Receipt::submission) ==
-                   hand_ins.end();
-        });
-        if (!pending.empty()) {
-            machine_->judge(open_course(), pending);
-            history = store_.history();
-        }
-        const Setup setup = machine_->setup(course_, history);
-        for (const Receipt& receipt : hand_ins) {
-            const SubmissionHistory& submission = *history.submission(receipt.submission);
-            const Result result = latest_result(submission, setup);
-            if (options_.slurm && judges_student(result.verdict) &&
-                result.verdict != Verdict::missing) {
-                note_device(result.machine.setup.device, history);
-            }
-            receipts_.finish(receipt, result.verdict, std::nullopt, unix_now());
-            if (result.verdict == Verdict::machine_error) {
-                status_.trouble = result.message;
-                status_.trouble_at = unix_now();
-            }
-        }
-    }
-
-    Result latest_result(const SubmissionHistory& submission, const Setup& setup) {
-        if (submission.is_void) {
-            return {Verdict::missing};
-        }
-        if (submission.results.empty()) {
-            return {Verdict::machine_error, lost_task_message};
-        }
-        return store_.result(needs_run(submission, machine_->target(), setup)
-                                 ? submission.results.back().id
-                                 : counting_result(submission, setup).result->id);
+    /// Returns what the queue is waiting for, should nothing be running afterwards.
+    std::string start_jobs() {
+        const bool has_lock = lock_course_if_free();
+        const bool takes_hand_ins = has_lock && fits_freeze();
+        // While uploads keep coming, half of the cores stay free, so that each gets its receipt at once.
+        const int cores = options_.run.cores();
+        const bool is_rush = cores > 2 && ReceiptStore(store_).has_several_since(unix_now() - 2);
+        runner_->start_jobs(takes_hand_ins ? JobKinds::all : JobKinds::trials,
+                            is_rush ? std::max(cores / 2, 2)
+                                : cores);
+        return takes_hand_ins ? "idle"
+               : has_lock     ? "holding hand-ins back"
+                              : "waiting for another espgrade on this course";
     }
 
     bool has_idle_work() {
-        return Clock::now() >= next_idle_look_ || store_.revision() != settled_revision_;
+        return !settling_.valid() &&
+               (Clock::now() >= next_idle_look_ || store_.revision() != settled_revision_);
     }
 
-    /// One group of what is stored but not judged, or else the close ranks.
-    void do_idle_work() {
-        const std::optional<FileLock> lock = try_to_lock_course();
-        if (!lock) {
-            return wait_for(Seconds(0.2));
+    /// Queues what is stored but not judged, or else starts to settle the close ranks.
+    void start_idle_work() {
+        if (!lock_course_if_free()) {
+            return;
         }
         // After a failure, it waits for a change or for the next look.
         settled_revision_ = store_.revision();
         next_idle_look_ = after(Seconds(60));
-        if (!fits_freeze()) {
+        read_settings();
+        if (!has_settings_ || !lock_course_if_free() || !fits_freeze()) {
             return;
         }
         const History history = store_.history();
-        const Setup setup = machine_->setup(course_, history);
-        std::vector<SubmissionHistory> pending = pending_on({machine_->target(), setup}, history);
+        const Machine machine = runner_->machine(history);
+        std::vector<SubmissionHistory> pending = pending_on(machine, history);
         std::erase_if(pending, [&](const SubmissionHistory& submission) {
-            return !is_due_again(submission, setup.settings, unix_now());
+            return !is_due_again(submission, machine.setup.settings, unix_now());
         });
-        pending.resize(std::min(pending.size(), machine_->group_size()));
-        const GiveWayToQueue giving_way(store_);
         if (!pending.empty()) {
-            set_activity("judging stored work that has no verdict yet");
-            machine_->judge(open_course(), pending);
-        } else if (!unsettled_timings(standings_in(setup, history, course_.assignment.rubric),
-                                      drift_limit(course_.assignment))
+            jobs_.add(pending);
+        } else if (!unsettled_timings(
+                        standings_in(machine.setup, history, course_.assignment.rubric),
+                        drift_limit(course_.assignment))
                         .empty()) {
-            set_activity("timing close ranks again");
-            machine_->settle_ranks(open_course(), timed_only_once(history, setup));
-            settled_revision_ = store_.revision();
-            next_idle_look_ = after(Seconds(600));
+            settling_ = std::async(std::launch::async, &QueueRunner::settle_ranks, runner_.get(),
+                                   course_, timed_only_once(history, machine.setup),
+                                   [this] { return must_settling_wait_.load(); });
         }
+    }
+
+    void collect_settling() {
+        if (!settling_.valid() || settling_.wait_for(Seconds(0)) != std::future_status::ready) {
+            return;
+        }
+        try {
+            if (settling_.get()) {
+                return;
+            }
+        } catch (const MachineError& error) {
+            notify_(std::string("warning: close ranks were not timed again: ") + error.what());
+            status_.trouble = error.what();
+            status_.trouble_at = unix_now();
+        }
+        settled_revision_ = store_.revision();
+        next_idle_look_ = after(Seconds(600));
     }
 
     fs::path folder_;
@@ -339,23 +337,35 @@ private:
     fs::path status_file_;
     Notify notify_;
     Store store_;
-    ReceiptStore receipts_{store_};
+    JobStore jobs_{store_};
+    QueueStatus status_;
+    QueueStatus written_status_;
+    Clock::time_point next_step_;
+
     Course course_;
     std::string course_text_ = read_file(settings_file_beside(status_file_), 4 * mebibyte);
     fs::file_time_type course_written_at_;
-    std::string settings_;
-    std::unique_ptr<JudgingMachine> machine_;
-    bool has_started_ = false;
+    Clock::time_point next_reading_;
+    bool has_settings_ = false; ///< False while course.toml or the task cannot be read.
+    std::string settings_;      ///< The digest that the runner was made for.
     /// A later freeze is made under the settings in force, so once for each is enough.
     bool has_checked_freeze_ = false;
+
+    std::optional<FileLock> course_lock_;
+    std::optional<Platform> platform_;
+    std::unique_ptr<QueueRunner> runner_;
+    /// Whether the hand-ins that the last runner left have been taken over.
+    bool has_taken_over_ = false;
+    bool have_jobs_failed_; ///< Whether that runner ended by a failure.
     bool had_gpu_ = false;
     Seconds gpu_look_pause_{2};
     Clock::time_point next_gpu_look_ = after(gpu_look_pause_);
-    QueueStatus status_;
-    QueueStatus written_status_;
+
     Clock::time_point busy_at_ = Clock::now();
     Clock::time_point next_idle_look_;
     Revision settled_revision_ = 0;
+    std::atomic<bool> must_settling_wait_ = false;
+    std::future<bool> settling_;
 };
 
 } // namespace
@@ -366,7 +376,7 @@ void work_off_queue(const fs::path& folder, const QueueOptions& options,
         // That of a server that was killed may take a moment to end.
         const FileLock only_one(folder / ".espgrade-queue.lock", LockMode::exclusive, Seconds(5),
                                 [&] { notify("waiting for the last server's judging to end"); });
-        QueueWorker(folder, options, status_file, notify).run(follows_crash);
+        QueueWorker(folder, options, status_file, notify, follows_crash).run();
     } catch (const Interrupted&) {
         return;
     }

@@ -2,7 +2,7 @@
 // memory of a large case can keep a student from handing in.
 #pragma once
 
-#include "harness/server/queue/judging_machine.hpp"
+#include "harness/server/queue/queue_options.hpp"
 
 namespace espgrade {
 

@@ -1,4 +1,4 @@
-#include "harness/grading/dispatch/runner.hpp"
+#include "harness/grading/dispatch/slurm_array.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/subprocess.hpp"
 #include "harness/support/text.hpp"
@@ -46,14 +46,11 @@ Words on_cluster(const std::string& name) {
     return name.empty() ? Words{} : Words{"--clusters=" + name};
 }
 
-class SlurmRunner : public Runner {
-public:
-    SlurmRunner(fs::path folder, Words work, SlurmPlan plan)
-        : folder_(std::move(folder)), work_(std::move(work)), plan_(std::move(plan)) {}
+} // namespace
 
-    [[nodiscard]] std::size_t task_size(std::size_t submissions) const override {
+std::size_t task_size(std::size_t jobs, const SlurmPlan& plan) {
         const std::string cluster = first_group(
-            join(plan_.options, " "), R"((?:^| )(?:--clusters?[= ]|-M ?)([^ ,]+)(?: |$))");
+            join(plan.options, " "), R"((?:^| )(?:--clusters?[= ]|-M ?)([^ ,]+)(?: |$))");
         const auto limit = search_lines(
             slurm_output(Words{"scontrol"} + on_cluster(cluster) + Words{"show", "config"}),
             R"(^MaxArraySize\s*= (\d+))");
@@ -61,11 +58,33 @@ public:
         if (most_tasks == 0) {
             throw MachineError("this cluster has job arrays turned off");
         }
-        return std::max<std::size_t>(plan_.submissions_per_task,
-                                     (submissions + most_tasks - 1) / most_tasks);
+        return std::max<std::size_t>(plan.submissions_per_task,
+                                     (jobs + most_tasks - 1) / most_tasks);
     }
 
-    void start(std::size_t tasks) override {
+    fs::path SlurmArray::bundle_of(std::size_t task) const {
+    return folder_ / fmt::format("task-{}.json", task);
+}
+
+std::vector<fs::path> SlurmArray::result_files() const {
+    // A network file system may go on denying that a file exists, until its folder is listed.
+    std::vector<fs::path> files = list_folder(folder_);
+    std::erase_if(files, [](const fs::path& file) {
+        return !file.filename().string().starts_with("result-");
+    });
+    return files;
+}
+
+std::string SlurmArray::last_words(const fs::path& bundle) const {
+    const std::string task = first_group(bundle.filename().string(), R"((\d+))");
+    const std::string log =
+        read_untrusted_file(folder_ / fmt::format("log-{}.txt", task), 64 * mebibyte).value_or("");
+    const std::vector<std::string_view> lines = split(log, '\n');
+    return fmt::format("task {} ended without a result. Its last words: {:.300}", task,
+                       lines.empty() ? "none" : lines.back());
+}
+
+void SlurmArray::start(std::size_t tasks, const Words& work, const SlurmPlan& plan) {
         write_file(folder_ / "task.sh", task_script);
         // A task that is lost is tried again by espgrade, which then knows of it.
         Words command{"sbatch",
@@ -75,26 +94,25 @@ public:
                       "--output=log-%a.txt",
                       "--chdir=" + folder_.string(),
                       fmt::format("--array=0-{}", tasks - 1),
-                      fmt::format("--cpus-per-task={}", plan_.cores),
-                      fmt::format("--time={}", plan_.minutes)};
-        for (const auto& [option, value] : {std::pair("partition", plan_.partition),
-                                            {"account", plan_.account},
-                                            {"gres", plan_.gres}}) {
+                      fmt::format("--cpus-per-task={}", plan.cores),
+                      fmt::format("--time={}", plan.minutes)};
+        for (const auto& [option, value] : {std::pair("partition", plan.partition),
+                                            {"account", plan.account},
+                                            {"gres", plan.gres}}) {
             if (!value.empty()) {
                 command.push_back(fmt::format("--{}={}", option, value));
             }
         }
         const std::string answer =
-            slurm_output(command + plan_.options + Words{folder_ / "task.sh"} + work_);
+            slurm_output(command + plan.options + Words{folder_ / "task.sh"} + work);
         const auto job = search_lines(answer, R"(^(\d+)(;.*)?$)");
         if (!job) {
             throw MachineError("sbatch gave no job number: " + answer);
         }
         write_file(folder_ / "job", job->at(0));
-        quiet_until_ = {};
     }
 
-    bool is_active() override {
+    bool SlurmArray::is_active() {
         const auto [job, cluster] = started_job();
         if (job.empty() || Clock::now() < quiet_until_) {
             return !job.empty();
@@ -112,29 +130,22 @@ public:
         return queue.succeeded && search_lines(queue.out, R"(^\s*(?!CLUSTER:)\S)");
     }
 
-    void cancel() override {
+    void SlurmArray::cancel() const {
         if (const auto [job, cluster] = started_job(); !job.empty()) {
             run_slurm(Words{"scancel"} + on_cluster(cluster) + Words{job});
         }
     }
 
-private:
-    /// Its number, and its cluster if sbatch has named one.
-    [[nodiscard]] std::pair<std::string, std::string> started_job() const {
+void SlurmArray::remove_folder() const {
+    // A network file system keeps a log for as long as its task has it open.
+    std::error_code ignored;
+    fs::remove(folder_ / "job", ignored);
+    fs::remove_all(folder_, ignored);
+}
+
+std::pair<std::string, std::string> SlurmArray::started_job() const {
         const std::string text = read_untrusted_file(folder_ / "job", mebibyte).value_or("");
         return {text.substr(0, text.find(';')), first_group(text, ";(.+)")};
     }
 
-    fs::path folder_;
-    Words work_;
-    SlurmPlan plan_;
-    Clock::time_point quiet_until_;
-};
-
-} // namespace
-
-std::unique_ptr<Runner> slurm_runner(const fs::path& folder, Words work, const SlurmPlan& plan) {
-    return std::make_unique<SlurmRunner>(folder, std::move(work), plan);
-}
-
-} // namespace espgrade
+    } // namespace espgrade

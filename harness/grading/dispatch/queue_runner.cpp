@@ -1,0 +1,85 @@
+#include "harness/grading/dispatch/queue_runner.hpp"
+
+#include "leaderboard/records/counting_result.hpp"
+
+namespace espgrade {
+
+void QueueRunner::take_over(bool trials, bool have_failed) {
+    adopt_tasks(trials);
+    for (const QueuedJob& job : jobs_.running()) {
+        if (job.is_trial() != trials || is_collecting(job)) {
+            continue;
+        }
+        if (have_failed) {
+            jobs_.finish(job, Verdict::machine_error, std::nullopt, unix_now());
+        } else {
+            jobs_.queue_again(job);
+        }
+    }
+}
+
+/// Reading the history takes long in a large course, and only a decision changes what is needed of
+/// it here. A cluster's device is the exception, as it shows only in the first result.
+void QueueRunner::follow_decisions() {
+    const DecisionId last = jobs_.last_decision();
+    if (last != last_decision_ || machine_.setup.device.empty()) {
+        const History history = store_.history();
+        machine_ = machine(history);
+        single_call_devices_ = history.devices_frozen_on_single_calls();
+        last_decision_ = last;
+    }
+}
+
+void QueueRunner::start_jobs(JobKinds kinds, int cores) {
+    const std::size_t most = room(cores);
+    if (most == 0 || !jobs_.has_due(kinds, unix_now())) {
+        return;
+    }
+    follow_decisions();
+    std::vector<StartedJob> started;
+    for (const QueuedJob& row : jobs_.start(kinds, most, unix_now())) {
+        if (row.is_trial()) {
+            started.push_back({row, {ReceiptStore(store_).trial_sources(row.receipt)}});
+            continue;
+        }
+        const SubmissionHistory submission = store_.submission(row.submission);
+        if (needs_run(submission, machine_.target, machine_.setup)) {
+            started.push_back(
+                {row, {store_.sources(submission.id), submission.waivers, row.student}});
+        } else {
+            // It is void, or was judged since it joined the queue, or was handed in before.
+            jobs_.finish(row,
+                         submission.is_void
+                             ? Verdict::missing
+                             : counting_result(submission, machine_.setup).result->verdict,
+                         std::nullopt, unix_now());
+        }
+    }
+    start(std::move(started));
+}
+
+void QueueRunner::end_job(const QueuedJob& job, const Result& result, double yardstick_speed) {
+    jobs_.finish(job, result.verdict,
+                 job.is_trial() ? std::optional(PublicRun{result, yardstick_speed}) : std::nullopt,
+                 unix_now());
+    options_.on_end(job, result);
+}
+
+bool QueueRunner::settle_ranks(const Course& course, const std::set<SubmissionId>& judged_now,
+                               const std::function<bool()>& must_give_way) {
+    History history;
+    return espgrade::settle_ranks(
+        [&] {
+            history = store_.history();
+            return standings_in(machine(history).setup, history, course.assignment.rubric);
+        },
+        drift_limit(course.assignment),
+        [&](const TimingGroup& group) {
+            RunResults timed = time_together(
+                {course, history, members_of(group, history), judged_now, must_give_way});
+            store_.add_run_results(with_retimings_apart(std::move(timed), history, judged_now),
+                                   unix_now());
+        });
+}
+
+} // namespace espgrade

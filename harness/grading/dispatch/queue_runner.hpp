@@ -1,0 +1,100 @@
+// A way to empty the queue: on this machine's devices, or on a Slurm cluster. `grade` and `serve`
+// both call start_jobs() and collect() in a loop, and each job is stored as soon as it has ended.
+#pragma once
+
+#include "harness/grading/dispatch/pending.hpp"
+#include "harness/grading/dispatch/run_options.hpp"
+#include "harness/grading/job.hpp"
+#include "leaderboard/store/job_store.hpp"
+
+namespace espgrade {
+
+struct RunnerOptions {
+    RunOptions run;
+    Notify notify;
+    /// Called when a job has ended and its result is stored.
+    std::function<void(const QueuedJob&, const Result&)> on_end = [](const auto&, const auto&) {};
+    bool is_live = false; ///< It works for the server.
+};
+
+/// Jobs other than trials need the course's lock. One thread calls, except for settle_ranks().
+class QueueRunner {
+public:
+    QueueRunner(const QueueRunner&) = delete;
+    QueueRunner& operator=(const QueueRunner&) = delete;
+    virtual ~QueueRunner() = default;
+
+    /// Later jobs go by these settings. Their digest has to be the same as before.
+    void use_settings(const Course& course) { course_ = course; }
+    /// Deals with the running jobs that an earlier process has left: the trials, or all others.
+    /// They are collected if they are on this runner's cluster. Otherwise they are queued again,
+    /// after a machine error if `have_failed`.
+    void take_over(bool trials, bool have_failed);
+    /// Starts as many jobs as there is room for on so many cores.
+    void start_jobs(JobKinds kinds, int cores);
+    /// Stores the jobs that have ended.
+    virtual void collect() = 0;
+    /// Whether anything but trials is running.
+    [[nodiscard]] virtual bool is_grading() const = 0;
+    /// Ends the work that would outlive this process, for when the user has asked to stop.
+    virtual void cancel() {}
+
+    /// Times new entrants, and those close to them, until their order can be trusted. Returns false
+    /// if that fails. A fault in these rounds is a verdict only for those in `judged_now`. Another
+    /// thread may call this while jobs run. Throws a MachineError.
+    bool settle_ranks(const Course& course, const std::set<SubmissionId>& judged_now,
+                      const std::function<bool()>& must_give_way = {});
+
+    /// Where the results will be from.
+    [[nodiscard]] virtual Machine machine(const History& history) const = 0;
+
+protected:
+    struct StartedJob {
+        QueuedJob row;
+        Job job;
+    };
+
+    /// What settle_ranks() wants timed in interleaved rounds.
+    struct RoundsOrder {
+        const Course& course;
+        const History& history;
+        std::vector<SubmissionHistory> members;
+        const std::set<SubmissionId>& judged_now;
+        const std::function<bool()>& must_give_way;
+    };
+
+    QueueRunner(const CourseFolder& folder, RunnerOptions options)
+        : path_(folder.path), course_(folder.course), store_(folder.store),
+          options_(std::move(options)) {}
+
+    [[nodiscard]] virtual std::size_t room(int cores) = 0;
+    virtual void start(std::vector<StartedJob> jobs) = 0;
+    virtual void adopt_tasks(bool /*trials*/) {}
+    [[nodiscard]] virtual bool is_collecting(const QueuedJob& /*job*/) const { return false; }
+    virtual RunResults time_together(const RoundsOrder& order) = 0;
+
+    /// Takes the job out of the queue. The result of any job but a trial has been stored.
+    void end_job(const QueuedJob& job, const Result& result, double yardstick_speed = 0);
+
+    fs::path path_;
+    Course course_;
+    Store& store_;
+    JobStore jobs_{store_};
+    RunnerOptions options_;
+    /// See History::devices_frozen_on_single_calls.
+    std::set<std::string> single_call_devices_;
+
+private:
+    void follow_decisions();
+
+    Machine machine_;
+    std::optional<DecisionId> last_decision_;
+};
+
+/// It judges on `platform`, and on the other GPUs whose UUIDs are in `further_cards`.
+std::unique_ptr<QueueRunner> local_runner(const CourseFolder& folder, const Platform& platform,
+                                          const Words& further_cards, RunnerOptions options);
+std::unique_ptr<QueueRunner> cluster_runner(const CourseFolder& folder, RemoteMachine destination,
+                                            RunnerOptions options);
+
+} // namespace espgrade
