@@ -3,7 +3,6 @@
 #include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
-#include "harness/course/released_coulomb.hpp"
 #include "harness/timing/call_timer.hpp"
 #include "harness/timing/quiet_device.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -102,7 +101,7 @@ BenchReport bench_task(const SharedTask& task, const std::optional<Assignment>& 
                                           ? *own_assignment
                                           : default_assignment(track, task);
         try {
-            if (const Platform platform(assignment, {}); platform.target() == Target::emulated) {
+            if (const Platform platform(assignment, {}); !platform.backend->is_timed()) {
                 tell(fmt::format("{} is left out, as {}.", platform.opencl ? "OpenCL" : "The GPU",
                                  platform.why_emulated));
             } else {
@@ -137,8 +136,8 @@ Exit run_bench(const fs::path& folder, const std::string& task_name, bool as_jso
     if (assignment && task->digest != assignment->task->digest) {
         throw InputError(fmt::format("the course has another task than {}", task_name));
     }
-    const BenchReport report =
-        is_coulomb(*task) ? bench_lecture_steps(as_json) : bench_task(task, assignment, as_json);
+    const BenchReport report = task->takes_molecules ? bench_lecture_steps(as_json)
+                                                     : bench_task(task, assignment, as_json);
     if (assignment) {
         CourseView({folder}, CourseUse::writing).store.add_reference_speeds(report.speeds);
     }

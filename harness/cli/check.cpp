@@ -16,8 +16,9 @@
 namespace espgrade {
 namespace {
 
-Result emulate_large_case(const JudgeContext& context, const Sources& sources, const Case& test_case) {
-    
+Result emulate_large_case(const JudgeContext& context, const Sources& sources,
+                          const Case& test_case) {
+
     Build build = context.platform.compile(context.assignment, sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
         return final_result(context, {std::move(*fault)});
@@ -31,13 +32,14 @@ Result emulate_large_case(const JudgeContext& context, const Sources& sources, c
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& test_case) {
     const JudgeContext& context = grader.context();
-if (const Backend& backend = *context.platform.backend;
+    if (const Backend& backend = *context.platform.backend;
         !test_case.is_small && !backend.is_timed()) {
         if (!backend.tries_large_cases) {
             return emulate_large_case(context, sources, test_case);
         }
         if (!is_affordable(test_case)) {
-            return final_result(context, 
+            return final_result(
+                context,
                 {Fault{Verdict::needs_gpu,
                        fmt::format("Case {} is too large for the processor.", test_case.name)}});
         }
@@ -102,13 +104,13 @@ Exit run_check(const CheckOptions& options) {
         tell(fmt::format("Checking {} on: {}", options.file.string(),
                          platform.machine.setup.device));
         Grader grader(platform, assignment, {.notify = tell});
-        const Facts facts = only_case ? Facts{check_one_case(grader, sources, *only_case)}
-                                      : grader.run({sources});
+        const Facts facts =
+            only_case ? Facts{check_one_case(grader, sources, *only_case)} : grader.run({sources});
         result = facts.result;
         if (facts.yardstick_speed > 0) {
             outlook = add_outlook(result, assignment.rubric, facts.yardstick_speed,
                                   assignment.timing.grading_device);
-} else if (!result.timing.empty()) {
+        } else if (!result.timing.empty()) {
             result.feedback.add(
                 NoteKind::speed, "no_yardstick",
                 fmt::format("{} {}. Points go by the course's yardstick, which is not here.",

@@ -2,7 +2,7 @@
 
 #include "harness/compile/platform.hpp"
 #include "harness/compile/remedies.hpp"
-#include "harness/course/released_coulomb.hpp"
+#include "harness/course/molecule_cases.hpp"
 #include "harness/grading/machine_proof.hpp"
 #include "harness/judge/check.hpp"
 #include "harness/judge/sanitizer.hpp"

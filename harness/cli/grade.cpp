@@ -78,7 +78,8 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
             tell(advice);
         }
     }
-    const Setup setup = machine_at(destination, settings_digest(folder.course.assignment), history).setup;
+    const Setup setup =
+        machine_at(destination, settings_digest(folder.course.assignment), history).setup;
     // What was handed in meanwhile is left to the command that waits for this one.
     const auto unjudged = static_cast<std::size_t>(
         std::ranges::count_if(before.submissions, [&](const SubmissionHistory& earlier) {
@@ -194,9 +195,9 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
         return Exit::done;
     }
     require_times(delivery, options.delivery);
-    RemoteMachine destination = options.slurm
-                                    ? destination_for(course.assignment, options.machine, run.platform.emulate)
-                                    : RemoteMachine{};
+    RemoteMachine destination =
+        options.slurm ? destination_for(course.assignment, options.machine, run.platform.emulate)
+                      : RemoteMachine{};
     Store store = open_store(folder, tell);
     keep_task(course.assignment, store, tell);
     std::optional<Standings> earlier;

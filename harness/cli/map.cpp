@@ -1,7 +1,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/compile/platform.hpp"
-#include "harness/course/released_coulomb.hpp"
+#include "harness/course/molecule_cases.hpp"
 #include "harness/run/task_program.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/errors.hpp"

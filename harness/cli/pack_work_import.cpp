@@ -21,7 +21,7 @@ Exit run_pack(const fs::path& folder, const PackOptions& options) {
                                        drift_limit(assignment)),
             view.history);
     }
-if (submissions.empty()) {
+    if (submissions.empty()) {
         tell("Nothing is left to do there, so no bundle was written.");
         return Exit::done;
     }
@@ -45,15 +45,16 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
     const RunResults all =
         carry_out(bundle, platform, assignment, run.cores(), tell, [&](const RunResults& one) {
             if (bundle.has_file_for_each_job) {
-                write_run_results(fs::path(options.output).replace_extension(
-                                      fmt::format("{}.json", one.results.begin()->first)),
-                                  one, bundle);
+                write_run_results(
+                    fs::path(options.output)
+                        .replace_extension(fmt::format("{}.json", one.results.begin()->first)),
+                    one, bundle);
             }
         });
     if (!bundle.has_file_for_each_job) {
         write_run_results(options.output, all, bundle);
     }
-return Exit::done;
+    return Exit::done;
 }
 
 Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {

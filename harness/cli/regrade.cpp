@@ -32,11 +32,13 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     const RunResults run_results = carry_out(
         make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
         platform, view.course.assignment, run.cores(), tell);
-const History after = store_regrade(
+    const History after = store_regrade(
         folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {
-            settle_ranks_here(*local_runner({folder, view.course, store}, platform, {}, {run, tell}), view.course, {}, tell);
-});
+            settle_ranks_here(
+                *local_runner({folder, view.course, store}, platform, {}, {run, tell}), view.course,
+                {}, tell);
+        });
     print_result(
         changes_text(view.standings, current_standings(after, view.course.assignment, "")));
     tell(options.apply ? "The new results are stored, beside the old."

@@ -31,7 +31,7 @@ Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueO
         if (!find_program("sbatch")) {
             throw MachineError("--slurm: sbatch is not on PATH");
         }
-}
+    }
     const std::optional<FileLock> only_one = FileLock::if_free(folder / ".espgrade-serve.lock");
     if (!only_one) {
         throw InputError("another `espgrade serve` is running on this course");

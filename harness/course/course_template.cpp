@@ -151,11 +151,11 @@ added = true  # espgrade adds small cases of other sizes that the task allows. R
         fmt::arg("track", name_of(course.assignment.track)), fmt::arg("flags", join(flags, ", ")),
         fmt::arg("drift", course.assignment.timing.drift),
         fmt::arg("extra", course.assignment.timing.extra.count()), fmt::arg("timed", timed),
-        fmt::arg("opencl_device", course.assignment.track == Track::opencl
+        fmt::arg("opencl_device", info_of(course.assignment.track).has_host_file()
                                       ? "opencl_device = \"\"  # A part of a name that `espgrade "
                                         "doctor` lists. By default, the first GPU.\n"
                                       : ""),
-        fmt::arg("dialect", course.assignment.track == Track::cuda
+        fmt::arg("dialect", info_of(course.assignment.track).uses_nvcc
                                 ? "# The starter kit gets these two from the grading machine, "
                                   "unless you set them.\n"
                                   "# architecture = \"sm_75\"\n# standard = \"c++17\"\n"

@@ -29,7 +29,9 @@ void keep_task(const Assignment& assignment, Store& store, const Notify& notify)
     }
 }
 
-bool is_course_awaited(const fs::path& folder) { return !FileLock::if_free(folder / wish_file_name); }
+bool is_course_awaited(const fs::path& folder) {
+    return !FileLock::if_free(folder / wish_file_name);
+}
 
 FileLock lock_course(const fs::path& folder, const Notify& notify) {
     if (std::error_code ignored; !fs::exists(folder / course_file_name, ignored)) {
@@ -37,7 +39,7 @@ FileLock lock_course(const fs::path& folder, const Notify& notify) {
             folder); // It says what is missing, before a lock file is left in a stray folder.
     }
     const FileLock wish(folder / wish_file_name, LockMode::shared, Seconds(0.3), [] {});
-return {folder / lock_file_name, LockMode::exclusive, Seconds(0.3),
+    return {folder / lock_file_name, LockMode::exclusive, Seconds(0.3),
             [&] { notify("waiting for another espgrade on this course"); }};
 }
 

@@ -60,8 +60,7 @@ Grader::Grader(const Platform& platform, Assignment assignment, GraderOptions op
     : assignment_(std::move(assignment)), options_(std::move(options)),
       problems_(platform, assignment_, options_.seeds),
       context_{platform, assignment_, problems_, options_.watches_margins},
-      schedule_(
-          context_, [this] { return make_timer(); }, Seconds(options_.is_live ? 2 : 3600)) {
+      schedule_(context_, [this] { return make_timer(); }, Seconds(options_.is_live ? 2 : 3600)) {
     if (options_.purpose == Purpose::self_check) {
         context_.kept_output_bytes = std::size_t{200} * 1024;
     }
@@ -250,8 +249,7 @@ void Grader::check_past_fault(const Job& job, std::span<const Case> cases, Outco
     }
 }
 
-std::optional<Note> Grader::excuse_for_added_cases(const Outcome& outcome,
-                                                   const Module& module) {
+std::optional<Note> Grader::excuse_for_added_cases(const Outcome& outcome, const Module& module) {
     if (!outcome.fault || module.path.empty() || context_.watches_margins ||
         module.waivers.contains(added_cases_waiver)) {
         return std::nullopt;

@@ -56,8 +56,6 @@ private:
         DeviceSchedule::Place place;
         /// Only a job that is alone on the device has this. It lets the job use a HeadStart.
         std::unique_ptr<DeviceSchedule::TimerLoan> loan{};
-
-        
     };
 
     Outcome check_small_cases(Run& run);

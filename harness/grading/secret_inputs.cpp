@@ -102,14 +102,13 @@ Result without_secret_inputs(Result graded, const std::optional<Result>& in_publ
     if (in_public && in_public->verdict != Verdict::machine_error &&
         in_public->machine.setup.settings == graded.machine.setup.settings) {
         shown = in_public->feedback;
-        std::erase_if(shown.notes, [&](const Note& note) {
-            return is_safe_to_show(note, graded.machine);
-        });
+        std::erase_if(shown.notes,
+                      [&](const Note& note) { return is_safe_to_show(note, graded.machine); });
         if (in_public->verdict != graded.verdict) {
             shown.notes.insert(shown.notes.begin(), difference_note(*in_public));
         } else if (graded.verdict != Verdict::accepted) {
             graded.message = in_public->message;
- graded.cases = in_public->cases;
+            graded.cases = in_public->cases;
         }
     } else if (graded.verdict != Verdict::accepted && judges_student(graded.verdict)) {
         shown.add(NoteKind::unchecked, "public_inputs",

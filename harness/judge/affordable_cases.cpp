@@ -29,9 +29,9 @@ void check_affordable_cases(const JudgeContext& context, const Module& module,
         outcome.fault = std::move(large.fault);
         outcome.outside_signal = large.outside_signal;
         merge_feedback(outcome.remarks, large.remarks);
-// The processor is only a stand-in, so running out of time on it is no verdict.
-large.case_verdicts.erase(large.too_slow_on.value_or(""));
-outcome.case_verdicts.merge(large.case_verdicts);
+        // The processor is only a stand-in, so running out of time on it is no verdict.
+        large.case_verdicts.erase(large.too_slow_on.value_or(""));
+        outcome.case_verdicts.merge(large.case_verdicts);
         for (auto rest = std::ranges::find(tried, large.too_slow_on, &Case::name);
              rest != tried.end(); ++rest) {
             left_out.push_back(rest->name);

@@ -37,7 +37,7 @@ void retry_parallelism(const JudgeContext& context, const Module& module, const 
         outcome.outside_signal = std::max(outcome.outside_signal, wider.outside_signal);
         if (!wider.has_failed()) {
             outcome.case_verdicts[usual.name] = Verdict::accepted;
- return outcome.fault.reset();
+            return outcome.fault.reset();
         }
     }
 }

@@ -40,7 +40,8 @@ CheckedProcess::CheckedProcess(const JudgeContext& context, const Module& module
 void CheckedProcess::fail(Fault fault, const Case& test_case) {
     if (!outcome_.fault) {
         outcome_.note_verdict(test_case.name, fault.verdict);
-note_failing_case(fault, module_.source_name, test_case); outcome_.fault = std::move(fault);
+        note_failing_case(fault, module_.source_name, test_case);
+        outcome_.fault = std::move(fault);
     }
 }
 
@@ -50,7 +51,8 @@ bool CheckedProcess::require_build_for(const Case& test_case) {
         return true;
     }
     outcome_.note_verdict(test_case.name, failure->second.verdict);
-if (outcome_.wrong_answers.empty()) { fail(failure->second, test_case);
+    if (outcome_.wrong_answers.empty()) {
+        fail(failure->second, test_case);
         outcome_.is_inconclusive |= failure->second.compiler_ran_out_of_time;
     }
     return false;
@@ -72,7 +74,7 @@ void CheckedProcess::judge_early_exit(const EarlyExit& stop, const CallRecord& r
     }
     if (fault.verdict == Verdict::time_limit && !test_case.is_small) {
         outcome_.note_verdict(test_case.name, Verdict::time_limit);
-outcome_.too_slow_on = test_case.name;
+        outcome_.too_slow_on = test_case.name;
         if (stop.was_ended_by_watchdog()) {
             outcome_.remarks.add(NoteKind::advice, "watchdog",
                                  fault.message + " That counts as the time limit.");
@@ -86,7 +88,7 @@ outcome_.too_slow_on = test_case.name;
                              context_.platform.opencl ? "processor" : "emulator")};
     }
     outcome_.note_verdict(test_case.name, fault.verdict);
-if (outcome_.wrong_answers.empty() && !stop.exit_status.limit) {
+    if (outcome_.wrong_answers.empty() && !stop.exit_status.limit) {
         outcome_.outside_signal = outside_signal_of(stop);
         // Error checks end this way when a call is refused for what a neighbour holds.
         outcome_.is_inconclusive |= stop.last_report ? stop.last_report->code == "exception"
@@ -231,8 +233,10 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     judge_side_effects(call, test_case, mismatch.has_value());
     judge_cuda_errors(call.record, test_case, mismatch.has_value());
     judge_opencl_errors(call, test_case, mismatch.has_value());
-    outcome_.note_verdict(test_case.name, !mismatch ? Verdict::accepted : is_in_doubt ? Verdict::needs_gpu : Verdict::wrong_answer);
-if (!is_in_doubt && !call.is_known_right && (mismatch || test_case.is_small)) {
+    outcome_.note_verdict(test_case.name, !mismatch     ? Verdict::accepted
+                                          : is_in_doubt ? Verdict::needs_gpu
+                                                        : Verdict::wrong_answer);
+    if (!is_in_doubt && !call.is_known_right && (mismatch || test_case.is_small)) {
         outcome_.cases.push_back(facts_of(*problem, call, !mismatch));
     }
     if (mismatch && !is_in_doubt) {

@@ -35,11 +35,8 @@ void set_case_seconds(std::span<CaseResult> rows, const Timing& timing) {
 }
 
 Result final_result(const JudgeContext& context, Outcome outcome, Timing timing) {
-    Result result{Verdict::accepted,
-                  "Right on every case.",
-                  context.platform.machine,
-                  {},
-                  std::move(timing)};
+    Result result{
+        Verdict::accepted, "Right on every case.", context.platform.machine, {}, std::move(timing)};
     if (outcome.fault) {
         result.verdict = outcome.fault->verdict;
         result.message = std::move(outcome.fault->message);

@@ -14,7 +14,7 @@ struct JudgeContext {
     ProblemCache& problems;
     /// Has a right answer that uses most of its tolerance remarked on, for the task's author.
     bool watches_margins = false;
-    std::size_t kept_output_bytes = 8000; ///< Of what the program prints.
+    std::size_t kept_output_bytes = 8000;  ///< Of what the program prints.
     Seconds longest_call = Seconds::max(); ///< Shortens the assignment's time limits.
 };
 

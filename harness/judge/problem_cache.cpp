@@ -54,7 +54,7 @@ SharedProblem ProblemCache::find_or_make(const Case& test_case, int variant, Gpu
             .first->second;
     }();
     Entry& entry = *kept;
-const std::scoped_lock lock(entry.mutex);
+    const std::scoped_lock lock(entry.mutex);
     if (!entry.problem && entry.failure.empty()) {
         try {
             entry.problem = std::make_shared<const Problem>(make(test_case, variant, gpu));

@@ -103,8 +103,7 @@ std::optional<Note> unset_local(const JudgeContext& context, const Sources& sour
         const bool fits_rubbish = note.code == "not_finite" || note.code == "added_to_rubbish";
         return note.code == "right_alone" || (note.kind == NoteKind::cause && !fits_rubbish);
     });
-    if (is_explained || platform.target() != Target::emulated ||
-        !platform.host_compiler.can_fill_locals ||
+    if (is_explained || platform.backend->is_timed() || !platform.host_compiler.can_fill_locals ||
         !passes_case(context, sources, feedback.failing_case, UnsetLocals::zeros)) {
         return std::nullopt;
     }

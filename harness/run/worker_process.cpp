@@ -96,11 +96,11 @@ void WorkerProcess::start(const Module& build) {
     loaded_build_ = build.path;
     ++processes_started_;
     SandboxJob job{worker_command(platform_, build, options_.sanitizer),
-            Role::loader,
-            scratch_.path(),
-            limits_.resources,
-            {build.folder ? build.folder->path() : build.path},
-            {"CUDA_CACHE_DISABLE=1"}};
+                   Role::loader,
+                   scratch_.path(),
+                   limits_.resources,
+                   {build.folder ? build.folder->path() : build.path},
+                   {"CUDA_CACHE_DISABLE=1"}};
     // Under a sanitizer the worker must not pick the usual device, as Oclgrind is a device of its
     // own.
     if (options_.sanitizer.empty()) {

@@ -13,7 +13,7 @@ Seconds charged_time(const Call& call, Seconds read_back) {
 CallTimer::CallTimer(const JudgeContext& context, int samples, std::size_t host_bytes)
     : context_(context), samples_(samples), problems_(context, samples, host_bytes) {
     if (!context.assignment.timing.uses_keeper) {
-        forgo_keeper("the course sets keeper = false");
+        forgo_keeper("the course sets keeper = false, or its ranking was made final that way");
     } else if (context.platform.gpu && context.platform.gpu->is_exclusive) {
         forgo_keeper("the card is in exclusive mode, and the keeper would be a second program");
     } else if (const std::string& reason = context.platform.backend->why_no_keeper;

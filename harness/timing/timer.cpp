@@ -72,7 +72,7 @@ std::string Timer::disturbance() const {
 }
 
 std::string Timer::ranking_refusal() const {
-    return  call_timer_.why_unranked().empty()
+    return call_timer_.why_unranked().empty()
                ? ""
                : fmt::format("{}. The card's clock is not used, as {}", call_timer_.why_unranked(),
                              call_timer_.why_no_keeper());

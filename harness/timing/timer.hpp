@@ -90,8 +90,7 @@ private:
     std::optional<double> copy_speed_;
     std::map<std::string, double> reference_speeds_;
     int sessions_ = 0;
- std::function<bool()> must_give_way_;
-    
+    std::function<bool()> must_give_way_;
 };
 
 } // namespace espgrade

@@ -108,8 +108,10 @@ void Timer::time_extra_rounds(std::span<const Module> modules, std::span<TimedRu
     }
 }
 
-void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all, std::function<bool()> must_give_way) { const DeviceSession session(*this);
-must_give_way_ = std::move(must_give_way);
+void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all,
+                             std::function<bool()> must_give_way) {
+    const DeviceSession session(*this);
+    must_give_way_ = std::move(must_give_way);
     const int rounds = context_.assignment.timing.processes;
     for (int round = all.front().timing.empty() ? 0 : 1; round < rounds; ++round) {
         std::vector<std::size_t> order;

@@ -65,8 +65,8 @@ bool passes_an_input(const Problem& problem, std::size_t b) {
     return false;
 }
 
-/// Whether some element may be off by a sixteenth of its own size, or of a typical one. Right
-/// beside an atom, Coulomb's bound rightly comes to a nineteenth.
+/// Whether some element may be off by a sixteenth of its own size, or of a typical one. The
+/// widest bound of a built-in task rightly comes to a nineteenth.
 bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
     const Outputs none(problem.expected.size());
     const OutputView output(problem, none, b);

@@ -1,7 +1,7 @@
 #include "harness/verify/verification.hpp"
 
-#include "harness/intake/sources.hpp"
 #include "harness/grading/job_pool.hpp"
+#include "harness/intake/sources.hpp"
 #include "harness/judge/explain.hpp"
 #include "harness/judge/final_result.hpp"
 #include "harness/task/opencl_interface.hpp"
@@ -160,10 +160,11 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
                                         check(grader.context(), module, all_cases(assignment)));
         const bool is_right = !outcome.fault && !outcome.too_slow_on;
         if (!assignment.task->files.contains(file) || !is_right) {
-            on_finding(outcome.too_slow_on
-                           ? TaskFinding{Soundness::fault, file,
-                                         "It is too slow on case " + *outcome.too_slow_on}
-                           : weigh_trial({file, {}, "accepted"}, final_result(grader.context(), outcome)));
+            on_finding(
+                outcome.too_slow_on
+                    ? TaskFinding{Soundness::fault, file,
+                                  "It is too slow on case " + *outcome.too_slow_on}
+                    : weigh_trial({file, {}, "accepted"}, final_result(grader.context(), outcome)));
         }
         return is_right;
     } catch (const TaskFailure& failure) {
@@ -207,16 +208,12 @@ TaskFinding verify_timed_cases(const Assignment& assignment, const Timing& yards
 void verify_task(const Platform& platform, const Assignment& assignment,
                  std::span<const fs::path> samples, int jobs, const OnFinding& on_finding) {
     Timing yardstick;
-    
+
     const auto grader = std::make_shared<Grader>(
         platform, assignment,
-        GraderOptions{.on_yardstick =
-                          [&](const Timing& timing) {
-                              
-                              yardstick = timing;
-                          },
+        GraderOptions{.on_yardstick = [&](const Timing& timing) { yardstick = timing; },
                       .watches_margins = true});
-try {
+    try {
         on_finding(verify_generator(grader->context()));
         const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
         std::ranges::for_each(verify_tolerance(grader->context()), on_finding);
@@ -242,14 +239,15 @@ try {
     run_jobs(grader, work, jobs, [&](std::size_t i, const Facts& facts) {
         TaskFinding finding = weigh_trial(trials[i], facts.result);
         if (finding.soundness == Soundness::ok && facts.yardstick_speed > 0) {
-            finding.text += points_for_speed(facts.result, facts.yardstick_speed, assignment.rubric);
+            finding.text +=
+                points_for_speed(facts.result, facts.yardstick_speed, assignment.rubric);
         }
         on_finding(finding);
     });
     if (is_timed && yardstick.empty()) {
         grader->schedule().borrow_timer()->timer.time_once({});
     }
-on_finding(verify_timed_cases(assignment, yardstick));
+    on_finding(verify_timed_cases(assignment, yardstick));
     if (std::ranges::none_of(samples, [&](const fs::path& path) {
             return is_sample_for(assignment.track, path, samples);
         })) {

@@ -61,7 +61,7 @@ std::vector<QueuedJob> JobStore::start(JobKinds kinds, std::size_t most, UnixTim
             SELECT student FROM jobs JOIN receipts ON receipts.id = receipt
             WHERE jobs.state = 'running'))
         ORDER BY turn, jobs.id LIMIT 1)sql";
-return store_.transact(Store::Access::write, [&](Database& database) {
+    return store_.transact(Store::Access::write, [&](Database& database) {
         std::vector<QueuedJob> started;
         for (std::vector<QueuedJob> found;
              started.size() < most && !(found = read_jobs(database, next)).empty();) {
@@ -106,7 +106,8 @@ void JobStore::finish(const QueuedJob& job, Verdict verdict, const std::optional
 
 void JobStore::queue_again(const QueuedJob& job) {
     store_.transact(Store::Access::keep, [&](Database& database) {
-        bound_statement(database, "UPDATE jobs SET state = 'queued', task = '' WHERE id = ?", job.id)
+        bound_statement(database, "UPDATE jobs SET state = 'queued', task = '' WHERE id = ?",
+                        job.id)
             .exec();
     });
 }

@@ -1,7 +1,5 @@
 #include "leaderboard/store/schema.hpp"
 
-#include "leaderboard/store/queue_schema.hpp"
-
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
 
@@ -400,6 +398,26 @@ CREATE INDEX decisions_by_submission ON decisions (submission);
 CREATE INDEX submissions_without_code ON submissions (id) WHERE code IS NULL;
 
 ALTER TABLE tasks ADD digest_has_includes INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE jobs ( -- The queue. A job's row is deleted when the job ends.
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    submission INTEGER REFERENCES submissions,      -- NULL for a trial
+    receipt    INTEGER UNIQUE REFERENCES receipts,  -- NULL unless it came from the server
+    state      TEXT NOT NULL DEFAULT 'queued',
+    turn       INTEGER NOT NULL,                    -- Lower turns go first.
+    failures   INTEGER NOT NULL DEFAULT 0,          -- Of the machine.
+    not_before INTEGER NOT NULL DEFAULT 0,
+    task       TEXT NOT NULL DEFAULT '');           -- The bundle in which it is on a cluster.
+CREATE INDEX jobs_in_order ON jobs (state, turn, id);
+CREATE INDEX jobs_by_submission ON jobs (submission);
+INSERT INTO jobs (submission, receipt, turn, failures, not_before)
+    SELECT submission, id, turn, failures, not_before FROM receipts
+    WHERE state IN ('queued', 'running') ORDER BY id;
+UPDATE receipts SET state = 'open' WHERE state IN ('queued', 'running');
+DROP INDEX receipts_in_order;
+ALTER TABLE receipts DROP turn;
+ALTER TABLE receipts DROP failures;
+ALTER TABLE receipts DROP not_before;
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {
@@ -424,15 +442,7 @@ std::size_t checked_version(SQLite::Database& database, Migrations migrations) {
 
 } // namespace
 
-Migrations released_migrations() {
-    static const std::string last_step = std::string(schema_steps.back()) + queue_step;
-    static const auto steps = [] {
-        auto all = schema_steps;
-        all.back() = last_step.c_str();
-        return all;
-    }();
-    return steps;
-}
+Migrations released_migrations() { return schema_steps; }
 
 void require_undamaged(SQLite::Database& database) {
     if (database.execAndGet("PRAGMA quick_check(1)").getString() != "ok") {

@@ -104,8 +104,6 @@ std::int64_t setup_id(Database& database, const Setup& setup);
 /// `code` is SubmissionHistory::code.
 SubmissionId store_submission(Database& database, const Submission& submission,
                               const std::string& code);
-/// As Store::add_run_results, within the caller's transaction.
-bool store_run_results(Database& database, const RunResults& run_results, UnixTime now);
 void insert_frozen_field(Database& database, DecisionId freeze, const FrozenField& field);
 Revision revision_of(Database& database);
 

@@ -143,21 +143,6 @@ SubmissionId store_submission(Database& database, const Submission& submission,
     return id;
 }
 
-bool store_run_results(Database& database, const RunResults& run_results, UnixTime now) {
-    if (!run_results.name.empty() && !claim_bundle(database, run_results.name)) {
-        return false;
-    }
-    const ResultId first = last_row_of(database, "results") + 1;
-    const SeriesId series = insert_series_of(database, run_results, now);
-    if (!run_results.source.empty()) {
-        insert_import(database,
-                      {0, ImportKind::results, run_results.source, first,
-                       last_row_of(database, "results"), series, now},
-                      run_results.name);
-    }
-    return true;
-}
-
 std::string Store::secret() {
     return transact(Access::read, [](Database& database) {
         return database.execAndGet("SELECT secret FROM course").getString();
@@ -265,8 +250,20 @@ ResultId Store::add_result(SubmissionId submission, const Result& result, Series
 
 bool Store::add_run_results(const RunResults& run_results, UnixTime now) {
     return transact(
-        run_results.source.empty() ? Access::keep : Access::write,
-        [&](Database& database) { return store_run_results(database, run_results, now); });
+        run_results.source.empty() ? Access::keep : Access::write, [&](Database& database) {
+            if (!run_results.name.empty() && !claim_bundle(database, run_results.name)) {
+                return false;
+            }
+            const ResultId first = last_row_of(database, "results") + 1;
+            const SeriesId series = insert_series_of(database, run_results, now);
+            if (!run_results.source.empty()) {
+                insert_import(database,
+                              {0, ImportKind::results, run_results.source, first,
+                               last_row_of(database, "results"), series, now},
+                              run_results.name);
+            }
+            return true;
+        });
 }
 
 void Store::copy_to(const std::filesystem::path& path) {

@@ -136,17 +136,6 @@ std::string text_table(const std::vector<Cells>& lines, std::string_view sides) 
     return text;
 }
 
-Json with_unit(const Json& object, std::string_view unit) {
-    constexpr std::string_view old_end = "gevals_per_second";
-    Json named = Json::object();
-    for (const auto& [key, value] : object.items()) {
-        named[key.ends_with(old_end) ? key.substr(0, key.size() - old_end.size()) + "speed" : key] =
-            value;
-    }
-    named["unit"] = unit;
-    return named;
-}
-
 std::string objects_as_csv(const Json& model, const Json& objects) {
     std::string text;
     for (const auto& column : model.items()) {

@@ -23,11 +23,6 @@ std::string csv_field(std::string_view text);
 /// 4,170 or 41.7 or 0.417.
 std::string speed_text(double speed);
 
-constexpr const char* released_unit = "Gevals/s";
-/// Gives each field whose name ends in gevals_per_second a twin that ends in speed, and adds
-/// `unit`. The old name stays only where the unit is the one that it says.
-Json with_unit(const Json& object, std::string_view unit);
-
 using Cells = std::vector<std::string>;
 
 /// Printable cells in columns. `sides` has an 'l' or an 'r' for each. A column that has nothing

@@ -77,7 +77,7 @@ TEST(Bundles, AreSharedOutAmongLocalCards) {
     const auto runner =
         local_runner({folder, course, store}, first, {"GPU-two"}, {{}, [](std::string_view) {}});
     judge_all(*runner, store, store.history().submissions, 4);
-EXPECT_THAT(desk.must({"report", "a"}).out,
+    EXPECT_THAT(desk.must({"report", "a"}).out,
                 testing::AllOf(HasSubstr("accepted"), HasSubstr("GPU-one")));
     EXPECT_THAT(desk.must({"report", "d"}).out,
                 testing::AllOf(HasSubstr("accepted"), HasSubstr("GPU-two")));

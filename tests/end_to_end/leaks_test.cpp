@@ -61,7 +61,8 @@ TEST_F(Leaks, PagesForStudentsShowOnlyRunsOnThePublicInputs) {
     EXPECT_THAT(pages_for("wrong").front(), HasSubstr("The worst is y["));
 
     // So it is in a course that an earlier release has graded, until `grade` runs again.
-    ASSERT_EQ(desk.run({"sqlite3", "espgrade.db", "DELETE FROM public_results"}).status, 0);
+    ASSERT_EQ(desk.run({"sqlite3", "espgrade.db", "UPDATE results SET public_run = NULL"}).status,
+              0);
     for (const std::string& page : pages_for("wrong")) {
         EXPECT_EQ(input_in(page), "");
         EXPECT_THAT(page, Not(HasSubstr("The worst is")));

@@ -117,7 +117,7 @@ TEST_F(Waiting, AFreezeKeepsWhatARunningRegradeGives) {
     const auto frozen = desk.rows();
     EXPECT_EQ(regrade.wait().status, 0);
     EXPECT_EQ(desk.rows(), frozen);
-    EXPECT_EQ(desk.query("SELECT details ->> 'last_result' FROM decisions"), "2");
+    EXPECT_EQ(desk.query("SELECT last_result FROM freezes"), "2");
 }
 
 TEST_F(Waiting, ALongCommandStopsBeforeItsCommit) {

@@ -46,8 +46,11 @@ TEST(LateWrites, AreNamedAsTheCause) {
     std::vector<std::string> causes;
     for (int attempt = 0; attempt < 10 && std::ranges::count(causes, "unfinished") == 0;
          ++attempt) {
-        const Result result = judge.grader.run({.sources = {{"late.cpp", source}}, .only_cases = {coulomb_case("large", 1, 256, 0.5)}}).result;
-causes = note_codes(result, NoteKind::cause);
+        const Result result = judge.grader
+                                  .run({.sources = {{"late.cpp", source}},
+                                        .only_cases = {coulomb_case("large", 1, 256, 0.5)}})
+                                  .result;
+        causes = note_codes(result, NoteKind::cause);
     }
     EXPECT_THAT(causes, testing::Contains("unfinished"));
 }

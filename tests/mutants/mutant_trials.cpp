@@ -96,7 +96,9 @@ std::vector<Case> random_cases(const Assignment& assignment, std::size_t count) 
 
 Result judged(const Platform& platform, const Assignment& assignment, const Sources& sources,
               std::vector<Case> cases) {
-    return Grader(platform, assignment).run({.sources = sources, .only_cases = std::move(cases)}).result;
+    return Grader(platform, assignment)
+        .run({.sources = sources, .only_cases = std::move(cases)})
+        .result;
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "harness/course/released_coulomb.hpp"
+#include "harness/course/molecule_cases.hpp"
 #include "reference/coulomb/kernels/cpu_slab.hpp"
 #include "reference/coulomb/map/exact_map.hpp"
 

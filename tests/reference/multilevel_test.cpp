@@ -1,4 +1,4 @@
-#include "harness/course/released_coulomb.hpp"
+#include "harness/course/molecule_cases.hpp"
 #include "reference/coulomb/map/exact_map.hpp"
 #include "reference/coulomb/map/placement.hpp"
 #include "reference/coulomb/multilevel/cpu_summation.hpp"
@@ -119,8 +119,11 @@ TEST(MultilevelKernels, AreRightOnTheEmulator) {
     problem.atoms[8].z = 20;
     Judge judge(default_assignment(Track::cuda), {.emulate = true});
     judge.platform.toolkit.reset();
-    const Result result = judge.grader.run({.sources = multilevel_solution(24, 2500), .only_cases = {coulomb_case("outside", problem)}}).result;
-EXPECT_EQ(result.verdict, Verdict::accepted) << result.message << result.feedback.compiler_log;
+    const Result result = judge.grader
+                              .run({.sources = multilevel_solution(24, 2500),
+                                    .only_cases = {coulomb_case("outside", problem)}})
+                              .result;
+    EXPECT_EQ(result.verdict, Verdict::accepted) << result.message << result.feedback.compiler_log;
     EXPECT_THAT(note_codes(result, NoteKind::advice), testing::IsEmpty());
 }
 

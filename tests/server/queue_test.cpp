@@ -38,7 +38,7 @@ protected:
     Desk desk;
     Store store{desk / "espgrade.db"};
     ReceiptStore receipts{store};
-JobStore jobs{store};
+    JobStore jobs{store};
     UnixTime now = 1'000'000;
 };
 

@@ -45,7 +45,8 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
 
 Judge::Judge(Assignment settings, PlatformChoice choice)
     : assignment(std::move(settings)), platform(assignment, choice),
-      grader(platform, assignment, {.notify = [this](std::string_view text) { on_progress(text); }}) {}
+      grader(platform, assignment,
+             {.notify = [this](std::string_view text) { on_progress(text); }}) {}
 
 Result Judge::screen(const Sources& sources) {
     return grader.run({.sources = sources, .only_cases = small_cases(assignment)}).result;

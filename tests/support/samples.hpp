@@ -1,7 +1,7 @@
 // Source files that state, in comments such as `// verdict: accepted`, what must become of them.
 #pragma once
 
-#include "harness/course/released_coulomb.hpp"
+#include "harness/course/molecule_cases.hpp"
 #include "harness/grading/grader.hpp"
 #include "tests/support/program.hpp"
 

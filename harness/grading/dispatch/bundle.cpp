@@ -38,7 +38,7 @@ template <class Read> auto read_json_file(const fs::path& path, const char* kind
     };
     try {
         const Json json = with_todays_fields(Json::parse(text));
-if (json.at(kind) != bundle_version && json.at(kind) != result_version) {
+        if (json.at(kind) != bundle_version && json.at(kind) != result_version) {
             throw InputError(fmt::format("{} was written by a newer espgrade", path.string()));
         }
         return read(json);
@@ -129,7 +129,8 @@ void add_facts(SubmissionId submission, Facts facts, RunResults& run_results) {
 Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory> submissions,
                    SeriesOrder order) {
     const History history = folder.store.history();
-Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()), seeds_of(folder.store.secret(), history),
+    Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()),
+                  seeds_of(folder.store.secret(), history),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
     bundle.devices_without_keeper = history.devices_frozen_on_single_calls();
@@ -143,8 +144,9 @@ Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()), seeds_o
         bundle.course_files[molecule.filename()] = read_source_file(molecule, 256 * mebibyte);
     }
     for (const SubmissionHistory& submission : submissions) {
-        bundle.jobs[submission.id] = {folder.store.sources(submission.id), submission.waivers, submission.student};
-}
+        bundle.jobs[submission.id] = {folder.store.sources(submission.id), submission.waivers,
+                                      submission.student};
+    }
     return bundle;
 }
 
@@ -157,9 +159,11 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"without_keeper", bundle.devices_without_keeper},
               {"digest_has_includes", bundle.digest_has_includes},
               {"file_for_each_job", bundle.has_file_for_each_job},
-{"course", bundle.course_files},
+              {"course", bundle.course_files},
               {"submissions", Json::array()}};
-    for (const auto& [id, job] : bundle.jobs) { Json files = Json::array(); for (const SourceFile& file : job.sources) {
+    for (const auto& [id, job] : bundle.jobs) {
+        Json files = Json::array();
+        for (const SourceFile& file : job.sources) {
             files.push_back({{"name", file.name}, {"text", file.text}});
         }
         json["submissions"].push_back(
@@ -181,7 +185,7 @@ Bundle read_bundle(const fs::path& path) {
             json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
         bundle.devices_without_keeper = json.at("without_keeper").get<std::set<std::string>>();
         bundle.digest_has_includes = json.at("digest_has_includes");
-bundle.has_file_for_each_job = json.at("file_for_each_job");
+        bundle.has_file_for_each_job = json.at("file_for_each_job");
         for (const auto& [name, text] : json.at("course").items()) {
             bundle.course_files[inside(name)] = text;
         }
@@ -190,8 +194,9 @@ bundle.has_file_for_each_job = json.at("file_for_each_job");
             for (const Json& file : entry.at("files")) {
                 sources.push_back({inside(file.at("name")), file.at("text")});
             }
-            bundle.jobs[entry.at("id")] = {sources, entry.at("waivers").get<Waivers>(), entry.at("student")};
-}
+            bundle.jobs[entry.at("id")] = {sources, entry.at("waivers").get<Waivers>(),
+                                           entry.at("student")};
+        }
         return bundle;
     });
 }
@@ -225,7 +230,7 @@ void write_run_results(const fs::path& path, const RunResults& run_results, cons
             json["results"].back()["public"] = result_to_json(run_results.public_results.at(id));
         }
     }
-write_private_output(path, json_text(json));
+    write_private_output(path, json_text(json));
 }
 
 RunResults read_run_results(const fs::path& path, const CourseFolder& folder,

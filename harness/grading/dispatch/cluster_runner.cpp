@@ -110,8 +110,8 @@ private:
     }
 
     void start(std::vector<StartedJob> jobs) override {
-        const auto trials =
-            std::ranges::stable_partition(jobs, [](const auto& job) { return !job.row.is_trial(); });
+        const auto trials = std::ranges::stable_partition(
+            jobs, [](const auto& job) { return !job.row.is_trial(); });
         for (const std::span<StartedJob> alike :
              {std::span(jobs.begin(), trials.begin()), std::span(trials)}) {
             if (!alike.empty()) {

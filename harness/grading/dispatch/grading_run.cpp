@@ -193,7 +193,8 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
     std::set<SubmissionId> judged_now;
     for (int tries = 0; tries < most_tries; ++tries) {
         const History history = folder.store.history();
-        const std::vector<SubmissionHistory> pending = pending_on(runner->machine(history), history);
+        const std::vector<SubmissionHistory> pending =
+            pending_on(runner->machine(history), history);
         progress.count += pending.size();
         judged_now.merge(ids_of(pending));
         judge_all(*runner, folder.store, pending, options.cores());

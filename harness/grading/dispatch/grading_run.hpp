@@ -32,8 +32,9 @@ void settle_ranks_here(QueueRunner& runner, const Course& course,
                        const std::set<SubmissionId>& judged_now, const Notify& notify);
 
 /// Judges a bundle's jobs. `on_job` gets each job's results alone, as soon as it has ended.
-RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assignment& assignment,
-                     int cores, const Notify& notify,
-                     const std::function<void(const RunResults&)>& on_job = [](const RunResults&) {});
+RunResults carry_out(
+    const Bundle& bundle, const Platform& platform, const Assignment& assignment, int cores,
+    const Notify& notify,
+    const std::function<void(const RunResults&)>& on_job = [](const RunResults&) {});
 
 } // namespace espgrade

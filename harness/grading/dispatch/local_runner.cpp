@@ -130,9 +130,8 @@ private:
         if (!options_.is_live && !facts.result.timing.empty() &&
             first_rounds_.size() < most_kept_modules) {
             facts.module.ptx = std::string(); // It can be large, and only hints need it.
-            first_rounds_[submission] = {{.module = std::move(facts.module)},
-                                         true,
-                                         std::move(facts.result.timing)};
+            first_rounds_[submission] = {
+                {.module = std::move(facts.module)}, true, std::move(facts.result.timing)};
         }
     }
 

@@ -7,13 +7,14 @@
 
 namespace espgrade {
 
-RemoteMachine destination_for(const Assignment& assignment, const std::string& machine, bool emulate) {
+RemoteMachine destination_for(const Assignment& assignment, const std::string& machine,
+                              bool emulate) {
     const TrackInfo& track = info_of(assignment.track);
- const Target target = emulate && track.uses_gpu() ? Target::emulated : track.target;
+    const Target target = emulate && track.uses_gpu() ? Target::emulated : track.target;
     const std::vector<NamedMachine>& machines = assignment.rubric.machines;
     if (machine.empty() && machines.size() < 2) {
-        return {target, machines.empty() ? assignment.timing.grading_device
-                                         : machines.front().device};
+        return {target,
+                machines.empty() ? assignment.timing.grading_device : machines.front().device};
     }
     Words names;
     for (const NamedMachine& known : machines) {
@@ -29,9 +30,9 @@ RemoteMachine destination_for(const Assignment& assignment, const std::string& m
 
 Machine machine_at(const RemoteMachine& destination, const std::string& settings,
                    const History& history) {
-    return {destination.target,
-            {counting_setup(history, settings, destination.device).value_or(Setup{}).device,
-             settings}};
+    return {
+        destination.target,
+        {counting_setup(history, settings, destination.device).value_or(Setup{}).device, settings}};
 }
 
 std::vector<SubmissionHistory> pending_on(const Machine& machine, const History& history) {

@@ -49,20 +49,19 @@ Words on_cluster(const std::string& name) {
 } // namespace
 
 std::size_t task_size(std::size_t jobs, const SlurmPlan& plan) {
-        const std::string cluster = first_group(
-            join(plan.options, " "), R"((?:^| )(?:--clusters?[= ]|-M ?)([^ ,]+)(?: |$))");
-        const auto limit = search_lines(
-            slurm_output(Words{"scontrol"} + on_cluster(cluster) + Words{"show", "config"}),
-            R"(^MaxArraySize\s*= (\d+))");
-        const std::size_t most_tasks = limit ? std::stoul(limit->at(1)) : 1000;
-        if (most_tasks == 0) {
-            throw MachineError("this cluster has job arrays turned off");
-        }
-        return std::max<std::size_t>(plan.submissions_per_task,
-                                     (jobs + most_tasks - 1) / most_tasks);
+    const std::string cluster =
+        first_group(join(plan.options, " "), R"((?:^| )(?:--clusters?[= ]|-M ?)([^ ,]+)(?: |$))");
+    const auto limit = search_lines(
+        slurm_output(Words{"scontrol"} + on_cluster(cluster) + Words{"show", "config"}),
+        R"(^MaxArraySize\s*= (\d+))");
+    const std::size_t most_tasks = limit ? std::stoul(limit->at(1)) : 1000;
+    if (most_tasks == 0) {
+        throw MachineError("this cluster has job arrays turned off");
     }
+    return std::max<std::size_t>(plan.submissions_per_task, (jobs + most_tasks - 1) / most_tasks);
+}
 
-    fs::path SlurmArray::bundle_of(std::size_t task) const {
+fs::path SlurmArray::bundle_of(std::size_t task) const {
     return folder_ / fmt::format("task-{}.json", task);
 }
 
@@ -85,56 +84,55 @@ std::string SlurmArray::last_words(const fs::path& bundle) const {
 }
 
 void SlurmArray::start(std::size_t tasks, const Words& work, const SlurmPlan& plan) {
-        write_file(folder_ / "task.sh", task_script);
-        // A task that is lost is tried again by espgrade, which then knows of it.
-        Words command{"sbatch",
-                      "--parsable",
-                      "--job-name=espgrade",
-                      "--no-requeue",
-                      "--output=log-%a.txt",
-                      "--chdir=" + folder_.string(),
-                      fmt::format("--array=0-{}", tasks - 1),
-                      fmt::format("--cpus-per-task={}", plan.cores),
-                      fmt::format("--time={}", plan.minutes)};
-        for (const auto& [option, value] : {std::pair("partition", plan.partition),
-                                            {"account", plan.account},
-                                            {"gres", plan.gres}}) {
-            if (!value.empty()) {
-                command.push_back(fmt::format("--{}={}", option, value));
-            }
+    write_file(folder_ / "task.sh", task_script);
+    // A task that is lost is tried again by espgrade, which then knows of it.
+    Words command{"sbatch",
+                  "--parsable",
+                  "--job-name=espgrade",
+                  "--no-requeue",
+                  "--output=log-%a.txt",
+                  "--chdir=" + folder_.string(),
+                  fmt::format("--array=0-{}", tasks - 1),
+                  fmt::format("--cpus-per-task={}", plan.cores),
+                  fmt::format("--time={}", plan.minutes)};
+    for (const auto& [option, value] :
+         {std::pair("partition", plan.partition), {"account", plan.account}, {"gres", plan.gres}}) {
+        if (!value.empty()) {
+            command.push_back(fmt::format("--{}={}", option, value));
         }
-        const std::string answer =
-            slurm_output(command + plan.options + Words{folder_ / "task.sh"} + work);
-        const auto job = search_lines(answer, R"(^(\d+)(;.*)?$)");
-        if (!job) {
-            throw MachineError("sbatch gave no job number: " + answer);
-        }
-        write_file(folder_ / "job", job->at(0));
     }
+    const std::string answer =
+        slurm_output(command + plan.options + Words{folder_ / "task.sh"} + work);
+    const auto job = search_lines(answer, R"(^(\d+)(;.*)?$)");
+    if (!job) {
+        throw MachineError("sbatch gave no job number: " + answer);
+    }
+    write_file(folder_ / "job", job->at(0));
+}
 
-    bool SlurmArray::is_active() {
-        const auto [job, cluster] = started_job();
-        if (job.empty() || Clock::now() < quiet_until_) {
-            return !job.empty();
-        }
-        // The controller serves a whole cluster, so it is asked seldom.
-        quiet_until_ = after(Seconds(3));
-        const CommandOutput queue = run_slurm(
-            Words{"squeue", "--noheader", "--format=%T", "--jobs", job} + on_cluster(cluster));
-        if (!queue.succeeded && !contains(queue.text(), "Invalid job id")) {
-            throw MachineError(fmt::format(
-                "job {} goes on, and the same command collects it; squeue says: {:.600}", job,
-                trimmed(queue.text())));
-        }
-        // With --clusters, a line that names the cluster may come first, whatever else follows.
-        return queue.succeeded && search_lines(queue.out, R"(^\s*(?!CLUSTER:)\S)");
+bool SlurmArray::is_active() {
+    const auto [job, cluster] = started_job();
+    if (job.empty() || Clock::now() < quiet_until_) {
+        return !job.empty();
     }
+    // The controller serves a whole cluster, so it is asked seldom.
+    quiet_until_ = after(Seconds(3));
+    const CommandOutput queue = run_slurm(
+        Words{"squeue", "--noheader", "--format=%T", "--jobs", job} + on_cluster(cluster));
+    if (!queue.succeeded && !contains(queue.text(), "Invalid job id")) {
+        throw MachineError(
+            fmt::format("job {} goes on, and the same command collects it; squeue says: {:.600}",
+                        job, trimmed(queue.text())));
+    }
+    // With --clusters, a line that names the cluster may come first, whatever else follows.
+    return queue.succeeded && search_lines(queue.out, R"(^\s*(?!CLUSTER:)\S)");
+}
 
-    void SlurmArray::cancel() const {
-        if (const auto [job, cluster] = started_job(); !job.empty()) {
-            run_slurm(Words{"scancel"} + on_cluster(cluster) + Words{job});
-        }
+void SlurmArray::cancel() const {
+    if (const auto [job, cluster] = started_job(); !job.empty()) {
+        run_slurm(Words{"scancel"} + on_cluster(cluster) + Words{job});
     }
+}
 
 void SlurmArray::remove_folder() const {
     // A network file system keeps a log for as long as its task has it open.
@@ -144,8 +142,8 @@ void SlurmArray::remove_folder() const {
 }
 
 std::pair<std::string, std::string> SlurmArray::started_job() const {
-        const std::string text = read_untrusted_file(folder_ / "job", mebibyte).value_or("");
-        return {text.substr(0, text.find(';')), first_group(text, ";(.+)")};
-    }
+    const std::string text = read_untrusted_file(folder_ / "job", mebibyte).value_or("");
+    return {text.substr(0, text.find(';')), first_group(text, ";(.+)")};
+}
 
-    } // namespace espgrade
+} // namespace espgrade

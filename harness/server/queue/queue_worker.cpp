@@ -123,8 +123,11 @@ private:
         status_.trouble = trouble;
     }
 
-    void note_device(const std::string& device) { if (std::exchange(status_.device, device) == device) { return; }
-const History history = store_.history();
+    void note_device(const std::string& device) {
+        if (std::exchange(status_.device, device) == device) {
+            return;
+        }
+        const History history = store_.history();
         if (const std::string reason = why_results_do_not_count(
                 device, history, current_standings(history, course_.assignment, ""),
                 course_.assignment);
@@ -269,12 +272,12 @@ const History history = store_.history();
     std::string start_jobs() {
         const bool has_lock = lock_course_if_free();
         const bool takes_hand_ins = has_lock && fits_freeze();
-        // While uploads keep coming, half of the cores stay free, so that each gets its receipt at once.
+        // While uploads keep coming, half of the cores stay free, so that each gets its receipt at
+        // once.
         const int cores = options_.run.cores();
         const bool is_rush = cores > 2 && ReceiptStore(store_).has_several_since(unix_now() - 2);
         runner_->start_jobs(takes_hand_ins ? JobKinds::all : JobKinds::trials,
-                            is_rush ? std::max(cores / 2, 2)
-                                : cores);
+                            is_rush ? std::max(cores / 2, 2) : cores);
         return takes_hand_ins ? "idle"
                : has_lock     ? "holding hand-ins back"
                               : "waiting for another espgrade on this course";

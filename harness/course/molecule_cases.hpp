@@ -7,8 +7,6 @@
 
 namespace espgrade {
 
-inline bool is_coulomb(const Task& task) { return task.takes_molecules; }
-
 Case coulomb_case(std::string name, int atom_count, int size, double spacing,
                   Charges charges = Charges::mixed);
 /// A case that always has these atoms.

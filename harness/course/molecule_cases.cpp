@@ -1,4 +1,4 @@
-#include "harness/course/released_coulomb.hpp"
+#include "harness/course/molecule_cases.hpp"
 
 #include "harness/course/course_file.hpp"
 #include "harness/support/encoding.hpp"
