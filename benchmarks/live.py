@@ -21,7 +21,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import SAMPLES, SUBMISSIONS, Course, multiply_class
+from measure import SAMPLES, SUBMISSIONS, Course, add_receipts, multiply_class
 
 
 class Answer(NamedTuple):
@@ -51,6 +51,11 @@ class Server(NamedTuple):
         head = f'--part\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
         headers = bearer(token) | {"Content-Type": "multipart/form-data; boundary=part"}
         return self.ask("/api/submissions", headers, head.encode() + content + b"\r\n--part--\r\n")
+
+    def wait_for_verdict(self, token: str, receipt: Answer) -> None:
+        path = f"/api/submissions/{json.loads(receipt.body)['id']}"
+        while json.loads(self.ask(path, bearer(token)).body)["state"] != "done":
+            time.sleep(0.02)
 
     def memory(self) -> str:
         def peak(process: int | str) -> int:
@@ -131,7 +136,7 @@ def measure_rush(options: argparse.Namespace) -> None:
 
         with ThreadPoolExecutor(len(tokens)) as pool:
             seconds = list(pool.map(take_part, range(len(tokens))))
-        judged = len(re.findall(r"(?m)^\[\d+/", (course.folder / "server.log").read_text()))
+        judged = len(re.findall(r"(?m)^s\d+: ", (course.folder / "server.log").read_text()))
         print(f"{len(seconds)} receipts: {spread(seconds)}; {judged} judged meanwhile")
         print(f"The server: {server.memory()}")
 
@@ -186,11 +191,54 @@ def measure_trial(options: argparse.Namespace) -> None:
     print(f"{result['verdict']} on {result['device']}: {spread([run[0] for run in runs])}")
 
 
+def measure_endless(options: argparse.Namespace) -> None:
+    """The wait for a compile error, alone and at several moments behind an endless loop."""
+    course = Course(options, "cpu")
+    tokens = tokens_for(course, 2)
+    endless = b"#include <unistd.h>\nvoid coulomb(const sAtom*, int, float, int, float*) { sleep(19); }"
+    with serving(course) as server:
+        for delay in (None, 1, 3, 5, 7, 9, 11):
+            if delay is not None:
+                ahead = server.hand_in(tokens[0], "kernel.cpp", endless + b"int own%d;" % delay)
+                time.sleep(delay)
+            start = time.monotonic()
+            server.wait_for_verdict(tokens[1], server.hand_in(tokens[1], "kernel.cpp", b"broken%a" % delay))
+            print(f"{'alone' if delay is None else f'{delay} s behind'}: {time.monotonic() - start:.1f} s")
+            if delay is not None:
+                server.wait_for_verdict(tokens[0], ahead)
+
+
+def measure_sizes(options: argparse.Namespace) -> None:
+    """Ten hand-ins that do not compile, in a small course and in one of 3,000 students."""
+    for students in (10, 3000):
+        course = Course(options, "cpu")
+        course.run("grade", str(SUBMISSIONS / "cpu"))
+        multiply_class(course.folder / "espgrade.db", students, 30)
+        add_receipts(course.folder / "espgrade.db", 100)
+        tokens = tokens_for(course, students)
+        times: dict[str, list[float]] = {"receipt": [], "verdict stored": [], "verdict shown": []}
+        with serving(course) as server:
+            for student, token in enumerate(tokens[:10]):
+                time.sleep(3)
+                start = time.monotonic()
+                receipt = server.hand_in(token, "kernel.cpp", b"broken")
+                times["receipt"].append(receipt.seconds)
+                while f"s{student}: " not in (course.folder / "server.log").read_text():
+                    time.sleep(0.005)
+                times["verdict stored"].append(time.monotonic() - start)
+                server.wait_for_verdict(token, receipt)
+                times["verdict shown"].append(time.monotonic() - start)
+        for name, seconds in times.items():
+            print(f"{students} students, {name}: {spread(seconds)}", flush=True)
+
+
 def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "rush": measure_rush,
         "pages": measure_pages,
         "trial": measure_trial,
+        "endless": measure_endless,
+        "sizes": measure_sizes,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=measures)

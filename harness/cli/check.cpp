@@ -4,8 +4,8 @@
 #include "harness/grading/outlook.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/judge/affordable_cases.hpp"
-#include "harness/judge/final_result.hpp"
 #include "harness/judge/large_launches.hpp"
+#include "harness/judge/result_of.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -21,13 +21,13 @@ Result emulate_large_case(const JudgeContext& context, const Sources& sources,
 
     Build build = context.platform.compile(context.assignment, sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
-        return final_result(context, {std::move(*fault)});
+        return result_of(context, {std::move(*fault)});
     }
     Outcome outcome;
     check_large_launches(context, std::get<Module>(build), {&test_case, 1}, outcome);
     outcome.fault = outcome.fault.value_or(Fault{
         Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", test_case.name)});
-    return final_result(context, std::move(outcome));
+    return result_of(context, std::move(outcome));
 }
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& test_case) {
@@ -38,10 +38,9 @@ Result check_one_case(Grader& grader, const Sources& sources, const Case& test_c
             return emulate_large_case(context, sources, test_case);
         }
         if (!is_affordable(test_case)) {
-            return final_result(
-                context,
-                {Fault{Verdict::needs_gpu,
-                       fmt::format("Case {} is too large for the processor.", test_case.name)}});
+            return result_of(context, {Fault{Verdict::needs_gpu,
+                                             fmt::format("Case {} is too large for the processor.",
+                                                         test_case.name)}});
         }
     }
     if (test_case.is_added) {

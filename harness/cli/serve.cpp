@@ -2,6 +2,7 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/grading/dispatch/pending.hpp"
+#include "harness/grading/dispatch/slurm_array.hpp"
 #include "harness/server/queue/queue_worker.hpp"
 #include "harness/server/service.hpp"
 
@@ -28,9 +29,7 @@ Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueO
     if (const Course course = read_course(folder); queue.slurm) {
         // What is wrong with the options shows at once.
         destination_for(course.assignment, queue.machine, queue.run.platform.emulate);
-        if (!find_program("sbatch")) {
-            throw MachineError("--slurm: sbatch is not on PATH");
-        }
+        require_slurm();
     }
     const std::optional<FileLock> only_one = FileLock::if_free(folder / ".espgrade-serve.lock");
     if (!only_one) {

@@ -1,8 +1,11 @@
 #include "harness/grading/device_schedule.hpp"
 
 #include "harness/support/digest.hpp"
+#include "harness/support/parallel.hpp"
 
 namespace espgrade {
+
+int cores_beside_run_alone() { return std::max(usable_cores() / 4, 1); }
 
 DeviceSchedule::Place::Place(DeviceSchedule& schedule) : schedule_(schedule) {
     ++schedule_.early_jobs_;
@@ -20,12 +23,15 @@ void DeviceSchedule::Place::leave_early_stages() {
     schedule_.changed_.notify_all();
 }
 
-std::unique_lock<std::mutex> DeviceSchedule::Place::wait_to_run_alone() {
+DeviceSchedule::TurnAlone DeviceSchedule::Place::wait_to_run_alone(int most_others) {
+    ++schedule_.waiting_to_run_alone_;
     leave_early_stages();
     std::unique_lock lock(schedule_.mutex_);
-    schedule_.wait_for_lull(lock);
+    schedule_.changed_.wait(lock, [&] { return schedule_.early_jobs_ <= most_others; });
     lock.unlock();
-    return std::unique_lock(schedule_.alone_mutex_);
+    TurnAlone turn(schedule_.alone_mutex_);
+    --schedule_.waiting_to_run_alone_;
+    return turn;
 }
 
 TimedRun DeviceSchedule::Place::time(const Module& module) {
@@ -84,14 +90,14 @@ bool DeviceSchedule::is_device_taken() {
     return is_timing_ || !std::unique_lock(alone_mutex_, std::try_to_lock);
 }
 
-void DeviceSchedule::wait_for_lull(std::unique_lock<std::mutex>& lock) {
-    changed_.wait_for(lock, patience_, [&] { return early_jobs_ == 0; });
+bool DeviceSchedule::is_run_alone_wanted() {
+    return waiting_to_run_alone_ > 0 || !std::unique_lock(alone_mutex_, std::try_to_lock);
 }
 
 void DeviceSchedule::serve_requests(const std::stop_token& stop) {
     for (std::unique_lock lock(mutex_);
          changed_.wait(lock, stop, [&] { return !requests_.empty(); }); lock.lock()) {
-        wait_for_lull(lock);
+        changed_.wait_for(lock, patience_, [&] { return early_jobs_ == 0; });
         lock.unlock();
         is_timing_ = true;
         // One loan for many rows keeps the keeper running between them.

@@ -15,9 +15,16 @@
 
 namespace espgrade {
 
+/// At the server, a run alone leaves so many cores to other jobs, so that quick verdicts still
+/// come.
+int cores_beside_run_alone();
+
 /// Any thread may call.
 class DeviceSchedule {
 public:
+    /// While this is held, no other job runs alone.
+    using TurnAlone = std::unique_lock<std::mutex>;
+
     /// One job's place in the schedule, from its start to its end.
     class Place {
     public:
@@ -26,8 +33,8 @@ public:
         Place& operator=(const Place&) = delete;
         ~Place();
 
-        /// Waits for a lull. Until the lock is released, no other job runs alone.
-        [[nodiscard]] std::unique_lock<std::mutex> wait_to_run_alone();
+        /// Waits until at most so many other jobs are in the early stages.
+        [[nodiscard]] TurnAlone wait_to_run_alone(int most_others);
         /// Waits until the module has been timed. Throws a MachineError.
         TimedRun time(const Module& module);
 
@@ -45,7 +52,7 @@ public:
         Timer::DeviceSession session{timer};
     };
 
-    /// A job waits at most `patience` for a lull.
+    /// A timing waits at most `patience` for a lull.
     DeviceSchedule(const JudgeContext& context, std::function<std::unique_ptr<Timer>()> make_timer,
                    Seconds patience);
 
@@ -63,6 +70,8 @@ public:
     [[nodiscard]] int jobs_waiting() const { return jobs_ - early_jobs_; }
     /// Whether a timing or a run alone is going on, or is about to.
     [[nodiscard]] bool is_device_taken();
+    /// Whether a job runs alone, or waits to do so.
+    [[nodiscard]] bool is_run_alone_wanted();
     /// That of the latest timing. 0 before the first, and if the task has no yardstick.
     [[nodiscard]] double yardstick_speed() const { return yardstick_speed_; }
 
@@ -72,7 +81,6 @@ private:
         std::promise<TimedRun> answer{};
     };
 
-    void wait_for_lull(std::unique_lock<std::mutex>& lock);
     void serve_requests(const std::stop_token& stop);
     std::vector<Request> next_row(std::size_t most);
     bool try_to_time(std::span<Request> row, std::exception_ptr& error);
@@ -86,6 +94,7 @@ private:
     std::condition_variable_any changed_;
     std::atomic<int> jobs_ = 0;
     std::atomic<int> early_jobs_ = 0;
+    std::atomic<int> waiting_to_run_alone_ = 0;
     std::deque<Request> requests_;
     std::once_flag prepared_;
     std::atomic<bool> is_timing_ = false;

@@ -5,9 +5,9 @@
 #include "harness/grading/secret_inputs.hpp"
 #include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/explain.hpp"
-#include "harness/judge/final_result.hpp"
 #include "harness/judge/hangs.hpp"
 #include "harness/judge/large_launches.hpp"
+#include "harness/judge/result_of.hpp"
 #include "harness/judge/source_causes.hpp"
 
 #include "harness/timing/emulated_hints.hpp"
@@ -70,27 +70,31 @@ Facts Grader::run(Job job) {
     if (job.sources.empty()) {
         return {{Verdict::missing, "No solution was found.", context_.platform.machine}};
     }
-    TimedRun measured;
-    {
-        Run run{std::move(job), DeviceSchedule::Place(schedule_)};
-        const bool is_timed = run.job.only_cases.empty() && context_.platform.backend->is_timed();
-        if (is_timed && options_.purpose == Purpose::self_check && !options_.watches_margins &&
-            run.job.module.path.empty() && HeadStart::suits(context_.platform)) {
-            run.loan = schedule_.borrow_timer_if_alone();
-        }
-        if (is_timed && !run.loan) {
-            schedule_.prepare_timing();
-        }
-        measured.outcome = check_small_cases(run);
-        if (is_timed && !measured.outcome.fault) {
-            Feedback remarks = std::move(measured.outcome.remarks);
-            measured = time(run);
-            merge_feedback(remarks, measured.outcome.remarks);
-            measured.outcome.remarks = std::move(remarks);
-        }
-        job = std::move(run.job);
+    Run run{std::move(job), DeviceSchedule::Place(schedule_)};
+    const bool is_timed = run.job.only_cases.empty() && context_.platform.backend->is_timed();
+    if (is_timed) {
+        start_early_work(run);
     }
-    return facts_of(std::move(job), std::move(measured));
+    TimedRun measured{check_small_cases(run)};
+    if (is_timed && !measured.outcome.fault) {
+        Feedback remarks = std::move(measured.outcome.remarks);
+        measured = time(run);
+        merge_feedback(remarks, measured.outcome.remarks);
+        measured.outcome.remarks = std::move(remarks);
+    }
+    run.loan.reset();
+    return facts_of(std::move(run.job), std::move(measured));
+}
+
+/// The device is idle while the job compiles, so the timing is prepared meanwhile.
+void Grader::start_early_work(Run& run) {
+    if (options_.purpose == Purpose::self_check && !options_.watches_margins &&
+        run.job.module.path.empty() && HeadStart::suits(context_.platform)) {
+        run.loan = schedule_.borrow_timer_if_alone();
+    }
+    if (!run.loan) {
+        schedule_.prepare_timing();
+    }
 }
 
 // The stages before the timing: compile, check, sanitize, explain.
@@ -135,7 +139,7 @@ TimedRun Grader::time(Run& run) {
 }
 
 Facts Grader::facts_of(Job job, TimedRun measured) {
-    Facts facts{final_result(context_, std::move(measured.outcome), std::move(measured.timing))};
+    Facts facts{result_of(context_, std::move(measured.outcome), std::move(measured.timing))};
     facts.result.waivers = job.waivers;
     facts.yardstick_speed = facts.result.timing.empty() ? 0 : schedule_.yardstick_speed();
     facts.module = job.module;
@@ -163,7 +167,8 @@ Outcome Grader::check_small_cases(Run& run) {
     Outcome outcome = try_small_cases(run, LockMode::shared);
     if (has_neighbours && should_rerun_alone(outcome)) {
         run.loan.reset();
-        const std::unique_lock alone = run.place.wait_to_run_alone();
+        const DeviceSchedule::TurnAlone alone =
+            run.place.wait_to_run_alone(options_.is_live ? cores_beside_run_alone() : 0);
         if (!run.job.name.empty()) {
             options_.notify(fmt::format("running {} again, alone", run.job.name));
         }
@@ -244,8 +249,12 @@ void Grader::confirm_fault(const Outcome& outcome, std::span<const Case> cases) 
 void Grader::check_past_fault(const Job& job, std::span<const Case> cases, Outcome& outcome) {
     if (outcome.fault && judges_student(outcome.fault->verdict) && !job.module.path.empty() &&
         !cases_not_reached(job.module, cases, outcome).empty()) {
-        const DeviceLock lock = lock_device(LockMode::shared);
-        check_cases_not_reached(context_, job.module, cases, outcome);
+        try {
+            const DeviceLock lock = lock_device(LockMode::shared);
+            check_cases_not_reached(context_, job.module, cases, outcome);
+        } catch (const MachineError&) {
+            return; // The remaining cases stay without a verdict, and the submission keeps its own.
+        }
     }
 }
 
@@ -293,7 +302,7 @@ std::optional<Fault> Grader::compile(Job& job, LockMode mode) {
     if (!job.module.path.empty()) {
         return std::nullopt;
     }
-    // nvcc takes nothing from a timing on the GPU, but other compilers would disturb theirs.
+    // nvcc does not use the GPU, so it need not wait for other users. Other compilers do.
     const std::optional<DeviceLock> lock = context_.platform.backend->compiles_on_device
                                                ? std::optional(lock_device(mode))
                                                : std::nullopt;

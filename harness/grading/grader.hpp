@@ -21,8 +21,8 @@ struct GraderOptions {
     bool watches_margins = false; ///< See JudgeContext.
 };
 
-/// An accepted job that is to be timed again, together with others.
-struct Entrant {
+/// An accepted job that is to be timed again, in interleaved rounds with others.
+struct JobInRounds {
     Job job;
     /// Whether a fault in the rounds can still become its verdict.
     bool is_first_judging = false;
@@ -43,7 +43,7 @@ public:
     Facts run(Job job);
     /// Times the entrants in interleaved rounds. Between two timings, it leaves the device to
     /// others for as long as `must_give_way` returns true. Throws a MachineError.
-    Rounds time_together(std::vector<Entrant> entrants, int cores,
+    Rounds time_together(std::vector<JobInRounds> entrants, int cores,
                          const std::function<bool()>& must_give_way = {});
 
     [[nodiscard]] const JudgeContext& context() const { return context_; }
@@ -58,6 +58,8 @@ private:
         std::unique_ptr<DeviceSchedule::TimerLoan> loan{};
     };
 
+    void start_early_work(Run& run);
+    /// Calls run_stages() by way of try_small_cases(), and again alone if that is needed.
     Outcome check_small_cases(Run& run);
     Outcome try_small_cases(Run& run, LockMode mode);
     Outcome run_stages(Run& run, LockMode mode);

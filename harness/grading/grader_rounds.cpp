@@ -1,20 +1,23 @@
-// The final timing, in which the entrants take turns.
+// The timing in interleaved rounds, which makes speeds final.
 #include "harness/grading/grader.hpp"
-#include "harness/judge/final_result.hpp"
+#include "harness/judge/result_of.hpp"
 #include "harness/support/parallel.hpp"
 
 #include <absl/cleanup/cleanup.h>
 
 namespace espgrade {
 
-Rounds Grader::time_together(std::vector<Entrant> entrants, int cores,
+Rounds Grader::time_together(std::vector<JobInRounds> entrants, int cores,
                              const std::function<bool()>& must_give_way) {
     // Earlier timings count as the first round, but only if every entrant has one.
     const bool has_first_round = std::ranges::none_of(
-        entrants, [](const Entrant& entrant) { return entrant.first_round.empty(); });
+        entrants, [](const JobInRounds& entrant) { return entrant.first_round.empty(); });
     std::vector<Module> modules(entrants.size());
     std::vector<TimedRun> measured(entrants.size());
     for_each_parallel(entrants.size(), cores, [&](std::size_t i) {
+        while (must_give_way && must_give_way()) {
+            wait_for(Seconds(0.05));
+        }
         if (const std::optional<Fault> fault = compile(entrants[i].job, LockMode::shared)) {
             measured[i].outcome = entrants[i].is_first_judging
                                       ? machine_failure("it no longer compiles here")
@@ -37,7 +40,7 @@ Rounds Grader::time_together(std::vector<Entrant> entrants, int cores,
         if (!entrants[i].is_first_judging || !measured[i].timing.empty()) {
             // It keeps its verdict and its feedback, so only the speed or the failure is wanted.
             Facts& facts = rounds.facts.emplace_back(
-                Facts{final_result(context_, std::move(outcome), std::move(measured[i].timing))});
+                Facts{result_of(context_, std::move(outcome), std::move(measured[i].timing))});
             facts.result.waivers = job.waivers;
             continue;
         }

@@ -29,6 +29,11 @@ std::size_t JobPool::jobs_of(const Grader* grader) const {
                                  [&](const Running& job) { return job.grader.get() == grader; });
 }
 
+bool JobPool::is_run_alone_wanted() const {
+    return std::ranges::any_of(
+        running_, [](const Running& job) { return job.grader->schedule().is_run_alone_wanted(); });
+}
+
 void JobPool::start(std::shared_ptr<Grader> grader, Job job, std::function<void(Facts)> on_end) {
     std::future<Facts> facts =
         std::async(std::launch::async, &Grader::run, grader.get(), std::move(job));
@@ -51,7 +56,7 @@ void run_jobs(const std::shared_ptr<Grader>& grader, std::span<const Job> jobs, 
               const std::function<void(std::size_t, Facts)>& on_end) {
     JobPool pool;
     for (std::size_t next = 0; next < jobs.size() || !pool.is_empty(); wait_for(pool_poll)) {
-        // A compiler would take cores from the timing.
+        // Many compilers at once would leave no core for the host code that is being timed.
         for (; next < jobs.size() && pool.room(cores) > 0 && !grader->schedule().is_device_taken();
              ++next) {
             pool.start(grader, jobs[next],

@@ -142,23 +142,19 @@ void check_cases_not_reached(const JudgeContext& context, const Module& module,
     const Clock::time_point end = after(Seconds(3));
     JudgeContext hurried = context;
     hurried.longest_call = Seconds(1);
-    try {
-        for (std::vector<Case> left = cases_not_reached(module, cases, outcome);
-             !left.empty() && Clock::now() < end;) {
-            const Outcome further = check(hurried, module, left);
-            left = cases_not_reached(module, left, further);
-            for (const auto& [name, verdict] : further.case_verdicts) {
-                const Case& test_case = *std::ranges::find(cases, name, &Case::name);
-                const bool was_cut_short =
-                    verdict == Verdict::time_limit &&
-                    time_limit_for(test_case, hurried) < time_limit_for(test_case, context);
-                if (judges_student(verdict) && !was_cut_short) {
-                    outcome.note_verdict(name, verdict);
-                }
+    for (std::vector<Case> left = cases_not_reached(module, cases, outcome);
+         !left.empty() && Clock::now() < end;) {
+        const Outcome further = check(hurried, module, left);
+        left = cases_not_reached(module, left, further);
+        for (const auto& [name, verdict] : further.case_verdicts) {
+            const Case& test_case = *std::ranges::find(cases, name, &Case::name);
+            const bool was_cut_short =
+                verdict == Verdict::time_limit &&
+                time_limit_for(test_case, hurried) < time_limit_for(test_case, context);
+            if (judges_student(verdict) && !was_cut_short) {
+                outcome.note_verdict(name, verdict);
             }
         }
-    } catch (const MachineError&) {
-        return; // The remaining cases stay without a verdict, and the submission keeps its own.
     }
 }
 

@@ -3,7 +3,7 @@
 #include "harness/grading/job_pool.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/judge/explain.hpp"
-#include "harness/judge/final_result.hpp"
+#include "harness/judge/result_of.hpp"
 #include "harness/task/opencl_interface.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
@@ -164,7 +164,7 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
                 outcome.too_slow_on
                     ? TaskFinding{Soundness::fault, file,
                                   "It is too slow on case " + *outcome.too_slow_on}
-                    : weigh_trial({file, {}, "accepted"}, final_result(grader.context(), outcome)));
+                    : weigh_trial({file, {}, "accepted"}, result_of(grader.context(), outcome)));
         }
         return is_right;
     } catch (const TaskFailure& failure) {

@@ -25,7 +25,6 @@ private:
 
     void read_yardsticks(History& history);
     /// With an empty roster, students keep the names that they were stored under.
-
     void append(SubmissionId first, SubmissionId last, const Roster& roster,
                 std::vector<SubmissionHistory>& submissions);
     /// The query's first two parameters are the slice's first and last id.

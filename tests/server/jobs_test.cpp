@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 namespace espgrade::test {
 namespace {
 
@@ -36,6 +38,29 @@ TEST(LiveJobs, ACommandGetsItsTurnThoughHandInsKeepComing) {
     ASSERT_TRUE(eventually([&] { return course.query("SELECT count(*) FROM results") != "0"; }));
     course.must({"override", "s1", "working", "1", "--reason", "x"});
     EXPECT_NE(course.query("SELECT count(*) FROM jobs"), "0");
+}
+
+TEST(LiveJobs, ThatAKilledGradeLeftRunningAreTakenOver) {
+    LiveCourse course(tiny_course("cpu", "serve = { idle_seconds = 3600 }"));
+    course.start();
+    ASSERT_TRUE(course.server().says("Grading on"));
+    course.write("a.cpp", cpu_solution("usleep(200000);"));
+    Child grader({espgrade_program(), "grade", "a.cpp"}, course / "");
+    ASSERT_TRUE(eventually([&] { return course.query("SELECT state FROM jobs") == "running"; }));
+    kill(grader.id(), SIGKILL);
+    EXPECT_TRUE(
+        eventually([&] { return course.query("SELECT verdict FROM results") == "accepted"; }));
+}
+
+TEST(LiveJobs, OutlastAMomentWithoutTheSettings) {
+    LiveCourse course(tiny_course("cpu"));
+    course.start();
+    const std::string token = course.token_of({"s1"});
+    const HttpResponse receipt = course.upload(token, cpu_solution("usleep(200000);"));
+    ASSERT_TRUE(eventually([&] { return state_of(course, 1) == "running"; }));
+    fs::remove(course / "course.toml");
+    ASSERT_TRUE(course.server().says("The queue waits"));
+    EXPECT_EQ(course.result_of(receipt, token)["verdict"], "accepted");
 }
 
 TEST(LiveJobs, ATrialCostsTheSettlingOfRanksNoRound) {

@@ -64,7 +64,7 @@ private:
         return arrays_.size() < most_arrays ? std::numeric_limits<std::size_t>::max() : 0;
     }
 
-    void adopt_tasks(bool trials) override {
+    void adopt_job_arrays(bool trials) override {
         for (const fs::path& folder : list_folder(fs::absolute(path_))) {
             if (folder.filename().string().starts_with(folder_stem(trials)) &&
                 fs::is_directory(folder)) {
@@ -206,14 +206,15 @@ private:
         return true;
     }
 
-    RunResults time_together(const RoundsOrder& order) override {
-        SlurmArray array = send(false, order.course.slurm, [&](const SlurmArray& empty) {
-            write_bundle(empty.bundle_of(0), make_bundle({path_, order.course, store_},
-                                                         order.members, SeriesOrder::interleaved));
+    RunResults time_together(const RoundsRequest& request) override {
+        SlurmArray array = send(false, request.course.slurm, [&](const SlurmArray& empty) {
+            write_bundle(empty.bundle_of(0),
+                         make_bundle({path_, request.course, store_}, request.members,
+                                     SeriesOrder::interleaved));
             return 1;
         });
         options_.notify(fmt::format("sent {} in 1 task, to be timed in interleaved rounds",
-                                    counted(order.members.size(), "submission")));
+                                    counted(request.members.size(), "submission")));
         try {
             while (array.result_files().empty() && array.is_active()) {
                 wait_for(folder_poll);
@@ -230,7 +231,7 @@ private:
         if (const std::vector<fs::path> files = array.result_files(); files.empty()) {
             options_.notify(array.last_words(array.bundle_of(0)));
         } else {
-            timed = read_arrival(files.front(), order.course, &order.history);
+            timed = read_arrival(files.front(), request.course, &request.history);
         }
         array.remove_folder();
         return timed;

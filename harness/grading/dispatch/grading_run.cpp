@@ -3,7 +3,7 @@
 #include "harness/grading/job_pool.hpp"
 #include "harness/grading/secret_inputs.hpp"
 #include "harness/grading/student_page.hpp"
-#include "harness/judge/final_result.hpp"
+#include "harness/judge/result_of.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -71,9 +71,9 @@ void add_missing_public_runs(const Platform& platform, const CourseFolder& folde
 }
 
 /// Times those of the bundle's jobs that have a speed again, in rounds.
-void add_rounds(Grader& grader, std::map<SubmissionId, Entrant> timed, int cores,
+void add_rounds(Grader& grader, std::map<SubmissionId, JobInRounds> timed, int cores,
                 RunResults& run_results) {
-    std::vector<Entrant> entrants;
+    std::vector<JobInRounds> entrants;
     for (auto& [id, entrant] : timed) {
         entrants.push_back(std::move(entrant));
     }
@@ -142,7 +142,7 @@ void judge_all(QueueRunner& runner, Store& store, std::span<const SubmissionHist
                int cores) {
     JobStore jobs(store);
     try {
-        runner.take_over(false, false);
+        runner.take_over({.are_trials = false});
         jobs.add(submissions);
         while (runner.is_grading() || jobs.has_due(JobKinds::without_receipt, unix_now())) {
             runner.start_jobs(JobKinds::without_receipt, cores);
@@ -177,10 +177,15 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
     Progress progress{notify, folder.course.assignment.task->unit, pending.size()};
     // Each further card needs problems of its own, which a few submissions are not worth.
     const Words siblings = sibling_cards(platform);
-    const auto runner = local_runner(
-        folder, platform, pending.size() > 2 * (siblings.size() + 1) ? siblings : Words(),
-        progress.for_runner(options));
-    judge_all(*runner, folder.store, pending, options.cores());
+    std::vector<SubmissionHistory> left = pending;
+    if (!siblings.empty() && pending.size() > 2 * (siblings.size() + 1)) {
+        judge_all(*local_runner(folder, platform, siblings, progress.for_runner(options)),
+                  folder.store, pending, options.cores());
+        // Somebody else may be using one of those cards, so the first one gets what has failed.
+        left = pending_on(platform.machine, folder.store.history());
+    }
+    const auto runner = local_runner(folder, platform, {}, progress.for_runner(options));
+    judge_all(*runner, folder.store, left, options.cores());
     settle_ranks_here(*runner, folder.course, ids_of(pending), notify);
     add_missing_public_runs(platform, folder, options.cores(), notify);
 }
@@ -222,7 +227,7 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assig
         jobs.push_back(job);
     }
     Progress progress{notify, assignment.task->unit, jobs.size()};
-    std::map<SubmissionId, Entrant> timed;
+    std::map<SubmissionId, JobInRounds> timed;
     run_jobs(grader, jobs, cores, [&](std::size_t i, const Facts& facts) {
         RunResults own{fmt::format("{}-{}", bundle.name, ids[i]), unix_now()};
         if (!facts.result.timing.empty()) {

@@ -3,6 +3,7 @@
 #include "harness/grading/dispatch/queue_runner.hpp"
 #include "harness/grading/job_pool.hpp"
 #include "harness/support/digest.hpp"
+#include "leaderboard/records/counting_result.hpp"
 
 #include <fmt/core.h>
 
@@ -51,12 +52,16 @@ private:
         Clock::time_point renew_at = after(life_of_live_grader);
     };
 
-    /// In `grade`, no job starts beside a timing, as its compiler would take cores from that.
+    /// In `grade`, no job starts beside a timing, as many compilers at once would leave no core for
+    /// the host code that is being timed. The server's speeds are provisional, so it goes on.
     [[nodiscard]] bool is_open(const Device& device) const {
         return options_.is_live || !device.grader || !device.grader->schedule().is_device_taken();
     }
 
     std::size_t room(int cores) override {
+        if (options_.is_live && pool_.is_run_alone_wanted()) {
+            cores = std::min(cores, cores_beside_run_alone());
+        }
         return std::ranges::any_of(devices_, [&](const Device& device) { return is_open(device); })
                    ? pool_.room(cores)
                    : 0;
@@ -135,35 +140,42 @@ private:
         }
     }
 
-    RunResults time_together(const RoundsOrder& order) override {
+    RunResults time_together(const RoundsRequest& request) override {
         options_.notify(fmt::format("timing {} in interleaved rounds",
-                                    counted(order.members.size(), "submission")));
-        std::vector<Entrant> entrants;
-        for (const SubmissionHistory& member : order.members) {
-            Entrant& entrant = entrants.emplace_back();
+                                    counted(request.members.size(), "submission")));
+        std::vector<JobInRounds> entrants;
+        for (const SubmissionHistory& member : request.members) {
+            JobInRounds& entrant = entrants.emplace_back();
             if (const auto kept = first_rounds_.find(member.id); kept != first_rounds_.end()) {
                 entrant = kept->second;
                 kept->second.first_round.clear();
             }
             entrant.job.sources = store_.sources(member.id);
             entrant.job.waivers = member.waivers;
-            entrant.is_first_judging = order.judged_now.contains(member.id);
+            entrant.is_first_judging = request.judged_now.contains(member.id);
         }
         // The server's graders go on with their jobs meanwhile, so these rounds get their own.
         std::shared_ptr<Grader> grader = options_.is_live ? nullptr : devices_.front().grader;
         if (!grader) {
             grader = std::make_shared<Grader>(
                 first_platform_,
-                as_timed_on(first_platform_.machine, order.course.assignment,
-                            order.history.devices_frozen_on_single_calls()),
+                as_timed_on(first_platform_.machine, request.course.assignment,
+                            request.history.devices_frozen_on_single_calls()),
                 GraderOptions{Purpose::grading, secret_seeds(), options_.notify});
         }
         RunResults timed{"", unix_now(), SeriesOrder::interleaved};
         Rounds rounds =
-            grader->time_together(std::move(entrants), options_.run.cores(), order.must_give_way);
+            grader->time_together(std::move(entrants), options_.run.cores(), request.must_give_way);
         timed.yardstick_timings = std::move(rounds.yardstick_timings);
-        for (std::size_t i = 0; i < order.members.size(); ++i) {
-            add_facts(order.members[i].id, std::move(rounds.facts[i]), timed);
+        for (std::size_t i = 0; i < request.members.size(); ++i) {
+            const SubmissionHistory& member = request.members[i];
+            if (Facts& facts = rounds.facts[i]; judges_student(facts.result.verdict)) {
+                add_facts(member.id, std::move(facts), timed);
+            } else {
+                // It keeps its speed and is flagged. Otherwise all would be timed again for ever.
+                timed.retimings[counting_result(member, first_platform_.machine.setup).result->id] =
+                    std::move(facts.result);
+            }
         }
         return timed;
     }
@@ -173,7 +185,7 @@ private:
     const Platform& first_platform_ = *devices_.front().platform;
     int graded_jobs_ = 0;
     /// They spare time_together() from compiling, and from one round of timing.
-    std::map<SubmissionId, Entrant> first_rounds_;
+    std::map<SubmissionId, JobInRounds> first_rounds_;
     JobPool pool_;
 };
 

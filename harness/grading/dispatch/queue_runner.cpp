@@ -4,13 +4,13 @@
 
 namespace espgrade {
 
-void QueueRunner::take_over(bool trials, bool have_failed) {
-    adopt_tasks(trials);
+void QueueRunner::take_over(Leftovers leftovers) {
+    adopt_job_arrays(leftovers.are_trials);
     for (const QueuedJob& job : jobs_.running()) {
-        if (job.is_trial() != trials || is_collecting(job)) {
+        if (job.is_trial() != leftovers.are_trials || is_collecting(job)) {
             continue;
         }
-        if (have_failed) {
+        if (leftovers.have_failed) {
             jobs_.finish(job, Verdict::machine_error, std::nullopt, unix_now());
         } else {
             jobs_.queue_again(job);
@@ -35,9 +35,12 @@ void QueueRunner::start_jobs(JobKinds kinds, int cores) {
     if (most == 0 || !jobs_.has_due(kinds, unix_now())) {
         return;
     }
-    follow_decisions();
+    const std::vector<QueuedJob> rows = jobs_.start(kinds, most, unix_now());
+    if (!rows.empty()) {
+        follow_decisions();
+    }
     std::vector<StartedJob> started;
-    for (const QueuedJob& row : jobs_.start(kinds, most, unix_now())) {
+    for (const QueuedJob& row : rows) {
         if (row.is_trial()) {
             started.push_back({row, {ReceiptStore(store_).trial_sources(row.receipt)}});
             continue;

@@ -17,6 +17,12 @@ struct RunnerOptions {
     bool is_live = false; ///< It works for the server.
 };
 
+/// The jobs that an earlier runner has left marked as running.
+struct Leftovers {
+    bool are_trials = false;  ///< Otherwise, they are all but the trials.
+    bool have_failed = false; ///< That runner ended by a failure, which counts against them.
+};
+
 /// Jobs other than trials need the course's lock. One thread calls, except for settle_ranks().
 class QueueRunner {
 public:
@@ -26,10 +32,8 @@ public:
 
     /// Later jobs go by these settings. Their digest has to be the same as before.
     void use_settings(const Course& course) { course_ = course; }
-    /// Deals with the running jobs that an earlier process has left: the trials, or all others.
-    /// They are collected if they are on this runner's cluster. Otherwise they are queued again,
-    /// after a machine error if `have_failed`.
-    void take_over(bool trials, bool have_failed);
+    /// Collects those that are on this runner's cluster, and queues the others again.
+    void take_over(Leftovers leftovers);
     /// Starts as many jobs as there is room for on so many cores.
     void start_jobs(JobKinds kinds, int cores);
     /// Stores the jobs that have ended.
@@ -55,7 +59,7 @@ protected:
     };
 
     /// What settle_ranks() wants timed in interleaved rounds.
-    struct RoundsOrder {
+    struct RoundsRequest {
         const Course& course;
         const History& history;
         std::vector<SubmissionHistory> members;
@@ -69,9 +73,9 @@ protected:
 
     [[nodiscard]] virtual std::size_t room(int cores) = 0;
     virtual void start(std::vector<StartedJob> jobs) = 0;
-    virtual void adopt_tasks(bool /*trials*/) {}
+    virtual void adopt_job_arrays(bool /*trials*/) {}
     [[nodiscard]] virtual bool is_collecting(const QueuedJob& /*job*/) const { return false; }
-    virtual RunResults time_together(const RoundsOrder& order) = 0;
+    virtual RunResults time_together(const RoundsRequest& request) = 0;
 
     /// Takes the job out of the queue. The result of any job but a trial has been stored.
     void end_job(const QueuedJob& job, const Result& result, double yardstick_speed = 0);

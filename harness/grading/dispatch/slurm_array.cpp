@@ -48,6 +48,12 @@ Words on_cluster(const std::string& name) {
 
 } // namespace
 
+void require_slurm() {
+    if (!find_program("sbatch")) {
+        throw MachineError("--slurm: sbatch is not on PATH");
+    }
+}
+
 std::size_t task_size(std::size_t jobs, const SlurmPlan& plan) {
     const std::string cluster =
         first_group(join(plan.options, " "), R"((?:^| )(?:--clusters?[= ]|-M ?)([^ ,]+)(?: |$))");

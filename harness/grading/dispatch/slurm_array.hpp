@@ -34,6 +34,9 @@ private:
     Clock::time_point quiet_until_;
 };
 
+/// Throws a MachineError if this machine cannot submit to a cluster.
+void require_slurm();
+
 /// How many jobs to put in one task, so that the array is not too long for the cluster.
 std::size_t task_size(std::size_t jobs, const SlurmPlan& plan);
 

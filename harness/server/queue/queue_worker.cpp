@@ -4,6 +4,7 @@
 #include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
 #include "harness/grading/dispatch/grading_run.hpp"
+#include "harness/grading/dispatch/slurm_array.hpp"
 #include "harness/server/live_settings.hpp"
 #include "harness/server/queue/queue_status.hpp"
 #include "leaderboard/records/counting_result.hpp"
@@ -85,26 +86,31 @@ private:
         }
         runner_->collect();
         collect_settling();
-        const bool is_busy = is_due || !jobs_.running().empty();
-        // The course's lock is held for as long as the ranks are being settled.
-        must_settling_wait_ = is_busy && !is_course_awaited(folder_);
-        if (is_busy) {
+        const std::vector<QueuedJob> running = jobs_.running();
+        const auto trials = std::ranges::count_if(running, &QueuedJob::is_trial);
+        const bool is_busy = is_due || !running.empty();
+        const bool is_awaited = course_lock_ && is_course_awaited(folder_);
+        // Settling holds the course's lock, so it must not pause while a command waits for that.
+        must_settling_wait_ = is_busy && !is_awaited;
+        if (std::ranges::count(running, 0, &QueuedJob::receipt) < std::ssize(running)) {
             busy_at_ = Clock::now();
         }
+        // Those are another command's jobs, and that command may have been interrupted.
+        const bool has_foreign_jobs = !course_lock_ && trials < std::ssize(running);
         std::string activity = "idle";
         if (!has_settings_) {
             activity = "waiting for the trouble to pass";
-        } else if (is_due || !has_taken_over_) {
+        } else if (is_due || !has_taken_over_ || has_foreign_jobs) {
             activity = start_jobs();
         } else if (Clock::now() - busy_at_ >= course_.server.idle && !is_busy && has_idle_work()) {
             start_idle_work();
         }
-        if (!runner_->is_grading() && !settling_.valid()) {
+        if (!runner_->is_grading() && !settling_.valid() && (!is_due || is_awaited)) {
             course_lock_.reset();
         }
-        set_activity(!jobs_.running().empty() ? "judging"
-                     : settling_.valid()      ? "timing close ranks again"
-                                              : activity);
+        set_activity(runner_->is_grading() || trials > 0 ? "judging"
+                     : settling_.valid()                 ? "timing close ranks again"
+                                                         : activity);
     }
 
     void set_activity(std::string activity) {
@@ -136,16 +142,22 @@ private:
         }
     }
 
+    /// An editor may remove the file for a moment, which read_settings() then reports.
+    [[nodiscard]] fs::file_time_type course_file_time() const {
+        std::error_code ignored;
+        return fs::last_write_time(folder_ / course_file_name, ignored);
+    }
+
     /// The instructor may edit course.toml and the task at any time. An edit of the task shows in
     /// no file's time here, so the settings are read again whenever there is work to start.
     bool needs_fresh_settings(bool is_work_due) {
-        return fs::last_write_time(folder_ / course_file_name) != course_written_at_ ||
+        return course_file_time() != course_written_at_ ||
                ((is_work_due || !runner_ || !has_settings_ || has_gpu_appeared()) &&
                 Clock::now() >= next_reading_);
     }
 
     void read_settings() {
-        const fs::file_time_type written_at = fs::last_write_time(folder_ / course_file_name);
+        const fs::file_time_type written_at = course_file_time();
         if (std::exchange(course_written_at_, written_at) != written_at) {
             next_idle_look_ = {};
         }
@@ -181,6 +193,7 @@ private:
         const CourseFolder folder{folder_, course_, store_};
         const PlatformChoice& choice = options_.run.platform;
         if (options_.slurm) {
+            require_slurm();
             runner_ = cluster_runner(
                 folder, destination_for(assignment, options_.machine, choice.emulate), options);
             status_.machine = "a Slurm cluster";
@@ -199,7 +212,7 @@ private:
             status_.lacks_gpu = !is_real_device(platform.target()) && !choice.emulate;
             note_device(platform.machine.setup.device);
         }
-        runner_->take_over(true, have_jobs_failed_);
+        runner_->take_over({.are_trials = true, .have_failed = have_jobs_failed_});
         has_taken_over_ = false;
         has_checked_freeze_ = false;
     }
@@ -249,7 +262,7 @@ private:
         }
         if (!course_lock_ && (course_lock_ = FileLock::if_free(folder_ / lock_file_name))) {
             keep_task(course_.assignment, store_, [](std::string_view) {});
-            runner_->take_over(false, std::exchange(have_jobs_failed_, false));
+            runner_->take_over({.have_failed = std::exchange(have_jobs_failed_, false)});
             has_taken_over_ = true;
         }
         return course_lock_.has_value();
@@ -307,7 +320,10 @@ private:
             return !is_due_again(submission, machine.setup.settings, unix_now());
         });
         if (!pending.empty()) {
-            jobs_.add(pending);
+            // A few at a time, as an upload would have to wait for their timings.
+            const auto most = static_cast<std::size_t>(options_.run.cores());
+            jobs_.add(std::span(pending).first(options_.slurm ? pending.size()
+                                                              : std::min(most, pending.size())));
         } else if (!unsettled_timings(
                         standings_in(machine.setup, history, course_.assignment.rubric),
                         drift_limit(course_.assignment))

@@ -5,7 +5,7 @@
 namespace espgrade {
 
 /// Turns what the stages have found into a verdict, with a row for each of the assignment's cases.
-Result final_result(const JudgeContext& context, Outcome outcome, Timing timing = {});
+Result result_of(const JudgeContext& context, Outcome outcome, Timing timing = {});
 
 /// Sets the time of each case that `timing` has samples of.
 void set_case_seconds(std::span<CaseResult> rows, const Timing& timing);

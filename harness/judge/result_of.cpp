@@ -1,4 +1,4 @@
-#include "harness/judge/final_result.hpp"
+#include "harness/judge/result_of.hpp"
 
 #include <fmt/core.h>
 
@@ -34,7 +34,7 @@ void set_case_seconds(std::span<CaseResult> rows, const Timing& timing) {
     }
 }
 
-Result final_result(const JudgeContext& context, Outcome outcome, Timing timing) {
+Result result_of(const JudgeContext& context, Outcome outcome, Timing timing) {
     Result result{
         Verdict::accepted, "Right on every case.", context.platform.machine, {}, std::move(timing)};
     if (outcome.fault) {
