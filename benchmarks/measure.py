@@ -346,11 +346,11 @@ def add_receipts(database: Path, trials_each: int) -> None:
         db.executescript(
             f"""INSERT INTO hand_in_times SELECT NULL, id, received_at, NULL, 0 FROM submissions
                 WHERE id NOT IN (SELECT submission FROM hand_in_times);
-            INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state)
-                SELECT student, 'hand_in', received_at - 86400, digest, id, 'done' FROM submissions;
+            INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn)
+                SELECT student, 'hand_in', received_at - 86400, digest, id, 'done', 0 FROM submissions;
             WITH RECURSIVE trials (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM trials LIMIT {trials_each})
-            INSERT INTO receipts (student, kind, submitted_at, sha256, state)
-                SELECT student, 'trial', n, hex(randomblob(32)), 'done'
+            INSERT INTO receipts (student, kind, submitted_at, sha256, state, turn)
+                SELECT student, 'trial', n, hex(randomblob(32)), 'done', 0
                 FROM trials, (SELECT DISTINCT student FROM submissions)"""
         )
 

@@ -22,10 +22,15 @@ std::vector<QueuedJob> read_jobs(Database& database, const std::string& conditio
 }
 
 std::string is_due(JobKinds kinds, UnixTime now) {
-    return "jobs.state = 'queued' AND not_before <= " + std::to_string(now) +
+    return "jobs.state = 'queued' AND ifnull(not_before, 0) <=  " + std::to_string(now) +
            (kinds == JobKinds::trials            ? " AND jobs.submission IS NULL"
             : kinds == JobKinds::without_receipt ? " AND receipt IS NULL"
                                                  : "");
+}
+
+void put_back(Database& database, JobId id) {
+    bound_statement(database, "UPDATE jobs SET state = 'queued', task = '' WHERE id = ?", id)
+        .exec();
 }
 
 } // namespace
@@ -60,7 +65,7 @@ std::vector<QueuedJob> JobStore::start(JobKinds kinds, std::size_t most, UnixTim
         AND (receipt IS NULL OR receipts.student NOT IN (
             SELECT student FROM jobs JOIN receipts ON receipts.id = receipt
             WHERE jobs.state = 'running'))
-        ORDER BY turn, jobs.id LIMIT 1)sql";
+        ORDER BY jobs.turn, jobs.id LIMIT 1)sql";
     return store_.transact(Store::Access::write, [&](Database& database) {
         std::vector<QueuedJob> started;
         for (std::vector<QueuedJob> found;
@@ -92,10 +97,11 @@ void JobStore::finish(const QueuedJob& job, Verdict verdict, const std::optional
         if (job.receipt == 0) {
             bound_statement(database, "DELETE FROM jobs WHERE id = ?", job.id).exec();
         } else if (verdict == Verdict::machine_error && job.failures < std::ssize(retry_delays)) {
-            bound_statement(database,
-                            "UPDATE jobs SET state = 'queued', task = '', failures = failures + 1, "
-                            "not_before = ? WHERE id = ?",
-                            now + retry_delays.at(job.failures), job.id)
+            put_back(database, job.id);
+            bound_statement(
+                database,
+                "UPDATE receipts SET failures = failures + 1, not_before = ? WHERE id = ?",
+                now + retry_delays.at(job.failures), job.receipt)
                 .exec();
         } else {
             close_receipt(database, job.receipt,
@@ -105,11 +111,7 @@ void JobStore::finish(const QueuedJob& job, Verdict verdict, const std::optional
 }
 
 void JobStore::queue_again(const QueuedJob& job) {
-    store_.transact(Store::Access::keep, [&](Database& database) {
-        bound_statement(database, "UPDATE jobs SET state = 'queued', task = '' WHERE id = ?",
-                        job.id)
-            .exec();
-    });
+    store_.transact(Store::Access::keep, [&](Database& database) { put_back(database, job.id); });
 }
 
 DecisionId JobStore::last_decision() {

@@ -10,10 +10,9 @@ template <class... Values>
 std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                                    const Values&... values) {
     const std::string sql = R"sql(
-        SELECT receipts.id, student, kind, submitted_at, sha256, receipts.submission,
-               ifnull(job.state, receipts.state), failures, revision, known_as,
-               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = receipts.id)
-        FROM receipts LEFT JOIN jobs AS job ON job.receipt = receipts.id )sql" +
+        SELECT id, student, kind, submitted_at, sha256, submission, state, failures, revision, known_as,
+               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = id)
+        FROM receipts )sql" +
                             rest;
     std::vector<Receipt> receipts;
     for_each_row(bound_statement(database, sql.c_str(), values...),
@@ -43,7 +42,7 @@ int quota_used(Database& database, const std::set<std::string>& ids, ReceiptKind
                UnixTime since) {
     return first_value<int>(bound_statement(database, R"sql(
         SELECT count(*) FROM receipts WHERE student IN (SELECT value FROM json_each(?))
-        AND submitted_at >= ? AND kind = ? AND state != 'failed')sql",
+        AND submitted_at >= ? AND kind = ? AND +state != 'failed')sql",
                                             json_text(ids), since, kind));
 }
 
@@ -68,9 +67,9 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
     }
     const bool is_trial = arrival.kind == ReceiptKind::trial;
     if (is_trial) {
-        for (const Receipt& waiting : read_receipts(
-                 database, "WHERE student = ? AND kind = 'trial' AND job.state = 'queued'",
-                 submission.student)) {
+        for (const Receipt& waiting :
+             read_receipts(database, "WHERE student = ? AND kind = 'trial' AND +state = 'queued'",
+                           submission.student)) {
             close_receipt(database, waiting.id, ReceiptState::replaced);
         }
     }
@@ -78,16 +77,16 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
     const int turn =
         first_value<int>(bound_statement(database, R"sql(
         SELECT count(*) FROM receipts WHERE student = ?
-        AND (state = 'open' OR (state = 'done' AND submitted_at > ?)))sql",
+        AND (+state IN ('queued', 'running') OR (+state = 'done' AND submitted_at > ?)))sql",
                                          submission.student, submission.received_at - recent));
     const std::optional<SubmissionId> stored =
         is_trial ? std::nullopt
                  : std::optional(store_submission(database, submission, arrival.code));
     const ReceiptId id = insert_row(database, R"sql(
-        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, known_as)
-        VALUES (?, ?, ?, ?, ?, 'open', ?))sql",
+        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, known_as)
+        VALUES (?, ?, ?, ?, ?, 'queued', ?, ?))sql",
                                     submission.student, arrival.kind, submission.received_at,
-                                    arrival.sha256, stored, submission.known_as);
+                                    arrival.sha256, stored, turn, submission.known_as);
     insert_row(database, "INSERT INTO jobs (submission, receipt, turn) VALUES (?, ?, ?)", stored,
                id, turn);
     insert_sent_files(database, id, arrival.files);
@@ -98,7 +97,7 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
                        file.name, file.text);
         }
     }
-    return with_positions(database, read_receipts(database, "WHERE receipts.id = ?", id)).front();
+    return with_positions(database, read_receipts(database, "WHERE id = ?", id)).front();
 }
 
 } // namespace
@@ -124,7 +123,7 @@ std::vector<std::optional<Receipt>> ReceiptStore::add(std::span<const Arrival* c
 std::optional<Receipt> ReceiptStore::find(ReceiptId id) {
     return store_.transact(Store::Access::read, [&](Database& database) {
         const std::vector<Receipt> found =
-            with_positions(database, read_receipts(database, "WHERE receipts.id = ?", id));
+            with_positions(database, read_receipts(database, "WHERE id = ?", id));
         return found.empty() ? std::nullopt : std::optional(found.front());
     });
 }
@@ -134,16 +133,15 @@ std::vector<Receipt> ReceiptStore::of_student(const std::set<std::string>& names
         return with_positions(database,
                               read_receipts(database,
                                             "WHERE student IN (SELECT value FROM json_each(?)) "
-                                            "ORDER BY receipts.id DESC LIMIT ?",
+                                            "ORDER BY id DESC LIMIT ?",
                                             json_text(names), most));
     });
 }
 
 std::vector<Receipt> ReceiptStore::open() {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        std::vector<Receipt> receipts =
-            read_receipts(database, "WHERE receipts.id IN (SELECT receipt FROM jobs) ORDER BY "
-                                    "job.state DESC, turn, job.id");
+        std::vector<Receipt> receipts = read_receipts(
+            database, "WHERE state IN ('running', 'queued') ORDER BY state DESC, turn, id");
         int position = 0;
         for (Receipt& receipt : receipts) {
             receipt.position = receipt.state == ReceiptState::queued ? ++position : 0;
@@ -162,10 +160,9 @@ bool ReceiptStore::has_several_since(UnixTime since) {
 
 std::vector<Receipt> ReceiptStore::of_submissions(const std::vector<SubmissionId>& submissions) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        return read_receipts(
-            database,
-            "WHERE receipts.submission IN (SELECT value FROM json_each(?)) ORDER BY receipts.id",
-            json_text(submissions));
+        return read_receipts(database,
+                             "WHERE submission IN (SELECT value FROM json_each(?)) ORDER BY id",
+                             json_text(submissions));
     });
 }
 

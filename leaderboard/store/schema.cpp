@@ -401,23 +401,17 @@ ALTER TABLE tasks ADD digest_has_includes INTEGER NOT NULL DEFAULT 0;
 
 CREATE TABLE jobs ( -- The queue. A job's row is deleted when the job ends.
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    submission INTEGER REFERENCES submissions,      -- NULL for a trial
-    receipt    INTEGER UNIQUE REFERENCES receipts,  -- NULL unless it came from the server
+    submission INTEGER REFERENCES submissions,     -- NULL for a trial
+    receipt    INTEGER UNIQUE REFERENCES receipts, -- NULL unless it came from the server
     state      TEXT NOT NULL DEFAULT 'queued',
-    turn       INTEGER NOT NULL,                    -- Lower turns go first.
-    failures   INTEGER NOT NULL DEFAULT 0,          -- Of the machine.
-    not_before INTEGER NOT NULL DEFAULT 0,
-    task       TEXT NOT NULL DEFAULT '');           -- The bundle in which it is on a cluster.
+    turn       INTEGER NOT NULL,                   -- Lower turns go first.
+    task       TEXT NOT NULL DEFAULT '');          -- The bundle in which it is on a cluster.
 CREATE INDEX jobs_in_order ON jobs (state, turn, id);
 CREATE INDEX jobs_by_submission ON jobs (submission);
-INSERT INTO jobs (submission, receipt, turn, failures, not_before)
-    SELECT submission, id, turn, failures, not_before FROM receipts
-    WHERE state IN ('queued', 'running') ORDER BY id;
-UPDATE receipts SET state = 'open' WHERE state IN ('queued', 'running');
-DROP INDEX receipts_in_order;
-ALTER TABLE receipts DROP turn;
-ALTER TABLE receipts DROP failures;
-ALTER TABLE receipts DROP not_before;
+INSERT INTO jobs (submission, receipt, state, turn)
+    SELECT submission, id, state, turn FROM receipts WHERE state IN ('queued', 'running') ORDER BY id;
+CREATE TRIGGER receipts_follow_jobs AFTER UPDATE OF state ON jobs
+    BEGIN UPDATE receipts SET state = new.state WHERE id = new.receipt; END;
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

@@ -110,7 +110,8 @@ TEST(LiveFailures, ACrashOfTheJudgingIsTriedAgain) {
     const std::string token = course.token_of({"s1"});
     course.start();
     const HttpResponse receipt = course.upload(token, cpu_solution("usleep(100000);"));
-    ASSERT_TRUE(eventually([&] { return course.query("SELECT state FROM jobs") == "running"; }));
+    ASSERT_TRUE(
+        eventually([&] { return course.query("SELECT state FROM receipts") == "running"; }));
     const pid_t judging = queue_process_of(course);
     ASSERT_GT(judging, 0);
     kill(judging, SIGKILL);

@@ -65,11 +65,11 @@ TEST(LiveJobs, OutlastAMomentWithoutTheSettings) {
 
 TEST(LiveJobs, ATrialCostsTheSettlingOfRanksNoRound) {
     LiveCourse course(replace_all(tiny_course("cpu", "serve = { idle_seconds = 0 }"),
-                                  "processes = 1", "processes = 3, steady = 0"));
+                                  "processes = 1", "processes = 3"));
     course.start();
     const std::string token = course.token_of({"s1"});
-    std::ignore = course.upload(token, cpu_solution("usleep(200000);"));
-    ASSERT_TRUE(course.server().says("round 2 of 3"));
+    std::ignore = course.upload(token, cpu_solution("usleep(500000);"));
+    ASSERT_TRUE(eventually([&] { return contains(course.server().said(), "round 1 of 3"); }));
     EXPECT_EQ(
         course.result_of(course.upload(token, cpu_solution(), "/api/trials"), token)["verdict"],
         "accepted");

@@ -153,7 +153,7 @@ TEST(Live, SettlesRanksOnlyWhenIdleAndGivesWayToTheQueue) {
     }));
     const HttpResponse trial = course.upload(token, cpu_solution(), "/api/trials");
     EXPECT_TRUE(eventually(
-        [&] { return course.query("SELECT state FROM jobs WHERE receipt = 2") != "queued"; }));
+        [&] { return course.query("SELECT state FROM receipts WHERE id = 2") != "queued"; }));
     EXPECT_EQ(rounds(), "0");
     EXPECT_EQ(course.result_of(trial, token)["verdict"], "accepted");
     EXPECT_TRUE(eventually([&] { return rounds() == "1"; }));

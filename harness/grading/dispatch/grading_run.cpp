@@ -224,7 +224,8 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assig
     std::vector<Job> jobs;
     for (const auto& [id, job] : bundle.jobs) {
         ids.push_back(id);
-        jobs.push_back(job);
+        // A student may have several submissions in one bundle.
+        jobs.emplace_back(job).name = fmt::format("{} ({})", job.name, id);
     }
     Progress progress{notify, assignment.task->unit, jobs.size()};
     std::map<SubmissionId, JobInRounds> timed;
