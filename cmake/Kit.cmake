@@ -4,7 +4,7 @@
 set(entry_source "${PROJECT_SOURCE_DIR}/harness/run/worker/cuda_entry.cpp")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${entry_source}")
 file(READ "${entry_source}" entry_text)
-string(REGEX MATCHALL "\nESPGRADE_WRAP[A-Z_]*\\([A-Za-z_]+" wrapped_calls "${entry_text}")
+string(REGEX MATCHALL "\nESPGRADE_WRAP[A-Z_]*\\([^,)]+" wrapped_calls "${entry_text}")
 list(TRANSFORM wrapped_calls REPLACE ".*\\(" "--wrap=")
 list(JOIN wrapped_calls "," ESPGRADE_WRAP_FLAGS)
 
