@@ -372,7 +372,7 @@ def measure_views(options: argparse.Namespace) -> None:
 
 
 def measure_large(options: argparse.Namespace) -> None:
-    """`leaderboard` and `report` with 3,000 students of 30 hand-ins and 100 trials each."""
+    """`leaderboard`, `report` and `grade` with 3,000 students of 30 hand-ins and 100 trials each."""
     course = Course(options, "cpu")
     course.run("grade", str(SUBMISSIONS / "cpu"))
     multiply_class(course.folder / "espgrade.db", 3000, 30)
@@ -385,6 +385,11 @@ def measure_large(options: argparse.Namespace) -> None:
         seconds = [course.run(*command)[0] for _ in range(5)]
         cpu = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / len(seconds)
         print(f"{command[0]}: {statistics.median(seconds):.2f} s, and {cpu:.2f} s of CPU", flush=True)
+    # As if all had been timed together. Otherwise `grade` would set out to settle the whole class's ranks.
+    with closing(sqlite3.connect(course.folder / "espgrade.db")) as db, db:
+        db.execute("UPDATE timings SET series = (SELECT max(series) FROM timings WHERE result IS NULL)")
+    (course.folder / "class" / "s7.cpp").write_text("broken")
+    print(f"grade of one hand-in that does not compile: {course.run('grade', 'class')[0]:.2f} s")
 
 
 def main() -> None:

@@ -72,12 +72,13 @@ std::string check_named(const std::string& word, const Course& course) {
 /// A student's own extension is no obstacle, as it lets their later files in.
 void require_past_deadline(const Rubric& rubric, UnixTime now) {
     for (const Part& part : rubric.parts) {
-        if (part.kind == PartKind::contest && part.deadline && now <= rubric.end_of(part)) {
+        const std::optional<UnixTime> deadline = part.deadline;
+        if (part.kind == PartKind::contest && deadline && now <= rubric.end_of(part)) {
             throw InputError(fmt::format(
                 "the {} deadline, {}, has not passed{}. After a freeze, hand-ins that meet it "
                 "would get no bonus. Wait for it, or add --force",
-                part.name, rubric.calendar.text(*part.deadline),
-                now > part.deadline ? " with its grace period" : ""));
+                part.name, rubric.calendar.text(*deadline),
+                now > deadline ? " with its grace period" : ""));
         }
     }
 }
@@ -235,7 +236,7 @@ void judge_waived(const fs::path& folder, CourseView& view) {
         return;
     }
     require_containment(platform, view.course.assignment, run.platform, {folder}, tell);
-    judge_here(platform, {folder, view.course, view.store}, run, tell);
+    judge_here(platform, {folder, view.course, view.store}, view.store.history(), run, tell);
 }
 
 /// For each token and private address that works under this roster, the student whom it serves.

@@ -55,9 +55,8 @@ void require_times(const Delivery& delivery, const DeliveryOptions& options) {
 
 /// `before` is the course as it stood when this command began to judge.
 Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
-                  const Delivery& delivery, const History& before) {
-    const History history = folder.store.history();
-    const Standings standings = current_standings(history, folder.course.assignment, "");
+                  const Delivery& delivery, const History& before, const History& history,
+                  const Standings& standings) {
     print_result(standings_table(standings));
     tell_of_first_device(before, history, folder.course.assignment);
     tell_of_other_devices(history, standings);
@@ -152,7 +151,7 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
     }
     const Decision decision = store.receive(submission, typed_text(trimmed(reason)), unix_now());
     tell(fmt::format("Decision {}: {}.", decision.id, describe(decision, rubric.calendar)));
-    if (store.history().submission(decision.submission)->is_void) {
+    if (store.submission(decision.submission).is_void) {
         tell(fmt::format("warning: submission {} stays void until that decision is withdrawn",
                          decision.submission));
     } else if (decision.received.is_new && history.freeze() != nullptr) {
@@ -164,8 +163,8 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
 
 /// It needs no lock, so that a hand-in is safe however long another command takes.
 void store_delivery(const Delivery& delivery, const DeliveryOptions& options, const Course& course,
-                    Store& store) {
-    if (const History before = store.history(); would_change(before.roster, delivery.people)) {
+                    const History& before, Store& store) {
+    if (would_change(before.roster, delivery.people)) {
         store.add_people(delivery.people, decode_name(options.times.filename().string()),
                          unix_now());
         print_result(point_changes(current_standings(before, course.assignment, ""),
@@ -181,13 +180,10 @@ void store_delivery(const Delivery& delivery, const DeliveryOptions& options, co
 Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const RunOptions& run) {
     const fs::path& folder = opened.course;
     const Course course = course_named_by(opened);
-    const Delivery delivery = [&] {
-        const History history = fs::exists(folder / database_file_name)
-                                    ? open_store(folder, tell).history()
-                                    : History{};
-        require_frozen_settings(history, course.assignment);
-        return delivery_of(options, course, history);
-    }();
+    History before =
+        fs::exists(folder / database_file_name) ? open_store(folder, tell).history() : History{};
+    require_frozen_settings(before, course.assignment);
+    const Delivery delivery = delivery_of(options, course, before);
     throw_if_interrupted();
     if (options.dry_run) {
         show_matching(delivery, course.assignment.rubric.calendar);
@@ -202,12 +198,11 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
     keep_task(course.assignment, store, tell);
     std::optional<Standings> earlier;
     if (is_by_hand(options)) {
-        const History history = store.history();
-        earlier = current_standings(history, course.assignment, "");
-        record_by_hand(delivery.submissions.front(), options.reason, history,
+        earlier = current_standings(before, course.assignment, "");
+        record_by_hand(delivery.submissions.front(), options.reason, before,
                        course.assignment.rubric, store);
     } else {
-        store_delivery(delivery, options.delivery, course, store);
+        store_delivery(delivery, options.delivery, course, before, store);
     }
 
     std::optional<Platform> platform;
@@ -219,18 +214,15 @@ Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const Run
         require_containment(*platform, course.assignment, run.platform, secrets, tell);
     }
     const FileLock lock = lock_course(folder, tell);
-    const History before = store.history();
+    before = store.history();
     require_frozen_settings(before, course.assignment);
     const CourseFolder open{folder, course, store};
-    if (platform) {
-        judge_here(*platform, open, run, tell);
-    } else {
-        judge_on_cluster(open, run, destination, tell);
-    }
-    const Exit exit = show_outcome(open, destination, delivery, before);
+    const History after = platform ? judge_here(*platform, open, before, run, tell)
+                                   : judge_on_cluster(open, run, destination, tell);
+    const Standings standings = current_standings(after, course.assignment, "");
+    const Exit exit = show_outcome(open, destination, delivery, before, after, standings);
     if (earlier) {
-        print_result('\n' + changes_text(*earlier, current_standings(store.history(),
-                                                                     course.assignment, "")));
+        print_result('\n' + changes_text(*earlier, standings));
     }
     return exit;
 }

@@ -26,8 +26,8 @@ Exit run_pack(const fs::path& folder, const PackOptions& options) {
         return Exit::done;
     }
     view.require_unrelated(options.output);
-    write_bundle(options.output, make_bundle({folder, view.course, view.store}, submissions,
-                                             SeriesOrder::interleaved));
+    write_bundle(options.output, make_bundle({folder, view.course, view.store}, view.history,
+                                             submissions, SeriesOrder::interleaved));
     tell(fmt::format("Packed {}, with the course's secret seed. On the other machine: espgrade "
                      "work {} --output result.json",
                      counted(submissions.size(), "submission"),
@@ -61,13 +61,12 @@ Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
     CourseView view({folder}, CourseUse::writing);
     const CourseFolder open{folder, view.course, view.store};
     for (const fs::path& file : files) {
-        read_run_results(file, open,
-                         view.history); // So that a bad one stops it before any is stored.
+        read_run_results(file, open); // So that a bad one stops it before any is stored.
     }
     bool has_errors = false;
     for (const fs::path& file : files) {
         const History history = view.store.history();
-        RunResults run_results = read_run_results(file, open, history);
+        RunResults run_results = read_run_results(file, open);
         run_results.source = decode_name(file.filename().string());
         if (!view.store.add_run_results(with_retimings_apart(run_results, history), unix_now())) {
             tell(file.string() + " was imported before.");

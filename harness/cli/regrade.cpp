@@ -29,9 +29,10 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
     });
     const Platform platform(view.course.assignment, run.platform);
     require_containment(platform, view.course.assignment, run.platform, {folder}, tell);
-    const RunResults run_results = carry_out(
-        make_bundle({folder, view.course, view.store}, submissions, SeriesOrder::interleaved),
-        platform, view.course.assignment, run.cores(), tell);
+    const RunResults run_results =
+        carry_out(make_bundle({folder, view.course, view.store}, view.history, submissions,
+                              SeriesOrder::interleaved),
+                  platform, view.course.assignment, run.cores(), tell);
     const History after = store_regrade(
         folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {

@@ -51,7 +51,7 @@ bool uses_macros(const Task& task, const Sources& sources) {
 
 } // namespace
 
-Platform::Platform(const Assignment& assignment, PlatformChoice choice)
+Platform::Platform(const Assignment& assignment, const PlatformChoice& choice)
     : task(assignment.task), runtime(*task, assignment.track),
       sandbox(choose_sandbox(runtime.file("launcher"), choice.protection)),
       host_compiler(find_host_compiler()),

@@ -21,7 +21,7 @@ struct PlatformChoice {
 /// What this machine has for building and running a course's submissions. Throws a MachineError if
 /// that is not enough.
 struct Platform {
-    Platform(const Assignment& assignment, PlatformChoice choice);
+    Platform(const Assignment& assignment, const PlatformChoice& choice);
 
     SharedTask task;
     RuntimeFiles runtime;

@@ -80,7 +80,7 @@ std::string why_results_do_not_count(const std::string& device, const History& h
 }
 
 std::string id_named(const std::string& typed, const History& history) {
-    const std::string text = typed_text(typed);
+    std::string text = typed_text(typed);
     if (history.roster.people().contains(text)) {
         return text; // This spares going through all submissions.
     }

@@ -19,6 +19,19 @@ bool was_accepted(const SubmissionHistory& submission) {
            submission.results.end();
 }
 
+std::vector<ResultId>
+accepted_on_real_devices(std::span<const SubmissionHistory* const> submissions) {
+    std::vector<ResultId> accepted;
+    for (const SubmissionHistory* submission : submissions) {
+        for (const ResultSummary& result : submission->results) {
+            if (result.verdict == Verdict::accepted && is_real_device(result.target)) {
+                accepted.push_back(result.id);
+            }
+        }
+    }
+    return accepted;
+}
+
 std::map<std::string_view, std::string_view> published_files() {
     std::map<std::string_view, std::string_view> by_fingerprint;
     for (const std::string_view line : split(embedded_file("fingerprints"), '\n')) {
@@ -82,7 +95,6 @@ void add_stored_flags(const SubmissionHistory& submission,
 std::map<std::string, std::vector<Note>> review_flags(Store& store, const History& history,
                                                       const std::string& only_student) {
     std::vector<const SubmissionHistory*> reviewed;
-    std::vector<ResultId> accepted;
     // By fingerprint, and then by entrant.
     std::unordered_map<std::string_view, std::map<std::string, std::string>> authors;
     for (const SubmissionHistory& submission : history.submissions) {
@@ -91,11 +103,6 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
             !submission.is_void && was_accepted(submission)) {
             reviewed.push_back(&submission);
             authors[submission.fingerprint];
-            for (const ResultSummary& result : submission.results) {
-                if (result.verdict == Verdict::accepted && is_real_device(result.target)) {
-                    accepted.push_back(result.id);
-                }
-            }
         }
     }
     for (const SubmissionHistory& submission : history.submissions) {
@@ -104,7 +111,7 @@ std::map<std::string, std::vector<Note>> review_flags(Store& store, const Histor
         }
     }
     const auto published = published_files();
-    const auto stored = store.notes_for_review(accepted);
+    const auto stored = store.notes_for_review(accepted_on_real_devices(reviewed));
     std::map<std::string, Feedback> by_student;
     for (const SubmissionHistory* one : reviewed) {
         const SubmissionHistory& submission = *one;

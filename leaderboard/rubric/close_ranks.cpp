@@ -116,12 +116,12 @@ TimingGroup grown_group(const TimingGroup& last, const TimingGroup& unsettled, i
     constexpr int passes_before_everyone = 2;
     TimingGroup group = unsettled;
     for (const Standing& row : standings.rows) {
-        const std::optional<Score>& entry = row.entry;
         for (const Score& score : row.scores) {
             if (is_in(last, score)) {
                 join(group, score);
             }
         }
+        const std::optional<Score>& entry = row.entry;
         if (pass > 0 && is_in(unsettled, entry) && !is_in(last, entry)) {
             add_entry_and_runners_up(row, group);
         }

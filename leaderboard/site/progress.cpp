@@ -10,10 +10,11 @@ std::vector<Milestone> progress_of(const Standings& ranking, const Site& site) {
         if (!entry || site.leaves_out(row)) {
             continue;
         }
+        const Score& ranked = *entry;
         // A faster submission than the entry is not in the ranking, as after a freeze.
         for (const Score& score : row.scores) {
-            if (score.submission == entry->submission ||
-                (row.may_enter(score) && score.speed() <= entry->speed())) {
+            if (score.submission == ranked.submission ||
+                (row.may_enter(score) && score.speed() <= ranked.speed())) {
                 by_day[absl::CivilDay(site.rubric.calendar.local(score.handed_in_at))].emplace_back(
                     row.student(), score.speed());
             }

@@ -60,6 +60,7 @@ void complete_format_1(Decision& freeze, History& history, const Rubric& rubric)
     }
     share_speeds(history);
     std::vector<GradingMachine> machines;
+    machines.reserve(field.machines.size());
     for (const auto& [setup, machine] : field.machines) {
         machines.push_back({setup, machine.yardstick_speed});
     }

@@ -101,6 +101,9 @@ public:
     /// results, waivers and voiding, but the student's name as it was stored, no team, no speed of
     /// the yardstick, and no speed that is shared with copies. The submission has to exist.
     SubmissionHistory submission(SubmissionId id);
+    /// A history with only the decisions, the yardstick's speeds and those of these submissions
+    /// that exist, each as submission() gives it. That is enough to store their results.
+    History history_of(const std::set<SubmissionId>& submissions);
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);

@@ -7,30 +7,6 @@ namespace {
 
 using Text = const std::string&;
 
-/// With the names as they were stored.
-std::vector<Decision> read_decisions(Database& database) {
-    std::vector<Decision> decisions;
-    for_each_row({database, R"sql(
-        SELECT kind, reason, student, submission, details, id, made_at, known_as, last_submission,
-               last_import, id IN withdrawn FROM decisions ORDER BY id)sql"},
-                 [&](DecisionKind kind, Text reason, Text student, SubmissionId submission,
-                     Text details, DecisionId id, UnixTime made_at, Text known_as,
-                     SubmissionId last_submission, DecisionId last_import, bool is_withdrawn) {
-                     decisions.push_back({.kind = kind,
-                                          .reason = reason,
-                                          .student = student,
-                                          .submission = submission,
-                                          .id = id,
-                                          .made_at = made_at,
-                                          .is_withdrawn = is_withdrawn,
-                                          .known_as = known_as,
-                                          .last_submission = last_submission,
-                                          .last_import = last_import});
-                     read_details(Json::parse(details), decisions.back());
-                 });
-    return decisions;
-}
-
 FrozenField read_frozen_field(Database& database, DecisionId freeze) {
     FrozenField field;
     for_each_row(bound_statement(database, R"sql(
@@ -64,6 +40,35 @@ FrozenField read_frozen_field(Database& database, DecisionId freeze) {
                          {student, {speed, uncertainty}, {rank, ranked_speed, bonus}, submission});
                  });
     return field;
+}
+
+/// With the names as they were stored.
+std::vector<Decision> read_decisions(Database& database) {
+    std::vector<Decision> decisions;
+    for_each_row({database, R"sql(
+        SELECT kind, reason, student, submission, details, id, made_at, known_as, last_submission,
+               last_import, id IN withdrawn FROM decisions ORDER BY id)sql"},
+                 [&](DecisionKind kind, Text reason, Text student, SubmissionId submission,
+                     Text details, DecisionId id, UnixTime made_at, Text known_as,
+                     SubmissionId last_submission, DecisionId last_import, bool is_withdrawn) {
+                     decisions.push_back({.kind = kind,
+                                          .reason = reason,
+                                          .student = student,
+                                          .submission = submission,
+                                          .id = id,
+                                          .made_at = made_at,
+                                          .is_withdrawn = is_withdrawn,
+                                          .known_as = known_as,
+                                          .last_submission = last_submission,
+                                          .last_import = last_import});
+                     read_details(Json::parse(details), decisions.back());
+                 });
+    for (Decision& decision : decisions) {
+        if (decision.kind == DecisionKind::freeze && !decision.is_withdrawn) {
+            decision.field = read_frozen_field(database, decision.id);
+        }
+    }
+    return decisions;
 }
 
 /// One list after another, so that a stored name goes to the first student whom it meant.
@@ -151,11 +156,6 @@ History Store::stored_facts() {
             {database, "SELECT id, kind, source, first_row, last_row, series, imported_at, "
                        "id IN withdrawn FROM imports ORDER BY id"});
         history.decisions = read_decisions(database);
-        for (Decision& decision : history.decisions) {
-            if (decision.kind == DecisionKind::freeze && !decision.is_withdrawn) {
-                decision.field = read_frozen_field(database, decision.id);
-            }
-        }
         history.roster = read_roster(database, history);
         read_exams(database, history);
         return SubmissionReader(database);
@@ -179,6 +179,14 @@ History Store::history() {
 SubmissionHistory Store::submission(SubmissionId id) {
     return transact(Access::read,
                     [&](Database& database) { return SubmissionReader(database).read_one(id); });
+}
+
+History Store::history_of(const std::set<SubmissionId>& submissions) {
+    return transact(Access::read, [&](Database& database) {
+        History history{.decisions = read_decisions(database), .read_at = std::time(nullptr)};
+        SubmissionReader(database).read_some(submissions, history);
+        return history;
+    });
 }
 
 Revision Store::revision() { return transact(Access::read, revision_of); }

@@ -68,6 +68,13 @@ void SubmissionReader::read_all(History& history) {
     }
 }
 
+void SubmissionReader::read_some(const std::set<SubmissionId>& ids, History& history) {
+    read_yardsticks(history);
+    for (const SubmissionId id : ids) {
+        append(id, id, {}, history.submissions);
+    }
+}
+
 SubmissionHistory SubmissionReader::read_one(SubmissionId id) {
     std::vector<SubmissionHistory> one;
     append(id, id, {}, one);

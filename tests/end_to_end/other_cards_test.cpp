@@ -68,7 +68,7 @@ TEST(TwoCards, ShareAClassAndRankItTogether) {
     const CardCourse course;
     for (const std::string student : {"a", "b", "c", "d"}) {
         course.hand_in(student, "",
-                       "if (getenv(\"CUDA_VISIBLE_DEVICES\")) puts(\"second card\"); int " +
+                       R"(if (getenv("CUDA_VISIBLE_DEVICES")) puts("second card"); int )" +
                            student + " = 0;");
     }
     const Output graded = course.on(machine, {"grade", "class", "--jobs", "4"});

@@ -133,8 +133,8 @@ TEST_F(TwoClocks, KeepOutWhoeverFailsTheNewTimingAndAskNoMore) {
 
 TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"freeze"});
-    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store}, {},
-                                                SeriesOrder::interleaved));
+    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
+                                                store.history(), {}, SeriesOrder::interleaved));
     EXPECT_THAT(read_bundle(desk / "job.json").devices_without_keeper,
                 testing::ElementsAre("Test GPU"));
 

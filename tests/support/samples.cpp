@@ -43,7 +43,7 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info) {
     return replace_all(info.param.name(), "-", "_");
 }
 
-Judge::Judge(Assignment settings, PlatformChoice choice)
+Judge::Judge(Assignment settings, const PlatformChoice& choice)
     : assignment(std::move(settings)), platform(assignment, choice),
       grader(platform, assignment,
              {.notify = [this](std::string_view text) { on_progress(text); }}) {}

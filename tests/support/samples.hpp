@@ -26,7 +26,7 @@ std::string sample_test_name(const testing::TestParamInfo<SampleFile>& info);
 
 /// Judges sources in this process, as `check` does.
 struct Judge {
-    explicit Judge(Assignment settings, PlatformChoice choice = {});
+    explicit Judge(Assignment settings, const PlatformChoice& choice = {});
 
     /// The small cases alone.
     Result screen(const Sources& sources);

@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+
 namespace espgrade {
 namespace {
 
@@ -126,9 +128,8 @@ void add_facts(SubmissionId submission, Facts facts, RunResults& run_results) {
     }
 }
 
-Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory> submissions,
-                   SeriesOrder order) {
-    const History history = folder.store.history();
+Bundle make_bundle(const CourseFolder& folder, const History& history,
+                   std::span<const SubmissionHistory> submissions, SeriesOrder order) {
     Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()),
                   seeds_of(folder.store.secret(), history),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
@@ -233,12 +234,14 @@ void write_run_results(const fs::path& path, const RunResults& run_results, cons
     write_private_output(path, json_text(json));
 }
 
-RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
-                            const History& history) {
+RunResults read_run_results(const fs::path& path, const CourseFolder& folder) {
     return read_json_file(path, "result", [&](const Json& json) {
         if (json.at("course") != course_mark(folder.store.secret())) {
             throw InputError(fmt::format("{} holds another course's results", path.string()));
         }
+        RunResults run_results = run_results_in(json);
+        const auto ids = std::views::keys(run_results.results);
+        const History history = folder.store.history_of({ids.begin(), ids.end()});
         for (const Json& entry : json.at("results")) {
             const SubmissionHistory* submission = history.submission(entry.at("submission"));
             if (submission == nullptr ||
@@ -248,13 +251,12 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
                                              path.string()));
             }
         }
-        RunResults run_results = run_results_in(json);
         require_agreeing_yardsticks(run_results, history, drift_limit(folder.course.assignment));
         return run_results;
     });
 }
 
-RunResults read_run_results(const fs::path& path) {
+RunResults read_trial_results(const fs::path& path) {
     return read_json_file(path, "result", run_results_in);
 }
 

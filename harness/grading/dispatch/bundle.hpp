@@ -32,8 +32,8 @@ Assignment as_timed_on(const Machine& machine, Assignment assignment,
 
 void add_facts(SubmissionId submission, Facts facts, RunResults& run_results);
 
-Bundle make_bundle(const CourseFolder& folder, std::span<const SubmissionHistory> submissions,
-                   SeriesOrder order);
+Bundle make_bundle(const CourseFolder& folder, const History& history,
+                   std::span<const SubmissionHistory> submissions, SeriesOrder order);
 void write_bundle(const fs::path& path, const Bundle& bundle);
 /// Throws an InputError.
 Bundle read_bundle(const fs::path& path);
@@ -42,9 +42,8 @@ Assignment assignment_of(const Bundle& bundle);
 void write_run_results(const fs::path& path, const RunResults& run_results, const Bundle& bundle);
 /// Throws an InputError unless it answers a bundle of this course. Speeds from a machine whose
 /// yardstick disagrees with the course's are turned into machine errors.
-RunResults read_run_results(const fs::path& path, const CourseFolder& folder,
-                            const History& history);
+RunResults read_run_results(const fs::path& path, const CourseFolder& folder);
 /// For a bundle of trials, whose results are held to nothing in the database.
-RunResults read_run_results(const fs::path& path);
+RunResults read_trial_results(const fs::path& path);
 
 } // namespace espgrade

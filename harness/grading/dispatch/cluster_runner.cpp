@@ -1,13 +1,13 @@
 // Empties the queue through Slurm. Jobs go out as bundles, and each comes back in a result file of
 // its own. Only this process opens the database. If it dies, the tasks go on, and the next process
 // collects them.
-#include "harness/grading/dispatch/bundle.hpp"
 #include "harness/grading/dispatch/queue_runner.hpp"
 #include "harness/grading/dispatch/slurm_array.hpp"
 
 #include <fmt/core.h>
 
 #include <list>
+#include <ranges>
 
 namespace espgrade {
 namespace {
@@ -122,8 +122,9 @@ private:
 
     void send_jobs(std::span<StartedJob> jobs, bool are_trials) {
         const auto shares = chunks_of(jobs, task_size(jobs.size(), course_.slurm));
-        Bundle bundle = make_bundle({path_, course_, store_}, {}, SeriesOrder::one_by_one);
-        bundle.seeds = are_trials ? Seeds{} : bundle.seeds;
+        Bundle bundle = make_bundle({path_, course_, store_}, store_.history_of({}), {},
+                                    SeriesOrder::one_by_one);
+        bundle.seeds = are_trials ? Seeds{} : secret_seeds();
         bundle.has_file_for_each_job = true;
         const auto write_tasks = [&](const SlurmArray& array) {
             for (std::size_t task = 0; task < shares.size(); ++task) {
@@ -145,10 +146,10 @@ private:
     }
 
     /// A file that cannot be read counts as if it had never come, so that its job is tried again.
-    RunResults read_arrival(const fs::path& file, const Course& course, const History* history) {
+    RunResults read_arrival(const fs::path& file, const Course& course, bool has_trials) {
         try {
-            return history != nullptr ? read_run_results(file, {path_, course, store_}, *history)
-                                      : read_run_results(file);
+            return has_trials ? read_trial_results(file)
+                              : read_run_results(file, {path_, course, store_});
         } catch (const InputError& error) {
             options_.notify(std::string("warning: ") + error.what());
             return {};
@@ -160,13 +161,14 @@ private:
         if (files.empty()) {
             return;
         }
-        const History history = array.has_trials ? History() : store_.history();
         const std::vector<QueuedJob> jobs = jobs_in(array);
         for (const fs::path& file : files) {
-            const RunResults arrival =
-                read_arrival(file, course_, array.has_trials ? nullptr : &history);
+            const RunResults arrival = read_arrival(file, course_, array.has_trials);
             if (!array.has_trials) {
-                store_.add_run_results(with_retimings_apart(arrival, history), unix_now());
+                const auto ids = std::views::keys(arrival.results);
+                store_.add_run_results(
+                    with_retimings_apart(arrival, store_.history_of({ids.begin(), ids.end()})),
+                    unix_now());
             }
             const std::vector<Timing>& yardstick = arrival.yardstick_timings;
             for (const QueuedJob& job : jobs) {
@@ -209,8 +211,8 @@ private:
     RunResults time_together(const RoundsRequest& request) override {
         SlurmArray array = send(false, request.course.slurm, [&](const SlurmArray& empty) {
             write_bundle(empty.bundle_of(0),
-                         make_bundle({path_, request.course, store_}, request.members,
-                                     SeriesOrder::interleaved));
+                         make_bundle({path_, request.course, store_}, request.history,
+                                     request.members, SeriesOrder::interleaved));
             return 1;
         });
         options_.notify(fmt::format("sent {} in 1 task, to be timed in interleaved rounds",
@@ -231,7 +233,7 @@ private:
         if (const std::vector<fs::path> files = array.result_files(); files.empty()) {
             options_.notify(array.last_words(array.bundle_of(0)));
         } else {
-            timed = read_arrival(files.front(), request.course, &request.history);
+            timed = read_arrival(files.front(), request.course, false);
         }
         array.remove_folder();
         return timed;

@@ -36,15 +36,15 @@ std::set<SubmissionId> ids_of(std::span<const SubmissionHistory> submissions) {
 
 /// A result on a student's page lacks its run on the public inputs if the machine failed at that
 /// run, or if release 1.0 stored the result.
-void add_missing_public_runs(const Platform& platform, const CourseFolder& folder, int cores,
-                             const Notify& notify) {
+void add_missing_public_runs(const Platform& platform, const CourseFolder& folder,
+                             const History& history, int cores, const Notify& notify) {
     const Assignment& assignment = folder.course.assignment;
     Store& store = folder.store;
     std::set<ResultId> seen;
     std::vector<ResultId> ids;
     std::vector<Job> jobs;
     for (const Standing& row :
-         standings_in(platform.machine.setup, store.history(), assignment.rubric).rows) {
+         standings_in(platform.machine.setup, history, assignment.rubric).rows) {
         for (const Score* score : {row.best ? &*row.best : nullptr, later_failure_of(row)}) {
             if (score == nullptr || !score->result ||
                 score->result->setup != platform.machine.setup ||
@@ -74,6 +74,7 @@ void add_missing_public_runs(const Platform& platform, const CourseFolder& folde
 void add_rounds(Grader& grader, std::map<SubmissionId, JobInRounds> timed, int cores,
                 RunResults& run_results) {
     std::vector<JobInRounds> entrants;
+    entrants.reserve(timed.size());
     for (auto& [id, entrant] : timed) {
         entrants.push_back(std::move(entrant));
     }
@@ -168,13 +169,14 @@ void settle_ranks_here(QueueRunner& runner, const Course& course,
     }
 }
 
-void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options,
-                const Notify& notify) {
-    const std::vector<SubmissionHistory> pending =
-        pending_on(platform.machine, folder.store.history());
+History judge_here(const Platform& platform, const CourseFolder& folder, const History& before,
+                   const RunOptions& options, const Notify& notify) {
+    const std::vector<SubmissionHistory> pending = pending_on(platform.machine, before);
     notify(pending.empty() ? "Nothing new to judge."
                            : counted(pending.size(), "submission") + " to judge.");
     Progress progress{notify, folder.course.assignment.task->unit, pending.size()};
+    const auto runner = local_runner(folder, platform, {}, progress.for_runner(options));
+    runner->use_history(before);
     // Each further card needs problems of its own, which a few submissions are not worth.
     const Words siblings = sibling_cards(platform);
     std::vector<SubmissionHistory> left = pending;
@@ -182,16 +184,19 @@ void judge_here(const Platform& platform, const CourseFolder& folder, const RunO
         judge_all(*local_runner(folder, platform, siblings, progress.for_runner(options)),
                   folder.store, pending, options.cores());
         // Somebody else may be using one of those cards, so the first one gets what has failed.
-        left = pending_on(platform.machine, folder.store.history());
+        const History history = folder.store.history();
+        left = pending_on(platform.machine, history);
+        runner->use_history(history);
     }
-    const auto runner = local_runner(folder, platform, {}, progress.for_runner(options));
     judge_all(*runner, folder.store, left, options.cores());
     settle_ranks_here(*runner, folder.course, ids_of(pending), notify);
-    add_missing_public_runs(platform, folder, options.cores(), notify);
+    History after = folder.store.history();
+    add_missing_public_runs(platform, folder, after, options.cores(), notify);
+    return after;
 }
 
-void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
-                      const RemoteMachine& destination, const Notify& notify) {
+History judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
+                         const RemoteMachine& destination, const Notify& notify) {
     constexpr int most_tries = 3;
     Progress progress{notify, folder.course.assignment.task->unit};
     const auto runner = cluster_runner(folder, destination, progress.for_runner(options));
@@ -200,6 +205,10 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
         const History history = folder.store.history();
         const std::vector<SubmissionHistory> pending =
             pending_on(runner->machine(history), history);
+        if (tries > 0 && pending.empty()) {
+            break;
+        }
+        runner->use_history(history);
         progress.count += pending.size();
         judged_now.merge(ids_of(pending));
         judge_all(*runner, folder.store, pending, options.cores());
@@ -207,6 +216,7 @@ void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
     if (!runner->settle_ranks(folder.course, judged_now)) {
         throw MachineError("the ranks could not be settled; is `minutes` under [slurm] enough?");
     }
+    return folder.store.history();
 }
 
 RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assignment& assignment,

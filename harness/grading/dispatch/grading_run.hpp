@@ -1,7 +1,6 @@
 // What the commands that run student code share.
 #pragma once
 
-#include "harness/grading/dispatch/bundle.hpp"
 #include "harness/grading/dispatch/queue_runner.hpp"
 
 namespace espgrade {
@@ -19,11 +18,12 @@ std::string progress_line(const std::string& student, const Result& result, std:
 Words sibling_cards(const Platform& platform);
 
 /// Judges what is pending on this machine, on all its GPUs of one model, and settles the ranks.
-void judge_here(const Platform& platform, const CourseFolder& folder, const RunOptions& options,
-                const Notify& notify);
-/// Judges what is pending through Slurm, and settles the ranks there.
-void judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
-                      const RemoteMachine& destination, const Notify& notify);
+/// Returns the history as it is afterwards.
+History judge_here(const Platform& platform, const CourseFolder& folder, const History& before,
+                   const RunOptions& options, const Notify& notify);
+/// The same through Slurm.
+History judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
+                         const RemoteMachine& destination, const Notify& notify);
 /// Queues the submissions, and waits until the runner has emptied the queue.
 void judge_all(QueueRunner& runner, Store& store, std::span<const SubmissionHistory> submissions,
                int cores);

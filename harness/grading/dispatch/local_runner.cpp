@@ -1,8 +1,6 @@
 // Empties the queue on this machine's devices.
-#include "harness/grading/dispatch/bundle.hpp"
 #include "harness/grading/dispatch/queue_runner.hpp"
 #include "harness/grading/job_pool.hpp"
-#include "harness/support/digest.hpp"
 #include "leaderboard/records/counting_result.hpp"
 
 #include <fmt/core.h>
@@ -65,12 +63,6 @@ private:
         return std::ranges::any_of(devices_, [&](const Device& device) { return is_open(device); })
                    ? pool_.room(cores)
                    : 0;
-    }
-
-    /// The server's timed inputs change with each hand-in, so it need not be able to repeat them.
-    Seeds secret_seeds() {
-        return options_.is_live ? Seeds{store_.secret(), std::to_string(fresh_seed())}
-                                : seeds_of(store_.secret(), store_.history());
     }
 
     const std::shared_ptr<Grader>& grader_on(Device& device, bool is_trial) {

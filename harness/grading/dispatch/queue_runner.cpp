@@ -1,5 +1,6 @@
 #include "harness/grading/dispatch/queue_runner.hpp"
 
+#include "harness/support/digest.hpp"
 #include "leaderboard/records/counting_result.hpp"
 
 namespace espgrade {
@@ -21,13 +22,22 @@ void QueueRunner::take_over(Leftovers leftovers) {
 /// Reading the history takes long in a large course, and only a decision changes what is needed of
 /// it here. A cluster's device is the exception, as it shows only in the first result.
 void QueueRunner::follow_decisions() {
-    const DecisionId last = jobs_.last_decision();
-    if (last != last_decision_ || machine_.setup.device.empty()) {
-        const History history = store_.history();
-        machine_ = machine(history);
-        single_call_devices_ = history.devices_frozen_on_single_calls();
-        last_decision_ = last;
+    if (jobs_.last_decision() != last_decision_ || machine_.setup.device.empty()) {
+        use_history(store_.history());
     }
+}
+
+void QueueRunner::use_history(const History& history) {
+    machine_ = machine(history);
+    single_call_devices_ = history.devices_frozen_on_single_calls();
+    repeatable_seeds_ = seeds_of(store_.secret(), history);
+    last_decision_ = history.decisions.empty() ? 0 : history.decisions.back().id;
+}
+
+/// The server's timed inputs change with each hand-in, so it need not be able to repeat them.
+Seeds QueueRunner::secret_seeds() {
+    return options_.is_live ? Seeds{store_.secret(), std::to_string(fresh_seed())}
+                            : repeatable_seeds_;
 }
 
 void QueueRunner::start_jobs(JobKinds kinds, int cores) {
@@ -78,6 +88,9 @@ bool QueueRunner::settle_ranks(const Course& course, const std::set<SubmissionId
         },
         drift_limit(course.assignment),
         [&](const TimingGroup& group) {
+            if (!options_.is_live) {
+                use_history(history);
+            }
             RunResults timed = time_together(
                 {course, history, members_of(group, history), judged_now, must_give_way});
             store_.add_run_results(with_retimings_apart(std::move(timed), history, judged_now),

@@ -2,9 +2,8 @@
 // both call start_jobs() and collect() in a loop, and each job is stored as soon as it has ended.
 #pragma once
 
-#include "harness/grading/dispatch/pending.hpp"
+#include "harness/grading/dispatch/bundle.hpp"
 #include "harness/grading/dispatch/run_options.hpp"
-#include "harness/grading/job.hpp"
 #include "leaderboard/store/job_store.hpp"
 
 namespace espgrade {
@@ -32,6 +31,9 @@ public:
 
     /// Later jobs go by these settings. Their digest has to be the same as before.
     void use_settings(const Course& course) { course_ = course; }
+    /// Later jobs go by this history until the next decision. That spares the runner from reading
+    /// it.
+    void use_history(const History& history);
     /// Collects those that are on this runner's cluster, and queues the others again.
     void take_over(Leftovers leftovers);
     /// Starts as many jobs as there is room for on so many cores.
@@ -77,6 +79,7 @@ protected:
     [[nodiscard]] virtual bool is_collecting(const QueuedJob& /*job*/) const { return false; }
     virtual RunResults time_together(const RoundsRequest& request) = 0;
 
+    Seeds secret_seeds();
     /// Takes the job out of the queue. The result of any job but a trial has been stored.
     void end_job(const QueuedJob& job, const Result& result, double yardstick_speed = 0);
 
@@ -92,6 +95,7 @@ private:
     void follow_decisions();
 
     Machine machine_;
+    Seeds repeatable_seeds_;
     std::optional<DecisionId> last_decision_;
 };
 

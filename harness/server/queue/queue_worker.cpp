@@ -260,7 +260,11 @@ private:
         if (is_course_awaited(folder_)) {
             return false;
         }
-        if (!course_lock_ && (course_lock_ = FileLock::if_free(folder_ / lock_file_name))) {
+        if (course_lock_) {
+            return true;
+        }
+        course_lock_ = FileLock::if_free(folder_ / lock_file_name);
+        if (course_lock_) {
             keep_task(course_.assignment, store_, [](std::string_view) {});
             runner_->take_over({.have_failed = std::exchange(have_jobs_failed_, false)});
             has_taken_over_ = true;
