@@ -218,12 +218,12 @@ def measure_sizes(options: argparse.Namespace) -> None:
         tokens = tokens_for(course, students)
         times: dict[str, list[float]] = {"receipt": [], "verdict stored": [], "verdict shown": []}
         with serving(course) as server:
-            for student, token in enumerate(tokens[:10]):
+            for earlier, token in enumerate(tokens[:10]):
                 time.sleep(3)
                 start = time.monotonic()
                 receipt = server.hand_in(token, "kernel.cpp", b"broken")
                 times["receipt"].append(receipt.seconds)
-                while f"s{student}: " not in (course.folder / "server.log").read_text():
+                while (course.folder / "server.log").read_text().count("compile_error") == earlier:
                     time.sleep(0.005)
                 times["verdict stored"].append(time.monotonic() - start)
                 server.wait_for_verdict(token, receipt)

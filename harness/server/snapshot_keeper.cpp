@@ -94,7 +94,12 @@ void SnapshotKeeper::refresh_class_pages() {
     class_pages_ = std::move(fresh);
 }
 
+/// A student sees a verdict only once a snapshot has it, so a change is taken up at once. But a
+/// large course's snapshot takes a core for a second. So each is followed by a rest of three times
+/// its length, which may be put off until `most_rest_owed` has built up, as it does in a rush.
 void SnapshotKeeper::keep_up(const std::stop_token& stop) {
+    constexpr std::chrono::seconds most_rest_owed{30};
+    Clock::time_point rested_at;
     for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();
          std::this_thread::sleep_for(std::chrono::milliseconds(40))) {
         const Clock::time_point start = Clock::now();
@@ -103,8 +108,9 @@ void SnapshotKeeper::keep_up(const std::stop_token& stop) {
         }
         try {
             if (refresh_snapshot()) {
-                // Receipts come first: reading the history holds them up, and takes a core.
-                next = after(std::max<Seconds>(3 * (Clock::now() - start), Seconds(0.5)));
+                const Clock::duration length = Clock::now() - start;
+                rested_at = std::max(rested_at, start) + length + 3 * length;
+                next = std::max(rested_at - most_rest_owed, start + std::chrono::milliseconds(500));
             }
             refresh_class_pages();
             set_trouble(store_trouble_, "");
