@@ -120,8 +120,9 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                          size_t width, size_t height, cudaMemcpyKind kind) {
-    cudaError_t error =
-        noted(width > std::min(to_pitch, from_pitch) ? cudaErrorInvalidPitchValue : cudaSuccess);
+    // A card's runtime blames the pitch only if there are several rows.
+    const cudaError_t refusal = height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue;
+    cudaError_t error = noted(width > std::min(to_pitch, from_pitch) ? refusal : cudaSuccess);
     for (std::size_t row = 0; row < height && error == cudaSuccess; ++row) {
         error = cudaMemcpy(static_cast<char*>(to) + row * to_pitch,
                            static_cast<const char*>(from) + row * from_pitch, width, kind);

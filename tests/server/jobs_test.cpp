@@ -46,10 +46,11 @@ TEST(LiveJobs, ThatAKilledGradeLeftRunningAreTakenOver) {
     ASSERT_TRUE(course.server().says("Grading on"));
     course.write("a.cpp", cpu_solution("usleep(200000);"));
     Child grader({espgrade_program(), "grade", "a.cpp"}, course / "");
-    ASSERT_TRUE(eventually([&] { return course.query("SELECT state FROM jobs") == "running"; }));
+    ASSERT_TRUE(
+        eventually([&] { return course.query("SELECT max(state) FROM jobs") == "running"; }));
     kill(grader.id(), SIGKILL);
     EXPECT_TRUE(
-        eventually([&] { return course.query("SELECT verdict FROM results") == "accepted"; }));
+        eventually([&] { return course.query("SELECT max(verdict) FROM results") == "accepted"; }));
 }
 
 TEST(LiveJobs, OutlastAMomentWithoutTheSettings) {

@@ -23,6 +23,8 @@ void show_errors() {
     SHOW(cudaMemcpy(host, host + 4, 16, cudaMemcpyHostToDevice));
     SHOW(cudaMemcpy(host, host + 4, 16, cudaMemcpyDeviceToHost));
     SHOW(cudaMemcpy(device, other, 16, cudaMemcpyHostToHost));
+    SHOW(cudaMemcpy2D(device, 2, other, 4, 4, 1, cudaMemcpyDeviceToDevice));
+    SHOW(cudaMemcpy2D(device, 2, other, 4, 4, 2, cudaMemcpyDeviceToDevice));
     SHOW(cudaMemcpyToSymbol(table, host, 32));
     SHOW(cudaMemcpyToSymbol(table, device, 16));
     SHOW(cudaMemcpyToSymbol(table, host, 16, 0, cudaMemcpyDeviceToDevice));

@@ -1,6 +1,6 @@
 // Gives cudaMemcpy2D a pitch in elements, where it takes bytes.
 // verdict: runtime_error
-// names: cudaMemcpy2D at pitch-in-elements.cu:17 failed with cudaErrorInvalidPitchValue
+// names: cudaMemcpy2D at pitch-in-elements.cu:17 failed with cudaErrorInvalidValue
 #include "potential.h"
 
 __global__ void kernel(PARAMETERS) {
