@@ -78,16 +78,21 @@ else()
   list(REMOVE_DUPLICATES gpu_architectures)
 endif()
 
+# nvcc's own list of dependencies has the names in #line directives too. Those of our generated
+# headers are no paths, so with that list Ninja would compile every GPU reference on every build.
+file(GLOB_RECURSE reference_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/reference/*.h"
+     "${PROJECT_SOURCE_DIR}/reference/*.hpp" "${PROJECT_SOURCE_DIR}/reference/*.cuh"
+     "${PROJECT_SOURCE_DIR}/reference/*.cl")
+
 # A GPU reference is linked as a submission is.
 function(add_gpu_module path source)
   cmake_parse_arguments(ARG "" "" "FLAGS;DEPENDS" ${ARGN})
   add_custom_command(
     OUTPUT "${path}"
-    DEPENDS "${source}" ${ARG_DEPENDS} "${ESPGRADE_KIT_DIR}/cuda_entry.o"
-    DEPFILE "${path}.d"
+    DEPENDS "${source}" ${ARG_DEPENDS} ${reference_headers} "${ESPGRADE_KIT_DIR}/cuda_entry.o"
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 ${gpu_architectures} -Werror all-warnings
             -I "${PROJECT_SOURCE_DIR}" ${ARG_FLAGS} -Xcompiler -fPIC,-fvisibility=hidden
-            -MMD -MF "${path}.d" -MT "${path}" -c "${source}" -o "${path}.o"
+            -c "${source}" -o "${path}.o"
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -shared --no-device-link "${path}.o"
             "${ESPGRADE_KIT_DIR}/cuda_entry.o"
             -Xlinker "-s,--exclude-libs,ALL,${ESPGRADE_WRAP_FLAGS}" -o "${path}"
