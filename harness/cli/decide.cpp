@@ -72,12 +72,12 @@ std::string check_named(const std::string& word, const Course& course) {
 /// A student's own extension is no obstacle, as it lets their later files in.
 void require_past_deadline(const Rubric& rubric, UnixTime now) {
     for (const Part& part : rubric.parts) {
-        const std::optional<UnixTime> deadline = part.deadline;
-        if (part.kind == PartKind::contest && deadline && now <= rubric.end_of(part)) {
+        if (part.kind == PartKind::contest && part.deadline && now <= rubric.end_of(part)) {
+            const UnixTime deadline = part.deadline.value_or(0);
             throw InputError(fmt::format(
                 "the {} deadline, {}, has not passed{}. After a freeze, hand-ins that meet it "
                 "would get no bonus. Wait for it, or add --force",
-                part.name, rubric.calendar.text(*deadline),
+                part.name, rubric.calendar.text(deadline),
                 now > deadline ? " with its grace period" : ""));
         }
     }
