@@ -101,9 +101,10 @@ public:
     /// results, waivers and voiding, but the student's name as it was stored, no team, no speed of
     /// the yardstick, and no speed that is shared with copies. The submission has to exist.
     SubmissionHistory submission(SubmissionId id);
-    /// A history with only the decisions, the yardstick's speeds and those of these submissions
-    /// that exist, each as submission() gives it. That is enough to store their results.
-    History history_of(const std::set<SubmissionId>& submissions);
+    /// The part of the history that is needed to store these results: the decisions, the
+    /// yardstick's speeds, and the results' submissions as submission() gives them. Unknown ones
+    /// are left out.
+    History history_for(const RunResults& run_results);
     Sources sources(SubmissionId submission);
     /// With its latest timing.
     Result result(ResultId id);

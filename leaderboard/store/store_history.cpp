@@ -181,10 +181,10 @@ SubmissionHistory Store::submission(SubmissionId id) {
                     [&](Database& database) { return SubmissionReader(database).read_one(id); });
 }
 
-History Store::history_of(const std::set<SubmissionId>& submissions) {
+History Store::history_for(const RunResults& run_results) {
     return transact(Access::read, [&](Database& database) {
         History history{.decisions = read_decisions(database), .read_at = std::time(nullptr)};
-        SubmissionReader(database).read_some(submissions, history);
+        SubmissionReader(database).read_for(run_results, history);
         return history;
     });
 }

@@ -68,9 +68,9 @@ void SubmissionReader::read_all(History& history) {
     }
 }
 
-void SubmissionReader::read_some(const std::set<SubmissionId>& ids, History& history) {
+void SubmissionReader::read_for(const RunResults& run_results, History& history) {
     read_yardsticks(history);
-    for (const SubmissionId id : ids) {
+    for (const auto& [id, result] : run_results.results) {
         append(id, id, {}, history.submissions);
     }
 }

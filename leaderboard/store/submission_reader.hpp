@@ -16,8 +16,8 @@ public:
 
     /// Fills in the history's submissions and the yardstick's speeds. It needs the roster.
     void read_all(History& history);
-    /// See Store::history_of.
-    void read_some(const std::set<SubmissionId>& ids, History& history);
+    /// See Store::history_for.
+    void read_for(const RunResults& run_results, History& history);
     /// See Store::submission.
     SubmissionHistory read_one(SubmissionId id);
 

@@ -8,8 +8,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <ranges>
-
 namespace espgrade {
 namespace {
 
@@ -240,8 +238,7 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder) {
             throw InputError(fmt::format("{} holds another course's results", path.string()));
         }
         RunResults run_results = run_results_in(json);
-        const auto ids = std::views::keys(run_results.results);
-        const History history = folder.store.history_of({ids.begin(), ids.end()});
+        const History history = folder.store.history_for(run_results);
         for (const Json& entry : json.at("results")) {
             const SubmissionHistory* submission = history.submission(entry.at("submission"));
             if (submission == nullptr ||

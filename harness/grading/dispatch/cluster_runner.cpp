@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <list>
-#include <ranges>
 
 namespace espgrade {
 namespace {
@@ -122,7 +121,7 @@ private:
 
     void send_jobs(std::span<StartedJob> jobs, bool are_trials) {
         const auto shares = chunks_of(jobs, task_size(jobs.size(), course_.slurm));
-        Bundle bundle = make_bundle({path_, course_, store_}, store_.history_of({}), {},
+        Bundle bundle = make_bundle({path_, course_, store_}, store_.history_for({}), {},
                                     SeriesOrder::one_by_one);
         bundle.seeds = are_trials ? Seeds{} : secret_seeds();
         bundle.has_file_for_each_job = true;
@@ -165,10 +164,8 @@ private:
         for (const fs::path& file : files) {
             const RunResults arrival = read_arrival(file, course_, array.has_trials);
             if (!array.has_trials) {
-                const auto ids = std::views::keys(arrival.results);
-                store_.add_run_results(
-                    with_retimings_apart(arrival, store_.history_of({ids.begin(), ids.end()})),
-                    unix_now());
+                store_.add_run_results(with_retimings_apart(arrival, store_.history_for(arrival)),
+                                       unix_now());
             }
             const std::vector<Timing>& yardstick = arrival.yardstick_timings;
             for (const QueuedJob& job : jobs) {

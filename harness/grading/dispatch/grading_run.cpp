@@ -205,6 +205,7 @@ History judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
         const History history = folder.store.history();
         const std::vector<SubmissionHistory> pending =
             pending_on(runner->machine(history), history);
+        // The first try runs in any case, to collect what an earlier command has sent.
         if (tries > 0 && pending.empty()) {
             break;
         }

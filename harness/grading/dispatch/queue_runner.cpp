@@ -88,6 +88,7 @@ bool QueueRunner::settle_ranks(const Course& course, const std::set<SubmissionId
         },
         drift_limit(course.assignment),
         [&](const TimingGroup& group) {
+            // The server settles ranks in a second thread, which must not change the runner.
             if (!options_.is_live) {
                 use_history(history);
             }

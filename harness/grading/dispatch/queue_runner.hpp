@@ -31,8 +31,7 @@ public:
 
     /// Later jobs go by these settings. Their digest has to be the same as before.
     void use_settings(const Course& course) { course_ = course; }
-    /// Later jobs go by this history until the next decision. That spares the runner from reading
-    /// it.
+    /// Later jobs go by this history, so the runner need not read one until the next decision.
     void use_history(const History& history);
     /// Collects those that are on this runner's cluster, and queues the others again.
     void take_over(Leftovers leftovers);
