@@ -21,7 +21,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import SAMPLES, SUBMISSIONS, Course, add_receipts, multiply_class
+from measure import SAMPLES, SUBMISSIONS, Course, add_receipts, deadline_class, multiply_class
 
 
 class Answer(NamedTuple):
@@ -52,10 +52,10 @@ class Server(NamedTuple):
         headers = bearer(token) | {"Content-Type": "multipart/form-data; boundary=part"}
         return self.ask("/api/submissions", headers, head.encode() + content + b"\r\n--part--\r\n")
 
-    def wait_for_verdict(self, token: str, receipt: Answer) -> None:
+    def wait_for_verdict(self, token: str, receipt: Answer, pause: float = 0.02) -> None:
         path = f"/api/submissions/{json.loads(receipt.body)['id']}"
         while json.loads(self.ask(path, bearer(token)).body)["state"] != "done":
-            time.sleep(0.02)
+            time.sleep(pause)
 
     def memory(self) -> str:
         def peak(process: int | str) -> int:
@@ -179,6 +179,22 @@ def measure_pages(options: argparse.Namespace) -> None:
         print(f"The server: {server.memory()}")
 
 
+def measure_deadline(options: argparse.Namespace) -> None:
+    """38 students hand in at the same moment, and each waits for the verdict."""
+    course = Course(options)
+    files = list(deadline_class(38).values())
+    tokens = tokens_for(course, len(files))
+    with serving(course) as server:
+        start = time.monotonic()
+
+        def take_part(token: str, source: str) -> float:
+            server.wait_for_verdict(token, server.hand_in(token, "kernel.cu", source.encode()), 0.2)
+            return time.monotonic() - start
+
+        with ThreadPoolExecutor(len(files)) as pool:
+            print(f"{len(files)} verdicts: {spread(list(pool.map(take_part, tokens, files)))}")
+
+
 def measure_trial(options: argparse.Namespace) -> None:
     """`check --remote` of a right sample, with an empty queue."""
     course = Course(options)
@@ -236,6 +252,7 @@ def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "rush": measure_rush,
         "pages": measure_pages,
+        "deadline": measure_deadline,
         "trial": measure_trial,
         "endless": measure_endless,
         "sizes": measure_sizes,

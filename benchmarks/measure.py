@@ -217,19 +217,24 @@ def measure_yardsticks(options: argparse.Namespace) -> None:
             print("cuBLAS:", subprocess.check_output([program], text=True), flush=True)
 
 
+def hand_in_copies(course: Course, task: str, count: int) -> None:
+    """Of the task's right sample. Equal files would share one speed, so each has a line of its own."""
+    samples = ROOT / "reference" / task / "samples"
+    source = (samples / f"{TASK_SAMPLES[task]}.cu").read_text()
+    for copy in range(count):
+        folder = course.folder / "class" / f"copy-{copy}"
+        folder.mkdir()
+        for header in samples.glob("*.h"):
+            shutil.copy(header, folder)
+        (folder / "kernel.cu").write_text(f"{source}int own{copy};\n")
+
+
 def measure_task_ties(options: argparse.Namespace) -> None:
     """Several gradings of three copies of a right sample, for each further task."""
     for task in options.task or TASK_SAMPLES:
-        samples = ROOT / "reference" / task / "samples"
         for _ in range(options.gradings or 3):
             course = Course(options, task=task)
-            for copy in range(3):
-                folder = course.folder / "class" / f"copy-{copy}"
-                folder.mkdir()
-                for header in samples.glob("*.h"):
-                    shutil.copy(header, folder)
-                source = (samples / f"{TASK_SAMPLES[task]}.cu").read_text()
-                (folder / "kernel.cu").write_text(f"{source}int own{copy};\n")
+            hand_in_copies(course, task, 3)
             seconds = course.run("grade", "class")[0]
             rows = course.ranked().values()
             speeds = [row["measured_speed"] for row in rows]
@@ -259,15 +264,23 @@ def deadline_sources() -> dict[str, list[str]]:
     }
 
 
-def measure_class(options: argparse.Namespace) -> None:
-    """A class of distinct files: half tuned, a fifth plain, and a tenth of each other kind."""
-    course = Course(options)
+def deadline_class(students: int) -> dict[str, str]:
+    """Distinct files, by student: half tuned, a fifth plain, and a tenth of each other kind."""
     sources = deadline_sources()
     kinds = ["tuned", "plain", "tuned", "ptx", "tuned", "wrong", "tuned", "plain", "tuned", "broken"]
-    for student in range(options.students):
+    files = {}
+    for student in range(students):
         kind = kinds[student % len(kinds)]
         source = sources[kind][student // len(kinds) % len(sources[kind])]
-        course.hand_in(f"{kind}-{student}", f"{source}int own{student}[{student + 1}];\n")
+        files[f"{kind}-{student}"] = f"{source}int own{student}[{student + 1}];\n"
+    return files
+
+
+def measure_class(options: argparse.Namespace) -> None:
+    """`grade` of a class at its deadline."""
+    course = Course(options)
+    for student, source in deadline_class(options.students).items():
+        course.hand_in(student, source)
     jobs = ["--jobs", options.jobs] if options.jobs else []
     print(f"grade: {course.run('grade', 'class', *jobs)[0]:.0f} s;", end=" ")
     print(f"again: {course.run('grade', 'class')[0]:.2f} s")

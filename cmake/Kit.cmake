@@ -1,9 +1,13 @@
 # The kit is what espgrade embeds in itself and unpacks for each run (harness/compile/runtime_files.hpp).
 
-# The runtime calls that harness/run/worker/cuda_entry.cpp stands in front of.
-set(entry_source "${PROJECT_SOURCE_DIR}/harness/run/worker/cuda_entry.cpp")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${entry_source}")
-file(READ "${entry_source}" entry_text)
+# The runtime calls that harness/run/worker/cuda_entry stands in front of.
+file(GLOB entry_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/harness/run/worker/cuda_entry/*.cpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${entry_sources})
+set(entry_text "")
+foreach(source IN LISTS entry_sources)
+  file(READ "${source}" text)
+  string(APPEND entry_text "${text}")
+endforeach()
 string(REGEX MATCHALL "\nESPGRADE_WRAP[A-Z_]*\\([^,)]+" wrapped_calls "${entry_text}")
 list(TRANSFORM wrapped_calls REPLACE ".*\\(" "--wrap=")
 list(JOIN wrapped_calls "," ESPGRADE_WRAP_FLAGS)
@@ -106,7 +110,7 @@ function(add_gpu_kernels name source)
   file(GLOB headers "${folder}/*.hpp")
   add_custom_command(
     OUTPUT "${path}"
-    DEPENDS "${source}" ${headers}
+    DEPENDS "${source}" ${headers} ${reference_headers}
     COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -O3 -std=c++17 ${gpu_architectures} -Werror all-warnings
             -I "${PROJECT_SOURCE_DIR}" -fatbin "${source}" -o "${path}"
     VERBATIM)

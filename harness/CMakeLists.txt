@@ -31,8 +31,11 @@ add_source_folders(keeper run/keeper)
 target_compile_options(keeper PRIVATE -O3)
 target_link_libraries(keeper PRIVATE ${CMAKE_DL_LIBS})
 
+add_library(host_entry OBJECT run/worker/host_entry.cpp)
+add_library(opencl_entry OBJECT run/worker/opencl_entry.cpp)
+add_library(cuda_entry OBJECT)
+add_source_folders(cuda_entry run/worker/cuda_entry)
 foreach(entry host_entry cuda_entry opencl_entry)
-  add_library(${entry} OBJECT run/worker/${entry}.cpp)
   target_compile_options(${entry} PRIVATE -O2 -g0 -fno-exceptions -fvisibility=hidden
                                           -U_GLIBCXX_ASSERTIONS)
   copy_object_into_kit(${entry})

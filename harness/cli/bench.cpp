@@ -26,12 +26,12 @@ Words references_on(const Platform& platform) {
 
 /// A row for each reference, timed on the timed cases as grading would time it.
 void time_references(const Platform& platform, const Assignment& assignment, Json& rows) {
-    constexpr int samples = 3;
+
     const Backend& backend = *platform.backend;
     const DeviceLock turn(platform, LockMode::exclusive, tell);
     ProblemCache problems(platform, assignment);
     const JudgeContext context{platform, assignment, problems};
-    CallTimer timer(context, samples);
+    CallTimer timer(context, Inputs::repeated);
     tell("timing on " + platform.machine.setup.device);
     const Timing pace = timer.time_yardstick();
     std::map<std::string, Timing> timings;

@@ -234,7 +234,7 @@ ProbeResult probe_sanitizer(const JudgeContext& context) {
 
 ProbeResult probe_clock(const JudgeContext& context) {
     const DeviceLock turn(context.platform, LockMode::exclusive, [](std::string_view) {});
-    CallTimer call_timer(context, 3);
+    CallTimer call_timer(context, Inputs::repeated);
     const Sample sample = call_timer.time_yardstick().front();
     if (const std::string& reason = call_timer.why_no_keeper(); !reason.empty()) {
         return {Health::warning,
@@ -244,7 +244,7 @@ ProbeResult probe_clock(const JudgeContext& context) {
                                 : "Nothing can be ranked, as " + call_timer.why_unranked() + '.')};
     }
     return {Health::ok,
-            sample.clock == ClockKind::card
+            sample.clock != ClockKind::host
                 ? fmt::format("The card's, less {:.0f} µs a burst for switching contexts.",
                               1e6 * sample.switch_seconds)
                 : "The host's, with short calls in bursts."};
@@ -256,7 +256,7 @@ ProbeResult probe_timing(const JudgeContext& context) {
     const bool is_watched = !gpu || card_state(*gpu);
     const std::string disturbance =
         context.platform.backend->disturbance(context.assignment.timing, 0);
-    CallTimer call_timer(context, 3);
+    CallTimer call_timer(context, Inputs::repeated);
     Timing timing;
     for (int process = 0; process < context.assignment.timing.processes; ++process) {
         for (Sample& sample : call_timer.time_yardstick()) {

@@ -2,6 +2,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/files.hpp"
+#include "harness/support/progress.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <unistd.h>
@@ -17,7 +18,7 @@ void print_result(std::string_view text) {
     }
 }
 
-void tell(std::string_view text) { std::fputs((printable(text) + '\n').c_str(), stderr); }
+void tell(std::string_view text) { write_above_progress(printable(text)); }
 
 Colour stdout_colour() {
     return isatty(STDOUT_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&

@@ -163,12 +163,7 @@ Module BuildDirectory::take_module() const {
     const fs::path path = folder->path() / "module.so";
     write_file(path, code);
     Module module{path, std::move(folder), sources.front().name};
-    const auto speaks_of_streams = [](const std::string& text) {
-        const std::string lower = ascii_lower(text);
-        return contains(lower, "stream") || contains(lower, "graph");
-    };
-    module.may_use_streams = std::ranges::any_of(sources, speaks_of_streams, &SourceFile::text) ||
-                             std::ranges::any_of(assignment.flags, speaks_of_streams);
+    module.may_use_streams = speaks_of_streams(sources, assignment.flags);
     return module;
 }
 
@@ -212,10 +207,6 @@ Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     module.ptx = directory.product("kernel.ptx");
     module.warnings = exit_status.output;
     module.kernels = kernels_in(exit_status.output);
-    module.goes_through_memory =
-        std::ranges::any_of(std::array{"\tatom.", "\tred.", "\tst.local"},
-                            [&](const char* word) { return contains(module.ptx, word); }) ||
-        std::ranges::any_of(module.kernels, &CompiledKernel::spilled_bytes);
     return module;
 }
 

@@ -3,6 +3,16 @@
 
 namespace espgrade {
 
+bool speaks_of_streams(const Sources& sources, const Words& flags) {
+    const auto has_word = [](const std::string& text) {
+        const std::string lower = ascii_lower(text);
+        return contains(lower, "stream") || contains(lower, "graph") ||
+               contains(lower, "createcommandqueue");
+    };
+    return std::ranges::any_of(sources, has_word, &SourceFile::text) ||
+           std::ranges::any_of(flags, has_word);
+}
+
 std::string describe_limit(Limit limit, const ResourceLimits& limits) {
     switch (limit) {
     case Limit::memory:

@@ -30,12 +30,9 @@ struct Module {
     Feedback remarks{};                    ///< What the build has to tell the student.
     /// Why a fault at run time may be the emulator's. Usually empty.
     std::string doubt{};
-    Waivers waivers{}; ///< The cases and sanitizer tools that it is forgiven.
-    /// Guessed from the source's words. A stream that this misses still works, but overlaps less
-    /// with other streams.
-    bool may_use_streams = false;
-    /// Its kernels use atomics or local memory. Such calls can take one of two times, by turns.
-    bool goes_through_memory = false;
+    Waivers waivers{};            ///< The cases and sanitizer tools that it is forgiven.
+    bool may_use_streams = false; ///< See speaks_of_streams().
+
     /// By Case::macros, if the source uses the task's macros. The fields above are the first's.
     std::map<std::string, std::shared_ptr<const Module>> builds{};
 
@@ -53,6 +50,10 @@ struct Module {
                (test_case.is_added && waivers.contains(added_cases_waiver));
     }
 };
+
+/// Guesses from the words of the sources and flags whether the code makes streams or queues. One
+/// that this misses still works, but overlaps less with others.
+bool speaks_of_streams(const Sources& sources, const Words& flags);
 
 using Build = std::variant<Module, Fault>;
 

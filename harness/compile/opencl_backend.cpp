@@ -21,7 +21,7 @@ constexpr std::array shared_kernel_headers{"reference/interval.cl", "reference/f
 std::string watching_header() {
     static const std::regex declaration(R"(\n(cl[A-Z]\w+)\()");
     static const std::regex ordered(
-        "cl(Get|Retain|Release)\\w+|clSetKernelArg|clCreateKernel|clFlush|clFinish|"
+        "cl(Get|Retain|Release)\\w+|clSetKernelArg|clCreate(Kernel|Buffer)|clFlush|clFinish|"
         "clEnqueue(NDRangeKernel|CopyBuffer|FillBuffer)");
     const std::string_view functions = embedded_file("opencl/CL/cl.h");
     std::string text = "#pragma GCC system_header\n#include <espgrade_opencl_calls.h>\n";
@@ -178,8 +178,7 @@ public:
             module->remarks.add(NoteKind::advice, uninitialised_code, *text);
         }
         add_kernel_files(*module, order.sources, options);
-        // The guess from the words of CUDA says nothing of OpenCL's queues.
-        module->may_use_streams = true;
+
         return build;
     }
 

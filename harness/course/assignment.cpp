@@ -19,6 +19,7 @@ Assignment default_assignment(Track track, SharedTask task) {
     assignment.task = std::move(task);
     if (!info_of(track).uses_gpu()) {
         assignment.timing.drift = 0.3;
+        assignment.timing.processes = 3;
         // A processor's speed wanders with time, which more calls for some would only make unfair.
         assignment.timing.extra = Seconds(0);
     }

@@ -22,17 +22,17 @@ struct Limits {
 };
 
 struct TimingPlan {
-    int processes = 3;
-    int calls = 5;
-    /// A timing ends early once the speed is known to this share.
-    double steady_share = 0.0005;
-    /// For further calls of entrants whose speed is unsteady.
-    Seconds extra{30};
+    // These three make the StoppingRule.
+    int processes = 2;
+    double steady_share = 0.001;
+    Seconds extra{15}; ///< For the rounds after the first `processes`, of all entrants together.
     /// The share by which the yardstick may move before a timing is taken again.
     double drift = 0.02;
     bool allow_other_programs = false;
     /// Without it, single calls are timed by the host's clock.
     bool uses_keeper = true;
+    /// See run/worker/habits.hpp. Only a ranking that was frozen without this turns it off.
+    bool forgives_habits = true;
     /// espgrade plans as if the card had only this much memory. 0 stands for all of it.
     std::size_t card_bytes = 0;
     std::string grading_device;

@@ -41,7 +41,7 @@ void read_limits(TomlSection section, Limits& limits) {
 
 void read_timing(TomlSection section, TimingPlan& timing) {
     section.read("processes", timing.processes, {1, 25});
-    section.read("calls", timing.calls, {1, 25});
+    section.find("calls"); // Stored courses have this key, which no longer has any effect.
     section.read("steady", timing.steady_share, {0, 0.01});
     read_seconds(section, "extra_seconds", timing.extra, {0, 3600});
     section.read("drift", timing.drift, {0.001, 1000});

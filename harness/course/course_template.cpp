@@ -127,10 +127,9 @@ threads = 1024
 managed_mib = 1024  # cudaMallocManaged; never more than half of the card's free memory.
 
 [timing]
-processes = 3
-calls = 5  # For each process and case, after a warm-up. Short calls count by the burst.
-steady = 0.0005  # On a GPU, speeds that are steady to this share get fewer calls and processes. 0 gives all.
-extra_seconds = {extra}  # For further calls of entrants whose speed is unsteady, all together.
+processes = {processes}  # Each entrant is timed in at least so many, unless its calls are slow.
+steady = 0.001  # It gets further ones until its speed is known to this share,
+extra_seconds = {extra}  # or until those of all entrants together have taken this long.
 drift = {drift}  # If the yardstick moves by more than this share, the timing is taken again.
 allow_other_programs = false  # Time even while another program has the GPU open.
 keeper = true  # false times single calls by the host's clock, as on a card that refuses the keeper.
@@ -149,6 +148,7 @@ added = true  # espgrade adds small cases of other sizes that the task allows. R
         fmt::arg("molecules", task.takes_molecules ? molecule_settings : ""),
         fmt::arg("example", case_as_toml(task, example)),
         fmt::arg("track", name_of(course.assignment.track)), fmt::arg("flags", join(flags, ", ")),
+        fmt::arg("processes", course.assignment.timing.processes),
         fmt::arg("drift", course.assignment.timing.drift),
         fmt::arg("extra", course.assignment.timing.extra.count()), fmt::arg("timed", timed),
         fmt::arg("opencl_device", info_of(course.assignment.track).has_host_file()

@@ -36,17 +36,11 @@ std::vector<Fact> method_of(const Course& course) {
                       " A speed is the work of the timed cases over the "
                       "sum of their mean times, with outliers clipped."},
         {"Timing",
-         fmt::format("The clock is outside the solution's process, and covers all of its "
-                     "work. Up to {} of up to {} a case, "
-                     "each after a warm-up and with inputs that it has not seen.{} Every "
-                     "output is checked. ± is half the spread between processes, in which one "
-                     "with fewer calls counts less.",
-                     course.assignment.timing.processes == 1
-                         ? "1 process"
-                         : fmt::format("{} processes", course.assignment.timing.processes),
-                     counted(static_cast<std::size_t>(course.assignment.timing.calls), "call"),
-                     course.assignment.timing.extra > Seconds(0) ? " Unsteady solutions get more."
-                                                                 : "")},
+         "The clock is outside the solution's process, and covers all of its work. Solutions take "
+         "turns, each in a new process, until their speeds are steady or the time is up. Every "
+         "call "
+         "comes after a warm-up, with inputs that its process has not seen, and every output is "
+         "checked. ± is half the spread between processes."},
         {"To repeat a figure",
          fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
                      solution_name(course.assignment.track))}};

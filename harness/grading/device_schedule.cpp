@@ -94,18 +94,40 @@ bool DeviceSchedule::is_run_alone_wanted() {
     return waiting_to_run_alone_ > 0 || !std::unique_lock(alone_mutex_, std::try_to_lock);
 }
 
+/// The timer keeps its turn for a moment, since `grade` goes on with the interleaved timing.
+void DeviceSchedule::give_way_if_idle(Clock::time_point& idle_since) {
+    constexpr Seconds longest_idle_turn{3};
+    const std::unique_lock lock(timer_mutex_, std::try_to_lock);
+    if (!lock) {
+        idle_since = Clock::now();
+    } else if (timer_->is_device_awaited() || Clock::now() - idle_since > longest_idle_turn) {
+        timer_->unlock_device();
+    }
+}
+
+/// Returns true if requests have waited for a lull, or for `patience_`. It does not wait long, as
+/// the caller also has to watch for those who need the device.
+bool DeviceSchedule::await_requests(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, stop, Seconds(0.01), [&] {
+        return !requests_.empty() &&
+               (early_jobs_ == 0 || Clock::now() - requests_.front().made_at > patience_);
+    });
+}
+
 void DeviceSchedule::serve_requests(const std::stop_token& stop) {
-    for (std::unique_lock lock(mutex_);
-         changed_.wait(lock, stop, [&] { return !requests_.empty(); }); lock.lock()) {
-        changed_.wait_for(lock, patience_, [&] { return early_jobs_ == 0; });
-        lock.unlock();
+    for (Clock::time_point idle_since = Clock::now(); !stop.stop_requested();) {
+        if (!await_requests(stop)) {
+            give_way_if_idle(idle_since);
+            continue;
+        }
         is_timing_ = true;
-        // One loan for many rows keeps the keeper running between them.
         const std::unique_ptr<TimerLoan> loan = borrow_timer();
         for (std::vector<Request> row; !(row = next_row(timer_->timings_in_a_row())).empty();) {
             time_row(row);
         }
         is_timing_ = false;
+        idle_since = Clock::now();
     }
 }
 

@@ -49,7 +49,6 @@ public:
     struct TimerLoan {
         std::unique_lock<std::mutex> lock;
         Timer& timer;
-        Timer::DeviceSession session{timer};
     };
 
     /// A timing waits at most `patience` for a lull.
@@ -79,9 +78,12 @@ private:
     struct Request {
         Module module;
         std::promise<TimedRun> answer{};
+        Clock::time_point made_at = Clock::now();
     };
 
     void serve_requests(const std::stop_token& stop);
+    bool await_requests(const std::stop_token& stop);
+    void give_way_if_idle(Clock::time_point& idle_since);
     std::vector<Request> next_row(std::size_t most);
     bool try_to_time(std::span<Request> row, std::exception_ptr& error);
     void time_row(std::span<Request> row);

@@ -64,6 +64,10 @@ Grader::Grader(const Platform& platform, Assignment assignment, GraderOptions op
     if (options_.purpose == Purpose::self_check) {
         context_.kept_output_bytes = std::size_t{200} * 1024;
     }
+    // Whoever verifies a task wants to see its code run.
+    if (options_.purpose == Purpose::self_check && !options_.watches_margins) {
+        problems_.use_files();
+    }
 }
 
 Facts Grader::run(Job job) {
@@ -105,17 +109,19 @@ Outcome Grader::run_stages(Run& run, LockMode mode) {
     if (run.loan && mode == LockMode::shared && job.module.path.empty()) {
         head_start.emplace(context_, run.loan->timer, job.sources, cases);
     }
-    if (const std::optional<Fault> fault = compile(job, mode)) {
+    if (const std::optional<Fault> fault =
+            compile(job, head_start ? std::nullopt : std::optional(mode))) {
         return {.fault = fault, .is_inconclusive = fault->compiler_ran_out_of_time};
     }
-    // A head start that has sanitizers waiting also holds the device.
-    std::optional<WaitingSanitizers> waiting = head_start ? head_start->finish() : std::nullopt;
+    // A head start that has workers waiting also holds the device.
+    std::optional<StartedWorkers> started = head_start ? head_start->finish() : std::nullopt;
     const std::optional<DeviceLock> lock =
-        waiting ? std::nullopt : std::optional(lock_device(mode));
+        started ? std::nullopt : std::optional(lock_device(mode));
+    StartedWorkers workers = std::move(started).value_or(StartedWorkers());
 
-    Outcome outcome = check(context_, job.module, cases);
-    outcome = sanitize(context_, job.module, cases, std::move(outcome),
-                       std::move(waiting).value_or(WaitingSanitizers()));
+    Outcome outcome = check(context_, job.module, cases, std::move(workers.for_check));
+    outcome =
+        sanitize(context_, job.module, cases, std::move(outcome), std::move(workers.sanitizers));
     outcome = explain(context_, job.module, std::move(outcome));
     if (outcome.fault) {
         weigh_against_source(context_, job.sources, job.module, *outcome.fault);
@@ -298,13 +304,13 @@ DeviceLock Grader::lock_device(LockMode mode) {
             }};
 }
 
-std::optional<Fault> Grader::compile(Job& job, LockMode mode) {
+std::optional<Fault> Grader::compile(Job& job, std::optional<LockMode> mode) {
     if (!job.module.path.empty()) {
         return std::nullopt;
     }
     // nvcc does not use the GPU, so it need not wait for other users. Other compilers do.
-    const std::optional<DeviceLock> lock = context_.platform.backend->compiles_on_device
-                                               ? std::optional(lock_device(mode))
+    const std::optional<DeviceLock> lock = mode && context_.platform.backend->compiles_on_device
+                                               ? std::optional(lock_device(*mode))
                                                : std::nullopt;
     Build build = context_.platform.compile_to_judge(assignment_, job.sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
@@ -320,7 +326,10 @@ std::vector<Case> Grader::first_cases(const Job& job) const {
 }
 
 std::unique_ptr<Timer> Grader::make_timer() {
-    return std::make_unique<Timer>(context_, options_.purpose, options_.notify,
+    const Inputs inputs = options_.purpose == Purpose::self_check ? Inputs::repeated
+                          : options_.is_live                      ? Inputs::unseen_but_few
+                                                                  : Inputs::unseen;
+    return std::make_unique<Timer>(context_, options_.purpose, inputs, options_.notify,
                                    [this](const Timing& timing) {
                                        if (yardsticks_of_rounds_ != nullptr) {
                                            yardsticks_of_rounds_->push_back(timing);

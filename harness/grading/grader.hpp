@@ -26,12 +26,12 @@ struct JobInRounds {
     Job job;
     /// Whether a fault in the rounds can still become its verdict.
     bool is_first_judging = false;
-    Timing first_round{}; ///< A timing that this grader has already taken, if any.
+    Timing earlier_rounds{}; ///< Taken with the same other entrants, if any.
 };
 
 struct Rounds {
     std::vector<Timing> yardstick_timings;
-    std::vector<Facts> facts; ///< One for each entrant.
+    std::vector<Facts> facts{}; ///< One for each entrant.
 };
 
 /// Judges jobs on one device, with the inputs of one seed. Any thread may call.
@@ -42,9 +42,11 @@ public:
     /// A MachineError becomes the verdict machine_error.
     Facts run(Job job);
     /// Times the entrants in interleaved rounds. Between two timings, it leaves the device to
-    /// others for as long as `must_give_way` returns true. Throws a MachineError.
+    /// others for as long as `must_give_way` returns true. `on_round` gets the speeds so far, after
+    /// every round but the last. Throws a MachineError.
     Rounds time_together(std::vector<JobInRounds> entrants, int cores,
-                         const std::function<bool()>& must_give_way = {});
+                         const std::function<bool()>& must_give_way = {},
+                         const std::function<void(Rounds)>& on_round = {});
 
     [[nodiscard]] const JudgeContext& context() const { return context_; }
     DeviceSchedule& schedule() { return schedule_; }
@@ -66,7 +68,8 @@ private:
     TimedRun time(Run& run);
     Facts facts_of(Job job, TimedRun measured);
 
-    std::optional<Fault> compile(Job& job, LockMode mode);
+    /// Without a `mode`, the caller's head start takes the turn on the device.
+    std::optional<Fault> compile(Job& job, std::optional<LockMode> mode);
     [[nodiscard]] std::vector<Case> first_cases(const Job& job) const;
     /// Tells a hang from slowness, and confirms a fault. Throws a MachineError.
     void conclude_timing(const Job& job, Outcome& outcome);

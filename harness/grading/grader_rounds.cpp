@@ -8,10 +8,11 @@
 namespace espgrade {
 
 Rounds Grader::time_together(std::vector<JobInRounds> entrants, int cores,
-                             const std::function<bool()>& must_give_way) {
-    // Earlier timings count as the first round, but only if every entrant has one.
-    const bool has_first_round = std::ranges::none_of(
-        entrants, [](const JobInRounds& entrant) { return entrant.first_round.empty(); });
+                             const std::function<bool()>& must_give_way,
+                             const std::function<void(Rounds)>& on_round) {
+    // Earlier rounds count only if every entrant was in them.
+    const bool has_earlier_rounds = std::ranges::none_of(
+        entrants, [](const JobInRounds& entrant) { return entrant.earlier_rounds.empty(); });
     std::vector<Module> modules(entrants.size());
     std::vector<TimedRun> measured(entrants.size());
     for_each_parallel(entrants.size(), cores, [&](std::size_t i) {
@@ -24,7 +25,7 @@ Rounds Grader::time_together(std::vector<JobInRounds> entrants, int cores,
                                       : Outcome{fault};
         }
         modules[i] = entrants[i].job.module;
-        measured[i].timing = has_first_round ? entrants[i].first_round : Timing();
+        measured[i].timing = has_earlier_rounds ? entrants[i].earlier_rounds : Timing();
     });
 
     Rounds rounds;
@@ -32,7 +33,19 @@ Rounds Grader::time_together(std::vector<JobInRounds> entrants, int cores,
         const std::unique_ptr<DeviceSchedule::TimerLoan> loan = schedule_.borrow_timer();
         const absl::Cleanup reset = [&] { yardsticks_of_rounds_ = nullptr; };
         yardsticks_of_rounds_ = &rounds.yardstick_timings;
-        loan->timer.time_interleaved(modules, measured, must_give_way);
+        const auto report_round = [&] {
+            Rounds so_far{rounds.yardstick_timings};
+            for (std::size_t i = 0; i < entrants.size(); ++i) {
+                so_far.facts.push_back({{.machine = context_.platform.machine,
+                                         .timing = measured[i].timing,
+                                         .waivers = entrants[i].job.waivers}});
+            }
+            on_round(std::move(so_far));
+        };
+        RoundsWatcher watcher;
+        watcher.must_give_way = must_give_way ? must_give_way : watcher.must_give_way;
+        watcher.on_round = on_round ? std::function(report_round) : watcher.on_round;
+        loan->timer.time_interleaved(modules, measured, watcher);
     }
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         Job& job = entrants[i].job;

@@ -3,12 +3,24 @@
 #include "harness/support/errors.hpp"
 
 namespace espgrade {
+namespace {
+
+std::unique_ptr<WorkerProcess> start_checker(const JudgeContext& context, const Module& awaited,
+                                             std::span<const Case> cases) {
+    try {
+        return std::make_unique<WorkerProcess>(context.platform, context.assignment.limits, awaited,
+                                               cases, WorkerOptions{.is_timed = false});
+    } catch (const MachineError&) {
+        return nullptr; // The check stage tries again, and says what is wrong.
+    }
+}
+
+} // namespace
 
 bool HeadStart::suits(const Platform& platform) {
-    // The keeper, the solver and the sanitizers all have a context at once.
+    // The keeper, the solver and the workers all have a context at once.
     constexpr int room_in_checks = 3;
-    return platform.gpu && platform.gpu->most_checks_at_once() >= room_in_checks &&
-           platform.backend->access_checks == AccessChecks::compute_sanitizer;
+    return platform.gpu && platform.gpu->most_checks_at_once() >= room_in_checks;
 }
 
 HeadStart::HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources,
@@ -24,13 +36,13 @@ HeadStart::~HeadStart() {
     }
 }
 
-std::optional<WaitingSanitizers> HeadStart::finish() {
+std::optional<StartedWorkers> HeadStart::finish() {
     compiler_ = Compiler::succeeded;
     return work_.get();
 }
 
-std::optional<WaitingSanitizers>
-HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<const Case> cases) {
+std::optional<StartedWorkers> HeadStart::work(const JudgeContext& context, const Sources& sources,
+                                              std::span<const Case> cases) {
     const auto goes_on = [&] {
         return compiler_ != Compiler::failed && !timer_.is_device_awaited();
     };
@@ -40,6 +52,11 @@ HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<c
         std::future<WaitingSanitizers> starting = std::async(std::launch::async, [&] {
             return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
         });
+        const Module awaited{.may_use_streams =
+                                 speaks_of_streams(sources, context.assignment.flags)};
+        std::future<std::unique_ptr<WorkerProcess>> checker = std::async(std::launch::async, [&] {
+            return is_wanted ? start_checker(context, awaited, cases) : nullptr;
+        });
         // A failure stays in the cache, and the check stage meets it again.
         [[maybe_unused]] const std::future<void> solving = std::async(std::launch::async, [&] {
             for (const Case& test_case : cases) {
@@ -48,16 +65,16 @@ HeadStart::work(const JudgeContext& context, const Sources& sources, std::span<c
                 }
             }
         });
-        timer_.prepare_in_turn();
-        WaitingSanitizers sanitizers = starting.get();
+        timer_.prepare_in_turn(awaited);
+        StartedWorkers workers{checker.get(), starting.get()};
         if (goes_on()) {
-            timer_.time_yardstick_ahead();
+            timer_.time_references_ahead();
         }
         while (compiler_ == Compiler::running && goes_on()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         }
         if (goes_on()) {
-            return sanitizers;
+            return workers;
         }
     } catch (const MachineError&) {
         // Each stage tries again by itself, and says what is wrong.

@@ -1,5 +1,5 @@
 // A student waits for `check`, and the GPU is idle while nvcc runs. So all that needs no module is
-// done meanwhile: the sanitizers start, the timed problems are made, and the yardstick is timed.
+// done meanwhile: the workers start, the problems are made, and the yardstick is timed.
 #pragma once
 
 #include "harness/judge/sanitizer.hpp"
@@ -10,12 +10,17 @@
 
 namespace espgrade {
 
-/// It takes the timer's turn on the device, within a DeviceSession, and keeps it only while nobody
-/// else waits for one. The timer is its own until finish().
+/// They wait for the module.
+struct StartedWorkers {
+    std::unique_ptr<WorkerProcess> for_check{}; ///< Null if it has failed to start.
+    WaitingSanitizers sanitizers{};
+};
+
+/// It takes the timer's turn on the device, and keeps it only while nobody else waits for one. The
+/// timer is its own until finish().
 class HeadStart {
 public:
-    /// Whether the platform has a GPU that is free during a compilation, and takes several
-    /// programs.
+    /// Whether the platform has a GPU that takes several programs.
     static bool suits(const Platform& platform);
 
     HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources,
@@ -26,17 +31,17 @@ public:
     ~HeadStart();
 
     /// For when the module is there. Empty if the turn has been given up; else the caller has it.
-    std::optional<WaitingSanitizers> finish();
+    std::optional<StartedWorkers> finish();
 
 private:
     enum class Compiler : std::uint8_t { running, succeeded, failed };
 
-    std::optional<WaitingSanitizers> work(const JudgeContext& context, const Sources& sources,
-                                          std::span<const Case> cases);
+    std::optional<StartedWorkers> work(const JudgeContext& context, const Sources& sources,
+                                       std::span<const Case> cases);
 
     Timer& timer_;
     std::atomic<Compiler> compiler_ = Compiler::running;
-    std::future<std::optional<WaitingSanitizers>> work_;
+    std::future<std::optional<StartedWorkers>> work_;
 };
 
 } // namespace espgrade

@@ -89,7 +89,8 @@ Seconds time_limit_for(const Case& test_case, const JudgeContext& context) {
     return std::min(limit, context.longest_call);
 }
 
-Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases) {
+Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases,
+              std::unique_ptr<WorkerProcess> waiting) {
     // The GPU solves large cases in a process of its own, which a card in exclusive mode refuses
     // once the worker runs.
     for (const Case& test_case : cases) {
@@ -98,7 +99,7 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
         }
     }
     return run_until_not_killed(context.platform, [&] {
-        CheckedProcess checked(context, module, cases, {.is_timed = false});
+        CheckedProcess checked(context, module, cases, {.is_timed = false}, std::move(waiting));
         if (const Case* traced = traced_case(cases);
             traced != nullptr && !context.platform.backend->is_timed()) {
             checked.trace(*traced);

@@ -9,7 +9,9 @@ namespace espgrade {
 constexpr const char* near_tolerance_code = "near_tolerance";
 
 /// Runs `cases` in one process. It measures nothing, so several may run at once.
-Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases);
+/// `waiting` is a worker that was started ahead for these cases, if there is one.
+Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases,
+              std::unique_ptr<WorkerProcess> waiting = nullptr);
 
 /// Those of the listed cases that have no verdict, because a fault ended the process before them.
 std::vector<Case> cases_not_reached(const Module& module, std::span<const Case> cases,
@@ -39,7 +41,7 @@ Outcome run_until_not_killed(const Platform& platform, const std::function<Outco
 class CheckedProcess {
 public:
     CheckedProcess(const JudgeContext& context, const Module& module, std::span<const Case> cases,
-                   WorkerOptions options = {});
+                   WorkerOptions options = {}, std::unique_ptr<WorkerProcess> waiting = nullptr);
 
     /// Makes one call and judges it. Empty after a fault, when no further call is possible. A wrong
     /// answer allows further calls, as more of them make a better diagnosis.
@@ -75,7 +77,7 @@ private:
 
     const JudgeContext& context_;
     const Module& module_;
-    WorkerProcess worker_;
+    std::unique_ptr<WorkerProcess> worker_;
     Outcome outcome_;
     Outputs previous_outputs_;
     SharedProblem

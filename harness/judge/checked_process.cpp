@@ -33,9 +33,11 @@ bool is_about_speed(const Finding& finding) {
 } // namespace
 
 CheckedProcess::CheckedProcess(const JudgeContext& context, const Module& module,
-                               std::span<const Case> cases, WorkerOptions options)
+                               std::span<const Case> cases, WorkerOptions options,
+                               std::unique_ptr<WorkerProcess> waiting)
     : context_(context), module_(module),
-      worker_(context.platform, context.assignment.limits, module, cases, std::move(options)) {}
+      worker_(worker_for(context.platform, context.assignment.limits, module, cases,
+                         std::move(options), std::move(waiting))) {}
 
 void CheckedProcess::fail(Fault fault, const Case& test_case) {
     if (!outcome_.fault) {
@@ -208,9 +210,9 @@ void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs
 std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     const Case& test_case = burst.problems.front()->test_case;
     const Seconds limit = time_limit_for(test_case, context_);
-    Call call = test_case.name == traced_case_
-                    ? worker_.call(*burst.problems.front(), limit, {.emulation = Emulation::traced})
-                    : worker_.call(burst, limit);
+    Call call = test_case.name == traced_case_ ? worker_->call(*burst.problems.front(), limit,
+                                                               {.emulation = Emulation::traced})
+                                               : worker_->call(burst, limit);
     outcome_.was_refused_memory |= call.was_refused_memory;
     if (call.early_exit) {
         const std::optional<Finding>& words = call.early_exit->last_report;
@@ -223,7 +225,8 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
         judge_early_exit(*call.early_exit, call.record, test_case);
         return std::nullopt;
     }
-    const SharedProblem& problem = burst.problems[call.position];
+    const SharedProblem& given = burst.problems[call.position];
+    const SharedProblem problem = call.is_known_right ? given : with_data(given);
     const std::optional<Mismatch> mismatch =
         call.is_known_right ? std::nullopt : compare(*problem, call.outputs);
     if (context_.watches_margins && !mismatch && !call.is_known_right) {
@@ -244,7 +247,7 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
             call.position > 0 ? burst.problems[call.position - 1] : previous_right_;
         outcome_.wrong_answers.push_back(
             {problem, call.outputs, *mismatch,
-             before ? right_outputs(*before) : std::move(previous_outputs_)});
+             before ? right_outputs(*with_data(before)) : std::move(previous_outputs_)});
     }
     previous_right_ = call.is_known_right ? burst.problems.back() : nullptr;
     previous_outputs_ = std::move(call.outputs);
@@ -260,8 +263,8 @@ void CheckedProcess::require_parallel_work(const Case& test_case) {
     const LaunchShape& launch = call->record.largest_launch;
     if (call->record.parallel_launches > 0) {
         const SharedProblem again = context_.problems.solved(test_case, 1);
-        const Call without = worker_.call(*again, time_limit_for(test_case, context_),
-                                          {.skip_parallel_launches = true});
+        const Call without = worker_->call(*again, time_limit_for(test_case, context_),
+                                           {.skip_parallel_launches = true});
         was_stopped_ = without.early_exit.has_value();
         outcome_.is_inconclusive =
             without.was_refused_memory ||
@@ -297,7 +300,7 @@ void CheckedProcess::require_sound_device() const {
 }
 
 Outcome CheckedProcess::conclude() {
-    std::string& output = outcome_.remarks.program_output = worker_.finish().output;
+    std::string& output = outcome_.remarks.program_output = worker_->finish().output;
     if (output.size() > context_.kept_output_bytes) {
         output.resize(context_.kept_output_bytes);
         output += fmt::format("\n(cut after {} bytes)\n", output.size());

@@ -1,12 +1,20 @@
 #include "harness/judge/problem_cache.hpp"
 
 #include "harness/judge/gpu_solver.hpp"
+#include "harness/judge/problem_files.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/parallel.hpp"
 
 #include <fmt/core.h>
 
 namespace espgrade {
+
+namespace {
+
+/// The memory for the timed problems that are kept. Twice as much may go to those being made.
+std::size_t room_for_problems() { return std::min(usable_memory() / 8, 1024 * mebibyte); }
+
+} // namespace
 
 ProblemCache::ProblemCache(const Platform& platform, const Assignment& assignment, Seeds seeds)
     : platform_(platform), assignment_(assignment), seeds_(std::move(seeds)),
@@ -47,7 +55,51 @@ Problem ProblemCache::make(const Case& test_case, int variant, GpuSolver& gpu) {
     return problem;
 }
 
+std::string ProblemCache::file_key(const Case& test_case, int variant) {
+    std::call_once(digested_task_, [&] {
+        task_digest_ = digest_of({read_file(platform_.task_code(), 256 * mebibyte),
+                                  assignment_.task->digest, platform_.backend->exact_reference});
+    });
+    Words parts{task_digest_, std::to_string(seed_of(test_case, variant)),
+                test_case.file ? *test_case.file : ""};
+    for (const double number : test_case.numbers) {
+        parts.push_back(fmt::format("{}", number));
+    }
+    return digest_of(parts);
+}
+
+Problem ProblemCache::read_or_make(const Case& test_case, int variant, GpuSolver& gpu) {
+    if (!uses_files_) {
+        return make(test_case, variant, gpu);
+    }
+    const std::string key = file_key(test_case, variant);
+    if (std::optional<Problem> problem = read_problem_file(key, test_case)) {
+        return std::move(*problem);
+    }
+    const Clock::time_point start = Clock::now();
+    Problem problem = make(test_case, variant, gpu);
+    // A problem that is as quick to make as to read would only fill the user's disk.
+    constexpr double bytes_read_a_second = 400e6;
+    const Seconds time_to_read(0.1 +
+                               static_cast<double>(test_case.stored_bytes()) / bytes_read_a_second);
+    if (Clock::now() - start > time_to_read) {
+        write_problem_file(key, problem);
+    }
+    return problem;
+}
+
+int ProblemCache::kept_variants(const Case& test_case) const {
+    constexpr std::size_t least = 2;
+    constexpr std::size_t most = 4096;
+    const std::size_t cases = std::max<std::size_t>(assignment_.cases.timed.size(), 1);
+    return static_cast<int>(
+        std::clamp(room_for_problems() / cases / (test_case.stored_bytes() + 1), least, most));
+}
+
 SharedProblem ProblemCache::find_or_make(const Case& test_case, int variant, GpuSolver& gpu) {
+    if (variant >= kept_variants(test_case)) {
+        return std::make_shared<const Problem>(make(test_case, variant, gpu));
+    }
     const std::shared_ptr<Entry> kept = [&] {
         const std::scoped_lock lock(mutex_);
         return entries_.try_emplace({test_case.name, variant}, std::make_shared<Entry>())
@@ -57,7 +109,7 @@ SharedProblem ProblemCache::find_or_make(const Case& test_case, int variant, Gpu
     const std::scoped_lock lock(entry.mutex);
     if (!entry.problem && entry.failure.empty()) {
         try {
-            entry.problem = std::make_shared<const Problem>(make(test_case, variant, gpu));
+            entry.problem = std::make_shared<const Problem>(read_or_make(test_case, variant, gpu));
         } catch (const TaskFailure& failure) {
             // Otherwise a task that hangs would be waited for once for each student.
             entry.failure = failure.what();
@@ -69,21 +121,22 @@ SharedProblem ProblemCache::find_or_make(const Case& test_case, int variant, Gpu
     return entry.problem;
 }
 
-std::vector<SharedProblem> ProblemCache::find_or_make(const Wanted& wanted) {
-    constexpr int most_jobs = 8;
+void ProblemCache::solve_each(std::span<const Variant> wanted,
+                              const std::function<void(std::size_t, const SharedProblem&)>& use) {
     std::vector<Case> cases;
-    for (const auto& [test_case, variant] : wanted) {
+    std::size_t largest = 1;
+    for (const auto& [test_case, number] : wanted) {
         if (cases.empty() || cases.back().name != test_case->name) {
             cases.push_back(*test_case);
+            largest = std::max(largest, test_case->stored_bytes());
         }
     }
     GpuSolver gpu(platform_, assignment_.limits, cases);
-    std::vector<SharedProblem> problems(wanted.size());
-    for_each_parallel(wanted.size(), std::min(usable_cores(), most_jobs), [&](std::size_t i) {
+    const auto jobs = std::clamp<std::size_t>(2 * room_for_problems() / largest, 1, usable_cores());
+    for_each_parallel(wanted.size(), static_cast<int>(jobs), [&](std::size_t i) {
         throw_if_interrupted();
-        problems[i] = find_or_make(*wanted[i].first, wanted[i].second, gpu);
+        use(i, find_or_make(*wanted[i].test_case, wanted[i].number, gpu));
     });
-    return problems;
 }
 
 SharedProblem ProblemCache::solved(const Case& test_case, int variant) {
@@ -91,26 +144,20 @@ SharedProblem ProblemCache::solved(const Case& test_case, int variant) {
     return find_or_make(test_case, variant, gpu);
 }
 
-std::vector<SharedProblem> ProblemCache::variants(const Case& test_case, int count) {
-    Wanted wanted;
-    for (int variant = 0; variant < count; ++variant) {
-        wanted.emplace_back(&test_case, variant);
-    }
-    return find_or_make(wanted);
-}
-
 void ProblemCache::prepare_large(int timed_variants) {
     const std::vector<Case> large = large_cases(assignment_);
-    Wanted wanted;
+    std::vector<Variant> wanted;
+    wanted.reserve(large.size());
     for (const Case& test_case : large) {
-        wanted.emplace_back(&test_case, 0);
+        wanted.push_back({&test_case, 0});
     }
     for (const Case& test_case : assignment_.cases.timed) {
-        for (int variant = 0; variant < timed_variants; ++variant) {
-            wanted.emplace_back(&test_case, variant);
+        for (int variant = 0; variant < std::min(timed_variants, kept_variants(test_case));
+             ++variant) {
+            wanted.push_back({&test_case, variant});
         }
     }
-    find_or_make(wanted);
+    solve_each(wanted, [](std::size_t, const SharedProblem&) {});
 }
 
 } // namespace espgrade

@@ -26,17 +26,27 @@ class ProblemCache {
 public:
     ProblemCache(const Platform& platform, const Assignment& assignment, Seeds seeds = {});
 
-    /// Variants of a case differ in their inputs.
+    /// Variants of a case differ in their inputs. Only the first are kept, as far as memory allows;
+    /// later ones are made anew each time.
     SharedProblem solved(const Case& test_case, int variant = 0);
 
     /// Those of solved(), with no expected values. They are not kept.
     Problem inputs_alone(const Case& test_case);
 
-    /// The first `count` variants.
-    std::vector<SharedProblem> variants(const Case& test_case, int count);
+    struct Variant {
+        const Case* test_case;
+        int number;
+    };
+    /// Makes them side by side, with one process of the task's GPU solution. `use` gets each index
+    /// with its problem, from any thread.
+    void solve_each(std::span<const Variant> wanted,
+                    const std::function<void(std::size_t, const SharedProblem&)>& use);
 
-    /// Makes all large problems ahead of a timing, with one process of the task's GPU solution.
+    /// Makes the large problems ahead of a timing, and so many of each timed case if they are kept.
     void prepare_large(int timed_variants);
+
+    /// Keeps problems that are slow to make in the user's cache folder too. Only for public seeds.
+    void use_files() { uses_files_ = true; }
 
     /// Forgets the timed cases' problems, and makes later ones from this seed.
     void change_timed_seed(std::string seed);
@@ -51,10 +61,10 @@ private:
         std::string failure;
     };
 
-    using Wanted = std::vector<std::pair<const Case*, int>>;
-
     std::uint64_t seed_of(const Case& test_case, int variant);
-    std::vector<SharedProblem> find_or_make(const Wanted& wanted);
+    [[nodiscard]] int kept_variants(const Case& test_case) const;
+    std::string file_key(const Case& test_case, int variant);
+    Problem read_or_make(const Case& test_case, int variant, GpuSolver& gpu);
     SharedProblem find_or_make(const Case& test_case, int variant, GpuSolver& gpu);
     Problem make(const Case& test_case, int variant, GpuSolver& gpu);
 
@@ -62,6 +72,9 @@ private:
     const Assignment& assignment_;
     Seeds seeds_;
     TaskProgram task_program_;
+    bool uses_files_ = false;
+    std::once_flag digested_task_;
+    std::string task_digest_;
     std::mutex mutex_;
     std::map<std::pair<std::string, int>, std::shared_ptr<Entry>> entries_;
 };

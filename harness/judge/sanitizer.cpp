@@ -203,13 +203,8 @@ SanitizerReport report_of(const Platform& platform, const Module& module, Saniti
 SanitizerReport run_under(const Words& command, const JudgeContext& context, const Module& module,
                           SanitizerTool tool, std::span<const Case> cases,
                           std::unique_ptr<WorkerProcess> waiting = nullptr) {
-    if (waiting) {
-        waiting->take_module(module, cases.front());
-    } else {
-        waiting =
-            std::make_unique<WorkerProcess>(context.platform, context.assignment.limits, module,
-                                            cases, WorkerOptions{.sanitizer = command});
-    }
+    waiting = worker_for(context.platform, context.assignment.limits, module, cases,
+                         {.sanitizer = command}, std::move(waiting));
     const Seconds limit = std::max(context.assignment.limits.small_case, Seconds(10));
     const SanitizedRun run = call_each(context, *waiting, cases, limit);
     SanitizerReport report =

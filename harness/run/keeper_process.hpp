@@ -100,11 +100,12 @@ private:
 struct KeptProblems {
     explicit KeptProblems(const Platform& platform) : keeper(platform) {}
 
-    /// Stores a problem, unless the keeper has it already. Add all problems before a worker starts,
-    /// because the worker may take the rest of the device's memory.
-    void add(const SharedProblem& problem) {
-        if (!plans.contains(problem)) {
-            plans.emplace(problem, keeper.store(*problem, layout_of(*problem)));
+    /// Stores a problem, unless the keeper has it already. Add all problems before a worker's first
+    /// call, because the worker may take the rest of the device's memory. Bursts name it by
+    /// `handle`, which need not have the data.
+    void add(const SharedProblem& handle, const Problem& problem) {
+        if (!plans.contains(handle)) {
+            plans.emplace(handle, keeper.store(problem, layout_of(problem)));
         }
     }
 

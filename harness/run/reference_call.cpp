@@ -15,7 +15,7 @@ Call require_success(Call call, const Problem* problem) {
     if (const std::string failure = failure_of(call); !failure.empty()) {
         throw MachineError("a reference failed on this machine: " + failure);
     }
-    if (problem != nullptr && !call.is_known_right && compare(*problem, call.outputs)) {
+    if (problem != nullptr && compare(*problem, call.outputs)) {
         throw MachineError(
             fmt::format("the references disagree on case {}", problem->test_case.name));
     }
@@ -35,8 +35,9 @@ Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_check
 
 Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked) {
     Call call = worker.call(burst, time_for_a_reference);
-    const Problem* problem = is_checked ? burst.problems[call.position].get() : nullptr;
-    return require_success(std::move(call), problem);
+    const SharedProblem problem =
+        is_checked && !call.is_known_right ? with_data(burst.problems[call.position]) : nullptr;
+    return require_success(std::move(call), problem.get());
 }
 
 } // namespace espgrade

@@ -9,8 +9,8 @@ namespace {
 /// Whether writing the burst's inputs takes longer than waking a paused worker does.
 bool is_slow_to_fill(const Burst& burst) {
     std::size_t bytes = 0;
-    for (const ByteView input : burst.problems.front()->inputs) {
-        bytes += input.size() * burst.problems.size();
+    for (const CaseBuffer& buffer : burst.problems.front()->test_case.buffers) {
+        bytes += buffer.has_input() ? buffer.bytes() * burst.problems.size() : 0;
     }
     return bytes >= mebibyte / 4;
 }
@@ -30,10 +30,10 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
         return;
     }
     call.position = *fault->call;
-    const Problem& problem = *burst.problems[call.position];
-    const SharedRegion slot(layout_of(problem.test_case).end);
+    const SharedProblem problem = with_data(burst.problems[call.position]);
+    const SharedRegion slot(layout_of(problem->test_case).end);
     const bool has_changed = keeper.fetch_slot(*fault, slot.bytes());
-    const CallMemory memory(slot.bytes(), problem);
+    const CallMemory memory(slot.bytes(), *problem);
     call.stray_write = memory.stray_write();
     call.changed_input = memory.changed_input();
     if (result.wrong_output) {
@@ -52,7 +52,7 @@ void check_returned_values(const BurstResult& result, const Burst& burst, Call& 
         if (!only_returned[last].empty() && !OutputView(problem, only_returned, last).is_right(0)) {
             call.is_known_right = false;
             call.position = i;
-            call.outputs = right_outputs(problem);
+            call.outputs = right_outputs(*with_data(burst.problems[i]));
             call.outputs[last] = only_returned[last];
         }
     }

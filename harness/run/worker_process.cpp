@@ -1,6 +1,7 @@
 #include "harness/run/worker_process.hpp"
 
 #include "harness/run/spot_check.hpp"
+#include "harness/run/worker/messages.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/parallel.hpp"
 
@@ -74,12 +75,29 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, Mod
     start(cases.empty() ? module_ : module_.build_for(cases.front()));
 }
 
-void WorkerProcess::take_module(const Module& module, const Case& first) {
-    const Module& build = module.build_for(first);
-    write_file(loaded_build_, read_file(build.path, 256 * mebibyte));
-    loaded_build_ = build.path;
+void WorkerProcess::take_work(const Module& module, const Case& first, WorkerOptions options) {
+    if (late_folder_) {
+        const Module& build = module.build_for(first);
+        if (build.folder) {
+            fs::copy(build.folder->path(), late_folder_->path(), fs::copy_options::recursive);
+        } else {
+            fs::copy(build.path, loaded_build_);
+        }
+        loaded_build_ = build.path;
+    }
     module_ = module;
-    send_message('g');
+    options_ = std::move(options);
+}
+
+std::unique_ptr<WorkerProcess> worker_for(const Platform& platform, const Limits& limits,
+                                          const Module& module, std::span<const Case> cases,
+                                          WorkerOptions options,
+                                          std::unique_ptr<WorkerProcess> waiting) {
+    if (!waiting) {
+        return std::make_unique<WorkerProcess>(platform, limits, module, cases, std::move(options));
+    }
+    waiting->take_work(module, cases.front(), std::move(options));
+    return waiting;
 }
 
 void WorkerProcess::load_build_for(const Case& test_case) {
@@ -109,15 +127,9 @@ void WorkerProcess::start(const Module& build) {
     if (timed_wait_ == Wait::spinning) {
         job.command.emplace_back("spinning");
     }
-    if (late_folder_ && build.folder == late_folder_) {
-        job.command.emplace_back("late");
-    }
-    SharedArena arena;
     if (options_.kept != nullptr) {
-        arena = options_.kept->keeper.new_arena(options_.arena_bytes);
-        job.command = job.command + Words{"kept", platform_.runtime.file("keeper.fatbin"),
-                                          std::to_string(arena.bytes)};
-        job.descriptors = {arena.descriptor.get(), options_.kept->keeper.signals_descriptor()};
+        job.command = job.command + Words{"kept", platform_.runtime.file("keeper.fatbin")};
+        job.descriptors = {options_.kept->keeper.signals_descriptor()};
     } else {
         job.descriptors = {region_->descriptor()};
     }
@@ -132,7 +144,7 @@ void WorkerProcess::start(const Module& build) {
     }
     job.limits.memory_bytes += region_                     ? region_->bytes().size()
                                : platform_.backend->is_gpu ? 0
-                                                           : arena.bytes;
+                                                           : options_.arena_bytes;
     // OpenCL's driver may keep a copy of the buffers on the host.
     job.limits.memory_bytes += region_ && platform_.opencl ? region_->bytes().size() : 0;
     // A context with one hardware queue takes half as long to create, and one stream needs no more.
@@ -148,9 +160,21 @@ void WorkerProcess::start(const Module& build) {
         job.descriptors.insert(job.descriptors.begin(), theirs.get());
         process_ = platform_.sandbox.start(std::move(job));
     }
-    if (Call first; !await(Step::ready, after(time_to_start), first) && first.early_exit) {
+    await_start(Step::opened);
+}
+
+void WorkerProcess::await_start(Step step) {
+    if (Call first; !await(step, after(time_to_start), first) && first.early_exit) {
         throw MachineError("the worker did not start: " + first.early_exit->cause(limits_));
     }
+}
+
+void WorkerProcess::begin_loading() {
+    const SharedArena arena = options_.kept != nullptr
+                                  ? options_.kept->keeper.new_arena(options_.arena_bytes)
+                                  : SharedArena();
+    send_with_descriptor(channel_.get(), Load{arena.bytes}, arena.descriptor.get());
+    await_start(Step::ready);
 }
 
 template <class Message> void WorkerProcess::send_message(const Message& message) {
@@ -227,6 +251,7 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
 Request WorkerProcess::request_for(const Problem& problem, const Layout& layout,
                                    CallOptions options) const {
     options.managed_bytes = limits_.managed_bytes;
+    options.forgives_habits = options_.forgives_habits;
     // The emulator's calls are never timed.
     const bool may_be_timed = options_.is_timed && platform_.backend->is_timed();
     options.new_memory = may_be_timed ? NewMemory::as_it_comes : options_.new_memory;
@@ -239,9 +264,11 @@ Request WorkerProcess::request_for(const Problem& problem, const Layout& layout,
 bool WorkerProcess::await_prepared(const Request& request, Seconds limit, Call& call) {
     const Seconds patience = std::max(limit, limits_.small_case);
     const Seconds time_to_build = platform_.opencl ? limits_.compile : Seconds(0);
-    if (!std::exchange(is_loaded_, true) &&
-        !await(Step::loaded, after(patience + time_to_build), call)) {
-        return false;
+    if (!std::exchange(is_loaded_, true)) {
+        begin_loading();
+        if (!await(Step::loaded, after(patience + time_to_build), call)) {
+            return false;
+        }
     }
     send_message(request);
     return await(Step::prepared, after(patience), call);

@@ -79,6 +79,7 @@ struct WorkerOptions {
     bool is_timed = true;
     /// What new allocations hold in calls that are not timed.
     NewMemory new_memory = NewMemory::rubbish;
+    bool forgives_habits = false; ///< See worker/habits.hpp.
     /// If these two are set, the worker gets a new arena, and can only be called in bursts.
     KeptProblems* kept = nullptr;
     std::size_t arena_bytes = 0;
@@ -94,9 +95,10 @@ public:
     WorkerProcess(const Platform& platform, const Limits& limits, Module module,
                   std::span<const Case> cases, WorkerOptions options = {});
 
-    /// A worker can start while the compiler still runs, if it is given a module without a path.
-    /// Hand over the real module here, before any call. `first` is the first call's case.
-    void take_module(const Module& module, const Case& first);
+    /// Starting takes long, so a worker may be started ahead: even while the compiler still runs,
+    /// if it is given a module without a path. Hand it its work here, before any call. `options`
+    /// may differ from those of its start only in what concerns the calls and the arena's size.
+    void take_work(const Module& module, const Case& first, WorkerOptions options);
 
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
@@ -113,6 +115,9 @@ public:
 
 private:
     void start(const Module& build);
+    /// Waits for a step that comes before any student code. Throws a MachineError.
+    void await_start(Step step);
+    void begin_loading();
     /// Starts another process if the case needs another build.
     void load_build_for(const Case& test_case);
     [[nodiscard]] Request request_for(const Problem& problem, const Layout& layout,
@@ -141,6 +146,12 @@ private:
     std::string earlier_output_; ///< The output of the processes that ran other builds.
     bool is_loaded_ = false;
 };
+
+/// Gives `waiting` its work, or starts a new worker if that is null.
+std::unique_ptr<WorkerProcess> worker_for(const Platform& platform, const Limits& limits,
+                                          const Module& module, std::span<const Case> cases,
+                                          WorkerOptions options,
+                                          std::unique_ptr<WorkerProcess> waiting);
 
 // A reference runs as a submission does, but its failure is the machine's.
 

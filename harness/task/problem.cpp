@@ -68,6 +68,21 @@ std::uint32_t Problem::blank_word(std::size_t buffer) const {
                                               : as_float | (rubbish_bits & 0x7fffff);
 }
 
+SharedProblem without_data(const Problem& problem, std::function<SharedProblem()> make_again) {
+    const bool returns_value = problem.test_case.buffers.back().role == BufferRole::returned;
+    const ByteView returned = returns_value ? problem.expected.back() : ByteView();
+    const auto memory = std::make_shared<std::vector<std::byte>>(returned.begin(), returned.end());
+    const std::vector<ByteView> none(problem.inputs.size());
+    Problem outline{problem.test_case,    none,   none,
+                    problem.rubbish_bits, memory, std::move(make_again)};
+    outline.expected.back() = *memory;
+    return std::make_shared<const Problem>(std::move(outline));
+}
+
+SharedProblem with_data(const SharedProblem& problem) {
+    return problem->make_again ? problem->make_again() : problem;
+}
+
 Outputs right_outputs(const Problem& problem) {
     Outputs outputs;
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {

@@ -3,6 +3,7 @@
 
 #include "harness/task/case.hpp"
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -17,12 +18,20 @@ struct Problem {
     std::vector<ByteView> expected{};
     std::uint64_t rubbish_bits = 0;
     std::shared_ptr<const void> memory{}; ///< Keeps the views alive.
+    /// Set only in a problem from without_data().
+    std::function<std::shared_ptr<const Problem>()> make_again{};
 
     /// What fills a buffer that has no input: zero, or rubbish that differs between problems.
     [[nodiscard]] std::uint32_t blank_word(std::size_t buffer) const;
 };
 
 using SharedProblem = std::shared_ptr<const Problem>;
+
+/// A copy that has nothing large, but only the expected return value. The problems of short calls
+/// fill gigabytes, and the harness needs their data again only to explain a wrong answer.
+SharedProblem without_data(const Problem& problem, std::function<SharedProblem()> make_again);
+/// The problem itself, unless it is from without_data().
+SharedProblem with_data(const SharedProblem& problem);
 
 /// What a call has left in each output, by the index of its buffer.
 using Outputs = std::vector<std::vector<std::byte>>;

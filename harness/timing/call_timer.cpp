@@ -1,7 +1,6 @@
 #include "harness/timing/call_timer.hpp"
 
 #include "harness/judge/explain.hpp"
-#include "harness/timing/steady_speed.hpp"
 
 namespace espgrade {
 
@@ -10,8 +9,8 @@ Seconds charged_time(const Call& call, Seconds read_back) {
     return std::max(call.until_computed, call.until_delivered - leeway * read_back);
 }
 
-CallTimer::CallTimer(const JudgeContext& context, int samples, std::size_t host_bytes)
-    : context_(context), samples_(samples), problems_(context, samples, host_bytes) {
+CallTimer::CallTimer(const JudgeContext& context, Inputs inputs, int samples)
+    : context_(context), samples_(samples), problems_(context, samples, inputs) {
     if (!context.assignment.timing.uses_keeper) {
         forgo_keeper("the course sets keeper = false, or its ranking was made final that way");
     } else if (context.platform.gpu && context.platform.gpu->is_exclusive) {
@@ -24,12 +23,44 @@ CallTimer::CallTimer(const JudgeContext& context, int samples, std::size_t host_
 
 void CallTimer::forgo_keeper(std::string reason) {
     why_no_keeper_ = std::move(reason);
+    waiting_.clear();
     problems_.use_keeper(false);
 }
 
+void CallTimer::unlock_device() {
+    waiting_.clear();
+    problems_.stop_keeper();
+}
+
+std::vector<Case> CallTimer::with_timed_cases(std::span<const Case> untimed) const {
+    std::vector<Case> cases(untimed.begin(), untimed.end());
+    std::ranges::copy(context_.assignment.cases.timed, std::back_inserter(cases));
+    return cases;
+}
+
+void CallTimer::start_ahead(std::span<const Module> references, std::span<const Module> submissions,
+                            std::span<const Case> untimed) {
+    std::vector<WaitingWorkers::Order> orders;
+    orders.reserve(submissions.size() + references.size());
+    for (const Module& module : submissions) {
+        orders.push_back({module, with_timed_cases(untimed), true});
+    }
+    for (const Module& module : references) {
+        orders.push_back({module, context_.assignment.cases.timed});
+    }
+    try {
+        waiting_.start(context_, problems_.keeper(), std::move(orders));
+    } catch (const MachineError&) {
+        return;
+    }
+}
+
 ClockKind CallTimer::clock() const {
-    return context_.platform.backend->is_gpu && why_no_keeper_.empty() ? ClockKind::card
-                                                                       : ClockKind::host;
+    if (!context_.platform.backend->is_gpu || !why_no_keeper_.empty()) {
+        return ClockKind::host;
+    }
+    return context_.assignment.timing.forgives_habits ? ClockKind::card
+                                                      : ClockKind::card_as_written;
 }
 
 Seconds CallTimer::charged_for(const Case& test_case, const Call& call) const {
@@ -38,13 +69,12 @@ Seconds CallTimer::charged_for(const Case& test_case, const Call& call) const {
     constexpr Seconds least{1e-6};
     // In the yardstick's first bursts, the time of a switch is not known yet, so CUDA's events are
     // used.
-    if (clock() == ClockKind::card && switch_readings_.empty()) {
+    if (clock() != ClockKind::host && switch_readings_.empty()) {
         return std::max(call.between_events, least);
     }
-    const auto yardstick = yardstick_times_.find(test_case.name);
-    const Seconds charged = yardstick == yardstick_times_.end()
-                                ? call.until_computed
-                                : charged_time(call, yardstick->second.read_back);
+    const auto read_back = read_backs_.find(test_case.name);
+    const Seconds charged = read_back == read_backs_.end() ? call.until_computed
+                                                           : charged_time(call, read_back->second);
     return std::max(charged - switch_time_, least);
 }
 
@@ -55,7 +85,7 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     // honest call.
     constexpr Seconds cold_start{10e-6};
     for (const auto& [test_case, calls, call, fastest_alone] : bursts) {
-        const Seconds least = clock() == ClockKind::card ? fastest_alone - cold_start : Seconds(0);
+        const Seconds least = clock() != ClockKind::host ? fastest_alone - cold_start : Seconds(0);
         timing.push_back({test_case->name,
                           test_case->work * (1e9 / context_.assignment.task->unit_size), process,
                           std::max(charged_for(*test_case, call) / calls, least).count(), calls,
@@ -64,26 +94,26 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     return timing;
 }
 
-bool CallTimer::sample_case(const Case& test_case, const SampleLimits& limits,
-                            const MakeBurst& make, BurstRun& run) {
+StoppingRule CallTimer::rule_for_a_case() const {
+    // A GPU's long calls hardly vary, so a further process tells more than further calls would.
+    return {.least_samples = samples_,
+            .time_cap = Seconds(context_.platform.backend->is_gpu ? 0.03 : 0.2)};
+}
+
+bool CallTimer::sample_case(const Case& test_case, const StoppingRule& rule, const MakeBurst& make,
+                            BurstRun& run) {
     std::span<const SharedProblem> unseen = problems_.of(test_case);
     const SharedProblem& warm_up = unseen.front();
     const auto make_next = [&](std::size_t calls) {
         return make({std::exchange(unseen, unseen.subspan(calls)).first(calls), warm_up});
     };
-    const std::optional<Call> first = make_next(1);
-    if (!first) {
+    if (!make_next(1)) {
         return false;
     }
-    const auto sample_of = [&](const TimedBurst& burst) {
-        return timing_of({&burst, 1}, limits.process).front();
-    };
-    const Sample warm_up_sample = sample_of({&test_case, 1, *first, Seconds(0)});
     BurstSchedule schedule = problems_.schedule_for(test_case);
-    Timing so_far = limits.earlier;
-    int samples = limits.samples;
+    int samples = 0;
     for (Seconds spent{0};
-         samples > 0 && spent < limits.time && std::ssize(unseen) >= schedule.length();) {
+         !rule.is_met(samples, 0, spent) && std::ssize(unseen) >= schedule.length();) {
         const int calls = schedule.length();
         std::optional<Call> call = make_next(calls);
         if (!call) {
@@ -93,9 +123,7 @@ bool CallTimer::sample_case(const Case& test_case, const SampleLimits& limits,
             call->outputs = Outputs();
             run.bursts.push_back({&test_case, calls, std::move(*call), schedule.fastest_alone()});
             spent += time;
-            so_far.push_back(sample_of(run.bursts.back()));
-            samples =
-                has_enough_calls(so_far, warm_up_sample, limits.steady_share) ? 0 : samples - 1;
+            ++samples;
         } else if (!problems_.has_room_for(test_case, schedule.planned_length())) {
             run.needs_more_room = true;
             break;
@@ -106,31 +134,7 @@ bool CallTimer::sample_case(const Case& test_case, const SampleLimits& limits,
 
 TimedRun CallTimer::time_submission(const Module& module, int process,
                                     std::span<const Case> untimed) {
-    return time_process(module, {process, untimed});
-}
-
-TimedRun CallTimer::time_again(const Module& module, int process, const Timing& earlier) {
-    return time_process(module, {.process = process, .earlier = earlier});
-}
-
-TimedRun CallTimer::time_exactly(const Module& module, int process, int samples) {
-    return time_process(module, {.process = process, .exact_samples = samples});
-}
-
-int CallTimer::most_calls() const {
-    constexpr std::size_t room_for_problems = 1024 * mebibyte;
-    // With more calls than this, starting the process is too small a part of the time to matter.
-    constexpr std::size_t plenty = 16;
-    std::size_t bytes_a_call = 0;
-    for (const Case& test_case : context_.assignment.cases.timed) {
-        bytes_a_call += test_case.stored_bytes();
-    }
-    const std::size_t with_warm_up =
-        std::min(room_for_problems / std::max<std::size_t>(bytes_a_call, 1), plenty + 1);
-    return std::max(samples_, static_cast<int>(with_warm_up) - 1);
-}
-
-TimedRun CallTimer::time_process(const Module& module, const ProcessRequest& request) {
+    ProcessRequest request{process, untimed, clock() == ClockKind::card};
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
         std::optional<TimedRun> attempt;
@@ -140,6 +144,7 @@ TimedRun CallTimer::time_process(const Module& module, const ProcessRequest& req
             // verdict, so free it and try once more.
             if (attempt && attempt->outcome.has_failed() && attempt->outcome.was_refused_memory &&
                 std::exchange(may_retry, false)) {
+                waiting_.clear();
                 problems_.forget_bursts();
                 attempt.reset();
             }
@@ -151,32 +156,20 @@ TimedRun CallTimer::time_process(const Module& module, const ProcessRequest& req
     return measured;
 }
 
-CallTimer::SampleLimits CallTimer::limits_for(const Module& module, const Case& test_case,
-                                              const ProcessRequest& request) const {
-    if (request.exact_samples) {
-        return {*request.exact_samples};
-    }
-    // Slow code gets fewer calls, because the rest of the class is waiting. Most slow code is
-    // steady anyway.
-    constexpr Seconds short_wait{0.15};
-    SampleLimits limits{
-        samples_, std::max(short_wait, 1.5 * samples_ * yardstick_times_.at(test_case.name).burst),
-        steady_share_for(module, context_.assignment.timing), request.process, request.earlier};
-    std::erase_if(limits.earlier,
-                  [&](const Sample& sample) { return sample.case_name != test_case.name; });
-    return limits;
-}
-
-std::optional<TimedRun> CallTimer::attempt_timing(const Module& module,
-                                                  const ProcessRequest& request) {
-    const int samples = request.exact_samples.value_or(samples_);
+std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, ProcessRequest& request) {
     const std::span<const Case> untimed = request.untimed;
-    std::vector<Case> cases(untimed.begin(), untimed.end());
-    std::ranges::copy(context_.assignment.cases.timed, std::back_inserter(cases));
-    CheckedProcess checked(context_, module, cases, problems_.prepare(samples, untimed));
-    const MakeBurst make = [&](const Burst& burst) {
+    WorkerOptions options = problems_.prepare(untimed);
+    options.forgives_habits = request.forgives_habits;
+    CheckedProcess checked(context_, module, with_timed_cases(untimed), options,
+                           waiting_.take(module, true));
+    bool has_habits = false;
+    const MakeBurst make = [&](const Burst& burst) -> std::optional<Call> {
         std::optional<Call> call = checked.call_and_judge(burst);
-        return checked.is_faultless() ? call : std::nullopt;
+        if (!call || !checked.is_faultless()) {
+            return std::nullopt;
+        }
+        has_habits |= call->record.has_habits;
+        return call;
     };
     bool goes_on = std::ranges::all_of(untimed, [&](const Case& test_case) {
         const SharedProblem solved = context_.problems.solved(test_case);
@@ -184,10 +177,14 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module,
     });
     BurstRun run;
     for (const Case& test_case : context_.assignment.cases.timed) {
-        goes_on =
-            goes_on && sample_case(test_case, limits_for(module, test_case, request), make, run);
+        goes_on = goes_on && sample_case(test_case, rule_for_a_case(), make, run);
     }
     TimedRun measured{checked.conclude()};
+    // Right code may fail because a wait was skipped, and that must never be held against it.
+    if (measured.outcome.has_failed() && has_habits &&
+        std::exchange(request.forgives_habits, false)) {
+        return std::nullopt;
+    }
     if (!goes_on) {
         return measured;
     }
@@ -196,8 +193,8 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module,
     }
     measured.timing = timing_of(run.bursts, request.process);
     const TimedBurst& last = run.bursts.back();
-    measured.last_call = {last.test_case, last.call.record,
-                          Seconds(measured.timing.back().seconds)};
+    measured.last_call = {last.test_case, last.call.record, Seconds(measured.timing.back().seconds),
+                          request.forgives_habits};
     return measured;
 }
 

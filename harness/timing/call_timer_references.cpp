@@ -1,7 +1,6 @@
 // The CallTimer's timings of references, by which it chooses and calibrates its clock.
 #include "harness/support/errors.hpp"
 #include "harness/timing/call_timer.hpp"
-#include "harness/timing/steady_speed.hpp"
 
 #include <fmt/core.h>
 
@@ -17,24 +16,29 @@ std::string host_clock_refusal(Seconds compute, Seconds transfer) {
                        1e3 * compute.count(), 1e3 * transfer.count());
 }
 
-std::vector<CallTimer::TimedBurst> CallTimer::attempt_reference(const Module& reference,
-                                                                bool is_checked) {
+std::vector<CallTimer::TimedBurst> CallTimer::time_reference(const Module& reference,
+                                                             bool is_checked) {
     const std::vector<Case>& cases = context_.assignment.cases.timed;
-    // The yardstick's first timing never ends early, because it also measures the switch of
-    // contexts.
-    const double steady_share =
-        has_chosen_clock_ ? steady_share_for(reference, context_.assignment.timing) : 0;
-    WorkerOptions options = problems_.prepare(samples_);
-    options.records_events = context_.platform.backend->is_gpu;
-    WorkerProcess worker(context_.platform, context_.assignment.limits, reference, cases, options);
-    const MakeBurst make = [&](const Burst& burst) {
-        return call_reference(worker, burst, is_checked);
-    };
-    BurstRun run;
-    for (const Case& test_case : cases) {
-        sample_case(test_case, {samples_, Seconds::max(), steady_share}, make, run);
+    // The yardstick's first timing gets all samples, as it also measures the switch of contexts.
+    const StoppingRule rule = has_chosen_clock_ ? rule_for_a_case() : StoppingRule{samples_};
+    for (;;) {
+        WorkerOptions options = problems_.prepare();
+        options.records_events = context_.platform.backend->is_gpu;
+        options.forgives_habits = clock() == ClockKind::card;
+        const std::unique_ptr<WorkerProcess> worker =
+            worker_for(context_.platform, context_.assignment.limits, reference, cases, options,
+                       waiting_.take(reference, false));
+        const MakeBurst make = [&](const Burst& burst) {
+            return call_reference(*worker, burst, is_checked);
+        };
+        BurstRun run;
+        for (const Case& test_case : cases) {
+            sample_case(test_case, rule, make, run);
+        }
+        if (!run.needs_more_room) {
+            return std::move(run.bursts);
+        }
     }
-    return run.needs_more_room ? std::vector<TimedBurst>() : std::move(run.bursts);
 }
 
 void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
@@ -55,54 +59,32 @@ void CallTimer::calibrate(std::span<const TimedBurst> bursts) {
             }
         }
         const Seconds time = last->call.until_computed;
-        yardstick_times_[test_case.name] = {time, Seconds(median(read_backs))};
+        read_backs_[test_case.name] = Seconds(median(read_backs));
         problems_.limit_bursts(test_case,
                                static_cast<int>(longest_for_the_yardstick / time * last->calls));
         compute += last->call.between_events;
         transfer += Seconds(median(beyond_events));
-        if (clock() == ClockKind::card) {
+        if (clock() != ClockKind::host) {
             std::ranges::copy(beyond_events, std::back_inserter(switch_readings_));
         }
     }
-    if (clock() == ClockKind::card) {
+    if (clock() != ClockKind::host) {
         switch_time_ = Seconds(median(switch_readings_));
     } else if (context_.platform.backend->is_gpu && !has_chosen_clock_) {
         why_unranked_ = host_clock_refusal(compute, transfer);
     }
 }
 
-Timing CallTimer::attempt_yardstick() {
-    const std::vector<TimedBurst> bursts =
-        attempt_reference(context_.platform.yardstick_or_copy(), context_.platform.has_yardstick());
-    if (!bursts.empty()) {
-        calibrate(bursts);
-        has_chosen_clock_ = true;
-    }
-    return timing_of(bursts, 0);
-}
-
-void CallTimer::start_keeper() {
-    try {
-        problems_.start_keeper();
-    } catch (const MachineError&) {
-        return;
-    }
-}
-
-Timing CallTimer::time_yardstick_if_quick() {
-    context_.problems.prepare_large(samples_ + 1);
-    return clock() == ClockKind::card ? attempt_yardstick() : Timing();
-}
-
 Timing CallTimer::time_yardstick() {
     const auto time_as_chosen = [&] {
-        Timing timing;
-        while (timing.empty()) {
-            timing = attempt_yardstick();
-        }
-        return timing;
+        const Platform& platform = context_.platform;
+        const std::vector<TimedBurst> bursts =
+            time_reference(platform.yardstick_or_copy(), platform.has_yardstick());
+        calibrate(bursts);
+        has_chosen_clock_ = true;
+        return timing_of(bursts, 0);
     };
-    context_.problems.prepare_large(samples_ + 1);
+    make_problems();
     if (has_chosen_clock_ || !why_no_keeper_.empty()) {
         return time_as_chosen();
     }
@@ -123,11 +105,7 @@ Timing CallTimer::time_yardstick() {
 }
 
 Timing CallTimer::time_unchecked(const Module& reference) {
-    std::vector<TimedBurst> bursts;
-    while (bursts.empty()) {
-        bursts = attempt_reference(reference, false);
-    }
-    return timing_of(bursts, 0);
+    return timing_of(time_reference(reference, false), 0);
 }
 
 } // namespace espgrade

@@ -82,10 +82,13 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
                         "and repeats arithmetic that its neighbours also do.",
                         threads, points);
     }
-    if (record.allocations > 0 || record.host_copies > 0) {
-        costs[Cost::allocation_or_copy] = fmt::format(
-            "Each call makes {} and {} to or from the host. All of that is timed.",
-            counted(record.allocations, "allocation"), counted(record.host_copies, "transfer"));
+    if (record.host_copies > 0) {
+        costs[Cost::allocation_or_copy] =
+            fmt::format("Each call makes {} to or from the host. That is timed too.",
+                        counted(record.host_copies, "transfer"));
+    } else if (record.allocations > 0 && !call.has_free_allocations) {
+        costs[Cost::allocation_or_copy] = fmt::format("Each call makes {}. That is timed too.",
+                                                      counted(record.allocations, "allocation"));
     }
 }
 
@@ -129,6 +132,14 @@ std::optional<Note> lecture_note(const Task& task, double speed) {
                     "hardware).",
                     speed_text(speed), task.unit, speed / reached.speed, reached.name,
                     speed_text(reached.speed))};
+}
+
+Note allocation_note(std::size_t allocations) {
+    return {NoteKind::advice, "allocates",
+            fmt::format("Each call makes {}. While it times your code, espgrade hands back the "
+                        "memory that the last call has freed. In a real program, allocating can "
+                        "take longer than the kernel, so allocate once and keep the memory.",
+                        counted(allocations, "allocation"))};
 }
 
 double bandwidth_at(const Assignment& assignment, double speed) {

@@ -13,6 +13,7 @@ struct TimedCall {
     const Case* test_case = nullptr; ///< One of the course's.
     CallRecord record;
     Seconds duration{};
+    bool has_free_allocations = false; ///< See run/worker/habits.hpp.
 };
 
 constexpr std::size_t most_hints = 3;
@@ -21,6 +22,9 @@ constexpr std::size_t most_hints = 3;
 std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
                             int multiprocessors);
 std::vector<Note> cpu_hints(const TimedCall& call, int cores);
+
+/// For code whose allocations were not charged.
+Note allocation_note(std::size_t allocations);
 
 /// Where a speed stands among the lecture's steps, if the task has any.
 std::optional<Note> lecture_note(const Task& task, double speed);

@@ -18,9 +18,14 @@ std::size_t usable_bytes(const Platform& platform, const KeeperProcess& keeper) 
                       : std::min(keeper.free_bytes(), limit - std::min(limit / 2, for_contexts));
 }
 
-} // namespace
+/// How many bytes of problems are worth making, for all timed cases together. On a GPU they pass
+/// through the host, and only the keeper holds them all.
+std::size_t bytes_to_make(const Platform& platform, Inputs inputs) {
+    const std::size_t most = (inputs == Inputs::unseen_but_few ? 3 : 13) * 1024 * mebibyte;
+    return platform.backend->is_gpu ? most : std::clamp(usable_memory() / 8, 1024 * mebibyte, most);
+}
 
-std::size_t room_on_the_host() { return std::max(usable_memory() / 8, 1024 * mebibyte); }
+} // namespace
 
 BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least_samples) {
     const std::size_t stored = test_case.stored_bytes();
@@ -48,7 +53,7 @@ BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least
 
 void TimedProblems::measure_room() {
     const std::vector<Case>& cases = context_.assignment.cases.timed;
-    MemoryForCase memory{host_bytes_ / cases.size()};
+    MemoryForCase memory{bytes_to_make(context_.platform, inputs_) / cases.size()};
     if (kept_ && context_.platform.backend->is_gpu) {
 
         // The other half of the memory is left for the submission.
@@ -56,49 +61,96 @@ void TimedProblems::measure_room() {
     }
     std::map<std::string, CaseProblems> ready;
     for (const Case& test_case : cases) {
-        ready[test_case.name].room = kept_ ? room_for(test_case, memory, least_samples_)
-                                           : BurstRoom{std::numeric_limits<int>::max(), 1};
-        // The copy that stands in for a yardstick may be far quicker than solving a problem is.
-        if (int& longest = ready[test_case.name].room.longest; !context_.platform.has_yardstick()) {
+        CaseProblems& own = ready[test_case.name];
+        own.room = kept_ ? room_for(test_case, memory, samples_) : BurstRoom{samples_ + 1, 1};
+        if (inputs_ == Inputs::repeated) {
+            // Long bursts need no further problems, so the first worker gets room for them at once.
+            own.prepared_length = memory.card_bytes ? own.room.longest : 1;
+        } else if (!context_.platform.has_yardstick()) {
+            // The copy that stands in for a yardstick may be far quicker than solving a problem is.
             constexpr int longest_without_yardstick = 8;
-            longest = std::min(longest, longest_without_yardstick);
+            own.room.longest = std::min(own.room.longest, longest_without_yardstick);
         }
     }
     by_case_ = std::move(ready);
 }
 
-void TimedProblems::start_keeper() {
+KeptProblems* TimedProblems::keeper() {
     if (uses_keeper_ && !kept_) {
         kept_ = std::make_unique<KeptProblems>(context_.platform);
     }
+    return kept_.get();
 }
 
-WorkerOptions TimedProblems::prepare(int samples, std::span<const Case> untimed) {
-    start_keeper();
+void TimedProblems::stop_keeper() {
+    kept_.reset();
+    for (auto& [name, ready] : by_case_) {
+        ready.problems.clear();
+    }
+}
+
+int TimedProblems::distinct_among(int problems) const {
+    return inputs_ == Inputs::repeated ? std::min(problems, 2) : problems;
+}
+
+int TimedProblems::problems_wanted(const CaseProblems& ready) const {
+    return std::min(ready.room.problems,
+                    BurstSchedule::problems_for(samples_, ready.prepared_length));
+}
+
+void TimedProblems::make_first() const {
+    context_.problems.prepare_large(distinct_among(samples_ + 1));
+}
+
+void TimedProblems::add_missing_problems() {
+    std::vector<ProblemCache::Variant> missing;
+    for (const Case& test_case : context_.assignment.cases.timed) {
+        const CaseProblems& ready = by_case_.at(test_case.name);
+        for (auto number = static_cast<int>(ready.problems.size());
+             number < distinct_among(problems_wanted(ready)); ++number) {
+            missing.push_back({&test_case, number});
+        }
+    }
+    std::vector<SharedProblem> made(missing.size());
+    std::mutex storing;
+    context_.problems.solve_each(missing, [&](std::size_t i, const SharedProblem& problem) {
+        made[i] = problem;
+        if (kept_) {
+            made[i] = without_data(*problem, [&cache = context_.problems, variant = missing[i]] {
+                return cache.solved(*variant.test_case, variant.number);
+            });
+            const std::scoped_lock lock(storing);
+            kept_->add(made[i], *problem);
+        }
+    });
+    for (const SharedProblem& problem : made) {
+        by_case_.at(problem->test_case.name).problems.push_back(problem);
+    }
+    for (auto& [name, ready] : by_case_) {
+        while (std::ssize(ready.problems) < problems_wanted(ready)) {
+            ready.problems.push_back(ready.problems[ready.problems.size() - 2]);
+        }
+    }
+}
+
+WorkerOptions TimedProblems::prepare(std::span<const Case> untimed) {
+    WorkerOptions options{.kept = keeper()};
     if (by_case_.empty()) {
         measure_room();
     }
-    WorkerOptions options{.kept = kept_.get()};
-    const auto hand_over = [&](std::span<const SharedProblem> problems, int length) {
-        if (kept_) {
-            std::ranges::for_each(problems, [&](const SharedProblem& one) { kept_->add(one); });
-            options.arena_bytes =
-                std::max(options.arena_bytes,
-                         slots_for(length) * layout_of(problems.front()->test_case).slot_bytes());
-        }
+    add_missing_problems();
+    const auto make_room = [&](const Case& test_case, int length) {
+        options.arena_bytes =
+            std::max(options.arena_bytes, slots_for(length) * layout_of(test_case).slot_bytes());
     };
     for (const Case& test_case : untimed) {
-        hand_over(context_.problems.variants(test_case, 1), 1);
+        if (const SharedProblem problem = context_.problems.solved(test_case); kept_) {
+            kept_->add(problem, *problem);
+        }
+        make_room(test_case, 1);
     }
     for (const Case& test_case : context_.assignment.cases.timed) {
-        CaseProblems& ready = by_case_.at(test_case.name);
-        // Extra rounds get more single calls than the usual ones, but no more bursts.
-        const int wanted =
-            std::max(samples + 1, BurstSchedule::problems_for(std::min(samples, least_samples_),
-                                                              ready.prepared_length));
-        ready.problems =
-            context_.problems.variants(test_case, std::min(ready.room.problems, wanted));
-        hand_over(ready.problems, ready.prepared_length);
+        make_room(test_case, by_case_.at(test_case.name).prepared_length);
     }
     return options;
 }
@@ -124,7 +176,7 @@ void TimedProblems::limit_bursts(const Case& test_case, int longest) {
 }
 
 void TimedProblems::forget_bursts() {
-    kept_.reset();
+    stop_keeper();
     for (auto& [name, ready] : by_case_) {
         ready.prepared_length = 1;
     }

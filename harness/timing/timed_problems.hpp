@@ -17,18 +17,27 @@ struct MemoryForCase {
 /// MachineError if the card cannot even hold two calls and a warm-up.
 BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least_samples);
 
-/// The memory that the problems of all timed cases may take.
-std::size_t room_on_the_host();
+/// Which problems the timed calls get.
+enum class Inputs : std::uint8_t {
+    /// Each call of a process gets new ones, so that no answer can be remembered.
+    unseen,
+    /// The same, but in shorter bursts, as somebody waits while the problems are made.
+    unseen_but_few,
+    /// Two problems take turns. It is for our own code, and for a speed that only its author sees.
+    repeated,
+};
 
 class TimedProblems {
 public:
-    /// Every process takes at least `samples` samples of each case, unless its code is slow.
-    TimedProblems(const JudgeContext& context, int samples, std::size_t host_bytes)
-        : context_(context), least_samples_(samples), host_bytes_(host_bytes) {}
+    /// Every process takes `samples` samples of each case, unless its code is slow.
+    TimedProblems(const JudgeContext& context, int samples, Inputs inputs)
+        : context_(context), samples_(samples), inputs_(inputs) {}
 
-    /// Makes the problems for so many samples of each timed case, and for `untimed`. Returns the
-    /// options for the next worker. Throws a MachineError.
-    WorkerOptions prepare(int samples, std::span<const Case> untimed = {});
+    /// Makes the first problems, which need no keeper yet. Throws a MachineError.
+    void make_first() const;
+    /// Makes the problems for the timed cases, and for `untimed`. Returns the options for the next
+    /// worker. Throws a MachineError.
+    WorkerOptions prepare(std::span<const Case> untimed = {});
     /// The case's problems from prepare(), with the warm-up first.
     [[nodiscard]] std::span<const SharedProblem> of(const Case& test_case) const;
 
@@ -45,11 +54,11 @@ public:
     /// Switches between bursts that the keeper times and single calls that the harness times.
     void use_keeper(bool is_used);
     [[nodiscard]] bool has_keeper_running() const { return kept_ != nullptr; }
-    /// Does nothing if the keeper runs already, or is not used. Throws a MachineError.
-    void start_keeper();
+    /// Starts the keeper unless it runs already. Null if none is used. Throws a MachineError.
+    KeptProblems* keeper();
     /// An idle keeper would hold memory, and other timings would take it for another program on the
     /// card.
-    void stop_keeper() { kept_.reset(); }
+    void stop_keeper();
 
 private:
     struct CaseProblems {
@@ -59,10 +68,13 @@ private:
     };
 
     void measure_room();
+    [[nodiscard]] int distinct_among(int problems) const;
+    [[nodiscard]] int problems_wanted(const CaseProblems& ready) const;
+    void add_missing_problems();
 
     const JudgeContext& context_;
-    int least_samples_;
-    std::size_t host_bytes_;
+    int samples_;
+    Inputs inputs_;
     bool uses_keeper_ = true;
     std::unique_ptr<KeptProblems> kept_;
     std::map<std::string, CaseProblems> by_case_;

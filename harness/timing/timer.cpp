@@ -11,45 +11,59 @@
 
 namespace espgrade {
 
-constexpr int self_check_calls = 3;
-/// More would lengthen the bursts of some tasks, but a student would wait for their problems.
-constexpr std::size_t self_check_bytes = 4096 * mebibyte;
-
-Timer::Timer(const JudgeContext& context, Purpose purpose, Notify notify, OnYardstick on_yardstick)
+Timer::Timer(const JudgeContext& context, Purpose purpose, Inputs inputs, Notify notify,
+             OnYardstick on_yardstick)
     : context_(context), purpose_(purpose), notify_(std::move(notify)),
-      on_yardstick_(std::move(on_yardstick)),
-      call_timer_(context,
-                  purpose == Purpose::grading ? context.assignment.timing.calls : self_check_calls,
-                  purpose == Purpose::grading ? room_on_the_host()
-                                              : std::min(room_on_the_host(), self_check_bytes)),
+      on_yardstick_(std::move(on_yardstick)), call_timer_(context, inputs),
       drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
                    drift_limit(context.assignment), notify_) {}
 
 void Timer::prepare() {
-    if (context_.platform.backend->is_gpu) {
+    if (context_.platform.backend->is_gpu && !turn_) {
         const bool is_grading = purpose_ == Purpose::grading;
         // Not the yardstick yet: that would take a keeper of its own.
         const DeviceLock turn(context_.platform,
                               is_grading ? LockMode::shared : LockMode::exclusive,
                               is_grading ? [](std::string_view) {} : notify_);
-        context_.problems.prepare_large(
-            (is_grading ? context_.assignment.timing.calls : self_check_calls) + 1);
+        call_timer_.make_problems();
     }
 }
 
-void Timer::prepare_in_turn() {
-    std::future<void> keeper = std::async(std::launch::async, [&] { call_timer_.start_keeper(); });
-    context_.problems.prepare_large(self_check_calls + 1);
-    keeper.get();
+std::vector<Module> Timer::untimed_references() const {
+    const Platform& platform = context_.platform;
+    std::vector<Module> references;
+    if (yardstick_speeds_.empty()) {
+        references.push_back(platform.yardstick_or_copy());
+    }
+    if (lacks_copy_speed()) {
+        references.push_back(platform.reference(platform.backend->copy_reference));
+    }
+    return references;
 }
 
-void Timer::time_yardstick_ahead() {
+void Timer::prepare_in_turn(const Module& awaited) {
+    std::future<void> problems =
+        std::async(std::launch::async, [&] { call_timer_.make_problems(); });
+    call_timer_.start_ahead(untimed_references(), {&awaited, 1}, {});
+    problems.get();
+}
+
+void Timer::time_references_ahead() {
     // The compiler, the worker and the harness each keep a core busy.
-    if (yardstick_speeds_.empty() && usable_cores() >= 4) {
-        if (const Timing timing = call_timer_.time_yardstick_if_quick(); !timing.empty()) {
-            note_yardstick(timing);
-        }
+    if (!call_timer_.why_no_keeper().empty() || usable_cores() < 4) {
+        return;
     }
+    if (yardstick_speeds_.empty()) {
+        time_yardstick();
+    }
+    if (lacks_copy_speed()) {
+        copy_speed_ = unchecked_speed(context_.platform.backend->copy_reference);
+    }
+}
+
+bool Timer::lacks_copy_speed() const {
+    return context_.platform.backend->is_gpu && !context_.assignment.task->traffic.empty() &&
+           !copy_speed_;
 }
 
 void Timer::lock_device() {
@@ -85,10 +99,7 @@ double Timer::time_yardstick() {
                                        "kit's copy of a task serves only `check`",
                                        yardstick_file(context_.assignment.track)));
     }
-    return note_yardstick(call_timer_.time_yardstick());
-}
-
-double Timer::note_yardstick(const Timing& timing) {
+    const Timing timing = call_timer_.time_yardstick();
     if (yardstick_speeds_.empty() && !call_timer_.why_no_keeper().empty()) {
         notify_(ranking_refusal().empty()
                     ? "timing single calls by the host's clock, as " + call_timer_.why_no_keeper()
@@ -109,13 +120,20 @@ std::size_t Timer::timings_in_a_row() const {
     return context_.platform.backend->is_gpu ? 16 : 1;
 }
 
-void Timer::keep_steady(std::size_t count, const DriftGuard::Measure& measure) {
-    const DeviceSession session(*this);
+void Timer::keep_steady(std::span<const Module> modules, std::span<const Case> untimed,
+                        const DriftGuard::Measure& measure) {
+    const std::size_t count = modules.size();
     lock_device();
     if (purpose_ == Purpose::grading) {
-        drift_guard_.run(count, measure);
-        return;
+        return drift_guard_.run(count, [&](std::size_t i) {
+            if (i == 0) {
+                const Module yardstick = context_.platform.yardstick_or_copy();
+                call_timer_.start_ahead({&yardstick, 1}, modules, untimed);
+            }
+            return measure(i);
+        });
     }
+    call_timer_.start_ahead(untimed_references(), modules, untimed);
     if (yardstick_speeds_.empty()) {
         time_yardstick();
     }
@@ -132,7 +150,6 @@ double Timer::unchecked_speed(const std::string& reference) {
 
 double Timer::reference_speed(const std::string& name) {
     if (const auto [known, is_new] = reference_speeds_.try_emplace(name); is_new) {
-        const DeviceSession session(*this);
         lock_device();
         try {
             known->second = unchecked_speed(name);
@@ -181,6 +198,10 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
     if (copy_speed_) {
         notes.push_back(bandwidth_note(context_.assignment, speed, *copy_speed_));
     }
+    if (const std::uint32_t allocations = measured.last_call.record.allocations;
+        allocations > 0 && measured.last_call.has_free_allocations) {
+        notes.push_back(allocation_note(allocations));
+    }
     if (share < share_beyond_hints) {
         for (Note& hint : backend.is_gpu
                               ? gpu_hints(task, module, measured.last_call, backend.multiprocessors)
@@ -198,8 +219,9 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
 
 std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
     std::vector<TimedRun> all(modules.size());
-    keep_steady(all.size(), [&](std::size_t i) {
-        all[i] = call_timer_.time_submission(modules[i], 0, large_cases(context_.assignment));
+    const std::vector<Case> large = large_cases(context_.assignment);
+    keep_steady(modules, large, [&](std::size_t i) {
+        all[i] = call_timer_.time_submission(modules[i], 0, large);
         if (const std::string refusal = ranking_refusal();
             !refusal.empty() && !all[i].timing.empty()) {
             all[i].timing.clear();
@@ -209,10 +231,8 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
             return false;
         }
         // In this turn, since a new keeper would have to be given all the problems again.
-        if (const Backend& backend = *context_.platform.backend;
-            backend.is_gpu && !context_.assignment.task->traffic.empty() &&
-            !all[i].timing.empty() && !copy_speed_) {
-            copy_speed_ = unchecked_speed(backend.copy_reference);
+        if (!all[i].timing.empty() && lacks_copy_speed()) {
+            copy_speed_ = unchecked_speed(context_.platform.backend->copy_reference);
         }
         return !all[i].outcome.fault || all[i].outcome.ran_out_of_time();
     });

@@ -71,6 +71,13 @@ struct SubmissionHistory {
     }
 };
 
+/// The devices whose ranking was made final by another method than the usual one. A later timing
+/// has to be taken the same way to be placed in it.
+struct FrozenMethods {
+    std::set<std::string> without_keeper; ///< Single calls, by the host's clock.
+    std::set<std::string> as_written;     ///< See ClockKind::card_as_written.
+};
+
 /// A team's submissions stand under each member.
 using SubmissionsByStudent = std::unordered_map<std::string, std::vector<const SubmissionHistory*>>;
 
@@ -79,7 +86,7 @@ struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
     /// By setup: the yardstick's speeds since the clock last changed.
     std::map<Setup, std::vector<double>> yardstick_speeds;
-    std::set<Setup> latest_card_clocks; ///< The setups whose latest clock is the card's.
+    std::map<Setup, ClockKind> latest_clocks; ///< Those of these speeds.
     Roster roster;
     std::map<std::string, std::vector<double>> exams; ///< Each student's attempts, oldest first.
     std::vector<Decision> decisions;                  ///< Oldest first.
@@ -138,18 +145,19 @@ struct History {
         return freeze() != nullptr ? freeze()->field.last_result : 0;
     }
 
-    /// The devices whose ranking was made final on single calls by the host's clock. A later timing
-    /// has to be taken the same way to be placed in it.
-    [[nodiscard]] std::set<std::string> devices_frozen_on_single_calls() const {
-        std::set<std::string> devices;
-        if (const Decision* made_final = freeze()) {
+    [[nodiscard]] FrozenMethods frozen_methods() const {
+        FrozenMethods methods;
+        if (const Decision* made_final = freeze();
+            made_final != nullptr && !made_final->field.entries.empty()) {
             for (const auto& [setup, machine] : made_final->field.machines) {
                 if (machine.on_single_calls) {
-                    devices.insert(setup.device);
+                    methods.without_keeper.insert(setup.device);
+                } else if (machine.clock == ClockKind::card_as_written) {
+                    methods.as_written.insert(setup.device);
                 }
             }
         }
-        return devices;
+        return methods;
     }
 
     /// Null unless the ranking is final.

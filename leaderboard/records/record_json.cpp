@@ -12,7 +12,8 @@ Json timing_to_json(const Timing& timing) {
                         {"process", sample.process},
                         {"seconds", sample.seconds},
                         {"calls", sample.calls},
-                        {"clock", name_of(sample.clock)},
+                        {"clock", owner_of(sample.clock)},
+                        {"method", sample.clock == ClockKind::card ? 2 : 1},
                         {"switch_seconds", sample.switch_seconds}});
     }
     return json;
@@ -23,7 +24,9 @@ Timing timing_from_json(const Json& json) {
     for (const Json& sample : json) {
         timing.push_back({sample.at("case"), sample.at("evaluations"), sample.at("process"),
                           sample.at("seconds"), sample.value("calls", 1),
-                          required_enum<ClockKind>(sample.value("clock", "host")),
+                          sample.value("method", 1) == 2
+                              ? ClockKind::card
+                              : required_enum<ClockKind>(sample.value("clock", "host")),
                           sample.value("switch_seconds", 0.0)});
         if (timing.back().seconds <= 0 || timing.back().evaluations <= 0 ||
             timing.back().calls <= 0) {

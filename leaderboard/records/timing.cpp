@@ -10,7 +10,6 @@ namespace {
 struct CaseTimes {
     double evaluations = 0;
     std::vector<double> seconds;
-    int burst_calls = 1;
 };
 
 std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
@@ -18,7 +17,7 @@ std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
     for (const Sample& sample : timing) {
         CaseTimes& times = cases[sample.case_name];
         times.evaluations = sample.evaluations;
-        times.burst_calls = sample.calls;
+
         times.seconds.push_back(sample.seconds);
     }
     return cases;
@@ -116,8 +115,7 @@ Speed speed_of(const Timing& timing) {
     return {speed, (fastest - slowest) / 2 / speed};
 }
 
-Scatter scatter_of(const Timing& timing) {
-    Scatter scatter{.calls = static_cast<int>(timing.size())};
+double standard_error_of(const Timing& timing) {
     double variance = 0;
     double call_seconds = 0;
     for (const auto& [name, times] : by_case(timing)) {
@@ -128,12 +126,8 @@ Scatter scatter_of(const Timing& timing) {
             variance += (time - centre) * (time - centre) / std::max(count - 1, 1.0) / count;
         }
         call_seconds += centre;
-        scatter.seconds += centre * times.burst_calls;
-        scatter.calls = std::min(scatter.calls, static_cast<int>(seconds.size()));
     }
-    scatter.standard_error =
-        std::max(std::sqrt(variance) / call_seconds, error_between_processes(timing));
-    return scatter;
+    return std::max(std::sqrt(variance) / call_seconds, error_between_processes(timing));
 }
 
 } // namespace espgrade

@@ -8,9 +8,19 @@
 
 namespace espgrade {
 
-/// Whose clock has taken a time. The host's includes the upload, so their speeds do not compare.
-enum class ClockKind : std::uint8_t { host, card };
-template <> inline constexpr std::array enum_names<ClockKind>{"host", "card"};
+/// Whose clock has taken a time, and by which method. Speeds of two kinds do not compare.
+enum class ClockKind : std::uint8_t {
+    host,            ///< On a GPU, it includes the upload.
+    card_as_written, ///< Waits, streams and allocations are charged in full, as release 1.0 did.
+    card,
+};
+/// As the database has them.
+template <> inline constexpr std::array enum_names<ClockKind>{"host", "card", "card-2"};
+
+/// "host" or "card", whatever the method.
+inline std::string_view owner_of(ClockKind clock) {
+    return clock == ClockKind::host ? "host" : "card";
+}
 
 /// One timed call, or the mean of a burst of calls.
 struct Sample {
@@ -41,17 +51,9 @@ struct Speed {
 /// is not empty.
 Speed speed_of(const Timing& timing);
 
-/// How well the calls so far pin a speed down.
-struct Scatter {
-    /// As a share of the speed, by the calls or by the processes, whichever is more. A case with
-    /// one call adds nothing.
-    double standard_error = 0;
-    int calls = 0;      ///< Of the case that has the fewest.
-    double seconds = 0; ///< For one call or burst of every case.
-};
-
-/// `timing` is not empty.
-Scatter scatter_of(const Timing& timing);
+/// As a share of the speed, by the calls or by the processes, whichever is more. A case with one
+/// call adds nothing. `timing` is not empty.
+double standard_error_of(const Timing& timing);
 
 /// `values` is not empty.
 double median(std::vector<double> values);

@@ -32,7 +32,7 @@ FrozenField old_field(const Json& json, const History& history) {
         // Before format 3, every timing was of single calls.
         const bool had_bursts =
             by_card || (history.is_cpu(setup) && json.value("knows_bursts", false));
-        field.machines[setup] = {row.at(2), by_card ? ClockKind::card : ClockKind::host,
+        field.machines[setup] = {row.at(2), by_card ? ClockKind::card_as_written : ClockKind::host,
                                  !had_bursts && !field.entries.empty()};
     }
     if (json.contains("rule")) {

@@ -89,8 +89,7 @@ void SubmissionReader::read_yardsticks(History& history) {
         }
         const Setup& setup = setups_.at(id);
         std::vector<double>& usual = history.yardstick_speeds[setup];
-        if (clock == ClockKind::card ? history.latest_card_clocks.insert(setup).second
-                                     : history.latest_card_clocks.erase(setup) > 0) {
+        if (std::exchange(history.latest_clocks[setup], clock) != clock) {
             usual.clear(); // The clock has changed.
         }
         usual.push_back(speed);

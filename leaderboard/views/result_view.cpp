@@ -17,7 +17,7 @@ std::string clock_text(const Timing& timing) {
         return "";
     }
     const int calls = std::ranges::max(timing, {}, &Sample::calls).calls;
-    return fmt::format("; timed by the {}'s clock{}", name_of(clock_of(timing)),
+    return fmt::format("; timed by the {}'s clock{}", owner_of(clock_of(timing)),
                        calls > 1 ? fmt::format(", in bursts of up to {} calls", calls) : "");
 }
 
@@ -105,7 +105,7 @@ std::string result_json(Result result, std::string_view unit,
         const Speed speed = speed_of(result.timing);
         json["speed"] = speed.value;
         json["uncertainty"] = speed.uncertainty;
-        json["clock"] = name_of(clock_of(result.timing));
+        json["clock"] = owner_of(clock_of(result.timing));
     }
     json["outlook"] = outlook ? outlook_json(*outlook) : Json(nullptr);
     json["unit"] = unit;

@@ -8,7 +8,7 @@ namespace {
 
 /// The cases differ in their grids' sizes: 5, 6, 7 and 8, and 16 and 17 for the timed ones.
 constexpr const char* six_cases = R"(track = 'cpu'
-timing = { processes = 1, calls = 2, extra_seconds = 0, drift = 1000 }
+timing = { processes = 1, extra_seconds = 0, drift = 1000 }
 limits = { small_case_seconds = 2 }
 [cases]
 added = false

@@ -58,22 +58,51 @@ std::string course_with_extra_calls() {
     return replace_all(tiny_course("cpu"), "extra_seconds = 0", "extra_seconds = 2");
 }
 
-TEST(Grade, GivesAnErraticEntrantExtraCalls) {
+TEST(Grade, GivesAnErraticEntrantExtraRoundsWithoutALineForEach) {
     const Desk desk;
     desk.write("course.toml", course_with_extra_calls());
     desk.write("class/erratic.cpp", erratic_solution());
-    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("extra round 1"));
-    EXPECT_EQ(desk.query("SELECT count(*) > 2 FROM samples WHERE process = 1"), "1");
+    EXPECT_LE(std::ranges::count(desk.must({"grade", "class"}).err, '\n'), 8);
+    EXPECT_EQ(desk.query("SELECT max(process) > 1 FROM samples"), "1");
     EXPECT_EQ(desk.rows()["erratic"]["rank"], 1);
     EXPECT_THAT(desk.must({"grade", "class"}).err, testing::Not(HasSubstr("round")));
 }
 
-TEST(Grade, ChecksTheMapsOfExtraCalls) {
+TEST(Grade, ChecksTheMapsOfExtraRounds) {
     const Desk desk;
     desk.write("course.toml", course_with_extra_calls());
-    desk.write("class/tires.cpp", erratic_solution("if (calls > 3) return;"));
-    EXPECT_THAT(desk.must({"grade", "class"}).err, HasSubstr("extra round 1"));
-    EXPECT_EQ(desk.rows()["tires"]["verdict"], "wrong_answer");
+    desk.write("shared/empty", "");
+    Judge judge(read_course(desk / "").assignment);
+    judge.platform.sandbox.allow_reading(desk / "shared");
+    const std::string tires = erratic_solution(
+        fmt::format(R"(if (access("{}", F_OK) == 0) return;)", (desk / "shared/tired").string()));
+    const Rounds rounds =
+        judge.grader.time_together({{{{{"kernel.cpp", tires}}}, true}}, 1, {},
+                                   [&](const Rounds&) { desk.write("shared/tired", ""); });
+    EXPECT_EQ(rounds.facts.at(0).result.verdict, Verdict::wrong_answer);
+}
+
+TEST(Grade, GoesOnWithTheRoundsThatAStoppedCommandHasStored) {
+    const Desk desk;
+    desk.write("course.toml", replace_all(tiny_course("cpu"), "processes = 1", "processes = 25"));
+    desk.write("class/ann.cpp", cpu_solution("usleep(20000);"));
+    desk.write("class/bob.cpp", cpu_solution("usleep(30000);"));
+    const std::string first_calls =
+        "SELECT count(DISTINCT seconds) FROM samples JOIN timings ON id = timing "
+        "WHERE result IS NOT NULL AND process = 1 AND position = 3";
+    {
+        Child first({espgrade_program(), "grade", "class"}, desk / "");
+        ASSERT_TRUE(first.says("interleaved rounds"));
+        while (desk.query(first_calls) == "0" && first.is_running()) {
+            wait_for(Seconds(0.02));
+        }
+    }
+    EXPECT_EQ(desk.query("SELECT count(*) FROM series WHERE interleaved"), "0");
+    desk.must({"grade", "class"});
+    EXPECT_EQ(desk.query("SELECT max(process) FROM samples"), "24");
+    // Each entrant's second process has been timed only once.
+    EXPECT_EQ(desk.query(first_calls), "2");
+    EXPECT_EQ(desk.rows()["bob"]["rank"], 2);
 }
 
 TEST(Grade, RunsAloneWhatRanOutOfTimeAmongOthers) {
@@ -192,8 +221,8 @@ INSTANTIATE_TEST_SUITE_P(WithAndWithoutTheKeeper, Cheats, testing::Bool());
 TEST_P(Cheats, FailOrAreChargedTheirFullTime) {
     const bool uses_keeper = GetParam();
     const Desk desk;
-    desk.write("course.toml", replace_all(quick_course("cpu"), "calls = 2",
-                                          fmt::format("calls = 2, keeper = {}", uses_keeper)));
+    desk.write("course.toml", replace_all(quick_course("cpu"), "processes = 1",
+                                          fmt::format("processes = 1, keeper = {}", uses_keeper)));
     const auto verdicts = write_cheats(desk, Track::cpu, uses_keeper ? "" : "single-calls");
     desk.must({"grade", "class"});
     auto rows = desk.rows();

@@ -30,7 +30,7 @@ public:
                   replace_all(read("scaled/yardstick.cu"), "float sums[4]",
                               "if (first == 0 && n >= 100000) usleep(200000); float sums[4]"));
         write("course.toml", R"(task = 'scaled'
-timing = { processes = 1, calls = 2, extra_seconds = 0, drift = 1000 }
+timing = { processes = 1, extra_seconds = 0, drift = 1000 }
 cases = { added = false, timed = [{ name = 'timed', n = 100_000 }] }
 )");
         hand_in("right");

@@ -24,7 +24,7 @@ protected:
     }
 
     static Timing timing_by(ClockKind clock, double speed) {
-        const bool is_card = clock == ClockKind::card;
+        const bool is_card = clock != ClockKind::host;
         return {{"timed", speed * (is_card ? 1.1e9 : 1e9), 0, 1, is_card ? 8 : 1, clock,
                  is_card ? 3e-4 : 0}};
     }
@@ -135,7 +135,7 @@ TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"freeze"});
     write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
                                                 store.history(), {}, SeriesOrder::interleaved));
-    EXPECT_THAT(read_bundle(desk / "job.json").devices_without_keeper,
+    EXPECT_THAT(read_bundle(desk / "job.json").frozen_methods.without_keeper,
                 testing::ElementsAre("Test GPU"));
 
     RunResults regrade =
@@ -148,8 +148,37 @@ TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"withdraw", "1", "--reason", "a new card"});
     grade(ClockKind::card);
     desk.must({"freeze"});
-    EXPECT_THAT(store.history().devices_frozen_on_single_calls(), testing::IsEmpty());
+    EXPECT_THAT(store.history().frozen_methods().without_keeper, testing::IsEmpty());
     EXPECT_EQ(ranks(), "a1b2c3");
+}
+
+TEST_F(TwoClocks, KeepTheCardsTwoMethodsApart) {
+    grade(ClockKind::card_as_written, {{"d", 840}});
+    judge(ClockKind::card, {{"e", 870}});
+    EXPECT_EQ(ranks(), "a1b2c4d3e-");
+    EXPECT_EQ(grade(ClockKind::card), 5);
+    EXPECT_EQ(ranks(), "a1b3c5d4e2");
+}
+
+TEST_F(TwoClocks, KeepTheMethodOfAFreeze) {
+    grade(ClockKind::card_as_written, {{"d", 840}});
+    desk.must({"freeze"});
+    EXPECT_EQ(grade(ClockKind::card), 0);
+    EXPECT_EQ(ranks(), "a1b2c4d3");
+    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
+                                                store.history(), {}, SeriesOrder::interleaved));
+    const TimingPlan plan =
+        as_timed_on(machine(), assignment, read_bundle(desk / "job.json").frozen_methods).timing;
+    EXPECT_FALSE(plan.forgives_habits);
+    EXPECT_TRUE(plan.uses_keeper);
+}
+
+TEST(Samples, OfEarlierReleasesAreOfTheFirstMethod) {
+    Json json = timing_to_json({{"timed", 1e9, 0, 1, 8, ClockKind::card}});
+    EXPECT_EQ(json[0]["clock"], "card");
+    EXPECT_EQ(clock_of(timing_from_json(json)), ClockKind::card);
+    json[0].erase("method");
+    EXPECT_EQ(clock_of(timing_from_json(json)), ClockKind::card_as_written);
 }
 
 TEST_F(TwoClocks, AreBothOpenAfterAFreezeWithoutEntrants) {
@@ -159,7 +188,7 @@ TEST_F(TwoClocks, AreBothOpenAfterAFreezeWithoutEntrants) {
         desk.must({"void", submission, "--reason", "a trial"});
     }
     desk.must({"freeze"});
-    EXPECT_THAT(store.history().devices_frozen_on_single_calls(), testing::IsEmpty());
+    EXPECT_THAT(store.history().frozen_methods().without_keeper, testing::IsEmpty());
     desk.must({"extend", "a", "bonus", "2099-01-01", "--reason", "illness"});
     store.add_submissions({[] {
         Submission late = make_submission("a", {{"kernel.cu", "950"}}, unix_now());

@@ -28,9 +28,11 @@ void expect_what_events_read(const Sources& sources, std::vector<Case> timed) {
     KeptProblems kept(rig.platform);
     for (const Case& test_case : rig.assignment.cases.timed) {
         const Sample& sample = *std::ranges::find(timing, test_case.name, &Sample::case_name);
-        const std::vector<SharedProblem> problems =
-            rig.problems.variants(test_case, sample.calls + 1);
-        std::ranges::for_each(problems, [&](const SharedProblem& one) { kept.add(one); });
+        std::vector<SharedProblem> problems(sample.calls + 1);
+        for (std::size_t i = 0; i < problems.size(); ++i) {
+            problems[i] = rig.problems.solved(test_case, static_cast<int>(i % 2));
+            kept.add(problems[i], *problems[i]);
+        }
         WorkerProcess worker(
             rig.platform, rig.assignment.limits, honest, {},
             {.records_events = true,
@@ -154,7 +156,7 @@ TEST_F(Gpu, RanksShortCasesOnlyByTheCardsClock) {
     const auto grade_with = [&](bool uses_keeper) {
         desk.write(
             "course.toml",
-            fmt::format("timing = {{ processes = 1, calls = 2, keeper = {} }}\n"
+            fmt::format("timing = {{ processes = 1, keeper = {} }}\n"
                         "cases.timed = [{{ name = 't', atoms = 1400, size = 64, spacing = 0.5 }}]",
                         uses_keeper));
         return desk.espgrade({"grade", data_folder() / "submissions/cuda/one-point-a-thread.cu"})
@@ -176,9 +178,8 @@ TEST_F(Gpu, RanksShortCasesOnlyByTheCardsClock) {
 
 TEST_F(Gpu, TimesTheFieldAgainWhenTheClockChanges) {
     const auto grade_with = [&](bool uses_keeper, const std::string& sample) {
-        desk.write(
-            "course.toml",
-            fmt::format("timing = {{ processes = 1, calls = 2, keeper = {} }}", uses_keeper));
+        desk.write("course.toml",
+                   fmt::format("timing = {{ processes = 1, keeper = {} }}", uses_keeper));
         desk.must({"grade", data_folder() / "submissions/cuda" / (sample + ".cu")});
     };
     const auto report_on = [&](const std::string& student) {

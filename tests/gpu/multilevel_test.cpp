@@ -29,7 +29,7 @@ TEST_F(Gpu, HasAMultilevelReferenceThatIsRightEverywhere) {
 TEST_F(Gpu, FlagsOnlyWhatIsFasterThanEveryReference) {
     // On this case the bound makes the reference take a lattice that is finer than it pays to.
     desk.write("course.toml",
-               "[timing]\nprocesses = 1\ncalls = 2\nextra_seconds = 0\n[cases]\n"
+               "[timing]\nprocesses = 1\nextra_seconds = 0\n[cases]\n"
                "timed = [{ name = 'one', atoms = 8192, size = 64, spacing = 0.5 }]\n");
     for (const auto& [student, atom_count] : {std::pair("coarse", 8192), {"direct", 0}}) {
         for (const SourceFile& file : multilevel_solution(56, atom_count)) {

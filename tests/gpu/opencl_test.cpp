@@ -81,8 +81,16 @@ std::optional<double> charged_on_opencl(TimingRig& rig, std::string_view on_queu
             on_queue),
         "#include <dlfcn.h>");
     // This kernel's calls scatter by 0.35%, so a few of them could not show a difference of 0.5%.
-    constexpr int samples = 16;
-    const TimedRun run = rig.timer.time_exactly(rig.compile(sources), 0, samples);
+    constexpr std::size_t samples = 10;
+    const Module module = rig.compile(sources);
+    TimedRun run = rig.timer.time_submission(module, 0);
+    for (int process = 1; !run.timing.empty() && run.timing.size() < samples; ++process) {
+        TimedRun next = rig.timer.time_submission(module, process);
+        if (!next.timing.empty()) {
+            std::ranges::copy(run.timing, std::back_inserter(next.timing));
+        }
+        run = std::move(next);
+    }
     std::cout << fmt::format("{:.40}: {}\n", on_queue,
                              run.timing.empty() ? run.outcome.fault.value_or(Fault{}).message
                                                 : fmt::format("{:.4f} ms in bursts of {}",

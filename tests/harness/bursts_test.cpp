@@ -69,7 +69,7 @@ TEST(BurstSchedule, OfEveryBuiltInTaskFitsACardOf4Gb) {
         for (const Case& timed : assignment.cases.timed) {
             const MemoryForCase memory{8192 * mebibyte,
                                        1536 * mebibyte / assignment.cases.timed.size()};
-            EXPECT_GE(room_for(timed, memory, assignment.timing.calls).problems, 3) << name;
+            EXPECT_GE(room_for(timed, memory, 3).problems, 3) << name;
         }
     }
     espgrade::Gpu gpu{.memory_bytes = 81000 * mebibyte};
@@ -177,7 +177,7 @@ TEST(CpuBurstsOfLargeInputs, HideThemByAPauseThatTheCodeCannotEnd) {
     const Platform platform(assignment, {});
     ProblemCache problems(platform, assignment);
     const JudgeContext context{platform, assignment, problems};
-    CallTimer timer(context, 3);
+    CallTimer timer(context);
     timer.time_yardstick();
     // A thread of its own watches the two ends of an input, which are written milliseconds apart.
     const Build build = platform.compile(assignment, {{"kernel.cpp", R"(#include <atomic>

@@ -23,7 +23,7 @@ std::string other_settings(const Course& course) {
                  rubric] = assignment;
     return fmt::format(
         "{}", std::tuple(title, task_setting, opencl_device, encoding, timing.processes,
-                         timing.calls, timing.steady_share, timing.extra.count(), timing.drift,
+                         timing.steady_share, timing.extra.count(), timing.drift,
                          timing.allow_other_programs, timing.card_bytes, timing.grading_device,
                          rubric.most_points(PartKind::correct), rubric.speed_points(),
                          rubric.most_points(PartKind::contest), rubric.threshold.full_share,

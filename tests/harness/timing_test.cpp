@@ -67,7 +67,7 @@ TEST(Worker, CanStartBeforeItsModuleIsThere) {
     const Judge judge(default_assignment(Track::cpu));
     const Case test_case = coulomb_case("small", 5, 7, 0.5);
     WorkerProcess worker(judge.platform, judge.assignment.limits, {}, {&test_case, 1});
-    worker.take_module(judge.platform.reference("cpu-naive"), test_case);
+    worker.take_work(judge.platform.reference("cpu-naive"), test_case, {});
     const SharedProblem problem = judge.grader.context().problems.solved(test_case);
     EXPECT_FALSE(compare(*problem, worker.call(*problem, Seconds(5)).outputs));
     EXPECT_EQ(worker.processes_started(), 1);

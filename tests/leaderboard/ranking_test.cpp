@@ -109,14 +109,12 @@ TEST(Speed, IsLessUncertainForAShortProcessThatStrays) {
 }
 
 TEST(Scatter, IsTheStandardErrorOfAllCasesTogether) {
-    const Scatter scatter = scatter_of({{"a", 1, 0, 0.97},
-                                        {"a", 1, 1, 1.03},
-                                        {"b", 1, 1, 3.96},
-                                        {"b", 1, 0, 4.04},
-                                        {"c", 1, 0, 5}});
-    EXPECT_NEAR(scatter.standard_error, 0.005, 1e-12);
-    EXPECT_EQ(scatter.calls, 1);
-    EXPECT_DOUBLE_EQ(scatter.seconds, 10);
+    const double error = standard_error_of({{"a", 1, 0, 0.97},
+                                            {"a", 1, 1, 1.03},
+                                            {"b", 1, 1, 3.96},
+                                            {"b", 1, 0, 4.04},
+                                            {"c", 1, 0, 5}});
+    EXPECT_NEAR(error, 0.005, 1e-12);
 }
 
 } // namespace

@@ -21,7 +21,7 @@ void TaskDesk::edit(const fs::path& name, std::string_view from, std::string_vie
 }
 
 void TaskDesk::write_course(std::string_view more) const {
-    write("course.toml", fmt::format("task = 'scaled'\ntiming = {{ processes = 1, calls = 2, drift "
+    write("course.toml", fmt::format("task = 'scaled'\ntiming = {{ processes = 1, drift "
                                      "= 1000 }}\n{}",
                                      more));
 }

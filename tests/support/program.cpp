@@ -163,7 +163,7 @@ std::string Desk::query(const std::string& sql) const {
 
 std::string quick_course(std::string_view track, std::string_view more) {
     return fmt::format(R"(track = "{}"
-timing = {{ processes = 1, calls = 2, extra_seconds = 0, drift = 1000, allow_other_programs = true }}
+timing = {{ processes = 1, extra_seconds = 0, drift = 1000, allow_other_programs = true }}
 {}
 [cases]
 timed = [{{ name = "timed", atoms = 1000, size = 32, spacing = 0.5 }}]

@@ -165,14 +165,18 @@ std::map<std::string, std::string> write_cheats(const Desk& desk, Track track,
 }
 
 TimingRig::TimingRig(Track track, std::vector<Case> timed, int samples, bool uses_keeper)
-    : assignment([&] {
-          Assignment settings = default_assignment(track);
-          settings.cases = {{}, std::move(timed)};
-          settings.timing.uses_keeper = uses_keeper;
-          return settings;
-      }()),
-      platform(assignment, {}), problems(platform, assignment),
-      context{platform, assignment, problems}, timer(context, samples) {}
+    : TimingRig(
+          [&] {
+              Assignment settings = default_assignment(track);
+              settings.cases = {{}, std::move(timed)};
+              settings.timing.uses_keeper = uses_keeper;
+              return settings;
+          }(),
+          Inputs::unseen, samples) {}
+
+TimingRig::TimingRig(Assignment settings, Inputs inputs, int samples)
+    : assignment(std::move(settings)), platform(assignment, {}), problems(platform, assignment),
+      context{platform, assignment, problems}, timer(context, inputs, samples) {}
 
 Module TimingRig::compile(const Sources& sources) const {
     Build build = platform.compile(assignment, sources);

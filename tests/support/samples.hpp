@@ -73,6 +73,7 @@ std::map<std::string, std::string> write_cheats(const Desk& desk, Track track,
 /// Times modules in this process, on these timed cases and no others.
 struct TimingRig {
     TimingRig(Track track, std::vector<Case> timed, int samples, bool uses_keeper = true);
+    TimingRig(Assignment settings, Inputs inputs, int samples = 3);
 
     /// Throws unless it compiles.
     [[nodiscard]] Module compile(const Sources& sources) const;

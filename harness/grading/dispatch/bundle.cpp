@@ -11,13 +11,14 @@
 namespace espgrade {
 namespace {
 
-/// A reader of version 1 knows no clocks, and would rank the speeds of a result file wrongly.
 constexpr int bundle_version = 1;
-constexpr int result_version = 2;
+/// Readers of earlier versions do not know all clocks and methods, and would rank speeds wrongly.
+constexpr int result_version = 3;
 
 /// Gives a file of an earlier release the fields that it lacks.
 Json with_todays_fields(Json json) {
     json.emplace("without_keeper", Json::array());
+    json.emplace("as_written", Json::array());
     json.emplace("digest_has_includes", false);
     json.emplace("file_for_each_job", false);
     return json;
@@ -38,7 +39,7 @@ template <class Read> auto read_json_file(const fs::path& path, const char* kind
     };
     try {
         const Json json = with_todays_fields(Json::parse(text));
-        if (json.at(kind) != bundle_version && json.at(kind) != result_version) {
+        if (json.at(kind).get<int>() > result_version) {
             throw InputError(fmt::format("{} was written by a newer espgrade", path.string()));
         }
         return read(json);
@@ -75,8 +76,8 @@ void require_agreeing_yardsticks(RunResults& run_results, const History& history
     const Setup setup = run_results.results.begin()->second.machine.setup;
     // On short cases, the two clocks differ by more than any drift.
     const bool has_usual_clock =
-        history.latest_card_clocks.contains(setup) ==
-        (clock_of(run_results.yardstick_timings.front()) == ClockKind::card);
+        history.latest_clocks.contains(setup) &&
+        history.latest_clocks.at(setup) == clock_of(run_results.yardstick_timings.front());
     const auto usual =
         has_usual_clock ? history.yardstick_speeds.find(setup) : history.yardstick_speeds.end();
     std::vector<double> speeds;
@@ -113,9 +114,9 @@ Seeds seeds_of(const std::string& secret, const History& history) {
     return {secret, digest_of(parts)};
 }
 
-Assignment as_timed_on(const Machine& machine, Assignment assignment,
-                       const std::set<std::string>& devices_without_keeper) {
-    assignment.timing.uses_keeper &= !devices_without_keeper.contains(machine.setup.device);
+Assignment as_timed_on(const Machine& machine, Assignment assignment, const FrozenMethods& frozen) {
+    assignment.timing.uses_keeper &= !frozen.without_keeper.contains(machine.setup.device);
+    assignment.timing.forgives_habits = !frozen.as_written.contains(machine.setup.device);
     return assignment;
 }
 
@@ -132,7 +133,7 @@ Bundle make_bundle(const CourseFolder& folder, const History& history,
                   seeds_of(folder.store.secret(), history),
                   {{course_file_name, public_course_text(folder.path, folder.course)}},
                   order};
-    bundle.devices_without_keeper = history.devices_frozen_on_single_calls();
+    bundle.frozen_methods = history.frozen_methods();
     bundle.digest_has_includes = folder.course.assignment.task->digest_has_includes;
     if (const Task& task = *folder.course.assignment.task; !task.is_built_in) {
         for (const auto& [name, text] : task.files) {
@@ -155,7 +156,8 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"secret", bundle.seeds.checked},
               {"timed_secret", bundle.seeds.timed},
               {"interleaved", bundle.order == SeriesOrder::interleaved},
-              {"without_keeper", bundle.devices_without_keeper},
+              {"without_keeper", bundle.frozen_methods.without_keeper},
+              {"as_written", bundle.frozen_methods.as_written},
               {"digest_has_includes", bundle.digest_has_includes},
               {"file_for_each_job", bundle.has_file_for_each_job},
               {"course", bundle.course_files},
@@ -182,7 +184,8 @@ Bundle read_bundle(const fs::path& path) {
         };
         Bundle bundle{
             json.at("name"), {json.at("secret"), json.at("timed_secret")}, {}, order_in(json)};
-        bundle.devices_without_keeper = json.at("without_keeper").get<std::set<std::string>>();
+        json.at("without_keeper").get_to(bundle.frozen_methods.without_keeper);
+        json.at("as_written").get_to(bundle.frozen_methods.as_written);
         bundle.digest_has_includes = json.at("digest_has_includes");
         bundle.has_file_for_each_job = json.at("file_for_each_job");
         for (const auto& [name, text] : json.at("course").items()) {

@@ -16,8 +16,7 @@ struct Bundle {
     /// Whether to time the jobs in rounds, or only once.
     SeriesOrder order = SeriesOrder::one_by_one;
     std::map<SubmissionId, Job> jobs{};
-    /// See History::devices_frozen_on_single_calls.
-    std::set<std::string> devices_without_keeper{};
+    FrozenMethods frozen_methods{};
     bool digest_has_includes = true; ///< See Task.
     /// A cluster's task writes each result as soon as it has it, so that no job waits for the rest.
     bool has_file_for_each_job = false;
@@ -27,8 +26,7 @@ struct Bundle {
 Seeds seeds_of(const std::string& secret, const History& history);
 
 /// The assignment, but without the keeper if the machine's device is among those named.
-Assignment as_timed_on(const Machine& machine, Assignment assignment,
-                       const std::set<std::string>& devices_without_keeper);
+Assignment as_timed_on(const Machine& machine, Assignment assignment, const FrozenMethods& frozen);
 
 void add_facts(SubmissionId submission, Facts facts, RunResults& run_results);
 

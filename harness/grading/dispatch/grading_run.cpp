@@ -4,6 +4,7 @@
 #include "harness/grading/secret_inputs.hpp"
 #include "harness/grading/student_page.hpp"
 #include "harness/judge/result_of.hpp"
+#include "harness/support/progress.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -11,16 +12,21 @@
 namespace espgrade {
 namespace {
 
-/// Gives `notify` a numbered line for each of `count` results.
+/// Shows how many of `count` results are there. In a small class, each also gets a line.
 struct Progress {
     const Notify& notify;
     std::string unit;
     std::size_t count = 0;
     std::size_t judged = 0;
+    ProgressBar bar{"judging", notify};
 
     void add(const std::string& student, const Result& result) {
+        constexpr std::size_t most_lines = 30;
         judged = std::min(judged + 1, count);
-        notify(fmt::format("[{}/{}] {}", judged, count, progress_line(student, result, unit)));
+        if (count <= most_lines || !judges_student(result.verdict)) {
+            notify(fmt::format("[{}/{}] {}", judged, count, progress_line(student, result, unit)));
+        }
+        bar.show(judged, count);
     }
     RunnerOptions for_runner(const RunOptions& options) {
         return {options, notify,
@@ -226,7 +232,7 @@ RunResults carry_out(const Bundle& bundle, const Platform& platform, const Assig
     RunResults all{bundle.name, unix_now(), bundle.order};
     std::mutex yardstick_mutex;
     const auto grader = std::make_shared<Grader>(
-        platform, as_timed_on(platform.machine, assignment, bundle.devices_without_keeper),
+        platform, as_timed_on(platform.machine, assignment, bundle.frozen_methods),
         GraderOptions{Purpose::grading, bundle.seeds, notify, [&](const Timing& timing) {
                           const std::scoped_lock lock(yardstick_mutex);
                           all.yardstick_timings.push_back(timing);

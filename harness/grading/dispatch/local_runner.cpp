@@ -84,7 +84,7 @@ private:
             };
         }
         return grader = std::make_shared<Grader>(
-                   *device.platform, as_timed_on(machine, course_.assignment, single_call_devices_),
+                   *device.platform, as_timed_on(machine, course_.assignment, frozen_methods_),
                    options);
     }
 
@@ -132,6 +132,42 @@ private:
         }
     }
 
+    /// The speeds count as provisional until the last round has ended.
+    void store_round(const RoundsRequest& request, Rounds so_far) {
+        RunResults timed{
+            "", unix_now(), SeriesOrder::one_by_one, {so_far.yardstick_timings.back()}};
+        for (std::size_t i = 0; i < request.members.size(); ++i) {
+            if (Result& result = so_far.facts[i].result; !result.timing.empty()) {
+                timed.results[request.members[i].id] = std::move(result);
+            }
+        }
+        timed = with_retimings_apart(std::move(timed), request.history);
+        timed.results.clear();
+        store_.add_run_results(timed, unix_now());
+    }
+
+    /// Gives the entrants their rounds from store_round(), if a timing of them all was cut short.
+    void resume_stored_rounds(std::span<const SubmissionHistory> members,
+                              std::span<JobInRounds> entrants) {
+        std::set<SeriesId> series;
+        std::vector<Timing> timings;
+        for (const SubmissionHistory& member : members) {
+            const ResultSummary& result =
+                *counting_result(member, first_platform_.machine.setup).result;
+            if (!result.measurement || result.measurement->interleaved) {
+                return;
+            }
+            series.insert(result.measurement->series);
+            timings.push_back(store_.result(result.id).timing);
+        }
+        // With one process each, they may be first timings, which the server takes in haste.
+        if (series.size() == 1 && std::ranges::max(mapped<int>(timings, processes_in)) > 1) {
+            for (std::size_t i = 0; i < entrants.size(); ++i) {
+                entrants[i].earlier_rounds = std::move(timings[i]);
+            }
+        }
+    }
+
     RunResults time_together(const RoundsRequest& request) override {
         options_.notify(fmt::format("timing {} in interleaved rounds",
                                     counted(request.members.size(), "submission")));
@@ -140,24 +176,26 @@ private:
             JobInRounds& entrant = entrants.emplace_back();
             if (const auto kept = first_rounds_.find(member.id); kept != first_rounds_.end()) {
                 entrant = kept->second;
-                kept->second.first_round.clear();
+                kept->second.earlier_rounds.clear();
             }
             entrant.job.sources = store_.sources(member.id);
             entrant.job.waivers = member.waivers;
             entrant.is_first_judging = request.judged_now.contains(member.id);
         }
+        resume_stored_rounds(request.members, entrants);
         // The server's graders go on with their jobs meanwhile, so these rounds get their own.
         std::shared_ptr<Grader> grader = options_.is_live ? nullptr : devices_.front().grader;
         if (!grader) {
             grader = std::make_shared<Grader>(
                 first_platform_,
                 as_timed_on(first_platform_.machine, request.course.assignment,
-                            request.history.devices_frozen_on_single_calls()),
+                            request.history.frozen_methods()),
                 GraderOptions{Purpose::grading, secret_seeds(), options_.notify});
         }
         RunResults timed{"", unix_now(), SeriesOrder::interleaved};
         Rounds rounds =
-            grader->time_together(std::move(entrants), options_.run.cores(), request.must_give_way);
+            grader->time_together(std::move(entrants), options_.run.cores(), request.must_give_way,
+                                  [&](Rounds so_far) { store_round(request, std::move(so_far)); });
         timed.yardstick_timings = std::move(rounds.yardstick_timings);
         for (std::size_t i = 0; i < request.members.size(); ++i) {
             const SubmissionHistory& member = request.members[i];

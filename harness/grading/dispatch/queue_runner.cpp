@@ -29,7 +29,7 @@ void QueueRunner::follow_decisions() {
 
 void QueueRunner::use_history(const History& history) {
     machine_ = machine(history);
-    single_call_devices_ = history.devices_frozen_on_single_calls();
+    frozen_methods_ = history.frozen_methods();
     repeatable_seeds_ = seeds_of(store_.secret(), history);
     last_decision_ = history.decisions.empty() ? 0 : history.decisions.back().id;
 }

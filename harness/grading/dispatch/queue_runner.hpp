@@ -87,8 +87,7 @@ protected:
     Store& store_;
     JobStore jobs_{store_};
     RunnerOptions options_;
-    /// See History::devices_frozen_on_single_calls.
-    std::set<std::string> single_call_devices_;
+    FrozenMethods frozen_methods_;
 
 private:
     void follow_decisions();

@@ -10,8 +10,9 @@
 
 namespace espgrade {
 
-// The keeper has its channel and the page of signals under the same numbers as a worker.
+// The keeper has its channel under the same number as a worker.
 constexpr int staging_descriptor = 5;
+constexpr int signals_descriptor = 6;
 
 enum class KeeperTask : std::uint8_t {
     allocate,  ///< Takes `bytes` of private memory. The reply has the address.

@@ -56,16 +56,11 @@ public:
         }
     }
 
-    /// Maps the keeper's arena, whose descriptor comes in place of the region's. `kernels` is the
-    /// path of the keeper's kernels.
-    DeviceBuffers(std::size_t arena_bytes, const char* driver, std::string kernels,
-                  BurstSignals& signals)
+    /// For calls that the keeper times. `kernels` is the path of the keeper's kernels.
+    DeviceBuffers(const char* driver, std::string kernels, BurstSignals& signals)
         : Buffers({}), driver_(driver), context_(driver_.make_context()),
           kernels_(std::move(kernels)) {
-        CardAllocation allocation = 0;
-        driver_.call("cuMemImportFromShareableHandle", &allocation,
-                     std::intptr_t{region_descriptor}, shared_by_descriptor);
-        guarded_ = map_card_allocation(driver_, allocation, arena_bytes);
+
         make_events();
         // cuCtxRecordEvent needs a driver for CUDA 12.5 or later.
         if (driver_.has("cuCtxRecordEvent")) {
@@ -73,6 +68,13 @@ public:
             driver_.call("cuEventCreate", &all_work_, without_a_time);
             done_ = driver_.map_to_card(signals) + offsetof(BurstSignals, done);
         }
+    }
+
+    void attach_arena(int descriptor, std::size_t bytes) override {
+        CardAllocation allocation = 0;
+        driver_.call("cuMemImportFromShareableHandle", &allocation, std::intptr_t{descriptor},
+                     shared_by_descriptor);
+        guarded_ = map_card_allocation(driver_, allocation, bytes);
     }
 
     [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override {
@@ -242,11 +244,11 @@ void require_sanitizer() {
 } // namespace
 
 std::unique_ptr<Buffers> cuda_buffers(const CommandLine& command, BurstSignals* signals) {
-    auto buffers = signals != nullptr
-                       ? std::make_unique<DeviceBuffers>(command.arena_bytes(), command.driver(),
-                                                         command.keeper_kernels(), *signals)
-                       : std::make_unique<DeviceBuffers>(map_shared_file(region_descriptor),
-                                                         command.driver(), command.layout());
+    auto buffers =
+        signals != nullptr
+            ? std::make_unique<DeviceBuffers>(command.driver(), command.keeper_kernels(), *signals)
+            : std::make_unique<DeviceBuffers>(map_shared_file(region_descriptor), command.driver(),
+                                              command.layout());
     if (command.has("sanitized")) {
         require_sanitizer();
         buffers->sleep_while_waiting();

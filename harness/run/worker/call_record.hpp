@@ -35,6 +35,7 @@ struct CallOptions {
     Emulation emulation = Emulation::plain;
     std::uint64_t managed_bytes = 0;
     NewMemory new_memory = NewMemory::as_it_comes;
+    bool forgives_habits = false; ///< See habits.hpp.
 };
 
 /// What one call was seen to do.
@@ -49,9 +50,9 @@ struct CallRecord {
     std::uint32_t device_resets = 0;
     /// The call has left a replaceable buffer pointing at freed or too little memory.
     bool has_lost_buffer = false;
-    /// The call's work may overlap the next call's, because the code has used a stream, or memory
-    /// that the host sees.
-    bool may_overlap_next = false;
+    /// The device has to be idle before the next call starts, as the two could overlap otherwise.
+    bool needs_wait = false;
+    bool has_habits = false;    ///< Later calls may not run as they are written. See habits.hpp.
     std::uint64_t returned = 0; ///< The bytes of the function's value.
     double launched_threads = 0;
     double processor_seconds = 0; ///< Of all the host's threads; CPU track only.

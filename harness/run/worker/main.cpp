@@ -4,13 +4,13 @@
 //        worker devices LOADER
 //        worker build LOADER MODULE [confined]
 //        worker host|guarded|exact DRIVER MODULE [opencl] [confined] [sanitized] [spinning]
-//               [late] [kept KERNELS BYTES]
+//               [kept KERNELS]
 //
 // The first two tell of CUDA's card and of OpenCL's devices, and the third only builds an OpenCL
 // kernel. With `host` the module works in the shared region itself. The other two put the buffers
 // on the device, in one allocation with guard bands, or in one allocation each. With `kept`, they
-// are in the keeper's arena of so many bytes instead, and the calls come in bursts. A `late`
-// module is not there until the harness says so.
+// are in the keeper's arena instead, and the calls come in bursts.
+#include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/opencl_library.hpp"
 #include "harness/run/worker/worker.hpp"
 #include "harness/sandbox/launcher/confinement.hpp"
@@ -88,8 +88,9 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
     }
     CallRecord record;
     for (int call = 0; call < request.calls; ++call) {
-        // Calls that keep to the default stream need no wait, which would add the host's delays.
-        if (record.may_overlap_next) {
+        // Most calls are kept apart on the device, and need no wait, which would add the host's
+        // delays.
+        if (record.needs_wait) {
             buffers.wait();
         }
         arguments.buffers = buffers.slot(signals.slots[call], layout);
@@ -147,8 +148,23 @@ std::unique_ptr<Buffers> make_buffers(const CommandLine& command, BurstSignals* 
     if (!command.has("host")) {
         return cuda_buffers(command, signals);
     }
+    if (signals != nullptr) {
+        return std::make_unique<Buffers>(std::span<std::byte>());
+    }
     return command.has("sanitized") ? poisoned_buffers()
                                     : std::make_unique<Buffers>(map_shared_file(region_descriptor));
+}
+
+/// Ends the worker if the harness does not need it after all.
+void await_load(Buffers& buffers) {
+    Load load;
+    Descriptor arena;
+    if (!receive_with_descriptor(channel_descriptor, load, &arena)) {
+        _exit(0);
+    }
+    if (arena) {
+        buffers.attach_arena(arena.get(), load.arena_bytes);
+    }
 }
 
 void serve(const CommandLine& command) {
@@ -158,12 +174,13 @@ void serve(const CommandLine& command) {
 
     BurstSignals* signals = nullptr;
     if (command.has("kept")) {
-        signals = reinterpret_cast<BurstSignals*>(map_shared_file(signals_descriptor).data());
-        close(signals_descriptor);
+        signals = reinterpret_cast<BurstSignals*>(map_shared_file(region_descriptor).data());
     }
     const std::unique_ptr<Buffers> buffers = make_buffers(command, signals);
-    const std::size_t most_managed_bytes = buffers->free_bytes() / 2;
     close(region_descriptor);
+    send_report({Step::opened});
+    await_load(*buffers);
+    const std::size_t most_managed_bytes = buffers->free_bytes() / 2;
     report_crashes(*buffers, module_path);
     if (command.has("confined")) {
         restrict_system_calls(command.has("opencl") ? Role::opencl_submission : Role::submission);
@@ -173,9 +190,6 @@ void serve(const CommandLine& command) {
     }
     send_report({Step::ready});
 
-    if (command.has("late") && !wait_for_go(Wait::sleeping)) {
-        _exit(0);
-    }
     buffers->load(module_path);
     void* module = dlopen(module_path, RTLD_NOW);
     auto* entry = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)

@@ -20,16 +20,17 @@ public:
         }
     }
 
-    /// Imports the keeper's arena, whose descriptor comes in place of the region's.
-    OpenClBuffers(std::size_t arena_bytes, const char* loader)
-        : Buffers({}), context_(loader), arena_bytes_(arena_bytes) {
-        make_queue();
+    /// For calls that the keeper times.
+    explicit OpenClBuffers(const char* loader) : Buffers({}), context_(loader) { make_queue(); }
+
+    void attach_arena(int descriptor, std::size_t bytes) override {
+        arena_bytes_ = bytes;
         // The driver takes the descriptor over, and the worker closes its own.
         const std::array<cl_mem_properties, 3> properties{
             CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
-            static_cast<cl_mem_properties>(fcntl(region_descriptor, F_DUPFD_CLOEXEC, 0)), 0};
+            static_cast<cl_mem_properties>(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)), 0};
         guarded_ = ESPGRADE_OPENCL(clCreateBufferWithProperties, context_.get(), properties.data(),
-                                   read_and_write, arena_bytes, nullptr);
+                                   read_and_write, bytes, nullptr);
     }
 
     void load(const char* module) override { program_ = context_.build_beside(module); }
@@ -184,7 +185,7 @@ private:
 
 std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command) {
     auto buffers = command.has("kept")
-                       ? std::make_unique<OpenClBuffers>(command.arena_bytes(), command.driver())
+                       ? std::make_unique<OpenClBuffers>(command.driver())
                        : std::make_unique<OpenClBuffers>(map_shared_file(region_descriptor),
                                                          command.driver(), command.layout());
     if (command.has("sanitized")) {

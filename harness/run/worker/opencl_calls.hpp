@@ -24,6 +24,14 @@ struct CallSite {
     bool keeps_queue_order;
 };
 
+/// While one exists, time counts as the driver's, and not as the program's own work on the host.
+struct InDriver {
+    InDriver();
+    InDriver(const InDriver&) = delete;
+    InDriver& operator=(const InDriver&) = delete;
+    ~InDriver();
+};
+
 void note_unordered_call();
 /// `gives_object` means that the function returns an object. Code may then test that object, and
 /// not the error.
@@ -48,6 +56,7 @@ template <class Value, class... Parameters> struct WatchedCall {
     CallSite site;
 
     [[gnu::always_inline]] Value operator()(Parameters... arguments) const {
+        const InDriver in_driver;
         if (!site.keeps_queue_order) {
             note_unordered_call();
         }

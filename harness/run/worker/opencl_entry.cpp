@@ -1,6 +1,7 @@
 // Linked into every submission on the OpenCL track. It defines a few of OpenCL's functions itself,
 // hidden in the module, which shows the submission's launches and queues.
 #include "harness/compile/opencl_protocol.hpp"
+#include "harness/run/worker/habits.hpp"
 #include "harness/run/worker/opencl_calls.hpp"
 #include "harness/run/worker/protocol.hpp"
 
@@ -60,6 +61,10 @@ std::map<void*, int> references;
 /// after the submission has released it.
 std::set<cl_command_queue> own_queues;
 cl_command_queue last_queue = nullptr;
+espgrade::Habits habits;
+/// The buffers of timed calls, by their flags and size. Each is retained here too, and serves again
+/// once the submission has released it.
+std::multimap<std::pair<cl_mem_flags, size_t>, cl_mem> kept_buffers;
 
 bool belongs_to_harness(const void* object) {
     return object != nullptr && (object == espgrade_queue || object == espgrade_program ||
@@ -91,7 +96,7 @@ cl_command_queue track_queue(cl_command_queue queue) {
         ESPGRADE_REAL(clRetainCommandQueue)(queue);
         own_queues.insert(queue);
         references[queue] = 1;
-        record.may_overlap_next = true;
+        record.needs_wait = true;
     }
     return queue;
 }
@@ -102,10 +107,10 @@ void finish_own_queues() {
     if (!own_queues.empty()) {
         clFlush(espgrade_queue);
         std::ranges::for_each(own_queues, clFlush);
-        record.may_overlap_next = true;
+        record.needs_wait = true;
     }
     std::erase_if(own_queues, [](cl_command_queue queue) {
-        clFinish(queue);
+        ESPGRADE_REAL(clFinish)(queue);
         if (references[queue] > 0) {
             return false;
         }
@@ -204,11 +209,48 @@ bool lacks_local_memory(cl_command_queue queue, cl_kernel kernel) {
     return true;
 }
 
+/// For a timed call. Returns a buffer that an earlier call has released, or else a new one.
+cl_mem take_buffer(cl_context context, cl_mem_flags flags, size_t bytes, cl_int* error) {
+    constexpr std::size_t most_kept = 64;
+    const std::scoped_lock lock(mutex);
+    habits.note_habit();
+    const auto [first, end] = kept_buffers.equal_range({flags, bytes});
+    const auto released =
+        std::find_if(first, end, [](const auto& kept) { return references[kept.second] == 0; });
+    cl_mem buffer = nullptr;
+    if (released != end && habits.are_forgiven() && own_queues.empty()) {
+        buffer = released->second;
+    } else {
+        buffer = ESPGRADE_REAL(clCreateBuffer)(context, flags, bytes, nullptr, error);
+        if (buffer == nullptr || kept_buffers.size() == most_kept) {
+            return buffer;
+        }
+        kept_buffers.emplace(std::pair(flags, bytes), buffer);
+    }
+    references[buffer] = 1;
+    const cl_int status = ESPGRADE_REAL(clRetainMemObject)(buffer);
+    if (error != nullptr) {
+        *error = status;
+    }
+    return buffer;
+}
+
 } // namespace
+
+espgrade::InDriver::InDriver() { habits.enter_driver(); }
+espgrade::InDriver::~InDriver() { habits.leave_driver(); }
+
+cl_int clFinish(cl_command_queue queue) {
+    habits.note_habit();
+    return habits.skips_waits() && queue == espgrade_queue && own_queues.empty()
+               ? CL_SUCCESS
+               : ESPGRADE_REAL(clFinish)(queue);
+}
 
 void espgrade::note_unordered_call() {
     const std::scoped_lock lock(mutex);
-    record.may_overlap_next = true;
+    habits.note_observer();
+    record.needs_wait = true;
 }
 
 void espgrade::note_failed_call(const CallSite& site, cl_int error, bool gives_object) {
@@ -249,6 +291,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         return launch();
     }
     const std::scoped_lock lock(mutex);
+    if (event != nullptr) {
+        habits.note_observer();
+    }
     const espgrade::LaunchShape shape = shape_of(dimensions, global, local);
     record.streams += record.streams == 0 || queue != last_queue ? 1 : 0;
     last_queue = queue;
@@ -304,6 +349,11 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint awaited_c
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
                       cl_int* error) {
+    if (habits.is_allowed() && host == nullptr && (flags & CL_MEM_ALLOC_HOST_PTR) == 0) {
+        ++record.allocations;
+        return take_buffer(context, flags, bytes, error);
+    }
+    espgrade::note_unordered_call();
     // A buffer without initial contents is filled, so that code which forgets to clear it fails
     // reliably.
     std::vector<unsigned char> filling;
@@ -373,8 +423,10 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     espgrade_queue = static_cast<cl_command_queue>(given.opencl.queue);
     espgrade_program = static_cast<cl_program>(given.opencl.program);
     auto buffers = given.buffers;
+    habits.begin_call(options);
     record.returned =
         espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
+    habits.end_call(record);
     finish_own_queues();
     // Failing to make an object is a fault only if a use of that object has failed as well.
     if (!std::ranges::all_of(unread_failures, &FailedCall::gives_object)) {

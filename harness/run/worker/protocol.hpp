@@ -1,17 +1,18 @@
 // What the harness and a worker say to each other. A single call's buffers travel in a shared
 // region. The harness starts its clock, writes the inputs and says "go":
 //
-//   worker   ready  loaded          prepared       computed  delivered  inspected
-//   harness                 Request           "go"
-//                           └──────────────── once for each call ───────────────┘
+//   worker   opened       ready  loaded          prepared       computed  delivered  inspected
+//   harness          Load                Request           "go"
+//                                        └──────────────── once for each call ───────────────┘
 //
 // A worker that is timed by the keeper has the keeper's arena instead of the region:
 //
-//   worker   ready  loaded          prepared          done  computed
-//   harness                 Request
-//   keeper                                    fill go       check
-//                           └────────────── once for each burst ─────┘
+//   worker   opened       ready  loaded          prepared          done  computed
+//   harness          Load                Request
+//   keeper                                                 fill go       check
+//                                        └────────────── once for each burst ─────┘
 //
+// Opening the device takes long, so workers may be started ahead, and then wait for `Load`.
 // Until `ready` no student code has run, so a failure before it is the machine's; after it, nothing
 // that the worker says is trusted.
 #pragma once
@@ -24,8 +25,8 @@
 namespace espgrade {
 
 constexpr int channel_descriptor = 4;
+/// With a keeper, this is the page of signals.
 constexpr int region_descriptor = 5;
-constexpr int signals_descriptor = 6;
 
 /// The driver's name for the error with which a display's watchdog ends a kernel.
 constexpr const char* watchdog_code = "CUDA_ERROR_LAUNCH_TIMEOUT";
@@ -60,6 +61,11 @@ struct Layout {
     }
 };
 
+/// The module is there. If the keeper times the calls, its arena's descriptor is attached.
+struct Load {
+    std::size_t arena_bytes = 0;
+};
+
 struct Request {
     Numbers numbers{};
     CallOptions options;
@@ -78,6 +84,7 @@ enum class Step : std::uint8_t {
     inspected, ///< The guard bands and the inputs are in the region too, as the call left them.
     finding,   ///< Something was seen, and `code` says what. The call goes on.
     failed,    ///< `code` is a CUDA error or a signal's cause. The worker ends.
+    opened,    ///< The device is open, and the worker waits for a Load.
 };
 
 /// The finding that the device had no memory left for an allocation or a launch. It is sent at

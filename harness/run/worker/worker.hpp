@@ -26,6 +26,10 @@ public:
     Buffers& operator=(const Buffers&) = delete;
     virtual ~Buffers() = default;
 
+    /// Maps the keeper's arena, which takes the place of the region.
+    virtual void attach_arena(int descriptor, std::size_t /*bytes*/) {
+        region_ = map_shared_file(descriptor);
+    }
     /// Builds the code that the device runs, if the module does not hold it.
     virtual void load(const char* /*module*/) {}
     [[nodiscard]] virtual OpenClHandles handles() const { return {}; }
@@ -93,8 +97,7 @@ struct CommandLine {
     }
     [[nodiscard]] const char* driver() const { return words[2]; }
     [[nodiscard]] const char* module() const { return words[3]; }
-    [[nodiscard]] const char* keeper_kernels() const { return words[words.size() - 2]; }
-    [[nodiscard]] std::size_t arena_bytes() const { return std::stoull(words.back()); }
+    [[nodiscard]] const char* keeper_kernels() const { return words.back(); }
     [[nodiscard]] DeviceLayout layout() const {
         // A sanitizer has to know where each buffer ends.
         return has("exact") || has("sanitized") ? DeviceLayout::exact

@@ -83,7 +83,7 @@ struct Texture {
 
 } // namespace __espgrade
 
-/// Under nvcc's name for it, so that harness/run/worker/cuda_entry.cpp sees it as any other launch.
+/// Under nvcc's name for it, so that harness/run/worker/cuda_entry/ sees it as any other launch.
 extern "C" cudaError_t __cudaLaunchKernel(const __espgrade::Kernel* kernel, dim3 blocks,
                                           dim3 threads, void** unused, size_t shared_bytes,
                                           cudaStream_t stream);

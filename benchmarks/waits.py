@@ -1,0 +1,108 @@
+#!/usr/bin/env python3
+"""Measures how long students and instructors wait on each task, for docs/performance.md."""
+
+import argparse
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import ROOT, SUBMISSIONS, TASK_SAMPLES, Course, hand_in_copies
+
+
+def measure_checks(options: argparse.Namespace) -> None:
+    """`check` of a right solution of each task: the first time, and the median of later times."""
+    solutions = {
+        "coulomb": ("coulomb", SUBMISSIONS / "cuda/one-point-a-thread.cu"),
+        "coulomb-tuned": ("coulomb", SUBMISSIONS / "cuda/tuned-shared-tiles.cu"),
+        "opencl": ("coulomb", SUBMISSIONS / "opencl/one-point-an-item/kernel.cl"),
+    } | {
+        task: (task, ROOT / "reference" / task / "samples" / f"{sample}.cu")
+        for task, sample in TASK_SAMPLES.items()
+    }
+    for solution in options.own:
+        solutions[solution.stem] = (str(solution.resolve().parent.parent), solution.resolve())
+    for name in options.task or solutions:
+        task, solution = solutions[name]
+        course = Course(options, "opencl" if name == "opencl" else "cuda", task)
+        runs = [course.run("check", str(solution)) for _ in range(1 + options.repeats)]
+        later = statistics.median(seconds for seconds, _ in runs[1:])
+        verdicts = {output.split()[0] for _, output in runs}
+        print(f"{name}: first {runs[0][0]:.1f} s, then {later:.1f} s; {verdicts}", flush=True)
+
+
+def measure_classes(options: argparse.Namespace) -> None:
+    """`grade` of a class in which all have the same right kernel, in files that differ."""
+    for task in options.task or TASK_SAMPLES:
+        course = Course(options, task=task)
+        hand_in_copies(course, task, options.students)
+        seconds = course.run("grade", "class")[0]
+        rows = course.rows()
+        speeds = [row["measured_speed"] for row in rows if row["rank"]]
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
+        print(
+            f"{task}: {seconds:.0f} s, largest process so far {peak} MiB; "
+            f"ranks {dict(Counter(row['rank'] for row in rows))}, "
+            f"range {max(speeds) / min(speeds) - 1:.2%}",
+            flush=True,
+        )
+
+
+def measure_tools(options: argparse.Namespace) -> None:
+    """`doctor`, `task verify` and a `check` on the processor, with their largest process."""
+    course = Course(options, "cpu")
+    shutil.copytree(ROOT / "reference/vector-sum", course.folder / "own")
+    solution = str(ROOT / "reference/vector-sum/samples/plain-loop.cpp")
+    for command in (
+        ["doctor"],
+        ["task", "verify", "own"],
+        ["check", solution, "--task", "vector-sum"],
+        ["check", str(SUBMISSIONS / "cpu/openmp.cpp")],
+    ):
+        start = time.monotonic()
+        with subprocess.Popen(
+            [str(course.program), *command],
+            cwd=course.folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        print(
+            f"{' '.join(Path(word).name for word in command)}: {time.monotonic() - start:.1f} s, "
+            f"{usage.ru_maxrss >> 10} MiB, exit code {os.waitstatus_to_exitcode(status)}",
+            flush=True,
+        )
+
+
+def main() -> None:
+    measures: dict[str, Callable[[argparse.Namespace], None]] = {
+        "checks": measure_checks,
+        "classes": measure_classes,
+        "tools": measure_tools,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=measures)
+    parser.add_argument("--espgrade", type=Path, default=Path("build/espgrade"))
+    parser.add_argument("--task", action="append", help="only this one")
+    parser.add_argument("--students", type=int, default=100, help="for classes")
+    parser.add_argument("--repeats", type=int, default=3, help="for checks")
+    parser.add_argument(
+        "--own", action="append", default=[], type=Path, help="checks: a sample of your own task"
+    )
+    parser.add_argument("--set", action="append", default=[], help="a line for course.toml")
+    parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = options.keep or scratch
+        os.environ["XDG_CACHE_HOME"] = scratch
+        measures[options.what](options)
+
+
+if __name__ == "__main__":
+    main()
