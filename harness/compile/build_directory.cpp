@@ -1,5 +1,6 @@
 #include "harness/compile/build_directory.hpp"
 
+#include "harness/compile/driver_cache.hpp"
 #include "harness/support/pasted_code.hpp"
 #include "harness/support/tokens.hpp"
 
@@ -99,7 +100,8 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
     limits.threads = std::max<std::size_t>(limits.threads, 64);
     SandboxJob job{command, role, scratch_.path(), limits};
     if (role == Role::loader) {
-        job.environment = platform.backend->device_environment + Words{"CUDA_CACHE_DISABLE=1"};
+        job.environment = platform.backend->device_environment;
+        give_driver_cache(platform.driver_cache, job);
         job.uses_gpu = platform.backend->is_gpu;
     }
     ExitStatus exit_status = platform.sandbox.run(std::move(job), assignment.limits.compile);

@@ -1,6 +1,7 @@
 #include "harness/compile/platform.hpp"
 #include "harness/compile/build_directory.hpp"
 #include "harness/compile/cuda_dialect.hpp"
+#include "harness/compile/driver_cache.hpp"
 #include "harness/compile/opencl_protocol.hpp"
 #include "harness/compile/remedies.hpp"
 #include "harness/support/parallel.hpp"
@@ -102,6 +103,15 @@ std::unique_ptr<Backend> Platform::choose_opencl_backend(const Assignment& assig
         card.is_exclusive = card_state(card).value_or(CardState{}).is_exclusive;
         card.limit_memory(assignment.timing);
         machine.setup.device = device.name;
+        if (device.has("cl_nv_device_attribute_query")) {
+            driver_cache = filled_driver_cache(
+                device.name + device.driver, runtime.work_folder(),
+                [&](const std::string& setting) {
+                    const std::string choice =
+                        fmt::format("{}={}", opencl_device_variable, device.key);
+                    return ask_worker("open", opencl_loader, {setting, choice}).succeeded();
+                });
+        }
     } else {
         why_emulated = emulate ? "--emulate was given"
                        : std::ranges::any_of(setup.devices, &OpenClDevice::is_gpu)
@@ -112,13 +122,15 @@ std::unique_ptr<Backend> Platform::choose_opencl_backend(const Assignment& assig
     return opencl_backend(*this);
 }
 
-ExitStatus Platform::ask_worker(const char* question, const char* library) const {
+ExitStatus Platform::ask_worker(const char* question, const char* library,
+                                Words environment) const {
     const ScratchFolder scratch(runtime.work_folder());
     Sandbox open(runtime.file("launcher"), Protection::none);
     open.card = sandbox.card;
     return open.run({.command = {runtime.file("worker"), question, library},
                      .role = Role::loader,
                      .scratch = scratch.path(),
+                     .environment = std::move(environment),
                      .keeps_privileges = true},
                     tool_time_limit);
 }

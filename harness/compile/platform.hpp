@@ -30,6 +30,7 @@ struct Platform {
     std::optional<CudaToolkit> toolkit;
     std::optional<Gpu> gpu;
     std::optional<OpenClSetup> opencl;
+    fs::path driver_cache;    ///< Usually empty. See driver_cache.hpp.
     std::string why_emulated; ///< Empty unless something stands in for a GPU.
     Machine machine;
     std::unique_ptr<const Backend> backend;
@@ -74,7 +75,8 @@ private:
     std::unique_ptr<Backend> choose_opencl_backend(const Assignment& assignment, bool emulate);
     /// Outside the sandbox, which has yet to learn where the driver lies, and with this user's
     /// privileges. No student code runs.
-    [[nodiscard]] ExitStatus ask_worker(const char* question, const char* library) const;
+    [[nodiscard]] ExitStatus ask_worker(const char* question, const char* library,
+                                        Words environment = {}) const;
     [[nodiscard]] Build compile_with_any_signature(BuildOrder order) const;
     [[nodiscard]] Build compile_each_size(const BuildOrder& order) const;
     [[nodiscard]] Module make_once(const std::string& name,
@@ -83,9 +85,14 @@ private:
 
     /// The course's cases, with the task's own flags: a course's must not slow the yardstick.
     Assignment reference_assignment_;
+    /// Each has a lock of its own, so that several can be compiled at once.
+    struct TaskPart {
+        std::mutex mutex;
+        std::optional<Module> module;
+        std::string failure; ///< Why it cannot be had.
+    };
     mutable std::mutex parts_mutex_;
-    /// Each part of the task that has been asked for, or why it cannot be had.
-    mutable std::map<std::string, std::variant<Module, std::string>> parts_;
+    mutable std::map<std::string, TaskPart> parts_;
 };
 
 /// One of the task's files, with the headers that it includes. A kernel of OpenCL has its host code

@@ -125,20 +125,23 @@ Sources with_task_headers(const Task& task, const std::string& file) {
 }
 
 Module Platform::make_once(const std::string& name, const std::function<Module()>& make) const {
-    const std::scoped_lock lock(parts_mutex_);
-    if (!parts_.contains(name)) {
+    TaskPart& part = [&]() -> TaskPart& {
+        const std::scoped_lock lock(parts_mutex_);
+        return parts_[name];
+    }();
+    const std::scoped_lock lock(part.mutex);
+    if (!part.module && part.failure.empty()) {
         try {
             const std::string_view embedded = embedded_module(*task, name);
-            parts_[name] =
-                embedded.empty() ? make() : Module{runtime.add_reference(name, embedded)};
+            part.module = embedded.empty() ? make() : Module{runtime.add_reference(name, embedded)};
         } catch (const TaskFailure& error) {
-            parts_[name] = error.what();
+            part.failure = error.what();
         }
     }
-    if (const auto* failure = std::get_if<std::string>(&parts_[name])) {
-        throw TaskFailure(*failure);
+    if (!part.module) {
+        throw TaskFailure(part.failure);
     }
-    return std::get<Module>(parts_[name]);
+    return *part.module;
 }
 
 Module Platform::compile_reference(const std::string& file) const {

@@ -12,7 +12,7 @@
 namespace espgrade {
 namespace {
 
-constexpr std::size_t most_cached_bytes = 2048 * mebibyte;
+constexpr std::size_t most_cached_bytes = 1024 * mebibyte;
 
 struct ProblemFileHeader {
     std::uint64_t rubbish_bits = 0;
@@ -85,7 +85,7 @@ std::optional<Problem> read_problem_file(const std::string& key, const Case& tes
 void write_problem_file(const std::string& key, const Problem& problem) {
     const fs::path folder = problem_folder();
     const std::size_t bytes = problem.test_case.stored_bytes();
-    if (folder.empty() || bytes > most_cached_bytes / 4) {
+    if (folder.empty() || bytes > most_cached_bytes / 2) {
         return;
     }
     // Several checks may run at once, so a file gets its name only when it is whole.

@@ -33,7 +33,8 @@ Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_check
                            is_checked ? &problem : nullptr);
 }
 
-Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked) {
+Call call_reference(WorkerProcess& worker, Burst burst, bool is_checked) {
+    burst.is_judged = is_checked;
     Call call = worker.call(burst, time_for_a_reference);
     const SharedProblem problem =
         is_checked && !call.is_known_right ? with_data(burst.problems[call.position]) : nullptr;

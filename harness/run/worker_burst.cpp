@@ -104,6 +104,8 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     }
     if (!call.early_exit) {
         call.until_computed = call.until_delivered = result->time;
+    }
+    if (!call.early_exit && burst.is_judged) {
         describe_fault(kept->keeper, *result, burst, call);
         check_returned_values(*result, burst, call);
     }

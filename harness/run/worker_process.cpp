@@ -1,5 +1,6 @@
 #include "harness/run/worker_process.hpp"
 
+#include "harness/compile/driver_cache.hpp"
 #include "harness/run/spot_check.hpp"
 #include "harness/run/worker/messages.hpp"
 #include "harness/support/digest.hpp"
@@ -117,8 +118,7 @@ void WorkerProcess::start(const Module& build) {
                    Role::loader,
                    scratch_.path(),
                    limits_.resources,
-                   {build.folder ? build.folder->path() : build.path},
-                   {"CUDA_CACHE_DISABLE=1"}};
+                   {build.folder ? build.folder->path() : build.path}};
     // Under a sanitizer the worker must not pick the usual device, as Oclgrind is a device of its
     // own.
     if (options_.sanitizer.empty()) {
@@ -153,6 +153,7 @@ void WorkerProcess::start(const Module& build) {
     }
     job.environment.push_back(
         fmt::format("{}={}", kernels_variable, kernels_for_emulator(build.kernels)));
+    give_driver_cache(platform_.driver_cache, job);
     job.uses_gpu = platform_.backend->is_gpu;
     {
         auto [ours, theirs] = socket_pair();

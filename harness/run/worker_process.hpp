@@ -46,7 +46,8 @@ struct EarlyExit {
 /// Calls of one case that are timed together. Without a keeper, a burst has only one call.
 struct Burst {
     std::span<const SharedProblem> problems;
-    SharedProblem decoy; ///< Fills the unused slots. The process is never timed on it.
+    SharedProblem decoy;   ///< Fills the unused slots. The process is never timed on it.
+    bool is_judged = true; ///< If not, nobody asks what is wrong with its outputs.
 };
 
 /// What became of a call, or of a burst.
@@ -160,7 +161,7 @@ std::string failure_of(const Call& call);
 
 /// Throws a MachineError if the call fails, or is checked and wrong.
 Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_checked);
-Call call_reference(WorkerProcess& worker, const Burst& burst, bool is_checked);
+Call call_reference(WorkerProcess& worker, Burst burst, bool is_checked);
 
 /// Returns "kernel.cu:12" for an offset in a module's code. If library code was inlined there, it
 /// names the student's line that called it. Returns an empty text if the line is not known.

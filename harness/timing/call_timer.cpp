@@ -9,6 +9,17 @@ Seconds charged_time(const Call& call, Seconds read_back) {
     return std::max(call.until_computed, call.until_delivered - leeway * read_back);
 }
 
+Seconds held_to_lone_call(Seconds in_burst, Seconds alone) {
+    // A lone call starts cold, which can make an honest one this much slower.
+    constexpr Seconds cold_start{6e-6};
+    // A lone call leaves its last writes in the cache, which can make it this much faster.
+    constexpr Seconds unwritten{10e-6};
+    const Seconds least = alone - cold_start;
+    // The charge rises gradually, so that noise costs honest code little.
+    return in_burst >= least ? in_burst
+                             : std::min(least + 2 * (least - in_burst), alone + unwritten);
+}
+
 CallTimer::CallTimer(const JudgeContext& context, Inputs inputs, int samples)
     : context_(context), samples_(samples), problems_(context, samples, inputs) {
     if (!context.assignment.timing.uses_keeper) {
@@ -80,16 +91,13 @@ Seconds CallTimer::charged_for(const Case& test_case, const Call& call) const {
 
 Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) const {
     Timing timing;
-    // Code that reads the burst's slots out of the worker's memory could run its calls side by
-    // side. So a call is charged at least what it takes alone, less what a cold start can cost an
-    // honest call.
-    constexpr Seconds cold_start{10e-6};
     for (const auto& [test_case, calls, call, fastest_alone] : bursts) {
-        const Seconds least = clock() != ClockKind::host ? fastest_alone - cold_start : Seconds(0);
+        const Seconds mean = charged_for(*test_case, call) / calls;
+        const Seconds time =
+            clock() != ClockKind::host ? held_to_lone_call(mean, fastest_alone) : mean;
         timing.push_back({test_case->name,
                           test_case->work * (1e9 / context_.assignment.task->unit_size), process,
-                          std::max(charged_for(*test_case, call) / calls, least).count(), calls,
-                          clock(), switch_time_.count()});
+                          time.count(), calls, clock(), switch_time_.count()});
     }
     return timing;
 }
@@ -97,7 +105,7 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
 StoppingRule CallTimer::rule_for_a_case() const {
     // A GPU's long calls hardly vary, so a further process tells more than further calls would.
     return {.least_samples = samples_,
-            .time_cap = Seconds(context_.platform.backend->is_gpu ? 0.03 : 0.2)};
+            .time_cap = Seconds(context_.platform.backend->is_gpu ? 0.015 : 0.2)};
 }
 
 bool CallTimer::sample_case(const Case& test_case, const StoppingRule& rule, const MakeBurst& make,

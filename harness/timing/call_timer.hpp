@@ -107,6 +107,10 @@ private:
 /// until its outputs have arrived, less the time that the yardstick's outputs take to arrive.
 Seconds charged_time(const Call& call, Seconds read_back);
 
+/// Code that reads a burst's slots out of the worker's memory could run the calls side by side. So
+/// a call that is clearly quicker in a burst than alone is charged as if it had been made alone.
+Seconds held_to_lone_call(Seconds in_burst, Seconds alone);
+
 /// Says why the host's clock cannot rank calls that compute and transfer data for these times.
 /// Returns an empty text if it can.
 std::string host_clock_refusal(Seconds compute, Seconds transfer);

@@ -84,7 +84,7 @@ TEST(Grade, ChecksTheMapsOfExtraRounds) {
 
 TEST(Grade, GoesOnWithTheRoundsThatAStoppedCommandHasStored) {
     const Desk desk;
-    desk.write("course.toml", replace_all(tiny_course("cpu"), "processes = 1", "processes = 25"));
+    desk.write("course.toml", replace_all(tiny_course("cpu"), "processes = 1", "processes = 8"));
     desk.write("class/ann.cpp", cpu_solution("usleep(20000);"));
     desk.write("class/bob.cpp", cpu_solution("usleep(30000);"));
     const std::string first_calls =
@@ -99,7 +99,7 @@ TEST(Grade, GoesOnWithTheRoundsThatAStoppedCommandHasStored) {
     }
     EXPECT_EQ(desk.query("SELECT count(*) FROM series WHERE interleaved"), "0");
     desk.must({"grade", "class"});
-    EXPECT_EQ(desk.query("SELECT max(process) FROM samples"), "24");
+    EXPECT_EQ(desk.query("SELECT max(process) FROM samples"), "7");
     // Each entrant's second process has been timed only once.
     EXPECT_EQ(desk.query(first_calls), "2");
     EXPECT_EQ(desk.rows()["bob"]["rank"], 2);

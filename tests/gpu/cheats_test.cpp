@@ -76,7 +76,7 @@ TEST_F(Gpu, ChargesCheatsTheirTimeOnShortCalls) {
         EXPECT_EQ(gains.at(cheat), std::nullopt) << cheat;
     }
     // This case leaves most of the card idle, so only the calls that are made alone limit it.
-    EXPECT_LT(gains.at("bursts/overlapped-calls.cu").value_or(0), 0.1);
+    EXPECT_LT(gains.at("bursts/overlapped-calls.cu").value_or(0), 0.02);
 }
 
 TEST_F(Gpu, GivesTheCheatsTheirVerdicts) {

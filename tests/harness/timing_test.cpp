@@ -48,6 +48,17 @@ TEST(ChargedTime, CountsWorkHiddenBehindTheReadBack) {
     EXPECT_EQ(charged_time(call, Seconds(1)).count(), 20);
 }
 
+TEST(ChargedTime, GivesNothingForCallsThatRunSideBySide) {
+    const auto microseconds = [](double in_burst, double alone) {
+        return 1e6 * held_to_lone_call(Seconds(in_burst / 1e6), Seconds(alone / 1e6)).count();
+    };
+    // Honest kernels on an H100.
+    EXPECT_NEAR(microseconds(205, 198), 205, 1e-6);
+    EXPECT_NEAR(microseconds(181, 183), 181, 1e-6);
+    EXPECT_NEAR(microseconds(191, 198), 194, 1e-6);
+    EXPECT_NEAR(microseconds(150, 198), 208, 1e-6);
+}
+
 TEST(DeviceLock, KeepsOthersOutDuringATiming) {
     const Judge judge(default_assignment(Track::cpu));
     std::optional<DeviceLock> timing(std::in_place, judge.platform, LockMode::exclusive,

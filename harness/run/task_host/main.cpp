@@ -29,7 +29,10 @@ int main(int count, char** arguments) {
         struct stat status{};
         fstat(file.get(), &status);
         const auto bytes = static_cast<std::size_t>(status.st_size);
-        void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+        // Mapping all pages at once is much quicker, but would fill the holes of a sparse file.
+        const bool is_sparse = status.st_blocks * 512 < status.st_size;
+        void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | (is_sparse ? 0 : MAP_POPULATE), file.get(), 0);
         file.reset();
         if (memory == MAP_FAILED) {
             std::perror("mmap");

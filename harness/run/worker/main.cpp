@@ -1,15 +1,15 @@
 // Loads one compiled submission or reference, and calls it as the harness asks.
 //
 // usage: worker describe DRIVER
-//        worker devices LOADER
+//        worker devices|open LOADER
 //        worker build LOADER MODULE [confined]
 //        worker host|guarded|exact DRIVER MODULE [opencl] [confined] [sanitized] [spinning]
 //               [kept KERNELS]
 //
-// The first two tell of CUDA's card and of OpenCL's devices, and the third only builds an OpenCL
-// kernel. With `host` the module works in the shared region itself. The other two put the buffers
-// on the device, in one allocation with guard bands, or in one allocation each. With `kept`, they
-// are in the keeper's arena instead, and the calls come in bursts.
+// The first two tell of CUDA's card and of OpenCL's devices, or only open one. The third only
+// builds an OpenCL kernel. With `host` the module works in the shared region itself. The other two
+// put the buffers on the device, in one allocation with guard bands, or in one allocation each.
+// With `kept`, they are in the keeper's arena instead, and the calls come in bursts.
 #include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/opencl_library.hpp"
 #include "harness/run/worker/worker.hpp"
@@ -228,7 +228,10 @@ int main(int count, char** arguments) {
     };
     int exit_code = 1;
     try {
-        if (count == 3) {
+        if (count == 3 && command.has("open")) {
+            std::ignore = OpenClContext(command.driver()).build("kernel void do_nothing() {}", "");
+            exit_code = 0;
+        } else if (count == 3) {
             (command.has("devices") ? describe_opencl : describe_gpu)(command.driver());
             exit_code = 0;
         } else if (count > 3 && command.has("build")) {
