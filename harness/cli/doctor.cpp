@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 namespace espgrade {
 namespace {
 
@@ -15,54 +17,91 @@ void print_reading(std::string_view subject, const ProbeResult& reading) {
     print_result(label + wrapped(printable_lines(reading.text), label.size()) + '\n');
 }
 
-bool passes(const JudgeContext& context, std::string_view subject, Probe* probe) {
-    ProbeResult reading{};
-    try {
-        reading = probe(context);
-    } catch (const MachineError& error) {
-        reading = {Health::failed, with_remedy(context.platform, error.what()) + '.'};
+/// The probes of one track, and what they have found.
+class TrackExam {
+public:
+    TrackExam(Track track, const PlatformChoice& choice)
+        : assignment_(default_assignment(track)), platform_(assignment_, choice) {
+        problems_.use_files();
     }
-    print_reading(subject, reading);
-    return reading.health != Health::failed;
-}
 
-bool is_fit_for(Track track, const PlatformChoice& choice) {
-    const Assignment assignment = default_assignment(track);
-    const Platform platform(assignment, choice);
-    ProblemCache problems(platform, assignment);
-    const JudgeContext context{platform, assignment, problems};
-    bool is_fit = true;
-    const auto test = [&](std::string_view subject, Probe* probe) {
-        const bool has_passed =
-            passes(context, fmt::format("{} {}", name_of(track), subject), probe);
-        is_fit &= has_passed;
-        return has_passed;
-    };
-    if (track == Track::cpu) {
-        is_fit &= passes(context, "sandbox", probe_protection);
-        is_fit &= passes(context, "denials", probe_denials);
+    /// These may run beside those of other tracks.
+    void run_untimed_probes() {
+        const bool is_cpu = assignment_.track == Track::cpu;
+        if (is_cpu) {
+            run("sandbox", probe_protection);
+            run("denials", probe_denials);
+        }
+        run(of_track("device"), probe_device);
+        // Every further probe would only fail for the same reason.
+        runs_programs_ = run(of_track("program"), probe_program);
+        if (runs_programs_) {
+            run(of_track("sanitizer"), is_cpu ? probe_address_sanitizer : probe_sanitizer);
+        }
     }
-    test("device", probe_device);
-    // Every further probe would only fail for the same reason.
-    if (!test("program", probe_program)) {
-        return false;
+
+    /// Prints all readings, and returns whether the track can be graded.
+    bool conclude() {
+        if (runs_programs_ && platform_.backend->is_timed()) {
+            run(of_track("clock"), probe_clock);
+            run(of_track("timing"), probe_timing);
+        }
+        bool is_fit = true;
+        for (const auto& [subject, reading] : readings_) {
+            print_reading(subject, reading);
+            is_fit &= reading.health != Health::failed;
+        }
+        return is_fit;
     }
-    test("sanitizer", track == Track::cpu ? probe_address_sanitizer : probe_sanitizer);
-    if (platform.backend->is_timed()) {
-        test("clock", probe_clock);
-        test("timing", probe_timing);
+
+private:
+    [[nodiscard]] std::string of_track(std::string_view subject) const {
+        return fmt::format("{} {}", name_of(assignment_.track), subject);
     }
-    return is_fit;
-}
+
+    bool run(std::string subject, Probe* probe) {
+        ProbeResult reading{};
+        try {
+            reading = probe({platform_, assignment_, problems_});
+        } catch (const MachineError& error) {
+            reading = {Health::failed, with_remedy(platform_, error.what()) + '.'};
+        }
+        readings_.emplace_back(std::move(subject), reading);
+        return reading.health != Health::failed;
+    }
+
+    Assignment assignment_;
+    Platform platform_;
+    ProblemCache problems_{platform_, assignment_};
+    std::vector<std::pair<std::string, ProbeResult>> readings_;
+    bool runs_programs_ = false;
+};
 
 } // namespace
 
 Exit run_doctor(const PlatformChoice& choice) {
-    bool is_fit = is_fit_for(Track::cpu, choice);
-    is_fit &= is_fit_for(Track::cuda, choice);
+    const auto start = [&](Track track) {
+        // Looking for the device takes no turn on it, so it is over before the next track starts.
+        auto found = std::async(std::launch::async,
+                                [&] { return std::make_unique<TrackExam>(track, choice); });
+        found.wait();
+        return std::async(std::launch::async, [found = std::move(found)]() mutable {
+            std::unique_ptr<TrackExam> exam = found.get();
+            exam->run_untimed_probes();
+            return exam;
+        });
+    };
+    auto opencl = start(Track::opencl);
+    auto cuda = start(Track::cuda);
+    auto cpu = start(Track::cpu);
+    // The timings need a quiet machine.
+    cuda.wait();
+    opencl.wait();
+    bool is_fit = cpu.get()->conclude();
+    is_fit &= cuda.get()->conclude();
     // Many machines have a stray OpenCL driver that no course needs, so it decides no exit status.
     try {
-        is_fit_for(Track::opencl, choice);
+        opencl.get()->conclude();
     } catch (const MachineError& lack) {
         print_reading(
             "opencl device",

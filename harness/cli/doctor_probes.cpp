@@ -19,22 +19,32 @@ namespace {
 
 Case probe_case() { return coulomb_case("probe", 1, 4, 1); }
 
-Module compiled_probe(const JudgeContext& context, const Sources& sources) {
+/// Without a GPU, nvcc only gives its opinion, and one probe of that is enough.
+enum class Nvcc : std::uint8_t { if_needed, always };
+
+Module compiled_probe(const JudgeContext& context, const Sources& sources,
+                      Nvcc nvcc = Nvcc::if_needed) {
     const DeviceLock turn(context.platform, LockMode::shared, [](std::string_view) {});
-    Build build = context.platform.compile_to_judge(context.assignment, sources);
+    Build build = context.platform.backend->compile({.platform = context.platform,
+                                                     .assignment = context.assignment,
+                                                     .sources = sources,
+                                                     .is_further_build = nvcc == Nvcc::if_needed,
+                                                     .is_for_sanitizer = true});
     if (const auto* fault = std::get_if<Fault>(&build)) {
         throw MachineError(fmt::format("{} {}", fault->message, fault->feedback.compiler_log));
     }
     return std::get<Module>(std::move(build));
 }
 
-Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body) {
+Module probe_module(const JudgeContext& context, std::string_view preamble, std::string_view body,
+                    Nvcc nvcc = Nvcc::if_needed) {
     return compiled_probe(
         context,
         {{solution_name(context.assignment.track),
           fmt::format(
               "{}\nvoid coulomb(const sAtom* atoms, int, float, int, float* grid) {{ {} }}\n",
-              preamble, body)}});
+              preamble, body)}},
+        nvcc);
 }
 
 /// `kernel_body` is in CUDA's words, and runs in one block of 64 threads.
@@ -151,7 +161,9 @@ ProbeResult probe_program(const JudgeContext& context) {
     const char* what = has_kernels ? "A kernel" : "An OpenMP loop";
     // On the emulator, the proof does not ask nvcc.
     const bool asks_nvcc = context.platform.toolkit && !context.platform.gpu;
-    const Module module = asks_nvcc ? kernel_module(context, "") : Module{};
+    const Module module = asks_nvcc ? probe_module(context, "__global__ void probe() {}",
+                                                   "probe<<<1, 64>>>();", Nvcc::always)
+                                    : Module{};
     const Note* refusal = module.remarks.find("nvcc");
     if (context.platform.toolkit && refusal != nullptr) {
         return {Health::warning,

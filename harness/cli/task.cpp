@@ -83,6 +83,7 @@ Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
             "", {Soundness::fault, "statement.md",
                  "It is missing or empty, so the assignment sheet would not say what to compute."});
     }
+    ToleranceFindings known;
     for (const auto& entry : task->tracks) {
         const Assignment assignment = default_assignment(entry.first, task);
         std::optional<Platform> found;
@@ -97,11 +98,12 @@ Exit run_task_verify(const std::string& name_or_path, const RunOptions& run) {
         const Platform& platform = *found;
         tell(fmt::format("Verifying the {} track on: {}", name_of(assignment.track),
                          platform.machine.setup.device));
-        verify_task(platform, assignment, samples, run.cores(), [&](const TaskFinding& finding) {
+        const auto on_finding = [&](const TaskFinding& finding) {
             const std::scoped_lock lock(mutex);
             faults += finding.soundness == Soundness::fault ? 1 : 0;
             print_finding(name_of(assignment.track), finding);
-        });
+        };
+        verify_task(platform, assignment, samples, run.cores(), on_finding, known);
     }
     print_result(faults == 0 ? fmt::format("No fault was found in {}.\n", task->name)
                              : fmt::format("{} in {}.\n", counted(faults, "fault"), task->name));

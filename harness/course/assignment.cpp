@@ -68,9 +68,7 @@ Words digest_parts(const Task& task, const Case& test_case) {
 } // namespace
 
 DriftLimit drift_limit(const Assignment& assignment) {
-    // Starting a kernel takes this much longer in one process than in another. For calls of a few
-    // microseconds, that alone is more than the usual `drift`.
-    constexpr Seconds launch_scatter{0.25e-6};
+
     double work = 0;
     for (const Case& test_case : assignment.cases.timed) {
         work += test_case.work / assignment.task->unit_size;

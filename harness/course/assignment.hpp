@@ -21,11 +21,16 @@ struct Limits {
     std::size_t managed_bytes = 1024 * mebibyte;
 };
 
+/// Starting a kernel takes about this much longer in one process than in another. For calls of a
+/// few microseconds, that alone is more than the usual `drift`.
+constexpr Seconds launch_scatter{0.25e-6};
+
 struct TimingPlan {
     // These three make the StoppingRule.
     int processes = 2;
     double steady_share = 0.001;
-    Seconds extra{15}; ///< For the rounds after the first `processes`, of all entrants together.
+    /// No further round starts once those after the first `processes` have taken this long.
+    Seconds extra{15};
     /// The share by which the yardstick may move before a timing is taken again.
     double drift = 0.02;
     bool allow_other_programs = false;

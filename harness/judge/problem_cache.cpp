@@ -20,12 +20,19 @@ ProblemCache::ProblemCache(const Platform& platform, const Assignment& assignmen
     : platform_(platform), assignment_(assignment), seeds_(std::move(seeds)),
       task_program_(platform, assignment.limits) {}
 
-void ProblemCache::change_timed_seed(std::string seed) {
+void ProblemCache::forget(const Case& test_case) {
     const std::scoped_lock lock(mutex_);
-    seeds_.timed = std::move(seed);
-    std::erase_if(entries_, [&](const auto& entry) {
-        return std::ranges::count(assignment_.cases.timed, entry.first.first, &Case::name) > 0;
-    });
+    std::erase_if(entries_, [&](const auto& entry) { return entry.first.first == test_case.name; });
+}
+
+void ProblemCache::change_timed_seed(std::string seed) {
+    {
+        const std::scoped_lock lock(mutex_);
+        seeds_.timed = std::move(seed);
+    }
+    for (const Case& test_case : assignment_.cases.timed) {
+        forget(test_case);
+    }
 }
 
 std::uint64_t ProblemCache::seed_of(const Case& test_case, int variant) {

@@ -48,6 +48,7 @@ public:
     /// Keeps problems that are slow to make in the user's cache folder too. Only for public seeds.
     void use_files() { uses_files_ = true; }
 
+    void forget(const Case& test_case);
     /// Forgets the timed cases' problems, and makes later ones from this seed.
     void change_timed_seed(std::string seed);
 

@@ -135,7 +135,7 @@ std::optional<Note> lecture_note(const Task& task, double speed) {
 }
 
 Note allocation_note(std::size_t allocations) {
-    return {NoteKind::advice, "allocates",
+    return {NoteKind::speed, "allocates",
             fmt::format("Each call makes {}. While it times your code, espgrade hands back the "
                         "memory that the last call has freed. In a real program, allocating can "
                         "take longer than the kernel, so allocate once and keep the memory.",

@@ -20,9 +20,17 @@ int processes_in(const Timing& timing) {
 
 double error_of(const Timing& timing) {
     const int processes = processes_in(timing);
+    if (processes < 2) {
+        return INFINITY;
+    }
     // A few processes often agree by chance, so two count as three times as uncertain as they look,
-    // and three as twice.
-    return processes < 2 ? INFINITY : standard_error_of(timing) * (processes + 1) / (processes - 1);
+    // and three as twice. Short calls are known to differ between processes, whatever these show.
+    const double seen = standard_error_of(timing) * (processes + 1) / (processes - 1);
+    double seconds = 0;
+    for (const Sample& sample : timing) {
+        seconds += sample.seconds / static_cast<double>(timing.size());
+    }
+    return std::max(seen, launch_scatter.count() / seconds / std::sqrt(processes));
 }
 
 bool is_settled(const Timing& timing, const StoppingRule& rule) {

@@ -19,19 +19,18 @@ void add_process(TimedRun& all, TimedRun one) {
     merge_feedback(all.outcome.remarks, one.outcome.remarks);
 }
 
-/// The indices of those who need another process. Those with the fewest come first, and then the
-/// least certain, since the time for extra rounds may run out.
-std::vector<std::size_t> next_round(std::span<const TimedRun> all, const StoppingRule& rule) {
+/// The indices of those who need another process.
+std::vector<std::size_t> entrants_of_round(int round, std::span<const TimedRun> all,
+                                           const StoppingRule& rule) {
     std::vector<std::size_t> order;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        const TimedRun& run = all[i];
-        if (!run.outcome.fault && !run.outcome.too_slow_on && !is_settled(run.timing, rule)) {
+    for (std::size_t step = 0; step < all.size(); ++step) {
+        // Each round starts somewhere else, so that nobody is always first.
+        const std::size_t i = (step + round * (all.size() / 3 + 1)) % all.size();
+        if (const TimedRun& run = all[i];
+            !run.outcome.fault && !run.outcome.too_slow_on && !is_settled(run.timing, rule)) {
             order.push_back(i);
         }
     }
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-        return std::pair(processes_in(all[i].timing), -error_of(all[i].timing));
-    });
     return order;
 }
 
@@ -61,20 +60,25 @@ Seconds Timer::time_row(std::span<const std::size_t> row, std::span<const Module
 void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all,
                              const RoundsWatcher& watcher) {
     const TimingPlan& plan = context_.assignment.timing;
-    const StoppingRule rule = rule_for_entrants(plan, modules.size());
+    StoppingRule rule = rule_for_entrants(plan, modules.size());
     ProgressBar progress("timing", notify_);
     std::size_t done = 0;
     Seconds extra_left = plan.extra;
-    for (std::vector<std::size_t> order; !(order = next_round(all, rule)).empty();) {
-        if (done > 0) {
+    for (int round = 0;; ++round) {
+        // A round is never cut short, as its last entrants would then have fewer than the others.
+        if (extra_left <= Seconds(0)) {
+            rule.most_samples = rule.least_samples;
+        }
+        const std::vector<std::size_t> order = entrants_of_round(round, all, rule);
+        if (order.empty()) {
+            return;
+        }
+        if (round > 0) {
             watcher.on_round();
         }
+        const bool is_extra = processes_in(all[order.front()].timing) >= rule.least_samples;
         const std::size_t due = done + order.size();
-        for (const auto row : chunks_of(std::span(std::as_const(order)), timings_in_a_row())) {
-            const bool is_extra = processes_in(all[row.front()].timing) >= rule.least_samples;
-            if (is_extra && extra_left <= Seconds(0)) {
-                return;
-            }
+        for (const auto row : chunks_of(std::span(order), timings_in_a_row())) {
             while (watcher.must_give_way()) {
                 unlock_device();
                 wait_for(Seconds(0.05));

@@ -1,7 +1,7 @@
 // What can be seen of a task from its problems alone, with no solution running.
 #include "harness/verify/verification.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <ranges>
@@ -40,10 +40,17 @@ bool is_compared_exactly(const Problem& problem, std::size_t b) {
                                [&](std::size_t i) { return output.tolerance(i) == 0; });
 }
 
-/// A way to be wrong without solving the problem. It gives whether buffer `b` would pass.
+/// A way to be wrong without solving the problem.
 struct EasyAnswer {
     const char* name;
-    std::function<bool(const Case&, std::size_t b)> passes;
+    std::function<bool(const Problem&, std::size_t b)> passes; ///< Whether buffer `b` would pass.
+};
+
+/// Where an easy answer passes for one buffer.
+struct EasyPasses {
+    Words cases;
+    bool is_where_it_counts = false;
+    bool is_exact = true;
 };
 
 bool passes_with(const Problem& problem, std::size_t b, ByteView bytes) {
@@ -88,28 +95,40 @@ bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
 }
 
 std::vector<EasyAnswer> easy_answers(ProblemCache& problems) {
-    const auto passes_variant = [&problems](const Case& test_case, std::size_t b, int variant) {
-        return passes_with(*problems.solved(test_case), b,
-                           right_outputs(*problems.solved(test_case, variant))[b]);
+    const auto passes_variant = [&problems](const Problem& problem, std::size_t b, int variant) {
+        const Outputs other = right_outputs(*problems.solved(problem.test_case, variant));
+        return OutputView(problem, other, b).are_right(0, problem.test_case.buffers[b].elements());
     };
     return {{"zeros",
-             [&problems](const Case& test_case, std::size_t b) {
-                 return passes_with(*problems.solved(test_case), b,
-                                    std::vector<std::byte>(test_case.buffers[b].bytes()));
+             [](const Problem& problem, std::size_t b) {
+                 return passes_with(problem, b,
+                                    std::vector<std::byte>(problem.test_case.buffers[b].bytes()));
              }},
-            {"the unchanged input",
-             [&problems](const Case& test_case, std::size_t b) {
-                 return passes_an_input(*problems.solved(test_case), b);
-             }},
+            {"the unchanged input", passes_an_input},
             // Twice, since one number may match another seed's by chance.
             {"another seed's answer",
-             [=](const Case& test_case, std::size_t b) {
-                 return !test_case.file && passes_variant(test_case, b, 1) &&
-                        passes_variant(test_case, b, 2);
+             [=](const Problem& problem, std::size_t b) {
+                 return !problem.test_case.file && passes_variant(problem, b, 1) &&
+                        passes_variant(problem, b, 2);
              }},
-            {"one wrong element", [&problems](const Case& test_case, std::size_t b) {
-                 return passes_a_wrong_element(*problems.solved(test_case), b);
-             }}};
+            {"one wrong element", passes_a_wrong_element}};
+}
+
+/// By the index of the easy answer, and of the buffer.
+using AllEasyPasses = std::map<std::pair<std::size_t, std::size_t>, EasyPasses>;
+
+void try_easy_answers(std::span<const EasyAnswer> answers, const Problem& problem, bool counts,
+                      AllEasyPasses& all) {
+    for (std::size_t a = 0; a < answers.size(); ++a) {
+        for (std::size_t b = 0; b < problem.test_case.buffers.size(); ++b) {
+            if (problem.test_case.buffers[b].is_output() && answers[a].passes(problem, b)) {
+                EasyPasses& passes = all[{a, b}];
+                passes.cases.push_back(problem.test_case.name);
+                passes.is_exact &= is_compared_exactly(problem, b);
+                passes.is_where_it_counts |= counts;
+            }
+        }
+    }
 }
 
 } // namespace
@@ -158,36 +177,41 @@ TaskFinding verify_generator(const JudgeContext& context) {
     return {Soundness::ok, "generator", "It is repeatable, and its inputs follow the seed."};
 }
 
-std::vector<TaskFinding> verify_tolerance(const JudgeContext& context) {
+std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, ToleranceFindings& known) {
     const std::vector<Case> cases =
         without_added(can_solve_large_cases(context) ? all_cases(context.assignment)
                                                      : small_cases(context.assignment));
+    const std::string& solver = context.platform.backend->exact_reference;
+    Words problems{context.platform.has_reference(solver) ? solver : ""};
+    for (const Case& test_case : cases) {
+        problems.push_back(fmt::format("{} {}", test_case.name, fmt::join(test_case.numbers, " ")));
+    }
+    std::vector<TaskFinding>& findings = known[problems];
+    if (!findings.empty()) {
+        return findings;
+    }
     const Case& largest = *std::ranges::max_element(cases, {}, &Case::work);
-    std::vector<TaskFinding> findings;
-    for (const EasyAnswer& answer : easy_answers(context.problems)) {
-        for (std::size_t b = 0; b < largest.buffers.size(); ++b) {
-            Words passed;
-            bool passes_where_it_counts = false;
-            bool is_exact = true;
-            for (const Case& test_case : cases) {
-                if (test_case.buffers[b].is_output() && answer.passes(test_case, b)) {
-                    passed.push_back(test_case.name);
-                    is_exact &= is_compared_exactly(*context.problems.solved(test_case), b);
-                    passes_where_it_counts |=
-                        &test_case == &largest || context.assignment.cases.is_timed(test_case);
-                }
-            }
-            // A few cases may be so small or so special that an easy answer is the right one.
-            if (passes_where_it_counts || 2 * passed.size() > cases.size()) {
-                findings.push_back(
-                    {Soundness::fault, "tolerance",
-                     fmt::format(
-                         "It passes {} for {}, in: {}. {}", answer.name, largest.buffers[b].name,
-                         join(passed, ", "),
-                         is_exact
-                             ? "That is the right answer there, so give other inputs."
-                             : "Tighten it, or give inputs whose right answer stands out more.")});
-            }
+    const std::vector<EasyAnswer> answers = easy_answers(context.problems);
+    AllEasyPasses all;
+    for (const Case& test_case : cases) {
+        try_easy_answers(answers, *context.problems.solved(test_case),
+                         &test_case == &largest || context.assignment.cases.is_timed(test_case),
+                         all);
+        if (!test_case.is_small && !context.platform.backend->is_timed()) {
+            context.problems.forget(test_case); // It is large, and no solution will run on it.
+        }
+    }
+    for (const auto& [place, passes] : all) {
+        // A few cases may be so small or so special that an easy answer is the right one.
+        if (passes.is_where_it_counts || 2 * passes.cases.size() > cases.size()) {
+            findings.push_back(
+                {Soundness::fault, "tolerance",
+                 fmt::format(
+                     "It passes {} for {}, in: {}. {}", answers[place.first].name,
+                     largest.buffers[place.second].name, join(passes.cases, ", "),
+                     passes.is_exact
+                         ? "That is the right answer there, so give other inputs."
+                         : "Tighten it, or give inputs whose right answer stands out more.")});
         }
     }
     if (findings.empty()) {

@@ -206,7 +206,8 @@ TaskFinding verify_timed_cases(const Assignment& assignment, const Timing& yards
 } // namespace
 
 void verify_task(const Platform& platform, const Assignment& assignment,
-                 std::span<const fs::path> samples, int jobs, const OnFinding& on_finding) {
+                 std::span<const fs::path> samples, int jobs, const OnFinding& on_finding,
+                 ToleranceFindings& known) {
     Timing yardstick;
 
     const auto grader = std::make_shared<Grader>(
@@ -216,7 +217,7 @@ void verify_task(const Platform& platform, const Assignment& assignment,
     try {
         on_finding(verify_generator(grader->context()));
         const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
-        std::ranges::for_each(verify_tolerance(grader->context()), on_finding);
+        std::ranges::for_each(verify_tolerance(grader->context(), known), on_finding);
     } catch (const TaskFailure& failure) {
         return on_finding({Soundness::fault, "code", failure.what()});
     }

@@ -118,7 +118,7 @@ TEST_F(GpuHabits, AreToldToAStudentWhoAllocates) {
                        data_folder() / "reference/relaxation/samples/two-buffers.cu"})
             .json();
     EXPECT_EQ(result["verdict"], "accepted");
-    EXPECT_THAT(note_codes(result, "advice"), testing::Contains("allocates"));
+    EXPECT_THAT(note_codes(result, "speed"), testing::Contains("allocates"));
 }
 
 } // namespace

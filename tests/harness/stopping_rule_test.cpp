@@ -42,6 +42,11 @@ TEST(StoppingRule, TrustsFewProcessesLess) {
     EXPECT_TRUE(is_settled_among(100, {{10}, {10.016}, {10}, {10.016}}));
 }
 
+TEST(StoppingRule, DoesNotTrustShortCallsThatAgree) {
+    EXPECT_FALSE(is_settled_among(3, std::vector(6, std::vector{0.05, 0.05})));
+    EXPECT_TRUE(is_settled_among(3, std::vector(2, std::vector{1.0, 1.0})));
+}
+
 TEST(StoppingRule, SparesSlowCodeItsSecondProcessOnlyInALargeClass) {
     EXPECT_TRUE(is_settled_among(100, {{600, 600}}));
     EXPECT_FALSE(is_settled_among(3, {{600, 600}}));
