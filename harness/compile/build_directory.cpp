@@ -101,7 +101,7 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
     SandboxJob job{command, role, scratch_.path(), limits};
     if (role == Role::loader) {
         job.environment = platform.backend->device_environment;
-        give_driver_cache(platform.driver_cache, job);
+        give_driver_cache(platform.driver_cache(), job);
         job.uses_gpu = platform.backend->is_gpu;
     }
     ExitStatus exit_status = platform.sandbox.run(std::move(job), assignment.limits.compile);

@@ -103,15 +103,6 @@ std::unique_ptr<Backend> Platform::choose_opencl_backend(const Assignment& assig
         card.is_exclusive = card_state(card).value_or(CardState{}).is_exclusive;
         card.limit_memory(assignment.timing);
         machine.setup.device = device.name;
-        if (device.has("cl_nv_device_attribute_query")) {
-            driver_cache = filled_driver_cache(
-                device.name + device.driver, runtime.work_folder(),
-                [&](const std::string& setting) {
-                    const std::string choice =
-                        fmt::format("{}={}", opencl_device_variable, device.key);
-                    return ask_worker("open", opencl_loader, {setting, choice}).succeeded();
-                });
-        }
     } else {
         why_emulated = emulate ? "--emulate was given"
                        : std::ranges::any_of(setup.devices, &OpenClDevice::is_gpu)
@@ -133,6 +124,21 @@ ExitStatus Platform::ask_worker(const char* question, const char* library,
                      .environment = std::move(environment),
                      .keeps_privileges = true},
                     tool_time_limit);
+}
+
+fs::path Platform::driver_cache() const {
+    std::call_once(filled_driver_cache_, [&] {
+        if (!opencl || !opencl->device.has("cl_nv_device_attribute_query")) {
+            return;
+        }
+        const auto fill = [&](const std::string& setting) {
+            return ask_worker("open", opencl_loader, backend->device_environment + Words{setting})
+                .succeeded();
+        };
+        driver_cache_ =
+            filled_driver_cache(machine.setup.device + machine.driver, runtime.work_folder(), fill);
+    });
+    return driver_cache_;
 }
 
 std::string Platform::find_gpu(const Assignment& assignment) {

@@ -30,7 +30,7 @@ struct Platform {
     std::optional<CudaToolkit> toolkit;
     std::optional<Gpu> gpu;
     std::optional<OpenClSetup> opencl;
-    fs::path driver_cache;    ///< Usually empty. See driver_cache.hpp.
+
     std::string why_emulated; ///< Empty unless something stands in for a GPU.
     Machine machine;
     std::unique_ptr<const Backend> backend;
@@ -62,6 +62,9 @@ struct Platform {
     /// source.
     [[nodiscard]] std::string task_for_students() const;
 
+    /// See driver_cache.hpp. Usually empty. It may open the device, so the caller needs a turn.
+    [[nodiscard]] fs::path driver_cache() const;
+
     /// One of the programs that come with the linker, such as "nm".
     [[nodiscard]] std::optional<fs::path> binary_tool(const std::string& name) const;
     /// Runs one of this machine's tools in the sandbox, in a scratch folder of its own.
@@ -91,6 +94,8 @@ private:
         std::optional<Module> module;
         std::string failure; ///< Why it cannot be had.
     };
+    mutable std::once_flag filled_driver_cache_;
+    mutable fs::path driver_cache_;
     mutable std::mutex parts_mutex_;
     mutable std::map<std::string, TaskPart> parts_;
 };

@@ -77,10 +77,11 @@ std::string pointer_rules(const Course& course) {
     }
     if (course.assignment.track == Track::cuda) {
         return "The pointers are device pointers. You may allocate, copy, use streams and "
-               "return before your kernels end; all of it is timed.";
+               "return before your kernels end. Your kernels, copies and host code are timed.";
     }
     std::string text = "`program` is `kernel.cl`, built for you and not timed. You may allocate, "
-                       "copy, make queues and return before your kernels end; all of it is timed. "
+                       "copy, make queues and return before your kernels end. Your kernels, copies "
+                       "and host code are timed. "
                        "Do not release what you are given. A failed OpenCL call whose error you "
                        "never look at is a fault.";
     for (const TaskBuffer& buffer : course.assignment.task->buffers) {

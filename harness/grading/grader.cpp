@@ -64,8 +64,8 @@ Grader::Grader(const Platform& platform, Assignment assignment, GraderOptions op
     if (options_.purpose == Purpose::self_check) {
         context_.kept_output_bytes = std::size_t{200} * 1024;
     }
-    // Whoever verifies a task wants to see its code run.
-    if (options_.purpose == Purpose::self_check && !options_.watches_margins) {
+    // Secret inputs never go to the disk, and whoever verifies a task wants to see its code run.
+    if (options_.seeds.checked == Seeds{}.checked && !options_.watches_margins) {
         problems_.use_files();
     }
 }

@@ -25,8 +25,13 @@ bool HeadStart::suits(const Platform& platform) {
 
 HeadStart::HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources,
                      std::span<const Case> cases)
-    : timer_(timer), work_(std::async(std::launch::async, &HeadStart::work, this,
-                                      std::cref(context), std::cref(sources), cases)) {}
+    : timer_(timer) {
+    if (context.platform.backend->compiles_on_device) {
+        timer_.lock_device();
+    }
+    work_ = std::async(std::launch::async, &HeadStart::work, this, std::cref(context),
+                       std::cref(sources), cases);
+}
 
 HeadStart::~HeadStart() {
     if (work_.valid()) {
@@ -46,8 +51,17 @@ std::optional<StartedWorkers> HeadStart::work(const JudgeContext& context, const
     const auto goes_on = [&] {
         return compiler_ != Compiler::failed && !timer_.is_device_awaited();
     };
+    // Such a compiler needs the turn, and would disturb a timing.
+    const bool compiles_on_device = context.platform.backend->compiles_on_device;
+    const auto await_compiler = [&] {
+        while (compiler_ == Compiler::running && (compiles_on_device || goes_on())) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
+    };
     try {
-        timer_.lock_device();
+        if (!compiles_on_device) {
+            timer_.lock_device();
+        }
         const bool is_wanted = goes_on();
         std::future<WaitingSanitizers> starting = std::async(std::launch::async, [&] {
             return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
@@ -67,19 +81,19 @@ std::optional<StartedWorkers> HeadStart::work(const JudgeContext& context, const
         });
         timer_.prepare_in_turn(awaited);
         StartedWorkers workers{checker.get(), starting.get()};
+        if (compiles_on_device) {
+            await_compiler();
+        }
         if (goes_on()) {
             timer_.time_references_ahead();
         }
-        while (compiler_ == Compiler::running && goes_on()) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        }
+        await_compiler();
         if (goes_on()) {
             return workers;
         }
     } catch (const MachineError&) {
         // Each stage tries again by itself, and says what is wrong.
-        timer_.unlock_device();
-        return std::nullopt;
+        await_compiler();
     }
     timer_.unlock_device();
     return std::nullopt;

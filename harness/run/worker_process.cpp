@@ -153,7 +153,7 @@ void WorkerProcess::start(const Module& build) {
     }
     job.environment.push_back(
         fmt::format("{}={}", kernels_variable, kernels_for_emulator(build.kernels)));
-    give_driver_cache(platform_.driver_cache, job);
+    give_driver_cache(platform_.driver_cache(), job);
     job.uses_gpu = platform_.backend->is_gpu;
     {
         auto [ours, theirs] = socket_pair();

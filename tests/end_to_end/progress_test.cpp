@@ -37,7 +37,8 @@ TEST(Progress, IsOneBarOnATerminalAndGoesAway) {
 TEST(Progress, OfALargeClassTakesFewLinesInALog) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));
-    for (int student = 0; student < 40; ++student) {
+    desk.write("class/ann.cpp", "broken");
+    for (int student = 1; student < 40; ++student) {
         desk.write(fmt::format("class/s{}/notes.txt", student), "No solution yet.");
     }
     const std::string log = desk.must({"grade", "class"}).err;

@@ -99,6 +99,30 @@ std::optional<double> charged_on_opencl(TimingRig& rig, std::string_view on_queu
     return run.timing.empty() ? std::nullopt : std::optional(1 / speed_of(run.timing).value);
 }
 
+TEST_F(GpuOpenCl, DoesNotChargeAFinalWaitOrAScratchBuffer) {
+    Assignment assignment = default_assignment(Track::opencl);
+    assignment.cases = {{}, {coulomb_case("short", 300, 48, 0.5)}};
+    TimingRig rig(assignment, Inputs::repeated);
+    rig.timer.time_yardstick();
+    const auto speed_with = [&](std::string_view habit) {
+        const Module module = rig.compile(opencl_solution(fmt::format(
+            R"(static cl_kernel kernel = clCreateKernel(program, "potential", NULL);
+            set(kernel); run(queue, kernel); {})",
+            habit)));
+        const Timing timing = rig.timer.time_submission(module, 0).timing;
+        const double speed = timing.empty() ? 0 : speed_of(timing).value;
+        std::cout << fmt::format("{:.30}: {:.1f} µs\n", habit, 300 * 48 * 48 * 48 / speed / 1e3);
+        return speed;
+    };
+    const double plain = speed_with("");
+    EXPECT_NEAR(speed_with("clFinish(queue);") / plain, 1, 0.02);
+    EXPECT_NEAR(
+        speed_with("cl_mem own = clCreateBuffer(context, CL_MEM_READ_WRITE, 65536, NULL, NULL);"
+                   "clFinish(queue); clReleaseMemObject(own);") /
+            plain,
+        1, 0.05);
+}
+
 TEST_F(GpuOpenCl, ChargesWorkOnAnyQueueByEitherClock) {
     for (const bool uses_keeper : {true, false}) {
         TimingRig rig(Track::opencl, {default_assignment(Track::opencl).cases.timed.front()}, 3,

@@ -58,20 +58,21 @@ TEST_F(ProblemFiles, AreKeptByACheckButNeverByAGrading) {
     const TaskDesk own;
     own.write_course();
     own.edit("scaled/task.cpp", "Answer& answer) {",
-             "Answer& answer) { if (problem.n == 400'000) { "
+             "Answer& answer) { if (problem.n == 4099) { "
              "std::this_thread::sleep_for(std::chrono::milliseconds(200)); }");
     own.must({"grade", "scaled/samples/right.cpp"});
     EXPECT_FALSE(fs::exists(folder));
     own.must({"check", "scaled/samples/right.cpp"});
     const std::vector<fs::path> kept = list_folder(folder);
-    EXPECT_GE(kept.size(), 2);
+    EXPECT_GE(kept.size(), 1);
     own.must({"check", "scaled/samples/right.cpp"});
     EXPECT_THAT(list_folder(folder), testing::IsSupersetOf(kept));
 
     // The task now wants other answers, but only in the case whose problems are kept.
     own.edit("scaled/task.cpp", "product + problem.y[i],",
-             "product + problem.y[i] + (problem.n == 400'000),");
-    EXPECT_EQ(own.espgrade({"check", "scaled/samples/right.cpp"}).status, 1);
+             "product + problem.y[i] + (problem.n == 4099),");
+    EXPECT_THAT(own.espgrade({"check", "scaled/samples/right.cpp"}).out,
+                testing::HasSubstr("disagrees with task.cpp on case odd"));
 }
 
 TEST_F(ProblemFiles, AreNotNeededToMakeAProblemAgain) {

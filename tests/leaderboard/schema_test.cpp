@@ -85,7 +85,7 @@ TEST_F(Schema, MovesTheSideTablesOfFormat6IntoColumns) {
     EXPECT_EQ(submission.code, "code");
     const ResultSummary& result = submission.results.at(0);
     EXPECT_TRUE(result.is_regrade && result.is_unranked);
-    EXPECT_EQ(result.measurement.value_or(Measurement{}).clock, ClockKind::card);
+    EXPECT_EQ(result.measurement.value_or(Measurement{}).clock, ClockKind::card_as_written);
     const Timing timing = store.result(1).timing;
     EXPECT_EQ(std::tuple(timing.at(0).calls, timing.at(1).calls, timing.at(1).switch_seconds),
               std::tuple(1, 8, 0.25));

@@ -66,18 +66,21 @@ TEST(LiveJobs, OutlastAMomentWithoutTheSettings) {
 
 TEST(LiveJobs, ATrialCostsTheSettlingOfRanksNoRound) {
     LiveCourse course(replace_all(tiny_course("cpu", "serve = { idle_seconds = 0 }"),
-                                  "processes = 1", "processes = 3"));
+                                  "processes = 1", "processes = 6"));
     course.start();
     const std::string token = course.token_of({"s1"});
-    std::ignore = course.upload(token, cpu_solution("usleep(500000);"));
-    ASSERT_TRUE(eventually([&] { return contains(course.server().said(), "round 1 of 3"); }));
+    std::ignore = course.upload(token, cpu_solution("usleep(100000);"));
+    const std::string first_calls =
+        "SELECT count(DISTINCT seconds) FROM samples JOIN timings ON id = timing "
+        "WHERE result IS NOT NULL AND position = 0";
+    // One is from the first timing, and one from the first round.
+    ASSERT_TRUE(eventually([&] { return course.query(first_calls) == "2"; }));
     EXPECT_EQ(
         course.result_of(course.upload(token, cpu_solution(), "/api/trials"), token)["verdict"],
         "accepted");
     ASSERT_TRUE(eventually(
         [&] { return course.query("SELECT count(*) FROM series WHERE interleaved") == "1"; }));
-    const std::string said = course.server().said();
-    EXPECT_EQ(said.find("round 1 of 3"), said.rfind("round 1 of 3"));
+    EXPECT_EQ(course.query(first_calls), "2");
 }
 
 TEST(LiveJobs, ALaterHandInMeetsOtherTimedInputsThoughTheServerStaysBusy) {
