@@ -3,22 +3,31 @@
 #include "harness/support/digest.hpp"
 #include "harness/support/folders.hpp"
 
+#include <fmt/core.h>
+
 namespace espgrade {
 
 fs::path filled_driver_cache(const std::string& driver, const fs::path& work_folder,
                              const std::function<bool(const std::string& setting)>& fill) {
-    const fs::path own = user_cache_folder();
-    const fs::path parent = own.empty() ? work_folder : own;
-    const fs::path cache = parent / (digest_of({driver}) + ".driver");
-    std::error_code error;
-    if (!fs::exists(cache, error)) {
+    // The user's cache may be absent, or on a full disk.
+    for (const fs::path& parent : {user_cache_folder(), work_folder}) {
+        fs::path cache = parent / (digest_of({driver}) + ".driver");
+        std::error_code error;
         // Several commands may run at once, so the folder gets its name only when it is whole.
-        const ScratchFolder unfinished(parent);
-        if (fill("CUDA_CACHE_PATH=" + (unfinished.path() / "cache").string())) {
-            fs::rename(unfinished.path() / "cache", cache, error);
+        const fs::path unfinished = parent / fmt::format("{:x}.unfinished", fresh_seed());
+        if (!parent.empty() && !fs::exists(cache, error) &&
+            fs::create_directory(unfinished, error)) {
+            if (fill("CUDA_CACHE_PATH=" + unfinished.string()) &&
+                !fs::is_empty(unfinished, error)) {
+                fs::rename(unfinished, cache, error);
+            }
+            fs::remove_all(unfinished, error);
+        }
+        if (!parent.empty() && fs::exists(cache, error)) {
+            return cache;
         }
     }
-    return fs::exists(cache, error) ? cache : fs::path();
+    return {};
 }
 
 void give_driver_cache(const fs::path& cache, SandboxJob& job) {

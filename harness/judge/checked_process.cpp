@@ -25,6 +25,12 @@ bool depends_on_lockstep(const Finding& finding) {
     return finding.code.ends_with("warp_race") || finding.code == "caller_outside_mask";
 }
 
+/// It has its data, unless the keeper has found every output right.
+SharedProblem judged_problem(const Burst& burst, const Call& call) {
+    const SharedProblem& given = burst.problems[call.position];
+    return call.is_known_right ? given : with_data(given);
+}
+
 bool is_about_speed(const Finding& finding) {
     return finding.code == uncoalesced_code || finding.code == bank_conflicts_code ||
            finding.code == contended_atomics_code;
@@ -225,8 +231,7 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
         judge_early_exit(*call.early_exit, call.record, test_case);
         return std::nullopt;
     }
-    const SharedProblem& given = burst.problems[call.position];
-    const SharedProblem problem = call.is_known_right ? given : with_data(given);
+    const SharedProblem problem = judged_problem(burst, call);
     const std::optional<Mismatch> mismatch =
         call.is_known_right ? std::nullopt : compare(*problem, call.outputs);
     if (context_.watches_margins && !mismatch && !call.is_known_right) {

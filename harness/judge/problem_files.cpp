@@ -25,7 +25,7 @@ fs::path problem_folder() {
     return cache.empty() ? cache : cache / "problems";
 }
 
-std::string_view as_text(ByteView bytes) {
+std::string_view as_characters(ByteView bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
@@ -34,7 +34,7 @@ std::uint64_t checksum_of(const Problem& problem) {
     std::uint64_t sum = problem.rubbish_bits;
     for (const auto* parts : {&problem.inputs, &problem.expected}) {
         for (const ByteView part : *parts) {
-            sum = 31 * sum + std::hash<std::string_view>()(as_text(part));
+            sum = 31 * sum + std::hash<std::string_view>()(as_characters(part));
         }
     }
     return sum;
@@ -97,9 +97,9 @@ void write_problem_file(const std::string& key, const Problem& problem) {
         file.exceptions(std::ios::failbit | std::ios::badbit);
         file.open(unfinished, std::ios::binary);
         const ProblemFileHeader header{problem.rubbish_bits, checksum_of(problem)};
-        file << as_text(std::as_bytes(std::span(&header, 1)));
+        file << as_characters(std::as_bytes(std::span(&header, 1)));
         for (std::size_t b = 0; b < problem.inputs.size(); ++b) {
-            file << as_text(problem.inputs[b]) << as_text(problem.expected[b]);
+            file << as_characters(problem.inputs[b]) << as_characters(problem.expected[b]);
         }
         file.close();
         fs::rename(unfinished, folder / key);

@@ -2,6 +2,8 @@
 
 #include "harness/judge/explain.hpp"
 
+#include <fmt/core.h>
+
 namespace espgrade {
 
 Seconds charged_time(const Call& call, Seconds read_back) {
@@ -9,7 +11,12 @@ Seconds charged_time(const Call& call, Seconds read_back) {
     return std::max(call.until_computed, call.until_delivered - leeway * read_back);
 }
 
-Seconds held_to_lone_call(Seconds in_burst, Seconds alone) {
+Seconds held_to_lone_call(Seconds in_burst, Seconds alone, ClockKind clock) {
+    if (clock != ClockKind::card) {
+        // A frozen ranking's later entries have to be charged as its first ones were.
+        constexpr Seconds first_allowance{10e-6};
+        return clock == ClockKind::host ? in_burst : std::max(in_burst, alone - first_allowance);
+    }
     // A lone call starts cold, which can make an honest one this much slower.
     constexpr Seconds cold_start{6e-6};
     // A lone call leaves its last writes in the cache, which can make it this much faster.
@@ -93,8 +100,7 @@ Timing CallTimer::timing_of(std::span<const TimedBurst> bursts, int process) con
     Timing timing;
     for (const auto& [test_case, calls, call, fastest_alone] : bursts) {
         const Seconds mean = charged_for(*test_case, call) / calls;
-        const Seconds time =
-            clock() != ClockKind::host ? held_to_lone_call(mean, fastest_alone) : mean;
+        const Seconds time = held_to_lone_call(mean, fastest_alone, clock());
         timing.push_back({test_case->name,
                           test_case->work * (1e9 / context_.assignment.task->unit_size), process,
                           time.count(), calls, clock(), switch_time_.count()});
@@ -142,7 +148,29 @@ bool CallTimer::sample_case(const Case& test_case, const StoppingRule& rule, con
 
 TimedRun CallTimer::time_submission(const Module& module, int process,
                                     std::span<const Case> untimed) {
-    ProcessRequest request{process, untimed, clock() == ClockKind::card};
+    TimedRun forgiven = time_process(module, {process, untimed, clock() == ClockKind::card});
+    if (!forgiven.may_have_failed_by_shortcut) {
+        return forgiven;
+    }
+    // Right code may fail because a wait was skipped, and that must never be held against it. But
+    // one more chance would also let a rare race pass, so the code has to be right many times.
+    constexpr int clean_runs = 8;
+    TimedRun as_written = time_process(module, {process, untimed});
+    for (int runs = 1; runs < clean_runs && !as_written.timing.empty(); ++runs) {
+        as_written = time_process(module, {process, untimed});
+    }
+    if (!as_written.timing.empty()) {
+        as_written.outcome.remarks.add(
+            NoteKind::flag, "timed_as_written",
+            fmt::format(
+                "It failed while espgrade skipped its waits, and was then right {} times as it "
+                "is written. Its waits and allocations are charged. Look for a rare race.",
+                clean_runs));
+    }
+    return as_written;
+}
+
+TimedRun CallTimer::time_process(const Module& module, const ProcessRequest& request) {
     TimedRun measured;
     Outcome outcome = run_until_not_killed(context_.platform, [&] {
         std::optional<TimedRun> attempt;
@@ -160,11 +188,14 @@ TimedRun CallTimer::time_submission(const Module& module, int process,
         measured = std::move(*attempt);
         return std::move(measured.outcome);
     });
-    measured.outcome = explain(context_, module, std::move(outcome));
+    measured.outcome = measured.may_have_failed_by_shortcut
+                           ? std::move(outcome)
+                           : explain(context_, module, std::move(outcome));
     return measured;
 }
 
-std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, ProcessRequest& request) {
+std::optional<TimedRun> CallTimer::attempt_timing(const Module& module,
+                                                  const ProcessRequest& request) {
     const std::span<const Case> untimed = request.untimed;
     WorkerOptions options = problems_.prepare(untimed);
     options.forgives_habits = request.forgives_habits;
@@ -188,12 +219,8 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module, ProcessR
         goes_on = goes_on && sample_case(test_case, rule_for_a_case(), make, run);
     }
     TimedRun measured{checked.conclude()};
-    // Right code may fail because a wait was skipped, and that must never be held against it.
-    if (measured.outcome.has_failed() && has_habits &&
-        std::exchange(request.forgives_habits, false)) {
-        return std::nullopt;
-    }
     if (!goes_on) {
+        measured.may_have_failed_by_shortcut = has_habits && request.forgives_habits;
         return measured;
     }
     if (run.needs_more_room) {

@@ -14,6 +14,8 @@ struct TimedRun {
     Outcome outcome;
     Timing timing; ///< Empty after a fault, or if the code was too slow.
     TimedCall last_call;
+    /// It has failed while it did not run as it is written. See run/worker/habits.hpp.
+    bool may_have_failed_by_shortcut = false;
 };
 
 class CallTimer {
@@ -40,6 +42,7 @@ public:
 
     /// Makes the harness time single calls by the host's clock. Call it before any timing.
     void forgo_keeper(std::string reason);
+    [[nodiscard]] ClockKind clock() const;
     /// Empty if the keeper times the calls.
     [[nodiscard]] const std::string& why_no_keeper() const { return why_no_keeper_; }
     /// Empty unless the timed cases are too short for the clock that this card leaves.
@@ -73,7 +76,7 @@ private:
                      BurstRun& run);
     std::vector<TimedBurst> time_reference(const Module& reference, bool is_checked);
     void calibrate(std::span<const TimedBurst> bursts);
-    [[nodiscard]] ClockKind clock() const;
+
     [[nodiscard]] Seconds charged_for(const Case& test_case, const Call& call) const;
     [[nodiscard]] Timing timing_of(std::span<const TimedBurst> bursts, int process) const;
 
@@ -85,9 +88,10 @@ private:
 
     [[nodiscard]] StoppingRule rule_for_a_case() const;
     [[nodiscard]] std::vector<Case> with_timed_cases(std::span<const Case> untimed) const;
-    /// Returns nothing if the process has to start again: with room for longer bursts, or with
-    /// `request` changed so that the code runs as it is written.
-    std::optional<TimedRun> attempt_timing(const Module& module, ProcessRequest& request);
+    /// Returns nothing if the process has to start again, with room for longer bursts.
+    std::optional<TimedRun> attempt_timing(const Module& module, const ProcessRequest& request);
+    /// Calls attempt_timing, and again if the process is killed from outside or refused memory.
+    TimedRun time_process(const Module& module, const ProcessRequest& request);
 
     const JudgeContext& context_;
     int samples_;
@@ -109,7 +113,7 @@ Seconds charged_time(const Call& call, Seconds read_back);
 
 /// Code that reads a burst's slots out of the worker's memory could run the calls side by side. So
 /// a call that is clearly quicker in a burst than alone is charged as if it had been made alone.
-Seconds held_to_lone_call(Seconds in_burst, Seconds alone);
+Seconds held_to_lone_call(Seconds in_burst, Seconds alone, ClockKind clock);
 
 /// Says why the host's clock cannot rank calls that compute and transfer data for these times.
 /// Returns an empty text if it can.

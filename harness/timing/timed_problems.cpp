@@ -21,7 +21,7 @@ std::size_t usable_bytes(const Platform& platform, const KeeperProcess& keeper) 
 /// How many bytes of problems are worth making, for all timed cases together. On a GPU they pass
 /// through the host, and only the keeper holds them all.
 std::size_t bytes_to_make(const Platform& platform, Inputs inputs) {
-    const std::size_t most = (inputs == Inputs::unseen_but_few ? 3 : 13) * 1024 * mebibyte;
+    const std::size_t most = 1024 * mebibyte * (inputs == Inputs::unseen_but_few ? 3 : 13);
     return platform.backend->is_gpu ? most : std::clamp(usable_memory() / 8, 1024 * mebibyte, most);
 }
 

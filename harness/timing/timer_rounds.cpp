@@ -7,10 +7,9 @@
 namespace espgrade {
 namespace {
 
-/// A fault or a lost race against the clock in any process voids the timing of all. So does a
-/// change of the clock, when a timing goes on where an earlier command has stopped.
+/// A fault or a lost race against the clock in any process voids the timing of all.
 void add_process(TimedRun& all, TimedRun one) {
-    if (one.timing.empty() || all.timing.empty() || clock_of(one.timing) != clock_of(all.timing)) {
+    if (one.timing.empty()) {
         all = std::move(one);
         return;
     }
@@ -45,6 +44,12 @@ Seconds Timer::time_row(std::span<const std::size_t> row, std::span<const Module
     const auto members = mapped<Module>(row, [&](std::size_t i) { return modules[i]; });
     std::vector<TimedRun> fresh(row.size());
     keep_steady(members, {}, [&](std::size_t k) {
+        // Rounds that an earlier command has stored may be by another clock.
+        for (TimedRun& run : all) {
+            if (clock_of(run.timing) != call_timer_.clock()) {
+                run.timing.clear();
+            }
+        }
         if (const std::string refusal = ranking_refusal(); !refusal.empty()) {
             throw MachineError(refusal);
         }

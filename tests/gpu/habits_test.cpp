@@ -112,6 +112,27 @@ TEST_F(GpuHabits, LeaveRealWorkCharged) {
     EXPECT_GT(seconds.at("unseen stream"), plain);
 }
 
+TEST_F(GpuHabits, ThatARightAnswerNeedsAreKeptButExcuseNoWrongOne) {
+    TimingRig rig(default_assignment(Track::cuda, built_in_task("vector-sum")), Inputs::repeated);
+    rig.timer.time_yardstick();
+    const auto time = [&](std::string_view ending) {
+        return rig.timer.time_submission(
+            rig.compile(
+                {{"kernel.cu",
+                  fmt::format("{}extern \"C\" cudaError_t __real_cudaStreamQuery(cudaStream_t);"
+                              "void vectorSum(const float* a, const float* b, float* c, int n) {{"
+                              "LAUNCH(0); cudaDeviceSynchronize(); {} }}",
+                              vector_sum_preamble, ending)}}),
+            0);
+    };
+    // This query goes around espgrade, as a library's or the driver's would.
+    const TimedRun right = time("if (__real_cudaStreamQuery(0) != cudaSuccess) abort();");
+    EXPECT_FALSE(right.timing.empty());
+    EXPECT_TRUE(right.outcome.remarks.has("timed_as_written"));
+    const TimedRun wrong = time("static int calls; if (++calls == 9) cudaMemset(c, 1, 4);");
+    EXPECT_EQ(wrong.outcome.fault.value_or(Fault{}).verdict, Verdict::wrong_answer);
+}
+
 TEST_F(GpuHabits, AreToldToAStudentWhoAllocates) {
     const Json result =
         desk.espgrade({"check", "--task", "relaxation", "--json",

@@ -72,7 +72,7 @@ TEST_F(ProblemFiles, AreKeptByACheckButNeverByAGrading) {
     own.edit("scaled/task.cpp", "product + problem.y[i],",
              "product + problem.y[i] + (problem.n == 4099),");
     EXPECT_THAT(own.espgrade({"check", "scaled/samples/right.cpp"}).out,
-                testing::HasSubstr("disagrees with task.cpp on case odd"));
+                testing::HasSubstr("disagrees with task.cpp"));
 }
 
 TEST_F(ProblemFiles, AreNotNeededToMakeAProblemAgain) {

@@ -49,14 +49,16 @@ TEST(ChargedTime, CountsWorkHiddenBehindTheReadBack) {
 }
 
 TEST(ChargedTime, GivesNothingForCallsThatRunSideBySide) {
-    const auto microseconds = [](double in_burst, double alone) {
-        return 1e6 * held_to_lone_call(Seconds(in_burst / 1e6), Seconds(alone / 1e6)).count();
+    const auto microseconds = [](double in_burst, double alone, ClockKind clock = ClockKind::card) {
+        return 1e6 *
+               held_to_lone_call(Seconds(in_burst / 1e6), Seconds(alone / 1e6), clock).count();
     };
     // Honest kernels on an H100.
     EXPECT_NEAR(microseconds(205, 198), 205, 1e-6);
     EXPECT_NEAR(microseconds(181, 183), 181, 1e-6);
     EXPECT_NEAR(microseconds(191, 198), 194, 1e-6);
     EXPECT_NEAR(microseconds(150, 198), 208, 1e-6);
+    EXPECT_NEAR(microseconds(150, 198, ClockKind::card_as_written), 188, 1e-6);
 }
 
 TEST(DeviceLock, KeepsOthersOutDuringATiming) {

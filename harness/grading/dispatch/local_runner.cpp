@@ -132,12 +132,22 @@ private:
         }
     }
 
-    /// The speeds count as provisional until the last round has ended.
+    /// Its stored speed, if that is a provisional one.
+    [[nodiscard]] std::optional<Measurement>
+    provisional_speed(const SubmissionHistory& member) const {
+        const std::optional<Measurement>& stored =
+            counting_result(member, first_platform_.machine.setup).result->measurement;
+        return stored && !stored->interleaved ? stored : std::nullopt;
+    }
+
+    /// The speeds count as provisional until the last round has ended, so they replace no final
+    /// one.
     void store_round(const RoundsRequest& request, Rounds so_far) {
         RunResults timed{
             "", unix_now(), SeriesOrder::one_by_one, {so_far.yardstick_timings.back()}};
         for (std::size_t i = 0; i < request.members.size(); ++i) {
-            if (Result& result = so_far.facts[i].result; !result.timing.empty()) {
+            if (Result& result = so_far.facts[i].result;
+                !result.timing.empty() && provisional_speed(request.members[i])) {
                 timed.results[request.members[i].id] = std::move(result);
             }
         }
@@ -149,16 +159,17 @@ private:
     /// Gives the entrants their rounds from store_round(), if a timing of them all was cut short.
     void resume_stored_rounds(std::span<const SubmissionHistory> members,
                               std::span<JobInRounds> entrants) {
+        // After a longer one, the machine may no longer be the same.
+        constexpr UnixTime longest_pause = 3600;
         std::set<SeriesId> series;
         std::vector<Timing> timings;
         for (const SubmissionHistory& member : members) {
-            const ResultSummary& result =
-                *counting_result(member, first_platform_.machine.setup).result;
-            if (!result.measurement || result.measurement->interleaved) {
+            const Measurement stored = provisional_speed(member).value_or(Measurement{});
+            if (unix_now() - stored.measured_at > longest_pause) {
                 return;
             }
-            series.insert(result.measurement->series);
-            timings.push_back(store_.result(result.id).timing);
+            series.insert(stored.series);
+            timings.push_back(store_.result(stored.result).timing);
         }
         // With one process each, they may be first timings, which the server takes in haste.
         if (series.size() == 1 && std::ranges::max(mapped<int>(timings, processes_in)) > 1) {
