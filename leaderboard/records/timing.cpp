@@ -31,6 +31,22 @@ std::map<int, Timing> processes_of(const Timing& timing) {
     return processes;
 }
 
+/// Keeps only the quickest of a process's bursts of each case, by the card's clock. A burst is a
+/// mean already, and what sets one apart is a delay at its start or end, which is never negative.
+Timing without_delayed_bursts(const Timing& timing) {
+    Timing kept;
+    for (const Sample& sample : timing) {
+        const bool follows_own_kind = !kept.empty() && kept.back().process == sample.process &&
+                                      kept.back().case_name == sample.case_name;
+        if (!follows_own_kind || sample.clock != ClockKind::card || sample.calls == 1) {
+            kept.push_back(sample);
+        } else if (sample.seconds < kept.back().seconds) {
+            kept.back() = sample;
+        }
+    }
+    return kept;
+}
+
 double mean(const std::vector<double>& values) {
     return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
@@ -94,11 +110,12 @@ double median(std::vector<double> values) {
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-Speed speed_of(const Timing& timing) {
+Speed speed_of(const Timing& all_samples) {
+    const Timing timing = without_delayed_bursts(all_samples);
     const std::map<int, Timing> by_process = processes_of(timing);
     std::vector<double> extremes;
     if (by_process.size() == 1) {
-        extremes = {value(timing, std::ranges::min), value(timing, std::ranges::max)};
+        extremes = {value(all_samples, std::ranges::min), value(all_samples, std::ranges::max)};
     }
     std::size_t most_calls = 0;
     for (const auto& [process, samples] : by_process) {
@@ -115,7 +132,8 @@ Speed speed_of(const Timing& timing) {
     return {speed, (fastest - slowest) / 2 / speed};
 }
 
-double standard_error_of(const Timing& timing) {
+double standard_error_of(const Timing& all_samples) {
+    const Timing timing = without_delayed_bursts(all_samples);
     double variance = 0;
     double call_seconds = 0;
     for (const auto& [name, times] : by_case(timing)) {

@@ -47,13 +47,13 @@ struct Speed {
     double uncertainty = 0;
 };
 
-/// The evaluations of all cases over the sum of their mean times, with outliers clipped. `timing`
-/// is not empty.
-Speed speed_of(const Timing& timing);
+/// The evaluations of all cases over the sum of their mean times, with outliers clipped. There
+/// has to be a sample.
+Speed speed_of(const Timing& all_samples);
 
 /// As a share of the speed, by the calls or by the processes, whichever is more. A case with one
-/// call adds nothing. `timing` is not empty.
-double standard_error_of(const Timing& timing);
+/// call adds nothing. There has to be a sample.
+double standard_error_of(const Timing& all_samples);
 
 /// `values` is not empty.
 double median(std::vector<double> values);

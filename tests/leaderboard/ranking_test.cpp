@@ -108,6 +108,18 @@ TEST(Speed, IsLessUncertainForAShortProcessThatStrays) {
     EXPECT_NEAR(speed_of(timing).uncertainty, 0.0006, 2e-5);
 }
 
+TEST(Speed, GoesByTheQuickestBurstOfEachProcessExceptAsWritten) {
+    const auto seconds_by = [](ClockKind clock) {
+        return 1 / speed_of({{"a", 1e9, 0, 1.004, 16, clock},
+                             {"a", 1e9, 0, 1, 16, clock},
+                             {"a", 1e9, 1, 1.002, 16, clock},
+                             {"a", 1e9, 1, 1.006, 16, clock}})
+                       .value;
+    };
+    EXPECT_NEAR(seconds_by(ClockKind::card), 1.001, 1e-9);
+    EXPECT_NEAR(seconds_by(ClockKind::card_as_written), 1.003, 1e-9);
+}
+
 TEST(Scatter, IsTheStandardErrorOfAllCasesTogether) {
     const double error = standard_error_of({{"a", 1, 0, 0.97},
                                             {"a", 1, 1, 1.03},
