@@ -21,7 +21,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import SAMPLES, SUBMISSIONS, Course, add_receipts, deadline_class, multiply_class
+from measure import (
+    SAMPLES,
+    SUBMISSIONS,
+    Course,
+    add_receipts,
+    deadline_class,
+    multiply_class,
+)
 
 
 class Answer(NamedTuple):
