@@ -217,34 +217,6 @@ def measure_yardsticks(options: argparse.Namespace) -> None:
             print("cuBLAS:", subprocess.check_output([program], text=True), flush=True)
 
 
-def hand_in_copies(course: Course, task: str, count: int) -> None:
-    """Of the task's right sample. Equal files would share one speed, so each has a line of its own."""
-    samples = ROOT / "reference" / task / "samples"
-    source = (samples / f"{TASK_SAMPLES[task]}.cu").read_text()
-    for copy in range(count):
-        folder = course.folder / "class" / f"copy-{copy}"
-        folder.mkdir()
-        for header in samples.glob("*.h"):
-            shutil.copy(header, folder)
-        (folder / "kernel.cu").write_text(f"{source}int own{copy};\n")
-
-
-def measure_task_ties(options: argparse.Namespace) -> None:
-    """Several gradings of three copies of a right sample, for each further task."""
-    for task in options.task or TASK_SAMPLES:
-        for _ in range(options.gradings or 3):
-            course = Course(options, task=task)
-            hand_in_copies(course, task, 3)
-            seconds = course.run("grade", "class")[0]
-            rows = course.ranked().values()
-            speeds = [row["measured_speed"] for row in rows]
-            print(
-                f"{task}: ranks {[row['rank'] for row in rows]}, {min(speeds):.4g}, "
-                f"range {max(speeds) / min(speeds) - 1:.2%}, in {seconds:.0f} s",
-                flush=True,
-            )
-
-
 def deadline_sources() -> dict[str, list[str]]:
     """The kinds of hand-in at a deadline, when most are right."""
     with_ptx = (
@@ -412,7 +384,6 @@ def main() -> None:
         "repeats": measure_repeats,
         "short": measure_short,
         "yardsticks": measure_yardsticks,
-        "task-ties": measure_task_ties,
         "class": measure_class,
         "multilevel": measure_multilevel,
         "map": measure_map,
@@ -425,7 +396,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--jobs", help="class: pass this on to grade")
     parser.add_argument("--every", type=int, default=1, help="check: take every Nth sample")
-    parser.add_argument("--gradings", type=int, help="for repeats and task-ties")
+    parser.add_argument("--gradings", type=int, help="for repeats")
     parser.add_argument("--track", choices=["cuda", "cpu"], default="cuda", help="for repeats")
     parser.add_argument(
         "--set", action="append", default=[], help="a line for course.toml, such as processes=9"

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import ROOT, SUBMISSIONS, TASK_SAMPLES, Course, hand_in_copies
+from measure import ROOT, SUBMISSIONS, TASK_SAMPLES, Course
 
 
 def measure_checks(options: argparse.Namespace) -> None:
@@ -37,9 +37,21 @@ def measure_checks(options: argparse.Namespace) -> None:
         print(f"{name}: first {runs[0][0]:.1f} s, then {later:.1f} s; {verdicts}", flush=True)
 
 
+def hand_in_copies(course: Course, task: str, count: int) -> None:
+    """Of the task's right sample. Equal files would share one speed, so each has a line of its own."""
+    samples = ROOT / "reference" / task / "samples"
+    source = (samples / f"{TASK_SAMPLES[task]}.cu").read_text()
+    for copy in range(count):
+        folder = course.folder / "class" / f"copy-{copy}"
+        folder.mkdir()
+        for header in samples.glob("*.h"):
+            shutil.copy(header, folder)
+        (folder / "kernel.cu").write_text(f"{source}int own{copy};\n")
+
+
 def measure_classes(options: argparse.Namespace) -> None:
     """`grade` of a class in which all have the same right kernel, in files that differ."""
-    for task in options.task or TASK_SAMPLES:
+    for task in list(options.task or TASK_SAMPLES) * options.gradings:
         course = Course(options, task=task)
         hand_in_copies(course, task, options.students)
         seconds = course.run("grade", "class")[0]
@@ -91,6 +103,7 @@ def main() -> None:
     parser.add_argument("--espgrade", type=Path, default=Path("build/espgrade"))
     parser.add_argument("--task", action="append", help="only this one")
     parser.add_argument("--students", type=int, default=100, help="for classes")
+    parser.add_argument("--gradings", type=int, default=1, help="for classes")
     parser.add_argument("--repeats", type=int, default=3, help="for checks")
     parser.add_argument(
         "--own", action="append", default=[], type=Path, help="checks: a sample of your own task"

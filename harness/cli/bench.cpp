@@ -26,7 +26,6 @@ Words references_on(const Platform& platform) {
 
 /// A row for each reference, timed on the timed cases as grading would time it.
 void time_references(const Platform& platform, const Assignment& assignment, Json& rows) {
-
     const Backend& backend = *platform.backend;
     const DeviceLock turn(platform, LockMode::exclusive, tell);
     ProblemCache problems(platform, assignment);

@@ -81,7 +81,8 @@ private:
 
 Exit run_doctor(const PlatformChoice& choice) {
     const auto start = [&](Track track) {
-        // Looking for the device takes no turn on it, so it is over before the next track starts.
+        // The search for a device takes no turn on it, so it has to end before the next track
+        // starts. The future keeps a failure until this track's readings are printed.
         auto found = std::async(std::launch::async,
                                 [&] { return std::make_unique<TrackExam>(track, choice); });
         found.wait();

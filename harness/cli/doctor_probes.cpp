@@ -19,7 +19,7 @@ namespace {
 
 Case probe_case() { return coulomb_case("probe", 1, 4, 1); }
 
-/// Without a GPU, nvcc only gives its opinion, and one probe of that is enough.
+/// Without a GPU, nvcc's code never runs, so only one probe has nvcc compile it.
 enum class Nvcc : std::uint8_t { if_needed, always };
 
 Module compiled_probe(const JudgeContext& context, const Sources& sources,

@@ -20,9 +20,9 @@ constexpr std::array shared_kernel_headers{"reference/interval.cl", "reference/f
 /// Sends each of OpenCL's functions through run/worker/opencl_calls.hpp.
 std::string watching_header() {
     static const std::regex declaration(R"(\n(cl[A-Z]\w+)\()");
-    static const std::regex ordered("cl(Get(?!Event)|Retain|Release)\\w+|clSetKernelArg|clCreate("
-                                    "Kernel|Buffer)|clFlush|clFinish|"
-                                    "clEnqueue(NDRangeKernel|CopyBuffer|FillBuffer)");
+    static const std::regex ordered(
+        "cl(Get(?!Event)|Retain|Release)\\w+|clSetKernelArg|clCreate(Kernel|Buffer)|"
+        "clFlush|clFinish|clEnqueue(NDRangeKernel|CopyBuffer|FillBuffer)");
     const std::string_view functions = embedded_file("opencl/CL/cl.h");
     std::string text = "#pragma GCC system_header\n#include <espgrade_opencl_calls.h>\n";
     for (std::cregex_iterator found(functions.begin(), functions.end(), declaration), end;
@@ -178,7 +178,6 @@ public:
             module->remarks.add(NoteKind::advice, uninitialised_code, *text);
         }
         add_kernel_files(*module, order.sources, options);
-
         return build;
     }
 

@@ -30,7 +30,6 @@ struct Platform {
     std::optional<CudaToolkit> toolkit;
     std::optional<Gpu> gpu;
     std::optional<OpenClSetup> opencl;
-
     std::string why_emulated; ///< Empty unless something stands in for a GPU.
     Machine machine;
     std::unique_ptr<const Backend> backend;

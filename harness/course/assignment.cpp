@@ -20,7 +20,7 @@ Assignment default_assignment(Track track, SharedTask task) {
     if (!info_of(track).uses_gpu()) {
         assignment.timing.drift = 0.3;
         assignment.timing.processes = 3;
-        // A processor's speed wanders with time, which more calls for some would only make unfair.
+        // A processor's speed wanders with time, which more rounds for some would only make unfair.
         assignment.timing.extra = Seconds(0);
     }
     return assignment;
@@ -68,7 +68,6 @@ Words digest_parts(const Task& task, const Case& test_case) {
 } // namespace
 
 DriftLimit drift_limit(const Assignment& assignment) {
-
     double work = 0;
     for (const Case& test_case : assignment.cases.timed) {
         work += test_case.work / assignment.task->unit_size;

@@ -36,11 +36,10 @@ std::vector<Fact> method_of(const Course& course) {
                       " A speed is the work of the timed cases over the "
                       "sum of their mean times, with outliers clipped."},
         {"Timing",
-         "The clock is outside the solution's process, and covers all of its work. Solutions take "
-         "turns, each in a new process, until their speeds are steady or the time is up. Every "
-         "call "
-         "comes after a warm-up, with inputs that its process has not seen, and every output is "
-         "checked. ± is half the spread between processes."},
+         "The clock is outside the solution's process, and covers its work on the device and on "
+         "the host. Solutions take turns, each in a new process, until their speeds are steady or "
+         "the time is up. Every call comes after a warm-up, with inputs that its process has not "
+         "seen, and every output is checked. ± is half the spread between processes."},
         {"To repeat a figure",
          fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
                      solution_name(course.assignment.track))}};

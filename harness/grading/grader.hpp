@@ -44,9 +44,10 @@ public:
     /// Times the entrants in interleaved rounds. Between two timings, it leaves the device to
     /// others for as long as `must_give_way` returns true. `on_round` gets the speeds so far, after
     /// every round but the last. Throws a MachineError.
-    Rounds time_together(std::vector<JobInRounds> entrants, int cores,
-                         const std::function<bool()>& must_give_way = {},
-                         const std::function<void(Rounds)>& on_round = {});
+    Rounds time_together(
+        std::vector<JobInRounds> entrants, int cores,
+        const std::function<bool()>& must_give_way = {},
+        const std::function<void(Rounds)>& on_round = [](const Rounds&) {});
 
     [[nodiscard]] const JudgeContext& context() const { return context_; }
     DeviceSchedule& schedule() { return schedule_; }

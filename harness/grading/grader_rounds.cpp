@@ -42,10 +42,7 @@ Rounds Grader::time_together(std::vector<JobInRounds> entrants, int cores,
             }
             on_round(std::move(so_far));
         };
-        RoundsWatcher watcher;
-        watcher.must_give_way = must_give_way ? must_give_way : watcher.must_give_way;
-        watcher.on_round = on_round ? std::function(report_round) : watcher.on_round;
-        loan->timer.time_interleaved(modules, measured, watcher);
+        loan->timer.time_interleaved(modules, measured, must_give_way, report_round);
     }
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         Job& job = entrants[i].job;

@@ -51,7 +51,7 @@ std::optional<StartedWorkers> HeadStart::work(const JudgeContext& context, const
     const auto goes_on = [&] {
         return compiler_ != Compiler::failed && !timer_.is_device_awaited();
     };
-    // Such a compiler needs the turn, and would disturb a timing.
+    // OpenCL's compiler opens the device, so it needs our turn, and would disturb a timing.
     const bool compiles_on_device = context.platform.backend->compiles_on_device;
     const auto await_compiler = [&] {
         while (compiler_ == Compiler::running && (compiles_on_device || goes_on())) {

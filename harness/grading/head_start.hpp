@@ -10,7 +10,7 @@
 
 namespace espgrade {
 
-/// They wait for the module.
+/// Workers that have opened the device, and wait for the compiled module.
 struct StartedWorkers {
     std::unique_ptr<WorkerProcess> for_check{}; ///< Null if it has failed to start.
     WaitingSanitizers sanitizers{};

@@ -25,7 +25,8 @@ bool depends_on_lockstep(const Finding& finding) {
     return finding.code.ends_with("warp_race") || finding.code == "caller_outside_mask";
 }
 
-/// It has its data, unless the keeper has found every output right.
+/// The problem that the call's outputs belong to. It has its data, unless the keeper has found
+/// every output right.
 SharedProblem judged_problem(const Burst& burst, const Call& call) {
     const SharedProblem& given = burst.problems[call.position];
     return call.is_known_right ? given : with_data(given);

@@ -12,7 +12,10 @@ namespace espgrade {
 namespace {
 
 /// The memory for the timed problems that are kept. Twice as much may go to those being made.
-std::size_t room_for_problems() { return std::min(usable_memory() / 8, 1024 * mebibyte); }
+std::size_t room_for_problems() {
+    static const std::size_t room = std::min(usable_memory() / 8, 1024 * mebibyte);
+    return room;
+}
 
 } // namespace
 

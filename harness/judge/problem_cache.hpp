@@ -37,8 +37,8 @@ public:
         const Case* test_case;
         int number;
     };
-    /// Makes them side by side, with one process of the task's GPU solution. `use` gets each index
-    /// with its problem, from any thread.
+    /// Makes the variants side by side, with one process of the task's GPU solution. `use` gets
+    /// each index with its problem, from any thread.
     void solve_each(std::span<const Variant> wanted,
                     const std::function<void(std::size_t, const SharedProblem&)>& use);
 
@@ -48,6 +48,7 @@ public:
     /// Keeps problems that are slow to make in the user's cache folder too. Only for public seeds.
     void use_files() { uses_files_ = true; }
 
+    /// Frees the memory of the case's problems. They are made again if they are needed.
     void forget(const Case& test_case);
     /// Forgets the timed cases' problems, and makes later ones from this seed.
     void change_timed_seed(std::string seed);

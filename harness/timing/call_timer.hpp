@@ -14,7 +14,7 @@ struct TimedRun {
     Outcome outcome;
     Timing timing; ///< Empty after a fault, or if the code was too slow.
     TimedCall last_call;
-    /// It has failed while it did not run as it is written. See run/worker/habits.hpp.
+    /// The code failed while its waits may have been skipped. See run/worker/habits.hpp.
     bool may_have_failed_by_shortcut = false;
 };
 

@@ -13,7 +13,7 @@ struct TimedCall {
     const Case* test_case = nullptr; ///< One of the course's.
     CallRecord record;
     Seconds duration{};
-    bool has_free_allocations = false; ///< See run/worker/habits.hpp.
+    bool has_free_allocations = false; ///< They were not charged. See run/worker/habits.hpp.
 };
 
 constexpr std::size_t most_hints = 3;

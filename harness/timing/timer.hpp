@@ -9,13 +9,6 @@ namespace espgrade {
 /// A student's own check repeats its inputs, and only warns of a busy device.
 enum class Purpose : std::uint8_t { self_check, grading };
 
-struct RoundsWatcher {
-    /// Asked between two rows. The device stays free for as long as it returns true.
-    std::function<bool()> must_give_way = [] { return false; };
-    /// Called between two rounds.
-    std::function<void()> on_round = [] {};
-};
-
 /// A timer keeps its turn on the device after a timing, as each new turn needs a new keeper, which
 /// has to be given all the problems again. So its owner has to call unlock_device() when somebody
 /// else waits. Every method may throw a MachineError.
@@ -33,8 +26,11 @@ public:
     std::vector<TimedRun> time_once(std::span<const Module> modules);
     /// Times modules in rounds, so that whatever changes over time meets them all, until each meets
     /// the stopping rule. `all` holds their earlier rounds, if any, and receives the results.
+    /// Between two rows, the timer leaves the device free for as long as `must_give_way` returns
+    /// true. It calls `on_round` between two rounds.
     void time_interleaved(std::span<const Module> modules, std::span<TimedRun> all,
-                          const RoundsWatcher& watcher = {});
+                          const std::function<bool()>& must_give_way,
+                          const std::function<void()>& on_round);
 
     /// Gets the device to oneself. The keeper runs only during a turn.
     void lock_device();

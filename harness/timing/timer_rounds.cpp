@@ -63,7 +63,8 @@ Seconds Timer::time_row(std::span<const std::size_t> row, std::span<const Module
 }
 
 void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun> all,
-                             const RoundsWatcher& watcher) {
+                             const std::function<bool()>& must_give_way,
+                             const std::function<void()>& on_round) {
     const TimingPlan& plan = context_.assignment.timing;
     StoppingRule rule = rule_for_entrants(plan, modules.size());
     ProgressBar progress("timing", notify_);
@@ -79,12 +80,12 @@ void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun
             return;
         }
         if (round > 0) {
-            watcher.on_round();
+            on_round();
         }
         const bool is_extra = processes_in(all[order.front()].timing) >= rule.least_samples;
         const std::size_t due = done + order.size();
         for (const auto row : chunks_of(std::span(order), timings_in_a_row())) {
-            while (watcher.must_give_way()) {
+            while (must_give_way && must_give_way()) {
                 unlock_device();
                 wait_for(Seconds(0.05));
             }

@@ -17,7 +17,6 @@ std::map<std::string_view, CaseTimes> by_case(const Timing& timing) {
     for (const Sample& sample : timing) {
         CaseTimes& times = cases[sample.case_name];
         times.evaluations = sample.evaluations;
-
         times.seconds.push_back(sample.seconds);
     }
     return cases;

@@ -173,6 +173,16 @@ TEST_F(TwoClocks, KeepTheMethodOfAFreeze) {
     EXPECT_TRUE(plan.uses_keeper);
 }
 
+TEST_F(TwoClocks, DoNotMakeANewerBundleReadable) {
+    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
+                                                store.history(), {}, SeriesOrder::interleaved));
+    Json bundle = Json::parse(desk.read("job.json"));
+    bundle["bundle"] = 3; // Result files have this version.
+    desk.write("job.json", bundle.dump());
+    EXPECT_THAT([&] { read_bundle(desk / "job.json"); },
+                testing::ThrowsMessage<InputError>(HasSubstr("newer espgrade")));
+}
+
 TEST(Samples, OfEarlierReleasesAreOfTheFirstMethod) {
     Json json = timing_to_json({{"timed", 1e9, 0, 1, 8, ClockKind::card}});
     EXPECT_EQ(json[0]["clock"], "card");

@@ -39,7 +39,8 @@ template <class Read> auto read_json_file(const fs::path& path, const char* kind
     };
     try {
         const Json json = with_todays_fields(Json::parse(text));
-        if (json.at(kind).get<int>() > result_version) {
+        const int newest = std::string_view(kind) == "bundle" ? bundle_version : result_version;
+        if (json.at(kind) < 1 || json.at(kind) > newest) {
             throw InputError(fmt::format("{} was written by a newer espgrade", path.string()));
         }
         return read(json);

@@ -25,7 +25,7 @@ struct Bundle {
 /// The seeds depend only on what is stored, so a run that is repeated or resumed gets the same.
 Seeds seeds_of(const std::string& secret, const History& history);
 
-/// The assignment, but without the keeper if the machine's device is among those named.
+/// The assignment, set to time by the method that this machine's ranking was frozen with, if any.
 Assignment as_timed_on(const Machine& machine, Assignment assignment, const FrozenMethods& frozen);
 
 void add_facts(SubmissionId submission, Facts facts, RunResults& run_results);

@@ -132,7 +132,7 @@ private:
         }
     }
 
-    /// Its stored speed, if that is a provisional one.
+    /// The submission's stored speed, if that speed is provisional.
     [[nodiscard]] std::optional<Measurement>
     provisional_speed(const SubmissionHistory& member) const {
         const std::optional<Measurement>& stored =
@@ -140,8 +140,7 @@ private:
         return stored && !stored->interleaved ? stored : std::nullopt;
     }
 
-    /// The speeds count as provisional until the last round has ended, so they replace no final
-    /// one.
+    /// Stores the speeds so far as provisional ones. An entrant who has a final speed keeps it.
     void store_round(const RoundsRequest& request, Rounds so_far) {
         RunResults timed{
             "", unix_now(), SeriesOrder::one_by_one, {so_far.yardstick_timings.back()}};
@@ -159,7 +158,7 @@ private:
     /// Gives the entrants their rounds from store_round(), if a timing of them all was cut short.
     void resume_stored_rounds(std::span<const SubmissionHistory> members,
                               std::span<JobInRounds> entrants) {
-        // After a longer one, the machine may no longer be the same.
+        // After a longer pause, the machine may no longer be the same.
         constexpr UnixTime longest_pause = 3600;
         std::set<SeriesId> series;
         std::vector<Timing> timings;

@@ -6,10 +6,11 @@
 //        worker host|guarded|exact DRIVER MODULE [opencl] [confined] [sanitized] [spinning]
 //               [kept KERNELS]
 //
-// The first two tell of CUDA's card and of OpenCL's devices, or only open one. The third only
-// builds an OpenCL kernel. With `host` the module works in the shared region itself. The other two
-// put the buffers on the device, in one allocation with guard bands, or in one allocation each.
-// With `kept`, they are in the keeper's arena instead, and the calls come in bursts.
+// `describe` and `devices` tell of CUDA's card and of OpenCL's devices. `open` only opens OpenCL's
+// device, and `build` only builds a kernel. With `host`, the module works in the shared region
+// itself. `guarded` and `exact` put the buffers on the device, in one allocation with guard bands,
+// or in one allocation each. With `kept`, the buffers are in the keeper's arena instead, and the
+// calls come in bursts.
 #include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/opencl_library.hpp"
 #include "harness/run/worker/worker.hpp"

@@ -58,7 +58,6 @@ ESPGRADE_WRAP_ANY(cudaGetSymbolAddress, )
 ESPGRADE_WRAP_ANY(cudaGetSymbolSize, )
 ESPGRADE_WRAP_ANY(cudaSetDevice, )
 ESPGRADE_WRAP_ANY(cudaFuncSetAttribute, )
-
 ESPGRADE_WRAP_ANY(cudaStreamEndCapture, )
 ESPGRADE_WRAP_ANY(cudaEventDestroy, )
 ESPGRADE_WRAP_ANY(cudaEventSynchronize, )
