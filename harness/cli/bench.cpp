@@ -124,21 +124,27 @@ BenchReport bench_task(const SharedTask& task, const std::optional<Assignment>& 
 
 } // namespace
 
-Exit run_bench(const fs::path& folder, const std::string& task_name, bool as_json) {
+Exit run_bench(const fs::path& folder, const std::string& assignment_name,
+               const std::string& task_name, bool as_json) {
     // A wrong folder is refused now, and not after the timing.
+    const ViewOptions opened{.course = folder, .assignment = assignment_name};
     const std::optional<Assignment> assignment =
-        folder.empty() ? std::nullopt : std::optional(CourseView({folder}).course.assignment);
-    const SharedTask task = !task_name.empty()             ? task_named(task_name)
-                            : assignment                   ? assignment->task
-                            : fs::exists(course_file_name) ? read_course(".").assignment.task
-                                                           : built_in_task(default_task_name);
+        folder.empty() ? std::nullopt : std::optional(CourseView(opened).one().assignment);
+    if (assignment && !assignment->is_timed()) {
+        throw InputError(fmt::format("{} has no timed cases", assignment->name));
+    }
+    const SharedTask task = !task_name.empty() ? task_named(task_name)
+                            : assignment       ? assignment->task
+                            : fs::exists(course_file_name)
+                                ? read_assignment(".", assignment_name).task
+                                : built_in_task(default_task_name);
     if (assignment && task->digest != assignment->task->digest) {
         throw InputError(fmt::format("the course has another task than {}", task_name));
     }
     const BenchReport report = task->takes_molecules ? bench_lecture_steps(as_json)
                                                      : bench_task(task, assignment, as_json);
     if (assignment) {
-        CourseView({folder}, CourseUse::writing).store.add_reference_speeds(report.speeds);
+        CourseView(opened, CourseUse::writing).one().store.add_reference_speeds(report.speeds);
     }
     print_result(report.text);
     return Exit::done;

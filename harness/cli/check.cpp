@@ -69,6 +69,9 @@ void add_options_to_repeat_command(const CheckOptions& options, Feedback& feedba
     if (!options.course.empty()) {
         words += " --course=" + shell_word(options.course.string());
     }
+    if (!options.assignment.empty()) {
+        words += " --assignment=" + shell_word(options.assignment);
+    }
     if (options.platform.protection) {
         words += fmt::format(" --sandbox={}", name_of(*options.platform.protection));
     }
@@ -106,6 +109,9 @@ Exit run_check(const CheckOptions& options) {
         const Facts facts =
             only_case ? Facts{check_one_case(grader, sources, *only_case)} : grader.run({sources});
         result = facts.result;
+        if (!only_case) {
+            add_points_for_cases(result, assignment.rubric);
+        }
         if (facts.yardstick_speed > 0) {
             outlook = add_outlook(result, assignment.rubric, facts.yardstick_speed,
                                   assignment.timing.grading_device);

@@ -20,14 +20,16 @@ enum class Exit : std::uint8_t {
 /// Which course to open, and how.
 struct ViewOptions {
     fs::path course = ".";
-    std::string device;   ///< Part of the name of the one whose results to show.
-    std::string encoding; ///< It replaces course.toml's.
+    std::string device;       ///< Part of the name of the one whose results to show.
+    std::string encoding;     ///< It replaces course.toml's.
+    std::string assignment{}; ///< Empty unless it was given.
 };
 
 struct CheckOptions {
     fs::path file;
-    fs::path course;  ///< Empty unless it was given.
-    std::string task; ///< Likewise.
+    fs::path course;        ///< Empty unless it was given.
+    std::string task;       ///< Likewise.
+    std::string assignment; ///< Likewise.
     PlatformChoice platform;
     std::string only_case;
     bool json = false;
@@ -48,19 +50,29 @@ struct RemoteOptions {
     std::string token;
     bool no_wait = false;
 };
-/// Of `shown`, only the course and the form of the output count.
+/// Of `shown`, only the course, the assignment and the form of the output count.
 Exit run_submit(const std::vector<fs::path>& files, const RemoteOptions& remote,
                 const CheckOptions& shown);
 Exit run_trial(const RemoteOptions& remote, const CheckOptions& options);
 /// With a receipt's number it shows that result, and with 0 the student's points and history.
 Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOptions& shown);
 
-struct InitOptions {
-    fs::path folder;
+struct NewAssignment {
+    std::string name;
     std::string task;           ///< The default one, if empty.
     std::optional<Track> track; ///< The task's first, if empty.
+    std::string opens;
+};
+
+struct InitOptions {
+    fs::path folder;
+    NewAssignment first;     ///< With a name, it gets a file of its own.
+    fs::path earlier_course; ///< To take the settings from.
+    int days_later = 0;
 };
 Exit run_init(const InitOptions& options);
+Exit run_assignment_add(const fs::path& folder, const NewAssignment& options);
+Exit run_assignment_list(const fs::path& folder);
 
 struct GradeOptions {
     DeliveryOptions delivery;
@@ -96,13 +108,13 @@ struct RegradeOptions {
     std::vector<std::string> students;
     bool apply = false;
 };
-Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run);
+Exit run_regrade(const ViewOptions& opened, const RegradeOptions& options, const RunOptions& run);
 
 struct PackOptions {
     fs::path output;
     std::string machine;
 };
-Exit run_pack(const fs::path& folder, const PackOptions& options);
+Exit run_pack(const ViewOptions& opened, const PackOptions& options);
 
 struct WorkOptions {
     fs::path bundle;
@@ -110,10 +122,19 @@ struct WorkOptions {
 };
 Exit run_work(const WorkOptions& options, const RunOptions& run);
 
-Exit run_import(const fs::path& folder, const std::vector<fs::path>& files);
+Exit run_import(const ViewOptions& opened, const std::vector<fs::path>& files);
 
 Exit run_roster(const ViewOptions& opened, const fs::path& file);
 Exit run_exam(const ViewOptions& opened, const fs::path& file);
+
+struct MarkOptions {
+    std::string student; ///< Or a team. Empty if there is a file.
+    std::string part;
+    std::string points;
+    std::string comment;
+    fs::path file;
+};
+Exit run_mark(const ViewOptions& opened, const MarkOptions& options);
 
 struct DecideOptions {
     DecisionKind kind = DecisionKind::freeze;
@@ -124,12 +145,12 @@ struct DecideOptions {
     std::string reason;
     bool force = false; ///< Freeze even before the bonus deadline.
 };
-Exit run_decide(const fs::path& folder, const DecideOptions& options);
-Exit run_decisions(const fs::path& folder);
+Exit run_decide(const ViewOptions& opened, const DecideOptions& options);
+Exit run_decisions(const ViewOptions& opened);
 
 enum class TableFormat : std::uint8_t { table, csv, json };
 template <> inline constexpr std::array enum_names<TableFormat>{"table", "csv", "json"};
-Exit run_leaderboard(const ViewOptions& view, TableFormat format);
+Exit run_leaderboard(const ViewOptions& shown, TableFormat format);
 
 struct ReportOptions {
     std::string student;
@@ -185,7 +206,8 @@ Exit run_doctor(const PlatformChoice& choice);
 
 /// Stores the speeds in the course, unless `folder` is empty.
 /// `task` is empty unless it is given.
-Exit run_bench(const fs::path& folder, const std::string& task, bool as_json);
+Exit run_bench(const fs::path& folder, const std::string& assignment, const std::string& task,
+               bool as_json);
 
 Exit run_task_list();
 Exit run_task_new(const fs::path& folder);

@@ -14,9 +14,9 @@ namespace espgrade {
 namespace {
 
 /// One for each entrant, with all of its submissions that some part's points go by.
-std::vector<WorkToCompare> counted_work(CourseView& view) {
+std::vector<WorkToCompare> counted_work(const AssignmentState& own) {
     std::set<SubmissionId> counted_ids;
-    for (const Standing& row : view.standings.rows) {
+    for (const Standing& row : own.standings.rows) {
         for (const PartStanding& part : row.parts) {
             if (const std::optional<Score>& taken = part.taken) {
                 counted_ids.insert(taken->submission);
@@ -25,12 +25,12 @@ std::vector<WorkToCompare> counted_work(CourseView& view) {
     }
     std::map<std::string, WorkToCompare> by_entrant;
     for (const SubmissionId id : counted_ids) {
-        const SubmissionHistory& submission = *view.history.submission(id);
-        if (Sources sources = view.store.sources(id);
-            holds_solution(sources, *view.course.assignment.task, view.course.assignment.track)) {
+        const SubmissionHistory& submission = *own.history.submission(id);
+        if (Sources sources = own.store.sources(id);
+            holds_solution(sources, *own.assignment.task, own.assignment.track)) {
             WorkToCompare& work = by_entrant[submission.entrant()];
             work.label = submission.team.empty()
-                             ? title_of(view.history.roster.person(submission.student))
+                             ? title_of(own.history.roster.person(submission.student))
                              : "team " + submission.team;
             work.submission = id;
             work.hand_ins.push_back(std::move(sources));
@@ -45,18 +45,19 @@ std::vector<WorkToCompare> counted_work(CourseView& view) {
 }
 
 std::vector<WorkToCompare> earlier_work(const fs::path& path, const CourseView& view) {
-    const Course& course = view.course;
+    const Assignment& assignment = view.one().assignment;
     std::vector<WorkToCompare> works;
     if (fs::exists(path / database_file_name)) {
         if (fs::equivalent(path, view.folder)) {
             throw InputError(fmt::format("--earlier {} is this course itself", path.string()));
         }
-        CourseView earlier({path});
-        works = counted_work(earlier);
+        const CourseView earlier({path});
+        works =
+            counted_work(earlier.state.chosen(earlier.course.has_several() ? assignment.name : ""));
     } else {
-        for (HandIn& hand_in : collect_hand_ins({path}, {.track = course.assignment.track,
-                                                         .task = course.assignment.task,
-                                                         .encoding = course.encoding})
+        for (HandIn& hand_in : collect_hand_ins({path}, {.track = assignment.track,
+                                                         .task = assignment.task,
+                                                         .encoding = view.course.encoding})
                                    .hand_ins) {
             if (!hand_in.sources.empty()) {
                 works.push_back({hand_in.student, 0, {std::move(hand_in.sources)}});
@@ -74,19 +75,21 @@ std::vector<WorkToCompare> earlier_work(const fs::path& path, const CourseView& 
 
 Exit run_copies(const ViewOptions& shown, const CopiesOptions& options) {
     compare50_program();
-    CourseView view(shown);
-    std::vector<WorkToCompare> works = counted_work(view);
-    const std::size_t own = works.size();
+    const CourseView view(shown);
+    const AssignmentState& own = view.one();
+    std::vector<WorkToCompare> works = counted_work(own);
+    const std::size_t current = works.size();
     for (const fs::path& path : options.earlier) {
         std::ranges::move(earlier_work(path, view), std::back_inserter(works));
     }
-    if (own == 0 || works.size() < 2) {
+    if (current == 0 || works.size() < 2) {
         throw InputError("there are not yet two solutions to compare");
     }
     tell(fmt::format("Comparing {} of this course, and {} of earlier years.",
-                     counted(own, "solution"), works.size() - own));
-    const CopySearch search = search_for_copies(works, view.course, view.folder, options.pairs,
-                                                view.history.last_submission());
+                     counted(current, "solution"), works.size() - current));
+    const CopySearch search =
+        search_for_copies(works, own.assignment, view.folder / copies_folder_of(own.assignment),
+                          options.pairs, own.history.last_submission());
     std::vector<Cells> lines{{"one", "in common", "the other", "in common"}};
     for (const auto& [sides, page] : search.pairs) {
         lines.push_back({printable(sides[0].label), fmt::format("{}%", sides[0].percent),
@@ -94,8 +97,7 @@ Exit run_copies(const ViewOptions& shown, const CopiesOptions& options) {
     }
     print_result(search.pairs.empty() ? "No two have a tenth of their own code in common.\n"
                                       : text_table(lines, "lrlr"));
-    const fs::path overview = write_overview(
-        site_of(view.course, view.store, view.history, view.standings, view.course.site), view);
+    const fs::path overview = write_overview(sites_of(view.state, view.course.site), view);
     tell(fmt::format("No points have changed. For you alone, with each pair side by side: {}",
                      overview.string()));
     return Exit::done;

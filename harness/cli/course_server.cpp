@@ -3,6 +3,7 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/server/access.hpp"
+#include "harness/server/forms.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -31,11 +32,22 @@ std::string server_url(const RemoteOptions& remote, const CheckOptions& options)
     throw InputError("name the course's server with --server URL, or in ESPGRADE_SERVER");
 }
 
+std::string assignment_named_by(const CheckOptions& options) {
+    std::string name = options.assignment;
+    for (const fs::path& folder : options.course.empty()
+                                      ? std::vector{options.file.parent_path(), fs::path(".")}
+                                      : std::vector{options.course}) {
+        name = name.empty() ? name_in_kit(folder) : name;
+    }
+    return name;
+}
+
 } // namespace
 
 CourseServer::CourseServer(const RemoteOptions& remote, const CheckOptions& options)
     : address_(server_url(remote, options)),
-      token_(token_in(given_or_set(remote.token, "ESPGRADE_TOKEN"))) {
+      token_(token_in(given_or_set(remote.token, "ESPGRADE_TOKEN"))),
+      assignment_(assignment_named_by(options)) {
     if (token_.empty() || first_group(token_, R"(^([!-~]+)$)") != token_) {
         throw InputError("give your token or your login link with --token, or in ESPGRADE_TOKEN");
     }
@@ -44,6 +56,10 @@ CourseServer::CourseServer(const RemoteOptions& remote, const CheckOptions& opti
         tell("warning: with http:// in place of https://, others on the network can read your "
              "token.");
     }
+}
+
+std::string CourseServer::for_assignment(const std::string& path) const {
+    return assignment_.empty() ? path : path + "?assignment=" + percent_encoded(assignment_);
 }
 
 Json CourseServer::ask(HttpRequest request) const {

@@ -14,9 +14,13 @@ public:
     /// Throws an InputError if the request is at fault, and else a MachineError.
     [[nodiscard]] Json ask(HttpRequest request) const;
 
+    /// `path`, with the assignment that the command line or the starter kit names, if any.
+    [[nodiscard]] std::string for_assignment(const std::string& path) const;
+
 private:
     ServerAddress address_;
     std::string token_;
+    std::string assignment_;
 };
 
 } // namespace espgrade

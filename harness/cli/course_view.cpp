@@ -2,6 +2,8 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/intake/tables/csv.hpp"
+#include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
 #include "leaderboard/views/standings_view.hpp"
 #include "leaderboard/views/warnings.hpp"
@@ -11,22 +13,26 @@
 namespace espgrade {
 namespace {
 
-Course read_named_course(const ViewOptions& options) {
-    Course course = read_course(options.course);
-    course.encoding = options.encoding.empty() ? course.encoding : options.encoding;
-    if (std::error_code ignored;
-        course.assignment.task->is_built_in &&
-        fs::exists(options.course / course.assignment.task_setting / task_file_name, ignored)) {
-        tell(fmt::format("warning: this course has the built-in task {0}. For the folder of that "
-                         "name, write task = \"./{0}\" in course.toml",
-                         course.assignment.task_setting));
-    }
-    return course;
+CourseState state_of(const ViewOptions& options) {
+    Course course = course_named_by(options);
+    // A folder that is no course must not get a database, so the settings are read first.
+    return {
+        std::move(course), open_store(options.course, tell), {options.assignment, options.device}};
 }
 
-History converted_history(Store& store, const Course& course) {
-    store.convert_old_freeze(course.assignment.rubric);
-    return store.history();
+void warn_of(const AssignmentState& own) {
+    const bool has_several = own.course.has_several();
+    const std::string& name = own.assignment.name;
+    if (std::ranges::any_of(own.standings.rows, &Standing::is_outdated)) {
+        tell(fmt::format("The task, cases, flags or limits have changed since {}; {}run "
+                         "`espgrade grade`.",
+                         has_several ? "the results of " + name : "these results",
+                         own.standings.frozen_at ? "withdraw the freeze and " : ""));
+    }
+    tell_of_other_devices(own.history, own.standings);
+    for (const std::string& warning : stale_record_warnings(own.standings, own.assignment.rubric)) {
+        tell(fmt::format("warning: {}{}", has_several ? name + ": " : "", warning));
+    }
 }
 
 } // namespace
@@ -55,42 +61,87 @@ void tell_of_first_device(const History& before, const History& after,
         std::ranges::none_of(before.submissions, has_real_verdict) &&
         std::ranges::any_of(after.submissions, has_real_verdict)) {
         tell(fmt::format("From now on, points go by results on {}, as it graded first. To have "
-                         "another machine count, set `device` under [timing] in course.toml.",
-                         current_standings(after, assignment, "").devices()));
+                         "another machine count, set `device` under [timing] in {}.",
+                         current_standings(after, assignment, "").devices(), assignment.file));
     }
 }
 
 Course course_named_by(const ViewOptions& options) {
-    Course course = read_named_course(options);
-    if (std::error_code ignored; fs::exists(options.course / database_file_name, ignored)) {
-        open_store(options.course, tell).convert_old_freeze(course.assignment.rubric);
+    Course course = read_course(options.course);
+    course.encoding = options.encoding.empty() ? course.encoding : options.encoding;
+    if (!options.assignment.empty()) {
+        std::ignore = course.chosen(options.assignment); // It refuses an unknown name.
+    }
+    for (const Assignment& assignment : course.assignments) {
+        if (std::error_code ignored;
+            assignment.task->is_built_in &&
+            fs::exists(options.course / assignment.task_setting / task_file_name, ignored)) {
+            tell(fmt::format(
+                "warning: this course has the built-in task {0}. For the folder of that "
+                "name, write task = \"./{0}\" in {1}",
+                assignment.task_setting, assignment.file));
+        }
     }
     return course;
 }
 
+const Part& part_named(const std::string& name, const Rubric& rubric) {
+    if (const Part* part = rubric.part_named(typed_text(name))) {
+        return *part;
+    }
+    throw InputError(fmt::format("there is no part '{:.100}'. There are: {}", name,
+                                 join(mapped(rubric.parts, &Part::name), ", ")));
+}
+
+double typed_points(const std::string& text, const Part& part) {
+    const double number = parse_number(text).value_or(-1);
+    if (number < 0 || number > part.most_points) {
+        throw InputError(
+            fmt::format("the points '{}' are not a number from 0 to {:g}", text, part.most_points));
+    }
+    return round_points(number);
+}
+
 CourseView::CourseView(const ViewOptions& options, CourseUse use)
-    : folder(options.course),
+    : folder(options.course), named(options.assignment),
       lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
-      course(read_named_course(options)), store(open_store(folder, tell)),
-      history(converted_history(store, course)),
-      standings(current_standings(history, course.assignment, options.device)) {
+      state(state_of(options)) {
     if (lock) {
-        keep_task(course.assignment, store, tell);
+        for (const AssignmentState& own : state.assignments) {
+            keep_task(own.assignment, own.store, tell);
+        }
     }
     throw_if_interrupted();
 }
 
-const Standing& CourseView::row_of(const std::string& student) const {
-    return row_named(student, history, standings);
+std::span<const AssignmentState> CourseView::covered() const {
+    return is_whole_course() ? std::span(state.assignments) : std::span(&one(), 1);
+}
+
+const AssignmentState& CourseView::with_submission(SubmissionId submission) const {
+    for (const AssignmentState& own : covered()) {
+        if (own.history.submission(submission) != nullptr) {
+            return own;
+        }
+    }
+    throw InputError(
+        fmt::format("there is no submission {}{}; `espgrade report STUDENT` lists theirs",
+                    submission, named.empty() ? "" : " in " + named));
+}
+
+const CourseRow& CourseView::row_named(const std::string& student) const {
+    return *state.row_of(state.any().row_named(student).student());
 }
 
 void CourseView::require_unrelated(const fs::path& output) const {
-    for (const char* name : {course_file_name, database_file_name}) {
+    for (const std::string& name : Words{course_file_name, database_file_name} +
+                                       mapped(course.assignments, &Assignment::file)) {
         require_distinct(output, folder / name);
     }
 }
 
 void CourseView::warn_of_dropped(const Words& students) const {
+    const History& history = state.any().history;
     for (const std::string& student : std::set(students.begin(), students.end())) {
         if (const Decision* drop = history.drop_of(history.roster.after_merges(student))) {
             tell(fmt::format(
@@ -101,18 +152,28 @@ void CourseView::warn_of_dropped(const Words& students) const {
     }
 }
 
-void CourseView::print_point_changes(const History& after) const {
-    print_result(point_changes(standings, current_standings(after, course.assignment, "")));
+std::string CourseView::changes_in(const CourseState& after) const {
+    if (!course.has_several()) {
+        return point_changes(state.any().standings, after.any().standings);
+    }
+    std::string text = exam_changes(state.totals.rows, after.totals.rows);
+    for (std::size_t i = 0; i < state.assignments.size(); ++i) {
+        const std::string own =
+            point_changes(state.assignments[i].standings, after.assignments[i].standings);
+        text += own.empty() ? "" : fmt::format("In {}:\n{}", course.assignments[i].name, own);
+    }
+    return text;
 }
 
 void CourseView::warn() const {
-    if (std::ranges::any_of(standings.rows, &Standing::is_outdated)) {
-        tell(fmt::format("The task, cases, flags or limits have changed since these results; {}run "
-                         "`espgrade grade`.",
-                         standings.frozen_at ? "withdraw the freeze and " : ""));
+    std::ranges::for_each(covered(), warn_of);
+    Words warnings = state.lost_assignments();
+    for (const CourseRow& row : state.totals.rows) {
+        if (is_whole_course()) {
+            warn_of_outcome(row, course.grades, warnings);
+        }
     }
-    tell_of_other_devices(history, standings);
-    for (const std::string& warning : stale_record_warnings(standings, course.assignment.rubric)) {
+    for (const std::string& warning : warnings) {
         tell("warning: " + warning);
     }
 }

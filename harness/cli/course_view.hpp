@@ -1,22 +1,28 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
-#include "harness/course/course.hpp"
 #include "harness/grading/course_standings.hpp"
+#include "harness/grading/course_state.hpp"
 #include "harness/grading/course_store.hpp"
-#include "harness/grading/result_lookup.hpp"
+#include "harness/grading/dispatch/pending.hpp"
 
 namespace espgrade {
 
 void tell_of_other_devices(const History& history, const Standings& standings);
 
-/// Says which device counts, if `after` has the course's first real results and nothing chose it.
+/// Says which device counts, if `after` has the assignment's first real results and nothing chose
+/// it.
 void tell_of_first_device(const History& before, const History& after,
                           const Assignment& assignment);
 
-/// course.toml, with what the command line replaces in it. The course's database is converted by
-/// its rubric, if need be. Throws an InputError or a StoreError.
+/// The course's settings, with what the command line replaces in them. Throws an InputError.
 Course course_named_by(const ViewOptions& options);
+
+/// Throws an InputError that lists the parts.
+const Part& part_named(const std::string& name, const Rubric& rubric);
+
+/// From 0 to the part's most, with one decimal. Throws an InputError.
+double typed_points(const std::string& text, const Part& part);
 
 enum class CourseUse : std::uint8_t { reading, writing };
 
@@ -25,24 +31,37 @@ enum class CourseUse : std::uint8_t { reading, writing };
 struct CourseView {
     explicit CourseView(const ViewOptions& options, CourseUse use = CourseUse::reading);
 
+    /// The assignment that the command line names, or else the only one. Throws an InputError that
+    /// lists them.
+    [[nodiscard]] const AssignmentState& one() const { return state.chosen(named); }
+    /// Whether there are several assignments, and the command line names none.
+    [[nodiscard]] bool is_whole_course() const { return named.empty() && course.has_several(); }
+    /// one(), or all of them for the whole course.
+    [[nodiscard]] std::span<const AssignmentState> covered() const;
+    /// A submission's number says which assignment it belongs to. Throws an InputError.
+    [[nodiscard]] const AssignmentState& with_submission(SubmissionId submission) const;
+    [[nodiscard]] CourseFolder folder_of(const AssignmentState& own) const {
+        return {folder, course, own.assignment, own.store};
+    }
     /// By id, name or e-mail address. Throws an InputError.
-    [[nodiscard]] const Standing& row_of(const std::string& student) const;
-    ResultLookup results_for(Reader reader) { return {store, course.assignment, history, reader}; }
+    [[nodiscard]] const CourseRow& row_named(const std::string& student) const;
+
     /// Throws an InputError if `output` is one of the course's own files.
     void require_unrelated(const fs::path& output) const;
     /// Tells of outdated results, other devices and stale records.
     void warn() const;
     /// Names those of a list's students who were dropped, as the list does not bring them back.
     void warn_of_dropped(const Words& students) const;
-    /// Prints whose points an import has changed, if anyone's. `after` is the history with it.
-    void print_point_changes(const History& after) const;
+    /// Whose points differ in `after`, in any assignment. Empty if nobody's do.
+    [[nodiscard]] std::string changes_in(const CourseState& after) const;
+    /// The same for what has been stored since the view was opened.
+    [[nodiscard]] std::string changes_since() const { return changes_in({course, state.store}); }
 
     fs::path folder;
+    std::string named; ///< The assignment on the command line, if any.
     std::optional<FileLock> lock;
-    Course course;
-    Store store;
-    History history;
-    Standings standings;
+    CourseState state;
+    const Course& course = state.course;
 };
 
 } // namespace espgrade

@@ -21,10 +21,10 @@
 namespace espgrade {
 namespace {
 
-void fill_student(const std::string& typed, const CourseView& view, Decision& decision) {
-    std::ignore = view.row_of(typed); // It refuses someone who is not in the course.
-    decision.student = id_named(typed, view.history);
-    decision.known_as = view.history.roster.known_as(decision.student, typed_text(typed));
+void fill_student(const std::string& typed, const AssignmentState& own, Decision& decision) {
+    std::ignore = own.row_named(typed); // It refuses someone who is not in the course.
+    decision.student = id_named(typed, own.history);
+    decision.known_as = own.history.roster.known_as(decision.student, typed_text(typed));
 }
 
 void fill_extension(const std::string& time, const Rubric& rubric, Decision& decision) {
@@ -36,26 +36,16 @@ void fill_extension(const std::string& time, const Rubric& rubric, Decision& dec
     }
 }
 
-void fill_override(const std::string& points, const CourseView& view, Decision& decision) {
-    const std::vector<PartStanding>& parts = view.row_of(decision.student).parts;
-    const auto part = std::ranges::find(parts, decision.part, &Part::name);
-    if (part == parts.end()) {
-        throw InputError(fmt::format("the course has no part '{}'", decision.part));
-    }
-    const double most = part->most_points;
-    const double number = parse_number(points).value_or(-1);
-    if (number < 0 || number > most) {
-        throw InputError(
-            fmt::format("the points '{}' are not a number from 0 to {:g}", points, most));
-    }
-    decision.points = round_points(number);
-    decision.earned = part->earned.value_or(0);
+void fill_override(const std::string& points, const AssignmentState& own, Decision& decision) {
+    const std::vector<PartStanding>& parts = own.row_named(decision.student).parts;
+    const PartStanding& part = *std::ranges::find(parts, decision.part, &Part::name);
+    decision.points = typed_points(points, part);
+    decision.earned = part.earned.value_or(0);
 }
 
-std::string check_named(const std::string& word, const Course& course) {
+std::string check_named(const std::string& word, const Assignment& assignment) {
     Words checks{"memcheck", "racecheck", added_cases_waiver};
-    for (const std::vector<Case>& cases :
-         {small_cases(course.assignment), large_cases(course.assignment)}) {
+    for (const std::vector<Case>& cases : {small_cases(assignment), large_cases(assignment)}) {
         std::ranges::transform(cases, std::back_inserter(checks), &Case::name);
     }
     std::string check = word == "memory_error"   ? "memcheck"
@@ -76,18 +66,18 @@ void require_past_deadline(const Rubric& rubric, UnixTime now) {
             const UnixTime deadline = part.deadline.value_or(0);
             throw InputError(fmt::format(
                 "the {} deadline, {}, has not passed{}. After a freeze, hand-ins that meet it "
-                "would get no bonus. Wait for it, or add --force",
+                "would get none of its points. Wait for it, or add --force",
                 part.name, rubric.calendar.text(deadline),
                 now > deadline ? " with its grace period" : ""));
         }
     }
 }
 
-FrozenField field_to_freeze(const CourseView& view) {
-    const Standings& standings = view.standings;
-    if (view.history.freeze() != nullptr) {
+FrozenField field_to_freeze(const AssignmentState& own) {
+    const Standings& standings = own.standings;
+    if (own.history.freeze() != nullptr) {
         throw InputError(
-            fmt::format("the ranking is final already, by decision {}", view.history.freeze()->id));
+            fmt::format("the ranking is final already, by decision {}", own.history.freeze()->id));
     }
     for (const Standing& row : standings.rows) {
         for (const Doubt doubt : row.all_doubts()) {
@@ -100,9 +90,9 @@ FrozenField field_to_freeze(const CourseView& view) {
     }
     const bool is_unsettled =
         std::ranges::any_of(standings.machines, [&](const GradingMachine& grading_machine) {
-            return !unsettled_timings(standings_in(grading_machine.setup, view.history,
-                                                   view.course.assignment.rubric),
-                                      drift_limit(view.course.assignment))
+            return !unsettled_timings(
+                        standings_in(grading_machine.setup, own.history, own.assignment.rubric),
+                        drift_limit(own.assignment))
                         .empty();
         });
     if (is_unsettled) {
@@ -111,8 +101,8 @@ FrozenField field_to_freeze(const CourseView& view) {
     if (!standings.yardstick_speed()) {
         throw InputError("nothing has been timed, so there is no ranking to freeze");
     }
-    tell_of_other_devices(view.history, standings);
-    return field_of(standings, view.history);
+    tell_of_other_devices(own.history, standings);
+    return field_of(standings, own.history);
 }
 
 void fill_withdrawal(DecisionId id, const History& history, Decision& decision) {
@@ -129,10 +119,10 @@ void fill_withdrawal(DecisionId id, const History& history, Decision& decision) 
     decision.withdraws = id;
 }
 
-void fill_merge(const std::string& into, const CourseView& view, Decision& decision) {
+void fill_merge(const std::string& into, const AssignmentState& own, Decision& decision) {
     decision.merged = decision.student;
-    fill_student(into, view, decision);
-    const Roster& roster = view.history.roster;
+    fill_student(into, own, decision);
+    const Roster& roster = own.history.roster;
     if (const std::string kept = roster.after_merges(decision.student);
         roster.after_merges(decision.merged) == kept) {
         throw InputError(fmt::format("both are {} already", kept));
@@ -148,9 +138,11 @@ void fill_merge(const std::string& into, const CourseView& view, Decision& decis
                          "handed in so far counts for the same teams as before",
                          decision.merged, left, joined));
     }
-    const std::optional<double> exam = view.row_of(decision.merged).exam;
-    if (const std::optional<double> other = view.row_of(decision.student).exam;
-        exam && other && exam != other) {
+    const auto& exams = own.history.exams;
+    const auto exam = exams.find(roster.after_merges(decision.merged));
+    if (const auto other = exams.find(roster.after_merges(decision.student));
+        exam != exams.end() && other != exams.end() &&
+        exam->second.back() != other->second.back()) {
         tell("warning: both have exam points, and those that were read last count");
     }
 }
@@ -164,39 +156,35 @@ std::string remark_text(const std::string& typed) {
     return text;
 }
 
-Decision decision_from(const DecideOptions& options, const CourseView& view) {
+Decision decision_from(const DecideOptions& options, const AssignmentState& own) {
     Decision decision{options.kind, typed_text(trimmed(options.reason))};
-    decision.part = options.part;
+    if (options.kind == DecisionKind::extend || options.kind == DecisionKind::override_points) {
+        decision.part = part_named(options.part, own.assignment.rubric).name;
+    }
     if (decision.reason.empty() && needs_reason(options.kind)) {
         throw InputError("--reason cannot be empty");
     }
     if (options.kind == DecisionKind::void_submission || options.kind == DecisionKind::waive) {
-        const SubmissionHistory* submission = view.history.submission(options.number);
-        if (submission == nullptr) {
-            throw InputError(
-                fmt::format("there is no submission {}; `espgrade report STUDENT` lists theirs",
-                            options.number));
-        }
-        decision.submission = submission->id;
-        decision.student = submission->student;
+        decision.submission = options.number;
+        decision.student = own.history.submission(options.number)->student;
     } else if (options.kind == DecisionKind::freeze) {
-        decision.field = field_to_freeze(view);
+        decision.field = field_to_freeze(own);
         if (!options.force) {
-            require_past_deadline(view.course.assignment.rubric, view.history.read_at);
+            require_past_deadline(own.assignment.rubric, own.history.read_at);
         }
     } else if (options.kind == DecisionKind::withdraw) {
-        fill_withdrawal(options.number, view.history, decision);
+        fill_withdrawal(options.number, own.history, decision);
     } else {
-        fill_student(options.student, view, decision);
+        fill_student(options.student, own, decision);
     }
     if (options.kind == DecisionKind::extend) {
-        fill_extension(options.value, view.course.assignment.rubric, decision);
+        fill_extension(options.value, own.assignment.rubric, decision);
     } else if (options.kind == DecisionKind::override_points) {
-        fill_override(options.value, view, decision);
+        fill_override(options.value, own, decision);
     } else if (options.kind == DecisionKind::waive) {
-        decision.check = check_named(options.value, view.course);
+        decision.check = check_named(options.value, own.assignment);
     } else if (options.kind == DecisionKind::merge) {
-        fill_merge(options.value, view, decision);
+        fill_merge(options.value, own, decision);
     } else if (is_remark(options.kind)) {
         decision.text = remark_text(options.value);
     }
@@ -204,10 +192,10 @@ Decision decision_from(const DecideOptions& options, const CourseView& view) {
 }
 
 /// Null if there is none. Withdrawing one of two equal decisions would seem to do nothing.
-const Decision* equal_in_force(const Decision& decision, const CourseView& view) {
-    const Calendar& calendar = view.course.assignment.rubric.calendar;
+const Decision* equal_in_force(const Decision& decision, const AssignmentState& own) {
+    const Calendar& calendar = own.assignment.rubric.calendar;
     const Decision* equal = nullptr;
-    for (const Decision& earlier : view.history.decisions) {
+    for (const Decision& earlier : own.history.decisions) {
         if (!earlier.is_withdrawn && describe(earlier, calendar) == describe(decision, calendar)) {
             equal = &earlier;
         }
@@ -217,26 +205,26 @@ const Decision* equal_in_force(const Decision& decision, const CourseView& view)
 }
 
 /// So that a `waive` that was interrupted can be run again.
-bool awaits_waived_run(const Decision& decision, const CourseView& view) {
+bool awaits_waived_run(const Decision& decision, const AssignmentState& own) {
     return decision.kind == DecisionKind::waive &&
-           std::ranges::any_of(view.standings.machines, [&](const GradingMachine& grading_machine) {
-               return !counting_result(*view.history.submission(decision.submission),
+           std::ranges::any_of(own.standings.machines, [&](const GradingMachine& grading_machine) {
+               return !counting_result(*own.history.submission(decision.submission),
                                        grading_machine.setup)
                            .is_final;
            });
 }
 
 /// Judges the submission again at once, if this machine is one whose results count.
-void judge_waived(const fs::path& folder, CourseView& view) {
+void judge_waived(const CourseView& view, const AssignmentState& own) {
     const RunOptions run;
-    const Platform platform(view.course.assignment, run.platform);
-    if (std::ranges::find(view.standings.machines, platform.machine.setup,
-                          &GradingMachine::setup) == view.standings.machines.end()) {
+    const Platform platform(own.assignment, run.platform);
+    if (std::ranges::find(own.standings.machines, platform.machine.setup, &GradingMachine::setup) ==
+        own.standings.machines.end()) {
         tell("Run `espgrade grade` on the grading machine, to judge it again.");
         return;
     }
-    require_containment(platform, view.course.assignment, run.platform, {folder}, tell);
-    judge_here(platform, {folder, view.course, view.store}, view.store.history(), run, tell);
+    require_containment(platform, own.assignment, run.platform, {view.folder}, tell);
+    judge_here(platform, view.folder_of(own), own.store.history(), run, tell);
 }
 
 /// For each token and private address that works under this roster, the student whom it serves.
@@ -273,38 +261,67 @@ void tell_of_ended_access(Store& store, const Roster& before, const Roster& afte
     }
 }
 
+/// The assignment that the decision is about. For one about the whole course, any will do.
+const AssignmentState& assignment_for(const DecideOptions& options, const CourseView& view) {
+    if (options.kind == DecisionKind::void_submission || options.kind == DecisionKind::waive) {
+        return view.with_submission(options.number);
+    }
+    for (const AssignmentState& own : view.covered()) {
+        if (options.kind == DecisionKind::withdraw &&
+            std::ranges::count(own.history.decisions, options.number, &Decision::id) > 0) {
+            return own;
+        }
+    }
+    return concerns_whole_course(options.kind) || is_remark(options.kind) ? view.covered().front()
+                                                                          : view.one();
+}
+
 } // namespace
 
-Exit run_decide(const fs::path& folder, const DecideOptions& options) {
-    CourseView view({folder}, CourseUse::writing);
-    const Decision to_store = decision_from(options, view);
+Exit run_decide(const ViewOptions& opened, const DecideOptions& options) {
+    const CourseView view(opened, CourseUse::writing);
+    const AssignmentState& own = assignment_for(options, view);
+    const Decision to_store = decision_from(options, own);
     Decision decision = to_store;
-    decision.student = view.history.roster.after_merges(decision.student);
-    const Decision* equal = equal_in_force(decision, view);
-    if (equal != nullptr && !awaits_waived_run(decision, view)) {
+    decision.student = own.history.roster.after_merges(decision.student);
+    const Decision* equal = equal_in_force(decision, own);
+    if (equal != nullptr && !awaits_waived_run(decision, own)) {
         throw InputError(fmt::format("decision {} says so already", equal->id));
     }
-    const DecisionId id =
-        equal != nullptr ? equal->id : view.store.add_decision(to_store, unix_now());
-    print_result(fmt::format("Decision {}: {}.\n", id,
-                             describe(decision, view.course.assignment.rubric.calendar)));
+    Store& store = is_remark(decision.kind) && view.named.empty() ? view.state.store : own.store;
+    const DecisionId id = equal != nullptr ? equal->id : store.add_decision(to_store, unix_now());
+    print_result(fmt::format("Decision {}: {}.\n", id, describe(decision, view.course.calendar)));
     if (decision.kind == DecisionKind::waive) {
-        judge_waived(folder, view);
+        judge_waived(view, own);
     }
-    const History after = view.store.history();
-    print_result(
-        changes_text(view.standings, current_standings(after, view.course.assignment, "")));
+    const CourseState after(view.course, store);
+    print_result(or_no_change(view.changes_in(after)));
     if (decision.kind == DecisionKind::withdraw) {
-        tell_of_ended_access(view.store, view.history.roster, after.roster);
+        tell_of_ended_access(store, own.history.roster, after.any().history.roster);
     }
     return Exit::done;
 }
 
-Exit run_decisions(const fs::path& folder) {
-    const CourseView view({folder});
-    const Calendar& calendar = view.course.assignment.rubric.calendar;
+Exit run_decisions(const ViewOptions& opened) {
+    const CourseView view(opened);
+    std::map<DecisionId, Decision> decisions;
+    AssignmentNames names;
+    for (const AssignmentState& own : view.covered()) {
+        for (const Decision& decision : own.history.decisions) {
+            decisions.emplace(decision.id, decision);
+        }
+        if (view.course.has_several()) {
+            names[own.store.assignment()] = own.assignment.name;
+        }
+    }
+    std::vector<Import> imports = view.state.any().history.imports;
+    std::erase_if(imports, [&](const Import& import) {
+        return !view.named.empty() && import.assignment != whole_course &&
+               import.assignment != view.one().store.assignment();
+    });
     const std::string text =
-        decisions_text(view.history, calendar) + imports_text(view.history, calendar);
+        decisions_text(mapped<Decision>(decisions, [](const auto& entry) { return entry.second; }),
+                       imports, names, view.course.calendar);
     print_result(text.empty() ? "No decision has been made.\n" : text);
     return Exit::done;
 }

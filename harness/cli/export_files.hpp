@@ -7,9 +7,9 @@ namespace espgrade {
 
 /// One folder for each student or team: their best submission, and what came with their live
 /// hand-ins beside the code.
-void export_sources(CourseView& view, const fs::path& folder);
+void export_sources(const CourseView& view, const fs::path& folder);
 
 /// Every live hand-in as it was sent, void ones too, in STUDENT/receipt-NUMBER.
-void export_sent_files(CourseView& view, const fs::path& folder);
+void export_sent_files(const CourseView& view, const fs::path& folder);
 
 } // namespace espgrade

@@ -3,6 +3,7 @@
 #include "harness/course/course_file.hpp"
 #include "harness/grading/dispatch/grading_run.hpp"
 #include "harness/grading/review.hpp"
+#include "harness/grading/student_page.hpp"
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
@@ -58,7 +59,7 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
                   const Delivery& delivery, const History& before, const History& history,
                   const Standings& standings) {
     print_result(standings_table(standings));
-    tell_of_first_device(before, history, folder.course.assignment);
+    tell_of_first_device(before, history, folder.assignment);
     tell_of_other_devices(history, standings);
     for (const auto& [student, notes] : review_flags(folder.store, history)) {
         for (const Note& note : notes) {
@@ -66,19 +67,16 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
         }
     }
     std::ranges::for_each(delivery.remarks, tell);
-    for (const std::string& warning :
-         stale_record_warnings(standings, folder.course.assignment.rubric)) {
+    for (const std::string& warning : stale_record_warnings(standings, folder.assignment.rubric)) {
         tell("warning: " + warning);
     }
     for (const std::string& advice :
-         {capped_rule_advice(standings),
-          threshold_advice(standings, folder.course.assignment.rubric)}) {
+         {capped_rule_advice(standings), threshold_advice(standings, folder.assignment.rubric)}) {
         if (!advice.empty()) {
             tell(advice);
         }
     }
-    const Setup setup =
-        machine_at(destination, settings_digest(folder.course.assignment), history).setup;
+    const Setup setup = machine_at(destination, settings_digest(folder.assignment), history).setup;
     // What was handed in meanwhile is left to the command that waits for this one.
     const auto unjudged = static_cast<std::size_t>(
         std::ranges::count_if(before.submissions, [&](const SubmissionHistory& earlier) {
@@ -93,6 +91,11 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
                          counted(unjudged, "submission")));
     }
     return unjudged > 0 ? Exit::machine : Exit::done;
+}
+
+Standings standings_of(const History& history, const CourseFolder& folder) {
+    return current_standings(history, folder.assignment, "",
+                             slip_days_before(folder.assignment, folder.course, folder.store));
 }
 
 bool is_by_hand(const GradeOptions& options) {
@@ -115,12 +118,16 @@ Delivery time_for_stored(const GradeOptions& options, const History& history,
             .origins = {fmt::format("submission {}", stored->id)}};
 }
 
-Delivery delivery_of(const GradeOptions& options, const Course& course, const History& history) {
+Delivery delivery_of(const GradeOptions& options, const Course& course,
+                     const Assignment& assignment, const History& history) {
+    if (!options.delivery.round.empty()) {
+        part_named(options.delivery.round, assignment.rubric);
+    }
     if (!options.reason.empty() && !is_by_hand(options)) {
         throw InputError("--reason goes with --student or --submission");
     }
     if (options.submission != 0) {
-        Delivery delivery = time_for_stored(options, history, course.assignment.rubric.calendar);
+        Delivery delivery = time_for_stored(options, history, assignment.rubric.calendar);
         warn_of_future_times(delivery);
         return delivery;
     }
@@ -128,11 +135,11 @@ Delivery delivery_of(const GradeOptions& options, const Course& course, const Hi
     // Without a roster, a first hand-in is how a student joins the course.
     if (!named.student.empty()) {
         if (!history.roster.people().empty()) {
-            row_named(named.student, history, current_standings(history, course.assignment, ""));
+            row_named(named.student, history, current_standings(history, assignment, ""));
         }
         named.student = id_named(named.student, history);
     }
-    Delivery delivery = read_delivery(named, course, history);
+    Delivery delivery = read_delivery(named, assignment, course.encoding, history);
     if (!named.student.empty()) {
         delivery.submissions.front().known_as =
             history.roster.known_as(named.student, typed_text(options.delivery.student));
@@ -161,70 +168,146 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
     }
 }
 
+/// Names the students who still lack a further file, once this delivery is stored.
+void remark_on_missing_files(const CourseFolder& folder, const History& history,
+                             Delivery& delivery) {
+    if (folder.assignment.further_files.empty()) {
+        return;
+    }
+    SubmissionsByStudent work = history.by_student();
+    std::map<std::string, std::set<std::string>> lacking; // By the file.
+    for (const Submission& submission : delivery.submissions) {
+        const std::string student = history.roster.resolve(submission.student);
+        for (const std::string& file :
+             files_missing_from(work[student], folder.assignment, folder.store)) {
+            lacking[file].insert(student);
+        }
+    }
+    for (const auto& [file, students] : lacking) {
+        delivery.remarks.push_back(fmt::format("{} is missing from {}: {:.300}", file,
+                                               counted(students.size(), "student"),
+                                               join({students.begin(), students.end()}, ", ")));
+    }
+}
+
 /// It needs no lock, so that a hand-in is safe however long another command takes.
-void store_delivery(const Delivery& delivery, const DeliveryOptions& options, const Course& course,
-                    const History& before, Store& store) {
+void store_delivery(const Delivery& delivery, const DeliveryOptions& options,
+                    const CourseFolder& folder, const History& before) {
     if (would_change(before.roster, delivery.people)) {
-        store.add_people(delivery.people, decode_name(options.times.filename().string()),
-                         unix_now());
-        print_result(point_changes(current_standings(before, course.assignment, ""),
-                                   current_standings(store.history(), course.assignment, "")));
+        // Moodle's groups are those of one assignment.
+        folder.store.add_people(
+            delivery.people, decode_name(options.times.filename().string()), unix_now(),
+            folder.course.has_several() ? folder.store.assignment() : whole_course);
+        print_result(point_changes(standings_of(before, folder),
+                                   standings_of(folder.store.history(), folder)));
     }
     std::vector<Submission> all = delivery.submissions;
     all.insert(all.end(), delivery.unclaimed.begin(), delivery.unclaimed.end());
-    store.add_submissions(all);
+    folder.store.add_submissions(all);
 }
 
-} // namespace
+/// Empty while the course has no database.
+std::optional<Store> existing_store(const fs::path& folder) {
+    return fs::exists(folder / database_file_name) ? std::optional(open_store(folder, tell))
+                                                   : std::nullopt;
+}
 
-Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const RunOptions& run) {
-    const fs::path& folder = opened.course;
-    const Course course = course_named_by(opened);
-    History before =
-        fs::exists(folder / database_file_name) ? open_store(folder, tell).history() : History{};
-    require_frozen_settings(before, course.assignment);
-    const Delivery delivery = delivery_of(options, course, before);
+Exit grade_assignment(const fs::path& path, const Course& course, const Assignment& assignment,
+                      const GradeOptions& options, const RunOptions& run) {
+    const std::optional<Store> existing = existing_store(path);
+    History before = existing ? store_of(assignment, course, *existing).history() : History{};
+    require_frozen_settings(before, assignment);
+    Delivery delivery = delivery_of(options, course, assignment, before);
     throw_if_interrupted();
     if (options.dry_run) {
-        show_matching(delivery, course.assignment.rubric.calendar);
+        show_matching(delivery, course.calendar);
         std::ranges::for_each(delivery.remarks, tell);
         return Exit::done;
     }
     require_times(delivery, options.delivery);
     RemoteMachine destination =
-        options.slurm ? destination_for(course.assignment, options.machine, run.platform.emulate)
+        options.slurm ? destination_for(assignment, options.machine, run.platform.emulate)
                       : RemoteMachine{};
-    Store store = open_store(folder, tell);
-    keep_task(course.assignment, store, tell);
+    Store store = store_of(assignment, course, existing ? *existing : open_store(path, tell));
+    const CourseFolder folder{path, course, assignment, store};
+    keep_task(assignment, store, tell);
     std::optional<Standings> earlier;
     if (is_by_hand(options)) {
-        earlier = current_standings(before, course.assignment, "");
-        record_by_hand(delivery.submissions.front(), options.reason, before,
-                       course.assignment.rubric, store);
+        earlier = standings_of(before, folder);
+        record_by_hand(delivery.submissions.front(), options.reason, before, assignment.rubric,
+                       store);
     } else {
-        store_delivery(delivery, options.delivery, course, before, store);
+        store_delivery(delivery, options.delivery, folder, before);
     }
 
     std::optional<Platform> platform;
     if (!options.slurm) {
-        const Machine& machine = platform.emplace(course.assignment, run.platform).machine;
+        const Machine& machine = platform.emplace(assignment, run.platform).machine;
         destination = {machine.target, machine.setup.device};
         std::vector<fs::path> secrets = options.delivery.paths;
-        secrets.push_back(folder);
-        require_containment(*platform, course.assignment, run.platform, secrets, tell);
+        secrets.push_back(path);
+        require_containment(*platform, assignment, run.platform, secrets, tell);
     }
-    const FileLock lock = lock_course(folder, tell);
+    const FileLock lock = lock_course(path, tell);
     before = store.history();
-    require_frozen_settings(before, course.assignment);
-    const CourseFolder open{folder, course, store};
-    const History after = platform ? judge_here(*platform, open, before, run, tell)
-                                   : judge_on_cluster(open, run, destination, tell);
-    const Standings standings = current_standings(after, course.assignment, "");
-    const Exit exit = show_outcome(open, destination, delivery, before, after, standings);
+    require_frozen_settings(before, assignment);
+    remark_on_missing_files(folder, before, delivery);
+    const History after = platform ? judge_here(*platform, folder, before, run, tell)
+                                   : judge_on_cluster(folder, run, destination, tell);
+    const Standings standings = standings_of(after, folder);
+    const Exit exit = show_outcome(folder, destination, delivery, before, after, standings);
     if (earlier) {
-        print_result('\n' + changes_text(*earlier, standings));
+        print_result('\n' + or_no_change(point_changes(*earlier, standings)));
     }
     return exit;
+}
+
+/// Finishes what is stored in each assignment. One that cannot be judged here holds up no other.
+Exit grade_whole_course(const fs::path& path, const Course& course, const GradeOptions& options,
+                        const RunOptions& run) {
+    Store store = open_store(path, tell);
+    const std::map<AssignmentId, std::string> with_work = store.assignments_with_work();
+    Exit exit = Exit::done;
+    for (const Assignment& assignment : course.assignments) {
+        if (!with_work.contains(store_of(assignment, course, store).assignment())) {
+            continue;
+        }
+        print_result(fmt::format("\n{}: {}\n", assignment.name, printable(assignment.title)));
+        try {
+            exit = std::max(exit, grade_assignment(path, course, assignment, options, run));
+        } catch (const InputError& error) {
+            tell(fmt::format("{} was not judged: {}", assignment.name, error.what()));
+            exit = std::max(exit, Exit::bad_input);
+        } catch (const MachineError& error) {
+            tell(fmt::format("{} was not judged: {}", assignment.name, error.what()));
+            exit = Exit::machine;
+        }
+    }
+    if (with_work.empty()) {
+        tell("Nothing has been handed in yet.");
+    }
+    return exit;
+}
+
+/// The one that the command line names, or else the one that the submission belongs to.
+const Assignment& assignment_to_grade(const ViewOptions& opened, const Course& course,
+                                      SubmissionId submission) {
+    if (submission == 0 || !opened.assignment.empty() || !course.has_several()) {
+        return course.chosen(opened.assignment);
+    }
+    return *course.find(CourseView(opened).with_submission(submission).assignment.name);
+}
+
+} // namespace
+
+Exit run_grade(const ViewOptions& opened, const GradeOptions& options, const RunOptions& run) {
+    const Course course = course_named_by(opened);
+    if (course.has_several() && opened.assignment.empty() && options.delivery.paths.empty() &&
+        options.delivery.times.empty() && options.submission == 0) {
+        return grade_whole_course(opened.course, course, options, run);
+    }
+    return grade_assignment(opened.course, course,
+                            assignment_to_grade(opened, course, options.submission), options, run);
 }
 
 } // namespace espgrade

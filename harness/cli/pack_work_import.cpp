@@ -9,25 +9,26 @@
 
 namespace espgrade {
 
-Exit run_pack(const fs::path& folder, const PackOptions& options) {
-    CourseView view({folder});
-    const Assignment& assignment = view.course.assignment;
+Exit run_pack(const ViewOptions& opened, const PackOptions& options) {
+    const CourseView view(opened);
+    const AssignmentState& own = view.one();
+    const Assignment& assignment = own.assignment;
     const Machine machine = machine_at(destination_for(assignment, options.machine, false),
-                                       settings_digest(assignment), view.history);
-    std::vector<SubmissionHistory> submissions = pending_on(machine, view.history);
+                                       settings_digest(assignment), own.history);
+    std::vector<SubmissionHistory> submissions = pending_on(machine, own.history);
     if (submissions.empty()) {
         submissions = members_of(
-            unsettled_with_whole_field(standings_in(machine.setup, view.history, assignment.rubric),
+            unsettled_with_whole_field(standings_in(machine.setup, own.history, assignment.rubric),
                                        drift_limit(assignment)),
-            view.history);
+            own.history);
     }
     if (submissions.empty()) {
         tell("Nothing is left to do there, so no bundle was written.");
         return Exit::done;
     }
     view.require_unrelated(options.output);
-    write_bundle(options.output, make_bundle({folder, view.course, view.store}, view.history,
-                                             submissions, SeriesOrder::interleaved));
+    write_bundle(options.output, make_bundle(view.folder_of(own), own.history, submissions,
+                                             SeriesOrder::interleaved));
     tell(fmt::format("Packed {}, with the course's secret seed. On the other machine: espgrade "
                      "work {} --output result.json",
                      counted(submissions.size(), "submission"),
@@ -57,18 +58,27 @@ Exit run_work(const WorkOptions& options, const RunOptions& run) {
     return Exit::done;
 }
 
-Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
-    CourseView view({folder}, CourseUse::writing);
-    const CourseFolder open{folder, view.course, view.store};
+Exit run_import(const ViewOptions& opened, const std::vector<fs::path>& files) {
+    const CourseView view(opened, CourseUse::writing);
+    // The submissions that a file speaks of say which assignment it is for.
+    const auto assignment_of_file = [&](const fs::path& file) -> const AssignmentState& {
+        const AssignmentState* own =
+            view.is_whole_course()
+                ? view.state.numbered(view.state.store.assignment_of(some_submission_in(file)))
+                : nullptr;
+        return own != nullptr ? *own : view.covered().front();
+    };
     for (const fs::path& file : files) {
-        read_run_results(file, open); // So that a bad one stops it before any is stored.
+        // So that a bad one stops it before any is stored.
+        read_run_results(file, view.folder_of(assignment_of_file(file)));
     }
     bool has_errors = false;
     for (const fs::path& file : files) {
-        const History history = view.store.history();
-        RunResults run_results = read_run_results(file, open);
+        const AssignmentState& own = assignment_of_file(file);
+        const History history = own.store.history();
+        RunResults run_results = read_run_results(file, view.folder_of(own));
         run_results.source = decode_name(file.filename().string());
-        if (!view.store.add_run_results(with_retimings_apart(run_results, history), unix_now())) {
+        if (!own.store.add_run_results(with_retimings_apart(run_results, history), unix_now())) {
             tell(file.string() + " was imported before.");
             continue;
         }
@@ -80,9 +90,12 @@ Exit run_import(const fs::path& folder, const std::vector<fs::path>& files) {
             }
         }
     }
-    const History after = view.store.history();
-    view.print_point_changes(after);
-    tell_of_first_device(view.history, after, view.course.assignment);
+    const CourseState after(view.course, view.state.store);
+    print_result(view.changes_in(after));
+    for (const AssignmentState& own : view.covered()) {
+        tell_of_first_device(own.history, after.chosen(own.assignment.name).history,
+                             own.assignment);
+    }
     tell("`espgrade pack` says whether anything is left to do.");
     return has_errors ? Exit::machine : Exit::done;
 }

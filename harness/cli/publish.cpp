@@ -32,38 +32,77 @@ SiteOptions chosen_options(const CourseView& view, const PublishOptions& options
     site.top = options.top.value_or(site.top);
     site.left_out.insert(site.left_out.end(), options.left_out.begin(), options.left_out.end());
     for (std::string& student : site.left_out) {
-        student = student_to_leave_out(student, view.history, view.standings);
+        student =
+            student_to_leave_out(student, view.state.any().history, view.state.any().standings);
     }
     return site;
+}
+
+void write_public_files(const CourseView& view, std::span<const Site> sites,
+                        const DraftFolder& draft) {
+    const auto write = [&](const fs::path& folder, PublishedRanking ranking) {
+        for (const auto& [name, content] : public_files(std::move(ranking))) {
+            draft.write(folder / name, content);
+        }
+    };
+    const auto folder_of = [](const std::string& name) { return fs::path("assignments") / name; };
+    if (!view.is_whole_course() && view.one().is_visible_to(Reader::student)) {
+        return write("", published_ranking(sites[view.state.index_of(view.one())]));
+    }
+    write("", course_rankings(view.state, sites, [&](const std::string& name) {
+              return (folder_of(name) / "index.html").string();
+          }));
+    for (const AssignmentState& own : view.covered()) {
+        if (has_public_ranking(own)) {
+            write(folder_of(own.assignment.name),
+                  published_ranking(sites[view.state.index_of(own)]));
+        }
+    }
+}
+
+void write_private_pages(const CourseView& view, std::span<const Site> sites,
+                         const DraftFolder& draft) {
+    const PageAddition add_public_name = [&](const AssignmentState& own, const Standing& row,
+                                             ResultPage& page) {
+        if (has_public_ranking(own)) {
+            page.remark =
+                public_name_remark(row, sites[view.state.index_of(own)]) + ' ' + page.remark;
+        }
+    };
+    draft.write(fs::path(private_path({})).replace_filename("index.html"), private_index());
+    for_each_student(view, [&](const CourseRow& row) {
+        draft.write(private_path(sites.front().aliases.at(row.student())),
+                    whole_page(row, view.state, Reader::student, std::string(private_page_remark),
+                               add_public_name));
+    });
 }
 
 } // namespace
 
 Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
-    CourseView view(shown, CourseUse::writing);
+    const CourseView view(shown, CourseUse::writing);
+    if (!view.named.empty() && !view.one().is_visible_to(Reader::student)) {
+        throw InputError(
+            fmt::format("{} has yet to open, so nothing of it is published", view.named));
+    }
     view.warn();
-    SiteOptions chosen = chosen_options(view, options);
+    const SiteOptions chosen = chosen_options(view, options);
     claim_site_folder(options.folder, view.folder);
     const DraftFolder draft(options.folder);
-    const Site site =
-        site_of(view.course, view.store, view.history, view.standings, std::move(chosen));
-    for (const auto& [name, content] : public_files(site)) {
-        draft.write(name, content);
+    const std::vector<Site> sites = sites_of(view.state, chosen);
+    write_public_files(view, sites, draft);
+    hide_listing((options.folder / private_path({})).parent_path());
+    write_private_pages(view, sites, draft);
+    draft.replace_target();
+    for (const AssignmentState& own : view.covered()) {
+        const Site& site = sites[view.state.index_of(own)];
+        if (own.is_visible_to(Reader::student)) {
+            own.store.add_publication(published_ranks(site), site.published_at);
+        }
     }
 
-    hide_listing((options.folder / private_path({})).parent_path());
-    const ResultLookup results = view.results_for(Reader::student);
-    SubmissionsByStudent submissions = view.history.by_student();
-    for (const Standing& row : view.standings.rows) {
-        const Alias& alias = site.aliases.at(row.student());
-        ResultPage page = page_of(row, view.standings, submissions[row.student()], results);
-        page.remark = public_name_remark(row, site) + ' ' + page.remark;
-        draft.write(private_path(alias), result_page(page));
-    }
-    draft.replace_target();
-    view.store.add_publication(published_ranks(site), site.published_at);
-    write_private_output(view.folder / "addresses.csv", addresses_csv(site));
-    const fs::path overview = write_overview(site, view);
+    write_private_output(view.folder / "addresses.csv", addresses_csv(sites.front()));
+    const fs::path overview = write_overview(sites, view);
     print_result(fmt::format(
         "The ranking: {}\nFor you alone: {} and {}\n", (options.folder / "index.html").string(),
         (view.folder / "addresses.csv").lexically_normal().string(), overview.string()));

@@ -8,18 +8,19 @@
 
 namespace espgrade {
 
-Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const RunOptions& run) {
-    CourseView view({folder}, CourseUse::writing);
-    require_frozen_settings(view.history, view.course.assignment);
-    if (options.apply && options.students.empty() && view.standings.frozen_at) {
+Exit run_regrade(const ViewOptions& opened, const RegradeOptions& options, const RunOptions& run) {
+    const CourseView view(opened, CourseUse::writing);
+    const AssignmentState& own = view.one();
+    require_frozen_settings(own.history, own.assignment);
+    if (options.apply && options.students.empty() && own.standings.frozen_at) {
         throw InputError("the ranking is final, and this would time everyone anew. Name the "
                          "students to regrade, or withdraw the freeze");
     }
     std::set<std::string> students;
     for (const std::string& text : options.students) {
-        students.insert(view.row_of(text).student());
+        students.insert(own.row_named(text).student());
     }
-    std::vector<SubmissionHistory> submissions = view.history.submissions;
+    std::vector<SubmissionHistory> submissions = own.history.submissions;
     std::erase_if(submissions, [&](const SubmissionHistory& submission) {
         return submission.is_void ||
                (!students.empty() &&
@@ -27,21 +28,21 @@ Exit run_regrade(const fs::path& folder, const RegradeOptions& options, const Ru
                     return students.contains(student);
                 }));
     });
-    const Platform platform(view.course.assignment, run.platform);
-    require_containment(platform, view.course.assignment, run.platform, {folder}, tell);
-    const RunResults run_results =
-        carry_out(make_bundle({folder, view.course, view.store}, view.history, submissions,
-                              SeriesOrder::interleaved),
-                  platform, view.course.assignment, run.cores(), tell);
+    const Platform platform(own.assignment, run.platform);
+    require_containment(platform, own.assignment, run.platform, {view.folder}, tell);
+    const RunResults run_results = carry_out(
+        make_bundle(view.folder_of(own), own.history, submissions, SeriesOrder::interleaved),
+        platform, own.assignment, run.cores(), tell);
     const History after = store_regrade(
-        folder, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
+        own.store, run_results, options.apply ? RegradeMode::apply : RegradeMode::preview, tell,
         [&](Store& store) {
-            settle_ranks_here(
-                *local_runner({folder, view.course, store}, platform, {}, {run, tell}), view.course,
-                {}, tell);
+            settle_ranks_here(*local_runner({view.folder, view.course, own.assignment, store},
+                                            platform, {}, {run, tell}),
+                              {}, tell);
         });
-    print_result(
-        changes_text(view.standings, current_standings(after, view.course.assignment, "")));
+    print_result(or_no_change(options.apply
+                                  ? view.changes_since()
+                                  : point_changes(own.standings, own.standings_with(after))));
     tell(options.apply ? "The new results are stored, beside the old."
                        : "Nothing was stored. --apply judges them once more, and stores that.");
     const bool judged_all = std::ranges::all_of(run_results.results, [](const auto& entry) {

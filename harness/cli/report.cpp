@@ -10,25 +10,53 @@
 namespace espgrade {
 namespace {
 
-void print_report(ResultPage page, const std::vector<Note>& flags) {
+std::string remarks_text(const std::string& remark, const Words& for_staff, const Words& comments) {
+    std::string text = remark.empty() ? "" : printable(remark) + '\n';
+    for (const std::string& note : for_staff) {
+        text += wrapped(note, 2) + '\n';
+    }
+    for (const std::string& comment : comments) {
+        text += wrapped("Comment of " + comment, 2) + '\n';
+    }
+    return text;
+}
+
+void print_report(const Standing& row, const AssignmentState& own) {
+    ResultPage page = page_of(row, own, own.results_for(Reader::staff));
     Result& counting = page.results.back().result;
-    for (const Note& flag : flags) {
+    ReviewFlags flags = review_flags(own.store, own.history, row.student());
+    for (const Note& flag : flags[row.student()]) {
         counting.feedback.add(flag);
     }
-    std::string remarks = page.remark.empty() ? "" : printable(page.remark) + '\n';
-    for (const std::string& note : page.for_staff) {
-        remarks += wrapped(note, 2) + '\n';
+    if (!page.missing_files.empty()) {
+        page.for_staff.push_back(page.missing_files);
     }
-    for (const std::string& comment : page.comments) {
-        remarks += wrapped("Comment of " + comment, 2) + '\n';
-    }
-    print_result(fmt::format("{}\n{}\n{}\n{}\n{}", printable(page.title), remarks,
+    print_result(fmt::format("{}\n{}\n{}\n{}\n{}", printable(page.title),
+                             remarks_text(page.remark, page.for_staff, page.comments),
                              points_text(page.points), history_text(page.history),
                              result_text(counting, stdout_colour())));
     if (const ShownResult& later = page.results.front(); page.results.size() > 1) {
         print_result(
             fmt::format("\n{}:\n{}", later.heading, result_text(later.result, stdout_colour())));
     }
+}
+
+void print_summary(const CourseRow& row, const CourseState& state) {
+    const CourseSummary summary = summary_of(row, state, Reader::staff);
+    print_result(fmt::format("{}\n{}\n{}", printable(title_of(row.person)),
+                             remarks_text("", summary.for_staff, summary.comments),
+                             points_text(summary.points)));
+    tell("--assignment NAME shows one assignment's reasons, results and history.");
+}
+
+/// It is made to be sent to the student.
+std::string page_for_student(const CourseRow& row, const CourseView& view) {
+    if (view.named.empty()) {
+        return whole_page(row, view.state, Reader::student);
+    }
+    const AssignmentState& own = view.one();
+    return result_page(
+        page_of(*row.work[view.state.index_of(own)], own, own.results_for(Reader::student)));
 }
 
 void print_code(const Standing& row, const ReportOptions& options, const ResultLookup& results) {
@@ -70,21 +98,21 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     if (options.submission != 0 && !options.source && !options.diff) {
         throw InputError("--submission goes with --source or --diff");
     }
-    CourseView view(shown);
+    const CourseView view(shown);
     view.require_unrelated(options.html);
-    const Standing& row = view.row_of(options.student);
-    const ResultLookup results = view.results_for(Reader::staff);
-    const auto submissions = view.history.by_student()[row.student()];
+    const CourseRow& row = view.row_named(options.student);
     if (options.source || options.diff) {
-        print_code(row, options, results);
+        const AssignmentState& own = options.submission != 0 && view.is_whole_course()
+                                         ? view.with_submission(options.submission)
+                                         : view.one();
+        print_code(*own.row_of(row.student()), options, own.results_for(Reader::staff));
+    } else if (view.is_whole_course()) {
+        print_summary(row, view.state);
     } else {
-        print_report(page_of(row, view.standings, submissions, results),
-                     review_flags(view.store, view.history, row.student())[row.student()]);
+        print_report(*view.one().row_of(row.student()), view.one());
     }
     if (!options.html.empty()) {
-        // It is made to be sent to the student.
-        write_private_output(options.html, result_page(page_of(row, view.standings, submissions,
-                                                               view.results_for(Reader::student))));
+        write_private_output(options.html, page_for_student(row, view));
     }
     view.warn();
     return Exit::done;

@@ -14,9 +14,11 @@ namespace {
 std::string source_name(const fs::path& file) { return decode_name(file.filename().string()); }
 
 /// Reading the same list again stores nothing, so that one withdrawal takes it back.
-bool was_read(const fs::path& file, ImportKind kind, const History& history) {
+bool was_read(const fs::path& file, ImportKind kind, const History& history,
+              AssignmentId assignment = whole_course) {
     return std::ranges::any_of(history.imports, [&](const Import& import) {
-        return import.kind == kind && import.source == source_name(file) && !import.is_withdrawn;
+        return import.kind == kind && import.source == source_name(file) && !import.is_withdrawn &&
+               import.assignment == assignment;
     });
 }
 
@@ -37,65 +39,76 @@ void warn_of_kept_exams(const std::vector<std::string>& without_points, const Hi
 } // namespace
 
 Exit run_roster(const ViewOptions& opened, const fs::path& file) {
-    CourseView view(opened, CourseUse::writing);
+    const CourseView view(opened, CourseUse::writing);
+    // Its teams hold for the whole course, unless the command line names an assignment.
+    Store& store = view.named.empty() ? view.state.store : view.one().store;
+    const History before = store.history();
     const std::vector<Person> people =
-        people_in(StudentTable::read(file, view.course.encoding), view.history.roster, tell);
-    if (would_change(view.history.roster, people) ||
-        !was_read(file, ImportKind::roster, view.history)) {
-        view.store.add_people(people, source_name(file), unix_now());
+        people_in(StudentTable::read(file, view.course.encoding), before.roster, tell);
+    if (would_change(before.roster, people) ||
+        !was_read(file, ImportKind::roster, before, store.assignment())) {
+        store.add_people(people, source_name(file), unix_now(), store.assignment());
     }
-    const History history = view.store.history();
+    const CourseState after(view.course, store);
+    const Roster& roster = after.any().history.roster;
     print_result(fmt::format("Read {}, {} of them new.\n", counted(people.size(), "student"),
-                             history.roster.people().size() - view.history.roster.people().size()));
+                             roster.people().size() - before.roster.people().size()));
     std::set<std::string> teams;
     for (const Person& person : people) {
         teams.insert(team_key(person.team_name()));
     }
     if (teams.erase(""); !teams.empty()) {
-        print_result(fmt::format("They form {}. A hand-in of one member counts for all.\n",
-                                 counted(teams.size(), "team")));
+        print_result(fmt::format("They form {}{}. A hand-in of one member counts for all.\n",
+                                 counted(teams.size(), "team"),
+                                 view.named.empty() ? "" : " for " + view.named));
     }
     std::set<std::string> strangers;
-    for (const SubmissionHistory& submission : history.submissions) {
-        if (history.roster.is_stranger(submission.student) && submission.problem.empty() &&
-            strangers.insert(submission.student).second) {
-            tell(fmt::format(
-                "unmatched {}: has handed in, but is not exactly one student of the roster",
-                submission.student));
+    for (const AssignmentState& own : after.assignments) {
+        for (const SubmissionHistory& submission : own.history.submissions) {
+            if (roster.is_stranger(submission.student) && submission.problem.empty() &&
+                strangers.insert(submission.student).second) {
+                tell(fmt::format(
+                    "unmatched {}: has handed in, but is not exactly one student of the roster",
+                    submission.student));
+            }
         }
     }
     Words students;
     std::ranges::transform(people, std::back_inserter(students), &Person::student);
     view.warn_of_dropped(students);
-    view.print_point_changes(history);
+    print_result(view.changes_in(after));
     return Exit::done;
 }
 
 Exit run_exam(const ViewOptions& opened, const fs::path& file) {
-    CourseView view(opened, CourseUse::writing);
+    const CourseView view(opened, CourseUse::writing);
+    if (view.course.grades.exam_points == 0) {
+        throw InputError("the course has no exam; set `points` under [exam] in course.toml");
+    }
+    const History& history = view.state.any().history;
     const StudentTable table = StudentTable::read(file, view.course.encoding);
-    const Roster known = known_students(view.history);
+    const Roster known = known_students(history);
     std::vector<ExamAttempt> attempts =
-        exam_attempts_in(table, known, view.course.assignment.rubric, tell);
+        exam_attempts_in(table, known, view.course.grades.exam_points, tell);
     Words students = without_points_in(table, known);
-    warn_of_kept_exams(students, view.history);
+    warn_of_kept_exams(students, history);
     std::map<std::string, double> news;
     for (ExamAttempt& attempt : attempts) {
-        attempt.known_as = view.history.roster.known_as(attempt.student, attempt.known_as);
+        attempt.known_as = history.roster.known_as(attempt.student, attempt.known_as);
         news[attempt.student] = attempt.points;
         students.push_back(attempt.student);
     }
     std::erase_if(news, [&](const auto& attempt) {
-        const auto earlier = view.history.exams.find(known.after_merges(attempt.first));
-        return earlier != view.history.exams.end() && earlier->second.back() == attempt.second;
+        const auto earlier = history.exams.find(known.after_merges(attempt.first));
+        return earlier != history.exams.end() && earlier->second.back() == attempt.second;
     });
-    if (!news.empty() || (!attempts.empty() && !was_read(file, ImportKind::exam, view.history))) {
-        view.store.add_exam_attempts(attempts, source_name(file), unix_now());
+    if (!news.empty() || (!attempts.empty() && !was_read(file, ImportKind::exam, history))) {
+        view.state.store.add_exam_attempts(attempts, source_name(file), unix_now());
     }
     print_result(fmt::format("Read {}.\n", counted(attempts.size(), "exam result")));
     for (const auto& [student, points, known_as] : attempts) {
-        if (const auto earlier = view.history.exams.find(known.after_merges(student));
-            earlier != view.history.exams.end() && earlier->second.back() != points) {
+        if (const auto earlier = history.exams.find(known.after_merges(student));
+            earlier != history.exams.end() && earlier->second.back() != points) {
             tell(fmt::format("{}: {:g} points replace {:g}{}", student, points,
                              earlier->second.back(),
                              std::ranges::count(earlier->second, points) > 0
@@ -103,12 +116,12 @@ Exit run_exam(const ViewOptions& opened, const fs::path& file) {
                                    "the resit's again"
                                  : ""));
         }
-        if (view.history.roster.person(student).completion == Completion::colloquium) {
+        if (history.roster.person(student).completion == Completion::colloquium) {
             tell(student + " finishes by colloquium, so their exam does not count");
         }
     }
     view.warn_of_dropped(students);
-    view.print_point_changes(view.store.history());
+    print_result(view.changes_since());
     return Exit::done;
 }
 

@@ -28,7 +28,10 @@ Exit run_serve(const fs::path& folder, const ServeOptions& options, const QueueO
     keep_little_memory();
     if (const Course course = read_course(folder); queue.slurm) {
         // What is wrong with the options shows at once.
-        destination_for(course.assignment, queue.machine, queue.run.platform.emulate);
+        for (const Assignment& assignment : course.assignments) {
+            destination_for(assignment, machine_for(assignment, course, queue),
+                            queue.run.platform.emulate);
+        }
         require_slurm();
     }
     const std::optional<FileLock> only_one = FileLock::if_free(folder / ".espgrade-serve.lock");

@@ -12,24 +12,23 @@ namespace {
 
 /// The machine of the latest result that counts. Before there is one, it is this machine if that
 /// has the course's GPU. Otherwise only the name in course.toml is known.
-Machine grading_machine(CourseView& view) {
-    const Setup& counting = view.standings.machines.front().setup;
+Machine grading_machine(const AssignmentState& own) {
+    const Setup& counting = own.standings.machines.front().setup;
     ResultId latest = 0;
-    for (const SubmissionHistory& submission : view.history.submissions) {
+    for (const SubmissionHistory& submission : own.history.submissions) {
         for (const ResultSummary& result : submission.results) {
-            if (result.setup == counting &&
-                result.target == info_of(view.course.assignment.track).target &&
+            if (result.setup == counting && result.target == info_of(own.assignment.track).target &&
                 judges_student(result.verdict)) {
                 latest = std::max(latest, result.id);
             }
         }
     }
     if (latest != 0) {
-        return view.store.result(latest).machine;
+        return own.store.result(latest).machine;
     }
-    const std::string& named = view.course.assignment.timing.grading_device;
+    const std::string& named = own.assignment.timing.grading_device;
     try {
-        const Platform here(view.course.assignment, {});
+        const Platform here(own.assignment, {});
         if (here.gpu && names_device(named, here.gpu->name)) {
             return here.machine;
         }
@@ -43,15 +42,16 @@ Machine grading_machine(CourseView& view) {
 } // namespace
 
 Exit run_starter(const ViewOptions& view, const fs::path& folder) {
-    CourseView shown(view);
-    Course& course = shown.course;
-    if (course.assignment.timing.grading_device.empty() &&
-        shown.standings.machines.front().yardstick_speed) {
-        course.assignment.timing.grading_device = shown.standings.machines.front().setup.device;
+    const CourseView shown(view);
+    const AssignmentState& own = shown.one();
+    Assignment assignment = own.assignment;
+    if (assignment.timing.grading_device.empty() &&
+        own.standings.machines.front().yardstick_speed) {
+        assignment.timing.grading_device = own.standings.machines.front().setup.device;
     }
-    if (info_of(course.assignment.track).uses_nvcc) {
-        course.assignment = with_graders_dialect(course.assignment, grading_machine(shown));
-        if (!course.assignment.architecture && !names_architecture(course.assignment)) {
+    if (info_of(assignment.track).uses_nvcc) {
+        assignment = with_graders_dialect(assignment, grading_machine(own));
+        if (!assignment.architecture && !names_architecture(assignment)) {
             tell("warning: the grading card is not known yet, so a check at home may accept code "
                  "that does not compile for it. Write the kit on the grading machine, or set "
                  "`architecture` and `standard` under [build].");
@@ -59,14 +59,14 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     }
     make_empty_folder(folder);
     const DraftFolder draft(folder);
-    for (const fs::path& molecule : course.assignment.molecule_files) {
+    for (const fs::path& molecule : assignment.molecule_files) {
         draft.write(molecule.filename(), read_file(molecule, 256 * mebibyte));
     }
-    const Task& task = *course.assignment.task;
+    const Task& task = *assignment.task;
     if (!task.is_built_in) {
         // The compiled task is the same on every track, and the first needs no device.
         const Track first = task.tracks.begin()->first;
-        const Platform platform(default_assignment(first, course.assignment.task),
+        const Platform platform(default_assignment(first, assignment.task),
                                 {.emulate = info_of(first).uses_nvcc});
         draft.write(fs::path(carried_task_folder) / compiled_task_name,
                     platform.task_for_students());
@@ -74,13 +74,13 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
             draft.write(fs::path(carried_task_folder) / name, text);
         }
     }
-    for (const SourceFile& file : skeleton_sources(task, course.assignment.track)) {
+    for (const SourceFile& file : skeleton_sources(task, assignment.track)) {
         draft.write(file.name, file.text);
     }
     draft.write(task.header, task.file(task.header));
-    draft.write(course_file_name, public_course_text(view.course, course));
-    draft.write("ASSIGNMENT.md", assignment_sheet(course));
-    for (const auto& [name, text] : kit_tools(course.assignment)) {
+    draft.write(course_file_name, public_course_text(view.course, shown.course, assignment));
+    draft.write("ASSIGNMENT.md", assignment_sheet(shown.course, assignment));
+    for (const auto& [name, text] : kit_tools(assignment)) {
         draft.write(name, text);
     }
     draft.replace_target();

@@ -35,13 +35,17 @@ SharedTask task_named(const std::string& name_or_path) {
 
 Assignment assignment_for(const CheckOptions& options, Track track) {
     if (!options.task.empty()) {
-        if (!options.course.empty()) {
-            throw InputError("give --task or --course, but not both: a course has its own task");
+        if (!options.course.empty() || !options.assignment.empty()) {
+            throw InputError(
+                "give --task, or else --course and --assignment: a course has its own task");
         }
         return default_assignment(track, task_named(options.task));
     }
-    if (!options.course.empty()) {
-        Assignment assignment = read_course(options.course).assignment;
+    if (!options.course.empty() || !options.assignment.empty()) {
+        const fs::path folder = !options.course.empty()        ? options.course
+                                : fs::exists(course_file_name) ? "."
+                                                               : options.file.parent_path();
+        Assignment assignment = read_assignment(folder, options.assignment);
         if (assignment.track != track) {
             throw InputError(fmt::format("{} is not like {}, which this course takes",
                                          options.file.string(), solution_name(assignment.track)));
@@ -50,7 +54,7 @@ Assignment assignment_for(const CheckOptions& options, Track track) {
     }
     for (const fs::path& folder : {fs::path("."), options.file.parent_path()}) {
         if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
-            Assignment assignment = read_course(folder).assignment;
+            Assignment assignment = read_assignment(folder);
             const bool applies = assignment.track == track;
             // Checking it against another task than the folder's would only confuse.
             Assignment chosen =

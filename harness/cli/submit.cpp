@@ -1,6 +1,7 @@
 // A student's commands that go to the course's server.
 #include "harness/cli/course_server.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/intake/further_files.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/server/forms.hpp"
 #include "harness/server/http/listener.hpp"
@@ -137,10 +138,12 @@ Json send_files(const CourseServer& server, const char* target, const std::vecto
     for (const auto& [name, content] : files) {
         parts.push_back({"file", name, content});
     }
-    Json receipt = server.ask(multipart_request(target, parts));
-    tell(fmt::format("Receipt {}: {} from {}, at {}.", receipt.at("id").get<std::int64_t>(),
+    Json receipt = server.ask(multipart_request(server.for_assignment(target), parts));
+    const std::string assignment = receipt.value("assignment", default_assignment_name);
+    tell(fmt::format("Receipt {}: {} from {}{}, at {}.", receipt.at("id").get<std::int64_t>(),
                      join(mapped(files, &SourceFile::name), ", "),
                      receipt.at("student").get<std::string>(),
+                     assignment == default_assignment_name ? "" : " for " + assignment,
                      receipt.at("local_time").get<std::string>()));
     tell("SHA-256: " + receipt.at("sha256").get<std::string>());
     if (receipt.contains("warning")) {
@@ -163,7 +166,8 @@ std::vector<PointsLine> points_in(const Json& status) {
 void tell_of_points(const CourseServer& server) {
     try {
         Words parts;
-        for (const PointsLine& line : points_in(server.ask({"GET", "/api/status"}))) {
+        for (const PointsLine& line :
+             points_in(server.ask({"GET", server.for_assignment("/api/status")}))) {
             // The lines for the parts come first.
             if (line.label == "exam" || line.label == "total") {
                 break;
@@ -210,24 +214,33 @@ Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOp
             server, server.ask({"GET", fmt::format("/api/submissions/{}", receipt)}).at("id"),
             options);
     }
-    const Json status = server.ask({"GET", "/api/status"});
+    const Json status = server.ask({"GET", server.for_assignment("/api/status")});
     if (shown.json) {
         print_result(json_text(status) + '\n');
         return Exit::done;
     }
-    std::vector<Cells> lines{{"receipt", "kind", "received", "result"}};
+    // For a course as a whole there are no quotas and no history.
+    const bool is_for_one = !status.at("hand_ins_left").is_null();
+    std::vector<Cells> lines{{"receipt", "assignment", "kind", "received", "result"}};
     for (const Json& entry : status.at("receipts")) {
-        lines.push_back({entry.at("id").dump(), entry.at("kind") == "trial" ? "trial" : "hand-in",
+        lines.push_back({entry.at("id").dump(),
+                         is_for_one ? "" : printable(entry.value("assignment", "")),
+                         entry.at("kind") == "trial" ? "trial" : "hand-in",
                          printable(entry.at("local_time").get<std::string>()),
                          printable(entry.at("summary").get<std::string>())});
     }
     print_result(fmt::format(
-        "{}\n\n{}\n{}\n{}\nLeft today: {} and {}.\n",
-        printable(status.at("title").get<std::string>()), points_text(points_in(status)),
-        printable_lines(status.at("history").get<std::string>()),
-        lines.size() > 1 ? text_table(lines, "rlll") : "Nothing has been sent yet.\n",
-        counted(status.at("hand_ins_left"), "hand-in"),
-        counted(status.at("trials_left"), "trial")));
+        "{}\n\n{}\n{}\n{}\n{}\n", printable(status.at("title").get<std::string>()),
+        points_text(points_in(status)), printable_lines(status.at("history").get<std::string>()),
+        lines.size() > 1 ? text_table(lines, "rllll") : "Nothing has been sent yet.\n",
+        is_for_one
+            ? fmt::format("Left today: {} and {}.", counted(status.at("hand_ins_left"), "hand-in"),
+                          counted(status.at("trials_left"), "trial"))
+            : "--assignment NAME shows the reasons and the history for one."));
+    if (const std::string missing = missing_files_text(status.value("missing_files", Words{}));
+        !missing.empty()) {
+        print_result(missing + '\n');
+    }
     for (const std::string& comment : status.value("comments", Words{})) {
         print_result('\n' + wrapped("From your teachers, " + printable_lines(comment), 2) + '\n');
     }

@@ -24,20 +24,20 @@ std::string account_name(const std::string& typed) {
 std::string student_meant(const std::string& typed, const CourseView& view,
                           std::span<const Account> holders) {
     const std::string name = account_name(typed);
-    const Roster& roster = view.history.roster;
+    const Roster& roster = view.state.any().history.roster;
     const bool is_own_id =
         roster.people().empty() || std::ranges::count(holders, Account{name}) > 0;
     if (is_own_id) {
         return roster.id_before_merges(name);
     }
-    std::ignore = view.row_of(name); // It refuses someone who is not in the course.
-    return id_named(name, view.history);
+    std::ignore = view.row_named(name); // It refuses someone who is not in the course.
+    return id_named(name, view.state.any().history);
 }
 
 std::vector<Account> whole_class(const CourseView& view) {
     std::set<std::string> students;
-    for (const Standing& row : view.standings.rows) {
-        if (!view.history.roster.is_stranger(row.student())) {
+    for (const Standing& row : view.state.any().standings.rows) {
+        if (!view.state.any().history.roster.is_stranger(row.student())) {
             students.insert(row.student());
         }
     }
@@ -62,22 +62,22 @@ std::string mail_merge_csv(const CourseView& view, std::span<const Account> acco
     };
     Json rows = Json::array();
     for (std::size_t i = 0; i < accounts.size(); ++i) {
-        rows.push_back(entry(view.history.roster.person(accounts[i].name), tokens[i]));
+        rows.push_back(entry(view.state.any().history.roster.person(accounts[i].name), tokens[i]));
     }
     return objects_as_csv(entry({}, ""), rows);
 }
 
 void revoke_tokens_of(const std::optional<Account>& account, std::vector<Account> holders,
-                      CourseView& view) {
+                      const CourseView& view) {
     std::erase_if(holders, [&](const Account& holder) {
-        return account ? holder.named_as_on(view.history.roster) !=
-                             account->named_as_on(view.history.roster)
+        return account ? holder.named_as_on(view.state.any().history.roster) !=
+                             account->named_as_on(view.state.any().history.roster)
                        : holder.role != AccountRole::student;
     });
     if (account && holders.empty()) {
         throw InputError(fmt::format("'{}' has never had a token", account->name));
     }
-    const int revoked = AccountStore(view.store).revoke(holders, unix_now());
+    const int revoked = AccountStore(view.state.store).revoke(holders, unix_now());
     tell(fmt::format("Revoked {}. Every login with them has ended.",
                      counted(static_cast<std::size_t>(revoked), "token")));
     if (!view.course.server.user_header.empty()) {
@@ -93,8 +93,8 @@ Exit run_token(const fs::path& folder, const TokenOptions& options) {
     if (!options.all && options.student.empty() && options.staff.empty()) {
         throw InputError("name a student, or give --all or --staff NAME");
     }
-    CourseView view({folder});
-    const std::vector<Account> holders = AccountStore(view.store).holders(Tokens::ever_made);
+    const CourseView view({folder});
+    const std::vector<Account> holders = AccountStore(view.state.store).holders(Tokens::ever_made);
     std::optional<Account> account;
     if (!options.all) {
         account = options.staff.empty() ? Account{student_meant(options.student, view, holders)}
@@ -109,7 +109,7 @@ Exit run_token(const fs::path& folder, const TokenOptions& options) {
         require_writable(options.output);
     }
     const std::vector<Account> accounts = account ? std::vector{*account} : whole_class(view);
-    const Words tokens = issue_tokens(view.store, accounts, view.history.roster);
+    const Words tokens = issue_tokens(view.state.store, accounts, view.state.any().history.roster);
     if (account && options.staff.empty()) {
         view.warn_of_dropped({account->name});
     }

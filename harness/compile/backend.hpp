@@ -86,7 +86,7 @@ public:
 std::unique_ptr<Backend> cpu_backend();
 /// The platform has found a GPU and nvcc.
 std::unique_ptr<Backend> gpu_backend(const Platform& platform);
-std::unique_ptr<Backend> emulated_backend(const Platform& platform);
+std::unique_ptr<Backend> emulated_backend(const Platform& platform, const Assignment& assignment);
 /// The platform has chosen a device.
 std::unique_ptr<Backend> opencl_backend(const Platform& platform);
 

@@ -189,13 +189,16 @@ void warn_of_host_library(const BuildOrder& order, Feedback& feedback) {
 
 class EmulatedBackend : public Backend {
 public:
-    explicit EmulatedBackend(const Platform& platform) {
+    /// `lacks_cases` if the assignment has timed or large ones.
+    EmulatedBackend(const Platform& platform, bool lacks_cases) {
         worker_buffers = "exact";
         driver_library = platform.runtime.file("emulator.so");
 
         left_unchecked = fmt::format(
-            "Speed, the answers of the large cases, and the order of work between streams. "
-            "This ran on the emulator, as {}.",
+            "{}. This ran on the emulator, as {}.",
+            lacks_cases
+                ? "Speed, the answers of the large cases, and the order of work between streams"
+                : "The order of work between streams",
             platform.why_emulated);
     }
 
@@ -246,8 +249,9 @@ std::string warnings_under_emulation(const BuildOrder& order) {
     return BuildDirectory(order).compile(run_emulating_compiler).output;
 }
 
-std::unique_ptr<Backend> emulated_backend(const Platform& platform) {
-    return std::make_unique<EmulatedBackend>(platform);
+std::unique_ptr<Backend> emulated_backend(const Platform& platform, const Assignment& assignment) {
+    return std::make_unique<EmulatedBackend>(platform, assignment.is_timed() ||
+                                                           !large_cases(assignment).empty());
 }
 
 } // namespace espgrade

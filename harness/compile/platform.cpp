@@ -84,7 +84,7 @@ std::unique_ptr<Backend> Platform::choose_cuda_backend(const Assignment& assignm
     why_emulated = emulate ? "--emulate was given" : find_gpu(assignment);
     if (!why_emulated.empty() || !toolkit) {
         machine.setup.device = "CUDA emulator";
-        return emulated_backend(*this);
+        return emulated_backend(*this, assignment);
     }
     machine.compiler = fmt::format("nvcc {} with {}, {}", toolkit->version, toolkit->host.name,
                                    cuda_dialect(assignment, *toolkit, gpu).text());

@@ -10,6 +10,7 @@ namespace espgrade {
 Assignment default_assignment(Track track, SharedTask task) {
     Assignment assignment;
 
+    assignment.title = task->title;
     assignment.track = track;
     assignment.flags = task->on(track).flags;
     assignment.cases = task->on(track).cases;
@@ -40,6 +41,12 @@ std::vector<Case> small_cases(const Assignment& assignment) {
 std::vector<Case> large_cases(const Assignment& assignment) {
     std::vector<Case> cases = assignment.cases.checked;
     std::erase_if(cases, [](const Case& test_case) { return test_case.is_small; });
+    return cases;
+}
+
+std::vector<Case> listed_cases(const Assignment& assignment) {
+    std::vector<Case> cases = assignment.cases.checked;
+    std::ranges::copy(assignment.cases.timed, std::back_inserter(cases));
     return cases;
 }
 

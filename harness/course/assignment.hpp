@@ -43,12 +43,25 @@ struct TimingPlan {
     std::string grading_device;
 };
 
+constexpr const char* course_file_name = "course.toml";
+/// That of the assignment in course.toml, unless `name` gives another.
+constexpr const char* default_assignment_name = "project";
+
+/// For each student, from midnight in the course's time zone.
+struct DailyQuotas {
+    int hand_ins = 30;
+    int trials = 100;
+};
+
 /// One piece of work that students hand in: what to solve, how it is judged, and what it earns.
 /// Judging needs nothing else, so `check` works without a course.
 struct Assignment {
-    std::string name = "project";
+    std::string name = default_assignment_name;
+    std::string title;
+    /// Its settings, from the course's folder: course.toml, or a file in `assignments`.
+    std::string file = course_file_name;
     SharedTask task;
-    std::string task_setting = default_task_name; ///< As course.toml has it.
+    std::string task_setting = default_task_name; ///< As its settings have it.
     fs::path task_folder;                         ///< Empty for a built-in task.
     /// Empty unless the database's copy stands in for the task's folder. See CourseTask.
     std::string why_task_is_stored;
@@ -62,8 +75,17 @@ struct Assignment {
     std::vector<fs::path> molecule_files;
     Limits limits;
     SanitizerPolicy sanitizer = SanitizerPolicy::fail;
+    bool trusts_emulator = false; ///< The emulator's verdicts are final.
     TimingPlan timing;
     Rubric rubric;
+
+    /// What students hand in beside the code, such as "report.pdf". A * stands for any text.
+    Words further_files;
+    DailyQuotas quotas;
+    std::string gradebook_column; ///< A part of its title in Canvas. By default, the name is used.
+
+    [[nodiscard]] bool is_timed() const { return !cases.timed.empty(); }
+    [[nodiscard]] bool is_in_course_file() const { return file == course_file_name; }
 };
 
 /// Throws an InputError if the task has no such track.
@@ -82,5 +104,9 @@ DriftLimit drift_limit(const Assignment& assignment);
 /// A digest of the task, the cases, flags and limits: of all that can change a verdict or a speed,
 /// but not of the rubric.
 std::string settings_digest(const Assignment& assignment);
+
+/// The cases that the task or the settings name, checked or timed, without those that espgrade
+/// adds.
+std::vector<Case> listed_cases(const Assignment& assignment);
 
 } // namespace espgrade

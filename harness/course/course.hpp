@@ -9,7 +9,7 @@ namespace espgrade {
 struct SlurmPlan {
     std::string partition;
     std::string account;
-    std::string gres;
+    std::optional<std::string> gres; ///< By default, one GPU for an assignment that needs one.
     int cores = 4;
     int minutes = 60;
     int submissions_per_task = 20;
@@ -18,8 +18,7 @@ struct SlurmPlan {
 
 struct ServerSettings {
     std::string url; ///< Where students reach it, without a slash at the end.
-    int hand_ins_per_day = 30;
-    int trials_per_day = 100;
+
     /// How long the queue has to be empty before close ranks are timed again.
     Seconds idle{30};
     // Single sign-on, which is off without a header.
@@ -28,19 +27,29 @@ struct ServerSettings {
     std::vector<std::string> staff;
 };
 
-/// All that course.toml says: the settings that concern people and machines, and the assignment.
+/// All that a course's settings say: what concerns people and machines, and the assignments.
 struct Course {
     std::string title;
     /// Of the tables, and the names in downloads, that are not UTF-8. Empty if none is named.
     std::string encoding;
+    Calendar calendar;
+    GradeRules grades;
     SlurmPlan slurm;
     SiteOptions site;
     ServerSettings server;
-    Assignment assignment;
+    /// Never empty. They are in the order of their first deadlines, in which they get slip days.
+    std::vector<Assignment> assignments;
+
+    [[nodiscard]] bool has_several() const { return assignments.size() > 1; }
+    /// Null if there is none of that name.
+    [[nodiscard]] const Assignment* find(std::string_view name) const;
+    /// The one that --assignment names, or else the only one. Throws an InputError that lists them.
+    [[nodiscard]] const Assignment& chosen(std::string_view name) const;
+    /// Heads a page about one assignment.
+    [[nodiscard]] std::string title_for(const Assignment& assignment) const;
 };
 
-/// A course whose course.toml sets nothing but the task and the track. Throws an InputError if the
-/// task has no such track.
-Course default_course(Track track, SharedTask task = built_in_task(default_task_name));
+/// Empty if an assignment can have that name, which is also a file's and a part of addresses.
+std::string problem_with_name(std::string_view name);
 
 } // namespace espgrade

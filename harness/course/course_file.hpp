@@ -1,45 +1,49 @@
-// Reads course.toml, and writes the files that follow from it.
+// Reads a course's settings: course.toml, and a file for each further assignment.
 #pragma once
 
 #include "harness/course/course.hpp"
-#include "leaderboard/rubric/rubric.hpp"
 
 namespace espgrade {
 
-constexpr const char* course_file_name = "course.toml";
+constexpr const char* assignments_folder_name = "assignments";
 constexpr const char* database_file_name = "espgrade.db";
 /// Where a starter kit and a bundle have an instructor's own task.
 constexpr const char* carried_task_folder = "task";
 constexpr const char* lock_file_name = ".espgrade.lock";
 
-/// Reads `folder`/course.toml and the task and the files that it names. Throws an InputError.
+/// Reads the settings, and the tasks and the files that they name. Throws an InputError.
 Course read_course(const fs::path& folder);
-// The two steps of that.
-std::string read_course_text(const fs::path& folder);
-Course parse_course(std::string_view text, const fs::path& folder);
+/// The one that has this name, or else the only one. Throws an InputError.
+Assignment read_assignment(const fs::path& folder, std::string_view name = "");
 
-class TomlSection;
+/// The settings' files, by their paths from the course's folder.
+using CourseTexts = std::map<std::string, std::string>;
 
-/// Reads `molecules` and `molecule_size` under [cases], for a task that takes molecules.
-void read_molecule_cases(TomlSection& section, const fs::path& folder, Assignment& assignment);
+// The steps of read_course.
+Words settings_files_in(const fs::path& folder);
+CourseTexts read_course_texts(const fs::path& folder);
+Course parse_course(const CourseTexts& texts, const fs::path& folder);
 
-/// The lines of course.toml's template for those two keys.
-constexpr const char* molecule_settings =
-    "molecules = []  # PQR files, relative to this folder, each checked as one more case.\n"
-    "molecule_size = 49  # Their grids' size.\n";
+/// Whether course.toml says anything of an assignment of its own. If not, it has one only for as
+/// long as the course has no other.
+bool names_own_assignment(std::string_view course_text);
+/// The name of the assignment in `folder`/course.toml, as a starter kit has it. Empty if there is
+/// no such file, or if the folder has other assignments too.
+std::string name_in_kit(const fs::path& folder);
 
-/// Every key with its default and a comment.
-std::string course_template(const Course& course);
+/// The assignment's settings as students get them, as one course.toml: without the instructor's
+/// comments, with the task and the molecules beside the file, and naming the grading device.
+std::string public_course_text(const fs::path& folder, const Course& course,
+                               const Assignment& assignment);
 
-/// `folder`'s settings as students get them: without the instructor's comments, with the task and
-/// the molecules beside the file, and naming the grading device.
-std::string public_course_text(const fs::path& folder, const Course& course);
+/// The task and this assignment's rules, in Markdown.
+std::string assignment_sheet(const Course& course, const Assignment& assignment);
 
-/// The task and this course's rules, in Markdown.
-std::string assignment_sheet(const Course& course);
+enum class DateMeans : std::uint8_t { end_of_day, start_of_day };
 
 /// Reads 2027-03-21T18:00:00+01:00 and its shorter forms, 21. 3. 2027 18:00, and Moodle's "Sunday,
-/// 21 March 2027, 6:00 PM". A date alone is the end of that day. Throws an InputError.
-UnixTime parse_time(std::string_view text, const Calendar& calendar);
+/// 21 March 2027, 6:00 PM". Throws an InputError.
+UnixTime parse_time(std::string_view text, const Calendar& calendar,
+                    DateMeans date_alone = DateMeans::end_of_day);
 
 } // namespace espgrade

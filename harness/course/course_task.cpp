@@ -49,8 +49,8 @@ SharedTask with_stored_digest(const SharedTask& task, Store& store, const fs::pa
 
 } // namespace
 
-CourseTask own_task_of(const fs::path& course_folder, const std::string& setting,
-                       const SettingsWith& settings_with) {
+CourseTask own_task_of(const fs::path& course_folder, const AssignmentKey& assignment,
+                       const std::string& setting, const SettingsWith& settings_with) {
     const fs::path folder = (course_folder / setting).lexically_normal();
     const fs::path database = course_folder / database_file_name;
     std::error_code ignored;
@@ -58,7 +58,9 @@ CourseTask own_task_of(const fs::path& course_folder, const std::string& setting
     if (access(database.c_str(), R_OK) != 0) {
         return {is_gone ? nullptr : find_task(setting, course_folder)};
     }
-    Store store(database, {.stop_if_asked = throw_if_interrupted, .checks_for_damage = false});
+    Store store =
+        Store(database, {.stop_if_asked = throw_if_interrupted, .checks_for_damage = false})
+            .of_known_assignment(assignment);
     if (const std::string frozen = store.frozen_settings(); !frozen.empty()) {
         if (const SharedTask task = find_stored(store, folder, [&](const SharedTask& stored) {
                 return settings_with(stored) == frozen;

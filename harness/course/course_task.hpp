@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/course/task_source.hpp"
+#include "leaderboard/store/store.hpp"
 
 #include <functional>
 
@@ -19,7 +20,7 @@ using SettingsWith = std::function<std::string(const SharedTask&)>;
 /// A frozen course keeps the task that it was frozen with, whatever becomes of the folder. Any
 /// other goes by the folder while that is there. `setting` is its path from `course_folder`. Throws
 /// an InputError.
-CourseTask own_task_of(const fs::path& course_folder, const std::string& setting,
-                       const SettingsWith& settings_with);
+CourseTask own_task_of(const fs::path& course_folder, const AssignmentKey& assignment,
+                       const std::string& setting, const SettingsWith& settings_with);
 
 } // namespace espgrade

@@ -61,7 +61,9 @@ std::string with_numbered_month(std::string_view text) {
     return std::string(text);
 }
 
-std::optional<UnixTime> read_time(std::string_view text, const Calendar& calendar) {
+std::optional<UnixTime> read_time(std::string_view text, const Calendar& calendar,
+                                  DateMeans date_alone) {
+    const char* time_of_day = date_alone == DateMeans::end_of_day ? "|23:59:59" : "|00:00:00";
     std::string plain = absl::AsciiStrToUpper(with_numbered_month(text));
     plain = replace_all(replace_all(std::move(plain), "UTC", "Z"), ",", " ");
     for (const char* date : {"%Y-%m-%d", "%Y/%m/%d", "%d. %m. %Y", "%d #%m %Y"}) {
@@ -71,7 +73,7 @@ std::optional<UnixTime> read_time(std::string_view text, const Calendar& calenda
                 const bool is_day = *clock == '\0';
                 const std::optional<UnixTime> time =
                     calendar.parse(fmt::format("{}{}{}", date, is_day ? "|%T" : clock, offset),
-                                   is_day ? plain + "|23:59:59" : plain);
+                                   is_day ? plain + time_of_day : plain);
                 if (time && calendar.local(*time).year() >= 1970 &&
                     calendar.local(*time).year() <= 9999) {
                     return time;
@@ -84,10 +86,10 @@ std::optional<UnixTime> read_time(std::string_view text, const Calendar& calenda
 
 } // namespace
 
-UnixTime parse_time(std::string_view text, const Calendar& calendar) {
+UnixTime parse_time(std::string_view text, const Calendar& calendar, DateMeans date_alone) {
     // Newer systems put a narrow no-break space before AM and PM.
-    if (const auto time =
-            read_time(trimmed(replace_all(std::string(text), "\u202f", " ")), calendar)) {
+    if (const auto time = read_time(trimmed(replace_all(std::string(text), "\u202f", " ")),
+                                    calendar, date_alone)) {
         return *time;
     }
     throw InputError(

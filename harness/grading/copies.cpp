@@ -48,19 +48,18 @@ std::string write_work(const WorkToCompare& work, std::size_t number, Track trac
     return name;
 }
 
-void run_compare50(const std::vector<WorkToCompare>& works, const Course& course, int most_pairs,
-                   const fs::path& root) {
+void run_compare50(const std::vector<WorkToCompare>& works, const Assignment& assignment,
+                   int most_pairs, const fs::path& root) {
     constexpr Seconds patience{3600};
     const fs::path program = compare50_program();
     Words current;
     Words earlier{"--archive"};
     for (const WorkToCompare& work : works) {
         (work.submission != 0 ? current : earlier)
-            .push_back(write_work(work, &work - works.data() + 1, course.assignment.track, root));
+            .push_back(write_work(work, &work - works.data() + 1, assignment.track, root));
     }
     make_folder(root / "skeleton");
-    for (const SourceFile& file :
-         skeleton_sources(*course.assignment.task, course.assignment.track)) {
+    for (const SourceFile& file : skeleton_sources(*assignment.task, assignment.track)) {
         write_file(root / "skeleton" / replace_all(file.name, ".cl", ".cpp"), file.text);
     }
     // It starts whichever python3 is on PATH. Without certificates, it skips asking the network for
@@ -104,6 +103,11 @@ std::array<ComparedWork, 2> sides_of(std::string_view page,
 
 } // namespace
 
+std::string copies_folder_of(const Assignment& assignment) {
+    return assignment.is_in_course_file() ? "overview-copies"
+                                          : "overview-copies-" + assignment.name;
+}
+
 fs::path compare50_program() {
     if (const std::optional<fs::path> program = find_program("compare50")) {
         return *program;
@@ -111,12 +115,12 @@ fs::path compare50_program() {
     throw MachineError("compare50 is not on PATH; `pipx install compare50` installs it");
 }
 
-CopySearch search_for_copies(const std::vector<WorkToCompare>& works, const Course& course,
+CopySearch search_for_copies(const std::vector<WorkToCompare>& works, const Assignment& assignment,
                              const fs::path& folder, int most_pairs, SubmissionId last_submission) {
     const ScratchFolder scratch;
-    run_compare50(works, course, most_pairs, scratch.path());
-    make_private_folder(folder / copies_folder_name);
-    const DraftFolder draft(folder / copies_folder_name);
+    run_compare50(works, assignment, most_pairs, scratch.path());
+    make_private_folder(folder);
+    const DraftFolder draft(folder);
     CopySearch search{unix_now(), last_submission};
     for (int number = 1;; ++number) {
         const std::string name = fmt::format("match_{}.html", number);
@@ -144,8 +148,7 @@ CopySearch search_for_copies(const std::vector<WorkToCompare>& works, const Cour
 
 std::optional<CopySearch> last_copy_search(const fs::path& folder) {
     try {
-        const auto text =
-            read_untrusted_file(folder / copies_folder_name / search_file_name, 16 * mebibyte);
+        const auto text = read_untrusted_file(folder / search_file_name, 16 * mebibyte);
         return text ? std::optional(copy_search_from_json(Json::parse(*text))) : std::nullopt;
     } catch (const Json::exception&) {
         return std::nullopt; // The next search writes it anew.

@@ -6,8 +6,8 @@
 
 namespace espgrade {
 
-/// In the course's folder. It holds the last search, with compare50's pages.
-constexpr const char* copies_folder_name = "overview-copies";
+/// In the course's folder. It holds the assignment's last search, with compare50's pages.
+std::string copies_folder_of(const Assignment& assignment);
 
 struct WorkToCompare {
     std::string label;
@@ -19,8 +19,8 @@ struct WorkToCompare {
 /// Throws a MachineError that says how to install it.
 fs::path compare50_program();
 
-/// Replaces the last search in the course's folder. Throws a MachineError.
-CopySearch search_for_copies(const std::vector<WorkToCompare>& works, const Course& course,
+/// Replaces the last search in `folder`. Throws a MachineError.
+CopySearch search_for_copies(const std::vector<WorkToCompare>& works, const Assignment& assignment,
                              const fs::path& folder, int most_pairs, SubmissionId last_submission);
 
 /// Empty if there has been none, or if its record is damaged.

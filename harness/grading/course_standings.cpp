@@ -19,7 +19,7 @@ std::set<std::string> devices_in(const History& history) {
 }
 
 Standings current_standings(const History& history, const Assignment& assignment,
-                            const std::string& device) {
+                            const std::string& device, const SlipLedger& earlier) {
     Scope scope{{}, settings_digest(assignment)};
     const auto on = [&](const std::string& part) {
         return counting_setup(history, scope.settings, part);
@@ -47,11 +47,12 @@ Standings current_standings(const History& history, const Assignment& assignment
                 on(machine.device).value_or(Setup{machine.device, scope.settings}));
         }
     }
-    return standings_in(scope, history, assignment.rubric);
+    return standings_in(scope, history, assignment.rubric, earlier);
 }
 
 std::string why_results_do_not_count(const std::string& device, const History& history,
                                      const Standings& standings, const Assignment& assignment) {
+
     const std::string settings = settings_digest(assignment);
     // Until a device has judged under today's settings, the next one to do so takes its place.
     const auto has_judged = [&](const Setup& setup) {
@@ -76,7 +77,9 @@ std::string why_results_do_not_count(const std::string& device, const History& h
         "The server's results count for nobody: it judges on '{}', while points go by '{}'. "
         "Run it on that device{}.",
         device, standings.devices(),
-        standings.frozen_at ? "" : ", or name its own with `device` under [timing] in course.toml");
+        standings.frozen_at
+            ? ""
+            : ", or name its own with `device` under [timing] in " + assignment.file);
 }
 
 std::string id_named(const std::string& typed, const History& history) {

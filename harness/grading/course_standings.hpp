@@ -11,7 +11,7 @@ std::set<std::string> devices_in(const History& history);
 /// The standings that count: those on the frozen ranking's devices, the course's machines, or else
 /// the grading device. `device` picks another by a part of its name. Throws an InputError.
 Standings current_standings(const History& history, const Assignment& assignment,
-                            const std::string& device);
+                            const std::string& device, const SlipLedger& earlier = {});
 
 /// Empty if a new result on `device` would count for the points. Else a sentence with the remedy.
 std::string why_results_do_not_count(const std::string& device, const History& history,

@@ -19,6 +19,18 @@ Store open_store(const fs::path& folder, const Notify& notify) {
     return Store(path, {code_digest, on_wait, throw_if_interrupted});
 }
 
+Store store_of(const Assignment& assignment, const Course& course, const Store& store) {
+    const Rubric& rubric = assignment.rubric;
+    Words others = mapped(course.assignments, &Assignment::name);
+    std::erase(others, assignment.name);
+    Store own = store.of_assignment(
+        {assignment.name, assignment.is_in_course_file(), others,
+         rubric.goes_by_case(PartKind::correct) || rubric.goes_by_case(PartKind::speed),
+         assignment.trusts_emulator});
+    own.convert_old_freeze(rubric);
+    return own;
+}
+
 void keep_task(const Assignment& assignment, Store& store, const Notify& notify) {
     if (!assignment.why_task_is_stored.empty()) {
         notify(fmt::format("{} {}, so the database's copy of the task is used.",
@@ -43,17 +55,18 @@ FileLock lock_course(const fs::path& folder, const Notify& notify) {
             [&] { notify("waiting for another espgrade on this course"); }};
 }
 
-History store_regrade(const fs::path& folder, RunResults run_results, RegradeMode mode,
+History store_regrade(const Store& store, RunResults run_results, RegradeMode mode,
                       const Notify& notify, const std::function<void(Store&)>& settle_ranks) {
     const ScratchFolder scratch;
+    Store used = store;
     if (mode == RegradeMode::preview) {
-        open_store(folder, notify).copy_to(scratch.path() / database_file_name);
+        used.copy_to(scratch.path() / database_file_name);
+        used = open_store(scratch.path(), notify).of_same_assignment(store);
     }
-    Store store = open_store(mode == RegradeMode::preview ? scratch.path() : folder, notify);
     run_results.is_regrade = true;
-    store.add_run_results(run_results, unix_now());
-    settle_ranks(store);
-    return store.history();
+    used.add_run_results(run_results, unix_now());
+    settle_ranks(used);
+    return used.history();
 }
 
 } // namespace espgrade

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/course/assignment.hpp"
+#include "harness/course/course.hpp"
 #include "harness/support/file_lock.hpp"
 #include "leaderboard/store/store.hpp"
 
@@ -9,6 +10,9 @@ namespace espgrade {
 
 /// The database in a course's folder. A wait for it is told to `notify`, and ends on Ctrl-C.
 Store open_store(const fs::path& folder, const Notify& notify);
+
+/// The part of the database that is this assignment's. A freeze of the first release is converted.
+Store store_of(const Assignment& assignment, const Course& course, const Store& store);
 
 /// Has the database keep an instructor's own task, or says that its copy is in use.
 void keep_task(const Assignment& assignment, Store& store, const Notify& notify);
@@ -24,7 +28,7 @@ enum class RegradeMode : std::uint8_t { preview, apply };
 
 /// Stores a regrade's results, has `settle_ranks` work on the database, and gives the outcome. A
 /// preview does all of that too, but to a copy.
-History store_regrade(const fs::path& folder, RunResults run_results, RegradeMode mode,
+History store_regrade(const Store& store, RunResults run_results, RegradeMode mode,
                       const Notify& notify, const std::function<void(Store&)>& settle_ranks);
 
 } // namespace espgrade

@@ -48,8 +48,9 @@ void stand_in_for_timing(const JudgeContext& context, const Module& module,
         return check_affordable_cases(context, module, large, outcome);
     }
     const CallRecord launches = check_large_launches(context, module, large, outcome);
-    if (const Case* traced = traced_case(cases);
-        traced != nullptr && !outcome.fault && module.doubt.empty()) {
+    if (const Case* traced = traced_case(cases); traced != nullptr &&
+                                                 context.assignment.is_timed() && !outcome.fault &&
+                                                 module.doubt.empty()) {
         add_emulated_hints(context, module, *traced, launches, outcome);
     }
 }
@@ -75,7 +76,8 @@ Facts Grader::run(Job job) {
         return {{Verdict::missing, "No solution was found.", context_.platform.machine}};
     }
     Run run{std::move(job), DeviceSchedule::Place(schedule_)};
-    const bool is_timed = run.job.only_cases.empty() && context_.platform.backend->is_timed();
+    const bool is_timed = run.job.only_cases.empty() && context_.platform.backend->is_timed() &&
+                          assignment_.is_timed();
     if (is_timed) {
         start_early_work(run);
     }
@@ -87,6 +89,9 @@ Facts Grader::run(Job job) {
         measured.outcome.remarks = std::move(remarks);
     }
     run.loan.reset();
+    if (run.job.only_cases.empty() && assignment_.rubric.goes_by_case(PartKind::correct)) {
+        judge_each_case(run, measured.outcome);
+    }
     return facts_of(std::move(run.job), std::move(measured));
 }
 
@@ -147,11 +152,18 @@ TimedRun Grader::time(Run& run) {
 Facts Grader::facts_of(Job job, TimedRun measured) {
     Facts facts{result_of(context_, std::move(measured.outcome), std::move(measured.timing))};
     facts.result.waivers = job.waivers;
+    for (CaseResult& row : facts.result.cases) {
+        if (measured.yardstick_seconds.contains(row.name)) {
+            row.yardstick_seconds = measured.yardstick_seconds.at(row.name);
+        }
+    }
     facts.yardstick_speed = facts.result.timing.empty() ? 0 : schedule_.yardstick_speed();
     facts.module = job.module;
     if (options_.seeds.checked != Seeds{}.checked && needs_public_run(facts.result)) {
         std::call_once(made_public_grader_, [&] {
-            public_grader_ = std::make_unique<Grader>(context_.platform, assignment_);
+            Assignment without_points = assignment_; // That spares it judge_each_case().
+            without_points.rubric.parts.clear();
+            public_grader_ = std::make_unique<Grader>(context_.platform, std::move(without_points));
         });
         job.name.clear();
         job.only_cases = cases_for_public_run(facts.result, assignment_);
@@ -202,7 +214,8 @@ Outcome Grader::try_small_cases(Run& run, LockMode mode) {
             outcome = run_stages(run, mode);
             module.remarks.add(*excuse);
         }
-        // Only `check --case` has a large case here. Its second run, alone, is the one that counts.
+        // A large case comes here only if nothing is timed. Its second run, alone, is the one that
+        // counts.
         if (mode == LockMode::exclusive) {
             tell_hang_from_slowness(run.job, outcome);
         }
@@ -322,7 +335,13 @@ std::optional<Fault> Grader::compile(Job& job, std::optional<LockMode> mode) {
 }
 
 std::vector<Case> Grader::first_cases(const Job& job) const {
-    return job.only_cases.empty() ? small_cases(assignment_) : job.only_cases;
+    if (!job.only_cases.empty()) {
+        return job.only_cases;
+    }
+    // The large cases are usually checked during the timing.
+    return context_.platform.backend->is_timed() && !assignment_.is_timed()
+               ? all_cases(assignment_)
+               : small_cases(assignment_);
 }
 
 std::unique_ptr<Timer> Grader::make_timer() {

@@ -79,6 +79,9 @@ private:
     void tell_hang_from_slowness(const Job& job, Outcome& outcome);
     /// Throws a MachineError if the fault may be the machine's or the task's own.
     void confirm_fault(const Outcome& outcome, std::span<const Case> cases);
+    /// Where cases earn points by themselves, a submission that fails needs a sure verdict on each.
+    /// This runs every case without one alone, with the full time limit and the sanitizers.
+    void judge_each_case(Run& run, Outcome& outcome);
     /// Runs those of `cases` that a fault has kept from running.
     void check_past_fault(const Job& job, std::span<const Case> cases, Outcome& outcome);
     /// A flag for the instructor, if the fault may come from added cases that do not suit the task.

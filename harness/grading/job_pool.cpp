@@ -13,15 +13,19 @@ JobPool::~JobPool() {
 std::size_t JobPool::room(int cores) const {
     // Each waiting job keeps its scratch files, and an interruption loses its work.
     constexpr int most_jobs_a_core = 8;
-    std::set<Grader*> graders;
     const int jobs = static_cast<int>(running_.size());
-    int working = jobs;
+    return std::max(std::min(cores - cores_in_use(), most_jobs_a_core * cores - jobs), 0);
+}
+
+int JobPool::cores_in_use() const {
+    std::set<Grader*> graders;
+    int working = static_cast<int>(running_.size());
     for (const Running& job : running_) {
         if (graders.insert(job.grader.get()).second) {
             working -= job.grader->schedule().jobs_waiting();
         }
     }
-    return std::max(std::min(cores - working, most_jobs_a_core * cores - jobs), 0);
+    return working;
 }
 
 std::size_t JobPool::jobs_of(const Grader* grader) const {

@@ -18,6 +18,7 @@ public:
 
     /// How many more jobs can start on so many cores. A job that waits for the device needs none.
     [[nodiscard]] std::size_t room(int cores) const;
+    [[nodiscard]] int cores_in_use() const;
     [[nodiscard]] std::size_t jobs_of(const Grader* grader) const;
     [[nodiscard]] bool is_run_alone_wanted() const;
     [[nodiscard]] bool is_empty() const { return running_.empty(); }

@@ -1,5 +1,6 @@
 #include "harness/grading/outlook.hpp"
 
+#include "harness/support/text.hpp"
 #include "leaderboard/rubric/ranking.hpp"
 
 #include <fmt/core.h>
@@ -10,14 +11,27 @@ ExpectedPoints add_outlook(Result& result, const Rubric& rubric, double yardstic
                            const std::string& grading_device) {
     const Speed speed = speed_of(result.timing);
     const Setup& setup = result.machine.setup;
-    const ExpectedPoints outlook{
-        rate(speed, yardstick_speed, threshold_on(setup.device, rubric)), rubric,
-        grading_device.empty() || !names_device(grading_device, setup.device) ||
-            rubric.machines.size() > 1};
+    ExpectedPoints outlook{rate(speed, yardstick_speed, threshold_on(setup.device, rubric)), rubric,
+                           grading_device.empty() || !names_device(grading_device, setup.device) ||
+                               rubric.machines.size() > 1};
+    std::vector<CaseTime> times = times_by_case(result.timing);
+    for (CaseTime& time : times) {
+        const auto row = std::ranges::find(result.cases, time.name, &CaseResult::name);
+        time.yardstick_seconds = row != result.cases.end() ? row->yardstick_seconds.value_or(0) : 0;
+    }
+    outlook.rated.cases = std::make_shared<const std::vector<CaseTime>>(std::move(times));
+
+    Words sentences;
+    for (const Part& part : rubric.parts) {
+        if (part.kind == PartKind::speed && part.most_points > 0) {
+            sentences.push_back(explain_speed_points(part, outlook.rated, rubric.unit));
+        }
+    }
     std::vector<Note>& notes = result.feedback.notes;
-    notes.insert(notes.begin(),
-                 {NoteKind::speed, "efficiency", explain_efficiency(outlook.rated, rubric)});
-    if (outlook.is_estimate) {
+    notes.insert(notes.begin(), {NoteKind::speed, "efficiency",
+                                 sentences.empty() ? explain_speed(outlook.rated, rubric.unit) + '.'
+                                                   : join(sentences, "\n")});
+    if (outlook.is_estimate && !sentences.empty()) {
         result.feedback.add(
             NoteKind::speed, "estimate",
             fmt::format("The points are an estimate: what counts is the speed on {}.",
@@ -39,6 +53,24 @@ std::optional<RankAndBonus> place_in_field(const RatedSpeed& rated, const std::s
         }
     }
     return field.place_if_entered({.speeds = {rated}, .measurement = Measurement{rated.speed}});
+}
+
+void add_points_for_cases(Result& result, const Rubric& rubric) {
+    if (result.verdict == Verdict::accepted || !judges_student(result.verdict)) {
+        return;
+    }
+    Words sentences;
+    for (const Part& part : rubric.parts) {
+        const CaseTally tally = tally_of(part, result.verdict, result.cases, result.waivers);
+        if (part.kind == PartKind::correct && !tally.fails_as_a_whole) {
+            sentences.push_back(fmt::format(
+                "{} That earns {} {} points.", explain_cases(part, tally),
+                out_of(round_points(part.most_points * tally.share), part.most_points), part.name));
+        }
+    }
+    if (!sentences.empty()) {
+        result.feedback.add(NoteKind::advice, "points_for_cases", join(sentences, "\n"));
+    }
 }
 
 } // namespace espgrade

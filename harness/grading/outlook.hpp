@@ -14,4 +14,7 @@ ExpectedPoints add_outlook(Result& result, const Rubric& rubric, double yardstic
 std::optional<RankAndBonus> place_in_field(const RatedSpeed& rated, const std::string& student,
                                            const Standings& standings);
 
+/// Adds a note with what a failing result earns all the same, in the parts that go by single cases.
+void add_points_for_cases(Result& result, const Rubric& rubric);
+
 } // namespace espgrade

@@ -3,15 +3,14 @@
 #include "harness/course/assignment.hpp"
 #include "leaderboard/store/store.hpp"
 #include "leaderboard/views/result_view.hpp"
+#include "leaderboard/views/totals_view.hpp"
 
 namespace espgrade {
 
-/// Staff see all of a result, and a student what secret_inputs.hpp allows.
-enum class Reader : std::uint8_t { staff, student };
-
-/// Reads the results that a history lists, as one kind of reader may see them.
+/// Reads the results that a history lists, as one kind of reader may see them. Staff see all of a
+/// result, and a student what secret_inputs.hpp allows.
 struct ResultLookup {
-    Store& store;
+    mutable Store store;
     const Assignment& assignment;
     const History& history;
     Reader reader;

@@ -86,10 +86,15 @@ std::vector<Case> cases_for_public_run(const Result& graded, const Assignment& a
                                                                         : std::vector<Case>();
 }
 
-Result without_secret_inputs(Result graded, const std::optional<Result>& in_public) {
+Result without_secret_inputs(Result graded, const std::optional<Result>& in_public,
+                             const Rubric& rubric) {
     // A program could spell out its inputs by choosing which cases to fail.
     for (CaseResult& row : graded.cases) {
-        if (graded.verdict != Verdict::accepted && row.name != graded.feedback.failing_case) {
+        const bool earns_points = std::ranges::any_of(rubric.parts, [&](const Part& part) {
+            return part.kind == PartKind::correct && std::ranges::count(part.cases, row.name) > 0;
+        });
+        if (graded.verdict != Verdict::accepted && row.name != graded.feedback.failing_case &&
+            !earns_points) {
             row.verdict.reset();
         }
     }
@@ -108,7 +113,7 @@ Result without_secret_inputs(Result graded, const std::optional<Result>& in_publ
             shown.notes.insert(shown.notes.begin(), difference_note(*in_public));
         } else if (graded.verdict != Verdict::accepted) {
             graded.message = in_public->message;
-            graded.cases = in_public->cases;
+            graded.cases = rubric.goes_by_case(PartKind::correct) ? graded.cases : in_public->cases;
         }
     } else if (graded.verdict != Verdict::accepted && judges_student(graded.verdict)) {
         shown.add(NoteKind::unchecked, "public_inputs",

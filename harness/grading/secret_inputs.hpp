@@ -12,7 +12,9 @@ bool needs_public_run(const Result& graded);
 /// Job::only_cases for that run.
 std::vector<Case> cases_for_public_run(const Result& graded, const Assignment& assignment);
 
-/// The verdict, the failing case and the speed of `graded`, with the details of `in_public`.
-Result without_secret_inputs(Result graded, const std::optional<Result>& in_public);
+/// The verdict, the failing case and the speed of `graded`, with the details of `in_public`. The
+/// verdicts of cases that earn points by themselves are kept too.
+Result without_secret_inputs(Result graded, const std::optional<Result>& in_public,
+                             const Rubric& rubric);
 
 } // namespace espgrade

@@ -1,6 +1,7 @@
 #include "harness/grading/student_page.hpp"
 
 #include "harness/grading/source_listing.hpp"
+#include "harness/intake/further_files.hpp"
 #include "harness/intake/sent_files.hpp"
 #include "leaderboard/store/receipt_store.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -73,17 +74,35 @@ std::optional<ShownChanges> changes_in(const Score& score, const Standing& row,
                         most_lines)};
 }
 
-ResultPage page_of(const Standing& row, const Standings& standings,
-                   std::span<const SubmissionHistory* const> submissions,
-                   const ResultLookup& results) {
+Words files_missing_from(std::span<const SubmissionHistory* const> hand_ins,
+                         const Assignment& assignment, Store& store) {
+    const Words& wanted = assignment.further_files;
+    std::vector<SubmissionId> submissions;
+    for (const SubmissionHistory* submission : hand_ins) {
+        if (!submission->is_void) {
+            submissions.push_back(submission->id);
+        }
+    }
+    return wanted.empty() || submissions.empty()
+               ? wanted
+               : missing_files(wanted, store.file_names(submissions));
+}
+
+ResultPage page_of(const Standing& row, const AssignmentState& state, const ResultLookup& results,
+                   RemarksOf remarks) {
+    const Standings& standings = state.standings;
+    const std::span<const SubmissionHistory* const> submissions =
+        state.submissions_of(row.student());
     const History& history = results.history;
     const Rubric& rubric = results.assignment.rubric;
     ResultPage page{.title = title_of(row.person),
                     .remark = team_remark(row.person, history),
-                    .comments =
-                        remarks_on(row.student(), DecisionKind::comment, history, rubric.calendar),
+                    .comments = remarks_on(row.student(), DecisionKind::comment, history,
+                                           rubric.calendar, remarks),
                     .points = explain_points(row, standings, rubric),
                     .history = history_of(row, submissions, history, rubric)};
+    page.missing_files =
+        missing_files_text(files_missing_from(submissions, state.assignment, results.store));
     if (const Score* failure = later_failure_of(row)) {
         page.results.emplace_back(shown_result(*failure, results, most_lines_on_a_page)).heading =
             fmt::format("The latest hand-in, submission {}", failure->submission);
@@ -97,15 +116,62 @@ ResultPage page_of(const Standing& row, const Standings& standings,
     if (results.reader == Reader::staff) {
         add_attachments(submissions, results.store, page);
         for (const std::string& note :
-             remarks_on(row.student(), DecisionKind::note, history, rubric.calendar)) {
+             remarks_on(row.student(), DecisionKind::note, history, rubric.calendar, remarks)) {
             page.for_staff.push_back("Note of " + note);
         }
     }
     return page;
 }
 
-void add_flags(const std::vector<Note>& flags, ResultPage& page) {
-    for (const Note& flag : flags) {
+CourseSummary summary_of(const CourseRow& row, const CourseState& state, Reader reader) {
+    const auto remarks = [&](DecisionKind kind) {
+        return remarks_on(row.student(), kind, state.any().history, state.course.calendar,
+                          RemarksOf::course);
+    };
+    CourseSummary summary{.comments = remarks(DecisionKind::comment),
+                          .points = explain_totals(row, state.totals, reader)};
+    if (reader == Reader::staff) {
+        summary.for_staff = mapped(remarks(DecisionKind::note),
+                                   [](const std::string& note) { return "Note of " + note; });
+    }
+    return summary;
+}
+
+std::string whole_page(const CourseRow& row, const CourseState& state, Reader reader,
+                       const std::string& remark, const PageAddition& add) {
+    const auto page_at = [&](std::size_t i, RemarksOf remarks) {
+        const AssignmentState& own = state.assignments[i];
+        ResultPage page = page_of(*row.work[i], own, own.results_for(reader), remarks);
+        if (add) {
+            add(own, *row.work[i], page);
+        }
+        return page;
+    };
+    if (!state.course.has_several() && state.any().is_visible_to(reader)) {
+        ResultPage page = page_at(0, RemarksOf::both);
+        page.remark = trimmed(remark + ' ' + page.remark);
+        return result_page(page);
+    }
+    CourseSummary summary = summary_of(row, state, reader);
+    summary.remark = remark;
+    std::string sections;
+    for (std::size_t i = 0; i < state.assignments.size(); ++i) {
+        if (const Assignment& assignment = state.assignments[i].assignment;
+            state.assignments[i].is_visible_to(reader)) {
+            ResultPage page = page_at(i, RemarksOf::assignment);
+            page.anchor = "in-" + assignment.name + '-';
+            summary.addresses[assignment.name] = '#' + page.anchor;
+            sections += section_html(assignment.name + ": " + assignment.title, page);
+        }
+    }
+    const std::string title = printable(title_of(row.person));
+    return standalone_page(
+        {title, "\n<h1>" + escaped(title) + "</h1>" + summary_html(summary) + sections},
+        Audience::one_reader);
+}
+
+void add_flags(const ReviewFlags& flags, const std::string& student, ResultPage& page) {
+    for (const Note& flag : flags.contains(student) ? flags.at(student) : std::vector<Note>()) {
         page.for_staff.push_back(printable(flag.text));
     }
 }

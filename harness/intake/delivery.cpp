@@ -30,6 +30,9 @@ std::optional<std::regex> student_pattern(const std::string& text) {
 std::string only_round(const Rubric& rubric) {
     const Part* first = nullptr;
     for (const Part& part : rubric.parts) {
+        if (part.kind == PartKind::manual) {
+            continue;
+        }
         if (first != nullptr && part.deadline && part.deadline != first->deadline) {
             return "";
         }
@@ -103,6 +106,7 @@ Submission submission_of(HandIn hand_in, const HandInTime& time, const DeliveryO
     submission.time = time;
     submission.problem = hand_in.problem;
     submission.known_as = hand_in.known_as;
+    submission.file_names = std::move(hand_in.file_names);
     submission.corrects_time = options.correct_times;
     return submission;
 }
@@ -112,6 +116,7 @@ Submission stand_in_for(Submission submission) {
     submission.digest.insert(0, unclaimed_digest_prefix);
     submission.sources.clear();
     submission.fingerprint.clear();
+    submission.file_names.clear();
     submission.problem =
         "a file bears a name that several students share, and may be anyone's of them";
     return submission;
@@ -269,12 +274,12 @@ void warn_of_future_times(Delivery& delivery) {
     }
 }
 
-Delivery read_delivery(const DeliveryOptions& options, const Course& course,
-                       const History& history) {
-    const Rubric& rubric = course.assignment.rubric;
+Delivery read_delivery(const DeliveryOptions& options, const Assignment& assignment,
+                       const std::string& encoding, const History& history) {
+    const Rubric& rubric = assignment.rubric;
     const std::optional<StudentTable> table =
         options.times.empty() ? std::nullopt
-                              : std::optional(StudentTable::read(options.times, course.encoding));
+                              : std::optional(StudentTable::read(options.times, encoding));
     Delivery delivery;
     const Notify remark = [&](std::string_view text) {
         if (std::ranges::find(delivery.remarks, text) == delivery.remarks.end()) {
@@ -284,9 +289,12 @@ Delivery read_delivery(const DeliveryOptions& options, const Course& course,
     if (table && table->dialect == Dialect::moodle && !table->is_anonymous()) {
         delivery.people = people_in(*table, history.roster, remark);
     }
-    Matching matching{course.assignment.track,          history.roster,
-                      student_pattern(options.pattern), course.assignment.task,
-                      table && table->is_anonymous(),   course.encoding};
+    Matching matching{assignment.track,
+                      history.roster,
+                      student_pattern(options.pattern),
+                      assignment.task,
+                      table && table->is_anonymous(),
+                      encoding};
     matching.roster.add(delivery.people, {history.last_submission()});
     FoundHandIns intake = options.student.empty()
                               ? collect_hand_ins(options.paths, matching)

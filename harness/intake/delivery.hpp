@@ -33,7 +33,7 @@ struct Delivery {
 void warn_of_future_times(Delivery& delivery);
 
 /// Throws an InputError.
-Delivery read_delivery(const DeliveryOptions& options, const Course& course,
-                       const History& history);
+Delivery read_delivery(const DeliveryOptions& options, const Assignment& assignment,
+                       const std::string& encoding, const History& history);
 
 } // namespace espgrade

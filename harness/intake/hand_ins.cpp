@@ -1,5 +1,6 @@
 #include "harness/intake/hand_ins.hpp"
 
+#include "harness/intake/further_files.hpp"
 #include "harness/support/digest.hpp"
 
 #include <fmt/core.h>
@@ -231,6 +232,7 @@ HandIn with_sources(const StudentFiles& own, const Matching& matching) {
     HandIn hand_in = own.hand_in;
     try {
         const FileTree files = with_archives_opened(own.files, {}, names_in(matching.encoding));
+        hand_in.file_names = file_names_in(files);
         hand_in.sources = find_sources(files, *matching.task, matching.track);
         hand_in.passed_over =
             passed_over_files(files, hand_in.sources, *matching.task, matching.track);

@@ -19,6 +19,7 @@ struct HandIn {
     std::string files_digest{};
     Words passed_over{};    ///< Files with another solution.
     std::string known_as{}; ///< See Attribution.
+    Words file_names{};     ///< See Submission.
 };
 
 struct FoundHandIns {

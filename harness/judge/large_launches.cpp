@@ -74,7 +74,8 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
         return of_timed_case;
     }
     for (const Case& test_case : cases) {
-        const bool is_first_timed = test_case.name == assignment.cases.timed.front().name;
+        const bool is_first_timed =
+            assignment.is_timed() && test_case.name == assignment.cases.timed.front().name;
         if (module.is_forgiven(test_case)) {
             continue;
         }

@@ -24,12 +24,10 @@ std::vector<CaseResult> case_results(const Assignment& assignment, const Outcome
 } // namespace
 
 void set_case_seconds(std::span<CaseResult> rows, const Timing& timing) {
-    for (CaseResult& row : rows) {
-        Timing own = timing;
-        std::erase_if(own, [&](const Sample& sample) { return sample.case_name != row.name; });
-        if (!own.empty()) {
-            // Going by way of the speed leaves out the same outliers as the ranking does.
-            row.seconds = own.front().evaluations / 1e9 / speed_of(own).value;
+    for (const CaseTime& time : times_by_case(timing)) {
+        if (const auto row = std::ranges::find(rows, time.name, &CaseResult::name);
+            row != rows.end()) {
+            row->seconds = time.seconds;
         }
     }
 }
@@ -49,15 +47,18 @@ Result result_of(const JudgeContext& context, Outcome outcome, Timing timing) {
                         outcome.remarks.has("watchdog")
                             ? "the driver's time limit"
                             : fmt::format("{:g} s", context.assignment.limits.large_case.count()));
-        result.feedback.add(NoteKind::unchecked, "too_slow",
-                            "The large cases from that one on. The working points are kept.");
+        result.feedback.add(
+            NoteKind::unchecked, "too_slow",
+            "The large cases from that one on. The points for being right are kept.");
     }
     result.is_unranked = outcome.is_unranked;
     merge_feedback(result.feedback, outcome.remarks);
     if (const std::string& unchecked = context.platform.backend->left_unchecked;
         !unchecked.empty() && result.verdict != Verdict::compile_error &&
         result.verdict != Verdict::machine_error) {
-        result.message = outcome.fault || outcome.too_slow_on ? result.message
+        const bool has_run_all =
+            !context.assignment.is_timed() && large_cases(context.assignment).empty();
+        result.message = outcome.fault || outcome.too_slow_on || has_run_all ? result.message
                          : context.platform.backend->tries_large_cases
                              ? "Right on every case that was run."
                              : "Right on every small case.";

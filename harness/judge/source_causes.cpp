@@ -92,8 +92,9 @@ std::optional<Note> redefined_macro(const JudgeContext& context, const Sources& 
 std::optional<Note> unset_local(const JudgeContext& context, const Sources& sources,
                                 const Module& module, const Feedback& feedback) {
     const Platform& platform = context.platform;
+    const CaseSet& cases = context.assignment.cases;
     const BuildOrder order{platform, context.assignment, sources,
-                           context.assignment.cases.timed.front().macros};
+                           (cases.timed.empty() ? cases.checked : cases.timed).front().macros};
     if (const std::optional<std::string> text =
             uninitialised_variable(platform.backend->warnings(order, module))) {
         return Note{NoteKind::cause, uninitialised_code, *text};

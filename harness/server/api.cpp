@@ -1,3 +1,5 @@
+#include "harness/grading/student_page.hpp"
+#include "harness/intake/further_files.hpp"
 #include "harness/server/health.hpp"
 #include "harness/server/receipt_view.hpp"
 #include "harness/server/routes.hpp"
@@ -14,6 +16,7 @@ Json receipt_json(const ReceiptView& view, const Exchange& exchange) {
     return {{"id", receipt.id},
             {"kind", name_of(receipt.kind)},
             {"student", exchange.owner_of(receipt)},
+            {"assignment", exchange.assignment_of(receipt).assignment.name},
             {"submitted_at",
              absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(receipt.submitted_at),
                               absl::UTCTimeZone())},
@@ -28,13 +31,65 @@ Json receipt_json(const ReceiptView& view, const Exchange& exchange) {
 }
 
 HttpResponse receipt_for(ReceiptKind kind, const Exchange& exchange) {
-    Json json = receipt_json({exchange.receive(kind)}, exchange);
-    if (const std::string warning =
-            exchange.snapshot.warning_for(exchange.known_visitor().account.name);
-        !warning.empty()) {
-        json["warning"] = warning;
+    const Receipt receipt = exchange.receive(kind);
+    const std::string& student = exchange.known_visitor().account.name;
+    Json json = receipt_json({receipt}, exchange);
+    Words warnings{exchange.snapshot.warning_for(student)};
+    if (kind == ReceiptKind::hand_in) {
+        const Words missing =
+            exchange.missing_files(student, exchange.assignment_of(receipt), &receipt);
+        json["missing_files"] = missing;
+        warnings.push_back(missing_files_text(missing));
+    }
+    std::erase(warnings, "");
+    if (!warnings.empty()) {
+        json["warning"] = join(warnings, " ");
     }
     return json_response(json, HttpStatus::created);
+}
+
+Json lines_json(const std::vector<PointsLine>& lines) {
+    Json json = Json::array();
+    for (const auto& [label, points, reason] : lines) {
+        json.push_back({{"part", label}, {"points", points}, {"reason", reason}});
+    }
+    return json;
+}
+
+void add_assignment_status(const std::string& student, const AssignmentState& own,
+                           const Exchange& exchange, Json& json) {
+    const Rubric& rubric = own.assignment.rubric;
+    json.update(
+        {{"assignment", own.assignment.name},
+         {"comments", remarks_on(student, DecisionKind::comment, own.history, rubric.calendar)},
+         {"hand_ins_left", exchange.quota_left(ReceiptKind::hand_in, own)},
+         {"trials_left", exchange.quota_left(ReceiptKind::trial, own)},
+         {"missing_files", exchange.missing_files(student, own)},
+         {"parts", Json::object()}});
+    if (const Standing* row = own.row_of(student)) {
+        json.update({{"rank", or_null(row->rank)},
+                     {"total", or_null(row->total())},
+                     {"points", lines_json(explain_points(*row, own.standings, rubric))},
+                     {"history", history_text(history_of(*row, own.submissions_of(student),
+                                                         own.history, rubric))}});
+        for (const PartStanding& part : row->parts) {
+            json["parts"][part.name] = or_null(part.points());
+        }
+    }
+}
+
+void add_course_status(const CourseRow& row, const CourseState& state, Json& json) {
+    const CourseSummary summary = summary_of(row, state, Reader::student);
+    json.update({{"total", or_null(row.total)},
+                 {"points", lines_json(summary.points)},
+                 {"comments", summary.comments},
+                 {"assignments", Json::object()}});
+    for (const AssignmentState& own : state.assignments) {
+        if (own.is_visible_to(Reader::student)) {
+            json["assignments"][own.assignment.name] =
+                or_null(row.work[state.index_of(own)]->sum_of_parts());
+        }
+    }
 }
 
 } // namespace
@@ -49,43 +104,40 @@ HttpResponse post_trial(const Exchange& exchange) {
 
 HttpResponse get_submission(const Exchange& exchange) {
     const ReceiptView view = view_of(exchange.own_receipt(exchange.path_end), exchange);
+    const AssignmentState& own = exchange.assignment_of(view.receipt);
     Json json = receipt_json(view, exchange);
     if (view.result) {
-        json.update(Json::parse(result_json(
-            *view.result, exchange.snapshot.course.assignment.rubric.unit, view.outlook)));
+        json.update(
+            Json::parse(result_json(*view.result, own.assignment.rubric.unit, view.outlook)));
     } else {
-        json["stalled"] = exchange.server.queue.status().is_stalled;
+        json["stalled"] = exchange.is_stalled(own);
     }
     return json_response(json);
 }
 
 HttpResponse get_status(const Exchange& exchange) {
     const std::string& student = exchange.known_visitor().account.name;
-    const Standing* row = exchange.snapshot.row_of(student);
-    const Snapshot& snapshot = exchange.snapshot;
-    const Rubric& rubric = snapshot.course.assignment.rubric;
+    const CourseState& state = exchange.snapshot.state;
+    const CourseRow* row = state.row_of(student);
+    const AssignmentState* own = exchange.named_assignment();
     Json json{
-        {"student", student},
-        {"title", row != nullptr ? title_of(row->person) : student},
-        {"rank", row != nullptr ? or_null(row->rank) : Json(nullptr)},
-        {"total", row != nullptr ? or_null(row->total()) : Json(nullptr)},
-        {"points", Json::array()},
-        {"history", row != nullptr ? history_text(history_of(*row, snapshot.submissions_of(student),
-                                                             snapshot.history, rubric))
-                                   : ""},
-        {"comments", remarks_on(student, DecisionKind::comment, snapshot.history, rubric.calendar)},
-        {"hand_ins_left", exchange.quota_left(ReceiptKind::hand_in)},
-        {"trials_left", exchange.quota_left(ReceiptKind::trial)},
-        {"receipts", Json::array()}};
-    for (const auto& [label, points, reason] :
-         row != nullptr ? explain_points(*row, snapshot.standings(), rubric)
-                        : std::vector<PointsLine>()) {
-        json["points"].push_back({{"part", label}, {"points", points}, {"reason", reason}});
+        {"student", student},        {"title", row != nullptr ? title_of(row->person) : student},
+        {"rank", nullptr},           {"total", nullptr},
+        {"points", Json::array()},   {"history", ""},
+        {"comments", Json::array()}, {"hand_ins_left", nullptr},
+        {"trials_left", nullptr},    {"receipts", Json::array()}};
+    if (own != nullptr) {
+        add_assignment_status(student, *own, exchange, json);
+    } else if (row != nullptr) {
+        add_course_status(*row, state, json);
     }
-    for (const Receipt& receipt : exchange.receipts_of(student)) {
+    if (const int slip_days = state.totals.slip_days(); slip_days > 0) {
+        json["slip_days_left"] = row != nullptr ? row->slip_days_left : slip_days;
+    }
+    for (const Receipt& receipt : exchange.receipts_of(student, own)) {
         const ReceiptView view = view_of(receipt, exchange);
         Json& entry = json["receipts"].emplace_back(receipt_json(view, exchange));
-        const std::string speed = speed_text(view, rubric);
+        const std::string speed = speed_text(view, exchange);
         entry["summary"] = state_text(view) + (speed.empty() ? "" : ", " + speed);
     }
     return json_response(json);

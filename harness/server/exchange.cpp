@@ -1,10 +1,32 @@
 #include "harness/server/exchange.hpp"
 
 #include "harness/grading/course_store.hpp"
+#include "harness/grading/student_page.hpp"
 
 #include <charconv>
+#include <fmt/format.h>
 
 namespace espgrade {
+
+namespace {
+
+Words names_of_visible(std::span<const AssignmentState> assignments, Reader reader) {
+    Words names;
+    for (const AssignmentState& own : assignments) {
+        if (own.is_visible_to(reader)) {
+            names.push_back(own.assignment.name);
+        }
+    }
+    return names;
+}
+
+/// Its assignment may have been removed, or its opening put off.
+bool is_of_visible_assignment(const Receipt& receipt, const Exchange& exchange) {
+    const AssignmentState* own = exchange.snapshot.state.numbered(receipt.assignment);
+    return own != nullptr && own->is_visible_to(exchange.reader());
+}
+
+} // namespace
 
 ServerParts::ServerParts(fs::path course_folder, const QueueOptions& options, Notify on_news)
     : folder(std::move(course_folder)), notify(std::move(on_news)), snapshots(folder, notify),
@@ -28,13 +50,56 @@ const Visitor& Exchange::known_visitor() const {
     return *visitor;
 }
 
-ResultLookup Exchange::results() const {
-    return {server.reading, snapshot.course.assignment, snapshot.history,
-            known_visitor().is_staff() ? Reader::staff : Reader::student};
+const AssignmentState* Exchange::named_assignment() const {
+    const std::string name = field_in(query, "assignment");
+    const std::vector<AssignmentState>& all = snapshot.state.assignments;
+    if (name.empty()) {
+        return all.size() == 1 && all.front().is_visible_to(reader()) ? all.data() : nullptr;
+    }
+    // A starter kit may be from before the assignment in course.toml got a name.
+    const auto found = std::ranges::find_if(
+        all, [&, has_exact = snapshot.course.find(name) != nullptr](const AssignmentState& own) {
+            return has_exact
+                       ? own.assignment.name == name
+                       : name == default_assignment_name && own.assignment.is_in_course_file();
+        });
+    if (found == all.end() || !found->is_visible_to(reader())) {
+        const Words names = names_of_visible(all, reader());
+        throw Refusal(HttpStatus::not_found,
+                      "No such assignment is open." +
+                          (names.empty() ? "" : " These are: " + join(names, ", ") + '.'));
+    }
+    return &*found;
+}
+
+const AssignmentState& Exchange::one_assignment() const {
+    if (const AssignmentState* named = named_assignment()) {
+        return *named;
+    }
+    const Words names = names_of_visible(snapshot.state.assignments, reader());
+    if (names.size() != 1) {
+        throw names.empty()
+            ? Refusal(HttpStatus::not_found, "No assignment is open yet.")
+            : Refusal(HttpStatus::bad_request,
+                      fmt::format(
+                          "Say which assignment is meant, with --assignment or ?assignment=: {}.",
+                          join(names, ", ")));
+    }
+    return snapshot.state.chosen(names.front());
 }
 
 Receipt Exchange::receive(ReceiptKind kind) const {
-    return server.reception.receive(kind, known_visitor(), parts, request.received_at, snapshot);
+    return server.reception.receive(kind, known_visitor(), parts, request.received_at, snapshot,
+                                    one_assignment());
+}
+
+Words Exchange::missing_files(const std::string& student, const AssignmentState& own,
+                              const Receipt* latest) const {
+    std::vector<const SubmissionHistory*> hand_ins =
+        mapped<const SubmissionHistory*>(own.submissions_of(student), std::identity());
+    const SubmissionHistory newest{latest != nullptr ? latest->submission : 0};
+    hand_ins.push_back(&newest);
+    return files_missing_from(hand_ins, own.assignment, server.reading);
 }
 
 std::string Exchange::owner_of(const Receipt& receipt) const {
@@ -49,25 +114,32 @@ Receipt Exchange::own_receipt(std::string_view id) const {
     const bool is_number =
         !id.empty() && std::from_chars(id.begin(), id.end(), number).ptr == id.end();
     const std::optional<Receipt> receipt = is_number ? receipts().find(number) : std::nullopt;
-    const Visitor& reader = known_visitor();
-    if (!receipt || (!reader.is_staff() && owner_of(*receipt) != reader.account.name)) {
+    const Visitor& asker = known_visitor();
+    if (!receipt || !is_of_visible_assignment(*receipt, *this) ||
+        (!asker.is_staff() && owner_of(*receipt) != asker.account.name)) {
         throw Refusal(HttpStatus::not_found, "You have no hand-in or trial with that number.");
     }
     return *receipt;
 }
 
-std::vector<Receipt> Exchange::receipts_of(const std::string& student) const {
+std::vector<Receipt> Exchange::receipts_of(const std::string& student,
+                                           const AssignmentState* own) const {
     constexpr int most_listed = 15;
-    std::vector<Receipt> latest = receipts().of_student(snapshot.names_of(student), most_listed);
-    std::erase_if(latest, [&](const Receipt& receipt) { return owner_of(receipt) != student; });
+    Store reading = store(own);
+    std::vector<Receipt> latest =
+        ReceiptStore(reading).of_student(snapshot.names_of(student), most_listed);
+    std::erase_if(latest, [&](const Receipt& receipt) {
+        return owner_of(receipt) != student || !is_of_visible_assignment(receipt, *this);
+    });
     return latest;
 }
 
-int Exchange::quota_left(ReceiptKind kind) const {
-    const Quota quota(kind, snapshot.course, request.received_at);
+int Exchange::quota_left(ReceiptKind kind, const AssignmentState& own) const {
+    const Quota quota(kind, own.assignment, request.received_at);
+    Store reading = store(&own);
     return std::max(quota.most -
-                        receipts().used_quota(snapshot.names_of(known_visitor().account.name), kind,
-                                              quota.start),
+                        ReceiptStore(reading).used_quota(
+                            snapshot.names_of(known_visitor().account.name), kind, quota.start),
                     0);
 }
 

@@ -37,20 +37,47 @@ struct Exchange {
     [[nodiscard]] std::string field(std::string_view name) const;
     /// For routes that nobody else reaches.
     [[nodiscard]] const Visitor& known_visitor() const;
-    [[nodiscard]] ReceiptStore receipts() const { return ReceiptStore(server.reading); }
-    [[nodiscard]] ResultLookup results() const;
-    [[nodiscard]] const Calendar& calendar() const {
-        return snapshot.course.assignment.rubric.calendar;
+    [[nodiscard]] Reader reader() const {
+        return visitor && visitor->is_staff() ? Reader::staff : Reader::student;
+    }
+    [[nodiscard]] const Calendar& calendar() const { return snapshot.course.calendar; }
+
+    /// The assignment that the request names, or else the only one. Null for the course as a whole.
+    /// Throws the same Refusal for one that has yet to open as for one that does not exist.
+    [[nodiscard]] const AssignmentState* named_assignment() const;
+    /// The same, but without a name it is the only one that has opened. Throws a Refusal.
+    [[nodiscard]] const AssignmentState& one_assignment() const;
+    /// Only for a receipt that own_receipt or receipts_of has given.
+    [[nodiscard]] const AssignmentState& assignment_of(const Receipt& receipt) const {
+        return *snapshot.state.numbered(receipt.assignment);
     }
 
+    /// The server's connection for reading. `own` may be null, for the whole course.
+    [[nodiscard]] Store store(const AssignmentState* own) const {
+        return server.reading.of_same_assignment(own != nullptr ? own->store
+                                                                : snapshot.state.store);
+    }
+    [[nodiscard]] ReceiptStore receipts() const { return ReceiptStore(server.reading); }
+    [[nodiscard]] ResultLookup results(const AssignmentState& own) const {
+        return {store(&own), own.assignment, own.history, reader()};
+    }
     [[nodiscard]] Receipt receive(ReceiptKind kind) const;
+    /// What the student has yet to send beside the code. It counts the files of `latest`, if given,
+    /// which may be newer than the snapshot.
+    [[nodiscard]] Words missing_files(const std::string& student, const AssignmentState& own,
+                                      const Receipt* latest = nullptr) const;
     /// Throws the same Refusal for a classmate's as for one that does not exist.
     [[nodiscard]] Receipt own_receipt(std::string_view id) const;
     /// The student whom it counts for.
     [[nodiscard]] std::string owner_of(const Receipt& receipt) const;
-    /// The latest, newest first.
-    [[nodiscard]] std::vector<Receipt> receipts_of(const std::string& student) const;
-    [[nodiscard]] int quota_left(ReceiptKind kind) const;
+    /// The latest, newest first. `own` may be null, for the whole course.
+    [[nodiscard]] std::vector<Receipt> receipts_of(const std::string& student,
+                                                   const AssignmentState* own) const;
+    [[nodiscard]] int quota_left(ReceiptKind kind, const AssignmentState& own) const;
+    /// Whether its hand-ins wait for the staff to mend something.
+    [[nodiscard]] bool is_stalled(const AssignmentState& own) const {
+        return server.queue.status().holds_up(own.assignment.name);
+    }
     /// `current` is the path of the page's entry in the menu.
     [[nodiscard]] HttpResponse page(const Page& content, std::string_view current = "-") const;
 };

@@ -18,11 +18,21 @@ ServerHealth::ServerHealth(const Exchange& exchange)
         troubles.push_back("The queue waits: " + status.trouble);
     }
     const Snapshot& snapshot = exchange.snapshot;
-    if (const std::string reason = why_results_do_not_count(
-            status.device, snapshot.history, snapshot.standings(), snapshot.course.assignment);
-        !status.device.empty() && !reason.empty()) {
-        troubles.push_back(reason);
-    } else if (status.lacks_gpu) {
+    bool does_not_count = false;
+    for (const AssignmentState& own : snapshot.state.assignments) {
+        const auto device = status.devices.find(own.assignment.name);
+        if (const std::string reason =
+                device == status.devices.end()
+                    ? ""
+                    : why_results_do_not_count(device->second, own.history, own.standings,
+                                               own.assignment);
+            !reason.empty()) {
+            troubles.push_back(snapshot.course.has_several() ? own.assignment.name + ": " + reason
+                                                             : reason);
+            does_not_count = true;
+        }
+    }
+    if (status.lacks_gpu && !does_not_count) {
         troubles.emplace_back(
             "The server has no GPU, so its results are provisional and earn no points for speed. "
             "`espgrade doctor` says why; if that is meant, start it with --emulate.");

@@ -40,17 +40,31 @@ bool looks_cut_off(std::string_view text, std::string_view earlier) {
            text.size() < earlier.size();
 }
 
-Course read_course_again(const fs::path& folder, std::string& text_in_force) {
-    std::string text = read_course_text(folder);
-    if (looks_cut_off(text, text_in_force)) {
-        throw InputError(
-            fmt::format("{} is empty or has lost its end, as after a save that did not finish. "
-                        "Save it whole; or if it is meant so, restart the server",
-                        (folder / course_file_name).string()));
+Course read_course_again(const fs::path& folder, CourseTexts& in_force) {
+    CourseTexts texts = read_course_texts(folder);
+    for (const auto& [file, text] : texts) {
+        if (in_force.contains(file) && looks_cut_off(text, in_force.at(file))) {
+            throw InputError(
+                fmt::format("{} is empty or has lost its end, as after a save that did not finish. "
+                            "Save it whole; or if it is meant so, restart the server",
+                            (folder / file).string()));
+        }
     }
-    Course course = parse_course(text, folder);
-    text_in_force = std::move(text);
+    Course course = parse_course(texts, folder);
+    in_force = std::move(texts);
     return course;
+}
+
+SettingsStamp stamp_of_settings(const fs::path& folder) {
+    // An editor may remove a file for a moment. Reading the settings then reports that.
+    std::error_code ignored;
+    SettingsStamp stamp{
+        {course_file_name, fs::last_write_time(folder / course_file_name, ignored)}};
+    for (fs::directory_iterator file(folder / assignments_folder_name, ignored);
+         file != fs::directory_iterator(); file.increment(ignored)) {
+        stamp[file->path()] = file->last_write_time(ignored);
+    }
+    return stamp;
 }
 
 } // namespace espgrade

@@ -15,28 +15,33 @@ std::string grading_device_for(const Result& result, const Standings& standings)
 }
 
 void add_trial(ReceiptView& view, const std::string& student, const Exchange& exchange) {
-    const Snapshot& snapshot = exchange.snapshot;
+    const AssignmentState& own = exchange.assignment_of(view.receipt);
     PublicRun run = exchange.receipts()
                         .public_run(view.receipt.id)
                         .value_or(PublicRun{
                             {Verdict::machine_error, "Not judged: the grading machine failed."}});
     Result& result = view.result.emplace(without_flags(std::move(run.result)));
+    add_points_for_cases(result, own.assignment.rubric);
     if (result.timing.empty() || run.yardstick_speed == 0) {
         return;
     }
-    const Rubric& rubric = snapshot.course.assignment.rubric;
+    const Rubric& rubric = own.assignment.rubric;
     const ExpectedPoints& outlook = view.outlook.emplace(add_outlook(
-        result, rubric, run.yardstick_speed, grading_device_for(result, snapshot.standings())));
+        result, rubric, run.yardstick_speed, grading_device_for(result, own.standings)));
     if (outlook.is_estimate) {
         return;
     }
     if (const std::optional<RankAndBonus> place =
-            place_in_field(outlook.rated, student, snapshot.standings())) {
+            place_in_field(outlook.rated, student, own.standings)) {
+        const Part* contest = contest_among(rubric.parts);
         result.feedback.add(
             NoteKind::speed, "place",
-            fmt::format("As your entry, this speed would now have rank {} and {:.1f} of {:g} bonus "
-                        "points. A trial itself earns nothing.",
-                        place->rank, place->bonus, rubric.most_points(PartKind::contest)));
+            fmt::format(
+                "As your entry, this speed would now have rank {}{}. A trial itself earns nothing.",
+                place->rank,
+                contest == nullptr ? ""
+                                   : fmt::format(" and {:.1f} of {:g} {} points", place->bonus,
+                                                 contest->most_points, contest->name)));
     }
 }
 
@@ -49,26 +54,26 @@ const Score* score_for(SubmissionId submission, const Standing* row) {
 }
 
 void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& exchange) {
-    const Snapshot& snapshot = exchange.snapshot;
-    const Standing* row = snapshot.row_of(student);
+    const AssignmentState& own = exchange.assignment_of(view.receipt);
+    const Standing* row = own.row_of(student);
     const Score* score = score_for(view.receipt.submission, row);
     if (score == nullptr) {
         view.result = {Verdict::missing,
                        fmt::format("This is submission {}, which {}.", view.receipt.submission,
-                                   snapshot.history.drop_of(student) != nullptr
+                                   own.history.drop_of(student) != nullptr
                                        ? "does not count, as the student was dropped"
                                        : "your instructor has made void")};
         return;
     }
-    Result& result = view.result.emplace(without_flags(exchange.results().of(*score)));
+    Result& result = view.result.emplace(without_flags(exchange.results(own).of(*score)));
     if (score->result && score->result->measurement && score->speeds.size() == 1) {
-        // Copies of the same code all have the speed of one of them.
-        result.timing = exchange.server.reading.result(score->result->measurement->result).timing;
-        view.outlook = add_outlook(result, snapshot.course.assignment.rubric,
-                                   score->speeds.front().yardstick, result.machine.setup.device);
+        view.outlook = add_outlook(result, own.assignment.rubric, score->speeds.front().yardstick,
+                                   result.machine.setup.device);
     }
+    add_points_for_cases(result, own.assignment.rubric);
     for (const Part& part : row->parts) {
-        if (const int days = days_late(*score, part, snapshot.course.assignment.rubric); days > 0) {
+        if (const int days = days_late(*score, part, own.assignment.rubric);
+            days > 0 && part.most_points > 0) {
             result.feedback.add(NoteKind::advice, fmt::format("late_for_{}", part.name),
                                 fmt::format("It came {} after the {} deadline.",
                                             counted(static_cast<std::size_t>(days), "started day"),
@@ -103,7 +108,8 @@ std::string state_text(const ReceiptView& view) {
     return receipt.is_open() ? "being judged" : "replaced by a newer trial";
 }
 
-std::string speed_text(const ReceiptView& view, const Rubric& rubric) {
+std::string speed_text(const ReceiptView& view, const Exchange& exchange) {
+    const Rubric& rubric = exchange.assignment_of(view.receipt).assignment.rubric;
     return view.result && !view.result->timing.empty()
                ? fmt::format("{} {}", speed_text(speed_of(view.result->timing).value),
                              printable(rubric.unit))

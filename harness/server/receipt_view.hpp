@@ -18,6 +18,6 @@ ReceiptView view_of(Receipt receipt, const Exchange& exchange);
 /// "number 3 in the queue", "being judged" or the verdict.
 std::string state_text(const ReceiptView& view);
 /// With its unit; empty if it was not timed.
-std::string speed_text(const ReceiptView& view, const Rubric& rubric);
+std::string speed_text(const ReceiptView& view, const Exchange& exchange);
 
 } // namespace espgrade

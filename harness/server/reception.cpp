@@ -13,18 +13,19 @@ namespace {
 Refusal over_quota(ReceiptKind kind, const Quota& quota, UnixTime now, const Course& course) {
     return {HttpStatus::too_many,
             quota.most == 0
-                ? fmt::format("This course takes no {}s at the moment.", noun_of(kind))
+                ? fmt::format("This assignment takes no {}s at the moment.", noun_of(kind))
                 : fmt::format("You have used today's {}; the next is possible from {}.",
                               counted(static_cast<std::size_t>(quota.most), noun_of(kind)),
-                              course.assignment.rubric.calendar.text(quota.end)),
+                              course.calendar.text(quota.end)),
             static_cast<int>(std::max<UnixTime>(quota.end - now, 1))};
 }
 
 /// The same sources keep their submission while they count for the same people. Throws an
 /// InputError if it is void.
-void compare_with_earlier(const Visitor& sender, const Snapshot& snapshot, Submission& submission) {
-    submission.differs_up_to = snapshot.history.last_submission();
-    for (const SubmissionHistory* earlier : snapshot.submissions_of(sender.account.name)) {
+void compare_with_earlier(const Visitor& sender, const AssignmentState& own,
+                          Submission& submission) {
+    submission.differs_up_to = own.history.last_submission();
+    for (const SubmissionHistory* earlier : own.submissions_of(sender.account.name)) {
         if (earlier->digest != submission.digest) {
             continue;
         }
@@ -34,7 +35,7 @@ void compare_with_earlier(const Visitor& sender, const Snapshot& snapshot, Submi
                             "void. Your history says why, and changed files are a new submission",
                             earlier->id));
         }
-        if (earlier->is_like_new_from(sender.own_id, snapshot.history.roster)) {
+        if (earlier->is_like_new_from(sender.own_id, own.history.roster)) {
             submission.stored_as = earlier->id;
         }
     }
@@ -46,10 +47,9 @@ std::string_view noun_of(ReceiptKind kind) {
     return kind == ReceiptKind::trial ? "trial" : "hand-in";
 }
 
-Quota::Quota(ReceiptKind kind, const Course& course, UnixTime now)
-    : most(kind == ReceiptKind::trial ? course.server.trials_per_day
-                                      : course.server.hand_ins_per_day) {
-    const Calendar& calendar = course.assignment.rubric.calendar;
+Quota::Quota(ReceiptKind kind, const Assignment& assignment, UnixTime now)
+    : most(kind == ReceiptKind::trial ? assignment.quotas.trials : assignment.quotas.hand_ins) {
+    const Calendar& calendar = assignment.rubric.calendar;
     const absl::CivilDay today(calendar.local(now));
     start = calendar.time_of(today);
     end = calendar.time_of(today + 1);
@@ -57,23 +57,26 @@ Quota::Quota(ReceiptKind kind, const Course& course, UnixTime now)
 
 Receipt Reception::receive(ReceiptKind kind, const Visitor& sender,
                            const std::vector<FormPart>& parts, UnixTime received_at,
-                           const Snapshot& snapshot) {
-    const Quota quota(kind, snapshot.course, received_at);
+                           const Snapshot& snapshot, const AssignmentState& own) {
+    Store reading = reading_.of_same_assignment(own.store);
+    const Quota quota(kind, own.assignment, received_at);
     Arrival arrival{.kind = kind,
                     .quota = quota.most,
                     .quota_start = quota.start,
-                    .other_ids = snapshot.names_of(sender.account.name)};
+                    .other_ids = snapshot.names_of(sender.account.name),
+                    .assignment = reading.assignment()};
     Submission& submission = arrival.submission;
     // The store checks the quota in any case, but only after the work of reading the files.
-    if (quota.most == 0 || (is_heavy(parts) && quotas_.used_quota(arrival.other_ids, kind,
-                                                                  quota.start) >= quota.most)) {
+    if (quota.most == 0 ||
+        (is_heavy(parts) &&
+         ReceiptStore(reading).used_quota(arrival.other_ids, kind, quota.start) >= quota.most)) {
         throw over_quota(kind, quota, received_at, snapshot.course);
     }
     {
         // One at a time, which bounds the memory that unpacking takes.
         const auto turn =
             is_heavy(parts) ? std::unique_lock(heavy_upload_) : std::unique_lock<std::mutex>();
-        Upload upload = upload_in(parts, snapshot.course);
+        Upload upload = upload_in(parts, own.assignment, snapshot.course.encoding);
         arrival.sha256 = std::move(upload.sha256);
         if (kind == ReceiptKind::trial) {
             submission = {.student = sender.own_id,
@@ -83,12 +86,13 @@ Receipt Reception::receive(ReceiptKind kind, const Visitor& sender,
             arrival.code = code_digest(upload.sources);
             arrival.files = std::move(upload.files);
             submission = make_submission(sender.own_id, std::move(upload.sources), received_at);
+            submission.file_names = std::move(upload.file_names);
         }
     }
     submission.time.at = received_at;
     submission.known_as = sender.known_as;
     if (kind == ReceiptKind::hand_in) {
-        compare_with_earlier(sender, snapshot, submission);
+        compare_with_earlier(sender, own, submission);
     }
     if (const std::optional<Receipt> receipt = store(arrival)) {
         return *receipt;

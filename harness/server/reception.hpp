@@ -13,7 +13,7 @@ namespace espgrade {
 std::string_view noun_of(ReceiptKind kind);
 
 struct Quota {
-    Quota(ReceiptKind kind, const Course& course, UnixTime now);
+    Quota(ReceiptKind kind, const Assignment& assignment, UnixTime now);
 
     int most = 0;
     UnixTime start = 0; ///< Midnight in the course's time zone, as is `end`.
@@ -22,12 +22,12 @@ struct Quota {
 
 class Reception {
 public:
-    Reception(Store& reading, Store& writing) : quotas_(reading), receipts_(writing) {}
+    Reception(Store& reading, Store& writing) : reading_(reading), receipts_(writing) {}
 
     /// Returns once it is on the disk. Any thread may call. Throws a Refusal, an InputError or a
     /// StoreError.
     Receipt receive(ReceiptKind kind, const Visitor& sender, const std::vector<FormPart>& parts,
-                    UnixTime received_at, const Snapshot& snapshot);
+                    UnixTime received_at, const Snapshot& snapshot, const AssignmentState& own);
 
 private:
     struct Waiting {
@@ -37,7 +37,7 @@ private:
 
     std::optional<Receipt> store(const Arrival& arrival);
 
-    ReceiptStore quotas_; ///< It does not wait behind the writes of a rush.
+    Store& reading_; ///< For the quotas. It does not wait behind the writes of a rush.
     ReceiptStore receipts_;
     std::mutex heavy_upload_;
     std::mutex writing_;

@@ -23,11 +23,14 @@ HttpResponse make_own_token(const Exchange& exchange);
 HttpResponse home_page(const Exchange& exchange);
 HttpResponse hand_in_by_form(const Exchange& exchange);
 HttpResponse try_by_form(const Exchange& exchange);
+
+/// A student's own page, as staff see it.
+HttpResponse student_page(const Exchange& exchange);
+
+// pages/receipt_pages.cpp
 HttpResponse receipt_page(const Exchange& exchange);
 /// One file of a hand-in, as it was sent.
 HttpResponse sent_file(const Exchange& exchange);
-/// A student's own page, as staff see it.
-HttpResponse student_page(const Exchange& exchange);
 
 // pages/staff_pages.cpp
 HttpResponse queue_page(const Exchange& exchange);

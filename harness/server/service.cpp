@@ -25,13 +25,17 @@ struct Route {
     bool takes_files = false;
 };
 
-template <HttpResponse Snapshot::* Form> HttpResponse ranking_as(const Exchange& exchange) {
+template <HttpResponse RankingFiles::* Form> HttpResponse ranking_as(const Exchange& exchange) {
     if (!exchange.snapshot.ranking_trouble.empty()) {
         throw Refusal(
             HttpStatus::unavailable,
             "The ranking is kept back until the instructor has mended a privacy setting.");
     }
-    HttpResponse response = exchange.snapshot.*Form;
+    const Snapshot& snapshot = exchange.snapshot;
+    const AssignmentState* own = exchange.named_assignment();
+    HttpResponse response = (own != nullptr ? snapshot.rankings[snapshot.state.index_of(*own)]
+                                            : snapshot.course_ranking).*
+                            Form;
     // A proxy that compresses puts W/ before the tag.
     if (contains(exchange.request.headers.value_of("if-none-match"),
                  response.headers.value_of("etag"))) {
@@ -47,7 +51,7 @@ constexpr std::array<Route, 26> all_routes{{
     {"GET", "/api/submissions/*", Allowed::account, get_submission},
     {"GET", "/api/trials/*", Allowed::account, get_submission},
     {"GET", "/api/status", Allowed::student, get_status},
-    {"GET", "/api/ranking", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_json>},
+    {"GET", "/api/ranking", Allowed::nobody_asked, ranking_as<&RankingFiles::json>},
     {"GET", "/api/health", Allowed::staff, get_health},
     {"GET", "/", Allowed::anyone, home_page},
     {"GET", "/login", Allowed::anyone, log_in},
@@ -63,9 +67,9 @@ constexpr std::array<Route, 26> all_routes{{
     {"GET", "/students", Allowed::staff, students_page},
     {"GET", "/student", Allowed::staff, student_page},
     {"GET", "/copies/*", Allowed::staff, copies_page},
-    {"GET", "/ranking", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_page>},
-    {"GET", "/ranking.json", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_json>},
-    {"GET", "/ranking.csv", Allowed::nobody_asked, ranking_as<&Snapshot::ranking_csv>},
+    {"GET", "/ranking", Allowed::nobody_asked, ranking_as<&RankingFiles::page>},
+    {"GET", "/ranking.json", Allowed::nobody_asked, ranking_as<&RankingFiles::json>},
+    {"GET", "/ranking.csv", Allowed::nobody_asked, ranking_as<&RankingFiles::csv>},
     {"GET", "/style.css", Allowed::nobody_asked, [](const Exchange&) { return style_response(); }},
     {"GET", "/script.js", Allowed::nobody_asked, [](const Exchange&) { return script_response(); }},
 }};

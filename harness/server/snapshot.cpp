@@ -16,17 +16,19 @@ HttpResponse with_tag(HttpResponse response) {
     return response;
 }
 
+RankingFiles files_of(PublishedRanking ranking) {
+    return {with_tag(page_response({ranking.page.title, R"(<div id="ranking" data-refresh="5">)" +
+                                                            ranking.page.body + "</div>"},
+                                   {.current = "ranking", .is_for_anyone = true})),
+            with_tag(response_with("application/json", std::move(ranking.json))),
+            with_tag(response_with("text/csv; charset=utf-8", std::move(ranking.csv)))};
+}
+
 } // namespace
 
 Snapshot::Snapshot(Course rules, Revision stored, Store& store)
-    : course(std::move(rules)), revision(stored),
-      valid_tokens(AccountStore(store).holders(Tokens::valid)), history(store.history()),
-      site(site_of(course, store, history, current_standings(history, course.assignment, ""),
-                   course.site)),
-      submissions_(history.by_student()) {
-    for (const Standing& row : standings().rows) {
-        rows_[row.student()] = &row;
-    }
+    : revision(stored), valid_tokens(AccountStore(store).holders(Tokens::valid)),
+      state(std::move(rules), store) {
     read_token_holders(AccountStore(store));
     for (const auto& [student, person] : history.roster.people()) {
         if (const std::string kept = history.roster.after_merges(student); kept != student) {
@@ -34,14 +36,19 @@ Snapshot::Snapshot(Course rules, Revision stored, Store& store)
         }
     }
     index_logins();
-    find_left_out();
-    PublishedRanking ranking = published_ranking(site);
-    ranking_page =
-        with_tag(page_response({ranking.page.title, R"(<div id="ranking" data-refresh="5">)" +
-                                                        ranking.page.body + "</div>"},
-                               {.current = "ranking", .is_for_anyone = true}));
-    ranking_json = with_tag(response_with("application/json", std::move(ranking.json)));
-    ranking_csv = with_tag(response_with("text/csv; charset=utf-8", std::move(ranking.csv)));
+    sites = sites_of(state, with_left_out_found());
+    for (const AssignmentState& own : state.assignments) {
+        rankings.push_back(files_of(published_ranking(site_of(own), query_for(own.assignment))));
+    }
+    if (course.has_several() || !state.any().is_visible_to(Reader::student)) {
+        course_ranking = files_of(course_rankings(state, sites, [&](const std::string& name) {
+            return "ranking" + query_for(course.chosen(name));
+        }));
+    }
+}
+
+std::string Snapshot::query_for(const Assignment& assignment, char first) const {
+    return course.has_several() ? fmt::format("{}assignment={}", first, assignment.name) : "";
 }
 
 void Snapshot::read_token_holders(AccountStore accounts) {
@@ -79,11 +86,12 @@ std::string Snapshot::warning_for(const std::string& student) const {
                : "";
 }
 
-void Snapshot::find_left_out() {
-    for (std::string& student : site.options.left_out) {
+SiteOptions Snapshot::with_left_out_found() {
+    SiteOptions options = course.site;
+    for (std::string& student : options.left_out) {
         try {
-            if (!rows_.contains(student) && !token_names_.contains(student)) {
-                student = student_to_leave_out(student, history, standings());
+            if (state.row_of(student) == nullptr && !token_names_.contains(student)) {
+                student = student_to_leave_out(student, history, state.any().standings);
             }
         } catch (const InputError& error) {
             ranking_trouble = fmt::format(
@@ -91,6 +99,7 @@ void Snapshot::find_left_out() {
                 error.what());
         }
     }
+    return options;
 }
 
 void Snapshot::index_logins() {
@@ -100,18 +109,6 @@ void Snapshot::index_logins() {
         }
     }
     logins_.erase("");
-}
-
-const Standing* Snapshot::row_of(const std::string& student) const {
-    const auto found = rows_.find(student);
-    return found != rows_.end() ? found->second : nullptr;
-}
-
-std::span<const SubmissionHistory* const>
-Snapshot::submissions_of(const std::string& student) const {
-    const auto found = submissions_.find(student);
-    return found != submissions_.end() ? std::span(found->second)
-                                       : std::span<const SubmissionHistory* const>();
 }
 
 std::optional<std::string> Snapshot::id_with_login(const std::string& login) const {

@@ -2,12 +2,19 @@
 #pragma once
 
 #include "harness/course/course.hpp"
+#include "harness/grading/course_state.hpp"
 #include "harness/server/pages/frame.hpp"
 #include "leaderboard/site/site.hpp"
 #include "leaderboard/store/account_store.hpp"
 #include "leaderboard/views/history_view.hpp"
 
 namespace espgrade {
+
+struct RankingFiles {
+    HttpResponse page;
+    HttpResponse json;
+    HttpResponse csv;
+};
 
 class Snapshot {
 public:
@@ -16,11 +23,12 @@ public:
     Snapshot(const Snapshot&) = delete;
     Snapshot& operator=(const Snapshot&) = delete;
 
-    [[nodiscard]] const Standings& standings() const { return site.rankings.front(); }
-    /// Null for a student who is not on the roster, and has handed nothing in.
-    [[nodiscard]] const Standing* row_of(const std::string& student) const;
-    [[nodiscard]] std::span<const SubmissionHistory* const>
-    submissions_of(const std::string& student) const;
+    [[nodiscard]] const Site& site_of(const AssignmentState& own) const {
+        return sites[state.index_of(own)];
+    }
+    /// What goes after a page's path to say which assignment it is about. Empty if there is only
+    /// one.
+    [[nodiscard]] std::string query_for(const Assignment& assignment, char first = '?') const;
     /// All that their receipts may be stored under: a token can be older than the roster.
     [[nodiscard]] std::set<std::string> names_of(const std::string& student) const;
     /// Empty unless the roster lacks them.
@@ -33,26 +41,25 @@ public:
         return lapsed_.contains({account.name, account.holder});
     }
 
-    Course course;
     Revision revision;
     /// Read before the history, so that its roster has everyone whom they were made for.
     std::vector<Account> valid_tokens;
-    History history;
-    Site site;
+    CourseState state;
+    const Course& course = state.course;
+    const History& history =
+        state.any().history; ///< For the roster, and what else holds for the whole course.
+    std::vector<Site> sites; ///< One for each assignment.
     /// If it is not empty, the ranking might show someone who asked not to be, and is kept back.
     std::string ranking_trouble;
     Words strangers; ///< Those whose token is valid, though the roster lacks them.
-    HttpResponse ranking_page;
-    HttpResponse ranking_json;
-    HttpResponse ranking_csv;
+    std::vector<RankingFiles> rankings; ///< One for each assignment.
+    RankingFiles course_ranking;
 
 private:
     void read_token_holders(AccountStore accounts);
-    void find_left_out();
+    SiteOptions with_left_out_found();
     void index_logins();
 
-    std::map<std::string_view, const Standing*> rows_;
-    SubmissionsByStudent submissions_;
     std::map<std::string, std::set<std::string>> token_names_; ///< By student.
     std::map<std::string, std::set<std::string>> logins_;
     std::set<std::pair<std::string, std::string>> lapsed_; ///< Names and holders.

@@ -5,8 +5,55 @@
 #include "harness/grading/course_store.hpp"
 #include "harness/server/forms.hpp"
 #include "harness/server/live_settings.hpp"
+#include "leaderboard/site/course_pages.hpp"
 
 namespace espgrade {
+
+namespace {
+
+bool has_opening_passed(const Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.state.assignments, [](const AssignmentState& own) {
+        return !own.is_visible_to(Reader::student) && own.assignment.rubric.is_open_at(unix_now());
+    });
+}
+
+Page students_page_with(const std::string& title, const std::string& table) {
+    return {title, "<h1>" + escaped(title) + R"(</h1><div id="students" data-refresh="15">)" +
+                       table + "</div>"};
+}
+
+AllClassPages class_pages_of(const Snapshot& snapshot, const fs::path& folder) {
+    const auto to_student = [](const std::string& query) {
+        return [query](const std::string& student) {
+            return "student?id=" + percent_encoded(student) + query;
+        };
+    };
+    const bool has_several = snapshot.course.has_several();
+    AllClassPages pages;
+    std::vector<ClassFindings> all_findings;
+    for (const AssignmentState& own : snapshot.state.assignments) {
+        const std::string& name = own.assignment.name;
+        const StaffLinks links{to_student(snapshot.query_for(own.assignment, '&')),
+                               has_several ? "copies/" + name + '/' : "copies/"};
+        const ClassFindings& findings = all_findings.emplace_back(findings_of(own, folder));
+        const std::string table = class_table(snapshot.site_of(own), findings, links);
+        pages[name] = {overview_page(snapshot.site_of(own), findings, links, table),
+                       students_page_with(has_several ? "Students in " + name : "Students", table),
+                       findings.flags};
+    }
+    if (has_several) {
+        const CourseTotals& totals = snapshot.state.totals;
+        const std::string table = totals_html(totals, to_student(""));
+        pages[""] = {course_overview(
+                         snapshot.course.title, totals, all_findings,
+                         [](const std::string& name) { return "overview?assignment=" + name; },
+                         table),
+                     students_page_with("Students", table)};
+    }
+    return pages;
+}
+
+} // namespace
 
 SnapshotKeeper::SnapshotKeeper(const fs::path& folder, Notify notify)
     : folder_(folder), notify_(std::move(notify)), store_(open_store(folder, notify_)) {
@@ -21,7 +68,7 @@ std::shared_ptr<const Snapshot> SnapshotKeeper::latest() const {
     return latest_;
 }
 
-std::shared_ptr<const ClassPages> SnapshotKeeper::class_pages() const {
+std::shared_ptr<const AllClassPages> SnapshotKeeper::class_pages() const {
     const std::scoped_lock lock(mutex_);
     return class_pages_;
 }
@@ -43,30 +90,33 @@ void SnapshotKeeper::set_trouble(std::string& trouble, const std::string& text) 
 
 bool SnapshotKeeper::refresh_snapshot() {
     const std::shared_ptr<const Snapshot> last = latest();
-    std::error_code ignored;
-    const fs::file_time_type written_at = fs::last_write_time(folder_ / course_file_name, ignored);
+    SettingsStamp stamp = stamp_of_settings(folder_);
     const Revision revision = store_.revision();
     // A deadline passes, or a task's file is edited, without a trace in either.
-    if (last && revision == last->revision && written_at == course_written_at_ &&
-        Clock::now() - made_at_ < Seconds(60)) {
+    if (last && revision == last->revision && stamp == settings_stamp_ &&
+        !has_opening_passed(*last) && Clock::now() - made_at_ < Seconds(60)) {
         return false;
     }
-    Course course = last ? last->course : read_course_again(folder_, course_text_);
+    Course course = last ? last->course : read_course_again(folder_, course_texts_);
     if (last) {
         try {
-            course = read_course_again(folder_, course_text_);
+            course = read_course_again(folder_, course_texts_);
             set_trouble(course_trouble_, "");
         } catch (const InputError& error) {
             set_trouble(course_trouble_,
                         std::string("The earlier settings stay in force: ") + error.what());
         }
     }
-    store_.convert_old_freeze(course.assignment.rubric);
+
     auto fresh = std::make_shared<const Snapshot>(std::move(course), revision, store_);
     set_trouble(ranking_trouble_, fresh->ranking_trouble);
-    course_written_at_ = written_at;
+    settings_stamp_ = std::move(stamp);
     made_at_ = Clock::now();
     are_class_pages_stale_ = true;
+    if (last && !std::ranges::equal(last->course.assignments, fresh->course.assignments, {},
+                                    &Assignment::name, &Assignment::name)) {
+        next_class_pages_ = {};
+    }
     const std::scoped_lock lock(mutex_);
     latest_ = std::move(fresh);
     return true;
@@ -77,17 +127,7 @@ void SnapshotKeeper::refresh_class_pages() {
     if (!are_class_pages_stale_ || start < next_class_pages_) {
         return;
     }
-    const std::shared_ptr<const Snapshot> snapshot = latest();
-    const StaffLinks links{
-        [](const std::string& student) { return "student?id=" + percent_encoded(student); },
-        "copies/"};
-    ClassFindings findings = findings_of(snapshot->site, folder_, snapshot->course, store_);
-    const std::string table = class_table(snapshot->site, findings, links);
-    auto fresh = std::make_shared<const ClassPages>(
-        ClassPages{overview_page(snapshot->site, findings, links, table),
-                   {"Students",
-                    R"(<h1>Students</h1><div id="students" data-refresh="15">)" + table + "</div>"},
-                   std::move(findings.flags)});
+    auto fresh = std::make_shared<const AllClassPages>(class_pages_of(*latest(), folder_));
     are_class_pages_stale_ = false;
     next_class_pages_ = after(30 * (Clock::now() - start));
     const std::scoped_lock lock(mutex_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/server/live_settings.hpp"
 #include "harness/server/snapshot.hpp"
 #include "harness/support/file_lock.hpp"
 #include "leaderboard/site/overview.hpp"
@@ -12,10 +13,12 @@ namespace espgrade {
 struct ClassPages {
     Page overview;
     Page students;
-    ReviewFlags flags;
+    ReviewFlags flags{};
 };
+/// By the assignment's name. Those of a course of several as a whole have an empty name.
+using AllClassPages = std::map<std::string, ClassPages>;
 
-/// Makes a new snapshot in the background, whenever the database or course.toml has changed. Any
+/// Makes a new snapshot in the background, whenever the database or the settings have changed. Any
 /// thread may call.
 class SnapshotKeeper {
 public:
@@ -23,7 +26,7 @@ public:
     SnapshotKeeper(const fs::path& folder, Notify notify);
 
     [[nodiscard]] std::shared_ptr<const Snapshot> latest() const;
-    [[nodiscard]] std::shared_ptr<const ClassPages> class_pages() const;
+    [[nodiscard]] std::shared_ptr<const AllClassPages> class_pages() const;
     /// What keeps the snapshot or the ranking from being up to date.
     [[nodiscard]] std::vector<std::string> troubles() const;
 
@@ -37,15 +40,15 @@ private:
     fs::path folder_;
     Notify notify_;
     Store store_;
-    fs::file_time_type course_written_at_;
-    std::string course_text_;
+    SettingsStamp settings_stamp_;
+    CourseTexts course_texts_;
     Clock::time_point made_at_;
     Clock::time_point next_class_pages_;
     bool are_class_pages_stale_ = true;
 
     mutable std::mutex mutex_;
     std::shared_ptr<const Snapshot> latest_;
-    std::shared_ptr<const ClassPages> class_pages_;
+    std::shared_ptr<const AllClassPages> class_pages_;
     std::string course_trouble_;
     std::string store_trouble_;
     std::string ranking_trouble_;

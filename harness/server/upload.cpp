@@ -1,5 +1,6 @@
 #include "harness/server/upload.hpp"
 
+#include "harness/intake/further_files.hpp"
 #include "harness/intake/sent_files.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/support/digest.hpp"
@@ -43,8 +44,9 @@ void require_storable(const fs::path& path, const std::vector<SentFile>& others)
 }
 
 /// A file that comes twice is listed once.
-void add_sent_file(const FormPart& part, const Course& course, std::vector<SentFile>& files) {
-    const fs::path path = path_in_upload(part.file_name, course.encoding);
+void add_sent_file(const FormPart& part, const std::string& encoding,
+                   std::vector<SentFile>& files) {
+    const fs::path path = path_in_upload(part.file_name, encoding);
     const auto same = std::ranges::find(files, path.string(), &SentFile::name);
     if (same == files.end()) {
         require_storable(path, files);
@@ -80,7 +82,8 @@ bool is_heavy(const std::vector<FormPart>& parts) {
     return bytes > mebibyte / 8;
 }
 
-Upload upload_in(const std::vector<FormPart>& parts, const Course& course) {
+Upload upload_in(const std::vector<FormPart>& parts, const Assignment& assignment,
+                 const std::string& encoding) {
     std::vector<std::string_view> contents;
     std::vector<SentFile> files;
     for (const FormPart& part : parts) {
@@ -91,17 +94,17 @@ Upload upload_in(const std::vector<FormPart>& parts, const Course& course) {
         // A browser sends an empty part when nothing was chosen.
         if (part.name == "file" && !(part.file_name.empty() && part.content.empty())) {
             contents.push_back(part.content);
-            add_sent_file(part, course, files);
+            add_sent_file(part, encoding, files);
         }
     }
     if (contents.empty()) {
         throw InputError(fmt::format("no file came with it; choose {}, or a zip",
-                                     solution_names(course.assignment.track)));
+                                     solution_names(assignment.track)));
     }
-    Sources sources = find_sources(opened_tree_of(files, course.encoding), *course.assignment.task,
-                                   course.assignment.track);
-    require_usable(sources, course.assignment.track);
-    return {std::move(sources), sha256_of(contents), std::move(files)};
+    const FileTree tree = opened_tree_of(files, encoding);
+    Sources sources = find_sources(tree, *assignment.task, assignment.track);
+    require_usable(sources, assignment.track);
+    return {std::move(sources), sha256_of(contents), std::move(files), file_names_in(tree)};
 }
 
 } // namespace espgrade

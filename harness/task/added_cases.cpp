@@ -1,4 +1,5 @@
 #include "harness/task/added_cases.hpp"
+#include "leaderboard/records/result.hpp"
 
 #include <fmt/core.h>
 
@@ -208,7 +209,7 @@ private:
     }
 
     void add(Case test_case, const std::string& name) {
-        test_case.name = "added-" + name;
+        test_case.name = std::string(added_case_prefix) + name;
         test_case.is_added = true;
         const auto makes_it_needless = [&](const Case& known) {
             return known.name == test_case.name || (known.numbers == test_case.numbers &&

@@ -16,6 +16,7 @@ struct TimedRun {
     TimedCall last_call;
     /// The code failed while its waits may have been skipped. See run/worker/habits.hpp.
     bool may_have_failed_by_shortcut = false;
+    std::map<std::string, double> yardstick_seconds{}; ///< Of one call, by case.
 };
 
 class CallTimer {

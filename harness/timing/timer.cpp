@@ -106,6 +106,10 @@ double Timer::time_yardstick() {
                     : "warning: nothing is ranked, as " + ranking_refusal());
     }
     on_yardstick_(timing);
+    for (const CaseTime& time :
+         platform.has_yardstick() ? times_by_case(timing) : std::vector<CaseTime>()) {
+        yardstick_seconds_[time.name].push_back(time.seconds);
+    }
     return yardstick_speeds_.emplace_back(speed_of(timing).value);
 }
 
@@ -239,6 +243,9 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (!all[i].timing.empty()) {
             add_speed_notes(modules[i], all[i]);
+            for (const auto& [name, seconds] : yardstick_seconds_) {
+                all[i].yardstick_seconds[name] = median(seconds);
+            }
         }
     }
     return all;

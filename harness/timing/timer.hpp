@@ -75,6 +75,7 @@ private:
     CallTimer call_timer_;
     DriftGuard drift_guard_;
     std::vector<double> yardstick_speeds_;
+    std::map<std::string, std::vector<double>> yardstick_seconds_; ///< By case.
     std::optional<double> copy_speed_;
     std::map<std::string, double> reference_speeds_;
 };

@@ -104,10 +104,11 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
 std::string points_for_speed(const Result& result, double yardstick_speed, const Rubric& rubric) {
     const RatedSpeed rated = rate(speed_of(result.timing), yardstick_speed, rubric.threshold);
     const double speed = rated.speed.value;
-    return fmt::format(", at {:.1f}% of the yardstick's speed, which earns {:.1f} of {:g} points",
-                       100 * speed / yardstick_speed,
-                       round_points(rubric.speed_points() * rated.scale.share_at(speed)),
-                       rubric.speed_points());
+    return fmt::format(
+        ", at {:.1f}% of the yardstick's speed, which earns {:.1f} of {:g} points",
+        100 * speed / yardstick_speed,
+        round_points(rubric.most_points(PartKind::speed) * rated.scale.share_at(speed)),
+        rubric.most_points(PartKind::speed));
 }
 
 /// An OpenCL sample's host code is none of the CPU track's.

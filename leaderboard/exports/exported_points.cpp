@@ -1,6 +1,8 @@
 #include "leaderboard/exports/exported_points.hpp"
+#include "leaderboard/views/cases_view.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/result_view.hpp"
+#include "leaderboard/views/standings_view.hpp"
 #include "leaderboard/views/warnings.hpp"
 #include <fmt/format.h>
 #include <functional>
@@ -10,7 +12,8 @@ namespace espgrade {
 namespace {
 
 bool covers(ExportPart exported, const Part& part) {
-    return exported == ExportPart::final || exported.name == part.name ||
+    return exported == ExportPart::final || exported == ExportPart::total ||
+           exported.name == part.name ||
            (exported == ExportPart::project && part.kind != PartKind::contest);
 }
 
@@ -20,7 +23,7 @@ std::optional<double> points_for(const Standing& row, ExportPart exported) {
     }
     double sum = 0;
     for (const PartStanding& part : row.parts) {
-        const bool is_forfeit = part.kind == PartKind::contest && row.grade && !row.grade->passes;
+        const bool is_forfeit = part.kind == PartKind::contest && row.passes == false;
         if (covers(exported, part) && !is_forfeit) {
             const std::optional<double> points = part.points();
             if (!points || !part.doubts.empty()) {
@@ -32,41 +35,87 @@ std::optional<double> points_for(const Standing& row, ExportPart exported) {
     return round_points(sum);
 }
 
-std::string_view why_left_out(const Standing& row, ExportPart part) {
-    if (part == ExportPart::final && !row.exam && row.person.completion != Completion::colloquium &&
-        std::ranges::none_of(row.all_doubts(), lacks_a_fact)) {
+std::string_view why_left_out(const StudentOutcome& row, const std::set<Doubt>& doubts,
+                              bool needs_exam) {
+    if (needs_exam && !row.exam && row.person.completion != Completion::colloquium &&
+        std::ranges::none_of(doubts, lacks_a_fact)) {
         return "left out, as they have yet to sit the exam";
     }
-    return row.provisional ? "left out, as their points are provisional"
-                           : "left out, as they can still pass on time";
+    return row.provisional         ? "left out, as their points are provisional"
+           : row.lacks_assignments ? "left out, as they have no grade"
+                                   : "left out, as they can still pass on time";
 }
 
-Json export_row(const Standing& row, ExportPart part) {
-    Json json{{"student", row.student()},
-              {"name", row.person.name},
-              {"email", row.person.email},
-              {"points", or_null(points_for(row, part))},
-              {"provisional", row.provisional}};
+/// By remark, the students whom it is about.
+using ExportRemarks = std::map<std::string_view, std::vector<std::string_view>>;
+
+void add_remarks(const ExportRemarks& remarks, ExportedPoints& exported) {
+    for (const auto& [remark, students] : remarks) {
+        exported.warnings.push_back(fmt::format("{}: {}", remark, fmt::join(students, ", ")));
+    }
+}
+
+Json person_fields(const StudentOutcome& row, std::optional<double> points) {
+    return {{"student", row.student()},
+            {"name", row.person.name},
+            {"email", row.person.email},
+            {"points", or_null(points)},
+            {"provisional", row.provisional}};
+}
+
+Json export_row(const Standing& row, const Standings& standings, ExportPart part) {
+    Json json = person_fields(row, points_for(row, part));
     if (part == ExportPart::final) {
-        json["grade"] = row.grade ? Json(row.grade->word) : Json(nullptr);
+        json["grade"] = text_or_null(row.grade_word());
+    }
+    if (part == ExportPart::final || part == ExportPart::total) {
         for (const Part& one : row.parts) {
-            json[one.name] = or_null(points_for(row, {one.name}));
+            json[points_column(one.name)] = or_null(points_for(row, {one.name}));
         }
+    }
+    if (part == ExportPart::final && lists_exam(standings)) {
         json["exam"] = or_null(row.exam);
     }
     return json;
 }
 
-Json export_rows(const Standings& standings, ExportPart part) {
-    std::map<std::string_view, const Standing*> by_student;
-    for (const Standing& row : standings.rows) {
-        by_student[row.student()] = &row;
+/// A row without work gives the columns.
+Json export_row(const CourseRow& row, const CourseTotals& totals) {
+    Json json = person_fields(row, row.grade ? std::optional(row.grade->points) : std::nullopt);
+    json["grade"] = text_or_null(row.grade_word());
+    for (std::size_t i = 0; i < totals.assignments.size(); ++i) {
+        json[points_column(totals.assignments[i].name)] =
+            row.work.empty() ? Json(nullptr) : or_null(points_for(*row.work[i], ExportPart::total));
+    }
+    if (totals.grades.exam_points > 0) {
+        json["exam"] = or_null(row.exam);
+    }
+    return json;
+}
+
+/// In the order of the students' ids.
+template <class Table, class... More> Json export_rows(const Table& table, More... more) {
+    std::map<std::string_view, Json> by_student;
+    for (const auto& row : table.rows) {
+        by_student[row.student()] = export_row(row, table, more...);
     }
     Json rows = Json::array();
-    for (const auto& [student, row] : by_student) {
-        rows.push_back(export_row(*row, part));
+    for (auto& [student, row] : by_student) {
+        rows.push_back(std::move(row));
     }
     return rows;
+}
+
+Json gradescope_test(const CaseLine& line) {
+    Json test{{"name", "case " + line.name},
+              {"output", line.time.empty()
+                             ? line.outcome
+                             : fmt::format("{}; one call takes {}", line.outcome, line.time)},
+              {"visibility", "visible"}};
+    if (judges_student(line.verdict.value_or(Verdict::needs_gpu))) {
+        test["status"] = line.verdict == Verdict::accepted ? "passed" : "failed";
+    }
+    return test;
 }
 
 } // namespace
@@ -74,23 +123,24 @@ Json export_rows(const Standings& standings, ExportPart part) {
 ExportedPoints exported_points(const Standings& standings, const Rubric& rubric, ExportPart part) {
     ExportedPoints exported{part, {}, stale_record_warnings(standings, rubric)};
     const bool has_bonus = std::ranges::any_of(rubric.parts, [&](const Part& one) {
-        return one.kind == PartKind::contest && covers(part, one);
+        return &one == contest_among(rubric.parts) && covers(part, one);
     });
-    std::map<std::string_view, std::vector<std::string_view>> remarks;
+    ExportRemarks remarks;
     for (const Standing& row : standings.rows) {
         const std::optional<double> points = points_for(row, part);
         if (!points) {
-            remarks[why_left_out(row, part)].push_back(row.student());
+            remarks[why_left_out(row, row.all_doubts(),
+                                 part == ExportPart::final && standings.has_exam())]
+                .push_back(row.student());
             continue;
         }
         exported.points[row.student()] = *points;
-        if (has_bonus && !row.grade && *points > 0) {
-            remarks["have yet to pass, and must not pass by this bonus"].push_back(row.student());
+        if (has_bonus && !row.passes && *points > 0) {
+            remarks["have yet to pass, and must not pass by the points against classmates"]
+                .push_back(row.student());
         }
     }
-    for (const auto& [remark, students] : remarks) {
-        exported.warnings.push_back(fmt::format("{}: {}", remark, fmt::join(students, ", ")));
-    }
+    add_remarks(remarks, exported);
     for (const Part& open : rubric.parts) {
         if (standings.open_parts.contains(open.name) && covers(part, open)) {
             exported.warnings.push_back(fmt::format(
@@ -98,10 +148,48 @@ ExportedPoints exported_points(const Standings& standings, const Rubric& rubric,
         }
     }
     if (!standings.frozen_at && has_bonus) {
-        exported.warnings.emplace_back(
-            "the bonus can still change; `espgrade freeze` makes it final");
+        exported.warnings.push_back(
+            fmt::format("the {} points can still change; `espgrade freeze` makes them final",
+                        contest_among(rubric.parts)->name));
     }
     return exported;
+}
+
+ExportedPoints exported_points(const CourseTotals& totals) {
+    ExportedPoints exported;
+    ExportRemarks remarks;
+    for (const CourseRow& row : totals.rows) {
+        warn_of_outcome(row, totals.grades, exported.warnings);
+        if (row.grade) {
+            exported.points[row.student()] = row.grade->points;
+        } else {
+            remarks[why_left_out(row, row.doubts, totals.grades.exam_points > 0)].push_back(
+                row.student());
+        }
+    }
+    add_remarks(remarks, exported);
+    for (const auto& [name, title, rubric, standings] : totals.assignments) {
+        if (!standings->open_parts.empty()) {
+            exported.warnings.push_back(
+                fmt::format("a deadline of {} is still to come, so points can still rise", name));
+        }
+        if (!standings->frozen_at && contest_among(rubric->parts) != nullptr) {
+            exported.warnings.push_back(
+                fmt::format("the ranking of {0} can still change; `espgrade freeze --assignment "
+                            "{0}` makes it final",
+                            name));
+        }
+    }
+    return exported;
+}
+
+std::string points_csv(const CourseTotals& totals) {
+    return for_spreadsheets(objects_as_csv(export_row({}, totals), export_rows(totals)));
+}
+
+std::string points_json(const CourseTotals& totals) {
+    return json_text({{"part", name_of(ExportPart::final)}, {"rows", export_rows(totals)}}, 2) +
+           '\n';
 }
 
 std::optional<double> points_so_far(Standing row, ExportPart part) {
@@ -112,8 +200,9 @@ std::optional<double> points_so_far(Standing row, ExportPart part) {
 }
 
 std::string points_csv(const Standings& standings, const ExportedPoints& exported) {
-    return for_spreadsheets(objects_as_csv(export_row(blank_row(standings.parts), exported.part),
-                                           export_rows(standings, exported.part)));
+    return for_spreadsheets(
+        objects_as_csv(export_row(blank_row(standings.parts), standings, exported.part),
+                       export_rows(standings, exported.part)));
 }
 
 std::string points_json(const Standings& standings, const ExportedPoints& exported) {
@@ -152,6 +241,11 @@ std::string gradescope_results(const Standing& row, const Standings& standings,
             test["status"] = part->points() > 0 ? "passed" : "failed";
         }
         json["tests"].push_back(test);
+    }
+    for (const CaseResult& one : result.cases) {
+        if (one.verdict) {
+            json["tests"].push_back(gradescope_test(line_of(one)));
+        }
     }
     if (const std::optional<Speed> speed = row.speed()) {
         json["leaderboard"].push_back(

@@ -79,9 +79,11 @@ SubmissionId keep_own_speeds(const FrozenField& field, History& history) {
 CountingResult counting_result(const SubmissionHistory& submission, const Setup& setup,
                                ResultId last) {
     const auto is_final = [&](const ResultSummary& result) {
+        const bool is_from_there = result.is_trusted
+                                       ? result.setup.settings == setup.settings
+                                       : result.setup == setup && is_real_device(result.target);
         return result.verdict == Verdict::missing ||
-               (result.setup == setup && is_real_device(result.target) &&
-                judges_student(result.verdict) && !result.is_unranked &&
+               (is_from_there && judges_student(result.verdict) && !result.is_unranked &&
                 result.waivers == submission.waivers);
     };
     const auto precedence = [&](const ResultSummary& result) {
@@ -100,7 +102,8 @@ CountingResult counting_result(const SubmissionHistory& submission, const Setup&
 }
 
 bool needs_run(const SubmissionHistory& submission, Target target, const Setup& setup) {
-    // The emulator's results are never final, but it adds nothing to a run under the same rules.
+    // Even where its results are not final, the emulator adds nothing to a run under the same
+    // rules.
     const auto leaves_nothing_to_emulate = [&](const ResultSummary& result) {
         return result.setup.settings == setup.settings && result.waivers == submission.waivers &&
                result.verdict != Verdict::machine_error;

@@ -13,8 +13,8 @@ struct CountingResult {
 };
 
 /// A result is final if a real device of `setup` judged the student under today's waivers, and its
-/// clock could time the cases. Of several, the latest counts. Results with an id above `last` are
-/// not looked at.
+/// clock could time the cases. A trusted emulator can stand in for that device. Of several, the
+/// latest counts. Results with an id above `last` are not looked at.
 CountingResult counting_result(const SubmissionHistory& submission, const Setup& setup,
                                ResultId last = std::numeric_limits<ResultId>::max());
 

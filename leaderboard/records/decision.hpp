@@ -33,10 +33,10 @@ constexpr bool needs_reason(DecisionKind kind) {
     return kind != DecisionKind::freeze && !is_remark(kind);
 }
 
-/// The other kinds are about a student or the course as a whole.
-constexpr bool concerns_assignment(DecisionKind kind) {
-    return !is_remark(kind) && kind != DecisionKind::withdraw && kind != DecisionKind::merge &&
-           kind != DecisionKind::drop;
+/// Such a decision holds for every assignment. A remark may concern either one or all.
+constexpr bool concerns_whole_course(DecisionKind kind) {
+    return kind == DecisionKind::withdraw || kind == DecisionKind::merge ||
+           kind == DecisionKind::drop;
 }
 
 using DecisionId = std::int64_t;
@@ -74,6 +74,8 @@ struct Decision {
     // The last that had come when it was made.
     SubmissionId last_submission = 0;
     DecisionId last_import = 0;
+
+    AssignmentId assignment = whole_course;
 };
 
 struct ExamAttempt {
@@ -84,13 +86,24 @@ struct ExamAttempt {
     bool operator==(const ExamAttempt&) const = default;
 };
 
-enum class ImportKind : std::uint8_t { roster, exam, results };
-template <> inline constexpr std::array enum_names<ImportKind>{"roster", "exam", "results"};
+/// The points that staff have given for a manual part.
+struct Mark {
+    std::string student;
+    std::string part;
+    double points = 0;
+    std::string comment{};  ///< The student can read it.
+    std::string known_as{}; ///< See Roster::known_as.
+    DecisionId import = 0;  ///< The number that `withdraw` takes.
+};
+
+enum class ImportKind : std::uint8_t { roster, exam, results, marks };
+template <>
+inline constexpr std::array enum_names<ImportKind>{"roster", "exam", "results", "marks"};
 
 /// `withdraw` takes the number of a decision or of an import, so the two must never meet.
 constexpr DecisionId first_import_id = 100'001;
 
-/// One file that was read into the course.
+/// One file that was read into the course, or the marks of one command.
 struct Import {
     DecisionId id = 0;
     ImportKind kind = ImportKind::roster;
@@ -101,6 +114,7 @@ struct Import {
     SeriesId series = 0; ///< Of the timings that came with results.
     UnixTime imported_at = 0;
     bool is_withdrawn = false;
+    AssignmentId assignment = whole_course; ///< Of marks, or of a list's teams.
 };
 
 } // namespace espgrade

@@ -12,6 +12,9 @@ template <class Value, class Result = Json> Result or_null(const std::optional<V
     return value ? Result(*value) : Result(nullptr);
 }
 
+/// Null for an empty text.
+Json text_or_null(const std::string& text);
+
 Json feedback_to_json(const Feedback& feedback);
 Feedback feedback_from_json(const Json& json);
 

@@ -4,6 +4,7 @@
 #include "leaderboard/records/decision.hpp"
 #include "leaderboard/records/roster.hpp"
 
+#include <memory>
 #include <unordered_map>
 
 namespace espgrade {
@@ -20,6 +21,8 @@ struct Measurement {
     ClockKind clock = ClockKind::host;
     /// The submission failed when it was last timed again, and kept this speed.
     bool outlasted_a_failure = false;
+    /// Null unless the assignment's points go by single cases.
+    std::shared_ptr<const std::vector<CaseTime>> cases{};
 };
 
 struct ResultSummary {
@@ -33,6 +36,10 @@ struct ResultSummary {
     bool is_regrade = false;
     std::string failed_retiming{}; ///< What went wrong when it was last timed again, if anything.
     bool is_unranked = false;
+    /// It is the emulator's, and the assignment takes the emulator's verdicts as final.
+    bool is_trusted = false;
+    /// The cases that were run. Null unless it has failed, and points go by single cases.
+    std::shared_ptr<const std::vector<CaseResult>> cases{};
 };
 
 struct SubmissionHistory {
@@ -81,7 +88,8 @@ struct FrozenMethods {
 /// A team's submissions stand under each member.
 using SubmissionsByStudent = std::unordered_map<std::string, std::vector<const SubmissionHistory*>>;
 
-/// Students go by their ids on the roster, under whatever name a fact was stored.
+/// The facts of one assignment, with those that hold for the whole course. Students go by their ids
+/// on the roster, under whatever name a fact was stored.
 struct History {
     std::vector<SubmissionHistory> submissions; ///< Oldest first.
     /// By setup: the yardstick's speeds since the clock last changed.
@@ -92,6 +100,9 @@ struct History {
     std::vector<Decision> decisions;                  ///< Oldest first.
     std::vector<Import> imports;                      ///< Oldest first.
     UnixTime read_at = 0;
+    std::vector<Mark> marks{}; ///< Oldest first.
+    /// Students who are not on the roster, but whom another assignment knows.
+    std::set<std::string> known_elsewhere{};
 
     /// Null if there is none.
     [[nodiscard]] const SubmissionHistory* submission(SubmissionId id) const {

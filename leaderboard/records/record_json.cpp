@@ -45,10 +45,11 @@ Json result_to_json(const Result& result) {
               {"waivers", result.waivers},          {"samples", timing_to_json(result.timing)},
               {"unranked", result.is_unranked}};
     json["cases"] = Json::array();
-    for (const auto& [name, verdict, seconds] : result.cases) {
+    for (const auto& [name, verdict, seconds, yardstick_seconds] : result.cases) {
         json["cases"].push_back({{"name", name},
                                  {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
-                                 {"seconds", or_null(seconds)}});
+                                 {"seconds", or_null(seconds)},
+                                 {"yardstick_seconds", or_null(yardstick_seconds)}});
     }
     json.update(feedback_to_json(result.feedback));
     return json;
@@ -63,6 +64,9 @@ Result result_from_json(const Json& json) {
         }
         if (!row.at("seconds").is_null()) {
             one.seconds = row.at("seconds").get<double>();
+        }
+        if (const Json seconds = row.value("yardstick_seconds", Json()); !seconds.is_null()) {
+            one.yardstick_seconds = seconds.get<double>();
         }
     }
     return {required_enum<Verdict>(json.at("verdict")),

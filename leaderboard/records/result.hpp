@@ -15,6 +15,13 @@ using ResultId = std::int64_t;
 using SeriesId = std::int64_t;
 using UnixTime = std::int64_t;
 
+/// An assignment's number in the database.
+using AssignmentId = std::int64_t;
+/// Stands for no assignment in particular.
+constexpr AssignmentId whole_course = 0;
+/// Every database has this one. Before format 7, all work belonged to it.
+constexpr AssignmentId first_assignment = 1;
+
 /// What is known of when a file was handed in.
 struct HandInTime {
     std::optional<UnixTime> at;
@@ -52,6 +59,7 @@ struct Submission {
     std::string known_as{}; ///< See Roster::known_as.
     /// Equal sources up to this submission count for other people, so this is not one of those.
     SubmissionId differs_up_to = 0;
+    std::vector<std::string> file_names{}; ///< Of all that came with it, without their folders.
 };
 
 /// Submission::problem starts with this if there is certainly no solution. It is stored and
@@ -79,11 +87,15 @@ struct Machine {
     std::string flags;
 };
 
+/// Starts the name of each case that espgrade adds to an assignment's own.
+constexpr std::string_view added_case_prefix = "added-";
+
 /// How a submission did on one case.
 struct CaseResult {
     std::string name;
-    std::optional<Verdict> verdict;  ///< Empty if the case was not run.
-    std::optional<double> seconds{}; ///< The time of one call, if the case was timed.
+    std::optional<Verdict> verdict;            ///< Empty if the case was not run.
+    std::optional<double> seconds{};           ///< The time of one call, if the case was timed.
+    std::optional<double> yardstick_seconds{}; ///< The same for the yardstick, if it is known.
 
     bool operator==(const CaseResult&) const = default;
 };

@@ -135,6 +135,30 @@ void Roster::add(const std::vector<Person>& entries, ListReading reading) {
     }
 }
 
+void Roster::use_teams_of(std::int64_t assignment) {
+    if (std::ranges::all_of(team_lists_,
+                            [](const auto& list) { return list.second.assignment == 0; })) {
+        return;
+    }
+    std::erase_if(team_lists_, [&](const auto& list) {
+        return list.second.assignment != 0 && list.second.assignment != assignment;
+    });
+    ListedTeams in_own_lists;
+    for (const auto& [teams, reading] : team_lists_) {
+        if (reading.assignment != 0) {
+            in_own_lists.insert(teams.begin(), teams.end());
+        }
+    }
+    teams_ = {};
+    for (auto& [teams, reading] : team_lists_) {
+        if (reading.assignment == 0) {
+            std::erase_if(teams, [&](const auto& row) { return in_own_lists.contains(row.first); });
+        }
+        teams_.add_list(teams, reading);
+    }
+    refresh_teams();
+}
+
 void Roster::refresh_teams() {
     for (auto& [student, person] : people_) {
         person.team = teams_.current_team(student);

@@ -43,6 +43,9 @@ public:
     /// A later entry for a student fills in, or replaces, the fields that it has. A change of team
     /// holds for the submissions after the reading's last.
     void add(const std::vector<Person>& entries, ListReading reading = {});
+    /// Keeps the teams that hold in this assignment. A student whom one of its own lists names goes
+    /// by those alone. Call it once, after adding the stored lists and before the merges.
+    void use_teams_of(std::int64_t assignment);
     /// Both ids stay known, so that new facts are stored under the id that they came with, and
     /// part again if the merge is withdrawn. Call it once, after adding the stored lists.
     void apply_merges(const std::vector<Merge>& merges);

@@ -19,6 +19,7 @@ struct ListReading {
     std::int64_t time = 0;
     /// The number of the list's own import, or of the last one before the merge.
     std::int64_t import = INT64_MAX;
+    std::int64_t assignment = 0; ///< The one that a list's teams are for; 0 for the whole course.
 
     bool operator==(const ListReading&) const = default;
 };

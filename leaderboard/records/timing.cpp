@@ -147,4 +147,13 @@ double standard_error_of(const Timing& all_samples) {
     return std::max(std::sqrt(variance) / call_seconds, error_between_processes(timing));
 }
 
+std::vector<CaseTime> times_by_case(const Timing& all_samples) {
+    const Timing timing = without_delayed_bursts(all_samples);
+    std::vector<CaseTime> cases;
+    for (const auto& [name, times] : by_case(timing)) {
+        cases.push_back({std::string(name), times.evaluations / 1e9, typical(times.seconds)});
+    }
+    return cases;
+}
+
 } // namespace espgrade

@@ -55,6 +55,17 @@ Speed speed_of(const Timing& all_samples);
 /// call adds nothing. There has to be a sample.
 double standard_error_of(const Timing& all_samples);
 
+/// The time of one call of a timed case.
+struct CaseTime {
+    std::string name;
+    double work = 0; ///< Divided by the seconds, it gives the speed.
+    double seconds = 0;
+    double yardstick_seconds = 0; ///< 0 if it is not known.
+};
+
+/// One for each case of the timing. They leave out the same outliers as speed_of does.
+std::vector<CaseTime> times_by_case(const Timing& all_samples);
+
 /// `values` is not empty.
 double median(std::vector<double> values);
 

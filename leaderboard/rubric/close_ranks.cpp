@@ -106,6 +106,22 @@ void add_field_of_mixed_clocks(const Standings& standings, TimingGroup& group) {
     }
 }
 
+/// The slip days that the student has left are not known here, so all that points may go by count.
+void add_speeds_timed_once(const Standing& row, ResultId last_frozen, TimingGroup& group) {
+    for (const Score& score : row.scores) {
+        const auto may_go_by_it = [&](const PartStanding& part) {
+            return part.kind != PartKind::correct &&
+                   ((part.taken && part.taken->submission == score.submission) ||
+                    part.alternatives.contains(score.submission));
+        };
+        if (score.measurement && !score.measurement->interleaved &&
+            score.measurement->result > last_frozen &&
+            std::ranges::any_of(row.parts, may_go_by_it)) {
+            join(group, score);
+        }
+    }
+}
+
 bool is_in(const TimingGroup& group, const std::optional<Score>& score) {
     return score && score->measurement && group.contains(score->measurement->submission);
 }
@@ -137,14 +153,7 @@ TimingGroup grown_group(const TimingGroup& last, const TimingGroup& unsettled, i
 TimingGroup unsettled_timings(const Standings& standings, DriftLimit drift) {
     TimingGroup group;
     for (const Standing& row : standings.rows) {
-        for (const PartStanding& part : row.parts) {
-            const std::optional<Score>& score = part.taken;
-            if (part.kind != PartKind::correct && score && score->measurement &&
-                !score->measurement->interleaved &&
-                score->measurement->result > standings.last_frozen_result) {
-                join(group, *score);
-            }
-        }
+        add_speeds_timed_once(row, standings.last_frozen_result, group);
         if (!standings.frozen_at) {
             add_hidden_contenders(row, drift, group);
         }

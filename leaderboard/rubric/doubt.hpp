@@ -13,6 +13,7 @@ enum class Awaited : std::uint8_t {
     instructor,   ///< A fact that only the instructor can give.
     steady_speed, ///< A better timing. A freeze takes the speed as it is.
     deadline,     ///< The student, who still has time.
+    marking,      ///< The staff's mark for a manual part.
 };
 
 /// The detailed reason. Its name appears in the JSON; `about` says the rest.
@@ -24,11 +25,15 @@ enum class Doubt : std::uint8_t {
     unclear,
     timed_once,
     uncertain,
-    not_yet_due
+    not_yet_due,
+    unmarked,
+    cases_not_run,
+    slip_days
 };
 template <>
-inline constexpr std::array enum_names<Doubt>{"unjudged", "no_time",    "outdated",  "other_clock",
-                                              "unclear",  "timed_once", "uncertain", "not_yet_due"};
+inline constexpr std::array enum_names<Doubt>{
+    "unjudged",  "no_time",     "outdated", "other_clock",   "unclear",  "timed_once",
+    "uncertain", "not_yet_due", "unmarked", "cases_not_run", "slip_days"};
 
 /// Both texts are clauses, without a capital or a full stop.
 struct AboutDoubt {
@@ -54,6 +59,12 @@ constexpr AboutDoubt about(Doubt doubt) {
          "`espgrade regrade STUDENT --apply` times it again, and `freeze` takes it as it is"},
         {Awaited::deadline, "nothing works yet, but a deadline is still to come",
          "wait for the deadline"},
+        {Awaited::marking, "staff have yet to mark a part", "run `espgrade mark`"},
+        {Awaited::grading, "a submission was not run on every case that earns points by itself",
+         "run `espgrade regrade STUDENT --apply` on the grading device"},
+        {Awaited::instructor,
+         "an earlier assignment may still take the slip days that are used here",
+         "settle that assignment's provisional points"},
     }};
     return in_order.at(static_cast<std::size_t>(doubt));
 }

@@ -57,8 +57,10 @@ void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
         });
         const bool is_shut_out =
             part.kind == PartKind::contest && (late > 0 || row.is_excluded || standings.frozen_at);
-        if (!is_replaced && !is_shut_out && !part.ruling &&
-            after_penalty(part.most_points, late, rubric) > part.earned) {
+        const int slip_days =
+            std::min(row.slip_days + row.slip_days_left, rubric.late.most_slip_days);
+        if (!is_replaced && !is_shut_out && !part.ruling && part.kind != PartKind::manual &&
+            after_penalty(part.most_points, late, slip_days, rubric.late) > part.earned) {
             part.doubts.insert(Doubt::unclear);
             row.unclear_hand_ins.insert(hand_in.id);
         }
@@ -70,8 +72,8 @@ bool is_uncertain(const PartStanding& part, const Score& score, const Standing& 
                   const Standings& standings, const Rubric& rubric) {
     const auto points_at = [&](double factor) {
         if (part.kind == PartKind::speed) {
-            return after_penalty(part.most_points * efficiency_share(score.speeds, factor),
-                                 days_late(score, part, rubric), rubric);
+            return after_penalty(part.most_points * speed_share(part, score.speeds, factor),
+                                 days_late(score, part, rubric), row.slip_days, rubric.late);
         }
         const double speed = row.ranked_speed.value_or(0) * factor;
         // The leader keeps the lead, and a speed that strays by less than a tie's width keeps its
@@ -95,6 +97,15 @@ void doubt_part(PartStanding& part, bool is_due, const Standing& row, const Stan
             part.doubts.insert(doubt);
         }
     };
+    if (part.kind == PartKind::manual) {
+        return add_if(!part.mark, Doubt::unmarked);
+    }
+    const auto lacks_cases = [&](const Score& score) {
+        return score.result && !score.awaits_judgement && tally_of(part, *score.result).may_rise;
+    };
+    add_if(part.kind == PartKind::correct && !part.cases.empty() &&
+               part.earned < part.most_points && std::ranges::any_of(row.scores, lacks_cases),
+           Doubt::cases_not_run);
     add_if(std::ranges::any_of(row.scores, &Score::awaits_judgement), Doubt::unjudged);
     add_if(std::ranges::any_of(row.scores, &Score::lacks_time), Doubt::no_time);
     add_if(row.is_outdated, Doubt::outdated);
@@ -116,17 +127,21 @@ void doubt_part(PartStanding& part, bool is_due, const Standing& row, const Stan
 
 bool is_open(const Part& part, const Standing& row, UnixTime now, const Rubric& rubric) {
     const std::optional<UnixTime> end = rubric.end_of(part);
-    return now <= end && std::ranges::none_of(row.scores, [&](const Score& score) {
-               return score.counted_time > end;
-           });
+    return !rubric.is_open_at(now) ||
+           (now <= end && std::ranges::none_of(row.scores, [&](const Score& score) {
+                return score.counted_time > end;
+            }));
 }
 
-void add_doubts(const History& history, const Rubric& rubric, Standings& standings) {
+void add_doubts(const History& history, const Rubric& rubric, const SlipLedger& earlier,
+                Standings& standings) {
     UnclearHandIns unclear = unclear_hand_ins(history);
     for (Standing& row : standings.rows) {
         for (const SubmissionHistory* hand_in : unclear[row.student()]) {
             doubt_unclear(*hand_in, standings, rubric, row);
         }
+        const bool may_lose_slip_days = row.slip_days > 0 && earlier.contains(row.student()) &&
+                                        earlier.at(row.student()).may_grow;
         for (PartStanding& part : row.parts) {
             const bool is_due = !is_open(part, row, history.read_at, rubric) ||
                                 (part.kind == PartKind::contest && standings.frozen_at);
@@ -135,6 +150,9 @@ void add_doubts(const History& history, const Rubric& rubric, Standings& standin
             }
             if (!part.ruling && part.is_shown()) {
                 doubt_part(part, is_due, row, standings, rubric);
+            }
+            if (may_lose_slip_days && part.is_automatic() && !part.ruling) {
+                part.doubts.insert(Doubt::slip_days);
             }
         }
         row.provisional = !row.all_doubts().empty();

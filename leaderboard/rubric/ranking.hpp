@@ -1,7 +1,7 @@
 // Ranks, ties and the bonus.
 #pragma once
 
-#include "leaderboard/rubric/score.hpp"
+#include "leaderboard/rubric/part_points.hpp"
 
 namespace espgrade {
 

@@ -44,13 +44,33 @@ std::vector<Part> default_parts() {
             {"bonus", PartKind::contest, 20}};
 }
 
+bool is_default_part(std::string_view name) {
+    static const std::vector<Part> defaults = default_parts();
+    return std::ranges::count(defaults, name, &Part::name) > 0;
+}
+
+const Part* contest_among(std::span<const Part> parts) {
+    const auto found = std::ranges::find(parts, PartKind::contest, &Part::kind);
+    return found != parts.end() && found->most_points > 0 ? &*found : nullptr;
+}
+
+bool Rubric::goes_by_case(PartKind kind) const {
+    return std::ranges::any_of(
+        parts, [&](const Part& part) { return part.kind == kind && !part.cases.empty(); });
+}
+
+const Part* Rubric::part_named(std::string_view name) const {
+    const auto found = std::ranges::find(parts, name, &Part::name);
+    return found != parts.end() ? &*found : nullptr;
+}
+
 std::optional<UnixTime> Rubric::deadline_of(std::string_view part) const {
-    const auto found = std::ranges::find(parts, part, &Part::name);
-    return found != parts.end() ? found->deadline : std::nullopt;
+    const Part* found = part_named(part);
+    return found != nullptr ? found->deadline : std::nullopt;
 }
 
 std::optional<UnixTime> Rubric::end_of(const Part& part) const {
-    return part.deadline ? std::optional(*part.deadline + UnixTime{60} * grace_minutes)
+    return part.deadline ? std::optional(*part.deadline + UnixTime{60} * late.grace_minutes)
                          : std::nullopt;
 }
 
@@ -62,6 +82,14 @@ double Rubric::most_points(PartKind kind) const {
     double sum = 0;
     for (const Part& part : parts) {
         sum += part.kind == kind ? part.most_points : 0;
+    }
+    return sum;
+}
+
+double Rubric::most_points() const {
+    double sum = 0;
+    for (const Part& part : parts) {
+        sum += part.most_points;
     }
     return sum;
 }
@@ -85,32 +113,12 @@ EfficiencyScale efficiency_scale(const Threshold& threshold, double yardstick_sp
 }
 
 RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold) {
-    return {speed, yardstick_speed, efficiency_scale(threshold, yardstick_speed),
+    return {speed,
+            yardstick_speed,
+            efficiency_scale(threshold, yardstick_speed),
             threshold.full_speed ? *threshold.full_speed / Threshold{}.full_share : yardstick_speed,
-            threshold.full_speed.value_or(yardstick_speed)};
-}
-
-double round_points(double points) {
-    // Binary fractions can leave a half just short of 0.5, and it must still round up.
-    constexpr double hair = 1e-9;
-    return std::floor(points * 10 + 0.5 + hair) / 10;
-}
-
-std::optional<FinalGrade> final_grade(double project, double bonus, std::optional<double> exam,
-                                      Completion completion, const Rubric& rubric) {
-    const bool is_colloquium = completion == Completion::colloquium;
-    if (!is_colloquium && !exam && rubric.exam_points > 0) {
-        return std::nullopt;
-    }
-    const auto whole = [](double points) { return std::floor(round_points(points) + 0.5); };
-    const double base = project + (is_colloquium ? 0 : exam.value_or(0));
-    if (whole(base) < (is_colloquium ? rubric.colloquium_points : rubric.bands.back())) {
-        return FinalGrade{is_colloquium ? "fail" : "F", false, round_points(base)};
-    }
-    const auto better_bands = std::ranges::count_if(
-        rubric.bands, [&](double least) { return whole(base + bonus) < least; });
-    return FinalGrade{is_colloquium ? "pass" : band_names.at(better_bands), true,
-                      round_points(base + bonus)};
+            threshold.full_speed.value_or(yardstick_speed),
+            threshold};
 }
 
 } // namespace espgrade

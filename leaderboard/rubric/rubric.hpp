@@ -1,11 +1,13 @@
-// A course's rules for points, deadlines and grades.
+// An assignment's rules for points and deadlines.
 #pragma once
 
 #include "leaderboard/records/frozen_field.hpp"
-#include "leaderboard/records/roster.hpp"
+#include "leaderboard/rubric/final_grade.hpp"
 #include "leaderboard/rubric/threshold.hpp"
 
 #include <absl/time/time.h>
+#include <memory>
+#include <span>
 
 namespace espgrade {
 
@@ -42,24 +44,49 @@ struct NamedMachine {
 
 /// The rule by which a part turns facts into points.
 enum class PartKind : std::uint8_t {
-    correct, ///< All points for an accepted submission.
+    correct, ///< Points for being right.
     speed,   ///< Points by the speed against the yardstick's.
     /// Points by the speed against classmates': the bonus. It accepts nothing late, and does not
     /// count towards passing. A rubric has at most one, as there is one ranking.
     contest,
+    manual, ///< Points that staff give.
 };
+template <>
+inline constexpr std::array enum_names<PartKind>{"correct", "speed", "contest", "manual"};
 
 struct Part {
     std::string name;
     PartKind kind = PartKind::correct;
     double most_points = 0;
     std::optional<UnixTime> deadline{}; ///< The last second that is on time.
+    /// The cases that count. If there are none, the part goes by the verdict or by the whole speed.
+    std::vector<std::string> cases{};
+    bool is_partial = false; ///< Each of the cases earns an equal share by itself.
+    /// The part names no cases itself, so a failure outside `cases` counts against it too.
+    bool is_for_all_cases = false;
+    std::optional<Threshold> threshold{}; ///< For speed, in place of the rubric's.
+
+    /// Whether its points come from one submission, and fall with that one's lateness.
+    [[nodiscard]] bool is_automatic() const {
+        return kind == PartKind::correct || kind == PartKind::speed;
+    }
 };
 
 /// Working, efficient and bonus. All other code goes by the parts' kinds, and not by these names.
 std::vector<Part> default_parts();
+bool is_default_part(std::string_view name);
 
-constexpr std::array band_names{"A", "B", "C", "D", "E"};
+/// Null unless one of the parts is a contest that gives points.
+const Part* contest_among(std::span<const Part> parts);
+
+struct LatePolicy {
+    double points_per_day = 2;
+    std::optional<double> percent_per_day; ///< Of the points earned. It replaces `points_per_day`.
+    std::optional<int> last_day;           ///< Work that is more days late earns nothing.
+    int grace_minutes = 0;
+    int slip_days = 0;      ///< That each student has for the whole course.
+    int most_slip_days = 0; ///< That this assignment may take of those.
+};
 
 struct Rubric {
     std::string unit = "Gevals/s"; ///< Of all speeds. Each task has its own.
@@ -70,13 +97,19 @@ struct Rubric {
     double tie_share = 0.005;
 
     Calendar calendar;
-    int grace_minutes = 0;
-    double late_points_per_day = 2;
+    UnixTime opens = 0; ///< Before this, students learn nothing of the assignment.
+    LatePolicy late;
 
-    double exam_points = 50;
-    std::array<double, band_names.size()> bands{92, 86, 78, 72, 66};
-    double colloquium_points = 50;
+    double weight = 1; ///< The points count so many times in the course's total.
+    /// The course's, if this is its only assignment. Its standings then have the exam and the
+    /// grade.
+    std::optional<GradeRules> grades = GradeRules{};
 
+    [[nodiscard]] bool is_open_at(UnixTime time) const { return time >= opens; }
+    /// Whether any part of the kind needs the facts of single cases.
+    [[nodiscard]] bool goes_by_case(PartKind kind) const;
+    /// Null if there is none of that name.
+    [[nodiscard]] const Part* part_named(std::string_view name) const;
     /// Empty if no part has that name, or if the part has no deadline.
     [[nodiscard]] std::optional<UnixTime> deadline_of(std::string_view part) const;
     /// The part's deadline with the grace period.
@@ -84,8 +117,8 @@ struct Rubric {
     [[nodiscard]] bool has_deadlines() const;
     /// Of all parts of this kind together.
     [[nodiscard]] double most_points(PartKind kind) const;
-    /// The most that speed against the yardstick can earn.
-    [[nodiscard]] double speed_points() const { return most_points(PartKind::speed); }
+    /// Of all parts together.
+    [[nodiscard]] double most_points() const;
     [[nodiscard]] BonusRules bonus_rules() const {
         return {bonus_rule, most_points(PartKind::contest), tie_share};
     }
@@ -117,23 +150,10 @@ struct RatedSpeed {
     double cap = 0; ///< Under the capped rule, this speed earns nine tenths of the bonus.
     /// The speed of which the thresholds are shares: the yardstick's, or else `full_speed`.
     double threshold_base = 0;
+    Threshold threshold{};                                ///< The machine's.
+    std::shared_ptr<const std::vector<CaseTime>> cases{}; ///< As in Measurement.
 };
 
 RatedSpeed rate(Speed speed, double yardstick_speed, const Threshold& threshold);
-
-/// To one decimal, half up.
-double round_points(double points);
-
-struct FinalGrade {
-    std::string word; ///< "A" to "F"; for a colloquium, "pass" or "fail".
-    bool passes = false;
-    /// The points that decide the grade. They include the bonus only if the student passes without
-    /// it.
-    double points = 0;
-};
-
-/// `project` is the points of all parts but the bonus. Empty while an exam is still to be sat.
-std::optional<FinalGrade> final_grade(double project, double bonus, std::optional<double> exam,
-                                      Completion completion, const Rubric& rubric);
 
 } // namespace espgrade

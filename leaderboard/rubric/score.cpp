@@ -14,6 +14,7 @@ void add_speed(const Measurement& measurement, const GradingMachine& grading_mac
                                     ? measurement.yardstick_speed
                                     : grading_machine.yardstick_speed.value_or(0),
                                 threshold_on(grading_machine.setup.device, rubric)));
+    score.speeds.back().cases = measurement.cases;
     score.clocks.push_back(measurement.clock);
     const Measurement before = score.measurement.value_or(Measurement{.interleaved = true});
     const double total = before.speed.value + speed.value;
@@ -72,18 +73,6 @@ double Score::sum_of(double RatedSpeed::* field) const {
     return sum;
 }
 
-double efficiency_share(std::span<const RatedSpeed> speeds, double factor) {
-    double share = speeds.empty() ? 0 : 1;
-    for (const RatedSpeed& rated : speeds) {
-        share = std::min(share, rated.scale.share_at(rated.speed.value * factor));
-    }
-    return share;
-}
-
-double after_penalty(double points, int days_late, const Rubric& rubric) {
-    return round_points(std::max(points - rubric.late_points_per_day * days_late, 0.0));
-}
-
 Score score_of(const SubmissionHistory& submission, std::span<const GradingMachine> machines,
                const Rubric& rubric) {
     Score score{.submission = submission.id,
@@ -100,18 +89,6 @@ Score score_of(const SubmissionHistory& submission, std::span<const GradingMachi
 int days_late(const Score& score, const Part& part, const Rubric& rubric) {
     const std::optional<UnixTime> end = rubric.end_of(part);
     return end && score.counted_time ? rubric.calendar.days_late(*end, *score.counted_time) : 0;
-}
-
-std::optional<double> points_in(const Part& part, const Score& score, const Rubric& rubric) {
-    double share = 0;
-    if (part.kind == PartKind::correct && score.result && judges_student(score.result->verdict)) {
-        share = score.has_verdict(Verdict::accepted) ? 1 : 0;
-    } else if (part.kind == PartKind::speed && !score.awaits_judgement) {
-        share = efficiency_share(score.speeds);
-    } else {
-        return std::nullopt;
-    }
-    return after_penalty(part.most_points * share, days_late(score, part, rubric), rubric);
 }
 
 } // namespace espgrade

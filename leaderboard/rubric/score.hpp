@@ -1,4 +1,4 @@
-// What one submission earns by itself, which is everything but the bonus.
+// The facts of one submission that points go by.
 #pragma once
 
 #include "leaderboard/records/history.hpp"
@@ -54,16 +54,6 @@ Score score_of(const SubmissionHistory& submission, std::span<const GradingMachi
                const Rubric& rubric);
 
 int days_late(const Score& score, const Part& part, const Rubric& rubric);
-
-/// What the submission earns in the part, after the penalty for lateness. Empty if that is not yet
-/// known, and for a contest, whose points come from the ranking.
-std::optional<double> points_in(const Part& part, const Score& score, const Rubric& rubric);
-
-/// The lowest share of the efficiency points that `speeds`, each times `factor`, earn.
-double efficiency_share(std::span<const RatedSpeed> speeds, double factor = 1);
-
-/// `points` less the penalty for so many days.
-double after_penalty(double points, int days_late, const Rubric& rubric);
 
 /// The earliest time that is known. If a file is only known to have met a part's deadline, the
 /// class's deadline is its time. A student's extended deadline would make it late for other parts.

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <tuple>
+#include <unordered_set>
 
 namespace espgrade {
 namespace {
@@ -24,68 +25,17 @@ void apply_decision(const Decision& decision, Standing& row) {
     }
 }
 
-/// Handing in again never costs points, and an unjudged file is not taken for a failed one.
-auto merit(const Score& score) {
-    return std::tuple(score.has_verdict(Verdict::accepted), score.speed(),
-                      score.has_verdict(Verdict::accepted) && !score.awaits_judgement,
-                      !score.has_verdict(Verdict::missing), score.handed_in_at, score.submission);
+/// A decision about a submission is not about its student, who may have changed since.
+bool is_about_student(const Decision& decision) {
+    return !decision.is_withdrawn && !decision.student.empty() && decision.submission == 0 &&
+           decision.kind != DecisionKind::withdraw;
 }
 
-/// The score with the most `points`, and among equals the most merit.
-template <class Points>
-std::optional<Score> best_of(const std::vector<Score>& scores, Points points) {
-    const Score* best = nullptr;
-    double most = 0;
-    for (const Score& score : scores) {
-        if (const double own = points(score);
-            best == nullptr || own > most || (own == most && merit(score) > merit(*best))) {
-            best = &score;
-            most = own;
-        }
-    }
-    return best != nullptr ? std::optional(*best) : std::nullopt;
-}
-
-/// Each part takes the submission that earns most in it. A contest gets its entry from the ranking.
-void take_best_scores(Standing& row, const Rubric& rubric) {
-    row.best = best_of(row.scores, [](const Score&) { return 0; });
-    for (PartStanding& part : row.parts) {
-        if (part.kind != PartKind::contest) {
-            part.taken = best_of(row.scores, [&](const Score& score) {
-                return points_in(part, score, rubric).value_or(0);
-            });
-            part.earned = part.taken ? points_in(part, *part.taken, rubric) : 0;
-        }
-    }
-    const bool is_speed_known = row.earned(PartKind::speed).has_value();
-    for (PartStanding& part : row.parts) {
-        if (part.most_points == 0 || (part.kind == PartKind::contest && is_speed_known)) {
-            part.earned = 0;
-        }
-    }
-}
-
-void add_grade(UnixTime now, const Rubric& rubric, Standing& row) {
-    const Completion completion = row.person.completion.value_or(Completion::exam);
-    double project = 0;
-    double within_reach = 0;
-    for (const PartStanding& part : row.parts) {
-        if (part.kind != PartKind::contest) {
-            const double points = part.points().value_or(0);
-            project += points;
-            within_reach +=
-                is_open(part, row, now, rubric) && !part.ruling ? part.most_points : points;
-        }
-    }
-    const auto grade_with = [&](double points) {
-        return final_grade(points, row.points(PartKind::contest).value_or(0), row.exam, completion,
-                           rubric);
-    };
-    const std::optional<FinalGrade> grade = grade_with(project);
-    row.can_still_pass =
-        grade && !grade->passes && grade_with(within_reach).value_or(*grade).passes;
-    if (row.total() && !row.provisional && !row.can_still_pass) {
-        row.grade = grade;
+void apply_mark(const Mark& mark, Standing& row) {
+    const auto part = std::ranges::find(row.parts, mark.part, &Part::name);
+    if (part != row.parts.end() && part->kind == PartKind::manual) {
+        part->mark = mark;
+        part->earned = mark.points;
     }
 }
 
@@ -112,7 +62,8 @@ void apply_deadlines(const SubmissionHistory& submission, const Standing& row, c
         if (end && score.counted_time) {
             score.is_late_for_ranking |=
                 part.kind == PartKind::contest && *score.counted_time > *end;
-        } else if (end && score.has_verdict(Verdict::accepted)) {
+        } else if (end && part.kind != PartKind::manual &&
+                   (score.has_verdict(Verdict::accepted) || share_in(part, score) > 0)) {
             // A file that was read before the end of an extension is on time, whatever its mark.
             const bool is_marked =
                 part.deadline == rubric.deadline_of(part.name) &&
@@ -122,14 +73,8 @@ void apply_deadlines(const SubmissionHistory& submission, const Standing& row, c
     }
 }
 
-/// A folder such as "docs" that was taken for a student before there was a roster is nobody.
-bool shows_a_student(const SubmissionHistory& submission, const Roster& roster) {
-    return !roster.is_stranger(submission.student) ||
-           (!submission.is_void && submission.problem.empty());
-}
-
 /// One row for each student whom the course knows, with the decisions about them.
-Rows unscored_rows(const History& history, const SubmissionsByStudent& work, const Rubric& rubric) {
+Rows unscored_rows(const History& history, const Rubric& rubric) {
     Rows rows;
     const auto row_of = [&](const std::string& student) -> Standing& {
         const auto [row, is_new] = rows.try_emplace(student);
@@ -142,21 +87,22 @@ Rows unscored_rows(const History& history, const SubmissionsByStudent& work, con
     for (const auto& [student, person] : history.roster.people()) {
         row_of(student);
     }
+    for (const std::set<std::string>& students :
+         {unlisted_students(history), history.known_elsewhere}) {
+        for (const std::string& student : students) {
+            row_of(student);
+        }
+    }
     for (const Decision& decision : history.decisions) {
-        if (!decision.is_withdrawn && !decision.student.empty() && decision.submission == 0 &&
-            decision.kind != DecisionKind::withdraw) {
+        if (is_about_student(decision)) {
             apply_decision(decision, row_of(decision.student));
         }
     }
-    for (const auto& [student, attempts] : history.exams) {
-        row_of(student).exam = attempts.back();
+    for (const Mark& mark : history.marks) {
+        apply_mark(mark, row_of(mark.student));
     }
-    for (const auto& [student, submissions] : work) {
-        if (std::ranges::any_of(submissions, [&](const SubmissionHistory* one) {
-                return shows_a_student(*one, history.roster);
-            })) {
-            row_of(student);
-        }
+    for (const auto& [student, attempts] : history.exams) {
+        row_of(student).exam = rubric.grades ? std::optional(attempts.back()) : std::nullopt;
     }
     std::erase_if(
         rows, [&](const auto& row) { return history.roster.after_merges(row.first) != row.first; });
@@ -169,12 +115,13 @@ Rows unscored_rows(const History& history, const SubmissionsByStudent& work, con
 }
 
 std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMachine> machines,
-                                  const History& history, const Rubric& rubric) {
+                                  const History& history, const Rubric& rubric,
+                                  const SlipLedger& earlier) {
     const bool has_old_machine = std::ranges::any_of(
         scope.setups, [&](const Setup& setup) { return setup.settings != scope.settings; });
     SubmissionsByStudent work = history.by_student();
     std::vector<Standing> scored;
-    for (auto& [student, row] : unscored_rows(history, work, rubric)) {
+    for (auto& [student, row] : unscored_rows(history, rubric)) {
         row.scores.reserve(work[student].size());
         for (const SubmissionHistory* submission : work[student]) {
             if (submission->is_void) {
@@ -185,7 +132,8 @@ std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMac
             row.is_outdated |= score.result && !score.has_verdict(Verdict::missing) &&
                                (has_old_machine || score.result->setup.settings != scope.settings);
         }
-        take_best_scores(row, rubric);
+        const int spent = earlier.contains(student) ? earlier.at(student).spent : 0;
+        take_best_scores(row, rubric.late.slip_days - spent, rubric);
         scored.push_back(std::move(row));
     }
     return scored;
@@ -240,8 +188,8 @@ std::optional<double> Standing::earned(PartKind kind) const {
     return sum_over(*this, kind, &PartStanding::earned);
 }
 
-std::optional<double> Standing::total() const {
-    double sum = person.completion == Completion::colloquium ? 0 : exam.value_or(0);
+std::optional<double> Standing::sum_of_parts() const {
+    double sum = 0;
     for (const PartStanding& part : parts) {
         const std::optional<double> own = part.points();
         if (!own) {
@@ -250,6 +198,12 @@ std::optional<double> Standing::total() const {
         sum += *own;
     }
     return round_points(sum);
+}
+
+std::optional<double> Standing::total() const {
+    const std::optional<double> sum = sum_of_parts();
+    return sum ? std::optional(round_points(weight_in_total * *sum + counted_exam()))
+               : std::nullopt;
 }
 
 std::optional<double> Standings::yardstick_speed() const {
@@ -282,19 +236,24 @@ std::vector<const Standing*> Standings::entrants() const {
     return ranked;
 }
 
-Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric) {
+Standings standings_in(const Scope& scope, const History& history, const Rubric& rubric,
+                       const SlipLedger& earlier) {
     const Decision* freeze = history.freeze();
     const bool applies = freeze != nullptr &&
                          freeze->field.machines.size() == scope.setups.size() &&
                          std::ranges::all_of(scope.setups, [&](const Setup& setup) {
                              return freeze->field.machines.contains(setup);
                          });
-    Standings standings{.rules = rubric.bonus_rules(), .unit = rubric.unit, .parts = rubric.parts};
+    Standings standings{.rules = rubric.bonus_rules(),
+                        .unit = rubric.unit,
+                        .parts = rubric.parts,
+                        .grades = rubric.grades,
+                        .has_slip_days = rubric.late.slip_days > 0};
     for (const Setup& setup : scope.setups) {
         standings.machines.push_back(
             grading_machine_of(setup, history, applies ? freeze : nullptr, rubric));
     }
-    standings.rows = scored_rows(scope, standings.machines, history, rubric);
+    standings.rows = scored_rows(scope, standings.machines, history, rubric, earlier);
     if (freeze != nullptr) {
         standings.frozen_at = freeze->made_at;
         standings.last_frozen_result = freeze->field.last_result;
@@ -304,9 +263,15 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
     } else {
         rank_open_field(standings);
     }
-    add_doubts(history, rubric, standings);
+    add_doubts(history, rubric, earlier, standings);
     for (Standing& row : standings.rows) {
-        add_grade(history.read_at, rubric, row);
+        if (rubric.grades) {
+            WeightedPoints sums;
+            add_points(row, rubric, history.read_at, sums);
+            row.conclude(sums, *rubric.grades);
+            row.passes = row.grade ? std::optional(row.grade->passes) : std::nullopt;
+            row.weight_in_total = rubric.weight;
+        }
     }
     std::ranges::stable_sort(standings.rows, {}, [](const Standing& row) {
         return std::tuple(!row.rank, row.rank, -row.ranked_speed.value_or(0),
@@ -337,6 +302,54 @@ Standing blank_row(std::span<const Part> parts) {
         row.parts.push_back({part});
     }
     return row;
+}
+
+std::set<std::string> unlisted_students(const History& history) {
+    const Roster& roster = history.roster;
+    std::set<std::string> students;
+    std::unordered_set<std::string_view> seen;
+    const auto add = [&](const std::string& student) {
+        if (seen.insert(student).second && !roster.people().contains(student)) {
+            students.insert(student);
+        }
+    };
+    for (const SubmissionHistory& submission : history.submissions) {
+        // A folder such as "docs" that was taken for a student before there was a roster is nobody.
+        if ((!submission.is_void && submission.problem.empty()) ||
+            !roster.is_stranger(submission.student)) {
+            add(submission.student);
+        }
+    }
+    for (const Decision& decision : history.decisions) {
+        if (is_about_student(decision)) {
+            add(decision.student);
+        }
+    }
+    for (const Mark& mark : history.marks) {
+        add(mark.student);
+    }
+    return students;
+}
+
+void add_points(const Standing& row, const Rubric& rubric, UnixTime now, WeightedPoints& sums) {
+    if (rubric.weight == 0) {
+        return;
+    }
+    for (const PartStanding& part : row.parts) {
+        // A mark that an assignment will need once it has opened does not hide the total until
+        // then.
+        sums.is_known &= part.points() || !rubric.is_open_at(now);
+        const double points = rubric.weight * part.points().value_or(0);
+        if (part.kind == PartKind::contest) {
+            sums.bonus += points;
+            continue;
+        }
+        const double most = rubric.weight * part.most_points;
+        sums.project += points;
+        sums.within_reach += is_open(part, row, now, rubric) && !part.ruling ? most : points;
+        sums.most += most;
+    }
+    sums.is_final &= !row.provisional;
 }
 
 } // namespace espgrade

@@ -1,9 +1,16 @@
-// The steps of standings_in that follow the scoring: the ranks, and then the doubts.
+// The steps of standings_in that follow the scoring: the best submissions, the ranks, the doubts.
 #pragma once
 
 #include "leaderboard/rubric/standings.hpp"
 
 namespace espgrade {
+
+/// By the student's own deadlines, over all their submissions and the automatic parts.
+int most_days_late(const Standing& row, const Rubric& rubric);
+
+/// Gives each automatic part the submission that earns most in it. Of the `slip_days` that the
+/// student has left, it spends the fewest that give them the most points.
+void take_best_scores(Standing& row, int slip_days, const Rubric& rubric);
 
 /// The student's submissions that may enter the ranking, and that reach `least_share` of the best
 /// such submission. Speeds are compared as shares of the yardstick, which makes two clocks nearly
@@ -33,10 +40,11 @@ void rank_frozen_field(const Decision& freeze, const History& history, Standings
 // Which points are provisional, and why.
 
 /// Whether the student can still meet the part's deadline: there is one, and it is after `now` and
-/// after all of their hand-ins.
+/// after all of their hand-ins. That also holds for an assignment that has yet to open.
 bool is_open(const Part& part, const Standing& row, UnixTime now, const Rubric& rubric);
 
 /// Call once the rows have their points and ranks.
-void add_doubts(const History& history, const Rubric& rubric, Standings& standings);
+void add_doubts(const History& history, const Rubric& rubric, const SlipLedger& earlier,
+                Standings& standings);
 
 } // namespace espgrade

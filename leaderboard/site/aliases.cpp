@@ -34,11 +34,18 @@ std::string unused_pseudonym(const std::set<std::string>& taken,
     }
 }
 
-/// The student, and each team whose work counts for them.
-std::set<std::string> alias_owners(const Standing& row) {
-    std::set<std::string> owners{row.student()};
-    for (const Score& score : row.scores) {
-        owners.insert(score.team.empty() ? row.student() : score.entrant);
+/// Each student, and each team whose work counts for one.
+std::set<std::string> alias_owners(std::span<const Standings* const> assignments) {
+    std::set<std::string> owners;
+    for (const Standings* standings : assignments) {
+        for (const Standing& row : standings->rows) {
+            owners.insert(row.student());
+            for (const Score& score : row.scores) {
+                if (!score.team.empty()) {
+                    owners.insert(score.entrant);
+                }
+            }
+        }
     }
     return owners;
 }
@@ -62,8 +69,9 @@ std::map<std::string, Alias> stored_aliases(Store& store, const Roster& roster) 
 }
 
 std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
-                                            const Standings& standings,
+                                            std::span<const Standings* const> assignments,
                                             const std::function<std::uint64_t()>& draw) {
+    const std::set<std::string> owners = alias_owners(assignments);
     // Another program may draw at the same time, so only what is stored counts.
     for (;;) {
         std::map<std::string, Alias> aliases = stored_aliases(store, roster);
@@ -72,13 +80,13 @@ std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
             taken.insert(alias.pseudonym);
         }
         std::map<std::string, Alias> fresh;
-        for (const Standing& row : standings.rows) {
-            for (const std::string& owner : alias_owners(row)) {
-                if (!aliases.contains(owner) && !fresh.contains(owner)) {
-                    fresh[owner] = {*taken.insert(unused_pseudonym(taken, draw)).first,
-                                    fmt::format("{:016x}{:016x}", draw(), draw())};
-                }
+        for (const std::string& owner : owners) {
+            if (!aliases.contains(owner)) {
+                fresh[owner] = {*taken.insert(unused_pseudonym(taken, draw)).first,
+                                fmt::format("{:016x}{:016x}", draw(), draw())};
             }
+        }
+        for (const Standing& row : assignments.front()->rows) {
             // `publish` lists the address for this name and e-mail address.
             const std::string holder = roster.holder_text(row.student());
             Alias own = (aliases.contains(row.student()) ? aliases : fresh).at(row.student());
@@ -123,10 +131,8 @@ std::string private_address(const Alias& alias, const SiteOptions& options) {
 }
 
 std::string public_name_remark(const Standing& row, const Site& site) {
-    return fmt::format("This page is for you alone. {}",
-                       site.shows(row)
-                           ? fmt::format("In the public ranking you are {}.", site.public_name(row))
-                           : "You do not appear in the public ranking.");
+    return site.shows(row) ? fmt::format("In the public ranking you are {}.", site.public_name(row))
+                           : "You do not appear in the public ranking.";
 }
 
 std::string addresses_csv(const Site& site) {
@@ -138,7 +144,7 @@ std::string addresses_csv(const Site& site) {
                     {"address", private_address(alias, site.options)}};
     };
     Json rows = Json::array();
-    for (const Standing& row : site.rankings.front().rows) {
+    for (const Standing& row : site.standings.rows) {
         rows.push_back(entry(row.person, site.aliases.at(row.student())));
     }
     return for_spreadsheets(objects_as_csv(entry({}, {}), rows));

@@ -16,12 +16,12 @@ constexpr const char* class_template = R"html(<section>
 <div class="scrolls"><table class="sorts stacked" id="rows">
 <thead><tr><th scope="col" aria-sort="ascending">Rank</th><th scope="col" class="words">Student</th>
 {{#has_seminars}}<th scope="col" class="left optional">Seminar</th>{{/has_seminars}}<th scope="col" class="left">Verdict</th>
-<th scope="col">{{unit}}</th><th scope="col" class="optional">Sub&shy;missions</th><th scope="col">Total</th></tr></thead>
+{{#is_timed}}<th scope="col">{{unit}}</th>{{/is_timed}}<th scope="col" class="optional">Sub&shy;missions</th><th scope="col">Total</th></tr></thead>
 <tbody>{{#rows}}<tr data-tags="{{tags}}"><td data-key="{{order}}">{{rank}}</td>
 <th scope="row" class="words"><a href="{{address}}">{{name}}</a> <small>{{id}}</small></th>
 {{#has_seminars}}<td class="left optional">{{seminar}}</td>{{/has_seminars}}
 <td class="left"><span class="badge {{tone}}">{{verdict}}</span> <small>{{remarks}}</small></td>
-<td data-key="{{key}}">{{speed}}</td><td class="optional" data-key="{{count}}">{{count}}</td><td data-key="{{points}}">{{total}}</td></tr>
+{{#is_timed}}<td data-key="{{key}}">{{speed}}</td>{{/is_timed}}<td class="optional" data-key="{{count}}">{{count}}</td><td data-key="{{points}}">{{total}}</td></tr>
 {{/rows}}</tbody></table></div>
 <p class="aside">* marks provisional points. {{caveat}}{{#has_rounds}} A hand-in belongs to the round of the first deadline that it met. With a round chosen, the verdict is that of the student's best hand-in in it.{{/has_rounds}}</p>
 </section>
@@ -162,7 +162,7 @@ Json student_row(const Standing& row, const Standings& standings) {
 } // namespace
 
 std::string class_table(const Site& site, const ClassFindings& findings, const StaffLinks& links) {
-    const Standings& standings = site.rankings.front();
+    const Standings& standings = site.standings;
     auto flags = flag_names(site, findings);
     ClassFilters filters(site.rubric);
     Json rows = Json::array();
@@ -174,8 +174,9 @@ std::string class_table(const Site& site, const ClassFindings& findings, const S
                      {"tags", json_text(filters.tags_of(row, own))}});
     }
     return render_html(class_template, {{"unit", printable(standings.unit)},
-                                        {"caveat", bonus_caveat},
+                                        {"caveat", bonus_caveat(standings.parts)},
                                         {"filters", filters.values()},
+                                        {"is_timed", standings.yardstick_speed().has_value()},
                                         {"has_rounds", site.rubric.has_deadlines()},
                                         {"has_seminars", filters.has("Seminar")},
                                         {"rows", std::move(rows)}});

@@ -67,7 +67,7 @@ Json linked(const std::string& label, const std::string& student, const Site& si
 
 Json review_values(const Site& site, const ReviewFlags& flags, const StaffLinks& links) {
     Json list = Json::array();
-    for (const std::string& warning : stale_record_warnings(site.rankings.front(), site.rubric)) {
+    for (const std::string& warning : stale_record_warnings(site.standings, site.rubric)) {
         list.push_back({{"label", "warning"}, {"link", false}, {"text", printable(warning)}});
     }
     const auto add = [&](const std::string& student, const std::string& text) {
@@ -126,7 +126,7 @@ void ClassFindings::count(const Result& result) {
 
 Page overview_page(const Site& site, const ClassFindings& findings, const StaffLinks& links,
                    const std::string& table) {
-    const Standings& standings = site.rankings.front();
+    const Standings& standings = site.standings;
     Json json{{"title", printable(site.title)},
               {"students", std::to_string(standings.rows.size())},
               {"provisional",

@@ -64,7 +64,7 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
                 {rank,
                  site.public_name(row),
                  {row.ranked_speed.value_or(0), row.speed().value_or(Speed{}).uncertainty},
-                 &standings == site.rankings.data() ? bonus : std::nullopt,
+                 &standings == &site.standings ? bonus : std::nullopt,
                  earlier.contains(row.student()) ? std::optional(earlier[row.student()] - rank)
                                                  : std::nullopt,
                  holders[rank] > 1,
@@ -156,9 +156,25 @@ Json facts_json(const std::vector<Fact>& facts) {
     return list;
 }
 
-Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
+std::string capitalised(std::string text) {
+    text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
+    return text;
+}
+
+/// `model` is a blank row.
+PublishedRanking with_data_files(Page page, const std::string& title, const std::string& date,
+                                 bool is_final, const Json& model, const Json& rows) {
+    return {
+        std::move(page),
+        json_text({{"title", title}, {"published", date}, {"final", is_final}, {"rows", rows}}, 2) +
+            '\n',
+        for_spreadsheets(objects_as_csv(model, rows))};
+}
+
+Json ranking_for_page(const PublicRanking& ranking, std::size_t number, const Site& site) {
     const Standings& standings = ranking.standings;
     const std::string unit = printable(standings.unit);
+    const Part* contest = contest_among(standings.parts);
     const std::optional<ReferenceSpeed>& naive = ranking.naive;
     const std::vector<Milestone> milestones = progress_of(standings, site);
     const Machine machine = site.machines.contains(standings.devices())
@@ -167,8 +183,9 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
     Json json{
         {"devices", printable(standings.devices()) +
                         (standings.machines.size() > 1 ? ", speeds added up" : "")},
-        {"number", std::to_string(&standings - site.rankings.data() + 1)},
-        {"has_bonus", &standings == site.rankings.data()},
+        {"number", std::to_string(number)},
+        {"has_bonus", &standings == &site.standings && contest != nullptr},
+        {"bonus_title", contest != nullptr ? capitalised(contest->name) : ""},
         {"figures",
          facts_json({{unit + ", the fastest", speed_text(ranking.rows.front().speed.value)},
                      {unit + ", the median", speed_text(milestones.back().median)},
@@ -189,7 +206,7 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
                                          naive->device.empty() ? "in the lecture"
                                                                : "on " + printable(naive->device))
                            : "",
-                     bonus_caveat)},
+                     bonus_caveat(standings.parts))},
         {"facts", facts_json({{"Driver", machine.driver},
                               {"Compiler", machine.compiler},
                               {"Flags", machine.flags}})}};
@@ -201,46 +218,89 @@ Json ranking_for_page(const PublicRanking& ranking, const Site& site) {
 
 } // namespace
 
-PublishedRanking published_ranking(const Site& site) {
-    const bool is_final = site.rankings.front().frozen_at.has_value();
+std::vector<const Standings*> Site::rankings() const {
+    std::vector<const Standings*> all{&standings};
+    for (const Standings& other : other_rankings) {
+        all.push_back(&other);
+    }
+    return all;
+}
+
+PublishedRanking published_ranking(const Site& site, const std::string& query) {
+    const bool is_final = site.standings.frozen_at.has_value();
     const std::string date = site.rubric.calendar.text(site.published_at);
     Json page{{"title", printable(site.title)},
               {"status", is_final ? "Final" : "Provisional"},
               {"date", date},
+              {"query", query},
               {"rankings", Json::array()},
               {"method", facts_json(site.method)}};
     Json rows = Json::array();
-    for (const Standings& standings : site.rankings) {
+    for (const Standings* ranked : site.rankings()) {
+        const Standings& standings = *ranked;
         const PublicRanking ranking = public_ranking(standings, site);
         if (!ranking.rows.empty()) {
-            page["rankings"].push_back(ranking_for_page(ranking, site));
+            page["rankings"].push_back(
+                ranking_for_page(ranking, page["rankings"].size() + 1, site));
         }
         for (const PublicRow& row : ranking.rows) {
             rows.push_back(public_row_json(row, ranking));
         }
     }
-    return {
-        {printable(site.title), render_html(public_page_template, page)},
-        json_text({{"title", site.title}, {"published", date}, {"final", is_final}, {"rows", rows}},
-                  2) +
-            '\n',
-        for_spreadsheets(objects_as_csv(public_row_json({}, {site.rankings.front()}), rows))};
+    return with_data_files({printable(site.title), render_html(public_page_template, page)},
+                           site.title, date, is_final, public_row_json({}, {site.standings}), rows);
 }
 
-std::map<std::string, std::string> public_files(const Site& site) {
-    PublishedRanking ranking = published_ranking(site);
+PublishedRanking published_rankings(const std::string& title, const std::string& date,
+                                    std::span<const LinkedRanking> rankings) {
+    constexpr std::size_t most_shown = 5;
+    const auto with_name = [](Json row, const std::string& name) {
+        row["assignment"] = name;
+        return row;
+    };
+    Json page{{"title", printable(title)}, {"date", date}, {"assignments", Json::array()}};
+    Json rows = Json::array();
+    bool is_final = !rankings.empty();
+    for (const auto& [name, heading, address, site] : rankings) {
+        const Standings& standings = site->standings;
+        const PublicRanking ranking = public_ranking(standings, *site);
+        is_final &= standings.frozen_at.has_value();
+        Json& section = page["assignments"].emplace_back(
+            Json{{"name", name},
+                 {"heading", printable(heading)},
+                 {"address", address},
+                 {"status", standings.frozen_at ? "Final" : "Provisional"},
+                 {"count", std::to_string(ranking.rows.size())},
+                 {"unit", printable(standings.unit)},
+                 {"has_rows", !ranking.rows.empty()},
+                 {"rows", Json::array()}});
+        for (const PublicRow& row : ranking.rows) {
+            rows.push_back(with_name(public_row_json(row, ranking), name));
+            if (section["rows"].size() < most_shown) {
+                section["rows"].push_back(row_for_page(row, ranking));
+            }
+        }
+    }
+    const Standings none;
+    return with_data_files({printable(title), render_html(course_page_template, page)}, title, date,
+                           is_final, with_name(public_row_json({}, {none}), ""), rows);
+}
+
+std::map<std::string, std::string> public_files(PublishedRanking ranking) {
     return {{"index.html", standalone_page(ranking.page, Audience::everyone)},
             {"ranking.json", std::move(ranking.json)},
-            {"ranking.csv", std::move(ranking.csv)},
-            // Otherwise a web server might list the private pages.
-            {"private/index.html",
-             standalone_page({"Private", "<p>Ask your instructor for your address.</p>"},
-                             Audience::one_reader)}};
+            {"ranking.csv", std::move(ranking.csv)}};
+}
+
+std::string private_index() {
+    return standalone_page({"Private", "<p>Ask your instructor for your address.</p>"},
+                           Audience::one_reader);
 }
 
 PublishedRanks published_ranks(const Site& site) {
     PublishedRanks ranks;
-    for (const Standings& standings : site.rankings) {
+    for (const Standings* ranked : site.rankings()) {
+        const Standings& standings = *ranked;
         for (const Standing& row : standings.rows) {
             if (site.shows(row)) {
                 ranks[standings.devices()][row.student()] = row.rank.value_or(0);

@@ -1,4 +1,4 @@
-// All that one publication is made from.
+// All that one assignment's publication is made from.
 #pragma once
 
 #include "leaderboard/rubric/standings.hpp"
@@ -19,8 +19,8 @@ struct Site {
     SiteOptions options;
     const History& history;
     const Rubric& rubric;
-    /// The first decides the bonus.
-    std::vector<Standings> rankings;
+    const Standings& standings;            ///< Those that points go by.
+    std::vector<Standings> other_rankings; ///< Each further machine's own.
     std::map<std::string, Alias> aliases{};
     PublishedRanks earlier_ranks{};
     std::vector<ReferenceSpeed> references{};
@@ -29,6 +29,8 @@ struct Site {
     std::map<std::string, Machine> machines{}; ///< By device.
     std::vector<Fact> method{};
 
+    /// `standings`, and then the others.
+    [[nodiscard]] std::vector<const Standings*> rankings() const;
     /// A team is left out if one of its members is.
     [[nodiscard]] bool leaves_out(const Standing& row) const;
     [[nodiscard]] bool shows(const Standing& row) const {
@@ -42,7 +44,7 @@ struct Site {
 /// `draw`, which has to be unpredictable, and are then stored, so they never change and say nothing
 /// of the student.
 std::map<std::string, Alias> assign_aliases(Store& store, const Roster& roster,
-                                            const Standings& standings,
+                                            std::span<const Standings* const> assignments,
                                             const std::function<std::uint64_t()>& draw);
 
 /// Those that were drawn so far, by student. One that a withdrawn list or merge has given to
@@ -55,6 +57,7 @@ std::string private_address(const Alias& alias, const SiteOptions& options);
 
 /// Tells a student how they appear in public.
 std::string public_name_remark(const Standing& row, const Site& site);
+constexpr std::string_view private_page_remark = "This page is for you alone.";
 
 /// For a mail merge.
 std::string addresses_csv(const Site& site);
@@ -65,10 +68,25 @@ struct PublishedRanking {
     std::string csv;
 };
 
-PublishedRanking published_ranking(const Site& site);
+/// `query` follows the page's links to the two files.
+PublishedRanking published_ranking(const Site& site, const std::string& query = "");
 
-/// What anyone may see, by its path below the site's folder.
-std::map<std::string, std::string> public_files(const Site& site);
+/// An assignment's ranking, as the course's page links to it.
+struct LinkedRanking {
+    std::string name;
+    std::string title;
+    std::string address;
+    const Site* site = nullptr;
+};
+
+/// The course's page, which has the first ranks of each. Its two files have the rows of them all.
+PublishedRanking published_rankings(const std::string& title, const std::string& date,
+                                    std::span<const LinkedRanking> rankings);
+
+/// The files of a page and its data, by their names.
+std::map<std::string, std::string> public_files(PublishedRanking ranking);
+/// It stands in the folder of the private pages, which a web server might otherwise list.
+std::string private_index();
 
 /// For the next publication to show movement against.
 PublishedRanks published_ranks(const Site& site);

@@ -15,6 +15,18 @@ constexpr const char* old_freeze = R"sql(
     SELECT id, details FROM decisions
     WHERE kind = 'freeze' AND id NOT IN withdrawn AND id NOT IN (SELECT decision FROM freezes))sql";
 
+/// Up to format 6, only the samples had the times of single cases.
+constexpr const char* timings_without_cases =
+    "SELECT timing FROM samples WHERE position = 0 AND (SELECT count(*) FROM (SELECT * FROM "
+    "case_timings LIMIT 1)) = 0";
+
+void add_case_timings(Database& database) {
+    for (const std::int64_t timing :
+         records_in<std::int64_t, std::int64_t>({database, timings_without_cases})) {
+        insert_case_timings(database, timing, samples_of(database, timing));
+    }
+}
+
 FrozenField old_field(const Json& json, const History& history) {
     FrozenField field;
     for (const Json& row : json.value("entrants", Json::array())) {
@@ -84,16 +96,23 @@ void complete_format_1(Decision& freeze, History& history, const Rubric& rubric)
 
 bool has_old_data(Database& database) {
     return Statement(database, submissions_without_code).executeStep() ||
-           Statement(database, old_freeze).executeStep();
+           Statement(database, old_freeze).executeStep() ||
+           Statement(database, timings_without_cases).executeStep();
 }
 
-void Store::convert_old_freeze(const Rubric& rubric) { convert_old_data(&rubric); }
+void Store::convert_old_freeze(const Rubric& rubric) {
+    if (assignment_ == first_assignment) {
+        convert_old_data(&rubric);
+    }
+}
 
 void Store::convert_old_data(const Rubric* rubric) {
     std::map<SubmissionId, std::string> codes;
     std::map<DecisionId, Json> freezes;
+    bool lacks_case_timings = false;
     transact(Access::read, [&](Database& database) {
-        if (hooks_.code_digest_of) {
+        lacks_case_timings = Statement(database, timings_without_cases).executeStep();
+        if (connection_->hooks.code_digest_of) {
             for_each_row({database, submissions_without_code}, [&](SubmissionId id) { codes[id]; });
         }
         for_each_row({database, old_freeze}, [&](DecisionId id, const std::string& details) {
@@ -103,16 +122,18 @@ void Store::convert_old_data(const Rubric* rubric) {
         });
     });
     for (auto& [id, code] : codes) {
-        hooks_.stop_if_asked();
-        code = hooks_.code_digest_of(sources(id));
+        connection_->hooks.stop_if_asked();
+        code = connection_->hooks.code_digest_of(sources(id));
     }
-    if (!codes.empty() || !freezes.empty()) {
-        History history = stored_facts();
-        database_->exec("PRAGMA query_only = OFF"); // An archived course is a copy by now.
+    if (!codes.empty() || !freezes.empty() || lacks_case_timings) {
+        History history = freezes.empty() ? History() : std::move(stored_facts({this, 1}).front());
+        connection_->database->exec(
+            "PRAGMA query_only = OFF"); // An archived course is a copy by now.
         transact(Access::write, [&](Database& database) {
             for (const auto& [id, code] : codes) {
                 insert_row(database, "UPDATE submissions SET code = ? WHERE id = ?", code, id);
             }
+            add_case_timings(database);
             // Another process may have converted the freeze in the meantime.
             const auto id = first_value<DecisionId>({database, old_freeze});
             if (const auto details = freezes.find(id); details != freezes.end()) {
@@ -125,7 +146,7 @@ void Store::convert_old_data(const Rubric* rubric) {
             }
         });
     }
-    database_->exec(is_read_only_ ? "PRAGMA query_only = ON" : "");
+    connection_->database->exec(connection_->is_read_only ? "PRAGMA query_only = ON" : "");
 }
 
 } // namespace espgrade

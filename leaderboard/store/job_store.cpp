@@ -11,14 +11,16 @@ constexpr std::array<UnixTime, 2> retry_delays{2, 10};
 /// Somebody is waiting for an upload's verdict, so all uploads have earlier turns than this.
 constexpr int last_turn = 1'000'000'000;
 
-std::vector<QueuedJob> read_jobs(Database& database, const std::string& condition) {
-    return records_in<QueuedJob, JobId, SubmissionId, ReceiptId, std::string, int, std::string>(
-        Statement(database, R"sql(
+std::vector<QueuedJob> read_jobs(Database& database, AssignmentId assignment,
+                                 const std::string& condition) {
+    return records_in<QueuedJob, JobId, SubmissionId, ReceiptId, std::string, int, std::string,
+                      AssignmentId>(Statement(
+        database, R"sql(
             SELECT jobs.id, jobs.submission, receipt, ifnull(receipts.student, submissions.student),
-                   failures, task
+                   failures, task, jobs.assignment
             FROM jobs LEFT JOIN receipts ON receipts.id = receipt
             LEFT JOIN submissions ON submissions.id = jobs.submission WHERE )sql" +
-                                condition));
+                      std::to_string(assignment) + " IN (0, jobs.assignment) AND " + condition));
 }
 
 std::string is_due(JobKinds kinds, UnixTime now) {
@@ -39,22 +41,38 @@ void JobStore::add(std::span<const SubmissionHistory> submissions) {
     store_.transact(Store::Access::write, [&](Database& database) {
         for (const SubmissionHistory& submission : submissions) {
             insert_row(database, R"sql(
-                INSERT INTO jobs (submission, turn) SELECT ?1, ?2
+                INSERT INTO jobs (submission, turn, assignment) SELECT ?1, ?2, ?3
                 WHERE NOT EXISTS (SELECT * FROM jobs WHERE submission = ?1 AND +receipt IS NULL))sql",
-                       submission.id, last_turn);
+                       submission.id, last_turn, store_.assignment());
         }
     });
 }
 
 bool JobStore::has_due(JobKinds kinds, UnixTime now) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        return !read_jobs(database, is_due(kinds, now) + " LIMIT 1").empty();
+        return !read_jobs(database, store_.assignment(), is_due(kinds, now) + " LIMIT 1").empty();
+    });
+}
+
+std::vector<AssignmentId> JobStore::assignments_in_turn(UnixTime now) {
+    const std::string sql = R"sql(
+        SELECT jobs.assignment FROM jobs LEFT JOIN receipts ON receipts.id = receipt
+        WHERE )sql" + is_due(JobKinds::all, now) +
+                            " ORDER BY jobs.turn, jobs.id";
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        std::vector<AssignmentId> in_turn;
+        for_each_row({database, sql}, [&](AssignmentId assignment) {
+            if (std::ranges::count(in_turn, assignment) == 0) {
+                in_turn.push_back(assignment);
+            }
+        });
+        return in_turn;
     });
 }
 
 std::vector<QueuedJob> JobStore::running() {
-    return store_.transact(Store::Access::read, [](Database& database) {
-        return read_jobs(database, "jobs.state = 'running'");
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        return read_jobs(database, store_.assignment(), "jobs.state = 'running'");
     });
 }
 
@@ -69,7 +87,8 @@ std::vector<QueuedJob> JobStore::start(JobKinds kinds, std::size_t most, UnixTim
     return store_.transact(Store::Access::write, [&](Database& database) {
         std::vector<QueuedJob> started;
         for (std::vector<QueuedJob> found;
-             started.size() < most && !(found = read_jobs(database, next)).empty();) {
+             started.size() < most &&
+             !(found = read_jobs(database, store_.assignment(), next)).empty();) {
             started.push_back(found.front());
             bound_statement(database, "UPDATE jobs SET state = 'running' WHERE id = ?",
                             started.back().id)
@@ -115,8 +134,12 @@ void JobStore::queue_again(const QueuedJob& job) {
 }
 
 DecisionId JobStore::last_decision() {
-    return store_.transact(Store::Access::read,
-                           [](Database& database) { return last_row_of(database, "decisions"); });
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        return first_value<DecisionId>(bound_statement(
+            database,
+            "SELECT id FROM decisions WHERE ifnull(assignment, ?1) = ?1 ORDER BY id DESC LIMIT 1",
+            store_.assignment()));
+    });
 }
 
 } // namespace espgrade

@@ -15,12 +15,14 @@ struct QueuedJob {
     std::string student;
     int failures = 0;
     std::string task; ///< Empty unless it has been sent to a cluster.
+    AssignmentId assignment = first_assignment;
 
     [[nodiscard]] bool is_trial() const { return submission == 0; }
 };
 
 enum class JobKinds : std::uint8_t { all, trials, without_receipt };
 
+/// The jobs of the store's assignment, or all of them if it has none.
 class JobStore {
 public:
     explicit JobStore(Store& store) : store_(store) {}
@@ -29,6 +31,8 @@ public:
     void add(std::span<const SubmissionHistory> submissions);
     /// Whether a job waits that is not held back after a fault of the machine.
     bool has_due(JobKinds kinds, UnixTime now);
+    /// The assignments of the whole course that have such a job, in the order of the queue.
+    std::vector<AssignmentId> assignments_in_turn(UnixTime now);
     std::vector<QueuedJob> running();
     /// Marks the first `most` of the queue as running. It passes over an upload whose student has
     /// another one running, and over a submission that is running.

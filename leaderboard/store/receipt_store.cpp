@@ -11,7 +11,7 @@ std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                                    const Values&... values) {
     const std::string sql = R"sql(
         SELECT id, student, kind, submitted_at, sha256, submission, state, failures, revision, known_as,
-               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = id)
+               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = id), assignment
         FROM receipts )sql" +
                             rest;
     std::vector<Receipt> receipts;
@@ -19,9 +19,10 @@ std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                  [&](ReceiptId id, const std::string& student, ReceiptKind kind, UnixTime time,
                      const std::string& sha256, SubmissionId submission, ReceiptState state,
                      int failures, Revision revision, const std::string& known_as,
-                     const std::string& names) {
+                     const std::string& names, AssignmentId assignment) {
                      receipts.push_back({id, student, kind, time, sha256, submission, state,
-                                         failures, revision, 0, known_as, Json::parse(names)});
+                                         failures, revision, 0, known_as, Json::parse(names),
+                                         assignment});
                  });
     return receipts;
 }
@@ -38,12 +39,13 @@ std::vector<Receipt> with_positions(Database& database, std::vector<Receipt> rec
     return receipts;
 }
 
-int quota_used(Database& database, const std::set<std::string>& ids, ReceiptKind kind,
-               UnixTime since) {
+int quota_used(Database& database, AssignmentId assignment, const std::set<std::string>& ids,
+               ReceiptKind kind, UnixTime since) {
     return first_value<int>(bound_statement(database, R"sql(
         SELECT count(*) FROM receipts WHERE student IN (SELECT value FROM json_each(?))
-        AND submitted_at >= ? AND kind = ? AND +state != 'failed')sql",
-                                            json_text(ids), since, kind));
+        AND submitted_at >= ? AND kind = ? AND +state != 'failed'
+            AND assignment = ?)sql",
+                                            json_text(ids), since, kind, assignment));
 }
 
 /// Students send the same files many times, so each content is stored once.
@@ -62,14 +64,16 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
     const Submission& submission = arrival.submission;
     std::set<std::string> ids = arrival.other_ids;
     ids.insert(submission.student);
-    if (quota_used(database, ids, arrival.kind, arrival.quota_start) >= arrival.quota) {
+    if (quota_used(database, arrival.assignment, ids, arrival.kind, arrival.quota_start) >=
+        arrival.quota) {
         return std::nullopt;
     }
     const bool is_trial = arrival.kind == ReceiptKind::trial;
     if (is_trial) {
-        for (const Receipt& waiting :
-             read_receipts(database, "WHERE student = ? AND kind = 'trial' AND +state = 'queued'",
-                           submission.student)) {
+        for (const Receipt& waiting : read_receipts(
+                 database,
+                 "WHERE student = ? AND kind = 'trial' AND +state = 'queued' AND assignment = ?",
+                 submission.student, arrival.assignment)) {
             close_receipt(database, waiting.id, ReceiptState::replaced);
         }
     }
@@ -81,14 +85,18 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
                                          submission.student, submission.received_at - recent));
     const std::optional<SubmissionId> stored =
         is_trial ? std::nullopt
-                 : std::optional(store_submission(database, submission, arrival.code));
-    const ReceiptId id = insert_row(database, R"sql(
-        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, known_as)
-        VALUES (?, ?, ?, ?, ?, 'queued', ?, ?))sql",
-                                    submission.student, arrival.kind, submission.received_at,
-                                    arrival.sha256, stored, turn, submission.known_as);
-    insert_row(database, "INSERT INTO jobs (submission, receipt, turn) VALUES (?, ?, ?)", stored,
-               id, turn);
+                 : std::optional(
+                       store_submission(database, arrival.assignment, submission, arrival.code));
+    const ReceiptId id =
+        insert_row(database, R"sql(
+        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, known_as,
+                              assignment)
+        VALUES (?, ?, ?, ?, ?, 'queued', ?, ?, ?))sql",
+                   submission.student, arrival.kind, submission.received_at, arrival.sha256, stored,
+                   turn, submission.known_as, arrival.assignment);
+    insert_row(database,
+               "INSERT INTO jobs (submission, receipt, turn, assignment) VALUES (?, ?, ?, ?)",
+               stored, id, turn, arrival.assignment);
     insert_sent_files(database, id, arrival.files);
     if (is_trial) {
         int position = 0;
@@ -133,8 +141,8 @@ std::vector<Receipt> ReceiptStore::of_student(const std::set<std::string>& names
         return with_positions(database,
                               read_receipts(database,
                                             "WHERE student IN (SELECT value FROM json_each(?)) "
-                                            "ORDER BY id DESC LIMIT ?",
-                                            json_text(names), most));
+                                            "AND ? IN (0, assignment) ORDER BY id DESC LIMIT ?",
+                                            json_text(names), store_.assignment(), most));
     });
 }
 
@@ -178,7 +186,7 @@ std::vector<SentFile> ReceiptStore::sent_files(ReceiptId id) {
 
 int ReceiptStore::used_quota(const std::set<std::string>& ids, ReceiptKind kind, UnixTime since) {
     return store_.transact(Store::Access::read, [&](Database& database) {
-        return quota_used(database, ids, kind, since);
+        return quota_used(database, store_.assignment(), ids, kind, since);
     });
 }
 

@@ -36,6 +36,7 @@ struct Receipt {
     int position = 0;                      ///< In the queue, from 1; 0 unless it is queued.
     std::string known_as{};                ///< See Roster::known_as.
     std::vector<std::string> file_names{}; ///< Of a hand-in, as they were sent.
+    AssignmentId assignment = first_assignment;
 
     [[nodiscard]] std::string owner_on(const Roster& roster) const {
         return roster.after_merges(roster.owner_of(student, known_as));
@@ -59,12 +60,13 @@ struct Arrival {
     Submission submission;
     std::string code; ///< See SubmissionHistory::code.
     std::string sha256;
-    /// It is refused if the student has `quota` receipts of its kind since `quota_start`, under
-    /// any of their ids.
+    /// It is refused if the student has `quota` receipts of its kind and assignment since
+    /// `quota_start`, under any of their ids.
     int quota = 0;
     UnixTime quota_start = 0;
     std::set<std::string> other_ids{};
     std::vector<SentFile> files{};
+    AssignmentId assignment = first_assignment;
 };
 
 struct PublicRun {
@@ -84,7 +86,8 @@ public:
     std::vector<std::optional<Receipt>> add(std::span<const Arrival* const> arrivals);
 
     std::optional<Receipt> find(ReceiptId id);
-    /// The latest that are stored under any of these names, newest first.
+    /// The latest that are stored under any of these names, newest first. They are those of the
+    /// store's assignment, if it has one.
     std::vector<Receipt> of_student(const std::set<std::string>& names, int most);
     /// The running ones, and then the queue.
     std::vector<Receipt> open();

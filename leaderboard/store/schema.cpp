@@ -352,6 +352,28 @@ UPDATE decisions SET assignment = 1 WHERE kind NOT IN ('withdraw', 'merge', 'dro
 ALTER TABLE publications ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
 ALTER TABLE reference_speeds ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
 ALTER TABLE tasks ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
+ALTER TABLE series ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
+ALTER TABLE receipts ADD assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments;
+ALTER TABLE imports ADD assignment INTEGER REFERENCES assignments; -- NULL for the whole course.
+CREATE INDEX submissions_by_assignment ON submissions (assignment);
+
+CREATE TABLE marks (
+    id       INTEGER PRIMARY KEY,
+    student  TEXT NOT NULL,
+    known_as TEXT NOT NULL,
+    part     TEXT NOT NULL,
+    points   REAL NOT NULL,
+    comment  TEXT NOT NULL);
+CREATE TABLE submission_files ( -- The name of each file that came with a submission, at any time.
+    submission INTEGER NOT NULL REFERENCES submissions,
+    name       TEXT NOT NULL,
+    PRIMARY KEY (submission, name)) WITHOUT ROWID;
+CREATE TABLE case_timings ( -- They follow from the samples, which are too many to read for points.
+    timing  INTEGER NOT NULL REFERENCES timings,
+    name    TEXT NOT NULL,
+    work    REAL NOT NULL,
+    seconds REAL NOT NULL,
+    PRIMARY KEY (timing, name)) WITHOUT ROWID;
 
 -- Earlier formats kept a freeze in its decision's details. conversion.cpp moves it here.
 CREATE TABLE freezes (
@@ -405,7 +427,8 @@ CREATE TABLE jobs ( -- The queue. A job's row is deleted when the job ends.
     receipt    INTEGER UNIQUE REFERENCES receipts, -- NULL unless it came from the server
     state      TEXT NOT NULL DEFAULT 'queued',
     turn       INTEGER NOT NULL,                   -- Lower turns go first.
-    task       TEXT NOT NULL DEFAULT '');          -- The bundle in which it is on a cluster.
+    task       TEXT NOT NULL DEFAULT '',           -- The bundle in which it is on a cluster.
+    assignment INTEGER NOT NULL DEFAULT 1 REFERENCES assignments);
 CREATE INDEX jobs_in_order ON jobs (state, turn, id);
 CREATE INDEX jobs_by_submission ON jobs (submission);
 INSERT INTO jobs (submission, receipt, state, turn)

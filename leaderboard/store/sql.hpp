@@ -12,8 +12,24 @@ namespace espgrade {
 using SQLite::Database;
 using SQLite::Statement;
 
-/// The id of the row of `assignments`, of which a course has one.
-constexpr int only_assignment = 1;
+/// The open database file.
+struct DatabaseFile {
+    DatabaseFile(std::filesystem::path file, StoreHooks own_hooks);
+
+    std::filesystem::path path;
+    StoreHooks hooks;
+    bool is_read_only = false;
+    std::unique_ptr<Database> database;
+    std::mutex mutex;
+
+private:
+    void open_database();
+    /// Sleeps a little, and says whether to try again.
+    bool wait_for_database(int tries) noexcept;
+
+    std::chrono::steady_clock::time_point wait_start_;
+    bool has_said_waiting_ = false;
+};
 
 /// An enum is stored by its name, and an empty optional as NULL.
 template <class Value> void bind_value(Statement& statement, int position, const Value& value) {
@@ -98,12 +114,14 @@ inline std::int64_t last_row_of(Database& database, const std::string& table) {
 }
 
 /// `bundle` is the name of the one that results came from.
-void insert_import(Database& database, const Import& import, const std::string& bundle = "");
+DecisionId insert_import(Database& database, const Import& import, const std::string& bundle = "");
 /// Adds the setup if it is new.
 std::int64_t setup_id(Database& database, const Setup& setup);
 /// `code` is SubmissionHistory::code.
-SubmissionId store_submission(Database& database, const Submission& submission,
-                              const std::string& code);
+SubmissionId store_submission(Database& database, AssignmentId assignment,
+                              const Submission& submission, const std::string& code);
+void insert_case_timings(Database& database, std::int64_t timing, const Timing& samples);
+Timing samples_of(Database& database, std::int64_t timing);
 void insert_frozen_field(Database& database, DecisionId freeze, const FrozenField& field);
 Revision revision_of(Database& database);
 
@@ -113,37 +131,37 @@ bool has_old_data(Database& database);
 StoreError explained(const std::filesystem::path& path, const SQLite::Exception& error);
 
 template <class Work> auto Store::transact(Access access, Work work) {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(connection_->mutex);
     try {
         std::optional<SQLite::Transaction> transaction;
         if (access != Access::read_in_steps) {
-            transaction.emplace(*database_, access == Access::read
-                                                ? SQLite::TransactionBehavior::DEFERRED
-                                                : SQLite::TransactionBehavior::IMMEDIATE);
+            transaction.emplace(*connection_->database,
+                                access == Access::read ? SQLite::TransactionBehavior::DEFERRED
+                                                       : SQLite::TransactionBehavior::IMMEDIATE);
         }
         const auto commit = [&] {
             if (access == Access::write) {
-                hooks_.stop_if_asked();
+                connection_->hooks.stop_if_asked();
             }
             if (transaction) {
                 transaction->commit();
             }
         };
-        if constexpr (std::is_void_v<decltype(work(*database_))>) {
-            work(*database_);
+        if constexpr (std::is_void_v<decltype(work(*connection_->database))>) {
+            work(*connection_->database);
             commit();
         } else {
-            auto value = work(*database_);
+            auto value = work(*connection_->database);
             commit();
             return value;
         }
     } catch (const SQLite::Exception& error) {
-        hooks_.stop_if_asked();
-        throw explained(path_, error);
+        connection_->hooks.stop_if_asked();
+        throw explained(connection_->path, error);
     } catch (const Json::exception& error) {
-        throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
+        throw explained(connection_->path, SQLite::Exception(error.what(), SQLITE_CORRUPT));
     } catch (const std::out_of_range& error) {
-        throw explained(path_, SQLite::Exception(error.what(), SQLITE_CORRUPT));
+        throw explained(connection_->path, SQLite::Exception(error.what(), SQLITE_CORRUPT));
     }
 }
 

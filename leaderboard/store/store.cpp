@@ -16,19 +16,22 @@ void insert_timing(Database& database, SeriesId series, ResultId result, const T
                    sample.case_name, sample.evaluations, sample.process, sample.seconds,
                    sample.calls, sample.switch_seconds);
     }
+    insert_case_timings(database, id, timing);
 }
 
-SubmissionId insert_submission(Database& database, const Submission& submission,
-                               const std::string& code) {
+SubmissionId insert_submission(Database& database, AssignmentId assignment,
+                               const Submission& submission, const std::string& code) {
     if (const auto known = first_value<SubmissionId>(bound_statement(
-            database, "SELECT id FROM submissions WHERE student = ? AND digest = ? AND id > ?",
-            submission.student, submission.digest, submission.differs_up_to))) {
+            database,
+            "SELECT id FROM submissions WHERE student = ? AND digest = ? AND id > ? AND "
+            "+assignment = ?",
+            submission.student, submission.digest, submission.differs_up_to, assignment))) {
         return known;
     }
     const SubmissionId id =
         insert_row(database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', ?, ?, ?)",
                    submission.student, submission.digest, submission.fingerprint,
-                   submission.received_at, submission.known_as, code, only_assignment);
+                   submission.received_at, submission.known_as, code, assignment);
     int position = 0;
     for (const SourceFile& file : submission.sources) {
         insert_row(database, "INSERT INTO source_files VALUES (?, ?, ?, ?)", id, position++,
@@ -71,11 +74,11 @@ Feedback stored_feedback(const std::string& text) {
     }
 }
 
-SeriesId insert_series(Database& database, const Machine& machine, SeriesOrder order,
-                       UnixTime now) {
-    return insert_row(database, "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?)",
+SeriesId insert_series(Database& database, AssignmentId assignment, const Machine& machine,
+                       SeriesOrder order, UnixTime now) {
+    return insert_row(database, "INSERT INTO series VALUES (NULL, ?, ?, ?, ?, ?, ?)",
                       setup_id(database, machine.setup), order == SeriesOrder::interleaved, now,
-                      machine.driver, machine.compiler);
+                      machine.driver, machine.compiler, assignment);
 }
 
 /// False if the bundle's results are in the course already.
@@ -87,13 +90,14 @@ bool claim_bundle(Database& database, const std::string& name) {
 }
 
 /// 0 if there are no results.
-SeriesId insert_series_of(Database& database, const RunResults& run_results, UnixTime now) {
+SeriesId insert_series_of(Database& database, AssignmentId assignment,
+                          const RunResults& run_results, UnixTime now) {
     const auto& some = run_results.results.empty() ? run_results.retimings : run_results.results;
     if (some.empty()) {
         return 0;
     }
-    const SeriesId series = insert_series(database, some.begin()->second.machine, run_results.order,
-                                          run_results.made_at);
+    const SeriesId series = insert_series(database, assignment, some.begin()->second.machine,
+                                          run_results.order, run_results.made_at);
     for (const Timing& timing : run_results.yardstick_timings) {
         insert_timing(database, series, 0, timing);
     }
@@ -125,11 +129,29 @@ std::int64_t setup_id(Database& database, const Setup& setup) {
                         setup.device, setup.settings));
 }
 
-SubmissionId store_submission(Database& database, const Submission& submission,
-                              const std::string& code) {
+void insert_case_timings(Database& database, std::int64_t timing, const Timing& samples) {
+    for (const CaseTime& time : times_by_case(samples)) {
+        insert_row(database, "INSERT INTO case_timings VALUES (?, ?, ?, ?)", timing, time.name,
+                   time.work, time.seconds);
+    }
+}
+
+Timing samples_of(Database& database, std::int64_t timing) {
+    return records_in<Sample, std::string, double, int, double, int, ClockKind, double>(
+        bound_statement(database, R"sql(
+            SELECT case_name, evaluations, process, seconds, calls, clock, switch_seconds
+            FROM samples JOIN timings ON id = timing WHERE timing = ? ORDER BY position)sql",
+                        timing));
+}
+
+SubmissionId store_submission(Database& database, AssignmentId assignment,
+                              const Submission& submission, const std::string& code) {
     const SubmissionId id = submission.stored_as != 0
                                 ? submission.stored_as
-                                : insert_submission(database, submission, code);
+                                : insert_submission(database, assignment, submission, code);
+    for (const std::string& name : submission.file_names) {
+        insert_row(database, "INSERT OR IGNORE INTO submission_files VALUES (?, ?)", id, name);
+    }
     if (!submission.problem.empty()) {
         insert_row(database, "UPDATE submissions SET problem = ? WHERE id = ?", submission.problem,
                    id);
@@ -154,6 +176,18 @@ Sources Store::sources(SubmissionId submission) {
         return sources_in(bound_statement(
             database, "SELECT name, text FROM source_files WHERE submission = ? ORDER BY position",
             submission));
+    });
+}
+
+std::set<std::string> Store::file_names(const std::vector<SubmissionId>& submissions) {
+    return transact(Access::read, [&](Database& database) {
+        std::set<std::string> names;
+        for_each_row(bound_statement(database, R"sql(
+            SELECT name FROM submission_files
+            WHERE submission IN (SELECT value FROM json_each(?)))sql",
+                                     json_text(submissions)),
+                     [&](const std::string& name) { names.insert(name); });
+        return names;
     });
 }
 
@@ -188,12 +222,9 @@ Result Store::result(ResultId id) {
             text(1),
             {stored_enum<Target>(row.getColumn(2)), {text(3), text(4)}, text(5), text(6), text(7)},
             stored_feedback(text(8)),
-            records_in<Sample, std::string, double, int, double, int, ClockKind, double>(
-                bound_statement(database, R"sql(
-                    SELECT case_name, evaluations, process, seconds, calls, clock, switch_seconds
-                    FROM samples JOIN timings ON id = timing
-                    WHERE timing = (SELECT max(id) FROM timings WHERE result = ?) ORDER BY position)sql",
-                                id)),
+            samples_of(database,
+                       first_value<std::int64_t>(bound_statement(
+                           database, "SELECT max(id) FROM timings WHERE result = ?", id))),
             Json::parse(text(9)).get<Waivers>(),
             row.getColumn(10).getInt() != 0,
             records_in<CaseResult, std::string, std::optional<Verdict>, std::optional<double>>(
@@ -221,7 +252,8 @@ void Store::add_public_result(ResultId id, const Result& in_public) {
 }
 
 std::string Store::code_of(const Submission& submission) const {
-    return hooks_.code_digest_of ? hooks_.code_digest_of(submission.sources) : "";
+    return connection_->hooks.code_digest_of ? connection_->hooks.code_digest_of(submission.sources)
+                                             : "";
 }
 
 std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& submissions) {
@@ -229,7 +261,7 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
         std::vector<SubmissionId> ids;
         ids.reserve(submissions.size());
         for (const Submission& submission : submissions) {
-            ids.push_back(store_submission(database, submission, code_of(submission)));
+            ids.push_back(store_submission(database, assignment_, submission, code_of(submission)));
         }
         return ids;
     });
@@ -237,7 +269,7 @@ std::vector<SubmissionId> Store::add_submissions(const std::vector<Submission>& 
 
 SeriesId Store::add_series(const Machine& machine, SeriesOrder order, UnixTime now) {
     return transact(Access::keep, [&](Database& database) {
-        return insert_series(database, machine, order, now);
+        return insert_series(database, assignment_, machine, order, now);
     });
 }
 
@@ -255,11 +287,11 @@ bool Store::add_run_results(const RunResults& run_results, UnixTime now) {
                 return false;
             }
             const ResultId first = last_row_of(database, "results") + 1;
-            const SeriesId series = insert_series_of(database, run_results, now);
+            const SeriesId series = insert_series_of(database, assignment_, run_results, now);
             if (!run_results.source.empty()) {
                 insert_import(database,
                               {0, ImportKind::results, run_results.source, first,
-                               last_row_of(database, "results"), series, now},
+                               last_row_of(database, "results"), series, now, false, assignment_},
                               run_results.name);
             }
             return true;

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 
 namespace espgrade {
 
@@ -76,15 +77,42 @@ struct StoredTask {
 /// By the ranking's devices, and then by student.
 using PublishedRanks = std::map<std::string, std::map<std::string, int>>;
 
-/// A course's database. Facts are only ever appended, each call in one transaction. Any thread may
-/// call; failures are StoreErrors.
+/// What the store has to know of an assignment's settings.
+struct AssignmentKey {
+    std::string name;
+    /// The assignment in course.toml keeps its work when its name changes.
+    bool is_in_course_file = false;
+    std::vector<std::string> other_names{}; ///< Of the course's other assignments.
+    bool goes_by_case = false;    ///< Its histories need the verdicts and times of single cases.
+    bool trusts_emulator = false; ///< See ResultSummary::is_trusted.
+};
+
+struct DatabaseFile;
+
+/// A course's database, as one assignment sees it: submissions, results, decisions, marks and jobs
+/// are those of that assignment. Copies share one connection.
+///
+/// Facts are only ever appended, each call in one transaction. Any thread may call; failures are
+/// StoreErrors.
 class Store {
 public:
-    /// Creates the file if need be, readable by its owner alone: it holds the secret seed.
+    /// Creates the file if need be, readable by its owner alone: it holds the secret seed. The
+    /// store is that of the first assignment.
     explicit Store(const std::filesystem::path& path, StoreHooks hooks = {});
-    Store(const Store&) = delete;
-    Store& operator=(const Store&) = delete;
-    ~Store();
+
+    /// Gives the assignment a number, if the database does not know it yet.
+    [[nodiscard]] Store of_assignment(const AssignmentKey& key) const;
+    /// The same, but it writes nothing. An unknown assignment has no facts of its own.
+    [[nodiscard]] Store of_known_assignment(const AssignmentKey& key) const;
+    /// For what concerns no assignment in particular.
+    [[nodiscard]] Store of_whole_course() const;
+    /// On this connection, but for the assignment that `other` is for.
+    [[nodiscard]] Store of_same_assignment(const Store& other) const;
+    [[nodiscard]] AssignmentId assignment() const { return assignment_; }
+    /// The names of all assignments that have submissions, by their numbers.
+    std::map<AssignmentId, std::string> assignments_with_work();
+    /// `whole_course` if there is no such submission.
+    AssignmentId assignment_of(SubmissionId submission);
 
     /// A freeze of the first release lacks its rules and its bonuses, so only the course's rubric
     /// can convert it. Call this after opening; history() refuses such a freeze.
@@ -95,6 +123,8 @@ public:
     std::string secret();
     /// All facts as of one moment. It reads them in short steps, so that writers hardly wait.
     History history();
+    /// The same for each of the assignments, all as of one moment.
+    std::vector<History> histories_of(std::span<const Store> assignments);
     /// Cheap to ask for. A history that is read afterwards holds all that it counts.
     Revision revision();
     /// One submission as history() has it, at a cost that does not grow with the course. It has its
@@ -106,6 +136,8 @@ public:
     /// are left out.
     History history_for(const RunResults& run_results);
     Sources sources(SubmissionId submission);
+    /// Of all files that came with these submissions.
+    std::set<std::string> file_names(const std::vector<SubmissionId>& submissions);
     /// With its latest timing.
     Result result(ResultId id);
     /// The same code's result on the public inputs, if it has had such a run.
@@ -124,10 +156,13 @@ public:
     /// False, with nothing changed, if it has been added before and not withdrawn.
     bool add_run_results(const RunResults& run_results, UnixTime now);
 
-    /// Each of these two is one import, from the file called `source`.
-    void add_people(const std::vector<Person>& people, const std::string& source, UnixTime now);
+    /// Each of these three is one import, from the file called `source`. The people's teams hold
+    /// for `teams_for`.
+    void add_people(const std::vector<Person>& people, const std::string& source, UnixTime now,
+                    AssignmentId teams_for = whole_course);
     void add_exam_attempts(const std::vector<ExamAttempt>& attempts, const std::string& source,
                            UnixTime now);
+    DecisionId add_marks(const std::vector<Mark>& marks, const std::string& source, UnixTime now);
     DecisionId add_decision(const Decision& decision, UnixTime now);
     /// Stores the submission unless it is there, and a `receive` with its time.
     Decision receive(Submission submission, const std::string& reason, UnixTime now);
@@ -157,6 +192,7 @@ private:
     friend class AccountStore;
     friend class JobStore;
     friend class ReceiptStore;
+    friend class SubmissionReader;
 
     enum class Access : std::uint8_t {
         read,
@@ -165,21 +201,15 @@ private:
         keep, ///< Writes work that is already done, even if the user has asked to stop.
     };
     template <class Work> auto transact(Access access, Work work);
-    void open_database();
     void convert_old_data(const Rubric* rubric);
     /// Without shared speeds, and with any freeze that is not yet converted left empty.
-    History stored_facts();
+    std::vector<History> stored_facts(std::span<const Store> assignments);
     [[nodiscard]] std::string code_of(const Submission& submission) const;
-    /// Sleeps a little, and says whether to try again.
-    bool wait_for_database(int tries) noexcept;
 
-    std::filesystem::path path_;
-    StoreHooks hooks_;
-    std::chrono::steady_clock::time_point wait_start_;
-    bool has_said_waiting_ = false;
-    bool is_read_only_ = false;
-    std::unique_ptr<SQLite::Database> database_;
-    std::mutex mutex_;
+    std::shared_ptr<DatabaseFile> connection_;
+    AssignmentId assignment_ = first_assignment;
+    bool goes_by_case_ = false;
+    bool trusts_emulator_ = false;
 };
 
 } // namespace espgrade

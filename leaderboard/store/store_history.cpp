@@ -47,10 +47,11 @@ std::vector<Decision> read_decisions(Database& database) {
     std::vector<Decision> decisions;
     for_each_row({database, R"sql(
         SELECT kind, reason, student, submission, details, id, made_at, known_as, last_submission,
-               last_import, id IN withdrawn FROM decisions ORDER BY id)sql"},
+               last_import, id IN withdrawn, assignment FROM decisions ORDER BY id)sql"},
                  [&](DecisionKind kind, Text reason, Text student, SubmissionId submission,
                      Text details, DecisionId id, UnixTime made_at, Text known_as,
-                     SubmissionId last_submission, DecisionId last_import, bool is_withdrawn) {
+                     SubmissionId last_submission, DecisionId last_import, bool is_withdrawn,
+                     AssignmentId assignment) {
                      decisions.push_back({.kind = kind,
                                           .reason = reason,
                                           .student = student,
@@ -60,7 +61,8 @@ std::vector<Decision> read_decisions(Database& database) {
                                           .is_withdrawn = is_withdrawn,
                                           .known_as = known_as,
                                           .last_submission = last_submission,
-                                          .last_import = last_import});
+                                          .last_import = last_import,
+                                          .assignment = assignment});
                      read_details(Json::parse(details), decisions.back());
                  });
     for (Decision& decision : decisions) {
@@ -71,21 +73,31 @@ std::vector<Decision> read_decisions(Database& database) {
     return decisions;
 }
 
-/// One list after another, so that a stored name goes to the first student whom it meant.
-Roster read_roster(Database& database, const History& history) {
+std::vector<Decision> decisions_in(AssignmentId assignment, const std::vector<Decision>& all) {
+    std::vector<Decision> own;
+    std::ranges::copy_if(all, std::back_inserter(own), [&](const Decision& decision) {
+        return decision.assignment == whole_course || decision.assignment == assignment;
+    });
+    return own;
+}
+
+/// Before merges. One list after another, so that a stored name goes to the first student whom it
+/// meant.
+Roster read_roster(Database& database, const std::vector<Import>& imports) {
     std::set<std::string> stored_names;
     for_each_row({database, R"sql(
         SELECT * FROM (SELECT DISTINCT student FROM submissions) UNION ALL SELECT student FROM decisions
         UNION ALL SELECT student FROM exam_attempts
+        UNION ALL SELECT student FROM marks
         UNION ALL SELECT name FROM tokens WHERE role = 'student')sql"},
                  [&](Text name) { stored_names.insert(name); });
     Roster roster;
-    for (const Import& import : history.imports) {
+    for (const Import& import : imports) {
         if (import.kind != ImportKind::roster || import.is_withdrawn) {
             continue;
         }
         std::vector<Person> people;
-        ListReading reading{0, import.imported_at, import.id};
+        ListReading reading{0, import.imported_at, import.id, import.assignment};
         for_each_row(bound_statement(database, R"sql(
             SELECT student, university_id, name, email, nickname, nullif(completion, ''), canvas_id,
                    moodle_id, login, seminar, team, last_submission
@@ -102,8 +114,12 @@ Roster read_roster(Database& database, const History& history) {
         roster.add(people, reading);
         roster.bind_names(stored_names);
     }
+    return roster;
+}
+
+void apply_merges(const std::vector<Decision>& decisions, Roster& roster) {
     std::vector<Merge> merges;
-    for (const Decision& decision : history.decisions) {
+    for (const Decision& decision : decisions) {
         if (decision.kind == DecisionKind::merge && !decision.is_withdrawn) {
             merges.push_back({decision.merged,
                               roster.owner_of(decision.student, decision.known_as),
@@ -111,7 +127,6 @@ Roster read_roster(Database& database, const History& history) {
         }
     }
     roster.apply_merges(merges);
-    return roster;
 }
 
 void read_exams(Database& database, History& history) {
@@ -125,6 +140,22 @@ void read_exams(Database& database, History& history) {
             history.exams[roster.after_merges(roster.owner_of(student, known_as))].push_back(
                 points);
         });
+}
+
+void read_marks(Database& database, AssignmentId assignment, History& history) {
+    for_each_row(bound_statement(database, R"sql(
+        SELECT student, known_as, part, points, comment, imports.id
+        FROM imports JOIN marks ON marks.id BETWEEN first_row AND last_row
+        WHERE kind = 'marks' AND assignment = ? AND imports.id NOT IN withdrawn
+        ORDER BY marks.id)sql",
+                                 assignment),
+                 [&](Text student, Text known_as, Text part, double points, Text comment,
+                     DecisionId import) {
+                     const Roster& roster = history.roster;
+                     history.marks.push_back(
+                         {roster.after_merges(roster.owner_of(student, known_as)), part, points,
+                          comment, known_as, import});
+                 });
 }
 
 /// Replaces the names that decisions were stored under with the students' ids of today.
@@ -148,43 +179,64 @@ void resolve_decisions(History& history) {
 
 } // namespace
 
-History Store::stored_facts() {
-    History history{.read_at = std::time(nullptr)};
+std::vector<History> Store::stored_facts(std::span<const Store> assignments) {
+    std::vector<History> histories;
+    histories.reserve(assignments.size());
     SubmissionReader reader = transact(Access::read, [&](Database& database) {
-        history.imports = records_in<Import, DecisionId, ImportKind, std::string, std::int64_t,
-                                     std::int64_t, SeriesId, UnixTime, bool>(
+        const auto imports = records_in<Import, DecisionId, ImportKind, std::string, std::int64_t,
+                                        std::int64_t, SeriesId, UnixTime, bool, AssignmentId>(
             {database, "SELECT id, kind, source, first_row, last_row, series, imported_at, "
-                       "id IN withdrawn FROM imports ORDER BY id"});
-        history.decisions = read_decisions(database);
-        history.roster = read_roster(database, history);
-        read_exams(database, history);
-        return SubmissionReader(database);
+                       "id IN withdrawn, assignment FROM imports ORDER BY id"});
+        const std::vector<Decision> decisions = read_decisions(database);
+        const Roster listed = read_roster(database, imports);
+        for (const Store& own : assignments) {
+            History& history = histories.emplace_back(
+                History{.roster = listed,
+                        .decisions = decisions_in(own.assignment_, decisions),
+                        .imports = imports,
+                        .read_at = std::time(nullptr)});
+            history.roster.use_teams_of(own.assignment_);
+            apply_merges(decisions, history.roster);
+            read_exams(database, history);
+            read_marks(database, own.assignment_, history);
+        }
+        return SubmissionReader(database, assignments, histories);
     });
-    transact(Access::read_in_steps, [&](Database&) { reader.read_all(history); });
-    resolve_decisions(history);
-    return history;
+    transact(Access::read_in_steps, [&](Database&) { reader.read_all(); });
+    std::ranges::for_each(histories, resolve_decisions);
+
+    return histories;
 }
 
-History Store::history() {
-    History history = stored_facts();
-    if (history.freeze() != nullptr && history.freeze()->field.machines.empty()) {
-        throw StoreError(StoreError::Cause::file,
-                         path_.string() + " has a freeze of an earlier release; run `espgrade "
-                                          "leaderboard` once to convert it");
+std::vector<History> Store::histories_of(std::span<const Store> assignments) {
+    std::vector<History> histories = stored_facts(assignments);
+    for (History& history : histories) {
+        if (history.freeze() != nullptr && history.freeze()->field.machines.empty()) {
+            throw StoreError(StoreError::Cause::file,
+                             connection_->path.string() +
+                                 " has a freeze of an earlier release; run `espgrade "
+                                 "leaderboard` once to convert it");
+        }
+        share_speeds(history);
     }
-    share_speeds(history);
-    return history;
+    return histories;
 }
+
+History Store::history() { return std::move(histories_of({this, 1}).front()); }
 
 SubmissionHistory Store::submission(SubmissionId id) {
-    return transact(Access::read,
-                    [&](Database& database) { return SubmissionReader(database).read_one(id); });
+    return transact(Access::read, [&](Database& database) {
+        History history;
+        SubmissionReader(database, {this, 1}, {&history, 1}).read_one(id);
+        return std::move(history.submissions.at(0));
+    });
 }
 
 History Store::history_for(const RunResults& run_results) {
     return transact(Access::read, [&](Database& database) {
-        History history{.decisions = read_decisions(database), .read_at = std::time(nullptr)};
-        SubmissionReader(database).read_for(run_results, history);
+        History history{.decisions = decisions_in(assignment_, read_decisions(database)),
+                        .read_at = std::time(nullptr)};
+        SubmissionReader(database, {this, 1}, {&history, 1}).read_for(run_results);
         return history;
     });
 }

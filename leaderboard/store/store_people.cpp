@@ -1,16 +1,18 @@
-// What the instructor tells the store: the roster, exams and decisions.
+// What the instructor tells the store: the roster, exams, marks and decisions.
 #include "leaderboard/store/sql.hpp"
 
 namespace espgrade {
 namespace {
 
-DecisionId insert_decision(Database& database, const Decision& decision, UnixTime now) {
+DecisionId insert_decision(Database& database, AssignmentId assignment, const Decision& decision,
+                           UnixTime now) {
     const DecisionId id = insert_row(
-        database, "INSERT INTO decisions VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?)",
+        database,
+        "INSERT INTO decisions VALUES (NULL, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, nullif(?, 0))",
         decision.kind, decision.student, decision.submission, json_text(details_to_json(decision)),
         decision.reason, now, decision.known_as, last_row_of(database, "submissions"),
         last_row_of(database, "imports"),
-        concerns_assignment(decision.kind) ? std::optional(only_assignment) : std::nullopt);
+        concerns_whole_course(decision.kind) ? whole_course : assignment);
     if (decision.kind == DecisionKind::freeze) {
         insert_frozen_field(database, id, decision.field);
     }
@@ -19,11 +21,13 @@ DecisionId insert_decision(Database& database, const Decision& decision, UnixTim
 
 } // namespace
 
-void insert_import(Database& database, const Import& import, const std::string& bundle) {
-    insert_row(
-        database, "INSERT INTO imports VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?)",
+DecisionId insert_import(Database& database, const Import& import, const std::string& bundle) {
+    return insert_row(
+        database,
+        "INSERT INTO imports VALUES (?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?, nullif(?, 0))",
         std::max(last_row_of(database, "imports") + 1, first_import_id), import.kind, import.source,
-        import.first_row, import.last_row, import.series, bundle, import.imported_at);
+        import.first_row, import.last_row, import.series, bundle, import.imported_at,
+        import.assignment);
 }
 
 void insert_frozen_field(Database& database, DecisionId freeze, const FrozenField& field) {
@@ -45,7 +49,8 @@ void insert_frozen_field(Database& database, DecisionId freeze, const FrozenFiel
     }
 }
 
-void Store::add_people(const std::vector<Person>& people, const std::string& source, UnixTime now) {
+void Store::add_people(const std::vector<Person>& people, const std::string& source, UnixTime now,
+                       AssignmentId teams_for) {
     transact(Access::write, [&](Database& database) {
         const std::int64_t last = last_row_of(database, "roster_entries");
         const SubmissionId last_submission = last_row_of(database, "submissions");
@@ -57,8 +62,8 @@ void Store::add_people(const std::vector<Person>& people, const std::string& sou
                        person.completion, person.canvas_id, person.moodle_id, now, person.login,
                        person.seminar, person.team, last_submission);
         }
-        insert_import(database,
-                      {0, ImportKind::roster, source, last + 1, last + std::ssize(people), 0, now});
+        insert_import(database, {0, ImportKind::roster, source, last + 1, last + std::ssize(people),
+                                 0, now, false, teams_for});
     });
 }
 
@@ -75,9 +80,23 @@ void Store::add_exam_attempts(const std::vector<ExamAttempt>& attempts, const st
     });
 }
 
+DecisionId Store::add_marks(const std::vector<Mark>& marks, const std::string& source,
+                            UnixTime now) {
+    return transact(Access::write, [&](Database& database) {
+        const std::int64_t last = last_row_of(database, "marks");
+        for (const Mark& mark : marks) {
+            insert_row(database, "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?)", mark.student,
+                       mark.known_as, mark.part, mark.points, mark.comment);
+        }
+        return insert_import(database, {0, ImportKind::marks, source, last + 1,
+                                        last + std::ssize(marks), 0, now, false, assignment_});
+    });
+}
+
 DecisionId Store::add_decision(const Decision& decision, UnixTime now) {
-    return transact(Access::write,
-                    [&](Database& database) { return insert_decision(database, decision, now); });
+    return transact(Access::write, [&](Database& database) {
+        return insert_decision(database, assignment_, decision, now);
+    });
 }
 
 Decision Store::receive(Submission submission, const std::string& reason, UnixTime now) {
@@ -85,10 +104,10 @@ Decision Store::receive(Submission submission, const std::string& reason, UnixTi
     return transact(Access::write, [&](Database& database) {
         const SubmissionId last = last_row_of(database, "submissions");
         Decision decision{DecisionKind::receive, reason, submission.student,
-                          store_submission(database, submission, code_of(submission))};
+                          store_submission(database, assignment_, submission, code_of(submission))};
         decision.received = {at, decision.submission > last, submission.corrects_time,
                              last_row_of(database, "hand_in_times")};
-        decision.id = insert_decision(database, decision, now);
+        decision.id = insert_decision(database, assignment_, decision, now);
         return decision;
     });
 }

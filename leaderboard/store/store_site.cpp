@@ -4,10 +4,12 @@
 namespace espgrade {
 
 std::vector<ReferenceSpeed> Store::reference_speeds() {
-    return transact(Access::read, [](Database& database) {
+    return transact(Access::read, [&](Database& database) {
         return records_in<ReferenceSpeed, std::string, std::string, double>(
-            {database, "SELECT name, device, speed, max(id) FROM reference_speeds "
-                       "GROUP BY name, device ORDER BY max(id)"});
+            bound_statement(database,
+                            "SELECT name, device, speed, max(id) FROM reference_speeds "
+                            "WHERE assignment = ? GROUP BY name, device ORDER BY max(id)",
+                            assignment_));
     });
 }
 
@@ -15,7 +17,7 @@ void Store::add_reference_speeds(const std::vector<ReferenceSpeed>& speeds) {
     transact(Access::write, [&](Database& database) {
         for (const auto& [name, device, speed] : speeds) {
             insert_row(database, "INSERT INTO reference_speeds VALUES (NULL, ?, ?, ?, ?)", name,
-                       device, speed, only_assignment);
+                       device, speed, assignment_);
         }
     });
 }
@@ -52,21 +54,25 @@ void Store::add_aliases(const std::map<std::string, Alias>& aliases) {
 }
 
 PublishedRanks Store::last_published_ranks() {
-    return transact(Access::read, [](Database& database) {
+    return transact(Access::read, [&](Database& database) {
         PublishedRanks ranks;
-        for_each_row({database, "SELECT devices, student, rank FROM published_ranks "
-                                "WHERE publication = (SELECT max(id) FROM publications)"},
-                     [&](const std::string& devices, const std::string& student, int rank) {
-                         ranks[devices][student] = rank;
-                     });
+        for_each_row(
+            bound_statement(
+                database,
+                "SELECT devices, student, rank FROM published_ranks "
+                "WHERE publication = (SELECT max(id) FROM publications WHERE assignment = ?)",
+                assignment_),
+            [&](const std::string& devices, const std::string& student, int rank) {
+                ranks[devices][student] = rank;
+            });
         return ranks;
     });
 }
 
 void Store::add_publication(const PublishedRanks& ranks, UnixTime now) {
     transact(Access::keep, [&](Database& database) {
-        const auto id = insert_row(database, "INSERT INTO publications VALUES (NULL, ?, ?)", now,
-                                   only_assignment);
+        const auto id =
+            insert_row(database, "INSERT INTO publications VALUES (NULL, ?, ?)", now, assignment_);
         for (const auto& [devices, by_student] : ranks) {
             for (const auto& [student, rank] : by_student) {
                 insert_row(database, "INSERT INTO published_ranks VALUES (?, ?, ?, ?)", id, devices,

@@ -20,14 +20,17 @@ std::vector<StoredTask> tasks_in(Statement row) {
 std::optional<StoredTask> Store::last_task(const std::string& setting) {
     return transact(Access::read, [&](Database& database) {
         const std::vector<StoredTask> last = tasks_in(bound_statement(
-            database, "SELECT * FROM tasks WHERE setting = ? ORDER BY id DESC LIMIT 1", setting));
+            database,
+            "SELECT * FROM tasks WHERE setting = ? AND assignment = ? ORDER BY id DESC LIMIT 1",
+            setting, assignment_));
         return last.empty() ? std::nullopt : std::optional(last.front());
     });
 }
 
 std::vector<StoredTask> Store::all_tasks() {
-    return transact(Access::read, [](Database& database) {
-        return tasks_in(Statement(database, "SELECT * FROM tasks ORDER BY id DESC"));
+    return transact(Access::read, [&](Database& database) {
+        return tasks_in(bound_statement(
+            database, "SELECT * FROM tasks WHERE assignment = ? ORDER BY id DESC", assignment_));
     });
 }
 
@@ -35,16 +38,18 @@ void Store::keep_task(const StoredTask& task) {
     if (last_task(task.setting) != task) {
         transact(Access::write, [&](Database& database) {
             insert_row(database, "INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?)", task.setting,
-                       json_text(task.files), task.digest_has_includes, only_assignment);
+                       json_text(task.files), task.digest_has_includes, assignment_);
         });
     }
 }
 
 std::string Store::frozen_settings() {
-    return transact(Access::read, [](Database& database) {
-        return first_value<std::string>({database, R"sql(
-            SELECT settings FROM frozen_machines JOIN setups ON id = setup
-            WHERE freeze NOT IN withdrawn ORDER BY device, settings)sql"});
+    return transact(Access::read, [&](Database& database) {
+        return first_value<std::string>(bound_statement(database, R"sql(
+            SELECT settings FROM frozen_machines JOIN setups ON setups.id = setup
+            JOIN decisions ON decisions.id = freeze
+            WHERE assignment = ? AND freeze NOT IN withdrawn ORDER BY device, settings)sql",
+                                                        assignment_));
     });
 }
 

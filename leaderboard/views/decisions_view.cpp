@@ -60,19 +60,6 @@ std::string describe(const Decision& decision, const Calendar& calendar) {
     return fmt::format("decision {} is withdrawn", decision.withdraws);
 }
 
-std::string imports_text(const History& history, const Calendar& calendar) {
-    std::string text;
-    for (const Import& import : history.imports) {
-        const std::int64_t rows = import.last_row - import.first_row + 1;
-        text += fmt::format("decision {}{}, {}: {} import of {} row{}{}\n", import.id,
-                            import.is_withdrawn ? " (withdrawn)" : "",
-                            calendar.text(import.imported_at), name_of(import.kind), rows,
-                            rows == 1 ? "" : "s",
-                            import.source.empty() ? "" : " from " + printable(import.source));
-    }
-    return text;
-}
-
 std::vector<DecisionWords> decisions_for(const std::string& student, const History& history,
                                          const Calendar& calendar) {
     std::vector<DecisionWords> shown;
@@ -105,20 +92,38 @@ std::string decisions_text(const std::vector<DecisionWords>& decisions) {
     return text;
 }
 
-std::string decisions_text(const History& history, const Calendar& calendar) {
+std::string decisions_text(std::span<const Decision> decisions, std::span<const Import> imports,
+                           const AssignmentNames& names, const Calendar& calendar) {
+    const auto place = [&](AssignmentId assignment) {
+        return names.contains(assignment) ? fmt::format("in {}, ", names.at(assignment)) : "";
+    };
     std::vector<DecisionWords> all;
-    all.reserve(history.decisions.size());
-    for (const Decision& decision : history.decisions) {
-        all.push_back(words_for(decision, calendar));
+    all.reserve(decisions.size() + imports.size());
+    for (const Decision& decision : decisions) {
+        all.emplace_back(words_for(decision, calendar))
+            .effect.insert(0, place(decision.assignment));
+    }
+    for (const Import& import : imports) {
+        const std::int64_t rows = import.last_row - import.first_row + 1;
+        all.push_back(
+            {fmt::format("decision {}{}", import.id, import.is_withdrawn ? " (withdrawn)" : ""),
+             calendar.text(import.imported_at),
+             fmt::format("{}{} import of {} row{}{}", place(import.assignment),
+                         name_of(import.kind), rows, rows == 1 ? "" : "s",
+                         import.source.empty() ? "" : " from " + printable(import.source))});
     }
     return decisions_text(all);
 }
 
 std::vector<std::string> remarks_on(const std::string& student, DecisionKind kind,
-                                    const History& history, const Calendar& calendar) {
+                                    const History& history, const Calendar& calendar,
+                                    RemarksOf which) {
     std::vector<std::string> remarks;
     for (const Decision& decision : history.decisions) {
-        if (decision.kind == kind && !decision.is_withdrawn && decision.student == student) {
+        const RemarksOf own =
+            decision.assignment == whole_course ? RemarksOf::course : RemarksOf::assignment;
+        if (decision.kind == kind && !decision.is_withdrawn && decision.student == student &&
+            (which == RemarksOf::both || which == own)) {
             remarks.push_back(fmt::format(
                 "{}: {}", absl::FormatCivilTime(absl::CivilDay(calendar.local(decision.made_at))),
                 printable_lines(decision.text)));

@@ -3,6 +3,7 @@
 
 #include "leaderboard/records/history.hpp"
 #include "leaderboard/rubric/rubric.hpp"
+#include <span>
 
 namespace espgrade {
 
@@ -18,15 +19,20 @@ std::vector<DecisionWords> decisions_for(const std::string& student, const Histo
                                          const Calendar& calendar);
 std::string decisions_text(const std::vector<DecisionWords>& decisions);
 
+/// A remark is about one assignment, or about the whole course.
+enum class RemarksOf : std::uint8_t { assignment, course, both };
+
 /// The notes, or the comments, that are in force: each with its date.
 std::vector<std::string> remarks_on(const std::string& student, DecisionKind kind,
-                                    const History& history, const Calendar& calendar);
+                                    const History& history, const Calendar& calendar,
+                                    RemarksOf which = RemarksOf::both);
 
-/// All of them, for the instructor.
-std::string decisions_text(const History& history, const Calendar& calendar);
+using AssignmentNames = std::map<AssignmentId, std::string>;
 
-/// A line for each import, with the number that `withdraw` takes.
-std::string imports_text(const History& history, const Calendar& calendar);
+/// For the instructor: a line for each, with the number that `withdraw` takes. `names` may be
+/// empty.
+std::string decisions_text(std::span<const Decision> decisions, std::span<const Import> imports,
+                           const AssignmentNames& names, const Calendar& calendar);
 
 /// "the working deadline of s1 is 2027-03-01 23:59:59 CET"
 std::string describe(const Decision& decision, const Calendar& calendar);

@@ -117,7 +117,7 @@ StudentHistory history_of(const Standing& row,
         }
     }
     if (const auto attempts = history.exams.find(row.student());
-        attempts != history.exams.end() && attempts->second.size() > 1) {
+        rubric.grades && attempts != history.exams.end() && attempts->second.size() > 1) {
         own.exams = fmt::format("{:g}", fmt::join(attempts->second, ", "));
     }
     return own;

@@ -48,6 +48,8 @@ code .directive { color: var(--third) }
 .finding { margin: .3rem .75rem .3rem 6.5ch; padding: .3rem .6rem; border-left: 3px solid var(--second);
   background: var(--tint) }
 .finding.fault, .finding.cause { border-color: var(--bad) }
+.assignment { margin-top: 3rem; border-top: 2px solid var(--plain) }
+.assignment > h2:first-child { font-size: 1.6rem }
 summary { cursor: pointer; margin-bottom: .5rem }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: .75rem;
   padding: 0; list-style: none; font-size: .875rem; color: var(--soft) }
@@ -72,7 +74,7 @@ table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nu
 th, td { padding: .45rem .6rem; text-align: right; border-bottom: 1px solid var(--rule) }
 thead th { font-size: .875rem; color: var(--soft); vertical-align: bottom }
 .words, .left, tr > :first-child, .history th, .history td { text-align: left }
-.history { margin-bottom: 1.25rem } .history td, .history tbody th { vertical-align: baseline }
+.history, .cases { margin-bottom: 1.25rem } .history td, .history tbody th { vertical-align: baseline }
 .history p { margin: 0 0 .2rem } .history small, .stacked small { display: block }
 small { font-weight: 400 }
 .search:not([hidden]) { display: flex; flex-wrap: wrap; align-items: baseline; gap: .5rem 1rem }

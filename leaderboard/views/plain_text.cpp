@@ -114,6 +114,8 @@ std::string speed_text(double speed) {
     return digits;
 }
 
+std::string days_text(int days) { return fmt::format("{} day{}", days, days == 1 ? "" : "s"); }
+
 std::string text_table(const std::vector<Cells>& lines, std::string_view sides) {
     std::vector<std::size_t> widths(sides.size());
     for (std::size_t i = 0; i < sides.size(); ++i) {
@@ -139,7 +141,7 @@ std::string text_table(const std::vector<Cells>& lines, std::string_view sides) 
 std::string objects_as_csv(const Json& model, const Json& objects) {
     std::string text;
     for (const auto& column : model.items()) {
-        text += column.key() + ',';
+        text += csv_field(column.key()) + ',';
     }
     text.back() = '\n';
     for (const Json& object : objects) {

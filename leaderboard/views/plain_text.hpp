@@ -23,6 +23,9 @@ std::string csv_field(std::string_view text);
 /// 4,170 or 41.7 or 0.417.
 std::string speed_text(double speed);
 
+/// "1 day", "2 days"
+std::string days_text(int days);
+
 using Cells = std::vector<std::string>;
 
 /// Printable cells in columns. `sides` has an 'l' or an 'r' for each. A column that has nothing

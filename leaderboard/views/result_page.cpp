@@ -1,5 +1,6 @@
 #include "leaderboard/views/result_page.hpp"
 
+#include "leaderboard/views/cases_view.hpp"
 #include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
@@ -20,6 +21,7 @@ constexpr const char* outcome_template = R"html(<section class="outcome {{tone}}
 
 constexpr const char* details_template = R"html(
 <dl>{{#notes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/notes}}</dl>
+{{{cases}}}
 {{#slice}}<h2>{{label}}</h2>{{{pictures}}}{{/slice}}
 {{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}
 )html";
@@ -27,6 +29,7 @@ constexpr const char* details_template = R"html(
 constexpr const char* result_template = R"html(
 <p class="aside">{{remark}}</p>
 {{#for_staff}}<p class="notice"><b>For staff only.</b> {{.}}</p>{{/for_staff}}
+{{#missing_files}}<p class="notice">{{.}}</p>{{/missing_files}}
 {{{outcome}}}
 {{#comments}}<p class="notice comment"><b>From your teachers</b>, {{.}}</p>{{/comments}}
 {{{details}}}
@@ -80,7 +83,7 @@ std::string outcome_html(const ShownResult& shown, const std::string& step,
 
 std::string details_html(const Result& result) {
     const Feedback feedback = without_flags(result).feedback;
-    Json values = Json::object();
+    Json values{{"cases", cases_html(result)}};
     for (const Note& note : most_important_first(feedback.notes)) {
         if (note.kind != NoteKind::cause) {
             values["notes"].push_back(labelled(label_of(note), note.text));
@@ -154,38 +157,47 @@ std::string next_step(const Result& latest, const Standing& row, const Standings
                            row.scores.empty() ? "" : " again, which never costs points");
     }
     if (!row.best || row.best->awaits_judgement) {
-        return "Nothing for now. Its speed has yet to be timed on the grading machine.";
+        return "Nothing for now. It has yet to run on the grading machine.";
     }
-    if (efficiency_share(row.best->speeds) < 1 &&
-        row.points(PartKind::speed) < rubric.speed_points()) {
-        return "Make it faster, to earn the rest of the efficiency points. Any hints below say "
-               "where to start.";
+    for (const PartStanding& part : row.parts) {
+        if (part.kind == PartKind::speed && speed_share(part, row.best->speeds) < 1 &&
+            part.points() < part.most_points) {
+            return fmt::format(
+                "Make it faster, to earn the rest of the {} points. Any hints below say "
+                "where to start.",
+                part.name);
+        }
     }
-    const auto is_closed = [&](const Part& part) {
-        return part.kind == PartKind::contest && part.deadline &&
-               !standings.open_parts.contains(part.name);
-    };
-    return standings.frozen_at || std::ranges::any_of(row.parts, is_closed)
-               ? "Nothing: it works, and is fast enough."
-               : "It works, and is fast enough. Only the bonus can still gain from a faster one.";
+    const std::string done =
+        rubric.most_points(PartKind::speed) > 0 ? "works, and is fast enough" : "works";
+    const Part* contest = contest_among(rubric.parts);
+    if (contest == nullptr || standings.frozen_at ||
+        (contest->deadline && !standings.open_parts.contains(contest->name))) {
+        return fmt::format("Nothing: it {}.", done);
+    }
+    return fmt::format("It {}. Only the {} points can still gain from a faster one.", done,
+                       contest->name);
 }
 
 std::string result_html(const ResultPage& page) {
     const ShownResult& first = page.results.front();
     Json values{{"remark", printable(page.remark)},
                 {"for_staff", page.for_staff},
-                {"outcome", outcome_html(first, page.next_step, "line")},
+                {"outcome", outcome_html(first, page.next_step, page.anchor + "line")},
                 {"comments", page.comments},
                 {"details", details_html(first.result)},
                 {"has_points", !page.points.empty()},
                 {"terms", page.results.back().result.timing.empty() ? "" : speed_terms},
                 {"history", history_html(page.history)},
                 {"machine", machine_line(page.results.back().result)}};
+    if (!page.missing_files.empty()) {
+        values["missing_files"].push_back(page.missing_files);
+    }
     for (const auto& [label, points, reason] : page.points) {
         values["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
     }
     if (!first.source.empty()) {
-        values["source"] = {{"html", listing_html(first.source, "line")}};
+        values["source"] = {{"html", listing_html(first.source, page.anchor + "line")}};
     }
     if (page.changes) {
         values["changes"] = {{"heading", page.changes->heading},
@@ -193,9 +205,10 @@ std::string result_html(const ResultPage& page) {
                              {"is_empty", page.changes->files.empty()}};
     }
     if (const ShownResult& counting = page.results.back(); &counting != &first) {
-        values["earlier"] = {{"own_outcome", outcome_html(counting, "", "counting")},
-                             {"own_details", details_html(counting.result)},
-                             {"own_source", listing_html(counting.source, "counting")}};
+        values["earlier"] = {
+            {"own_outcome", outcome_html(counting, "", page.anchor + "counting")},
+            {"own_details", details_html(counting.result)},
+            {"own_source", listing_html(counting.source, page.anchor + "counting")}};
     }
     return render_html(result_template, values);
 }

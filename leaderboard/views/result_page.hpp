@@ -30,6 +30,8 @@ struct ResultPage {
     std::optional<ShownChanges> changes{};
     StudentHistory history{};
     std::vector<std::string> for_staff{}; ///< Notes and flags.
+    std::string missing_files{};          ///< A sentence, if the assignment still lacks some.
+    std::string anchor{}; ///< Starts the ids of its lines, where a page has several assignments.
 };
 
 /// "Jan Novák (1001)"

@@ -1,6 +1,8 @@
 #include "leaderboard/views/result_view.hpp"
 
 #include "leaderboard/records/record_json.hpp"
+#include "leaderboard/rubric/part_points.hpp"
+#include "leaderboard/views/cases_view.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -42,9 +44,19 @@ std::string quoted_lines(std::string_view title, std::string_view log, int most_
 Json outlook_json(const ExpectedPoints& outlook) {
     const EfficiencyScale scale = outlook.rated.scale;
     const double yardstick = outlook.rated.yardstick;
-    const double speed = outlook.rated.speed.value;
-    return {{"share", speed / yardstick},
-            {"efficient", round_points(outlook.rubric.speed_points() * scale.share_at(speed))},
+    Json parts = Json::object();
+    double all_points = 0;
+    for (const Part& part : outlook.rubric.parts) {
+        if (part.kind == PartKind::speed) {
+            const double points =
+                round_points(part.most_points * speed_share(part, {&outlook.rated, 1}));
+            parts[part.name] = points;
+            all_points += points;
+        }
+    }
+    return {{"share", outlook.rated.speed.value / yardstick},
+            {"efficient", round_points(all_points)},
+            {"parts", parts},
             {"estimate", outlook.is_estimate},
             {"yardstick_speed", yardstick},
             {"full_speed", scale.full},
@@ -88,6 +100,7 @@ std::string result_text(const Result& result, Colour colour) {
         text +=
             fmt::format("  {:<12}{}\n", label_of(note), wrapped(printable_lines(note.text), 14));
     }
+    text += cases_text(result);
     if (feedback.slice) {
         text += '\n' + slice_for_terminal(*feedback.slice, colour);
     }

@@ -7,48 +7,36 @@
 namespace espgrade {
 namespace {
 
-/// One text, so that it fits a cell of the CSV too.
-std::string doubt_names(const Standing& row) {
-    std::string names;
-    for (const Doubt doubt : row.all_doubts()) {
-        names.append(names.empty() ? "" : " ").append(name_of(doubt));
-    }
-    return names;
-}
-
-Json row_json(const Standing& row, const std::string& unit) {
+/// The fields that a CSV file has too.
+Json row_json(const Standing& row, const Standings& standings) {
     const std::optional<Speed> speed = row.speed();
     const std::optional<Verdict> verdict = row.verdict();
     const Json measured = speed ? Json(speed->value) : Json(nullptr);
     Json json{{"student", row.student()},
-              {"name", row.person.name.empty() ? Json(nullptr) : Json(row.person.name)},
+              {"name", text_or_null(row.person.name)},
               {"verdict", verdict ? Json(name_of(*verdict)) : Json(nullptr)},
               {"provisional", row.provisional},
               {"rank", or_null(row.rank)}};
     for (const PartStanding& part : row.parts) {
-        json[part.name] = or_null(part.points());
+        json[points_column(part.name)] = or_null(part.points());
     }
-    json.update(
-        {{"exam", or_null(row.exam)},
-         {"total", or_null(row.total())},
-         {"grade", row.grade ? Json(row.grade->word) : Json(nullptr)},
-         {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
-         {"outdated", row.is_outdated},
-         {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
-         {"doubts", doubt_names(row)},
-         {"team", row.person.team_name().empty() ? Json(nullptr) : Json(row.person.team_name())},
-         {"speed", row.ranked_speed ? Json(*row.ranked_speed) : measured},
-         {"measured_speed", measured},
-         {"unit", unit}});
+    if (lists_exam(standings)) {
+        json["exam"] = or_null(row.exam);
+    }
+    json.update({{"total", or_null(row.total())},
+                 {"grade", text_or_null(row.grade_word())},
+                 {"uncertainty", speed ? Json(speed->uncertainty) : Json(nullptr)},
+                 {"outdated", row.is_outdated},
+                 {"submission", row.best ? Json(row.best->submission) : Json(nullptr)},
+                 {"doubts", doubt_names(row.all_doubts())},
+                 {"team", text_or_null(row.person.team_name())},
+                 {"speed", row.ranked_speed ? Json(*row.ranked_speed) : measured},
+                 {"measured_speed", measured},
+                 {"unit", standings.unit}});
+    if (standings.has_slip_days) {
+        json.update({{"slip_days", row.slip_days}, {"slip_days_left", row.slip_days_left}});
+    }
     return json;
-}
-
-Json rows_json(const Standings& standings) {
-    Json rows = Json::array();
-    for (const Standing& row : standings.rows) {
-        rows.push_back(row_json(row, standings.unit));
-    }
-    return rows;
 }
 
 Cells row_cells(const Standing& row) {
@@ -61,32 +49,12 @@ Cells row_cells(const Standing& row) {
                 speed ? speed_text(row.ranked_speed.value_or(speed->value)) : "",
                 speed ? fmt::format("{:.2f}%", 100 * speed->uncertainty) : ""};
     for (const PartStanding& part : row.parts) {
-        cells.push_back(points_text(part.points()));
+        cells.push_back(part.is_shown() ? points_text(part.points()) : "");
     }
-    cells.insert(cells.end(), {row.exam ? points_text(row.exam) : "", points_text(row.total()),
-                               row.grade ? row.grade->word : ""});
+    cells.insert(cells.end(), {row.slip_days > 0 ? std::to_string(row.slip_days) : "",
+                               row.exam ? points_text(row.exam) : "", points_text(row.total()),
+                               row.grade_word()});
     return cells;
-}
-
-std::string footnotes(const Standings& standings) {
-    std::map<Doubt, std::vector<std::string_view>> students;
-    for (const Standing& row : standings.rows) {
-        for (const Doubt doubt : row.all_doubts()) {
-            students[doubt].push_back(row.student());
-        }
-    }
-    std::string text = fmt::format("\n{}\n", bonus_caveat);
-    for (const auto& [doubt, ids] : students) {
-        constexpr std::size_t most_named = 5;
-        const std::size_t named = std::min(ids.size(), most_named);
-        const std::string line =
-            fmt::format("* Provisional ({}{}): {}. To settle it: {}.",
-                        fmt::join(std::span(ids).first(named), ", "),
-                        named < ids.size() ? fmt::format(" and {} more", ids.size() - named) : "",
-                        about(doubt).explanation, about(doubt).remedy);
-        text += wrapped(printable(line), 2) + '\n';
-    }
-    return text;
 }
 
 std::string state_of(const Standing& row, std::string_view unit) {
@@ -105,7 +73,11 @@ std::string reason_for_change(const Standing& then, const Standing& now, std::st
     const auto is_same = [&](auto field) {
         return std::ranges::equal(then.parts, now.parts, {}, field, field);
     };
-    return is_same(&PartStanding::earned) || !is_same(&PartStanding::deadline)
+    const auto automatic_points = [](const PartStanding& part) {
+        return part.kind == PartKind::manual ? std::nullopt : part.earned;
+    };
+    return is_same(automatic_points) || !is_same(&PartStanding::deadline) ||
+                   then.slip_days != now.slip_days
                ? ""
                : "  the yardstick, a classmate's speed or the submission that counts has changed\n";
 }
@@ -124,6 +96,9 @@ std::string change_of(const Standing& then, const Standing& now, std::string_vie
         compare(now.parts[i].name, then.parts.at(i).points(), now.parts[i].points());
     }
     compare("exam", then.exam, now.exam);
+    if (then.slip_days != now.slip_days) {
+        changes.push_back(fmt::format("slip days {} → {}", then.slip_days, now.slip_days));
+    }
     // A colloquium does not count the exam.
     if (then.person.completion != now.person.completion) {
         compare("total", then.total(), now.total());
@@ -152,6 +127,43 @@ std::string all_points(const Standing& row) {
 
 } // namespace
 
+std::string points_column(const std::string& name) {
+    constexpr std::string_view fields =
+        " student name email verdict provisional rank points parts assignments exam total grade "
+        "uncertainty outdated submission doubts team speed measured_speed unit slip_days "
+        "slip_days_left ";
+    return fields.find(' ' + name + ' ') == std::string_view::npos ? name : name + "_points";
+}
+
+std::string doubt_names(const std::set<Doubt>& doubts) {
+    std::string names;
+    for (const Doubt doubt : doubts) {
+        names.append(names.empty() ? "" : " ").append(name_of(doubt));
+    }
+    return names;
+}
+
+std::string footnotes(const std::string& caveat, const DoubtedStudents& students) {
+    std::string text = caveat.empty() ? "" : caveat + '\n';
+    for (const auto& [doubt, ids] : students) {
+        constexpr std::size_t most_named = 5;
+        const std::size_t named = std::min(ids.size(), most_named);
+        const std::string line =
+            fmt::format("* Provisional ({}{}): {}. To settle it: {}.",
+                        fmt::join(std::span(ids).first(named), ", "),
+                        named < ids.size() ? fmt::format(" and {} more", ids.size() - named) : "",
+                        about(doubt).explanation, about(doubt).remedy);
+        text += wrapped(printable(line), 2) + '\n';
+    }
+    return text.empty() ? "" : '\n' + text;
+}
+
+bool lists_exam(const Standings& standings) {
+    return standings.has_exam() ||
+           (standings.grades &&
+            std::ranges::equal(standings.parts, default_parts(), {}, &Part::name, &Part::name));
+}
+
 std::string standings_table(const Standings& standings) {
     if (standings.rows.empty()) {
         return "Nothing has been graded yet.\n";
@@ -164,26 +176,45 @@ std::string standings_table(const Standings& standings) {
     }
     Cells header{"rank", "student", "name", "team", "verdict", printable(standings.unit), "±"};
     std::ranges::transform(standings.parts, std::back_inserter(header), &Part::name);
-    header.insert(header.end(), {"exam", "total", "grade"});
+    header.insert(header.end(), {"slip days", "exam", "total", "grade"});
     std::vector<Cells> lines{header};
     std::ranges::transform(standings.rows, std::back_inserter(lines), row_cells);
     text += (text.empty() ? "" : "\n\n") +
-            text_table(lines, "rllllrr" + std::string(standings.parts.size(), 'r') + "rrl");
-    return text + footnotes(standings);
+            text_table(lines, "rllllrr" + std::string(standings.parts.size(), 'r') + "rrrl");
+    DoubtedStudents doubted;
+    for (const Standing& row : standings.rows) {
+        for (const Doubt doubt : row.all_doubts()) {
+            doubted[doubt].push_back(row.student());
+        }
+    }
+    return text + footnotes(bonus_caveat(standings.parts), doubted);
 }
 
 std::string standings_csv(const Standings& standings) {
-    return objects_as_csv(row_json(blank_row(standings.parts), ""), rows_json(standings));
+    Json rows = Json::array();
+    for (const Standing& row : standings.rows) {
+        rows.push_back(row_json(row, standings));
+    }
+    return objects_as_csv(row_json(blank_row(standings.parts), standings), rows);
 }
 
-std::string standings_json(const Standings& standings) {
-    return json_text(
-               {{"device", standings.devices().empty() ? Json(nullptr) : Json(standings.devices())},
-                {"frozen", standings.frozen_at.has_value()},
-                {"rows", rows_json(standings)},
-                {"yardstick_speed", or_null(standings.yardstick_speed())},
-                {"unit", standings.unit}},
-               2) +
+std::string standings_json(const Standings& standings, const std::string& name) {
+    Json rows = Json::array();
+    for (const Standing& row : standings.rows) {
+        Json& json = rows.emplace_back(row_json(row, standings));
+        for (const PartStanding& part : row.parts) {
+            json["parts"][part.name] = or_null(part.points());
+        }
+        if (standings.grades) {
+            json["assignments"][name] = or_null(row.sum_of_parts());
+        }
+    }
+    return json_text({{"device", text_or_null(standings.devices())},
+                      {"frozen", standings.frozen_at.has_value()},
+                      {"rows", std::move(rows)},
+                      {"yardstick_speed", or_null(standings.yardstick_speed())},
+                      {"unit", standings.unit}},
+                     2) +
            '\n';
 }
 
@@ -210,9 +241,23 @@ std::string point_changes(const Standings& before, const Standings& after) {
     return text;
 }
 
-std::string changes_text(const Standings& before, const Standings& after) {
-    const std::string text = point_changes(before, after);
-    return text.empty() ? "Nobody's points change.\n" : text;
+std::string or_no_change(const std::string& changes) {
+    return changes.empty() ? "Nobody's points change.\n" : changes;
+}
+
+std::string exam_changes(std::span<const CourseRow> before, std::span<const CourseRow> after) {
+    std::map<std::string_view, std::optional<double>> earlier;
+    for (const CourseRow& row : before) {
+        earlier[row.student()] = row.exam;
+    }
+    std::string text;
+    for (const CourseRow& row : after) {
+        if (const std::optional<double> then = earlier[row.student()]; then != row.exam) {
+            text += fmt::format("{}: exam {} → {}\n", printable(row.student()), points_text(then),
+                                points_text(row.exam));
+        }
+    }
+    return text;
 }
 
 } // namespace espgrade

@@ -8,8 +8,13 @@
 namespace espgrade {
 namespace {
 
-void warn_of_override(const Standing& row, const PartStanding& part,
-                      std::vector<std::string>& warnings) {
+void warn_of_given_points(const Standing& row, const PartStanding& part,
+                          std::vector<std::string>& warnings) {
+    if (part.mark && part.mark->points > part.most_points) {
+        warnings.push_back(
+            fmt::format("{} has a mark of {:.1f} for {}, but the maximum is now {:g}",
+                        row.student(), part.mark->points, part.name, part.most_points));
+    }
     const std::optional<Decision>& ruling = part.ruling;
     if (!ruling) {
         return;
@@ -27,6 +32,19 @@ void warn_of_override(const Standing& row, const PartStanding& part,
 }
 
 } // namespace
+
+void warn_of_outcome(const StudentOutcome& row, const GradeRules& rules,
+                     std::vector<std::string>& warnings) {
+    if (row.exam > rules.exam_points) {
+        warnings.push_back(fmt::format("{} has {} exam points, but the maximum is now {:g}",
+                                       row.student(), points_text(row.exam), rules.exam_points));
+    }
+    const std::string too_few = "no grades are given, as even all points would not pass. Add the "
+                                "remaining assignments, or lower the points under [grades]";
+    if (row.lacks_assignments && std::ranges::count(warnings, too_few) == 0) {
+        warnings.push_back(too_few);
+    }
+}
 
 std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric) {
     std::vector<std::string> warnings;
@@ -46,12 +64,10 @@ std::vector<std::string> stale_record_warnings(const Standings& standings, const
             }
         }
         for (const PartStanding& part : row.parts) {
-            warn_of_override(row, part, warnings);
+            warn_of_given_points(row, part, warnings);
         }
-        if (row.exam > rubric.exam_points) {
-            warnings.push_back(fmt::format("{} has {} exam points, but the maximum is now {:g}",
-                                           row.student(), points_text(row.exam),
-                                           rubric.exam_points));
+        if (rubric.grades) {
+            warn_of_outcome(row, *rubric.grades, warnings);
         }
     }
     for (const std::string& team : placeholder_teams) {
@@ -63,17 +79,24 @@ std::vector<std::string> stale_record_warnings(const Standings& standings, const
     BonusRules configured = rubric.bonus_rules();
     configured.follows_fastest = standings.rules.follows_fastest;
     if (standings.rules != configured) {
-        warnings.emplace_back("[bonus] has changed since the ranking was made final, and has no "
-                              "effect until the freeze is withdrawn");
+        const Part* contest = contest_among(rubric.parts);
+        warnings.push_back(
+            fmt::format("{} has changed since the ranking was made final, and has no "
+                        "effect until the freeze is withdrawn",
+                        contest != nullptr ? '[' + contest->name + ']' : "the contest"));
     }
     return warnings;
 }
 
 std::string threshold_advice(const Standings& standings, const Rubric& rubric) {
+    const auto part = std::ranges::find(rubric.parts, PartKind::speed, &Part::kind);
+    if (part == rubric.parts.end() || part->most_points == 0) {
+        return "";
+    }
     const Score* fastest = nullptr;
     for (const Standing& row : standings.rows) {
         for (const Score& score : row.scores) {
-            if (efficiency_share(score.speeds) > 0) {
+            if (speed_share(*part, score.speeds) > 0) {
                 return "";
             }
             if (score.measurement && (fastest == nullptr || score.share() > fastest->share())) {
@@ -81,15 +104,16 @@ std::string threshold_advice(const Standings& standings, const Rubric& rubric) {
             }
         }
     }
-    if (fastest == nullptr || rubric.speed_points() == 0) {
+    if (fastest == nullptr) {
         return "";
     }
+    const RatedSpeed rated = speeds_for(*part, fastest->speeds.front()).front();
     return fmt::format(
-        "Nobody earns any of the {:g} efficiency points for speed: the fastest solution reaches "
-        "{:.1f}% of the yardstick, and the points start at {:.1f}%. To lower that, edit the "
-        "thresholds under [efficient] in course.toml; nothing has to be judged again.",
-        rubric.speed_points(), 100 * fastest->share(),
-        100 * fastest->speeds.front().scale.zero / fastest->speeds.front().yardstick);
+        "Nobody earns any of the {0:g} {1} points for speed: the fastest solution reaches "
+        "{2:.1f}% of the yardstick, and the points start at {3:.1f}%. To lower that, edit the "
+        "thresholds under [{1}] in the settings; nothing has to be judged again.",
+        part->most_points, part->name, 100 * fastest->share(),
+        100 * rated.scale.zero / rated.yardstick);
 }
 
 std::string capped_rule_advice(const Standings& standings) {
@@ -111,9 +135,9 @@ std::string capped_rule_advice(const Standings& standings) {
         return "";
     }
     return fmt::format(
-        "{} is far ahead of the yardstick, which costs classmates up to {:.1f} bonus "
-        "points. With rule = \"capped\" under [bonus], they would keep those.",
-        standings.rows.front().student(), most_gained);
+        "{0} is far ahead of the yardstick, which costs classmates up to {1:.1f} {2} "
+        "points. With rule = \"capped\" under [{2}], they would keep those.",
+        standings.rows.front().student(), most_gained, contest_among(standings.parts)->name);
 }
 
 } // namespace espgrade

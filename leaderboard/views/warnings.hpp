@@ -15,4 +15,9 @@ std::string capped_rule_advice(const Standings& standings);
 /// Empty unless something has been timed, and nobody is fast enough for any efficiency points.
 std::string threshold_advice(const Standings& standings, const Rubric& rubric);
 
+/// Adds the warnings about one student's exam and grade. stale_record_warnings has them too, if the
+/// standings have grades.
+void warn_of_outcome(const StudentOutcome& row, const GradeRules& rules,
+                     std::vector<std::string>& warnings);
+
 } // namespace espgrade

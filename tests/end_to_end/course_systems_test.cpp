@@ -44,7 +44,8 @@ protected:
     std::map<std::string, Words> sources_in(const std::string& download) {
         std::map<std::string, Words> names;
         for (const Submission& submission :
-             read_delivery({{desk / download}}, read_course(desk / ""),
+             read_delivery({{desk / download}}, read_assignment(desk / ""),
+                           read_course(desk / "").encoding,
                            Store(desk / database_file_name).history())
                  .submissions) {
             std::ranges::transform(submission.sources,
@@ -271,8 +272,9 @@ TEST_F(MasarykIs, HeadersAreFoundUnderWhatWasAddedToTheirNames) {
             desk.write(fmt::format("d/{}{}{}.h", before, header, after), header);
         }
     }
-    const Delivery delivery = read_delivery({{desk / "d"}}, read_course(desk / ""),
-                                            Store(desk / database_file_name).history());
+    const Delivery delivery =
+        read_delivery({{desk / "d"}}, read_assignment(desk / ""), read_course(desk / "").encoding,
+                      Store(desk / database_file_name).history());
     ASSERT_EQ(delivery.submissions.size(), 3);
     for (const Submission& submission : delivery.submissions) {
         ASSERT_EQ(submission.sources.size(), 4) << submission.student;

@@ -66,12 +66,12 @@ TEST_F(Devices, AFreezeEndsTheTimingOfCloseRanksOnEach) {
     }
     const auto unsettled = [&] {
         const CourseView view({desk / ""});
-        return unsettled_timings(
-                   standings_in(machine_at({Target::gpu, "A"},
-                                           settings_digest(view.course.assignment), view.history)
-                                    .setup,
-                                view.history, view.course.assignment.rubric),
-                   {0.02})
+        return unsettled_timings(standings_in(machine_at({Target::gpu, "A"},
+                                                         settings_digest(view.one().assignment),
+                                                         view.one().history)
+                                                  .setup,
+                                              view.one().history, view.one().assignment.rubric),
+                                 {0.02})
             .size();
     };
     EXPECT_EQ(unsettled(), 2);

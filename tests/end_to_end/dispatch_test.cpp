@@ -73,9 +73,9 @@ TEST(Bundles, AreSharedOutAmongLocalCards) {
             {make_submission(student, read_sources(desk / (student + ".cpp")), 0)});
     }
     const fs::path folder = desk / "";
-    const Platform first(course.assignment, {.card = "GPU-one"});
-    const auto runner =
-        local_runner({folder, course, store}, first, {"GPU-two"}, {{}, [](std::string_view) {}});
+    const Platform first(course.chosen(""), {.card = "GPU-one"});
+    const auto runner = local_runner({folder, course, course.chosen(""), store}, first, {"GPU-two"},
+                                     {{}, [](std::string_view) {}});
     judge_all(*runner, store, store.history().submissions, 4);
     EXPECT_THAT(desk.must({"report", "a"}).out,
                 testing::AllOf(HasSubstr("accepted"), HasSubstr("GPU-one")));

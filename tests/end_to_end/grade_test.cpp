@@ -72,7 +72,7 @@ TEST(Grade, ChecksTheMapsOfExtraRounds) {
     const Desk desk;
     desk.write("course.toml", course_with_extra_calls());
     desk.write("shared/empty", "");
-    Judge judge(read_course(desk / "").assignment);
+    Judge judge(read_assignment(desk / ""));
     judge.platform.sandbox.allow_reading(desk / "shared");
     const std::string tires = erratic_solution(
         fmt::format(R"(if (access("{}", F_OK) == 0) return;)", (desk / "shared/tired").string()));
@@ -119,7 +119,7 @@ TEST(Grade, RunsAloneWhatRanOutOfTimeAmongOthers) {
 
     // This one is slow only while the file, which stands for a neighbour, is there.
     desk.write("shared/neighbour", "");
-    Judge judge(read_course(desk / "").assignment);
+    Judge judge(read_assignment(desk / ""));
     judge.platform.sandbox.allow_reading(desk / "shared");
     const std::string crowded = cpu_solution(
         "if (access(\"" + (desk / "shared/neighbour").string() + "\", F_OK) == 0) sleep(15);");

@@ -1,5 +1,6 @@
 // Runs what the manual tells its readers to type.
 #include "harness/course/course_file.hpp"
+#include "harness/course/course_template.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/zip.hpp"
@@ -98,6 +99,45 @@ TEST_F(Guides, ForInstructors) {
     }
 }
 
+TEST_F(Guides, ForACourseOfLabs) {
+    const auto sample = [](const char* name) {
+        return read_file(data_folder() / "reference/vector-sum/samples" / name, mebibyte);
+    };
+    desk.write("students.csv", "id,name\n001,Ann A\n002,Bob B\n003,Cy C\n");
+    desk.write("teams.csv", code_in("labs.md", "csv"));
+    desk.write("lab1.zip", zip_of({{"001.cu", sample("one-element-a-thread.cu")},
+                                   {"003.cu", sample("blocks-rounded-down.cu")}}));
+    desk.write("lab2.zip", zip_of({{"001.cpp", sample("all-cores.cpp")}, {"003.cpp", "broken"}}));
+    desk.write("project.zip",
+               zip_of({{"002/kernel.cpp", cpu_solution()}, {"003/kernel.cpp", "broken"}}));
+    desk.write("lab1-times.csv", "id,time\n001,2021-02-08\n003,2021-02-01\n");
+    desk.write("lab2-times.csv", "id,time\n001,2021-02-01\n003,2021-02-01\n");
+    desk.write("project-times.csv", "id,time\n002,2021-04-01\n003,2021-04-01\n");
+    desk.write("marks.csv", "id,points\n003,4\n");
+    desk.write("gradebook.csv",
+               "Student,ID,Section,Lab 1 (1),Lab 2 (2),Project (3)\n\"B, Bob\",2,X,,,\n");
+    // Each block starts with its file's name. Its dates have to be past, and its timings quick.
+    for (const CodeBlock& block : blocks_in("labs.md")) {
+        if (block.language == "toml") {
+            const std::string file = first_group(block.text, "^# (.*)");
+            const std::string text = replace_all(block.text, "= 2027-", "= 2021-");
+            desk.write("settings/" + file,
+                       contains(file, "project")
+                           ? tiny_course("cpu", replace_all(text, "track = \"cpu\"", ""))
+                       : contains(file, "lab2") ? text + "[timing]\ndrift = 1000"
+                                                : text);
+        }
+    }
+    run_script(replace_all(code_in("labs.md", "sh"), "espgrade assignment list",
+                           "cp -r ../settings/. .\nespgrade assignment list"));
+    auto rows = desk.rows({"--course", "parallel-2027"});
+    EXPECT_EQ(rows["001"]["assignments"]["lab1"], 10);
+    EXPECT_EQ(rows["001"]["slip_days_left"], 1);
+    EXPECT_EQ(rows["002"]["grade"], "B");
+    EXPECT_THAT(desk.read("filled.csv"), HasSubstr("X,0,0,38\n"));
+    EXPECT_THAT(desk.read("parallel-2028/assignments/lab1.toml"), HasSubstr("opens = 2022-01-24"));
+}
+
 TEST_F(Guides, ForAuthorsOfTasks) {
     const std::string page = "writing-a-task.md";
     run_script(replace_all(code_in(page, "sh"), "espgrade task verify", ": "));
@@ -140,7 +180,7 @@ TEST_F(Guides, ForSeveralMachines) {
 
 TEST_F(Guides, NameEveryKeyAndCommand) {
     desk.write("course.toml", code_in("course-toml.md", "toml"));
-    EXPECT_EQ(read_course(desk / "").assignment.cases.checked.back().name, "mine");
+    EXPECT_EQ(read_assignment(desk / "").cases.checked.back().name, "mine");
     const auto expect_named = [](const std::string& text, const char* pattern, const char* page) {
         int count = 0;
         for (const std::string_view line : split(text, '\n')) {
@@ -151,7 +191,7 @@ TEST_F(Guides, NameEveryKeyAndCommand) {
         }
         EXPECT_GT(count, 20) << page;
     };
-    expect_named(course_template(default_course(Track::cuda)), R"(^(?:# )?(\w+) = )",
+    expect_named(course_template(default_assignment(Track::cuda)), R"(^(?:# )?(\w+) = )",
                  "course-toml.md");
     expect_named(desk.must({"manual"}).out, R"(^\.SS (\w+))", "commands.md");
 }

@@ -247,9 +247,9 @@ TEST(StarterKit, CarriesTheGradersArchitectureAndStandard) {
     ASSERT_EQ(course.on(grader, {"grade", "class"}).status, 0);
     course.must({"starter", "kit"});
     for (const char* kit : {"early", "kit"}) {
-        const Course carried = read_course(course / kit);
-        EXPECT_EQ(carried.assignment.architecture, 70) << kit;
-        EXPECT_EQ(carried.assignment.standard, "c++17") << kit;
+        const Assignment carried = read_assignment(course / kit);
+        EXPECT_EQ(carried.architecture, 70) << kit;
+        EXPECT_EQ(carried.standard, "c++17") << kit;
     }
     EXPECT_THAT(course.read("kit/ASSIGNMENT.md"), HasSubstr("as C++17, for sm_70"));
     EXPECT_THAT(course.read("kit/Makefile"), HasSubstr("-std=c++17"));
@@ -268,12 +268,12 @@ TEST(StarterKit, CarriesTheGradersArchitectureAndStandard) {
 
 TEST(CudaDialect, FollowsTheGraderAsFarAsToolkitAndCardAllow) {
     const auto flags = [](std::optional<int> wanted, std::set<int> supported, int card) {
-        Course course;
-        course.assignment.architecture = wanted;
+        Assignment assignment;
+        assignment.architecture = wanted;
         const CudaToolkit toolkit{.version = "12.4", .architectures = std::move(supported)};
         const auto gpu =
             card == 0 ? std::nullopt : std::optional(espgrade::Gpu{.architecture = card});
-        return join(cuda_dialect(course.assignment, toolkit, gpu).architecture_flags(), " ");
+        return join(cuda_dialect(assignment, toolkit, gpu).architecture_flags(), " ");
     };
     EXPECT_EQ(flags(70, {61, 70, 89, 90}, 0), "-arch=sm_70");
     EXPECT_EQ(flags(70, {75, 89, 90}, 0), "-arch=sm_75");
@@ -302,13 +302,15 @@ TEST(CudaDialect, OfAnOldCardRefusesNewerInstructionsAtHome) {
 
 TEST(CudaDialect, HoldsOnTheEmulatorWithoutNvcc) {
     const Course course = parse_course(
-        tiny_course("cuda", "build = { standard = 'c++17', architecture = 'sm_70' }"), ".");
+        {{course_file_name,
+          tiny_course("cuda", "build = { standard = 'c++17', architecture = 'sm_70' }")}},
+        ".");
     const std::string right = read_file(data_folder() / "tests/styles/inline-ptx.cu", mebibyte);
     const auto verdict = [&](const std::string& first_lines) {
         return emulated({{"k.cu", first_lines + right},
                          {"potential.h",
                           read_file(data_folder() / "tests/styles/potential.h", mebibyte)}},
-                        Nvcc::absent, course.assignment)
+                        Nvcc::absent, course.chosen(""))
             .verdict;
     };
     EXPECT_EQ(verdict("#include <cooperative_groups.h>\n#include "

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 TEST(Keepers, ThatDieCostOnlyTheTimingInHand) {
     const Desk desk;
     desk.write("course.toml", tiny_course("cpu"));
-    const Assignment assignment = read_course(desk / "").assignment;
+    const Assignment assignment = read_assignment(desk / "");
     const Platform platform(assignment, {});
     const std::vector<Job> jobs(3, {{{"kernel.cpp", cpu_solution("usleep(20000);")}}});
     std::vector<Verdict> verdicts;

@@ -37,7 +37,7 @@ protected:
                 "working = {{ deadline = 1970-01-15 }}\nefficient = {{ deadline = 1970-01-25 }}\n"
                 "bonus = {{ deadline = 1970-02-05, rule = '{}', tie_share = {} }}\n",
                 GetParam() % 2 == 0 ? "capped" : "proportional", tie_share));
-        return read_course(desk / "").assignment;
+        return read_assignment(desk / "");
     }
 
     int below(int limit) { return static_cast<int>(random() % static_cast<unsigned>(limit)); }
@@ -86,7 +86,7 @@ protected:
         };
         const auto outcome = [&](RegradeMode mode) {
             SimulatedMachine same_luck = gpu;
-            return table_of(store_regrade(desk / "", run_results, mode, stay_quiet,
+            return table_of(store_regrade(store, run_results, mode, stay_quiet,
                                           [&](Store& used) { same_luck.settle(used); }));
         };
         const std::string before = table_of(store.history());
@@ -252,7 +252,7 @@ protected:
     static Rows rows_of(const Desk& course) {
         Rows rows;
         for (const Standing& row :
-             current_standings(history_of(course), read_course(course / "").assignment, "").rows) {
+             current_standings(history_of(course), read_assignment(course / ""), "").rows) {
             rows[row.student()] = row;
         }
         return rows;

@@ -76,22 +76,20 @@ TEST_P(ReleasedCourse, KeepsEveryStoredFact) {
 
 TEST_P(ReleasedCourse, HasATemplateThatStillMeansTheSame) {
     desk.write("course.toml", released_text(fs::path(GetParam()) / "template.toml"));
-    const Course course = read_course(desk / "");
-    EXPECT_THAT(
-        released_text("digests.txt"),
-        HasSubstr(fmt::format("{} settings {}\n", GetParam(), settings_digest(course.assignment))));
-    EXPECT_EQ(settings_digest(course.assignment),
-              settings_digest(default_assignment(course.assignment.track)));
-    EXPECT_EQ(course.assignment.rubric.bonus_rule, BonusRule::proportional);
+    const Assignment assignment = read_assignment(desk / "");
+    EXPECT_THAT(released_text("digests.txt"), HasSubstr(fmt::format("{} settings {}\n", GetParam(),
+                                                                    settings_digest(assignment))));
+    EXPECT_EQ(settings_digest(assignment), settings_digest(default_assignment(assignment.track)));
+    EXPECT_EQ(assignment.rubric.bonus_rule, BonusRule::proportional);
 }
 
 // Each line of digests.txt is the digest of the atoms of a case's first two variants.
 TEST_P(ReleasedCourse, GetsTheSameAtomsFromTheSameSeeds) {
     std::string lines;
-    const Course course = default_course(Track::cpu);
-    const Platform platform(course.assignment, {});
-    TaskProgram program(platform, course.assignment.limits);
-    Assignment as_released = default_assignment(read_course(desk / "").assignment.track);
+    const Assignment assignment = default_assignment(Track::cpu);
+    const Platform platform(assignment, {});
+    TaskProgram program(platform, assignment.limits);
+    Assignment as_released = default_assignment(read_assignment(desk / "").track);
     as_released.cases.added.clear();
     for (const Case& test_case : all_cases(as_released)) {
         Words variants;

@@ -80,7 +80,7 @@ TEST(SpeedPoints, ThresholdsComeFromTheTaskOnlyThroughInit) {
         for (const auto& [track, settings] : built_in_task(name)->tracks) {
             const std::string folder = name + std::string(name_of(track));
             desk.must({"init", folder, "--task", name, "--track", std::string(name_of(track))});
-            const Threshold copied = read_course(desk / folder).assignment.rubric.threshold;
+            const Threshold copied = read_assignment(desk / folder).rubric.threshold;
             EXPECT_EQ(copied.zero_share, settings.threshold.zero_share) << folder;
             EXPECT_EQ(copied.full_share, settings.threshold.full_share) << folder;
             EXPECT_EQ(copied.full_share == 0.75 && copied.zero_share == 0.5, name == "coulomb")
@@ -88,7 +88,7 @@ TEST(SpeedPoints, ThresholdsComeFromTheTaskOnlyThroughInit) {
         }
     }
     desk.write("course.toml", "task = 'savings'");
-    EXPECT_EQ(read_course(desk / "").assignment.rubric.threshold.zero_share, 0.5);
+    EXPECT_EQ(read_assignment(desk / "").rubric.threshold.zero_share, 0.5);
 }
 
 TEST(ClassThresholds, AreRemarkedOnWhenNobodyReachesThem) {

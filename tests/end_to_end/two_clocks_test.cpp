@@ -19,7 +19,7 @@ class TwoClocks : public testing::Test {
 protected:
     TwoClocks() {
         desk.write("course.toml", "");
-        assignment = read_course(desk / "").assignment;
+        assignment = read_assignment(desk / "");
         grade(ClockKind::host, {{"a", 900}, {"b", 850}, {"c", 800}});
     }
 
@@ -133,8 +133,9 @@ TEST_F(TwoClocks, KeepOutWhoeverFailsTheNewTimingAndAskNoMore) {
 
 TEST_F(TwoClocks, FollowAFreeze) {
     desk.must({"freeze"});
-    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
-                                                store.history(), {}, SeriesOrder::interleaved));
+    write_bundle(desk / "job.json",
+                 make_bundle({desk / "", read_course(desk / ""), assignment, store},
+                             store.history(), {}, SeriesOrder::interleaved));
     EXPECT_THAT(read_bundle(desk / "job.json").frozen_methods.without_keeper,
                 testing::ElementsAre("Test GPU"));
 
@@ -165,8 +166,9 @@ TEST_F(TwoClocks, KeepTheMethodOfAFreeze) {
     desk.must({"freeze"});
     EXPECT_EQ(grade(ClockKind::card), 0);
     EXPECT_EQ(ranks(), "a1b2c4d3");
-    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
-                                                store.history(), {}, SeriesOrder::interleaved));
+    write_bundle(desk / "job.json",
+                 make_bundle({desk / "", read_course(desk / ""), assignment, store},
+                             store.history(), {}, SeriesOrder::interleaved));
     const TimingPlan plan =
         as_timed_on(machine(), assignment, read_bundle(desk / "job.json").frozen_methods).timing;
     EXPECT_FALSE(plan.forgives_habits);
@@ -174,8 +176,9 @@ TEST_F(TwoClocks, KeepTheMethodOfAFreeze) {
 }
 
 TEST_F(TwoClocks, DoNotMakeANewerBundleReadable) {
-    write_bundle(desk / "job.json", make_bundle({desk / "", read_course(desk / ""), store},
-                                                store.history(), {}, SeriesOrder::interleaved));
+    write_bundle(desk / "job.json",
+                 make_bundle({desk / "", read_course(desk / ""), assignment, store},
+                             store.history(), {}, SeriesOrder::interleaved));
     Json bundle = Json::parse(desk.read("job.json"));
     bundle["bundle"] = 3; // Result files have this version.
     desk.write("job.json", bundle.dump());
@@ -193,7 +196,7 @@ TEST(Samples, OfEarlierReleasesAreOfTheFirstMethod) {
 
 TEST_F(TwoClocks, AreBothOpenAfterAFreezeWithoutEntrants) {
     desk.write("course.toml", "bonus = { deadline = 2020-01-01 }");
-    assignment = read_course(desk / "").assignment;
+    assignment = read_assignment(desk / "");
     for (const char* submission : {"1", "2", "3"}) {
         desk.must({"void", submission, "--reason", "a trial"});
     }

@@ -33,7 +33,7 @@ protected:
         constexpr int rounds = 3;
         desk.write("course.toml",
                    "task = 'vector-sum'\ncases.timed = [{ name = 'timed', n = 5000000 }]");
-        TimingRig rig(read_course(desk / "").assignment, Inputs::repeated);
+        TimingRig rig(read_assignment(desk / ""), Inputs::repeated);
         const std::vector<std::pair<std::string, std::string>> ways(bodies.begin(), bodies.end());
         std::vector<Module> modules(ways.size());
         for_each_parallel(ways.size(), usable_cores(), [&](std::size_t i) {

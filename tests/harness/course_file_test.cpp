@@ -1,4 +1,5 @@
 #include "harness/course/course_file.hpp"
+#include "harness/course/course_template.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/program.hpp"
@@ -15,44 +16,48 @@ Course course_from(std::string_view text) {
     return read_course(desk / "");
 }
 
+Assignment assignment_from(std::string_view text) { return course_from(text).chosen(""); }
+
 /// Every setting that is not in the digest, but for the bonus rule, which `init` sets on purpose.
 std::string other_settings(const Course& course) {
-    const auto& [title, encoding, slurm, site, server, assignment] = course;
-    const auto& [name, task, task_setting, task_folder, why_task_is_stored, track, opencl_device,
-                 flags, architecture, standard, cases, molecules, limits, sanitizer, timing,
-                 rubric] = assignment;
+    const auto& [title, encoding, calendar, grades, slurm, site, server, assignments] = course;
+    const Assignment& own = assignments.at(0);
+    const TimingPlan& timing = own.timing;
+    const Rubric& rubric = own.rubric;
     return fmt::format(
-        "{}", std::tuple(title, task_setting, opencl_device, encoding, timing.processes,
-                         timing.steady_share, timing.extra.count(), timing.drift,
-                         timing.allow_other_programs, timing.card_bytes, timing.grading_device,
-                         rubric.most_points(PartKind::correct), rubric.speed_points(),
-                         rubric.most_points(PartKind::contest), rubric.threshold.full_share,
-                         rubric.threshold.zero_share, rubric.threshold.full_speed.has_value(),
-                         rubric.machines.size(), rubric.tie_share, rubric.calendar.text(0),
-                         rubric.has_deadlines(), rubric.grace_minutes, rubric.late_points_per_day,
-                         rubric.exam_points, rubric.bands, rubric.colloquium_points,
-                         slurm.partition, slurm.account, slurm.gres, slurm.cores, slurm.minutes,
-                         slurm.submissions_per_task, slurm.options, name_of(site.naming), site.top,
-                         site.left_out, site.url, server.url, server.hand_ins_per_day,
-                         server.trials_per_day, server.idle.count(), server.user_header,
-                         server.proxies, server.staff));
+        "{}",
+        std::tuple(
+            title, own.name, own.task_setting, own.opencl_device, own.trusts_emulator,
+            own.further_files, encoding, timing.processes, timing.steady_share,
+            timing.extra.count(), timing.drift, timing.allow_other_programs, timing.card_bytes,
+            timing.grading_device, mapped<double>(rubric.parts, &Part::most_points),
+            rubric.threshold.full_share, rubric.threshold.zero_share,
+            rubric.threshold.full_speed.has_value(), rubric.machines.size(), rubric.tie_share,
+            calendar.text(0), rubric.has_deadlines(), rubric.late.grace_minutes,
+            rubric.late.points_per_day, rubric.late.slip_days, grades.exam_points,
+            mapped<double>(grades.bands, &GradeBand::least_points), grades.colloquium_points,
+            slurm.partition, slurm.account, slurm.gres.value_or("-"), slurm.cores, slurm.minutes,
+            slurm.submissions_per_task, slurm.options, name_of(site.naming), site.top,
+            site.left_out, site.url, server.url, own.quotas.hand_ins, own.quotas.trials,
+            server.idle.count(), server.user_header, server.proxies, server.staff));
 }
 
 TEST(CourseFile, TheTemplateStatesTheDefaults) {
     for (const Track track : {Track::cuda, Track::cpu, Track::opencl}) {
-        EXPECT_EQ(settings_digest(course_from(course_template(default_course(track))).assignment),
+        EXPECT_EQ(settings_digest(assignment_from(course_template(default_assignment(track)))),
                   settings_digest(default_assignment(track)));
-        EXPECT_EQ(other_settings(course_from(course_template(default_course(track)))),
-                  other_settings(default_course(track)));
+        EXPECT_EQ(other_settings(course_from(course_template(default_assignment(track)))),
+                  other_settings(course_from(fmt::format("track = '{}'", name_of(track)))));
     }
 }
 
 TEST(CourseFile, TakesAnArchitectureAndAStandardForCuda) {
-    const Course course = course_from("build = { architecture = 'sm_70', standard = 'c++17' }");
-    EXPECT_EQ(course.assignment.architecture, 70);
-    EXPECT_NE(settings_digest(course.assignment), settings_digest(course_from("").assignment));
-    EXPECT_EQ(settings_digest(course_from("timing.card_mib = 4096").assignment),
-              settings_digest(course_from("").assignment));
+    const Assignment assignment =
+        assignment_from("build = { architecture = 'sm_70', standard = 'c++17' }");
+    EXPECT_EQ(assignment.architecture, 70);
+    EXPECT_NE(settings_digest(assignment), settings_digest(assignment_from("")));
+    EXPECT_EQ(settings_digest(assignment_from("timing.card_mib = 4096")),
+              settings_digest(assignment_from("")));
     for (const char* wrong :
          {"build.architecture = '7.0'", "build.architecture = 'sm_'", "build.standard = 'c++23'",
           "track = 'cpu'\nbuild.standard = 'c++17'", "timing.card_mib = -1"}) {
@@ -80,7 +85,7 @@ TEST(CourseFile, NamesTheLineAndTheCause) {
           {"[serve]\nurl = 'gpu.example.edu'", "an address such as"},
           {"[serve]\nuser_header = 'X-User'", "needs `proxies`"},
           {"[serve]\nproxies = ['localhost']", "IP addresses"},
-          {"[cases]\ntimed = []", "one or more"},
+          {"[cases]\nchecked = []", "one or more"},
           {"[cases]\nmolecules = [\"absent.pqr\"]", "absent.pqr"}}) {
         EXPECT_THAT([input = text] { course_from(input); },
                     testing::ThrowsMessage<InputError>(testing::HasSubstr(cause)));
@@ -94,17 +99,19 @@ TEST(CourseFile, GivesStudentsOnlyTheServersAddress) {
         "serve = { url = 'https://a.example/gpu/', staff = ['teacher'], proxies = ['0::1'] }");
     const Course course = read_course(desk / "");
     EXPECT_EQ(course.server.proxies, Words{"::1"});
-    const ServerSettings in_kit = course_from(public_course_text(desk / "", course)).server;
+    const ServerSettings in_kit =
+        course_from(public_course_text(desk / "", course, course.chosen(""))).server;
     EXPECT_EQ(in_kit.url, "https://a.example/gpu");
     EXPECT_TRUE(in_kit.staff.empty());
-    EXPECT_THAT(assignment_sheet(course), testing::HasSubstr("At <https://a.example/gpu>"));
+    EXPECT_THAT(assignment_sheet(course, course.chosen("")),
+                testing::HasSubstr("At <https://a.example/gpu>"));
 }
 
 TEST(CourseFile, OnlyWhatCanChangeAResultOutdatesIt) {
-    const std::string usual = settings_digest(course_from("").assignment);
-    EXPECT_EQ(settings_digest(course_from("[bonus]\npoints = 5").assignment), usual);
-    EXPECT_NE(settings_digest(course_from("[build]\nflags = [\"-O2\"]").assignment), usual);
-    EXPECT_NE(settings_digest(course_from("[limits]\nthreads = 9").assignment), usual);
+    const std::string usual = settings_digest(assignment_from(""));
+    EXPECT_EQ(settings_digest(assignment_from("[bonus]\npoints = 5")), usual);
+    EXPECT_NE(settings_digest(assignment_from("[build]\nflags = [\"-O2\"]")), usual);
+    EXPECT_NE(settings_digest(assignment_from("[limits]\nthreads = 9")), usual);
 }
 
 } // namespace

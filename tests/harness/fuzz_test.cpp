@@ -48,7 +48,7 @@ TEST(Fuzz, Tables) {
             people_in(table, roster, ignore);
             if (kind == Dialect::moodle) {
                 times_in(table, roster, {}, ignore);
-                exam_attempts_in(table, roster, {}, ignore);
+                exam_attempts_in(table, roster, 50, ignore);
             }
         });
     }
@@ -59,7 +59,9 @@ TEST(Fuzz, Archives) {
          zip_of({{"A_1_assignsubmission_file/a.zip", zip_of({{"kernel.cu", "#include \"u.h\""}})},
                  {"b_LATE_2_3_kernel.cu", "x"},
                  {"c/kernel.cu", "y"}}),
-         [](const fs::path& path) { read_delivery({{path}}, default_course(Track::cuda), {}); });
+         [](const fs::path& path) {
+             read_delivery({{path}}, default_assignment(Track::cuda), "", {});
+         });
 }
 
 TEST(Fuzz, Molecules) {

@@ -18,7 +18,7 @@ protected:
     /// Each student's sources, joined.
     Texts read(const std::string& name) {
         options.paths = {desk / name};
-        delivery = read_delivery(options, course, history);
+        delivery = read_delivery(options, assignment, encoding, history);
         remarks = join(delivery.remarks, "\n");
         Texts texts;
         for (const Submission& submission : delivery.submissions) {
@@ -36,7 +36,8 @@ protected:
     }
 
     Desk desk;
-    Course course = default_course(Track::cuda);
+    Assignment assignment = default_assignment(Track::cuda);
+    std::string encoding;
     History history;
     DeliveryOptions options;
     Delivery delivery;
@@ -90,8 +91,8 @@ TEST_F(Downloads, OfNamesakesAreToldApartByTheWorksheet) {
 
 TEST_F(Downloads, OfCanvasAreOnTimeUnlessLate) {
     history.roster = Roster({{"1", "1", "Jan Novák"}, {.student = "2", .canvas_id = "92"}});
-    course.assignment.rubric.parts[0].deadline = 100;
-    course.assignment.rubric.parts[1].deadline = 200;
+    assignment.rubric.parts[0].deadline = 100;
+    assignment.rubric.parts[1].deadline = 200;
     const std::vector<std::pair<std::string, std::string>> files{
         {"novakjan_91_5_kernel-1.cu", "#include \"u.h\"\n"},
         {"novakjan_91_6_u-1.h", "u"},

@@ -64,7 +64,7 @@ TEST(Tables, NameEachBadRow) {
 TEST(Tables, ReadExamPoints) {
     const Roster roster(people_from("id,name\n007,Jan\n8,Eva\n"));
     const auto attempts = [&](const char* text) {
-        return exam_attempts_in({text, "exam"}, roster, {}, [](std::string_view) {});
+        return exam_attempts_in({text, "exam"}, roster, 50, [](std::string_view) {});
     };
     EXPECT_THAT(attempts("Points;ID\n12,5;7\n;8\n"),
                 testing::ElementsAre(ExamAttempt{"007", 12.5, "7"}));
@@ -80,7 +80,7 @@ protected:
 
     Attempts exam(const std::string& text) {
         Attempts attempts;
-        for (const ExamAttempt& attempt : exam_attempts_in({text, "exam"}, roster, {}, warn)) {
+        for (const ExamAttempt& attempt : exam_attempts_in({text, "exam"}, roster, 50, warn)) {
             attempts.emplace_back(attempt.student, attempt.points);
         }
         return attempts;
@@ -176,7 +176,7 @@ TEST_F(Lists, KeepNamesakesApart) {
     EXPECT_THAT([&] { people_from("name,Kennung\nWei Lin,222", canvas); },
                 refusal("If the column 'Kennung' holds ids"));
     EXPECT_THAT(
-        [&] { exam_attempts_in({"name,Kennung,points\nWei Lin,222,5", "exam"}, canvas, {}, warn); },
+        [&] { exam_attempts_in({"name,Kennung,points\nWei Lin,222,5", "exam"}, canvas, 50, warn); },
         refusal("looks like another id"));
     EXPECT_EQ(people_from("name,Kennung\nWei Lin,111", canvas).at(0).student, "111");
     EXPECT_EQ(people_from("name,email\nWei Lin,lin1@example.org", canvas).at(0).student, "111");

@@ -152,8 +152,8 @@ TEST_F(Promises, AfterAFreezeAChangeTouchesOnlyItsStudent) {
 TEST(Standings, TellsOfAChangeInTheTasksUnit) {
     const Rubric rubric{.unit = "GB/s"};
     const espgrade::Setup setup{"gpu", ""};
-    EXPECT_THAT(changes_text(standings_in(setup, history_of({{1, 500}}), rubric),
-                             standings_in(setup, history_of({{1, 500}, {1, 900}}), rubric)),
+    EXPECT_THAT(point_changes(standings_in(setup, history_of({{1, 500}}), rubric),
+                              standings_in(setup, history_of({{1, 500}, {1, 900}}), rubric)),
                 testing::HasSubstr("is accepted at 900 GB/s"));
 }
 

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 std::string found_in(const std::vector<FormPart>& parts) {
     try {
         Words names;
-        for (const SourceFile& file : upload_in(parts, default_course(Track::cpu)).sources) {
+        for (const SourceFile& file : upload_in(parts, default_assignment(Track::cpu)).sources) {
             names.push_back(file.name);
         }
         return join(names, " ");
@@ -71,9 +71,10 @@ TEST(Forms, FindsTheSolutionOrSaysWhyNot) {
                 HasSubstr("over 32 MiB"));
     EXPECT_THAT(found_in({{"file", "a.cpp", std::string(5 * mebibyte, ' ')}}),
                 HasSubstr("over the limit of 4 MiB"));
-    EXPECT_EQ(upload_in({{"file", "a.cpp", "ab"}, {"file", "b.h", "c"}}, default_course(Track::cpu))
-                  .sha256,
-              "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    EXPECT_EQ(
+        upload_in({{"file", "a.cpp", "ab"}, {"file", "b.h", "c"}}, default_assignment(Track::cpu))
+            .sha256,
+        "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
 }
 
 TEST(Forms, ReadsOrRefusesDamagedOnes) {
@@ -82,7 +83,7 @@ TEST(Forms, ReadsOrRefusesDamagedOnes) {
         multipart_request("/", {{"key", "", "k"},
                                 {"file", "p/kernel \"2\".cpp", "#include \"own.h\""},
                                 {"file", "more.zip", zip}});
-    const Course course = default_course(Track::cpu);
+    const Assignment assignment = default_assignment(Track::cpu);
     Random random(1);
     int read = 0;
     const int rounds = fuzz_rounds(2000);
@@ -92,7 +93,7 @@ TEST(Forms, ReadsOrRefusesDamagedOnes) {
         try {
             const std::vector<FormPart> parts =
                 parts_in(round % 8 == 0 ? damaged(type, random) : type, body);
-            read += upload_in(parts, course).sources.empty() ? 0 : 1;
+            read += upload_in(parts, assignment).sources.empty() ? 0 : 1;
         } catch (const InputError& error) {
             EXPECT_STRNE(error.what(), "");
         }

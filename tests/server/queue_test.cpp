@@ -110,10 +110,10 @@ TEST_F(Queue, TakesStoredWorkOnceAndAfterAllUploads) {
 }
 
 TEST_F(Queue, CountsQuotasByTheCoursesDays) {
-    Course course;
-    Calendar& calendar = course.assignment.rubric.calendar =
+    Assignment assignment;
+    Calendar& calendar = assignment.rubric.calendar =
         Calendar::of_zone("Europe/Prague").value_or(Calendar());
-    const Quota quota(ReceiptKind::trial, course,
+    const Quota quota(ReceiptKind::trial, assignment,
                       calendar.time_of(absl::CivilSecond(2027, 3, 28, 0, 30, 0)));
     EXPECT_EQ(calendar.text(quota.start), "2027-03-28 00:00:00 CET");
     EXPECT_EQ(quota.end - quota.start, 23 * 3600);
@@ -137,7 +137,7 @@ TEST(SecretInputs, ReachNoPartOfAnyVerdict) {
         }
         for (const auto& in_public :
              {std::optional<Result>(), {{Verdict::accepted}}, {{Verdict::wrong_answer}}}) {
-            const Result shown = without_secret_inputs(graded, in_public);
+            const Result shown = without_secret_inputs(graded, in_public, {});
             EXPECT_EQ(shown.verdict, verdict);
             EXPECT_EQ(contains(result_to_json(shown).dump(), "SECRET"), verdict == Verdict::missing)
                 << number;

@@ -1,5 +1,6 @@
 // No stored result and no state of course.toml ends the server, and its health tells the truth.
 #include "harness/course/course_file.hpp"
+#include "harness/course/course_template.hpp"
 #include "harness/server/live_settings.hpp"
 #include "tests/support/live_course.hpp"
 #include "tests/support/made_up_class.hpp"
@@ -16,7 +17,7 @@ std::string troubles_of(const LiveCourse& course, const std::string& staff) {
 }
 
 TEST(CutOffSettings, AreToldFromAnEdit) {
-    const std::string whole = course_template(default_course(Track::cuda));
+    const std::string whole = course_template(default_assignment(Track::cuda));
     for (std::size_t length = 0; length <= whole.find("[slurm]"); ++length) {
         ASSERT_TRUE(looks_cut_off(whole.substr(0, length), whole)) << length;
     }

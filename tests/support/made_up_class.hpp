@@ -7,11 +7,16 @@
 namespace espgrade::test {
 
 /// Accepted on a GPU called `device`, under the desk's course.toml.
-Result timed_result(const Desk& desk, double value, const std::string& device = "Test GPU");
+Result timed_result(const Desk& desk, double value, const std::string& device = "Test GPU",
+                    const std::string& assignment = "");
 
 /// Stores one more submission with its result, and a yardstick of 1000 Gevals/s. Without a
 /// `source`, it gets one that no other has.
 void add_judged(const Desk& desk, const std::string& student, const Result& result,
                 std::optional<UnixTime> time = {}, const std::string& source = "");
+
+/// The same for one of several assignments.
+void add_judged_in(const Desk& desk, const std::string& assignment, const std::string& student,
+                   const Result& result, std::optional<UnixTime> time = {});
 
 } // namespace espgrade::test

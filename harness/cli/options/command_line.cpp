@@ -45,7 +45,9 @@ CommandLine::CommandLine() {
     add_remote_commands();
     add_server_commands();
     group_ = "Grading";
+    add_course_commands();
     add_grading_commands();
+    add_mark_command();
     group_ = "Tasks";
     add_task_commands();
     group_ = "Results";
@@ -74,6 +76,7 @@ Exit CommandLine::run(int count, char** arguments) {
                                      : "name a command; `espgrade --help` lists them");
     }
     check_.course = course_;
+    check_.assignment = view_.assignment;
     check_.platform = run_.platform;
     view_.course = course_.empty() ? "." : course_;
     const CLI::App* command = &app_;
@@ -115,6 +118,14 @@ void CommandLine::add_run_options(CLI::App* command) {
     command->add_option("--jobs", run_.jobs, "Submissions to check at once; by default, one a core")
         ->check(CLI::Range(1, 1024));
     add_platform_options(command);
+}
+
+void CommandLine::add_assignment_option(std::initializer_list<CLI::App*> commands) {
+    for (CLI::App* command : commands) {
+        command
+            ->add_option("--assignment", view_.assignment, "Which one, if the course has several")
+            ->type_name("NAME");
+    }
 }
 
 void CommandLine::add_device_option(CLI::App* command) {

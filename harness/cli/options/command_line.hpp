@@ -61,6 +61,8 @@ private:
     void add_platform_options(CLI::App* command);
     void add_run_options(CLI::App* command);
     void add_slurm_options(CLI::App* command);
+    void add_assignment_option(std::initializer_list<CLI::App*> commands);
+    void add_new_assignment_options(CLI::App* command);
     void add_device_option(CLI::App* command);
     void add_encoding_option(CLI::App* command);
     CLI::App* add_decision(DecisionKind kind, const std::string& help, const std::string& example);
@@ -72,7 +74,9 @@ private:
     void add_remote_commands();
     void add_server_commands();
     void add_reference_commands();
+    void add_course_commands();
     void add_grading_commands();
+    void add_mark_command();
     void add_task_commands();
     void add_bundle_commands();
     void add_decision_commands();
@@ -106,6 +110,7 @@ private:
     PackOptions pack_;
     WorkOptions work_;
     DecideOptions decide_;
+    MarkOptions mark_;
     ReportOptions report_;
     ExportOptions export_;
     PublishOptions publish_;

@@ -1,33 +1,7 @@
 #include "harness/cli/options/command_line.hpp"
 
 namespace espgrade {
-namespace {
-
-/// Accepts the name of a part, or of one of the `sums`.
-CLI::Validator is_part(const std::vector<ExportPart>& sums = {}) {
-    Words names;
-    std::ranges::transform(default_parts(), std::back_inserter(names), &Part::name);
-    for (const ExportPart sum : sums) {
-        names.emplace_back(sum.name);
-    }
-    return CLI::IsMember(names);
-}
-
-} // namespace
-
 void CommandLine::add_grading_commands() {
-    CLI::App* init =
-        add_command("init", "Make a course folder", "gpu-2027", [&] { return run_init(init_); });
-    add_path(init, "DIR", init_.folder, "The new course's folder")->required();
-    add_choice<Track>(init, "--track", init_.track, "What students write; by default, cuda");
-    init->add_option("--task", init_.task,
-                     std::string("A name from `task list`, or a folder; by default, ") +
-                         default_task_name);
-
-    add_path(add_command("starter", "Write the kit that students start from", "hand-out/",
-                         [&] { return run_starter(view_, path_); }),
-             "DIR", path_, "A new or empty folder")
-        ->required();
     CLI::App* roster = add_command("roster", "Read the list of students", "students.csv",
                                    [&] { return run_roster(view_, path_); });
     add_path(roster, "FILE", path_, "With id, name, email, team and more; or a course system's")
@@ -45,9 +19,8 @@ void CommandLine::add_grading_commands() {
     add_path(grade, "--times", delivery.times, "Moodle's worksheet, or a table with id and time");
     grade->add_option("--submitted-at", delivery.submitted_at,
                       "The time of all others; or mtime, for their files' own");
-    grade
-        ->add_option("--round", delivery.round, "The deadline that Canvas's files without LATE met")
-        ->check(is_part());
+    grade->add_option("--round", delivery.round,
+                      "The deadline that Canvas's files without LATE met");
     grade->add_flag("--correct-times", delivery.correct_times,
                     "Replace the times of files that are stored already");
     CLI::Option* student = grade
@@ -70,7 +43,7 @@ void CommandLine::add_grading_commands() {
 
     CLI::App* regrade =
         add_command("regrade", "Judge stored work again, and show what would change",
-                    "s1234 --apply", [&] { return run_regrade(view_.course, regrade_, run_); });
+                    "s1234 --apply", [&] { return run_regrade(view_, regrade_, run_); });
     regrade->add_option("STUDENT", regrade_.students, "By default, everyone");
     regrade->add_flag("--apply", regrade_.apply, "Store the new results");
     add_run_options(regrade);
@@ -78,6 +51,7 @@ void CommandLine::add_grading_commands() {
     CLI::App* exam =
         add_command("exam", "Read exam points", "exam.csv", [&] { return run_exam(view_, path_); });
     add_path(exam, "FILE", path_, "With the columns id and points")->required();
+    add_assignment_option({roster, grade, regrade});
     for (CLI::App* command : {roster, grade, exam}) {
         add_encoding_option(command);
     }
@@ -102,9 +76,8 @@ void CommandLine::add_task_commands() {
 }
 
 void CommandLine::add_bundle_commands() {
-    CLI::App* pack =
-        add_command("pack", "Bundle the work that another machine has to do", "--output job.json",
-                    [&] { return run_pack(view_.course, pack_); });
+    CLI::App* pack = add_command("pack", "Bundle the work that another machine has to do",
+                                 "--output job.json", [&] { return run_pack(view_, pack_); });
     add_path(pack, "--output", pack_.output, "The bundle to write")->required();
     pack->add_option("--machine", pack_.machine, "One of the course's machines");
 
@@ -115,17 +88,17 @@ void CommandLine::add_bundle_commands() {
     add_path(work, "--output", work_.output, "The result file to write")->required();
     add_run_options(work);
 
-    add_paths(add_command("import", "Store the results of bundles", "result.json",
-                          [&] { return run_import(view_.course, paths_); }),
-              "FILE", paths_, "From work")
-        ->required();
+    CLI::App* importer = add_command("import", "Store the results of bundles", "result.json",
+                                     [&] { return run_import(view_, paths_); });
+    add_paths(importer, "FILE", paths_, "From work")->required();
+    add_assignment_option({pack, importer});
 }
 
 CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
                                     const std::string& example) {
     CLI::App* command = add_command(std::string(name_of(kind)), help, example, [this, kind] {
         decide_.kind = kind;
-        return run_decide(view_.course, decide_);
+        return run_decide(view_, decide_);
     });
     command
         ->add_option("--reason", decide_.reason,
@@ -133,6 +106,9 @@ CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
                          ? "It is kept, for staff alone"
                          : "It is kept, and the student can read it")
         ->required(needs_reason(kind));
+    if (kind != DecisionKind::merge && kind != DecisionKind::drop) {
+        add_assignment_option({command});
+    }
     return command;
 }
 
@@ -168,9 +144,7 @@ void CommandLine::add_decision_commands() {
             ->required();
     }
     for (CLI::App* command : {extend, overrule}) {
-        command->add_option("PART", decide_.part, "The part that it is for")
-            ->check(is_part())
-            ->required();
+        command->add_option("PART", decide_.part, "The part that it is for")->required();
     }
     extend->add_option("TIME", decide_.value, "A date alone is the end of that day")->required();
     overrule->add_option("POINTS", decide_.value, "No penalty is taken from them")->required();
@@ -191,12 +165,12 @@ void CommandLine::add_decision_commands() {
 
     add_student_records();
     add_decision(DecisionKind::freeze, "Make the ranking final", "")
-        ->add_flag("--force", decide_.force, "Even though the bonus deadline is still to come");
+        ->add_flag("--force", decide_.force, "Even though the contest's deadline is still to come");
     add_decision(DecisionKind::withdraw, "Take a decision or an import back", "3 --reason mistake")
         ->add_option("DECISION", decide_.number, "Its number")
         ->required();
-    add_command("decisions", "List all decisions and imports", "",
-                [&] { return run_decisions(view_.course); });
+    add_assignment_option({add_command("decisions", "List all decisions and imports", "",
+                                       [&] { return run_decisions(view_); })});
 }
 
 void CommandLine::add_viewing_commands() {
@@ -240,8 +214,10 @@ void CommandLine::add_viewing_commands() {
                     "--format moodle --part project --template worksheet.csv --output filled.csv",
                     [&] { return run_export(view_, export_); });
     add_choice<ExportFormat>(exporter, "--format", export_.format, "By default, csv");
-    exporter->add_option("--part", export_.part, "By default, final; for gradescope, project")
-        ->check(is_part({ExportPart::project, ExportPart::final}));
+    exporter->add_option(
+        "--part", export_.part,
+        "A part's name, or project (all but a contest), total or final (the grade's points). By "
+        "default, final; for one of several assignments, total; for gradescope, project");
     add_path(exporter, "--template", export_.template_file,
              "The file from Canvas, Moodle or IS to fill in");
     add_path(exporter, "--output", export_.output, "By default, stdout");
@@ -249,6 +225,7 @@ void CommandLine::add_viewing_commands() {
                          "For canvas, a part of the assignment's title");
     exporter->add_option("--student", export_.student, "For gradescope, if the course has several");
 
+    add_assignment_option({leaderboard, report, copies, publish, exporter});
     add_encoding_option(copies);
     add_encoding_option(exporter);
     for (CLI::App* command : {leaderboard, report, publish, exporter}) {

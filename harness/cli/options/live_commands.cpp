@@ -31,6 +31,7 @@ void CommandLine::add_remote_commands() {
         add_path(command, "--html", check_.html, "Also write the result as a page, with pictures");
         add_remote_options(command);
     }
+    add_assignment_option({submit, status});
     status->get_option("--html")->needs("RECEIPT");
 }
 

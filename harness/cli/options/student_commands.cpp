@@ -37,14 +37,17 @@ void CommandLine::add_student_commands() {
     one_case->add_option("--case", check_.only_case, "The case's name")->required();
     add_path(one_case, "--output", path_, "A new or empty folder")->required();
 
+    add_assignment_option({check, one_case});
     add_platform_options(add_command("doctor", "Test this machine, and say how to mend it", "",
                                      [&] { return run_doctor(run_.platform); }));
 }
 
 void CommandLine::add_reference_commands() {
-    CLI::App* bench = add_command("bench", "Time a task's references on this machine", "--json",
-                                  [&] { return run_bench(course_, task_, as_json_); });
+    CLI::App* bench =
+        add_command("bench", "Time a task's references on this machine", "--json",
+                    [&] { return run_bench(course_, view_.assignment, task_, as_json_); });
     bench->add_option("--task", task_, task_help());
+    add_assignment_option({bench});
     bench->add_flag("--json", as_json_, "Print the speeds as JSON");
 
     CLI::App* map = add_command("map", "Compute a real molecule's map, for VMD or PyMOL",

@@ -130,18 +130,19 @@ void add_facts(SubmissionId submission, Facts facts, RunResults& run_results) {
 
 Bundle make_bundle(const CourseFolder& folder, const History& history,
                    std::span<const SubmissionHistory> submissions, SeriesOrder order) {
-    Bundle bundle{fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()),
-                  seeds_of(folder.store.secret(), history),
-                  {{course_file_name, public_course_text(folder.path, folder.course)}},
-                  order};
+    Bundle bundle{
+        fmt::format("{:016x}{:016x}", fresh_seed(), fresh_seed()),
+        seeds_of(folder.store.secret(), history),
+        {{course_file_name, public_course_text(folder.path, folder.course, folder.assignment)}},
+        order};
     bundle.frozen_methods = history.frozen_methods();
-    bundle.digest_has_includes = folder.course.assignment.task->digest_has_includes;
-    if (const Task& task = *folder.course.assignment.task; !task.is_built_in) {
+    bundle.digest_has_includes = folder.assignment.task->digest_has_includes;
+    if (const Task& task = *folder.assignment.task; !task.is_built_in) {
         for (const auto& [name, text] : task.files) {
             bundle.course_files[fs::path(carried_task_folder) / name] = text;
         }
     }
-    for (const fs::path& molecule : folder.course.assignment.molecule_files) {
+    for (const fs::path& molecule : folder.assignment.molecule_files) {
         bundle.course_files[molecule.filename()] = read_source_file(molecule, 256 * mebibyte);
     }
     for (const SubmissionHistory& submission : submissions) {
@@ -210,7 +211,7 @@ Assignment assignment_of(const Bundle& bundle) {
         make_folder((folder.path() / name).parent_path());
         write_file(folder.path() / name, text);
     }
-    Assignment assignment = read_course(folder.path()).assignment;
+    Assignment assignment = read_assignment(folder.path());
     assignment.task = with_digest_of_includes(*assignment.task, bundle.digest_has_includes);
     return assignment;
 }
@@ -252,13 +253,18 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder) {
                                              path.string()));
             }
         }
-        require_agreeing_yardsticks(run_results, history, drift_limit(folder.course.assignment));
+        require_agreeing_yardsticks(run_results, history, drift_limit(folder.assignment));
         return run_results;
     });
 }
 
 RunResults read_trial_results(const fs::path& path) {
     return read_json_file(path, "result", run_results_in);
+}
+
+SubmissionId some_submission_in(const fs::path& path) {
+    const RunResults run_results = read_trial_results(path);
+    return run_results.results.empty() ? 0 : run_results.results.begin()->first;
 }
 
 } // namespace espgrade

@@ -44,4 +44,7 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder);
 /// For a bundle of trials, whose results are held to nothing in the database.
 RunResults read_trial_results(const fs::path& path);
 
+/// One of the submissions that a result file speaks of, or 0. Throws an InputError.
+SubmissionId some_submission_in(const fs::path& path);
+
 } // namespace espgrade

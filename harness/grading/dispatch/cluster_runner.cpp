@@ -14,15 +14,17 @@ namespace {
 constexpr Seconds folder_poll{0.2};
 
 /// Trials have folders of their own, since their results must never be collected as grades.
-std::string folder_stem(bool for_trials) {
-    return for_trials ? "espgrade-trials" : "espgrade-tasks";
+std::string folder_stem(AssignmentId assignment, bool for_trials) {
+    return fmt::format("espgrade-{}{}",
+                       assignment == first_assignment ? "" : fmt::format("{}-", assignment),
+                       for_trials ? "trials" : "tasks");
 }
 
 class ClusterRunner : public QueueRunner {
 public:
     ClusterRunner(const CourseFolder& folder, RemoteMachine destination, RunnerOptions options)
         : QueueRunner(folder, std::move(options)), destination_(std::move(destination)),
-          settings_(settings_digest(course_.assignment)) {}
+          settings_(settings_digest(assignment_)) {}
 
     void collect() override {
         if (Clock::now() < next_look_) {
@@ -65,7 +67,7 @@ private:
 
     void adopt_job_arrays(bool trials) override {
         for (const fs::path& folder : list_folder(fs::absolute(path_))) {
-            if (folder.filename().string().starts_with(folder_stem(trials)) &&
+            if (folder.filename().string().starts_with(folder_stem(store_.assignment(), trials)) &&
                 fs::is_directory(folder)) {
                 options_.notify("collecting the tasks of an earlier run");
                 SentArray& array = arrays_.emplace_back(SentArray{SlurmArray(folder), trials});
@@ -92,12 +94,15 @@ private:
     /// Makes a folder, has `write_tasks` fill it and give the number of tasks, and starts those.
     SlurmArray send(bool has_trials, SlurmPlan plan,
                     const std::function<std::size_t(const SlurmArray&)>& write_tasks) const {
-        fs::path folder = fs::absolute(path_) / folder_stem(has_trials);
+        fs::path folder = fs::absolute(path_) / folder_stem(store_.assignment(), has_trials);
         for (int number = 2; !fs::create_directory(folder); ++number) {
-            folder.replace_filename(fmt::format("{}-{}", folder_stem(has_trials), number));
+            folder.replace_filename(
+                fmt::format("{}-{}", folder_stem(store_.assignment(), has_trials), number));
         }
         SlurmArray array(folder);
-        plan.gres = is_real_device(destination_.target) ? plan.gres : "";
+        plan.gres = is_real_device(destination_.target)
+                        ? plan.gres.value_or(is_card(destination_.target) ? "gpu:1" : "")
+                        : "";
         try {
             fs::permissions(folder, fs::perms::owner_all);
             array.start(write_tasks(array), own_command("work", options_.run.platform), plan);
@@ -121,8 +126,7 @@ private:
 
     void send_jobs(std::span<StartedJob> jobs, bool are_trials) {
         const auto shares = chunks_of(jobs, task_size(jobs.size(), course_.slurm));
-        Bundle bundle = make_bundle({path_, course_, store_}, store_.history_for({}), {},
-                                    SeriesOrder::one_by_one);
+        Bundle bundle = make_bundle(folder(), store_.history_for({}), {}, SeriesOrder::one_by_one);
         bundle.seeds = are_trials ? Seeds{} : secret_seeds();
         bundle.has_file_for_each_job = true;
         const auto write_tasks = [&](const SlurmArray& array) {
@@ -145,10 +149,9 @@ private:
     }
 
     /// A file that cannot be read counts as if it had never come, so that its job is tried again.
-    RunResults read_arrival(const fs::path& file, const Course& course, bool has_trials) {
+    RunResults read_arrival(const fs::path& file, const CourseFolder& open, bool has_trials) {
         try {
-            return has_trials ? read_trial_results(file)
-                              : read_run_results(file, {path_, course, store_});
+            return has_trials ? read_trial_results(file) : read_run_results(file, open);
         } catch (const InputError& error) {
             options_.notify(std::string("warning: ") + error.what());
             return {};
@@ -162,7 +165,7 @@ private:
         }
         const std::vector<QueuedJob> jobs = jobs_in(array);
         for (const fs::path& file : files) {
-            const RunResults arrival = read_arrival(file, course_, array.has_trials);
+            const RunResults arrival = read_arrival(file, folder(), array.has_trials);
             if (!array.has_trials) {
                 store_.add_run_results(with_retimings_apart(arrival, store_.history_for(arrival)),
                                        unix_now());
@@ -206,10 +209,10 @@ private:
     }
 
     RunResults time_together(const RoundsRequest& request) override {
-        SlurmArray array = send(false, request.course.slurm, [&](const SlurmArray& empty) {
+        SlurmArray array = send(false, request.folder.course.slurm, [&](const SlurmArray& empty) {
             write_bundle(empty.bundle_of(0),
-                         make_bundle({path_, request.course, store_}, request.history,
-                                     request.members, SeriesOrder::interleaved));
+                         make_bundle(request.folder, request.history, request.members,
+                                     SeriesOrder::interleaved));
             return 1;
         });
         options_.notify(fmt::format("sent {} in 1 task, to be timed in interleaved rounds",
@@ -230,7 +233,7 @@ private:
         if (const std::vector<fs::path> files = array.result_files(); files.empty()) {
             options_.notify(array.last_words(array.bundle_of(0)));
         } else {
-            timed = read_arrival(files.front(), request.course, false);
+            timed = read_arrival(files.front(), request.folder, false);
         }
         array.remove_folder();
         return timed;

@@ -44,7 +44,7 @@ std::set<SubmissionId> ids_of(std::span<const SubmissionHistory> submissions) {
 /// run, or if release 1.0 stored the result.
 void add_missing_public_runs(const Platform& platform, const CourseFolder& folder,
                              const History& history, int cores, const Notify& notify) {
-    const Assignment& assignment = folder.course.assignment;
+    const Assignment& assignment = folder.assignment;
     Store& store = folder.store;
     std::set<ResultId> seen;
     std::vector<ResultId> ids;
@@ -122,9 +122,10 @@ void require_containment(const Platform& platform, const Assignment& assignment,
     notify(fmt::format("Grading on: {}. Protection: {}{}.", platform.machine.setup.device,
                        name_of(protection), protection == Protection::none ? "" : " with seccomp"));
     if (!is_real_device(platform.target())) {
-        notify(fmt::format(
-            "Emulating, as {}: the working points are provisional, and nothing is timed.",
-            platform.why_emulated));
+        notify(fmt::format("Emulating, as {}: {}.", platform.why_emulated,
+                           assignment.trusts_emulator
+                               ? "this assignment takes those verdicts as final"
+                               : "the verdicts are provisional, and nothing is timed"));
     }
 }
 
@@ -166,9 +167,9 @@ void judge_all(QueueRunner& runner, Store& store, std::span<const SubmissionHist
     }
 }
 
-void settle_ranks_here(QueueRunner& runner, const Course& course,
-                       const std::set<SubmissionId>& judged_now, const Notify& notify) {
-    if (!runner.settle_ranks(course, judged_now)) {
+void settle_ranks_here(QueueRunner& runner, const std::set<SubmissionId>& judged_now,
+                       const Notify& notify) {
+    if (!runner.settle_ranks(runner.folder(), judged_now)) {
         notify(
             "warning: some ranks are still unsettled, as the speeds keep moving. `espgrade grade` "
             "times them again.");
@@ -180,7 +181,7 @@ History judge_here(const Platform& platform, const CourseFolder& folder, const H
     const std::vector<SubmissionHistory> pending = pending_on(platform.machine, before);
     notify(pending.empty() ? "Nothing new to judge."
                            : counted(pending.size(), "submission") + " to judge.");
-    Progress progress{notify, folder.course.assignment.task->unit, pending.size()};
+    Progress progress{notify, folder.assignment.task->unit, pending.size()};
     const auto runner = local_runner(folder, platform, {}, progress.for_runner(options));
     runner->use_history(before);
     // Each further card needs problems of its own, which a few submissions are not worth.
@@ -195,7 +196,7 @@ History judge_here(const Platform& platform, const CourseFolder& folder, const H
         runner->use_history(history);
     }
     judge_all(*runner, folder.store, left, options.cores());
-    settle_ranks_here(*runner, folder.course, ids_of(pending), notify);
+    settle_ranks_here(*runner, ids_of(pending), notify);
     History after = folder.store.history();
     add_missing_public_runs(platform, folder, after, options.cores(), notify);
     return after;
@@ -204,7 +205,7 @@ History judge_here(const Platform& platform, const CourseFolder& folder, const H
 History judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
                          const RemoteMachine& destination, const Notify& notify) {
     constexpr int most_tries = 3;
-    Progress progress{notify, folder.course.assignment.task->unit};
+    Progress progress{notify, folder.assignment.task->unit};
     const auto runner = cluster_runner(folder, destination, progress.for_runner(options));
     std::set<SubmissionId> judged_now;
     for (int tries = 0; tries < most_tries; ++tries) {
@@ -220,7 +221,7 @@ History judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
         judged_now.merge(ids_of(pending));
         judge_all(*runner, folder.store, pending, options.cores());
     }
-    if (!runner->settle_ranks(folder.course, judged_now)) {
+    if (!runner->settle_ranks(folder, judged_now)) {
         throw MachineError("the ranks could not be settled; is `minutes` under [slurm] enough?");
     }
     return folder.store.history();

@@ -28,8 +28,8 @@ History judge_on_cluster(const CourseFolder& folder, const RunOptions& options,
 void judge_all(QueueRunner& runner, Store& store, std::span<const SubmissionHistory> submissions,
                int cores);
 /// Settles the ranks on this machine, and warns if that fails.
-void settle_ranks_here(QueueRunner& runner, const Course& course,
-                       const std::set<SubmissionId>& judged_now, const Notify& notify);
+void settle_ranks_here(QueueRunner& runner, const std::set<SubmissionId>& judged_now,
+                       const Notify& notify);
 
 /// Judges a bundle's jobs. `on_job` gets each job's results alone, as soon as it has ended.
 RunResults carry_out(

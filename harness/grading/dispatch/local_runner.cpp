@@ -20,7 +20,7 @@ public:
         for (const std::string& card : further_cards) {
             PlatformChoice choice = options_.run.platform;
             choice.card = card;
-            devices_.push_back({&further_platforms_.emplace_back(course_.assignment, choice)});
+            devices_.push_back({&further_platforms_.emplace_back(assignment_, choice)});
         }
     }
 
@@ -35,6 +35,9 @@ public:
     }
 
     [[nodiscard]] bool is_grading() const override { return graded_jobs_ > 0; }
+
+    [[nodiscard]] bool has_threads() const override { return !pool_.is_empty(); }
+    [[nodiscard]] int cores_in_use() const override { return pool_.cores_in_use(); }
 
     [[nodiscard]] Machine machine(const History& /*history*/) const override {
         return first_platform_.machine;
@@ -84,8 +87,7 @@ private:
             };
         }
         return grader = std::make_shared<Grader>(
-                   *device.platform, as_timed_on(machine, course_.assignment, frozen_methods_),
-                   options);
+                   *device.platform, as_timed_on(machine, assignment_, frozen_methods_), options);
     }
 
     void start(std::vector<StartedJob> jobs) override {
@@ -198,7 +200,7 @@ private:
         if (!grader) {
             grader = std::make_shared<Grader>(
                 first_platform_,
-                as_timed_on(first_platform_.machine, request.course.assignment,
+                as_timed_on(first_platform_.machine, request.folder.assignment,
                             request.history.frozen_methods()),
                 GraderOptions{Purpose::grading, secret_seeds(), options_.notify});
         }

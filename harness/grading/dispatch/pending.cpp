@@ -23,9 +23,8 @@ RemoteMachine destination_for(const Assignment& assignment, const std::string& m
         }
         names.push_back(known.name);
     }
-    throw InputError(
-        fmt::format("--machine has to be one of the [[machines]] in course.toml, which are: {}",
-                    names.empty() ? "none" : join(names, ", ")));
+    throw InputError(fmt::format("--machine has to be one of the [[machines]] in {}, which are: {}",
+                                 assignment.file, names.empty() ? "none" : join(names, ", ")));
 }
 
 Machine machine_at(const RemoteMachine& destination, const std::string& settings,

@@ -7,11 +7,12 @@
 
 namespace espgrade {
 
-/// An open course folder.
+/// One assignment of an open course folder.
 struct CourseFolder {
     const fs::path& path;
     const Course& course;
-    Store& store;
+    const Assignment& assignment;
+    Store& store; ///< The assignment's.
 };
 
 /// A machine that gets its work as bundles.

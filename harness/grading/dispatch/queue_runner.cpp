@@ -78,22 +78,22 @@ void QueueRunner::end_job(const QueuedJob& job, const Result& result, double yar
     options_.on_end(job, result);
 }
 
-bool QueueRunner::settle_ranks(const Course& course, const std::set<SubmissionId>& judged_now,
+bool QueueRunner::settle_ranks(const CourseFolder& folder, const std::set<SubmissionId>& judged_now,
                                const std::function<bool()>& must_give_way) {
     History history;
     return espgrade::settle_ranks(
         [&] {
             history = store_.history();
-            return standings_in(machine(history).setup, history, course.assignment.rubric);
+            return standings_in(machine(history).setup, history, folder.assignment.rubric);
         },
-        drift_limit(course.assignment),
+        drift_limit(folder.assignment),
         [&](const TimingGroup& group) {
             // The server settles ranks in a second thread, which must not change the runner.
             if (!options_.is_live) {
                 use_history(history);
             }
             RunResults timed = time_together(
-                {course, history, members_of(group, history), judged_now, must_give_way});
+                {folder, history, members_of(group, history), judged_now, must_give_way});
             store_.add_run_results(with_retimings_apart(std::move(timed), history, judged_now),
                                    unix_now());
         });

@@ -1,5 +1,6 @@
-// A way to empty the queue: on this machine's devices, or on a Slurm cluster. `grade` and `serve`
-// both call start_jobs() and collect() in a loop, and each job is stored as soon as it has ended.
+// A way to empty one assignment's queue: on this machine's devices, or on a Slurm cluster. `grade`
+// and `serve` both call start_jobs() and collect() in a loop, and each job is stored as soon as it
+// has ended.
 #pragma once
 
 #include "harness/grading/dispatch/bundle.hpp"
@@ -30,7 +31,12 @@ public:
     virtual ~QueueRunner() = default;
 
     /// Later jobs go by these settings. Their digest has to be the same as before.
-    void use_settings(const Course& course) { course_ = course; }
+    void use_settings(const Course& course, const Assignment& assignment) {
+        course_ = course;
+        assignment_ = assignment;
+    }
+    /// It refers to the runner's own settings.
+    [[nodiscard]] CourseFolder folder() const { return {path_, course_, assignment_, store_}; }
     /// Later jobs go by this history, so the runner need not read one until the next decision.
     void use_history(const History& history);
     /// Collects those that are on this runner's cluster, and queues the others again.
@@ -41,13 +47,16 @@ public:
     virtual void collect() = 0;
     /// Whether anything but trials is running.
     [[nodiscard]] virtual bool is_grading() const = 0;
+    /// Whether jobs are running in this process.
+    [[nodiscard]] virtual bool has_threads() const { return false; }
+    [[nodiscard]] virtual int cores_in_use() const { return 0; }
     /// Ends the work that would outlive this process, for when the user has asked to stop.
     virtual void cancel() {}
 
     /// Times new entrants, and those close to them, until their order can be trusted. Returns false
     /// if that fails. A fault in these rounds is a verdict only for those in `judged_now`. Another
     /// thread may call this while jobs run. Throws a MachineError.
-    bool settle_ranks(const Course& course, const std::set<SubmissionId>& judged_now,
+    bool settle_ranks(const CourseFolder& folder, const std::set<SubmissionId>& judged_now,
                       const std::function<bool()>& must_give_way = {});
 
     /// Where the results will be from.
@@ -61,7 +70,7 @@ protected:
 
     /// What settle_ranks() wants timed in interleaved rounds.
     struct RoundsRequest {
-        const Course& course;
+        const CourseFolder& folder;
         const History& history;
         std::vector<SubmissionHistory> members;
         const std::set<SubmissionId>& judged_now;
@@ -69,8 +78,8 @@ protected:
     };
 
     QueueRunner(const CourseFolder& folder, RunnerOptions options)
-        : path_(folder.path), course_(folder.course), store_(folder.store),
-          options_(std::move(options)) {}
+        : path_(folder.path), course_(folder.course), assignment_(folder.assignment),
+          store_(folder.store), options_(std::move(options)) {}
 
     [[nodiscard]] virtual std::size_t room(int cores) = 0;
     virtual void start(std::vector<StartedJob> jobs) = 0;
@@ -84,6 +93,7 @@ protected:
 
     fs::path path_;
     Course course_;
+    Assignment assignment_;
     Store& store_;
     JobStore jobs_{store_};
     RunnerOptions options_;

@@ -101,8 +101,9 @@ void SlurmArray::start(std::size_t tasks, const Words& work, const SlurmPlan& pl
                   fmt::format("--array=0-{}", tasks - 1),
                   fmt::format("--cpus-per-task={}", plan.cores),
                   fmt::format("--time={}", plan.minutes)};
-    for (const auto& [option, value] :
-         {std::pair("partition", plan.partition), {"account", plan.account}, {"gres", plan.gres}}) {
+    for (const auto& [option, value] : {std::pair("partition", plan.partition),
+                                        {"account", plan.account},
+                                        {"gres", plan.gres.value_or("")}}) {
         if (!value.empty()) {
             command.push_back(fmt::format("--{}={}", option, value));
         }

@@ -10,61 +10,6 @@
 namespace espgrade {
 namespace {
 
-/// The columns of a gradebook that hold an assignment each.
-std::vector<std::size_t> assignments_in(const StudentTable& table) {
-    std::vector<std::size_t> numbered;
-    std::vector<std::size_t> others;
-    for (std::size_t i = table.columns.at(Column::seminar) + 1; i < table.header.cells.size();
-         ++i) {
-        const std::string title = table.header.text_at(i);
-        // Canvas works the totals out itself, and gives only assignments a number.
-        if (!search_lines(title, "(Current|Final|Override) (Points|Score|Grade)$|^$")) {
-            (search_lines(title, R"(\(\d+\)$)") ? numbered : others).push_back(i);
-        }
-    }
-    return numbered.empty() ? others : numbered;
-}
-
-/// A part's name in a title is only a hint, as in "Final exam" or "Bonus quiz".
-bool is_safe_guess(const StudentTable& table, std::size_t column, ExportPart part,
-                   bool is_only_one) {
-    const std::string title = table.header.text_at(column);
-    if (search_lines(ascii_lower(title), R"(\b(exam|quiz|test|midterm|zkou))")) {
-        return false;
-    }
-    return is_only_one || folded(title.substr(0, title.rfind('('))) == name_of(part) ||
-           (part != ExportPart::final && contains(folded(title), name_of(part)) &&
-            std::ranges::all_of(table.rows,
-                                [&](const CsvRow& row) { return row.text_at(column).empty(); }));
-}
-
-std::size_t canvas_column(const StudentTable& table, const std::string& wanted, ExportPart part) {
-    const std::vector<CsvCell>& cells = table.header.cells;
-    if (const auto named = std::ranges::find(cells, wanted, &CsvCell::text);
-        !wanted.empty() && named != cells.end() &&
-        std::cmp_greater(named - cells.begin(), table.columns.at(Column::seminar))) {
-        return named - cells.begin();
-    }
-    const std::vector<std::size_t> assignments = assignments_in(table);
-    const bool is_only_one = assignments.size() == 1 && wanted.empty();
-    const std::string word = folded(wanted.empty() ? name_of(part) : wanted);
-    Words titles;
-    std::vector<std::size_t> fitting;
-    for (const std::size_t i : assignments) {
-        titles.push_back(cells[i].text);
-        if (is_only_one || contains(folded(cells[i].text), word)) {
-            fitting.push_back(i);
-        }
-    }
-    if (fitting.size() != 1 ||
-        (wanted.empty() && !is_safe_guess(table, fitting.front(), part, is_only_one))) {
-        throw InputError(
-            fmt::format("{}: say with --column which assignment gets the points. It has: {}",
-                        table.file, titles.empty() ? "none" : join(titles, "; ")));
-    }
-    return fitting.front();
-}
-
 /// What a teacher has written there stays, and what an earlier export wrote is replaced.
 std::string feedback_cell(std::string text, const std::string& feedback) {
     constexpr std::string_view opening = "[espgrade: ";
@@ -123,13 +68,8 @@ std::string points_cell(const StudentTable& table, const CsvRow& row, double poi
     return table.dialect == Dialect::is ? '*' + number : number;
 }
 
-} // namespace
-
-FilledTemplate fill_template(const fs::path& path, const std::string& encoding, Dialect dialect,
-                             const std::string& column, const ExportedPoints& exported,
-                             const Roster& known,
-                             const std::map<std::string, std::string>& feedback) {
-    const StudentTable table = StudentTable::read(path, encoding);
+StudentTable template_in(const fs::path& path, const std::string& encoding, Dialect dialect) {
+    StudentTable table = StudentTable::read(path, encoding);
     if (table.dialect != dialect) {
         throw InputError(fmt::format("{} is not like the file for grades that --format {} needs",
                                      table.file, name_of(dialect)));
@@ -140,10 +80,27 @@ FilledTemplate fill_template(const fs::path& path, const std::string& encoding, 
     if (dialect == Dialect::moodle) {
         table.require(Column::most_points, "Maximum Grade");
     }
-    const std::size_t target = dialect == Dialect::canvas
-                                   ? canvas_column(table, column, exported.part)
-                                   : table.columns.at(Column::grade);
+    return table;
+}
 
+/// The points for each column that is filled.
+using PointsByColumn = std::map<std::size_t, const ExportedPoints*>;
+
+std::map<std::size_t, std::string> cells_of(const std::string& student, const StudentTable& table,
+                                            const CsvRow& row, const PointsByColumn& targets) {
+    std::map<std::size_t, std::string> cells;
+    for (const auto& [column, exported] : targets) {
+        if (const auto points = exported->points.find(student); points != exported->points.end()) {
+            cells[column] = points_cell(table, row, points->second);
+        }
+    }
+    return cells;
+}
+
+FilledTemplate fill_columns(const StudentTable& table, const fs::path& path,
+                            const std::string& encoding, const PointsByColumn& targets,
+                            const Roster& known,
+                            const std::map<std::string, std::string>& feedback) {
     // No course system reads UTF-16. In any other encoding, separators are the same bytes.
     std::string original = read_file(path, most_table_bytes);
     original = contains(original, std::string_view("\0", 1))
@@ -157,7 +114,10 @@ FilledTemplate fill_template(const fs::path& path, const std::string& encoding, 
     }
 
     FilledTemplate filled{.has_feedback = table.columns.contains(Column::feedback)};
-    std::map<std::string, double> unplaced = exported.points;
+    std::map<std::string, double> unplaced;
+    for (const auto& [column, exported] : targets) {
+        unplaced.insert(exported->points.begin(), exported->points.end());
+    }
     std::set<std::string> placed;
     CellReplacer replacer(original, table.separator);
     for (const CsvRow& row : table.rows) {
@@ -172,11 +132,8 @@ FilledTemplate fill_template(const fs::path& path, const std::string& encoding, 
         }
         const std::string owner = known.after_merges(student);
         filled.students.push_back(student);
-        std::map<std::size_t, std::string> cells;
-        if (const auto points = exported.points.find(owner); points != exported.points.end()) {
-            cells[target] = points_cell(table, row, points->second);
-            unplaced.erase(owner);
-        }
+        std::map<std::size_t, std::string> cells = cells_of(owner, table, row, targets);
+        unplaced.erase(owner);
         const auto index = std::ranges::lower_bound(decoded_rows, row.line, {}, &CsvRow::line) -
                            decoded_rows.begin();
         const CsvRow& raw = raw_rows.at(index);
@@ -195,6 +152,48 @@ FilledTemplate fill_template(const fs::path& path, const std::string& encoding, 
     for (const auto& [student, points] : unplaced) {
         filled.warnings.push_back(fmt::format("{} has no row for {}", table.file, student));
     }
+    return filled;
+}
+
+} // namespace
+
+FilledTemplate fill_template(const fs::path& path, const std::string& encoding, Dialect dialect,
+                             const std::string& column, const ExportedPoints& exported,
+                             const Roster& known,
+                             const std::map<std::string, std::string>& feedback) {
+    const StudentTable table = template_in(path, encoding, dialect);
+    const std::size_t target = dialect == Dialect::canvas
+                                   ? canvas_column(table, column, exported.part)
+                                   : table.columns.at(Column::grade);
+
+    return fill_columns(table, path, encoding, {{target, &exported}}, known, feedback);
+}
+
+FilledTemplate
+fill_gradebook(const fs::path& path, const std::string& encoding,
+               std::span<const std::pair<GradebookEntry, ExportedPoints>> assignments,
+               const Roster& known) {
+    const StudentTable table = template_in(path, encoding, Dialect::canvas);
+    PointsByColumn targets;
+    Words warnings;
+    for (const auto& [assignment, exported] : assignments) {
+        const std::optional<std::size_t> column = canvas_column(table, assignment);
+        if (!column) {
+            warnings.push_back(fmt::format("{} has no column that surely is {}'s; name it with "
+                                           "`gradebook_column` in that assignment's settings",
+                                           table.file, assignment.name));
+        } else if (!targets.emplace(*column, &exported).second) {
+            throw InputError(fmt::format("{}: the column '{}' fits both {} and another assignment; "
+                                         "set `gradebook_column` in their settings",
+                                         table.file, table.header.text_at(*column),
+                                         assignment.name));
+        }
+    }
+    if (targets.empty()) {
+        throw InputError(warnings.front() + ", or with --column");
+    }
+    FilledTemplate filled = fill_columns(table, path, encoding, targets, known, {});
+    filled.warnings = std::move(warnings) + filled.warnings;
     return filled;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/intake/tables/canvas_columns.hpp"
 #include "harness/intake/tables/student_table.hpp"
 #include "leaderboard/exports/exported_points.hpp"
 
@@ -19,5 +20,12 @@ FilledTemplate fill_template(const fs::path& path, const std::string& encoding, 
                              const std::string& column, const ExportedPoints& exported,
                              const Roster& known,
                              const std::map<std::string, std::string>& feedback = {});
+
+/// Fills the column of each assignment in Canvas's gradebook, and warns of those that have none.
+/// Throws an InputError.
+FilledTemplate
+fill_gradebook(const fs::path& path, const std::string& encoding,
+               std::span<const std::pair<GradebookEntry, ExportedPoints>> assignments,
+               const Roster& known);
 
 } // namespace espgrade

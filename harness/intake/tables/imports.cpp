@@ -269,6 +269,7 @@ bool would_change(const Roster& roster, const std::vector<Person>& people) {
 Roster known_students(const History& history, const std::vector<std::string>& more) {
     std::vector<Person> people;
     std::set<std::string> others(more.begin(), more.end());
+    others.insert(history.known_elsewhere.begin(), history.known_elsewhere.end());
     for (const SubmissionHistory& submission : history.submissions) {
         others.insert(submission.student);
     }
@@ -293,10 +294,10 @@ std::string student_in(const Person& row, const Roster& known, const Notify& war
     throw InputError(fmt::format("there is no student '{}'", label_of(row)));
 }
 
-std::vector<ExamAttempt> exam_attempts_in(const StudentTable& table, const Roster& known,
-                                          const Rubric& rubric, const Notify& warn) {
+std::vector<Mark> marks_in(const StudentTable& table, const Roster& known, double most_points,
+                           const Notify& warn) {
     table.require(Column::points, "points");
-    std::vector<ExamAttempt> attempts;
+    std::vector<Mark> marks;
     std::map<std::string, int> lines;
     for_each_row(
         table, Column::points, known, warn, [&](const CsvRow& row, const Notify& warn_of_row) {
@@ -315,14 +316,21 @@ std::vector<ExamAttempt> exam_attempts_in(const StudentTable& table, const Roste
                 return;
             }
             const double points = parse_number(text).value_or(-1);
-            if (points < 0 || points > rubric.exam_points) {
+            if (points < 0 || points > most_points) {
                 throw InputError(fmt::format("the points '{}' are not a number from 0 to {:g}",
-                                             text, rubric.exam_points));
+                                             text, most_points));
             }
-            attempts.push_back(
-                {student, round_points(points), is_by_name ? person.name : label_of(person)});
+            marks.push_back({student, "", round_points(points), table.cell(row, Column::feedback),
+                             is_by_name ? person.name : label_of(person)});
         });
-    return attempts;
+    return marks;
+}
+
+std::vector<ExamAttempt> exam_attempts_in(const StudentTable& table, const Roster& known,
+                                          double most_points, const Notify& warn) {
+    return mapped<ExamAttempt>(marks_in(table, known, most_points, warn), [](const Mark& mark) {
+        return ExamAttempt{mark.student, mark.points, mark.known_as};
+    });
 }
 
 std::vector<std::string> without_points_in(const StudentTable& table, const Roster& known) {

@@ -21,9 +21,13 @@ Roster known_students(const History& history, const std::vector<std::string>& mo
 /// The one student whom a row means. Throws an InputError, also if it has a classmate's name.
 std::string student_in(const Person& row, const Roster& known, const Notify& warn);
 
-/// In the table's order. A row without points is an exam not yet sat.
+/// In the table's order, and without their part. A row without points is left out. The comments are
+/// from the column `feedback`.
+std::vector<Mark> marks_in(const StudentTable& table, const Roster& known, double most_points,
+                           const Notify& warn);
+/// The same for an exam.
 std::vector<ExamAttempt> exam_attempts_in(const StudentTable& table, const Roster& known,
-                                          const Rubric& rubric, const Notify& warn);
+                                          double most_points, const Notify& warn);
 
 /// Those whose row in such a list has no points.
 std::vector<std::string> without_points_in(const StudentTable& table, const Roster& known);

@@ -20,7 +20,7 @@ constexpr const char* queue_template = R"html(<h1>{{title}}</h1>
 {{#has_receipts}}<div class="scrolls"><table>
 <thead><tr><th scope="col">Place</th><th scope="col" class="left">Student</th><th scope="col" class="left">Receipt</th><th scope="col">Received</th></tr></thead>
 <tbody>{{#receipts}}<tr><td>{{place}}</td><td class="left"><a href="student?id={{query}}">{{student}}</a></td>
-<td class="left"><a href="receipt?id={{id}}">{{kind}} {{id}}</a> <small>{{tries}}</small></td><td><time>{{time}}</time></td></tr>
+<td class="left"><a href="receipt?id={{id}}">{{kind}} {{id}}</a> <small>{{assignment}} {{tries}}</small></td><td><time>{{time}}</time></td></tr>
 {{/receipts}}</tbody></table></div><p class="aside">{{more}}</p>{{/has_receipts}}
 </div>
 )html";
@@ -46,13 +46,29 @@ Json health_facts(const ServerHealth& health, const Calendar& calendar) {
 
 Json waiting_row(const Receipt& receipt, const Exchange& exchange) {
     const std::string student = exchange.owner_of(receipt);
+    const AssignmentState* own = exchange.snapshot.state.numbered(receipt.assignment);
     return {{"place", receipt.position > 0 ? std::to_string(receipt.position) : "running"},
             {"student", printable(student)},
             {"query", percent_encoded(student)},
             {"id", std::to_string(receipt.id)},
             {"kind", noun_of(receipt.kind)},
+            {"assignment", own == nullptr                           ? "of a removed assignment"
+                           : exchange.snapshot.course.has_several() ? own->assignment.name
+                                                                    : ""},
             {"tries", receipt.failures > 0 ? fmt::format("try {}", receipt.failures + 1) : ""},
             {"time", exchange.calendar().text(receipt.submitted_at)}};
+}
+
+/// Of the assignment that the request names, or else of the course.
+Page class_page(const Exchange& exchange, Page ClassPages::* page) {
+    const std::shared_ptr<const AllClassPages> all = exchange.server.snapshots.class_pages();
+    const AssignmentState* own = exchange.named_assignment();
+    const auto found = all->find(own != nullptr ? own->assignment.name : "");
+    if (found == all->end()) {
+        throw Refusal(HttpStatus::unavailable, "This page is being made; try again in a moment.",
+                      2);
+    }
+    return found->second.*page;
 }
 
 } // namespace
@@ -87,25 +103,32 @@ HttpResponse queue_page(const Exchange& exchange) {
 
 HttpResponse overview_page(const Exchange& exchange) {
     return exchange.page({"Overview", R"(<div id="overview" data-refresh="15">)" +
-                                          exchange.server.snapshots.class_pages()->overview.body +
+                                          class_page(exchange, &ClassPages::overview).body +
                                           "</div>"},
                          "overview");
 }
 
 HttpResponse students_page(const Exchange& exchange) {
-    return exchange.page(exchange.server.snapshots.class_pages()->students, "students");
+    return exchange.page(class_page(exchange, &ClassPages::students), "students");
 }
 
 HttpResponse copies_page(const Exchange& exchange) {
-    const fs::path& folder = exchange.server.folder;
+    // With several assignments, the path is NAME/PAGE. compare50's own links would lose a query.
+    const fs::path path = exchange.path_end;
+    const Course& course = exchange.snapshot.course;
+    const Assignment* assignment =
+        course.has_several() ? course.find(path.parent_path().string()) : course.assignments.data();
+    const fs::path folder =
+        exchange.server.folder / (assignment != nullptr ? copies_folder_of(*assignment) : "");
     const std::vector<ClosePair> pairs = last_copy_search(folder).value_or(CopySearch{}).pairs;
-    const auto pair = std::ranges::find(pairs, exchange.path_end, &ClosePair::page);
-    if (pair == pairs.end()) {
-        return redirect_to("../overview");
+    const auto pair = std::ranges::find(
+        pairs, (course.has_several() ? path.filename() : path).string(), &ClosePair::page);
+    if (assignment == nullptr || pair == pairs.end()) {
+        return redirect_to(course.has_several() && path.has_parent_path() ? "../../overview"
+                                                                          : "../overview");
     }
     HttpResponse response =
-        response_with("text/html; charset=utf-8",
-                      read_file(folder / copies_folder_name / pair->page, 1024 * mebibyte));
+        response_with("text/html; charset=utf-8", read_file(folder / pair->page, 1024 * mebibyte));
     // Another program has made it of students' code, so its scripts get nothing of this site's.
     response.headers["content-security-policy"] =
         "sandbox allow-scripts; default-src 'none'; style-src 'unsafe-inline'; script-src "

@@ -9,7 +9,7 @@ QueueProcess::QueueProcess(const fs::path& folder, const QueueOptions& options, 
       command_(own_command(queue_command_name, options.run.platform) +
                Words{"--course", folder, "--status", status_file_, "--server",
                      std::to_string(getpid()), "--jobs", std::to_string(options.run.cores())}) {
-    write_file(settings_file_beside(status_file_), read_course_text(folder));
+    write_settings_beside(status_file_, read_course_texts(folder));
     if (options.slurm) {
         command_.emplace_back("--slurm");
     }

@@ -1,54 +1,28 @@
 #include "harness/server/queue/queue_worker.hpp"
 
-#include "harness/course/course_file.hpp"
-#include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
-#include "harness/grading/dispatch/grading_run.hpp"
-#include "harness/grading/dispatch/slurm_array.hpp"
 #include "harness/server/live_settings.hpp"
+#include "harness/server/queue/assignment_worker.hpp"
 #include "harness/server/queue/queue_status.hpp"
-#include "leaderboard/records/counting_result.hpp"
-
-#include <fmt/core.h>
-
-#include <future>
 
 namespace espgrade {
 namespace {
 
 constexpr Seconds queue_poll{0.02};
+constexpr const char* waiting_for_repair = "waiting for the trouble to pass";
 
-/// What the machine keeps failing at is tried after a minute, then after two, and so on.
-bool is_due_again(const SubmissionHistory& submission, const std::string& settings, UnixTime now) {
-    const auto tries = std::ranges::count_if(submission.results, [&](const ResultSummary& result) {
-        return result.setup.settings == settings && result.waivers == submission.waivers;
-    });
-    return tries == 0 || now >= submission.results.back().judged_at +
-                                    (UnixTime{30} << std::min<std::ptrdiff_t>(tries, 12));
-}
-
-/// The live hand-ins that have not yet been through the interleaved rounds.
-std::set<SubmissionId> timed_only_once(const History& history, const Setup& setup) {
-    std::set<SubmissionId> found;
-    for (const SubmissionHistory& submission : history.submissions) {
-        const ResultSummary* result = counting_result(submission, setup).result;
-        if (submission.is_live && result != nullptr && result->measurement &&
-            !result->measurement->interleaved && result->failed_retiming.empty()) {
-            found.insert(submission.id);
-        }
-    }
-    return found;
-}
-
+/// Shares the cores and the course's lock among the assignments' workers, and follows the settings.
 class QueueWorker {
 public:
-    /// A crash counts as a failure of the jobs that were running. Otherwise a submission that
-    /// causes one would hold up the queue for ever.
-    QueueWorker(const fs::path& folder, QueueOptions options, fs::path status_file, Notify notify,
-                bool follows_crash)
-        : folder_(folder), options_(std::move(options)), status_file_(std::move(status_file)),
-          notify_(std::move(notify)), store_(open_store(folder, notify_)),
-          have_jobs_failed_(follows_crash) {}
+    QueueWorker(const fs::path& folder, QueueOptions options, fs::path status_file,
+                const Notify& notify, bool follows_crash)
+        : context_{folder, std::move(options), notify,
+                   [this](std::string_view trouble) {
+                       status_.trouble = trouble;
+                       status_.trouble_at = unix_now();
+                   }},
+          status_file_(std::move(status_file)),
+          store_(open_store(folder, notify).of_whole_course()), have_jobs_failed_(follows_crash) {}
 
     /// Returns when the user has asked to stop.
     void run() {
@@ -61,334 +35,264 @@ public:
                 wait_for(queue_poll);
             } catch (const std::exception& error) {
                 if (!was_interrupted()) {
-                    note_trouble(error.what());
-                    set_activity("waiting for the trouble to pass");
-                    stop_runner();
+                    obstacle_ = error.what();
+                    workers_.clear();
+                    course_lock_.reset();
                     have_jobs_failed_ = true;
+                    write_status(waiting_for_repair);
                     next_step_ = after(std::exchange(pause, std::min(2 * pause, Seconds(30))));
                 }
             }
         }
-        if (runner_) {
-            runner_->cancel();
+        for (auto& [number, worker] : workers_) {
+            worker.cancel();
         }
-        stop_runner();
     }
 
 private:
+    /// What is in the queue for the workers that are ready.
+    struct Load {
+        std::vector<AssignmentWorker*>
+            due;              ///< Those with a waiting job, in the order of the queue.
+        bool is_busy = false; ///< A job is running, or waits only for its turn.
+        bool has_trials = false;
+        bool has_hand_ins = false;
+    };
+
     void step() {
-        const bool is_due = jobs_.has_due(JobKinds::all, unix_now());
-        if (needs_fresh_settings(is_due)) {
+        const std::vector<AssignmentId> in_turn = jobs_.assignments_in_turn(unix_now());
+        if (needs_fresh_settings(!in_turn.empty())) {
             read_settings();
         }
-        if (!runner_) {
-            return;
+        if (obstacle_.empty()) {
+            prepare_a_worker(in_turn);
         }
-        runner_->collect();
-        collect_settling();
-        const std::vector<QueuedJob> running = jobs_.running();
-        const auto trials = std::ranges::count_if(running, &QueuedJob::is_trial);
-        const bool is_busy = is_due || !running.empty();
-        const bool is_awaited = course_lock_ && is_course_awaited(folder_);
+        for (auto& [number, worker] : workers_) {
+            worker.collect();
+        }
+
+        const Load load = load_of(in_turn);
+        const bool is_awaited = course_lock_ && is_course_awaited(context_.folder);
         // Settling holds the course's lock, so it must not pause while a command waits for that.
-        must_settling_wait_ = is_busy && !is_awaited;
-        if (std::ranges::count(running, 0, &QueuedJob::receipt) < std::ssize(running)) {
-            busy_at_ = Clock::now();
-        }
+        context_.must_settling_wait = load.is_busy && !is_awaited;
         // Those are another command's jobs, and that command may have been interrupted.
-        const bool has_foreign_jobs = !course_lock_ && trials < std::ssize(running);
+        const bool has_foreign_jobs = !course_lock_ && load.has_hand_ins;
         std::string activity = "idle";
-        if (!has_settings_) {
-            activity = "waiting for the trouble to pass";
-        } else if (is_due || !has_taken_over_ || has_foreign_jobs) {
-            activity = start_jobs();
-        } else if (Clock::now() - busy_at_ >= course_.server.idle && !is_busy && has_idle_work()) {
+        if (!obstacle_.empty()) {
+            activity = waiting_for_repair;
+        } else if (!load.due.empty() || has_foreign_jobs || any_worker(is_new_runner)) {
+            activity = start_jobs(load.due);
+        } else if (Clock::now() - busy_at_ >= course_.server.idle && !load.is_busy) {
             start_idle_work();
         }
-        if (!runner_->is_grading() && !settling_.valid() && (!is_due || is_awaited)) {
+        const bool is_grading = any_worker(&AssignmentWorker::is_grading);
+        const bool is_settling = any_worker(&AssignmentWorker::is_settling);
+        if (!is_grading && !is_settling && (load.due.empty() || is_awaited)) {
             course_lock_.reset();
         }
-        set_activity(runner_->is_grading() || trials > 0 ? "judging"
-                     : settling_.valid()                 ? "timing close ranks again"
-                                                         : activity);
+        write_status(is_grading || load.has_trials ? "judging"
+                     : is_settling                 ? "timing close ranks again"
+                                                   : activity);
     }
 
-    void set_activity(std::string activity) {
-        status_.activity = std::move(activity);
-        if (status_ != written_status_ && write_queue_status(status_file_, status_)) {
-            written_status_ = status_;
+    static bool is_new_runner(const AssignmentWorker& worker) {
+        return worker.is_ready() && !worker.has_taken_over();
+    }
+
+    template <class Test> [[nodiscard]] bool any_worker(Test test) const {
+        return std::ranges::any_of(
+            workers_, [&](const auto& entry) { return std::invoke(test, entry.second); });
+    }
+
+    /// Null if the assignment has gone, or its machine is not ready.
+    AssignmentWorker* ready_worker(AssignmentId assignment) {
+        const auto found = workers_.find(assignment);
+        return found != workers_.end() && found->second.is_ready() ? &found->second : nullptr;
+    }
+
+    Load load_of(const std::vector<AssignmentId>& in_turn) {
+        Load load;
+        for (const AssignmentId assignment : in_turn) {
+            if (AssignmentWorker* worker = ready_worker(assignment)) {
+                load.due.push_back(worker);
+                load.is_busy |= worker->report().obstacle.empty();
+            }
+        }
+        for (const QueuedJob& job : jobs_.running()) {
+            if (ready_worker(job.assignment) != nullptr) {
+                load.is_busy = true;
+                (job.is_trial() ? load.has_trials : load.has_hand_ins) = true;
+                busy_at_ = job.receipt != 0 ? Clock::now() : busy_at_;
+            }
+        }
+        return load;
+    }
+
+    /// One at a time, as each takes a moment. Those with a waiting job go first.
+    void prepare_a_worker(std::vector<AssignmentId> in_turn) {
+        for (const auto& [number, worker] : workers_) {
+            in_turn.push_back(number);
+        }
+        for (const AssignmentId assignment : in_turn) {
+            if (workers_.contains(assignment) && workers_.at(assignment).prepare()) {
+                return;
+            }
         }
     }
 
-    void note_trouble(const std::string& trouble) {
-        if (!written_status_.is_stalled || trouble != status_.trouble) {
-            notify_("The queue waits: " + trouble);
-            status_.trouble_at = unix_now();
+    void write_status(std::string activity) {
+        QueueStatus status{std::move(activity), "", false, status_.trouble, status_.trouble_at};
+        std::string obstacle = obstacle_;
+        std::set<std::string> machines;
+        for (const auto& [number, worker] : workers_) {
+            const AssignmentWorker::Report& report = worker.report();
+            machines.insert(report.machine);
+            status.lacks_gpu |= report.lacks_gpu;
+            if (!report.device.empty()) {
+                status.devices[worker.name()] = report.device;
+            }
+            if (!report.obstacle.empty() && obstacle_.empty()) {
+                status.stalled_assignments.insert(worker.name());
+                obstacle = course_.has_several() ? worker.name() + ": " + report.obstacle
+                                                 : report.obstacle;
+                status.activity = status.activity != "idle" ? status.activity
+                                  : worker.is_ready()       ? "holding hand-ins back"
+                                                            : waiting_for_repair;
+            }
         }
-        status_.is_stalled = true;
-        status_.trouble = trouble;
+        machines.erase("");
+        status.machine = join({machines.begin(), machines.end()}, " and ");
+        status.is_stalled = !obstacle.empty();
+        if (status.is_stalled && (!status_.is_stalled || obstacle != told_obstacle_)) {
+            context_.notify("The queue waits: " + obstacle);
+            status.trouble_at = unix_now();
+        }
+        status.trouble = status.is_stalled ? obstacle : status.trouble;
+        told_obstacle_ = obstacle;
+        status_ = status;
+        if (status != written_status_ && write_queue_status(status_file_, status)) {
+            written_status_ = status;
+        }
     }
 
-    void note_device(const std::string& device) {
-        if (std::exchange(status_.device, device) == device) {
-            return;
-        }
-        const History history = store_.history();
-        if (const std::string reason = why_results_do_not_count(
-                device, history, current_standings(history, course_.assignment, ""),
-                course_.assignment);
-            !reason.empty()) {
-            notify_("warning: " + reason);
-        }
-    }
-
-    /// An editor may remove the file for a moment, which read_settings() then reports.
-    [[nodiscard]] fs::file_time_type course_file_time() const {
-        std::error_code ignored;
-        return fs::last_write_time(folder_ / course_file_name, ignored);
-    }
-
-    /// The instructor may edit course.toml and the task at any time. An edit of the task shows in
+    /// The instructor may edit the settings and the tasks at any time. An edit of a task shows in
     /// no file's time here, so the settings are read again whenever there is work to start.
-    bool needs_fresh_settings(bool is_work_due) {
-        return course_file_time() != course_written_at_ ||
-               ((is_work_due || !runner_ || !has_settings_ || has_gpu_appeared()) &&
-                Clock::now() >= next_reading_);
+    [[nodiscard]] bool needs_fresh_settings(bool is_work_due) const {
+        const bool is_unready =
+            workers_.empty() || !obstacle_.empty() ||
+            any_worker([](const AssignmentWorker& worker) { return !worker.is_ready(); });
+        return stamp_of_settings(context_.folder) != settings_stamp_ ||
+               ((is_work_due || is_unready) && Clock::now() >= next_reading_);
     }
 
     void read_settings() {
-        const fs::file_time_type written_at = course_file_time();
-        if (std::exchange(course_written_at_, written_at) != written_at) {
-            next_idle_look_ = {};
-        }
+        SettingsStamp stamp = stamp_of_settings(context_.folder);
+        const bool was_saved = stamp != settings_stamp_;
+        settings_stamp_ = std::move(stamp);
         next_reading_ = after(Seconds(0.5));
-        const std::string earlier_text = course_text_;
+        const CourseTexts earlier = course_texts_;
         try {
-            course_ = read_course_again(folder_, course_text_);
-            has_settings_ = true;
+            course_ = read_course_again(context_.folder, course_texts_);
+            obstacle_.clear();
         } catch (const InputError& error) {
             // The jobs that are running have their settings, and go on.
-            has_settings_ = false;
-            note_trouble(error.what());
-            return set_activity("waiting for the trouble to pass");
-        }
-        if (course_text_ != earlier_text) {
-            write_file(settings_file_beside(status_file_), course_text_);
-        }
-        if (const std::string settings = settings_digest(course_.assignment);
-            !runner_ || settings != settings_) {
-            stop_runner();
-            start_runner();
-            settings_ = settings;
-        }
-        runner_->use_settings(course_);
-        status_.is_stalled = false;
-    }
-
-    void start_runner() {
-        const Assignment& assignment = course_.assignment;
-        const RunnerOptions options{
-            options_.run, notify_,
-            [this](const QueuedJob& job, const Result& result) { note_result(job, result); }, true};
-        const CourseFolder folder{folder_, course_, store_};
-        const PlatformChoice& choice = options_.run.platform;
-        if (options_.slurm) {
-            require_slurm();
-            runner_ = cluster_runner(
-                folder, destination_for(assignment, options_.machine, choice.emulate), options);
-            status_.machine = "a Slurm cluster";
-        } else {
-            const Platform& platform = platform_.emplace(assignment, choice);
-            require_containment(platform, assignment, choice, {folder_}, notify_);
-            if (had_gpu_ && !is_real_device(platform.target())) {
-                throw MachineError("the GPU has gone; `espgrade doctor` may say why");
-            }
-            had_gpu_ = is_card(platform.target());
-            runner_ = local_runner(folder, platform, sibling_cards(platform), options);
-            status_.machine = fmt::format(
-                "{}; protection: {}{}", platform.machine.setup.device,
-                name_of(platform.sandbox.protection()),
-                platform.why_emulated.empty() ? "" : "; emulating, as " + platform.why_emulated);
-            status_.lacks_gpu = !is_real_device(platform.target()) && !choice.emulate;
-            note_device(platform.machine.setup.device);
-        }
-        runner_->take_over({.are_trials = true, .have_failed = have_jobs_failed_});
-        has_taken_over_ = false;
-        has_checked_freeze_ = false;
-    }
-
-    /// The jobs that were running on this machine stay marked so, for the next runner to take over.
-    void stop_runner() {
-        if (settling_.valid()) {
-            set_work_cancelled(true);
-            settling_ = {};
-            set_work_cancelled(false);
-        }
-        runner_.reset();
-        course_lock_.reset();
-    }
-
-    /// A server that starts with the machine may be ready before the GPU's driver is. If so, this
-    /// stops the runner that emulates.
-    bool has_gpu_appeared() {
-        if (!status_.lacks_gpu || Clock::now() < next_gpu_look_) {
-            return false;
-        }
-        gpu_look_pause_ = std::min(2 * gpu_look_pause_, Seconds(60));
-        next_gpu_look_ = after(gpu_look_pause_);
-        if (is_card(Platform(course_.assignment, options_.run.platform).target())) {
-            stop_runner();
-        }
-        return !runner_;
-    }
-
-    void note_result(const QueuedJob& job, const Result& result) {
-        if (job.is_trial()) {
+            obstacle_ = error.what();
             return;
         }
-        notify_(progress_line(job.student, result, course_.assignment.task->unit));
-        if (result.verdict == Verdict::machine_error) {
-            status_.trouble = result.message;
-            status_.trouble_at = unix_now();
-        } else if (judges_student(result.verdict) && result.verdict != Verdict::missing) {
-            note_device(result.machine.setup.device);
+        if (course_texts_ != earlier) {
+            write_settings_beside(status_file_, course_texts_);
         }
+        std::set<AssignmentId> present;
+        for (const Assignment& assignment : course_.assignments) {
+            const Store own = store_of(assignment, course_, store_);
+            present.insert(own.assignment());
+            AssignmentWorker& worker =
+                workers_.try_emplace(own.assignment(), context_, own, have_jobs_failed_)
+                    .first->second;
+            worker.use_settings(course_, assignment, own, was_saved);
+        }
+        have_jobs_failed_ = false;
+        std::erase_if(workers_, [&](const auto& entry) { return !present.contains(entry.first); });
     }
 
     /// Returns false while another command works on the course, or waits to do so.
     bool lock_course_if_free() {
-        if (is_course_awaited(folder_)) {
+        if (is_course_awaited(context_.folder)) {
             return false;
         }
-        if (course_lock_) {
-            return true;
-        }
-        course_lock_ = FileLock::if_free(folder_ / lock_file_name);
-        if (course_lock_) {
-            keep_task(course_.assignment, store_, [](std::string_view) {});
-            runner_->take_over({.have_failed = std::exchange(have_jobs_failed_, false)});
-            has_taken_over_ = true;
+        if (!course_lock_) {
+            course_lock_ = FileLock::if_free(context_.folder / lock_file_name);
+            for (auto& [number, worker] : workers_) {
+                if (course_lock_) {
+                    worker.take_over();
+                }
+            }
         }
         return course_lock_.has_value();
     }
 
-    /// Returns false if new results could not count. Trials go on all the same.
-    bool fits_freeze() {
-        try {
-            if (!has_checked_freeze_ && !status_.is_stalled) {
-                require_frozen_settings(store_.history(), course_.assignment);
-                has_checked_freeze_ = true;
-            }
-        } catch (const InputError& error) {
-            note_trouble(error.what());
-        }
-        return has_checked_freeze_;
-    }
-
     /// Returns what the queue is waiting for, should nothing be running afterwards.
-    std::string start_jobs() {
+    std::string start_jobs(const std::vector<AssignmentWorker*>& due) {
         const bool has_lock = lock_course_if_free();
-        const bool takes_hand_ins = has_lock && fits_freeze();
+        for (auto& [number, worker] : workers_) {
+            if (has_lock && is_new_runner(worker)) {
+                worker.take_over();
+            }
+        }
         // While uploads keep coming, half of the cores stay free, so that each gets its receipt at
         // once.
-        const int cores = options_.run.cores();
-        const bool is_rush = cores > 2 && ReceiptStore(store_).has_several_since(unix_now() - 2);
-        runner_->start_jobs(takes_hand_ins ? JobKinds::all : JobKinds::trials,
-                            is_rush ? std::max(cores / 2, 2) : cores);
-        return takes_hand_ins ? "idle"
-               : has_lock     ? "holding hand-ins back"
-                              : "waiting for another espgrade on this course";
-    }
-
-    bool has_idle_work() {
-        return !settling_.valid() &&
-               (Clock::now() >= next_idle_look_ || store_.revision() != settled_revision_);
-    }
-
-    /// Queues what is stored but not judged, or else starts to settle the close ranks.
-    void start_idle_work() {
-        if (!lock_course_if_free()) {
-            return;
-        }
-        // After a failure, it waits for a change or for the next look.
-        settled_revision_ = store_.revision();
-        next_idle_look_ = after(Seconds(60));
-        read_settings();
-        if (!has_settings_ || !lock_course_if_free() || !fits_freeze()) {
-            return;
-        }
-        const History history = store_.history();
-        const Machine machine = runner_->machine(history);
-        std::vector<SubmissionHistory> pending = pending_on(machine, history);
-        std::erase_if(pending, [&](const SubmissionHistory& submission) {
-            return !is_due_again(submission, machine.setup.settings, unix_now());
-        });
-        if (!pending.empty()) {
-            // A few at a time, as an upload would have to wait for their timings.
-            const auto most = static_cast<std::size_t>(options_.run.cores());
-            jobs_.add(std::span(pending).first(options_.slurm ? pending.size()
-                                                              : std::min(most, pending.size())));
-        } else if (!unsettled_timings(
-                        standings_in(machine.setup, history, course_.assignment.rubric),
-                        drift_limit(course_.assignment))
-                        .empty()) {
-            settling_ = std::async(std::launch::async, &QueueRunner::settle_ranks, runner_.get(),
-                                   course_, timed_only_once(history, machine.setup),
-                                   [this] { return must_settling_wait_.load(); });
-        }
-    }
-
-    void collect_settling() {
-        if (!settling_.valid() || settling_.wait_for(Seconds(0)) != std::future_status::ready) {
-            return;
-        }
-        try {
-            if (settling_.get()) {
-                return;
+        const int all_cores = context_.options.run.cores();
+        const bool is_rush =
+            all_cores > 2 && ReceiptStore(store_).has_several_since(unix_now() - 2);
+        for (AssignmentWorker* worker : due) {
+            int cores = is_rush ? std::max(all_cores / 2, 2) : all_cores;
+            for (const auto& [number, other] : workers_) {
+                cores -= &other != worker ? other.cores_in_use() : 0;
             }
-        } catch (const MachineError& error) {
-            notify_(std::string("warning: close ranks were not timed again: ") + error.what());
-            status_.trouble = error.what();
-            status_.trouble_at = unix_now();
+            worker->start_jobs(has_lock, std::max(cores, 0));
         }
-        settled_revision_ = store_.revision();
-        next_idle_look_ = after(Seconds(600));
+        return has_lock ? "idle" : "waiting for another espgrade on this course";
     }
 
-    fs::path folder_;
-    QueueOptions options_;
+    /// For one assignment at a time, as a timing needs the machine to itself.
+    void start_idle_work() {
+        const Revision revision = store_.revision();
+        const auto has_work = [&](const AssignmentWorker& worker) {
+            return worker.has_idle_work(revision);
+        };
+        if (any_worker(&AssignmentWorker::is_settling) || !any_worker(has_work) ||
+            !lock_course_if_free()) {
+            return;
+        }
+        if (Clock::now() >= next_reading_) {
+            read_settings();
+        }
+        for (auto& [number, worker] : workers_) {
+            if (obstacle_.empty() && has_work(worker)) {
+                return worker.start_idle_work();
+            }
+        }
+    }
+
+    WorkerContext context_;
     fs::path status_file_;
-    Notify notify_;
     Store store_;
     JobStore jobs_{store_};
     QueueStatus status_;
     QueueStatus written_status_;
     Clock::time_point next_step_;
+    Clock::time_point busy_at_ = Clock::now();
 
     Course course_;
-    std::string course_text_ = read_file(settings_file_beside(status_file_), 4 * mebibyte);
-    fs::file_time_type course_written_at_;
+    CourseTexts course_texts_ = read_settings_beside(status_file_);
+    SettingsStamp settings_stamp_;
     Clock::time_point next_reading_;
-    bool has_settings_ = false; ///< False while course.toml or the task cannot be read.
-    std::string settings_;      ///< The digest that the runner was made for.
-    /// A later freeze is made under the settings in force, so once for each is enough.
-    bool has_checked_freeze_ = false;
+    std::string obstacle_; ///< It holds up every assignment. Empty if there is none.
+    std::string told_obstacle_;
 
+    bool have_jobs_failed_; ///< Whether the last workers ended by a failure.
     std::optional<FileLock> course_lock_;
-    std::optional<Platform> platform_;
-    std::unique_ptr<QueueRunner> runner_;
-    /// Whether the hand-ins that the last runner left have been taken over.
-    bool has_taken_over_ = false;
-    bool have_jobs_failed_; ///< Whether that runner ended by a failure.
-    bool had_gpu_ = false;
-    Seconds gpu_look_pause_{2};
-    Clock::time_point next_gpu_look_ = after(gpu_look_pause_);
-
-    Clock::time_point busy_at_ = Clock::now();
-    Clock::time_point next_idle_look_;
-    Revision settled_revision_ = 0;
-    std::atomic<bool> must_settling_wait_ = false;
-    std::future<bool> settling_;
+    std::map<AssignmentId, AssignmentWorker> workers_;
 };
 
 } // namespace
