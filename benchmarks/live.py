@@ -5,6 +5,7 @@ import argparse
 import csv
 import http.client
 import io
+import itertools
 import json
 import random
 import re
@@ -255,6 +256,53 @@ def measure_sizes(options: argparse.Namespace) -> None:
             print(f"{students} students, {name}: {spread(seconds)}", flush=True)
 
 
+def course_of_labs(options: argparse.Namespace) -> Course:
+    """12 timed assignments, each with three samples that came two days late."""
+    course = Course(options, "cpu")
+    (course.folder / "course.toml").write_text("late = { percent_per_day = 10, slip_days = 3 }\n")
+    (course.folder / "assignments").mkdir()
+    for sample in ("openmp", "tuned-intrinsics", "physical-units"):
+        shutil.copy(SUBMISSIONS / f"cpu/{sample}.cpp", course.folder / "class")
+    deadline = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() - 100_000))
+    for number in range(1, 13):
+        settings = f"track = 'cpu'\ndeadline = {deadline}\ntiming.drift = 1\n"
+        (course.folder / f"assignments/lab{number}.toml").write_text(settings)
+        course.run("grade", "class", "--assignment", f"lab{number}", "--submitted-at", "mtime")
+    return course
+
+
+def time_views(course: Course) -> None:
+    tokens = tokens_for(course, 1000)
+    for command in ("leaderboard", "report s7", "export"):
+        for scope in ("", " --assignment lab7"):
+            seconds = [course.run(*(command + scope).split())[0] for _ in range(5)]
+            print(f"{command}{scope}: {spread(seconds)}", flush=True)
+    print(f"publish: {course.run('publish', 'site')[0]:.1f} s", flush=True)
+    visitors = {
+        tokens[7]: ["/", "/ranking", "/api/status"],
+        course.run("token", "--staff", "teacher")[1].strip(): ["/overview", "/students", "/student"],
+    }
+    with serving(course) as server:
+        for token, paths in visitors.items():
+            headers = bearer(token) | {"Cookie": server.ask(f"/login?token={token}", {}).cookie}
+            for path, scope in itertools.product(paths, ("", "&assignment=lab7")):
+                seconds = [server.ask(f"{path}?id=s7{scope}", headers).seconds for _ in range(5)]
+                print(f"{path} {scope[1:]}: {spread(seconds)}", flush=True)
+        print(f"The server: {server.memory()}")
+
+
+def measure_labs(options: argparse.Namespace) -> None:
+    """Each view of 12 assignments and 1,000 students, by command and from the server."""
+    graded = course_of_labs(options)
+    for hand_ins in (5, 10):
+        print(f"With {hand_ins} hand-ins and 10 trials for each student and assignment:")
+        course = Course(options, "cpu")
+        shutil.copytree(graded.folder, course.folder, dirs_exist_ok=True)
+        multiply_class(course.folder / "espgrade.db", 1000, hand_ins)
+        add_receipts(course.folder / "espgrade.db", 10)
+        time_views(course)
+
+
 def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "rush": measure_rush,
@@ -263,6 +311,7 @@ def main() -> None:
         "trial": measure_trial,
         "endless": measure_endless,
         "sizes": measure_sizes,
+        "labs": measure_labs,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=measures)
@@ -271,8 +320,10 @@ def main() -> None:
     parser.add_argument(
         "--set", action="append", default=[], help="a line for course.toml, such as drift=1"
     )
+    parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as options.scratch:
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = options.keep or scratch
         measures[options.what](options)
 
 

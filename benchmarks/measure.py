@@ -2,6 +2,7 @@
 """Measures the figures in docs/performance.md. Needs nothing but Python and a built espgrade."""
 
 import argparse
+import itertools
 import json
 import operator
 import re
@@ -294,7 +295,7 @@ def measure_map(options: argparse.Namespace) -> None:
 
 
 def multiply_class(database: Path, students: int, submissions_each: int) -> None:
-    """Stores copies of the graded submissions, with their last results, under new students."""
+    """Stores copies of each assignment's submissions, with their last results, under new students."""
     with closing(sqlite3.connect(database)) as db, db:
 
         def copy(table: str, join: str, **changes: str) -> None:
@@ -303,17 +304,21 @@ def multiply_class(database: Path, students: int, submissions_each: int) -> None
             values = ", ".join(changes.get(column, f"old.{column}") for column in columns)
             db.execute(f"INSERT INTO {table} SELECT {values} FROM copies JOIN {table} AS old ON {join}")
 
-        originals = db.execute(
-            """SELECT submission, results.id, (SELECT max(id) FROM timings WHERE result = results.id)
-               FROM results WHERE id IN (SELECT max(id) FROM results GROUP BY submission)"""
-        ).fetchall()
-        first = 10_000  # Above all ids in use, so that one id serves each copy in every table.
+        originals: dict[int, list[list[int | None]]] = defaultdict(list)
+        for assignment, *ids in db.execute(
+            """SELECT assignment, submission, results.id,
+                      (SELECT max(id) FROM timings WHERE result = results.id)
+               FROM results JOIN submissions ON submissions.id = submission
+               WHERE results.id IN (SELECT max(id) FROM results GROUP BY submission)"""
+        ):
+            originals[assignment].append(ids)
+        new_ids = itertools.count(10_000)  # Above all in use, so that one serves a copy in every table.
         db.execute("CREATE TEMP TABLE copies (new, who, of_submission, of_result, of_timing)")
-        for number in range(students * submissions_each):
+        for graded, number in itertools.product(originals.values(), range(students * submissions_each)):
             student = number % students
             # Some students never get past their bug.
-            original = originals[(student + number // students % 2) % len(originals)]
-            db.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?)", [first + number, f"s{student}", *original])
+            original = graded[(student + number // students % 2) % len(graded)]
+            db.execute("INSERT INTO copies VALUES (?, ?, ?, ?, ?)", [next(new_ids), f"s{student}", *original])
         own = {name: "printf('%032d', new)" for name in ("digest", "fingerprint", "code")}
         copy("submissions", "id = of_submission", id="new", student="who", **own)
         copy("source_files", "submission = of_submission", submission="new")
@@ -323,6 +328,7 @@ def multiply_class(database: Path, students: int, submissions_each: int) -> None
         speed = "speed * (1 - new * 7919 % 997 / 2000.0)"
         copy("timings", "id = of_timing", id="new", series="new", result="new", speed=speed)
         copy("samples", "timing = of_timing", timing="new")
+        copy("case_timings", "timing = of_timing", timing="new")
 
 
 def add_receipts(database: Path, trials_each: int) -> None:
@@ -331,12 +337,13 @@ def add_receipts(database: Path, trials_each: int) -> None:
         db.executescript(
             f"""INSERT INTO hand_in_times SELECT NULL, id, received_at, NULL, 0 FROM submissions
                 WHERE id NOT IN (SELECT submission FROM hand_in_times);
-            INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn)
-                SELECT student, 'hand_in', received_at - 86400, digest, id, 'done', 0 FROM submissions;
+            INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, assignment)
+                SELECT student, 'hand_in', received_at - 86400, digest, id, 'done', 0, assignment
+                FROM submissions;
             WITH RECURSIVE trials (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM trials LIMIT {trials_each})
-            INSERT INTO receipts (student, kind, submitted_at, sha256, state, turn)
-                SELECT student, 'trial', n, hex(randomblob(32)), 'done', 0
-                FROM trials, (SELECT DISTINCT student FROM submissions)"""
+            INSERT INTO receipts (student, kind, submitted_at, sha256, state, turn, assignment)
+                SELECT student, 'trial', n, hex(randomblob(32)), 'done', 0, assignment
+                FROM trials, (SELECT DISTINCT student, assignment FROM submissions)"""
         )
 
 

@@ -74,8 +74,11 @@ FilledTemplate filled_gradebook(const CourseView& view, const fs::path& file) {
     for (const AssignmentState& own : view.covered()) {
         const Assignment& assignment = own.assignment;
         if (own.is_visible_to(Reader::student) || !view.is_whole_course()) {
+            const double bonus = assignment.rubric.most_points(PartKind::contest);
             columns.emplace_back(
-                GradebookEntry{assignment.name, assignment.title, assignment.gradebook_column},
+                GradebookEntry{assignment.name, assignment.title, assignment.gradebook_column,
+                               assignment.rubric.most_points() - bonus, bonus,
+                               assignment.rubric.weight},
                 exported_points(own.standings, assignment.rubric, ExportPart::total));
             for (const std::string& warning : columns.back().second.warnings) {
                 warnings.push_back(assignment.name + ": " + warning);
@@ -124,6 +127,7 @@ std::string from_template(const CourseView& view, const ExportOptions& options,
         (view.course.has_several() || !view.one().assignment.gradebook_column.empty());
     FilledTemplate filled = goes_by_names ? filled_gradebook(view, options.template_file)
                                           : filled_column(view, options, exported);
+    std::ranges::for_each(filled.choices, tell);
     view.warn_of_dropped(filled.students);
     exported.warnings = std::move(filled.warnings);
     return std::move(filled.bytes);

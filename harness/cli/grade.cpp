@@ -194,10 +194,13 @@ void remark_on_missing_files(const CourseFolder& folder, const History& history,
 void store_delivery(const Delivery& delivery, const DeliveryOptions& options,
                     const CourseFolder& folder, const History& before) {
     if (would_change(before.roster, delivery.people)) {
-        // Moodle's groups are those of one assignment.
-        folder.store.add_people(
-            delivery.people, decode_name(options.times.filename().string()), unix_now(),
-            folder.course.has_several() ? folder.store.assignment() : whole_course);
+        // Moodle's groups are those of one assignment. With a single project, they are the
+        // course's.
+        const bool is_single_project =
+            !folder.course.has_several() && folder.assignment.is_in_course_file();
+        folder.store.add_people(delivery.people, decode_name(options.times.filename().string()),
+                                unix_now(),
+                                is_single_project ? whole_course : folder.store.assignment());
         print_result(point_changes(standings_of(before, folder),
                                    standings_of(folder.store.history(), folder)));
     }

@@ -75,13 +75,13 @@ void warn_of_past_deadlines(const Course& course) {
     }
 }
 
-/// A course.toml that says nothing of its assignment would lose it to the new one.
+/// A course.toml that does not name its assignment would lose it to the new one.
 void keep_unnamed_assignment(const CourseView& view) {
     const CourseTexts texts = read_course_texts(view.folder);
     const std::string& text = texts.at(course_file_name);
     const History& history = view.state.any().history;
     if (texts.size() == 1 && !names_own_assignment(text) &&
-        (!history.submissions.empty() || !history.exams.empty())) {
+        (has_assignment_keys(text) || !history.submissions.empty() || !history.exams.empty())) {
         write_file(view.folder / course_file_name,
                    fmt::format("name = {}\n{}", toml_text(default_assignment_name), text));
     }
@@ -127,11 +127,17 @@ Exit run_init(const InitOptions& options) {
         keep_task(own.assignment, own.store, tell);
     }
     warn_of_past_deadlines(state.course);
-    tell(fmt::format("Wrote {}{}. Next, in that folder: espgrade {}", settings.string(),
-                     options.first.name.empty()
-                         ? ""
-                         : " and " + (options.folder / state.any().assignment.file).string(),
-                     options.first.name.empty() ? "grade HAND_INS" : "assignment add NAME"));
+    Words written{settings.string()};
+    for (const Assignment& assignment : state.course.assignments) {
+        if (!assignment.is_in_course_file()) {
+            written.push_back(options.folder / assignment.file);
+        }
+    }
+    tell(fmt::format("Wrote {}. Next, in that folder: espgrade {}", join(written, ", "),
+                     !options.earlier_course.empty() ? "assignment list"
+                     : options.first.name.empty()    ? "grade HAND_INS"
+                                                     : "assignment add NAME"));
+
     return Exit::done;
 }
 
@@ -147,11 +153,15 @@ Exit run_assignment_add(const fs::path& folder, const NewAssignment& options) {
     keep_unnamed_assignment(view);
     const fs::path file = (folder / assignment.file).lexically_normal();
     require_absent(file);
-    if (const Assignment* other = view.course.find(assignment.name);
-        other != nullptr && names_own_assignment(read_course_texts(folder).at(other->file))) {
-        throw InputError(fmt::format("the course has an assignment called {} already, in {}",
-                                     other->name, other->file));
+    for (const Assignment& other : view.course.assignments) {
+        if (ascii_lower(other.name) == ascii_lower(assignment.name) &&
+            (!other.is_in_course_file() ||
+             names_own_assignment(read_course_texts(folder).at(other.file)))) {
+            throw InputError(fmt::format("the course has an assignment called {} already, in {}",
+                                         other.name, other.file));
+        }
     }
+
     make_folder(file.parent_path());
     write_file(file, assignment_template(assignment, options.opens));
 
@@ -159,6 +169,13 @@ Exit run_assignment_add(const fs::path& folder, const NewAssignment& options) {
     Store store = store_of(course.chosen(assignment.name), course, view.state.store);
     keep_task(course.chosen(assignment.name), store, tell);
     print_result(file.string() + '\n');
+    if (std::ranges::any_of(store.history().roster.people(),
+                            [](const auto& entry) { return !entry.second.team_name().empty(); })) {
+        tell(fmt::format("warning: the roster's teams hold in {0} too. For other teams, or for "
+                         "none, read a list "
+                         "with `espgrade roster FILE --assignment {0}`.",
+                         assignment.name));
+    }
     tell(fmt::format("The assignments are now: {}. Set this one's dates and parts in that file{}.",
                      join(mapped(course.assignments, &Assignment::name), ", "),
                      options.opens.empty() ? "; without `opens`, a running server shows it at once"
@@ -170,8 +187,12 @@ Exit run_assignment_list(const fs::path& folder) {
     const Course course = read_course(folder);
     std::vector<Cells> lines{
         {"name", "task", "track", "opens", "deadline", "points", "weight", "title"}};
+    double points = course.grades.exam_points;
+    double bonus = 0;
     for (const Assignment& assignment : course.assignments) {
         const Rubric& rubric = assignment.rubric;
+        points += rubric.weight * (rubric.most_points() - rubric.most_points(PartKind::contest));
+        bonus += rubric.weight * rubric.most_points(PartKind::contest);
         lines.push_back({assignment.name, printable(assignment.task_setting),
                          std::string(name_of(assignment.track)),
                          rubric.opens > 0 ? course.calendar.text(rubric.opens) : "",
@@ -179,6 +200,16 @@ Exit run_assignment_list(const fs::path& folder) {
                          fmt::format("{:g}", rubric.weight), printable(assignment.title)});
     }
     print_result(text_table(lines, "lllllrrl"));
+    tell(fmt::format("The course has {:g} points{}{}.", points,
+                     course.grades.exam_points > 0 ? " with the exam" : "",
+                     bonus > 0 ? fmt::format(", and a bonus of {:g}", bonus) : ""));
+    for (const GradeBand& band : course.grades.bands) {
+        if (band.least_points > points + bonus) {
+            tell(fmt::format(
+                "warning: the grade {} needs {:g} points, which nobody can earn so far.", band.name,
+                band.least_points));
+        }
+    }
     return Exit::done;
 }
 

@@ -73,6 +73,7 @@ std::vector<Mark> listed_marks(const fs::path& file, const Part& part, const Ass
         !table.columns.contains(Column::points)) {
         choose_column(table, Column::points, {"mark", "marks", "grade"});
     }
+    table.require(Column::points, "points or " + part.name);
     // Moodle's feedback is not taken, as it may hold what an export wrote there.
     table.columns.erase(Column::feedback);
     choose_column(table, Column::feedback, {"comment", "comments", "feedback"});
@@ -128,8 +129,11 @@ Exit run_mark(const ViewOptions& opened, const MarkOptions& options) {
         mark.part = part.name;
     }
     if (!are_in_force(marks, own.history)) {
-        const DecisionId id =
-            own.store.add_marks(marks, decode_name(options.file.filename().string()), unix_now());
+        const std::string source = options.file.empty()
+                                       ? typed_text(fmt::format("`mark {} {} {}`", options.student,
+                                                                part.name, options.points))
+                                       : decode_name(options.file.filename().string());
+        const DecisionId id = own.store.add_marks(marks, source, unix_now());
         print_result(
             fmt::format("Decision {}: {} for {}.\n", id, counted(marks.size(), "mark"), part.name));
     }

@@ -51,7 +51,8 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     }
     if (info_of(assignment.track).uses_nvcc) {
         assignment = with_graders_dialect(assignment, grading_machine(own));
-        if (!assignment.architecture && !names_architecture(assignment)) {
+        if (!assignment.architecture && !names_architecture(assignment) &&
+            !assignment.trusts_emulator) {
             tell("warning: the grading card is not known yet, so a check at home may accept code "
                  "that does not compile for it. Write the kit on the grading machine, or set "
                  "`architecture` and `standard` under [build].");

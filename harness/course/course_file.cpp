@@ -82,13 +82,20 @@ Calendar read_calendar(TomlSection& root) {
     return *calendar;
 }
 
-/// Any other key in course.toml is one of its assignment's.
-bool has_assignment_keys(const toml::table& table) {
+/// The first key that is not the whole course's, and so an assignment's. Empty if there is none.
+std::string first_assignment_key(const toml::table& table) {
     constexpr std::array<std::string_view, 9> course_keys{
         "title", "encoding", "time_zone", "late", "exam", "grades", "publish", "serve", "slurm"};
-    return std::ranges::any_of(table, [&](const auto& entry) {
-        return std::ranges::count(course_keys, entry.first.str()) == 0;
-    });
+    for (const auto& [key, value] : table) {
+        if (std::ranges::count(course_keys, key.str()) == 0) {
+            return std::string(key.str());
+        }
+    }
+    return "";
+}
+
+bool names_assignment(const toml::table& table) {
+    return table.contains("name") || table.contains("task") || table.contains("track");
 }
 
 Assignment assignment_in_file(const std::string& file, std::string_view text,
@@ -171,7 +178,11 @@ Assignment read_assignment(const fs::path& folder, std::string_view name) {
 }
 
 bool names_own_assignment(std::string_view course_text) {
-    return has_assignment_keys(parse_toml(course_text, course_file_name));
+    return names_assignment(parse_toml(course_text, course_file_name));
+}
+
+bool has_assignment_keys(std::string_view course_text) {
+    return !first_assignment_key(parse_toml(course_text, course_file_name)).empty();
 }
 
 std::string name_in_kit(const fs::path& folder) {
@@ -187,7 +198,13 @@ std::string name_in_kit(const fs::path& folder) {
 Course parse_course(const CourseTexts& texts, const fs::path& folder) {
     const toml::table table = parse_toml(texts.at(course_file_name), folder / course_file_name);
     TomlSection root(&table, "", folder / course_file_name);
-    const bool holds_assignment = texts.size() == 1 || has_assignment_keys(table);
+    const bool holds_assignment = texts.size() == 1 || names_assignment(table);
+    if (const std::string key = first_assignment_key(table); !holds_assignment && !key.empty()) {
+        root.refuse(
+            key,
+            "is no setting of the whole course. An assignment's settings go in its file "
+            "under assignments/. If course.toml is to hold an assignment too, give that a `name`");
+    }
 
     Course course{.calendar = read_calendar(root)};
     root.read("encoding", course.encoding);
@@ -214,7 +231,11 @@ Course parse_course(const CourseTexts& texts, const fs::path& folder) {
             continue;
         }
         Assignment assignment = assignment_in_file(file, text, folder, shared);
-        if (const Assignment* other = course.find(assignment.name)) {
+        // Many file systems ignore letter case.
+        const auto other =
+            std::ranges::find(course.assignments, ascii_lower(assignment.name),
+                              [](const Assignment& one) { return ascii_lower(one.name); });
+        if (other != course.assignments.end()) {
             throw InputError(fmt::format("{} and {} both have an assignment called {}; rename one",
                                          (folder / other->file).string(), (folder / file).string(),
                                          other->name));

@@ -24,9 +24,11 @@ Words settings_files_in(const fs::path& folder);
 CourseTexts read_course_texts(const fs::path& folder);
 Course parse_course(const CourseTexts& texts, const fs::path& folder);
 
-/// Whether course.toml says anything of an assignment of its own. If not, it has one only for as
-/// long as the course has no other.
+/// Whether course.toml has a `name`, a `task` or a `track`. If not, it has an assignment only for
+/// as long as the course has no other.
 bool names_own_assignment(std::string_view course_text);
+/// Whether course.toml has any key that is not the whole course's.
+bool has_assignment_keys(std::string_view course_text);
 /// The name of the assignment in `folder`/course.toml, as a starter kit has it. Empty if there is
 /// no such file, or if the folder has other assignments too.
 std::string name_in_kit(const fs::path& folder);

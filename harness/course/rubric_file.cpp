@@ -106,9 +106,12 @@ void read_part_cases(TomlSection& section, const std::vector<Case>& choices, Par
         section.refuse("cases", "cannot be empty. " + listing);
     }
     for (const std::string& name : part.cases) {
-        if (std::ranges::count(names, name) == 0 || std::ranges::count(part.cases, name) > 1) {
-            section.refuse("cases", fmt::format("has to name each case once, which '{}' is not. {}",
-                                                name, listing));
+        if (std::ranges::count(names, name) == 0) {
+            section.refuse("cases",
+                           fmt::format("names '{}', which is not run here. {}", name, listing));
+        }
+        if (std::ranges::count(part.cases, name) > 1) {
+            section.refuse("cases", fmt::format("names '{}' twice", name));
         }
     }
 }
@@ -203,6 +206,14 @@ void read_rubric(TomlSection& root, Assignment& assignment) {
     for (TomlSection& section : listed) {
         Part part = read_listed_part(section, deadline, assignment);
         rubric.parts.push_back(std::move(part));
+    }
+    if (std::ranges::any_of(rubric.parts, [&](const Part& part) {
+            return root.has("opens") && part.deadline && part.deadline < rubric.opens;
+        })) {
+        root.refuse("opens", "comes after a deadline of the assignment");
+    }
+    if (rubric.weight == 0) {
+        rubric.late.most_slip_days = 0; // They would gain the student nothing.
     }
     read_machines(root, rubric);
 }

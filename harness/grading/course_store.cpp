@@ -23,10 +23,21 @@ Store store_of(const Assignment& assignment, const Course& course, const Store& 
     const Rubric& rubric = assignment.rubric;
     Words others = mapped(course.assignments, &Assignment::name);
     std::erase(others, assignment.name);
-    Store own = store.of_assignment(
-        {assignment.name, assignment.is_in_course_file(), others,
-         rubric.goes_by_case(PartKind::correct) || rubric.goes_by_case(PartKind::speed),
-         assignment.trusts_emulator});
+    const AssignmentKey key{assignment.name, assignment.is_in_course_file(), others,
+                            rubric.goes_by_case(PartKind::correct) ||
+                                rubric.goes_by_case(PartKind::speed),
+                            assignment.trusts_emulator};
+    if (const std::string rival = store.rival_for_work(key); !rival.empty()) {
+        throw InputError(
+            fmt::format("it is unclear whether the work that is stored for {0} is that of {1} in "
+                        "course.toml, or "
+                        "of assignments/{0}.toml. If you have renamed it to {1}, run `espgrade "
+                        "leaderboard` once without "
+                        "that file. If {1} is new, give it a file of its own under assignments/",
+                        rival, assignment.name));
+    }
+    Store own = store.of_assignment(key);
+
     own.convert_old_freeze(rubric);
     return own;
 }

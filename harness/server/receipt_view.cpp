@@ -53,6 +53,15 @@ const Score* score_for(SubmissionId submission, const Standing* row) {
     return found != row->scores.end() ? &*found : nullptr;
 }
 
+/// Empty if it is the usual penalty.
+std::string_view cost_of_lateness(int days, const Part& part, const Standing& row,
+                                  const LatePolicy& late) {
+    if (late.last_day && days > *late.last_day) {
+        return " That is too late to count.";
+    }
+    return part.is_automatic() && days <= row.slip_days ? " Slip days cover that." : "";
+}
+
 void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& exchange) {
     const AssignmentState& own = exchange.assignment_of(view.receipt);
     const Standing* row = own.row_of(student);
@@ -73,11 +82,12 @@ void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& 
     add_points_for_cases(result, own.assignment.rubric);
     for (const Part& part : row->parts) {
         if (const int days = days_late(*score, part, own.assignment.rubric);
-            days > 0 && part.most_points > 0) {
-            result.feedback.add(NoteKind::advice, fmt::format("late_for_{}", part.name),
-                                fmt::format("It came {} after the {} deadline.",
-                                            counted(static_cast<std::size_t>(days), "started day"),
-                                            part.name));
+            days > 0 && part.most_points > 0 && part.kind != PartKind::manual) {
+            result.feedback.add(
+                NoteKind::advice, fmt::format("late_for_{}", part.name),
+                fmt::format("It came {} after the {} deadline.{}",
+                            counted(static_cast<std::size_t>(days), "started day"), part.name,
+                            cost_of_lateness(days, part, *row, own.assignment.rubric.late)));
         }
     }
 }

@@ -37,6 +37,9 @@ std::optional<double> points_for(const Standing& row, ExportPart exported) {
 
 std::string_view why_left_out(const StudentOutcome& row, const std::set<Doubt>& doubts,
                               bool needs_exam) {
+    if (row.awaits_opening) {
+        return "left out, as an assignment has yet to open";
+    }
     if (needs_exam && !row.exam && row.person.completion != Completion::colloquium &&
         std::ranges::none_of(doubts, lacks_a_fact)) {
         return "left out, as they have yet to sit the exam";

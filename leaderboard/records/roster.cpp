@@ -149,6 +149,7 @@ void Roster::use_teams_of(std::int64_t assignment) {
             in_own_lists.insert(teams.begin(), teams.end());
         }
     }
+    teams_of_ = in_own_lists.empty() ? 0 : assignment;
     teams_ = {};
     for (auto& [teams, reading] : team_lists_) {
         if (reading.assignment == 0) {

@@ -46,6 +46,8 @@ public:
     /// Keeps the teams that hold in this assignment. A student whom one of its own lists names goes
     /// by those alone. Call it once, after adding the stored lists and before the merges.
     void use_teams_of(std::int64_t assignment);
+    /// That assignment if it has lists of its own, and 0 if its teams are the course's.
+    [[nodiscard]] std::int64_t teams_of() const { return teams_of_; }
     /// Both ids stay known, so that new facts are stored under the id that they came with, and
     /// part again if the merge is withdrawn. Call it once, after adding the stored lists.
     void apply_merges(const std::vector<Merge>& merges);
@@ -118,6 +120,7 @@ private:
     TeamHistory teams_;
     /// Merges come last, but teams need them in their places among these.
     std::vector<std::pair<ListedTeams, ListReading>> team_lists_;
+    std::int64_t teams_of_ = 0;
 };
 
 /// A spreadsheet may save the id 1001 as 1001.0 or 1001,00.

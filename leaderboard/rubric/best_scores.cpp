@@ -53,7 +53,6 @@ void spend_slip_days(Standing& row, int available, const Rubric& rubric) {
             row.slip_days = days;
         }
     }
-    row.slip_days_left = available - row.slip_days;
 }
 
 } // namespace

@@ -26,7 +26,7 @@ CourseTotals course_totals(std::vector<CountedAssignment> assignments, const Gra
             const Rubric& rubric = *totals.assignments[i].rubric;
             add_points(own, rubric, totals.made_at, sums);
             row.slip_days_left -= own.slip_days;
-            if (rubric.weight > 0) {
+            if (rubric.weight > 0 && rubric.is_open_at(totals.made_at)) {
                 row.doubts.merge(own.all_doubts());
             }
         }

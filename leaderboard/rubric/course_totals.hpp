@@ -17,7 +17,7 @@ struct CourseRow : StudentOutcome {
     std::vector<const Standing*> work; ///< Their line in each of the assignments, in order.
     std::optional<double> total;       ///< With the weights, and the exam once it is sat.
     int slip_days_left = 0;
-    std::set<Doubt> doubts; ///< Of all assignments that have a weight.
+    std::set<Doubt> doubts; ///< Of all assignments that have a weight and have opened.
 };
 
 struct CourseTotals {

@@ -57,7 +57,7 @@ constexpr AboutDoubt about(Doubt doubt) {
         {Awaited::steady_speed,
          "the speed is so unsteady that the points could be off by more than one",
          "`espgrade regrade STUDENT --apply` times it again, and `freeze` takes it as it is"},
-        {Awaited::deadline, "nothing works yet, but a deadline is still to come",
+        {Awaited::deadline, "no submission is accepted yet, but a deadline is still to come",
          "wait for the deadline"},
         {Awaited::marking, "staff have yet to mark a part", "run `espgrade mark`"},
         {Awaited::grading, "a submission was not run on every case that earns points by itself",

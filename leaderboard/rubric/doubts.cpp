@@ -42,6 +42,12 @@ UnclearHandIns unclear_hand_ins(const History& history) {
     return unclear;
 }
 
+/// The most that this assignment could take of the student's.
+int usable_slip_days(const Standing& row, const Rubric& rubric) {
+    const int most = std::min(row.slip_days + row.slip_days_left, rubric.late.most_slip_days);
+    return std::min(most, rubric.late.last_day.value_or(most));
+}
+
 void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
                    const Rubric& rubric, Standing& row) {
     constexpr UnixTime one_day = UnixTime{24} * 3600;
@@ -57,8 +63,7 @@ void doubt_unclear(const SubmissionHistory& hand_in, const Standings& standings,
         });
         const bool is_shut_out =
             part.kind == PartKind::contest && (late > 0 || row.is_excluded || standings.frozen_at);
-        const int slip_days =
-            std::min(row.slip_days + row.slip_days_left, rubric.late.most_slip_days);
+        const int slip_days = usable_slip_days(row, rubric);
         if (!is_replaced && !is_shut_out && !part.ruling && part.kind != PartKind::manual &&
             after_penalty(part.most_points, late, slip_days, rubric.late) > part.earned) {
             part.doubts.insert(Doubt::unclear);
@@ -127,10 +132,14 @@ void doubt_part(PartStanding& part, bool is_due, const Standing& row, const Stan
 
 bool is_open(const Part& part, const Standing& row, UnixTime now, const Rubric& rubric) {
     const std::optional<UnixTime> end = rubric.end_of(part);
+    const int free_days = part.is_automatic() ? usable_slip_days(row, rubric) : 0;
+    const auto is_late = [&](UnixTime time) {
+        return !end || rubric.calendar.days_late(*end, time) > free_days;
+    };
     return !rubric.is_open_at(now) ||
-           (now <= end && std::ranges::none_of(row.scores, [&](const Score& score) {
-                return score.counted_time > end;
-            }));
+           (!is_late(now) && std::ranges::none_of(row.scores, [&](const Score& score) {
+               return score.counted_time && is_late(*score.counted_time);
+           }));
 }
 
 void add_doubts(const History& history, const Rubric& rubric, const SlipLedger& earlier,

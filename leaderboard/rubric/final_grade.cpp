@@ -40,6 +40,7 @@ void StudentOutcome::conclude(const WeightedPoints& sums, const GradeRules& rule
     const std::optional<FinalGrade> so_far =
         final_grade(sums.project, sums.bonus, exam, completion, rules);
     const bool fails = so_far && !so_far->passes;
+    awaits_opening = sums.awaits_opening;
     can_still_pass = fails && passes_with(sums.within_reach, exam);
     lacks_assignments = fails && !passes_with(sums.most, rules.exam_points);
     if (sums.is_known && sums.is_final && !can_still_pass && !lacks_assignments) {

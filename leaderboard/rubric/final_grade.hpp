@@ -42,6 +42,7 @@ struct WeightedPoints {
     double most = 0;         ///< `project`, for a student who earns everything.
     bool is_known = true;
     bool is_final = true;
+    bool awaits_opening = false;
 };
 
 /// How the course ends for one student. What is not known is empty.
@@ -54,6 +55,7 @@ struct StudentOutcome {
     bool can_still_pass = false;
     /// Not even all points would pass, so the course must have assignments still to come.
     bool lacks_assignments = false;
+    bool awaits_opening = false; ///< An assignment that counts has yet to open.
 
     [[nodiscard]] const std::string& student() const { return person.student; }
     /// 0 before the exam, and for a student who finishes by colloquium.

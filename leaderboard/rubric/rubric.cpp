@@ -33,9 +33,15 @@ std::string Calendar::text(UnixTime time) const {
 
 int Calendar::days_late(UnixTime deadline, UnixTime time) const {
     constexpr UnixTime day = UnixTime{24} * 3600;
-    return time <= deadline
-               ? 0
-               : std::max(1, static_cast<int>((local(time) - local(deadline) + day - 1) / day));
+    if (time <= deadline) {
+        return 0;
+    }
+    // Looking up the zone is slow, and a change of the clocks matters only near the end of a day.
+    constexpr UnixTime largest_change = UnixTime{2} * 3600;
+    const UnixTime into_day = (time - deadline) % day;
+    const bool is_near_end = into_day <= largest_change || into_day >= day - largest_change;
+    const UnixTime seconds = is_near_end ? local(time) - local(deadline) : time - deadline;
+    return std::max(1, static_cast<int>((seconds + day - 1) / day));
 }
 
 std::vector<Part> default_parts() {

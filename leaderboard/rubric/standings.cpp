@@ -120,8 +120,10 @@ std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMac
     const bool has_old_machine = std::ranges::any_of(
         scope.setups, [&](const Setup& setup) { return setup.settings != scope.settings; });
     SubmissionsByStudent work = history.by_student();
+    Rows rows = unscored_rows(history, rubric);
     std::vector<Standing> scored;
-    for (auto& [student, row] : unscored_rows(history, rubric)) {
+    scored.reserve(rows.size());
+    for (auto& [student, row] : rows) {
         row.scores.reserve(work[student].size());
         for (const SubmissionHistory* submission : work[student]) {
             if (submission->is_void) {
@@ -133,7 +135,9 @@ std::vector<Standing> scored_rows(const Scope& scope, std::span<const GradingMac
                                (has_old_machine || score.result->setup.settings != scope.settings);
         }
         const int spent = earlier.contains(student) ? earlier.at(student).spent : 0;
-        take_best_scores(row, rubric.late.slip_days - spent, rubric);
+        const int left = rubric.late.slip_days - spent;
+        take_best_scores(row, rubric.is_open_at(history.read_at) ? left : 0, rubric);
+        row.slip_days_left = left - row.slip_days;
         scored.push_back(std::move(row));
     }
     return scored;
@@ -248,7 +252,8 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
                         .unit = rubric.unit,
                         .parts = rubric.parts,
                         .grades = rubric.grades,
-                        .has_slip_days = rubric.late.slip_days > 0};
+                        .has_slip_days = rubric.late.slip_days > 0,
+                        .teams_of = history.roster.teams_of()};
     for (const Setup& setup : scope.setups) {
         standings.machines.push_back(
             grading_machine_of(setup, history, applies ? freeze : nullptr, rubric));
@@ -274,8 +279,9 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
         }
     }
     std::ranges::stable_sort(standings.rows, {}, [](const Standing& row) {
-        return std::tuple(!row.rank, row.rank, -row.ranked_speed.value_or(0),
-                          row.verdict() != Verdict::accepted);
+        return std::tuple(
+            !row.rank, row.rank, -row.ranked_speed.value_or(0), row.verdict() != Verdict::accepted,
+            row.verdict() == Verdict::accepted ? 0 : -row.earned(PartKind::correct).value_or(0));
     });
     return standings;
 }
@@ -298,6 +304,7 @@ void Standing::enter(const Score& score, const RankAndBonus& place) {
 
 Standing blank_row(std::span<const Part> parts) {
     Standing row;
+    row.parts.reserve(parts.size());
     for (const Part& part : parts) {
         row.parts.push_back({part});
     }
@@ -335,11 +342,13 @@ void add_points(const Standing& row, const Rubric& rubric, UnixTime now, Weighte
     if (rubric.weight == 0) {
         return;
     }
+    // Until then it counts for nothing, as the total would give it away.
+    const bool has_opened = rubric.is_open_at(now);
+    sums.awaits_opening |= !has_opened;
     for (const PartStanding& part : row.parts) {
-        // A mark that an assignment will need once it has opened does not hide the total until
-        // then.
-        sums.is_known &= part.points() || !rubric.is_open_at(now);
-        const double points = rubric.weight * part.points().value_or(0);
+        sums.is_known &= part.points() || !has_opened;
+        const double points = has_opened ? rubric.weight * part.points().value_or(0) : 0;
+
         if (part.kind == PartKind::contest) {
             sums.bonus += points;
             continue;
@@ -349,7 +358,7 @@ void add_points(const Standing& row, const Rubric& rubric, UnixTime now, Weighte
         sums.within_reach += is_open(part, row, now, rubric) && !part.ruling ? most : points;
         sums.most += most;
     }
-    sums.is_final &= !row.provisional;
+    sums.is_final &= has_opened && !row.provisional;
 }
 
 } // namespace espgrade

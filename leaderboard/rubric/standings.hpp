@@ -96,6 +96,7 @@ struct Standings {
     std::vector<Part> parts;
     std::optional<GradeRules> grades; ///< As in the rubric.
     bool has_slip_days = false;
+    AssignmentId teams_of = whole_course; ///< Whose lists the teams come from.
     double tie_tolerance = 0;
     double fastest_speed = 0;
     std::optional<UnixTime> frozen_at;

@@ -34,6 +34,13 @@ std::string unused_pseudonym(const std::set<std::string>& taken,
     }
 }
 
+/// "Group 1" may be other people in each assignment that has its own teams.
+std::string team_owner(const Score& score, const Standings& standings) {
+    return standings.teams_of == whole_course
+               ? score.entrant
+               : fmt::format("{}\n{}", score.entrant, standings.teams_of);
+}
+
 /// Each student, and each team whose work counts for one.
 std::set<std::string> alias_owners(std::span<const Standings* const> assignments) {
     std::set<std::string> owners;
@@ -42,7 +49,7 @@ std::set<std::string> alias_owners(std::span<const Standings* const> assignments
             owners.insert(row.student());
             for (const Score& score : row.scores) {
                 if (!score.team.empty()) {
-                    owners.insert(score.entrant);
+                    owners.insert(team_owner(score, *standings));
                 }
             }
         }
@@ -113,7 +120,8 @@ bool Site::leaves_out(const Standing& row) const {
 std::string Site::public_name(const Standing& row) const {
     // A team's name may well be made of its members' names.
     if (const std::optional<Score>& entry = row.entry; entry && !entry->team.empty()) {
-        return options.naming == Naming::real ? entry->team : aliases.at(entry->entrant).pseudonym;
+        return options.naming == Naming::real ? entry->team
+                                              : aliases.at(team_owner(*entry, standings)).pseudonym;
     }
     if (options.naming == Naming::real) {
         return row.person.name_or_id();

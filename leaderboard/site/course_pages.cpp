@@ -86,8 +86,8 @@ std::string totals_html(const CourseTotals& totals, const AddressOf& to_student)
     values["columns"].push_back("Total");
     for (const CourseRow& row : totals.rows) {
         std::string cells;
-        for (const Standing* own : row.work) {
-            cells += points_cell_html(own->sum_of_parts(), points_cell(*own));
+        for (std::size_t i = 0; i < row.work.size(); ++i) {
+            cells += points_cell_html(row.work[i]->sum_of_parts(), points_cell(row, i, totals));
         }
         cells += has_exam ? points_cell_html(row.exam, points_text(row.exam)) : "";
         cells += points_cell_html(row.total, points_text(row.total));

@@ -17,8 +17,8 @@ constexpr const char* old_freeze = R"sql(
 
 /// Up to format 6, only the samples had the times of single cases.
 constexpr const char* timings_without_cases =
-    "SELECT timing FROM samples WHERE position = 0 AND (SELECT count(*) FROM (SELECT * FROM "
-    "case_timings LIMIT 1)) = 0";
+    "SELECT timing FROM samples WHERE position = 0 "
+    "LIMIT iif(EXISTS (SELECT * FROM case_timings), 0, -1)";
 
 void add_case_timings(Database& database) {
     for (const std::int64_t timing :

@@ -104,6 +104,9 @@ public:
     [[nodiscard]] Store of_assignment(const AssignmentKey& key) const;
     /// The same, but it writes nothing. An unknown assignment has no facts of its own.
     [[nodiscard]] Store of_known_assignment(const AssignmentKey& key) const;
+    /// The first assignment's stored name, if it has work that may be this new name's, while
+    /// another file has the stored name. Otherwise empty.
+    [[nodiscard]] std::string rival_for_work(const AssignmentKey& key) const;
     /// For what concerns no assignment in particular.
     [[nodiscard]] Store of_whole_course() const;
     /// On this connection, but for the assignment that `other` is for.

@@ -52,6 +52,14 @@ Store Store::of_assignment(const AssignmentKey& key) const {
     return store;
 }
 
+std::string Store::rival_for_work(const AssignmentKey& key) const {
+    if (!key.is_in_course_file || key.other_names.empty() ||
+        of_known_assignment(key).assignment_ != unknown_assignment) {
+        return "";
+    }
+    return Store(*this).assignments_with_work()[first_assignment];
+}
+
 Store Store::of_same_assignment(const Store& other) const {
     Store store = other;
     store.connection_ = connection_;

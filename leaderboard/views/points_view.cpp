@@ -172,6 +172,9 @@ std::string explain_part(const PartStanding& part, const Standing& row, const St
 }
 
 std::string why_no_grade(const StudentOutcome& row) {
+    if (row.awaits_opening) {
+        return "The course is not over yet.";
+    }
     if (row.provisional) {
         return "The points are provisional.";
     }
@@ -192,7 +195,9 @@ PointsLine explain_grade(const StudentOutcome& row, const GradeRules& rules, boo
                         has_bonus && !row.grade->passes ? ", without those against classmates" : "",
                         is_colloquium ? "Passing by colloquium" : "Passing",
                         is_colloquium ? rules.colloquium_points : rules.bands.back().least_points,
-                        has_bonus ? ", not counting the points against classmates" : "")};
+                        has_bonus && row.grade->passes
+                            ? ", not counting the points against classmates"
+                            : "")};
 }
 
 } // namespace

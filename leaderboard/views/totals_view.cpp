@@ -56,7 +56,8 @@ PointsLine assignment_line(const Standing& own, const CountedAssignment& assignm
         text += fmt::format(" It counts {:g} times in the total.", rubric.weight);
     }
     if (!rubric.is_open_at(now)) {
-        text += fmt::format(" It opens on {}.", rubric.calendar.text(rubric.opens));
+        text += fmt::format(" It opens on {}, and counts from then.",
+                            rubric.calendar.text(rubric.opens));
     } else if (own.provisional) {
         text += " Provisional.";
     }
@@ -65,8 +66,11 @@ PointsLine assignment_line(const Standing& own, const CountedAssignment& assignm
 
 } // namespace
 
-std::string points_cell(const Standing& row) {
-    return points_text(row.sum_of_parts()) + (row.provisional ? "*" : "");
+std::string points_cell(const CourseRow& row, std::size_t assignment, const CourseTotals& totals) {
+    const Standing& own = *row.work.at(assignment);
+    return totals.assignments[assignment].rubric->is_open_at(totals.made_at)
+               ? points_text(own.sum_of_parts()) + (own.provisional ? "*" : "")
+               : "not open";
 }
 
 std::string slip_days_text(const CourseRow& row, const CourseTotals& totals) {
@@ -95,8 +99,8 @@ std::string totals_table(const CourseTotals& totals) {
     for (const CourseRow& row : totals.rows) {
         Cells& cells =
             lines.emplace_back(Cells{printable(row.student()), printable(row.person.name)});
-        for (const Standing* own : row.work) {
-            cells.push_back(points_cell(*own));
+        for (std::size_t i = 0; i < row.work.size(); ++i) {
+            cells.push_back(points_cell(row, i, totals));
         }
         cells.insert(cells.end(), {row.exam ? points_text(row.exam) : "", points_text(row.total),
                                    row.grade_word(), slip_days_text(row, totals)});
@@ -134,18 +138,15 @@ std::string totals_json(const CourseTotals& totals) {
 std::vector<PointsLine> explain_totals(const CourseRow& row, const CourseTotals& totals,
                                        Reader reader) {
     std::vector<PointsLine> lines;
-    std::set<Doubt> doubts;
     for (std::size_t i = 0; i < row.work.size(); ++i) {
         const CountedAssignment& assignment = totals.assignments[i];
         if (reader == Reader::staff || assignment.rubric->is_open_at(totals.made_at)) {
             lines.push_back(assignment_line(*row.work[i], assignment, totals.made_at));
-            doubts.merge(assignment.rubric->weight > 0 ? row.work[i]->all_doubts()
-                                                       : std::set<Doubt>());
         }
     }
     const std::string caveat = caveat_of(totals, reader);
     const std::string reason = fmt::format("The sum of the above.{}{}{}", caveat.empty() ? "" : " ",
-                                           caveat, explain_doubts(doubts));
+                                           caveat, explain_doubts(row.doubts));
     std::ranges::move(explain_outcome(row, {"total", points_text(row.total), reason}, totals.grades,
                                       !caveat.empty()),
                       std::back_inserter(lines));

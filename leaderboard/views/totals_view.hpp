@@ -12,7 +12,7 @@ std::string totals_csv(const CourseTotals& totals);
 std::string totals_json(const CourseTotals& totals);
 
 /// "8.5", with a star if the points are provisional.
-std::string points_cell(const Standing& row);
+std::string points_cell(const CourseRow& row, std::size_t assignment, const CourseTotals& totals);
 /// "2 for lab1, 1 for lab3". Empty if the student has used no slip days.
 std::string slip_days_text(const CourseRow& row, const CourseTotals& totals);
 

@@ -98,6 +98,78 @@ TEST_F(Assignments, KeepTheirWorkWhenRenamedOrMovedToAFile) {
     EXPECT_THAT(desk.must({"leaderboard"}).err, HasSubstr("stored for map counts for nothing"));
 }
 
+TEST_F(Assignments, DoNotGuessWhoseWorkItIsAfterARenameAndANewFileAtOnce) {
+    desk.write("course.toml", "name = 'map'");
+    desk.write("assignments/project.toml", ten_point_lab);
+    EXPECT_THAT(desk.espgrade({"leaderboard"}).err, HasSubstr("it is unclear whether the work"));
+    fs::remove(desk / "assignments/project.toml");
+    desk.must({"leaderboard"});
+    desk.write("assignments/project.toml", ten_point_lab);
+    EXPECT_EQ(desk.rows()["ann"]["assignments"], (Json{{"map", 70.0}, {"project", 0.0}}));
+}
+
+TEST_F(Assignments, AreNotMadeUpOfAStraySetting) {
+    desk.write("course.toml", "[limits]\nthreads = 1024");
+    desk.write("assignments/lab.toml", ten_point_lab);
+    EXPECT_THAT(desk.espgrade({"leaderboard"}).err, HasSubstr("is no setting of the whole course"));
+    fs::remove(desk / "assignments/lab.toml");
+    desk.must({"assignment", "add", "lab"});
+    EXPECT_EQ(desk.rows()["ann"]["assignments"], (Json{{"lab", 0.0}, {"project", 70.0}}));
+    EXPECT_THAT(desk.espgrade({"assignment", "add", "LAB"}).err, HasSubstr("called lab already"));
+    EXPECT_THAT(desk.must({"assignment", "list"}).err,
+                HasSubstr("has 150 points with the exam, and a bonus of 40"));
+}
+
+TEST_F(Assignments, GiveTeamsOfTheSameNameButOtherPeopleTheirOwnPseudonyms) {
+    desk.write("roster.csv", "id,name\nann,Ann\nbob,Bob\n");
+    desk.must({"roster", "roster.csv"});
+    for (const auto& [lab, member] : {std::pair{"one", "ann"}, {"two", "bob"}}) {
+        desk.must({"assignment", "add", lab});
+        desk.write("teams.csv", fmt::format("id,team\n{},Group 1\n", member));
+        desk.must({"roster", "teams.csv", "--assignment", lab});
+        add_right(desk, lab, member);
+    }
+    desk.must({"publish", "site"});
+    const auto leader_of = [&](const std::string& lab) {
+        return Json::parse(desk.read("site/assignments/" + lab + "/ranking.json"))
+            .at("rows")
+            .at(0)
+            .at("name");
+    };
+    EXPECT_NE(leader_of("one"), leader_of("two"));
+}
+
+TEST_F(Assignments, CountOnlyOnceTheyHaveOpened) {
+    desk.write("assignments/later.toml", std::string(ten_point_lab) + "opens = 2999-01-01");
+    add_right(desk, "later", "ann");
+    desk.write("exam.csv", "id,points\nann,50\n");
+    desk.must({"exam", "exam.csv"});
+    EXPECT_EQ(desk.rows()["ann"]["total"], 120);
+    EXPECT_THAT(desk.must({"report", "ann"}).out, HasSubstr("The course is not over yet."));
+    EXPECT_THAT(desk.must({"leaderboard"}).out, HasSubstr("not open"));
+}
+
+TEST(Groups, OfTheFirstLabsWorksheetDoNotHoldInTheNextLab) {
+    const Desk desk;
+    desk.must({"init", ".", "--assignment", "lab1", "--track", "cpu"});
+    desk.write("sheet.csv", "Identifier,Full name,Email address,Status,Group,Grade,Maximum "
+                            "Grade,Last modified (submission)\n"
+                            "Participant 1,Ann Lee,ann@example.edu,Submitted,G1,,10,\"Monday, 4 "
+                            "January 2027, 10:00 AM\"\n"
+                            "Participant 2,Bob Ray,bob@example.edu,Submitted,G1,,10,\"Monday, 4 "
+                            "January 2027, 10:00 AM\"\n");
+    desk.write("in/Ann Lee_1_assignsubmission_file/kernel.cpp", "broken");
+    desk.must({"grade", "in", "--times", "sheet.csv"});
+    desk.must({"assignment", "add", "lab2"});
+    EXPECT_THAT(desk.must({"leaderboard", "--assignment", "lab1", "--format", "csv"}).out,
+                HasSubstr("G1"));
+    EXPECT_THAT(desk.must({"assignment", "add", "lab3"}).err,
+                testing::Not(HasSubstr("teams hold")));
+    desk.write("teams.csv", "email,team\nann@example.edu,Owls\nbob@example.edu,Owls\n");
+    desk.must({"roster", "teams.csv"});
+    EXPECT_THAT(desk.must({"assignment", "add", "lab4"}).err, HasSubstr("teams hold in lab4 too"));
+}
+
 TEST_F(Assignments, DoNotDisplaceOneThatHasOnlyDefaults) {
     desk.write("course.toml", "title = 'GPU'\n[late]\npoints_per_day = 1");
     desk.must({"assignment", "add", "lab"});
@@ -125,9 +197,8 @@ TEST_F(Assignments, HaveTeamsAndDecisionsOfTheirOwn) {
 }
 
 TEST_F(Assignments, GiveNoFailingGradeWhileMoreAreToCome) {
-    desk.write(
-        "course.toml",
-        "parts = [{ name = 'right', kind = 'correct', points = 10 }]\ngrades = { A = 90, B = 15 }");
+    desk.write("course.toml",
+               std::string(ten_point_lab) + "name = 'project'\ngrades = { A = 90, B = 15 }");
     EXPECT_EQ(desk.rows()["ann"]["grade"], nullptr);
     desk.write("assignments/later.toml", std::string(ten_point_lab) + "opens = 2999-01-01");
     EXPECT_EQ(desk.rows()["ann"]["grade"], nullptr);
@@ -157,7 +228,8 @@ TEST_F(Assignments, GoToNextYearWithoutPeopleOrSeed) {
         "course.toml",
         "# Mine.\ntitle = 'Žluť'\ntime_zone = 'Europe/Prague'\nbonus = { deadline = '21. 3. 2027 "
         "18:00' }\n"
-        "publish = { url = 'https://ž.example', leave_out = [\n'ann',\n] }\nserve.staff = ['ta']");
+        "publish = { url = 'https://ž.example', leave_out = [\n'ann',\n] }\nserve.staff = "
+        "['ta']\ntask = 'coulomb'");
     desk.write("assignments/lab.toml",
                "task = './own'\r\nopens = 2027-02-01 # Monday\r\n[[parts]]\r\nname = 'r'\r\nkind = "
                "'manual'\r\npoints = 1\r\ndeadline = 2027-02-07\r\n");
@@ -165,7 +237,8 @@ TEST_F(Assignments, GoToNextYearWithoutPeopleOrSeed) {
     EXPECT_EQ(desk.read("next/course.toml"),
               "# Mine.\ntitle = 'Žluť'\ntime_zone = 'Europe/Prague'\nbonus = { deadline = "
               "2028-03-19 18:00:00 }\n"
-              "publish = { url = 'https://ž.example', leave_out = [] }\nserve.staff = []");
+              "publish = { url = 'https://ž.example', leave_out = [] }\nserve.staff = []\ntask = "
+              "'coulomb'");
     EXPECT_THAT(desk.read("next/assignments/lab.toml"),
                 testing::AllOf(HasSubstr("opens = 2028-01-31 # Monday"),
                                HasSubstr("deadline = 2028-02-06")));
@@ -216,6 +289,26 @@ TEST_F(SlipDays, AreNotSpentWhereTheyGainNothing) {
                   parse_time("1970-01-21", {}));
     EXPECT_EQ(outcome(), "0 0 0.0");
     EXPECT_EQ(desk.rows({"--assignment", "first"})["ann"]["speed"], 1000);
+}
+
+TEST_F(SlipDays, AreNotSpentOnAnAssignmentWithoutWeight) {
+    desk.write("assignments/first.toml", "deadline = 1970-01-10\nweight = 0");
+    add_right(desk, "first", "ann", "1970-01-13");
+    add_right(desk, "second", "ann", "1970-01-23");
+    EXPECT_EQ(outcome(), "0 3 10.0");
+}
+
+TEST_F(SlipDays, KeepTheGradeOpenWhileTheyWouldCoverAHandIn) {
+    desk.write("course.toml", "late.slip_days = 3\ngrades = { A = 55, F = 0 }");
+    add_right(desk, "first", "ann", "1970-01-09");
+    const auto grade_after = [&](int hours) {
+        desk.write("assignments/second.toml",
+                   fmt::format("{}deadline = '{}'", ten_point_lab,
+                               Calendar().text(unix_now() - UnixTime{3600} * hours)));
+        return desk.rows()["ann"]["grade"];
+    };
+    EXPECT_EQ(grade_after(70), nullptr);
+    EXPECT_EQ(grade_after(74), "F");
 }
 
 TEST_F(SlipDays, HaveALimitInAnAssignmentWithItsOwnPolicy) {
@@ -308,6 +401,27 @@ TEST(Gradebook, GetsOnlyTheColumnsThatSurelyFit) {
     EXPECT_THAT(output.err, HasSubstr("no column that surely is lab3's"));
 }
 
+TEST(Gradebook, GoesByThePointsPossible) {
+    const Desk desk;
+    desk.write("course.toml", "");
+    for (const char* lab : {"lab1", "lab2", "lab3"}) {
+        desk.write(fmt::format("assignments/{}.toml", lab),
+                   std::string(ten_point_lab) + "weight = 1.5");
+    }
+    for (const char* lab : {"lab1", "lab2", "lab3"}) {
+        add_right(desk, lab, "ann");
+    }
+    const std::string titles =
+        "Student,ID,Section,Lab 1 write-up (1),Lab 2: Scan (2),Lab 2 essay (3),Lab 3 (4)\n"
+        "    Points Possible,,,20,15.00,5,100\n";
+    desk.write("canvas.csv", titles + "ann,1,X,17,3,,\n");
+    const Output output = desk.must({"export", "--format", "canvas", "--template", "canvas.csv"});
+    EXPECT_EQ(output.out, titles + "ann,1,X,17,15,,10\n");
+    EXPECT_THAT(output.err, HasSubstr("surely is lab1's among: Lab 1 write-up (1);"));
+    EXPECT_THAT(output.err, HasSubstr("lab2 goes into 'Lab 2: Scan (2)', with its weight."));
+    EXPECT_THAT(output.err, HasSubstr("'Lab 3 (4)' is out of 100 points, but lab3 is out of 10"));
+}
+
 TEST(PartSettings, NameTheCauseOfAMistake) {
     const auto part = [](const std::string& keys) {
         return "[[parts]]\nname = 'p'\npoints = 1\n" + keys + '\n';
@@ -332,6 +446,7 @@ TEST(PartSettings, NameTheCauseOfAMistake) {
              {"grades.A = 1", "'grades' is not a known key"},
              {"name = 'other'", "that of its file"},
              {"opens = 'soon'", "is not a time"},
+             {"opens = 2027-02-10\ndeadline = 2027-01-30", "comes after a deadline"},
              {"# Being saved", "has no settings"}}) {
         const CourseTexts texts{{course_file_name, ""}, {"assignments/lab.toml", text}};
         EXPECT_THAT([&] { parse_course(texts, ""); },

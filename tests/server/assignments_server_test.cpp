@@ -112,6 +112,21 @@ TEST_F(ServedAssignments, GoOnWhileAnotherCannotBeJudgedOrIsEdited) {
     EXPECT_EQ(course.query("SELECT sum(failures) FROM receipts"), "0");
 }
 
+TEST_F(ServedAssignments, AreJudgedAgainWhileAnothersHandInsAreHeldBack) {
+    course.write("assignments/lab2.toml", tiny_course("cpu"));
+    course.write("ann.cpp", cpu_solution());
+    course.must({"grade", "ann.cpp", "--assignment", "lab2"});
+    course.must({"grade", "ann.cpp", "--assignment", "lab1"});
+    course.must({"freeze", "--assignment", "lab2"});
+    course.write("assignments/lab2.toml", tiny_course("cpu", "limits.threads = 99"));
+    course.write("course.toml", "serve.idle_seconds = 1");
+    course.start();
+    hand_in("lab2", "sleep(0);");
+    course.write("assignments/lab1.toml", untimed_lab("limits.threads = 99"));
+    EXPECT_TRUE(eventually(
+        [&] { return course.rows({"--assignment", "lab1"})["ann"]["outdated"] == false; }));
+}
+
 TEST_F(ServedAssignments, GoToAnotherMachineInBundles) {
     course.write("assignments/lab2.toml", tiny_course("cpu"));
     course.write("ann.cpp", cpu_solution());

@@ -19,8 +19,10 @@ void CommandLine::add_grading_commands() {
     add_path(grade, "--times", delivery.times, "Moodle's worksheet, or a table with id and time");
     grade->add_option("--submitted-at", delivery.submitted_at,
                       "The time of all others; or mtime, for their files' own");
-    grade->add_option("--round", delivery.round,
-                      "The deadline that Canvas's files without LATE met");
+    grade
+        ->add_option("--round", delivery.round,
+                     "The part whose deadline Canvas's files without LATE met")
+        ->type_name("{working,efficient,bonus,PART}");
     grade->add_flag("--correct-times", delivery.correct_times,
                     "Replace the times of files that are stored already");
     CLI::Option* student = grade
@@ -144,7 +146,9 @@ void CommandLine::add_decision_commands() {
             ->required();
     }
     for (CLI::App* command : {extend, overrule}) {
-        command->add_option("PART", decide_.part, "The part that it is for")->required();
+        command->add_option("PART", decide_.part, "The part that it is for")
+            ->type_name("{working,efficient,bonus,PART}")
+            ->required();
     }
     extend->add_option("TIME", decide_.value, "A date alone is the end of that day")->required();
     overrule->add_option("POINTS", decide_.value, "No penalty is taken from them")->required();
@@ -214,10 +218,13 @@ void CommandLine::add_viewing_commands() {
                     "--format moodle --part project --template worksheet.csv --output filled.csv",
                     [&] { return run_export(view_, export_); });
     add_choice<ExportFormat>(exporter, "--format", export_.format, "By default, csv");
-    exporter->add_option(
-        "--part", export_.part,
-        "A part's name, or project (all but a contest), total or final (the grade's points). By "
-        "default, final; for one of several assignments, total; for gradescope, project");
+    exporter
+        ->add_option(
+            "--part", export_.part,
+            "A part's name, or project (all but a contest), total or final (the grade's points). "
+            "By "
+            "default, final; for one of several assignments, total; for gradescope, project")
+        ->type_name("{working,efficient,bonus,PART,project,total,final}");
     add_path(exporter, "--template", export_.template_file,
              "The file from Canvas, Moodle or IS to fill in");
     add_path(exporter, "--output", export_.output, "By default, stdout");

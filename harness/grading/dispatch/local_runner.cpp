@@ -38,6 +38,7 @@ public:
 
     [[nodiscard]] bool has_threads() const override { return !pool_.is_empty(); }
     [[nodiscard]] int cores_in_use() const override { return pool_.cores_in_use(); }
+    [[nodiscard]] bool is_run_alone_wanted() const override { return pool_.is_run_alone_wanted(); }
 
     [[nodiscard]] Machine machine(const History& /*history*/) const override {
         return first_platform_.machine;
@@ -60,9 +61,7 @@ private:
     }
 
     std::size_t room(int cores) override {
-        if (options_.is_live && pool_.is_run_alone_wanted()) {
-            cores = std::min(cores, cores_beside_run_alone());
-        }
+
         return std::ranges::any_of(devices_, [&](const Device& device) { return is_open(device); })
                    ? pool_.room(cores)
                    : 0;

@@ -50,6 +50,8 @@ public:
     /// Whether jobs are running in this process.
     [[nodiscard]] virtual bool has_threads() const { return false; }
     [[nodiscard]] virtual int cores_in_use() const { return 0; }
+    /// Whether a job here needs the machine nearly to itself.
+    [[nodiscard]] virtual bool is_run_alone_wanted() const { return false; }
     /// Ends the work that would outlive this process, for when the user has asked to stop.
     virtual void cancel() {}
 

@@ -26,6 +26,11 @@ std::vector<std::size_t> assignments_in(const StudentTable& table) {
     return numbered.empty() ? others : numbered;
 }
 
+bool is_empty(const StudentTable& table, std::size_t column) {
+    return std::ranges::all_of(table.rows,
+                               [&](const CsvRow& row) { return row.text_at(column).empty(); });
+}
+
 /// A part's name in a title is only a hint, as in "Final exam" or "Bonus quiz".
 bool is_safe_guess(const StudentTable& table, std::size_t column, ExportPart part,
                    bool is_only_one) {
@@ -35,8 +40,7 @@ bool is_safe_guess(const StudentTable& table, std::size_t column, ExportPart par
     }
     return is_only_one || folded(title.substr(0, title.rfind('('))) == name_of(part) ||
            (part != ExportPart::final && contains(folded(title), name_of(part)) &&
-            std::ranges::all_of(table.rows,
-                                [&](const CsvRow& row) { return row.text_at(column).empty(); }));
+            is_empty(table, column));
 }
 
 /// Its words and its numbers, so that "Lab01: Sum (77)" is lab, 1 and sum. Canvas's own number
@@ -61,6 +65,16 @@ Words words_in(const std::string& title) {
     return mapped(words, folded);
 }
 
+/// For a column that only has the assignment's name somewhere in its title, and may hold other
+/// marks.
+bool is_safe_guess(const StudentTable& table, std::size_t column,
+                   const GradebookEntry& assignment) {
+    return !is_like_exam(table.header.text_at(column)) &&
+           (parse_number(table.points_possible.text_at(column))
+                ? factor_for(table, column, assignment).has_value()
+                : is_empty(table, column));
+}
+
 } // namespace
 
 std::size_t canvas_column(const StudentTable& table, const std::string& wanted, ExportPart part) {
@@ -73,10 +87,10 @@ std::size_t canvas_column(const StudentTable& table, const std::string& wanted, 
     const std::vector<std::size_t> assignments = assignments_in(table);
     const bool is_only_one = assignments.size() == 1 && wanted.empty();
     const std::string word = folded(wanted.empty() ? name_of(part) : wanted);
-    Words titles;
+    const Words titles = assignment_titles(table);
     std::vector<std::size_t> fitting;
     for (const std::size_t i : assignments) {
-        titles.push_back(cells[i].text);
+
         if (is_only_one || contains(folded(cells[i].text), word)) {
             fitting.push_back(i);
         }
@@ -88,6 +102,25 @@ std::size_t canvas_column(const StudentTable& table, const std::string& wanted, 
                         table.file, titles.empty() ? "none" : join(titles, "; ")));
     }
     return fitting.front();
+}
+
+std::optional<double> factor_for(const StudentTable& table, std::size_t column,
+                                 const GradebookEntry& assignment) {
+    const std::optional<double> most = parse_number(table.points_possible.text_at(column));
+    for (const double factor : {1.0, assignment.weight}) {
+        if (most && factor > 0 &&
+            (round_points(*most) == round_points(factor * assignment.points) ||
+             round_points(*most) ==
+                 round_points(factor * (assignment.points + assignment.bonus)))) {
+            return factor;
+        }
+    }
+    return std::nullopt;
+}
+
+Words assignment_titles(const StudentTable& table) {
+    return mapped(assignments_in(table),
+                  [&](std::size_t column) { return table.header.text_at(column); });
 }
 
 std::optional<std::size_t> canvas_column(const StudentTable& table,
@@ -105,7 +138,7 @@ std::optional<std::size_t> canvas_column(const StudentTable& table,
         if (words == name || (!is_given && words == words_in(assignment.title))) {
             equal.push_back(i);
         } else if (!std::ranges::search(words, name).empty() &&
-                   (is_given || !is_like_exam(title))) {
+                   (is_given || is_safe_guess(table, i, assignment))) {
             alike.push_back(i);
         }
     }

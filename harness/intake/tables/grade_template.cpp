@@ -84,13 +84,13 @@ StudentTable template_in(const fs::path& path, const std::string& encoding, Dial
 }
 
 /// The points for each column that is filled.
-using PointsByColumn = std::map<std::size_t, const ExportedPoints*>;
+using PointsByColumn = std::map<std::size_t, std::map<std::string, double>>;
 
 std::map<std::size_t, std::string> cells_of(const std::string& student, const StudentTable& table,
                                             const CsvRow& row, const PointsByColumn& targets) {
     std::map<std::size_t, std::string> cells;
-    for (const auto& [column, exported] : targets) {
-        if (const auto points = exported->points.find(student); points != exported->points.end()) {
+    for (const auto& [column, by_student] : targets) {
+        if (const auto points = by_student.find(student); points != by_student.end()) {
             cells[column] = points_cell(table, row, points->second);
         }
     }
@@ -115,8 +115,8 @@ FilledTemplate fill_columns(const StudentTable& table, const fs::path& path,
 
     FilledTemplate filled{.has_feedback = table.columns.contains(Column::feedback)};
     std::map<std::string, double> unplaced;
-    for (const auto& [column, exported] : targets) {
-        unplaced.insert(exported->points.begin(), exported->points.end());
+    for (const auto& [column, by_student] : targets) {
+        unplaced.insert(by_student.begin(), by_student.end());
     }
     std::set<std::string> placed;
     CellReplacer replacer(original, table.separator);
@@ -166,7 +166,7 @@ FilledTemplate fill_template(const fs::path& path, const std::string& encoding, 
                                    ? canvas_column(table, column, exported.part)
                                    : table.columns.at(Column::grade);
 
-    return fill_columns(table, path, encoding, {{target, &exported}}, known, feedback);
+    return fill_columns(table, path, encoding, {{target, exported.points}}, known, feedback);
 }
 
 FilledTemplate
@@ -176,24 +176,41 @@ fill_gradebook(const fs::path& path, const std::string& encoding,
     const StudentTable table = template_in(path, encoding, Dialect::canvas);
     PointsByColumn targets;
     Words warnings;
+    Words choices;
     for (const auto& [assignment, exported] : assignments) {
         const std::optional<std::size_t> column = canvas_column(table, assignment);
         if (!column) {
-            warnings.push_back(fmt::format("{} has no column that surely is {}'s; name it with "
-                                           "`gradebook_column` in that assignment's settings",
-                                           table.file, assignment.name));
-        } else if (!targets.emplace(*column, &exported).second) {
+            warnings.push_back(
+                fmt::format("{} has no column that surely is {}'s among: {:.300}. Name it with "
+                            "`gradebook_column` in that assignment's settings",
+                            table.file, assignment.name, join(assignment_titles(table), "; ")));
+            continue;
+        }
+        const std::string title = table.header.text_at(*column);
+        if (!targets.emplace(*column, exported.points).second) {
             throw InputError(fmt::format("{}: the column '{}' fits both {} and another assignment; "
                                          "set `gradebook_column` in their settings",
-                                         table.file, table.header.text_at(*column),
-                                         assignment.name));
+                                         table.file, title, assignment.name));
         }
+        const std::optional<double> factor = factor_for(table, *column, assignment);
+        if (const std::optional<double> most = parse_number(table.points_possible.text_at(*column));
+            most && !factor) {
+            warnings.push_back(fmt::format("'{}' is out of {:g} points, but {} is out of {:g}",
+                                           title, *most, assignment.name, assignment.points));
+        }
+        for (auto& [student, points] : targets[*column]) {
+            points *= factor.value_or(1);
+        }
+        choices.push_back(fmt::format("{} goes into '{}'{}.", assignment.name, title,
+                                      factor.value_or(1) == 1 ? "" : ", with its weight"));
     }
+
     if (targets.empty()) {
         throw InputError(warnings.front() + ", or with --column");
     }
     FilledTemplate filled = fill_columns(table, path, encoding, targets, known, {});
     filled.warnings = std::move(warnings) + filled.warnings;
+    filled.choices = std::move(choices);
     return filled;
 }
 

@@ -11,6 +11,7 @@ struct FilledTemplate {
     std::vector<std::string> warnings;
     bool has_feedback = false;
     std::vector<std::string> students{}; ///< Of its rows.
+    std::vector<std::string> choices{}; ///< A sentence for each column that was found by its title.
 };
 
 /// Writes points into the course system's own file, and leaves every other byte as it was. For

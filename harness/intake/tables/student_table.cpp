@@ -86,6 +86,15 @@ StudentTable::StudentTable(std::string_view text, std::string file_name)
         }
     }
     problems.raise();
+    if (const auto row = std::ranges::find_if(rows,
+                                              [&](const CsvRow& one) {
+                                                  return dialect == Dialect::canvas &&
+                                                         cell(one, Column::canvas_id).empty() &&
+                                                         !trimmed(one.text_at(0)).empty();
+                                              });
+        row != rows.end()) {
+        points_possible = *row;
+    }
     std::erase_if(rows, [&](const CsvRow& row) {
         return dialect == Dialect::canvas &&
                (cell(row, Column::canvas_id).empty() || person(row).name == "Student, Test" ||

@@ -38,6 +38,7 @@ struct StudentTable {
     std::map<Column, std::size_t> columns;
     std::multimap<Column, std::size_t> rival_columns;
     std::vector<CsvRow> rows; ///< The students'.
+    CsvRow points_possible;   ///< Canvas's row of each column's most points.
 };
 
 /// Collects what is wrong with a table's rows, so that one run names it all.

@@ -60,6 +60,9 @@ public:
     [[nodiscard]] bool is_grading() const { return runner_ && runner_->is_grading(); }
     [[nodiscard]] bool is_settling() const { return settling_.valid(); }
     [[nodiscard]] int cores_in_use() const { return runner_ ? runner_->cores_in_use() : 0; }
+    [[nodiscard]] bool is_run_alone_wanted() const {
+        return runner_ && runner_->is_run_alone_wanted();
+    }
 
     /// What it tells the staff.
     struct Report {

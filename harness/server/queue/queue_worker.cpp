@@ -1,6 +1,7 @@
 #include "harness/server/queue/queue_worker.hpp"
 
 #include "harness/grading/course_store.hpp"
+#include "harness/grading/device_schedule.hpp"
 #include "harness/server/live_settings.hpp"
 #include "harness/server/queue/assignment_worker.hpp"
 #include "harness/server/queue/queue_status.hpp"
@@ -82,7 +83,9 @@ private:
             activity = waiting_for_repair;
         } else if (!load.due.empty() || has_foreign_jobs || any_worker(is_new_runner)) {
             activity = start_jobs(load.due);
-        } else if (Clock::now() - busy_at_ >= course_.server.idle && !load.is_busy) {
+        }
+        // A job that waits for its assignment to be mended does not count as work.
+        if (obstacle_.empty() && !load.is_busy && Clock::now() - busy_at_ >= course_.server.idle) {
             start_idle_work();
         }
         const bool is_grading = any_worker(&AssignmentWorker::is_grading);
@@ -244,8 +247,12 @@ private:
         const int all_cores = context_.options.run.cores();
         const bool is_rush =
             all_cores > 2 && ReceiptStore(store_).has_several_since(unix_now() - 2);
+        int most_cores = is_rush ? std::max(all_cores / 2, 2) : all_cores;
+        if (any_worker(&AssignmentWorker::is_run_alone_wanted)) {
+            most_cores = std::min(most_cores, cores_beside_run_alone());
+        }
         for (AssignmentWorker* worker : due) {
-            int cores = is_rush ? std::max(all_cores / 2, 2) : all_cores;
+            int cores = most_cores;
             for (const auto& [number, other] : workers_) {
                 cores -= &other != worker ? other.cores_in_use() : 0;
             }
