@@ -257,7 +257,7 @@ def measure_sizes(options: argparse.Namespace) -> None:
 
 
 def course_of_labs(options: argparse.Namespace) -> Course:
-    """12 timed assignments, each with three samples that came two days late."""
+    """12 timed assignments, each with three samples that are late for all but the bonus."""
     course = Course(options, "cpu")
     (course.folder / "course.toml").write_text("late = { percent_per_day = 10, slip_days = 3 }\n")
     (course.folder / "assignments").mkdir()
@@ -265,7 +265,9 @@ def course_of_labs(options: argparse.Namespace) -> Course:
         shutil.copy(SUBMISSIONS / f"cpu/{sample}.cpp", course.folder / "class")
     deadline = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() - 100_000))
     for number in range(1, 13):
-        settings = f"track = 'cpu'\ndeadline = {deadline}\ntiming.drift = 1\n"
+        settings = (
+            f"track = 'cpu'\ndeadline = {deadline}\nbonus.deadline = 2999-01-01\ntiming.drift = 1\n"
+        )
         (course.folder / f"assignments/lab{number}.toml").write_text(settings)
         course.run("grade", "class", "--assignment", f"lab{number}", "--submitted-at", "mtime")
     return course

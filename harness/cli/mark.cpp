@@ -127,6 +127,8 @@ Exit run_mark(const ViewOptions& opened, const MarkOptions& options) {
                                                    : listed_marks(options.file, part, own);
     for (Mark& mark : marks) {
         mark.part = part.name;
+        // It is shown within a sentence.
+        mark.comment = replace_all(replace_all(mark.comment, "\r", ""), "\n", " ");
     }
     if (!are_in_force(marks, own.history)) {
         const std::string source = options.file.empty()

@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* totals_template = R"html(<section>
 <p hidden class="search"><label>Find a name <input type="search"></label> <output></output></p>
-<div class="scrolls"><table class="sorts stacked" id="rows">
+<div class="scrolls"><table class="sorts stacked many-columns" id="rows">
 <thead><tr><th scope="col" aria-sort="ascending">No.</th><th scope="col" class="words">Student</th>
 {{#columns}}<th scope="col">{{.}}</th>{{/columns}}{{#has_grades}}<th scope="col">Grade</th>{{/has_grades}}{{#has_slip_days}}<th scope="col" class="left">Slip days used</th>{{/has_slip_days}}</tr></thead>
 <tbody>{{#rows}}<tr><td data-key="{{order}}">{{order}}</td><th scope="row" class="words"><a href="{{address}}">{{name}}</a> <small>{{id}}</small></th>

@@ -62,9 +62,9 @@ template <class... Columns, class Use, class... Values>
 void SubmissionReader::for_rows_of(const Slice& slice, Use use, const char* sql, Values... values) {
     const SubmissionId last = slice.first + std::ssize(slice.members) - 1;
     for_each_row(bound_statement(database_, sql, slice.first, last, values...),
-                 [&](SubmissionId id, Columns... columns) {
+                 [&](SubmissionId id, const Columns&... columns) {
                      if (slice.reading_of(id) != nullptr) {
-                         use(slice.at(id), std::move(columns)...);
+                         use(slice.at(id), columns...);
                      }
                  });
 }

@@ -79,6 +79,7 @@ thead th { font-size: .875rem; color: var(--soft); vertical-align: bottom }
 small { font-weight: 400 }
 .search:not([hidden]) { display: flex; flex-wrap: wrap; align-items: baseline; gap: .5rem 1rem }
 tbody .words { font-weight: 600; overflow-wrap: anywhere }
+@media (min-width: 34rem) { .many-columns tbody .words, .many-columns td.left { min-width: 9rem } }
 tbody tr:hover { background: var(--tint) }
 th button { padding: 0; border: 0; font: inherit; color: inherit; text-align: inherit;
   background: none; cursor: pointer }

@@ -31,11 +31,11 @@ Json totals_row(const CourseRow& row, const CourseTotals& totals) {
     return json;
 }
 
-/// That of the first assignment with a contest.
+/// That of the first assignment with a contest. Empty in a course without grades.
 std::string caveat_of(const CourseTotals& totals, Reader reader) {
     for (const CountedAssignment& assignment : totals.assignments) {
         const Rubric& rubric = *assignment.rubric;
-        if (contest_among(rubric.parts) != nullptr &&
+        if (contest_among(rubric.parts) != nullptr && !totals.grades.bands.empty() &&
             (reader == Reader::staff || rubric.is_open_at(totals.made_at))) {
             return bonus_caveat(rubric.parts);
         }

@@ -258,7 +258,7 @@ protected:
     }
 
     /// The slip days in each assignment, and the second one's points.
-    std::string outcome() const {
+    [[nodiscard]] std::string outcome() const {
         const Json row = desk.rows()["ann"];
         return fmt::format("{} {} {}", row["slip_days"]["first"].dump(),
                            row["slip_days"]["second"].dump(), row["assignments"]["second"].dump());
@@ -357,6 +357,9 @@ TEST_F(Marks, AreUnknownUntilGivenAndCanBeWithdrawn) {
     EXPECT_EQ(mark_of("bob"), nullptr);
     desk.must({"withdraw", "100002", "--reason", "x"});
     EXPECT_EQ(mark_of("ann"), 3);
+    desk.write("marks.csv", "id,points,comment\r\nbob,1,\"Too\r\nshort\"\r\n");
+    desk.must({"mark", "--file", "marks.csv", "--part", part});
+    EXPECT_THAT(desk.must({"report", "bob"}).out, HasSubstr("Marked by staff: Too short"));
 }
 
 TEST_F(Marks, ThatAreWrongAreRefusedWhole) {

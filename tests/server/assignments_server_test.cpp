@@ -28,7 +28,8 @@ protected:
         token = course.token_of({"ann"});
     }
 
-    HttpResponse hand_in(const std::string& assignment, const std::string& prologue = "") const {
+    [[nodiscard]] HttpResponse hand_in(const std::string& assignment,
+                                       const std::string& prologue = "") const {
         return course.upload(token, cpu_solution(prologue),
                              "/api/submissions" +
                                  (assignment.empty() ? "" : "?assignment=" + assignment));
@@ -121,7 +122,7 @@ TEST_F(ServedAssignments, AreJudgedAgainWhileAnothersHandInsAreHeldBack) {
     course.write("assignments/lab2.toml", tiny_course("cpu", "limits.threads = 99"));
     course.write("course.toml", "serve.idle_seconds = 1");
     course.start();
-    hand_in("lab2", "sleep(0);");
+    ASSERT_EQ(hand_in("lab2", "sleep(0);").status, HttpStatus::created);
     course.write("assignments/lab1.toml", untimed_lab("limits.threads = 99"));
     EXPECT_TRUE(eventually(
         [&] { return course.rows({"--assignment", "lab1"})["ann"]["outdated"] == false; }));
