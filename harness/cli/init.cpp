@@ -172,8 +172,7 @@ Exit run_assignment_add(const fs::path& folder, const NewAssignment& options) {
     if (std::ranges::any_of(store.history().roster.people(),
                             [](const auto& entry) { return !entry.second.team_name().empty(); })) {
         tell(fmt::format("warning: the roster's teams hold in {0} too. For other teams, or for "
-                         "none, read a list "
-                         "with `espgrade roster FILE --assignment {0}`.",
+                         "none, read a list with `espgrade roster FILE --assignment {0}`.",
                          assignment.name));
     }
     tell(fmt::format("The assignments are now: {}. Set this one's dates and parts in that file{}.",

@@ -22,12 +22,12 @@ void share_unlisted_students(std::span<History> histories) {
 /// An assignment's own line needs these two facts of the course's.
 void hand_down(const CourseTotals& totals, std::span<AssignmentState> assignments) {
     for (const CourseRow& row : totals.rows) {
-        const std::optional<FinalGrade>& grade = row.grade;
+
         for (std::size_t i = 0; i < assignments.size(); ++i) {
             std::vector<Standing>& rows = assignments[i].standings.rows;
             Standing& own = rows[static_cast<std::size_t>(row.work[i] - rows.data())];
             own.slip_days_left = row.slip_days_left;
-            own.passes = grade ? std::optional(grade->passes) : std::nullopt;
+            own.passes = row.has_passed();
         }
     }
 }

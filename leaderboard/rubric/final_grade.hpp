@@ -63,6 +63,13 @@ struct StudentOutcome {
         return person.completion == Completion::colloquium ? 0 : exam.value_or(0);
     }
     [[nodiscard]] std::string grade_word() const { return grade ? grade->word : ""; }
+    /// Empty while there is no grade.
+    [[nodiscard]] std::optional<bool> has_passed() const {
+        if (!grade) {
+            return std::nullopt;
+        }
+        return grade->passes;
+    }
 
     /// Gives the grade, unless the points can still change it.
     void conclude(const WeightedPoints& sums, const GradeRules& rules);

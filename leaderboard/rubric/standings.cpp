@@ -274,7 +274,7 @@ Standings standings_in(const Scope& scope, const History& history, const Rubric&
             WeightedPoints sums;
             add_points(row, rubric, history.read_at, sums);
             row.conclude(sums, *rubric.grades);
-            row.passes = row.grade ? std::optional(row.grade->passes) : std::nullopt;
+            row.passes = row.has_passed();
             row.weight_in_total = rubric.weight;
         }
     }

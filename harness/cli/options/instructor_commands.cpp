@@ -222,8 +222,7 @@ void CommandLine::add_viewing_commands() {
         ->add_option(
             "--part", export_.part,
             "A part's name, or project (all but a contest), total or final (the grade's points). "
-            "By "
-            "default, final; for one of several assignments, total; for gradescope, project")
+            "By default, final; for one of several assignments, total; for gradescope, project")
         ->type_name("{working,efficient,bonus,PART,project,total,final}");
     add_path(exporter, "--template", export_.template_file,
              "The file from Canvas, Moodle or IS to fill in");
