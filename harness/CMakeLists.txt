@@ -67,7 +67,8 @@ endif()
 add_executable(list_fingerprints cli/tools/list_fingerprints.cpp intake/code_digests.cpp)
 target_link_libraries(list_fingerprints PRIVATE task)
 set(solutions reference/*/yardstick.c* reference/*/references/*.c* reference/*/kernels/*.c*
-              reference/*/samples/*.c* submissions/*/*.c* submissions/opencl/*/*.cl)
+              reference/*/samples/*.c* reference/examples/*/yardstick.c*
+              reference/examples/*/samples/*.c* submissions/*/*.c* submissions/opencl/*/*.cl)
 list(TRANSFORM solutions PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${solutions})
 list(TRANSFORM published PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE published_paths)
@@ -97,6 +98,12 @@ set(template "${CMAKE_CURRENT_SOURCE_DIR}/cli/task_template")
 file(GLOB_RECURSE template_files CONFIGURE_DEPENDS RELATIVE "${template}" "${template}/*")
 foreach(name IN LISTS template_files)
   list(APPEND kit "template/${name}=${template}/${name}")
+endforeach()
+
+set(examples "${PROJECT_SOURCE_DIR}/reference/examples")
+file(GLOB_RECURSE example_files CONFIGURE_DEPENDS RELATIVE "${examples}" "${examples}/*")
+foreach(name IN LISTS example_files)
+  list(APPEND kit "examples/${name}=${examples}/${name}")
 endforeach()
 
 # What OpenCL's host code is compiled against. A grading machine often has no headers of its own.

@@ -80,34 +80,55 @@ private:
     std::size_t size_ = 0;
 };
 
-/// What an output has to hold: an interval for each float or double, and else the very value.
-template <class Element> class Expected {
+/// One point of a photograph. Each channel goes from 0 to 255.
+struct PhotographPixel {
+    unsigned char red, green, blue, alpha;
+};
+
+/// The bytes of a case's `file`, and its pixels if it is a photograph.
+class DataFile : public Array<const char> {
 public:
-    static constexpr bool is_real = std::is_floating_point_v<Element>;
-    using Stored = std::conditional_t<is_real, Interval<Element>, Element>;
+    DataFile() = default;
+    DataFile(Array<const char> bytes, Array<const PhotographPixel> pixels, std::size_t columns)
+        : Array(bytes), width(static_cast<int>(columns)),
+          height(columns > 0 ? static_cast<int>(pixels.size() / columns) : 0), pixels_(pixels) {}
 
-    Expected() = default;
-    Expected(void* memory, std::size_t bytes, Array<const std::size_t> wanted = {})
-        : stored_(memory, bytes), wanted_(wanted) {}
-
-    [[nodiscard]] ESPGRADE_HOST_DEVICE std::size_t size() const { return stored_.size(); }
-    ESPGRADE_HOST_DEVICE Stored& operator[](std::size_t index) const { return stored_[index]; }
-
-    /// Accepts this value alone. An integer that does not fit wraps around.
-    template <class Value> ESPGRADE_HOST_DEVICE void set(std::size_t index, Value exact) const {
-        if constexpr (is_real) {
-            set(index, exact, 0);
-        } else {
-            static_assert(std::is_integral_v<Value>, "an integer output needs an integer");
-            stored_[index] = static_cast<Element>(exact);
+    /// The file as an array of numbers or structures, from the byte `start` on.
+    template <class Element> [[nodiscard]] Array<const Element> as(std::size_t start = 0) const {
+        if (start > size() || (size() - start) % sizeof(Element) != 0) {
+            throw std::out_of_range("it read a file of " + std::to_string(size()) +
+                                    " bytes as elements of " + std::to_string(sizeof(Element)) +
+                                    " bytes, from byte " + std::to_string(start) + " on");
         }
+        return {const_cast<char*>(begin() + start), size() - start};
     }
 
-    /// Accepts whatever is within `tolerance` of `exact`.
-    ESPGRADE_HOST_DEVICE void set(std::size_t index, double exact, double tolerance) const {
-        static_assert(is_real, "integers are compared exactly, and take no tolerance");
-        stored_[index] = accepted_interval<Element>(exact, tolerance);
+    /// Past its edges the photograph repeats, so that it serves a case of any size.
+    [[nodiscard]] PhotographPixel pixel(long x, long y) const {
+        if (pixels_.empty()) {
+            throw std::out_of_range("it asked for a pixel, but the case has no photograph");
+        }
+        return pixels_[(y % height + height) % height * width + (x % width + width) % width];
     }
+
+    int width = 0; ///< Both are 0 unless the file is a photograph.
+    int height = 0;
+
+private:
+    Array<const PhotographPixel> pixels_;
+};
+
+/// What it means if `solve` leaves an element unset. With a `check`, the element is left to that.
+enum class Unset : std::uint8_t { is_a_mistake, is_free };
+
+/// What all members of a task's Answer have, whatever their elements are.
+class ExpectedOutput {
+public:
+    ExpectedOutput() = default;
+    ExpectedOutput(std::size_t size, Array<const std::size_t> wanted)
+        : size_(size), wanted_(wanted) {}
+
+    [[nodiscard]] ESPGRADE_HOST_DEVICE std::size_t size() const { return size_; }
 
     /// If it is not empty, espgrade looks only at these elements, to hold expected.cu to them.
     [[nodiscard]] Array<const std::size_t> wanted() const { return wanted_; }
@@ -119,7 +140,7 @@ public:
     }
 
 private:
-    Array<Stored> stored_;
+    std::size_t size_ = 0;
     Array<const std::size_t> wanted_;
 };
 

@@ -9,7 +9,7 @@
 namespace espgrade {
 
 /// Starter kits hold compiled tasks. Raise this with any change to the data below.
-constexpr int task_call_version = 1;
+constexpr int task_call_version = 2;
 
 /// Of one task, its returned value among them.
 constexpr std::size_t most_buffers = 16;
@@ -35,10 +35,20 @@ struct TaskFrame {
     BufferParts got{};
     MemoryPart case_name{};
     MemoryPart file{};
+    MemoryPart photograph{}; ///< The decoded file, with four bytes for each pixel.
+    std::uint64_t photograph_width = 0;
     MemoryPart wanted{}; ///< Indices. If there are any, only those elements need an expected value.
 };
 
-enum class TaskStep : std::uint8_t { make_inputs, solve, find_cause };
+/// `describe` runs none of the task's code, and only gets the traits.
+enum class TaskStep : std::uint8_t { make_inputs, solve, find_cause, check, describe };
+
+/// How a task judges outputs.
+struct TaskTraits {
+    bool has_solve = true;
+    /// It has a `check`, or outputs of structures. Every output then has to be shown to its code.
+    bool judges_in_code = false;
+};
 
 struct TaskRequest {
     TaskStep step = TaskStep::make_inputs;
@@ -46,6 +56,7 @@ struct TaskRequest {
 };
 
 struct TaskReply {
+    TaskTraits traits{};
     bool has_failed = false; ///< `text` then says why.
     std::array<char, 64> code{};
     std::array<char, 1000> text{};

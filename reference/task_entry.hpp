@@ -8,6 +8,7 @@ extern "C" [[gnu::used, gnu::visibility("default")]] inline void
 espgrade_task(const espgrade::TaskRequest* request, std::byte* memory, espgrade::TaskReply* reply) {
     using namespace espgrade;
     const auto* frames = reinterpret_cast<const TaskFrame*>(memory);
+    reply->traits = task_traits;
     Cause cause;
     try {
         ::Problem problem = problem_in(*frames, memory);
@@ -15,9 +16,10 @@ espgrade_task(const espgrade::TaskRequest* request, std::byte* memory, espgrade:
             Random random(frames->seed);
             make_inputs(problem, random);
         } else if (request->step == TaskStep::solve) {
-            Answer answer = answer_in(*frames, memory);
-            solve(problem, answer);
-        } else if (likely_cause != nullptr) {
+            run_solve(problem, answer_in(*frames, memory));
+        } else if (request->step == TaskStep::check) {
+            cause.text = run_check(failure_in(*frames, memory));
+        } else if (request->step == TaskStep::find_cause && likely_cause != nullptr) {
             std::vector<Failure> failures;
             std::transform(frames, frames + request->frames, std::back_inserter(failures),
                            [&](const TaskFrame& frame) { return failure_in(frame, memory); });

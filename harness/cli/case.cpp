@@ -3,6 +3,7 @@
 #include "harness/intake/sources.hpp"
 #include "harness/judge/problem_cache.hpp"
 #include "harness/support/embedded.hpp"
+#include "harness/task/element_types.hpp"
 #include "harness/task/generated_code.hpp"
 #include "harness/task/opencl_interface.hpp"
 
@@ -15,19 +16,25 @@ std::string_view as_text(ByteView bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+bool is_compared(const Problem& problem, std::size_t b) {
+    return !problem.expected[b].empty() && !problem.test_case.buffers[b].type.is_structure();
+}
+
 /// What main.cpp needs to know of the case.
 std::string case_header(const Problem& problem) {
     std::string rows;
     for (std::size_t b = 0; b < problem.test_case.buffers.size(); ++b) {
         const CaseBuffer& buffer = problem.test_case.buffers[b];
-        rows +=
-            fmt::format("    {{\"{}\", {}, {}, {}, {}, {}, {}, {:#x}}},\n", buffer.name,
-                        buffer.elements(), buffer.type.bytes, buffer.type.kind == ElementKind::real,
-                        buffer.has_input(), buffer.is_output() && problem.test_case.is_small,
-                        buffer.role == BufferRole::returned, problem.blank_word(b));
+        rows += fmt::format(
+            "    {{\"{}\", {}, {}, read_number<{}>, {}, {}, {}, {}, {:#x}}},\n", buffer.name,
+            buffer.numbers(), buffer.type.bytes,
+            number_type_name(buffer.type.is_structure() ? NumberFormat::uint8 : buffer.type.format),
+            buffer.has_input(), is_compared(problem, b), buffer.role == BufferRole::returned,
+            buffer.is_on_host(), problem.blank_word(b));
     }
-    return fmt::format("const double numbers[] = {{{:#}}};\nconst Buffer buffers[] = {{\n{}}};\n",
-                       fmt::join(problem.test_case.numbers, ", "), rows);
+    return fmt::format("const double numbers[] = {{{:#}}};\nconst Buffer buffers[] = "
+                       "{{\n{}}};\nconst bool is_judged_in_code = {};\n",
+                       fmt::join(problem.test_case.numbers, ", "), rows, problem.check != nullptr);
 }
 
 } // namespace
@@ -48,7 +55,7 @@ Exit run_case(const CheckOptions& options, const fs::path& folder) {
         if (buffer.has_input()) {
             draft.write(buffer.name + ".input", as_text(problem.inputs[b]));
         }
-        if (buffer.is_output() && test_case.is_small) {
+        if (is_compared(problem, b)) {
             draft.write(buffer.name + ".expected", as_text(problem.expected[b]));
         }
     }
@@ -61,6 +68,7 @@ Exit run_case(const CheckOptions& options, const fs::path& folder) {
     draft.write("espgrade_case.h", header);
     draft.write(call_header_name,
                 generated_headers(task, assignment.track).at(call_header_name) + test_case.macros);
+    draft.write(narrow_float_header, embedded_file(fmt::format("include/{}", narrow_float_header)));
     draft.write("main.cpp", embedded_file("student/main.cpp"));
     draft.replace_target();
     tell(fmt::format("Wrote case {} ({}) to {}.", test_case.name, test_case.description,

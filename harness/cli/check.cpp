@@ -86,12 +86,13 @@ void add_options_to_repeat_command(const CheckOptions& options, Feedback& feedba
 } // namespace
 
 Exit run_check(const CheckOptions& options) {
-    Sources sources = read_sources(options.file);
-    // So that messages name the file as it was typed.
-    sources.front().name = options.file;
+    open_file(options.file, most_source_bytes); // It says why the file cannot be had.
     const Track track = track_of_solution(options.file);
     require_distinct(options.html, options.file);
     const Assignment assignment = assignment_for(options, track);
+    Sources sources = read_sources(options.file, assignment.task.get());
+    // So that messages name the file as it was typed.
+    sources.front().name = options.file.parent_path() / sources.front().name;
     const std::optional<Case> only_case =
         options.only_case.empty() ? std::nullopt
                                   : std::optional(case_named(assignment, options.only_case));

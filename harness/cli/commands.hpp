@@ -210,7 +210,7 @@ Exit run_bench(const fs::path& folder, const std::string& assignment, const std:
                bool as_json);
 
 Exit run_task_list();
-Exit run_task_new(const fs::path& folder);
+Exit run_task_new(const fs::path& folder, const std::string& example);
 Exit run_task_verify(const std::string& task, const RunOptions& run);
 
 enum class Units : std::uint8_t { charge_per_angstrom, volts, thermal };

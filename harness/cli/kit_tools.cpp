@@ -63,6 +63,14 @@ std::string makefile(const Assignment& assignment) {
     std::map<std::string, std::string> marks = track_marks(assignment);
     marks["@CASE@"] = shell_word(name) == name && !name.starts_with('.') ? name : "NAME";
     marks["@SOLUTION@"] = solution_name(assignment.track);
+    marks["@FURTHER@"] = "";
+    if (assignment.task->takes_several_sources) {
+        const bool uses_nvcc = info_of(assignment.track).uses_nvcc;
+        flags = flags + (uses_nvcc ? Words{"-rdc=true"} : Words());
+        marks["@FURTHER@"] = fmt::format(" -I . -include $(FOLDER)/espgrade_call.h $(filter-out "
+                                         "{},$(wildcard *.cpp *.cc *.cxx{}))",
+                                         marks["@SOURCE@"], uses_nvcc ? " *.cu" : "");
+    }
     marks["@FLAGS@"] = join(flags, " ");
     std::string text(embedded_file("student/Makefile"));
     for (const auto& [mark, value] : marks) {

@@ -4,6 +4,7 @@
 #include "harness/compile/cuda_dialect.hpp"
 #include "harness/course/course_file.hpp"
 #include "harness/support/folders.hpp"
+#include "harness/task/element_types.hpp"
 
 #include <fmt/core.h>
 
@@ -78,7 +79,13 @@ Exit run_starter(const ViewOptions& view, const fs::path& folder) {
     for (const SourceFile& file : skeleton_sources(task, assignment.track)) {
         draft.write(file.name, file.text);
     }
-    draft.write(task.header, task.file(task.header));
+    const std::string interface =
+        task.is_built_in ? std::string(task.file(task.header)) : interface_header(task);
+    draft.write(task.header, interface);
+    if (contains(interface, narrow_float_header)) {
+        draft.write(narrow_float_header,
+                    embedded_file(fmt::format("include/{}", narrow_float_header)));
+    }
     draft.write(course_file_name, public_course_text(view.course, shown.course, assignment));
     draft.write("ASSIGNMENT.md", assignment_sheet(shown.course, assignment));
     for (const auto& [name, text] : kit_tools(assignment)) {

@@ -6,6 +6,15 @@
 #include <fmt/core.h>
 
 namespace espgrade {
+namespace {
+
+fs::path course_folder_of(const CheckOptions& options) {
+    return !options.course.empty()        ? options.course
+           : fs::exists(course_file_name) ? "."
+                                          : options.file.parent_path();
+}
+
+} // namespace
 
 Track track_of_solution(const fs::path& file) {
     for (const Track track : all_tracks) {
@@ -42,10 +51,7 @@ Assignment assignment_for(const CheckOptions& options, Track track) {
         return default_assignment(track, task_named(options.task));
     }
     if (!options.course.empty() || !options.assignment.empty()) {
-        const fs::path folder = !options.course.empty()        ? options.course
-                                : fs::exists(course_file_name) ? "."
-                                                               : options.file.parent_path();
-        Assignment assignment = read_assignment(folder, options.assignment);
+        Assignment assignment = read_assignment(course_folder_of(options), options.assignment);
         if (assignment.track != track) {
             throw InputError(fmt::format("{} is not like {}, which this course takes",
                                          options.file.string(), solution_name(assignment.track)));
@@ -75,6 +81,16 @@ Case case_named(const Assignment& assignment, const std::string& name) {
     }
     throw InputError(fmt::format("there is no case '{}'. There are: {}", name,
                                  join(mapped(cases, &Case::name), ", ")));
+}
+
+SharedTask task_in_use(const CheckOptions& options) {
+    try {
+        return options.task.empty()
+                   ? read_assignment(course_folder_of(options), options.assignment).task
+                   : find_task(options.task);
+    } catch (const InputError&) {
+        return nullptr;
+    }
 }
 
 } // namespace espgrade

@@ -18,4 +18,7 @@ Assignment assignment_for(const CheckOptions& options, Track track);
 /// Throws an InputError that lists the cases.
 Case case_named(const Assignment& assignment, const std::string& name);
 
+/// The task that assignment_for() would give, without a word to the user. Null if none can be read.
+SharedTask task_in_use(const CheckOptions& options);
+
 } // namespace espgrade

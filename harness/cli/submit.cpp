@@ -1,5 +1,6 @@
 // A student's commands that go to the course's server.
 #include "harness/cli/course_server.hpp"
+#include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/intake/further_files.hpp"
 #include "harness/intake/sources.hpp"
@@ -16,8 +17,9 @@
 namespace espgrade {
 namespace {
 
-/// The headers that the named files include, and an OpenCL kernel's host code.
-std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named) {
+/// The headers that the named files include, an OpenCL kernel's host code, and further source
+/// files if the task takes them.
+std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named, const Task* task) {
     std::vector<fs::path> needed;
     for (const fs::path& file : named) {
         const std::optional<fs::path> host = host_file_beside(file);
@@ -27,7 +29,7 @@ std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named) {
         // Host code of another name may be among the named files.
         if (track_of(file) && (host || !needs_host_file(file))) {
             for (const fs::path& header :
-                 read_with_headers(file, HeaderReach::anywhere).header_paths) {
+                 read_with_headers(file, HeaderReach::anywhere, task).header_paths) {
                 needed.push_back(file.parent_path() / header);
             }
         }
@@ -36,13 +38,13 @@ std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named) {
 }
 
 /// Byte for byte, and named from the nearest folder that holds the solution and all that it needs.
-Sources files_to_send(const std::vector<fs::path>& named) {
+Sources files_to_send(const std::vector<fs::path>& named, const Task* task) {
     const auto solution = std::ranges::find_if(
         named, [](const fs::path& file) { return track_of(file).has_value(); });
     fs::path base = fs::absolute(solution != named.end() ? *solution : named.front())
                         .lexically_normal()
                         .parent_path();
-    const std::vector<fs::path> needed = files_needed_by(named);
+    const std::vector<fs::path> needed = files_needed_by(named, task);
     for (const fs::path& file : needed) {
         while (*fs::absolute(file).lexically_normal().lexically_relative(base).begin() == "..") {
             base = base.parent_path();
@@ -132,7 +134,7 @@ Json send_files(const CourseServer& server, const char* target, const std::vecto
     for (const fs::path& file : named) {
         require_distinct(shown.html, file);
     }
-    const Sources files = files_to_send(named);
+    const Sources files = files_to_send(named, task_in_use(shown).get());
     std::vector<FormPart> parts;
 
     for (const auto& [name, content] : files) {

@@ -30,7 +30,26 @@ std::vector<fs::path> samples_of(const Task& task, const fs::path& path) {
     // Editors and macOS leave hidden files beside the real ones.
     std::erase_if(samples,
                   [](const fs::path& file) { return file.filename().string().starts_with('.'); });
+    // A sample of several files is a folder, in which the track's own file states the verdict.
+    for (fs::path& sample : samples) {
+        for (const Track track : all_tracks) {
+            if (fs::exists(sample / solution_name(track), ignored)) {
+                sample /= solution_name(track);
+            }
+        }
+    }
     return samples;
+}
+
+Words example_names() {
+    Words names;
+    for (const EmbeddedFile& file : embedded_files()) {
+        if (const fs::path path = file.name;
+            file.name.starts_with("examples/") && path.filename() == task_file_name) {
+            names.push_back(path.parent_path().filename());
+        }
+    }
+    return names;
 }
 
 } // namespace
@@ -42,11 +61,17 @@ Exit run_task_list() {
         lines.push_back({name, task->track_names(", "), task->unit, task->title});
     }
     print_result(text_table(lines, "llll"));
+    tell(fmt::format("Example labs, to copy with `task new DIR --from NAME`: {}",
+                     join(example_names(), ", ")));
     return Exit::done;
 }
 
-Exit run_task_new(const fs::path& folder) {
-    constexpr std::string_view prefix = "template/";
+Exit run_task_new(const fs::path& folder, const std::string& example) {
+    if (!example.empty() && std::ranges::count(example_names(), example) == 0) {
+        throw InputError(fmt::format("there is no example '{}'. There are: {}", printable(example),
+                                     join(example_names(), ", ")));
+    }
+    const std::string prefix = example.empty() ? "template/" : fmt::format("examples/{}/", example);
     make_private_folder(folder); // It will hold the solutions.
     make_empty_folder(folder);
     const std::string name = std::regex_replace(fs::canonical(folder).filename().string(),
@@ -55,9 +80,12 @@ Exit run_task_new(const fs::path& folder) {
     const DraftFolder draft(folder);
     for (const auto& [path, text] : embedded_files()) {
         if (path.starts_with(prefix)) {
-            draft.write(path.substr(prefix.size()),
-                        name.empty() ? std::string(text)
-                                     : replace_all(std::string(text), "my-task", name));
+            const std::string_view file = path.substr(prefix.size());
+            draft.write(file, file != task_file_name || name.empty()
+                                  ? std::string(text)
+                                  : std::regex_replace(std::string(text),
+                                                       std::regex(R"((^|\n)name = "[^"]*")"),
+                                                       fmt::format("$1name = \"{}\"", name)));
         }
     }
     draft.replace_target();

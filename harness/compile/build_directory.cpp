@@ -1,8 +1,10 @@
 #include "harness/compile/build_directory.hpp"
 
 #include "harness/compile/driver_cache.hpp"
+#include "harness/compile/forbidden_code.hpp"
 #include "harness/support/pasted_code.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/task/source_files.hpp"
 
 #include <fmt/core.h>
 
@@ -64,16 +66,26 @@ bool has_passed_file_limit(const ExitStatus& exit_status) {
 } // namespace
 
 BuildDirectory::BuildDirectory(const BuildOrder& order)
-    : BuildOrder(order), scratch_(platform.runtime.work_folder()) {
+    : BuildOrder(order), scratch_(platform.runtime.work_folder()),
+      units_{info_of(assignment.track).files.back()},
+      has_forbidden_names_(!forbidden_names(order).empty()) {
     for (const SourceFile& header : std::span(sources).subspan(1)) {
         // The interface is always the course's own, also when the starter kit comes back whole.
         if (header.name != assignment.task->header) {
             fs::create_directories((scratch_.path() / header.name).parent_path());
             // The compiler has read the interface already, and would not know a copy of it.
-            const bool is_interface = fs::path(header.name).filename() == assignment.task->header &&
-                                      header.text == assignment.task->file(assignment.task->header);
+            const bool is_interface =
+                fs::path(header.name).filename() == assignment.task->header &&
+                (header.text == assignment.task->file(assignment.task->header) ||
+                 header.text == interface_header(*assignment.task));
             add_file(header.name, is_interface ? "" : without_paste_marks(header.text));
         }
+    }
+    for (const std::string& name :
+         is_solution ? further_sources(sources, *assignment.task, assignment.track) : Words()) {
+        units_.push_back(fmt::format("espgrade-unit-{}{}", units_.size(),
+                                     source_suffix(info_of(assignment.track).host_track)));
+        add_file(units_.back(), fmt::format("#include \"{}\"\n", name));
     }
     add_file(macros_header_name, order.macros);
     add_file(solution_name(assignment.track), without_paste_marks(sources.front().text));
@@ -103,6 +115,8 @@ ExitStatus BuildDirectory::run(const Words& command, Role role) const {
         job.environment = platform.backend->device_environment;
         give_driver_cache(platform.driver_cache(), job);
         job.uses_gpu = platform.backend->is_gpu;
+    } else if (has_forbidden_names_) {
+        job.environment.emplace_back(list_headers_setting);
     }
     ExitStatus exit_status = platform.sandbox.run(std::move(job), assignment.limits.compile);
 
@@ -169,6 +183,14 @@ Module BuildDirectory::take_module() const {
     return module;
 }
 
+std::string BuildDirectory::linker_flags() const {
+    // Dropping unused code lets a leftover main call functions that exist only on the student's
+    // machine.
+    return std::string("--gc-sections,--exclude-libs,ALL,-z,defs") +
+           (info_of(assignment.track).uses_nvcc ? "," ESPGRADE_WRAP_FLAGS : "") +
+           (has_forbidden_names_ ? list_libraries_flags : "");
+}
+
 Words BuildDirectory::interface_flags() const {
     Words folder{"-I", platform.runtime.file("include")};
     if (omits_special_functions_) {
@@ -185,8 +207,7 @@ Words BuildDirectory::interface_flags() const {
 
 void require_working(CompilerRun* run_compiler, const Platform& platform,
                      const Assignment& assignment) {
-    Sources empty = skeleton_sources(*assignment.task, assignment.track);
-    empty.back().text = empty_solution(*assignment.task, assignment.track);
+    const Sources empty = empty_sources(*assignment.task, assignment.track);
     if (const ExitStatus exit_status =
             BuildDirectory({platform, assignment, empty}).compile(run_compiler);
         !exit_status.succeeded()) {
@@ -201,12 +222,17 @@ void require_working(CompilerRun* run_compiler, const Platform& platform,
 
 Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     const ExitStatus exit_status = directory.compile(run_compiler);
+    if (std::optional<Fault> fault = forbidden_use(run_compiler, directory, exit_status.output)) {
+        return std::move(*fault);
+    }
     if (!exit_status.succeeded()) {
         require_working(run_compiler, directory.platform, directory.assignment);
         return explain_build_failure(exit_status, directory.sources, directory.assignment);
     }
     Module module = directory.take_module();
-    module.ptx = directory.product("kernel.ptx");
+    for (const fs::path unit : directory.units()) {
+        module.ptx += directory.product(unit.stem().string() + ".ptx");
+    }
     module.warnings = exit_status.output;
     module.kernels = kernels_in(exit_status.output);
     return module;

@@ -27,17 +27,21 @@ public:
     [[nodiscard]] Module take_module() const;
 
     [[nodiscard]] Words interface_flags() const;
+    /// The files to compile: the one with the host code, and one for each further source file.
+    [[nodiscard]] const Words& units() const { return units_; }
+    /// Without "-Wl,". On the CUDA track, they let the entry point see the submission's runtime
+    /// calls.
+    [[nodiscard]] std::string linker_flags() const;
 
 private:
     ScratchFolder scratch_;
+    Words units_;
+    bool has_forbidden_names_;
     mutable bool omits_special_functions_ = false;
 };
 
-/// For the linker, without "-Wl,". Dropping unused code lets a leftover main call functions that
-/// exist only on the student's machine.
-constexpr const char* linker_flags = "--gc-sections,--exclude-libs,ALL,-z,defs";
-/// To add on the CUDA track, so that the entry point sees the submission's runtime calls.
-constexpr const char* cuda_wrap_flags = "," ESPGRADE_WRAP_FLAGS;
+/// Where the emulator has empty files in place of the headers of libraries that it lacks.
+constexpr const char* empty_headers_folder = "espgrade-empty";
 
 /// For g++. They change no code.
 inline Words uninitialised_flags() {

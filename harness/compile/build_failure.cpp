@@ -36,7 +36,7 @@ std::string redefined_type(std::string_view log, const Task& task) {
          {R"(redefinition of 'struct (\w+)')", R"(conflicting declaration .*\b(\w+)')",
           R"re(redeclaration of type name "(\w+)")re", R"re("(\w+)" has already been)re"}) {
         const std::string name = first_group(log, pattern);
-        if (!name.empty() && search_lines(task.file(task.header),
+        if (!name.empty() && search_lines(interface_header(task),
                                           fmt::format(R"(^struct\b[^{{]*\b{}\b)", name).c_str())) {
             return name;
         }
@@ -44,40 +44,53 @@ std::string redefined_type(std::string_view log, const Task& task) {
     return "";
 }
 
-void explain_interface(std::string_view log, const Sources& sources, const Assignment& assignment,
-                       Feedback& feedback) {
-    const Task& task = *assignment.task;
-    if (const std::string type = redefined_type(log, task); !type.empty()) {
-        feedback.add(NoteKind::cause, task.note_code("redefined_type"),
-                     fmt::format("{} is defined for you, ahead of your file. Remove your own "
-                                 "definition.",
-                                 type));
-        return;
-    }
-    const TaskFunction& function = task.on(assignment.track).function;
+/// Returns false if the log has no complaint about this function.
+bool explain_function(std::string_view log, const Sources& sources, const Assignment& assignment,
+                      const TaskFunction& function, Feedback& feedback) {
     const std::string complaints = fmt::format(
         "(undefined .*`{0}\\(|(ambiguating new|conflicting) declaration of .*{0}\\(|{0}\\(.* later "
         "'static'|cannot overload functions distinguished by return "
         "type|(linkage|redeclared).*{0})",
         function.name);
     // An error of the student's own can hide the function from the call, which comes last.
-    const bool call_fails_first = errors_of(log).starts_with(call_header_name);
-    if (!call_fails_first && !search_lines(log, complaints.c_str())) {
-        return;
+    const std::string errors = errors_of(log);
+    const bool call_fails_first = errors.starts_with(call_header_name);
+    // The set-up function is asked about first, so the error has to name it.
+    const bool is_meant = function.name == assignment.task->function.name ||
+                          search_lines(errors.substr(0, errors.find('\n')),
+                                       fmt::format(R"(\b{}\b)", function.name).c_str());
+    if (!(call_fails_first && is_meant) && !search_lines(log, complaints.c_str())) {
+        return false;
     }
     if (const std::string both = compared_signatures(sources, function); !both.empty()) {
         feedback.add(NoteKind::cause, "wrong_signature",
                      fmt::format("{} has to be a plain host function, outside any namespace, with "
                                  "these parameters.\n{}",
                                  function.name, both));
-        return;
+        return true;
     }
     if (trimmed(sources[info_of(assignment.track).host_index()].text).empty()) {
         feedback.add(NoteKind::cause, "empty_file", "The file is empty. Was it saved?");
     }
-    feedback.add(NoteKind::cause, task.note_code("no_function"),
+    feedback.add(NoteKind::cause, assignment.task->note_code("no_function"),
                  fmt::format("The file defines no function called {}. espgrade calls\n{}",
                              function.name, function.signature));
+    return true;
+}
+
+void explain_interface(std::string_view log, const Sources& sources, const Assignment& assignment,
+                       Feedback& feedback) {
+    const Task& task = *assignment.task;
+    const TaskTrack& track = task.on(assignment.track);
+    if (const std::string type = redefined_type(log, task); !type.empty()) {
+        feedback.add(
+            NoteKind::cause, task.note_code("redefined_type"),
+            fmt::format("{} is defined for you, ahead of your file. Remove your own definition.",
+                        type));
+    } else if (!track.set_up ||
+               !explain_function(log, sources, assignment, *track.set_up, feedback)) {
+        explain_function(log, sources, assignment, track.function, feedback);
+    }
 }
 
 Fault compile_error_in(const std::string& file, const ExitStatus& exit_status,
@@ -119,7 +132,9 @@ std::string errors_of(std::string_view log) {
     std::size_t first_error = std::string::npos;
     for (const std::string_view line : split(log, '\n')) {
         if (line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
-            line.starts_with("collect2:") || trimmed(line).empty()) {
+            line.starts_with("collect2:") ||
+            search_lines(line, ": (reference to|definition of) dlm?open") ||
+            trimmed(line).empty()) {
             continue;
         }
         if (contains(line, "error") || contains(line, "undefined reference")) {

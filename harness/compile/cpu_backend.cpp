@@ -10,12 +10,13 @@ ExitStatus compile_with_flags(const BuildDirectory& directory, const Words& last
     return directory.run(
         Words{platform.host_compiler.program, "-std=gnu++20", "-g1", "-shared", "-fPIC", "-pthread",
               "-fvisibility=hidden", "-ffunction-sections", "-fmax-errors=20", "-idirafter", "."} +
-        uninitialised_flags() + directory.assignment.flags + last_flags +
-        directory.interface_flags() + platform.host_compiler.link_flags +
-        Words{"kernel.cpp", platform.runtime.file("host_entry.o"),
-              std::string("-Wl,") + linker_flags,
+        directory.units() +
+        Words{platform.runtime.file("host_entry.o"), "-Wl," + directory.linker_flags(),
               "-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=posix_memalign,--wrap=_Znam", "-o",
-              "module.so"});
+              "module.so"} +
+        // A library among the course's flags has to follow the code that uses it.
+        uninitialised_flags() + directory.assignment.flags + last_flags +
+        directory.interface_flags() + platform.host_compiler.link_flags);
 }
 
 ExitStatus run_host_compiler(const BuildDirectory& directory) {

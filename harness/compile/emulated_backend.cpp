@@ -3,6 +3,7 @@
 #include "harness/compile/cuda_dialect.hpp"
 #include "harness/compile/cuda_rewriter.hpp"
 #include "harness/compile/emulated_failure.hpp"
+#include "harness/compile/forbidden_code.hpp"
 #include "harness/compile/usual_mistakes.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -15,13 +16,11 @@
 namespace espgrade {
 namespace {
 
-constexpr const char* empty_headers_folder = "espgrade-empty";
-
 /// The toolkit's libraries are not emulated, but a file that only includes one does not need it.
 void add_empty_library_headers(const BuildDirectory& directory) {
     constexpr const char* libraries =
         R"(^((thrust|cub|cuda|nvtx3)(/\w+)+(\.\w+)?)"
-        R"(|(cublas\w*|cufft\w*|curand\w*|cusparse\w*|cuda_bf16|cuda_pipeline|mma)\.h)$)";
+        R"(|(cublas\w*|cufft\w*|curand\w*|cusparse\w*|cuda_pipeline|mma)\.h)$)";
     for (const SourceFile& file : directory.sources) {
         for (const Include& include : includes_in(file.text)) {
             if (search_lines(include.name, libraries)) {
@@ -35,7 +34,7 @@ std::string standard_flag(const Assignment& assignment) {
     return assignment.standard == "c++17" ? "-std=gnu++17" : "-std=gnu++20";
 }
 
-Words preprocess_command(const BuildDirectory& directory) {
+Words preprocess_command(const BuildDirectory& directory, const std::string& unit) {
     const RuntimeFiles& runtime = directory.platform.runtime;
     Words command{directory.platform.host_compiler.program,
                   standard_flag(directory.assignment),
@@ -59,10 +58,12 @@ Words preprocess_command(const BuildDirectory& directory) {
         directory.assignment.flags, std::back_inserter(command),
         [](const auto& flag) { return flag.starts_with("-D") || flag.starts_with("-U"); });
     return command + directory.interface_flags() +
-           Words{"-x", "c++", "kernel.cu", "-o", "preprocessed.ii"};
+           Words{"-x", "c++", unit, "-o", "preprocessed.ii"};
 }
 
-Words instrumented_compile_command(const BuildDirectory& directory) {
+std::string object_of(const std::string& unit) { return fs::path(unit).replace_extension(".o"); }
+
+Words instrumented_compile_command(const BuildDirectory& directory, const std::string& unit) {
     return {directory.platform.host_compiler.program, standard_flag(directory.assignment), "-c",
             "-O1", "-g1", "-fPIC", "-fmax-errors=20", "-fvisibility=hidden", "-ffunction-sections",
             // What nvcc lets pass, and a GPU does as written.
@@ -74,7 +75,7 @@ Words instrumented_compile_command(const BuildDirectory& directory) {
             // The calls that harness/emulator/hooks.cpp takes.
             "-fsanitize=thread,alignment,integer-divide-by-zero,object-size,bounds",
             "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
-            "-fno-builtin-memcpy", "-fno-builtin-memset", "rewritten.ii", "-o", "kernel.o"};
+            "-fno-builtin-memcpy", "-fno-builtin-memset", "rewritten.ii", "-o", object_of(unit)};
 }
 
 /// Without this, g++ may take an unset variable for zero, and the answer is right by luck.
@@ -89,13 +90,12 @@ Words flags_for_unset_locals(const BuildDirectory& directory) {
 Words emulated_link_command(const BuildDirectory& directory) {
     const RuntimeFiles& runtime = directory.platform.runtime;
     const HostCompiler& compiler = directory.platform.host_compiler;
-    return Words{compiler.program} + compiler.link_flags +
+    return Words{compiler.program} + compiler.link_flags + mapped(directory.units(), object_of) +
            Words{"-shared",
                  "-pthread",
-                 "kernel.o",
                  runtime.file("cuda_entry.o"),
                  runtime.file("emulator.so"),
-                 std::string("-Wl,") + linker_flags + cuda_wrap_flags,
+                 "-Wl," + directory.linker_flags(),
                  "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset",
                  "-Wl,--wrap=malloc,--wrap=_Znwm,--wrap=_Znam",
                  "-o",
@@ -110,16 +110,15 @@ CallGuards guards_for(const BuildDirectory& directory) {
 }
 
 /// After a success, the output has the warnings of g++.
-ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
-    add_empty_library_headers(directory);
-    ExitStatus exit_status = directory.run(preprocess_command(directory));
+ExitStatus compile_unit(const BuildDirectory& directory, const std::string& unit) {
+    ExitStatus exit_status = directory.run(preprocess_command(directory, unit));
     if (!exit_status.succeeded()) {
         return exit_status;
     }
     directory.add_file("rewritten.ii",
                        rewrite_cuda(directory.product("preprocessed.ii"), guards_for(directory)));
     const Words command =
-        instrumented_compile_command(directory) + flags_for_unset_locals(directory);
+        instrumented_compile_command(directory, unit) + flags_for_unset_locals(directory);
     exit_status = directory.run(command + uninitialised_flags());
     if (!exit_status.succeeded()) {
         // Warnings would bury the errors.
@@ -134,15 +133,37 @@ ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
         line && !directory.platform.toolkit) {
         exit_status.exit_code = 1;
         exit_status.output = fmt::format("{} error{}\n", line->at(1), line->at(2));
-        return exit_status;
+    }
+    return exit_status;
+}
+
+ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
+    add_empty_library_headers(directory);
+    std::string warnings;
+    for (const std::string& unit : directory.units()) {
+        const ExitStatus exit_status = compile_unit(directory, unit);
+        if (!exit_status.succeeded()) {
+            return exit_status;
+        }
+        warnings += exit_status.output;
     }
     ExitStatus linking = directory.run(emulated_link_command(directory));
-    return linking.succeeded() ? exit_status : linking;
+    if (linking.succeeded()) {
+        linking.output = warnings;
+    }
+    return linking;
 }
 
 /// A fault is a compile_error only where it is plainly the student's, and otherwise needs_gpu.
 Build build_emulated(const BuildDirectory& directory) {
     const ExitStatus exit_status = directory.compile(run_emulating_compiler);
+    // Where there is nvcc, its headers decide, as they do on a GPU.
+    if (std::optional<Fault> fault =
+            directory.platform.toolkit
+                ? std::nullopt
+                : forbidden_use(run_emulating_compiler, directory, exit_status.output)) {
+        return std::move(*fault);
+    }
     if (!exit_status.succeeded()) {
         return explain_emulated_failure(exit_status, directory.sources, directory.assignment);
     }

@@ -28,7 +28,7 @@ std::string unsupported_construct(const Sources& sources) {
         {"thrust", "Thrust"},
         {"cub", "CUB"},
         {"wmma", "tensor cores (wmma)"},
-        {"cuda_bf16", "bfloat16 (cuda_bf16.h)"},
+
         {"cublas_v2", "cuBLAS"}};
     std::string unknown_name;
     for (const SourceFile& file : sources) {

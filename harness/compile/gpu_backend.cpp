@@ -34,7 +34,7 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
     // Code in one file has nothing to link on the device, and that step takes a twentieth of the
     // time.
     if (!is_set({"-rdc", "--relocatable-device-code", "-dlto", "--dlink-time-opt", "lto_"})) {
-        command.emplace_back("--no-device-link");
+        command.emplace_back(directory.units().size() == 1 ? "--no-device-link" : "-rdc=true");
     }
     if (!names_architecture(directory.assignment)) {
         command = command + dialect.architecture_flags();
@@ -42,14 +42,10 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
     // In the sandbox, the compiler has no GPU to ask.
     std::ranges::remove_copy(directory.assignment.flags, std::back_inserter(command),
                              "-arch=native");
-    return command + directory.interface_flags() +
-           Words{"-shared",
-                 "kernel.cu",
-                 platform.runtime.file("cuda_entry.o"),
-                 "-Xlinker",
-                 std::string(linker_flags) + cuda_wrap_flags,
-                 "-o",
-                 "module.so"};
+    return command + directory.interface_flags() + directory.units() +
+           Words{"-shared",  platform.runtime.file("cuda_entry.o"),
+                 "-Xlinker", directory.linker_flags(),
+                 "-o",       "module.so"};
 }
 
 ExitStatus run_nvcc(const BuildDirectory& directory) {

@@ -40,16 +40,17 @@ ExitStatus compile_host_code(const BuildDirectory& directory) {
     const Platform& platform = directory.platform;
     directory.add_file(watching_header_name, header);
     // Only an optimising compiler drops the errors that the code never looks at.
-    return directory.run(
-        Words{platform.host_compiler.program, "-std=gnu++20", "-O2", "-g1", "-shared", "-fPIC",
-              "-pthread", "-fvisibility=hidden", "-ffunction-sections", "-fmax-errors=20",
-              "-ftrack-macro-expansion=0", "-Wno-ignored-attributes", "-idirafter",
-              platform.runtime.file("opencl"), "-idirafter", ".", "-include",
-              watching_header_name} +
-        uninitialised_flags() + directory.interface_flags() + platform.host_compiler.link_flags +
-        Words{opencl_host_name, platform.runtime.file("opencl_entry.o"),
-              platform.opencl.value_or(OpenClSetup{}).loader, "-ldl",
-              std::string("-Wl,") + linker_flags, "-o", "module.so"});
+    return directory.run(Words{platform.host_compiler.program, "-std=gnu++20", "-O2", "-g1",
+                               "-shared", "-fPIC", "-pthread", "-fvisibility=hidden",
+                               "-ffunction-sections", "-fmax-errors=20",
+                               "-ftrack-macro-expansion=0", "-Wno-ignored-attributes", "-idirafter",
+                               platform.runtime.file("opencl"), "-idirafter", ".", "-include",
+                               watching_header_name} +
+                         uninitialised_flags() + directory.interface_flags() +
+                         platform.host_compiler.link_flags + directory.units() +
+                         Words{platform.runtime.file("opencl_entry.o"),
+                               platform.opencl.value_or(OpenClSetup{}).loader, "-ldl",
+                               "-Wl," + directory.linker_flags(), "-o", "module.so"});
 }
 
 /// Each driver has its own name for the text that it is given. `added_lines` stood before the

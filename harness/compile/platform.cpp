@@ -6,6 +6,7 @@
 #include "harness/compile/remedies.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/task/source_files.hpp"
 #include <algorithm>
 #include <fmt/core.h>
 #include <fstream>
@@ -36,18 +37,6 @@ void admit(Sandbox& sandbox, const fs::path& program, const std::vector<fs::path
     for (const fs::path& part : parts) {
         sandbox.allow_reading(part);
     }
-}
-
-bool uses_macros(const Task& task, const Sources& sources) {
-    const auto has_macro = [&](std::string_view text) {
-        return std::ranges::any_of(tokenize(text, Directives::split), [&](const Token& token) {
-            return std::ranges::count(task.parameters, token.text, &TaskParameter::macro) > 0;
-        });
-    };
-    return std::ranges::count(task.parameters, "", &TaskParameter::macro) <
-               std::ssize(task.parameters) &&
-           (has_macro(task.file(task.header)) ||
-            std::ranges::any_of(sources, has_macro, &SourceFile::text));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "harness/compile/build_directory.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/task/generated_code.hpp"
+#include "harness/task/source_files.hpp"
 #include "reference/task_call.hpp"
 
 #include <fmt/core.h>
@@ -39,6 +40,35 @@ std::optional<std::string> read_cached(const fs::path& path) {
     const std::string bytes = read_untrusted_file(path, 256 * mebibyte).value_or("");
     std::string code = bytes.substr(0, bytes.size() - digest_of({}).size());
     return bytes == code + digest_of({code}) ? std::optional(std::move(code)) : std::nullopt;
+}
+
+/// The sources, and all of espgrade's and the task's files that go into their build.
+Words parts_of_build(const Task& task, Track track, const Sources& sources) {
+    Words parts = mapped(sources, &SourceFile::text);
+    parts.push_back(task.whole_interface());
+    for (const auto& [name, text] : generated_headers(task, track)) {
+        parts.push_back(text);
+    }
+    for (const auto& [name, text] : embedded_files()) {
+        if (name.starts_with("include/") || name.ends_with("_entry.o") || name == "task_host") {
+            parts.emplace_back(text);
+        }
+    }
+    return parts;
+}
+
+/// Returns the library from the user's cache, or else compiles it and keeps it there.
+std::string cached_or_compiled(const Words& parts, const std::function<std::string()>& compile) {
+    const fs::path cache = user_cache_folder();
+    const fs::path cached = cache.empty() ? cache : cache / (digest_of(parts) + ".so");
+    if (std::optional<std::string> code = read_cached(cached)) {
+        return std::move(*code);
+    }
+    std::string code = compile();
+    if (!cached.empty()) {
+        write_file(cached, code + digest_of({code}));
+    }
+    return code;
 }
 
 /// The first line of a compiled task, which says where it can be used.
@@ -85,30 +115,19 @@ std::string compiled_task(const Platform& platform, const Assignment& assignment
     const Sources sources =
         has_source ? with_task_headers(*platform.task, "task.cpp")
                    : Sources{{"task.cpp", platform.task->files.at(compiled_task_name)}};
-    Words parts{platform.host_compiler.name, std::string(embedded_file("task_host"))};
-    std::ranges::transform(sources, std::back_inserter(parts), &SourceFile::text);
-    parts.push_back(generated_headers(*platform.task, assignment.track).at(problem_header_name));
-    parts.emplace_back(platform.task->file(platform.task->header));
-    for (const auto& [name, text] : embedded_files()) {
-        parts.emplace_back(name.starts_with("include/") ? text : "");
-    }
-    const fs::path cache = user_cache_folder();
-    const fs::path cached = cache.empty() ? cache : cache / (digest_of(parts) + ".so");
-    if (std::optional<std::string> code = read_cached(cached)) {
-        return std::move(*code);
-    }
-    const BuildDirectory directory({platform, assignment, sources, "", false});
-    if (!has_source) {
-        directory.add_file("task.o", object_in(sources.front().text));
-    }
-    std::string code = run_task_compiler(
-        directory,
-        platform.host_compiler.link_flags + Words{"-shared", "-Wl,-z,defs"} +
-            (has_source ? Words{"-x", "c++", solution_name(assignment.track)} : Words{"task.o"}));
-    if (!cached.empty()) {
-        write_file(cached, code + digest_of({code}));
-    }
-    return code;
+    const Words parts =
+        Words{platform.host_compiler.name} +
+        parts_of_build(*platform.task, platform.task->tracks.begin()->first, sources);
+    return cached_or_compiled(parts, [&] {
+        const BuildDirectory directory({platform, assignment, sources, "", false});
+        if (!has_source) {
+            directory.add_file("task.o", object_in(sources.front().text));
+        }
+        return run_task_compiler(
+            directory, platform.host_compiler.link_flags + Words{"-shared", "-Wl,-z,defs"} +
+                           (has_source ? Words{"-x", "c++", solution_name(assignment.track)}
+                                       : Words{"task.o"}));
+    });
 }
 
 } // namespace
@@ -147,15 +166,30 @@ Module Platform::make_once(const std::string& name, const std::function<Module()
 Module Platform::compile_reference(const std::string& file) const {
     const Sources sources = file == opencl_copy_name ? program_sources(file + ".cl", embedded_file)
                                                      : with_task_headers(*task, file);
-    Build build = file == "expected.cu" || file == opencl_copy_name
-                      ? backend->compile({*this, reference_assignment_, sources, "", false})
-                      : compile(reference_assignment_, sources);
-    if (const auto* fault = std::get_if<Fault>(&build)) {
-        refuse_to_compile(file, fault->feedback.compiler_log.empty()
-                                    ? fault->message
-                                    : fault->feedback.compiler_log);
+    const auto compile_module = [&] {
+        Build build = file == "expected.cu" || file == opencl_copy_name
+                          ? backend->compile({*this, reference_assignment_, sources, "", false})
+                          : compile(reference_assignment_, sources);
+        if (const auto* fault = std::get_if<Fault>(&build)) {
+            refuse_to_compile(file, fault->feedback.compiler_log.empty()
+                                        ? fault->message
+                                        : fault->feedback.compiler_log);
+        }
+        return std::get<Module>(std::move(build));
+    };
+    // Only a module that is one file can be cached. OpenCL's has its kernel beside it, and code
+    // that uses the task's macros has a build for each size.
+    if (opencl || !backend->is_timed() || uses_macros(*task, sources)) {
+        return compile_module();
     }
-    return std::get<Module>(std::move(build));
+    const Words parts = Words{machine.compiler, machine.setup.device} +
+                        reference_assignment_.flags +
+                        parts_of_build(*task, reference_assignment_.track, sources);
+    const std::string code =
+        cached_or_compiled(parts, [&] { return read_file(compile_module().path, 256 * mebibyte); });
+    return {.path = runtime.add_reference(digest_of(parts), code),
+            .source_name = file,
+            .may_use_streams = speaks_of_streams(sources, reference_assignment_.flags)};
 }
 
 bool Platform::has_reference(const std::string& name) const {

@@ -18,8 +18,9 @@ RuntimeFiles::RuntimeFiles(const Task& task, Track track) {
         // A folder that is named for a track is needed only there.
         const std::optional<Track> owner = enum_named<Track>(name.substr(0, name.find('/')));
         if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
-            !name.starts_with("student/") && !name.starts_with("proof/") &&
-            !contains(name, "-copy") && owner.value_or(track) == track) {
+            !name.starts_with("examples/") && !name.starts_with("student/") &&
+            !name.starts_with("proof/") && !contains(name, "-copy") &&
+            owner.value_or(track) == track) {
             unpack(file(name), content);
         }
     }

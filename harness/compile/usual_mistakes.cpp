@@ -50,13 +50,18 @@ void explain_missing_definition(std::string_view log, const Sources& sources,
     std::string name = first_group(log, "undefined reference to `([^']*)'");
     name = name.empty() ? first_group(log, "Unresolved extern \\w+ '([^']*)'") : name;
     name = plain_name(name);
-    if (name.empty() || name == assignment.task->function.name) {
+    const Task& task = *assignment.task;
+    if (name.empty() || name == task.function.name || (task.set_up && name == task.set_up->name)) {
         return;
     }
-    const Note undefined{NoteKind::cause, "no_definition",
-                         fmt::format("{} is declared, but not defined. Only {} is compiled: if the "
-                                     "definition is in another file, #include that file.",
-                                     name, sources.front().name)};
+    const Note undefined{
+        NoteKind::cause, "no_definition",
+        task.takes_several_sources
+            ? fmt::format("{} is declared, but none of your files defines it. Those are: {}.", name,
+                          join(mapped(sources, &SourceFile::name), ", "))
+            : fmt::format("{} is declared, but not defined. Only {} is compiled: if the "
+                          "definition is in another file, #include that file.",
+                          name, sources.front().name)};
     feedback.add(unlinked_library_note(name, assignment).value_or(undefined));
 }
 

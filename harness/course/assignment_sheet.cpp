@@ -20,12 +20,12 @@ constexpr const char* sheet_template = R"md(# {title}
 {files} defines
 
 ```cpp
-{signature};
+{set_up}{signature};
 ```
 
 {buffers}- {pointers}
 - The function is called many times in one process, with changing inputs and sizes.
-- {compilation}.{macros}{further_files}
+- {compilation}.{code_rules}{macros}{further_files}
 
 Grading uses these sizes, with other inputs than `espgrade check` does.
 
@@ -58,7 +58,8 @@ std::string buffer_rules(const Task& task) {
         "through its pointer; copying that one back is then timed too"};
     std::string text;
     for (const TaskBuffer& buffer : task.buffers) {
-        if (const auto role = static_cast<std::size_t>(buffer.unsized.role); role < rules.size()) {
+        if (const auto role = static_cast<std::size_t>(buffer.unsized.role);
+            !buffer.unsized.is_return_value()) {
             text += fmt::format("- `{}`, of `{}` elements, {}.\n", buffer.unsized.name,
                                 join(buffer.shape, "` × `"), rules.at(role));
         }
@@ -75,12 +76,21 @@ std::string pointer_rules(const Assignment& assignment) {
     if (assignment.track == Track::cpu) {
         return "You may use OpenMP, threads and vector intrinsics.";
     }
+    const std::string on_host = assignment.task->buffer_names(BufferMemory::host);
+    const std::string host_rule =
+        on_host.empty()
+            ? ""
+            : fmt::format("The host's memory holds {}, so copying is up to you. ", on_host);
     if (assignment.track == Track::cuda) {
-        return "The pointers are device pointers. You may allocate, copy, use streams and "
-               "return before your kernels end." +
-               timed;
+        const char* device_rule = on_host.empty() ? "The pointers are device pointers. "
+                                  : assignment.task->buffer_names(BufferMemory::device).empty()
+                                      ? ""
+                                      : "The other pointers are device pointers. ";
+        return host_rule + device_rule +
+               "You may allocate, copy, use streams and return before your kernels end." + timed;
     }
-    std::string text = "`program` is `kernel.cl`, built for you and not timed. You may allocate, "
+    std::string text = host_rule +
+                       "`program` is `kernel.cl`, built for you and not timed. You may allocate, "
                        "copy, make queues and return before your kernels end." +
                        timed +
                        " Do not release what you are given. A failed OpenCL call whose error you "
@@ -119,6 +129,26 @@ std::string macro_rules(const Task& task) {
                             "compiled anew for each value.",
                             parameter.macro, parameter.key);
         }
+    }
+    return text;
+}
+
+std::string code_rules(const Task& task) {
+    std::string text;
+    if (task.set_up) {
+        text += fmt::format("\n- `{0}` is called first, and again whenever the sizes change. It is "
+                            "not timed, so allocate a workspace there, and free the last one. "
+                            "`{1}` may be called many times after one call of `{0}`.",
+                            task.set_up->name, task.function.name);
+    }
+    if (task.takes_several_sources) {
+        text += "\n- You may hand in several source files, in one folder. All are compiled and "
+                "linked, except those that have a `main`.";
+    }
+    if (!task.forbidden.empty()) {
+        text += fmt::format(
+            "\n- You must not use these headers and libraries, not even through others: `{}`.",
+            join(task.forbidden, "`, `"));
     }
     return text;
 }
@@ -312,6 +342,7 @@ std::string server_rules(const ServerSettings& server, const Assignment& assignm
 std::string assignment_sheet(const Course& course, const Assignment& assignment) {
     const Task& task = *assignment.task;
     const Rubric& rubric = assignment.rubric;
+    const std::optional<TaskFunction>& set_up = task.on(assignment.track).set_up;
     const std::string caveat = bonus_caveat(rubric.parts);
     return fmt::format(
         fmt::runtime(sheet_template), fmt::arg("title", course.title_for(assignment)),
@@ -323,6 +354,8 @@ std::string assignment_sheet(const Course& course, const Assignment& assignment)
         fmt::arg("statement", trimmed(task.file("statement.md"))),
         fmt::arg("signature", task.on(assignment.track).function.signature),
         fmt::arg("buffers", buffer_rules(task)), fmt::arg("macros", macro_rules(task)),
+        fmt::arg("code_rules", code_rules(task)),
+        fmt::arg("set_up", set_up ? set_up->signature + ";\n" : ""),
         fmt::arg("speed", speed_definition(assignment)),
         fmt::arg("file", solution_name(assignment.track)),
         fmt::arg("files", fmt::format("`{}`, {}", solution_name(assignment.track),

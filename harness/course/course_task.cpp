@@ -1,6 +1,7 @@
 #include "harness/course/course_task.hpp"
 
 #include "harness/course/course_file.hpp"
+#include "harness/task/task_folder.hpp"
 #include "leaderboard/store/store.hpp"
 
 #include <unistd.h>
@@ -9,7 +10,8 @@ namespace espgrade {
 namespace {
 
 SharedTask task_from(const StoredTask& stored, const fs::path& folder) {
-    return with_digest_of_includes(read_task(stored.files, folder), stored.digest_has_includes);
+    return with_digest_of_includes(read_task(with_binaries_decoded(stored.files), folder),
+                                   stored.digest_has_includes);
 }
 
 /// The newest that passes the test, or null. One that no longer reads as a task is passed over.

@@ -88,10 +88,10 @@ void carry_files(const toml::table& table, const Assignment& assignment, Setting
         }
         const fs::path samples = assignment.task_folder / "samples";
         std::error_code ignored;
-        for (const fs::path& sample :
-             fs::is_directory(samples, ignored) ? list_folder(samples) : std::vector<fs::path>()) {
+        for (const fs::path& sample : fs::recursive_directory_iterator(samples, ignored)) {
             if (fs::is_regular_file(sample, ignored)) {
-                files[folder / "samples" / sample.filename()] = read_file(sample, 256 * mebibyte);
+                files[folder / "samples" / sample.lexically_relative(samples)] =
+                    read_file(sample, 256 * mebibyte);
             }
         }
     }

@@ -1,6 +1,7 @@
 #include "harness/course/task_source.hpp"
 
 #include "harness/support/embedded.hpp"
+#include "harness/task/task_folder.hpp"
 
 #include <fmt/core.h>
 

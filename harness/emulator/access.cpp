@@ -72,6 +72,12 @@ void check_host_access(const Access& access, Buffer& buffer) {
                              access.writes() ? "writes" : "reads"),
                  access.site);
         }
+        if (buffer.belongs_to_caller && !buffer.holds(access.address, access.bytes)) {
+            fail("invalid_access",
+                 fmt::format("{{0}}: host code {} outside {}.",
+                             access.writes() ? "writes" : "reads", buffer_name(buffer)),
+                 access.site);
+        }
         if (!access.writes()) {
             before_host_reads(buffer);
         }
@@ -162,6 +168,13 @@ void check_access(const Access& access) {
     }
     if (buffer == nullptr) {
         check_access_outside_arena(access);
+    } else if (buffer->space == Space::pageable) {
+        fail("invalid_access",
+             fmt::format("{{0}}: invalid {}. {} is in the host's memory, which a kernel cannot "
+                         "reach. Allocate a buffer with cudaMalloc, copy with cudaMemcpy, and give "
+                         "the kernel that buffer.",
+                         describe(access, buffer), buffer->name),
+             access.site);
     } else if (!buffer->holds(access.address, access.bytes)) {
         report_out_of_bounds(access, *buffer);
     } else if (buffer->space == Space::shared) {

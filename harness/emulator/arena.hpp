@@ -61,7 +61,7 @@ struct Buffer {
         return space == Space::constant || space == Space::variable;
     }
     [[nodiscard]] bool is_host_visible() const {
-        return space == Space::managed || space == Space::pinned;
+        return space == Space::managed || space == Space::pinned || space == Space::pageable;
     }
     /// For writes that are over before any kernel starts.
     void mark_written(const void* address, std::size_t size);

@@ -64,9 +64,14 @@ int cuMemFree_v2(void* address) {
 }
 
 /// The worker names its buffers before each call.
-int espgradeNameBuffer(void* address, const char* name) {
+int espgradeNameBuffer(void* address, const char* name, bool is_on_host) {
     static std::set<std::string> names;
-    buffer_near(address)->name = names.emplace(name).first->c_str();
+    Buffer& buffer = *buffer_near(address);
+    buffer.name = names.emplace(name).first->c_str();
+    if (is_on_host) {
+        buffer.space = Space::pageable;
+        buffer.words = std::vector<GlobalWord>();
+    }
     return 0;
 }
 
@@ -77,11 +82,11 @@ int cuMemsetD32_v2(std::uint32_t* address, std::uint32_t value, size_t count) {
 }
 
 int cuMemcpyHtoD_v2(void* to, const void* from, size_t bytes) {
-    return cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice);
+    return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
 }
 
 int cuMemcpyDtoH_v2(void* to, const void* from, size_t bytes) {
-    return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost);
+    return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
 }
 
 int cuPointerGetAttribute(unsigned* type, int /*attribute*/, const void* address) {

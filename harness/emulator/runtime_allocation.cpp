@@ -71,6 +71,24 @@ cudaError_t cudaFreeHost(void* address) {
     return release_at(address, Space::pinned, Space::pinned);
 }
 
+cudaError_t cudaHostRegister(void* address, size_t /*bytes*/, unsigned /*flags*/) {
+    Buffer* buffer = buffer_near(address);
+    if (buffer == nullptr || !buffer->belongs_to_caller || !buffer->is_host_visible()) {
+        fail_unsupported("cudaHostRegister, except for the task's buffers on the host", nullptr);
+    }
+    buffer->space = Space::pinned;
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void* address) {
+    Buffer* buffer = buffer_near(address);
+    if (buffer == nullptr || !buffer->belongs_to_caller || !buffer->is_host_visible()) {
+        return noted(cudaErrorInvalidValue);
+    }
+    buffer->space = Space::pageable;
+    return cudaSuccess;
+}
+
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
     *free = device_bytes - allocated_bytes();
     *total = device_bytes;
@@ -80,7 +98,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
     const Buffer* buffer = buffer_near(address);
     void* const same = const_cast<void*>(address);
-    if (buffer == nullptr || !buffer->holds(address, 1)) {
+    if (buffer == nullptr || !buffer->holds(address, 1) || buffer->space == Space::pageable) {
         *attributes = {cudaMemoryTypeUnregistered, -2, nullptr, same};
     } else if (buffer->is_host_visible()) {
         *attributes = {buffer->space == Space::managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost,

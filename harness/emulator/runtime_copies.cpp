@@ -19,7 +19,8 @@ bool is_usable(const Access& end, Side side) {
     if (buffer == nullptr) {
         return end.address != nullptr && side == Side::any;
     }
-    if (buffer->is_symbol() && !buffer->address_was_taken) {
+    if ((buffer->is_symbol() && !buffer->address_was_taken) ||
+        (buffer->space == Space::pageable && side == Side::device)) {
         return false;
     }
     if (buffer->holds(end.address, end.bytes)) {

@@ -31,7 +31,8 @@ void note_skipped_launch(const __espgrade::Configuration& launch, cudaError_t er
 }
 
 void before_host_reads(const Buffer& buffer) {
-    if (skips_kernels() && (largest || !buffer.is_host_visible()) &&
+    // The task's buffers hold no inputs here either.
+    if (skips_kernels() && (largest || !buffer.is_host_visible() || buffer.belongs_to_caller) &&
         is_unreported(refused_launch_code)) {
         report_largest_launch();
         fail_unsupported("host code that needs the results of kernels that are left out", nullptr);

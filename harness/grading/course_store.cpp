@@ -3,6 +3,7 @@
 #include "harness/intake/code_digests.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
+#include "harness/task/task_folder.hpp"
 
 #include <fmt/core.h>
 
@@ -47,7 +48,7 @@ void keep_task(const Assignment& assignment, Store& store, const Notify& notify)
         notify(fmt::format("{} {}, so the database's copy of the task is used.",
                            assignment.task_folder.string(), assignment.why_task_is_stored));
     } else if (!assignment.task->is_built_in) {
-        store.keep_task({assignment.task_setting, assignment.task->files,
+        store.keep_task({assignment.task_setting, with_binaries_encoded(assignment.task->files),
                          assignment.task->digest_has_includes});
     }
 }

@@ -33,12 +33,12 @@ Module compile_test_program(const Platform& platform, const Assignment& assignme
 /// Empty if it gives the right answer.
 std::string failure_of_test_program(const Platform& platform, const Module& program) {
     std::array<int, 128> given{};
-    std::array<int, given.size()> tripled{};
+    std::array<Interval<int>, given.size()> tripled{};
     for (std::size_t i = 0; i < given.size(); ++i) {
         given[i] = static_cast<int>(i + 1);
-        tripled[i] = 3 * given[i];
+        tripled[i] = {3 * given[i], 3 * given[i]};
     }
-    const ElementType type{"int", sizeof(int), ElementKind::signed_integer};
+    const ElementType type{"int", sizeof(int), NumberFormat::int32};
     const Problem problem{{.name = "test",
                            .buffers = {{"given", type, BufferRole::input, {given.size()}},
                                        {"tripled", type, BufferRole::zeroed, {given.size()}}}},

@@ -127,9 +127,11 @@ FileTree tree_of_download(const fs::path& path, const Matching& matching, const 
     return unwrapped(std::move(tree), matching.track, true);
 }
 
-FileTree tree_of_file(const fs::path& file, Track track, const NameDecoder& decode) {
+FileTree tree_of_file(const fs::path& file, const Matching& matching, const NameDecoder& decode) {
+    const Track track = matching.track;
+    const Task* task = is_plain_solution(file.filename(), track) ? &*matching.task : nullptr;
     const std::vector<fs::path> headers =
-        read_with_headers(file, HeaderReach::own_folder).header_paths;
+        read_with_headers(file, HeaderReach::own_folder, task).header_paths;
     if (track_of(file) != track) {
         throw InputError(fmt::format("{} is not like {}, which this course's {} track takes",
                                      file.string(), solution_name(track), name_of(track)));
@@ -155,7 +157,7 @@ FileTree class_tree(const fs::path& path, const Matching& matching, const NameDe
                     FoundHandIns& intake) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {
         return is_archive(path) ? tree_of_download(path, matching, decode, intake)
-                                : tree_of_file(path, matching.track, decode);
+                                : tree_of_file(path, matching, decode);
     }
     FileTree tree = tree_of_folder(path, decode);
     return is_one_students(tree, matching.track)
@@ -325,7 +327,7 @@ FoundHandIns hand_in_of(const std::string& student, const std::vector<fs::path>&
         if (std::error_code ignored; fs::is_directory(path, ignored)) {
             own.files.merge(tree_of_folder(path, decode));
         } else if (paths.size() == 1 && !is_archive(path)) {
-            own.files.merge(tree_of_file(path, matching.track, decode));
+            own.files.merge(tree_of_file(path, matching, decode));
         } else {
             open_file(path, SIZE_MAX); // It says why a file cannot be had.
             own.files[decode(path.filename().string())] = file_on_disk(path);

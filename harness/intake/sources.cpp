@@ -3,6 +3,7 @@
 #include "harness/intake/code_digests.hpp"
 #include "harness/support/digest.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/task/source_files.hpp"
 
 #include <fmt/core.h>
 
@@ -43,19 +44,6 @@ fs::path the_only_one(const Words& candidates, const FileTree& files) {
     return candidates.front();
 }
 
-/// A test program beside the solution only declares and calls it.
-bool defines_function(std::string_view source, const Task& task) {
-    const std::vector<Token> tokens = tokenize(source, Directives::split);
-    bool is_in_head = false;
-    for (const Token& token : tokens) {
-        if (is_in_head && token.text == "{") {
-            return true;
-        }
-        is_in_head = token.text == task.function.name || (is_in_head && token.text != ";");
-    }
-    return false;
-}
-
 bool may_hide_solution(const std::string& name) {
     return search_lines(ascii_lower(name), R"(\.(rar|7z|gz|c|cl|cu|cpp|cc|cxx)(\.txt)?$)")
         .has_value();
@@ -86,8 +74,9 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
         return !trimmed(text).empty() && text != solution_skeleton(task, track);
     });
     prefer(candidates, [](const std::string& path) { return has_name(path, "kernel"); });
-    prefer(candidates,
-           [&](const std::string& path) { return defines_function(text_in(files, path), task); });
+    prefer(candidates, [&](const std::string& path) {
+        return defines_function(text_in(files, path), task.function.name);
+    });
     return the_only_one(candidates, files);
 }
 
@@ -113,8 +102,9 @@ fs::path choose_host_file(const FileTree& files, const fs::path& kernel, const T
            [&](const fs::path& path) { return path.parent_path() == kernel.parent_path(); });
     prefer(candidates,
            [&](const fs::path& path) { return path.filename() == own_host_file(kernel); });
-    prefer(candidates,
-           [&](const std::string& path) { return defines_function(text_of(path), task); });
+    prefer(candidates, [&](const std::string& path) {
+        return defines_function(text_of(path), task.function.name);
+    });
     prefer(candidates, [](const fs::path& path) { return has_name(path, "host"); });
     return the_only_one(candidates, files);
 }
@@ -169,6 +159,33 @@ const TreeFile* header_among(const FileTree& files, const fs::path& wanted,
     return shortest != nullptr ? &shortest->second : nullptr;
 }
 
+/// Adds the source files among `beside` that belong to the solution, and returns their names. A
+/// test program with a `main` does not belong to it, and neither does another solution.
+Words add_further_sources(Sources& sources, const FileTree& beside, const Task& task, Track track) {
+    const auto defines_solution = [&](const SourceFile& file) {
+        return defines_function(file.text, task.function.name);
+    };
+    Words names;
+    for (const auto& [path, file] : beside) {
+        if (!file.read || !may_be_further_source(path, task, track)) {
+            continue;
+        }
+        SourceFile source = decoded(path, file.read());
+        if (std::ranges::count(sources, source.text, &SourceFile::text) == 0 &&
+            (defines_solution(source) ? std::ranges::none_of(sources, defines_solution)
+                                      : !defines_function(source.text, "main"))) {
+            names.push_back(source.name);
+            sources.push_back(std::move(source));
+        }
+    }
+    // The first file is built under the track's own name, so no other file can have that name.
+    const auto namesake = std::ranges::find(sources, solution_name(track), &SourceFile::name);
+    if (namesake != sources.end()) {
+        std::iter_swap(sources.begin(), namesake);
+    }
+    return names;
+}
+
 } // namespace
 
 Sources find_sources(const FileTree& files, const Task& task, Track track) {
@@ -183,6 +200,13 @@ Sources find_sources(const FileTree& files, const Task& task, Track track) {
         sources.push_back(decoded(opencl_host_name,
                                   files.at(choose_host_file(files, solution, task, track)).read()));
     }
+    FileTree beside;
+    for (const auto& [path, file] : files) {
+        if (path.parent_path() == solution.parent_path()) {
+            beside[path.filename()] = file;
+        }
+    }
+    add_further_sources(sources, beside, task, track);
     return with_own_headers(std::move(sources), "/" / solution.parent_path(), lookup).sources;
 }
 
@@ -207,11 +231,11 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
     return names;
 }
 
-Sources read_sources(const fs::path& file) {
-    return read_with_headers(file, HeaderReach::anywhere).sources;
+Sources read_sources(const fs::path& file, const Task* task) {
+    return read_with_headers(file, HeaderReach::anywhere, task).sources;
 }
 
-SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach) {
+SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach, const Task* task) {
     const auto lookup = [&](const fs::path& header, bool) {
         const fs::path path = file.parent_path() / header;
         std::error_code ignored;
@@ -230,14 +254,30 @@ SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach) {
         }
         sources.push_back(decoded(opencl_host_name, read_file(*host, most_source_bytes)));
     }
-    return with_own_headers(std::move(sources), fs::absolute(file).lexically_normal().parent_path(),
-                            lookup);
+    const fs::path folder = fs::absolute(file).lexically_normal().parent_path();
+    const std::optional<Track> track = track_of(file);
+    Words further;
+    // Beside a yardstick lie the task's own files.
+    if (task != nullptr && task->takes_several_sources && track &&
+        !fs::exists(folder / task_file_name)) {
+        FileTree beside;
+        for (const fs::path& path : list_folder(folder)) {
+            if (!is_clutter(path.filename()) && fs::is_regular_file(path)) {
+                beside[path.filename()] = file_on_disk(path);
+            }
+        }
+        further = add_further_sources(sources, beside, *task, *track);
+    }
+    SourcesWithHeaders found = with_own_headers(std::move(sources), folder, lookup);
+    found.header_paths.insert(found.header_paths.end(), further.begin(), further.end());
+    return found;
 }
 
 bool holds_solution(const Sources& sources, const Task& task, Track track) {
-    return std::ranges::any_of(
-               sources,
-               [&](const SourceFile& file) { return defines_function(file.text, task); }) &&
+    return std::ranges::any_of(sources,
+                               [&](const SourceFile& file) {
+                                   return defines_function(file.text, task.function.name);
+                               }) &&
            code_digest(sources) != code_digest(skeleton_sources(task, track));
 }
 

@@ -16,11 +16,13 @@ Words passed_over_files(const FileTree& files, const Sources& chosen, const Task
                         Track track);
 
 /// A file that the user named, with the headers that it includes, and an OpenCL kernel's host code.
-Sources read_sources(const fs::path& file);
+/// If `task` takes several source files, those beside it come along.
+Sources read_sources(const fs::path& file, const Task* task = nullptr);
 
 /// Outside the folder of a hand-in lie the classmates' files, which it must not include.
 enum class HeaderReach : std::uint8_t { own_folder, anywhere };
-SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach);
+SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach,
+                                     const Task* task = nullptr);
 
 /// Whether they define the task's function, and are more than the starter kit's skeleton.
 bool holds_solution(const Sources& sources, const Task& task, Track track);

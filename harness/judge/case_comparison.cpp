@@ -177,6 +177,9 @@ CaseFacts facts_of(const Problem& problem, const Call& call, bool is_right) {
         // A wrong output is read whole, since its error may lie in one element.
         const std::size_t step = is_right ? output.size() / most_sampled + 1 : 1;
         for (std::size_t i = 0; i < output.size(); i += step) {
+            if (output.is_free(i)) {
+                continue;
+            }
             const double own = std::abs(output.got(i) - output.expected(i));
             if (std::isfinite(own)) {
                 error = std::max(error, own);
@@ -186,10 +189,13 @@ CaseFacts facts_of(const Problem& problem, const Call& call, bool is_right) {
             }
         }
         if (error > 0) {
-            facts.relative_error =
-                std::max(facts.relative_error,
-                         output.buffer.type.kind == ElementKind::real ? error / size : INFINITY);
+            facts.relative_error = std::max(facts.relative_error,
+                                            output.buffer.type.is_real() ? error / size : INFINITY);
         }
+    }
+    // The task's checker may have found a fault that has nothing to do with rounding.
+    if (!is_right && problem.check) {
+        facts.relative_error = INFINITY;
     }
     return facts;
 }

@@ -42,6 +42,15 @@ void retry_parallelism(const JudgeContext& context, const Module& module, const 
     }
 }
 
+/// Timed calls share one call of the set-up function. Code that needs a new one each time has to
+/// fail on a small case already, where the emulator sees it too. Returns false after a fault.
+bool call_again_after_set_up(const JudgeContext& context, const Case& test_case,
+                             CheckedProcess& checked) {
+    const bool is_due = context.assignment.task->set_up && test_case.is_small &&
+                        test_case.is_sanitized && !test_case.is_added && checked.is_faultless();
+    return !is_due || checked.call_and_judge(context.problems.solved(test_case, 1));
+}
+
 } // namespace
 
 bool is_tiny(const Case& test_case) {
@@ -110,7 +119,8 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
             }
             if (test_case.name != parallelism_case_name) {
                 if (!checked.require_build_for(test_case) ||
-                    !checked.call_and_judge(context.problems.solved(test_case))) {
+                    !checked.call_and_judge(context.problems.solved(test_case)) ||
+                    !call_again_after_set_up(context, test_case, checked)) {
                     break;
                 }
             } else if (checked.is_faultless()) {

@@ -7,6 +7,21 @@
 #include <fmt/core.h>
 
 namespace espgrade {
+namespace {
+
+/// "a and b on the host, and c on the device already"
+std::string buffer_places(const Task& task) {
+    Words places;
+    for (const auto& [memory, words] : {std::pair(BufferMemory::host, " on the host"),
+                                        {BufferMemory::device, " on the device already"}}) {
+        if (const std::string names = task.buffer_names(memory); !names.empty()) {
+            places.push_back(names + words);
+        }
+    }
+    return join(places, ", and ");
+}
+
+} // namespace
 
 void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& test_case,
                                        bool is_wrong) {
@@ -28,10 +43,10 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& tes
         Fault fault{Verdict::runtime_error,
                     describe_failed_function(context_.platform, build, record)};
         if (record.failed_copies > 0) {
-            fault.feedback.add(NoteKind::cause, "failed_copy",
-                               fmt::format("A cudaMemcpy failed. Look at its size and direction: "
-                                           "the caller has {} on the device already.",
-                                           context_.assignment.task->buffer_names()));
+            fault.feedback.add(
+                NoteKind::cause, "failed_copy",
+                "A cudaMemcpy failed. Look at its size and direction: the caller has " +
+                    buffer_places(*context_.assignment.task) + '.');
         }
         fail(std::move(fault), test_case);
     } else if (!unchecked.empty() && !outcome_.remarks.has("unchecked_error")) {

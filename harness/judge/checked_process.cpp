@@ -179,9 +179,10 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& test_case,
              test_case);
     }
     if (call.record.device_resets > 0) {
+        const std::string on_device = task.buffer_names(BufferMemory::device);
         fail({Verdict::runtime_error,
               fmt::format("cudaDeviceReset() would free {}, and only the caller may. Remove it.",
-                          task.buffer_names())},
+                          on_device.empty() ? "what the caller has on the device" : on_device)},
              test_case);
     }
     if (call.record.managed_refusals > 0 && is_wrong) {
@@ -204,11 +205,14 @@ void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs
     for (std::size_t b = 0; b < outputs.size(); ++b) {
         const OutputView output(problem, outputs, b);
         for (std::size_t i = 0; i < output.size(); ++i) {
-            if (const double share = output.error_ratio(i); share > most_share) {
+            // Rounding to an integer or to 16 bits moves a right value by a whole step.
+            const bool is_coarse = !output.buffer.type.is_real() || output.buffer.type.bytes == 2;
+            if (const double share = output.error_ratio(i); share > most_share && !is_coarse) {
                 return outcome_.remarks.add(
                     NoteKind::advice, near_tolerance_code,
                     fmt::format("{}[{}] of case {} uses {:.0f}% of its tolerance",
-                                output.buffer.name, i, problem.test_case.name, 100 * share));
+                                output.buffer.name, i / output.buffer.type.lanes,
+                                problem.test_case.name, 100 * share));
             }
         }
     }

@@ -32,10 +32,18 @@ bool answers_differ(const WrongAnswer& wrong, const Outputs& one, const Outputs&
     if (one.empty() || other.empty()) {
         return false;
     }
+    // A checker accepts many answers, so only its verdicts can be compared.
+    if (!wrong.mismatch.objection.empty()) {
+        return compare(*wrong.problem, one).has_value() !=
+               compare(*wrong.problem, other).has_value();
+    }
     const OutputView first(*wrong.problem, one, wrong.mismatch.buffer);
     const OutputView second(*wrong.problem, other, wrong.mismatch.buffer);
-    const double share = first.buffer.type.kind == ElementKind::real ? 1e-4 : 0;
+    const double share = first.buffer.type.is_real() ? 1e-4 : 0;
     for (std::size_t i = 0; i < first.size(); ++i) {
+        if (first.is_free(i)) {
+            continue;
+        }
         const double allowed = 2 * first.tolerance(i) + share * std::abs(first.got(i));
         if (std::abs(first.got(i) - second.got(i)) > allowed ||
             std::isnan(first.got(i)) != std::isnan(second.got(i))) {
@@ -81,6 +89,9 @@ Note varying_note(const Task& task, const WrongAnswer& wrong) {
 }
 
 bool repeats_previous_answer(const WrongAnswer& wrong) {
+    if (!wrong.mismatch.objection.empty()) {
+        return wrong.outputs == wrong.previous;
+    }
     const std::size_t b = wrong.mismatch.buffer;
     const OutputView output(*wrong.problem, wrong.outputs, b);
     const ByteView previous = wrong.previous.empty() ? ByteView() : wrong.previous[b];
@@ -89,6 +100,9 @@ bool repeats_previous_answer(const WrongAnswer& wrong) {
     bool is_sum = shared > 0;
     bool was_blank = true;
     for (std::size_t i = 0; i < shared; ++i) {
+        if (output.is_free(i)) {
+            continue;
+        }
         const double before = value_at(previous, output.buffer.type, i);
         const double allowed = 2 * output.tolerance(i) + 1e-5 * std::abs(before);
         is_copy &= std::abs(output.got(i) - before) <= allowed;
@@ -116,6 +130,15 @@ Note right_alone_note(const JudgeContext& context, const Module& module,
                 fmt::format("Likely a result or a buffer is kept between calls: the {} of case {} "
                             "holds that of the call before it, and a fresh process gets it right.",
                             task.result, stale->problem->test_case.name)};
+    }
+    if (task.set_up) {
+        return {
+            NoteKind::cause, "relies_on_set_up",
+            fmt::format(
+                "The same inputs give a right {0} straight after {1}. But {1} is called only when "
+                "the sizes change, and {2} may then be called many times. So likely {2} has to "
+                "clear its workspace itself, or else something is kept from other sizes.",
+                task.result, task.set_up->name, task.function.name)};
     }
     return {NoteKind::fault, "right_alone",
             fmt::format("The same inputs give a right {} in a fresh process. {} is called many "
@@ -165,7 +188,7 @@ Problem with_other_edge(const Problem& problem, const Problem& other, const Inpu
     const CaseBuffer& buffer = problem.test_case.buffers[edge.buffer];
     const ByteView own = problem.inputs[edge.buffer];
     auto bytes = std::make_shared<std::vector<std::byte>>(own.begin(), own.end());
-    std::size_t run = buffer.type.bytes;
+    std::size_t run = buffer.type.element_bytes();
     for (std::size_t axis = edge.axis + 1; axis < buffer.shape.size(); ++axis) {
         run *= buffer.shape[axis];
     }
@@ -208,7 +231,7 @@ Repetition repeat(const JudgeContext& context, const Module& module, const Wrong
 std::optional<Note> ignored_input(const JudgeContext& context, const Module& module,
                                   const WrongAnswer& wrong) {
     const Problem& problem = *wrong.problem;
-    if (!problem.test_case.is_small) {
+    if (!problem.test_case.is_small || !wrong.mismatch.objection.empty()) {
         return std::nullopt;
     }
     try {

@@ -5,6 +5,7 @@
 #include "harness/judge/experiments.hpp"
 #include "harness/judge/patterns.hpp"
 #include "harness/judge/wrong_answer_facts.hpp"
+#include "harness/judge/wrong_answer_picture.hpp"
 
 #include <fmt/core.h>
 
@@ -109,7 +110,14 @@ Fault diagnose(const JudgeContext& context, const Module& module, Outcome& outco
     add_facts(smallest, feedback);
     const WrongAnswer& shown = telling_failure(failures);
     if (slice_side(shown) > 0) {
-        feedback.slice = worst_slice(shown);
+        feedback.slice = worst_slice(task, shown);
+    }
+    // A large image is easier to recognise, above all if it is a photograph.
+    if (feedback.slice && feedback.slice->is_image) {
+        feedback.slice = worst_slice(
+            task, *std::ranges::max_element(failures, {}, [](const WrongAnswer& wrong) {
+                return std::pair(slice_side(wrong), wrong.problem->test_case.file != nullptr);
+            }));
     }
 
     const Repetition repetition = repeat(context, module, shown, failures);

@@ -16,13 +16,15 @@ constexpr const char* stack_advice =
     "Local arrays and recursion have only the stack, which holds a few MiB on the host and at most "
     "512 KiB in a kernel. Allocate a large array instead.";
 
-Fault explain_cuda_error(const Finding& words) {
+Fault explain_cuda_error(const Task& task, const Finding& words) {
     Fault fault{contains(words.code, "_ADDRESS") ? Verdict::memory_error : Verdict::runtime_error,
                 fmt::format("A kernel failed with {}: {}.", words.code, words.text)};
     if (words.code == "CUDA_ERROR_ILLEGAL_ADDRESS") {
+        const std::string on_host = task.buffer_names(BufferMemory::host);
         fault.feedback.add(NoteKind::cause, "illegal_address",
-                           "An index is far out of range, or the kernel was given a pointer to "
-                           "the host's memory.");
+                           fmt::format("An index is far out of range, or the kernel was given a "
+                                       "pointer to the host's memory{}.",
+                                       on_host.empty() ? "" : ", such as " + on_host));
     }
     return fault;
 }
@@ -35,10 +37,12 @@ Fault explain_crash(const Platform& platform, const Module& module, const Findin
         fault.feedback.add(NoteKind::cause, words.code, stack_advice);
     }
     if (words.code == "device_pointer_on_host") {
+        const std::string on_device = platform.task->buffer_names(BufferMemory::device);
         fault.feedback.add(NoteKind::cause, words.code,
-                           fmt::format("Host code used a device pointer. The caller has {} in the "
-                                       "GPU's memory, for use in a kernel or with cudaMemcpy.",
-                                       platform.task->buffer_names()));
+                           fmt::format("Host code used a device pointer. {} in the GPU's memory, "
+                                       "for use in a kernel or with cudaMemcpy.",
+                                       on_device.empty() ? "What cudaMalloc gives lies"
+                                                         : "The caller has " + on_device));
     }
     return fault;
 }
@@ -49,7 +53,7 @@ Fault explain_last_report(const Platform& platform, const Module& module, const 
         return std::move(*fault);
     }
     if (words.code.starts_with("CUDA_ERROR_")) {
-        return explain_cuda_error(words);
+        return explain_cuda_error(*platform.task, words);
     }
     for (const auto& [code, verdict] : {std::pair("invalid_access", Verdict::memory_error),
                                         {"kernel_failure", Verdict::runtime_error},

@@ -37,7 +37,7 @@ std::vector<std::size_t> indices_to_sample(const CaseBuffer& output, std::uint64
         for (std::size_t axis = 0; axis < place.size(); ++axis) {
             place[axis] = (corner >> axis) % 2 * (output.shape[axis] - 1);
         }
-        indices.push_back(output.index_of(place));
+        indices.push_back(output.index_of(place) / output.type.lanes);
     }
     for (Random random(seed); indices.size() < sampled_elements;) {
         indices.push_back(random.below(output.elements()));
@@ -52,12 +52,31 @@ bool agree_at(const OutputView& one, const OutputView& other, std::size_t i) {
     constexpr double share_of_tolerance = 0.05;
     const ElementType& type = one.buffer.type;
     // Rounding may move an end of the interval to the next value of the type.
-    const double step = type.kind != ElementKind::real ? 0
-                        : type.bytes == sizeof(float)  ? 0x1p-23
-                                                       : 0x1p-52;
+    const double step = !type.is_real()                         ? 0
+                        : type.format == NumberFormat::bfloat16 ? 0x1p-7
+                        : type.format == NumberFormat::float16  ? 0x1p-10
+                        : type.bytes == sizeof(float)           ? 0x1p-23
+                                                                : 0x1p-52;
+    if (one.expected(i) == other.expected(i) && one.tolerance(i) == other.tolerance(i)) {
+        return true; // Also where either is infinite.
+    }
+    if (one.is_free(i) || other.is_free(i)) {
+        return false;
+    }
     return std::abs(one.expected(i) - other.expected(i)) +
                std::abs(one.tolerance(i) - other.tolerance(i)) <=
            std::max(share_of_tolerance * one.tolerance(i), step * std::abs(one.expected(i)));
+}
+
+/// expected.cl stores each integer once, and that is both ends of its interval.
+std::vector<std::byte> as_intervals(const std::vector<std::byte>& values,
+                                    std::size_t number_bytes) {
+    std::vector<std::byte> intervals(values.size());
+    for (std::size_t at = 0; at < values.size() / 2; at += number_bytes) {
+        std::memcpy(&intervals[2 * at], &values[at], number_bytes);
+        std::memcpy(&intervals[2 * at + number_bytes], &values[at], number_bytes);
+    }
+    return intervals;
 }
 
 } // namespace
@@ -91,7 +110,10 @@ Outputs GpuSolver::solve(const Problem& problem) {
         Call call = call_reference(*worker_, on_gpu, false);
         Outputs expected(buffers.size());
         for (const auto& [buffer, place] : places_of_outputs) {
-            expected[buffer] = std::move(call.outputs[place]);
+            const ElementType& type = buffers[buffer].type;
+            expected[buffer] = platform_.opencl && !type.is_real()
+                                   ? as_intervals(call.outputs[place], type.bytes)
+                                   : std::move(call.outputs[place]);
         }
         return expected;
     } catch (const MachineError&) {
@@ -116,9 +138,10 @@ std::optional<std::string> cross_check(TaskProgram& program, const Problem& prob
         const std::size_t count = is_sampled               ? indices.size()
                                   : buffers[b].is_output() ? buffers[b].elements()
                                                            : 0;
-        for (std::size_t k = 0; k < count; ++k) {
-            if (const std::size_t i = is_sampled ? indices[k] : k;
-                !agree_at({on_cpu, none, b}, {problem, none, b}, i)) {
+        const std::size_t lanes = buffers[b].type.lanes;
+        for (std::size_t k = 0; k < count * lanes; ++k) {
+            if (const std::size_t i = is_sampled ? indices[k / lanes] : k / lanes;
+                !agree_at({on_cpu, none, b}, {problem, none, b}, i * lanes + k % lanes)) {
                 return fmt::format("{}[{}]", buffers[b].name, i);
             }
         }

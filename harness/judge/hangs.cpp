@@ -30,6 +30,7 @@ std::optional<Case> halved(const Task& task, const Case& large) {
                 half && half->work < large.work) {
                 half->name = large.name;
                 half->file = large.file;
+                half->photograph = large.photograph;
                 return half;
             }
         }

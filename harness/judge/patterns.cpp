@@ -27,8 +27,10 @@ struct WrongOutput {
         }
     }
 
+    /// Numbers that may hold anything fit every pattern.
     template <class Test> [[nodiscard]] bool all(Test test) const {
-        return std::ranges::all_of(std::views::iota(std::size_t{0}, view.size()), test);
+        return std::ranges::all_of(std::views::iota(std::size_t{0}, view.size()),
+                                   [&](std::size_t i) { return view.is_free(i) || test(i); });
     }
     template <class Test> [[nodiscard]] bool all_wrong(Test test) const {
         return all([&](std::size_t i) { return view.is_right(i) || test(i); });
@@ -42,7 +44,7 @@ struct WrongOutput {
     /// With room for a different way of rounding.
     [[nodiscard]] double leeway(std::size_t i) const {
         return 2 * view.tolerance(i) +
-               (view.buffer.type.kind == ElementKind::real ? 1e-5 * std::abs(view.got(i)) : 0);
+               (view.buffer.type.is_real() ? 1e-5 * std::abs(view.got(i)) : 0);
     }
 
     OutputView view;
@@ -92,17 +94,20 @@ std::optional<Note> added_to_rubbish(const WrongOutput& output) {
     const auto excess = [&](std::size_t i) {
         const double difference = view.got(i) - view.expected(i);
         const double wrap = std::ldexp(1, static_cast<int>(8 * view.buffer.type.bytes));
-        return view.buffer.type.kind == ElementKind::real ? difference
-                                                          : std::remainder(difference, wrap);
+        return view.buffer.type.is_real() ? difference : std::remainder(difference, wrap);
     };
     // The sum may have been scaled afterwards, as a mean is, so any one amount counts. Each
     // addition to a large value loses some digits.
-    const double amount = excess(0);
+    std::size_t first = 0;
+    while (view.is_free(first)) {
+        ++first;
+    }
+    const double amount = excess(first);
     const auto has_that_excess = [&](std::size_t i) {
-        return std::abs(excess(i) - amount) <= 10 * output.leeway(i) + 2 * view.tolerance(0);
+        return std::abs(excess(i) - amount) <= 10 * output.leeway(i) + 2 * view.tolerance(first);
     };
-    const bool is_large = std::abs(amount) > 100 * output.leeway(0) && std::abs(amount) > 1;
-    const bool is_the_rubbish = std::abs(amount / output.before(0) - 1) < 1e-3;
+    const bool is_large = std::abs(amount) > 100 * output.leeway(first) && std::abs(amount) > 1;
+    const bool is_the_rubbish = std::abs(amount / output.before(first) - 1) < 1e-3;
     if (view.buffer.role != BufferRole::output ||
         (!is_the_rubbish && (!is_large || view.size() == 1)) || !output.all(has_that_excess)) {
         return std::nullopt;
@@ -114,7 +119,7 @@ std::optional<Note> added_to_rubbish(const WrongOutput& output) {
 }
 
 std::optional<Note> transposed(const WrongOutput& output) {
-    if (output.shape.size() != 2) {
+    if (output.shape.size() != 2 || output.view.buffer.type.lanes > 1) {
         return std::nullopt;
     }
     const std::size_t rows = output.shape[0];
@@ -240,6 +245,28 @@ std::optional<Note> partly_untouched(const WrongOutput& output) {
                  output.subject);
 }
 
+/// The one pattern that needs no expected values, for an answer that the task's checker rejects.
+std::optional<Note> all_untouched(const WrongAnswer& wrong) {
+    const Outputs before = initial_outputs(*wrong.problem);
+    Words names;
+    for (std::size_t b = 0; b < before.size(); ++b) {
+        if (const CaseBuffer& buffer = wrong.problem->test_case.buffers[b];
+            buffer.is_output() && !buffer.is_return_value()) {
+            if (wrong.outputs[b] != before[b]) {
+                return std::nullopt;
+            }
+            names.push_back(buffer.name);
+        }
+    }
+    if (names.empty()) {
+        return std::nullopt;
+    }
+    return cause("nothing_written",
+                 "Likely nothing ran, or the result was stored elsewhere: in case {}, the call has "
+                 "not changed {}.",
+                 wrong.problem->test_case.name, join(names, " or "));
+}
+
 /// At every size, also a round one, only the first or only the last index along one axis is wrong.
 std::optional<Note> off_by_one(std::span<const WrongAnswer> failures) {
     constexpr std::size_t least_extent = 4;
@@ -271,6 +298,9 @@ std::optional<Note> off_by_one(std::span<const WrongAnswer> failures) {
 } // namespace
 
 std::optional<Note> pattern_of(const WrongAnswer& wrong) {
+    if (!wrong.mismatch.objection.empty()) {
+        return all_untouched(wrong);
+    }
     const WrongOutput output(wrong);
     for (Pattern* pattern : {untouched, not_finite, added_to_rubbish, transposed, constant_factor,
                              only_the_tail, only_the_rim, partly_untouched}) {
@@ -282,7 +312,11 @@ std::optional<Note> pattern_of(const WrongAnswer& wrong) {
 }
 
 std::optional<Note> pattern_of(std::span<const WrongAnswer> failures, bool depends_on_remainder) {
-    if (std::optional<Note> note = off_by_one(failures)) {
+    const auto is_by_checker = [](const WrongAnswer& wrong) {
+        return !wrong.mismatch.objection.empty();
+    };
+    if (std::optional<Note> note =
+            std::ranges::any_of(failures, is_by_checker) ? std::nullopt : off_by_one(failures)) {
         return note;
     }
     // A pattern in a few elements may be chance, so the largest outputs are asked first.
@@ -294,7 +328,16 @@ std::optional<Note> pattern_of(std::span<const WrongAnswer> failures, bool depen
     std::ranges::transform(failures, std::back_inserter(largest_first),
                            [](const WrongAnswer& wrong) { return &wrong; });
     std::ranges::reverse(largest_first);
-    std::ranges::stable_sort(largest_first, std::greater{}, elements_of);
+    // An output that is only a few elements wide is all rim, however long it is.
+    const auto is_wide = [](const WrongAnswer* wrong) {
+        const std::vector<std::size_t>& shape =
+            wrong->problem->test_case.buffers[wrong->mismatch.buffer].shape;
+        return std::ranges::all_of(
+            shape, [](std::size_t extent) { return extent >= 2 * telling_elements; });
+    };
+    std::ranges::stable_sort(largest_first, std::greater{}, [&](const WrongAnswer* wrong) {
+        return std::pair(is_wide(wrong), elements_of(wrong));
+    });
     constexpr std::size_t most_asked = 6;
     std::vector<Note> notes;
     for (const WrongAnswer* wrong : largest_first | std::views::take(most_asked)) {

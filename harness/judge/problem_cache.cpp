@@ -50,7 +50,8 @@ Problem ProblemCache::inputs_alone(const Case& test_case) {
 
 Problem ProblemCache::make(const Case& test_case, int variant, GpuSolver& gpu) {
     const std::uint64_t seed = seed_of(test_case, variant);
-    if (test_case.is_small || !platform_.has_reference(platform_.backend->exact_reference)) {
+    if (test_case.is_small || !platform_.has_reference(platform_.backend->exact_reference) ||
+        !task_program_.traits(test_case).has_solve) {
         return task_program_.make_problem(test_case, seed);
     }
     Problem problem = task_program_.make_problem(
@@ -84,6 +85,7 @@ Problem ProblemCache::read_or_make(const Case& test_case, int variant, GpuSolver
     }
     const std::string key = file_key(test_case, variant);
     if (std::optional<Problem> problem = read_problem_file(key, test_case)) {
+        task_program_.attach_check(*problem);
         return std::move(*problem);
     }
     const Clock::time_point start = Clock::now();

@@ -17,6 +17,7 @@ constexpr std::size_t most_cached_bytes = 1024 * mebibyte;
 struct ProblemFileHeader {
     std::uint64_t rubbish_bits = 0;
     std::uint64_t checksum = 0;
+    std::uint64_t has_expected = 1; ///< 0 for a task that has only a checker.
 };
 
 /// Empty if this user has no cache.
@@ -72,7 +73,8 @@ std::optional<Problem> read_problem_file(const std::string& key, const Case& tes
     Problem problem{test_case, {}, {}, header.rubbish_bits, parts};
     for (const CaseBuffer& buffer : test_case.buffers) {
         problem.inputs.push_back(read_part(buffer.has_input() ? buffer.bytes() : 0));
-        problem.expected.push_back(read_part(buffer.expected_bytes()));
+        problem.expected.push_back(
+            read_part(header.has_expected != 0 ? buffer.expected_bytes() : 0));
     }
     if (!file || checksum_of(problem) != header.checksum) {
         return std::nullopt;
@@ -96,7 +98,9 @@ void write_problem_file(const std::string& key, const Problem& problem) {
         std::ofstream file;
         file.exceptions(std::ios::failbit | std::ios::badbit);
         file.open(unfinished, std::ios::binary);
-        const ProblemFileHeader header{problem.rubbish_bits, checksum_of(problem)};
+        const ProblemFileHeader header{
+            problem.rubbish_bits, checksum_of(problem),
+            std::ranges::all_of(problem.expected, &ByteView::empty) ? 0U : 1U};
         file << as_characters(std::as_bytes(std::span(&header, 1)));
         for (std::size_t b = 0; b < problem.inputs.size(); ++b) {
             file << as_characters(problem.inputs[b]) << as_characters(problem.expected[b]);

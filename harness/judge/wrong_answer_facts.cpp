@@ -18,30 +18,42 @@ std::string box_text(const Mismatch& mismatch) {
         return "index " + along(0);
     case 2:
         return fmt::format("row {}, column {}", along(0), along(1));
-    default:
+    case 3:
         return fmt::format("x {}, y {}, z {}", along(2), along(1), along(0));
+    default:
+        return fmt::format("[{}][{}][{}][{}]", along(0), along(1), along(2), along(3));
     }
 }
 
 std::string element_text(const CaseBuffer& buffer, std::size_t index) {
     const std::vector<std::size_t> place = buffer.place_of(index);
+    const std::string lane =
+        buffer.type.lanes > 1 ? fmt::format(".{}", "xyzw"[index % buffer.type.lanes]) : "";
+    const std::string lane_of = lane.empty() ? "" : lane + ' ';
     switch (place.size()) {
-    case 1:
-        return fmt::format("{}[{}]", buffer.name, index);
+    case 0:
+        return buffer.name + lane;
     case 2:
-        return fmt::format("in row {}, column {}", place[0], place[1]);
+        return fmt::format("{}in row {}, column {}", lane_of, place[0], place[1]);
+    case 3:
+        return fmt::format("{}({}, {}, {})", lane_of, place[2], place[1], place[0]);
     default:
-        return fmt::format("({}, {}, {})", place[2], place[1], place[0]);
+        return fmt::format("{}[{}]{}", buffer.name, fmt::join(place, "]["), lane);
     }
 }
 
 std::string values_text(const OutputView& output, std::size_t i) {
     const ElementType& type = output.buffer.type;
     const double allowed = output.tolerance(i);
+    if (!type.is_real() && allowed > 0) {
+        return fmt::format("got {:.0f}, expected {:.0f} to {:.0f}", output.got(i),
+                           output.expected(i) - allowed, output.expected(i) + allowed);
+    }
     // Where nothing is allowed, the last digit may be the wrong one.
-    const int digits = type.kind != ElementKind::real || type.bytes == sizeof(double) ? 17
-                       : allowed > 1e-6 * std::abs(output.expected(i))                ? 7
-                                                                                      : 9;
+    const int digits = !type.is_real() || type.bytes == sizeof(double) ? 17
+                       : type.bytes == 2                               ? 5
+                       : allowed > 1e-6 * std::abs(output.expected(i)) ? 7
+                                                                       : 9;
     return fmt::format("got {:.{}g}, expected {:.{}g}{}", output.got(i), digits, output.expected(i),
                        digits,
                        allowed > 0 ? fmt::format(", allowed ± {:.2g}", allowed) : " exactly");
@@ -50,7 +62,7 @@ std::string values_text(const OutputView& output, std::size_t i) {
 } // namespace
 
 std::string output_name(const CaseBuffer& buffer) {
-    return buffer.role == BufferRole::returned ? "the returned value" : buffer.name;
+    return buffer.is_return_value() ? "the returned value" : buffer.name;
 }
 
 std::string axis_noun(const CaseBuffer& buffer, std::size_t axis) {
@@ -59,8 +71,10 @@ std::string axis_noun(const CaseBuffer& buffer, std::size_t axis) {
         return "element";
     case 2:
         return axis == 0 ? "row" : "column";
-    default:
+    case 3:
         return fmt::format("slice along {}", "zyx"[axis]);
+    default:
+        return fmt::format("slice along dimension {}", axis + 1);
     }
 }
 
@@ -70,56 +84,26 @@ void add_facts(const WrongAnswer& wrong, Feedback& feedback) {
     const OutputView output(*wrong.problem, wrong.outputs, mismatch.buffer);
     const CaseBuffer& buffer = output.buffer;
     const std::string start = fmt::format("Case {} ({})", test_case.name, test_case.description);
-    if (buffer.role == BufferRole::returned) {
-        feedback.add(
-            NoteKind::fault, "wrong_value",
-            fmt::format("{}: the returned value is wrong: {}.", start, values_text(output, 0)));
+    if (!mismatch.objection.empty()) {
+        return feedback.add(NoteKind::fault, "checker",
+                            fmt::format("{}: {}", start, mismatch.objection));
+    }
+    if (buffer.is_return_value()) {
+        feedback.add(NoteKind::fault, "wrong_value",
+                     fmt::format("{}: the returned value is wrong: {}.", start,
+                                 values_text(output, mismatch.worst_index)));
         return;
     }
     feedback.add(NoteKind::fault, "wrong_points",
                  fmt::format("{}: in {}, {} of {} wrong, at {}.", start, buffer.name,
                              mismatch.wrong_elements,
-                             counted(output.size(), buffer.shape.size() == 3 ? "point" : "element"),
+                             counted(output.size(), buffer.type.lanes > 1      ? "number"
+                                                    : buffer.shape.size() == 3 ? "point"
+                                                                               : "element"),
                              box_text(mismatch)));
     feedback.add(NoteKind::fault, "worst_point",
                  fmt::format("The worst is {}: {}.", element_text(buffer, mismatch.worst_index),
                              values_text(output, mismatch.worst_index)));
-}
-
-std::size_t slice_side(const WrongAnswer& wrong) {
-    constexpr std::size_t widest = 65;
-    const std::vector<std::size_t>& shape =
-        wrong.problem->test_case.buffers[wrong.mismatch.buffer].shape;
-    return shape.size() < 2 ? 0 : std::min({shape.back(), shape[shape.size() - 2], widest});
-}
-
-Slice worst_slice(const WrongAnswer& wrong) {
-    const OutputView output(*wrong.problem, wrong.outputs, wrong.mismatch.buffer);
-    const std::vector<std::size_t>& shape = output.buffer.shape;
-    const std::size_t side = slice_side(wrong);
-    const std::size_t across = shape.size() - 1;
-    const std::size_t down = across - 1;
-    std::vector<std::size_t> corner = output.buffer.place_of(wrong.mismatch.worst_index);
-    for (const std::size_t axis : {down, across}) {
-        corner[axis] =
-            std::min(corner[axis] - std::min(corner[axis], side / 2), shape[axis] - side);
-    }
-    const std::string columns = fmt::format("{}–{}", corner[across], corner[across] + side - 1);
-    const std::string rows = fmt::format("{}–{}", corner[down], corner[down] + side - 1);
-    const std::string& name = wrong.problem->test_case.name;
-    Slice slice{shape.size() == 2 ? fmt::format("Case {}, {}: columns {} across, rows {} down",
-                                                name, output.buffer.name, columns, rows)
-                                  : fmt::format("Case {}, slice z = {}: x {} across, y {} down",
-                                                name, corner[0], columns, rows),
-                static_cast<int>(side)};
-    for (std::size_t cell = 0; cell < side * side; ++cell) {
-        const std::size_t i =
-            output.buffer.index_of(corner) + cell / side * shape[across] + cell % side;
-        slice.expected.push_back(static_cast<float>(output.expected(i)));
-        slice.got.push_back(static_cast<float>(output.got(i)));
-        slice.error.push_back(static_cast<float>(output.error_ratio(i)));
-    }
-    return slice;
 }
 
 } // namespace espgrade

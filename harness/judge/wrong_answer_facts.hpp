@@ -13,9 +13,4 @@ std::string axis_noun(const CaseBuffer& buffer, std::size_t axis);
 /// Which buffer is wrong and where, and its worst element.
 void add_facts(const WrongAnswer& wrong, Feedback& feedback);
 
-/// The side of the square that worst_slice() gives; 0 for an output of one dimension.
-std::size_t slice_side(const WrongAnswer& wrong);
-/// A large output gives only the window around its worst element.
-Slice worst_slice(const WrongAnswer& wrong);
-
 } // namespace espgrade

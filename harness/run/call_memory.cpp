@@ -40,7 +40,8 @@ Layout layout_of(const Case& test_case) {
                       .bytes = buffer.bytes(),
                       .has_input = buffer.has_input(),
                       .is_output = buffer.is_output(),
-                      .is_replaceable = buffer.role == BufferRole::replaceable};
+                      .is_replaceable = buffer.role == BufferRole::replaceable,
+                      .is_on_host = buffer.is_on_host()};
             set_text(placed.name, buffer.name.c_str());
             layout.end = placed.end() + guard_bytes;
         }
@@ -97,11 +98,7 @@ Outputs CallMemory::outputs(std::uint64_t returned) const {
 
 std::optional<std::string> CallMemory::stray_write() const {
     const std::span<const PlacedBuffer> all = layout_.all();
-    // Two neighbouring buffers share the guard band between them, half each. Each half is searched
-    // outwards from its buffer.
-    const auto band_start = [&](std::size_t b) {
-        return b == 0 ? 0 : b == all.size() ? layout_.end : all[b].offset - guard_bytes / 2;
-    };
+    // Each side of a buffer's territory is searched outwards.
     std::optional<std::string> nearest;
     for (std::size_t b = all.size(); b-- > 0;) {
         const CaseBuffer& own = problem_.test_case.buffers[b];
@@ -111,11 +108,12 @@ std::optional<std::string> CallMemory::stray_write() const {
             });
             if (!nearest && hit != offsets.end()) {
                 const auto bytes = static_cast<std::size_t>(hit - offsets.begin());
-                nearest = counted(bytes / own.type.bytes + 1, own.type.name) + place + own.name;
+                nearest =
+                    counted(bytes / own.type.element_bytes() + 1, own.type.name) + place + own.name;
             }
         };
-        search(std::views::iota(all[b].end(), band_start(b + 1)), " past the end of ");
-        search(std::views::iota(band_start(b), all[b].offset) | std::views::reverse,
+        search(std::views::iota(all[b].end(), layout_.territory(b).end), " past the end of ");
+        search(std::views::iota(layout_.territory(b).start, all[b].offset) | std::views::reverse,
                " before the start of ");
     }
     return nearest;
@@ -128,7 +126,8 @@ std::optional<CallMemory::ChangedInput> CallMemory::changed_input() const {
         if (own.role == BufferRole::input &&
             std::memcmp(given.data(), buffer(b).data(), given.size()) != 0) {
             const auto changed = std::ranges::mismatch(given, buffer(b)).in1 - given.begin();
-            return ChangedInput{own.name, static_cast<std::size_t>(changed) / own.type.bytes};
+            return ChangedInput{own.name,
+                                static_cast<std::size_t>(changed) / own.type.element_bytes()};
         }
     }
     return std::nullopt;

@@ -37,7 +37,7 @@ std::size_t slots_for(std::size_t calls) { return calls == 1 ? 1 : calls + (call
 
 KeeperProcess::KeeperProcess(const Platform& platform)
     : scratch_(platform.runtime.work_folder()), staging_(staging_bytes),
-      signals_region_(sizeof(BurstSignals)) {
+      signals_region_(sizeof(BurstSignals)), is_on_card_(platform.backend->is_gpu) {
     const Backend& backend = *platform.backend;
     Words command{platform.runtime.file("keeper")};
     if (backend.is_gpu) {
@@ -117,13 +117,22 @@ const void* KeeperProcess::store_bytes(std::span<const std::byte> data) {
 }
 
 SlotPlan KeeperProcess::store(const Problem& problem, const Layout& layout) {
+    needs_mirror_ |= problem.check != nullptr;
+    needs_host_arena_ |=
+        is_on_card_ && std::ranges::any_of(layout.all(), &PlacedBuffer::is_on_host);
     return plan_slot(problem, layout, [this](ByteView data) { return store_bytes(data); });
 }
 
 SharedArena KeeperProcess::new_arena(std::size_t bytes) {
     std::ranges::fill(signals_region_.bytes(), std::byte{});
+    host_arena_ =
+        needs_host_arena_ ? std::make_unique<SharedRegion>(bytes, Paging::on_demand) : nullptr;
+    send_with_descriptor(
+        channel_.get(),
+        KeeperCommand{.task = KeeperTask::new_arena, .bytes = bytes, .wants_mirror = needs_mirror_},
+        host_arena_ ? host_arena_->descriptor() : -1);
     SharedArena arena;
-    arena.bytes = ask({KeeperTask::new_arena, bytes}, &arena.descriptor).bytes;
+    arena.bytes = await_reply(&arena.descriptor).bytes;
     return arena;
 }
 
@@ -142,7 +151,7 @@ void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const Sl
     std::ranges::shuffle(call_slots_, std::mt19937_64(fresh_seed()));
     call_slots_.resize(calls.size());
 
-    KeeperCommand command{.task = KeeperTask::burst, .seed = fresh_seed()};
+    KeeperCommand command{.task = KeeperTask::burst, .seed = fresh_seed(), .filling = filling};
     for (std::size_t call = 0; call < calls.size(); ++call) {
         slots[command.slots.at(call) = call_slots_[call]] = calls[call];
     }
@@ -150,19 +159,19 @@ void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const Sl
     command.lists = {add_list(slots, &SlotPlan::blanks, slot_bytes, all),
                      add_list(slots, &SlotPlan::inputs, slot_bytes, all),
                      add_list(slots, &SlotPlan::outputs, slot_bytes, all),
-                     add_list(slots, &SlotPlan::surroundings, slot_bytes, all)};
+                     add_list(slots, &SlotPlan::surroundings, slot_bytes, all),
+                     add_list(slots, &SlotPlan::mirrored, slot_bytes, all)};
     const std::span<const std::byte> staged = std::as_bytes(std::span(all));
     if (staged.size() > staging_bytes) {
         throw MachineError("a burst has more buffers than the keeper can take");
     }
     std::ranges::copy(staged, staging_.bytes().begin());
-    if (filling == Filling::timed) {
-        return send_with_descriptor(channel_.get(), command);
-    }
-    command.lists.blanks.count += std::exchange(command.lists.inputs, {}).count;
     send_with_descriptor(channel_.get(), command);
-    for (pollfd keeper{channel_.get(), POLLIN, 0};
-         !signals().go.await_briefly(Wait::sleeping) && poll(&keeper, 1, 0) <= 0;) {
+    // The paused worker has to be woken as soon as the clock runs.
+    const Wait wait = is_on_card_ && usable_cores() > 1 ? Wait::spinning : Wait::sleeping;
+    for (pollfd keeper{channel_.get(), POLLIN, 0}; filling == Filling::while_paused &&
+                                                   !signals().go.await_briefly(wait) &&
+                                                   poll(&keeper, 1, 0) <= 0;) {
         throw_if_interrupted();
     }
 }
@@ -192,10 +201,35 @@ std::optional<BurstResult> KeeperProcess::end_burst(Seconds patience) {
                        {returned.begin(), returned.begin() + call_slots_.size()}};
 }
 
-bool KeeperProcess::fetch_slot(const BurstFault& fault, std::span<std::byte> to) {
+void KeeperProcess::fetch(KeeperTask task, std::size_t offset, std::span<std::byte> to) {
+    const std::scoped_lock lock(fetching_);
     for (const std::span<std::byte> piece : chunks_of(to, staging_bytes)) {
-        ask({KeeperTask::fetch, piece.size(), fault.slot_offset + (piece.data() - to.data())});
+        ask({task, piece.size(), offset + (piece.data() - to.data())});
         std::memcpy(piece.data(), staging_.bytes().data(), piece.size());
+    }
+}
+
+Outputs KeeperProcess::fetch_mirrored(std::size_t call, const Layout& layout) {
+    Outputs outputs(layout.count);
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const PlacedBuffer& placed = layout.buffers.at(b);
+        outputs[b].resize(placed.is_output ? placed.bytes : 0);
+        fetch(KeeperTask::fetch_mirror, call_slots_.at(call) * slot_bytes_ + placed.offset,
+              outputs[b]);
+    }
+    return outputs;
+}
+
+bool KeeperProcess::fetch_slot(const BurstFault& fault, const Layout& layout,
+                               std::span<std::byte> to) {
+    for (std::size_t b = 0; b < layout.count; ++b) {
+        const auto [start, end] = layout.territory(b);
+        if (host_arena_ && layout.buffers.at(b).is_on_host) {
+            std::ranges::copy(host_arena_->bytes().subspan(fault.slot_offset + start, end - start),
+                              &to[start]);
+        } else {
+            fetch(KeeperTask::fetch, fault.slot_offset + start, to.subspan(start, end - start));
+        }
     }
     const WrongElement& element = fault.element;
     std::byte* const place = &to[element.offset - fault.slot_offset];

@@ -14,6 +14,12 @@
 // with kernels of its own, which read the card's timer. The arena only ever holds the burst that is
 // being timed. Staging later inputs there, in a secret order, would show them before their clock.
 //
+// A task may keep buffers in the host's memory. They lie in a second arena of the same layout,
+// which the keeper's kernels fill and check across the bus while the worker is paused.
+//
+// A task may judge its outputs in code. The keeper then copies them to a private mirror as the
+// clock stops, and the harness fetches them from there.
+//
 // On the CPU track, the same keeper works in the host's memory with the host's clock.
 #pragma once
 
@@ -22,11 +28,16 @@
 #include "harness/run/keeper/protocol.hpp"
 #include "harness/run/shared_region.hpp"
 #include "harness/run/slot_plan.hpp"
+#include <mutex>
 
 namespace espgrade {
 
 /// The number of slots that a burst of so many calls needs, decoys included.
 std::size_t slots_for(std::size_t calls);
+
+/// The most bytes that the slots of one burst may take if the host has to hold or to check them
+/// all. That is far slower than the card is. A single call may take more.
+constexpr std::size_t most_burst_bytes_on_host = std::size_t{320} << 20;
 
 /// A wrong element, and the call whose slot holds it.
 struct BurstFault {
@@ -42,10 +53,6 @@ struct BurstResult {
     std::vector<std::uint64_t> returned; ///< Each call's return value, when the clock stopped.
 };
 
-/// Whether the host's clock runs while the inputs are written. The clock has to run unless the
-/// worker is paused, as the worker could start on the inputs as they arrive.
-enum class Filling : std::uint8_t { timed, untimed };
-
 /// Every method throws a MachineError if the keeper fails.
 class KeeperProcess {
 public:
@@ -58,13 +65,15 @@ public:
 
     /// Each worker needs a new arena, so that it finds nothing that the previous worker has left.
     SharedArena new_arena(std::size_t bytes);
+    /// The arena's part in the host's memory. Null unless a GPU's problems need one.
+    [[nodiscard]] const SharedRegion* host_arena() const { return host_arena_.get(); }
     [[nodiscard]] int signals_descriptor() const { return signals_region_.descriptor(); }
 
     /// Call this before asking a worker for a burst.
     void lower_signals();
     /// Starts the clock. The calls get slots in a secret order, and the other slots hold `decoy`.
     /// Code that guesses the next call's buffers, to overlap the calls, thus soon writes into a
-    /// decoy. With untimed filling, this returns only once the clock runs.
+    /// decoy. If the worker is paused, this returns only once the clock runs.
     void start_burst(std::span<const SlotPlan* const> calls, const SlotPlan& decoy,
                      std::size_t slot_bytes, Filling filling = Filling::timed);
     /// Stops the clock, unless the worker has done so. Returns nothing if the keeper has not
@@ -73,7 +82,11 @@ public:
 
     /// Copies the fault's slot, with the wrong element as the keeper found it. Returns true if that
     /// element has changed since.
-    bool fetch_slot(const BurstFault& fault, std::span<std::byte> to);
+    bool fetch_slot(const BurstFault& fault, const Layout& layout, std::span<std::byte> to);
+
+    /// The outputs of a call of the last burst, as they were when the clock stopped. Only for
+    /// problems that are judged in code. Any thread may call this.
+    Outputs fetch_mirrored(std::size_t call, const Layout& layout);
 
 private:
     [[nodiscard]] BurstSignals& signals() const;
@@ -81,6 +94,7 @@ private:
     std::optional<KeeperReply> receive_reply(Seconds patience, Descriptor* attached = nullptr);
     KeeperReply await_reply(Descriptor* attached = nullptr);
     KeeperReply ask(const KeeperCommand& command, Descriptor* attached = nullptr);
+    void fetch(KeeperTask task, std::size_t offset, std::span<std::byte> to);
     const void* store_bytes(std::span<const std::byte> data);
     [[nodiscard]] std::optional<BurstFault> fault_of(const WrongElement& element) const;
 
@@ -89,6 +103,11 @@ private:
     SharedRegion signals_region_;
     Descriptor channel_;
     std::unique_ptr<Process> process_;
+    bool is_on_card_;
+    bool needs_host_arena_ = false;
+    bool needs_mirror_ = false;
+    std::unique_ptr<SharedRegion> host_arena_;
+    std::mutex fetching_;
     std::size_t free_bytes_ = 0;
     std::span<std::byte> spare_; ///< Unused memory in the keeper's address space.
     // These describe the burst that is running.

@@ -15,6 +15,7 @@ struct SlotPlan {
     std::vector<MemoryRange> inputs;
     std::vector<MemoryRange> outputs;
     std::vector<MemoryRange> surroundings;
+    std::vector<MemoryRange> mirrored;
 };
 
 /// Copies data to the keeper's private memory, and returns its address there.

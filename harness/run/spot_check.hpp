@@ -2,6 +2,7 @@
 
 #include "reference/random.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
@@ -14,7 +15,7 @@ namespace espgrade {
 class SpotCheck {
 public:
     SpotCheck(std::span<const std::byte> output, std::size_t element_bytes, std::uint64_t seed)
-        : output_(output), element_bytes_(element_bytes) {
+        : output_(output), element_bytes_(std::min(element_bytes, sizeof(Spot::value))) {
         Random random(seed);
         for (Spot& spot : spots_) {
             spot.offset = random.below(output.size() / element_bytes) * element_bytes;

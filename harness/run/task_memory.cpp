@@ -27,13 +27,17 @@ TaskMemory::TaskMemory(std::span<const Content> contents) {
             const CaseBuffer& buffer = test_case.buffers[b];
             frame.inputs.at(b) = place(buffer.has_input() ? buffer.bytes() : 0,
                                        content.inputs.empty() ? ByteView() : content.inputs[b]);
+            const ByteView expected = content.expected.empty() ? ByteView() : content.expected[b];
             frame.expected.at(b) =
-                place(content.has_expected ? buffer.expected_bytes() : 0,
-                      content.expected.empty() ? ByteView() : content.expected[b]);
+                place(content.has_expected ? buffer.expected_bytes() : expected.size(), expected);
             frame.got.at(b) = content.got != nullptr ? place_all((*content.got)[b]) : MemoryPart{};
         }
         frame.case_name = place_all(test_case.name);
         frame.file = test_case.file ? place_all(*test_case.file) : MemoryPart{};
+        if (test_case.photograph.valid()) {
+            frame.photograph = place_all(test_case.photograph.get().pixels);
+            frame.photograph_width = test_case.photograph.get().width;
+        }
         frame.wanted = place_all(content.wanted);
     }
     region_ = std::make_shared<SharedRegion>(

@@ -14,7 +14,8 @@ public:
     struct Content {
         const Case& test_case;
         std::uint64_t seed = 0;
-        bool has_expected = true;
+        bool has_expected =
+            true; ///< Makes room for all expected values, and not only for those given.
         std::span<const ByteView> inputs{};
         std::span<const ByteView> expected{};
         const Outputs* got = nullptr;

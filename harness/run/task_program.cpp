@@ -11,76 +11,20 @@
 namespace espgrade {
 namespace {
 
-constexpr std::array step_functions{"make_inputs", "solve", "likely_cause"};
+/// In the order of TaskStep.
+constexpr std::array step_functions{"make_inputs", "solve", "likely_cause", "check", "code"};
 
-template <class Real> std::size_t first_without_interval(ByteView expected) {
-    const std::span intervals(reinterpret_cast<const Interval<Real>*>(expected.data()),
-                              expected.size() / sizeof(Interval<Real>));
-    return std::ranges::find_if_not(intervals,
-                                    [](Interval<Real> one) { return one.low <= one.high; }) -
-           intervals.begin();
-}
-
-/// Refuses a problem in which a real output has no valid interval. No answer could be right there,
-/// and a student must not get the blame.
+/// Refuses a problem in which an output has no valid interval. No answer could be right there, and
+/// a student must not get the blame.
 void require_intervals(const Problem& problem) {
+    const Outputs none(problem.expected.size());
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.test_case.buffers[b];
-        if (!buffer.is_output() || buffer.type.kind != ElementKind::real) {
-            continue;
-        }
-        const std::size_t index = buffer.type.bytes == sizeof(float)
-                                      ? first_without_interval<float>(problem.expected[b])
-                                      : first_without_interval<double>(problem.expected[b]);
-        if (index < buffer.elements()) {
-            throw TaskFailure(
-                fmt::format("the task's solve leaves {}[{}] of case {} unset, or sets "
-                            "it or its tolerance to NaN",
-                            buffer.name, index, problem.test_case.name));
-        }
-    }
-}
-
-/// Expected values start filled with this byte, so that any that the task leaves unset show. Bytes
-/// of 0xff make a NaN. Integers have no such value, so they get one that is seldom right.
-std::byte unset_byte(const CaseBuffer& buffer) {
-    return std::byte(buffer.type.kind == ElementKind::real ? 0xff : 0xa5);
-}
-
-bool is_integer_output(const CaseBuffer& buffer) {
-    return buffer.is_output() && buffer.type.kind != ElementKind::real;
-}
-
-/// Looks only at integers of four bytes or more. Narrower ones equal unset_byte() by chance too
-/// often.
-bool has_integer_that_looks_unset(const Problem& problem) {
-    for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.test_case.buffers[b];
-        if (is_integer_output(buffer) && buffer.type.bytes >= sizeof(int) &&
-            !std::ranges::search_n(problem.expected[b], sizeof(int), unset_byte(buffer)).empty()) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/// `again` was solved from the same inputs, but its expected values started as zeros. Any
-/// difference thus shows an unset element.
-void require_same_integers(const Problem& problem, const Problem& again) {
-    for (std::size_t b = 0; b < problem.expected.size(); ++b) {
-        const CaseBuffer& buffer = problem.test_case.buffers[b];
-        if (!is_integer_output(buffer)) {
-            continue;
-        }
-        const ByteView expected = problem.expected[b];
-        const std::size_t index =
-            (std::ranges::mismatch(expected, again.expected[b]).in1 - expected.begin()) /
-            buffer.type.bytes;
-        if (index < buffer.elements()) {
+        const OutputView output(problem, none, b);
+        if (const std::optional<std::size_t> index = output.first_unset()) {
             throw TaskFailure(fmt::format(
-                "the task's solve leaves {}[{}] of case {} unset, or gives it another value each "
-                "time. task.cpp has to set every element, zeros too, without reading it first",
-                buffer.name, index, problem.test_case.name));
+                "the task's solve leaves {}[{}] of case {} unset, or sets it or its tolerance to "
+                "NaN. It has to set every element, zeros too",
+                output.buffer.name, *index / output.buffer.type.lanes, problem.test_case.name));
         }
     }
 }
@@ -145,6 +89,7 @@ TaskReply TaskProgram::run(TaskRequest request, const TaskMemory& memory, const 
     }
     const std::scoped_lock lock(mutex_);
     idle_hosts_.push_back(std::move(host));
+    traits_ = reply.traits;
     return reply;
 }
 
@@ -154,35 +99,49 @@ Problem TaskProgram::make_inputs(const Case& test_case, std::uint64_t seed) {
     return memory.into_problem(test_case);
 }
 
-bool TaskProgram::needs_second_solve(const Problem& problem) {
-    const Case& test_case = problem.test_case;
-    if (test_case.is_small && std::ranges::any_of(test_case.buffers, is_integer_output)) {
-        if (const std::scoped_lock lock(mutex_); solved_twice_.insert(test_case.name).second) {
-            return true;
-        }
+TaskTraits TaskProgram::traits(const Case& test_case) {
+    if (const std::scoped_lock lock(mutex_); traits_) {
+        return *traits_;
     }
-    return has_integer_that_looks_unset(problem);
+    const Case without_buffers{test_case.name};
+    return run({TaskStep::describe}, TaskMemory(std::array{TaskMemory::Content{without_buffers}}),
+               test_case)
+        .traits;
+}
+
+std::string TaskProgram::check(const Problem& problem, const Outputs& outputs) {
+    // The task's code needs only the expected structures, and the intervals are large.
+    std::vector<ByteView> expected = problem.expected;
+    for (std::size_t b = 0; b < expected.size(); ++b) {
+        expected[b] = problem.test_case.buffers[b].type.is_structure() ? expected[b] : ByteView();
+    }
+    const TaskMemory memory(std::array{
+        TaskMemory::Content{problem.test_case, 0, false, problem.inputs, expected, &outputs}});
+    return text_of(run({TaskStep::check}, memory, problem.test_case).text);
+}
+
+void TaskProgram::attach_check(Problem& problem) {
+    if (traits(problem.test_case).judges_in_code) {
+        problem.check = std::bind_front(&TaskProgram::check, this);
+    }
 }
 
 Problem TaskProgram::make_problem(const Case& test_case, std::uint64_t seed, const Solver& solver) {
-    TaskMemory memory(std::array{TaskMemory::Content{test_case, seed}});
+    const bool has_solve = traits(test_case).has_solve;
+    TaskMemory memory(std::array{TaskMemory::Content{test_case, seed, has_solve}});
     run({TaskStep::make_inputs}, memory, test_case);
-    if (!solver) {
-        for (std::size_t b = 0; b < test_case.buffers.size(); ++b) {
-            std::ranges::fill(memory.expected(b), unset_byte(test_case.buffers[b]));
-        }
+    if (has_solve && !solver) {
         run({TaskStep::solve}, memory, test_case);
     }
     Problem problem = memory.into_problem(test_case);
-    if (solver) {
+    if (has_solve && solver) {
         const Outputs expected = solver(problem);
         for (std::size_t b = 0; b < expected.size(); ++b) {
             std::ranges::copy(expected[b], memory.expected(b).begin());
         }
-    } else if (needs_second_solve(problem)) {
-        require_same_integers(problem, solve_at(problem, {}));
     }
     require_intervals(problem);
+    attach_check(problem);
     return problem;
 }
 
@@ -197,7 +156,7 @@ std::optional<Note> TaskProgram::likely_cause(std::span<const Failure> failures)
     std::vector<TaskMemory::Content> contents;
     for (const auto& [problem, outputs] : failures) {
         contents.push_back(
-            {problem.test_case, 0, true, problem.inputs, problem.expected, &outputs});
+            {problem.test_case, 0, false, problem.inputs, problem.expected, &outputs});
     }
     const TaskReply reply = run({TaskStep::find_cause, static_cast<std::uint32_t>(contents.size())},
                                 TaskMemory(contents), failures.front().problem.test_case);

@@ -1,12 +1,12 @@
-// Runs a task's own code: its generator, its solution and its causes of a wrong answer. That code
-// is an instructor's, so it runs in the sandbox too, in processes that no student's code is in.
+// Runs a task's own code: its generator, its solution, its checker and its causes of a wrong
+// answer. That code is an instructor's, so it runs in the sandbox too, in processes that no
+// student's code is in.
 #pragma once
 
 #include "harness/compile/platform.hpp"
 #include "harness/task/problem.hpp"
 
 #include <mutex>
-#include <set>
 
 namespace espgrade {
 
@@ -28,6 +28,13 @@ public:
     /// output are set.
     Problem solve_at(const Problem& problem, std::span<const std::size_t> indices);
 
+    /// Asking takes a process, whose failure would name `test_case`.
+    TaskTraits traits(const Case& test_case);
+
+    /// Sets Problem::check, if the task judges in code. make_problem() does so by itself. The
+    /// problem must not outlive this object.
+    void attach_check(Problem& problem);
+
     struct Failure {
         const Problem& problem;
         const Outputs& outputs;
@@ -43,17 +50,15 @@ private:
     };
 
     Host take_host();
-    /// Only solving twice shows for certain that an integer is left unset. That is too slow for the
-    /// thousands of problems of a timed case. So it is done once for each small case, and for any
-    /// problem that looks suspect.
-    bool needs_second_solve(const Problem& problem);
+    /// What the task's code has to say about these outputs. Empty if they are right.
+    std::string check(const Problem& problem, const Outputs& outputs);
     TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& test_case);
 
     const Platform& platform_;
     const Limits& limits_;
     std::mutex mutex_;
     std::vector<Host> idle_hosts_;
-    std::set<std::string> solved_twice_; ///< Cases, by name.
+    std::optional<TaskTraits> traits_;
 };
 
 } // namespace espgrade

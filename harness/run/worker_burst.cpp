@@ -2,17 +2,23 @@
 #include "harness/run/worker_process.hpp"
 
 #include "harness/support/errors.hpp"
+#include "harness/support/parallel.hpp"
 
 namespace espgrade {
 namespace {
 
-/// Whether writing the burst's inputs takes longer than waking a paused worker does.
-bool is_slow_to_fill(const Burst& burst) {
+/// Whether the worker is to be paused while the burst's inputs are written. Only inputs in the
+/// host's memory can be read early.
+bool needs_pause(const Burst& burst, bool is_on_card) {
     std::size_t bytes = 0;
     for (const CaseBuffer& buffer : burst.problems.front()->test_case.buffers) {
-        bytes += buffer.has_input() ? buffer.bytes() * burst.problems.size() : 0;
+        if (buffer.has_input() && (buffer.is_on_host() || !is_on_card)) {
+            bytes += buffer.bytes() * burst.problems.size();
+        }
     }
-    return bytes >= mebibyte / 4;
+    // The processor writes small inputs in less time than waking a worker takes. A card's opening
+    // kernel always takes longer.
+    return bytes >= (is_on_card ? 1 : mebibyte / 4);
 }
 
 /// Describes the burst's faulty call as if it had been made alone, so that the same code judges
@@ -31,8 +37,9 @@ void describe_fault(KeeperProcess& keeper, const BurstResult& result, const Burs
     }
     call.position = *fault->call;
     const SharedProblem problem = with_data(burst.problems[call.position]);
-    const SharedRegion slot(layout_of(problem->test_case).end);
-    const bool has_changed = keeper.fetch_slot(*fault, slot.bytes());
+    const Layout layout = layout_of(problem->test_case);
+    const SharedRegion slot(layout.end);
+    const bool has_changed = keeper.fetch_slot(*fault, layout, slot.bytes());
     const CallMemory memory(slot.bytes(), *problem);
     call.stray_write = memory.stray_write();
     call.changed_input = memory.changed_input();
@@ -58,6 +65,29 @@ void check_returned_values(const BurstResult& result, const Burst& burst, Call& 
     }
 }
 
+/// Shows every call's outputs to the task's code, and keeps the first that it objects to.
+void check_in_code(KeeperProcess& keeper, const BurstResult& result, const Burst& burst,
+                   Call& call) {
+    // Each check holds its outputs twice, and its inputs once more.
+    constexpr int most_at_once = 8;
+    std::mutex mutex;
+    for_each_parallel(burst.problems.size(), std::min(usable_cores(), most_at_once),
+                      [&](std::size_t i) {
+                          const SharedProblem problem = with_data(burst.problems[i]);
+                          Outputs outputs = keeper.fetch_mirrored(i, layout_of(problem->test_case));
+                          outputs.resize(problem->test_case.buffers.size());
+                          set_returned(problem->test_case, result.returned[i], outputs);
+                          if (problem->check(*problem, outputs).empty()) {
+                              return;
+                          }
+                          if (const std::scoped_lock lock(mutex);
+                              std::exchange(call.is_known_right, false) || i < call.position) {
+                              call.position = i;
+                              call.outputs = std::move(outputs);
+                          }
+                      });
+}
+
 } // namespace
 
 Call WorkerProcess::call(const Burst& burst, Seconds limit) {
@@ -80,11 +110,11 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
         kept->keeper.start_burst(plans, kept->plans.at(burst.decoy), request.layout.slot_bytes(),
                                  filling);
     };
-    if (platform_.backend->is_gpu || !is_slow_to_fill(burst)) {
-        start(Filling::timed);
+    if (const bool is_on_card = platform_.backend->is_gpu; !needs_pause(burst, is_on_card)) {
+        start(is_on_card ? Filling::on_card : Filling::timed);
     } else {
         const Pause pause = process_->pause();
-        start(pause.is_complete() ? Filling::untimed : Filling::timed);
+        start(pause.is_complete() ? Filling::while_paused : Filling::timed);
     }
     // `limit` is for one call. A burst has only short calls, but more slots have to be filled.
     constexpr Seconds time_for_a_burst{2};
@@ -108,6 +138,9 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     if (!call.early_exit && burst.is_judged) {
         describe_fault(kept->keeper, *result, burst, call);
         check_returned_values(*result, burst, call);
+        if (call.is_known_right && first.check) {
+            check_in_code(kept->keeper, *result, burst, call);
+        }
     }
     return call;
 }

@@ -24,6 +24,21 @@ std::size_t region_bytes(std::span<const Case> cases) {
     return (bytes / guard_bytes + 1) * guard_bytes;
 }
 
+/// How much of the host's memory the buffers take in a worker.
+std::size_t bytes_on_host(const Platform& platform, std::span<const Case> cases,
+                          const WorkerOptions& options) {
+    if (options.kept == nullptr) {
+        return region_bytes(cases);
+    }
+    if (!platform.backend->is_gpu) {
+        return options.arena_bytes;
+    }
+    // A worker for a GPU may start before the size of its arena is known.
+    return platform.task->has_host_buffers()
+               ? std::max(region_bytes(cases), most_burst_bytes_on_host)
+               : 0;
+}
+
 Words worker_command(const Platform& platform, const Module& module, const Words& sanitizer) {
     const Backend& backend = *platform.backend;
     Words command = sanitizer +
@@ -35,6 +50,9 @@ Words worker_command(const Platform& platform, const Module& module, const Words
     }
     if (!sanitizer.empty()) {
         command.emplace_back("sanitized");
+    }
+    if (platform.task->has_host_buffers()) {
+        command.emplace_back("host-buffers");
     }
     return command;
 }
@@ -67,7 +85,8 @@ WorkerProcess::WorkerProcess(const Platform& platform, const Limits& limits, Mod
                       : Wait::sleeping),
       scratch_(platform.runtime.work_folder()),
       region_(options_.kept == nullptr ? std::make_unique<SharedRegion>(region_bytes(cases))
-                                       : nullptr) {
+                                       : nullptr),
+      buffer_bytes_(bytes_on_host(platform, cases, options_)) {
     if (module_.path.empty()) {
         module_.folder = late_folder_ =
             std::make_shared<ScratchFolder>(platform.runtime.work_folder());
@@ -142,9 +161,7 @@ void WorkerProcess::start(const Module& build) {
     } else if (!options_.sanitizer.empty() || !build.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
     }
-    job.limits.memory_bytes += region_                     ? region_->bytes().size()
-                               : platform_.backend->is_gpu ? 0
-                                                           : options_.arena_bytes;
+    job.limits.memory_bytes += buffer_bytes_;
     // OpenCL's driver may keep a copy of the buffers on the host.
     job.limits.memory_bytes += region_ && platform_.opencl ? region_->bytes().size() : 0;
     // A context with one hardware queue takes half as long to create, and one stream needs no more.
@@ -174,7 +191,13 @@ void WorkerProcess::begin_loading() {
     const SharedArena arena = options_.kept != nullptr
                                   ? options_.kept->keeper.new_arena(options_.arena_bytes)
                                   : SharedArena();
-    send_with_descriptor(channel_.get(), Load{arena.bytes}, arena.descriptor.get());
+    const SharedRegion* on_host =
+        options_.kept != nullptr ? options_.kept->keeper.host_arena() : nullptr;
+    send_with_descriptor(channel_.get(), Load{arena.bytes, on_host != nullptr},
+                         arena.descriptor.get());
+    if (on_host != nullptr) {
+        send_with_descriptor(channel_.get(), Load{}, on_host->descriptor());
+    }
     await_start(Step::ready);
 }
 

@@ -137,6 +137,7 @@ private:
     Wait timed_wait_;
     ScratchFolder scratch_;
     std::unique_ptr<SharedRegion> region_; ///< Null with a keeper.
+    std::size_t buffer_bytes_; ///< Of the host's memory, which do not count against the limit.
     Descriptor channel_;
     std::unique_ptr<Process> process_;
     int processes_started_ = 0;

@@ -11,6 +11,7 @@ std::size_t CaseBuffer::elements() const {
 
 std::vector<std::size_t> CaseBuffer::place_of(std::size_t index) const {
     std::vector<std::size_t> place(shape.size());
+    index /= type.lanes;
     for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) {
         place[axis] = index % shape[axis];
     }
@@ -22,7 +23,7 @@ std::size_t CaseBuffer::index_of(const std::vector<std::size_t>& place) const {
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         index = index * shape[axis] + place[axis];
     }
-    return index;
+    return index * type.lanes;
 }
 
 std::size_t Case::output_elements() const {

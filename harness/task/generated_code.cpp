@@ -1,6 +1,8 @@
 #include "harness/task/generated_code.hpp"
 
+#include "harness/task/element_types.hpp"
 #include "harness/task/opencl_interface.hpp"
+#include "harness/task/problem_header.hpp"
 
 #include <fmt/core.h>
 
@@ -24,25 +26,31 @@ template <class Later, class Value> struct espgrade_argument {{
 }};
 #ifndef {converting}
 #include "{header}"
-#else
+{declarations}#else
 // A declaration in the header would win over a definition with other parameter types.
 #define {function} espgrade_declared
 #include "{header}"
 #undef {function}
 #endif
-#line {line} "task.toml"
-template <class Later> static {returned} espgrade_forward{parameters} {{
+{forwarding}
+extern "C" {linkage}unsigned long espgrade_solve(void** espgrade_buffers, const unsigned long*,
+                                        const double* espgrade_numbers) {{
+    unsigned long espgrade_bytes = 0;
+{numbers}{buffers}{call}    return espgrade_bytes;
+}}
+{set_up})cpp";
+
+constexpr const char* forwarding_template = R"cpp(#line {line} "task.toml"
+template <class Later> static {returned} {name}{parameters} {{
 #line 1 "espgrade_call.h"
     return {function}({forwarded});
 }}
+)cpp";
 
-extern "C" unsigned long espgrade_solve(void** espgrade_buffers, const unsigned long*,
-                                        const double* espgrade_numbers) {{
-    unsigned long espgrade_bytes = 0;
-{locals}#line {line} "task.toml"
-    {keep}espgrade_forward<void>({arguments});{copy}
-    return espgrade_bytes;
-}}
+constexpr const char* set_up_template = R"cpp({forwarding}
+extern "C" {linkage}__attribute__((visibility("default")))
+void espgrade_set_up(const double* espgrade_numbers) {{
+{numbers}{call}}}
 )cpp";
 
 constexpr const char* opencl_declarations = R"cpp(#ifndef CL_VERSION_1_0
@@ -55,74 +63,6 @@ extern "C" cl_command_queue espgrade_queue;
 extern "C" cl_program espgrade_program;
 )cpp";
 
-constexpr const char* problem_template = R"cpp(#pragma once
-#include "reference/task.hpp"
-#include "reference/task_call.hpp"
-#include "{header}"
-
-using espgrade::Cause;
-using espgrade::parallel_for;
-using espgrade::Random;
-
-struct Problem {{
-{inputs}    espgrade::Array<const char> file;
-}};
-struct Answer {{
-{expected}}};
-struct Outputs {{
-{outputs}}};
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-{signature_checks}
-#pragma GCC diagnostic pop
-#line 1 "problem.h"
-void solve(const Problem& problem, Answer& answer);
-
-#ifdef __CUDACC__
-extern "C" unsigned long espgrade_solve(void** buffers, const unsigned long* bytes,
-                                        const double* numbers) {{
-    Problem problem{{}};
-    Answer answer;
-{numbers}{device_views}    solve(problem, answer);
-    return 0;
-}}
-#else
-struct Failure {{
-    std::string case_name;
-    Problem problem;
-    Answer expected;
-    Outputs got;
-}};
-
-void make_inputs(Problem& problem, Random& random);
-[[gnu::weak]] Cause likely_cause(const std::vector<Failure>& failures);
-
-#define ESPGRADE_PART(part) memory + frame.part.offset, frame.part.bytes
-namespace espgrade {{
-inline ::Problem problem_in(const TaskFrame& frame, std::byte* memory) {{
-    ::Problem problem{{}};
-    const Numbers& numbers = frame.numbers;
-{numbers}{input_views}    problem.file = {{ESPGRADE_PART(file)}};
-    return problem;
-}}
-inline Answer answer_in(const TaskFrame& frame, std::byte* memory) {{
-    Answer answer;
-{expected_views}    return answer;
-}}
-inline Failure failure_in(const TaskFrame& frame, std::byte* memory) {{
-    const Array<const char> name(ESPGRADE_PART(case_name));
-    Outputs got;
-{output_views}    return {{{{name.begin(), name.end()}}, problem_in(frame, memory), answer_in(frame, memory), got}};
-}}
-}} // namespace espgrade
-#include "reference/task_entry.hpp"
-#endif
-)cpp";
-
-std::string at_line(int line, std::string_view code) {
-    return fmt::format("#line {} \"task.toml\"\n    {}\n", line, code);
-}
-
 bool uses_sized_integers(const Task& task) {
     std::string text = task.function.signature + std::string(task.file(task.header));
     for (const TaskBuffer& buffer : task.buffers) {
@@ -131,154 +71,151 @@ bool uses_sized_integers(const Task& task) {
     return search_lines(text, R"(int\d+_t)").has_value();
 }
 
-/// Assertions that each of the signature's types suits the buffer or the parameter of its name.
-std::string signature_checks(const Task& task) {
-    const TaskFunction& function = task.function;
-    std::string checks;
-    for (const auto& [buffer, shape, line, opencl_type] : task.buffers) {
-        const bool is_replaceable = buffer.role == BufferRole::replaceable;
-        if (function.passes(buffer.name, is_replaceable ? '&' + buffer.name : buffer.name)) {
-            const std::string pointer = buffer.type.name + (is_replaceable ? "**" : "*");
-            checks += at_line(
-                line,
-                fmt::format(
-                    R"(static_assert(std::is_convertible_v<{0}, decltype({1})>{2}, "for this buffer, the signature needs {0} {1}");)",
-                    pointer, buffer.name,
-                    buffer.is_output()
-                        ? fmt::format(" && !std::is_const_v<std::remove_pointer_t<decltype(+{})>>",
-                                      buffer.name)
-                        : ""));
+/// A template of this name that passes its arguments on to the solution's function.
+std::string forwarding_to(const TaskFunction& function, std::string_view name) {
+    const Words forwarded = mapped(function.parameter_names, [](const std::string& parameter) {
+        return fmt::format("espgrade_argument<Later, decltype({0})>{{{0}}}", parameter);
+    });
+    // Without an argument, the compiler would not look for the function at the end of the file.
+    return (forwarded.empty() ? at_line(function.line, function.signature + ';') : "") +
+           fmt::format(
+               forwarding_template, fmt::arg("line", function.line), fmt::arg("name", name),
+               fmt::arg("returned", function.returned_type), fmt::arg("function", function.name),
+               fmt::arg("parameters", function.signature.substr(function.signature.find('('))),
+               fmt::arg("forwarded", join(forwarded, ", ")));
+}
+
+std::string number_variables(const Task& task) {
+    std::string code;
+    for (std::size_t i = 0; i < task.parameters.size(); ++i) {
+        const TaskParameter& parameter = task.parameters[i];
+        code += at_line(parameter.line,
+                        fmt::format("const {0} {1} = ({0})espgrade_numbers[{2}]; (void){1};",
+                                    parameter.type, parameter.name, i));
+    }
+    return code;
+}
+
+std::string buffer_variables(const Task& task, Track track) {
+    std::string code;
+    for (std::size_t i = 0; i < task.buffers.size(); ++i) {
+        const CaseBuffer& buffer = task.buffers[i].unsized;
+        const char* pattern = track == Track::opencl && !buffer.is_on_host()
+                                  ? "cl_mem {1} = (cl_mem)espgrade_buffers[{2}];"
+                              : buffer.role == BufferRole::replaceable
+                                  ? "{0}*& {1} = *({0}**)&espgrade_buffers[{2}];"
+                                  : "{0}* {1} = ({0}*)espgrade_buffers[{2}];";
+        if (buffer.role != BufferRole::returned) {
+            code += at_line(task.buffers[i].line,
+                            fmt::format(fmt::runtime(pattern), buffer.type.name, buffer.name, i));
         }
     }
-    for (const TaskParameter& parameter : task.parameters) {
-        if (parameter.type != "int" && function.passes(parameter.name, parameter.name)) {
-            checks += at_line(
-                parameter.line,
-                fmt::format(
-                    R"(static_assert(!std::is_integral_v<decltype({1})>, "for this parameter, the signature needs {0} {1}");)",
-                    parameter.type, parameter.name));
-        }
-    }
+    return code;
+}
+
+/// Calls the solution, and stores what it returns.
+std::string call_statement(const Task& task, const TaskFunction& function) {
+    const std::string call =
+        fmt::format("espgrade_forward<void>({});", join(function.arguments, ", "));
+    const CaseBuffer& last = task.buffers.back().unsized;
     return at_line(function.line,
-                   fmt::format("inline void espgrade_check_signature{} {{",
-                               function.signature.substr(function.signature.find('(')))) +
-           checks + '}';
+                   !last.is_return_value()
+                       ? call
+                       : fmt::format("const auto espgrade_value = {} __builtin_memcpy({}, "
+                                     "&espgrade_value, sizeof espgrade_value);",
+                                     call,
+                                     last.role == BufferRole::returned ? "&espgrade_bytes"
+                                                                       : "(void*)returned"));
 }
 
 std::string call_header(const Task& task, Track track) {
     const TaskFunction& function = task.on(track).function;
-    std::string locals;
-    for (std::size_t i = 0; i < task.parameters.size(); ++i) {
-        const TaskParameter& parameter = task.parameters[i];
-        locals += at_line(parameter.line,
-                          fmt::format("const {0} {1} = ({0})espgrade_numbers[{2}]; (void){1};",
-                                      parameter.type, parameter.name, i));
+    const std::optional<TaskFunction>& set_up = task.on(track).set_up;
+    // Each of several source files gets this header. Any one of them may define the functions, and
+    // the linker keeps one copy of the code that calls them.
+    const char* linkage = task.takes_several_sources ? "__attribute__((weak)) " : "";
+    std::string declarations = at_line(function.line, function.signature + ';');
+    std::string set_up_code;
+    if (set_up) {
+        declarations += at_line(set_up->line, set_up->signature + ';');
+        set_up_code = fmt::format(
+            set_up_template, fmt::arg("linkage", linkage),
+            fmt::arg("forwarding", forwarding_to(*set_up, "espgrade_forward_set_up")),
+            fmt::arg("numbers", number_variables(task)),
+            fmt::arg("call", at_line(set_up->line, fmt::format("espgrade_forward_set_up<void>({});",
+                                                               join(set_up->arguments, ", ")))));
     }
-    for (std::size_t i = 0; i < task.buffers.size(); ++i) {
-        if (const auto& [buffer, shape, line, opencl_type] = task.buffers[i];
-            buffer.role != BufferRole::returned) {
-            locals += at_line(
-                line, fmt::format(fmt::runtime(track == Track::opencl
-                                                   ? "cl_mem {1} = (cl_mem)espgrade_buffers[{2}];"
-                                               : buffer.role == BufferRole::replaceable
-                                                   ? "{0}*& {1} = *({0}**)&espgrade_buffers[{2}];"
-                                                   : "{0}* {1} = ({0}*)espgrade_buffers[{2}];"),
-                                  buffer.type.name, buffer.name, i));
-        }
-    }
-    const Words forwarded = mapped(function.parameter_names, [](const std::string& name) {
-        return fmt::format("espgrade_argument<Later, decltype({0})>{{{0}}}", name);
-    });
-    const bool returns = function.returned_type != "void";
     return fmt::format(
-        call_template, fmt::arg("header", task.header), fmt::arg("line", function.line),
-        fmt::arg("converting", converting_macro),
+        call_template, fmt::arg("header", task.header), fmt::arg("converting", converting_macro),
         fmt::arg("opencl", track == Track::opencl ? opencl_declarations : ""),
         // Only where it is needed, since a solution may have its own typedefs of these names.
         fmt::arg("integers", uses_sized_integers(task) ? "#include <stdint.h>\n" : ""),
-        fmt::arg("returned", function.returned_type), fmt::arg("function", function.name),
-        fmt::arg("parameters", function.signature.substr(function.signature.find('('))),
-        fmt::arg("forwarded", join(forwarded, ", ")), fmt::arg("locals", locals),
-        fmt::arg("arguments", join(function.arguments, ", ")),
-        fmt::arg("keep", returns ? "const auto espgrade_value = " : ""),
-        fmt::arg("copy", returns ? " __builtin_memcpy(&espgrade_bytes, &espgrade_value, sizeof "
-                                   "espgrade_value);"
-                                 : ""));
-}
-
-std::string problem_header(const Task& task) {
-    std::map<std::string_view, std::string> parts;
-    for (std::size_t i = 0; i < task.parameters.size(); ++i) {
-        const TaskParameter& parameter = task.parameters[i];
-        parts["inputs"] +=
-            at_line(parameter.line, fmt::format("{} {};", parameter.type, parameter.name));
-        parts["numbers"] += fmt::format("    problem.{} = static_cast<{}>(numbers[{}]);\n",
-                                        parameter.name, parameter.type, i);
-    }
-    // expected.cu gets each buffer's input and then its expected values, where it has them.
-    std::size_t on_device = 0;
-    for (std::size_t i = 0; i < task.buffers.size(); ++i) {
-        const TaskBuffer& known = task.buffers[i];
-        const auto code = [&](const char* pattern) {
-            const CaseBuffer& buffer = known.unsized;
-            return fmt::format(fmt::runtime(pattern), buffer.name, buffer.type.name, i, on_device,
-                               buffer.type.bytes);
-        };
-        if (known.unsized.has_input()) {
-            parts["inputs"] +=
-                at_line(known.line, code("espgrade::Array<{1}> {0}; static_assert("
-                                         "sizeof({1}) == {4}, \"'bytes' is wrong\");"));
-            parts["input_views"] += code("    problem.{0} = {{ESPGRADE_PART(inputs[{2}])}};\n");
-            parts["device_views"] += code("    problem.{0} = {{buffers[{3}], bytes[{3}]}};\n");
-            ++on_device;
-        }
-        if (known.unsized.is_output()) {
-            parts["expected"] += at_line(known.line, code("espgrade::Expected<{1}> {0};"));
-            parts["outputs"] += at_line(known.line, code("espgrade::Array<const {1}> {0};"));
-            // Only the first output is ever asked for in part.
-            parts["expected_views"] +=
-                code(parts["output_views"].empty()
-                         ? "    answer.{0} = {{ESPGRADE_PART(expected[{2}]), "
-                           "{{ESPGRADE_PART(wanted)}}}};\n"
-                         : "    answer.{0} = {{ESPGRADE_PART(expected[{2}])}};\n");
-            parts["output_views"] += code("    got.{0} = {{ESPGRADE_PART(got[{2}])}};\n");
-            parts["device_views"] += code("    answer.{0} = {{buffers[{3}], bytes[{3}]}};\n");
-            ++on_device;
-        }
-    }
-    const auto part = [&](const char* name) { return fmt::arg(name, parts[name]); };
-    return fmt::format(fmt::runtime(problem_template), fmt::arg("header", task.header),
-                       fmt::arg("signature_checks", signature_checks(task)), part("inputs"),
-                       part("expected"), part("outputs"), part("numbers"), part("device_views"),
-                       part("input_views"), part("expected_views"), part("output_views"));
+        fmt::arg("declarations", task.takes_several_sources ? declarations : ""),
+        fmt::arg("function", function.name),
+        fmt::arg("forwarding", forwarding_to(function, "espgrade_forward")),
+        fmt::arg("linkage", linkage), fmt::arg("numbers", number_variables(task)),
+        fmt::arg("buffers", buffer_variables(task, track)),
+        fmt::arg("call", call_statement(task, function)), fmt::arg("set_up", set_up_code));
 }
 
 std::string solution_with(const TaskFunction& function, std::string_view body) {
-    return fmt::format("{} {{\n{}{}}}\n", function.signature, body,
-                       function.returned_type == "void" ? "" : "    return 0;\n");
+    return fmt::format("{} {{\n{}{}}}\n", function.signature, body, function.empty_return());
+}
+
+std::string pointer_comment(const Task& task) {
+    const std::string on_host = task.buffer_names(BufferMemory::host);
+    return on_host.empty()
+               ? "// Host code cannot read or write through these device pointers.\n"
+               : fmt::format("// Kernels cannot read or write {}, in the host's memory.\n",
+                             on_host);
 }
 
 std::string generated_skeleton(const Task& task, Track track) {
-    return fmt::format(
-        "// Check this file with: espgrade check {}\n#include \"{}\"\n\n{}{}", solution_name(track),
-        task.header,
-        track == Track::cuda ? "// Host code cannot read or write through these device pointers.\n"
-                             : "",
-        solution_with(task.function, track == Track::cuda ? "    // Launch your kernels here.\n"
-                                                          : "    // Your code.\n"));
+    return fmt::format("// Check this file with: espgrade check {}\n#include \"{}\"\n\n{}{}{}",
+                       solution_name(track), task.header, empty_set_up(task.on(track)),
+                       track == Track::cuda ? pointer_comment(task) : "",
+                       solution_with(task.function, track == Track::cuda
+                                                        ? "    // Launch your kernels here.\n"
+                                                        : "    // Your code.\n"));
 }
 
 } // namespace
 
+std::string interface_header(const Task& task) {
+    const std::string own_code = task.whole_interface();
+    std::vector<ElementType> types;
+    for (const TaskBuffer& buffer : task.buffers) {
+        if (const ElementType& type = buffer.unsized.type;
+            needs_definition(type) && !defines_type(own_code, type.name)) {
+            types.push_back(type);
+        }
+    }
+    const std::string definitions =
+        types.empty() ? ""
+                      : fmt::format("{}#line 1 \"{}\"\n", type_definitions(types), task.header);
+    // The pragma comes last, so that the compiler quotes the right lines.
+    return fmt::format("{}{}\n\n#pragma once\n", definitions, task.file(task.header));
+}
+
 TaskFiles generated_headers(const Task& task, Track track) {
     return {{call_header_name, call_header(task, track)},
             {problem_header_name, problem_header(task)},
-            // At the end, so that the compiler quotes the right lines.
-            {task.header, fmt::format("{}\n\n#pragma once\n", task.file(task.header))}};
+            {task.header, interface_header(task)}};
 }
 
-std::string empty_solution(const Task& task, Track track) {
-    return solution_with(task.on(track).function, "");
+std::string empty_set_up(const TaskTrack& track) {
+    return !track.set_up
+               ? ""
+               : "// This is called whenever the sizes change, and is not timed.\n" +
+                     solution_with(*track.set_up,
+                                   "    // Allocate a workspace here, if you need one.\n") +
+                     '\n';
+}
+
+Sources empty_sources(const Task& task, Track track) {
+    Sources empty = skeleton_sources(task, track);
+    empty.back().text = empty_set_up(task.on(track)) + solution_with(task.on(track).function, "");
+    return empty;
 }
 
 Sources skeleton_sources(const Task& task, Track track) {

@@ -12,11 +12,17 @@ constexpr const char* problem_header_name = "problem.h";
 /// With this macro, the call header also takes a function whose parameters have other types.
 constexpr const char* converting_macro = "ESPGRADE_CONVERTS_ARGUMENTS";
 
-/// Those two and the interface, by their names.
+/// The task's interface, after the definitions of types such as half that its buffers have.
+std::string interface_header(const Task& task);
+
+/// The call header, the problem header and the interface, by their names.
 TaskFiles generated_headers(const Task& task, Track track);
 
-/// C++ that compiles as a solution, and does nothing.
-std::string empty_solution(const Task& task, Track track);
+/// A set-up function that does nothing. Empty if the task has none.
+std::string empty_set_up(const TaskTrack& track);
+
+/// A solution that compiles, includes no header, and does nothing.
+Sources empty_sources(const Task& task, Track track);
 
 /// What students start from: the task's own files, or else ones made from the signature.
 Sources skeleton_sources(const Task& task, Track track);

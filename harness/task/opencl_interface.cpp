@@ -1,6 +1,7 @@
 #include "harness/task/opencl_interface.hpp"
 
-#include "harness/support/tokens.hpp"
+#include "harness/task/element_types.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 
@@ -21,7 +22,7 @@ constexpr const char* host_skeleton =
 #include "{header}"
 #include <CL/cl.h>
 
-// The queue, the program and the buffers are the caller's: do not release them.
+{set_up}// The queue, the program and the buffers are the caller's: do not release them.
 {signature} {{
     cl_kernel kernel = clCreateKernel(program, "solve", nullptr);
 {arguments}    const size_t global_size = 1;
@@ -38,47 +39,34 @@ Words declared_parameters(const TaskFunction& function) {
 
 std::string element_in_kernel(const TaskBuffer& buffer) {
     const ElementType& type = buffer.unsized.type;
-    if (type.kind == ElementKind::structure) {
-        return buffer.opencl_type.empty() ? "void" : buffer.opencl_type;
-    }
-    constexpr std::array integers{"char", "short", "int", "long"};
-    return type.kind == ElementKind::real
-               ? type.name
-               : fmt::format("{}{}", type.kind == ElementKind::unsigned_integer ? "u" : "",
-                             integers.at(std::countr_zero(type.bytes)));
-}
-
-bool defines_type(std::string_view code, std::string_view name) {
-    const std::vector<Token> tokens = tokenize(code, Directives::split);
-    for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
-        // A typedef ends with the name, and every use goes on.
-        if (tokens[i].text == name &&
-            (tokens[i + 1].text == ";" || tokens[i - 1].text == "struct" ||
-             tokens[i - 1].text == "define")) {
-            return true;
-        }
-    }
-    return false;
+    return !type.is_structure()         ? opencl_type_name(type)
+           : buffer.opencl_type.empty() ? "void"
+                                        : buffer.opencl_type;
 }
 
 } // namespace
 
 std::string obstacle_to_opencl(const Task& task) {
     const TaskFunction& function = task.function;
+    const Words names =
+        function.parameter_names + task.set_up.value_or(TaskFunction{}).parameter_names;
     for (const char* name : {"queue", "program"}) {
-        if (std::ranges::count(function.parameter_names, name) > 0) {
+        if (std::ranges::count(names, name) > 0) {
             return fmt::format("the name {} is taken there", name);
         }
     }
     for (const TaskBuffer& known : task.buffers) {
         const CaseBuffer& buffer = known.unsized;
-        if (buffer.role != BufferRole::returned && !function.passes(buffer.name, buffer.name)) {
+        if (!buffer.is_return_value() && !function.passes(buffer.name, buffer.name)) {
             return fmt::format("{} has to be a parameter by itself, and not replaceable",
                                buffer.name);
         }
         if (task.files.contains("expected.cl") && buffer.is_output() &&
-            (buffer.has_input() || buffer.role == BufferRole::returned)) {
+            (buffer.has_input() || buffer.is_return_value())) {
             return "expected.cl serves only tasks that return nothing and update no buffer";
+        }
+        if (task.files.contains("expected.cl") && buffer.is_on_host()) {
+            return "expected.cl serves no task with buffers in the host's memory";
         }
     }
     for (const char* kernel : {"yardstick.cl", "expected.cl"}) {
@@ -89,17 +77,19 @@ std::string obstacle_to_opencl(const Task& task) {
     return "";
 }
 
-TaskFunction opencl_function(const Task& task) {
-    TaskFunction function = task.function;
+TaskFunction opencl_function(const Task& task, TaskFunction function) {
     Words parameters = declared_parameters(function);
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-        if (const std::string& name = function.parameter_names[i];
-            task.buffer_named(name) != nullptr) {
+    for (std::size_t i = 0; i < function.parameter_names.size(); ++i) {
+        const std::string& name = function.parameter_names[i];
+        if (const TaskBuffer* buffer = task.buffer_named(name);
+            buffer != nullptr && !buffer->unsized.is_on_host()) {
             parameters[i] = "cl_mem " + name;
         }
     }
-    function.signature = fmt::format("{} {}(cl_command_queue queue, cl_program program, {})",
-                                     function.returned_type, function.name, join(parameters, ", "));
+    parameters.resize(function.parameter_names.size());
+    function.signature =
+        fmt::format("{} {}({})", function.returned_type, function.name,
+                    join(Words{"cl_command_queue queue", "cl_program program"} + parameters, ", "));
     function.parameter_names = Words{"queue", "program"} + function.parameter_names;
     function.arguments = Words{"espgrade_queue", "espgrade_program"} + function.arguments;
     return function;
@@ -111,7 +101,8 @@ Sources opencl_skeleton(const Task& task) {
     std::string arguments;
     for (std::size_t i = 0; i < declared.size(); ++i) {
         const std::string& name = task.function.parameter_names[i];
-        if (const TaskBuffer* buffer = task.buffer_named(name)) {
+        if (const TaskBuffer* buffer = task.buffer_named(name);
+            buffer != nullptr && !buffer->unsized.is_on_host()) {
             parameters.push_back(fmt::format(
                 "global {}{}* {}", buffer->unsized.role == BufferRole::input ? "const " : "",
                 element_in_kernel(*buffer), name));
@@ -120,7 +111,8 @@ Sources opencl_skeleton(const Task& task) {
                                 R"(^(const )?(int|unsigned|unsigned int|float|double) \w+$)")) {
             parameters.push_back(declared[i]);
         } else {
-            continue; // A kernel takes no size_t or bool, so those are left to the student.
+            continue; // A kernel takes no size_t, bool or host pointer, so the student passes
+                      // those.
         }
         arguments += fmt::format("    clSetKernelArg(kernel, {0}, sizeof({1}), &{1});\n",
                                  parameters.size() - 1, name);
@@ -128,11 +120,11 @@ Sources opencl_skeleton(const Task& task) {
     return {
         {"kernel.cl", fmt::format(kernel_skeleton, fmt::arg("parameters", join(parameters, ", ")))},
         {opencl_host_name,
-         fmt::format(
-             host_skeleton, fmt::arg("header", task.header),
-             fmt::arg("signature", opencl_function(task).signature),
-             fmt::arg("arguments", arguments),
-             fmt::arg("ending", task.function.returned_type == "void" ? "" : "    return 0;\n"))}};
+         fmt::format(host_skeleton, fmt::arg("header", task.header),
+                     fmt::arg("set_up", empty_set_up(task.on(Track::opencl))),
+                     fmt::arg("signature", task.on(Track::opencl).function.signature),
+                     fmt::arg("arguments", arguments),
+                     fmt::arg("ending", task.function.empty_return()))}};
 }
 
 std::string opencl_build_options(const Task& task, const Words& flags, std::string_view macros,

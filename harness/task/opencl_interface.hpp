@@ -8,8 +8,9 @@ namespace espgrade {
 /// Why the task cannot have this track, or nothing.
 std::string obstacle_to_opencl(const Task& task);
 
-/// The task's function with a queue and a program in front, and a cl_mem for each pointer.
-TaskFunction opencl_function(const Task& task);
+/// One of the task's functions with a queue and a program in front, and a cl_mem for each pointer
+/// to the device's memory.
+TaskFunction opencl_function(const Task& task, TaskFunction function);
 
 /// A kernel with the task's parameters, and host code that launches one work-item of it.
 Sources opencl_skeleton(const Task& task);

@@ -13,9 +13,12 @@ template <class Value> const Value* elements_of(ByteView bytes) {
     return reinterpret_cast<const Value*>(bytes.data());
 }
 
-/// Calls `use` with a zero of the real type that has so many bytes.
-template <class Use> auto with_real_type(std::size_t bytes, Use use) {
-    return bytes == sizeof(float) ? use(0.0F) : use(0.0);
+/// Calls `use` with the intervals that `expected` holds.
+template <class Use> auto with_intervals(const ElementType& type, ByteView expected, Use use) {
+    return with_number_type(type.format, [&]<class Number>(Number) {
+        return use(std::span(elements_of<Interval<Number>>(expected),
+                             expected.size() / sizeof(Interval<Number>)));
+    });
 }
 
 /// The device stands idle while a timed call is checked, so a large output is shared among threads.
@@ -44,7 +47,8 @@ Mismatch mismatch_in(const OutputView& output, std::size_t buffer) {
             continue;
         }
         ++mismatch.wrong_elements;
-        for (std::size_t axis = shape.size(), rest = i; axis-- > 0; rest /= shape[axis]) {
+        for (std::size_t axis = shape.size(), rest = i / output.buffer.type.lanes; axis-- > 0;
+             rest /= shape[axis]) {
             mismatch.first[axis] = std::min(mismatch.first[axis], rest % shape[axis]);
             mismatch.last[axis] = std::max(mismatch.last[axis], rest % shape[axis]);
         }
@@ -73,8 +77,8 @@ SharedProblem without_data(const Problem& problem, std::function<SharedProblem()
     const ByteView returned = returns_value ? problem.expected.back() : ByteView();
     const auto memory = std::make_shared<std::vector<std::byte>>(returned.begin(), returned.end());
     const std::vector<ByteView> none(problem.inputs.size());
-    Problem outline{problem.test_case,    none,   none,
-                    problem.rubbish_bits, memory, std::move(make_again)};
+    Problem outline{problem.test_case,     none,         none, problem.rubbish_bits, memory,
+                    std::move(make_again), problem.check};
     outline.expected.back() = *memory;
     return std::make_shared<const Problem>(std::move(outline));
 }
@@ -87,17 +91,15 @@ Outputs right_outputs(const Problem& problem) {
     Outputs outputs;
     for (std::size_t b = 0; b < problem.expected.size(); ++b) {
         const CaseBuffer& buffer = problem.test_case.buffers[b];
-        const ByteView expected = problem.expected[b];
-        if (buffer.type.kind != ElementKind::real || !buffer.is_output()) {
-            outputs.emplace_back(expected.begin(), expected.end());
-            continue;
+        std::byte* const start =
+            outputs.emplace_back(buffer.is_output() ? buffer.bytes() : 0).data();
+        if (!buffer.type.is_structure()) {
+            with_intervals(buffer.type, problem.expected[b],
+                           [&]<class Number>(std::span<const Interval<Number>> intervals) {
+                               std::ranges::transform(intervals, reinterpret_cast<Number*>(start),
+                                                      &Interval<Number>::central_value);
+                           });
         }
-        with_real_type(buffer.type.bytes, [&]<class Real>(Real) {
-            const std::span intervals(elements_of<Interval<Real>>(expected), buffer.elements());
-            std::ranges::transform(
-                intervals, reinterpret_cast<Real*>(outputs.emplace_back(buffer.bytes()).data()),
-                [](Interval<Real> accepted) { return static_cast<Real>(accepted.middle()); });
-        });
     }
     return outputs;
 }
@@ -118,47 +120,46 @@ Outputs initial_outputs(const Problem& problem) {
 }
 
 double value_at(ByteView bytes, const ElementType& type, std::size_t index) {
-    if (type.kind == ElementKind::real) {
-        return with_real_type(type.bytes, [&]<class Real>(Real) -> double {
-            return elements_of<Real>(bytes)[index];
-        });
-    }
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[index * type.bytes], type.bytes);
-    const std::size_t unused = 64 - 8 * type.bytes;
-    return type.kind == ElementKind::signed_integer
-               ? static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused)
-               : static_cast<double>(bits);
+    return type.is_structure() ? 0 : with_number_type(type.format, [&]<class Number>(Number) {
+        return static_cast<double>(elements_of<Number>(bytes)[index]);
+    });
+}
+
+bool OutputView::is_free(std::size_t i) const {
+    return expected_.empty() ||
+           with_intervals(buffer.type, expected_, [&](auto all) { return all[i].is_anything(); });
+}
+
+std::optional<std::size_t> OutputView::first_unset() const {
+    return with_intervals(buffer.type, expected_, [](auto all) {
+        const auto unset =
+            std::ranges::find_if_not(all, [](auto one) { return one.low <= one.high; });
+        return unset != all.end() ? std::optional<std::size_t>(unset - all.begin()) : std::nullopt;
+    });
 }
 
 double OutputView::expected(std::size_t i) const {
-    return buffer.type.kind != ElementKind::real
-               ? value_at(expected_, buffer.type, i)
-               : with_real_type(buffer.type.bytes, [&]<class Real>(Real) {
-                     return elements_of<Interval<Real>>(expected_)[i].middle();
-                 });
+    return is_free(i)
+               ? 0
+               : with_intervals(buffer.type, expected_, [&](auto all) { return all[i].middle(); });
 }
 
 double OutputView::tolerance(std::size_t i) const {
-    return buffer.type.kind != ElementKind::real
-               ? 0
-               : with_real_type(buffer.type.bytes, [&]<class Real>(Real) {
-                     return elements_of<Interval<Real>>(expected_)[i].radius();
-                 });
+    return is_free(i)
+               ? INFINITY
+               : with_intervals(buffer.type, expected_, [&](auto all) { return all[i].radius(); });
 }
 
 bool OutputView::are_right(std::size_t first, std::size_t end) const {
-    const std::size_t bytes = buffer.type.bytes;
-    if (buffer.type.kind != ElementKind::real) {
-        return std::memcmp(&got_[first * bytes], &expected_[first * bytes],
-                           (end - first) * bytes) == 0;
-    }
-    return with_real_type(bytes, [&]<class Real>(Real) {
-        const auto* values = elements_of<Real>(got_);
-        return std::equal(
-            values + first, values + end, elements_of<Interval<Real>>(expected_) + first,
-            [](Real value, Interval<Real> accepted) { return accepted.contains(value); });
-    });
+    return expected_.empty() ||
+           with_intervals(buffer.type, expected_,
+                          [&]<class Number>(std::span<const Interval<Number>> all) {
+                              const auto* values = elements_of<Number>(got_);
+                              return std::equal(values + first, values + end, all.data() + first,
+                                                [](Number value, Interval<Number> accepted) {
+                                                    return accepted.contains(value);
+                                                });
+                          });
 }
 
 double OutputView::error_ratio(std::size_t i) const {
@@ -176,6 +177,10 @@ std::optional<Mismatch> compare(const Problem& problem, const Outputs& outputs) 
             output.buffer.is_output() && !is_all_right(output)) {
             return mismatch_in(output, b);
         }
+    }
+    if (std::string objection = problem.check ? problem.check(problem, outputs) : "";
+        !objection.empty()) {
+        return Mismatch{.objection = std::move(objection)};
     }
     return std::nullopt;
 }

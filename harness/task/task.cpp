@@ -3,6 +3,7 @@
 #include "harness/support/encoding.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/support/toml_section.hpp"
+#include "harness/task/element_types.hpp"
 #include "harness/task/formula.hpp"
 
 #include <fmt/core.h>
@@ -38,7 +39,7 @@ std::string described(const Task& task, const std::vector<double>& values) {
 CaseBuffer sized_buffer(const TaskBuffer& buffer, const NamedValues& names) {
     constexpr double most_bytes = 16.0 * 1024 * mebibyte;
     CaseBuffer sized = buffer.unsized;
-    auto bytes = static_cast<double>(sized.type.bytes);
+    auto bytes = static_cast<double>(sized.type.element_bytes());
     for (const std::string& formula : buffer.shape) {
         const double extent = evaluate(formula, names);
         if (std::isnan(extent) || extent < 1 || extent != std::floor(extent)) {
@@ -75,13 +76,6 @@ const std::string* broken_promise(const Task& task, const NamedValues& names) {
     return broken != task.promises.end() ? &*broken : nullptr;
 }
 
-bool is_used_file(const fs::path& name) {
-    constexpr std::array suffixes{".toml", ".h",   ".hpp", ".cuh", ".cpp", ".cu",      ".cl",
-                                  ".md",   ".txt", ".csv", ".inc", ".inl", ".compiled"};
-    return !name.string().starts_with('.') &&
-           std::ranges::find(suffixes, name.extension().string()) != suffixes.end();
-}
-
 } // namespace
 
 bool TaskFunction::passes(const std::string& parameter, const std::string& argument) const {
@@ -89,21 +83,41 @@ bool TaskFunction::passes(const std::string& parameter, const std::string& argum
     return place != parameter_names.end() && arguments[place - parameter_names.begin()] == argument;
 }
 
+std::string TaskFunction::empty_return() const {
+    return returned_type == "void" ? ""
+           : element_type(returned_type).is_structure() || element_type(returned_type).lanes > 1
+               ? "    return {};\n"
+               : "    return 0;\n";
+}
+
 std::string_view Task::file(const std::string& path) const {
     const auto found = files.find(path);
     return found != files.end() ? found->second : std::string_view();
 }
 
-std::string Task::buffer_names() const {
+std::string Task::buffer_names(BufferMemory memory) const {
     Words names;
     for (const TaskBuffer& buffer : buffers) {
-        if (buffer.unsized.role != BufferRole::returned) {
+        if (!buffer.unsized.is_return_value() && buffer.unsized.memory == memory) {
             names.push_back(buffer.unsized.name);
         }
     }
-    const std::string last = names.back();
-    names.pop_back();
-    return names.empty() ? last : join(names, ", ") + " and " + last;
+    if (names.size() < 2) {
+        return join(names, "");
+    }
+    return join({names.begin(), names.end() - 1}, ", ") + " and " + names.back();
+}
+
+bool Task::has_host_buffers() const {
+    return std::ranges::any_of(buffers, &CaseBuffer::is_on_host, &TaskBuffer::unsized);
+}
+
+std::string Task::whole_interface() const {
+    std::string text(file(header));
+    for (const auto& [path, included] : included_headers(*this, {header})) {
+        text += '\n' + included;
+    }
+    return text;
 }
 
 std::string Task::track_names(std::string_view separator) const {
@@ -134,31 +148,6 @@ const TaskTrack& Task::on(Track track) const {
                                      track_names()));
     }
     return tracks.at(track);
-}
-
-TaskFiles read_task_files(const fs::path& folder) {
-    constexpr std::size_t most_files = 200;
-    constexpr std::size_t most_file_bytes = 16 * mebibyte;
-    std::error_code ignored;
-    TaskFiles files{{task_file_name, read_toml_text(folder / task_file_name)}};
-    for (const fs::path& part : {fs::path(), fs::path("references"), fs::path("data")}) {
-        for (const fs::path& path : fs::is_directory(folder / part, ignored)
-                                        ? list_folder(folder / part)
-                                        : std::vector<fs::path>()) {
-            const fs::path name = path.filename();
-            if (fs::is_regular_file(path, ignored) && !files.contains(part / name) &&
-                (part == "data" ? !name.string().starts_with('.') : is_used_file(name))) {
-                files[part / name] = part == "data" || name == "statement.md"
-                                         ? read_text_file(path, most_file_bytes)
-                                         : read_source_file(path, most_file_bytes);
-            }
-            if (files.size() > most_files) {
-                throw InputError(
-                    fmt::format("{} has over {} files of a task", folder.string(), most_files));
-            }
-        }
-    }
-    return files;
 }
 
 TaskFiles included_headers(const Task& task, Words names) {

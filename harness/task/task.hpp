@@ -26,7 +26,8 @@ inline constexpr std::array enum_names<Cost>{
     "few_blocks",   "atomics",  "pow_in_loop",        "double_precision",
     "local_memory", "division", "one_point_a_thread", "allocation_or_copy"};
 
-/// A task's texts, by their paths in its folder. Its samples are not among them.
+/// A task's files, by their paths in its folder. Its samples are not among them. All are UTF-8,
+/// except for binary files in `data`.
 using TaskFiles = std::map<std::string, std::string>;
 
 constexpr const char* task_file_name = "task.toml";
@@ -64,6 +65,8 @@ struct TaskFunction {
 
     /// Whether the signature has that parameter, and it gets exactly this argument.
     [[nodiscard]] bool passes(const std::string& parameter, const std::string& argument) const;
+    /// The line that ends a definition which does nothing.
+    [[nodiscard]] std::string empty_return() const;
 };
 
 struct TaskTrack {
@@ -72,6 +75,7 @@ struct TaskTrack {
     CaseSet cases{};
     std::optional<Case> parallelism{};
     Threshold threshold{}; ///< What a new course starts with.
+    std::optional<TaskFunction> set_up{};
 };
 
 struct LectureStep {
@@ -85,6 +89,11 @@ struct Task {
     std::string header = "interface.h";
     std::string result = "result"; ///< What messages call all that a call gives.
     TaskFunction function;         ///< With pointers. Each track has its own form of it.
+    /// A second function, which gets the sizes before the clock runs.
+    std::optional<TaskFunction> set_up;
+    Words forbidden; ///< Headers and libraries that no solution may use.
+    /// A solution's other source files are compiled and linked too.
+    bool takes_several_sources = false;
     std::vector<TaskParameter> parameters;
     std::vector<TaskBuffer> buffers;
 
@@ -125,8 +134,11 @@ struct Task {
     [[nodiscard]] std::string note_code(const std::string& usual) const {
         return renamed_notes.contains(usual) ? renamed_notes.at(usual) : usual;
     }
-    /// "a, b and c"
-    [[nodiscard]] std::string buffer_names() const;
+    /// "a, b and c", of the buffers in that memory. Empty if there are none.
+    [[nodiscard]] std::string buffer_names(BufferMemory memory) const;
+    [[nodiscard]] bool has_host_buffers() const;
+    /// The interface and the headers that it includes, as one text.
+    [[nodiscard]] std::string whole_interface() const;
     /// "cuda and cpu"
     [[nodiscard]] std::string track_names(std::string_view separator = " and ") const;
     /// Null if there is none.
@@ -156,9 +168,6 @@ Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in = false
 
 /// A copy, with Task::digest_has_includes set and the digest to match.
 SharedTask with_digest_of_includes(const Task& task, bool has_includes);
-
-/// The files in a task's folder that espgrade uses. Throws an InputError.
-TaskFiles read_task_files(const fs::path& folder);
 
 /// The task's headers that these of its files include, directly or not.
 TaskFiles included_headers(const Task& task, Words names);

@@ -50,11 +50,27 @@ void read_speed(TomlSection& root, Task& task) {
     std::ranges::stable_sort(task.lecture, {}, &LectureStep::speed);
 }
 
+void read_rules_on_code(TomlSection& root, Task& task) {
+    root.read("several_sources", task.takes_several_sources);
+    root.read("forbid", task.forbidden);
+    for (const std::string& name : task.forbidden) {
+        if (contains(name, "\n") || !search_lines(name, R"(^\w[\w./+-]{0,63}$)")) {
+            root.refuse("forbid",
+                        R"(takes names of headers and libraries, such as "thrust/" or "cublas")");
+        }
+    }
+}
+
 TaskTrack read_track(TomlSection section, Track track, const Task& task,
                      const std::vector<Case>& checked) {
     const TrackInfo& info = info_of(track);
-    TaskTrack settings{
-        track == Track::opencl ? opencl_function(task) : task.function, info.flags, {checked, {}}};
+    const auto on_track = [&](const TaskFunction& function) {
+        return track == Track::opencl ? opencl_function(task, function) : function;
+    };
+    TaskTrack settings{on_track(task.function), info.flags, {checked, {}}};
+    if (task.set_up) {
+        settings.set_up = on_track(*task.set_up);
+    }
     section.read("flags", settings.flags);
     const TaskTrack* defaults = info.defaults_from && task.tracks.contains(*info.defaults_from)
                                     ? &task.on(*info.defaults_from)
@@ -120,6 +136,14 @@ void read_tracks(TomlSection& root, Task& task) {
             "cuda",
             "is missing: a task needs at least one of the sections [cuda], [cpu] and [opencl]");
     }
+    const auto is_structure_output = [](const CaseBuffer& buffer) {
+        return buffer.is_output() && buffer.type.is_structure();
+    };
+    if ((task.files.contains("expected.cu") || task.files.contains("expected.cl")) &&
+        std::ranges::any_of(task.buffers, is_structure_output, &TaskBuffer::unsized)) {
+        root.refuse("buffers", "has an output of structures, which only task.cpp can solve. Remove "
+                               "expected.cu and expected.cl");
+    }
     const auto role_of = [](const TaskBuffer& buffer) { return buffer.unsized.role; };
     if (task.tracks.contains(Track::cpu) &&
         std::ranges::count(task.buffers, BufferRole::replaceable, role_of) > 0) {
@@ -140,7 +164,12 @@ std::string digest_of_task(const Task& task) {
     for (const auto& [buffer, shape, line, opencl_type] : task.buffers) {
         parts = std::move(parts) + shape +
                 Words{buffer.name, buffer.type.name + opencl_type,
-                      std::to_string(static_cast<int>(buffer.role))};
+                      std::to_string(static_cast<int>(buffer.role)) +
+                          (buffer.is_on_host() ? " host" : "")};
+    }
+    parts = std::move(parts) + task.forbidden;
+    if (task.takes_several_sources) {
+        parts.emplace_back("several sources");
     }
     Words judging_files;
     for (const auto& [name, text] : task.files) {
@@ -155,7 +184,7 @@ std::string digest_of_task(const Task& task) {
             judging_files.push_back(name);
         }
     }
-    std::string code = task.function.signature;
+    std::string code = task.function.signature + task.set_up.value_or(TaskFunction{}).signature;
     for (const std::string& name : judging_files) {
         code.append("\n").append(task.file(name));
     }
@@ -189,6 +218,7 @@ Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in) {
     read_matching(root, "result", task.result, "^[a-z ]{1,24}$", R"(a noun, such as "image")");
     read_interface(root, task);
     read_speed(root, task);
+    read_rules_on_code(root, task);
     read_tracks(root, task);
     root.finish();
     if (!is_built_in && !task.files.contains("task.cpp") &&

@@ -1,4 +1,6 @@
 #include "harness/task/task_interface.hpp"
+#include "harness/support/tokens.hpp"
+#include "harness/task/element_types.hpp"
 
 #include <fmt/format.h>
 
@@ -8,42 +10,43 @@
 namespace espgrade {
 namespace {
 
-std::vector<ElementType> number_types() {
-    using enum ElementKind;
-    return {{"float", 4, real},
-            {"double", 8, real},
-            {"bool", 1, unsigned_integer},
-            {"char", 1, signed_integer},
-            {"unsigned char", 1, unsigned_integer},
-            {"short", 2, signed_integer},
-            {"unsigned short", 2, unsigned_integer},
-            {"int", 4, signed_integer},
-            {"unsigned", 4, unsigned_integer},
-            {"unsigned int", 4, unsigned_integer},
-            {"long long", 8, signed_integer},
-            {"unsigned long long", 8, unsigned_integer},
-            {"size_t", 8, unsigned_integer},
-            {"int8_t", 1, signed_integer},
-            {"uint8_t", 1, unsigned_integer},
-            {"int16_t", 2, signed_integer},
-            {"uint16_t", 2, unsigned_integer},
-            {"int32_t", 4, signed_integer},
-            {"uint32_t", 4, unsigned_integer},
-            {"int64_t", 8, signed_integer},
-            {"uint64_t", 8, unsigned_integer}};
-}
-
-std::string number_type_names() { return join(mapped(number_types(), &ElementType::name), ", "); }
-
-ElementType element_type(const std::string& name) {
-    const std::vector<ElementType> known = number_types();
-    const auto found = std::ranges::find(known, name, &ElementType::name);
-    return found != known.end() ? *found : ElementType{name};
-}
+/// The most that a function can return by value, which is more than any useful structure has.
+constexpr std::size_t most_returned_bytes = 1024;
 
 void read_identifier(TomlSection& section, std::string_view key, std::string& name) {
     read_matching(section, key, name, R"(^[A-Za-z]\w{0,30}$)",
                   "a name as in C++, of up to 31 letters");
+}
+
+/// Whether the interface may have a type of its own under a name such as float4.
+bool may_define(const Task& task, const std::string& name) {
+    const std::string text = task.whole_interface();
+    return defines_type(text, name) ||
+           std::ranges::any_of(includes_in(text), [](const Include& include) {
+               return include.name.starts_with("cuda") || include.name.starts_with("vector_");
+           });
+}
+
+void read_element_type(TomlSection& section, const Task& task, TaskBuffer& buffer) {
+    ElementType& type = buffer.unsized.type;
+    read_matching(section, "type", type.name, R"(^[A-Za-z_][\w: ]*$)", "an element's type in C++");
+    type = element_type(type.name);
+    if (!type.is_structure() && !section.has("bytes")) {
+        return;
+    }
+    if (!section.has("bytes")) {
+        section.refuse(
+            "type",
+            fmt::format("has to be {}. For a type of the interface, also give its size as 'bytes'",
+                        known_element_types));
+    }
+    int bytes = 0;
+    section.read("bytes", bytes, {1, 4096});
+    if (type.is_structure() || (needs_definition(type) && may_define(task, type.name)) ||
+        std::cmp_not_equal(bytes, type.element_bytes())) {
+        type = {type.name, static_cast<std::size_t>(bytes)};
+    }
+    read_identifier(section, "opencl_type", buffer.opencl_type);
 }
 
 std::string read_new_name(TomlSection& section, const Task& task) {
@@ -85,25 +88,15 @@ TaskParameter read_parameter(TomlSection& section, const Task& task) {
 TaskBuffer read_buffer(TomlSection& section, const Task& task) {
     TaskBuffer buffer{.unsized = {read_new_name(section, task)}, .line = section.line()};
     section.require({"type", "shape", "role"});
-    ElementType& type = buffer.unsized.type;
-    read_matching(section, "type", type.name, R"(^[A-Za-z_][\w: ]*$)", "an element's type in C++");
-    type = element_type(type.name);
+    read_element_type(section, task, buffer);
     section.read("role", buffer.unsized.role);
-    if (type.kind == ElementKind::structure) {
-        if (buffer.unsized.is_output() || !section.has("bytes")) {
-            section.refuse("type",
-                           fmt::format("has to be one of: {}. An input may also have a type "
-                                       "of the interface, with its size as 'bytes'",
-                                       number_type_names()));
-        }
-        int bytes = 0;
-        section.read("bytes", bytes, {1, 4096});
-        type.bytes = static_cast<std::size_t>(bytes);
-        read_identifier(section, "opencl_type", buffer.opencl_type);
+    section.read("memory", buffer.unsized.memory);
+    if (buffer.unsized.is_on_host() && buffer.unsized.role == BufferRole::replaceable) {
+        section.refuse("memory", "cannot be the host's for a buffer that is replaceable");
     }
     section.read("shape", buffer.shape);
-    if (buffer.shape.empty() || buffer.shape.size() > 3) {
-        section.refuse("shape", R"(has to have one to three sizes, such as ["rows", "columns"])");
+    if (buffer.shape.empty() || buffer.shape.size() > 4) {
+        section.refuse("shape", R"(has to have one to four sizes, such as ["rows", "columns"])");
     }
     for (const std::string& formula : buffer.shape) {
         require_formula(section, "shape", formula, task);
@@ -112,30 +105,75 @@ TaskBuffer read_buffer(TomlSection& section, const Task& task) {
     return buffer;
 }
 
-void read_function(TomlSection& root, Task& task) {
-    TaskFunction& function = task.function;
+/// The function's arguments are left to the caller. `example` is a signature for the message.
+TaskFunction read_signature(TomlSection& root, std::string_view key, std::string_view example) {
     constexpr std::size_t longest = 2000;
-    root.read("signature", function.signature);
+    TaskFunction function{.line = root.line(key)};
+    root.read(key, function.signature);
     if (function.signature.size() > longest) {
-        root.refuse("signature", fmt::format("is longer than {} characters", longest));
+        root.refuse(key, fmt::format("is longer than {} characters", longest));
     }
     function.signature = trimmed(std::regex_replace(function.signature, std::regex(R"(\s+)"), " "));
-    function.line = root.line("signature");
     const auto parts = search_lines(function.signature, R"(^([\w ]*\w) +(\w+) *\(([^()/]*)\);?$)");
     if (!parts) {
-        root.refuse(
-            "signature",
-            "has to be like \"void sum(const float* a, float* c, int n)\", with no comment");
+        root.refuse(key, fmt::format("has to be like \"{}\", with no comment", example));
     }
     function.signature.resize(function.signature.rfind(')') + 1);
     function.returned_type = parts->at(1);
     function.name = parts->at(2);
     for (const std::string_view parameter : split(parts->at(3), ',')) {
         const std::string name = first_group(trimmed(parameter), R"([ *&](\w+)(\[\])?$)");
-        if (name.empty()) {
-            root.refuse("signature", fmt::format("has to name its '{}'", trimmed(parameter)));
+        if (!name.empty()) {
+            function.parameter_names.push_back(name);
+        } else if (!trimmed(parameter).empty() && trimmed(parameter) != "void") {
+            root.refuse(key, fmt::format("has to name its '{}'", trimmed(parameter)));
         }
-        function.parameter_names.push_back(name);
+    }
+    return function;
+}
+
+TaskBuffer buffer_for_returned_value(TomlSection& root, const Task& task) {
+    const TaskFunction& function = task.function;
+    ElementType type = element_type(function.returned_type);
+    if (type.is_structure()) {
+        if (std::ranges::count(tokenize(task.whole_interface(), Directives::split), type.name,
+                               &Token::text) == 0) {
+            root.refuse("signature", fmt::format("has to return void, a type of the interface, {}",
+                                                 known_element_types));
+        }
+        type.bytes = most_returned_bytes;
+    }
+    if (type.is_structure() || type.lanes > 1) {
+        return {
+            {returned_name, type, BufferRole::output, {}, BufferMemory::host}, {}, function.line};
+    }
+    return {{returned_name, type, BufferRole::returned}, {}, function.line};
+}
+
+TaskFunction read_set_up(TomlSection& root, const Task& task) {
+    TaskFunction set_up = read_signature(root, "setup", "void prepare(int n)");
+    if (set_up.returned_type != "void") {
+        root.refuse("setup",
+                    "has to return void. A solution keeps its workspace in a static variable");
+    }
+    if (set_up.name == task.function.name) {
+        root.refuse("setup", "needs another name than the function that is timed");
+    }
+    for (const std::string& name : set_up.parameter_names) {
+        if (std::ranges::count(task.parameters, name, &TaskParameter::name) == 0) {
+            root.refuse("setup", fmt::format("has {}, which is not one of the task's 'parameters'. "
+                                             "It is not timed, so it gets no buffer",
+                                             name));
+        }
+    }
+    set_up.arguments = set_up.parameter_names;
+    return set_up;
+}
+
+void read_function(TomlSection& root, Task& task) {
+    TaskFunction& function = task.function =
+        read_signature(root, "signature", "void sum(const float* a, float* c, int n)");
+    for (const std::string& name : function.parameter_names) {
         const TaskBuffer* buffer = task.buffer_named(name);
         const bool is_buffer = buffer != nullptr;
         if (!is_buffer && std::ranges::count(task.parameters, name, &TaskParameter::name) == 0 &&
@@ -159,11 +197,7 @@ void read_function(TomlSection& root, Task& task) {
         root.refuse("arguments", "has to have one for each parameter of the signature");
     }
     if (function.returned_type != "void") {
-        const ElementType type = element_type(function.returned_type);
-        if (type.kind == ElementKind::structure) {
-            root.refuse("signature", "has to return void, or one of: " + number_type_names());
-        }
-        task.buffers.push_back({{"returned", type, BufferRole::returned}, {}, function.line});
+        task.buffers.push_back(buffer_for_returned_value(root, task));
     }
 }
 
@@ -202,6 +236,9 @@ void read_interface(TomlSection& root, Task& task) {
         task.buffers.push_back(read_buffer(section, task));
     }
     read_function(root, task);
+    if (root.has("setup")) {
+        task.set_up = read_set_up(root, task);
+    }
     if (task.parameters.size() > most_parameters || task.buffers.size() > most_buffers) {
         root.refuse(task.buffers.size() > most_buffers ? "buffers" : "parameters",
                     fmt::format("is past the limit of {} parameters and {} buffers",

@@ -64,7 +64,7 @@ void find_in_code(const Module& module, const std::string& kernel, Costs& costs)
     }
 }
 
-void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) {
+void find_in_launches(const Task& task, const TimedCall& call, int multiprocessors, Costs& costs) {
     const CallRecord& record = call.record;
     const LaunchShape& launch = record.largest_launch;
     if (record.streams == 1 && launch.block_count() < multiprocessors) {
@@ -82,7 +82,10 @@ void find_in_launches(const TimedCall& call, int multiprocessors, Costs& costs) 
                         "and repeats arithmetic that its neighbours also do.",
                         threads, points);
     }
-    if (record.host_copies > 0) {
+    // Each buffer in the host's memory has to be copied, one way or both.
+    const auto needed_copies =
+        2 * std::ranges::count_if(task.buffers, &CaseBuffer::is_on_host, &TaskBuffer::unsized);
+    if (record.host_copies > needed_copies) {
         costs[Cost::allocation_or_copy] =
             fmt::format("Each call makes {} to or from the host. That is timed too.",
                         counted(record.host_copies, "transfer"));
@@ -98,7 +101,7 @@ std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedC
                             int multiprocessors) {
     Costs costs;
     find_in_code(module.build_for(*call.test_case), text_of(call.record.largest_kernel), costs);
-    find_in_launches(call, multiprocessors, costs);
+    find_in_launches(task, call, multiprocessors, costs);
     std::vector<Note> hints;
     for (const auto& [cost, text] : costs) {
         if (hints.size() < most_hints && std::ranges::count(task.hints, cost) > 0) {

@@ -25,6 +25,14 @@ std::size_t bytes_to_make(const Platform& platform, Inputs inputs) {
     return platform.backend->is_gpu ? most : std::clamp(usable_memory() / 8, 1024 * mebibyte, most);
 }
 
+int longest_burst_on_host(const Case& test_case, int longest) {
+    const std::size_t slot_bytes = layout_of(test_case).slot_bytes();
+    while (longest > 1 && slots_for(longest) * slot_bytes > most_burst_bytes_on_host) {
+        longest /= 2;
+    }
+    return longest;
+}
+
 } // namespace
 
 BurstRoom room_for(const Case& test_case, const MemoryForCase& memory, int least_samples) {
@@ -63,8 +71,12 @@ void TimedProblems::measure_room() {
     for (const Case& test_case : cases) {
         CaseProblems& own = ready[test_case.name];
         own.room = kept_ ? room_for(test_case, memory, samples_) : BurstRoom{samples_ + 1, 1};
-        if (inputs_ == Inputs::repeated) {
-            // Long bursts need no further problems, so the first worker gets room for them at once.
+        if (context_.assignment.task->has_host_buffers() ||
+            context_.problems.task_program().traits(test_case).judges_in_code) {
+            own.room.longest = longest_burst_on_host(test_case, own.room.longest);
+        }
+        if (inputs_ == Inputs::repeated) { // Long bursts need no further problems, so the first
+                                           // worker gets room for them at once.
             own.prepared_length = memory.card_bytes ? own.room.longest : 1;
         } else if (!context_.platform.has_yardstick()) {
             // The copy that stands in for a yardstick may be far quicker than solving a problem is.

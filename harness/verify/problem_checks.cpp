@@ -36,7 +36,7 @@ void wait_until_after(std::time_t second) {
 bool is_compared_exactly(const Problem& problem, std::size_t b) {
     const Outputs none(problem.expected.size());
     const OutputView output(problem, none, b);
-    return std::ranges::all_of(std::views::iota(std::size_t{0}, output.buffer.elements()),
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, output.buffer.numbers()),
                                [&](std::size_t i) { return output.tolerance(i) == 0; });
 }
 
@@ -77,7 +77,7 @@ bool passes_an_input(const Problem& problem, std::size_t b) {
 bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
     const Outputs none(problem.expected.size());
     const OutputView output(problem, none, b);
-    const std::size_t count = output.buffer.elements();
+    const std::size_t count = output.buffer.numbers();
     double squares = 0;
     for (std::size_t i = 0; i < count; ++i) {
         squares += std::isfinite(output.expected(i)) ? output.expected(i) * output.expected(i) : 0;
@@ -85,19 +85,25 @@ bool passes_a_wrong_element(const Problem& problem, std::size_t b) {
     const double typical =
         std::isfinite(squares) ? std::sqrt(squares / static_cast<double>(count)) : 0;
     for (std::size_t i = 0; i < count; ++i) {
-        const double tolerance = output.tolerance(i);
-        if (!std::isfinite(tolerance) ||
-            tolerance > std::max(std::abs(output.expected(i)), typical) / 16) {
+        // An integer may always be off by one.
+        const double most = std::max({std::abs(output.expected(i)), typical,
+                                      output.buffer.type.is_real() ? 0.0 : 16.0}) /
+                            16;
+        if (!output.is_free(i) && output.tolerance(i) > most) {
             return true;
         }
     }
     return false;
 }
 
-std::vector<EasyAnswer> easy_answers(ProblemCache& problems) {
+std::vector<EasyAnswer> easy_answers(ProblemCache& problems, const TaskTraits& traits) {
+    // verify_checker() tries the other answers then, on all outputs together.
+    if (traits.judges_in_code) {
+        return {{"one wrong element", passes_a_wrong_element}};
+    }
     const auto passes_variant = [&problems](const Problem& problem, std::size_t b, int variant) {
         const Outputs other = right_outputs(*problems.solved(problem.test_case, variant));
-        return OutputView(problem, other, b).are_right(0, problem.test_case.buffers[b].elements());
+        return OutputView(problem, other, b).are_right(0, problem.test_case.buffers[b].numbers());
     };
     return {{"zeros",
              [](const Problem& problem, std::size_t b) {
@@ -181,6 +187,10 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, Tolerance
     const std::vector<Case> cases =
         without_added(can_solve_large_cases(context) ? all_cases(context.assignment)
                                                      : small_cases(context.assignment));
+    const TaskTraits traits = context.problems.task_program().traits(cases.front());
+    if (!traits.has_solve) {
+        return {};
+    }
     const std::string& solver = context.platform.backend->exact_reference;
     Words problems{context.platform.has_reference(solver) ? solver : ""};
     for (const Case& test_case : cases) {
@@ -191,7 +201,7 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, Tolerance
         return findings;
     }
     const Case& largest = *std::ranges::max_element(cases, {}, &Case::work);
-    const std::vector<EasyAnswer> answers = easy_answers(context.problems);
+    const std::vector<EasyAnswer> answers = easy_answers(context.problems, traits);
     AllEasyPasses all;
     for (const Case& test_case : cases) {
         try_easy_answers(answers, *context.problems.solved(test_case),
@@ -215,9 +225,12 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, Tolerance
         }
     }
     if (findings.empty()) {
-        findings.push_back({Soundness::ok, "tolerance",
-                            "It fails zeros, the unchanged input, another seed's answer, and one "
-                            "element that is off by a sixteenth."});
+        findings.push_back(
+            {Soundness::ok, "tolerance",
+             fmt::format("It fails {}one element that is off by a sixteenth.",
+                         traits.judges_in_code
+                             ? ""
+                             : "zeros, the unchanged input, another seed's answer, and ")});
     }
     if (!can_solve_large_cases(context)) {
         findings.push_back(

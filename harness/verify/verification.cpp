@@ -26,8 +26,12 @@ std::string stated(const Sources& sources, std::string_view key) {
         trimmed(first_group(sources.front().text, fmt::format("^// *{}:(.*)", key).c_str())));
 }
 
-Trial sample_trial(const fs::path& path, Target target) {
-    Trial trial{"samples/" + path.filename().string(), read_sources(path), ""};
+Trial sample_trial(const fs::path& path, const Task& task, Target target) {
+    // The files that lie directly in `samples` have nothing to do with each other.
+    const fs::path folder = path.parent_path().filename();
+    const bool is_alone = folder == "samples";
+    Trial trial{"samples" / (is_alone ? path.filename() : folder),
+                read_sources(path, is_alone ? nullptr : &task), ""};
     trial.verdict = stated(trial.sources, "verdict");
     if (const std::string emulated = stated(trial.sources, "emulated");
         target == Target::emulated && !emulated.empty()) {
@@ -130,10 +134,20 @@ std::vector<Trial> trials_of(const Platform& platform, const Assignment& assignm
     trials.push_back({"skeleton", skeleton_sources(task, assignment.track), "", {}, true});
     for (const fs::path& path : samples) {
         if (is_sample_for(assignment.track, path, samples)) {
-            trials.push_back(sample_trial(path, platform.target()));
+            trials.push_back(sample_trial(path, task, platform.target()));
         }
     }
     return trials;
+}
+
+std::vector<Sources> right_solutions(std::span<const Trial> trials) {
+    std::vector<Sources> solutions;
+    for (const Trial& trial : trials) {
+        if (trial.verdict == name_of(Verdict::accepted)) {
+            solutions.push_back(trial.sources);
+        }
+    }
+    return solutions;
 }
 
 /// False if nothing can be timed with it.
@@ -229,6 +243,13 @@ void verify_task(const Platform& platform, const Assignment& assignment,
         std::erase_if(trials, [&](const Trial& trial) {
             return trial.name == yardstick_file(assignment.track);
         });
+    }
+    try {
+        const DeviceLock turn(platform, LockMode::shared, [](std::string_view) {});
+        std::ranges::for_each(verify_checker(grader->context(), right_solutions(trials)),
+                              on_finding);
+    } catch (const TaskFailure& failure) {
+        on_finding({Soundness::fault, "checker", failure.what()});
     }
     std::vector<Job> work;
     work.reserve(trials.size());

@@ -34,4 +34,9 @@ TaskFinding verify_generator(const JudgeContext& context);
 /// No wrong answer that is easy to give may pass.
 std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, ToleranceFindings& known);
 
+/// For a task that judges in code. Its checker has to reject wrong answers, and must not crash on
+/// them. They are made from the answers of `solutions`, which have to be right ones.
+std::vector<TaskFinding> verify_checker(const JudgeContext& context,
+                                        std::span<const Sources> solutions);
+
 } // namespace espgrade

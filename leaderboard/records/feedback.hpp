@@ -34,9 +34,11 @@ struct Note {
 struct Slice {
     std::string title;
     int side = 0;
-    std::vector<float> expected;
-    std::vector<float> got;
-    std::vector<float> error; ///< In multiples of what is allowed.
+    std::vector<float> expected{};
+    std::vector<float> got{};
+    std::vector<float> error{}; ///< In multiples of what is allowed.
+    /// Each value of `expected` and `got` is then a colour: 65536 * red + 256 * green + blue.
+    bool is_image = false;
 };
 
 struct Feedback {

@@ -41,11 +41,9 @@ Json feedback_to_json(const Feedback& feedback) {
         json["failing_case"] = feedback.failing_case;
     }
     if (const auto& slice = feedback.slice) {
-        json["slice"] = {{"title", slice->title},
-                         {"side", slice->side},
-                         {"expected", slice->expected},
-                         {"got", slice->got},
-                         {"error", slice->error}};
+        json["slice"] = {{"title", slice->title},       {"side", slice->side},
+                         {"expected", slice->expected}, {"got", slice->got},
+                         {"error", slice->error},       {"is_image", slice->is_image}};
     }
     return json;
 }
@@ -63,8 +61,12 @@ Feedback feedback_from_json(const Json& json) {
     feedback.compiler_log = json.at("compiler_log");
     feedback.program_output = json.at("program_output");
     if (const Json& slice = json.at("slice"); !slice.is_null()) {
-        Slice stored{slice.at("title"), slice.at("side"), floats_from_json(slice.at("expected")),
-                     floats_from_json(slice.at("got")), floats_from_json(slice.at("error"))};
+        Slice stored{slice.at("title"),
+                     slice.at("side"),
+                     floats_from_json(slice.at("expected")),
+                     floats_from_json(slice.at("got")),
+                     floats_from_json(slice.at("error")),
+                     slice.value("is_image", false)};
         feedback.slice = can_be_drawn(stored) ? std::optional(std::move(stored)) : std::nullopt;
     }
     return feedback;

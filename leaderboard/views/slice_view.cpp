@@ -33,12 +33,22 @@ public:
         if (panel == Panel::error) {
             return error_shade(slice_.error[worst]);
         }
-        return scale_.shade((panel == Panel::got ? slice_.got : slice_.expected)[worst]);
+        const float value = (panel == Panel::got ? slice_.got : slice_.expected)[worst];
+        return slice_.is_image ? image_shade(value) : scale_.shade(value);
     }
 
 private:
     [[nodiscard]] std::size_t index(int x, int y) const {
         return static_cast<std::size_t>(y) * slice_.side + x;
+    }
+
+    static Shade image_shade(float packed) {
+        constexpr std::string_view dark_to_bright = " .:-=+*#";
+        const int colour = packed > 0 && packed < 0x1p24F ? static_cast<int>(packed) : 0;
+        const int red = colour >> 16;
+        const int green = colour >> 8 & 255;
+        const int blue = colour & 255;
+        return {dark_to_bright[(red + 2 * green + blue) / 128], red, green, blue};
     }
 
     static Shade error_shade(float ratio) {
@@ -52,8 +62,16 @@ private:
     ColourScale scale_;
 };
 
-constexpr std::string_view colour_legend =
-    "blue negative, orange positive, black not finite; error: grey right, purple wrong";
+std::string legend_for(const Slice& slice, Colour colour) {
+    if (colour == Colour::on) {
+        return fmt::format("{}error: grey right, purple wrong",
+                           slice.is_image ? ""
+                                          : "blue negative, orange positive, black not finite; ");
+    }
+    return fmt::format("{}; error: . right, x wrong, X over 100 times",
+                       slice.is_image ? "blank black, # white"
+                                      : "= - , negative, . + # positive, blank zero, ? not finite");
+}
 
 } // namespace
 
@@ -76,10 +94,7 @@ std::string slice_for_terminal(const Slice& slice, Colour colour) {
             text += panel == Panel::error ? "\n" : " | ";
         }
     }
-    return fmt::format("{}  {}\n", text,
-                       colour == Colour::on ? colour_legend
-                                            : "= - , negative, . + # positive, blank zero, ? not "
-                                              "finite; error: . right, x wrong, X over 100 times");
+    return fmt::format("{}  {}\n", text, legend_for(slice, colour));
 }
 
 std::string slice_for_page(const Slice& slice) {
@@ -99,7 +114,7 @@ std::string slice_for_page(const Slice& slice) {
         }
         html += fmt::format("</svg><figcaption>{}</figcaption></figure>", title);
     }
-    return fmt::format("{}</div><p>{}</p>", html, colour_legend);
+    return fmt::format("{}</div><p>{}</p>", html, legend_for(slice, Colour::on));
 }
 
 } // namespace espgrade

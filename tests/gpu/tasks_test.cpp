@@ -1,4 +1,5 @@
 #include "tests/gpu/gpu_test.hpp"
+#include "tests/support/checker_cheats.hpp"
 #include "tests/support/own_task.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,31 @@ TEST_P(GpuTasks, AreSound) {
 
 // The prefix lets the filter "Gpu*" pick these along with the others.
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuTasks, testing::ValuesIn(task_folders()), task_test_name);
+
+INSTANTIATE_TEST_SUITE_P(GpuExamples, GpuTasks, testing::ValuesIn(example_folders()),
+                         task_test_name);
+
+class GpuLabs : public Gpu, public testing::WithParamInterface<fs::path> {};
+
+TEST_P(GpuLabs, TieCopiesOfTheYardstick) {
+    desk.write("course.toml", fmt::format("task = '{}'", GetParam().string()));
+    // Code that is the same would share one speed without being timed twice.
+    for (const std::string name : {"a", "b", "c"}) {
+        desk.write("class/" + name + ".cu",
+                   read_file(GetParam() / "yardstick.cu", mebibyte) + "int copy_" + name + ";\n");
+    }
+    desk.must({"grade", "class"});
+    for (const auto& [name, row] : desk.rows()) {
+        std::cout << GetParam().filename() << ' ' << row["speed"] << '\n';
+        EXPECT_EQ(row["rank"], 1) << row;
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, GpuLabs, testing::ValuesIn(example_folders()), task_test_name);
+
+TEST_F(Gpu, GivesCheatsAtTheCheckerAndTheSetUpNothing) {
+    expect_checker_cheats_to_gain_nothing(Track::cuda, true);
+}
 
 TEST_F(Gpu, VerifiesCoulomb) {
     const Output output = desk.espgrade({"task", "verify", "coulomb"});

@@ -17,7 +17,7 @@ template <class Value> Outputs as_outputs(const std::vector<Value>& values) {
 struct FloatOutput {
     explicit FloatOutput(std::vector<std::size_t> shape) {
         problem.test_case.buffers.push_back(
-            {"out", {"float", 4, ElementKind::real}, BufferRole::output, std::move(shape)});
+            {"out", {"float", 4, NumberFormat::float32}, BufferRole::output, std::move(shape)});
         for (Random random(1); right.size() < problem.test_case.output_elements();) {
             accepted.push_back(
                 accepted_interval<float>(right.emplace_back(1 + random.uniform()), 1e-5));
@@ -70,11 +70,11 @@ TEST(Comparison, LeavesNoGapBetweenTheThreadsOfALargeOutput) {
 
 TEST(Comparison, TellsIntegersApartThatNoDoubleCan) {
     const std::vector<long long> right{(1LL << 60) + 1, -1};
+    const std::vector<long long> bounds{right[0], right[0], right[1], right[1]};
     const Problem problem{
-        {.buffers =
-             {{"out", {"long long", 8, ElementKind::signed_integer}, BufferRole::zeroed, {2}}}},
+        {.buffers = {{"out", {"long long", 8, NumberFormat::int64}, BufferRole::zeroed, {2}}}},
         {{}},
-        {std::as_bytes(std::span(right))}};
+        {std::as_bytes(std::span(bounds))}};
     EXPECT_FALSE(compare(problem, as_outputs(right)));
     EXPECT_TRUE(compare(problem, as_outputs(std::vector<long long>{1LL << 60, -1})));
 }

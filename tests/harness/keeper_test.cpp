@@ -30,23 +30,26 @@ protected:
 
     KeeperOfTypedBuffers() {
         Problem problem;
-        Layout layout{.end = slot_bytes};
+
         const auto add = [&](std::size_t offset, const CaseBuffer& buffer, ByteView input,
                              ByteView expected, std::uint32_t blank_word = 0) {
-            layout.buffers.at(layout.count++) = {offset, buffer.bytes(), blank_word};
+            layout.buffers.at(layout.count++) = {offset, buffer.bytes(), blank_word,
+                                                 buffer.has_input(), buffer.is_output()};
             problem.test_case.buffers.push_back(buffer);
             problem.inputs.push_back(input);
             problem.expected.push_back(expected);
         };
-        const ElementType bools{"bool", 1, ElementKind::unsigned_integer};
-        const ElementType ints{"int", 4, ElementKind::signed_integer};
-        const ElementType doubles{"double", 8, ElementKind::real};
+        const ElementType bools{"bool", 1, NumberFormat::uint8};
+        const ElementType ints{"int", 4, NumberFormat::int32};
+        const ElementType doubles{"double", 8, NumberFormat::float64};
         add(mask_at, {"mask", bools, BufferRole::input, {7}}, bytes_of(mask), {});
         add(scratch_at, {"scratch", ints, BufferRole::scratch, {2}}, bytes_of(sums), {});
-        add(sums_at, {"sums", ints, BufferRole::zeroed, {2}}, {}, bytes_of(sums));
+        add(sums_at, {"sums", ints, BufferRole::zeroed, {2}}, {}, bytes_of(sum_bounds));
         add(cells_at, {"cells", doubles, BufferRole::updated, {2}}, bytes_of(cells),
             bytes_of(bounds));
-        add(marks_at, {"marks", bools, BufferRole::output, {7}}, {}, bytes_of(mask), 0xdededede);
+        add(marks_at, {"marks", bools, BufferRole::output, {7}}, {}, bytes_of(mask_bounds),
+            0xdededede);
+        problem.check = [](const Problem&, const Outputs&) { return ""; };
         plan = keeper.store(problem, layout);
         map_new_arena();
     }
@@ -81,12 +84,15 @@ protected:
 
     const std::array<bool, 7> mask{true, false, true, true, false, false, true};
     const std::array<int, 2> sums{(1 << 30) + 1, -7};
+    const std::array<int, 4> sum_bounds{sums[0], sums[0], sums[1], sums[1]};
+    const std::array<std::uint8_t, 14> mask_bounds{1, 1, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1};
     const std::array<double, 2> cells{1, 3};
     const std::array<double, 4> bounds{1, 1, 6 - 1e-12, 6 + 1e-12};
     Platform platform{default_assignment(Track::cpu), {}};
     KeeperProcess keeper{platform};
     BurstSignals& signals =
         *reinterpret_cast<BurstSignals*>(map_shared_file(keeper.signals_descriptor()).data());
+    Layout layout{.end = slot_bytes};
     SlotPlan plan;
     std::span<std::byte> arena;
 };
@@ -116,7 +122,7 @@ TEST_F(KeeperOfTypedBuffers, NoticesAChangeOfAnyByteButTheScratchInputsAndTheTol
             return offset >= start && offset < start + bytes;
         };
         const bool is_free = is_in(scratch_at, 8) || is_in(cells_at + 8, 2);
-        const bool is_output = is_in(sums_at, 8) || is_in(cells_at, 16) || is_in(marks_at, 8);
+        const bool is_output = is_in(sums_at, 8) || is_in(cells_at, 16) || is_in(marks_at, 7);
         const BurstFault fault =
             (is_output ? result.wrong_output : result.wrong_elsewhere).value_or(BurstFault{});
         EXPECT_EQ(fault.call, is_free ? std::nullopt : std::optional(call)) << offset;
@@ -127,9 +133,17 @@ TEST_F(KeeperOfTypedBuffers, RefusesNanAndKeepsItOverALateCorrection) {
     const BurstResult result = run([&] { at<double>(5, cells_at) = std::nan(""); });
     at<double>(5, cells_at) = 1;
     std::array<double, slot_bytes / 8> slot{};
-    EXPECT_TRUE(keeper.fetch_slot(result.wrong_output.value_or(BurstFault{}),
+    EXPECT_TRUE(keeper.fetch_slot(result.wrong_output.value_or(BurstFault{}), layout,
                                   std::as_writable_bytes(std::span(slot))));
     EXPECT_TRUE(std::isnan(slot[cells_at / 8]));
+}
+
+TEST_F(KeeperOfTypedBuffers, KeepsTheOutputsForACheckerAsTheyWereWhenTheClockStopped) {
+    run([&] { at<int>(3, sums_at) = 1234; });
+    at<int>(3, sums_at) = sums[0];
+    const Outputs outputs = keeper.fetch_mirrored(3, layout);
+    EXPECT_THAT(outputs.at(2), testing::ElementsAreArray(bytes_of(std::array{1234, sums[1]})));
+    EXPECT_THAT(outputs.at(4), testing::ElementsAreArray(bytes_of(mask)));
 }
 
 TEST_F(KeeperOfTypedBuffers, ShufflesTheSlotsAndNoticesWorkInADecoy) {

@@ -38,6 +38,10 @@ std::vector<fs::path> task_folders() {
     return folders;
 }
 
+std::vector<fs::path> example_folders() {
+    return list_folder(data_folder() / "reference/examples");
+}
+
 std::string task_test_name(const testing::TestParamInfo<fs::path>& info) {
     return replace_all(info.param.filename(), "-", "_");
 }

@@ -19,6 +19,8 @@ public:
 
 /// The folders of the built-in tasks that have samples, and those of tests/tasks.
 std::vector<fs::path> task_folders();
+/// The folders in reference/examples.
+std::vector<fs::path> example_folders();
 std::string task_test_name(const testing::TestParamInfo<fs::path>& info);
 
 } // namespace espgrade::test

@@ -67,10 +67,11 @@ void CommandLine::add_task_commands() {
         return add_command(name, help, example, std::move(action), task);
     };
     add("list", "List the built-in tasks", "", run_task_list);
-    add_path(add("new", "Write a small working task to edit", "my-task",
-                 [&] { return run_task_new(path_); }),
-             "DIR", path_, "A new or empty folder")
-        ->required();
+    CLI::App* create = add("new", "Write a small working task to edit", "my-task --from histogram",
+                           [&] { return run_task_new(path_, task_); });
+    add_path(create, "DIR", path_, "A new or empty folder")->required();
+    create->add_option("--from", task_, "Copy this example lab; `task list` names them")
+        ->type_name("NAME");
     CLI::App* verify = add("verify", "Find what would go wrong with a task in the semester",
                            "my-task --emulate", [&] { return run_task_verify(task_, run_); });
     verify->add_option("TASK", task_, "A name or a folder")->required();

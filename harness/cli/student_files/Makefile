@@ -19,7 +19,7 @@ COMPILE = $(COMPILER) $(if $(DEBUG),$(filter-out -O%,$(FLAGS)) @DEBUG_FLAGS@,$(F
 # The linker takes the first main that it finds, so one that is left in your file does no harm.
 $(PROGRAM): $(FOLDER)/main.o
 	$(COMPILE) -I . -include $(FOLDER)/espgrade_call.h -c @SOURCE@ -o $@.o
-	$(COMPILE) $(FOLDER)/main.o $@.o -Xlinker --allow-multiple-definition -o $@@LIBRARIES@
+	$(COMPILE) $(FOLDER)/main.o $@.o@FURTHER@ -Xlinker --allow-multiple-definition -o $@@LIBRARIES@
 
 $(FOLDER)/main.o: course.toml | tools
 	rm -rf '$(FOLDER)'

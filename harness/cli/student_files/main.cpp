@@ -1,5 +1,7 @@
 // Calls your solution once, on the case that lies beside this program, and compares the outputs.
 // `espgrade check` has the last word, as it also looks for stray accesses and for kept results.
+#include "reference/narrow_float.hpp"
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -8,14 +10,19 @@
 #include <string>
 #include <vector>
 
+template <class Number> long double read_number(const char* bytes, unsigned long index) {
+    return reinterpret_cast<const Number*>(bytes)[index];
+}
+
 struct Buffer {
     const char* name;
-    unsigned long elements;
-    unsigned long element_bytes;
-    bool is_real;
+    unsigned long numbers;
+    unsigned long number_bytes;
+    long double (*number_at)(const char* bytes, unsigned long index);
     bool has_input;
     bool is_compared;
     bool is_returned;
+    bool is_on_host;
     unsigned blank_word; // Fills it if it has no input.
 };
 
@@ -25,6 +32,8 @@ struct Buffer {
 // value.
 extern "C" unsigned long espgrade_solve(void** buffers, const unsigned long* bytes,
                                         const double* numbers);
+
+extern "C" __attribute__((weak)) void espgrade_set_up(const double* numbers);
 
 using Bytes = std::vector<char>;
 
@@ -146,7 +155,7 @@ static Bytes read_beside_program(const std::string& name, unsigned long size) {
 }
 
 static Bytes first_content(const Buffer& buffer) {
-    const unsigned long size = buffer.elements * buffer.element_bytes;
+    const unsigned long size = buffer.numbers * buffer.number_bytes;
     if (buffer.has_input) {
         return read_beside_program(std::string(buffer.name) + ".input", size);
     }
@@ -157,50 +166,47 @@ static Bytes first_content(const Buffer& buffer) {
     return bytes;
 }
 
-static double real_at(const Bytes& bytes, const Buffer& buffer, unsigned long i) {
-    return buffer.element_bytes == 4 ? reinterpret_cast<const float*>(bytes.data())[i]
-                                     : reinterpret_cast<const double*>(bytes.data())[i];
-}
-
-// A real number is expected between two others, and an integer exactly.
+// Each number is expected between two others. Where those are both infinite, even NaN is right.
 static bool is_right(const Buffer& buffer, const Bytes& got) {
-    const Bytes expected = read_beside_program(std::string(buffer.name) + ".expected",
-                                               got.size() * (buffer.is_real ? 2 : 1));
-    for (unsigned long i = 0; i < buffer.elements; ++i) {
-        if (buffer.is_real) {
-            const double value = real_at(got, buffer, i);
-            const double low = real_at(expected, buffer, 2 * i);
-            const double high = real_at(expected, buffer, 2 * i + 1);
-            if (!(value >= low && value <= high)) {
-                printf("%s[%lu] is %.9g, and has to lie between %.9g and %.9g.\n", buffer.name, i,
-                       value, low, high);
-                return false;
-            }
-        } else if (const unsigned long at = i * buffer.element_bytes;
-                   memcmp(&got[at], &expected[at], buffer.element_bytes) != 0) {
-            printf("%s[%lu] is wrong.\n", buffer.name, i);
+    const Bytes expected =
+        read_beside_program(std::string(buffer.name) + ".expected", 2 * got.size());
+    for (unsigned long i = 0; i < buffer.numbers; ++i) {
+        const long double value = buffer.number_at(got.data(), i);
+        const long double low = buffer.number_at(expected.data(), 2 * i);
+        const long double high = buffer.number_at(expected.data(), 2 * i + 1);
+        if (!(value >= low && value <= high) && !(low == -INFINITY && high == INFINITY)) {
+            printf("%s[%lu] is %.9Lg, and has to lie between %.9Lg and %.9Lg.\n", buffer.name, i,
+                   value, low, high);
             return false;
         }
     }
-    printf("%s is right.\n", buffer.name);
+    printf(is_judged_in_code ? "%s has no fault that shows here.\n" : "%s is right.\n",
+           buffer.name);
     return true;
 }
 
 int main() {
+    upload(Bytes(1)); // This opens the device, also if all buffers are on the host.
     std::vector<Bytes> contents;
     std::vector<void*> addresses;
     std::vector<unsigned long> sizes;
     for (const Buffer& buffer : buffers) {
-        addresses.push_back(upload(contents.emplace_back(first_content(buffer))));
+        Bytes& content = contents.emplace_back(first_content(buffer));
+        addresses.push_back(buffer.is_on_host ? content.data() : upload(content));
         sizes.push_back(contents.back().size());
     }
 
+    if (espgrade_set_up != nullptr) {
+        espgrade_set_up(numbers);
+    }
     const unsigned long returned = espgrade_solve(addresses.data(), sizes.data(), numbers);
 
     int compared = 0;
     int wrong = 0;
     for (unsigned long b = 0; b < contents.size(); ++b) {
-        download(contents[b], addresses[b]);
+        if (!buffers[b].is_on_host) {
+            download(contents[b], addresses[b]);
+        }
         if (buffers[b].is_returned) {
             memcpy(contents[b].data(), &returned, sizes[b]);
         }
@@ -209,7 +215,9 @@ int main() {
             wrong += is_right(buffers[b], contents[b]) ? 0 : 1;
         }
     }
-    if (compared == 0) {
+    if (is_judged_in_code) {
+        puts("It ran. This task has a checker, which only `espgrade check` can ask.");
+    } else if (compared == 0) {
         puts("It ran. The outputs of a large case are not compared here.");
     }
     return wrong == 0 ? 0 : 1;

@@ -2,6 +2,7 @@
 //
 // usage: write_task_headers TASK OUTPUT
 #include "harness/task/generated_code.hpp"
+#include "harness/task/task_folder.hpp"
 
 #include <cstdio>
 

@@ -4,6 +4,7 @@
 #include "harness/support/digest.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/task/task_folder.hpp"
 #include "leaderboard/records/record_json.hpp"
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -162,7 +163,7 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"as_written", bundle.frozen_methods.as_written},
               {"digest_has_includes", bundle.digest_has_includes},
               {"file_for_each_job", bundle.has_file_for_each_job},
-              {"course", bundle.course_files},
+              {"course", with_binaries_encoded(bundle.course_files)},
               {"submissions", Json::array()}};
     for (const auto& [id, job] : bundle.jobs) {
         Json files = Json::array();
@@ -190,7 +191,7 @@ Bundle read_bundle(const fs::path& path) {
         json.at("as_written").get_to(bundle.frozen_methods.as_written);
         bundle.digest_has_includes = json.at("digest_has_includes");
         bundle.has_file_for_each_job = json.at("file_for_each_job");
-        for (const auto& [name, text] : json.at("course").items()) {
+        for (const auto& [name, text] : with_binaries_decoded(json.at("course").get<TaskFiles>())) {
             bundle.course_files[inside(name)] = text;
         }
         for (const Json& entry : json.at("submissions")) {

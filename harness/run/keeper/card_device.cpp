@@ -30,8 +30,10 @@ public:
         driver_.call("cuModuleGetFunction", &blank_arena_, module, "blank_arena");
         driver_.call("cuModuleGetFunction", &open_burst_, module, "open_burst");
         driver_.call("cuModuleGetFunction", &close_burst_, module, "close_burst");
+        driver_.call("cuModuleGetFunction", &restore_spots_, module, "restore_spots");
         driver_.call("cuMemHostRegister_v2", staging.data(), staging.size(), 0U);
-        std::byte* const shown = driver_.map_to_card(signals);
+        std::byte* const shown =
+            driver_.map_to_card(std::as_writable_bytes(std::span(&signals, 1)));
         arguments_.go = reinterpret_cast<std::uint32_t*>(shown + offsetof(BurstSignals, go));
         arguments_.returned =
             reinterpret_cast<std::uint64_t*>(shown + offsetof(BurstSignals, returned));
@@ -39,6 +41,8 @@ public:
         arguments_.kept_returned =
             reinterpret_cast<std::uint64_t*>(driver_.allocate(sizeof signals.returned));
         arguments_.returned_count = most_burst_calls;
+        arguments_.spot_words =
+            reinterpret_cast<std::uint32_t*>(driver_.allocate(spot_count * sizeof(std::uint32_t)));
         constexpr unsigned without_a_time = 2;
         driver_.call("cuEventCreate", &opened_, without_a_time);
         blocks_ = static_cast<unsigned>(driver_.attribute(multiprocessor_count));
@@ -61,11 +65,10 @@ public:
         driver_.call("cuMemcpyHtoD_v2", to, from.data(), from.size());
     }
 
-    SharedArena new_arena(std::size_t bytes) override {
-        if (arguments_.arena != nullptr) {
-            driver_.call("cuMemUnmap", arguments_.arena, arena_bytes_);
-            driver_.call("cuMemAddressFree", arguments_.arena, arena_bytes_);
-        }
+    SharedArena new_arena(std::size_t bytes, bool wants_mirror,
+                          const Descriptor& on_host) override {
+        free_arena();
+        Arena& arena = arguments_.arena;
         const SharedAllocation properties;
         std::size_t step = 0;
         driver_.call("cuMemGetAllocationGranularity", &step, &properties, 0);
@@ -75,16 +78,22 @@ public:
         driver_.call("cuMemCreate", &allocation, arena_bytes_, &properties, 0ULL);
         driver_.call("cuMemExportToShareableHandle", &descriptor, allocation, shared_by_descriptor,
                      0ULL);
-        arguments_.arena = map_card_allocation(driver_, allocation, arena_bytes_);
+        arena.on_device = map_card_allocation(driver_, allocation, arena_bytes_);
         // The driver may hand back the last arena's memory, with a classmate's right answers.
-        driver_.call("cuMemsetD32_v2", arguments_.arena, 0U, arena_bytes_ / sizeof(unsigned));
+        driver_.call("cuMemsetD32_v2", arena.on_device, 0U, arena_bytes_ / sizeof(unsigned));
+        arena.mirror = wants_mirror ? driver_.allocate(bytes) : nullptr;
+        if (on_host) {
+            host_arena_ = map_shared_file(on_host.get());
+            arena.on_host = driver_.map_to_card(host_arena_);
+        }
         driver_.call("cuCtxSynchronize");
         return {Descriptor(descriptor), arena_bytes_};
     }
 
-    void fetch(std::size_t offset, std::span<std::byte> to) override {
-        driver_.call("cuMemcpyDtoH_v2", to.data(),
-                     static_cast<std::byte*>(arguments_.arena) + offset, to.size());
+    [[nodiscard]] const Arena& arena() const override { return arguments_.arena; }
+
+    void fetch(const std::byte* from, std::span<std::byte> to) override {
+        driver_.call("cuMemcpyDtoH_v2", to.data(), from, to.size());
     }
 
     const MemoryRange* place_ranges(std::span<const MemoryRange> staged) override {
@@ -92,7 +101,7 @@ public:
         return reinterpret_cast<const MemoryRange*>(ranges_);
     }
 
-    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) override {
+    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed, Filling filling) override {
         constexpr unsigned until_any_bit_is_set = 2;
         CardReadings readings;
         arguments_.lists = lists;
@@ -105,6 +114,9 @@ public:
         // would take time that a cheat could use by signalling early.
         driver_.call("cuStreamWaitValue32_v2", default_stream, done_, ~0U, until_any_bit_is_set);
         launch(close_burst_);
+        if (lists.mirrored.chunks > 0) {
+            launch(restore_spots_);
+        }
 
         // open_burst has raised "go" already, but cannot wake a worker that sleeps.
         driver_.call("cuEventSynchronize", opened_);
@@ -117,7 +129,8 @@ public:
         const KernelTimes& opening = readings.opening;
         const KernelTimes& closing = readings.closing;
         const unsigned long long nanoseconds =
-            opening.interrupted + (closing.start - opening.end) + closing.interrupted;
+            (filling == Filling::timed ? opening.end - opening.start : opening.interrupted) +
+            (closing.start - opening.end) + closing.interrupted;
         BurstReading reading{static_cast<double>(nanoseconds) * 1e-9, readings.wrong};
         driver_.call("cuMemcpyDtoH_v2", reading.returned.data(), arguments_.kept_returned,
                      sizeof reading.returned);
@@ -125,6 +138,22 @@ public:
     }
 
 private:
+    void free_arena() {
+        const Arena arena = std::exchange(arguments_.arena, {});
+        if (arena.on_device != nullptr) {
+            driver_.call("cuMemUnmap", arena.on_device, arena_bytes_);
+            driver_.call("cuMemAddressFree", arena.on_device, arena_bytes_);
+        }
+        if (arena.mirror != nullptr) {
+            driver_.call("cuMemFree_v2", arena.mirror);
+        }
+        if (arena.on_host != nullptr) {
+            driver_.call("cuMemHostUnregister", host_arena_.data());
+            munmap(host_arena_.data(), host_arena_.size());
+            host_arena_ = {};
+        }
+    }
+
     void launch(void* function) {
         void* argument = &arguments_;
         void* const none = nullptr;
@@ -139,9 +168,11 @@ private:
     void* blank_arena_ = nullptr;
     void* open_burst_ = nullptr;
     void* close_burst_ = nullptr;
+    void* restore_spots_ = nullptr;
     unsigned blocks_ = 0;
     KernelArguments arguments_{};
     std::size_t arena_bytes_ = 0;
+    std::span<std::byte> host_arena_; ///< At the host's address.
     std::byte* ranges_ = nullptr;
 };
 

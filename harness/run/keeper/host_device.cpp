@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 namespace espgrade {
 namespace {
@@ -25,40 +26,47 @@ public:
         std::memcpy(to, from.data(), from.size());
     }
 
-    SharedArena new_arena(std::size_t bytes) override {
-        munmap(arena_.data(), arena_.size());
+    SharedArena new_arena(std::size_t bytes, bool wants_mirror,
+                          const Descriptor& /*on_host*/) override {
+        munmap(shared_.data(), shared_.size());
         // The size is sealed, so the worker cannot shrink the file and crash the keeper.
         Descriptor file(memfd_create("espgrade", MFD_ALLOW_SEALING));
         if (!file || ftruncate(file.get(), static_cast<off_t>(bytes)) != 0 ||
             fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0) {
             throw std::system_error(errno, std::generic_category(), "shared memory");
         }
-        arena_ = map_shared_file(file.get());
+        shared_ = map_shared_file(file.get());
+        mirror_.resize(wants_mirror ? bytes : 0);
+        arena_ = {shared_.data(), shared_.data(), mirror_.data()};
         return {std::move(file), bytes};
     }
 
-    void fetch(std::size_t offset, std::span<std::byte> to) override {
-        std::ranges::copy(arena_.subspan(offset, to.size()), to.begin());
+    [[nodiscard]] const Arena& arena() const override { return arena_; }
+
+    void fetch(const std::byte* from, std::span<std::byte> to) override {
+        std::memcpy(to.data(), from, to.size());
     }
 
     const MemoryRange* place_ranges(std::span<const MemoryRange> staged) override {
         return staged.data();
     }
 
-    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed) override {
-        constexpr std::uint64_t spot_checks = 1024;
+    BurstReading time_burst(const BurstLists& lists, std::uint64_t seed, Filling filling) override {
         fill_all(lists.blanks);
-        // The worker's threads can read the inputs as they are written, so the clock starts first.
-        const Clock::time_point start = Clock::now();
+        const Clock::time_point before_filling = Clock::now();
         fill_all(lists.inputs);
+        const Clock::time_point start = filling == Filling::timed ? before_filling : Clock::now();
         signals_.go.raise();
         signals_.done.await(Wait::sleeping);
         BurstReading reading{Seconds(Clock::now() - start).count(), {}, signals_.returned};
 
         WrongElement& in_output = reading.wrong.in_output;
-        for (std::uint64_t i = 0;
-             i < spot_checks && lists.outputs.chunks > 0 && in_output.bytes == 0; ++i) {
-            in_output = spot_check(arena_.data(), lists.outputs, seed, i);
+        for (unsigned i = 0; i < spot_count && lists.outputs.chunks > 0 && in_output.bytes == 0;
+             ++i) {
+            in_output = spot_check(arena_, pick_spot(lists.outputs, seed, i));
+        }
+        if (lists.mirrored.chunks > 0) {
+            mirror_all(lists.mirrored, seed);
         }
         check_all(lists.outputs, in_output);
         check_all(lists.surroundings, reading.wrong.elsewhere);
@@ -68,20 +76,35 @@ public:
 private:
     void fill_all(const RangeList& list) const {
         for (const MemoryRange& range : ranges_of(list)) {
-            fill(arena_.data(), range, {0, range.elements, 1});
+            fill(arena_, range, {0, range.elements, 1});
+        }
+    }
+
+    void mirror_all(const RangeList& list, std::uint64_t seed) const {
+        std::array<std::uint32_t, spot_count> words{};
+        for (unsigned i = 0; i < spot_count; ++i) {
+            words[i] = read_spot(arena_, pick_spot(list, seed, i));
+        }
+        for (const MemoryRange& range : ranges_of(list)) {
+            copy_to_mirror(arena_, range, {0, range.elements, 1});
+        }
+        for (unsigned i = 0; i < spot_count; ++i) {
+            restore_spot(arena_, pick_spot(list, seed, i), words[i]);
         }
     }
 
     void check_all(const RangeList& list, WrongElement& wrong) const {
         for (const MemoryRange& range : ranges_of(list)) {
             if (wrong.bytes == 0) {
-                wrong = find_wrong(arena_.data(), range, {0, range.elements, 1});
+                wrong = find_wrong(arena_, range, {0, range.elements, 1});
             }
         }
     }
 
     BurstSignals& signals_;
-    std::span<std::byte> arena_;
+    std::span<std::byte> shared_;
+    std::vector<std::byte> mirror_;
+    Arena arena_;
 };
 
 } // namespace

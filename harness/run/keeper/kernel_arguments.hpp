@@ -23,7 +23,7 @@ struct CardReadings {
 };
 
 struct KernelArguments {
-    void* arena;
+    Arena arena;
     BurstLists lists;
     std::uint64_t seed;
     /// Zeros, more than the L2 cache holds. Reading them evicts the inputs.
@@ -35,6 +35,7 @@ struct KernelArguments {
     const volatile std::uint64_t* returned;
     std::uint64_t* kept_returned; ///< A copy of `returned` on the card.
     unsigned returned_count;
+    std::uint32_t* spot_words; ///< What the spots of the mirrored outputs held at first.
 };
 
 } // namespace espgrade

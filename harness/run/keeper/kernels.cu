@@ -66,7 +66,7 @@ __device__ void for_each_chunk(const RangeList& list, ThreadPlace place, Visit v
     }
 }
 
-__device__ void fill_all(void* arena, const RangeList& list, ThreadPlace place) {
+__device__ void fill_all(const Arena& arena, const RangeList& list, ThreadPlace place) {
     for_each_chunk(list, place, [&](const MemoryRange& range, ElementShare share) {
         fill(arena, range, share);
     });
@@ -81,7 +81,7 @@ __device__ void keep_first(WrongElement& kept, const WrongElement& found) {
     }
 }
 
-__device__ void check_all(const void* arena, const RangeList& list, ThreadPlace place,
+__device__ void check_all(const Arena& arena, const RangeList& list, ThreadPlace place,
                           WrongElement& wrong) {
     for_each_chunk(list, place, [&](const MemoryRange& range, ElementShare share) {
         keep_first(wrong, find_wrong(arena, range, share));
@@ -153,9 +153,25 @@ extern "C" __global__ void __launch_bounds__(keeper_block_threads)
         }
         if (lists.outputs.chunks > 0) {
             keep_first(wrong.in_output,
-                       spot_check(arguments.arena, lists.outputs, arguments.seed, place.thread()));
+                       spot_check(arguments.arena,
+                                  pick_spot(lists.outputs, arguments.seed, place.thread())));
         }
+        if (lists.mirrored.chunks > 0 && place.thread() < spot_count) {
+            arguments.spot_words[place.thread()] = read_spot(
+                arguments.arena, pick_spot(lists.mirrored, arguments.seed, place.thread()));
+        }
+        for_each_chunk(lists.mirrored, place, [&](const MemoryRange& range, ElementShare share) {
+            copy_to_mirror(arguments.arena, range, share);
+        });
         check_all(arguments.arena, lists.outputs, place, wrong.in_output);
         check_all(arguments.arena, lists.surroundings, place, wrong.elsewhere);
     });
+}
+
+extern "C" __global__ void __launch_bounds__(keeper_block_threads)
+    restore_spots(KernelArguments arguments) {
+    if (const unsigned number = blockIdx.x * blockDim.x + threadIdx.x; number < spot_count) {
+        restore_spot(arguments.arena, pick_spot(arguments.lists.mirrored, arguments.seed, number),
+                     arguments.spot_words[number]);
+    }
 }

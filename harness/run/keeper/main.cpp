@@ -25,15 +25,15 @@ public:
 
     void serve() {
         send_reply({.bytes = device_->free_bytes()});
-        for (KeeperCommand command;
-             TEMP_FAILURE_RETRY(recv(channel_descriptor, &command, sizeof command, 0)) ==
-             sizeof command;) {
-            handle(command);
+        KeeperCommand command;
+        for (Descriptor attached; receive_with_descriptor(channel_descriptor, command, &attached);
+             attached.reset()) {
+            handle(command, attached);
         }
     }
 
 private:
-    void handle(const KeeperCommand& command) {
+    void handle(const KeeperCommand& command, const Descriptor& attached) {
         KeeperReply reply;
         SharedArena arena;
         switch (command.task) {
@@ -44,15 +44,20 @@ private:
             device_->store(command.address, staging_.first(command.bytes));
             break;
         case KeeperTask::new_arena:
-            arena = device_->new_arena(command.bytes);
+            arena = device_->new_arena(command.bytes, command.wants_mirror, attached);
             reply.bytes = arena.bytes;
             break;
         case KeeperTask::burst:
             signals_.slots = command.slots;
-            reply.reading = device_->time_burst(with_ranges(command.lists), command.seed);
+            reply.reading =
+                device_->time_burst(with_ranges(command.lists), command.seed, command.filling);
             break;
         case KeeperTask::fetch:
-            device_->fetch(command.offset, staging_.first(command.bytes));
+            device_->fetch(device_->arena().on_device + command.offset,
+                           staging_.first(command.bytes));
+            break;
+        case KeeperTask::fetch_mirror:
+            device_->fetch(device_->arena().mirror + command.offset, staging_.first(command.bytes));
             break;
         }
         send_reply(reply, arena.descriptor);
@@ -63,9 +68,9 @@ private:
         const MemoryRange* next =
             device_->place_ranges({reinterpret_cast<const MemoryRange*>(staging_.data()),
                                    lists.blanks.count + lists.inputs.count + lists.outputs.count +
-                                       lists.surroundings.count});
+                                       lists.surroundings.count + lists.mirrored.count});
         for (RangeList* list :
-             {&lists.blanks, &lists.inputs, &lists.outputs, &lists.surroundings}) {
+             {&lists.blanks, &lists.inputs, &lists.outputs, &lists.surroundings, &lists.mirrored}) {
             list->ranges = std::exchange(next, next + list->count);
         }
         return lists;

@@ -15,11 +15,22 @@ constexpr int staging_descriptor = 5;
 constexpr int signals_descriptor = 6;
 
 enum class KeeperTask : std::uint8_t {
-    allocate,  ///< Takes `bytes` of private memory. The reply has the address.
-    store,     ///< Copies `bytes` from the staging region to `address`.
-    new_arena, ///< Makes a zeroed arena of at least `bytes`. The reply has its size.
-    burst,     ///< Times a burst. The ranges of `lists` are in the staging region.
-    fetch,     ///< Copies `bytes` at `offset` of the arena to the staging region.
+    allocate, ///< Takes `bytes` of private memory. The reply has the address.
+    store,    ///< Copies `bytes` from the staging region to `address`.
+    /// Makes a zeroed arena of at least `bytes`. The reply has its size. If the card needs a part
+    /// in the host's memory, its descriptor is attached.
+    new_arena,
+    burst,        ///< Times a burst. The ranges of `lists` are in the staging region.
+    fetch,        ///< Copies `bytes` at `offset` of the arena to the staging region.
+    fetch_mirror, ///< The same from the arena's mirror.
+};
+
+/// How a burst's inputs are written. A worker could start on those in the host's memory as they
+/// arrive.
+enum class Filling : std::uint8_t {
+    timed,        ///< The clock runs meanwhile.
+    while_paused, ///< The worker's threads are stopped, and the clock starts afterwards.
+    on_card,      ///< All inputs lie on the card, which the keeper's kernel holds meanwhile.
 };
 
 struct KeeperCommand {
@@ -30,6 +41,8 @@ struct KeeperCommand {
     BurstLists lists{};
     SlotOrder slots{};
     std::uint64_t seed = 0; ///< For the spot checks.
+    Filling filling = Filling::timed;
+    bool wants_mirror = false; ///< For a new arena.
 };
 
 /// The memory in which a worker finds the buffers of its timed calls.

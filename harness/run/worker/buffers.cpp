@@ -4,10 +4,13 @@
 
 namespace espgrade {
 
-Addresses addresses_in(std::byte* start, const Layout& layout) {
+Addresses Buffers::slot(std::size_t number, const Layout& layout) const {
     Addresses addresses{};
     for (std::size_t b = 0; b < layout.count; ++b) {
-        addresses[b] = start + layout.buffers[b].offset;
+        const PlacedBuffer& placed = layout.buffers[b];
+        const std::size_t offset = number * layout.slot_bytes() + placed.offset;
+        addresses[b] =
+            lies_in_region(placed) ? region_.data() + offset : device_buffer(offset, placed.bytes);
     }
     return addresses;
 }
@@ -16,7 +19,7 @@ void Buffers::prepare(const Request& request) { addresses_ = slot(0, request.lay
 
 void Buffers::upload_inputs(const Layout& layout) {
     for (std::size_t b = 0; b < layout.count; ++b) {
-        if (layout.buffers[b].has_input) {
+        if (layout.buffers[b].has_input && !lies_in_region(layout.buffers[b])) {
             upload_buffer(addresses_[b], layout.buffers[b]);
         }
     }
@@ -24,33 +27,39 @@ void Buffers::upload_inputs(const Layout& layout) {
 
 void Buffers::download_outputs(const Layout& layout) const {
     for (std::size_t b = 0; b < layout.count; ++b) {
-        if (layout.buffers[b].is_output) {
+        if (layout.buffers[b].is_output && !lies_in_region(layout.buffers[b])) {
             download_buffer(addresses_[b], layout.buffers[b]);
         }
     }
 }
 
 void Buffers::download_surroundings(const Layout& layout) const {
-    std::size_t start = 0;
     for (std::size_t b = 0; b < layout.count; ++b) {
         const PlacedBuffer& placed = layout.buffers[b];
+        if (lies_in_region(placed)) {
+            continue;
+        }
         if (!placed.is_output) {
             download_buffer(addresses_[b], placed);
         }
+        const auto [start, end] = layout.territory(b);
         download_guard_band(start, placed.offset - start);
-        start = placed.end();
+        download_guard_band(placed.end(), end - placed.end());
     }
-    download_guard_band(start, layout.end - start);
 }
 
 namespace {
 
 class DeviceBuffers : public Buffers {
 public:
-    DeviceBuffers(std::span<std::byte> region, const char* driver, DeviceLayout layout)
-        : Buffers(region), driver_(driver), context_(driver_.make_context()) {
-        if (layout == DeviceLayout::guarded) {
-            driver_.call("cuMemHostRegister_v2", region.data(), region.size(), 0U);
+    DeviceBuffers(std::span<std::byte> region, const CommandLine& command)
+        : Buffers(region), driver_(command.driver()), context_(driver_.make_context()) {
+        if (command.layout() == DeviceLayout::guarded) {
+            // Pinned memory is quicker to copy. But kernels can reach it, which they cannot do with
+            // a program's ordinary buffers on the host.
+            if (!command.has("host-buffers")) {
+                driver_.call("cuMemHostRegister_v2", region.data(), region.size(), 0U);
+            }
             guarded_ = driver_.allocate(region.size());
             make_events();
         }
@@ -66,7 +75,8 @@ public:
         if (driver_.has("cuCtxRecordEvent")) {
             constexpr unsigned without_a_time = 2;
             driver_.call("cuEventCreate", &all_work_, without_a_time);
-            done_ = driver_.map_to_card(signals) + offsetof(BurstSignals, done);
+            done_ = driver_.map_to_card(std::as_writable_bytes(std::span(&signals, 1))) +
+                    offsetof(BurstSignals, done);
         }
     }
 
@@ -77,9 +87,6 @@ public:
         guarded_ = map_card_allocation(driver_, allocation, bytes);
     }
 
-    [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override {
-        return addresses_in(guarded_ + number * layout.slot_bytes(), layout);
-    }
     void record_start() override {
         // The empty kernel comes first. Without it, the event would be stamped before the card has
         // switched from the keeper's context.
@@ -130,28 +137,13 @@ public:
         const Layout& layout = request.layout;
         if (guarded_ != nullptr) {
             driver_.call("cuMemsetD32_v2", guarded_, guard_word, layout.end / sizeof guard_word);
-            addresses_ = addresses_in(guarded_, layout);
         }
         for (std::size_t b = 0; b < layout.count; ++b) {
             const PlacedBuffer& placed = layout.buffers[b];
-            if (guarded_ == nullptr) {
-                if (addresses_[b] != nullptr) {
-                    driver_.call("cuMemFree_v2", addresses_[b]);
-                }
-                addresses_[b] = driver_.allocate(placed.bytes);
-            }
-            if (driver_.has("espgradeNameBuffer")) {
-                driver_.call("espgradeNameBuffer", addresses_[b], placed.name.data());
-            }
-            const std::size_t words = placed.bytes / sizeof placed.blank_word;
-            if (!placed.has_input && words > 0) {
-                driver_.call("cuMemsetD32_v2", addresses_[b], placed.blank_word, words);
-            }
-            if (const std::size_t rest = placed.bytes % sizeof placed.blank_word;
-                !placed.has_input && rest > 0) {
-                driver_.call("cuMemcpyHtoD_v2",
-                             static_cast<std::byte*>(addresses_[b]) + placed.bytes - rest,
-                             &placed.blank_word, rest);
+            if (lies_in_region(placed)) {
+                addresses_[b] = &region_[placed.offset];
+            } else {
+                prepare_on_device(placed, addresses_[b]);
             }
         }
         wait();
@@ -197,6 +189,35 @@ public:
     [[nodiscard]] std::size_t free_bytes() const override { return driver_.free_bytes(); }
 
 private:
+    /// The emulator has to see every access, so it holds the host's buffers too.
+    [[nodiscard]] bool lies_in_region(const PlacedBuffer& placed) const override {
+        return placed.is_on_host && !is_emulated_;
+    }
+
+    [[nodiscard]] void* device_buffer(std::size_t offset, std::size_t /*bytes*/) const override {
+        return guarded_ + offset;
+    }
+
+    /// Sets `address`, which is that of the last call's buffer before, and blanks the buffer.
+    void prepare_on_device(const PlacedBuffer& placed, void*& address) {
+        if (guarded_ == nullptr && address != nullptr) {
+            driver_.call("cuMemFree_v2", address);
+        }
+        address = guarded_ != nullptr ? guarded_ + placed.offset : driver_.allocate(placed.bytes);
+        if (is_emulated_) {
+            driver_.call("espgradeNameBuffer", address, placed.name.data(), placed.is_on_host);
+        }
+        const std::size_t words = placed.bytes / sizeof placed.blank_word;
+        if (!placed.has_input && words > 0) {
+            driver_.call("cuMemsetD32_v2", address, placed.blank_word, words);
+        }
+        if (const std::size_t rest = placed.bytes % sizeof placed.blank_word;
+            !placed.has_input && rest > 0) {
+            driver_.call("cuMemcpyHtoD_v2", static_cast<std::byte*>(address) + placed.bytes - rest,
+                         &placed.blank_word, rest);
+        }
+    }
+
     void make_events() {
         driver_.call("cuEventCreate", &start_event_, 0U);
         driver_.call("cuEventCreate", &end_event_, 0U);
@@ -217,6 +238,7 @@ private:
     }
 
     Driver driver_;
+    bool is_emulated_ = driver_.has("espgradeNameBuffer");
     void* context_ = nullptr;
     std::byte* guarded_ = nullptr;
     std::string kernels_;
@@ -247,8 +269,7 @@ std::unique_ptr<Buffers> cuda_buffers(const CommandLine& command, BurstSignals* 
     auto buffers =
         signals != nullptr
             ? std::make_unique<DeviceBuffers>(command.driver(), command.keeper_kernels(), *signals)
-            : std::make_unique<DeviceBuffers>(map_shared_file(region_descriptor), command.driver(),
-                                              command.layout());
+            : std::make_unique<DeviceBuffers>(map_shared_file(region_descriptor), command);
     if (command.has("sanitized")) {
         require_sanitizer();
         buffers->sleep_while_waiting();

@@ -76,6 +76,21 @@ struct CallRecord {
         return is_largest;
     }
 
+    /// Takes over what went wrong in the set-up function, as that comes before all else.
+    void add_trouble_of(const CallRecord& set_up) {
+        device_resets += set_up.device_resets;
+        managed_refusals += set_up.managed_refusals;
+        if (set_up.launch_error[0] != '\0') {
+            launch_error = set_up.launch_error;
+            failed_launch = set_up.failed_launch;
+        }
+        if (set_up.unchecked_error[0] != '\0') {
+            unchecked_error = set_up.unchecked_error;
+            failed_function = set_up.failed_function;
+            failed_at = set_up.failed_at;
+        }
+    }
+
     [[nodiscard]] bool shows_trouble() const {
         return launch_error[0] != '\0' || unchecked_error[0] != '\0' || device_resets > 0 ||
                managed_refusals > 0 || has_lost_buffer;
@@ -93,12 +108,18 @@ struct OpenClHandles {
     bool is_on_processor = false;
 };
 
+/// Calls the solution's set-up function. A module exports it if its task has one.
+using SetUp = void(const double* numbers);
+constexpr const char* set_up_name = "espgrade_set_up";
+
 struct CallArguments {
     std::array<void*, most_call_buffers> buffers{};
     std::array<unsigned long, most_call_buffers> bytes{};
     std::array<bool, most_call_buffers> is_replaceable{};
     Numbers numbers{};
     OpenClHandles opencl{};
+    std::array<bool, most_call_buffers> is_on_host{};
+    SetUp* set_up = nullptr; ///< If it is set, this is called in place of the task's function.
 };
 
 /// Calls the task's function, and returns the bytes of its value. harness/task/generated_code.cpp
@@ -106,7 +127,16 @@ struct CallArguments {
 extern "C" unsigned long espgrade_solve(void** buffers, const unsigned long* bytes,
                                         const double* numbers);
 
-/// The one function that a compiled submission exports.
+/// Returns the bytes of the function's value. The function may replace some of the `buffers`.
+inline unsigned long call_solution(const CallArguments& arguments, void** buffers) {
+    if (arguments.set_up != nullptr) {
+        arguments.set_up(arguments.numbers.data());
+        return 0;
+    }
+    return espgrade_solve(buffers, arguments.bytes.data(), arguments.numbers.data());
+}
+
+/// The function through which a worker makes every call of a compiled submission.
 using EntryPoint = void(const CallArguments* arguments, const CallOptions* options,
                         CallRecord* record);
 constexpr const char* entry_point_name = "espgrade_call";

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 
 #include <cstddef>
+#include <span>
 #include <stdexcept>
 #include <string>
 
@@ -59,12 +60,12 @@ public:
 
     [[nodiscard]] bool has(const char* name) const { return dlsym(library_, name) != nullptr; }
 
-    /// Pins the object, and returns the address at which the card sees it.
-    template <class Object> [[nodiscard]] std::byte* map_to_card(Object& object) const {
+    /// Pins the memory, and returns the address at which the card sees it.
+    [[nodiscard]] std::byte* map_to_card(std::span<std::byte> memory) const {
         constexpr unsigned map_for_the_device = 2;
         std::byte* address = nullptr;
-        call("cuMemHostRegister_v2", &object, sizeof object, map_for_the_device);
-        call("cuMemHostGetDevicePointer_v2", &address, &object, 0U);
+        call("cuMemHostRegister_v2", memory.data(), memory.size(), map_for_the_device);
+        call("cuMemHostGetDevicePointer_v2", &address, memory.data(), 0U);
         return address;
     }
 

@@ -49,7 +49,6 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     new_memory = options->new_memory;
     auto buffers = arguments->buffers;
     const std::clock_t start = std::clock();
-    record->returned = espgrade::espgrade_solve(buffers.data(), arguments->bytes.data(),
-                                                arguments->numbers.data());
+    record->returned = espgrade::call_solution(*arguments, buffers.data());
     record->processor_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }

@@ -4,17 +4,18 @@
 //        worker devices|open LOADER
 //        worker build LOADER MODULE [confined]
 //        worker host|guarded|exact DRIVER MODULE [opencl] [confined] [sanitized] [spinning]
-//               [kept KERNELS]
+//               [host-buffers] [kept KERNELS]
 //
 // `describe` and `devices` tell of CUDA's card and of OpenCL's devices. `open` only opens OpenCL's
 // device, and `build` only builds a kernel. With `host`, the module works in the shared region
 // itself. `guarded` and `exact` put the buffers on the device, in one allocation with guard bands,
 // or in one allocation each. With `kept`, the buffers are in the keeper's arena instead, and the
-// calls come in bursts.
+// calls come in bursts. `host-buffers` says that the task has buffers which stay on the host.
 #include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/opencl_library.hpp"
 #include "harness/run/worker/worker.hpp"
 #include "harness/sandbox/launcher/confinement.hpp"
+#include <optional>
 
 namespace espgrade {
 namespace {
@@ -35,20 +36,61 @@ CallArguments arguments_for(const Request& request, const Buffers& buffers) {
     for (std::size_t b = 0; b < request.layout.count; ++b) {
         arguments.bytes[b] = request.layout.buffers[b].bytes;
         arguments.is_replaceable[b] = request.layout.buffers[b].is_replaceable;
+        arguments.is_on_host[b] = request.layout.buffers[b].is_on_host;
     }
     return arguments;
 }
 
-void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait) {
+/// The functions of a loaded module.
+class Solution {
+public:
+    explicit Solution(const char* path) {
+        void* module = dlopen(path, RTLD_NOW);
+        entry_ = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)
+                                                                 : nullptr);
+        if (entry_ == nullptr) {
+            throw std::runtime_error(dlerror());
+        }
+        set_up_ = reinterpret_cast<SetUp*>(dlsym(module, set_up_name));
+    }
+
+    void call(const CallArguments& arguments, const CallOptions& options,
+              CallRecord& record) const {
+        entry_(&arguments, &options, &record);
+    }
+
+    /// Calls the set-up function, if there is one and the sizes have changed. This has to come
+    /// before the report "prepared", as the inputs are written only after that.
+    CallRecord set_up(const Request& request, Buffers& buffers) {
+        CallRecord record;
+        if (set_up_ != nullptr &&
+            std::exchange(last_numbers_, request.numbers) != request.numbers) {
+            CallOptions options = request.options;
+            options.forgives_habits = false;
+            call({.numbers = request.numbers, .opencl = buffers.handles(), .set_up = set_up_},
+                 options, record);
+            buffers.wait();
+        }
+        return record;
+    }
+
+private:
+    EntryPoint* entry_ = nullptr;
+    SetUp* set_up_ = nullptr;
+    std::optional<Numbers> last_numbers_;
+};
+
+void make_call(Solution& solution, Buffers& buffers, const Request& request, Wait wait) {
     const Layout& layout = request.layout;
     buffers.begin_call(request.options);
+    const CallRecord set_up = solution.set_up(request, buffers);
     buffers.prepare(request);
     CallArguments arguments = arguments_for(request, buffers);
     arguments.buffers = buffers.addresses();
     send_report({Step::prepared});
     Report computed{Step::computed};
     if (request.options.emulation == Emulation::without_kernels) {
-        entry(&arguments, &request.options, &computed.record);
+        solution.call(arguments, request.options, computed.record);
         buffers.end_call();
         return send_report(computed);
     }
@@ -59,7 +101,7 @@ void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait
     if (request.wants_events) {
         buffers.record_start();
     }
-    entry(&arguments, &request.options, &computed.record);
+    solution.call(arguments, request.options, computed.record);
     if (request.wants_events) {
         buffers.record_end();
     }
@@ -67,6 +109,7 @@ void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait
     if (request.options.emulation == Emulation::traced) {
         buffers.end_call();
     }
+    computed.record.add_trouble_of(set_up);
     computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
     send_report(computed);
     buffers.download_outputs(layout);
@@ -76,9 +119,10 @@ void make_call(EntryPoint* entry, Buffers& buffers, const Request& request, Wait
     send_report({Step::inspected});
 }
 
-void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wait wait,
+void make_burst(Solution& solution, Buffers& buffers, const Request& request, Wait wait,
                 BurstSignals& signals) {
     const Layout& layout = request.layout;
+    const CallRecord set_up = solution.set_up(request, buffers);
     buffers.prepare_burst(request);
     CallArguments arguments = arguments_for(request, buffers);
     Report computed{Step::computed};
@@ -95,7 +139,7 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
             buffers.wait();
         }
         arguments.buffers = buffers.slot(signals.slots[call], layout);
-        entry(&arguments, &request.options, &record);
+        solution.call(arguments, request.options, record);
         buffers.submit();
         signals.returned[call] = record.returned;
         if (!computed.record.shows_trouble()) {
@@ -108,6 +152,7 @@ void make_burst(EntryPoint* entry, Buffers& buffers, const Request& request, Wai
     buffers.queue_done();
     buffers.wait();
     signals.done.raise();
+    computed.record.add_trouble_of(set_up);
     computed.event_seconds = request.wants_events ? buffers.recorded_seconds() : 0;
     std::fflush(stdout);
     send_report(computed);
@@ -166,6 +211,9 @@ void await_load(Buffers& buffers) {
     if (arena) {
         buffers.attach_arena(arena.get(), load.arena_bytes);
     }
+    if (load.has_host_arena && receive_with_descriptor(channel_descriptor, load, &arena)) {
+        buffers.attach_host_arena(arena.get());
+    }
 }
 
 void serve(const CommandLine& command) {
@@ -185,28 +233,23 @@ void serve(const CommandLine& command) {
     report_crashes(*buffers, module_path);
     if (command.has("confined")) {
         restrict_system_calls(command.has("opencl") ? Role::opencl_submission : Role::submission);
-        if (command.has("kept") && command.has("host")) {
+        if (command.has("kept") && (command.has("host") || command.has("host-buffers"))) {
             forbid_ending_a_pause();
         }
     }
     send_report({Step::ready});
 
     buffers->load(module_path);
-    void* module = dlopen(module_path, RTLD_NOW);
-    auto* entry = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)
-                                                                  : nullptr);
-    if (entry == nullptr) {
-        throw std::runtime_error(dlerror());
-    }
+    Solution solution(module_path);
     send_report({Step::loaded});
     const Wait wait = command.has("spinning") ? Wait::spinning : Wait::sleeping;
     for (Request request; TEMP_FAILURE_RETRY(recv(channel_descriptor, &request, sizeof request,
                                                   0)) == sizeof request;) {
         request.options.managed_bytes = std::min(request.options.managed_bytes, most_managed_bytes);
         if (signals != nullptr) {
-            make_burst(entry, *buffers, request, wait, *signals);
+            make_burst(solution, *buffers, request, wait, *signals);
         } else {
-            make_call(entry, *buffers, request, wait);
+            make_call(solution, *buffers, request, wait);
         }
     }
     // This skips the submission's destructors and exit handlers, whose work no longer matters.

@@ -55,16 +55,6 @@ public:
         wait();
     }
 
-    [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const override {
-        Addresses addresses{};
-        for (std::size_t b = 0; b < layout.count; ++b) {
-            const PlacedBuffer& placed = layout.buffers[b];
-            addresses[b] =
-                sub_buffers_.at({number * layout.slot_bytes() + placed.offset, placed.bytes});
-        }
-        return addresses;
-    }
-
     void submit() override { ESPGRADE_OPENCL(clFlush, queue_); }
 
     void record_start() override { record_event(start_event_); }
@@ -87,6 +77,10 @@ public:
         }
         for (std::size_t b = 0; b < layout.count; ++b) {
             const PlacedBuffer& placed = layout.buffers[b];
+            if (placed.is_on_host) {
+                addresses_[b] = &region_[placed.offset];
+                continue;
+            }
             if (guarded_ != nullptr) {
                 addresses_[b] = sub_buffer(placed.offset, placed.bytes);
                 continue;
@@ -114,6 +108,14 @@ public:
     void wait() override { ESPGRADE_OPENCL(clFinish, queue_); }
 
 private:
+    [[nodiscard]] bool lies_in_region(const PlacedBuffer& placed) const override {
+        return placed.is_on_host;
+    }
+
+    [[nodiscard]] void* device_buffer(std::size_t offset, std::size_t bytes) const override {
+        return sub_buffers_.at({offset, bytes});
+    }
+
     // The yardstick's queue needs profiling to calibrate the clock. For fairness, every queue has
     // it.
     void make_queue() {

@@ -67,8 +67,11 @@ espgrade::Habits habits;
 std::multimap<std::pair<cl_mem_flags, size_t>, cl_mem> kept_buffers;
 
 bool belongs_to_harness(const void* object) {
-    return object != nullptr && (object == espgrade_queue || object == espgrade_program ||
-                                 std::ranges::count(given.buffers, object) > 0);
+    const auto* buffer = std::ranges::find(given.buffers, object);
+    const bool is_device_buffer =
+        buffer != given.buffers.end() && !given.is_on_host[buffer - given.buffers.begin()];
+    return object != nullptr &&
+           (object == espgrade_queue || object == espgrade_program || is_device_buffer);
 }
 
 template <class Object> cl_int retain(Object object, cl_int (*real)(Object)) {
@@ -424,8 +427,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     espgrade_program = static_cast<cl_program>(given.opencl.program);
     auto buffers = given.buffers;
     habits.begin_call(options);
-    record.returned =
-        espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
+    record.returned = espgrade::call_solution(given, buffers.data());
     habits.end_call(record);
     finish_own_queues();
     // Failing to make an object is a fault only if a use of that object has failed as well.

@@ -43,9 +43,16 @@ struct PlacedBuffer {
     bool has_input = false;
     bool is_output = false;
     bool is_replaceable = false;
+    bool is_on_host = false; ///< It has no copy on the device.
     FixedText<32> name{};
 
     [[nodiscard]] std::size_t end() const { return offset + bytes; }
+};
+
+/// A buffer with its share of the guard bands on either side, all of which lie in the same memory.
+struct Territory {
+    std::size_t start = 0;
+    std::size_t end = 0;
 };
 
 /// guard | buffer | guard | buffer | guard. The device's memory is laid out like the region.
@@ -55,6 +62,14 @@ struct Layout {
     std::size_t end = guard_bytes;
 
     [[nodiscard]] std::span<const PlacedBuffer> all() const { return {buffers.data(), count}; }
+    /// Two neighbouring buffers share the guard band between them, half each.
+    [[nodiscard]] Territory territory(std::size_t b) const {
+        const auto border = [&](std::size_t next) {
+            constexpr std::size_t alignment = 8;
+            return (buffers[next - 1].end() + buffers[next].offset) / 2 / alignment * alignment;
+        };
+        return {b == 0 ? 0 : border(b), b + 1 == count ? end : border(b + 1)};
+    }
     /// In the keeper's arena, each call has a slot with this layout.
     [[nodiscard]] std::size_t slot_bytes() const {
         return (end + guard_bytes - 1) / guard_bytes * guard_bytes;
@@ -64,6 +79,8 @@ struct Layout {
 /// The module is there. If the keeper times the calls, its arena's descriptor is attached.
 struct Load {
     std::size_t arena_bytes = 0;
+    /// A second Load follows, with the descriptor of the arena for buffers in the host's memory.
+    bool has_host_arena = false;
 };
 
 struct Request {

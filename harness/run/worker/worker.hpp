@@ -14,9 +14,6 @@ namespace espgrade {
 
 using Addresses = std::array<void*, most_call_buffers>;
 
-/// Where the buffers lie if the layout starts at `start`.
-Addresses addresses_in(std::byte* start, const Layout& layout);
-
 /// The buffers that a submission is called with. This base class serves the CPU track, where the
 /// submission works in the shared region itself and nothing has to be moved. Devices override it.
 class Buffers {
@@ -30,15 +27,17 @@ public:
     virtual void attach_arena(int descriptor, std::size_t /*bytes*/) {
         region_ = map_shared_file(descriptor);
     }
+    /// Maps a second arena of the same layout, for a GPU task's buffers in the host's memory.
+    void attach_host_arena(int descriptor) { region_ = map_shared_file(descriptor); }
+
     /// Builds the code that the device runs, if the module does not hold it.
     virtual void load(const char* /*module*/) {}
     [[nodiscard]] virtual OpenClHandles handles() const { return {}; }
 
     virtual void prepare_burst(const Request& /*request*/) {}
     /// Returns the buffers in one slot of the keeper's arena, for a call of a burst.
-    [[nodiscard]] virtual Addresses slot(std::size_t number, const Layout& layout) const {
-        return addresses_in(region_.data() + number * layout.slot_bytes(), layout);
-    }
+    [[nodiscard]] Addresses slot(std::size_t number, const Layout& layout) const;
+
     /// Makes the device start on the work so far, in case its driver holds work back.
     virtual void submit() {}
     /// These record the device's own events around the work. The harness compares them with its
@@ -73,7 +72,14 @@ public:
     [[nodiscard]] const Addresses& addresses() const { return addresses_; }
 
 protected:
-    // A device overrides these. `address` is the buffer's own, and `offset` is in the region.
+    /// Whether the submission works on this buffer in the region itself.
+    [[nodiscard]] virtual bool lies_in_region(const PlacedBuffer& /*placed*/) const { return true; }
+
+    // A device overrides these. `address` is the buffer's own, and `offset` is in the region or
+    // arena.
+    [[nodiscard]] virtual void* device_buffer(std::size_t /*offset*/, std::size_t /*bytes*/) const {
+        return nullptr;
+    }
     virtual void upload_buffer(void* /*address*/, const PlacedBuffer& /*placed*/) const {}
     virtual void download_buffer(void* /*address*/, const PlacedBuffer& /*placed*/) const {}
     virtual void download_guard_band(std::size_t /*offset*/, std::size_t /*bytes*/) const {}

@@ -11,7 +11,8 @@ namespace __espgrade {
 
 using Bits = unsigned long long;
 
-enum class Space { global, shared, constant, variable, managed, pinned };
+/// `pageable` is one of the task's buffers in the host's ordinary memory.
+enum class Space { global, shared, constant, variable, managed, pinned, pageable };
 
 struct Configuration {
     dim3 blocks;

@@ -79,8 +79,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     is_given_buffer_freed = {};
     auto buffers = given.buffers;
     habits.begin_call(options);
-    const unsigned long returned =
-        espgrade::espgrade_solve(buffers.data(), given.bytes.data(), given.numbers.data());
+    const unsigned long returned = espgrade::call_solution(given, buffers.data());
     record.returned = returned;
     habits.end_call(record);
     for (size_t i = 0; i < buffers.size(); ++i) {
