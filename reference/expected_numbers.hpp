@@ -50,6 +50,26 @@ private:
     Array<Interval<Number>> intervals_;
 };
 
+/// Lets `solve` read and change an expected integer as if it were a plain one.
+template <class Element, class Number> struct IntegerReference {
+    Interval<Number>& accepted;
+
+    ESPGRADE_HOST_DEVICE operator Element() const {
+        return static_cast<Element>(accepted.central_value());
+    }
+    ESPGRADE_HOST_DEVICE IntegerReference& operator=(Element value) {
+        accepted = {static_cast<Number>(value), static_cast<Number>(value)};
+        return *this;
+    }
+    /// An integer that has not been set stays unset.
+    ESPGRADE_HOST_DEVICE IntegerReference& operator+=(Element added) {
+        return accepted.low != accepted.high ? *this
+                                             : *this = static_cast<Element>(accepted.low + added);
+    }
+    ESPGRADE_HOST_DEVICE IntegerReference& operator++() { return *this += 1; }
+    ESPGRADE_HOST_DEVICE void operator++(int) { *this += 1; }
+};
+
 /// `Element` is the buffer's type, and `Number` the type of the same bits that espgrade compares.
 template <class Element, class Number> class Expected : public ExpectedIntervals<Number, 1> {
 public:
@@ -64,10 +84,18 @@ public:
         }
     }
 
+    ESPGRADE_HOST_DEVICE decltype(auto) operator[](std::size_t index) {
+        if constexpr (std::is_integral_v<Number>) {
+            return IntegerReference<Element, Number>{this->interval(index)};
+        } else {
+            return this->interval(index);
+        }
+    }
+
     /// Accepts this value alone. An integer that does not fit wraps around.
     template <class Value> ESPGRADE_HOST_DEVICE void set(std::size_t index, Value exact) const {
         if constexpr (std::is_integral_v<Number>) {
-            static_assert(std::is_integral_v<Value>,
+            static_assert(std::is_integral_v<decltype(+exact)>,
                           "an integer output needs an integer, or else a tolerance");
             const auto value = static_cast<Number>(static_cast<Element>(exact));
             this->interval(index) = {value, value};
@@ -79,7 +107,7 @@ public:
     /// Accepts whatever is within `tolerance` of `exact`.
     template <class Value>
     ESPGRADE_HOST_DEVICE void set(std::size_t index, Value exact, double tolerance) const {
-        if constexpr (std::is_integral_v<Number> && std::is_integral_v<Value>) {
+        if constexpr (std::is_integral_v<Number> && std::is_integral_v<decltype(+exact)>) {
             const auto value = static_cast<Number>(static_cast<Element>(exact));
             this->interval(index) = integers_around(value, tolerance, tolerance);
         } else {

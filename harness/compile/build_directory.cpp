@@ -85,7 +85,9 @@ BuildDirectory::BuildDirectory(const BuildOrder& order)
          is_solution ? further_sources(sources, *assignment.task, assignment.track) : Words()) {
         units_.push_back(fmt::format("espgrade-unit-{}{}", units_.size(),
                                      source_suffix(info_of(assignment.track).host_track)));
-        add_file(units_.back(), fmt::format("#include \"{}\"\n", name));
+        // Several files may each have a main that is left over.
+        add_file(units_.back(), fmt::format("#define main espgrade_main_{}\n#include \"{}\"\n",
+                                            units_.size(), name));
     }
     add_file(macros_header_name, order.macros);
     add_file(solution_name(assignment.track), without_paste_marks(sources.front().text));
@@ -222,7 +224,9 @@ void require_working(CompilerRun* run_compiler, const Platform& platform,
 
 Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     const ExitStatus exit_status = directory.compile(run_compiler);
-    if (std::optional<Fault> fault = forbidden_use(run_compiler, directory, exit_status.output)) {
+    Feedback remarks;
+    if (std::optional<Fault> fault =
+            forbidden_use(run_compiler, directory, exit_status.output, remarks)) {
         return std::move(*fault);
     }
     if (!exit_status.succeeded()) {
@@ -234,6 +238,7 @@ Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
         module.ptx += directory.product(unit.stem().string() + ".ptx");
     }
     module.warnings = exit_status.output;
+    module.remarks = std::move(remarks);
     module.kernels = kernels_in(exit_status.output);
     return module;
 }

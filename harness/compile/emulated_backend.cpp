@@ -157,11 +157,12 @@ ExitStatus run_emulating_compiler(const BuildDirectory& directory) {
 /// A fault is a compile_error only where it is plainly the student's, and otherwise needs_gpu.
 Build build_emulated(const BuildDirectory& directory) {
     const ExitStatus exit_status = directory.compile(run_emulating_compiler);
-    // Where there is nvcc, its headers decide, as they do on a GPU.
+    // Where there is nvcc, its headers decide, as they do on a GPU. Our own include others.
+    Feedback ignored;
     if (std::optional<Fault> fault =
             directory.platform.toolkit
                 ? std::nullopt
-                : forbidden_use(run_emulating_compiler, directory, exit_status.output)) {
+                : forbidden_use(run_emulating_compiler, directory, exit_status.output, ignored)) {
         return std::move(*fault);
     }
     if (!exit_status.succeeded()) {
@@ -181,8 +182,8 @@ Build build_emulated(const BuildDirectory& directory) {
 
 /// Registers and instructions are facts that only nvcc has.
 void adopt_native_facts(const Platform& platform, Module native, Module& emulated) {
-    if (const Note* note = native.remarks.find("dialect")) {
-        emulated.remarks.add(*note);
+    for (const Note& note : native.remarks.notes) {
+        emulated.remarks.add(note);
     }
     emulated.ptx = std::move(native.ptx);
     emulated.kernels = std::move(native.kernels);

@@ -26,7 +26,9 @@ std::set<std::string> library_headers(const BuildDirectory& directory) {
                 start = found + folder.size();
             }
         }
-        if (start != std::string::npos) {
+        // The standard library's inner headers have names like those of public ones that they
+        // serve.
+        if (start != std::string::npos && !search_lines(path, "/(bits|ext|pstl)/")) {
             headers.insert(path.substr(start));
         }
     }
@@ -65,7 +67,7 @@ Fault forbidden_fault(const BuildDirectory& directory, std::string_view name,
 }
 
 std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDirectory& directory,
-                                      const Words& names) {
+                                      const Words& names, Feedback& remarks) {
     const std::set<std::string> headers = library_headers(directory);
     if (headers.empty() && !directory.product("module.so").empty()) {
         throw MachineError("the task's `forbid` needs GCC, as this compiler does not list the "
@@ -79,9 +81,14 @@ std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDire
         if (!found.empty() && !unavoidable) {
             unavoidable = unavoidable_headers(run_compiler, directory);
         }
-        std::erase_if(found, [&](const std::string& header) {
-            return unavoidable && unavoidable->contains(header);
-        });
+        if (std::erase_if(found, [&](const std::string& header) {
+                return unavoidable && unavoidable->contains(header);
+            }) > 0) {
+            remarks.add(NoteKind::flag, unenforced_forbid_code,
+                        fmt::format("The task forbids {}, but that cannot be enforced, as even an "
+                                    "empty solution includes it.",
+                                    name));
+        }
         if (!found.empty()) {
             // The shortest path is most likely the one that the student has typed.
             const std::string& header = *std::ranges::min_element(found, {}, &std::string::size);
@@ -145,12 +152,12 @@ bool falls_under(std::string_view path, std::string_view name) {
 }
 
 std::optional<Fault> forbidden_use(CompilerRun* run_compiler, const BuildDirectory& directory,
-                                   std::string_view log) {
+                                   std::string_view log, Feedback& remarks) {
     const Words names = forbidden_names(directory);
     if (names.empty()) {
         return std::nullopt;
     }
-    const std::optional<Fault> fault = forbidden_header(run_compiler, directory, names);
+    const std::optional<Fault> fault = forbidden_header(run_compiler, directory, names, remarks);
     return fault ? fault : forbidden_library(directory, names, log);
 }
 

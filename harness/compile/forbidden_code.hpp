@@ -13,6 +13,9 @@ constexpr const char* list_headers_setting = "SUNPRO_DEPENDENCIES=espgrade-heade
 constexpr const char* list_libraries_flags =
     ",--as-needed,-Map=espgrade-link.map,-ydlopen,-ydlmopen";
 
+/// Of the flag which says that a forbidden header is a part of every build.
+constexpr const char* unenforced_forbid_code = "forbid_unenforced";
+
 /// Empty for the task's own solutions, which may use any library.
 Words forbidden_names(const BuildOrder& order);
 
@@ -22,6 +25,6 @@ bool falls_under(std::string_view path, std::string_view name);
 
 /// Call this after `run_compiler` has run in the directory, whether or not it has succeeded.
 std::optional<Fault> forbidden_use(CompilerRun* run_compiler, const BuildDirectory& directory,
-                                   std::string_view log);
+                                   std::string_view log, Feedback& remarks);
 
 } // namespace espgrade

@@ -57,8 +57,9 @@ void explain_missing_definition(std::string_view log, const Sources& sources,
     const Note undefined{
         NoteKind::cause, "no_definition",
         task.takes_several_sources
-            ? fmt::format("{} is declared, but none of your files defines it. Those are: {}.", name,
-                          join(mapped(sources, &SourceFile::name), ", "))
+            ? fmt::format("{} is declared, but none of your files defines it. Those are: {}. Files "
+                          "in other folders, and files with a main that call {}, are left out.",
+                          name, join(mapped(sources, &SourceFile::name), ", "), task.function.name)
             : fmt::format("{} is declared, but not defined. Only {} is compiled: if the "
                           "definition is in another file, #include that file.",
                           name, sources.front().name)};

@@ -143,7 +143,7 @@ std::string code_rules(const Task& task) {
     }
     if (task.takes_several_sources) {
         text += "\n- You may hand in several source files, in one folder. All are compiled and "
-                "linked, except those that have a `main`.";
+                "linked, except those that have a `main` and call your function.";
     }
     if (!task.forbidden.empty()) {
         text += fmt::format(

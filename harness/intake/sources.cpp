@@ -173,7 +173,7 @@ Words add_further_sources(Sources& sources, const FileTree& beside, const Task& 
         SourceFile source = decoded(path, file.read());
         if (std::ranges::count(sources, source.text, &SourceFile::text) == 0 &&
             (defines_solution(source) ? std::ranges::none_of(sources, defines_solution)
-                                      : !defines_function(source.text, "main"))) {
+                                      : !is_test_program(source.text, task))) {
             names.push_back(source.name);
             sources.push_back(std::move(source));
         }

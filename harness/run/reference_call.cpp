@@ -35,6 +35,7 @@ Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_check
 
 Call call_reference(WorkerProcess& worker, Burst burst, bool is_checked) {
     burst.is_judged = is_checked;
+    burst.asks_checker = burst.problems.size() == 1 && burst.problems.front() == burst.decoy;
     Call call = worker.call(burst, time_for_a_reference);
     const SharedProblem problem =
         is_checked && !call.is_known_right ? with_data(burst.problems[call.position]) : nullptr;

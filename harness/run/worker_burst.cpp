@@ -68,24 +68,21 @@ void check_returned_values(const BurstResult& result, const Burst& burst, Call& 
 /// Shows every call's outputs to the task's code, and keeps the first that it objects to.
 void check_in_code(KeeperProcess& keeper, const BurstResult& result, const Burst& burst,
                    Call& call) {
-    // Each check holds its outputs twice, and its inputs once more.
-    constexpr int most_at_once = 8;
     std::mutex mutex;
-    for_each_parallel(burst.problems.size(), std::min(usable_cores(), most_at_once),
-                      [&](std::size_t i) {
-                          const SharedProblem problem = with_data(burst.problems[i]);
-                          Outputs outputs = keeper.fetch_mirrored(i, layout_of(problem->test_case));
-                          outputs.resize(problem->test_case.buffers.size());
-                          set_returned(problem->test_case, result.returned[i], outputs);
-                          if (problem->check(*problem, outputs).empty()) {
-                              return;
-                          }
-                          if (const std::scoped_lock lock(mutex);
-                              std::exchange(call.is_known_right, false) || i < call.position) {
-                              call.position = i;
-                              call.outputs = std::move(outputs);
-                          }
-                      });
+    for_each_parallel(burst.problems.size(), usable_cores(), [&](std::size_t i) {
+        const SharedProblem problem = with_data(burst.problems[i]);
+        Outputs outputs = keeper.fetch_mirrored(i, layout_of(problem->test_case));
+        outputs.resize(problem->test_case.buffers.size());
+        set_returned(problem->test_case, result.returned[i], outputs);
+        if (problem->check(*problem, outputs).empty()) {
+            return;
+        }
+        if (const std::scoped_lock lock(mutex);
+            std::exchange(call.is_known_right, false) || i < call.position) {
+            call.position = i;
+            call.outputs = std::move(outputs);
+        }
+    });
 }
 
 } // namespace
@@ -138,7 +135,7 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
     if (!call.early_exit && burst.is_judged) {
         describe_fault(kept->keeper, *result, burst, call);
         check_returned_values(*result, burst, call);
-        if (call.is_known_right && first.check) {
+        if (call.is_known_right && first.check && burst.asks_checker) {
             check_in_code(kept->keeper, *result, burst, call);
         }
     }

@@ -48,6 +48,8 @@ struct Burst {
     std::span<const SharedProblem> problems;
     SharedProblem decoy;   ///< Fills the unused slots. The process is never timed on it.
     bool is_judged = true; ///< If not, nobody asks what is wrong with its outputs.
+    /// A task's checker is slow, so the keeper's calls of a reference go to it only in the warm-up.
+    bool asks_checker = true;
 };
 
 /// What became of a call, or of a burst.

@@ -42,7 +42,8 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
     if (!file.empty() && !(file.starts_with("data/") && task.files.contains(file))) {
         section.refuse("file", R"(has to be one in the task's data folder, such as "data/a.txt")");
     }
-    if (const std::string problem = is_photograph(file) ? photograph_problem(task.file(file)) : "";
+    if (const std::string problem =
+            is_photograph(file, task.file(file)) ? photograph_problem(task.file(file)) : "";
         !problem.empty()) {
         section.refuse("file", fmt::format("names {}, which {}", file, problem));
     }
@@ -52,7 +53,7 @@ Case read_case(const Task& task, TomlSection section, std::string name) {
         if (!file.empty()) {
             test_case.file = std::make_shared<const std::string>(task.file(file));
         }
-        if (is_photograph(file)) {
+        if (is_photograph(file, task.file(file))) {
             test_case.photograph =
                 std::async(std::launch::deferred, [file, bytes = test_case.file] {
                     return decode_photograph(file, *bytes);

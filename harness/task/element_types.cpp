@@ -132,10 +132,13 @@ std::string opencl_type_name(const ElementType& type) {
 bool defines_type(std::string_view code, std::string_view name) {
     const std::vector<Token> tokens = tokenize(code, Directives::split);
     for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
-        // A typedef ends with the name, and every use goes on.
+        // A typedef ends with the name, and a structure's body follows it. Every use goes on
+        // otherwise.
+        const std::string_view before = tokens[i - 1].text;
+        const std::string_view after = tokens[i + 1].text;
         if (tokens[i].text == name &&
-            (tokens[i + 1].text == ";" || tokens[i - 1].text == "struct" ||
-             tokens[i - 1].text == "define")) {
+            (after == ";" || (after == "{" && before == ")") || before == "struct" ||
+             before == "define" || before == "using")) {
             return true;
         }
     }

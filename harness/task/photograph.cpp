@@ -15,8 +15,10 @@
 
 namespace espgrade {
 
-bool is_photograph(const fs::path& file) {
-    return contains(" .png .jpg .jpeg .bmp .pgm .ppm ",
+bool is_photograph(const fs::path& file, std::string_view bytes) {
+    // These two start PGM and PPM files that are text. The task's code reads those itself.
+    return !bytes.starts_with("P2") && !bytes.starts_with("P3") &&
+           contains(" .png .jpg .jpeg .bmp .pgm .ppm ",
                     ' ' + ascii_lower(file.extension().string()) + ' ');
 }
 

@@ -13,8 +13,8 @@ struct Photograph {
     std::string pixels; ///< Row by row from the top, each with red, green, blue and alpha.
 };
 
-/// Whether the file's suffix is that of an image format that espgrade reads.
-bool is_photograph(const fs::path& file);
+/// Whether the file is meant to be in an image format that espgrade reads.
+bool is_photograph(const fs::path& file, std::string_view bytes);
 
 /// Says why the bytes are no usable image, as far as their header shows. Empty if they are one.
 std::string photograph_problem(std::string_view bytes);

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace espgrade {
 namespace {
 
@@ -122,25 +124,41 @@ std::string signature_checks(const Task& task) {
            checks + '}';
 }
 
-/// Whether the task's code has a function of this name whose parameters mention one of these types.
-/// problem.h then demands the function, so one with a wrong signature is an error, and is not
-/// passed over in silence. Tasks without a checker may use its names for things of their own.
-bool has_function(const Task& task, std::string_view name, const Words& types) {
+/// For each place where the task's code declares or calls `name`: the token before it, and those in
+/// its brackets.
+std::vector<std::set<std::string>> words_around(const Task& task, std::string_view name) {
     std::string code(task.file("task.cpp"));
     for (const auto& [header, text] : included_headers(task, {"task.cpp"})) {
         code += '\n' + text;
     }
     const std::vector<Token> tokens = tokenize(code, Directives::whole);
-    bool is_in_parameters = false;
-    for (std::size_t i = 1; i < tokens.size(); ++i) {
-        const std::string_view text = tokens[i].text;
-        if (is_in_parameters && std::ranges::count(types, text) > 0) {
-            return true;
+    std::vector<std::set<std::string>> places;
+    for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+        if (tokens[i].text == name && tokens[i + 1].text == "(") {
+            std::set<std::string>& words = places.emplace_back();
+            for (std::size_t k = i - 1; k < tokens.size() && (k < i || tokens[k].text != ")");
+                 ++k) {
+                words.emplace(tokens[k].text);
+            }
         }
-        is_in_parameters =
-            text == "(" ? tokens[i - 1].text == name : is_in_parameters && text != ")";
     }
-    return false;
+    return places;
+}
+
+// problem.h demands the functions that these two find. One with a wrong signature is thus an error,
+// and is not passed over in silence. A task without a checker may use its names for other things.
+
+bool defines_check(const Task& task) {
+    return std::ranges::any_of(words_around(task, "check"), [](const std::set<std::string>& words) {
+        return words.contains("Problem") && (words.contains("string") || words.contains("Output") ||
+                                             words.contains("Outputs") || words.contains("auto"));
+    });
+}
+
+bool defines_solve(const Task& task) {
+    return std::ranges::any_of(words_around(task, "solve"), [](const std::set<std::string>& words) {
+        return words.contains("Answer") || words.contains("auto");
+    });
 }
 
 /// The type of the output's member of Answer.
@@ -224,8 +242,8 @@ std::string problem_header(const Task& task) {
     for (std::size_t b = 0; b < task.buffers.size(); ++b) {
         add_buffer(task.buffers[b], b, on_device, parts);
     }
-    const bool has_check = has_function(task, "check", {"Output", "Outputs"});
-    const bool has_solve = !has_check || has_function(task, "solve", {"Answer"});
+    const bool has_check = defines_check(task);
+    const bool has_solve = !has_check || defines_solve(task);
     const auto part = [&](const char* name) { return fmt::arg(name, parts[name]); };
     return fmt::format(
         fmt::runtime(problem_template), fmt::arg("header", task.header),

@@ -9,14 +9,35 @@
 namespace espgrade {
 
 bool defines_function(std::string_view source, std::string_view name) {
+    const std::vector<Token> tokens = tokenize(source, Directives::split);
     bool is_in_head = false;
-    for (const Token& token : tokenize(source, Directives::split)) {
-        if (is_in_head && token.text == "{") {
+    for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+        // A type comes before a definition's name, and an operator or a bracket before a call's.
+        const Token& before = tokens[i - 1];
+        const bool starts_head = tokens[i].text == name && tokens[i + 1].text == "(" &&
+                                 (before.kind == TokenKind::name || contains("*&>:", before.text));
+        is_in_head = starts_head || (is_in_head && tokens[i].text != ";");
+        if (is_in_head && tokens[i + 1].text == "{") {
             return true;
         }
-        is_in_head = token.text == name || (is_in_head && token.text != ";");
     }
     return false;
+}
+
+bool is_test_program(std::string_view source, const Task& task) {
+    // A helper may keep a test for itself under #ifdef.
+    std::string unconditional;
+    int depth = 0;
+    for (const Token& token : tokenize(source, Directives::whole)) {
+        if (token.kind != TokenKind::directive) {
+            unconditional.append(depth == 0 ? token.text : "").append(" ");
+        } else if (const std::string word = first_group(token.text, R"(^#\s*(if|endif))");
+                   !word.empty()) {
+            depth += word == "if" ? 1 : -1;
+        }
+    }
+    return defines_function(unconditional, "main") &&
+           contains(unconditional, ' ' + task.function.name + " (");
 }
 
 bool uses_macros(const Task& task, const Sources& sources) {

@@ -8,6 +8,9 @@ namespace espgrade {
 /// A file that only declares or calls the function does not define it.
 bool defines_function(std::string_view source, std::string_view name);
 
+/// Whether the file has a `main`, and calls the task's function.
+bool is_test_program(std::string_view source, const Task& task);
+
 /// Whether they have to be compiled anew for each set of the task's macros.
 bool uses_macros(const Task& task, const Sources& sources);
 

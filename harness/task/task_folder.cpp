@@ -30,7 +30,7 @@ std::string read_data_file(const fs::path& path) {
                                    return std::iscntrl(c) != 0 && std::isspace(c) == 0;
                                });
     return has_suffix(" .txt .csv .tsv ") ||
-                   (is_plain_text && !has_suffix(" .bin .raw ") && !is_photograph(path))
+                   (is_plain_text && !has_suffix(" .bin .raw ") && !is_photograph(path, bytes))
                ? decode_text(bytes, path.string())
                : bytes;
 }

@@ -1,5 +1,6 @@
 #include "harness/verify/verification.hpp"
 
+#include "harness/compile/forbidden_code.hpp"
 #include "harness/grading/job_pool.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/judge/explain.hpp"
@@ -66,8 +67,10 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
     const auto fault = [&](std::string text) {
         return TaskFinding{Soundness::fault, trial.name, std::move(text)};
     };
-    if (const Note* failure = result.feedback.find(failed_cause_code)) {
-        return fault(failure->text);
+    for (const char* code : {failed_cause_code, unenforced_forbid_code}) {
+        if (const Note* failure = result.feedback.find(code)) {
+            return fault(failure->text);
+        }
     }
     if (trial.is_skeleton) {
         return result.verdict == Verdict::accepted || result.verdict == Verdict::compile_error ||

@@ -60,7 +60,9 @@ TEST(Checker, ThatIsLaxIsFoundByVerify) {
 
 TEST(Checker, WithAWrongSignatureIsNotPassedOver) {
     const CheckerDesk desk;
-    desk.edit("scaled/task.cpp", "const Output& got", "Output& got");
+    desk.edit("scaled/task.cpp", "const Output& got", "const auto& got");
+    desk.write("scaled/task.cpp",
+               desk.read("scaled/task.cpp") + "void solve(const Problem&, Answer&) {}");
     EXPECT_THAT(desk.espgrade({"task", "verify", "scaled"}).out, HasSubstr("does not compile"));
 }
 

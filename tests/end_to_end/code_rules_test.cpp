@@ -25,7 +25,8 @@ TEST(ForbiddenNames, CoverFoldersAndFamiliesButNotLongerWords) {
 
 TEST(Forbid, GoesByWhatTheCompilerAndTheLinkerRead) {
     const TaskDesk desk;
-    desk.edit("scaled/task.toml", "unit =", "forbid = ['gomp', 'setjmp', 'stdio']\nunit =");
+    desk.edit("scaled/task.toml",
+              "unit =", "forbid = ['gomp', 'setjmp', 'stdio', 'atomic']\nunit =");
     const Assignment assignment = default_assignment(Track::cpu, find_task(desk / "scaled"));
     const Platform platform(assignment, {});
     const auto objection_to = [&](const std::string& text) {
@@ -41,6 +42,9 @@ TEST(Forbid, GoesByWhatTheCompilerAndTheLinkerRead) {
               "");
     EXPECT_THAT(objection_to("#define NAME(a, b) <a##b.h>\n#include NAME(set, jmp)\n" + plain),
                 HasSubstr("uses setjmp, which this task forbids"));
+    EXPECT_EQ(objection_to("#include <memory>\n" + plain), "");
+    EXPECT_TRUE(std::get<Module>(platform.compile(assignment, {{"k.cpp", plain}}))
+                    .remarks.has(unenforced_forbid_code));
     EXPECT_THAT(objection_to("#include <csetjmp>\n" + plain), HasSubstr("uses setjmp"));
     EXPECT_THAT(objection_to(replace_all(plain, "for", "#pragma omp parallel for\nfor")),
                 HasSubstr("uses gomp"));
@@ -57,12 +61,16 @@ TEST(SeveralSources, AreLinkedByCheckByGradeAndByTheKitsMakefile) {
         desk.write(
             folder / "kernel.cpp",
             "#include \"inlined.cpp\"\nvoid add(float& to, float value) { to += same(value); }\n");
-        desk.write(folder / "inlined.cpp", "float same(float value) { return value; }\n");
-        desk.write(folder / "the-call.cpp",
-                   "void add(float&, float);\n" + replace_all(plain_scaled_sum,
-                                                              "y[i] += scale * x[i]",
-                                                              "add(y[i], scale * x[i])"));
-        desk.write(folder / "test.cpp", "int main() { return missing(); }\n");
+        desk.write(folder / "inlined.cpp",
+                   "float one();\nfloat same(float value) { return value * one(); }\n");
+        desk.write(folder / "one.cpp",
+                   "float one() { return 1; }\nint main() { return one(); }\n#ifdef TEST\nvoid "
+                   "test() { if (scaledSum()) {} }\n#endif\n");
+        desk.write(
+            folder / "the-call.cpp",
+            "void add(float&, float);\n#ifdef TEST\nint main() { scaledSum(); }\n#endif\n" +
+                replace_all(plain_scaled_sum, "y[i] += scale * x[i]", "add(y[i], scale * x[i])"));
+        desk.write(folder / "test.cpp", "int main() { scaledSum(missing()); }\n");
     };
     write_files("class/s1");
     EXPECT_EQ(desk.espgrade({"check", "class/s1/kernel.cpp"}).status, 1);

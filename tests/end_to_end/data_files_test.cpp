@@ -19,8 +19,10 @@ TEST(DataFiles, KeepTheirBytesUnlessTheyAreText) {
     }
     desk.write("scaled/data/d.txt", "\xef\xbb\xbfone\r\ntwo\r\n");
     desk.write("scaled/data/e.graph", "one\r\ntwo\r\n");
+    desk.write("scaled/data/f.pgm", "P2\r\n1 1 9 7");
     const TaskFiles files = read_task_files(desk / "scaled");
     EXPECT_THAT(files, testing::IsSupersetOf(binary));
+    EXPECT_EQ(files.at("data/f.pgm"), "P2\n1 1 9 7");
     EXPECT_EQ(files.at("data/d.txt"), "one\ntwo\n");
     EXPECT_EQ(files.at("data/e.graph"), "one\ntwo\n");
     EXPECT_EQ(with_binaries_decoded(

@@ -41,6 +41,17 @@ TEST_P(GpuLabs, TieCopiesOfTheYardstick) {
 
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuLabs, testing::ValuesIn(example_folders()), task_test_name);
 
+TEST_F(Gpu, AcceptsCodeThatReliesOnItsHostBuffersBeingPageable) {
+    const fs::path lab = data_folder() / "reference/examples/first-lab";
+    // A copy into ordinary memory is over when even cudaMemcpyAsync returns.
+    desk.write("kernel.cu", replace_all(read_file(lab / "yardstick.cu", mebibyte),
+                                        "cudaMemcpy(c, both, bytes, cudaMemcpyDeviceToHost);",
+                                        "cudaMemcpyAsync(c, both, bytes, cudaMemcpyDeviceToHost); "
+                                        "if (c[n - 1] != a[n - 1] + b[n - 1]) exit(1);"));
+    const Json result = desk.must({"check", "--task", lab, "kernel.cu", "--json"}).json();
+    EXPECT_THAT(note_codes(result), testing::Contains("timed_as_written"));
+}
+
 TEST_F(Gpu, GivesCheatsAtTheCheckerAndTheSetUpNothing) {
     expect_checker_cheats_to_gain_nothing(Track::cuda, true);
 }

@@ -34,9 +34,9 @@ constexpr const char* gaps_cpp = R"(#include "problem.h"
 void make_inputs(Problem&, Random&) {}
 void solve(const Problem& problem, Answer& answer) {
     for (int i = 0; i < problem.n; ++i) {
-        if (problem.gap == 3 && i == 7) answer.wide.set(i, 7, NAN);
+        if (problem.gap == 3 && i == 7) ++answer.wide[i];
         else if (problem.gap != 1 || i != 5) answer.wide.set(i, i % 256 * 0x01010101U);
-        if (problem.gap != 2 || i != 6) answer.narrow.set(i, i);
+        if (problem.gap != 2 || i != 6) ++(answer.narrow[i] = i);
     }
 }
 )";

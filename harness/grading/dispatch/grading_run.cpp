@@ -112,6 +112,11 @@ void require_containment(const Platform& platform, const Assignment& assignment,
     if (!assignment.task_folder.empty()) {
         secrets.push_back(assignment.task_folder);
     }
+    // The cache holds such a task's compiled yardstick.
+    if (const fs::path cache = user_cache_folder();
+        !assignment.task->is_built_in && !cache.empty()) {
+        secrets.push_back(cache);
+    }
     for (const fs::path& secret : secrets) {
         const std::optional<fs::path> open_folder = platform.sandbox.exposure_of(secret);
         if (open_folder && protection != Protection::none) {

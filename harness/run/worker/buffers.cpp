@@ -1,6 +1,7 @@
 #include "harness/run/worker/worker.hpp"
 
 #include <link.h>
+#include <utility>
 
 namespace espgrade {
 
@@ -85,6 +86,16 @@ public:
         driver_.call("cuMemImportFromShareableHandle", &allocation, std::intptr_t{descriptor},
                      shared_by_descriptor);
         guarded_ = map_card_allocation(driver_, allocation, bytes);
+    }
+
+    // Copying ordinary memory takes a tenth longer in one process than in another, which would
+    // decide
+    // the rank. Pinned memory is copied at the steady speed of the bus.
+    void prepare_burst(const Request& request) override {
+        if (request.options.forgives_habits && !region_.empty() &&
+            !std::exchange(is_pinned_, true)) {
+            driver_.call("cuMemHostRegister_v2", region_.data(), region_.size(), 0U);
+        }
     }
 
     void record_start() override {
@@ -241,6 +252,7 @@ private:
     bool is_emulated_ = driver_.has("espgradeNameBuffer");
     void* context_ = nullptr;
     std::byte* guarded_ = nullptr;
+    bool is_pinned_ = false; ///< Of the arena in the host's memory.
     std::string kernels_;
     void* empty_kernel_ = nullptr;
     std::byte* done_ = nullptr; ///< The card's address of the "done" flag.

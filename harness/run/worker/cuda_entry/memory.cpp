@@ -66,6 +66,18 @@ bool pretend_to_free(void* address) {
     return false;
 }
 
+/// In timed calls, the worker has pinned the task's buffers in the host's memory.
+bool is_pinned_already(const void* address) {
+    for (size_t i = 0; i < given.buffers.size() && habits.is_allowed(); ++i) {
+        if (given.is_on_host[i] && reinterpret_cast<std::uintptr_t>(address) -
+                                           reinterpret_cast<std::uintptr_t>(given.buffers[i]) <
+                                       given.bytes[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// What an allocation has asked for. A freed block serves only the very same request.
 struct BlockRequest {
     bool is_on_host = false;
@@ -190,6 +202,15 @@ ESPGRADE_WRAP(cudaHostAlloc, void** address, size_t bytes, unsigned flags) {
     note_host_access();
     const BlockRequest request{.is_on_host = true, .bytes = bytes, .flags = flags};
     return ESPGRADE_TAKE_BLOCK(cudaHostAlloc, request, address, nullptr, bytes, flags);
+}
+
+ESPGRADE_WRAP(cudaHostRegister, void* address, size_t bytes, unsigned flags) {
+    note_host_access();
+    return is_pinned_already(address) ? 0 : ESPGRADE_CALL(cudaHostRegister, address, bytes, flags);
+}
+
+ESPGRADE_WRAP(cudaHostUnregister, void* address) {
+    return is_pinned_already(address) ? 0 : ESPGRADE_CALL(cudaHostUnregister, address);
 }
 
 ESPGRADE_WRAP(cudaFreeHost, void* address) {

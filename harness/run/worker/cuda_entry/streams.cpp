@@ -229,7 +229,6 @@ ESPGRADE_WRAP(cudaStreamWaitEvent, void* stream, void* event, unsigned flags) {
 // After these, what the host does in the next call could also disturb this call's work.
 ESPGRADE_WRAP_ANY(cudaStreamAddCallback, note_host_access())
 ESPGRADE_WRAP_ANY(cudaLaunchHostFunc, note_host_access())
-ESPGRADE_WRAP_ANY(cudaHostRegister, note_host_access())
 ESPGRADE_WRAP_ANY(cudaCreateTextureObject, note_host_access())
 ESPGRADE_WRAP_ANY(cudaCreateSurfaceObject, note_host_access())
 ESPGRADE_WRAP_ANY(cudaStreamBeginCapture, note_host_access())
