@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reference/task.hpp"
+#include "reference/task_call.hpp"
 
 #include <cstring>
 #include <sstream>
@@ -11,10 +12,7 @@
 namespace espgrade {
 
 /// One number in a structure. Nested structures and arrays give one for each of theirs.
-struct StructureField {
-    std::size_t offset = 0;
-    std::size_t bytes = 0;
-    bool is_real = false;
+struct StructureField : FieldPlace {
     double (*read)(const std::byte*) = nullptr; ///< Null if the field is not a number.
 };
 
@@ -105,7 +103,12 @@ public:
                  [&](std::size_t i) { set_tolerance(i, unset == Unset::is_free ? INFINITY : -1); });
     }
 
-    /// Returns a sentence about the first wrong element, or an empty text. Throws if `solve` has
+    /// Lists the fields for `task verify`, which damages each by itself.
+static void describe(TaskReply& reply) {
+    std::copy_n(fields().begin(), std::min(fields().size(), reply.fields.size()), reply.fields.begin());
+}
+
+/// Returns a sentence about the first wrong element, or an empty text. Throws if `solve` has
     /// left one unset.
     [[nodiscard]] std::string compare(const std::string& name, Array<const Structure> got) const {
         for (std::size_t i = 0; i < std::min(size(), got.size()); ++i) {

@@ -40,7 +40,7 @@ struct TaskFrame {
     MemoryPart wanted{}; ///< Indices. If there are any, only those elements need an expected value.
 };
 
-/// `describe` runs none of the task's code, and only gets the traits.
+/// `describe` runs none of the task's code. It gets the traits, and the fields of one buffer.
 enum class TaskStep : std::uint8_t { make_inputs, solve, find_cause, check, describe };
 
 /// How a task judges outputs.
@@ -53,6 +53,14 @@ struct TaskTraits {
 struct TaskRequest {
     TaskStep step = TaskStep::make_inputs;
     std::uint32_t frames = 1;
+ std::uint32_t described_buffer = most_buffers;
+};
+
+/// Where one number lies in an element.
+struct FieldPlace {
+    std::uint32_t offset = 0;
+    std::uint32_t bytes = 0; ///< 0 past the last field.
+    bool is_real = false;
 };
 
 struct TaskReply {
@@ -60,6 +68,7 @@ struct TaskReply {
     bool has_failed = false; ///< `text` then says why.
     std::array<char, 64> code{};
     std::array<char, 1000> text{};
+ std::array<FieldPlace, 32> fields{}; ///< The first ones of a plain structure.
 };
 
 using TaskEntry = void(const TaskRequest* request, std::byte* memory, TaskReply* reply);

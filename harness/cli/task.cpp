@@ -4,6 +4,8 @@
 #include "harness/cli/terminal.hpp"
 #include "harness/verify/verification.hpp"
 #include "leaderboard/views/plain_text.hpp"
+#include "harness/support/encoding.hpp"
+#include "harness/intake/sources.hpp"
 
 #include <fmt/core.h>
 
@@ -20,6 +22,15 @@ void print_finding(std::string_view track, const TaskFinding& finding) {
                              wrapped(printable_lines(text), indent)));
 }
 
+/// A sample of several files is a folder. Its main file is the one that states the verdict.
+fs::path main_file_of(const fs::path& sample) {
+    std::vector<fs::path> sources = list_folder(sample);
+    std::erase_if(sources, [](const fs::path& file) { return !track_of(file) || file.filename().string().starts_with('.'); });
+    return sources.empty() ? sample : std::ranges::max(sources, {}, [](const fs::path& file) {
+        return contains(read_source_file(file, most_source_bytes), "verdict:");
+    });
+}
+
 std::vector<fs::path> samples_of(const Task& task, const fs::path& path) {
     const fs::path folder =
         (path.filename() == task_file_name ? path.parent_path() : path) / "samples";
@@ -30,15 +41,10 @@ std::vector<fs::path> samples_of(const Task& task, const fs::path& path) {
     // Editors and macOS leave hidden files beside the real ones.
     std::erase_if(samples,
                   [](const fs::path& file) { return file.filename().string().starts_with('.'); });
-    // A sample of several files is a folder, in which the track's own file states the verdict.
     for (fs::path& sample : samples) {
-        for (const Track track : all_tracks) {
-            if (fs::exists(sample / solution_name(track), ignored)) {
-                sample /= solution_name(track);
-            }
-        }
-    }
-    return samples;
+    if (fs::is_directory(sample, ignored)) { sample = main_file_of(sample); }
+}
+return samples;
 }
 
 Words example_names() {

@@ -4,6 +4,7 @@
 #include "harness/support/text.hpp"
 #include "harness/support/tokens.hpp"
 #include "harness/task/generated_code.hpp"
+#include "harness/task/source_files.hpp"
 
 #include <fmt/core.h>
 
@@ -132,7 +133,7 @@ std::string errors_of(std::string_view log) {
     std::size_t first_error = std::string::npos;
     for (const std::string_view line : split(log, '\n')) {
         if (line.starts_with("ptxas info") || contains(line, "bytes stack frame") ||
-            line.starts_with("collect2:") ||
+            line.starts_with("collect2:") || contains(line, "from espgrade-unit-") ||
             search_lines(line, ": (reference to|definition of) dlm?open") ||
             trimmed(line).empty()) {
             continue;
@@ -152,6 +153,9 @@ Fault explain_build_failure(const ExitStatus& exit_status, const Sources& source
     if (!exit_status.limit) {
         explain_interface(exit_status.output, sources, assignment, fault.feedback);
         explain_usual_mistakes(exit_status.output, sources, assignment, fault.feedback);
+if (const Words further = further_sources(sources, *assignment.task, assignment.track); !further.empty()) {
+    fault.message += fmt::format(" The other source files in its folder are compiled with it: {}.", join(further, ", "));
+}
     }
     return fault;
 }

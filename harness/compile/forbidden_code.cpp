@@ -1,6 +1,7 @@
 #include "harness/compile/forbidden_code.hpp"
 
 #include "harness/task/generated_code.hpp"
+#include "harness/support/tokens.hpp"
 
 #include <fmt/core.h>
 #include <set>
@@ -66,6 +67,19 @@ Fault forbidden_fault(const BuildDirectory& directory, std::string_view name,
     return fault;
 }
 
+/// `found` are forbidden headers that the compiler has read.
+std::string header_evidence(const Sources& sources, const Words& found) {
+    for (const SourceFile& file : sources) {
+        for (const Include& include : includes_in(file.text)) {
+            if (std::ranges::any_of(found, [&](const std::string& header) { return ('/' + header).ends_with(fmt::format("/{}", include.name)); })) {
+                return fmt::format("{}:{} includes {}. Remove that line, and write this step yourself.", file.name,
+                                   1 + std::count(file.text.data(), include.name.data(), '\n'), include.name);
+            }
+        }
+    }
+    return fmt::format("The compiler has read {}, which one of your #include lines brings along.", found.front());
+}
+
 std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDirectory& directory,
                                       const Words& names, Feedback& remarks) {
     const std::set<std::string> headers = library_headers(directory);
@@ -90,16 +104,10 @@ std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDire
                                     name));
         }
         if (!found.empty()) {
-            // The shortest path is most likely the one that the student has typed.
-            const std::string& header = *std::ranges::min_element(found, {}, &std::string::size);
-            return forbidden_fault(
-                directory, name,
-                fmt::format("The compiler has read {}, directly or through another header. Remove "
-                            "that #include, and write this step yourself.",
-                            header));
-        }
-    }
-    return std::nullopt;
+            return forbidden_fault(directory, name, header_evidence(directory.sources, found));
+}
+}
+return std::nullopt;
 }
 
 std::optional<Fault> forbidden_library(const BuildDirectory& directory, const Words& names,

@@ -31,7 +31,10 @@ public:
     /// Asking takes a process, whose failure would name `test_case`.
     TaskTraits traits(const Case& test_case);
 
-    /// Sets Problem::check, if the task judges in code. make_problem() does so by itself. The
+    /// The numbers of an element of this output. A structure that is not plain counts as one.
+std::vector<FieldPlace> fields_of(const Case& test_case, std::size_t buffer);
+
+/// Sets Problem::check, if the task judges in code. make_problem() does so by itself. The
     /// problem must not outlive this object.
     void attach_check(Problem& problem);
 
@@ -50,7 +53,8 @@ private:
     };
 
     Host take_host();
-    /// What the task's code has to say about these outputs. Empty if they are right.
+    TaskReply describe(const Case& test_case, std::size_t buffer);
+/// What the task's code has to say about these outputs. Empty if they are right.
     std::string check(const Problem& problem, const Outputs& outputs);
     TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& test_case);
 

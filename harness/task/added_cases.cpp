@@ -115,10 +115,19 @@ private:
                test_case.stored_bytes() <= most_bytes_;
     }
 
-    /// The other parameters' values for the cases in which `size` varies, the best choice first.
+    [[nodiscard]] int special_choices(const Case& test_case) const {
+    int count = 0;
+    for (std::size_t i = 0; i < task_.parameters.size(); ++i) {
+        count += !task_.parameters[i].choices.empty() && test_case.numbers[i] != 0 ? 1 : 0;
+    }
+    return count;
+}
+
+/// The other parameters' values for the cases in which `size` varies, the best choice first.
     [[nodiscard]] std::vector<CaseValues> backgrounds_for(std::size_t size) const {
         // The other sizes should be small, but a size of 1 or 2 hides most mistakes in an index.
-        std::multimap<std::pair<int, double>, CaseValues> best_first;
+        // Any choice but the first may be a special kind of input, such as zeros, which hides them too.
+std::multimap<std::tuple<int, int, double>, CaseValues> best_first;
         for (const Case& test_case : listed_) {
             int tiny_sizes = 0;
             double product = 1;
@@ -128,7 +137,7 @@ private:
             }
             // A case's file was made for that case's sizes.
             if (!test_case.file) {
-                best_first.emplace(std::pair(tiny_sizes, product), values_of(test_case));
+                best_first.emplace(std::tuple(special_choices(test_case), tiny_sizes, product), values_of(test_case));
             }
         }
         std::vector<CaseValues> backgrounds;

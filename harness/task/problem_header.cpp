@@ -75,6 +75,8 @@ inline Failure failure_in(const TaskFrame& frame, std::byte* memory) {{
 inline void run_solve([[maybe_unused]] const ::Problem& problem, Answer answer) {{
     const Unset unset = Unset::{unset};
 {resets}{solve_call}}}
+inline void describe_buffer([[maybe_unused]] std::size_t buffer, [[maybe_unused]] TaskReply& reply) {{
+{descriptions}}}
 inline std::string run_check([[maybe_unused]] const Failure& call) {{
 {comparisons}    return {check_call};
 }}
@@ -227,7 +229,8 @@ void add_buffer(const TaskBuffer& known, std::size_t index, std::size_t& on_devi
     parts["resets"] += code("    answer.{name}.reset(unset);\n");
     if (buffer.type.is_structure()) {
         parts["further_includes"] = "#include \"reference/expected_structures.hpp\"\n";
-        parts["comparisons"] += code("    if (auto text = call.expected.{name}.compare(\"{name}\", "
+        parts["descriptions"] += code("    if (buffer == {b}) {{ decltype(Answer::{name})::describe(reply); }}\n");
+parts["comparisons"] += code("    if (auto text = call.expected.{name}.compare(\"{name}\", "
                                      "call.got.{name}); !text.empty()) {{ return text; }}\n");
     }
     ++on_device;
@@ -255,7 +258,7 @@ std::string problem_header(const Task& task) {
         fmt::arg("check_call", has_check ? "::check(call.problem, call.got)" : "\"\""),
         part("further_includes"), part("inputs"), part("expected"), part("outputs"),
         part("numbers"), part("device_views"), part("input_views"), part("expected_views"),
-        part("output_views"), part("resets"), part("comparisons"));
+        part("output_views"), part("resets"), part("comparisons"), part("descriptions"));
 }
 
 std::string at_line(int line, std::string_view code) {

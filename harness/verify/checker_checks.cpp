@@ -113,82 +113,95 @@ std::vector<std::size_t> written_elements(const RightAnswer& right, std::size_t 
     return written;
 }
 
-/// How often the checker has let a damage at one place pass.
+/// What the checker has made of some damages.
 struct DamageCounts {
     int tried = 0;
     int rejected = 0;
+
+    [[nodiscard]] bool is_overlooked() const { return tried > 0 && rejected == 0; }
+};
+
+struct DamageOutcome {
+    bool is_rejected = false; ///< In any of its forms.
     bool passes_only_nan = false;
 };
 
-/// Makes the element huge, then -1 or NaN, then zero, and last changes one bit of it.
-void damage_element(const RightAnswer& right, std::size_t b, std::size_t index,
-                    DamageCounts& counts) {
+/// Makes one number huge, then -1 or NaN, then zero, and last changes one bit of it.
+DamageOutcome damage_field(const RightAnswer& right, std::size_t b, std::size_t index, const FieldPlace& field) {
     const CaseBuffer& buffer = right.problem->test_case.buffers[b];
-    const auto passes_with = [&](std::string_view value,
-                                 const std::function<void(std::span<std::byte>)>& change) {
+    const auto passes_with = [&](std::string_view value, std::optional<int> filling) {
         Outputs outputs = right.outputs;
-        change(std::span(outputs[b])
-                   .subspan(index * buffer.type.element_bytes(), buffer.type.element_bytes()));
-        const bool passes = is_accepted(*right.problem, outputs,
-                                        fmt::format("{} in {}[{}]", value, buffer.name, index));
-        counts.rejected += passes ? 0 : 1;
-        return passes;
+        const std::span number(&outputs[b][index * buffer.type.element_bytes() + field.offset], field.bytes);
+        if (filling) { std::ranges::fill(number, std::byte(*filling)); } else { number.front() ^= std::byte{1}; }
+        return is_accepted(*right.problem, outputs, fmt::format("{} in {}[{}]", value, buffer.name, index));
     };
-    const auto filled_with = [](int byte) {
-        return
-            [byte](std::span<std::byte> element) { std::ranges::fill(element, std::byte(byte)); };
-    };
-    const bool passes_huge = passes_with("a huge value", filled_with(0x7b));
-    const bool passes_nan =
-        passes_with(buffer.type.is_real() ? "NaN" : "all bits set", filled_with(0xff));
-    passes_with("zero", filled_with(0));
-    passes_with("a changed bit",
-                [](std::span<std::byte> element) { element.front() ^= std::byte{1}; });
-    counts.passes_only_nan |= buffer.type.is_real() && passes_nan && !passes_huge;
-    ++counts.tried;
+    const bool passes_huge = passes_with("a huge value", 0x7b);
+    const bool passes_nan = passes_with(field.is_real ? "NaN" : "all bits set", 0xff);
+    const bool passes_zero = passes_with("zero", 0);
+    const bool passes_changed_bit = passes_with("a changed bit", std::nullopt);
+    return {!passes_huge || !passes_nan || !passes_zero || !passes_changed_bit, field.is_real && passes_nan && !passes_huge};
 }
 
-void try_damaged_answers(std::span<const RightAnswer> answers, std::size_t b, Words& faults) {
-    constexpr std::array places{"first", "middle", "last"};
-    std::array<DamageCounts, places.size()> counts{};
-    for (const RightAnswer& right : answers) {
-        const std::vector<std::size_t> written = written_elements(right, b);
-        // With one element written, a checker that reads only the first would seem to see all
-        // three.
-        const bool is_telling = written.size() >= places.size() || &right == &answers.front();
-        for (std::size_t place = 0; place < places.size() && !written.empty(); ++place) {
+constexpr std::array damaged_places{"first", "middle", "last"};
+
+/// What the checker has made of the damages to one output.
+struct DamageReport {
+    std::array<DamageCounts, damaged_places.size()> by_place{};
+    std::vector<DamageCounts> by_field{};
+    bool passes_nan = false;
+};
+
+void damage_answer(const RightAnswer& right, std::size_t b, std::span<const FieldPlace> fields, DamageReport& report) {
+    const std::vector<std::size_t> written = written_elements(right, b);
+    const std::size_t places = std::min(written.size(), damaged_places.size());
+    for (std::size_t place = 0; place < places; ++place) {
+        for (std::size_t f = 0; f < fields.size(); ++f) {
+            const std::size_t index = written[places < damaged_places.size() ? place : place * (written.size() - 1) / 2];
+            const DamageOutcome outcome = damage_field(right, b, index, fields[f]);
+            report.passes_nan |= outcome.passes_only_nan;
+            // Of one or two elements, the first would pass for the middle or the last.
             DamageCounts ignored;
-            damage_element(right, b, written[place * (written.size() - 1) / 2],
-                           is_telling ? counts[place] : ignored);
+            for (DamageCounts* counts : {&report.by_field[f], places == damaged_places.size() ? &report.by_place[place] : &ignored}) {
+                ++counts->tried;
+                counts->rejected += outcome.is_rejected ? 1 : 0;
+            }
         }
-    }
-    const std::string& name = answers.front().problem->test_case.buffers[b].name;
-    if (std::ranges::any_of(counts, &DamageCounts::passes_only_nan)) {
-        faults.push_back(fmt::format("It passes NaN in {}. Every comparison with NaN is false, so "
-                                     "write !(error <= tolerance), and not error > tolerance.",
-                                     name));
-    }
-    Words overlooked;
-    for (std::size_t place = 0; place < places.size(); ++place) {
-        if (counts[place].tried > 0 && counts[place].rejected == 0) {
-            overlooked.emplace_back(places[place]);
-        }
-    }
-    if (!overlooked.empty()) {
-        faults.push_back(fmt::format(
-            "It passes any value in the {} of the elements of {} that a right solution writes. If "
-            "those may hold anything, add a right sample that leaves them alone.",
-            join(overlooked, " and the "), name));
     }
 }
 
-Words checker_faults(std::span<const RightAnswer> answers) {
+void try_damaged_answers(TaskProgram& program, std::span<const RightAnswer> answers, std::size_t b, Words& faults) {
+    const Case& largest = answers.front().problem->test_case;
+    const std::vector<FieldPlace> fields = program.fields_of(largest, b);
+    DamageReport report{.by_field = std::vector<DamageCounts>(fields.size())};
+    for (const RightAnswer& right : answers) {
+        damage_answer(right, b, fields, report);
+    }
+    const std::string& name = largest.buffers[b].name;
+    if (report.passes_nan) {
+        faults.push_back(fmt::format("It passes NaN in {}. Every comparison with NaN is false, so write !(error <= tolerance), and not error > tolerance.", name));
+    }
+    Words unread_fields;
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+        if (report.by_field[f].is_overlooked()) { unread_fields.push_back(std::to_string(f + 1)); }
+    }
+    if (!unread_fields.empty()) {
+        return faults.push_back(fields.size() == 1 ? fmt::format("It passes any value in {}.", name)
+            : fmt::format("It passes any value in these of the {} numbers of {}: {}.", fields.size(), name, join(unread_fields, ", ")));
+    }
+    for (std::size_t place = 0; place < damaged_places.size(); ++place) {
+        if (report.by_place[place].is_overlooked()) {
+            faults.push_back(fmt::format("It passes any value in the {} of the elements of {} that a right solution writes. If that may hold anything, add a right sample that leaves it alone.", damaged_places[place], name));
+        }
+    }
+}
+
+Words checker_faults(TaskProgram& program, std::span<const RightAnswer> answers) {
     Words faults;
     try_whole_answers(answers, faults);
     const std::vector<CaseBuffer>& buffers = answers.front().problem->test_case.buffers;
     for (std::size_t b = 0; b < buffers.size(); ++b) {
         if (buffers[b].is_output()) {
-            try_damaged_answers(answers, b, faults);
+            try_damaged_answers(program, answers, b, faults);
         }
     }
     return faults;
@@ -210,7 +223,7 @@ std::vector<TaskFinding> verify_checker(const JudgeContext& context,
         if (answers.empty()) {
             continue;
         }
-        const Words faults = checker_faults(answers);
+        const Words faults = checker_faults(context.problems.task_program(), answers);
         if (faults.empty()) {
             return {
                 {Soundness::ok, "checker",

@@ -23,8 +23,8 @@ struct Trial {
 };
 
 std::string stated(const Sources& sources, std::string_view key) {
-    return std::string(
-        trimmed(first_group(sources.front().text, fmt::format("^// *{}:(.*)", key).c_str())));
+    const std::string text = join(mapped(sources, &SourceFile::text), "\n");
+    return std::string(trimmed(first_group(text, fmt::format("^// *{}:(.*)", key).c_str())));
 }
 
 Trial sample_trial(const fs::path& path, const Task& task, Target target) {

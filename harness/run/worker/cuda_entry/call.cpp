@@ -3,7 +3,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's and ld's names.
@@ -79,12 +78,6 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
     given = *arguments;
     is_given_buffer_freed = {};
     auto buffers = given.buffers;
-    // Code may rely on it that a copy from or to ordinary memory is over when its call returns. So
-    // if
-    // it fails with pinned buffers, it gets a second try without them.
-    if (std::ranges::count(given.is_on_host, true) > 0) {
-        habits.note_habit();
-    }
     habits.begin_call(options);
     const unsigned long returned = espgrade::call_solution(given, buffers.data());
     record.returned = returned;

@@ -2,21 +2,27 @@
 constexpr int tile_size = 1024;
 static int* tile_counts = nullptr;
 
+// Each lane gets the sum of the values up to its own.
+__device__ int scan_warp(int sum) {
+    for (int distance = 1; distance < 32; distance *= 2) {
+        const int other = __shfl_up_sync(0xffffffff, sum, distance);
+        sum += threadIdx.x % 32 >= distance ? other : 0;
+    }
+    return sum;
+}
+
 // All threads of a block call this. Each gets the sum of the values before its own.
 __device__ int scan_block(int value, int& total) {
-    __shared__ int sums[2][tile_size];
-    int side = 0;
-    __syncthreads();
-    sums[side][threadIdx.x] = value;
-    for (int distance = 1; distance < tile_size; distance *= 2, side = 1 - side) {
-        __syncthreads();
-        sums[1 - side][threadIdx.x] =
-            sums[side][threadIdx.x] +
-            (threadIdx.x >= distance ? sums[side][threadIdx.x - distance] : 0);
-    }
-    __syncthreads();
-    total = sums[side][tile_size - 1];
-    return sums[side][threadIdx.x] - value;
+    __shared__ int warp_sums[32];
+const int lane = threadIdx.x % 32;
+const int sum = scan_warp(value);
+__syncthreads();
+if (lane == 31) { warp_sums[threadIdx.x / 32] = sum; }
+__syncthreads();
+const int of_warp = warp_sums[lane];
+const int up_to_warp = scan_warp(of_warp);
+total = __shfl_sync(0xffffffff, up_to_warp, 31);
+return __shfl_sync(0xffffffff, up_to_warp - of_warp, threadIdx.x / 32) + sum - value;
 }
 
 __global__ void count_tiles(const int* values, int* counts, int n) {
