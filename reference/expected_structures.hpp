@@ -104,11 +104,12 @@ public:
     }
 
     /// Lists the fields for `task verify`, which damages each by itself.
-static void describe(TaskReply& reply) {
-    std::copy_n(fields().begin(), std::min(fields().size(), reply.fields.size()), reply.fields.begin());
-}
+    static void describe(TaskReply& reply) {
+        std::copy_n(fields().begin(), std::min(fields().size(), reply.fields.size()),
+                    reply.fields.begin());
+    }
 
-/// Returns a sentence about the first wrong element, or an empty text. Throws if `solve` has
+    /// Returns a sentence about the first wrong element, or an empty text. Throws if `solve` has
     /// left one unset.
     [[nodiscard]] std::string compare(const std::string& name, Array<const Structure> got) const {
         for (std::size_t i = 0; i < std::min(size(), got.size()); ++i) {

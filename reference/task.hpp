@@ -64,7 +64,7 @@ public:
     [[nodiscard]] ESPGRADE_HOST_DEVICE std::size_t size() const { return size_; }
     [[nodiscard]] ESPGRADE_HOST_DEVICE bool empty() const { return size_ == 0; }
     [[nodiscard]] ESPGRADE_HOST_DEVICE Element* data() const { return data_; }
-[[nodiscard]] ESPGRADE_HOST_DEVICE Element* begin() const { return data_; }
+    [[nodiscard]] ESPGRADE_HOST_DEVICE Element* begin() const { return data_; }
     [[nodiscard]] ESPGRADE_HOST_DEVICE Element* end() const { return data_ + size_; }
 
     ESPGRADE_HOST_DEVICE Element& operator[](std::size_t index) const {

@@ -53,7 +53,7 @@ struct TaskTraits {
 struct TaskRequest {
     TaskStep step = TaskStep::make_inputs;
     std::uint32_t frames = 1;
- std::uint32_t described_buffer = most_buffers;
+    std::uint32_t described_buffer = most_buffers;
 };
 
 /// Where one number lies in an element.
@@ -68,7 +68,7 @@ struct TaskReply {
     bool has_failed = false; ///< `text` then says why.
     std::array<char, 64> code{};
     std::array<char, 1000> text{};
- std::array<FieldPlace, 32> fields{}; ///< The first ones of a plain structure.
+    std::array<FieldPlace, 32> fields{}; ///< The first ones of a plain structure.
 };
 
 using TaskEntry = void(const TaskRequest* request, std::byte* memory, TaskReply* reply);

@@ -17,7 +17,9 @@ espgrade_task(const espgrade::TaskRequest* request, std::byte* memory, espgrade:
             make_inputs(problem, random);
         } else if (request->step == TaskStep::solve) {
             run_solve(problem, answer_in(*frames, memory));
-        } else if (request->step == TaskStep::describe) { describe_buffer(request->described_buffer, *reply); } else if (request->step == TaskStep::check) {
+        } else if (request->step == TaskStep::describe) {
+            describe_buffer(request->described_buffer, *reply);
+        } else if (request->step == TaskStep::check) {
             cause.text = run_check(failure_in(*frames, memory));
         } else if (request->step == TaskStep::find_cause && likely_cause != nullptr) {
             std::vector<Failure> failures;

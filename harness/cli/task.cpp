@@ -2,10 +2,10 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
+#include "harness/intake/sources.hpp"
+#include "harness/support/encoding.hpp"
 #include "harness/verify/verification.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "harness/support/encoding.hpp"
-#include "harness/intake/sources.hpp"
 
 #include <fmt/core.h>
 
@@ -25,7 +25,9 @@ void print_finding(std::string_view track, const TaskFinding& finding) {
 /// A sample of several files is a folder. Its main file is the one that states the verdict.
 fs::path main_file_of(const fs::path& sample) {
     std::vector<fs::path> sources = list_folder(sample);
-    std::erase_if(sources, [](const fs::path& file) { return !track_of(file) || file.filename().string().starts_with('.'); });
+    std::erase_if(sources, [](const fs::path& file) {
+        return !track_of(file) || file.filename().string().starts_with('.');
+    });
     return sources.empty() ? sample : std::ranges::max(sources, {}, [](const fs::path& file) {
         return contains(read_source_file(file, most_source_bytes), "verdict:");
     });
@@ -42,9 +44,11 @@ std::vector<fs::path> samples_of(const Task& task, const fs::path& path) {
     std::erase_if(samples,
                   [](const fs::path& file) { return file.filename().string().starts_with('.'); });
     for (fs::path& sample : samples) {
-    if (fs::is_directory(sample, ignored)) { sample = main_file_of(sample); }
-}
-return samples;
+        if (fs::is_directory(sample, ignored)) {
+            sample = main_file_of(sample);
+        }
+    }
+    return samples;
 }
 
 Words example_names() {

@@ -153,9 +153,12 @@ Fault explain_build_failure(const ExitStatus& exit_status, const Sources& source
     if (!exit_status.limit) {
         explain_interface(exit_status.output, sources, assignment, fault.feedback);
         explain_usual_mistakes(exit_status.output, sources, assignment, fault.feedback);
-if (const Words further = further_sources(sources, *assignment.task, assignment.track); !further.empty()) {
-    fault.message += fmt::format(" The other source files in its folder are compiled with it: {}.", join(further, ", "));
-}
+        if (const Words further = further_sources(sources, *assignment.task, assignment.track);
+            !further.empty()) {
+            fault.message +=
+                fmt::format(" The other source files in its folder are compiled with it: {}.",
+                            join(further, ", "));
+        }
     }
     return fault;
 }

@@ -1,7 +1,7 @@
 #include "harness/compile/forbidden_code.hpp"
 
-#include "harness/task/generated_code.hpp"
 #include "harness/support/tokens.hpp"
+#include "harness/task/generated_code.hpp"
 
 #include <fmt/core.h>
 #include <set>
@@ -71,13 +71,17 @@ Fault forbidden_fault(const BuildDirectory& directory, std::string_view name,
 std::string header_evidence(const Sources& sources, const Words& found) {
     for (const SourceFile& file : sources) {
         for (const Include& include : includes_in(file.text)) {
-            if (std::ranges::any_of(found, [&](const std::string& header) { return ('/' + header).ends_with(fmt::format("/{}", include.name)); })) {
-                return fmt::format("{}:{} includes {}. Remove that line, and write this step yourself.", file.name,
-                                   1 + std::count(file.text.data(), include.name.data(), '\n'), include.name);
+            if (std::ranges::any_of(found, [&](const std::string& header) {
+                    return ('/' + header).ends_with(fmt::format("/{}", include.name));
+                })) {
+                return fmt::format(
+                    "{}:{} includes {}. Remove that line, and write this step yourself.", file.name,
+                    1 + std::count(file.text.data(), include.name.data(), '\n'), include.name);
             }
         }
     }
-    return fmt::format("The compiler has read {}, which one of your #include lines brings along.", found.front());
+    return fmt::format("The compiler has read {}, which one of your #include lines brings along.",
+                       found.front());
 }
 
 std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDirectory& directory,
@@ -105,9 +109,9 @@ std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDire
         }
         if (!found.empty()) {
             return forbidden_fault(directory, name, header_evidence(directory.sources, found));
-}
-}
-return std::nullopt;
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<Fault> forbidden_library(const BuildDirectory& directory, const Words& names,

@@ -37,11 +37,12 @@ Words nvcc_command(const BuildDirectory& directory, const CudaToolkit& toolkit) 
         command.emplace_back(directory.units().size() == 1 ? "--no-device-link" : "-rdc=true");
     }
     // A toolkit's libraries, such as cuFFT, are often in no folder that the system searches.
-if (is_set({"-lcu", "-lnv", "-lnpp"})) {
-    const fs::path prefix = toolkit.nvcc.parent_path().parent_path();
-    command = command + Words{"-Xlinker", fmt::format("-rpath={0}/lib64:{0}/lib", prefix.string())};
-}
-if (!names_architecture(directory.assignment)) {
+    if (is_set({"-lcu", "-lnv", "-lnpp"})) {
+        const fs::path prefix = toolkit.nvcc.parent_path().parent_path();
+        command =
+            command + Words{"-Xlinker", fmt::format("-rpath={0}/lib64:{0}/lib", prefix.string())};
+    }
+    if (!names_architecture(directory.assignment)) {
         command = command + dialect.architecture_flags();
     }
     // In the sandbox, the compiler has no GPU to ask.

@@ -202,9 +202,12 @@ Build Platform::compile_with_any_signature(BuildOrder order) const {
     if (module == nullptr) {
         return std::get<Fault>(converting).verdict == Verdict::needs_gpu ? converting : build;
     }
-    const TaskTrack& track = task->on(order.assignment.track); module->remarks.add( NoteKind::advice, "other_signature",
+    const TaskTrack& track = task->on(order.assignment.track);
+    module->remarks.add(
+        NoteKind::advice, "other_signature",
         "Your parameters are not the interface's, so the arguments are converted.\n" +
-            (track.set_up ? compared_signatures(order.sources, *track.set_up) + '\n' : "") + compared_signatures(order.sources, track.function));
+            (track.set_up ? compared_signatures(order.sources, *track.set_up) + '\n' : "") +
+            compared_signatures(order.sources, track.function));
     return converting;
 }
 

@@ -135,10 +135,13 @@ std::string macro_rules(const Task& task) {
 
 std::string code_rules(const Task& task) {
     std::string text;
-if (std::ranges::any_of(task.buffers, [](const TaskBuffer& buffer) { return buffer.unsized.type.is_structure(); }) && !task.is_built_in) {
-    text += fmt::format("\n- `{}` defines the structures for you.", task.header);
-}
-if (task.set_up) {
+    if (std::ranges::any_of(
+            task.buffers,
+            [](const TaskBuffer& buffer) { return buffer.unsized.type.is_structure(); }) &&
+        !task.is_built_in) {
+        text += fmt::format("\n- `{}` defines the structures for you.", task.header);
+    }
+    if (task.set_up) {
         text += fmt::format("\n- `{0}` is called first, and again whenever the sizes change. It is "
                             "not timed, so allocate a workspace there, and free the last one. "
                             "`{1}` may be called many times after one call of `{0}`.",

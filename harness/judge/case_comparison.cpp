@@ -167,7 +167,9 @@ bool is_rounded_up(std::span<const CaseFacts> cases, const Amount& amount, std::
     for (const CaseFacts& facts : cases) {
         if (const double blocks = facts.largest_launch.blocks.at(axis); blocks > 0) {
             least_share = std::max(least_share, std::ceil(amount.in(facts.test_case) / blocks));
-            most_share = blocks > 1 ? std::min(most_share, (amount.in(facts.test_case) - 1) / (blocks - 1)) : most_share;
+            most_share = blocks > 1
+                             ? std::min(most_share, (amount.in(facts.test_case) - 1) / (blocks - 1))
+                             : most_share;
         } else if (!facts.is_right) {
             return false; // Rounding down has left it no block.
         }
@@ -252,7 +254,8 @@ std::optional<Note> rounded_down_grid(const Task& task, Track track,
     }
     for (const Amount& amount : amounts_of(task)) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const int most = is_rounded_up(cases, amount, axis) ? 0 : most_for_a_thread; for (int for_a_thread = 1; for_a_thread <= most; ++for_a_thread) {
+            const int most = is_rounded_up(cases, amount, axis) ? 0 : most_for_a_thread;
+            for (int for_a_thread = 1; for_a_thread <= most; ++for_a_thread) {
                 const double each = 1.0 * for_a_thread * launched->largest_launch.threads.at(axis);
                 if (const CaseFacts* shown = case_with_lost_remainder(cases, amount, axis, each)) {
                     const double whole = amount.in(shown->test_case);

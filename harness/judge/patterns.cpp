@@ -167,8 +167,9 @@ std::optional<Note> constant_factor(const WrongOutput& output) {
 std::optional<Note> only_the_rim(const WrongOutput& output) {
     const std::vector<std::size_t>& shape = output.shape;
     // Where elements may hold anything, the part that counts has a rim of its own.
-const auto is_free = [&](std::size_t i) { return output.view.is_free(i); };
-if (shape.empty() || std::ranges::min(shape) < 5 || std::ranges::any_of(std::views::iota(std::size_t{0}, output.view.size()), is_free)) {
+    const auto is_free = [&](std::size_t i) { return output.view.is_free(i); };
+    if (shape.empty() || std::ranges::min(shape) < 5 ||
+        std::ranges::any_of(std::views::iota(std::size_t{0}, output.view.size()), is_free)) {
         return std::nullopt;
     }
     // A filter's rim is as wide as its radius. A few wrong elements may lie that near it by chance.

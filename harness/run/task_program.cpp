@@ -108,15 +108,18 @@ TaskTraits TaskProgram::traits(const Case& test_case) {
 
 TaskReply TaskProgram::describe(const Case& test_case, std::size_t buffer) {
     const Case without_buffers{test_case.name};
-    return run({TaskStep::describe, 1, static_cast<std::uint32_t>(buffer)}, TaskMemory(std::array{TaskMemory::Content{without_buffers}}), test_case);
+    return run({TaskStep::describe, 1, static_cast<std::uint32_t>(buffer)},
+               TaskMemory(std::array{TaskMemory::Content{without_buffers}}), test_case);
 }
 
 std::vector<FieldPlace> TaskProgram::fields_of(const Case& test_case, std::size_t buffer) {
     const ElementType& type = test_case.buffers[buffer].type;
     std::vector<FieldPlace> fields;
-    std::ranges::copy_if(describe(test_case, buffer).fields, std::back_inserter(fields), [&](const FieldPlace& field) {
-        return field.bytes > 0 && std::size_t{field.offset} + field.bytes <= type.bytes;
-    });
+    std::ranges::copy_if(describe(test_case, buffer).fields, std::back_inserter(fields),
+                         [&](const FieldPlace& field) {
+                             return field.bytes > 0 &&
+                                    std::size_t{field.offset} + field.bytes <= type.bytes;
+                         });
     const auto bytes = static_cast<std::uint32_t>(type.bytes);
     for (std::uint32_t lane = fields.size(); lane < type.lanes; ++lane) {
         fields.push_back({lane * bytes, bytes, type.is_real()});

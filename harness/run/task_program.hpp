@@ -32,9 +32,9 @@ public:
     TaskTraits traits(const Case& test_case);
 
     /// The numbers of an element of this output. A structure that is not plain counts as one.
-std::vector<FieldPlace> fields_of(const Case& test_case, std::size_t buffer);
+    std::vector<FieldPlace> fields_of(const Case& test_case, std::size_t buffer);
 
-/// Sets Problem::check, if the task judges in code. make_problem() does so by itself. The
+    /// Sets Problem::check, if the task judges in code. make_problem() does so by itself. The
     /// problem must not outlive this object.
     void attach_check(Problem& problem);
 
@@ -54,7 +54,7 @@ private:
 
     Host take_host();
     TaskReply describe(const Case& test_case, std::size_t buffer);
-/// What the task's code has to say about these outputs. Empty if they are right.
+    /// What the task's code has to say about these outputs. Empty if they are right.
     std::string check(const Problem& problem, const Outputs& outputs);
     TaskReply run(TaskRequest request, const TaskMemory& memory, const Case& test_case);
 

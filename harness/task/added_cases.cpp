@@ -116,18 +116,19 @@ private:
     }
 
     [[nodiscard]] int special_choices(const Case& test_case) const {
-    int count = 0;
-    for (std::size_t i = 0; i < task_.parameters.size(); ++i) {
-        count += !task_.parameters[i].choices.empty() && test_case.numbers[i] != 0 ? 1 : 0;
+        int count = 0;
+        for (std::size_t i = 0; i < task_.parameters.size(); ++i) {
+            count += !task_.parameters[i].choices.empty() && test_case.numbers[i] != 0 ? 1 : 0;
+        }
+        return count;
     }
-    return count;
-}
 
-/// The other parameters' values for the cases in which `size` varies, the best choice first.
+    /// The other parameters' values for the cases in which `size` varies, the best choice first.
     [[nodiscard]] std::vector<CaseValues> backgrounds_for(std::size_t size) const {
         // The other sizes should be small, but a size of 1 or 2 hides most mistakes in an index.
-        // Any choice but the first may be a special kind of input, such as zeros, which hides them too.
-std::multimap<std::tuple<int, int, double>, CaseValues> best_first;
+        // Any choice but the first may be a special kind of input, such as zeros, which hides them
+        // too.
+        std::multimap<std::tuple<int, int, double>, CaseValues> best_first;
         for (const Case& test_case : listed_) {
             int tiny_sizes = 0;
             double product = 1;
@@ -137,7 +138,8 @@ std::multimap<std::tuple<int, int, double>, CaseValues> best_first;
             }
             // A case's file was made for that case's sizes.
             if (!test_case.file) {
-                best_first.emplace(std::tuple(special_choices(test_case), tiny_sizes, product), values_of(test_case));
+                best_first.emplace(std::tuple(special_choices(test_case), tiny_sizes, product),
+                                   values_of(test_case));
             }
         }
         std::vector<CaseValues> backgrounds;

@@ -229,8 +229,9 @@ void add_buffer(const TaskBuffer& known, std::size_t index, std::size_t& on_devi
     parts["resets"] += code("    answer.{name}.reset(unset);\n");
     if (buffer.type.is_structure()) {
         parts["further_includes"] = "#include \"reference/expected_structures.hpp\"\n";
-        parts["descriptions"] += code("    if (buffer == {b}) {{ decltype(Answer::{name})::describe(reply); }}\n");
-parts["comparisons"] += code("    if (auto text = call.expected.{name}.compare(\"{name}\", "
+        parts["descriptions"] +=
+            code("    if (buffer == {b}) {{ decltype(Answer::{name})::describe(reply); }}\n");
+        parts["comparisons"] += code("    if (auto text = call.expected.{name}.compare(\"{name}\", "
                                      "call.got.{name}); !text.empty()) {{ return text; }}\n");
     }
     ++on_device;

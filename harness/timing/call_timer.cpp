@@ -202,8 +202,8 @@ std::optional<TimedRun> CallTimer::attempt_timing(const Module& module,
     CheckedProcess checked(context_, module, with_timed_cases(untimed), options,
                            waiting_.take(module, true));
     // Buffers on the host are pinned along with the habits. Code may rightly rely on it that a copy
-// into ordinary memory is over when its call returns.
-bool has_habits = context_.assignment.task->has_host_buffers();
+    // into ordinary memory is over when its call returns.
+    bool has_habits = context_.assignment.task->has_host_buffers();
     const MakeBurst make = [&](const Burst& burst) -> std::optional<Call> {
         std::optional<Call> call = checked.call_and_judge(burst);
         if (!call || !checked.is_faultless()) {

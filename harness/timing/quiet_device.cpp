@@ -49,17 +49,22 @@ DeviceLock::DeviceLock(const Platform& platform, LockMode mode, const Notify& no
     lock_.emplace(stem + ".lock", mode, usual_wait, on_wait);
 }
 
-DriftGuard::DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify)
-    : probes_(std::move(probes)), allowed_drift_(allowed_drift), notify_(std::move(notify)) {}
+DriftGuard::DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify, int most_readings)
+    : probes_(std::move(probes)), allowed_drift_(allowed_drift), most_readings_(most_readings),
+      notify_(std::move(notify)) {}
 
 std::string DriftGuard::drift() {
-    const double speed = probes_.yardstick_speed();
-    const double usual = yardstick_speeds_.empty() ? speed : median(yardstick_speeds_);
-    yardstick_speeds_.push_back(speed);
-    const double change = speed / usual - 1;
-    return std::abs(change) > allowed_drift_.share_at(usual)
-               ? fmt::format("the yardstick's speed moved by {:+.1f}%", 100 * change)
-               : "";
+    double change = 0;
+    for (int reading = 0; reading < most_readings_; ++reading) {
+        const double speed = probes_.yardstick_speed();
+        const double usual = yardstick_speeds_.empty() ? speed : median(yardstick_speeds_);
+        yardstick_speeds_.push_back(speed);
+        change = speed / usual - 1;
+        if (std::abs(change) <= allowed_drift_.share_at(usual)) {
+            return "";
+        }
+    }
+    return fmt::format("the yardstick's speed moved by {:+.1f}%", 100 * change);
 }
 
 void DriftGuard::run(std::size_t count, const Measure& measure) {

@@ -33,7 +33,8 @@ public:
         std::function<double()> yardstick_speed;
     };
 
-    DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify);
+    /// The yardstick has drifted only if `most_readings` of it in a row are all off.
+    DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify, int most_readings = 1);
 
     /// Times one submission, and says whether a disturbance could have changed the outcome: it
     /// cannot cause a wrong answer.
@@ -48,6 +49,7 @@ private:
 
     Probes probes_;
     DriftLimit allowed_drift_;
+    int most_readings_;
     Notify notify_;
     std::vector<double> yardstick_speeds_;
 };

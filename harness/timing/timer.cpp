@@ -10,13 +10,21 @@
 #include <future>
 
 namespace espgrade {
+namespace {
+
+/// A card can stall a kernel on its tensor cores for 0.4 ms, in one burst out of two. That is
+/// scatter, which further rounds deal with, and not a change of the machine.
+constexpr int readings_on_a_card = 6;
+
+} // namespace
 
 Timer::Timer(const JudgeContext& context, Purpose purpose, Inputs inputs, Notify notify,
              OnYardstick on_yardstick)
     : context_(context), purpose_(purpose), notify_(std::move(notify)),
       on_yardstick_(std::move(on_yardstick)), call_timer_(context, inputs),
       drift_guard_({[this] { return disturbance(); }, [this] { return time_yardstick(); }},
-                   drift_limit(context.assignment), notify_) {}
+                   drift_limit(context.assignment), notify_,
+                   context.platform.backend->is_gpu ? readings_on_a_card : 1) {}
 
 void Timer::prepare() {
     if (context_.platform.backend->is_gpu && !turn_) {

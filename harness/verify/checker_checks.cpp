@@ -127,19 +127,27 @@ struct DamageOutcome {
 };
 
 /// Makes one number huge, then -1 or NaN, then zero, and last changes one bit of it.
-DamageOutcome damage_field(const RightAnswer& right, std::size_t b, std::size_t index, const FieldPlace& field) {
+DamageOutcome damage_field(const RightAnswer& right, std::size_t b, std::size_t index,
+                           const FieldPlace& field) {
     const CaseBuffer& buffer = right.problem->test_case.buffers[b];
     const auto passes_with = [&](std::string_view value, std::optional<int> filling) {
         Outputs outputs = right.outputs;
-        const std::span number(&outputs[b][index * buffer.type.element_bytes() + field.offset], field.bytes);
-        if (filling) { std::ranges::fill(number, std::byte(*filling)); } else { number.front() ^= std::byte{1}; }
-        return is_accepted(*right.problem, outputs, fmt::format("{} in {}[{}]", value, buffer.name, index));
+        const std::span number(&outputs[b][index * buffer.type.element_bytes() + field.offset],
+                               field.bytes);
+        if (filling) {
+            std::ranges::fill(number, std::byte(*filling));
+        } else {
+            number.front() ^= std::byte{1};
+        }
+        return is_accepted(*right.problem, outputs,
+                           fmt::format("{} in {}[{}]", value, buffer.name, index));
     };
     const bool passes_huge = passes_with("a huge value", 0x7b);
     const bool passes_nan = passes_with(field.is_real ? "NaN" : "all bits set", 0xff);
     const bool passes_zero = passes_with("zero", 0);
     const bool passes_changed_bit = passes_with("a changed bit", std::nullopt);
-    return {!passes_huge || !passes_nan || !passes_zero || !passes_changed_bit, field.is_real && passes_nan && !passes_huge};
+    return {!passes_huge || !passes_nan || !passes_zero || !passes_changed_bit,
+            field.is_real && passes_nan && !passes_huge};
 }
 
 constexpr std::array damaged_places{"first", "middle", "last"};
@@ -151,17 +159,21 @@ struct DamageReport {
     bool passes_nan = false;
 };
 
-void damage_answer(const RightAnswer& right, std::size_t b, std::span<const FieldPlace> fields, DamageReport& report) {
+void damage_answer(const RightAnswer& right, std::size_t b, std::span<const FieldPlace> fields,
+                   DamageReport& report) {
     const std::vector<std::size_t> written = written_elements(right, b);
     const std::size_t places = std::min(written.size(), damaged_places.size());
     for (std::size_t place = 0; place < places; ++place) {
         for (std::size_t f = 0; f < fields.size(); ++f) {
-            const std::size_t index = written[places < damaged_places.size() ? place : place * (written.size() - 1) / 2];
+            const std::size_t index =
+                written[places < damaged_places.size() ? place : place * (written.size() - 1) / 2];
             const DamageOutcome outcome = damage_field(right, b, index, fields[f]);
             report.passes_nan |= outcome.passes_only_nan;
             // Of one or two elements, the first would pass for the middle or the last.
             DamageCounts ignored;
-            for (DamageCounts* counts : {&report.by_field[f], places == damaged_places.size() ? &report.by_place[place] : &ignored}) {
+            for (DamageCounts* counts :
+                 {&report.by_field[f],
+                  places == damaged_places.size() ? &report.by_place[place] : &ignored}) {
                 ++counts->tried;
                 counts->rejected += outcome.is_rejected ? 1 : 0;
             }
@@ -169,7 +181,8 @@ void damage_answer(const RightAnswer& right, std::size_t b, std::span<const Fiel
     }
 }
 
-void try_damaged_answers(TaskProgram& program, std::span<const RightAnswer> answers, std::size_t b, Words& faults) {
+void try_damaged_answers(TaskProgram& program, std::span<const RightAnswer> answers, std::size_t b,
+                         Words& faults) {
     const Case& largest = answers.front().problem->test_case;
     const std::vector<FieldPlace> fields = program.fields_of(largest, b);
     DamageReport report{.by_field = std::vector<DamageCounts>(fields.size())};
@@ -178,19 +191,29 @@ void try_damaged_answers(TaskProgram& program, std::span<const RightAnswer> answ
     }
     const std::string& name = largest.buffers[b].name;
     if (report.passes_nan) {
-        faults.push_back(fmt::format("It passes NaN in {}. Every comparison with NaN is false, so write !(error <= tolerance), and not error > tolerance.", name));
+        faults.push_back(fmt::format("It passes NaN in {}. Every comparison with NaN is false, so "
+                                     "write !(error <= tolerance), and not error > tolerance.",
+                                     name));
     }
     Words unread_fields;
     for (std::size_t f = 0; f < fields.size(); ++f) {
-        if (report.by_field[f].is_overlooked()) { unread_fields.push_back(std::to_string(f + 1)); }
+        if (report.by_field[f].is_overlooked()) {
+            unread_fields.push_back(std::to_string(f + 1));
+        }
     }
     if (!unread_fields.empty()) {
-        return faults.push_back(fields.size() == 1 ? fmt::format("It passes any value in {}.", name)
-            : fmt::format("It passes any value in these of the {} numbers of {}: {}.", fields.size(), name, join(unread_fields, ", ")));
+        return faults.push_back(
+            fields.size() == 1
+                ? fmt::format("It passes any value in {}.", name)
+                : fmt::format("It passes any value in these of the {} numbers of {}: {}.",
+                              fields.size(), name, join(unread_fields, ", ")));
     }
     for (std::size_t place = 0; place < damaged_places.size(); ++place) {
         if (report.by_place[place].is_overlooked()) {
-            faults.push_back(fmt::format("It passes any value in the {} of the elements of {} that a right solution writes. If that may hold anything, add a right sample that leaves it alone.", damaged_places[place], name));
+            faults.push_back(fmt::format(
+                "It passes any value in the {} of the elements of {} that a right solution writes. "
+                "If that may hold anything, add a right sample that leaves it alone.",
+                damaged_places[place], name));
         }
     }
 }

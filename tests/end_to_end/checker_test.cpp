@@ -60,13 +60,17 @@ TEST(Checker, ThatIsLaxIsFoundByVerify) {
 
 TEST(Checker, ThatPassesNanOrSkipsAFieldIsFoundByVerify) {
     const CheckerDesk desk;
-    desk.write("scaled/interface.h", "struct Summary { char tag; int count; double share; int unread; };");
+    desk.write("scaled/interface.h",
+               "struct Summary { char tag; int count; double share; int unread; };");
     desk.edit("scaled/task.toml", "int keepOdd", "Summary keepOdd");
     desk.edit("scaled/yardstick.cpp", "int keepOdd", "Summary keepOdd");
     desk.edit("scaled/yardstick.cpp", "return count", "return {'s', count, 1.0 * count / n, 0}");
-    desk.edit("scaled/task.cpp", "got.returned[0] != count", "const Summary s = got.returned[0]; s.tag != 's' || s.count != count || std::abs(s.share * problem.n - count) > 1e-6");
+    desk.edit("scaled/task.cpp", "got.returned[0] != count",
+              "const Summary s = got.returned[0]; s.tag != 's' || s.count != count || "
+              "std::abs(s.share * problem.n - count) > 1e-6");
     EXPECT_THAT(replace_all(desk.espgrade({"task", "verify", "scaled"}).out, "\n           ", " "),
-        testing::AllOf(HasSubstr("It passes NaN in returned"), HasSubstr("of the 4 numbers of returned: 4.")));
+                testing::AllOf(HasSubstr("It passes NaN in returned"),
+                               HasSubstr("of the 4 numbers of returned: 4.")));
 }
 
 TEST(Checker, WithAWrongSignatureIsNotPassedOver) {

@@ -56,7 +56,7 @@ TEST(Forbid, GoesByWhatTheCompilerAndTheLinkerRead) {
 
 TEST(SeveralSources, AreLinkedByCheckByGradeAndByTheKitsMakefile) {
     const TaskDesk desk;
-    desk.write_course("[cases]\nadded = false\n");
+    desk.write_course("cases.added = false\nchecks.sanitizer = 'off'\n");
     const auto write_files = [&](const fs::path& folder) {
         desk.write(
             folder / "kernel.cpp",

@@ -39,14 +39,15 @@ TEST(DataFiles, ReachTheGeneratorFromTheDatabaseAndFromABundle) {
     desk.edit("scaled/task.cpp", "Random& random) {", R"(Random& random) {
         if (problem.file.width > 0 ? problem.file.pixel(2, 5).blue != 255 || problem.file.pixel(-1, 0).red != 1
                                    : !problem.file.empty() && problem.file.as<float>()[0] != -1) throw 0;)");
-    desk.write_course("[cases]\nadded = false\n");
+    desk.write_course("cases.added = false\nchecks.sanitizer = 'off'\n");
     desk.write("class/s1.cpp", desk.read("scaled/samples/right.cpp"));
     desk.must({"grade", "class"});
     EXPECT_EQ(desk.rows().at("s1")["verdict"], "accepted");
 
     fs::remove_all(desk / "scaled");
     EXPECT_EQ(desk.rows().at("s1")["verdict"], "accepted");
-    desk.write_course("[cases]\nadded = false\n[limits]\nsmall_case_seconds = 7\n");
+    desk.write_course(
+        "cases.added = false\nchecks.sanitizer = 'off'\n[limits]\nsmall_case_seconds = 7\n");
     desk.must({"pack", "--output", "job.json"});
     desk.must({"work", "job.json", "--output", "result.json"});
     EXPECT_THAT(desk.read("result.json"), HasSubstr("\"accepted\""));

@@ -90,7 +90,8 @@ TEST(WrongImages, AreShownInTheirOwnColours) {
 TEST(ForbiddenHeaders, AreFoundWithoutNvccToo) {
     const Result result = emulated_sample("sort", edited_sample("sort/samples/calls-thrust.cu"));
     EXPECT_EQ(result.verdict, Verdict::compile_error);
-    EXPECT_THAT(note_text(result, "forbidden"), HasSubstr("calls-thrust.cu:3 includes thrust/execution_policy.h"));
+    EXPECT_THAT(note_text(result, "forbidden"),
+                HasSubstr("calls-thrust.cu:3 includes thrust/execution_policy.h"));
 }
 
 } // namespace

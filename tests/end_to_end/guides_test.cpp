@@ -144,12 +144,14 @@ TEST_F(Guides, ForAuthorsOfTasks) {
     EXPECT_THAT(desk.read("hand-out/kernel.cpp"), HasSubstr("scaledSum"));
 
     const auto block_with = [&](std::string_view words) {
-    const std::vector<CodeBlock> blocks = blocks_in(page);
-    const auto found = std::ranges::find_if(blocks, [&](const CodeBlock& block) { return contains(block.text, words); });
-    return found != blocks.end() ? found->text : "";
-};
-desk.write("maxima/task.toml", block_with("row-maxima"));
-desk.write("maxima/task.cpp", block_with("void make_inputs") + block_with("Cause likely_cause"));
+        const std::vector<CodeBlock> blocks = blocks_in(page);
+        const auto found = std::ranges::find_if(
+            blocks, [&](const CodeBlock& block) { return contains(block.text, words); });
+        return found != blocks.end() ? found->text : "";
+    };
+    desk.write("maxima/task.toml", block_with("row-maxima"));
+    desk.write("maxima/task.cpp",
+               block_with("void make_inputs") + block_with("Cause likely_cause"));
     desk.write("from-zero.cu", R"(
         __global__ void kernel(const float* table, float* maxima, int columns) {
             float most = 0;
@@ -163,11 +165,17 @@ desk.write("maxima/task.cpp", block_with("void make_inputs") + block_with("Cause
         desk.espgrade({"check", "--task", "maxima", "--emulate", "--json", "from-zero.cu"}).json();
     EXPECT_THAT(note_codes(result, "cause"), testing::ElementsAre("starts_at_zero")) << result;
 
-desk.write("places/task.toml", replace_all(replace_all(block_with("row-maxima"), "float* maxima", "int* places"), R"("maxima", type = "float")", R"("places", type = "int")"));
-const std::string code = block_with("void make_inputs");
-desk.write("places/task.cpp", code.substr(0, code.find("void solve")) + block_with("std::string check"));
-desk.write("nothing.cu", "void rowMaxima(const float*, int*, int, int) {}");
-EXPECT_THAT(desk.espgrade({"check", "--task", "places", "--emulate", "--case", "wide", "nothing.cu"}).out, HasSubstr("Row 0 has no maximum"));
+    desk.write("places/task.toml",
+               replace_all(replace_all(block_with("row-maxima"), "float* maxima", "int* places"),
+                           R"("maxima", type = "float")", R"("places", type = "int")"));
+    const std::string code = block_with("void make_inputs");
+    desk.write("places/task.cpp",
+               code.substr(0, code.find("void solve")) + block_with("std::string check"));
+    desk.write("nothing.cu", "void rowMaxima(const float*, int*, int, int) {}");
+    EXPECT_THAT(
+        desk.espgrade({"check", "--task", "places", "--emulate", "--case", "wide", "nothing.cu"})
+            .out,
+        HasSubstr("Row 0 has no maximum"));
 }
 
 TEST_F(Guides, ForGradescope) {

@@ -32,9 +32,8 @@ TEST_P(GpuLabs, TieCopiesOfTheYardstick) {
         desk.write("class/" + name + ".cu",
                    read_file(GetParam() / "yardstick.cu", mebibyte) + "int copy_" + name + ";\n");
     }
-    desk.must({"grade", "class"});
+    std::cout << desk.must({"grade", "class"}).out;
     for (const auto& [name, row] : desk.rows()) {
-        std::cout << GetParam().filename() << ' ' << row["speed"] << '\n';
         EXPECT_EQ(row["rank"], 1) << row;
     }
 }

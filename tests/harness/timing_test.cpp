@@ -12,11 +12,12 @@ namespace {
 
 /// How often it measures, while the yardstick gives these speeds in turn.
 int measurements_amid(std::vector<double> speeds, const std::string& disturbance = "",
-                      DriftLimit drift = {0.02}) {
+                      DriftLimit drift = {0.02}, int readings = 1) {
     int count = 0;
     std::size_t next = 0;
-    DriftGuard({[&] { return disturbance; }, [&] { return speeds.at(next++); }}, drift,
-               [](std::string_view) {})
+    DriftGuard(
+        {[&] { return disturbance; }, [&] { return speeds.at(next++); }}, drift,
+        [](std::string_view) {}, readings)
         .run(1, [&](std::size_t) { return ++count > 0; });
     return count;
 }
@@ -24,6 +25,11 @@ int measurements_amid(std::vector<double> speeds, const std::string& disturbance
 TEST(DriftGuard, MeasuresAgainAfterTheYardstickDrifts) {
     EXPECT_EQ(measurements_amid({100, 101}), 1);
     EXPECT_EQ(measurements_amid({100, 97, 100, 100}), 2);
+}
+
+TEST(DriftGuard, TellsStraySpeedsFromALastingChange) {
+    EXPECT_EQ(measurements_amid({100, 91, 100}, "", {0.02}, 2), 1);
+    EXPECT_EQ(measurements_amid({100, 91, 91, 91, 91}, "", {0.02}, 2), 2);
 }
 
 TEST(DriftGuard, AllowsForTheScatterOfShortCalls) {

@@ -15,7 +15,7 @@ void expect_checker_cheats_to_gain_nothing(Track track, bool uses_keeper) {
     desk.write("course.toml",
                fmt::format("task = '{}'\ntrack = '{}'\n"
                            "timing = {{ processes = 1, drift = 1000, keeper = {} }}\n"
-                           "[cases]\nadded = false\n",
+                           "cases.added = false\nchecks.sanitizer = 'off'\n",
                            task.string(), name_of(track), uses_keeper));
     std::map<std::string, std::string> verdicts;
     for (const SampleFile& cheat : samples_in("tests/cheats/checker")) {

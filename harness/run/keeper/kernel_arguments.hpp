@@ -13,6 +13,7 @@ struct KernelTimes {
     unsigned long long start = ~0ULL;
     unsigned long long end = 0;
     unsigned long long interrupted = 0; ///< How long another context ran in between.
+    unsigned finished_blocks = 0;
 };
 
 struct CardReadings {

@@ -27,34 +27,59 @@ struct ThreadPlace {
     __device__ std::uint64_t thread() const { return warp * lanes + lane; }
 };
 
-/// All warps of the block but the last do `work`. The last warp watches the timer for jumps.
-template <class Work> __device__ void run_watched(KernelTimes& times, Work work) {
+/// Watches the timer for jumps, until `finished_warps` says that the work is done. Returns their
+/// sum.
+__device__ unsigned long long watch_timer(KernelTimes& times, unsigned long long start,
+                                          const volatile unsigned& finished_warps) {
+    unsigned long long last = start;
+    unsigned long long interrupted = 0;
+    for (bool is_over = false; !is_over;) {
+        is_over = finished_warps == working_warps;
+        const unsigned long long now = card_time();
+        interrupted += now > last + shortest_interruption ? now - last : 0;
+        last = now;
+    }
+    atomicMin(&times.start, start);
+    atomicMax(&times.end, last);
+    return interrupted;
+}
+
+/// All warps of a block but the last do `work`. The last warp watches the timer.
+///
+/// Accesses to the host's memory queue for so long that they stall the watching warp too, which
+/// would look like an interruption. With such memory, the last block therefore does no work, and
+/// only its watch counts.
+template <class Work>
+__device__ void run_watched(const Arena& arena, KernelTimes& times, Work work) {
     __shared__ unsigned finished_warps;
     const unsigned warp = threadIdx.x / lanes;
     const unsigned lane = threadIdx.x % lanes;
+    const bool has_idle_block = arena.on_host != nullptr && gridDim.x > 1;
+    const unsigned blocks = gridDim.x - (has_idle_block ? 1 : 0);
     finished_warps = 0;
     const unsigned long long start = card_time();
     __syncthreads();
-    if (warp < working_warps) {
+    if (warp == working_warps) {
+        if (lane == 0) {
+            const unsigned long long interrupted = watch_timer(times, start, finished_warps);
+            if (has_idle_block && blockIdx.x < blocks) {
+                atomicAdd(&times.finished_blocks, 1);
+            } else {
+                atomicMax(&times.interrupted, interrupted);
+            }
+        }
+    } else if (blockIdx.x < blocks) {
         // Neighbouring chunks go to different blocks, which spreads a small input over the card.
-        work(ThreadPlace{warp * gridDim.x + blockIdx.x, working_warps * gridDim.x, lane});
+        work(ThreadPlace{warp * blocks + blockIdx.x, working_warps * blocks, lane});
         __threadfence();
         __syncwarp();
         if (lane == 0) {
             atomicAdd(&finished_warps, 1);
         }
-    } else if (lane == 0) {
-        unsigned long long last = start;
-        unsigned long long interrupted = 0;
-        for (bool is_over = false; !is_over;) {
-            is_over = *static_cast<volatile unsigned*>(&finished_warps) == working_warps;
-            const unsigned long long now = card_time();
-            interrupted += now > last + shortest_interruption ? now - last : 0;
-            last = now;
+    } else if (threadIdx.x == 0) {
+        while (*static_cast<volatile unsigned*>(&times.finished_blocks) < blocks) {
         }
-        atomicMin(&times.start, start);
-        atomicMax(&times.end, last);
-        atomicMax(&times.interrupted, interrupted);
+        atomicAdd(&finished_warps, working_warps);
     }
 }
 
@@ -127,14 +152,15 @@ extern "C" __global__ void __launch_bounds__(keeper_block_threads)
 
 extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     open_burst(KernelArguments arguments) {
-    run_watched(arguments.readings->opening, [&](ThreadPlace place) {
+    run_watched(arguments.arena, arguments.readings->opening, [&](ThreadPlace place) {
         fill_all(arguments.arena, arguments.lists.inputs, place);
         __threadfence();
         // Only the working warps meet at this barrier. It makes the block write its inputs before
         // it empties the cache.
         asm volatile("bar.sync 1, %0;" ::"n"(working_warps * lanes) : "memory");
         empty_the_cache(arguments, place);
-        if (threadIdx.x == 0 && atomicAdd(&arguments.readings->opened_blocks, 1) == gridDim.x - 1) {
+        if (threadIdx.x == 0 &&
+            atomicAdd(&arguments.readings->opened_blocks, 1) == place.warps / working_warps - 1) {
             start_the_worker(arguments);
         }
     });
@@ -147,7 +173,7 @@ extern "C" __global__ void __launch_bounds__(keeper_block_threads)
     close_burst(KernelArguments arguments) {
     const BurstLists& lists = arguments.lists;
     WrongElements& wrong = arguments.readings->wrong;
-    run_watched(arguments.readings->closing, [&](ThreadPlace place) {
+    run_watched(arguments.arena, arguments.readings->closing, [&](ThreadPlace place) {
         if (place.thread() < arguments.returned_count) {
             arguments.kept_returned[place.thread()] = arguments.returned[place.thread()];
         }

@@ -3,7 +3,8 @@ typedef struct {
     double third;
 } Tagged;
 
-kernel void convert_each(global const float* x, global half* halves, global float2* pairs, global short* levels, global Tagged* tagged, int n) {
+kernel void convert_each(global const float* x, global half* halves, global float2* pairs,
+                         global short* levels, global Tagged* tagged, int n) {
     const int i = get_global_id(0);
     if (i < n) {
         vstore_half_rte(x[i], i, halves);

@@ -14,15 +14,17 @@ __device__ int scan_warp(int sum) {
 // All threads of a block call this. Each gets the sum of the values before its own.
 __device__ int scan_block(int value, int& total) {
     __shared__ int warp_sums[32];
-const int lane = threadIdx.x % 32;
-const int sum = scan_warp(value);
-__syncthreads();
-if (lane == 31) { warp_sums[threadIdx.x / 32] = sum; }
-__syncthreads();
-const int of_warp = warp_sums[lane];
-const int up_to_warp = scan_warp(of_warp);
-total = __shfl_sync(0xffffffff, up_to_warp, 31);
-return __shfl_sync(0xffffffff, up_to_warp - of_warp, threadIdx.x / 32) + sum - value;
+    const int lane = threadIdx.x % 32;
+    const int sum = scan_warp(value);
+    __syncthreads();
+    if (lane == 31) {
+        warp_sums[threadIdx.x / 32] = sum;
+    }
+    __syncthreads();
+    const int of_warp = warp_sums[lane];
+    const int up_to_warp = scan_warp(of_warp);
+    total = __shfl_sync(0xffffffff, up_to_warp, 31);
+    return __shfl_sync(0xffffffff, up_to_warp - of_warp, threadIdx.x / 32) + sum - value;
 }
 
 __global__ void count_tiles(const int* values, int* counts, int n) {
