@@ -15,8 +15,8 @@ target_link_libraries(confinement PUBLIC lib::seccomp)
 add_executable(launcher sandbox/launcher/main.cpp)
 target_link_libraries(launcher PRIVATE confinement)
 
-add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/crash_handler.cpp
-                      run/worker/describe_gpu.cpp run/worker/opencl_library.cpp
+add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/calls.cpp
+                      run/worker/crash_handler.cpp run/worker/describe_gpu.cpp run/worker/opencl_library.cpp
                       run/worker/opencl_buffers.cpp run/worker/poisoned_buffers.cpp)
 # Newer kernels can load a position-independent program where AddressSanitizer keeps its heap.
 target_link_options(worker PRIVATE -no-pie)

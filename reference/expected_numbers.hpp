@@ -123,8 +123,12 @@ public:
 
     /// A vector's exact value: its numbers in braces, or a vector of the buffer's type.
     struct Exact {
-        template <class... Values, class = std::enable_if_t<sizeof...(Values) == Lanes>>
-        ESPGRADE_HOST_DEVICE Exact(Values... values) : lanes{static_cast<double>(values)...} {}
+        template <class X, class Y, class... Values>
+        ESPGRADE_HOST_DEVICE Exact(X x, Y y, Values... rest)
+            : lanes{static_cast<double>(x), static_cast<double>(y), static_cast<double>(rest)...} {
+            static_assert(2 + sizeof...(rest) == Lanes,
+                          "give a value for each number of the vector");
+        }
         ESPGRADE_HOST_DEVICE Exact(const Vector& vector) {
             for (std::size_t lane = 0; lane < Lanes; ++lane) {
                 lanes[lane] = static_cast<double>((&vector.x)[lane]);

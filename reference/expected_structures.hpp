@@ -66,6 +66,7 @@ std::vector<StructureField> find_fields(std::index_sequence<Index...> /*indices*
         alignas(Structure) std::array<char, sizeof(Structure)> bytes{};
         // Without this, the compiler may drop the zeros that only the padding keeps.
         asm volatile("" : : "r"(bytes.data()) : "memory");
+        // NOLINTNEXTLINE(clang-diagnostic-missing-braces): leaving them out is what flattens it.
         new (bytes.data()) Structure{FieldProbe{Index == marked ? &fields[marked] : nullptr}...};
         asm volatile("" : : "r"(bytes.data()) : "memory");
         fields[marked].offset = std::ranges::find(bytes, 1) - bytes.begin();

@@ -77,8 +77,7 @@ FilledTemplate filled_gradebook(const CourseView& view, const fs::path& file) {
             const double bonus = assignment.rubric.most_points(PartKind::contest);
             columns.emplace_back(
                 GradebookEntry{assignment.name, assignment.title, assignment.gradebook_column,
-                               assignment.rubric.most_points() - bonus, bonus,
-                               assignment.rubric.weight},
+                               assignment.rubric.regular_points(), bonus, assignment.rubric.weight},
                 exported_points(own.standings, assignment.rubric, ExportPart::total));
             for (const std::string& warning : columns.back().second.warnings) {
                 warnings.push_back(assignment.name + ": " + warning);

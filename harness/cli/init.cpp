@@ -190,7 +190,7 @@ Exit run_assignment_list(const fs::path& folder) {
     double bonus = 0;
     for (const Assignment& assignment : course.assignments) {
         const Rubric& rubric = assignment.rubric;
-        points += rubric.weight * (rubric.most_points() - rubric.most_points(PartKind::contest));
+        points += rubric.weight * rubric.regular_points();
         bonus += rubric.weight * rubric.most_points(PartKind::contest);
         lines.push_back({assignment.name, printable(assignment.task_setting),
                          std::string(name_of(assignment.track)),

@@ -76,7 +76,8 @@ std::string header_evidence(const Sources& sources, const Words& found) {
                 })) {
                 return fmt::format(
                     "{}:{} includes {}. Remove that line, and write this step yourself.", file.name,
-                    1 + std::count(file.text.data(), include.name.data(), '\n'), include.name);
+                    1 + std::count(std::string_view(file.text).begin(), include.name.begin(), '\n'),
+                    include.name);
             }
         }
     }

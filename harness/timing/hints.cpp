@@ -85,7 +85,7 @@ void find_in_launches(const Task& task, const TimedCall& call, int multiprocesso
     // Each buffer in the host's memory has to be copied, one way or both.
     const auto needed_copies =
         2 * std::ranges::count_if(task.buffers, &CaseBuffer::is_on_host, &TaskBuffer::unsized);
-    if (record.host_copies > needed_copies) {
+    if (std::cmp_greater(record.host_copies, needed_copies)) {
         costs[Cost::allocation_or_copy] =
             fmt::format("Each call makes {} to or from the host. That is timed too.",
                         counted(record.host_copies, "transfer"));

@@ -119,6 +119,10 @@ struct Rubric {
     [[nodiscard]] double most_points(PartKind kind) const;
     /// Of all parts together.
     [[nodiscard]] double most_points() const;
+    /// What every student can reach at once: all but the contest's.
+    [[nodiscard]] double regular_points() const {
+        return most_points() - most_points(PartKind::contest);
+    }
     [[nodiscard]] BonusRules bonus_rules() const {
         return {bonus_rule, most_points(PartKind::contest), tie_share};
     }

@@ -48,23 +48,22 @@ CaseLine line_of(const CaseResult& row) {
 
 std::vector<CaseLine> case_lines(const Result& result) {
     std::vector<CaseLine> lines;
-    std::vector<std::string> passed_added;
+    std::map<Verdict, std::vector<std::string>> added;
     std::vector<std::string> without_verdict;
     for (const CaseResult& row : result.cases) {
         if (!row.verdict) {
             without_verdict.push_back(row.name);
-        } else if (row.verdict == Verdict::accepted && !row.seconds &&
-                   row.name.starts_with(added_case_prefix)) {
-            passed_added.push_back(row.name);
+        } else if (!row.seconds && row.name.starts_with(added_case_prefix)) {
+            added[*row.verdict].push_back(row.name);
         } else {
             lines.push_back(line_of(row));
         }
     }
-    if (!passed_added.empty()) {
+    for (const auto& [verdict, names] : added) {
+        const bool needs_names = verdict != Verdict::accepted || names.size() == 1;
         lines.push_back(
-            line_of({passed_added.size() == 1 ? passed_added.front()
-                                              : fmt::format("{} added cases", passed_added.size()),
-                     Verdict::accepted}));
+            line_of({needs_names ? some_names(names) : fmt::format("{} added cases", names.size()),
+                     verdict}));
     }
     if (!lines.empty() && !without_verdict.empty()) {
         lines.push_back(line_of({some_names(without_verdict)}));

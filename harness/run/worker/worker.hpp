@@ -119,6 +119,10 @@ std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command);
 /// library is not loaded.
 std::unique_ptr<Buffers> poisoned_buffers();
 
+/// Loads the module, and makes calls until the harness closes the channel.
+void serve_calls(const CommandLine& command, Buffers& buffers, BurstSignals* signals,
+                 std::size_t most_managed_bytes);
+
 inline void silence(int descriptor) { dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), descriptor); }
 
 /// On a fatal signal, tells the harness where in `module` it came from, and whether the host had
