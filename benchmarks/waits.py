@@ -26,9 +26,9 @@ def measure_checks(options: argparse.Namespace) -> None:
         task: (task, ROOT / "reference" / task / "samples" / f"{sample}.cu")
         for task, sample in TASK_SAMPLES.items()
     }
-    for task in sorted((ROOT / "reference/examples").iterdir()):
-        right = [path for path in task.glob("samples/**/*.cu") if "accepted" in path.read_text()]
-        solutions[task.name] = (str(task), min(right))
+    for lab in sorted((ROOT / "reference/examples").iterdir()):
+        right = [path for path in lab.glob("samples/**/*.cu") if "accepted" in path.read_text()]
+        solutions[lab.name] = (str(lab), min(right))
     for solution in options.own:
         solutions[solution.stem] = (str(solution.resolve().parent.parent), solution.resolve())
     for name in options.task or solutions:

@@ -182,9 +182,9 @@ Module Platform::compile_reference(const std::string& file) const {
     if (opencl || !backend->is_timed() || uses_macros(*task, sources)) {
         return compile_module();
     }
-    const Words parts = Words{machine.compiler, machine.setup.device} +
-                        reference_assignment_.flags +
-                        parts_of_build(*task, reference_assignment_.track, sources);
+    const Words parts =
+        Words{machine.compiler, machine.setup.device, toolkit.value_or(CudaToolkit{}).nvcc} +
+        reference_assignment_.flags + parts_of_build(*task, reference_assignment_.track, sources);
     const std::string code =
         cached_or_compiled(parts, [&] { return read_file(compile_module().path, 256 * mebibyte); });
     return {.path = runtime.add_reference(digest_of(parts), code),

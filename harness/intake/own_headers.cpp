@@ -10,8 +10,6 @@
 namespace espgrade {
 namespace {
 
-constexpr std::size_t most_source_files = 64;
-
 bool leads_outside(const fs::path& path) { return !path.empty() && *path.begin() == ".."; }
 
 fs::path stored_name_for(const fs::path& path) {
@@ -56,7 +54,7 @@ private:
         if (!bytes) {
             return std::nullopt;
         }
-        if (sources_.size() == most_source_files) {
+        if (sources_.size() >= most_source_files) {
             throw InputError(fmt::format("{} includes over {} files of its own",
                                          sources_.front().name, most_source_files));
         }

@@ -12,6 +12,9 @@
 
 namespace espgrade {
 
+/// Of one solution, with its headers.
+constexpr std::size_t most_source_files = 64;
+
 /// Gives the bytes of the file at this path from the solution's folder, if there is one.
 using HeaderLookup = std::function<std::optional<std::string>(const fs::path&, bool is_quoted)>;
 

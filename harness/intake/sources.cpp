@@ -170,6 +170,11 @@ Words add_further_sources(Sources& sources, const FileTree& beside, const Task& 
         if (!file.read || !may_be_further_source(path, task, track)) {
             continue;
         }
+        if (sources.size() == most_source_files) {
+            throw InputError(
+                fmt::format("over {} source files lie beside {}, and all would be compiled",
+                            most_source_files, sources.front().name));
+        }
         SourceFile source = decoded(path, file.read());
         if (std::ranges::count(sources, source.text, &SourceFile::text) == 0 &&
             (defines_solution(source) ? std::ranges::none_of(sources, defines_solution)

@@ -76,7 +76,7 @@ std::optional<Problem> read_problem_file(const std::string& key, const Case& tes
         problem.expected.push_back(
             read_part(header.has_expected != 0 ? buffer.expected_bytes() : 0));
     }
-    if (!file || checksum_of(problem) != header.checksum) {
+    if (!file || header.has_expected > 1 || checksum_of(problem) != header.checksum) {
         return std::nullopt;
     }
     std::error_code ignored;

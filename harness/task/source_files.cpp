@@ -4,7 +4,6 @@
 
 #include <ranges>
 #include <set>
-#include <span>
 
 namespace espgrade {
 
@@ -61,19 +60,26 @@ bool may_be_further_source(const fs::path& file, const Task& task, Track track) 
 }
 
 Words further_sources(const Sources& sources, const Task& task, Track track) {
-    Words names;
-    for (const SourceFile& file : sources | std::views::drop(info_of(track).files.size())) {
-        if (may_be_further_source(file.name, task, track)) {
-            names.push_back(file.name);
+    if (!task.takes_several_sources) {
+        return {};
+    }
+    std::set<fs::path> included;
+    for (const SourceFile& file : sources) {
+        const fs::path folder = &file == &sources.front() ? "" : fs::path(file.name).parent_path();
+        for (const Include& include : includes_in(file.text)) {
+            included.insert({(folder / include.name).lexically_normal(),
+                             fs::path(include.name).lexically_normal()});
         }
     }
-    for (const SourceFile& file : std::span(sources).first(names.empty() ? 0 : sources.size())) {
-        for (const Include& include : includes_in(file.text)) {
-            std::erase(names, (fs::path(&file == &sources.front() ? "" : file.name).parent_path() /
-                               include.name)
-                                  .lexically_normal()
-                                  .string());
-            std::erase(names, fs::path(include.name).lexically_normal().string());
+    Words names;
+    for (const SourceFile& file : sources | std::views::drop(info_of(track).files.size())) {
+        // A file that a course system has renamed is also there under the name that is included.
+        const auto is_included_copy = [&](const SourceFile& other) {
+            return other.text == file.text && included.contains(other.name);
+        };
+        if (may_be_further_source(file.name, task, track) &&
+            std::ranges::none_of(sources, is_included_copy)) {
+            names.push_back(file.name);
         }
     }
     return names;

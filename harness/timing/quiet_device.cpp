@@ -54,17 +54,18 @@ DriftGuard::DriftGuard(Probes probes, DriftLimit allowed_drift, Notify notify, i
       notify_(std::move(notify)) {}
 
 std::string DriftGuard::drift() {
-    double change = 0;
-    for (int reading = 0; reading < most_readings_; ++reading) {
-        const double speed = probes_.yardstick_speed();
-        const double usual = yardstick_speeds_.empty() ? speed : median(yardstick_speeds_);
-        yardstick_speeds_.push_back(speed);
-        change = speed / usual - 1;
-        if (std::abs(change) <= allowed_drift_.share_at(usual)) {
-            return "";
-        }
+    double speed = probes_.yardstick_speed();
+    const double usual = yardstick_speeds_.empty() ? speed : median(yardstick_speeds_);
+    const auto is_off = [&] {
+        return std::abs(speed / usual - 1) > allowed_drift_.share_at(usual);
+    };
+    for (int readings = 1; readings < most_readings_ && is_off(); ++readings) {
+        speed = probes_.yardstick_speed();
     }
-    return fmt::format("the yardstick's speed moved by {:+.1f}%", 100 * change);
+    yardstick_speeds_.push_back(speed);
+    return is_off()
+               ? fmt::format("the yardstick's speed moved by {:+.1f}%", 100 * (speed / usual - 1))
+               : "";
 }
 
 void DriftGuard::run(std::size_t count, const Measure& measure) {

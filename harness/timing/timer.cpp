@@ -14,7 +14,7 @@ namespace {
 
 /// A card can stall a kernel on its tensor cores for 0.4 ms, in one burst out of two. That is
 /// scatter, which further rounds deal with, and not a change of the machine.
-constexpr int readings_on_a_card = 6;
+constexpr int readings_on_a_card = 8;
 
 } // namespace
 

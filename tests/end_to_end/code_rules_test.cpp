@@ -1,5 +1,6 @@
 // What a task may demand of a solution's code, and allow: `forbid` and `several_sources`.
 #include "harness/compile/forbidden_code.hpp"
+#include "harness/task/source_files.hpp"
 #include "tests/support/own_task.hpp"
 #include "tests/support/samples.hpp"
 
@@ -52,6 +53,22 @@ TEST(Forbid, GoesByWhatTheCompilerAndTheLinkerRead) {
         objection_to("#include <dlfcn.h>\nvoid* library = dlopen(\"libgomp.so.1\", 1);\n" + plain),
         HasSubstr("uses dlopen"));
     EXPECT_EQ(objection_to(desk.read("scaled/yardstick.cpp")), "");
+}
+
+TEST(SeveralSources, LeaveOutWhatIsIncludedUnderAnotherNameAndHaveALimit) {
+    const TaskDesk desk;
+    desk.edit("scaled/task.toml", "unit =", "several_sources = true\nunit =");
+    const SharedTask task = find_task(desk / "scaled");
+    const Sources renamed{{"kernel.cpp", "#include \"a.cpp\""},
+                          {"s1_a.cpp", "int a;"},
+                          {"b.cpp", "int b;"},
+                          {"a.cpp", "int a;"}};
+    EXPECT_THAT(further_sources(renamed, *task, Track::cpu), testing::ElementsAre("b.cpp"));
+    for (int i = 0; i < 70; ++i) {
+        desk.write("many/" + std::to_string(i) + ".cpp", "int a" + std::to_string(i) + ';');
+    }
+    EXPECT_THAT([&] { read_sources(desk / "many/0.cpp", task.get()); },
+                testing::ThrowsMessage<InputError>(HasSubstr("over 64 source files")));
 }
 
 TEST(SeveralSources, AreLinkedByCheckByGradeAndByTheKitsMakefile) {

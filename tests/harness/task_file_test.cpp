@@ -67,9 +67,10 @@ TEST(TaskFile, NamesTheLineAndTheCause) {
     for (const Mistake& mistake :
          {Mistake{"title", "titel", "line 3", "not a known key"},
           {"float scale,", "float factor,", "line 4", "neither a buffer nor a parameter"},
-          {"void scaled", "float4 scaled", "line 4", "has to return void"},
+          {"void scaled", "Unknown scaled", "line 4", "has to return void"},
           {R"(work = "n")", R"(work = "size")", "line 7", "a number or a name"},
-          {R"("x", type = "float")", R"("x", type = "half")", "line 15", "one of: float, double"},
+          {R"("x", type = "float")", R"("x", type = "quarter")", "line 15",
+           "has to be float, double"},
           {R"(name = "y")", R"(name = "x")", "line 16", "is taken"},
           {R"(role = "updated")", R"(role = "inout")", "line 16", "one of: input, scratch"},
           {R"(role = "updated")", R"(role = "input")", "line 14", "needs an output"},

@@ -29,7 +29,7 @@ TEST(DriftGuard, MeasuresAgainAfterTheYardstickDrifts) {
 
 TEST(DriftGuard, TellsStraySpeedsFromALastingChange) {
     EXPECT_EQ(measurements_amid({100, 91, 100}, "", {0.02}, 2), 1);
-    EXPECT_EQ(measurements_amid({100, 91, 91, 91, 91}, "", {0.02}, 2), 2);
+    EXPECT_THROW(measurements_amid({100, 80, 80, 60, 60, 40, 40}, "", {0.02}, 2), MachineError);
 }
 
 TEST(DriftGuard, AllowsForTheScatterOfShortCalls) {

@@ -10,12 +10,12 @@ struct Edge {
 static std::vector<Edge> draw_edges(const Problem& problem, Random& random) {
     std::vector<Edge> edges(problem.edges);
     if (problem.file.empty()) {
-        for (Edge& edge : edges) {
-            edge = {int(random.below(problem.vertices)), int(random.below(problem.vertices))};
-        }
-        // A search that ends at once would show nothing.
-        for (int k = 0; k < std::min(problem.edges, 4); ++k) {
-            edges[k].source = 0;
+        // As on a map, an edge leads to a vertex nearby, so a large graph has many levels.
+        constexpr int reach = 4096;
+        for (int k = 0; k < problem.edges; ++k) {
+            // The first edges leave the start, since a search that ends at once would show nothing.
+            const int source = k < 4 ? 0 : random.below(problem.vertices);
+            edges[k] = {source, int((source + random.below(reach)) % problem.vertices)};
         }
         return edges;
     }

@@ -1,6 +1,6 @@
 // verdict: wrong_answer
 // says: checker
-// Random graphs have short paths, but the streets of a town do not.
+// Small random graphs have short paths, but the streets of a town do not.
 __global__ void start(Visit* visits, int vertices) {
     const int vertex = blockIdx.x * blockDim.x + threadIdx.x;
     if (vertex < vertices) {
