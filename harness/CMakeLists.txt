@@ -16,6 +16,7 @@ add_executable(launcher sandbox/launcher/main.cpp)
 target_link_libraries(launcher PRIVATE confinement)
 
 add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/calls.cpp
+                      run/worker/call_tracer.cpp
                       run/worker/crash_handler.cpp run/worker/describe_gpu.cpp run/worker/opencl_library.cpp
                       run/worker/opencl_buffers.cpp run/worker/poisoned_buffers.cpp)
 # Newer kernels can load a position-independent program where AddressSanitizer keeps its heap.
@@ -163,6 +164,7 @@ add_source_folders(harness sandbox run timing)
 add_source_folders(harness course compile)
 add_source_folders(harness intake intake/tables)
 add_source_folders(harness judge)
+add_source_folders(harness profile)
 add_source_folders(harness grading grading/dispatch verify)
 add_source_folders(harness cli)
 add_source_folders(harness server server/queue server/pages)

@@ -1,7 +1,10 @@
+#include "harness/cli/last_profile.hpp"
 #include "harness/cli/student_course.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/grading/grader.hpp"
 #include "harness/grading/outlook.hpp"
+#include "harness/grading/source_listing.hpp"
+#include "harness/grading/student_page.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/judge/affordable_cases.hpp"
 #include "harness/judge/large_launches.hpp"
@@ -89,6 +92,7 @@ Exit run_check(const CheckOptions& options) {
     open_file(options.file, most_source_bytes); // It says why the file cannot be had.
     const Track track = track_of_solution(options.file);
     require_distinct(options.html, options.file);
+    require_distinct(options.ncu_report, options.file);
     const Assignment assignment = assignment_for(options, track);
     Sources sources = read_sources(options.file, assignment.task.get());
     // So that messages name the file as it was typed.
@@ -108,7 +112,8 @@ Exit run_check(const CheckOptions& options) {
                          platform.machine.setup.device));
         Grader grader(platform, assignment, {.notify = tell});
         const Facts facts =
-            only_case ? Facts{check_one_case(grader, sources, *only_case)} : grader.run({sources});
+            only_case ? Facts{check_one_case(grader, sources, *only_case)}
+                      : grader.run({.sources = sources, .wants_profile = options.profile});
         result = facts.result;
         if (!only_case) {
             add_points_for_cases(result, assignment.rubric);
@@ -129,13 +134,28 @@ Exit run_check(const CheckOptions& options) {
     }
 
     add_options_to_repeat_command(options, result.feedback);
+    if (result.profile) {
+        compare_with_last_profile(options.file, assignment.task->name, *result.profile);
+    }
     return show_result(result, result_json(result, assignment.task->unit, outlook), options);
 }
 
 Exit show_result(const Result& result, const std::string& json, const CheckOptions& options) {
     print_result(options.json ? json : result_text(result, stdout_colour()));
     if (!options.html.empty()) {
-        write_output(options.html, result_page({options.file, {{result}}}));
+        write_output(options.html,
+                     result_page({options.file,
+                                  {{result, "", profiled_listing(result, most_lines_on_a_page)}}}));
+    } else if (result.profile && !options.json) {
+        tell("With --html FILE, the profile is also a page, with its charts and your code.");
+    }
+    if (!options.ncu_report.empty()) {
+        if (result.profile && !result.profile->report.empty()) {
+            write_output(options.ncu_report, result.profile->report);
+        } else {
+            tell(fmt::format("{} was not written, as Nsight Compute has made no report.",
+                             options.ncu_report.string()));
+        }
     }
     if (result.verdict == Verdict::accepted) {
         return Exit::done;

@@ -35,6 +35,8 @@ struct CheckOptions {
     bool json = false;
     bool watch = false;
     fs::path html;
+    bool profile = false;
+    fs::path ncu_report; ///< Where to write Nsight Compute's report of a profile.
 };
 Exit run_check(const CheckOptions& options);
 /// Prints the result or its `json`, and gives the exit status that goes with it.

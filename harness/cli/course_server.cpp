@@ -62,14 +62,31 @@ std::string CourseServer::for_assignment(const std::string& path) const {
     return assignment_.empty() ? path : path + "?assignment=" + percent_encoded(assignment_);
 }
 
-Json CourseServer::ask(HttpRequest request) const {
+HttpResponse CourseServer::send(HttpRequest request) const {
     request.headers["authorization"] = "Bearer " + token_;
-    const HttpResponse response = send_request(address_, request);
+    HttpResponse response = send_request(address_, request);
+    if (static_cast<int>(response.status) / 100 != 2) {
+        throw_for(response);
+    }
+    return response;
+}
+
+Json CourseServer::ask(HttpRequest request) const {
+    const HttpResponse response = send(std::move(request));
+    Json json = Json::parse(*response.body, nullptr, false);
+    if (!json.is_object()) {
+        throw_for(response);
+    }
+    return json;
+}
+
+std::string CourseServer::fetch(HttpRequest request) const {
+    return *send(std::move(request)).body;
+}
+
+void CourseServer::throw_for(const HttpResponse& response) const {
     Json json = Json::parse(*response.body, nullptr, false);
     const int status = static_cast<int>(response.status);
-    if (status / 100 == 2 && json.is_object()) {
-        return json;
-    }
     const std::string moved_to = response.headers.value_of("location");
     const std::string message =
         json.is_object() && json["error"].is_string()

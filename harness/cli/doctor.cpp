@@ -46,6 +46,9 @@ public:
             run(of_track("clock"), probe_clock);
             run(of_track("timing"), probe_timing);
         }
+        if (runs_programs_ && assignment_.track == Track::cuda && platform_.toolkit) {
+            run(of_track("profiler"), probe_profiler);
+        }
         bool is_fit = true;
         for (const auto& [subject, reading] : readings_) {
             print_reading(subject, reading);

@@ -6,6 +6,7 @@
 #include "harness/grading/machine_proof.hpp"
 #include "harness/judge/check.hpp"
 #include "harness/judge/sanitizer.hpp"
+#include "harness/profile/profiler_runs.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/timing/call_timer.hpp"
@@ -242,6 +243,36 @@ ProbeResult probe_sanitizer(const JudgeContext& context) {
         }
     }
     return {Health::ok, "A read out of bounds and a race were both found."};
+}
+
+ProbeResult probe_profiler(const JudgeContext& context) {
+    const Platform& platform = context.platform;
+    Words troubles;
+    if (!platform.toolkit || !platform.toolkit->disassembler) {
+        troubles.emplace_back("Profiles lack the machine code and the cost of each line, as "
+                              "nvdisasm is not installed. It is a part of the CUDA Toolkit.");
+    }
+    if (platform.backend->is_gpu) {
+        const Module module = kernel_module(context, "grid[threadIdx.x] = atoms[0].w;");
+        const SharedProblem problem = context.problems.solved(probe_case());
+        const DeviceLock turn(platform, LockMode::exclusive, [](std::string_view) {});
+        const TracedCall traced = trace_call(context, module, *problem);
+        if (!traced.timeline) {
+            troubles.push_back(fmt::format("Profiles lack the timeline, as {}.", traced.trouble));
+        }
+        if (const CountedCall counted = count_call(context, module, {}, *problem, traced.timeline);
+            counted.kernels.empty()) {
+            troubles.push_back(
+                fmt::format("Profiles lack what limits a kernel and what its lines cost, as {}.",
+                            counted.trouble));
+        }
+    }
+    if (!troubles.empty()) {
+        return {Health::warning, join(troubles, " ")};
+    }
+    return {Health::ok, platform.backend->is_gpu
+                            ? "A timeline was recorded, and the hardware counters were read."
+                            : "Profiles can show the machine code. All times need a GPU."};
 }
 
 ProbeResult probe_clock(const JudgeContext& context) {

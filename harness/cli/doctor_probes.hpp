@@ -24,6 +24,7 @@ Probe probe_program;
 Probe probe_denials;
 Probe probe_address_sanitizer;
 Probe probe_sanitizer;
+Probe probe_profiler;
 Probe probe_clock;
 Probe probe_timing;
 

@@ -121,7 +121,11 @@ Exit show_receipt(const CourseServer& server, std::int64_t id, const CheckOption
         if (receipt.at("state") == "replaced") {
             throw MachineError("a newer trial of yours has taken this one's place");
         }
-        return show_result(result_from_json(receipt), json_text(receipt) + '\n', shown);
+        Result result = result_from_json(receipt);
+        if (result.profile && !shown.ncu_report.empty() && receipt.value("has_ncu_report", false)) {
+            result.profile->report = server.fetch({"GET", fmt::format("/api/ncu-reports/{}", id)});
+        }
+        return show_result(result, json_text(receipt) + '\n', shown);
     } catch (const Interrupted&) {
         tell(
             fmt::format("The server still has it, and `espgrade status {}` shows the result.", id));
@@ -133,6 +137,7 @@ Json send_files(const CourseServer& server, const char* target, const std::vecto
                 const CheckOptions& shown) {
     for (const fs::path& file : named) {
         require_distinct(shown.html, file);
+        require_distinct(shown.ncu_report, file);
     }
     const Sources files = files_to_send(named, task_in_use(shown).get());
     std::vector<FormPart> parts;
@@ -203,7 +208,10 @@ Exit run_submit(const std::vector<fs::path>& files, const RemoteOptions& remote,
 
 Exit run_trial(const RemoteOptions& remote, const CheckOptions& options) {
     const CourseServer server(remote, options);
-    return show_receipt(server, send_files(server, "/api/trials", {options.file}, options).at("id"),
+    return show_receipt(server,
+                        send_files(server, options.profile ? "/api/profiles" : "/api/trials",
+                                   {options.file}, options)
+                            .at("id"),
                         options);
 }
 
@@ -227,7 +235,7 @@ Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOp
     for (const Json& entry : status.at("receipts")) {
         lines.push_back({entry.at("id").dump(),
                          is_for_one ? "" : printable(entry.value("assignment", "")),
-                         entry.at("kind") == "trial" ? "trial" : "hand-in",
+                         printable(replace_all(entry.at("kind"), "_", "-")),
                          printable(entry.at("local_time").get<std::string>()),
                          printable(entry.at("summary").get<std::string>())});
     }
@@ -235,10 +243,11 @@ Exit run_status(std::int64_t receipt, const RemoteOptions& remote, const CheckOp
         "{}\n\n{}\n{}\n{}\n{}\n", printable(status.at("title").get<std::string>()),
         points_text(points_in(status)), printable_lines(status.at("history").get<std::string>()),
         lines.size() > 1 ? text_table(lines, "rllll") : "Nothing has been sent yet.\n",
-        is_for_one
-            ? fmt::format("Left today: {} and {}.", counted(status.at("hand_ins_left"), "hand-in"),
-                          counted(status.at("trials_left"), "trial"))
-            : "--assignment NAME shows the reasons and the history for one."));
+        is_for_one ? fmt::format("Left today: {}, {} and {}.",
+                                 counted(status.at("hand_ins_left"), "hand-in"),
+                                 counted(status.at("trials_left"), "trial"),
+                                 counted(status.value("profiles_left", 0), "profile"))
+                   : "--assignment NAME shows the reasons and the history for one."));
     if (const std::string missing = missing_files_text(status.value("missing_files", Words{}));
         !missing.empty()) {
         print_result(missing + '\n');

@@ -48,6 +48,9 @@ public:
                                                const Module& module) const {
         return module.warnings;
     }
+    /// What the compiler says of the loops that it has and has not vectorised. Empty for a GPU.
+    [[nodiscard]] virtual std::string loop_report(const BuildOrder& /*order*/) const { return ""; }
+
     /// What would make a timing unfair at this moment, or nothing. `own_programs` of those that use
     /// the card are part of the timing.
     [[nodiscard]] virtual std::string disturbance(const TimingPlan& /*plan*/,
@@ -78,7 +81,7 @@ public:
     std::string device_id; ///< The same for all who share the device, so that they can take turns.
     /// The code runs beside the host, whose other work then does not slow it.
     bool is_gpu = false;
-    int multiprocessors = 0; ///< Of a GPU, for the hints.
+    int multiprocessors = 0; ///< Of a GPU.
     AccessChecks access_checks = AccessChecks::the_target_itself;
     std::string left_unchecked; ///< Said with every result, if the target cannot check everything.
 };

@@ -172,6 +172,19 @@ std::string BuildDirectory::product(std::string_view name) const {
     return read_untrusted_file(scratch_.path() / name, 256 * mebibyte).value_or("");
 }
 
+std::string BuildDirectory::cubin() const {
+    // The name holds the architecture if there are several. Code that is linked on the device is
+    // whole only in the linker's file.
+    fs::path chosen;
+    for (const fs::path& file : list_folder(scratch_.path())) {
+        if (file.extension() == ".cubin" &&
+            (chosen.empty() || contains(file.filename().string(), "dlink"))) {
+            chosen = file.filename();
+        }
+    }
+    return chosen.empty() ? "" : product(chosen.string());
+}
+
 Module BuildDirectory::take_module() const {
     const std::string code = product("module.so");
     if (code.empty()) {
@@ -237,6 +250,7 @@ Build build_with(CompilerRun* run_compiler, const BuildDirectory& directory) {
     for (const fs::path unit : directory.units()) {
         module.ptx += directory.product(unit.stem().string() + ".ptx");
     }
+    module.cubin = directory.cubin();
     module.warnings = exit_status.output;
     module.remarks = std::move(remarks);
     module.kernels = kernels_in(exit_status.output);

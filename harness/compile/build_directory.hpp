@@ -20,6 +20,8 @@ public:
     compile(const std::function<ExitStatus(const BuildDirectory&)>& run_compiler) const;
     /// Empty if the compiler left no such plain file.
     [[nodiscard]] std::string product(std::string_view name) const;
+    /// The machine code that nvcc has kept. Empty if there is none.
+    [[nodiscard]] std::string cubin() const;
     void add_file(std::string_view name, std::string_view content) const;
     /// Makes its folders too. It leaves out a file whose path is taken by another file or a folder.
     void add_file_if_possible(const fs::path& name, std::string_view content) const;

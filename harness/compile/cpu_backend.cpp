@@ -58,6 +58,14 @@ public:
         }
         return build;
     }
+
+    [[nodiscard]] std::string loop_report(const BuildOrder& order) const override {
+        const BuildDirectory directory(order);
+        const auto run_compiler = [](const BuildDirectory& place) {
+            return compile_with_flags(place, {"-fopt-info-vec-optimized-missed=loops.txt"});
+        };
+        return directory.compile(run_compiler).succeeded() ? directory.product("loops.txt") : "";
+    }
 };
 
 } // namespace

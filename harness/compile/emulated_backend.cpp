@@ -186,6 +186,7 @@ void adopt_native_facts(const Platform& platform, Module native, Module& emulate
         emulated.remarks.add(note);
     }
     emulated.ptx = std::move(native.ptx);
+    emulated.cubin = std::move(native.cubin);
     emulated.kernels = std::move(native.kernels);
     if (const std::optional<fs::path> tool = platform.binary_tool("nm")) {
         place_kernels(

@@ -40,6 +40,7 @@ struct Module {
     std::map<std::string, Fault> failed_builds{};
     /// The same source under AddressSanitizer. Null on other tracks, or if that build has failed.
     std::shared_ptr<const Module> sanitized{};
+    std::string cubin{}; ///< The machine code, where nvcc has built it.
 
     [[nodiscard]] const Module& build_for(const Case& test_case) const {
         const auto found = builds.find(test_case.macros);

@@ -69,6 +69,28 @@ std::optional<fs::path> find_nvcc(const HostCompiler& host) {
     return folder.empty() ? entry : find_program(folder / "nvcc").value_or(*entry);
 }
 
+/// The toolkit's own comes first, as the one on PATH may be a wrapper or of another version.
+std::optional<fs::path> find_toolkit_program(const fs::path& nvcc, const char* name) {
+    const std::optional<fs::path> own = find_program(nvcc.parent_path() / name);
+    return own ? own : find_program(name);
+}
+
+std::optional<fs::path> find_cupti(const CudaToolkit& toolkit) {
+    const fs::path prefix = prefix_of(toolkit.nvcc);
+    // NVIDIA's packages, its installer, conda and Debian each have their own place.
+    for (const fs::path& folder : {prefix / "lib64", prefix / "extras/CUPTI/lib64", prefix / "lib",
+                                   fs::path("/usr/lib/x86_64-linux-gnu")}) {
+        for (const std::string& name : {"libcupti.so." + first_group(toolkit.version, R"(^(\d+))"),
+                                        std::string("libcupti.so")}) {
+            std::error_code error;
+            if (fs::path library = fs::canonical(folder / name, error); !error) {
+                return library;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 std::set<int> architectures_of(const fs::path& nvcc) {
     std::set<int> architectures;
     const std::string listing = answer_of(nvcc, {"--list-gpu-code"});
@@ -113,11 +135,10 @@ std::optional<CudaToolkit> find_cuda_toolkit(const HostCompiler& usual_host) {
     if (fs::path profile = fs::canonical(nvcc->parent_path() / "nvcc.profile", error); !error) {
         toolkit.parts.push_back(std::move(profile));
     }
-    // The toolkit's own comes first, as the one on PATH may be a wrapper or of another version.
-    toolkit.sanitizer = find_program(nvcc->parent_path() / "compute-sanitizer");
-    if (!toolkit.sanitizer) {
-        toolkit.sanitizer = find_program("compute-sanitizer");
-    }
+    toolkit.sanitizer = find_toolkit_program(*nvcc, "compute-sanitizer");
+    toolkit.profiler = find_toolkit_program(*nvcc, "ncu");
+    toolkit.disassembler = find_toolkit_program(*nvcc, "nvdisasm");
+    toolkit.cupti = find_cupti(toolkit);
     return toolkit;
 }
 

@@ -26,6 +26,10 @@ struct CudaToolkit {
     std::set<int> architectures{35, 37, 50, 52, 60, 61, 70, 75, 80};
     std::optional<fs::path> sanitizer{};
     std::vector<std::string> sanitizer_options{}; ///< What that one needs in order to start.
+    // A profile shows less without these three.
+    std::optional<fs::path> profiler{};     ///< Nsight Compute's ncu.
+    std::optional<fs::path> disassembler{}; ///< nvdisasm.
+    std::optional<fs::path> cupti{};        ///< The library that records a timeline.
 };
 
 /// Throws a MachineError if there is no g++.

@@ -51,6 +51,7 @@ constexpr const char* default_assignment_name = "project";
 struct DailyQuotas {
     int hand_ins = 30;
     int trials = 100;
+    int profiles = 20;
 };
 
 /// One piece of work that students hand in: what to solve, how it is judged, and what it earns.

@@ -205,6 +205,7 @@ void read_seconds(TomlSection& section, std::string_view key, Seconds& value, Ra
 void read_quotas(TomlSection& section, DailyQuotas& quotas) {
     section.read("hand_ins_per_day", quotas.hand_ins, {0, 1'000'000});
     section.read("trials_per_day", quotas.trials, {0, 1'000'000});
+    section.read("profiles_per_day", quotas.profiles, {0, 1'000'000});
 }
 
 Assignment read_assignment_keys(TomlSection root, const fs::path& folder, const std::string& file,

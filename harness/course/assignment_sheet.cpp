@@ -337,10 +337,13 @@ std::string server_rules(const ServerSettings& server, const Assignment& assignm
                      "\n## Hand in\n\nAt <{0}>, or with `espgrade submit {1}` once "
                      "`ESPGRADE_TOKEN` holds your login link.\n"
                      "`espgrade check {1} --remote` is a trial on the grading machine, "
-                     "which earns nothing.\nYou have {2} and {3} a day.\n",
+                     "which earns nothing.\nWith `--profile`, it also shows why your code is not "
+                     "faster.\n"
+                     "You have {2}, {3} and {4} a day.\n",
                      server.url, solution_name(assignment.track),
                      counted(static_cast<std::size_t>(assignment.quotas.hand_ins), "hand-in"),
-                     counted(static_cast<std::size_t>(assignment.quotas.trials), "trial"));
+                     counted(static_cast<std::size_t>(assignment.quotas.trials), "trial"),
+                     counted(static_cast<std::size_t>(assignment.quotas.profiles), "profile"));
 }
 
 } // namespace

@@ -34,6 +34,7 @@ url = ""  # Where the site will be, for the list of private addresses.
 url = ""  # Where students reach `espgrade serve`, for login links and the starter kit.
 hand_ins_per_day = 30  # For each student, from midnight in the time zone above.
 trials_per_day = 100
+profiles_per_day = 20  # Trials with a profile. Each takes the GPU for a few seconds.
 idle_seconds = 30  # Close ranks are timed again once the queue has been empty for so long.
 user_header = ""  # For single sign-on: the header in which a proxy names the user,
 proxies = []      # the addresses that may set it, or "unix" for a Unix socket,

@@ -29,7 +29,7 @@ int espgradeBeginCall(espgrade::Emulation wanted, espgrade::NewMemory filling) {
 }
 
 int espgradeEndCall() {
-    report_largest_launch();
+    report_skipped_kernels();
     report_traffic();
     return 0;
 }

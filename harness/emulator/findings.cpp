@@ -35,8 +35,8 @@ void report(const char* code, const std::string& text, Site first, Site second) 
     attachment.report(false, code, text.c_str(), {code_offset(first), code_offset(second)});
 }
 
-void report_again(const char* code, const std::string& text, Site site) {
-    attachment.report(false, code, text.c_str(), {code_offset(site), 0});
+void report_again(const char* code, const std::string& text, Site first, Site second) {
+    attachment.report(false, code, text.c_str(), {code_offset(first), code_offset(second)});
 }
 
 void fail(const char* code, const std::string& text, Site site) {

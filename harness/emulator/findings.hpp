@@ -37,7 +37,7 @@ void forget_findings();
 void report(const char* code, const std::string& text, Site first, Site second = nullptr);
 
 /// Also if the code has been reported before.
-void report_again(const char* code, const std::string& text, Site site);
+void report_again(const char* code, const std::string& text, Site first, Site second = nullptr);
 
 /// Ends the process.
 [[noreturn]] void fail(const char* code, const std::string& text, Site site);

@@ -13,7 +13,7 @@ void note_skipped_launch(const __espgrade::Configuration& launch, cudaError_t er
 /// be known, so that ends the process, unless a refused launch has yet to show its consequence.
 void before_host_reads(const Buffer& buffer);
 
-/// Reports the call's largest launch, and forgets it.
-void report_largest_launch();
+/// Reports each kernel's largest launch in this call with its number of launches, and forgets them.
+void report_skipped_kernels();
 
 } // namespace espgrade::emulator

@@ -9,8 +9,7 @@
 #include "harness/judge/large_launches.hpp"
 #include "harness/judge/result_of.hpp"
 #include "harness/judge/source_causes.hpp"
-
-#include "harness/timing/emulated_hints.hpp"
+#include "harness/profile/speed_stage.hpp"
 
 #include <fmt/core.h>
 
@@ -40,19 +39,13 @@ void weigh_against_source(const JudgeContext& context, const Sources& sources, c
     }
 }
 
-/// Adds what a stand-in for a GPU can tell of the large cases and of speed.
-void stand_in_for_timing(const JudgeContext& context, const Module& module,
-                         std::span<const Case> cases, Outcome& outcome) {
+/// Adds what a stand-in for a GPU can tell of the large cases.
+void stand_in_for_timing(const JudgeContext& context, const Module& module, Outcome& outcome) {
     const std::vector<Case> large = large_and_timed_cases(context.assignment);
     if (context.platform.backend->tries_large_cases) {
         return check_affordable_cases(context, module, large, outcome);
     }
-    const CallRecord launches = check_large_launches(context, module, large, outcome);
-    if (const Case* traced = traced_case(cases); traced != nullptr &&
-                                                 context.assignment.is_timed() && !outcome.fault &&
-                                                 module.doubt.empty()) {
-        add_emulated_hints(context, module, *traced, launches, outcome);
-    }
+    check_large_launches(context, module, large, outcome);
 }
 
 } // namespace
@@ -92,7 +85,33 @@ Facts Grader::run(Job job) {
     if (run.job.only_cases.empty() && assignment_.rubric.goes_by_case(PartKind::correct)) {
         judge_each_case(run, measured.outcome);
     }
-    return facts_of(std::move(run.job), std::move(measured));
+    std::optional<Profile> profile = explain_speed(run.job, measured);
+    Facts facts = facts_of(std::move(run.job), std::move(measured));
+    facts.result.profile = std::move(profile);
+    return facts;
+}
+
+std::optional<Profile> Grader::explain_speed(const Job& job, TimedRun& measured) {
+    if (measured.outcome.has_failed() || !job.only_cases.empty()) {
+        if (job.wants_profile) {
+            measured.outcome.remarks.add(NoteKind::unchecked, "profile",
+                                         "The profile, which is made only of code that is right.");
+        }
+        return std::nullopt;
+    }
+    const SpeedStage stage{context_, job.sources, job.module, schedule_.yardstick_speed()};
+    // A profile shows what the program does with its inputs, so it never gets secret ones.
+    if (job.wants_profile && options_.seeds.checked == Seeds{}.checked &&
+        options_.seeds.timed == Seeds{}.timed) {
+        try {
+            return make_profile(stage, measured, [&] { return lock_device(LockMode::exclusive); });
+        } catch (const MachineError& error) {
+            measured.outcome.remarks.add(NoteKind::unchecked, "profile",
+                                         fmt::format("The profile, as {}.", error.what()));
+        }
+    }
+    add_hints(stage, measured);
+    return std::nullopt;
 }
 
 /// The device is idle while the job compiles, so the timing is prepared meanwhile.
@@ -131,12 +150,12 @@ Outcome Grader::run_stages(Run& run, LockMode mode) {
     if (outcome.fault) {
         weigh_against_source(context_, job.sources, job.module, *outcome.fault);
     } else if (job.only_cases.empty() && !context_.platform.backend->is_timed()) {
-        stand_in_for_timing(context_, job.module, cases, outcome);
+        stand_in_for_timing(context_, job.module, outcome);
     }
     return outcome;
 }
 
-// The last stage. It also checks the large cases.
+// The timing. It also checks the large cases.
 TimedRun Grader::time(Run& run) {
     try {
         TimedRun measured = run.loan ? schedule_.time_at_once(*run.loan, run.job.module)

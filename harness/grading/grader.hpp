@@ -67,6 +67,8 @@ private:
     Outcome try_small_cases(Run& run, LockMode mode);
     Outcome run_stages(Run& run, LockMode mode);
     TimedRun time(Run& run);
+    /// Adds the hints. Returns a profile if the job wants one.
+    std::optional<Profile> explain_speed(const Job& job, TimedRun& measured);
     Facts facts_of(Job job, TimedRun measured);
 
     /// Without a `mode`, the caller's head start takes the turn on the device.

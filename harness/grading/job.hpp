@@ -12,7 +12,8 @@ struct Job {
     std::string name{}; ///< For the lines of progress. Empty in a student's own check.
     /// If there are any, only these cases are checked, and nothing is timed.
     std::vector<Case> only_cases{};
-    Module module{}; ///< Set if the sources have been compiled already.
+    Module module{};            ///< Set if the sources have been compiled already.
+    bool wants_profile = false; ///< It gets one only on the public inputs.
 };
 
 struct Facts {

@@ -2,7 +2,7 @@
 
 #include "harness/grading/secret_inputs.hpp"
 #include "harness/judge/result_of.hpp"
-#include "harness/timing/hints.hpp"
+#include "harness/timing/speed_notes.hpp"
 
 #include <fmt/core.h>
 

@@ -88,4 +88,13 @@ Listing listing_of(const Sources& sources, const Result& result, std::size_t mos
     return listing;
 }
 
+Listing profiled_listing(const Result& result, std::size_t most_lines) {
+    const auto as_source = [](const ProfiledFile& file) {
+        return SourceFile{file.name, file.text};
+    };
+    return result.profile ? listing_of(mapped<SourceFile>(result.profile->files, as_source), result,
+                                       most_lines)
+                          : Listing();
+}
+
 } // namespace espgrade

@@ -46,32 +46,38 @@ void judge_refusal(const JudgeContext& context, const Module& module, const Case
     note_failing_case(fault, module.source_name, test_case);
 }
 
-CallRecord seen_launches(const Call& call, const Module& build) {
-    CallRecord record = call.record;
-    if (const Finding* largest = finding_of(call, largest_launch_code)) {
-        read_launch(*largest, record.largest_launch);
+std::vector<EmulatedLaunches> seen_launches(const Call& call, const Module& build) {
+    std::vector<EmulatedLaunches> all;
+    for (const Finding& finding : call.findings) {
+        if (finding.code != largest_launch_code) {
+            continue;
+        }
+        EmulatedLaunches& own = all.emplace_back();
+        read_launch(finding, own.largest);
+        own.count = first_number(finding.text, R"( (\d{1,9})$)");
+        own.code_offset = finding.code_offsets[0];
+        own.launched_at = finding.code_offsets[1];
         for (const CompiledKernel& kernel : build.kernels) {
-            if (largest->code_offsets[0] - kernel.code_start <
-                kernel.code_end - kernel.code_start) {
-                set_text(record.largest_kernel, kernel.name.c_str());
+            if (own.code_offset - kernel.code_start < kernel.code_end - kernel.code_start) {
+                own.symbol = kernel.name;
             }
         }
     }
-    return record;
+    return all;
 }
 
 } // namespace
 
-CallRecord check_large_launches(const JudgeContext& context, const Module& module,
-                                std::span<const Case> cases, Outcome& outcome) {
+void check_large_launches(const JudgeContext& context, const Module& module,
+                          std::span<const Case> cases, Outcome& outcome) {
     const Assignment& assignment = context.assignment;
-    CallRecord of_timed_case;
+
     if (!module.doubt.empty()) {
         outcome.remarks.add(NoteKind::unchecked, "large_launches",
                             "The limits of the launches in the large cases. The emulator defines "
                             "__CUDA_ARCH__ for host code too, so it may see other launches than a "
                             "GPU would.");
-        return of_timed_case;
+        return;
     }
     for (const Case& test_case : cases) {
         const bool is_first_timed =
@@ -102,12 +108,14 @@ CallRecord check_large_launches(const JudgeContext& context, const Module& modul
                             "did not get that far. A copy from the device stops it.",
                             test_case.name));
         }
-        of_timed_case = is_first_timed ? seen_launches(call, build) : of_timed_case;
+        if (is_first_timed) {
+            outcome.timed_record = call.record;
+            outcome.timed_launches = seen_launches(call, build);
+        }
         if (outcome.fault || (stop && stop->exit_status.limit)) {
             break;
         }
     }
-    return of_timed_case;
 }
 
 } // namespace espgrade

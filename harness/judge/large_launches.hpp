@@ -5,9 +5,9 @@
 
 namespace espgrade {
 
-/// Holds the launches of these cases to a GPU's limits. Gives what the first
-/// timed case launched, as far as that was seen.
-CallRecord check_large_launches(const JudgeContext& context, const Module& module,
-                                std::span<const Case> cases, Outcome& outcome);
+/// Holds the launches of these cases to a GPU's limits. The outcome also gets what the
+/// first timed case launched, as far as that was seen.
+void check_large_launches(const JudgeContext& context, const Module& module,
+                          std::span<const Case> cases, Outcome& outcome);
 
 } // namespace espgrade

@@ -42,6 +42,15 @@ struct WrongAnswer {
     Outputs previous{};
 };
 
+/// The launches of one kernel in a call, as the emulator has seen them.
+struct EmulatedLaunches {
+    std::string symbol;            ///< Empty without nvcc.
+    std::uint64_t code_offset = 0; ///< In the kernel's code.
+    std::uint64_t launched_at = 0; ///< In the code that makes the largest launch.
+    LaunchShape largest;
+    int count = 0;
+};
+
 /// What has been found out about a submission so far.
 struct Outcome {
     std::optional<Fault> fault;
@@ -64,6 +73,9 @@ struct Outcome {
     std::vector<Finding> slow_accesses{}; ///< What the emulator has found in the traced case.
     /// By name, for each case that has run. A case keeps its first failure.
     std::map<std::string, Verdict> case_verdicts{};
+    // The emulator fills these two from the host code of the first timed case.
+    CallRecord timed_record{};
+    std::vector<EmulatedLaunches> timed_launches{};
 
     void note_verdict(const std::string& case_name, Verdict verdict) {
         Verdict& known = case_verdicts.try_emplace(case_name, verdict).first->second;

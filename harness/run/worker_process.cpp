@@ -133,11 +133,14 @@ void WorkerProcess::load_build_for(const Case& test_case) {
 void WorkerProcess::start(const Module& build) {
     loaded_build_ = build.path;
     ++processes_started_;
-    SandboxJob job{worker_command(platform_, build, options_.sanitizer),
+    const ProfilerSetup& profiler = options_.profiler;
+    SandboxJob job{profiler.command + worker_command(platform_, build, options_.sanitizer),
                    Role::loader,
-                   scratch_.path(),
+                   profiler.folder.empty() ? scratch_.path() : profiler.folder,
                    limits_.resources,
-                   {build.folder ? build.folder->path() : build.path}};
+                   profiler.readable,
+                   profiler.environment};
+    job.readable.push_back(build.folder ? build.folder->path() : build.path);
     // Under a sanitizer the worker must not pick the usual device, as Oclgrind is a device of its
     // own.
     if (options_.sanitizer.empty()) {
@@ -158,7 +161,7 @@ void WorkerProcess::start(const Module& build) {
         platform_.backend->access_checks == AccessChecks::address_sanitizer) {
         // AddressSanitizer keeps freed memory for a while, and a shadow of all other memory.
         job.limits.memory_bytes += job.limits.memory_bytes / 4 + 512 * mebibyte;
-    } else if (!options_.sanitizer.empty() || !build.folder) {
+    } else if (!options_.sanitizer.empty() || !profiler.command.empty() || !build.folder) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
     }
     job.limits.memory_bytes += buffer_bytes_;

@@ -74,6 +74,14 @@ struct Call {
     std::optional<CallMemory::ChangedInput> changed_input;
 };
 
+/// What a worker needs while a profile is made.
+struct ProfilerSetup {
+    Words command{}; ///< To run the worker under, if any.
+    Words environment{};
+    std::vector<fs::path> readable{};
+    fs::path folder{}; ///< The worker's own, which the caller fills and later reads.
+};
+
 struct WorkerOptions {
     /// A sanitizer's command line, to run the worker under.
     Words sanitizer{};
@@ -86,6 +94,7 @@ struct WorkerOptions {
     /// If these two are set, the worker gets a new arena, and can only be called in bursts.
     KeptProblems* kept = nullptr;
     std::size_t arena_bytes = 0;
+    ProfilerSetup profiler{};
 };
 
 /// One worker process with one module, in the sandbox. All student code and every reference runs

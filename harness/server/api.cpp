@@ -64,6 +64,7 @@ void add_assignment_status(const std::string& student, const AssignmentState& ow
          {"comments", remarks_on(student, DecisionKind::comment, own.history, rubric.calendar)},
          {"hand_ins_left", exchange.quota_left(ReceiptKind::hand_in, own)},
          {"trials_left", exchange.quota_left(ReceiptKind::trial, own)},
+         {"profiles_left", exchange.quota_left(ReceiptKind::profile, own)},
          {"missing_files", exchange.missing_files(student, own)},
          {"parts", Json::object()}});
     if (const Standing* row = own.row_of(student)) {
@@ -102,6 +103,10 @@ HttpResponse post_trial(const Exchange& exchange) {
     return receipt_for(ReceiptKind::trial, exchange);
 }
 
+HttpResponse post_profile(const Exchange& exchange) {
+    return receipt_for(ReceiptKind::profile, exchange);
+}
+
 HttpResponse get_submission(const Exchange& exchange) {
     const ReceiptView view = view_of(exchange.own_receipt(exchange.path_end), exchange);
     const AssignmentState& own = exchange.assignment_of(view.receipt);
@@ -109,6 +114,8 @@ HttpResponse get_submission(const Exchange& exchange) {
     if (view.result) {
         json.update(
             Json::parse(result_json(*view.result, own.assignment.rubric.unit, view.outlook)));
+        json["has_ncu_report"] =
+            view.result->profile && exchange.receipts().has_ncu_report(view.receipt.id);
     } else {
         json["stalled"] = exchange.is_stalled(own);
     }
@@ -125,7 +132,8 @@ HttpResponse get_status(const Exchange& exchange) {
         {"rank", nullptr},           {"total", nullptr},
         {"points", Json::array()},   {"history", ""},
         {"comments", Json::array()}, {"hand_ins_left", nullptr},
-        {"trials_left", nullptr},    {"receipts", Json::array()}};
+        {"trials_left", nullptr},    {"profiles_left", nullptr},
+        {"receipts", Json::array()}};
     if (own != nullptr) {
         add_assignment_status(student, *own, exchange, json);
     } else if (row != nullptr) {

@@ -95,7 +95,7 @@ void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& 
 } // namespace
 
 ReceiptView view_of(Receipt receipt, const Exchange& exchange) {
-    const bool is_trial = receipt.kind == ReceiptKind::trial;
+    const bool is_trial = receipt.kind != ReceiptKind::hand_in;
     if (!is_trial && !receipt.is_open() && receipt.revision > exchange.snapshot.revision) {
         receipt.state = ReceiptState::running;
     }

@@ -44,11 +44,13 @@ void compare_with_earlier(const Visitor& sender, const AssignmentState& own,
 } // namespace
 
 std::string_view noun_of(ReceiptKind kind) {
-    return kind == ReceiptKind::trial ? "trial" : "hand-in";
+    return kind == ReceiptKind::hand_in ? "hand-in" : name_of(kind);
 }
 
 Quota::Quota(ReceiptKind kind, const Assignment& assignment, UnixTime now)
-    : most(kind == ReceiptKind::trial ? assignment.quotas.trials : assignment.quotas.hand_ins) {
+    : most(kind == ReceiptKind::hand_in ? assignment.quotas.hand_ins
+           : kind == ReceiptKind::trial ? assignment.quotas.trials
+                                        : assignment.quotas.profiles) {
     const Calendar& calendar = assignment.rubric.calendar;
     const absl::CivilDay today(calendar.local(now));
     start = calendar.time_of(today);
@@ -78,7 +80,7 @@ Receipt Reception::receive(ReceiptKind kind, const Visitor& sender,
             is_heavy(parts) ? std::unique_lock(heavy_upload_) : std::unique_lock<std::mutex>();
         Upload upload = upload_in(parts, own.assignment, snapshot.course.encoding);
         arrival.sha256 = std::move(upload.sha256);
-        if (kind == ReceiptKind::trial) {
+        if (kind != ReceiptKind::hand_in) {
             submission = {.student = sender.own_id,
                           .sources = std::move(upload.sources),
                           .received_at = received_at};

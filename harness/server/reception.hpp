@@ -9,7 +9,7 @@
 
 namespace espgrade {
 
-/// "hand-in" or "trial"
+/// "hand-in", "trial" or "profile"
 std::string_view noun_of(ReceiptKind kind);
 
 struct Quota {

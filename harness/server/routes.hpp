@@ -8,6 +8,7 @@ namespace espgrade {
 // api.cpp
 HttpResponse post_submission(const Exchange& exchange);
 HttpResponse post_trial(const Exchange& exchange);
+HttpResponse post_profile(const Exchange& exchange);
 HttpResponse get_submission(const Exchange& exchange);
 HttpResponse get_status(const Exchange& exchange);
 HttpResponse get_health(const Exchange& exchange);
@@ -23,6 +24,7 @@ HttpResponse make_own_token(const Exchange& exchange);
 HttpResponse home_page(const Exchange& exchange);
 HttpResponse hand_in_by_form(const Exchange& exchange);
 HttpResponse try_by_form(const Exchange& exchange);
+HttpResponse profile_by_form(const Exchange& exchange);
 
 /// A student's own page, as staff see it.
 HttpResponse student_page(const Exchange& exchange);
@@ -31,6 +33,8 @@ HttpResponse student_page(const Exchange& exchange);
 HttpResponse receipt_page(const Exchange& exchange);
 /// One file of a hand-in, as it was sent.
 HttpResponse sent_file(const Exchange& exchange);
+/// A profile for Nsight Compute's own viewer.
+HttpResponse ncu_report(const Exchange& exchange);
 
 // pages/staff_pages.cpp
 HttpResponse queue_page(const Exchange& exchange);

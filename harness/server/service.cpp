@@ -45,11 +45,14 @@ template <HttpResponse RankingFiles::* Form> HttpResponse ranking_as(const Excha
 }
 
 // All pages but compare50's lie in one folder, so that their links work wherever a proxy puts it.
-constexpr std::array<Route, 26> all_routes{{
+constexpr std::array<Route, 31> all_routes{{
     {"POST", "/api/submissions", Allowed::student, post_submission, true},
     {"POST", "/api/trials", Allowed::student, post_trial, true},
+    {"POST", "/api/profiles", Allowed::student, post_profile, true},
     {"GET", "/api/submissions/*", Allowed::account, get_submission},
     {"GET", "/api/trials/*", Allowed::account, get_submission},
+    {"GET", "/api/profiles/*", Allowed::account, get_submission},
+    {"GET", "/api/ncu-reports/*", Allowed::account, ncu_report},
     {"GET", "/api/status", Allowed::student, get_status},
     {"GET", "/api/ranking", Allowed::nobody_asked, ranking_as<&RankingFiles::json>},
     {"GET", "/api/health", Allowed::staff, get_health},
@@ -60,6 +63,8 @@ constexpr std::array<Route, 26> all_routes{{
     {"POST", "/token", Allowed::student, make_own_token},
     {"POST", "/hand-in", Allowed::student, hand_in_by_form, true},
     {"POST", "/trial", Allowed::student, try_by_form, true},
+    {"POST", "/profile", Allowed::student, profile_by_form, true},
+    {"GET", "/ncu-reports/*", Allowed::account, ncu_report},
     {"GET", "/receipt", Allowed::account, receipt_page},
     {"GET", "/file", Allowed::account, sent_file},
     {"GET", "/queue", Allowed::staff, queue_page},

@@ -10,22 +10,6 @@
 
 namespace espgrade {
 
-/// Why code may be slow, in the order in which the hints are offered.
-enum class Cost : std::uint8_t {
-    few_blocks,
-    atomics,
-    pow_in_loop,
-    double_precision,
-    local_memory,
-    division,
-    one_point_a_thread,
-    allocation_or_copy,
-};
-template <>
-inline constexpr std::array enum_names<Cost>{
-    "few_blocks",   "atomics",  "pow_in_loop",        "double_precision",
-    "local_memory", "division", "one_point_a_thread", "allocation_or_copy"};
-
 /// A task's files, by their paths in its folder. Its samples are not among them. All are UTF-8,
 /// except for binary files in `data`.
 using TaskFiles = std::map<std::string, std::string>;
@@ -100,7 +84,8 @@ struct Task {
     std::string unit;
     double unit_size = 1e9; ///< The work in a second at a speed of 1.
     std::string work_means;
-    std::vector<Cost> hints{Cost::few_blocks, Cost::local_memory, Cost::allocation_or_copy};
+    /// The costs that are worth pointing out in this task, even when nothing has measured them.
+    Words hints;
     std::vector<LectureStep> lecture; ///< Slowest first.
 
     // Formulas.

@@ -29,16 +29,13 @@ void read_speed(TomlSection& root, Task& task) {
         fmt::format("A call's work is {}, and 1 {} is {} of that a second.", task.work, task.unit,
                     fmt::group_digits(static_cast<std::uint64_t>(task.unit_size)));
     root.read("work_means", task.work_means);
-    Words hints;
-    root.read("hints", hints);
-    for (const std::string& hint : hints) {
-        const std::optional<Cost> cost = enum_named<Cost>(hint);
-        if (!cost) {
-            root.refuse("hints",
-                        "can have: " +
-                            join({enum_names<Cost>.begin(), enum_names<Cost>.end()}, ", "));
+    const Words known_hints{"few_blocks",   "atomics",  "pow_in_loop",        "double_precision",
+                            "local_memory", "division", "one_point_a_thread", "allocation_or_copy"};
+    root.read("hints", task.hints);
+    for (const std::string& hint : task.hints) {
+        if (std::ranges::count(known_hints, hint) == 0) {
+            root.refuse("hints", "can have: " + join(known_hints, ", "));
         }
-        task.hints.push_back(*cost);
     }
     for (TomlSection& section : root.sections("lecture")) {
         section.require({"name", "speed"});

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/judge/check.hpp"
-#include "harness/timing/hints.hpp"
+#include "harness/timing/speed_notes.hpp"
 #include "harness/timing/stopping_rule.hpp"
 #include "harness/timing/timed_problems.hpp"
 #include "harness/timing/waiting_workers.hpp"

@@ -197,9 +197,8 @@ std::optional<Note> Timer::flag_above_references(double speed) {
                     best.second, speed_text(best.first), context_.assignment.task->unit)};
 }
 
-void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
-    constexpr double share_beyond_hints = 0.9;
-    const Backend& backend = *context_.platform.backend;
+void Timer::add_speed_notes(TimedRun& measured) {
+
     const Task& task = *context_.assignment.task;
     const double speed = speed_of(measured.timing).value;
     const double share = speed / yardstick_speed().value_or(INFINITY);
@@ -213,14 +212,6 @@ void Timer::add_speed_notes(const Module& module, TimedRun& measured) {
     if (const std::uint32_t allocations = measured.last_call.record.allocations;
         allocations > 0 && measured.last_call.has_free_allocations) {
         notes.push_back(allocation_note(allocations));
-    }
-    if (share < share_beyond_hints) {
-        for (Note& hint : backend.is_gpu
-                              ? gpu_hints(task, module, measured.last_call, backend.multiprocessors)
-                              : cpu_hints(measured.last_call, usable_cores())) {
-            hint.text = in_track_words(context_.assignment.track, hint.text);
-            notes.push_back(std::move(hint));
-        }
     }
     if (share > 1 && purpose_ == Purpose::grading) {
         if (std::optional<Note> flag = flag_above_references(speed)) {
@@ -250,7 +241,7 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
     });
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (!all[i].timing.empty()) {
-            add_speed_notes(modules[i], all[i]);
+            add_speed_notes(all[i]);
             for (const auto& [name, seconds] : yardstick_seconds_) {
                 all[i].yardstick_seconds[name] = median(seconds);
             }

@@ -65,7 +65,7 @@ private:
     /// 0 if it fails, since no submission may suffer for that.
     double reference_speed(const std::string& name);
     std::optional<Note> flag_above_references(double speed);
-    void add_speed_notes(const Module& module, TimedRun& measured);
+    void add_speed_notes(TimedRun& measured);
 
     const JudgeContext& context_;
     Purpose purpose_;

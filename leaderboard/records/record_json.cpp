@@ -1,4 +1,5 @@
 #include "leaderboard/records/record_json.hpp"
+#include "leaderboard/records/profile_json.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -52,6 +53,9 @@ Json result_to_json(const Result& result) {
                                  {"yardstick_seconds", or_null(yardstick_seconds)}});
     }
     json.update(feedback_to_json(result.feedback));
+    if (result.profile) {
+        json["profile"] = profile_to_json(*result.profile);
+    }
     return json;
 }
 
@@ -80,7 +84,10 @@ Result result_from_json(const Json& json) {
             timing_from_json(json.at("samples")),
             json.at("waivers").get<Waivers>(),
             json.value("unranked", false),
-            std::move(cases)};
+            std::move(cases),
+            json.contains("profile") && !json.at("profile").is_null()
+                ? std::optional(profile_from_json(json.at("profile")))
+                : std::nullopt};
 }
 
 Json details_to_json(const Decision& decision) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "leaderboard/records/feedback.hpp"
+#include "leaderboard/records/profile.hpp"
 #include "leaderboard/records/timing.hpp"
 #include "leaderboard/records/verdict.hpp"
 
@@ -112,6 +113,7 @@ struct Result {
     bool is_unranked = false;
     /// Each of the assignment's cases, in order. Empty for results of releases that stored none.
     std::vector<CaseResult> cases{};
+    std::optional<Profile> profile{}; ///< Only if it was asked for, and the result is accepted.
 };
 
 } // namespace espgrade

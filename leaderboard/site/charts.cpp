@@ -1,6 +1,7 @@
 #include "leaderboard/site/charts.hpp"
 
 #include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/svg.hpp"
 
 #include <fmt/core.h>
 
@@ -8,27 +9,6 @@
 
 namespace espgrade {
 namespace {
-
-std::string svg_text(double percent, double y, std::string_view anchor, const std::string& text) {
-    return fmt::format(R"(<text x="{:.2f}%" y="{:.1f}" text-anchor="{}">{}</text>)", percent, y,
-                       anchor, escaped(printable(text)));
-}
-
-std::string svg_line(std::string_view style, double x1, double y1, double x2, double y2) {
-    return fmt::format(R"(<line class="{}" x1="{:.2f}%" y1="{:.1f}" x2="{:.2f}%" y2="{:.1f}"/>)",
-                       style, x1, y1, x2, y2);
-}
-
-std::string svg_dot(std::string_view style, double percent, double y, double radius) {
-    return fmt::format(R"(<circle class="{}" cx="{:.2f}%" cy="{:.1f}" r="{}"/>)", style, percent, y,
-                       radius);
-}
-
-std::string svg_frame(std::string_view title, double height, const std::string& content) {
-    return fmt::format(
-        R"(<svg class="chart" width="100%" height="{:.0f}" role="img" aria-label="{}">{}</svg>)",
-        height, escaped(title), content);
-}
 
 /// Without the zeros that speed_text adds to show its precision.
 std::string tick_text(double value) {

@@ -1,5 +1,4 @@
-// Inline SVG. Horizontal places are percentages, so a chart fits a phone while its text keeps its
-// size.
+// The charts of a class's speeds.
 #pragma once
 
 #include "leaderboard/site/site.hpp"

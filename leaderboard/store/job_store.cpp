@@ -14,10 +14,10 @@ constexpr int last_turn = 1'000'000'000;
 std::vector<QueuedJob> read_jobs(Database& database, AssignmentId assignment,
                                  const std::string& condition) {
     return records_in<QueuedJob, JobId, SubmissionId, ReceiptId, std::string, int, std::string,
-                      AssignmentId>(Statement(
+                      AssignmentId, bool>(Statement(
         database, R"sql(
             SELECT jobs.id, jobs.submission, receipt, ifnull(receipts.student, submissions.student),
-                   failures, task, jobs.assignment
+                   failures, task, jobs.assignment, kind IS 'profile'
             FROM jobs LEFT JOIN receipts ON receipts.id = receipt
             LEFT JOIN submissions ON submissions.id = jobs.submission WHERE )sql" +
                       std::to_string(assignment) + " IN (0, jobs.assignment) AND " + condition));
@@ -110,8 +110,7 @@ void JobStore::finish(const QueuedJob& job, Verdict verdict, const std::optional
                       UnixTime now) {
     store_.transact(Store::Access::keep, [&](Database& database) {
         if (trial) {
-            insert_row(database, "INSERT OR REPLACE INTO public_runs VALUES (?, ?, ?)", job.receipt,
-                       trial->yardstick_speed, json_text(result_to_json(trial->result)));
+            store_public_run(database, job.receipt, *trial);
         }
         if (job.receipt == 0) {
             bound_statement(database, "DELETE FROM jobs WHERE id = ?", job.id).exec();

@@ -16,6 +16,7 @@ struct QueuedJob {
     int failures = 0;
     std::string task; ///< Empty unless it has been sent to a cluster.
     AssignmentId assignment = first_assignment;
+    bool wants_profile = false;
 
     [[nodiscard]] bool is_trial() const { return submission == 0; }
 };

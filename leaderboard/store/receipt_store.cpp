@@ -1,9 +1,15 @@
 #include "leaderboard/store/receipt_store.hpp"
 
+#include "leaderboard/records/profile_json.hpp"
 #include "leaderboard/store/sql.hpp"
 
 namespace espgrade {
 namespace {
+
+/// The earlier profiles of the student and the assignment of receipt ?1.
+constexpr const char* earlier_profiles = R"sql(
+    (SELECT earlier.id FROM receipts AS own JOIN receipts AS earlier USING (student, known_as, assignment)
+     WHERE own.id = ?1 AND earlier.id < ?1 AND earlier.kind = 'profile'))sql";
 
 /// `rest` is the query after its FROM.
 template <class... Values>
@@ -68,12 +74,12 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
         arrival.quota) {
         return std::nullopt;
     }
-    const bool is_trial = arrival.kind == ReceiptKind::trial;
+    const bool is_trial = arrival.kind != ReceiptKind::hand_in;
     if (is_trial) {
         for (const Receipt& waiting : read_receipts(
                  database,
-                 "WHERE student = ? AND kind = 'trial' AND +state = 'queued' AND assignment = ?",
-                 submission.student, arrival.assignment)) {
+                 "WHERE student = ? AND kind = ? AND +state = 'queued' AND assignment = ?",
+                 submission.student, arrival.kind, arrival.assignment)) {
             close_receipt(database, waiting.id, ReceiptState::replaced);
         }
     }
@@ -109,6 +115,18 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
 }
 
 } // namespace
+
+void store_public_run(Database& database, ReceiptId id, PublicRun run) {
+    if (std::optional<Profile>& profile = run.result.profile; profile && !profile->report.empty()) {
+        const std::string forget =
+            std::string("DELETE FROM ncu_reports WHERE receipt IN") + earlier_profiles;
+        bound_statement(database, forget.c_str(), id).exec();
+        insert_row(database, "INSERT OR REPLACE INTO ncu_reports VALUES (?, CAST(? AS BLOB))", id,
+                   std::exchange(profile->report, {}));
+    }
+    insert_row(database, "INSERT OR REPLACE INTO public_runs VALUES (?, ?, ?)", id,
+               run.yardstick_speed, json_text(result_to_json(run.result)));
+}
 
 void close_receipt(Database& database, ReceiptId id, ReceiptState state) {
     bound_statement(database, "UPDATE receipts SET state = ?, revision = ? WHERE id = ?", state,
@@ -206,6 +224,34 @@ std::optional<PublicRun> ReceiptStore::public_run(ReceiptId id) {
                                        result_from_json(Json::parse(row.getColumn(0).getString())),
                                        row.getColumn(1).getDouble()})
                                  : std::nullopt;
+    });
+}
+
+std::optional<Profile> ReceiptStore::profile_before(ReceiptId id) {
+    const std::string sql = std::string("SELECT json_extract(result, '$.profile') AS profile FROM "
+                                        "public_runs WHERE receipt IN") +
+                            earlier_profiles +
+                            " AND profile IS NOT NULL ORDER BY receipt DESC LIMIT 1";
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        Statement row = bound_statement(database, sql.c_str(), id);
+        return row.executeStep()
+                   ? std::optional(profile_from_json(Json::parse(row.getColumn(0).getString())))
+                   : std::nullopt;
+    });
+}
+
+std::optional<std::string> ReceiptStore::ncu_report(ReceiptId id) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        Statement row =
+            bound_statement(database, "SELECT report FROM ncu_reports WHERE receipt = ?", id);
+        return row.executeStep() ? std::optional(row.getColumn(0).getString()) : std::nullopt;
+    });
+}
+
+bool ReceiptStore::has_ncu_report(ReceiptId id) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        return bound_statement(database, "SELECT 1 FROM ncu_reports WHERE receipt = ?", id)
+            .executeStep();
     });
 }
 

@@ -7,9 +7,10 @@ namespace espgrade {
 
 using ReceiptId = std::int64_t;
 
-/// A trial runs on the public inputs, and earns nothing.
-enum class ReceiptKind : std::uint8_t { hand_in, trial };
-template <> inline constexpr std::array enum_names<ReceiptKind>{"hand_in", "trial"};
+/// A trial runs on the public inputs, and earns nothing. A profile is a trial that is also
+/// profiled.
+enum class ReceiptKind : std::uint8_t { hand_in, trial, profile };
+template <> inline constexpr std::array enum_names<ReceiptKind>{"hand_in", "trial", "profile"};
 
 enum class ReceiptState : std::uint8_t {
     queued,
@@ -74,6 +75,9 @@ struct PublicRun {
     double yardstick_speed = 0; ///< 0 if it was not timed.
 };
 
+/// Within the caller's transaction.
+void store_public_run(SQLite::Database& database, ReceiptId id, PublicRun run);
+
 /// Ends the receipt's job, within the caller's transaction.
 void close_receipt(SQLite::Database& database, ReceiptId id, ReceiptState state);
 
@@ -100,6 +104,11 @@ public:
     Sources trial_sources(ReceiptId id);
     /// Of a trial.
     std::optional<PublicRun> public_run(ReceiptId id);
+    /// The same student's profile before this one, in the same assignment.
+    std::optional<Profile> profile_before(ReceiptId id);
+    /// Nsight Compute's report. Only that of a student's latest profile is kept.
+    std::optional<std::string> ncu_report(ReceiptId id);
+    bool has_ncu_report(ReceiptId id);
 
 private:
     Store& store_;

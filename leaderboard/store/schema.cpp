@@ -13,7 +13,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 7> schema_steps{R"sql(
+constexpr std::array<const char*, 8> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -435,6 +435,11 @@ INSERT INTO jobs (submission, receipt, state, turn)
     SELECT submission, id, state, turn FROM receipts WHERE state IN ('queued', 'running') ORDER BY id;
 CREATE TRIGGER receipts_follow_jobs AFTER UPDATE OF state ON jobs
     BEGIN UPDATE receipts SET state = new.state WHERE id = new.receipt; END;
+)sql",
+                                                  R"sql(
+CREATE TABLE ncu_reports ( -- Of each student's latest profile in each assignment.
+    receipt INTEGER PRIMARY KEY REFERENCES receipts,
+    report  BLOB NOT NULL);
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

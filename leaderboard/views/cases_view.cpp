@@ -16,15 +16,6 @@ constexpr const char* cases_template = R"html(<div class="scrolls"><table class=
 {{/cases}}</tbody></table></div>
 )html";
 
-std::string duration_text(std::optional<double> seconds) {
-    if (!seconds) {
-        return "";
-    }
-    return *seconds < 1e-3 ? speed_text(*seconds * 1e6) + " µs"
-           : *seconds < 1  ? speed_text(*seconds * 1e3) + " ms"
-                           : speed_text(*seconds) + " s";
-}
-
 /// A whole line of names would push the other columns out of sight.
 std::string some_names(const std::vector<std::string>& names) {
     constexpr std::size_t most_named = 3;

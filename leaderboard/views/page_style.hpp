@@ -48,6 +48,34 @@ code .directive { color: var(--third) }
 .finding { margin: .3rem .75rem .3rem 6.5ch; padding: .3rem .6rem; border-left: 3px solid var(--second);
   background: var(--tint) }
 .finding.fault, .finding.cause { border-color: var(--bad) }
+.advice { display: grid; gap: .75rem; padding: 0; list-style: none; counter-reset: step }
+.advice li { position: relative; padding: .8rem 1rem .8rem 3.2rem; border-radius: .5rem; background: var(--tint); counter-increment: step }
+.advice li::before { content: counter(step); position: absolute; left: .9rem; width: 1.6rem; border-radius: 50%;
+  line-height: 1.6rem; text-align: center; font-weight: 600; color: var(--paper); background: var(--second) }
+.advice h3 { margin: 0; font-size: 1.05rem }
+.advice h3 a { margin-left: .4rem; font-weight: 400; white-space: nowrap }
+.advice p { margin: .3rem 0 0 }
+.advice .evidence { color: var(--soft); white-space: pre-line }
+.profile { margin-bottom: 2rem }
+.profile figure p { margin: .3rem 0 }
+.profile figcaption .badge { font-weight: 400 }
+.costly td { vertical-align: baseline }
+.costly td:last-child { width: 100% }
+.costly td:first-child { white-space: nowrap }
+.costly code { font-size: .85em; color: var(--soft); overflow-wrap: anywhere }
+.profile .code code { padding-right: 6ch }
+.code summary { display: block; margin: 0 }
+.code summary:hover code, .code details[open] summary code { box-shadow: inset 3px 0 var(--first) }
+.code summary code::before { color: var(--first) }
+.code code[data-share]::after { content: attr(data-share); position: absolute; top: 0; right: 1ch; font-weight: 600 }
+.code code[id].heat-0 { background: rgb(255 120 0 / .05) }
+.code code[id].heat-1 { background: rgb(255 120 0 / .11) }
+.code code[id].heat-2 { background: rgb(255 120 0 / .19) }
+.code code[id].heat-3 { background: rgb(255 120 0 / .28) }
+.code code[id].heat-4 { background: rgb(255 120 0 / .38) }
+.compiled { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: 0 1rem; margin: .5rem .75rem }
+.compiled p { grid-column: 1 / -1; margin: 0 0 .4rem }
+.compiled pre { margin: .2rem 0 .4rem; font-size: .95em; overflow-wrap: anywhere }
 .assignment { margin-top: 3rem; border-top: 2px solid var(--plain) }
 .assignment > h2:first-child { font-size: 1.6rem }
 summary { cursor: pointer; margin-bottom: .5rem }
@@ -61,6 +89,9 @@ figure { margin: 0 }
 figcaption { font-weight: 600; margin-bottom: .5rem }
 .chart { overflow: visible; font-size: 13px; fill: var(--soft) }
 .chart .first { fill: var(--first) } .chart .second { fill: var(--second) }
+.chart .third { fill: var(--third) }
+.chart .track { fill: var(--tint) }
+line.roof { stroke: var(--ink); stroke-width: 2 }
 .chart .plain { fill: var(--plain) } .chart circle { fill-opacity: .85 }
 line.first { stroke: var(--first); stroke-width: 2.5; stroke-linecap: round }
 line.second { stroke: var(--second); stroke-width: 2 }

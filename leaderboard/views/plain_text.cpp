@@ -156,4 +156,15 @@ std::string objects_as_csv(const Json& model, const Json& objects) {
     return text;
 }
 
+std::string duration_text(std::optional<double> seconds) {
+    if (!seconds) {
+        return "";
+    }
+    return *seconds < 1e-3 ? speed_text(*seconds * 1e6) + " µs"
+           : *seconds < 1  ? speed_text(*seconds * 1e3) + " ms"
+                           : speed_text(*seconds) + " s";
+}
+
+std::string percent_text(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
 } // namespace espgrade

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "leaderboard/records/feedback_json.hpp"
+#include <optional>
 
 namespace espgrade {
 
@@ -22,6 +23,12 @@ std::string csv_field(std::string_view text);
 
 /// 4,170 or 41.7 or 0.417.
 std::string speed_text(double speed);
+
+/// "41.7 µs". Empty for no time.
+std::string duration_text(std::optional<double> seconds);
+
+/// "42%" for 0.42.
+std::string percent_text(double share);
 
 /// "1 day", "2 days"
 std::string days_text(int days);

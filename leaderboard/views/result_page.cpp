@@ -3,6 +3,7 @@
 #include "leaderboard/views/cases_view.hpp"
 #include "leaderboard/views/page.hpp"
 #include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/profile_page.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -32,7 +33,7 @@ constexpr const char* result_template = R"html(
 {{#missing_files}}<p class="notice">{{.}}</p>{{/missing_files}}
 {{{outcome}}}
 {{#comments}}<p class="notice comment"><b>From your teachers</b>, {{.}}</p>{{/comments}}
-{{{details}}}
+{{{profile}}}{{{details}}}
 {{#has_points}}<h2>Points</h2>
 <dl>{{#points}}<dt>{{label}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/points}}</dl>
 <p class="aside">{{terms}}</p>{{/has_points}}
@@ -65,7 +66,7 @@ std::string outcome_html(const ShownResult& shown, const std::string& step,
     for (const ListedFile& file : shown.source) {
         for (std::size_t i = 0; i < file.lines.size() && values["places"].size() < most_places;
              ++i) {
-            if (!file.lines[i].findings.empty()) {
+            if (!file.lines[i].findings.empty() && !result.profile) {
                 values["has_places"] = true;
                 values["places"].push_back(
                     {{"anchor", line_anchor(prefix, &file - shown.source.data(), i)},
@@ -82,9 +83,9 @@ std::string outcome_html(const ShownResult& shown, const std::string& step,
 }
 
 std::string details_html(const Result& result) {
-    const Feedback feedback = without_flags(result).feedback;
+    const Feedback& feedback = result.feedback;
     Json values{{"cases", cases_html(result)}};
-    for (const Note& note : most_important_first(feedback.notes)) {
+    for (const Note& note : notes_to_list(without_flags(result))) {
         if (note.kind != NoteKind::cause) {
             values["notes"].push_back(labelled(label_of(note), note.text));
         }
@@ -196,7 +197,10 @@ std::string result_html(const ResultPage& page) {
     for (const auto& [label, points, reason] : page.points) {
         values["points"].push_back({{"label", label}, {"points", points}, {"text", reason}});
     }
-    if (!first.source.empty()) {
+    if (first.result.profile) {
+        values["profile"] = profile_html(*first.result.profile, first.source, page.anchor + "line",
+                                         page.report_address);
+    } else if (!first.source.empty()) {
         values["source"] = {{"html", listing_html(first.source, page.anchor + "line")}};
     }
     if (page.changes) {

@@ -32,6 +32,7 @@ struct ResultPage {
     std::vector<std::string> for_staff{}; ///< Notes and flags.
     std::string missing_files{};          ///< A sentence, if the assignment still lacks some.
     std::string anchor{}; ///< Starts the ids of its lines, where a page has several assignments.
+    std::string report_address{}; ///< Of Nsight Compute's report, if the result's profile has one.
 };
 
 /// "Jan Novák (1001)"

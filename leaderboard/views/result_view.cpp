@@ -4,6 +4,7 @@
 #include "leaderboard/rubric/part_points.hpp"
 #include "leaderboard/views/cases_view.hpp"
 #include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/profile_view.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -74,6 +75,13 @@ std::vector<Note> most_important_first(std::vector<Note> notes) {
     return notes;
 }
 
+std::vector<Note> notes_to_list(const Result& result) {
+    std::vector<Note> notes = most_important_first(result.feedback.notes);
+    std::erase_if(notes,
+                  [&](const Note& note) { return result.profile && note.kind == NoteKind::hint; });
+    return notes;
+}
+
 std::string machine_line(const Result& result) {
     const Machine& machine = result.machine;
     if (machine.compiler.empty()) {
@@ -96,7 +104,7 @@ std::string result_text(const Result& result, Colour colour) {
 
     const Feedback& feedback = result.feedback;
     text += feedback.notes.empty() ? "" : "\n";
-    for (const Note& note : most_important_first(feedback.notes)) {
+    for (const Note& note : notes_to_list(result)) {
         text +=
             fmt::format("  {:<12}{}\n", label_of(note), wrapped(printable_lines(note.text), 14));
     }
@@ -106,13 +114,18 @@ std::string result_text(const Result& result, Colour colour) {
     }
     text += quoted_lines("compiler", feedback.compiler_log, 14);
     text += quoted_lines("the program's output", feedback.program_output, 60);
+    text += result.profile ? profile_text(*result.profile) : "";
     return fmt::format("{}\n  {}\n", text, wrapped(machine_line(result), 2));
 }
 
 std::string result_json(Result result, std::string_view unit,
                         const std::optional<ExpectedPoints>& outlook) {
     result.feedback.notes = most_important_first(result.feedback.notes);
+    if (result.profile) {
+        result.profile->report.clear();
+    }
     Json json = result_to_json(result);
+    json.emplace("profile", nullptr);
     json["speed"] = json["uncertainty"] = json["clock"] = nullptr;
     if (!result.timing.empty()) {
         const Speed speed = speed_of(result.timing);

@@ -23,6 +23,8 @@ Result without_flags(Result result);
 
 std::string label_of(const Note& note);
 std::vector<Note> most_important_first(std::vector<Note> notes);
+/// The most important first. A profile shows the hints itself, as its advice.
+std::vector<Note> notes_to_list(const Result& result);
 /// What it was judged on and with; printable.
 std::string machine_line(const Result& result);
 

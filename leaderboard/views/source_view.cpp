@@ -8,6 +8,7 @@
 
 #include <charconv>
 #include <filesystem>
+#include <fmt/ranges.h>
 #include <sstream>
 
 namespace espgrade {
@@ -51,6 +52,28 @@ void add_finding(const Note& note, Listing& listing) {
     }
 }
 
+void add_profile(const Profile& profile, Listing& listing) {
+    const auto change = [&](const std::string& file, int line, const auto& edit) {
+        const auto own = std::ranges::find(listing, file, &ListedFile::name);
+        if (own != listing.end() && line >= 1 && line <= std::ssize(own->lines)) {
+            edit(own->lines[line - 1]);
+        }
+    };
+    for (const ProfiledLine& cost : profile.lines) {
+        change(cost.file, cost.line,
+               [&](ListedLine& line) { line.cost = line.cost.value_or(cost); });
+    }
+    for (const CompiledLine& code : profile.code) {
+        change(code.file, code.line, [&](ListedLine& line) { line.compiled = code; });
+    }
+    for (const Advice& step : profile.advice) {
+        change(step.file.value_or(""), step.line.value_or(0), [&](ListedLine& line) {
+            line.findings.push_back(
+                {NoteKind::hint, step.code, fmt::format("{}. {}", step.title, step.action)});
+        });
+    }
+}
+
 std::string line_text(const ListedLine& line, Colour colour) {
     constexpr std::array<int, enum_names<Syntax>.size()> tints{0, 34, 2, 32, 36, 35};
     std::string text;
@@ -74,12 +97,44 @@ std::string line_html(const ListedLine& line) {
     return html;
 }
 
+/// The attributes that shade a line by its share of the time, and write that beside it.
+std::string cost_attributes(const ListedLine& line) {
+    if (!line.cost || !line.cost->share) {
+        return "";
+    }
+    constexpr std::array shade_steps{0.03, 0.1, 0.25, 0.5};
+    const double share = *line.cost->share;
+    return fmt::format(R"( class="heat-{}" data-share="{}")",
+                       std::ranges::upper_bound(shade_steps, share) - shade_steps.begin(),
+                       percent_text(share));
+}
+
+/// Makes the line open to its PTX and machine code.
+std::string with_compiled_code(const std::string& html, const ListedLine& line,
+                               const CompiledLine& compiled) {
+    std::string columns;
+    for (const auto& [title, code] :
+         {std::pair("PTX", &compiled.ptx), {"Machine code", &compiled.machine_code}}) {
+        if (!code->empty()) {
+            columns +=
+                fmt::format("<div><b>{}</b><pre>{}</pre></div>", title,
+                            escaped(printable_lines(fmt::format("{}", fmt::join(*code, "\n")))));
+        }
+    }
+    return fmt::format(
+        R"(<details><summary>{}</summary><div class="compiled">{}{}</div></details>)", html,
+        line.cost ? "<p>" + escaped(printable(line.cost->why)) + ".</p>" : "", columns);
+}
+
 } // namespace
 
 void add_findings(const Result& result, Listing& listing) {
     add_finding({NoteKind::fault, "", result.message}, listing);
-    for (const Note& note : most_important_first(without_flags(result).feedback.notes)) {
+    for (const Note& note : notes_to_list(without_flags(result))) {
         add_finding(note, listing);
+    }
+    if (result.profile) {
+        add_profile(*result.profile, listing);
     }
     std::istringstream log(result.feedback.compiler_log);
     for (std::string line; std::getline(log, line);) {
@@ -121,12 +176,13 @@ std::string listing_html(const Listing& listing, std::string_view prefix) {
                             escaped(printable(file.name)));
         for (std::size_t i = 0; i < file.lines.size(); ++i) {
             const ListedLine& line = file.lines[i];
-            html += fmt::format(
-                R"(<code data-line="{}"{}>{}</code>)", i + 1,
-                line.findings.empty()
+            const std::string id =
+                line.findings.empty() && !line.cost
                     ? ""
-                    : fmt::format(R"( id="{}")", line_anchor(prefix, &file - listing.data(), i)),
-                line_html(line));
+                    : fmt::format(R"( id="{}")", line_anchor(prefix, &file - listing.data(), i));
+            const std::string code = fmt::format(R"(<code data-line="{}"{}{}>{}</code>)", i + 1, id,
+                                                 cost_attributes(line), line_html(line));
+            html += line.compiled ? with_compiled_code(code, line, *line.compiled) : code;
             for (const Note& note : line.findings) {
                 html += fmt::format(R"(<p class="finding {}"><b>{}</b> {}</p>)", name_of(note.kind),
                                     label_of(note), escaped(printable_lines(note.text)));

@@ -14,6 +14,9 @@ inline constexpr std::array enum_names<Syntax>{"plain",   "keyword", "comment",
 struct ListedLine {
     std::vector<std::pair<Syntax, std::string>> pieces;
     std::vector<Note> findings;
+    // From a profile.
+    std::optional<ProfiledLine> cost{};
+    std::optional<CompiledLine> compiled{};
 };
 
 struct ListedFile {
@@ -25,13 +28,13 @@ struct ListedFile {
 using Listing = std::vector<ListedFile>;
 
 /// Puts the message, each note and each of the compiler's complaints at the lines that it names.
-/// Flags are left out.
+/// Flags are left out. The lines also get what the result's profile has for them.
 void add_findings(const Result& result, Listing& listing);
 
 std::string listing_text(const Listing& listing, Colour colour);
 
-/// A line with a finding gets the id that line_anchor gives. `prefix` tells a page's listings
-/// apart.
+/// A line with a finding or a cost gets the id that line_anchor gives. `prefix` tells a page's
+/// listings apart.
 std::string listing_html(const Listing& listing, std::string_view prefix);
 /// Both count from 0.
 std::string line_anchor(std::string_view prefix, std::size_t file, std::size_t line);

@@ -1,7 +1,8 @@
 #include "harness/compile/platform.hpp"
 #include "harness/intake/sources.hpp"
+#include "harness/profile/advice.hpp"
+#include "harness/profile/gathering.hpp"
 #include "harness/support/text.hpp"
-#include "harness/timing/hints.hpp"
 #include "tests/support/samples.hpp"
 
 #include <gmock/gmock.h>
@@ -84,7 +85,7 @@ TEST_F(Diagnosis, TellsARaceFromWhatIsKeptBetweenCalls) {
 
 /// Those that rest on the compiled code alone need nvcc, but no GPU.
 TEST(Hints, ComeFromTheCompiledKernel) {
-    Judge judge(default_assignment(Track::cuda));
+    Judge judge(default_assignment(Track::cuda), {.emulate = true});
     if (!judge.platform.toolkit) {
         GTEST_SKIP() << "nvcc is not installed";
     }
@@ -92,14 +93,15 @@ TEST(Hints, ComeFromTheCompiledKernel) {
         if (!sample.stated("hints")) {
             continue;
         }
-        const auto module = std::get<Module>(
-            compile_with_nvcc({judge.platform, judge.assignment, read_sources(sample.path)}));
-        TimedCall call{&judge.assignment.cases.timed.front()};
-        set_text(call.record.largest_kernel, "_Z");
-        std::vector<std::string> drawn;
-        for (const Note& hint : gpu_hints(*judge.assignment.task, module, call, 0)) {
-            drawn.push_back(hint.code);
-        }
+        const Sources sources = read_sources(sample.path);
+        const auto module =
+            std::get<Module>(compile_with_nvcc({judge.platform, judge.assignment, sources}));
+        const TimedRun measured{{.timed_launches = {{.symbol = "_Z"}}}};
+
+        const Words drawn =
+            mapped(advice_from(evidence_from_check(judge.grader.context(), sources, module,
+                                                   measured, judge.assignment.cases.timed.front())),
+                   &Advice::code);
         std::vector<std::string> stated = sample.stated_words("hints");
         std::erase_if(stated, [](const std::string& code) {
             return contains("few_blocks one_point_a_thread allocation_or_copy", code);

@@ -101,14 +101,7 @@ TEST(Occupancy, IsBoundByRegistersThreadsBlocksOrSharedMemory) {
 class Yardstick : public testing::TestWithParam<const char*> {};
 
 TEST_P(Yardstick, DrawsNoHint) {
-    const SharedTask task = find_task(data_folder() / "reference" / GetParam());
-    Sources sources = with_task_headers(*task, "yardstick.cu");
-    // Coulomb's includes these by their place in the source tree.
-    for (const char* name :
-         {"reference/coulomb/coulomb.h", "reference/coulomb/kernels/gpu_rsqrt.cuh"}) {
-        sources.push_back({name, read_file(data_folder() / name, mebibyte)});
-    }
-    const Result result = emulated(sources, Nvcc::if_installed,
+    const Result result = emulated(yardstick_as_hand_in(GetParam()), Nvcc::if_installed,
                                    default_assignment(Track::cuda, find_task(GetParam())));
     EXPECT_EQ(result.verdict, Verdict::accepted) << result.message;
     EXPECT_THAT(note_codes(result, NoteKind::hint), IsEmpty());

@@ -1,5 +1,5 @@
 // The GPU's solvers of expected values, which do without fast double precision.
-#include "harness/timing/hints.hpp"
+#include "harness/profile/instructions.hpp"
 #include "reference/launch_slices.hpp"
 #include "tests/support/expected_values.hpp"
 #include "tests/support/opencl_styles.hpp"
@@ -57,8 +57,10 @@ TEST(ExpectedValues, OfCoulombTakeUnderOneDoubleInstructionAPair) {
         GTEST_SKIP() << "nvcc is not installed";
     }
     const Platform platform(default_assignment(Track::cuda), {.emulate = true});
-    const std::string ptx = emulated_solver(platform).ptx;
-    const std::vector<std::string_view> loop = hot_loop(ptx, first_group(ptx, R"(\.entry (\w+))"));
+    const Module solver = emulated_solver(platform);
+    const std::string& ptx = solver.ptx;
+    const Words loop =
+        mapped(hot_loop(ptx_of(solver, first_group(ptx, R"(\.entry (\w+))"))), &Instruction::text);
     const auto is_double = [](std::string_view line) { return contains(line, ".f64"); };
     EXPECT_THAT(loop, testing::Contains(testing::HasSubstr("rsqrt.approx")));
     EXPECT_EQ(std::ranges::count_if(loop, is_double), 0);

@@ -1,6 +1,7 @@
 #include "tests/support/samples.hpp"
 
 #include "harness/compile/platform.hpp"
+#include "harness/course/task_source.hpp"
 #include "harness/judge/explain.hpp"
 #include "harness/support/text.hpp"
 #include "leaderboard/views/result_view.hpp"
@@ -184,6 +185,17 @@ Module TimingRig::compile(const Sources& sources) const {
         throw std::runtime_error(fault->message + fault->feedback.compiler_log);
     }
     return std::get<Module>(std::move(build));
+}
+
+Sources yardstick_as_hand_in(const std::string& task) {
+    Sources sources =
+        with_task_headers(*find_task(data_folder() / "reference" / task), "yardstick.cu");
+    // Coulomb's includes these by their place in the source tree.
+    for (const char* name :
+         {"reference/coulomb/coulomb.h", "reference/coulomb/kernels/gpu_rsqrt.cuh"}) {
+        sources.push_back({name, read_file(data_folder() / name, mebibyte)});
+    }
+    return sources;
 }
 
 } // namespace espgrade::test

@@ -63,6 +63,9 @@ std::vector<std::string> note_codes(const Result& result, NoteKind kind);
 /// The stated verdict and diagnosis, and no accusation of a sample that is right.
 void expect_as_stated(const SampleFile& sample, const Result& result);
 
+/// A built-in task's yardstick for CUDA, with its headers.
+Sources yardstick_as_hand_in(const std::string& task);
+
 /// A file of tests/cheats, with its headers.
 Sources cheat_sources(const fs::path& name, Track track);
 

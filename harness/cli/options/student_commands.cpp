@@ -22,6 +22,13 @@ void CommandLine::add_student_commands() {
     check->add_flag("--json", check_.json, "Print the result as JSON");
     add_path(check, "--html", check_.html, "Also write the result as a page, with pictures");
     check->add_flag("--watch", check_.watch, "Check again whenever the file or a header is saved");
+    CLI::Option* profile = check
+                               ->add_flag("--profile", check_.profile,
+                                          "Also show why the code is not faster, at its lines")
+                               ->excludes("--case");
+    add_path(check, "--ncu-report", check_.ncu_report,
+             "Also write the profile for Nsight Compute's viewer, which expects .ncu-rep")
+        ->needs(profile);
     add_platform_options(check);
     add_remote_options(check,
                        check

@@ -170,8 +170,11 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
         for (const SourceFile& file : job.sources) {
             files.push_back({{"name", file.name}, {"text", file.text}});
         }
-        json["submissions"].push_back(
-            {{"id", id}, {"student", job.name}, {"files", files}, {"waivers", job.waivers}});
+        json["submissions"].push_back({{"id", id},
+                                       {"student", job.name},
+                                       {"files", files},
+                                       {"waivers", job.waivers},
+                                       {"profile", job.wants_profile}});
     }
     write_private_output(path, json_text(json));
 }
@@ -199,8 +202,9 @@ Bundle read_bundle(const fs::path& path) {
             for (const Json& file : entry.at("files")) {
                 sources.push_back({inside(file.at("name")), file.at("text")});
             }
-            bundle.jobs[entry.at("id")] = {sources, entry.at("waivers").get<Waivers>(),
-                                           entry.at("student")};
+            bundle.jobs[entry.at("id")] = {
+                sources, entry.at("waivers").get<Waivers>(), entry.at("student"), {},
+                {},      entry.value("profile", false)};
         }
         return bundle;
     });

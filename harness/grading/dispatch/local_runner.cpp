@@ -127,7 +127,9 @@ private:
         constexpr std::size_t most_kept_modules = 256;
         if (!options_.is_live && !facts.result.timing.empty() &&
             first_rounds_.size() < most_kept_modules) {
-            facts.module.ptx = std::string(); // It can be large, and only hints need it.
+            // These can be large, and only the advice on speed needs them.
+            facts.module.ptx = std::string();
+            facts.module.cubin = std::string();
             first_rounds_[submission] = {
                 {.module = std::move(facts.module)}, true, std::move(facts.result.timing)};
         }

@@ -2,6 +2,7 @@
 
 #include "harness/support/digest.hpp"
 #include "leaderboard/records/counting_result.hpp"
+#include "leaderboard/views/profile_changes.hpp"
 
 namespace espgrade {
 
@@ -52,7 +53,9 @@ void QueueRunner::start_jobs(JobKinds kinds, int cores) {
     std::vector<StartedJob> started;
     for (const QueuedJob& row : rows) {
         if (row.is_trial()) {
-            started.push_back({row, {ReceiptStore(store_).trial_sources(row.receipt)}});
+            started.push_back({row,
+                               {.sources = ReceiptStore(store_).trial_sources(row.receipt),
+                                .wants_profile = row.wants_profile}});
             continue;
         }
         const SubmissionHistory submission = store_.submission(row.submission);
@@ -72,9 +75,15 @@ void QueueRunner::start_jobs(JobKinds kinds, int cores) {
 }
 
 void QueueRunner::end_job(const QueuedJob& job, const Result& result, double yardstick_speed) {
-    jobs_.finish(job, result.verdict,
-                 job.is_trial() ? std::optional(PublicRun{result, yardstick_speed}) : std::nullopt,
-                 unix_now());
+    std::optional<PublicRun> trial =
+        job.is_trial() ? std::optional(PublicRun{result, yardstick_speed}) : std::nullopt;
+    if (trial && trial->result.profile) {
+        if (const std::optional<Profile> before =
+                ReceiptStore(store_).profile_before(job.receipt)) {
+            trial->result.profile->changes = changes_between(*before, *trial->result.profile);
+        }
+    }
+    jobs_.finish(job, result.verdict, trial, unix_now());
     options_.on_end(job, result);
 }
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdio>
+#include <ctime>
 
 namespace espgrade {
 
@@ -35,7 +36,22 @@ struct CallOptions {
     Emulation emulation = Emulation::plain;
     std::uint64_t managed_bytes = 0;
     NewMemory new_memory = NewMemory::as_it_comes;
-    bool forgives_habits = false; ///< See habits.hpp.
+    bool forgives_habits = false;  ///< See habits.hpp.
+    bool records_timeline = false; ///< See call_tracer.hpp.
+};
+
+inline std::int64_t nanoseconds_now() {
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+/// Something that the entry point has seen the host do or wait for, and that has just ended.
+struct HostStep {
+    const char* name = "";               ///< Of the runtime's function, or of the kernel.
+    std::int64_t start = 0;              ///< From nanoseconds_now().
+    std::uint64_t code_offset = 0;       ///< Where the module calls the function.
+    const LaunchShape* launch = nullptr; ///< Set if the step is the whole run of a kernel.
 };
 
 /// What one call was seen to do.
@@ -57,7 +73,8 @@ struct CallRecord {
     double launched_threads = 0;
     double processor_seconds = 0; ///< Of all the host's threads; CPU track only.
     LaunchShape largest_launch;
-    FixedText<256> largest_kernel{}; ///< Mangled.
+    FixedText<256> largest_kernel{};     ///< Mangled.
+    std::uint64_t largest_launch_at = 0; ///< Where the module makes that launch, if known.
     LaunchShape failed_launch;
     FixedText<64> launch_error{};
     FixedText<64> unchecked_error{}; ///< Left for cudaGetLastError when the call returned.
@@ -120,6 +137,7 @@ struct CallArguments {
     OpenClHandles opencl{};
     std::array<bool, most_call_buffers> is_on_host{};
     SetUp* set_up = nullptr; ///< If it is set, this is called in place of the task's function.
+    void (*note_step)(const HostStep&) = nullptr; ///< Set only while a timeline is recorded.
 };
 
 /// Calls the task's function, and returns the bytes of its value. harness/task/generated_code.cpp

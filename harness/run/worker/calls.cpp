@@ -1,4 +1,5 @@
 // Calls the loaded module as the harness asks: once, or in a burst.
+#include "harness/run/worker/call_tracer.hpp"
 #include "harness/run/worker/worker.hpp"
 
 #include <dlfcn.h>
@@ -87,6 +88,10 @@ void make_call(Solution& solution, Buffers& buffers, const Request& request, Wai
         return;
     }
     buffers.upload_inputs(layout);
+    if (request.options.records_timeline) {
+        buffers.wait();
+        begin_timeline(arguments);
+    }
     if (request.wants_events) {
         buffers.record_start();
     }
@@ -95,6 +100,9 @@ void make_call(Solution& solution, Buffers& buffers, const Request& request, Wai
         buffers.record_end();
     }
     buffers.wait();
+    if (request.options.records_timeline) {
+        write_timeline();
+    }
     if (request.options.emulation == Emulation::traced) {
         buffers.end_call();
     }

@@ -8,8 +8,6 @@
 
 #include "harness/run/worker/call_record.hpp"
 
-#include <ctime>
-
 namespace espgrade {
 
 class Habits {
@@ -17,22 +15,22 @@ public:
     void begin_call(const CallOptions& options) {
         is_allowed_ = options.forgives_habits;
         are_forgiven_ = is_allowed_ && has_habits_;
-        host_nanoseconds_ = -now();
+        host_nanoseconds_ = -nanoseconds_now();
     }
 
     void end_call(CallRecord& record) {
         // Less than this is no more than preparing a launch takes.
         constexpr std::int64_t least_host_work = 20'000;
         calls_with_host_work_ =
-            host_nanoseconds_ + now() > least_host_work ? calls_with_host_work_ + 1 : 0;
+            host_nanoseconds_ + nanoseconds_now() > least_host_work ? calls_with_host_work_ + 1 : 0;
         record.has_habits = has_habits_;
         // Otherwise the next call's work on the host would hide behind this call's kernels.
         record.needs_wait |= is_allowed_ && works_on_host();
     }
 
     // The time between these two is the driver's, and not the program's own work.
-    void enter_driver() { host_nanoseconds_ += now(); }
-    void leave_driver() { host_nanoseconds_ -= now(); }
+    void enter_driver() { host_nanoseconds_ += nanoseconds_now(); }
+    void leave_driver() { host_nanoseconds_ -= nanoseconds_now(); }
 
     /// The program waits, frees memory or uses a stream. That is forgiven from the next call on.
     void note_habit() { has_habits_ = true; }
@@ -47,12 +45,6 @@ public:
     }
 
 private:
-    static std::int64_t now() {
-        timespec time{};
-        clock_gettime(CLOCK_MONOTONIC, &time);
-        return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-    }
-
     /// One slow call may only have been interrupted.
     [[nodiscard]] bool works_on_host() const { return calls_with_host_work_ >= 2; }
 

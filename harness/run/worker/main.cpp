@@ -11,6 +11,7 @@
 // itself. `guarded` and `exact` put the buffers on the device, in one allocation with guard bands,
 // or in one allocation each. With `kept`, the buffers are in the keeper's arena instead, and the
 // calls come in bursts. `host-buffers` says that the task has buffers which stay on the host.
+#include "harness/run/worker/call_tracer.hpp"
 #include "harness/run/worker/messages.hpp"
 #include "harness/run/worker/opencl_library.hpp"
 #include "harness/run/worker/worker.hpp"
@@ -88,6 +89,7 @@ void serve(const CommandLine& command) {
     }
     const std::unique_ptr<Buffers> buffers = make_buffers(command, signals);
     close(region_descriptor);
+    watch_card();
     send_report({Step::opened});
     await_load(*buffers);
     const std::size_t most_managed_bytes = buffers->free_bytes() / 2;

@@ -212,6 +212,22 @@ bool lacks_local_memory(cl_command_queue queue, cl_kernel kernel) {
     return true;
 }
 
+/// For a timeline. The queue is idle before and after the kernel, so the host's clock can time it.
+template <class Launch>
+cl_int launch_alone(cl_command_queue queue, cl_kernel kernel, const espgrade::LaunchShape& shape,
+                    Launch launch) {
+    Text name{};
+    clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(), nullptr);
+    ESPGRADE_REAL(clFinish)(queue);
+    const std::int64_t start = espgrade::nanoseconds_now();
+    const cl_int error = launch();
+    if (error == CL_SUCCESS) {
+        ESPGRADE_REAL(clFinish)(queue);
+        given.note_step({.name = name.data(), .start = start, .launch = &shape});
+    }
+    return error;
+}
+
 /// For a timed call. Returns a buffer that an earlier call has released, or else a new one.
 cl_mem take_buffer(cl_context context, cl_mem_flags flags, size_t bytes, cl_int* error) {
     constexpr std::size_t most_kept = 64;
@@ -311,7 +327,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     if (given.opencl.is_on_processor && lacks_local_memory(queue, kernel)) {
         return CL_OUT_OF_RESOURCES;
     }
-    const cl_int error = launch();
+    const cl_int error =
+        given.note_step != nullptr ? launch_alone(queue, kernel, shape, launch) : launch();
     if (error == CL_SUCCESS) {
         record.count_launch(shape, is_parallel);
         if (kernel == refused_kernel) {

@@ -36,20 +36,36 @@ std::string_view tone_of(const ReceiptView& view) {
     return view.receipt.is_open() ? "" : "neither";
 }
 
-/// A trial's files are not kept.
-ShownResult shown_for(const Result& result, const Receipt& receipt, const Exchange& exchange) {
-    return {result, "",
-            listing_of(exchange.server.reading.sources(receipt.submission), result,
-                       most_lines_on_a_page)};
+/// A trial's files are kept only in its profile, if it has one.
+std::string details_of(const Result& result, const Receipt& receipt, const Exchange& exchange) {
+    ResultPage page{
+        "",
+        {{result, "",
+          result.profile ? profiled_listing(result, most_lines_on_a_page)
+                         : listing_of(exchange.server.reading.sources(receipt.submission), result,
+                                      most_lines_on_a_page)}}};
+    if (result.profile && exchange.receipts().has_ncu_report(receipt.id)) {
+        page.report_address = fmt::format("ncu-reports/{}", receipt.id);
+    }
+    return result_html(page);
+}
+
+/// Only ever a download, so that a student's HTML cannot run as a page of this site.
+HttpResponse download_of(const std::string& name, std::string content) {
+    HttpResponse response = response_with("application/octet-stream", std::move(content));
+    response.headers["content-disposition"] =
+        "attachment; filename*=UTF-8''" + percent_encoded(name);
+    return response;
 }
 
 } // namespace
 
 Json receipt_values(const ReceiptView& view, const Exchange& exchange) {
+    constexpr std::array titles{"Hand-in", "Trial", "Profile"};
     const Receipt& receipt = view.receipt;
     return {{"id", std::to_string(receipt.id)},
-            {"name", fmt::format("{} {}", receipt.kind == ReceiptKind::trial ? "Trial" : "Hand-in",
-                                 receipt.id)},
+            {"name",
+             fmt::format("{} {}", titles.at(static_cast<std::size_t>(receipt.kind)), receipt.id)},
             {"time", exchange.calendar().text(receipt.submitted_at)},
             {"stored_as",
              receipt.submission != 0 ? fmt::format("submission {}", receipt.submission) : ""},
@@ -71,20 +87,18 @@ HttpResponse receipt_page(const Exchange& exchange) {
         !missing.empty() && receipt.kind == ReceiptKind::hand_in) {
         values["missing"].push_back(missing_files_text(missing));
     }
-    values.update(
-        {{"student", printable(student)},
-         {"student_query", percent_encoded(student)},
-         {"is_staff", exchange.known_visitor().is_staff()},
-         {"sha256", receipt.sha256},
-         {"is_hand_in", receipt.kind == ReceiptKind::hand_in},
-         {"is_open", receipt.is_open()},
-         {"is_stalled", exchange.is_stalled(own)},
-         {"has_several", exchange.snapshot.course.has_several()},
-         {"refresh", !receipt.is_open()      ? "60"
-                     : receipt.position > 10 ? "5"
-                                             : "1"},
-         {"details",
-          view.result ? result_html({"", {shown_for(*view.result, receipt, exchange)}}) : ""}});
+    values.update({{"student", printable(student)},
+                   {"student_query", percent_encoded(student)},
+                   {"is_staff", exchange.known_visitor().is_staff()},
+                   {"sha256", receipt.sha256},
+                   {"is_hand_in", receipt.kind == ReceiptKind::hand_in},
+                   {"is_open", receipt.is_open()},
+                   {"is_stalled", exchange.is_stalled(own)},
+                   {"has_several", exchange.snapshot.course.has_several()},
+                   {"refresh", !receipt.is_open()      ? "60"
+                               : receipt.position > 10 ? "5"
+                                                       : "1"},
+                   {"details", view.result ? details_of(*view.result, receipt, exchange) : ""}});
     for (const std::string& name : receipt.file_names) {
         values["has_files"] = true;
         values["files"].push_back(
@@ -97,16 +111,20 @@ HttpResponse sent_file(const Exchange& exchange) {
     const Receipt receipt = exchange.own_receipt(exchange.field("receipt"));
     for (SentFile& file : exchange.receipts().sent_files(receipt.id)) {
         if (file.name == exchange.field("name")) {
-            // Only ever a download, so that a student's HTML cannot run as a page of this site.
-            HttpResponse response =
-                response_with("application/octet-stream", std::move(file.content));
-            response.headers["content-disposition"] =
-                "attachment; filename*=UTF-8''" +
-                percent_encoded(fs::path(file.name).filename().string());
-            return response;
+            return download_of(fs::path(file.name).filename(), std::move(file.content));
         }
     }
     throw Refusal(HttpStatus::not_found, "That hand-in has no such file.");
+}
+
+HttpResponse ncu_report(const Exchange& exchange) {
+    const Receipt receipt = exchange.own_receipt(exchange.path_end);
+    if (std::optional<std::string> report = exchange.receipts().ncu_report(receipt.id)) {
+        return download_of(fmt::format("profile-{}.ncu-rep", receipt.id), std::move(*report));
+    }
+    throw Refusal(
+        HttpStatus::not_found,
+        "That receipt has no report of Nsight Compute's. Only the latest profile's is kept.");
 }
 
 } // namespace espgrade

@@ -6,7 +6,7 @@ namespace espgrade {
 /// changed, which leaves a chosen file and the place on the page alone.
 constexpr const char* served_script = R"js(
 /** The parts as they last came. @type {Map<string, string>} */
-const fetched = new Map();
+const fetched = new Map([...document.querySelectorAll("[data-refresh]")].map((part) => [part.id, part.outerHTML]));
 
 /** @returns {Promise<void>} */
 async function refresh() {
@@ -15,7 +15,7 @@ async function refresh() {
   for (const part of document.querySelectorAll("[data-refresh]")) {
     const fresh = page.getElementById(part.id);
     if (!fresh) throw new Error("the page has gone");
-    if (fresh.outerHTML === (fetched.get(part.id) ?? part.outerHTML)) continue;
+    if (fresh.outerHTML === fetched.get(part.id)) continue;
     fetched.set(part.id, fresh.outerHTML);
     const focused = document.activeElement.id;
     part.dataset.refresh = fresh.dataset.refresh;

@@ -23,8 +23,9 @@ constexpr const char* home_template = R"html(<h1>{{title}}</h1>
 <input type="hidden" name="key" value="{{key}}">
 <label>{{solution}} with any headers{{further_files}}, or a zip <input type="file" name="file" multiple required></label>
 <div class="buttons"><button id="hand-in">Hand in</button>
-<button id="trial" class="other" formaction="trial{{query}}">Try on the grading machine</button></div>
-<p class="aside" id="quota" data-refresh="{{refresh}}">A trial uses the public inputs, and earns nothing. Left today: {{left}}. {{deadline}}</p>
+<button id="trial" class="other" formaction="trial{{query}}">Try on the grading machine</button>
+<button id="profile" class="other" formaction="profile{{query}}">Profile</button></div>
+<p class="aside" id="quota" data-refresh="{{refresh}}">A trial uses the public inputs, and earns nothing. A profile is a trial that also shows why your code is not faster. Left today: {{left}}. {{deadline}}</p>
 </form>
 {{#may_make_token}}<form method="post" action="token"><input type="hidden" name="key" value="{{key}}">
 <button class="link">Get a token for the terminal</button></form>{{/may_make_token}}{{/form}}
@@ -81,7 +82,8 @@ Json form_values(const Standing& row, const AssignmentState& own, const Exchange
             {"further_files", assignment.further_files.empty()
                                   ? ""
                                   : printable(" and " + join(assignment.further_files, " and "))},
-            {"left", left(ReceiptKind::hand_in) + " and " + left(ReceiptKind::trial)},
+            {"left", fmt::format("{}, {} and {}", left(ReceiptKind::hand_in),
+                                 left(ReceiptKind::trial), left(ReceiptKind::profile))},
             {"deadline", next_deadline_text(row, exchange)},
             {"may_make_token", exchange.known_visitor().proof == Proof::proxy}};
 }
@@ -232,6 +234,10 @@ HttpResponse hand_in_by_form(const Exchange& exchange) {
 
 HttpResponse try_by_form(const Exchange& exchange) {
     return receive_form(ReceiptKind::trial, exchange);
+}
+
+HttpResponse profile_by_form(const Exchange& exchange) {
+    return receive_form(ReceiptKind::profile, exchange);
 }
 
 } // namespace espgrade

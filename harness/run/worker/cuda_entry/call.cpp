@@ -31,6 +31,11 @@ struct Failure {
 
 } // namespace
 
+std::uint64_t call_before(const void* return_address) {
+    return return_address != nullptr ? static_cast<const char*>(return_address) - __ehdr_start - 1
+                                     : 0;
+}
+
 int report_if_out_of_memory(int error) {
     stop_after_watchdog(error);
     static bool has_reported = false;
@@ -41,8 +46,11 @@ int report_if_out_of_memory(int error) {
     return error;
 }
 
-int record_failure(int error, const char* function, const void* return_address) {
+int record_result(int error, const char* function, const void* return_address) {
     stop_after_watchdog(error);
+    if (given.note_step != nullptr) {
+        given.note_step({function, driver_entered_at, call_before(return_address)});
+    }
     if (error != 0) {
         last_failure = {error, function, return_address};
     }
@@ -104,8 +112,7 @@ espgrade_call(const espgrade::CallArguments* arguments, const espgrade::CallOpti
         espgrade::set_text(record.unchecked_error, cudaGetErrorName(error));
         if (error == last_failure.error) {
             espgrade::set_text(record.failed_function, last_failure.function);
-            record.failed_at =
-                static_cast<const char*>(last_failure.return_address) - __ehdr_start - 1;
+            record.failed_at = call_before(last_failure.return_address);
         }
     }
     *call_record = record;

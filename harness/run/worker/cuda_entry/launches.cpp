@@ -34,6 +34,8 @@ struct LaunchConfig {
 using LaunchAttributes = std::array<LaunchAttribute, 16>;
 
 void* last_stream = nullptr;
+/// Follows the `<<<>>>` of the launch that comes next. The launch itself is in generated code.
+thread_local const void* configured_at = nullptr;
 
 /// A kernel is known by its host function, and since CUDA 13 by a handle as well.
 struct KernelName {
@@ -94,8 +96,13 @@ int record_launch(const void* kernel, std::string_view function, LaunchConfig co
     }
     const int error = report_if_out_of_memory(in_driver([&] { return launch(config); }));
     if (error == 0) {
+        const std::uint64_t place = call_before(std::exchange(configured_at, nullptr));
         if (record.count_launch(shape, is_parallel)) {
             espgrade::set_text(record.largest_kernel, kernel_name(kernel));
+            record.largest_launch_at = place;
+        }
+        if (given.note_step != nullptr) {
+            given.note_step({kernel_name(kernel), driver_entered_at, place});
         }
     } else if (record.launch_error[0] == '\0' || record.failed_launch.block_count() == 0) {
         const bool is_first = record.launch_error[0] == '\0';
@@ -146,6 +153,11 @@ ESPGRADE_WRAP_CONFIGURED_LAUNCH(cudaLaunchKernelExC)
 ESPGRADE_WRAP_CONFIGURED_LAUNCH(cudaLaunchKernelExC_ptsz)
 ESPGRADE_WRAP_GRAPH_LAUNCH(cudaGraphLaunch)
 ESPGRADE_WRAP_GRAPH_LAUNCH(cudaGraphLaunch_ptsz)
+
+ESPGRADE_WRAP(__cudaPushCallConfiguration, Dim3 blocks, Dim3 threads, size_t shared, void* stream) {
+    configured_at = __builtin_return_address(0);
+    return __real___cudaPushCallConfiguration(blocks, threads, shared, stream);
+}
 
 ESPGRADE_WRAP(__cudaRegisterFunction, void** binary, const char* host_function, char* function,
               const char* name, int limit, void* thread, void* block, void* threads, void* blocks,

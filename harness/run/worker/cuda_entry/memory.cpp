@@ -169,7 +169,7 @@ void keep_stream_ordered_memory() {
 
 // Each of these names its own failure, since take_block() may call the runtime twice or not at all.
 #define ESPGRADE_TAKE_BLOCK(name, request, address, pitch, ...)                                    \
-    report_if_out_of_memory(record_failure(                                                        \
+    report_if_out_of_memory(record_result(                                                         \
         take_block(request, address, pitch, [&] { return __real_##name(address, __VA_ARGS__); }),  \
         #name, __builtin_return_address(0)))
 

@@ -181,7 +181,7 @@ void separate_calls() {
 using namespace espgrade::cuda_entry;
 
 ESPGRADE_WRAP(cudaDeviceSynchronize) {
-    return record_failure(wait_for_device(), "cudaDeviceSynchronize", __builtin_return_address(0));
+    return record_result(wait_for_device(), "cudaDeviceSynchronize", __builtin_return_address(0));
 }
 
 ESPGRADE_WRAP(cudaStreamSynchronize, void* stream) {
@@ -193,7 +193,7 @@ ESPGRADE_WRAP(cudaStreamSynchronize, void* stream) {
 
 // Each of these names its own failure, since take_stream() need not call the runtime.
 #define ESPGRADE_TAKE_STREAM(name, flags, priority, ...)                                           \
-    record_failure(                                                                                \
+    record_result(                                                                                 \
         take_stream(stream, flags, priority,                                                       \
                     [&] { return in_driver([&] { return __real_##name(__VA_ARGS__); }); }),        \
         #name, __builtin_return_address(0))

@@ -26,8 +26,8 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void espgradeMarkFreed(void
 
 /// Calls the real function for the submission, and notes a failure with the place of the call.
 #define ESPGRADE_CALL(name, ...)                                                                   \
-    record_failure(in_driver([&] { return __real_##name(__VA_ARGS__); }), #name,                   \
-                   __builtin_return_address(0))
+    record_result(in_driver([&] { return __real_##name(__VA_ARGS__); }), #name,                    \
+                  __builtin_return_address(0))
 
 // Wraps a function that takes up to eight integers or pointers, and runs `before` first.
 #define ESPGRADE_WRAP_ANY(name, before)                                                            \
@@ -59,7 +59,13 @@ inline CallOptions options;
 inline CallRecord record;
 inline Habits habits;
 
+/// When this thread last called the runtime. It is set only while a timeline is recorded.
+inline thread_local std::int64_t driver_entered_at = 0;
+
 template <class Call> int in_driver(Call call) {
+    if (given.note_step != nullptr) {
+        driver_entered_at = nanoseconds_now();
+    }
     habits.enter_driver();
     const int error = call();
     habits.leave_driver();
@@ -81,8 +87,10 @@ private:
 
 // call.cpp
 
-/// Both return `error`.
-int record_failure(int error, const char* function, const void* return_address);
+/// The offset in the module of the call that returns there, or 0 for a null address.
+std::uint64_t call_before(const void* return_address);
+/// Both return `error`. The first also puts the call of `function` on the timeline.
+int record_result(int error, const char* function, const void* return_address);
 int report_if_out_of_memory(int error);
 
 // streams.cpp

@@ -1,4 +1,4 @@
-// Why code is slow, from what was compiled and launched. A hint names a cost, never a solution.
+// Notes on where a speed stands. Why code is slow is the business of harness/profile.
 #pragma once
 
 #include "harness/compile/platform.hpp"
@@ -16,13 +16,6 @@ struct TimedCall {
     bool has_free_allocations = false; ///< They were not charged. See run/worker/habits.hpp.
 };
 
-constexpr std::size_t most_hints = 3;
-
-/// Returns the hints, with the one that likely costs most first.
-std::vector<Note> gpu_hints(const Task& task, const Module& module, const TimedCall& call,
-                            int multiprocessors);
-std::vector<Note> cpu_hints(const TimedCall& call, int cores);
-
 /// For code whose allocations were not charged.
 Note allocation_note(std::size_t allocations);
 
@@ -34,10 +27,5 @@ std::optional<Note> lecture_note(const Task& task, double speed);
 double bandwidth_at(const Assignment& assignment, double speed);
 /// `copy_speed` is the copy reference's speed, in the task's unit too.
 Note bandwidth_note(const Assignment& assignment, double speed, double copy_speed);
-
-/// Finds the kernel whose mangled name starts with `kernel`. Returns the instructions of its
-/// innermost loop with the most square roots and powers, or of the whole kernel if no loop has any.
-/// They are views into `ptx`.
-std::vector<std::string_view> hot_loop(std::string_view ptx, std::string_view kernel);
 
 } // namespace espgrade

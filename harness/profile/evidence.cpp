@@ -1,0 +1,54 @@
+#include "harness/profile/evidence.hpp"
+
+#include "harness/support/tokens.hpp"
+
+#include <ranges>
+
+namespace espgrade {
+
+std::optional<KernelEvidence::Warps> KernelEvidence::warps() const {
+    if (!compiled || shape.block_size() < 1 || shape.block_size() > 1024) {
+        return std::nullopt;
+    }
+    const auto threads = static_cast<int>(shape.block_size());
+    return Warps{resident_blocks(compiled->needs, threads, shape.shared_bytes) *
+                     ((threads + 31) / 32),
+                 multiprocessor_of(compiled->needs.architecture).threads / 32};
+}
+
+const Waste* SpeedEvidence::waste(SlowCause cause) const {
+    const auto found = std::ranges::find(wastes, cause, &Waste::cause);
+    return found != wastes.end() ? &*found : nullptr;
+}
+
+double SpeedEvidence::charged_seconds() const {
+    return timeline ? timeline->seconds -
+                          (has_free_allocations ? timeline->total(Activity::allocation) : 0)
+                    : 0;
+}
+
+double SpeedEvidence::share_of(const KernelEvidence& kernel) const {
+    if (!kernel.seconds || charged_seconds() <= 0) {
+        return &kernel == kernels.data() ? 1 : 0;
+    }
+    return std::min(*kernel.seconds / charged_seconds(), 1.0);
+}
+
+Place SpeedEvidence::place_of(const HostCalls& calls) const {
+    if (Place place = place_named(line_at(calls.code_offset))) {
+        return place;
+    }
+    // A call that ends the student's function is compiled as a jump, which leaves no trace of its
+    // line.
+    const std::string_view text = sources.front().text;
+    const std::vector<Token> tokens = tokenize(text, Directives::split);
+    for (const Token& token : tokens | std::views::reverse) {
+        if (token.text == calls.function) {
+            return {build.source_name,
+                    1 + static_cast<int>(std::count(text.data(), token.text.data(), '\n'))};
+        }
+    }
+    return {};
+}
+
+} // namespace espgrade

@@ -1,0 +1,203 @@
+#include "harness/profile/line_costs.hpp"
+
+#include "harness/support/tokens.hpp"
+
+#include <set>
+
+namespace espgrade {
+namespace {
+
+/// Whether the opcode, without its modifiers, is one of these.
+bool is_one_of(const Instruction& instruction, std::initializer_list<std::string_view> opcodes) {
+    const std::string_view opcode = instruction.opcode();
+    return std::ranges::count(opcodes, opcode.substr(0, opcode.find('.'))) > 0;
+}
+
+bool loads_from_afar(const Instruction& instruction) {
+    return is_one_of(instruction, {"LDG", "LD", "LDL", "LDGSTS", "ATOMG", "ATOM", "TEX", "TLD"});
+}
+
+bool takes_short_way(const Instruction& instruction) {
+    return is_one_of(instruction, {"LDS", "LDSM", "ATOMS", "MUFU", "SHFL", "LDC", "F2F", "I2F",
+                                   "F2I", "S2R", "DADD", "DMUL", "DFMA"});
+}
+
+/// The numbers of the registers that an instruction names. What it writes comes first.
+std::vector<int> registers_in(const Instruction& instruction) {
+    std::vector<int> registers;
+    for (const Token& token : tokenize(instruction.operation(), Directives::split)) {
+        if (token.text.starts_with('R') && token.text.size() <= 4 &&
+            is_whole_number(token.text.substr(1))) {
+            registers.push_back(std::stoi(std::string(token.text.substr(1))));
+        }
+    }
+    return registers;
+}
+
+/// A warp stalls at the instruction that needs a result, but the one that makes the result is to
+/// blame. This finds the nearest one before `waiting` that writes one of its registers, or else the
+/// nearest of the right kind.
+std::size_t awaited_instruction(const Instructions& code, std::size_t waiting,
+                                bool (*is_of_kind)(const Instruction&)) {
+    constexpr std::size_t farthest = 400;
+    const std::vector<int> needed = registers_in(code[waiting]);
+    std::optional<std::size_t> nearest;
+    for (std::size_t i = waiting; i-- > waiting - std::min(waiting, farthest);) {
+        if (!is_of_kind(code[i])) {
+            continue;
+        }
+        nearest = nearest.value_or(i);
+        const std::vector<int> written = registers_in(code[i]);
+        const int width = contains(code[i].opcode(), ".128")  ? 4
+                          : contains(code[i].opcode(), ".64") ? 2
+                                                              : 1;
+        if (!written.empty() && std::ranges::any_of(needed, [&](int own) {
+                return own >= written.front() && own < written.front() + width;
+            })) {
+            return i;
+        }
+    }
+    return nearest.value_or(waiting);
+}
+
+/// Each instruction's share of the kernel's time. In a cycle either an instruction starts, or all
+/// warps stall. A stall costs nothing while another warp can go on, so the stalls together get only
+/// the share of the cycles in which nothing started.
+std::vector<double> instruction_shares(const Instructions& code, const Counters& counters) {
+    double all_issued = 0;
+    double all_stalled = 0;
+    for (const auto& [index, own] : counters.samples) {
+        all_issued += own.issued;
+        all_stalled +=
+            own.awaiting_global + own.awaiting_shared + own.at_barrier + own.otherwise_stalled;
+    }
+    const double busy = counters.issue_load;
+    const double for_issue = all_issued > 0 ? busy / all_issued : 0;
+    const double for_stall = all_stalled > 0 ? (1 - busy) / all_stalled : 0;
+
+    std::vector<double> shares(code.size());
+    for (const auto& [index, own] : counters.samples) {
+        if (index >= code.size()) {
+            break;
+        }
+        shares[index] += for_issue * own.issued + for_stall * own.otherwise_stalled;
+        const auto blame = [&, waiting = index](double samples,
+                                                bool (*is_of_kind)(const Instruction&)) {
+            if (samples > 0) {
+                shares[awaited_instruction(code, waiting, is_of_kind)] += for_stall * samples;
+            }
+        };
+        blame(own.awaiting_global, loads_from_afar);
+        blame(own.awaiting_shared, takes_short_way);
+        blame(own.at_barrier,
+              [](const Instruction& earlier) { return is_one_of(earlier, {"BAR"}); });
+    }
+    return shares;
+}
+
+/// What the arithmetic of each line is for, if it is more than the usual. One power or division
+/// becomes many ordinary machine instructions, so only the PTX shows that.
+std::map<Place, SlowCause> costly_arithmetic(const Instructions& ptx,
+                                             const SpeedEvidence& evidence) {
+    const bool has_powers = names_powers(evidence.sources);
+    const bool needs_doubles =
+        std::ranges::any_of(evidence.test_case.buffers, [](const CaseBuffer& buffer) {
+            return buffer.type.is_real() && buffer.type.bytes == sizeof(double);
+        });
+    std::map<Place, SlowCause> causes;
+    for (const Instruction& instruction : ptx) {
+        const std::optional<SlowCause> cause = cause_of_ptx(instruction, has_powers);
+        if (cause == SlowCause::pow_in_loop || cause == SlowCause::division ||
+            (cause == SlowCause::double_precision && !needs_doubles)) {
+            SlowCause& known = causes.try_emplace(instruction.place, *cause).first->second;
+            known = std::min(known, *cause);
+        }
+    }
+    return causes;
+}
+
+SlowCause cause_of_machine_code(const Instruction& instruction,
+                                const std::map<Place, SlowCause>& arithmetic,
+                                const SpeedEvidence& evidence) {
+    const auto if_found = [&](SlowCause waste, SlowCause otherwise) {
+        const Waste* found = evidence.waste(waste);
+        return found != nullptr &&
+                       std::ranges::count(found->lines, instruction.place, &LineFinding::place) > 0
+                   ? waste
+                   : otherwise;
+    };
+    if (is_one_of(instruction, {"LDL", "STL"})) {
+        return SlowCause::local_memory;
+    }
+    if (is_one_of(instruction, {"ATOM", "ATOMG", "ATOMS", "RED", "REDG"})) {
+        return if_found(SlowCause::contended_atomics, SlowCause::atomics);
+    }
+    if (is_one_of(instruction, {"LDS", "LDSM", "STS"})) {
+        return if_found(SlowCause::bank_conflicts, SlowCause::shared_memory);
+    }
+    if (loads_from_afar(instruction) || is_one_of(instruction, {"STG", "ST"})) {
+        return if_found(SlowCause::uncoalesced, SlowCause::global_memory);
+    }
+    if (is_one_of(instruction, {"BAR"})) {
+        return SlowCause::barrier;
+    }
+    if (const auto found = arithmetic.find(instruction.place); found != arithmetic.end()) {
+        return found->second;
+    }
+    return is_one_of(instruction, {"MUFU"}) ? SlowCause::special_functions : SlowCause::arithmetic;
+}
+
+} // namespace
+
+bool names_powers(const Sources& sources) {
+    return std::ranges::any_of(sources, [](const SourceFile& file) {
+        return std::ranges::any_of(tokenize(file.text, Directives::split), [](const Token& token) {
+            return token.text == "pow" || token.text == "powf";
+        });
+    });
+}
+
+std::optional<SlowCause> cause_of_ptx(const Instruction& instruction, bool has_powers) {
+    const std::string_view opcode = instruction.opcode();
+    if (is_one_of(instruction, {"atom", "red"})) {
+        return SlowCause::atomics;
+    }
+    // Older toolkits end each powf in ex2; newer ones in a test of the exponent against 152.
+    if (has_powers &&
+        (is_one_of(instruction, {"ex2"}) || contains(instruction.text, "accurate_pow") ||
+         (opcode.starts_with("setp.gt.") && contains(instruction.text, "0f43180000")))) {
+        return SlowCause::pow_in_loop;
+    }
+    if (opcode.starts_with("ld.local") || opcode.starts_with("st.local")) {
+        return SlowCause::local_memory;
+    }
+    if (contains(opcode, ".f64") && !is_one_of(instruction, {"ld", "st", "mov"})) {
+        return SlowCause::double_precision;
+    }
+    if (is_one_of(instruction, {"div", "rem", "rcp", "sqrt"}) && !contains(opcode, ".approx")) {
+        return SlowCause::division;
+    }
+    return std::nullopt;
+}
+
+std::vector<LineCost> line_costs(const KernelEvidence& kernel, const SpeedEvidence& evidence) {
+    if (!kernel.counters) {
+        return {};
+    }
+    const std::vector<double> shares = instruction_shares(kernel.machine_code, *kernel.counters);
+    const std::map<Place, SlowCause> arithmetic = costly_arithmetic(kernel.ptx, evidence);
+    std::map<std::pair<Place, SlowCause>, double> sums;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        if (const Instruction& instruction = kernel.machine_code[i]; shares[i] > 0) {
+            sums[{instruction.place, cause_of_machine_code(instruction, arithmetic, evidence)}] +=
+                shares[i];
+        }
+    }
+    std::vector<LineCost> costs = mapped<LineCost>(sums, [](const auto& sum) {
+        return LineCost{sum.first.first, sum.first.second, sum.second};
+    });
+    std::ranges::stable_sort(costs, std::greater{}, &LineCost::share);
+    return costs;
+}
+
+} // namespace espgrade

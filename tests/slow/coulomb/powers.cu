@@ -1,0 +1,25 @@
+// Squares with powf.
+// cause: pow_in_loop
+__global__ void potential(const sAtom* atoms, int nAtoms, float gs, int size, float* grid) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < size * size * size;
+         i += gridDim.x * blockDim.x) {
+        const float x = i % size * gs, y = i / size % size * gs, z = i / size / size * gs;
+        float sum = 0;
+        for (int a = 0; a < nAtoms; ++a) {
+            const sAtom atom = atoms[a];
+            const float dx = x - atom.x, dy = y - atom.y, dz = z - atom.z;
+#ifdef MENDED
+            const float square = dx * dx + dy * dy + dz * dz;
+#else
+            const float square = powf(dx, 2) + powf(dy, 2) + powf(dz, 2); // here
+#endif
+            sum += atom.w * rsqrtf(square);
+        }
+        grid[i] = sum;
+    }
+}
+
+void coulomb(const sAtom* atoms, const int nAtoms, const float gs, const int gSize, float* grid) {
+    const int points = gSize * gSize * gSize;
+    potential<<<(points + 255) / 256, 256>>>(atoms, nAtoms, gs, gSize, grid);
+}
