@@ -40,6 +40,19 @@ def measure_checks(options: argparse.Namespace) -> None:
         print(f"{name}: first {runs[0][0]:.1f} s, then {later:.1f} s; {verdicts}", flush=True)
 
 
+def measure_profiles(options: argparse.Namespace) -> None:
+    """What `--profile` adds to a `check` of each slow sample, when the cache is warm."""
+    for solution in options.own or sorted((ROOT / "tests/slow").glob("*/*.cu")):
+        task = solution.resolve().parent.name
+        if options.task and task not in options.task:
+            continue
+        course = Course(options, "cuda", task)
+        check = ("check", str(solution.resolve()))
+        plain = min(course.run(*check)[0] for _ in range(2))
+        added = course.run(*check, "--profile")[0] - plain
+        print(f"{task}/{solution.stem}: {plain:.1f} s, and {added:.1f} s more", flush=True)
+
+
 def hand_in_copies(course: Course, task: str, count: int) -> None:
     """Of the task's right sample. Equal files would share one speed, so each has a line of its own."""
     samples = ROOT / "reference" / task / "samples"
@@ -98,6 +111,7 @@ def measure_tools(options: argparse.Namespace) -> None:
 def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "checks": measure_checks,
+        "profiles": measure_profiles,
         "classes": measure_classes,
         "tools": measure_tools,
     }
@@ -109,7 +123,7 @@ def main() -> None:
     parser.add_argument("--gradings", type=int, default=1, help="for classes")
     parser.add_argument("--repeats", type=int, default=3, help="for checks")
     parser.add_argument(
-        "--own", action="append", default=[], type=Path, help="checks: a sample of your own task"
+        "--own", action="append", default=[], type=Path, help="checks, profiles: your own sample"
     )
     parser.add_argument("--set", action="append", default=[], help="a line for course.toml")
     parser.add_argument("--keep", type=Path, help="leave the courses and their logs in this folder")

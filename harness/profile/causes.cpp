@@ -41,7 +41,7 @@ SlowCauseWords words_for(SlowCause cause) {
                 "Stay with float where its precision is enough. A literal such as 1.0 is a double, "
                 "and 1.0f is a float."};
     case SlowCause::local_memory:
-        return {"Variables that lie in local memory",
+        return {"Arrays indexed at run time, or spilled registers",
                 "An array stays in registers only if all its indices are known when it is "
                 "compiled. If the registers have run out, keep fewer values at a time."};
     case SlowCause::division:
@@ -61,7 +61,7 @@ SlowCauseWords words_for(SlowCause cause) {
             "Let each thread compute several results, so that they share loads and arithmetic."};
     case SlowCause::allocation_or_copy:
         return {"Copies or allocations in every call",
-                "Keep the data on the card and where it is, and allocate memory only once."};
+                "Leave the data where it is on the card, copy as seldom as you can, and allocate memory only once."};
     case SlowCause::many_launches:
         return {"Many short kernels",
                 "Do more work in each launch. One launch can have millions of blocks."};

@@ -1,5 +1,4 @@
 // The leads inside a kernel: measured at its lines, or else read from its code.
-#include "harness/profile/bottleneck.hpp"
 #include "harness/profile/leads.hpp"
 #include "harness/profile/line_costs.hpp"
 #include "leaderboard/views/plain_text.hpp"
@@ -33,10 +32,12 @@ LineCost whole_cost(SlowCause cause, const KernelEvidence& kernel) {
 
 Lead measured_lead(const LineCost& cost, const KernelEvidence& kernel,
                    const SpeedEvidence& evidence) {
-    Lead lead{
-        cost.cause, evidence.share_of(kernel) * cost.share,
-        fmt::format("That takes {} of the time of {}.", percent_text(cost.share), kernel.name),
-        cost.place};
+    // The warps that wait at a barrier wait for work that has to be done anyway.
+const double avoidable = cost.cause == SlowCause::barrier ? 0.6 : 1;
+Lead lead{cost.cause, avoidable * evidence.share_of(kernel) * cost.share,
+              fmt::format("The kernel {} spends {} of its time on that.", kernel.name,
+                          percent_text(cost.share)),
+              cost.place};
     if (const Waste* waste = evidence.waste(cost.cause)) {
         lead.details = waste->lines;
     }
@@ -52,15 +53,15 @@ void add_repeated_loads(const KernelEvidence& kernel, const Counters& counters,
                         const SpeedEvidence& evidence, std::vector<Lead>& leads) {
     const LineCost loads = whole_cost(SlowCause::global_memory, kernel);
     const double cache_load = std::max(counters.l1_load, counters.l2_load);
-    if (evidence.were_accesses_traced &&
-        limit_of(kernel, evidence).bottleneck == Bottleneck::memory &&
+    if (evidence.were_accesses_traced && loads.share >= 0.3 && cache_load >= 0.45 &&
         cache_load > 2 * counters.memory_load) {
         leads.push_back(
             {SlowCause::repeated_loads, evidence.share_of(kernel) * loads.share,
              fmt::format(
-                 "Accesses to global memory take {} of the time of {}. They keep a cache {} busy "
+                 "The kernel {} spends {} of its time on accesses to global memory. They keep a "
+                 "cache {} busy "
                  "and the card's memory only {}, so most of the data has been loaded before.",
-                 percent_text(loads.share), kernel.name, percent_text(cache_load),
+                 kernel.name, percent_text(loads.share), percent_text(cache_load),
                  percent_text(counters.memory_load)),
              loads.place});
     }
@@ -68,13 +69,32 @@ void add_repeated_loads(const KernelEvidence& kernel, const Counters& counters,
 
 void add_measured_leads(const KernelEvidence& kernel, const Counters& counters,
                         const SpeedEvidence& evidence, std::vector<Lead>& leads) {
-    for (const SlowCause cause :
-         {SlowCause::uncoalesced, SlowCause::bank_conflicts, SlowCause::contended_atomics,
+    // Such a launch is mostly its own start and end, so its samples say little about the code.
+if (constexpr double least_telling_seconds = 12e-6; counters.seconds < least_telling_seconds && evidence.wastes.empty()) {
+return;
+}
+for (const SlowCause cause : {SlowCause::uncoalesced, SlowCause::bank_conflicts, SlowCause::contended_atomics,
           SlowCause::atomics, SlowCause::pow_in_loop, SlowCause::double_precision,
           SlowCause::local_memory, SlowCause::division, SlowCause::barrier}) {
         leads.push_back(measured_lead(whole_cost(cause, kernel), kernel, evidence));
     }
     add_repeated_loads(kernel, counters, evidence, leads);
+}
+
+/// Kernels that are limited by memory can only gain from moving less.
+void add_needless_traffic(const SpeedEvidence& evidence, std::vector<Lead>& leads) {
+    const KernelEvidence& kernel = evidence.kernels.front();
+    const double needed = evidence.test_case.traffic();
+    const double moved = evidence.memory_bytes();
+    if (!evidence.platform.task->traffic.empty() && moved > 1.6 * needed &&
+        evidence.were_accesses_traced && evidence.waste(SlowCause::uncoalesced) == nullptr &&
+        kernel.counters && kernel.counters->memory_load >= 0.5) {
+        leads.push_back({SlowCause::repeated_loads,
+                         evidence.share_of(kernel) * (1 - needed / moved),
+                         fmt::format("The kernels move {} MB to or from the card's memory, and the "
+                                     "task needs only {} MB.",
+                                     speed_text(moved / 1e6), speed_text(needed / 1e6))});
+    }
 }
 
 // Without counters.
@@ -112,7 +132,7 @@ void add_leads_from_ptx(const KernelEvidence& kernel, const SpeedEvidence& evide
                 counts[cause], {}, [](const auto& line) { return line.second; });
             lead.place = place;
             lead.evidence += fmt::format(
-                "{}That shows in {} of the {} PTX instructions of the inner loop of {}.",
+                "{}That shows in {} of the {} PTX instructions of the inner loop of the kernel {}.",
                 lead.evidence.empty() ? "" : " ", count, loop.size(), kernel.name);
         }
         if (!lead.evidence.empty() &&
@@ -132,7 +152,9 @@ void add_code_leads(const SpeedEvidence& evidence, std::vector<Lead>& leads) {
             add_leads_from_ptx(kernel, evidence, leads);
         }
     }
-    if (evidence.kernels.empty() || evidence.kernels.front().costs.empty()) {
+    if (!evidence.kernels.empty() && !evidence.kernels.front().costs.empty()) {
+        add_needless_traffic(evidence, leads);
+    } else {
         const double in_kernels = evidence.timeline ? evidence.timeline->total(Activity::kernel) /
                                                           evidence.charged_seconds()
                                                     : 1;

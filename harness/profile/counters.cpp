@@ -59,6 +59,7 @@ double WarpSamples::* samples_for(std::string_view reason) {
     return reason == "selected"           ? &WarpSamples::issued
            : reason == "long_scoreboard"  ? &WarpSamples::awaiting_global
            : reason == "short_scoreboard" ? &WarpSamples::awaiting_shared
+           : reason == "drain"            ? &WarpSamples::awaiting_stores
            : reason == "barrier"          ? &WarpSamples::at_barrier
                                           : &WarpSamples::otherwise_stalled;
 }

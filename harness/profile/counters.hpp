@@ -14,6 +14,7 @@ struct WarpSamples {
     double issued = 0;
     double awaiting_global = 0; ///< A result from global, local or texture memory.
     double awaiting_shared = 0; ///< A result from shared memory, or of a special function.
+    double awaiting_stores = 0; ///< The warp has ended, but its stores have not.
     double at_barrier = 0;
     double otherwise_stalled = 0;
 };

@@ -5,6 +5,14 @@
 #include <ranges>
 
 namespace espgrade {
+namespace {
+
+double busy_seconds(const Timeline& timeline, bool has_free_allocations) {
+    return timeline.total(Activity::kernel) + timeline.total(Activity::copy) +
+           (has_free_allocations ? 0 : timeline.total(Activity::allocation));
+}
+
+} // namespace
 
 std::optional<KernelEvidence::Warps> KernelEvidence::warps() const {
     if (!compiled || shape.block_size() < 1 || shape.block_size() > 1024) {
@@ -21,10 +29,31 @@ const Waste* SpeedEvidence::waste(SlowCause cause) const {
     return found != wastes.end() ? &*found : nullptr;
 }
 
+double SpeedEvidence::charged_idle_seconds() const {
+    if (!timeline) {
+        return 0;
+    }
+    const double idle = timeline->total(Activity::idle);
+    return timed_seconds
+               ? std::clamp(*timed_seconds - busy_seconds(*timeline, has_free_allocations), 0.0,
+                            idle)
+               : idle;
+}
+
+double SpeedEvidence::memory_bytes() const {
+    double bytes = 0;
+    for (const KernelEvidence& kernel : kernels) {
+        // One launch was counted, and it stands for all.
+        if (kernel.counters && kernel.seconds) {
+            bytes += kernel.counters->memory_bytes *
+                     (kernel.launches == 1 ? 1 : *kernel.seconds / kernel.counters->seconds);
+        }
+    }
+    return bytes;
+}
+
 double SpeedEvidence::charged_seconds() const {
-    return timeline ? timeline->seconds -
-                          (has_free_allocations ? timeline->total(Activity::allocation) : 0)
-                    : 0;
+    return timeline ? busy_seconds(*timeline, has_free_allocations) + charged_idle_seconds() : 0;
 }
 
 double SpeedEvidence::share_of(const KernelEvidence& kernel) const {
@@ -45,7 +74,7 @@ Place SpeedEvidence::place_of(const HostCalls& calls) const {
     for (const Token& token : tokens | std::views::reverse) {
         if (token.text == calls.function) {
             return {build.source_name,
-                    1 + static_cast<int>(std::count(text.data(), token.text.data(), '\n'))};
+                    1 + static_cast<int>(std::count(text.begin(), token.text.begin(), '\n'))};
         }
     }
     return {};

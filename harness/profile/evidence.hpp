@@ -65,7 +65,8 @@ struct SpeedEvidence {
     bool has_free_allocations = false; ///< They are not timed. See run/worker/habits.hpp.
     /// A smaller case has stood in for the timed one, whose launches have so many times the blocks.
     double block_scale = 1;
-    std::optional<double> busy_cores{}; ///< On the CPU track.
+    std::optional<double> timed_seconds{}; ///< Of one call, if this very case was timed.
+    std::optional<double> busy_cores{};    ///< On the CPU track.
     std::optional<Timeline> timeline{};
     std::vector<KernelEvidence> kernels{}; ///< The costliest first.
     std::vector<Waste> wastes{};           ///< The worst first.
@@ -74,6 +75,14 @@ struct SpeedEvidence {
 
     /// Null if there is none of that kind.
     [[nodiscard]] const Waste* waste(SlowCause cause) const;
+
+    /// The part of the timeline's idle time that the timing has too. Recording lengthens the gaps,
+    /// and
+    /// timed calls follow each other so closely that a launch does not wait for the host.
+    [[nodiscard]] double charged_idle_seconds() const;
+
+    /// What the counted kernels read and write in the card's memory during a call.
+    [[nodiscard]] double memory_bytes() const;
 
     /// The time of a call, without what the timing does not charge. 0 without a timeline.
     [[nodiscard]] double charged_seconds() const;

@@ -16,7 +16,7 @@ KernelEvidence kernel_named(const std::string& symbol, const Module& build) {
         });
     }
     KernelEvidence kernel{compiled != build.kernels.end() ? compiled->name : symbol};
-    kernel.name = kernel.symbol.empty() ? "the kernel" : plain_name(kernel.symbol).substr(0, 100);
+    kernel.name = kernel.symbol.empty() ? "without a name" : plain_name(kernel.symbol).substr(0, 100);
     kernel.compiled = compiled != build.kernels.end() ? std::optional(*compiled) : std::nullopt;
     kernel.ptx = ptx_of(build, kernel.symbol);
     return kernel;
@@ -43,7 +43,7 @@ void add_emulated_call(const JudgeContext& context, const Module& module, const 
         KernelEvidence& kernel =
             evidence.kernels.emplace_back(kernel_named(launches.symbol, evidence.build));
         if (launches.symbol.empty()) {
-            kernel.name = "the kernel at " + evidence.line_at(launches.code_offset);
+            kernel.name = "at " + evidence.line_at(launches.code_offset);
         }
         kernel.launches = launches.count;
         kernel.shape = launches.largest;

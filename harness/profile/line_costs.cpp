@@ -68,8 +68,8 @@ std::vector<double> instruction_shares(const Instructions& code, const Counters&
     double all_stalled = 0;
     for (const auto& [index, own] : counters.samples) {
         all_issued += own.issued;
-        all_stalled +=
-            own.awaiting_global + own.awaiting_shared + own.at_barrier + own.otherwise_stalled;
+        all_stalled += own.awaiting_global + own.awaiting_shared + own.awaiting_stores +
+                       own.at_barrier + own.otherwise_stalled;
     }
     const double busy = counters.issue_load;
     const double for_issue = all_issued > 0 ? busy / all_issued : 0;
@@ -89,14 +89,18 @@ std::vector<double> instruction_shares(const Instructions& code, const Counters&
         };
         blame(own.awaiting_global, loads_from_afar);
         blame(own.awaiting_shared, takes_short_way);
+        blame(own.awaiting_stores, [](const Instruction& earlier) {
+            return is_one_of(earlier, {"STG", "ST", "STL", "RED", "REDG"});
+        });
         blame(own.at_barrier,
               [](const Instruction& earlier) { return is_one_of(earlier, {"BAR"}); });
     }
     return shares;
 }
 
-/// What the arithmetic of each line is for, if it is more than the usual. One power or division
-/// becomes many ordinary machine instructions, so only the PTX shows that.
+/// What the arithmetic of each line is for, if it is more than the usual. Only the PTX shows that:
+/// a power or a division becomes many ordinary machine instructions, and so does an access to a small
+/// array if the compiler picks the element out of its registers.
 std::map<Place, SlowCause> costly_arithmetic(const Instructions& ptx,
                                              const SpeedEvidence& evidence) {
     const bool has_powers = names_powers(evidence.sources);
@@ -107,8 +111,7 @@ std::map<Place, SlowCause> costly_arithmetic(const Instructions& ptx,
     std::map<Place, SlowCause> causes;
     for (const Instruction& instruction : ptx) {
         const std::optional<SlowCause> cause = cause_of_ptx(instruction, has_powers);
-        if (cause == SlowCause::pow_in_loop || cause == SlowCause::division ||
-            (cause == SlowCause::double_precision && !needs_doubles)) {
+        if (cause && instruction.place && cause != SlowCause::atomics && (cause != SlowCause::double_precision || !needs_doubles)) {
             SlowCause& known = causes.try_emplace(instruction.place, *cause).first->second;
             known = std::min(known, *cause);
         }
@@ -145,6 +148,59 @@ SlowCause cause_of_machine_code(const Instruction& instruction,
         return found->second;
     }
     return is_one_of(instruction, {"MUFU"}) ? SlowCause::special_functions : SlowCause::arithmetic;
+}
+
+/// About how many plain accesses' worth of work this one gives the memory system, or 0 if it does
+/// not go there.
+double weight_in_memory_queue(const Instruction& instruction, SlowCause cause) {
+    switch (is_one_of(instruction, {"ATOMS"}) ? SlowCause::shared_memory : cause) {
+    case SlowCause::global_memory:
+        return 1;
+    case SlowCause::atomics:
+        return 4;
+    case SlowCause::uncoalesced:
+        return 8;
+    case SlowCause::contended_atomics:
+        return 32;
+    default:
+        return 0;
+    }
+}
+
+/// All accesses to global memory share one queue. A wasteful one fills it, and then a sound load
+/// behind it does the waiting. So this moves time from the sound accesses to the wasteful ones, by
+/// how much of the queue's work is their waste.
+void blame_wasteful_accesses(const KernelEvidence& kernel, const Counters& counters,
+                             const std::vector<SlowCause>& causes, std::vector<double>& shares) {
+    std::map<std::size_t, double> waste;
+    double all_work = 0;
+    for (const auto& [index, samples] : counters.samples) {
+        if (const double weight =
+                index < shares.size()
+                    ? weight_in_memory_queue(kernel.machine_code[index], causes[index])
+                    : 0;
+            weight > 0) {
+            all_work += weight * samples.issued;
+            waste[index] = (weight - 1) * samples.issued;
+        }
+    }
+    double all_waste = 0;
+    for (const auto& [index, own] : waste) {
+        all_waste += own;
+    }
+    if (all_waste == 0) {
+        return;
+    }
+    double moved = 0;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        const double own =
+            causes[i] == SlowCause::global_memory ? shares[i] * all_waste / all_work : 0;
+        shares[i] -= own;
+        moved += own;
+    }
+    for (const auto& [index, own] : waste) {
+        shares[index] += moved * own / all_waste;
+    }
 }
 
 } // namespace
@@ -184,13 +240,18 @@ std::vector<LineCost> line_costs(const KernelEvidence& kernel, const SpeedEviden
     if (!kernel.counters) {
         return {};
     }
-    const std::vector<double> shares = instruction_shares(kernel.machine_code, *kernel.counters);
     const std::map<Place, SlowCause> arithmetic = costly_arithmetic(kernel.ptx, evidence);
+    const std::vector<SlowCause> causes =
+        mapped<SlowCause>(kernel.machine_code, [&](const Instruction& instruction) {
+            return cause_of_machine_code(instruction, arithmetic, evidence);
+        });
+    std::vector<double> shares = instruction_shares(kernel.machine_code, *kernel.counters);
+    blame_wasteful_accesses(kernel, *kernel.counters, causes, shares);
+
     std::map<std::pair<Place, SlowCause>, double> sums;
     for (std::size_t i = 0; i < shares.size(); ++i) {
-        if (const Instruction& instruction = kernel.machine_code[i]; shares[i] > 0) {
-            sums[{instruction.place, cause_of_machine_code(instruction, arithmetic, evidence)}] +=
-                shares[i];
+        if (shares[i] > 0) {
+            sums[{kernel.machine_code[i].place, causes[i]}] += shares[i];
         }
     }
     std::vector<LineCost> costs = mapped<LineCost>(sums, [](const auto& sum) {

@@ -141,23 +141,11 @@ std::vector<CompiledLine> compiled_lines(const SpeedEvidence& evidence) {
     return mapped<CompiledLine>(lines, [](const auto& line) { return line.second; });
 }
 
-/// The bytes that the task has to move, or else those of its buffers.
-double least_bytes(const Case& test_case) {
-    double bytes = 0;
-    for (const CaseBuffer& buffer : test_case.buffers) {
-        bytes += static_cast<double>(buffer.bytes());
-    }
-    return test_case.traffic() > 0 ? test_case.traffic() : bytes;
-}
-
 std::optional<Roofline> roofline_of(const SpeedEvidence& evidence, const ProfileSpeeds& speeds) {
-    double bytes = 0;
     double arithmetic_seconds = 0;
     double peak_bandwidth = 0;
     for (const KernelEvidence& kernel : evidence.kernels) {
         if (const std::optional<Counters>& counters = kernel.counters; counters && kernel.seconds) {
-            // One launch was counted, and it stands for all.
-            bytes += counters->memory_bytes * *kernel.seconds / counters->seconds;
             arithmetic_seconds +=
                 *kernel.seconds * std::max(counters->arithmetic_load(), counters->special_load);
             peak_bandwidth = counters->peak_bandwidth;
@@ -169,7 +157,9 @@ std::optional<Roofline> roofline_of(const SpeedEvidence& evidence, const Profile
     const double work = evidence.test_case.work;
     const double unit = evidence.platform.task->unit_size;
     // Results that are still in the cache when a kernel ends have not been counted.
-    const double least = least_bytes(evidence.test_case);
+    const double least = evidence.test_case.traffic();
+    const double bytes =
+        evidence.memory_bytes() + (evidence.timeline ? evidence.timeline->copied_bytes : 0);
     return Roofline{peak_bandwidth / unit,
                     work / arithmetic_seconds / unit,
                     work / std::max(bytes, least),

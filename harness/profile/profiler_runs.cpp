@@ -93,8 +93,8 @@ TracedCall trace_call(const JudgeContext& context, const Module& build, const Pr
         WorkerProcess worker(platform, context.assignment.limits, build, {&problem.test_case, 1},
                              {.profiler = setup});
         // The first call loads the code, and makes what the program keeps between calls.
-        Call call;
-        for (int round = 0; round < 2 && !call.early_exit; ++round) {
+        Call call = worker.call(problem, profiled_call_limit);
+        if (!call.early_exit) {
             call = worker.call(problem, profiled_call_limit, {.records_timeline = true});
         }
         if (call.early_exit) {

@@ -57,6 +57,13 @@ void adopt_trace(const TracedCall& traced, const ProfiledCase& chosen, const Tim
     }
     evidence.record = traced.record;
     if (chosen.run.numbers == chosen.wanted.numbers) {
+        evidence.timed_seconds = chosen.seconds;
+        if (chosen.seconds && traced.timeline->seconds > 1.2 * *chosen.seconds) {
+            evidence.remarks.push_back(
+                fmt::format("In the timing, a call took {}. There the calls follow each other "
+                            "closely and nothing is recorded, so the gaps are shorter.",
+                            duration_text(chosen.seconds)));
+        }
         return;
     }
     evidence.remarks.push_back(

@@ -91,8 +91,7 @@ std::vector<TimelineStep> steps_in_turn(const std::vector<TimelineStep>& steps, 
 std::vector<TimelineStep> joined_for_drawing(const std::vector<TimelineStep>& pieces,
                                              double seconds) {
     constexpr std::size_t most_steps = 1000;
-    const double least_gap =
-        seconds / (pieces.size() > most_steps ? most_steps / 4 : 100 * most_steps);
+    const double least_gap = seconds / most_steps * (pieces.size() > most_steps ? 5 : 0.01);
     std::vector<TimelineStep> steps;
     std::map<Activity, std::size_t> latest;
     for (const TimelineStep& piece : pieces) {

@@ -30,10 +30,10 @@ std::size_t end_of_statement(const std::vector<Token>& tokens, std::size_t first
 std::vector<std::pair<int, int>> plain_inner_loops(std::string_view source) {
     const std::vector<Token> tokens = tokenize(source, Directives::whole);
     std::vector<int> lines;
-    for (const char* counted_up_to = source.data(); const Token& token : tokens) {
+    for (const char* counted_up_to = source.begin(); const Token& token : tokens) {
         lines.push_back((lines.empty() ? 1 : lines.back()) +
-                        static_cast<int>(std::count(counted_up_to, token.text.data(), '\n')));
-        counted_up_to = token.text.data();
+                        static_cast<int>(std::count(counted_up_to, token.text.begin(), '\n')));
+        counted_up_to = token.text.begin();
     }
     std::vector<std::pair<int, int>> loops;
     for (std::size_t i = 0; i < tokens.size(); ++i) {

@@ -239,11 +239,11 @@ std::vector<TimedRun> Timer::time_once(std::span<const Module> modules) {
         }
         return !all[i].outcome.fault || all[i].outcome.ran_out_of_time();
     });
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        if (!all[i].timing.empty()) {
-            add_speed_notes(all[i]);
+    for (TimedRun& run : all) {
+        if (!run.timing.empty()) {
+            add_speed_notes(run);
             for (const auto& [name, seconds] : yardstick_seconds_) {
-                all[i].yardstick_seconds[name] = median(seconds);
+                run.yardstick_seconds[name] = median(seconds);
             }
         }
     }

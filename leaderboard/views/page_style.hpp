@@ -75,7 +75,7 @@ code .directive { color: var(--third) }
 .code code[id].heat-4 { background: rgb(255 120 0 / .38) }
 .compiled { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: 0 1rem; margin: .5rem .75rem }
 .compiled p { grid-column: 1 / -1; margin: 0 0 .4rem }
-.compiled pre { margin: .2rem 0 .4rem; font-size: .95em; overflow-wrap: anywhere }
+.compiled pre { max-height: 18rem; overflow-y: auto; margin: .2rem 0 .4rem; font-size: .95em; overflow-wrap: anywhere }
 .assignment { margin-top: 3rem; border-top: 2px solid var(--plain) }
 .assignment > h2:first-child { font-size: 1.6rem }
 summary { cursor: pointer; margin-bottom: .5rem }

@@ -111,7 +111,7 @@ std::string roofline_chart(const Roofline& roofline, const std::string& unit) {
     const double yardstick = roofline.yardstick_speed.value_or(roofline.speed);
     for (const double value : {roofline.bandwidth, roofline.arithmetic_speed, roofline.intensity,
                                roofline.speed, roofline.best_intensity, yardstick}) {
-        if (!(value > 1e-12 && value < 1e12)) {
+        if (!std::isfinite(value) || value < 1e-12 || value > 1e12) {
             return "";
         }
     }
@@ -126,15 +126,15 @@ std::string roofline_chart(const Roofline& roofline, const std::string& unit) {
         return svg_line(style, across.place_of(x1), up.place_of(y1), across.place_of(x2),
                         up.place_of(y2));
     };
+    // All dots lie below the slope, so a label has room at its right unless the chart ends there.
     const auto dot = [&](std::string_view style, double intensity, double speed, const char* name,
-                         double text_below) {
+                         bool is_upper) {
         const double x = across.place_of(intensity);
-        return svg_dot(style, x, up.place_of(speed), 6) +
-               svg_text(x, up.place_of(speed) + text_below,
-                        x > 75   ? "end"
-                        : x < 35 ? "start"
-                                 : "middle",
-                        fmt::format("{}, {}", name, speed_text(speed)));
+        const double y = up.place_of(speed);
+        const std::string label = fmt::format("{}, {}", name, speed_text(speed));
+        return svg_dot(style, x, y, 6) +
+               (x < 65 ? svg_text(x + 3, y + (is_upper ? 0 : 12), "start", label)
+                       : svg_text(std::min(x + 10, 99.0), y + (is_upper ? -12 : 22), "end", label));
     };
     std::string svg = roofline_grid(across, up) + svg_text(0, 14, "start", "Speed, in " + unit) +
                       svg_text(99, up.start + 36, "end", "Work for each byte of memory traffic") +
@@ -144,11 +144,10 @@ std::string roofline_chart(const Roofline& roofline, const std::string& unit) {
                            roofline.arithmetic_speed);
     const bool is_ahead = roofline.speed > yardstick;
     if (roofline.yardstick_speed) {
-        svg += dot("first", roofline.best_intensity, yardstick, "yardstick", is_ahead ? 22 : -12);
+        svg += dot("first", roofline.best_intensity, yardstick, "yardstick", !is_ahead);
     }
-    return svg_frame(
-        "The roofline", up.start + 44,
-        svg + dot("second", roofline.intensity, roofline.speed, "yours", is_ahead ? -12 : 22));
+    return svg_frame("The roofline", up.start + 44,
+                     svg + dot("second", roofline.intensity, roofline.speed, "yours", is_ahead));
 }
 
 } // namespace espgrade

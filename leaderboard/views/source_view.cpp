@@ -117,7 +117,7 @@ std::string with_compiled_code(const std::string& html, const ListedLine& line,
          {std::pair("PTX", &compiled.ptx), {"Machine code", &compiled.machine_code}}) {
         if (!code->empty()) {
             columns +=
-                fmt::format("<div><b>{}</b><pre>{}</pre></div>", title,
+                fmt::format(R"(<div><b>{}</b><pre tabindex="0">{}</pre></div>)", title,
                             escaped(printable_lines(fmt::format("{}", fmt::join(*code, "\n")))));
         }
     }

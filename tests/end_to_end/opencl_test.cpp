@@ -60,6 +60,22 @@ TEST_F(OpenCl, TakesBothFilesOfALiveHandIn) {
     EXPECT_EQ(course.read("sources/s1/host.cpp"), read_sources(right_kernel).back().text);
 }
 
+TEST_F(OpenCl, ProfilesTheTimeOfEachKernel) {
+    const Desk own;
+    own.write("course.toml", tiny_course("opencl"));
+    const Json profile =
+        own.must({"check", data_folder() / "submissions/opencl/one-point-an-item/kernel.cl",
+                  "--emulate", "--profile", "--json"})
+            .json()
+            .at("profile");
+    ASSERT_EQ(profile.at("kernels").size(), 1U) << profile.at("remarks");
+    const Json& kernel = profile.at("kernels").at(0);
+    EXPECT_EQ(kernel.at("launches"), 1);
+    EXPECT_GT(kernel.at("seconds"), 0);
+    EXPECT_NEAR(kernel.at("seconds").get<double>() + profile.at("host_seconds").get<double>(),
+                profile.at("call_seconds").get<double>(), 1e-9);
+}
+
 class OpenClStyles : public OpenCl, public testing::WithParamInterface<OpenClStyle> {};
 
 TEST_P(OpenClStyles, GetTheirVerdicts) {

@@ -63,6 +63,9 @@ TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
         {"POST /api/trials", {401, 201, 201, 403}},
         {"GET /api/submissions/*", {401, 200, 404, 200}},
         {"GET /api/trials/*", {401, 200, 404, 200}},
+        {"POST /api/profiles", {401, 201, 201, 403}},
+        {"GET /api/profiles/*", {401, 200, 404, 200}},
+        {"GET /api/ncu-reports/*", {401, 404, 404, 404}},
         {"GET /api/status", {401, 200, 200, 403}},
         {"GET /api/ranking", {200, 200, 200, 200}},
         {"GET /api/health", {401, 403, 403, 200}},
@@ -72,6 +75,8 @@ TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
         {"POST /token", {401, 403, 403, 403}},
         {"POST /hand-in", {401, 303, 303, 403}},
         {"POST /trial", {401, 303, 303, 403}},
+        {"POST /profile", {401, 303, 303, 403}},
+        {"GET /ncu-reports/*", {401, 404, 404, 404}},
         {"GET /receipt?id=1", {401, 200, 404, 200}},
         {"GET /file?receipt=1&name=kernel.cpp", {401, 200, 404, 200}},
         {"GET /queue", {401, 403, 403, 200}},
@@ -118,7 +123,7 @@ TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
 TEST_F(ServerAccess, TakesNoFormFromAnotherSite) {
     const Credentials student = credentials_of({"s1"});
     const Credentials classmate = credentials_of({"s2"});
-    for (const char* target : {"/hand-in", "/trial", "/logout"}) {
+    for (const char* target : {"/hand-in", "/trial", "/profile", "/logout"}) {
         EXPECT_EQ(status_of(form(target, {"", student.cookie, ""})), 403);
         EXPECT_EQ(status_of(form(target, {"", student.cookie, classmate.key})), 403);
         for (const auto& [name, value] : {std::pair("origin", "https://other.example"),

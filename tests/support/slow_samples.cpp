@@ -107,25 +107,27 @@ void record_tools(const JudgeContext& context, const Sources& sources, const Fac
     const DeviceLock lock(context.platform, LockMode::exclusive, [](std::string_view) {});
     const TracedCall traced = trace_call(context, build, problem);
     const Task& task = *context.assignment.task;
-    Json json{{"task", task.name},
-              {"device", context.platform.machine.setup.device},
-              {"multiprocessors", context.platform.backend->multiprocessors},
-              {"case", chosen.run.name},
-              {"values", std::vector(chosen.run.numbers.begin(),
-                                     chosen.run.numbers.begin() + std::ssize(task.parameters))},
-              {"speed", speed_of(measured.timing).value},
-              {"yardstick_speed", facts.yardstick_speed},
-              {"name", sources.front().name},
-              {"source", sources.front().text},
-              {"ptx", build.ptx},
-              {"ptxas", build.warnings},
-              {"launches", traced.record.launches},
-              {"streams", traced.record.streams},
-              {"timeline", traced.text},
-              {"ncu", count_call(context, build, sources, problem, traced.timeline).log},
-              {"nvdisasm", disassemble(context.platform, build)},
-              {"wastes", wastes ? wastes_json(*wastes) : Json()},
-              {"lines", Json::object()}};
+    Json json{
+        {"task", task.name},
+        {"device", context.platform.machine.setup.device},
+        {"multiprocessors", context.platform.backend->multiprocessors},
+        {"case", chosen.run.name},
+        {"values", std::vector(chosen.run.numbers.begin(),
+                               chosen.run.numbers.begin() + std::ssize(task.parameters))},
+        {"seconds", chosen.run.numbers == chosen.wanted.numbers ? or_null(chosen.seconds) : Json()},
+        {"speed", speed_of(measured.timing).value},
+        {"yardstick_speed", facts.yardstick_speed},
+        {"name", sources.front().name},
+        {"source", sources.front().text},
+        {"ptx", build.ptx},
+        {"ptxas", build.warnings},
+        {"launches", traced.record.launches},
+        {"streams", traced.record.streams},
+        {"timeline", traced.text},
+        {"ncu", count_call(context, build, sources, problem, traced.timeline).log},
+        {"nvdisasm", disassemble(context.platform, build)},
+        {"wastes", wastes ? wastes_json(*wastes) : Json()},
+        {"lines", Json::object()}};
     for (const std::string_view line : split(traced.text, '\n')) {
         if (const std::string offset(line.substr(line.rfind(' ') + 1));
             line.starts_with("host") && !json["lines"].contains(offset)) {
@@ -156,6 +158,9 @@ Replay::Replay(const std::string& name, bool has_counters)
                       line_at,
                       {.launches = recording_.at("launches"), .streams = recording_.at("streams")},
                       true});
+    if (const Json seconds = recording_.value("seconds", Json()); !seconds.is_null()) {
+        evidence_->timed_seconds = seconds.get<double>();
+    }
     evidence_->were_accesses_traced = !recording_.at("wastes").is_null();
     evidence_->wastes = wastes_in(recording_.at("wastes"));
     add_tool_output({read_timeline(tool_output("timeline")),

@@ -142,13 +142,14 @@ void watch_card() {
 }
 
 void begin_timeline(CallArguments& arguments) {
-    // The records so far are of earlier calls, and of the worker's own copies.
-    call_cupti("cuptiActivityFlushAll", 0U);
+    // CUPTI keeps its earlier records until the end. After a flush, it would spend a tenth of a
+    // millisecond of the call on a new buffer.
     if (std::int64_t cupti_time = 0; call_cupti("cuptiGetTimestamp", &cupti_time)) {
         cupti_clock_lead = cupti_time - nanoseconds_now();
     }
     const std::scoped_lock lock(traced_steps_mutex);
     traced_steps.clear();
+    traced_steps.reserve(1000);
     arguments.note_step = note_host_step;
     timeline_start = nanoseconds_now();
 }
@@ -160,6 +161,11 @@ void write_timeline() {
     std::ofstream file(timeline_file_name);
     file << "call 0 " << end - timeline_start << '\n';
     for (const TracedStep& step : traced_steps) {
+        // The two clocks differ by a little, so the middle of a step says best whether it is of
+        // this call.
+        if (step.start - timeline_start + step.end - timeline_start < 0) {
+            continue;
+        }
         file << step.kind << ' ' << step.start - timeline_start << ' ' << step.end - timeline_start
              << ' ' << step.details << '\n';
     }

@@ -3,21 +3,19 @@
 __global__ void runs(const sAtom* atoms, int nAtoms, float gs, int size, float* grid) {
     const int column = blockIdx.x * blockDim.x + threadIdx.x, first = blockIdx.y * 8;
     const float x = column % size * gs, y = column / size * gs;
-#ifdef MENDED
-    constexpr int run = 8;
-#else
-    const int run = min(8, size - first);
-#endif
     float sums[8] = {};
     for (int a = 0; a < nAtoms; ++a) {
         const sAtom atom = atoms[a];
         const float flat = (x - atom.x) * (x - atom.x) + (y - atom.y) * (y - atom.y);
-        for (int k = 0; k < run; ++k) {
+#ifndef MENDED
+#pragma unroll 1
+#endif
+        for (int k = 0; k < 8; ++k) {
             const float dz = (first + k) * gs - atom.z;
             sums[k] += atom.w * rsqrtf(flat + dz * dz); // here
         }
     }
-    for (int k = 0; k < run; ++k) {
+    for (int k = 0; k < 8; ++k) {
         if (column < size * size && first + k < size) {
             grid[(first + k) * size * size + column] = sums[k];
         }
