@@ -33,8 +33,8 @@ LineCost whole_cost(SlowCause cause, const KernelEvidence& kernel) {
 Lead measured_lead(const LineCost& cost, const KernelEvidence& kernel,
                    const SpeedEvidence& evidence) {
     // The warps that wait at a barrier wait for work that has to be done anyway.
-const double avoidable = cost.cause == SlowCause::barrier ? 0.6 : 1;
-Lead lead{cost.cause, avoidable * evidence.share_of(kernel) * cost.share,
+    const double avoidable = cost.cause == SlowCause::barrier ? 0.6 : 1;
+    Lead lead{cost.cause, avoidable * evidence.share_of(kernel) * cost.share,
               fmt::format("The kernel {} spends {} of its time on that.", kernel.name,
                           percent_text(cost.share)),
               cost.place};
@@ -69,11 +69,11 @@ void add_repeated_loads(const KernelEvidence& kernel, const Counters& counters,
 
 void add_measured_leads(const KernelEvidence& kernel, const Counters& counters,
                         const SpeedEvidence& evidence, std::vector<Lead>& leads) {
-    // Such a launch is mostly its own start and end, so its samples say little about the code.
-if (constexpr double least_telling_seconds = 12e-6; counters.seconds < least_telling_seconds && evidence.wastes.empty()) {
-return;
-}
-for (const SlowCause cause : {SlowCause::uncoalesced, SlowCause::bank_conflicts, SlowCause::contended_atomics,
+    if (kernel.has_brief_launches() && evidence.wastes.empty()) {
+        return;
+    }
+    for (const SlowCause cause :
+         {SlowCause::uncoalesced, SlowCause::bank_conflicts, SlowCause::contended_atomics,
           SlowCause::atomics, SlowCause::pow_in_loop, SlowCause::double_precision,
           SlowCause::local_memory, SlowCause::division, SlowCause::barrier}) {
         leads.push_back(measured_lead(whole_cost(cause, kernel), kernel, evidence));

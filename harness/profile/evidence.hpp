@@ -30,6 +30,10 @@ struct KernelEvidence {
     Instructions machine_code{};
     std::vector<LineCost> costs{}; ///< The largest first. Empty without counters.
 
+    /// Such launches are mostly their own start and end, so neither their shape nor their samples
+    /// say much.
+    [[nodiscard]] bool has_brief_launches() const { return seconds && *seconds < 10e-6 * launches; }
+
     /// How many of its warps fit a multiprocessor, and how many of any kernel would.
     struct Warps {
         int resident = 0;

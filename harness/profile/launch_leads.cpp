@@ -11,11 +11,11 @@ namespace {
 
 std::string occupancy_text(const KernelEvidence& kernel, const CompiledKernel& compiled,
                            KernelEvidence::Warps warps) {
-    return fmt::format("A block of the kernel {} has {:.0f} threads with {} registers each, and {} bytes of "
-                       "shared memory. So a multiprocessor holds only {} of its {} warps.",
-                       kernel.name, kernel.shape.block_size(), compiled.needs.registers,
-                       compiled.needs.shared_bytes + kernel.shape.shared_bytes, warps.resident,
-                       warps.most);
+    return fmt::format(
+        "A block of the kernel {} has {:.0f} threads with {} registers each, and {} bytes of "
+        "shared memory. So a multiprocessor holds only {} of its {} warps.",
+        kernel.name, kernel.shape.block_size(), compiled.needs.registers,
+        compiled.needs.shared_bytes + kernel.shape.shared_bytes, warps.resident, warps.most);
 }
 
 void add_shape_leads(const KernelEvidence& kernel, const SpeedEvidence& evidence,
@@ -37,9 +37,10 @@ void add_shape_leads(const KernelEvidence& kernel, const SpeedEvidence& evidence
     }
     if (threads >= 1 && threads < 32) {
         add(SlowCause::small_blocks, 1 - threads / 32,
-            fmt::format("A block of the kernel {} has {}. The card always runs 32 together, so the rest of "
-                        "each warp is wasted.",
-                        kernel.name, counted(static_cast<std::size_t>(threads), "thread")));
+            fmt::format(
+                "A block of the kernel {} has {}. The card always runs 32 together, so the rest of "
+                "each warp is wasted.",
+                kernel.name, counted(static_cast<std::size_t>(threads), "thread")));
     } else if (const double lanes = kernel.counters ? kernel.counters->active_lanes : 0;
                lanes > 0 && lanes < 12) {
         leads.push_back({SlowCause::idle_threads, (1 - lanes / 16) * evidence.share_of(kernel),
@@ -67,12 +68,20 @@ void add_shape_leads(const KernelEvidence& kernel, const SpeedEvidence& evidence
 
 /// Each buffer in the host's memory has to be copied, one way or both, and so has a returned value.
 long needed_copies(const SpeedEvidence& evidence) {
-    return 2 * std::ranges::count_if(evidence.test_case.buffers, [](const CaseBuffer& buffer) { return buffer.is_on_host() || buffer.is_return_value(); });
+    return 2 * std::ranges::count_if(evidence.test_case.buffers, [](const CaseBuffer& buffer) {
+               return buffer.is_on_host() || buffer.is_return_value();
+           });
 }
 
 std::string copies_text(const Timeline& timeline, double share) {
-    const std::string copies = fmt::format(fmt::runtime(timeline.copies == 1 ? "{} copy takes {} of a call" : "{} copies take {} of a call"), timeline.copies, percent_text(share));
-    return timeline.copied_bytes >= 1e6 ? fmt::format("{}, for {} MB in all.", copies, speed_text(timeline.copied_bytes / 1e6)) : copies + ". Even a tiny copy makes the card and the host wait for each other.";
+    const std::string copies =
+        fmt::format(fmt::runtime(timeline.copies == 1 ? "{} copy takes {} of a call"
+                                                      : "{} copies take {} of a call"),
+                    timeline.copies, percent_text(share));
+    return timeline.copied_bytes >= 1e6
+               ? fmt::format("{}, for {} MB in all.", copies,
+                             speed_text(timeline.copied_bytes / 1e6))
+               : copies + ". Even a tiny copy makes the card and the host wait for each other.";
 }
 
 void add_counted_transfers(const SpeedEvidence& evidence, std::vector<Lead>& leads) {
@@ -101,11 +110,10 @@ void add_measured_transfers(const Timeline& timeline, const SpeedEvidence& evide
             leads.push_back(
                 {.cause = SlowCause::allocation_or_copy,
                  .gain = share,
-                 .evidence =
-                     activity == Activity::copy
-                         ? copies_text(timeline, share)
-                         : fmt::format("Allocating and freeing memory take {} of a call.",
-                                       percent_text(share)),
+                 .evidence = activity == Activity::copy
+                                 ? copies_text(timeline, share)
+                                 : fmt::format("Allocating and freeing memory take {} of a call.",
+                                               percent_text(share)),
                  .place = share < least_gain ? Place() : evidence.place_of(calls.front())});
         }
     }
@@ -115,22 +123,23 @@ void add_idle_leads(const SpeedEvidence& evidence, std::vector<Lead>& leads) {
     // A launch, and the wait for the last kernel, take a few microseconds whatever the code does.
     constexpr double launch_seconds = 5e-6;
     constexpr double shortest_kernel_seconds = 2e-6;
-constexpr double least_host_work = 100e-6;
+    constexpr double least_host_work = 100e-6;
     constexpr int many_launches = 20;
     const double idle = evidence.charged_idle_seconds();
     const double call = evidence.charged_seconds();
     const auto most_launched =
         std::ranges::max_element(evidence.kernels, {}, &KernelEvidence::launches);
     const int launches = most_launched != evidence.kernels.end() ? most_launched->launches : 0;
-    if (const double own = launches > 0 ? most_launched->seconds.value_or(call) : 0;
-        launches >= many_launches && own < 2 * launch_seconds * launches) {
+    if (launches >= many_launches && most_launched->has_brief_launches()) {
+        const double own = most_launched->seconds.value_or(0);
         leads.push_back(
             {.cause = SlowCause::many_launches,
              .gain = (std::min(own, shortest_kernel_seconds * launches) + idle) / call,
-             .evidence = fmt::format("The kernel {} is launched {} times, and runs for only {} each time. The "
-                                     "card stands idle for {} of a call.",
-                                     most_launched->name, launches, duration_text(own / launches),
-                                     percent_text(idle / call)),
+             .evidence = fmt::format(
+                 "The kernel {} is launched {} times, and runs for only {} each time. The "
+                 "card stands idle for {} of a call.",
+                 most_launched->name, launches, duration_text(own / launches),
+                 percent_text(idle / call)),
              .code_offset = most_launched->launched_at});
     } else if (idle > least_host_work + 2 * launch_seconds * evidence.record.launches &&
                !evidence.platform.opencl) {
@@ -156,7 +165,9 @@ void add_launch_leads(const SpeedEvidence& evidence, std::vector<Lead>& leads) {
         return add_idle_cores(*evidence.busy_cores, leads);
     }
     for (const KernelEvidence& kernel : evidence.kernels) {
-        add_shape_leads(kernel, evidence, leads);
+        if (!kernel.has_brief_launches()) {
+            add_shape_leads(kernel, evidence, leads);
+        }
     }
     if (evidence.timeline) {
         add_idle_leads(evidence, leads);
