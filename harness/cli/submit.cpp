@@ -119,7 +119,8 @@ Exit show_receipt(const CourseServer& server, std::int64_t id, const CheckOption
     try {
         const Json receipt = wait_for_result(server, id);
         if (receipt.at("state") == "replaced") {
-            throw MachineError("a newer trial of yours has taken this one's place");
+            throw MachineError(fmt::format("a newer {} of yours has taken this one's place",
+                                           printable(receipt.at("kind").get<std::string>())));
         }
         Result result = result_from_json(receipt);
         if (result.profile && !shown.ncu_report.empty() && receipt.value("has_ncu_report", false)) {

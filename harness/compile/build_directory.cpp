@@ -174,11 +174,17 @@ std::string BuildDirectory::product(std::string_view name) const {
 
 std::string BuildDirectory::cubin() const {
     // The name holds the architecture if there are several. Code that is linked on the device is
-    // whole only in the linker's file.
+    // whole
+    // only in the linker's file.
+    const std::string architecture =
+        fmt::format("_{}.", platform.gpu ? platform.gpu->architecture : 0);
+    const auto fitness = [&](const fs::path& file) {
+        return std::pair(contains(file.string(), "dlink"), contains(file.string(), architecture));
+    };
     fs::path chosen;
     for (const fs::path& file : list_folder(scratch_.path())) {
         if (file.extension() == ".cubin" &&
-            (chosen.empty() || contains(file.filename().string(), "dlink"))) {
+            (chosen.empty() || fitness(file.filename()) > fitness(chosen))) {
             chosen = file.filename();
         }
     }

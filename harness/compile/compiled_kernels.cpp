@@ -5,14 +5,49 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
+#include <absl/strings/ascii.h>
+#include <charconv>
 #include <map>
 #include <memory>
 
 namespace espgrade {
 namespace {
 
+/// A mangled name can refer back to its own parts, as in "S0_", and each two of those can double
+/// the length of its text. A student chooses the name, so one with many of them is not written out.
+bool is_safe_to_demangle(std::string_view name) {
+    constexpr std::size_t longest_name = 1000;
+    constexpr int most_references = 24;
+    int references = 0;
+    for (std::size_t i = 1; i < name.size(); ++i) {
+        references +=
+            name[i] == '_' && (absl::ascii_isupper(name[i - 1]) || absl::ascii_isdigit(name[i - 1]))
+                ? 1
+                : 0;
+    }
+    return name.size() <= longest_name && references <= most_references;
+}
+
+/// "kernel" for "_ZN3cub6kernelI...": the last of the identifiers that a mangled name starts with.
+std::string function_identifier(std::string_view name) {
+    std::string_view identifier = name;
+    name.remove_prefix(std::min(name.find_first_of("0123456789"), name.size()));
+    for (std::size_t length = 0;;) {
+        const auto [end, error] = std::from_chars(name.begin(), name.end(), length);
+        name.remove_prefix(end - name.begin());
+        if (error != std::errc() || length == 0 || length > name.size()) {
+            return std::string(identifier);
+        }
+        identifier = name.substr(0, length);
+        name.remove_prefix(length);
+    }
+}
+
 /// nvcc and g++ mangle static functions and unnamed namespaces differently, but they read the same.
 std::string demangled(const std::string& name) {
+    if (!is_safe_to_demangle(name)) {
+        return name;
+    }
     const std::unique_ptr<char, void (*)(void*)> text(
         abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
     return text && name.starts_with("_Z") ? text.get() : name;
@@ -21,9 +56,12 @@ std::string demangled(const std::string& name) {
 } // namespace
 
 std::string plain_name(const std::string& symbol) {
-    const std::string text = replace_all(demangled(symbol), "(anonymous namespace)::", "");
+    constexpr std::size_t longest_name = 100;
+    const std::string text = symbol.starts_with("_Z") && !is_safe_to_demangle(symbol)
+                                 ? function_identifier(symbol)
+                                 : replace_all(demangled(symbol), "(anonymous namespace)::", "");
     const std::string head = text.substr(0, text.find('('));
-    return head.starts_with("void ") ? head.substr(5) : head;
+    return head.substr(head.starts_with("void ") ? 5 : 0, longest_name);
 }
 
 std::vector<CompiledKernel> kernels_in(std::string_view log) {

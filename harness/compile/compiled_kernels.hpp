@@ -18,7 +18,7 @@ struct CompiledKernel {
     std::size_t code_end = 0;
 };
 
-/// "sum<4>" for a function's symbol, mangled or not.
+/// "sum<4>" for a function's symbol, mangled or not. It has at most 100 bytes.
 std::string plain_name(const std::string& symbol);
 
 /// From the log of `ptxas -v`.

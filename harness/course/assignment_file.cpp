@@ -204,7 +204,13 @@ void read_seconds(TomlSection& section, std::string_view key, Seconds& value, Ra
 
 void read_quotas(TomlSection& section, DailyQuotas& quotas) {
     section.read("hand_ins_per_day", quotas.hand_ins, {0, 1'000'000});
+    const int inherited_trials = quotas.trials;
     section.read("trials_per_day", quotas.trials, {0, 1'000'000});
+    // A profile is a trial too, so a course that has cut down on trials must not get them back that
+    // way.
+    if (quotas.trials < inherited_trials) {
+        quotas.profiles = std::min(quotas.profiles, quotas.trials);
+    }
     section.read("profiles_per_day", quotas.profiles, {0, 1'000'000});
 }
 

@@ -92,25 +92,30 @@ Facts Grader::run(Job job) {
 }
 
 std::optional<Profile> Grader::explain_speed(const Job& job, TimedRun& measured) {
-    if (measured.outcome.has_failed() || !job.only_cases.empty()) {
+    const auto say_why_none = [&](std::string_view reason) {
         if (job.wants_profile) {
             measured.outcome.remarks.add(NoteKind::unchecked, "profile",
-                                         "The profile, which is made only of code that is right.");
+                                         fmt::format("No profile was made, because {}.", reason));
         }
+    };
+    if (measured.outcome.has_failed() || !job.only_cases.empty()) {
+        say_why_none("the code has to be accepted first");
         return std::nullopt;
     }
     const SpeedStage stage{context_, job.sources, job.module, schedule_.yardstick_speed()};
-    // A profile shows what the program does with its inputs, so it never gets secret ones.
-    if (job.wants_profile && options_.seeds.checked == Seeds{}.checked &&
-        options_.seeds.timed == Seeds{}.timed) {
-        try {
+    const bool has_public_inputs =
+        options_.seeds.checked == Seeds{}.checked && options_.seeds.timed == Seeds{}.timed;
+    try {
+        // A profile shows what the program does with its inputs, so it never gets secret ones.
+        if (job.wants_profile && has_public_inputs) {
             return make_profile(stage, measured, [&] { return lock_device(LockMode::exclusive); });
-        } catch (const MachineError& error) {
-            measured.outcome.remarks.add(NoteKind::unchecked, "profile",
-                                         fmt::format("The profile, as {}.", error.what()));
         }
+        add_hints(stage, measured);
+    } catch (const std::exception& error) {
+        // The verdict and the speed stand, whatever becomes of the advice.
+        throw_if_interrupted();
+        say_why_none(error.what());
     }
-    add_hints(stage, measured);
     return std::nullopt;
 }
 

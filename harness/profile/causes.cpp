@@ -9,7 +9,7 @@ SlowCauseWords words_for(SlowCause cause) {
                 "Split the work into more and smaller pieces, so that each multiprocessor gets "
                 "several blocks."};
     case SlowCause::small_blocks:
-        return {"Blocks that are smaller than a warp",
+        return {"Too few threads in a block",
                 "Give each block a multiple of 32 threads. 128 or 256 is a good start."};
     case SlowCause::low_occupancy:
         return {"Too few warps fit a multiprocessor",
@@ -61,7 +61,8 @@ SlowCauseWords words_for(SlowCause cause) {
             "Let each thread compute several results, so that they share loads and arithmetic."};
     case SlowCause::allocation_or_copy:
         return {"Copies or allocations in every call",
-                "Leave the data where it is on the card, copy as seldom as you can, and allocate memory only once."};
+                "Leave the data where it is on the card, copy as seldom as you can, and allocate "
+                "memory only once."};
     case SlowCause::many_launches:
         return {"Many short kernels",
                 "Do more work in each launch. One launch can have millions of blocks."};

@@ -101,6 +101,7 @@ void add_needless_traffic(const SpeedEvidence& evidence, std::vector<Lead>& lead
 
 /// What each cause usually costs, as Lead::gain.
 constexpr double usual_gain_of_waste = 0.6;
+constexpr double usual_gain_of_scalar_loops = 0.3;
 constexpr std::array<std::pair<SlowCause, double>, 5> usual_gains{
     {{SlowCause::atomics, 0.5},
      {SlowCause::pow_in_loop, 0.45},
@@ -111,11 +112,11 @@ constexpr std::array<std::pair<SlowCause, double>, 5> usual_gains{
 void add_leads_from_ptx(const KernelEvidence& kernel, const SpeedEvidence& evidence,
                         std::vector<Lead>& leads) {
     const Instructions loop = hot_loop(kernel.ptx);
-    const bool has_powers = names_powers(evidence.sources);
+    const std::set<Place> powers = lines_with_powers(evidence);
     std::map<SlowCause, std::map<Place, std::size_t>> counts;
     for (const Instruction& instruction : loop) {
         // Nearly every kernel divides integers to find its place, and that alone says nothing.
-        if (const std::optional<SlowCause> cause = cause_of_ptx(instruction, has_powers);
+        if (const std::optional<SlowCause> cause = cause_of_ptx(instruction, powers);
             cause && (cause != SlowCause::division || contains(instruction.opcode(), ".f"))) {
             ++counts[*cause][instruction.place];
         }
@@ -159,11 +160,14 @@ void add_code_leads(const SpeedEvidence& evidence, std::vector<Lead>& leads) {
                                                           evidence.charged_seconds()
                                                     : 1;
         for (const Waste& waste : evidence.wastes) {
-            leads.push_back({.cause = waste.cause,
-                             .gain = usual_gain_of_waste * in_kernels,
-                             .evidence = waste.summary,
-                             .place = waste.lines.empty() ? Place() : waste.lines.front().place,
-                             .details = waste.lines});
+            leads.push_back(
+                {.cause = waste.cause,
+                 .gain = (waste.cause == SlowCause::not_vectorised ? usual_gain_of_scalar_loops
+                                                                   : usual_gain_of_waste) *
+                         in_kernels,
+                 .evidence = waste.summary,
+                 .place = waste.lines.empty() ? Place() : waste.lines.front().place,
+                 .details = waste.lines});
         }
     }
 }

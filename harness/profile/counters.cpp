@@ -35,7 +35,7 @@ double metric_value(std::string_view text) {
     double value = 0;
     const bool is_number =
         absl::SimpleAtod(replace_all(std::string(text.substr(0, text.find('('))), ",", ""), &value);
-    return is_number && value >= 0 && value < largest ? value : 0;
+    return is_number && value > 1 / largest && value < largest ? value : 0;
 }
 
 /// Reads "7 (0x7f00: 3; 0x7f10: 4)".
@@ -122,7 +122,8 @@ std::map<std::string, Counters> read_counters(std::string_view log) {
     try {
         // The second row has the units.
         const std::vector<CsvRow> rows = parse_csv(log.substr(start), ',');
-        for (std::size_t row = 2; row < rows.size(); ++row) {
+        constexpr std::size_t most_rows = 20;
+        for (std::size_t row = 2; row < std::min(rows.size(), most_rows); ++row) {
             std::map<std::string, std::string> metrics;
             for (std::size_t column = 0; column < rows[row].cells.size(); ++column) {
                 metrics[rows.front().text_at(column)] = rows[row].text_at(column);

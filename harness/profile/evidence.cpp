@@ -53,7 +53,11 @@ double SpeedEvidence::memory_bytes() const {
 }
 
 double SpeedEvidence::charged_seconds() const {
-    return timeline ? busy_seconds(*timeline, has_free_allocations) + charged_idle_seconds() : 0;
+    constexpr double least_seconds = 1e-9; // Shares are taken of it.
+    return timeline
+               ? std::max(busy_seconds(*timeline, has_free_allocations) + charged_idle_seconds(),
+                          least_seconds)
+               : 0;
 }
 
 double SpeedEvidence::share_of(const KernelEvidence& kernel) const {
@@ -69,15 +73,17 @@ Place SpeedEvidence::place_of(const HostCalls& calls) const {
     }
     // A call that ends the student's function is compiled as a jump, which leaves no trace of its
     // line.
-    const std::string_view text = sources.front().text;
-    const std::vector<Token> tokens = tokenize(text, Directives::split);
-    for (const Token& token : tokens | std::views::reverse) {
+    const std::vector<TokenAtLine> tokens = tokens_with_lines(sources.front().text);
+    for (const auto& [token, line] : tokens | std::views::reverse) {
         if (token.text == calls.function) {
-            return {build.source_name,
-                    1 + static_cast<int>(std::count(text.begin(), token.text.begin(), '\n'))};
+            return {build.source_name, line};
         }
     }
     return {};
+}
+
+std::string SpeedEvidence::name_in_places(const SourceFile& file) const {
+    return &file == sources.data() ? build.source_name : fs::path(file.name).filename().string();
 }
 
 } // namespace espgrade

@@ -94,6 +94,9 @@ struct SpeedEvidence {
     /// The kernel's share of a call. Without a timeline, the first kernel counts as all of it.
     [[nodiscard]] double share_of(const KernelEvidence& kernel) const;
 
+    /// What a Place calls one of the sources.
+    [[nodiscard]] std::string name_in_places(const SourceFile& file) const;
+
     [[nodiscard]] Place place_of(const HostCalls& calls) const;
 
     [[nodiscard]] double timed_blocks(const KernelEvidence& kernel) const {

@@ -7,17 +7,22 @@
 namespace espgrade {
 namespace {
 
-KernelEvidence kernel_named(const std::string& symbol, const Module& build) {
-    // The worker cuts a long name short, so only its start can be compared.
-    auto compiled = std::ranges::find(build.kernels, symbol, &CompiledKernel::name);
-    if (compiled == build.kernels.end() && !symbol.empty()) {
-        compiled = std::ranges::find_if(build.kernels, [&](const CompiledKernel& known) {
+/// Null if there is none. The worker cuts a long name short, so its start is enough.
+const CompiledKernel* compiled_kernel(const std::string& symbol, const Module& build) {
+    auto found = std::ranges::find(build.kernels, symbol, &CompiledKernel::name);
+    if (found == build.kernels.end() && !symbol.empty()) {
+        found = std::ranges::find_if(build.kernels, [&](const CompiledKernel& known) {
             return known.name.starts_with(symbol);
         });
     }
-    KernelEvidence kernel{compiled != build.kernels.end() ? compiled->name : symbol};
-    kernel.name = kernel.symbol.empty() ? "without a name" : plain_name(kernel.symbol).substr(0, 100);
-    kernel.compiled = compiled != build.kernels.end() ? std::optional(*compiled) : std::nullopt;
+    return found != build.kernels.end() ? &*found : nullptr;
+}
+
+KernelEvidence kernel_named(const std::string& symbol, const Module& build) {
+    const CompiledKernel* compiled = compiled_kernel(symbol, build);
+    KernelEvidence kernel{compiled != nullptr ? compiled->name : symbol};
+    kernel.name = kernel.symbol.empty() ? "with the largest launch" : plain_name(kernel.symbol);
+    kernel.compiled = compiled != nullptr ? std::optional(*compiled) : std::nullopt;
     kernel.ptx = ptx_of(build, kernel.symbol);
     return kernel;
 }
@@ -25,11 +30,15 @@ KernelEvidence kernel_named(const std::string& symbol, const Module& build) {
 void add_timed_call(const TimedCall& call, SpeedEvidence& evidence) {
     const CallRecord& record = evidence.record = call.record;
     evidence.has_free_allocations = call.has_free_allocations;
+    // The program can write anything into the record, also a part of its secret inputs. So the name
+    // is
+    // used only to choose among the compiled kernels.
+    const CompiledKernel* largest = compiled_kernel(text_of(record.largest_kernel), evidence.build);
     if (!evidence.platform.backend->is_gpu) {
         evidence.busy_cores = record.processor_seconds / call.duration.count();
     } else if (record.launches > 0) {
         KernelEvidence& kernel = evidence.kernels.emplace_back(
-            kernel_named(text_of(record.largest_kernel), evidence.build));
+            kernel_named(largest != nullptr ? largest->name : "", evidence.build));
         kernel.launches = static_cast<int>(record.launches);
         kernel.shape = record.largest_launch;
         kernel.launched_at = record.largest_launch_at;
@@ -61,10 +70,7 @@ void add_emulated_call(const JudgeContext& context, const Module& module, const 
 
 std::vector<KernelEvidence> traced_kernels(const Timeline& timeline, const Module& build) {
     constexpr std::size_t most_kernels = 20;
-    Words symbols = mapped(timeline.launches, [](const auto& kernel) { return kernel.first; });
-    std::ranges::stable_sort(symbols, std::greater{}, [&](const std::string& symbol) {
-        return seconds_in(timeline.launches.at(symbol));
-    });
+    Words symbols = timeline.costliest_kernels();
     symbols.resize(std::min(symbols.size(), most_kernels));
     return mapped<KernelEvidence>(symbols, [&](const std::string& symbol) {
         const std::vector<TracedLaunch>& launches = timeline.launches.at(symbol);

@@ -99,19 +99,20 @@ std::vector<double> instruction_shares(const Instructions& code, const Counters&
 }
 
 /// What the arithmetic of each line is for, if it is more than the usual. Only the PTX shows that:
-/// a power or a division becomes many ordinary machine instructions, and so does an access to a small
-/// array if the compiler picks the element out of its registers.
+/// a power or a division becomes many ordinary machine instructions, and so does an access to a
+/// small array if the compiler picks the element out of its registers.
 std::map<Place, SlowCause> costly_arithmetic(const Instructions& ptx,
                                              const SpeedEvidence& evidence) {
-    const bool has_powers = names_powers(evidence.sources);
+    const std::set<Place> powers = lines_with_powers(evidence);
     const bool needs_doubles =
         std::ranges::any_of(evidence.test_case.buffers, [](const CaseBuffer& buffer) {
             return buffer.type.is_real() && buffer.type.bytes == sizeof(double);
         });
     std::map<Place, SlowCause> causes;
     for (const Instruction& instruction : ptx) {
-        const std::optional<SlowCause> cause = cause_of_ptx(instruction, has_powers);
-        if (cause && instruction.place && cause != SlowCause::atomics && (cause != SlowCause::double_precision || !needs_doubles)) {
+        const std::optional<SlowCause> cause = cause_of_ptx(instruction, powers);
+        if (cause && instruction.place && cause != SlowCause::atomics &&
+            (cause != SlowCause::double_precision || !needs_doubles)) {
             SlowCause& known = causes.try_emplace(instruction.place, *cause).first->second;
             known = std::min(known, *cause);
         }
@@ -205,23 +206,29 @@ void blame_wasteful_accesses(const KernelEvidence& kernel, const Counters& count
 
 } // namespace
 
-bool names_powers(const Sources& sources) {
-    return std::ranges::any_of(sources, [](const SourceFile& file) {
-        return std::ranges::any_of(tokenize(file.text, Directives::split), [](const Token& token) {
-            return token.text == "pow" || token.text == "powf";
-        });
-    });
+std::set<Place> lines_with_powers(const SpeedEvidence& evidence) {
+    std::set<Place> places;
+    for (const SourceFile& file : evidence.sources) {
+        for (const auto& [token, line] : tokens_with_lines(file.text)) {
+            if (token.text == "pow" || token.text == "powf") {
+                places.insert({evidence.name_in_places(file), line});
+            }
+        }
+    }
+    return places;
 }
 
-std::optional<SlowCause> cause_of_ptx(const Instruction& instruction, bool has_powers) {
+std::optional<SlowCause> cause_of_ptx(const Instruction& instruction,
+                                      const std::set<Place>& powers) {
     const std::string_view opcode = instruction.opcode();
     if (is_one_of(instruction, {"atom", "red"})) {
         return SlowCause::atomics;
     }
-    // Older toolkits end each powf in ex2; newer ones in a test of the exponent against 152.
-    if (has_powers &&
-        (is_one_of(instruction, {"ex2"}) || contains(instruction.text, "accurate_pow") ||
-         (opcode.starts_with("setp.gt.") && contains(instruction.text, "0f43180000")))) {
+    // Older toolkits end each powf in ex2, as they do expf. Newer ones test the exponent against
+    // 152.
+    if ((is_one_of(instruction, {"ex2"}) && powers.contains(instruction.place)) ||
+        contains(instruction.text, "accurate_pow") ||
+        (opcode.starts_with("setp.gt.") && contains(instruction.text, "0f43180000"))) {
         return SlowCause::pow_in_loop;
     }
     if (opcode.starts_with("ld.local") || opcode.starts_with("st.local")) {

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "harness/profile/evidence.hpp"
+#include <set>
 
 namespace espgrade {
 
-/// The costly kind of work that an instruction of PTX belongs to, if any. An exponential counts as
-/// a part of a power only if `has_powers`.
-std::optional<SlowCause> cause_of_ptx(const Instruction& instruction, bool has_powers);
-bool names_powers(const Sources& sources);
+/// The lines that name pow or powf.
+std::set<Place> lines_with_powers(const SpeedEvidence& evidence);
+
+/// The costly kind of work that an instruction of PTX belongs to, if any.
+std::optional<SlowCause> cause_of_ptx(const Instruction& instruction,
+                                      const std::set<Place>& powers);
 
 /// The largest first. Empty unless the kernel has counters and machine code.
 std::vector<LineCost> line_costs(const KernelEvidence& kernel, const SpeedEvidence& evidence);

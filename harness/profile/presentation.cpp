@@ -11,12 +11,15 @@ namespace {
 ProfiledKernel shown_kernel(const KernelEvidence& kernel, const SpeedEvidence& evidence) {
     const KernelLimit limit = limit_of(kernel, evidence);
     const Track track = evidence.platform.opencl ? Track::opencl : Track::cuda;
-    ProfiledKernel shown{kernel.name, kernel.launches, kernel.seconds, limit.bottleneck,
+    ProfiledKernel shown{kernel.symbol.empty() ? "the kernel " + kernel.name : kernel.name,
+                         kernel.launches, kernel.seconds, limit.bottleneck,
                          in_track_words(track, limit.text)};
-    shown.launch = in_track_words(
-        track, fmt::format("{} of {}",
-                           counted(static_cast<std::size_t>(kernel.shape.block_count()), "block"),
-                           counted(static_cast<std::size_t>(kernel.shape.block_size()), "thread")));
+    const auto blocks = static_cast<std::size_t>(std::min(kernel.shape.block_count(), 1e15));
+    const auto threads = static_cast<std::size_t>(std::min(kernel.shape.block_size(), 1e4));
+    // OpenCL's driver may choose the size of a group itself.
+    shown.launch = evidence.platform.opencl
+                       ? counted(blocks * threads, "work-item")
+                       : counted(blocks, "block") + " of " + counted(threads, "thread");
     if (kernel.counters) {
         shown.units = unit_loads(*kernel.counters);
     }
@@ -174,7 +177,7 @@ std::vector<ProfiledFile> shown_files(const SpeedEvidence& evidence,
                                       const std::vector<CompiledLine>& code) {
     std::vector<ProfiledFile> files{{evidence.build.source_name, evidence.sources.front().text}};
     for (const SourceFile& file : std::span(evidence.sources).subspan(1)) {
-        if (const std::string name = fs::path(file.name).filename();
+        if (const std::string name = evidence.name_in_places(file);
             std::ranges::count(lines, name, &ProfiledLine::file) +
                 std::ranges::count(code, name, &CompiledLine::file) >
             0) {

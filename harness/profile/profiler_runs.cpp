@@ -2,6 +2,7 @@
 
 #include "harness/run/worker/call_tracer.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <ranges>
 #include <set>
@@ -30,22 +31,20 @@ std::vector<fs::path> profiler_installations(const fs::path& ncu) {
 }
 
 /// ncu's options that choose the launches.
-Words chosen_launches(const std::optional<Timeline>& timeline) {
-    std::multimap<double, std::string, std::greater<>> by_cost;
-    for (const auto& [symbol, launches] : timeline ? timeline->launches : Timeline().launches) {
-        // The name becomes part of a regular expression.
-        if (search_lines(symbol, R"(^\w+$)") && symbol.size() < 500) {
-            by_cost.emplace(seconds_in(launches), symbol);
-        }
-    }
+Words chosen_launches(const Timeline& timeline) {
     Words symbols;
     std::set<std::string> numbers;
-    for (const auto& [seconds, symbol] : by_cost) {
-        if (!timeline || symbols.size() == most_counted_kernels ||
-            seconds < 0.15 * by_cost.begin()->first) {
-            break;
+    for (const std::string& symbol : timeline.costliest_kernels()) {
+        const std::vector<TracedLaunch>& launches = timeline.launches.at(symbol);
+        // The name becomes part of a regular expression.
+        const bool is_plain =
+            symbol.size() < 2000 &&
+            std::ranges::all_of(
+                symbol, [](char letter) { return letter == '_' || absl::ascii_isalnum(letter); });
+        if (!is_plain || symbols.size() == most_counted_kernels ||
+            seconds_in(launches) < 0.1 * timeline.total(Activity::kernel)) {
+            continue;
         }
-        const std::vector<TracedLaunch>& launches = timeline->launches.at(symbol);
         const double longest = std::ranges::max(launches, {}, &TracedLaunch::seconds).seconds;
         const auto typical = std::ranges::find_if(
             launches, [&](const TracedLaunch& launch) { return launch.seconds >= 0.7 * longest; });
@@ -55,7 +54,11 @@ Words chosen_launches(const std::optional<Timeline>& timeline) {
     if (symbols.empty()) {
         return {"--launch-count", std::to_string(most_counted_kernels)};
     }
-    return {"--kernel-name-base", "mangled", "--kernel-id",
+    return {"--launch-count",
+            std::to_string(most_counted_kernels * most_counted_kernels),
+            "--kernel-name-base",
+            "mangled",
+            "--kernel-id",
             fmt::format("::regex:^({})$:^({})$", join(symbols, "|"),
                         join({numbers.begin(), numbers.end()}, "|"))};
 }
@@ -129,7 +132,7 @@ CountedCall count_call(const JudgeContext& context, const Module& build, const S
     // readable.
     const Words command =
         Words{"/usr/bin/env", "HOME=/nonexistent", ncu} + counter_options() +
-        chosen_launches(timeline) +
+        chosen_launches(timeline.value_or(Timeline())) +
         Words{"--log-file",      "counters.csv", "--export",         "report",
               "--import-source", "yes",          "--source-folders", folder.path() / "sources"};
     CountedCall counted;
@@ -150,8 +153,7 @@ CountedCall count_call(const JudgeContext& context, const Module& build, const S
     counted.kernels = read_counters(counted.log);
     if (!counted.kernels.empty()) {
         counted.report =
-            read_untrusted_file(folder.path() / "report.ncu-rep", most_profile_bytes / 4)
-                .value_or("");
+            read_untrusted_file(folder.path() / "report.ncu-rep", most_profile_bytes).value_or("");
     } else if (counted.trouble.empty() || contains(counted.log, "==ERROR==")) {
         counted.trouble = why_no_counters(counted.log);
     }

@@ -51,12 +51,18 @@ void remark_on_listing(const std::string& listing, SpeedEvidence& evidence) {
 /// Takes the traced call's record, and notes how its launches compare with the timed case's.
 void adopt_trace(const TracedCall& traced, const ProfiledCase& chosen, const TimedRun& measured,
                  SpeedEvidence& evidence) {
+    const bool is_smaller = chosen.run.numbers != chosen.wanted.numbers;
+    if (is_smaller) {
+        evidence.remarks.push_back(
+            fmt::format("Case {} ({}) would take too long to profile, so this is a smaller one.",
+                        chosen.wanted.name, chosen.wanted.description));
+    }
     if (!traced.timeline) {
         return evidence.remarks.push_back(
             fmt::format("There is no timeline, as {}.", traced.trouble));
     }
     evidence.record = traced.record;
-    if (chosen.run.numbers == chosen.wanted.numbers) {
+    if (!is_smaller) {
         evidence.timed_seconds = chosen.seconds;
         if (chosen.seconds && traced.timeline->seconds > 1.2 * *chosen.seconds) {
             evidence.remarks.push_back(
@@ -66,9 +72,6 @@ void adopt_trace(const TracedCall& traced, const ProfiledCase& chosen, const Tim
         }
         return;
     }
-    evidence.remarks.push_back(
-        fmt::format("Case {} ({}) would take too long to profile, so this is a smaller one.",
-                    chosen.wanted.name, chosen.wanted.description));
     const double blocks = traced.record.largest_launch.block_count();
     evidence.block_scale =
         measured.last_call.test_case != nullptr && blocks > 0
@@ -147,7 +150,7 @@ void read_loops(const SpeedStage& stage, SpeedEvidence& evidence) {
     const Platform& platform = stage.context.platform;
     const std::string report = platform.backend->loop_report(
         {platform, stage.context.assignment, stage.sources, evidence.test_case.macros});
-    if (std::optional<Waste> loops = scalar_loops(evidence.build, stage.sources, report)) {
+    if (std::optional<Waste> loops = scalar_loops(evidence, report)) {
         evidence.wastes.push_back(std::move(*loops));
     } else if (report.empty()) {
         evidence.remarks.emplace_back("The compiler has said nothing of the loops. With the "
@@ -217,7 +220,7 @@ Profile make_profile(const SpeedStage& stage, TimedRun& measured,
     }
     if (is_near_yardstick(stage, measured)) {
         evidence.remarks.emplace_back(
-            "There is no advice, as your code has at least 90% of the yardstick's speed.");
+            "Advice is left out, as your code has at least 90% of the yardstick's speed.");
     }
     Profile profile = profile_from(evidence, advise(stage, evidence, measured),
                                    speeds_for(chosen, measured, *platform.task));

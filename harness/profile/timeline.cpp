@@ -3,6 +3,7 @@
 #include "harness/compile/compiled_kernels.hpp"
 #include "harness/support/text.hpp"
 
+#include <ranges>
 #include <set>
 #include <sstream>
 
@@ -20,46 +21,82 @@ std::optional<Activity> activity_of_function(std::string_view function) {
     return std::nullopt;
 }
 
-void add_host_call(Activity activity, const HostCalls& call, Timeline& timeline) {
-    constexpr std::size_t most_places = 100;
-    std::vector<HostCalls>& calls = timeline.host_calls[activity];
-    const auto same = std::ranges::find(calls, call.code_offset, &HostCalls::code_offset);
-    if (same != calls.end()) {
-        same->count += 1;
-        same->seconds += call.seconds;
-    } else if (calls.size() < most_places) {
-        calls.push_back(call);
+/// What the lines of the file say, before it is summed up.
+struct TracedSteps {
+    std::vector<TimelineStep> steps;
+    std::map<std::string, std::string> kernel_names;       ///< By their symbols.
+    std::map<Activity, std::vector<HostCalls>> host_calls; ///< One for each call, in order.
+    std::multimap<double, double> copy_seconds;            ///< On the card, by their start.
+};
+
+void add_kernel(TimelineStep step, std::istream& details, TracedSteps& traced, Timeline& timeline) {
+    constexpr std::size_t most_kernels = 200;
+    const std::string symbol = std::exchange(step.name, "another kernel");
+    if (traced.kernel_names.size() < most_kernels && !traced.kernel_names.contains(symbol)) {
+        traced.kernel_names[symbol] = plain_name(symbol);
     }
+    if (const auto name = traced.kernel_names.find(symbol); name != traced.kernel_names.end()) {
+        LaunchShape shape;
+        details >> shape.blocks[0] >> shape.blocks[1] >> shape.blocks[2] >> shape.threads[0] >>
+            shape.threads[1] >> shape.threads[2] >> shape.shared_bytes;
+        timeline.launches[symbol].push_back({step.seconds, shape});
+        step.name = name->second;
+    }
+    step.activity = Activity::kernel;
+    traced.steps.push_back(std::move(step));
 }
 
 /// `details` is what follows the step's name on its line.
 void add_traced_step(const std::string& kind, TimelineStep step, std::istream& details,
-                     Timeline& timeline) {
+                     TracedSteps& traced, Timeline& timeline) {
+    constexpr std::size_t longest_name = 40;
     if (kind == "kernel") {
-        LaunchShape shape;
-        details >> shape.blocks[0] >> shape.blocks[1] >> shape.blocks[2] >> shape.threads[0] >>
-            shape.threads[1] >> shape.threads[2] >> shape.shared_bytes;
-        timeline.launches[step.name].push_back({step.seconds, shape});
-        timeline.steps.push_back(
-            {Activity::kernel, plain_name(step.name), step.start, step.seconds});
-        return;
+        return add_kernel(std::move(step), details, traced, timeline);
     }
     std::uint64_t number = 0;
     details >> number;
-    if (kind == "copy") {
+    const std::string name = step.name.substr(0, longest_name);
+    if (kind == "copy" && name == "fill") {
+        // The driver fills memory with a kernel of its own.
+        traced.steps.push_back({Activity::kernel, "cudaMemset", step.start, step.seconds});
+    } else if (kind == "copy") {
         timeline.copies += 1;
         timeline.copied_bytes += static_cast<double>(number);
-        timeline.steps.push_back(
-            {Activity::copy,
-             step.name == "fill" ? "fill" : "copy " + replace_all(step.name, "_", " the "),
-             step.start, step.seconds});
-    } else if (const std::optional<Activity> activity = activity_of_function(step.name)) {
-        add_host_call(*activity, {step.name, number, 1, step.seconds}, timeline);
-        step.activity = *activity;
-        timeline.steps.push_back(std::move(step));
+        traced.copy_seconds.emplace(step.start, step.seconds);
+        traced.steps.push_back(
+            {Activity::copy, "copy " + replace_all(name, "_", " the "), step.start, step.seconds});
+    } else if (const std::optional<Activity> activity = activity_of_function(name)) {
+        traced.host_calls[*activity].push_back({name, number, 1, step.seconds});
+        traced.steps.push_back({*activity, name, step.start, step.seconds});
     } else {
         timeline.launched_at.try_emplace(step.name, number);
     }
+}
+
+/// A function that copies may wait for a kernel first, or return before the copy has begun. So the
+/// copies on the card say better what each call costs, if there is one for each.
+void use_times_on_card(const std::multimap<double, double>& copy_seconds,
+                       std::vector<HostCalls>& calls) {
+    if (copy_seconds.size() == calls.size()) {
+        for (auto call = calls.begin(); const auto& [start, seconds] : copy_seconds) {
+            (call++)->seconds = seconds;
+        }
+    }
+}
+
+std::vector<HostCalls> summed_by_place(const std::vector<HostCalls>& calls) {
+    std::map<std::uint64_t, HostCalls> places;
+    for (const HostCalls& call : calls) {
+        HostCalls& sum =
+            places.try_emplace(call.code_offset, HostCalls{call.function, call.code_offset})
+                .first->second;
+        sum.count += 1;
+        sum.seconds += call.seconds;
+    }
+    std::vector<HostCalls> sums =
+        mapped<HostCalls>(places, [](const auto& place) { return place.second; });
+    std::ranges::stable_sort(sums, std::greater{}, &HostCalls::seconds);
+    return sums;
 }
 
 /// Cuts the call into pieces that do not overlap. A copy or an allocation often only waits for a
@@ -112,8 +149,11 @@ std::vector<TimelineStep> joined_for_drawing(const std::vector<TimelineStep>& pi
 } // namespace
 
 std::optional<Timeline> read_timeline(std::string_view text) {
+    constexpr std::size_t most_lines = 250'000;
     Timeline timeline;
-    for (const std::string_view line : split(text, '\n')) {
+    TracedSteps traced;
+    for (const std::vector<std::string_view> lines = split(text, '\n');
+         const std::string_view line : lines | std::views::take(most_lines)) {
         std::istringstream words{std::string(line)};
         std::string kind;
         std::int64_t start_nanoseconds = 0;
@@ -128,16 +168,19 @@ std::optional<Timeline> read_timeline(std::string_view text) {
             const double seconds =
                 std::min(end - 1e-9 * static_cast<double>(start_nanoseconds), timeline.seconds);
             const double start = std::clamp(end - seconds, 0.0, timeline.seconds - seconds);
-            add_traced_step(kind, {Activity::idle, name, start, seconds}, words, timeline);
+            add_traced_step(kind, {Activity::idle, name, start, seconds}, words, traced, timeline);
         }
     }
     if (timeline.seconds <= 0) {
         return std::nullopt;
     }
-    for (auto& [activity, calls] : timeline.host_calls) {
-        std::ranges::stable_sort(calls, std::greater{}, &HostCalls::seconds);
+    for (auto& [activity, calls] : traced.host_calls) {
+        if (activity == Activity::copy) {
+            use_times_on_card(traced.copy_seconds, calls);
+        }
+        timeline.host_calls[activity] = summed_by_place(calls);
     }
-    const std::vector<TimelineStep> pieces = steps_in_turn(timeline.steps, timeline.seconds);
+    const std::vector<TimelineStep> pieces = steps_in_turn(traced.steps, timeline.seconds);
     for (const TimelineStep& piece : pieces) {
         timeline.totals[piece.activity] += piece.seconds;
     }
@@ -151,6 +194,14 @@ double seconds_in(const std::vector<TracedLaunch>& launches) {
         seconds += launch.seconds;
     }
     return seconds;
+}
+
+std::vector<std::string> Timeline::costliest_kernels() const {
+    std::multimap<double, std::string, std::greater<>> by_cost;
+    for (const auto& [symbol, own] : launches) {
+        by_cost.emplace(seconds_in(own), symbol);
+    }
+    return mapped(by_cost, [](const auto& kernel) { return kernel.second; });
 }
 
 } // namespace espgrade

@@ -36,6 +36,9 @@ struct Timeline {
     int copies = 0;
     double copied_bytes = 0;
 
+    /// The keys of `launches`, by their time.
+    [[nodiscard]] std::vector<std::string> costliest_kernels() const;
+
     [[nodiscard]] double total(Activity activity) const {
         return totals.contains(activity) ? totals.at(activity) : 0;
     }

@@ -13,40 +13,31 @@ bool starts_loop(const Token& token) {
     return token.text == "for" || token.text == "while" || token.text == "do";
 }
 
-/// The end of the statement that starts at `first`, by its brackets.
-std::size_t end_of_statement(const std::vector<Token>& tokens, std::size_t first) {
+/// The last token of the loop that starts at `first`. Empty if it holds another loop, or vector
+/// intrinsics.
+std::optional<std::size_t> end_of_plain_loop(const std::vector<TokenAtLine>& tokens,
+                                             std::size_t first) {
     int depth = 0;
-    for (std::size_t i = first; i < tokens.size(); ++i) {
-        const std::string_view text = tokens[i].text;
+    for (std::size_t i = first + 1; i < tokens.size() && !starts_loop(tokens[i].token) &&
+                                    !tokens[i].token.text.starts_with("_mm");
+         ++i) {
+        const std::string_view text = tokens[i].token.text;
         depth += text == "(" || text == "{" ? 1 : text == ")" || text == "}" ? -1 : 0;
         if (depth <= 0 && (text == "}" || text == ";")) {
             return i;
         }
     }
-    return tokens.size();
+    return std::nullopt;
 }
 
 /// The loops that hold no other loop and no vector intrinsics, as their first and last lines.
 std::vector<std::pair<int, int>> plain_inner_loops(std::string_view source) {
-    const std::vector<Token> tokens = tokenize(source, Directives::whole);
-    std::vector<int> lines;
-    for (const char* counted_up_to = source.begin(); const Token& token : tokens) {
-        lines.push_back((lines.empty() ? 1 : lines.back()) +
-                        static_cast<int>(std::count(counted_up_to, token.text.begin(), '\n')));
-        counted_up_to = token.text.begin();
-    }
+    const std::vector<TokenAtLine> tokens = tokens_with_lines(source);
     std::vector<std::pair<int, int>> loops;
     for (std::size_t i = 0; i < tokens.size(); ++i) {
-        if (!starts_loop(tokens[i])) {
-            continue;
-        }
-        const std::size_t end = end_of_statement(tokens, i);
-        const auto is_in_the_way = [](const Token& token) {
-            return starts_loop(token) || token.text.starts_with("_mm");
-        };
-        if (end > i && end < tokens.size() &&
-            std::ranges::none_of(std::span(tokens).subspan(i + 1, end - i), is_in_the_way)) {
-            loops.emplace_back(lines[i], lines[end]);
+        if (const std::optional<std::size_t> end =
+                starts_loop(tokens[i].token) ? end_of_plain_loop(tokens, i) : std::nullopt) {
+            loops.emplace_back(tokens[i].line, tokens[*end].line);
         }
     }
     return loops;
@@ -133,8 +124,7 @@ std::optional<std::vector<Waste>> trace_on_emulator(const JudgeContext& context,
     }
 }
 
-std::optional<Waste> scalar_loops(const Module& module, const Sources& sources,
-                                  std::string_view report) {
+std::optional<Waste> scalar_loops(const SpeedEvidence& evidence, std::string_view report) {
     // g++ gives the line of some statement in the loop, and then the reason.
     std::set<Place> vectorised;
     std::map<Place, std::string> reasons;
@@ -148,7 +138,8 @@ std::optional<Waste> scalar_loops(const Module& module, const Sources& sources,
         if (!groups) {
             continue;
         }
-        const Place place = place_named(student_place(module, groups->at(1), groups->at(2)));
+        const Place place =
+            place_named(student_place(evidence.build, groups->at(1), groups->at(2)));
         if (const std::string& words = groups->at(3); words.starts_with("loop vectorized")) {
             vectorised.insert(place);
         } else if (words == "couldn't vectorize loop") {
@@ -159,10 +150,10 @@ std::optional<Waste> scalar_loops(const Module& module, const Sources& sources,
     }
     constexpr std::size_t most_loops = 8;
     Waste waste{SlowCause::not_vectorised,
-                "The compiler has left these innermost loops to work on one number at a time."};
-    for (const SourceFile& file : sources) {
-        const std::string name =
-            &file == sources.data() ? module.source_name : fs::path(file.name).filename().string();
+                "The compiler has left these innermost loops to work on one number at a time. What "
+                "each of them costs was not measured."};
+    for (const SourceFile& file : evidence.sources) {
+        const std::string name = evidence.name_in_places(file);
         for (const auto& [first, last] : plain_inner_loops(file.text)) {
             const auto reason = reasons.lower_bound({name, first});
             const Place end{name, last};

@@ -17,7 +17,6 @@ std::optional<std::vector<Waste>> trace_on_emulator(const JudgeContext& context,
 
 /// The innermost loops that g++ has not vectorised, from Backend::loop_report(). Empty if there are
 /// none.
-std::optional<Waste> scalar_loops(const Module& module, const Sources& sources,
-                                  std::string_view report);
+std::optional<Waste> scalar_loops(const SpeedEvidence& evidence, std::string_view report);
 
 } // namespace espgrade

@@ -117,7 +117,8 @@ Receipt Exchange::own_receipt(std::string_view id) const {
     const Visitor& asker = known_visitor();
     if (!receipt || !is_of_visible_assignment(*receipt, *this) ||
         (!asker.is_staff() && owner_of(*receipt) != asker.account.name)) {
-        throw Refusal(HttpStatus::not_found, "You have no hand-in or trial with that number.");
+        throw Refusal(HttpStatus::not_found,
+                      "You have no hand-in, trial or profile with that number.");
     }
     return *receipt;
 }

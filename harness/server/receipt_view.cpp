@@ -115,7 +115,8 @@ std::string state_text(const ReceiptView& view) {
     if (receipt.state == ReceiptState::queued) {
         return fmt::format("number {} in the queue", receipt.position);
     }
-    return receipt.is_open() ? "being judged" : "replaced by a newer trial";
+    return receipt.is_open() ? "being judged"
+                             : fmt::format("replaced by a newer {}", name_of(receipt.kind));
 }
 
 std::string speed_text(const ReceiptView& view, const Exchange& exchange) {

@@ -117,4 +117,16 @@ std::vector<Include> includes_in(std::string_view source) {
     return includes;
 }
 
+std::vector<TokenAtLine> tokens_with_lines(std::string_view source) {
+    std::vector<TokenAtLine> tokens;
+    int line = 1;
+    for (const char* counted_up_to = source.begin();
+         const Token& token : tokenize(source, Directives::whole)) {
+        line += static_cast<int>(std::count(counted_up_to, token.text.begin(), '\n'));
+        counted_up_to = token.text.begin();
+        tokens.push_back({token, line});
+    }
+    return tokens;
+}
+
 } // namespace espgrade

@@ -20,6 +20,14 @@ enum class Directives : std::uint8_t { whole, split };
 /// C++ without its comments and spacing. Any text is accepted.
 std::vector<Token> tokenize(std::string_view source, Directives directives);
 
+struct TokenAtLine {
+    Token token;
+    int line; ///< From 1.
+};
+
+/// A preprocessor line is one token.
+std::vector<TokenAtLine> tokens_with_lines(std::string_view source);
+
 struct Include {
     std::string_view name; ///< A view into the source.
     bool is_quoted = false;

@@ -1,4 +1,5 @@
 #include "harness/task/track.hpp"
+#include <regex>
 
 namespace espgrade {
 
@@ -39,7 +40,9 @@ const TrackInfo& info_of(Track track) {
 
 std::string in_track_words(Track track, std::string text) {
     for (const auto& [in_cuda, own] : info_of(track).words) {
-        text = replace_all(std::move(text), in_cuda, own);
+        // Whole words only, as the text may have a student's names in it.
+        text = std::regex_replace(text, std::regex(R"(\b)" + std::string(in_cuda) + R"((?=s?\b))"),
+                                  std::string(own));
     }
     return text;
 }

@@ -124,7 +124,8 @@ template <class Value> Json field_to_json(Value& value) {
 
 template <class Value> void read_field(const Json& json, Value& value) {
     if constexpr (JsonScalar<Value>) {
-        json.get_to(value);
+        // JSON writes null for a number that is not finite.
+        value = json.is_null() ? Value() : json.get<Value>();
     } else if constexpr (std::is_enum_v<Value>) {
         value = required_enum<Value>(json);
     } else if constexpr (JsonNullable<Value>) {

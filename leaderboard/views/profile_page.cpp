@@ -16,7 +16,7 @@ constexpr const char* profile_template = R"html(<section class="profile">
 {{#has_advice}}<ol class="advice">{{#advice}}<li><h3>{{title}}{{#place}} <a href="#{{anchor}}">{{text}}</a>{{/place}}</h3>
 <p class="evidence">{{evidence}}</p><p><b>Try this.</b> {{action}}</p></li>
 {{/advice}}</ol>{{/has_advice}}
-{{^has_advice}}<p>Nothing stands out in this profile.</p>{{/has_advice}}
+{{^has_advice}}<p>There is no advice this time.</p>{{/has_advice}}
 {{#has_changes}}<h2>Since your last profile</h2><ul>{{#changes}}<li>{{.}}</li>{{/changes}}</ul>{{/has_changes}}
 <h2>{{#has_timeline}}Where a call's time goes{{/has_timeline}}{{^has_timeline}}One call{{/has_timeline}}</h2>
 <p>{{heading}}</p>

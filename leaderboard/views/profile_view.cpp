@@ -51,7 +51,8 @@ std::string lines_text(const Profile& profile) {
     return text;
 }
 
-std::string advice_text(const Profile& profile) { std::string text = profile.advice.empty() ? "    Nothing stands out in this profile.\n" : "";
+std::string advice_text(const Profile& profile) {
+    std::string text = profile.advice.empty() ? "    There is no advice this time.\n" : "";
     for (const Advice& step : profile.advice) {
         const std::string place =
             step.file && step.line ? fmt::format(", at {}:{}", *step.file, *step.line) : "";

@@ -81,7 +81,9 @@ TEST_F(ChangingTask, KeepsAWrongAnswerWrongWhenItsLikelyCauseFails) {
 
 TEST_F(ChangingTask, IsCompiledAgainWhenItsCachedFileIsDamaged) {
     EXPECT_EQ(check("wrong.cpp").status, 1);
-    const fs::path cached = list_folder(desk / "cache/espgrade").at(0);
+    std::vector<fs::path> modules = list_folder(desk / "cache/espgrade");
+    std::erase_if(modules, [](const fs::path& file) { return file.extension() != ".so"; });
+    const fs::path cached = modules.at(0);
     const std::string whole = desk.read(cached);
     for (const std::string& damaged :
          {whole.substr(0, 5000), std::string(), std::string(whole).replace(4096, 64, 64, 'x')}) {

@@ -1,5 +1,8 @@
+#include "harness/course/course_file.hpp"
 #include "harness/course/task_source.hpp"
 #include "harness/grading/source_listing.hpp"
+#include "harness/profile/advice.hpp"
+#include "harness/profile/gathering.hpp"
 #include "harness/profile/profiled_case.hpp"
 #include "leaderboard/records/profile_json.hpp"
 #include "leaderboard/views/profile_changes.hpp"
@@ -159,6 +162,71 @@ TEST(Timelines, GiveEachMomentToOneActivity) {
     EXPECT_THAT(timeline.total(Activity::idle), DoubleNear(160e-9, 1e-12));
     EXPECT_EQ(timeline.launches.at("_Z1kv").at(0).shape.block_count(), 6);
     EXPECT_EQ(timeline.launched_at.at("_Z1kv"), 8U);
+}
+
+TEST(Timelines, ChargeACopyToItsOwnCallAndAFillToNone) {
+    // The first call waits for the kernel, but the second moves more.
+    const Timeline timeline =
+        read_timeline("call 0 1000\nhost 10 510 cudaMemcpy 1\nhost 520 530 cudaMemcpyAsync "
+                      "2\nkernel 0 400 k 1 1 1 1 1 1 0\ncopy 400 500 fill 99\n"
+                      "copy 500 510 to_host 4\ncopy 530 900 on_device 4096\n")
+            .value_or(Timeline());
+    EXPECT_EQ(timeline.copies, 2);
+    EXPECT_THAT(timeline.total(Activity::kernel), DoubleNear(500e-9, 1e-12));
+    EXPECT_EQ(timeline.host_calls.at(Activity::copy).at(0).code_offset, 2U);
+}
+
+TEST(Timelines, KeepNamesShortWhateverTheyWouldExpandTo) {
+    std::string symbol = "_Z1fI1PIiiE";
+    for (const char part : std::string_view("123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+        symbol += fmt::format("S0_IS{0}_S{0}_E", part);
+    }
+    const std::string text =
+        fmt::format("call 0 30\nkernel 0 10 {}Evv 1 1 1 1 1 1 0\nhost 10 30 cudaMalloc{} 1\n",
+                    symbol, std::string(100'000, 'x'));
+    const Timeline timeline = read_timeline(text).value_or(Timeline());
+    EXPECT_EQ(timeline.steps.at(0).name, "f");
+    EXPECT_LE(timeline.steps.at(1).name.size(), 100U);
+    EXPECT_EQ(plain_name("_Z3sumILi4EEvPKf"), "sum<4>");
+}
+
+TEST(RecordedProfiles, CanBeReadBackWithANumberThatIsNotFinite) {
+    const Profile profile{.roofline = Roofline{.arithmetic_speed = INFINITY}};
+    EXPECT_EQ(profile_from_json(Json::parse(json_text(profile_to_json(profile))))
+                  .roofline.value_or(Roofline{1, 1})
+                  .arithmetic_speed,
+              0);
+}
+
+TEST(RecordedProfiles, LendAHintNoTextThatTheProgramHasChosen) {
+    const Replay replay("coulomb_four_threads");
+    const SpeedEvidence& recorded = replay.evidence();
+    const Assignment assignment = default_assignment(Track::cuda);
+    ProblemCache problems(recorded.platform, assignment);
+    TimedRun measured{.timing = {{"timed-1", 1, 0, 1}},
+                      .last_call = {&recorded.test_case,
+                                    {.launches = 1, .largest_launch = {{1000, 1, 1}, {4, 1, 1}}}}};
+    set_text(measured.last_call.record.largest_kernel, "secret");
+    const std::vector<Advice> advice =
+        advice_from(evidence_from_check({recorded.platform, assignment, problems}, recorded.sources,
+                                        recorded.build, measured, recorded.test_case));
+    EXPECT_EQ(advice.at(0).code, "small_blocks");
+    EXPECT_THAT(as_hint(advice.at(0)).text, Not(HasSubstr("secret")));
+}
+
+TEST(CourseFile, GivesNoMoreProfilesThanTrialsUnlessItSaysSo) {
+    const Desk desk;
+    for (const auto& [lines, profiles] : {std::pair("", 20),
+                                          {"trials_per_day = 0", 0},
+                                          {"trials_per_day = 0\nprofiles_per_day = 5", 5}}) {
+        desk.write("course.toml", fmt::format("[serve]\n{}\n", lines));
+        EXPECT_EQ(read_assignment(desk / "").quotas.profiles, profiles) << lines;
+    }
+}
+
+TEST(TrackWords, LeaveAStudentsNamesAlone) {
+    EXPECT_EQ(in_track_words(Track::opencl, "A block of add_per_thread has 4 threads."),
+              "A work-group of add_per_thread has 4 work-items.");
 }
 
 TEST(Timelines, StayShortEnoughToDraw) {

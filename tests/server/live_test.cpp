@@ -48,7 +48,8 @@ TEST(Live, SubmitGivesWhatCheckGives) {
         EXPECT_TRUE(right.json().contains(key)) << key;
     }
     EXPECT_THAT(course.as(token, {"status"}).out,
-                testing::AllOf(HasSubstr("wrong_answer"), HasSubstr("0 hand-ins and 99 trials")));
+                testing::AllOf(HasSubstr("wrong_answer"),
+                               HasSubstr("0 hand-ins, 99 trials and 20 profiles")));
     EXPECT_EQ(course.as(token, {"status", "1"}).out, wrong.out);
 
     const HttpResponse refused = course.upload(token, cpu_solution());
