@@ -100,8 +100,8 @@ Instructions ptx_of(const Module& module, std::string_view kernel) {
         const std::string_view line = trimmed(raw_line.substr(0, raw_line.find("//")));
         if (line.starts_with(".loc") && !line.starts_with(".local")) {
             // The compiler gives line 0 to code that it has merged or moved.
-const Place named = place_of_directive(module, line, files);
-place = named || search_lines(line, R"(^\.loc\s+\d+ 0 )") ? named : place;
+            const Place named = place_of_directive(module, line, files);
+            place = named || search_lines(line, R"(^\.loc\s+\d+ 0 )") ? named : place;
         } else if (!line.starts_with('.') && (line.ends_with(';') || line.ends_with(':')) &&
                    line != ");") {
             instructions.push_back({tidy_instruction(line), place});
