@@ -13,7 +13,7 @@ install(DIRECTORY docs TYPE DOC)
 
 set(linked_packages libabsl-dev libboost-context-dev libcli11-dev libdtl-dev libfmt-dev
     libkainjow-mustache-dev libsqlitecpp-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev
-    opencl-c-headers)
+    opencl-c-headers libcmark-gfm-dev libjs-codemirror libjs-katex libjs-pdf)
 if(ESPGRADE_PORTABLE)
   list(APPEND linked_packages libacl1-dev libarchive-dev libbz2-dev liblz4-dev liblzma-dev
        libseccomp-dev libsodium-dev libsqlite3-dev libssl-dev libstdc++6

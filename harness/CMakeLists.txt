@@ -152,6 +152,17 @@ foreach(alias cuda cuda_runtime_api cuda_profiler_api device_launch_parameters d
 endforeach()
 list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_groups.h")
 
+# What the server sends to browsers. server/pages/assets.cpp joins these into the served files.
+file(GLOB own_assets CONFIGURE_DEPENDS server/pages/assets/*)
+set(codemirror_files lib/codemirror.js lib/codemirror.css mode/clike/clike.js
+    addon/comment/comment.js addon/edit/closebrackets.js addon/edit/matchbrackets.js)
+list(TRANSFORM codemirror_files PREPEND "${codemirror_FOLDER}/")
+foreach(path IN LISTS own_assets codemirror_files ITEMS "${katex_FOLDER}/katex.min.js"
+        "${pdfjs_FOLDER}/pdf.js" "${pdfjs_FOLDER}/pdf.worker.js")
+  get_filename_component(name "${path}" NAME)
+  list(APPEND kit "site/${name}=${path}")
+endforeach()
+
 # The program.
 
 add_library(http STATIC)
@@ -167,12 +178,13 @@ add_source_folders(harness judge)
 add_source_folders(harness profile)
 add_source_folders(harness grading grading/dispatch verify)
 add_source_folders(harness cli)
-add_source_folders(harness server server/queue server/pages)
+add_source_folders(harness server server/queue)
+add_source_folders(harness server/pages)
 precompile_libraries(harness)
 embed_kit(harness ${kit})
 target_compile_definitions(harness PRIVATE ESPGRADE_WRAP_FLAGS="${ESPGRADE_WRAP_FLAGS}"
                                            ESPGRADE_CUDA_VERSION="${CUDAToolkit_VERSION}")
-target_link_libraries(harness PUBLIC lib::archive coulomb leaderboard task confinement http
+target_link_libraries(harness PUBLIC lib::archive lib::cmark-gfm-extensions coulomb leaderboard task confinement http
                                      ${CMAKE_DL_LIBS})
 
 add_executable(espgrade)

@@ -41,5 +41,3 @@ set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest Cou
     RecordedProfiles Timelines ProfiledCases ExpectedOutputs ForbiddenNames ExampleNames)
 list(JOIN quick_suites ".*:" quick_filter)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/quick-tests.txt" CONTENT "${quick_filter}.*")
-# The static libarchive's zip writer refers to all other formats, and so to libxml2.
-target_link_options(espgrade-tests PRIVATE LINKER:--gc-sections)

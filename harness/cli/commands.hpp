@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/compile/platform.hpp"
+#include "harness/grading/decisions.hpp"
 #include "harness/intake/delivery.hpp"
 #include "harness/server/queue/queue_options.hpp"
 #include "leaderboard/exports/exported_points.hpp"
@@ -100,6 +101,7 @@ Exit run_queue(const fs::path& folder, const ServeOptions& options, const QueueO
 struct TokenOptions {
     std::string student;
     std::string staff;
+    std::string assistant;
     bool all = false;
     bool revoke = false;
     fs::path output;
@@ -138,16 +140,7 @@ struct MarkOptions {
 };
 Exit run_mark(const ViewOptions& opened, const MarkOptions& options);
 
-struct DecideOptions {
-    DecisionKind kind = DecisionKind::freeze;
-    std::string student;
-    std::int64_t number = 0; ///< A submission's or a decision's.
-    std::string part;
-    std::string value; ///< A time, points, a check, a text, or the student to merge into.
-    std::string reason;
-    bool force = false; ///< Freeze even before the bonus deadline.
-};
-Exit run_decide(const ViewOptions& opened, const DecideOptions& options);
+Exit run_decide(const ViewOptions& opened, DecisionRequest request);
 Exit run_decisions(const ViewOptions& opened);
 
 enum class TableFormat : std::uint8_t { table, csv, json };

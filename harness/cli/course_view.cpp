@@ -29,25 +29,13 @@ void warn_of(const AssignmentState& own) {
                          has_several ? "the results of " + name : "these results",
                          own.standings.frozen_at ? "withdraw the freeze and " : ""));
     }
-    tell_of_other_devices(own.history, own.standings);
+    tell_of_other_devices(own.history, own.standings, tell);
     for (const std::string& warning : stale_record_warnings(own.standings, own.assignment.rubric)) {
         tell(fmt::format("warning: {}{}", has_several ? name + ": " : "", warning));
     }
 }
 
 } // namespace
-
-void tell_of_other_devices(const History& history, const Standings& standings) {
-    std::set<std::string> others = devices_in(history);
-    for (const GradingMachine& grading_machine : standings.machines) {
-        others.erase(grading_machine.setup.device);
-    }
-    if (!others.empty()) {
-        tell(fmt::format("These points go by {}. There are also timings from: {}. --device shows "
-                         "them, and `device` under [timing] makes them count.",
-                         standings.devices(), fmt::join(others, "; ")));
-    }
-}
 
 void tell_of_first_device(const History& before, const History& after,
                           const Assignment& assignment) {
@@ -85,23 +73,6 @@ Course course_named_by(const ViewOptions& options) {
     return course;
 }
 
-const Part& part_named(const std::string& name, const Rubric& rubric) {
-    if (const Part* part = rubric.part_named(typed_text(name))) {
-        return *part;
-    }
-    throw InputError(fmt::format("there is no part '{:.100}'. There are: {}", name,
-                                 join(mapped(rubric.parts, &Part::name), ", ")));
-}
-
-double typed_points(const std::string& text, const Part& part) {
-    const double number = parse_number(text).value_or(-1);
-    if (number < 0 || number > part.most_points) {
-        throw InputError(
-            fmt::format("the points '{}' are not a number from 0 to {:g}", text, part.most_points));
-    }
-    return round_points(number);
-}
-
 CourseView::CourseView(const ViewOptions& options, CourseUse use)
     : folder(options.course), named(options.assignment),
       lock(use == CourseUse::writing ? std::optional(lock_course(folder, tell)) : std::nullopt),
@@ -112,21 +83,6 @@ CourseView::CourseView(const ViewOptions& options, CourseUse use)
         }
     }
     throw_if_interrupted();
-}
-
-std::span<const AssignmentState> CourseView::covered() const {
-    return is_whole_course() ? std::span(state.assignments) : std::span(&one(), 1);
-}
-
-const AssignmentState& CourseView::with_submission(SubmissionId submission) const {
-    for (const AssignmentState& own : covered()) {
-        if (own.history.submission(submission) != nullptr) {
-            return own;
-        }
-    }
-    throw InputError(
-        fmt::format("there is no submission {}{}; `espgrade report STUDENT` lists theirs",
-                    submission, named.empty() ? "" : " in " + named));
 }
 
 const CourseRow& CourseView::row_named(const std::string& student) const {
@@ -150,19 +106,6 @@ void CourseView::warn_of_dropped(const Words& students) const {
                 student, drop->id));
         }
     }
-}
-
-std::string CourseView::changes_in(const CourseState& after) const {
-    if (!course.has_several()) {
-        return point_changes(state.any().standings, after.any().standings);
-    }
-    std::string text = exam_changes(state.totals.rows, after.totals.rows);
-    for (std::size_t i = 0; i < state.assignments.size(); ++i) {
-        const std::string own =
-            point_changes(state.assignments[i].standings, after.assignments[i].standings);
-        text += own.empty() ? "" : fmt::format("In {}:\n{}", course.assignments[i].name, own);
-    }
-    return text;
 }
 
 void CourseView::warn() const {

@@ -5,10 +5,9 @@
 #include "harness/grading/course_state.hpp"
 #include "harness/grading/course_store.hpp"
 #include "harness/grading/dispatch/pending.hpp"
+#include "harness/grading/effects.hpp"
 
 namespace espgrade {
-
-void tell_of_other_devices(const History& history, const Standings& standings);
 
 /// Says which device counts, if `after` has the assignment's first real results and nothing chose
 /// it.
@@ -17,12 +16,6 @@ void tell_of_first_device(const History& before, const History& after,
 
 /// The course's settings, with what the command line replaces in them. Throws an InputError.
 Course course_named_by(const ViewOptions& options);
-
-/// Throws an InputError that lists the parts.
-const Part& part_named(const std::string& name, const Rubric& rubric);
-
-/// From 0 to the part's most, with one decimal. Throws an InputError.
-double typed_points(const std::string& text, const Part& part);
 
 enum class CourseUse : std::uint8_t { reading, writing };
 
@@ -37,9 +30,9 @@ struct CourseView {
     /// Whether there are several assignments, and the command line names none.
     [[nodiscard]] bool is_whole_course() const { return named.empty() && course.has_several(); }
     /// one(), or all of them for the whole course.
-    [[nodiscard]] std::span<const AssignmentState> covered() const;
-    /// A submission's number says which assignment it belongs to. Throws an InputError.
-    [[nodiscard]] const AssignmentState& with_submission(SubmissionId submission) const;
+    [[nodiscard]] std::span<const AssignmentState> covered() const {
+        return state.covered_by(named);
+    }
     [[nodiscard]] CourseFolder folder_of(const AssignmentState& own) const {
         return {folder, course, own.assignment, own.store};
     }
@@ -52,10 +45,10 @@ struct CourseView {
     void warn() const;
     /// Names those of a list's students who were dropped, as the list does not bring them back.
     void warn_of_dropped(const Words& students) const;
-    /// Whose points differ in `after`, in any assignment. Empty if nobody's do.
-    [[nodiscard]] std::string changes_in(const CourseState& after) const;
-    /// The same for what has been stored since the view was opened.
-    [[nodiscard]] std::string changes_since() const { return changes_in({course, state.store}); }
+    /// Whose points have changed since the view was opened. Empty if nobody's have.
+    [[nodiscard]] std::string changes_since() const {
+        return point_changes(state, {course, state.store});
+    }
 
     fs::path folder;
     std::string named; ///< The assignment on the command line, if any.

@@ -190,7 +190,7 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
         write_private_output(options.output, text);
     }
     for (const AssignmentState& own : view.covered()) {
-        tell_of_other_devices(own.history, own.standings);
+        tell_of_other_devices(own.history, own.standings, tell);
     }
     for (const std::string& warning : exported.warnings + view.state.lost_assignments()) {
         tell("warning: " + warning);

@@ -112,7 +112,8 @@ std::size_t write_sent_files(const AssignmentState& state, const fs::path& folde
     std::map<std::string, fs::path> folders;
     const std::vector<Receipt> all = receipts.of_submissions(submissions);
     for (const Receipt& receipt : all) {
-        const std::string student = receipt.owner_on(state.history.roster);
+        const std::string student =
+            state.history.roster.current_owner(receipt.student, receipt.known_as);
         fs::path& own = folders[student];
         own = own.empty() ? folder / new_folder_name(student, names) : own;
         std::vector<SentFile> files = receipts.sent_files(receipt.id);

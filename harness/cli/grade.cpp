@@ -60,7 +60,7 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
                   const Standings& standings) {
     print_result(standings_table(standings));
     tell_of_first_device(before, history, folder.assignment);
-    tell_of_other_devices(history, standings);
+    tell_of_other_devices(history, standings, tell);
     for (const auto& [student, notes] : review_flags(folder.store, history)) {
         for (const Note& note : notes) {
             tell(fmt::format("review {}: {}", student, note.text));
@@ -111,10 +111,8 @@ Delivery time_for_stored(const GradeOptions& options, const History& history,
             fmt::format("there is no submission {}; `espgrade report STUDENT` lists theirs",
                         options.submission));
     }
-    return {.submissions = {{.student = stored->student,
-                             .time = {parse_time(options.delivery.submitted_at, calendar)},
-                             .corrects_time = true,
-                             .stored_as = stored->id}},
+    return {.submissions = {with_corrected_time(
+                *stored, parse_time(options.delivery.submitted_at, calendar))},
             .origins = {fmt::format("submission {}", stored->id)}};
 }
 
@@ -298,7 +296,7 @@ const Assignment& assignment_to_grade(const ViewOptions& opened, const Course& c
     if (submission == 0 || !opened.assignment.empty() || !course.has_several()) {
         return course.chosen(opened.assignment);
     }
-    return *course.find(CourseView(opened).with_submission(submission).assignment.name);
+    return *course.find(CourseView(opened).state.with_submission(submission, "").assignment.name);
 }
 
 } // namespace

@@ -4,23 +4,13 @@
 #include "harness/intake/tables/imports.hpp"
 #include "harness/support/encoding.hpp"
 #include "harness/support/errors.hpp"
+#include "leaderboard/store/mark_store.hpp"
 #include "leaderboard/views/standings_view.hpp"
 
 #include <fmt/format.h>
 
 namespace espgrade {
 namespace {
-
-const Part& manual_part(const std::string& name, const Rubric& rubric) {
-    const Part& part = part_named(name, rubric);
-    if (part.kind != PartKind::manual) {
-        throw InputError(
-            fmt::format("espgrade scores {} itself, as its kind is not \"manual\". To set one "
-                        "student's points there, use `espgrade override`",
-                        part.name));
-    }
-    return part;
-}
 
 /// The student, or else the members of the team of that name.
 std::vector<Mark> unfilled_marks(const std::string& typed, const AssignmentState& own) {
@@ -37,14 +27,10 @@ std::vector<Mark> unfilled_marks(const std::string& typed, const AssignmentState
 std::vector<Mark> typed_marks(const MarkOptions& options, const Part& part,
                               const AssignmentState& own) {
     const double points = typed_points(options.points, part);
-    const std::string comment = typed_text(trimmed(options.comment));
-    if (comment.size() > most_cell_bytes) {
-        throw InputError(fmt::format("the comment is over the limit of {} bytes", most_cell_bytes));
-    }
     std::vector<Mark> marks = unfilled_marks(options.student, own);
     for (Mark& mark : marks) {
         mark.points = points;
-        mark.comment = comment;
+        mark.comment = options.comment;
     }
     return marks;
 }
@@ -86,11 +72,12 @@ std::vector<Mark> listed_marks(const fs::path& file, const Part& part, const Ass
 
 /// Reading the same marks again stores nothing, so that one withdrawal takes them back.
 bool are_in_force(const std::vector<Mark>& marks, const History& history) {
-    using Marks = std::map<std::pair<std::string, std::string>, std::pair<double, std::string>>;
+    using Marks =
+        std::map<std::pair<std::string, std::string>, std::tuple<double, std::string, bool>>;
     const auto add = [&](const std::vector<Mark>& more, Marks& latest) {
         for (const Mark& mark : more) {
-            latest[{history.roster.after_merges(mark.student), mark.part}] = {mark.points,
-                                                                              mark.comment};
+            latest[{history.roster.after_merges(mark.student), mark.part}] = {
+                mark.points, mark.comment, mark.is_held};
         }
     };
     Marks before;
@@ -127,21 +114,20 @@ Exit run_mark(const ViewOptions& opened, const MarkOptions& options) {
                                                    : listed_marks(options.file, part, own);
     for (Mark& mark : marks) {
         mark.part = part.name;
-        // It is shown within a sentence.
-        mark.comment = replace_all(replace_all(mark.comment, "\r", ""), "\n", " ");
+        mark.comment = mark_comment(mark.comment);
     }
     if (!are_in_force(marks, own.history)) {
         const std::string source = options.file.empty()
                                        ? typed_text(fmt::format("`mark {} {} {}`", options.student,
                                                                 part.name, options.points))
                                        : decode_name(options.file.filename().string());
-        const DecisionId id = own.store.add_marks(marks, source, unix_now());
+        const DecisionId id = MarkStore(own.store).add(marks, source, unix_now());
         print_result(
             fmt::format("Decision {}: {} for {}.\n", id, counted(marks.size(), "mark"), part.name));
     }
     view.warn_of_dropped(mapped(marks, &Mark::student));
     const CourseState after(view.course, view.state.store);
-    print_result(or_no_change(view.changes_in(after)));
+    print_result(or_no_change(point_changes(view.state, after)));
     tell_of_unmarked(part, after.chosen(own.assignment.name).standings);
     return Exit::done;
 }

@@ -91,7 +91,7 @@ Exit run_import(const ViewOptions& opened, const std::vector<fs::path>& files) {
         }
     }
     const CourseState after(view.course, view.state.store);
-    print_result(view.changes_in(after));
+    print_result(point_changes(view.state, after));
     for (const AssignmentState& own : view.covered()) {
         tell_of_first_device(own.history, after.chosen(own.assignment.name).history,
                              own.assignment);

@@ -102,9 +102,10 @@ Exit run_report(const ViewOptions& shown, const ReportOptions& options) {
     view.require_unrelated(options.html);
     const CourseRow& row = view.row_named(options.student);
     if (options.source || options.diff) {
-        const AssignmentState& own = options.submission != 0 && view.is_whole_course()
-                                         ? view.with_submission(options.submission)
-                                         : view.one();
+        const AssignmentState& own =
+            options.submission != 0 && view.is_whole_course()
+                ? view.state.with_submission(options.submission, view.named)
+                : view.one();
         print_code(*own.row_of(row.student()), options, own.results_for(Reader::staff));
     } else if (view.is_whole_course()) {
         print_summary(row, view.state);

@@ -76,7 +76,7 @@ Exit run_roster(const ViewOptions& opened, const fs::path& file) {
     Words students;
     std::ranges::transform(people, std::back_inserter(students), &Person::student);
     view.warn_of_dropped(students);
-    print_result(view.changes_in(after));
+    print_result(point_changes(view.state, after));
     return Exit::done;
 }
 

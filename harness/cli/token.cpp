@@ -81,24 +81,27 @@ void revoke_tokens_of(const std::optional<Account>& account, std::vector<Account
     tell(fmt::format("Revoked {}. Every login with them has ended.",
                      counted(static_cast<std::size_t>(revoked), "token")));
     if (!view.course.server.user_header.empty()) {
-        tell("Single sign-on still admits the students on the roster, and the names in `staff`. To "
-             "keep one out, "
-             "`drop` the student, or remove the name.");
+        tell("Single sign-on still admits the students on the roster, and the names in `staff` and "
+             "`assistants`. To keep one out, `drop` the student, or remove the name.");
     }
 }
 
 } // namespace
 
 Exit run_token(const fs::path& folder, const TokenOptions& options) {
-    if (!options.all && options.student.empty() && options.staff.empty()) {
-        throw InputError("name a student, or give --all or --staff NAME");
+    if (!options.all && options.student.empty() && options.staff.empty() &&
+        options.assistant.empty()) {
+        throw InputError("name a student, or give --all, --staff NAME or --assistant NAME");
     }
     const CourseView view({folder});
     const std::vector<Account> holders = AccountStore(view.state.store).holders(Tokens::ever_made);
     std::optional<Account> account;
-    if (!options.all) {
-        account = options.staff.empty() ? Account{student_meant(options.student, view, holders)}
-                                        : Account{account_name(options.staff), AccountRole::staff};
+    if (!options.staff.empty()) {
+        account = {account_name(options.staff), AccountRole::staff};
+    } else if (!options.assistant.empty()) {
+        account = {account_name(options.assistant), AccountRole::assistant};
+    } else if (!options.all) {
+        account = {student_meant(options.student, view, holders)};
     }
     if (options.revoke) {
         revoke_tokens_of(account, holders, view);
@@ -110,7 +113,7 @@ Exit run_token(const fs::path& folder, const TokenOptions& options) {
     }
     const std::vector<Account> accounts = account ? std::vector{*account} : whole_class(view);
     const Words tokens = issue_tokens(view.state.store, accounts, view.state.any().history.roster);
-    if (account && options.staff.empty()) {
+    if (account && account->role == AccountRole::student) {
         view.warn_of_dropped({account->name});
     }
     if (account) {

@@ -19,7 +19,7 @@ RuntimeFiles::RuntimeFiles(const Task& task, Track track) {
         const std::optional<Track> owner = enum_named<Track>(name.substr(0, name.find('/')));
         if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
             !name.starts_with("examples/") && !name.starts_with("student/") &&
-            !name.starts_with("proof/") && !contains(name, "-copy") &&
+            !name.starts_with("proof/") && !name.starts_with("site/") && !contains(name, "-copy") &&
             owner.value_or(track) == track) {
             unpack(file(name), content);
         }

@@ -9,9 +9,7 @@
 namespace espgrade {
 namespace {
 
-constexpr const char* sheet_template = R"md(# {title}
-
-## The task
+constexpr const char* statement_template = R"md(## The task
 
 {statement}
 
@@ -38,7 +36,11 @@ Grading uses these sizes, with other inputs than `espgrade check` does.
 |---|---|---|
 {parts}
 Your best submission counts, so handing in again never costs points.{caveat}
-{deadlines}
+{deadlines})md";
+
+constexpr const char* sheet_template = R"md(# {title}
+
+{statement}
 ## Check your work
 
 Run `espgrade check {file}` in this folder. It applies these rules, and says what is wrong or slow.
@@ -348,14 +350,13 @@ std::string server_rules(const ServerSettings& server, const Assignment& assignm
 
 } // namespace
 
-std::string assignment_sheet(const Course& course, const Assignment& assignment) {
+std::string assignment_statement(const Assignment& assignment) {
     const Task& task = *assignment.task;
     const Rubric& rubric = assignment.rubric;
     const std::optional<TaskFunction>& set_up = task.on(assignment.track).set_up;
     const std::string caveat = bonus_caveat(rubric.parts);
     return fmt::format(
-        fmt::runtime(sheet_template), fmt::arg("title", course.title_for(assignment)),
-        fmt::arg("caveat", caveat.empty() ? "" : ' ' + caveat),
+        fmt::runtime(statement_template), fmt::arg("caveat", caveat.empty() ? "" : ' ' + caveat),
         fmt::arg("further_files", assignment.further_files.empty()
                                       ? ""
                                       : fmt::format("\n\nWith your code, also hand in `{}`.",
@@ -366,7 +367,7 @@ std::string assignment_sheet(const Course& course, const Assignment& assignment)
         fmt::arg("code_rules", code_rules(task)),
         fmt::arg("set_up", set_up ? set_up->signature + ";\n" : ""),
         fmt::arg("speed", speed_definition(assignment)),
-        fmt::arg("file", solution_name(assignment.track)),
+
         fmt::arg("files", fmt::format("`{}`, {}", solution_name(assignment.track),
                                       assignment.track == Track::opencl
                                           ? "with your kernels, and `host.cpp`, which"
@@ -377,8 +378,16 @@ std::string assignment_sheet(const Course& course, const Assignment& assignment)
         fmt::arg("added_cases", added_cases_text(assignment)),
 
         fmt::arg("parts", part_rows(assignment)),
-        fmt::arg("server", server_rules(course.server, assignment)),
+
         fmt::arg("deadlines", deadline_rules(rubric)));
+}
+
+std::string assignment_sheet(const Course& course, const Assignment& assignment) {
+    return fmt::format(fmt::runtime(sheet_template),
+                       fmt::arg("title", course.title_for(assignment)),
+                       fmt::arg("statement", assignment_statement(assignment)),
+                       fmt::arg("file", solution_name(assignment.track)),
+                       fmt::arg("server", server_rules(course.server, assignment)));
 }
 
 } // namespace espgrade

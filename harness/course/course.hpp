@@ -25,6 +25,7 @@ struct ServerSettings {
     std::string user_header;
     std::vector<std::string> proxies; ///< IP addresses as the system prints them, or "unix".
     std::vector<std::string> staff;
+    std::vector<std::string> assistants;
 };
 
 /// All that a course's settings say: what concerns people and machines, and the assignments.

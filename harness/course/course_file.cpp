@@ -68,6 +68,7 @@ void read_server(TomlSection section, ServerSettings& server, DailyQuotas& quota
         section.refuse("user_header", "needs `proxies`, the addresses that may set it");
     }
     section.read("staff", server.staff);
+    section.read("assistants", server.assistants);
     section.finish();
 }
 

@@ -40,6 +40,8 @@ std::string public_course_text(const fs::path& folder, const Course& course,
 
 /// The task and this assignment's rules, in Markdown.
 std::string assignment_sheet(const Course& course, const Assignment& assignment);
+/// The same Markdown without its title, and without the parts about the terminal.
+std::string assignment_statement(const Assignment& assignment);
 
 enum class DateMeans : std::uint8_t { end_of_day, start_of_day };
 

@@ -38,7 +38,8 @@ profiles_per_day = 20  # Trials with a profile. Each takes the GPU for a few sec
 idle_seconds = 30  # Close ranks are timed again once the queue has been empty for so long.
 user_header = ""  # For single sign-on: the header in which a proxy names the user,
 proxies = []      # the addresses that may set it, or "unix" for a Unix socket,
-staff = []        # and the users who are staff.
+staff = []        # the users who are staff,
+assistants = []   # and those who only mark, and decide about single students.
 
 [slurm]
 partition = ""

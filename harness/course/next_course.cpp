@@ -115,6 +115,7 @@ std::map<fs::path, std::string> files_for_next_course(const fs::path& old_folder
         SettingsEditor editor(text);
         editor.replace(table["publish"]["leave_out"].node(), "[]");
         editor.replace(table["serve"]["staff"].node(), "[]");
+        editor.replace(table["serve"]["assistants"].node(), "[]");
         if (const auto assignment = std::ranges::find(course.assignments, file, &Assignment::file);
             assignment != course.assignments.end()) {
             if (days != 0) {

@@ -121,4 +121,17 @@ std::string student_to_leave_out(const std::string& typed, const History& histor
                                                : row_named(typed, history, standings).student();
 }
 
+void tell_of_other_devices(const History& history, const Standings& standings,
+                           const Notify& notify) {
+    std::set<std::string> others = devices_in(history);
+    for (const GradingMachine& grading_machine : standings.machines) {
+        others.erase(grading_machine.setup.device);
+    }
+    if (!others.empty()) {
+        notify(fmt::format("These points go by {}. There are also timings from: {}. --device shows "
+                           "them, and `device` under [timing] makes them count.",
+                           standings.devices(), fmt::join(others, "; ")));
+    }
+}
+
 } // namespace espgrade

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/course/assignment.hpp"
+#include "harness/support/file_lock.hpp"
 #include "leaderboard/rubric/standings.hpp"
 
 namespace espgrade {
@@ -31,5 +32,9 @@ const Standing& row_named(const std::string& typed, const History& history,
 /// still name someone who was dropped. Throws an InputError.
 std::string student_to_leave_out(const std::string& typed, const History& history,
                                  const Standings& standings);
+
+/// Says so if there are timings from devices that the points do not go by.
+void tell_of_other_devices(const History& history, const Standings& standings,
+                           const Notify& notify);
 
 } // namespace espgrade

@@ -3,6 +3,7 @@
 #include "harness/course/course_file.hpp"
 #include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
+#include "harness/support/errors.hpp"
 
 #include <fmt/format.h>
 
@@ -85,6 +86,18 @@ CourseState::CourseState(Course settings, const Store& opened, const DeviceChoic
 
 const AssignmentState& CourseState::chosen(std::string_view name) const {
     return assignments[static_cast<std::size_t>(&course.chosen(name) - course.assignments.data())];
+}
+
+const AssignmentState& CourseState::with_submission(SubmissionId submission,
+                                                    const std::string& name) const {
+    for (const AssignmentState& own : covered_by(name)) {
+        if (own.history.submission(submission) != nullptr) {
+            return own;
+        }
+    }
+    throw InputError(
+        fmt::format("there is no submission {}{}; `espgrade report STUDENT` lists theirs",
+                    submission, name.empty() ? "" : " in " + name));
 }
 
 const AssignmentState* CourseState::numbered(AssignmentId number) const {

@@ -18,6 +18,11 @@ struct AssignmentState {
 
     /// Null for someone who is not in the course.
     [[nodiscard]] const Standing* row_of(const std::string& student) const;
+    /// For pages, as a student who is not on a roster has no line until their first hand-in.
+    [[nodiscard]] Standing row_or_blank(const std::string& student) const {
+        const Standing* row = row_of(student);
+        return row != nullptr ? *row : blank_row(assignment.rubric.parts);
+    }
     /// By id, name or e-mail address. Throws an InputError.
     [[nodiscard]] const Standing& row_named(const std::string& typed) const;
     [[nodiscard]] std::span<const SubmissionHistory* const>
@@ -48,6 +53,13 @@ public:
 
     /// See Course::chosen.
     [[nodiscard]] const AssignmentState& chosen(std::string_view name) const;
+    /// The assignment of that name, or all of them for an empty one. Throws an InputError.
+    [[nodiscard]] std::span<const AssignmentState> covered_by(std::string_view name) const {
+        return name.empty() ? std::span(assignments) : std::span(&chosen(name), 1);
+    }
+    /// The one among covered_by(name) that has the submission. Throws an InputError.
+    [[nodiscard]] const AssignmentState& with_submission(SubmissionId submission,
+                                                         const std::string& name) const;
     /// Null if the course's settings no longer have that assignment.
     [[nodiscard]] const AssignmentState* numbered(AssignmentId number) const;
     [[nodiscard]] std::size_t index_of(const AssignmentState& own) const {

@@ -6,18 +6,42 @@
 #include "harness/task/task_folder.hpp"
 
 #include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
 
 namespace espgrade {
 
 /// A command holds this lock while it waits for the course's.
 constexpr const char* wish_file_name = ".espgrade-waiting.lock";
 
+namespace {
+
+/// Staff often share the course's account through sudo, which names the person behind it.
+std::string login_name() {
+    if (const std::string caller = environment_variable("SUDO_USER"); !caller.empty()) {
+        return caller;
+    }
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 4096> texts{};
+    getpwuid_r(geteuid(), &entry, texts.data(), texts.size(), &found);
+    return found != nullptr ? found->pw_name : fmt::format("user {}", geteuid());
+}
+
+} // namespace
+
 Store open_store(const fs::path& folder, const Notify& notify) {
     const fs::path path = folder / database_file_name;
     const auto on_wait = [=] {
         notify("waiting for another program to finish with " + path.lexically_normal().string());
     };
-    return Store(path, {code_digest, on_wait, throw_if_interrupted});
+    return Store(path, {code_digest, on_wait, throw_if_interrupted}).acting_as(login_name());
+}
+
+Store open_tentative_store(const fs::path& folder) {
+    Store store(folder / database_file_name, {.checks_for_damage = false});
+    store.make_decisions_tentative();
+    return store;
 }
 
 Store store_of(const Assignment& assignment, const Course& course, const Store& store) {

@@ -9,7 +9,11 @@
 namespace espgrade {
 
 /// The database in a course's folder. A wait for it is told to `notify`, and ends on Ctrl-C.
+/// Decisions are made in the name of the user who runs the command.
 Store open_store(const fs::path& folder, const Notify& notify);
+
+/// For a preview. See Store::make_decisions_tentative.
+Store open_tentative_store(const fs::path& folder);
 
 /// The part of the database that is this assignment's. A freeze of the first release is converted.
 Store store_of(const Assignment& assignment, const Course& course, const Store& store);

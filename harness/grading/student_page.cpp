@@ -33,6 +33,27 @@ void add_attachments(std::span<const SubmissionHistory* const> submissions, Stor
     }
 }
 
+void add_line_comments(const Standing& row, Store& store, ResultPage& page) {
+    for (const PartStanding& part : row.parts) {
+        const std::optional<Mark>& mark = part.mark;
+        // Someone who joined a team later is marked with it, but may not see its earlier code.
+        if (!mark || mark->line_comments.empty() ||
+            std::ranges::count(row.scores, mark->submission, &Score::submission) == 0) {
+            continue;
+        }
+        Listing listing = listing_of(store.sources(mark->submission), {}, most_lines_on_a_page);
+        for (const auto& [name, line, text] : mark->line_comments) {
+            const auto file = std::ranges::find(listing, name, &ListedFile::name);
+            if (file != listing.end() && line >= 1 && line <= std::ssize(file->lines)) {
+                file->lines[line - 1].staff_comment = text;
+            }
+        }
+        page.commented.push_back(
+            {fmt::format("Comments on submission {}, for {}", mark->submission, part.name),
+             std::move(listing)});
+    }
+}
+
 } // namespace
 
 const Score* later_failure_of(const Standing& row) {
@@ -113,6 +134,7 @@ ResultPage page_of(const Standing& row, const AssignmentState& state, const Resu
     if (const std::vector<const Score*> hand_ins = hand_ins_of(row, history); !hand_ins.empty()) {
         page.changes = changes_in(*hand_ins.back(), row, results, most_lines_on_a_page);
     }
+    add_line_comments(row, results.store, page);
     if (results.reader == Reader::staff) {
         add_attachments(submissions, results.store, page);
         for (const std::string& note :

@@ -233,4 +233,37 @@ FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits,
     }
 }
 
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& files,
+                   std::int64_t modified_at) {
+    const Utf8Locale locale;
+    std::string bytes;
+    const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(),
+                                                             archive_write_free);
+    const auto require = [&](la_ssize_t status) {
+        if (status < ARCHIVE_WARN) {
+            throw MachineError(
+                fmt::format("cannot write a zip: {}", archive_error_string(writer.get())));
+        }
+    };
+    const auto append = [](archive*, void* target, const void* block, std::size_t size) {
+        static_cast<std::string*>(target)->append(static_cast<const char*>(block), size);
+        return static_cast<la_ssize_t>(size);
+    };
+    require(archive_write_set_format_zip(writer.get()));
+    require(archive_write_set_bytes_in_last_block(writer.get(), 1));
+    require(archive_write_open(writer.get(), &bytes, nullptr, append, nullptr));
+    for (const auto& [name, content] : files) {
+        const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
+                                                                             archive_entry_free);
+        archive_entry_set_pathname(entry.get(), name.c_str());
+        archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
+        archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
+        archive_entry_set_mtime(entry.get(), modified_at, 0);
+        require(archive_write_header(writer.get(), entry.get()));
+        require(archive_write_data(writer.get(), content.data(), content.size()));
+    }
+    require(archive_write_close(writer.get()));
+    return bytes;
+}
+
 } // namespace espgrade

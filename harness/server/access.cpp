@@ -91,19 +91,23 @@ std::optional<Visitor> Access::by_bearer(const HttpRequest& request, const Snaps
 }
 
 Visitor Access::named_by_proxy(const std::string& login, const Snapshot& snapshot) const {
-    const bool is_staff =
-        std::ranges::count(snapshot.course.server.staff, ascii_lower(login), ascii_lower) > 0;
-    const std::optional<std::string> name = is_staff ? login : snapshot.id_with_login(login);
+    const auto is_among = [&](const Words& names) {
+        return std::ranges::count(names, ascii_lower(login), ascii_lower) > 0;
+    };
+    const ServerSettings& settings = snapshot.course.server;
+    const AccountRole role = is_among(settings.assistants) ? AccountRole::assistant
+                             : is_among(settings.staff)    ? AccountRole::staff
+                                                           : AccountRole::student;
+    const std::optional<std::string> name =
+        role != AccountRole::student ? login : snapshot.id_with_login(login);
     if (!name) {
         throw Refusal(
             HttpStatus::forbidden,
             fmt::format("'{:.200}' is not on this course's roster; ask your instructor.", login));
     }
     const Roster& roster = snapshot.history.roster;
-    return {
-        Account{*name, is_staff ? AccountRole::staff : AccountRole::student}.named_as_on(roster),
-        Proof::proxy, digest_of({"form of a user", secret_, login}), *name,
-        roster.known_as(*name, login)};
+    return {Account{*name, role}.named_as_on(roster), Proof::proxy,
+            digest_of({"form of a user", secret_, login}), *name, roster.known_as(*name, login)};
 }
 
 std::optional<Visitor> Access::by_browser(const HttpRequest& request, const Snapshot& snapshot) {

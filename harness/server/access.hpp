@@ -18,7 +18,8 @@ struct Visitor {
     std::string own_id{};   ///< Before merges.
     std::string known_as{}; ///< See Roster::known_as.
 
-    [[nodiscard]] bool is_staff() const { return account.role == AccountRole::staff; }
+    [[nodiscard]] bool is_staff() const { return account.role != AccountRole::student; }
+    [[nodiscard]] bool is_assistant() const { return account.role == AccountRole::assistant; }
 };
 
 /// One for each account, in order. They cannot be shown again.

@@ -3,6 +3,7 @@
 #include "harness/server/health.hpp"
 #include "harness/server/receipt_view.hpp"
 #include "harness/server/routes.hpp"
+#include "harness/task/generated_code.hpp"
 #include "leaderboard/views/result_page.hpp"
 
 #include <fmt/core.h>
@@ -11,27 +12,45 @@
 namespace espgrade {
 namespace {
 
+std::string utc_text(UnixTime time) {
+    return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time), absl::UTCTimeZone());
+}
+
+Json assignment_json(const AssignmentState& own, const Exchange& exchange) {
+    const Visitor& visitor = exchange.known_visitor();
+    const Standing row = own.row_or_blank(visitor.is_staff() ? "" : visitor.account.name);
+    Json deadlines = Json::object();
+    for (const Part& part : row.parts) {
+        if (const std::optional<UnixTime> deadline = part.deadline) {
+            deadlines[part.name] = utc_text(*deadline);
+        }
+    }
+    return {{"name", own.assignment.name},
+            {"title", own.assignment.title},
+            {"deadlines", deadlines},
+            {"points", visitor.is_staff() ? Json(nullptr) : Json(row.points_so_far())},
+            {"most_points", own.assignment.rubric.most_points()}};
+}
+
 Json receipt_json(const ReceiptView& view, const Exchange& exchange) {
     const Receipt& receipt = view.receipt;
     return {{"id", receipt.id},
             {"kind", name_of(receipt.kind)},
             {"student", exchange.owner_of(receipt)},
             {"assignment", exchange.assignment_of(receipt).assignment.name},
-            {"submitted_at",
-             absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(receipt.submitted_at),
-                              absl::UTCTimeZone())},
+            {"submitted_at", utc_text(receipt.submitted_at)},
             {"local_time", exchange.calendar().text(receipt.submitted_at)},
             {"sha256", receipt.sha256},
             {"files", receipt.file_names},
             {"submission", receipt.submission != 0 ? Json(receipt.submission) : Json(nullptr)},
-            {"state", name_of(view.result ? ReceiptState::done : receipt.state)},
+            {"state", name_of(view.verdict ? ReceiptState::done : receipt.state)},
             {"position",
              receipt.state == ReceiptState::queued ? Json(receipt.position) : Json(nullptr)},
-            {"verdict", view.result ? Json(name_of(view.result->verdict)) : Json(nullptr)}};
+            {"verdict", view.verdict ? Json(name_of(*view.verdict)) : Json(nullptr)}};
 }
 
 HttpResponse receipt_for(ReceiptKind kind, const Exchange& exchange) {
-    const Receipt receipt = exchange.receive(kind);
+    const Receipt receipt = exchange.receive(kind, exchange.parts);
     const std::string& student = exchange.known_visitor().account.name;
     Json json = receipt_json({receipt}, exchange);
     Words warnings{exchange.snapshot.warning_for(student)};
@@ -143,12 +162,42 @@ HttpResponse get_status(const Exchange& exchange) {
         json["slip_days_left"] = row != nullptr ? row->slip_days_left : slip_days;
     }
     for (const Receipt& receipt : exchange.receipts_of(student, own)) {
-        const ReceiptView view = view_of(receipt, exchange);
+        const ReceiptView view = brief_view_of(receipt, exchange);
         Json& entry = json["receipts"].emplace_back(receipt_json(view, exchange));
-        const std::string speed = speed_text(view, exchange);
+        const std::string speed =
+            speed_text(view.speed, exchange.assignment_of(receipt).assignment.rubric);
         entry["summary"] = state_text(view) + (speed.empty() ? "" : ", " + speed);
     }
     return json_response(json);
+}
+
+HttpResponse get_assignments(const Exchange& exchange) {
+    Json open = Json::array();
+    for (const AssignmentState& own : exchange.snapshot.state.assignments) {
+        if (own.is_visible_to(Reader::student)) {
+            open.push_back(assignment_json(own, exchange));
+        }
+    }
+    return json_response({{"assignments", open}});
+}
+
+HttpResponse get_assignment(const Exchange& exchange) {
+    const AssignmentState& own = exchange.one_assignment();
+    Json json = assignment_json(own, exchange);
+    json["statement"] = assignment_statement(own.assignment);
+    for (const auto& [name, text] : skeleton_sources(*own.assignment.task, own.assignment.track)) {
+        json["skeleton"][name] = text;
+    }
+    return json_response(json);
+}
+
+HttpResponse get_kit(const Exchange& exchange) {
+    const AssignmentState& own = exchange.one_assignment();
+    ServerParts& server = exchange.server;
+    HttpResponse response = download_of(own.assignment.name + ".zip", "");
+    response.headers["content-type"] = "application/zip";
+    response.body = server.kits.zip_of(own, server.folder, server.notify);
+    return response;
 }
 
 HttpResponse get_health(const Exchange& exchange) {

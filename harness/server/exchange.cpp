@@ -2,6 +2,7 @@
 
 #include "harness/grading/course_store.hpp"
 #include "harness/grading/student_page.hpp"
+#include "leaderboard/store/request_store.hpp"
 
 #include <charconv>
 #include <fmt/format.h>
@@ -9,6 +10,12 @@
 namespace espgrade {
 
 namespace {
+
+/// 0 unless the text is just a number.
+std::int64_t whole_number_in(std::string_view text) {
+    std::int64_t number = 0;
+    return std::from_chars(text.begin(), text.end(), number).ptr == text.end() ? number : 0;
+}
 
 Words names_of_visible(std::span<const AssignmentState> assignments, Reader reader) {
     Words names;
@@ -18,6 +25,15 @@ Words names_of_visible(std::span<const AssignmentState> assignments, Reader read
         }
     }
     return names;
+}
+
+/// An error's page has a menu too, also when the database is what has failed.
+int count_open_requests(Store& store) {
+    try {
+        return RequestStore(store).count_open();
+    } catch (const StoreError&) {
+        return 0;
+    }
 }
 
 /// Its assignment may have been removed, or its opening put off.
@@ -38,9 +54,23 @@ std::string Exchange::field(std::string_view name) const {
         return field_in(query, name);
     }
     const auto part = std::ranges::find(parts, name, &FormPart::name);
-    return parts.empty()         ? field_in(request.body, name)
-           : part != parts.end() ? std::string(part->content)
-                                 : "";
+    const std::string value = parts.empty()         ? field_in(request.body, name)
+                              : part != parts.end() ? std::string(part->content)
+                                                    : "";
+    // A browser sends each line end of a text box so.
+    return replace_all(value, "\r\n", "\n");
+}
+
+std::int64_t Exchange::number(std::string_view name) const { return whole_number_in(field(name)); }
+
+std::string Exchange::root() const {
+    const std::string_view path =
+        std::string_view(request.target).substr(0, request.target.find('?'));
+    std::string root;
+    for (auto folders = std::ranges::count(path, '/') - 1; folders > 0; --folders) {
+        root += "../";
+    }
+    return root;
 }
 
 const Visitor& Exchange::known_visitor() const {
@@ -51,7 +81,7 @@ const Visitor& Exchange::known_visitor() const {
 }
 
 const AssignmentState* Exchange::named_assignment() const {
-    const std::string name = field_in(query, "assignment");
+    const std::string& name = assignment_name;
     const std::vector<AssignmentState>& all = snapshot.state.assignments;
     if (name.empty()) {
         return all.size() == 1 && all.front().is_visible_to(reader()) ? all.data() : nullptr;
@@ -88,8 +118,8 @@ const AssignmentState& Exchange::one_assignment() const {
     return snapshot.state.chosen(names.front());
 }
 
-Receipt Exchange::receive(ReceiptKind kind) const {
-    return server.reception.receive(kind, known_visitor(), parts, request.received_at, snapshot,
+Receipt Exchange::receive(ReceiptKind kind, const std::vector<FormPart>& files) const {
+    return server.reception.receive(kind, known_visitor(), files, request.received_at, snapshot,
                                     one_assignment());
 }
 
@@ -102,18 +132,20 @@ Words Exchange::missing_files(const std::string& student, const AssignmentState&
     return files_missing_from(hand_ins, own.assignment, server.reading);
 }
 
-std::string Exchange::owner_of(const Receipt& receipt) const {
-    // A token may be newer than the snapshot's roster.
-    const bool is_own = visitor && !visitor->is_staff() && receipt.student == visitor->own_id &&
-                        receipt.known_as == visitor->known_as;
-    return is_own ? visitor->account.name : receipt.owner_on(snapshot.history.roster);
+std::string Exchange::student() const {
+    if (!known_visitor().is_staff()) {
+        return known_visitor().account.name;
+    }
+    std::string id = field("id");
+    if (snapshot.state.row_of(id) == nullptr && snapshot.history.drop_of(id) == nullptr &&
+        receipts_of(id, nullptr).empty()) {
+        throw Refusal(HttpStatus::not_found, "There is no such student.");
+    }
+    return id;
 }
 
 Receipt Exchange::own_receipt(std::string_view id) const {
-    ReceiptId number = 0;
-    const bool is_number =
-        !id.empty() && std::from_chars(id.begin(), id.end(), number).ptr == id.end();
-    const std::optional<Receipt> receipt = is_number ? receipts().find(number) : std::nullopt;
+    const std::optional<Receipt> receipt = receipts().find(whole_number_in(id));
     const Visitor& asker = known_visitor();
     if (!receipt || !is_of_visible_assignment(*receipt, *this) ||
         (!asker.is_staff() && owner_of(*receipt) != asker.account.name)) {
@@ -123,12 +155,11 @@ Receipt Exchange::own_receipt(std::string_view id) const {
     return *receipt;
 }
 
-std::vector<Receipt> Exchange::receipts_of(const std::string& student,
-                                           const AssignmentState* own) const {
-    constexpr int most_listed = 15;
+std::vector<Receipt> Exchange::receipts_of(const std::string& student, const AssignmentState* own,
+                                           int most) const {
     Store reading = store(own);
     std::vector<Receipt> latest =
-        ReceiptStore(reading).of_student(snapshot.names_of(student), most_listed);
+        ReceiptStore(reading).of_student(snapshot.names_of(student), most);
     std::erase_if(latest, [&](const Receipt& receipt) {
         return owner_of(receipt) != student || !is_of_visible_assignment(receipt, *this);
     });
@@ -145,13 +176,14 @@ int Exchange::quota_left(ReceiptKind kind, const AssignmentState& own) const {
 }
 
 HttpResponse Exchange::page(const Page& content, std::string_view current) const {
-    Menu menu{.current = current};
+    Menu menu{.current = current, .root = root()};
     if (visitor) {
         const std::string& name = visitor->account.name;
         const std::string full_name =
             visitor->is_staff() ? "" : snapshot.history.roster.person(name).name;
         menu.name = full_name.empty() ? name : full_name;
         menu.is_staff = visitor->is_staff();
+        menu.open_requests = menu.is_staff ? count_open_requests(server.reading) : 0;
         menu.logout_key = visitor->proof == Proof::session ? visitor->form_key : "";
     }
     return page_response(content, menu);

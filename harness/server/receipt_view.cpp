@@ -94,23 +94,43 @@ void add_hand_in(ReceiptView& view, const std::string& student, const Exchange& 
 
 } // namespace
 
-ReceiptView view_of(Receipt receipt, const Exchange& exchange) {
+ReceiptView brief_view_of(Receipt receipt, const Exchange& exchange) {
     const bool is_trial = receipt.kind != ReceiptKind::hand_in;
     if (!is_trial && !receipt.is_open() && receipt.revision > exchange.snapshot.revision) {
         receipt.state = ReceiptState::running;
     }
-    ReceiptView view{std::move(receipt)};
-    if (!view.receipt.is_open() && view.receipt.state != ReceiptState::replaced) {
+    ReceiptView view{receipt};
+    if (receipt.is_open() || receipt.state == ReceiptState::replaced) {
+        return view;
+    }
+    if (is_trial) {
+        view.verdict = receipt.verdict.value_or(Verdict::machine_error);
+        view.speed = receipt.speed;
+    } else if (const Score* score =
+                   score_for(receipt.submission,
+                             exchange.assignment_of(receipt).row_of(exchange.owner_of(receipt)))) {
+        view.verdict = score->result ? score->result->verdict : Verdict::machine_error;
+        view.speed = score->speed();
+    } else {
+        view.verdict = Verdict::missing;
+    }
+    return view;
+}
+
+ReceiptView view_of(Receipt receipt, const Exchange& exchange) {
+    ReceiptView view = brief_view_of(std::move(receipt), exchange);
+    if (view.verdict) {
         const std::string student = exchange.owner_of(view.receipt);
-        is_trial ? add_trial(view, student, exchange) : add_hand_in(view, student, exchange);
+        view.receipt.kind != ReceiptKind::hand_in ? add_trial(view, student, exchange)
+                                                  : add_hand_in(view, student, exchange);
     }
     return view;
 }
 
 std::string state_text(const ReceiptView& view) {
     const Receipt& receipt = view.receipt;
-    if (view.result) {
-        return std::string(name_of(view.result->verdict));
+    if (view.verdict) {
+        return std::string(words_for(*view.verdict));
     }
     if (receipt.state == ReceiptState::queued) {
         return fmt::format("number {} in the queue", receipt.position);
@@ -119,12 +139,13 @@ std::string state_text(const ReceiptView& view) {
                              : fmt::format("replaced by a newer {}", name_of(receipt.kind));
 }
 
-std::string speed_text(const ReceiptView& view, const Exchange& exchange) {
-    const Rubric& rubric = exchange.assignment_of(view.receipt).assignment.rubric;
-    return view.result && !view.result->timing.empty()
-               ? fmt::format("{} {}", speed_text(speed_of(view.result->timing).value),
-                             printable(rubric.unit))
-               : "";
+std::string speed_text(double speed, const Rubric& rubric) {
+    return speed > 0 ? fmt::format("{} {}", speed_text(speed), printable(rubric.unit)) : "";
+}
+
+std::string title_of(const Receipt& receipt) {
+    constexpr std::array titles{"Hand-in", "Trial", "Profile"};
+    return fmt::format("{} {}", titles.at(static_cast<std::size_t>(receipt.kind)), receipt.id);
 }
 
 } // namespace espgrade

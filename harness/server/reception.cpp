@@ -20,12 +20,12 @@ Refusal over_quota(ReceiptKind kind, const Quota& quota, UnixTime now, const Cou
             static_cast<int>(std::max<UnixTime>(quota.end - now, 1))};
 }
 
-/// The same sources keep their submission while they count for the same people. Throws an
-/// InputError if it is void.
-void compare_with_earlier(const Visitor& sender, const AssignmentState& own,
+} // namespace
+
+void compare_with_earlier(const std::string& sender, const AssignmentState& own,
                           Submission& submission) {
     submission.differs_up_to = own.history.last_submission();
-    for (const SubmissionHistory* earlier : own.submissions_of(sender.account.name)) {
+    for (const SubmissionHistory* earlier : own.submissions_of(sender)) {
         if (earlier->digest != submission.digest) {
             continue;
         }
@@ -35,13 +35,11 @@ void compare_with_earlier(const Visitor& sender, const AssignmentState& own,
                             "void. Your history says why, and changed files are a new submission",
                             earlier->id));
         }
-        if (earlier->is_like_new_from(sender.own_id, own.history.roster)) {
+        if (earlier->is_like_new_from(submission.student, own.history.roster)) {
             submission.stored_as = earlier->id;
         }
     }
 }
-
-} // namespace
 
 std::string_view noun_of(ReceiptKind kind) {
     return kind == ReceiptKind::hand_in ? "hand-in" : name_of(kind);
@@ -94,43 +92,12 @@ Receipt Reception::receive(ReceiptKind kind, const Visitor& sender,
     submission.time.at = received_at;
     submission.known_as = sender.known_as;
     if (kind == ReceiptKind::hand_in) {
-        compare_with_earlier(sender, own, submission);
+        compare_with_earlier(sender.account.name, own, submission);
     }
-    if (const std::optional<Receipt> receipt = store(arrival)) {
+    if (const std::optional<Receipt> receipt = writer_.write(arrival)) {
         return *receipt;
     }
     throw over_quota(kind, quota, received_at, snapshot.course);
-}
-
-// Whoever gets to write takes along all who are waiting, so a rush costs few flushes of the disk.
-std::optional<Receipt> Reception::store(const Arrival& arrival) {
-    std::future<std::optional<Receipt>> own;
-    {
-        const std::scoped_lock lock(waiting_mutex_);
-        own = waiting_.emplace_back(Waiting{&arrival}).receipt.get_future();
-    }
-    const std::scoped_lock turn(writing_);
-    if (own.wait_for(Seconds(0)) == std::future_status::ready) {
-        return own.get();
-    }
-    std::vector<Waiting> group;
-    {
-        const std::scoped_lock lock(waiting_mutex_);
-        group.swap(waiting_);
-    }
-    try {
-        std::vector<const Arrival*> arrivals(group.size());
-        std::ranges::transform(group, arrivals.begin(), &Waiting::arrival);
-        std::vector<std::optional<Receipt>> receipts = receipts_.add(arrivals);
-        for (std::size_t i = 0; i < group.size(); ++i) {
-            group[i].receipt.set_value(std::move(receipts[i]));
-        }
-    } catch (const std::exception&) {
-        for (Waiting& waiting : group) {
-            waiting.receipt.set_exception(std::current_exception());
-        }
-    }
-    return own.get();
 }
 
 } // namespace espgrade

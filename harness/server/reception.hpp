@@ -3,9 +3,8 @@
 
 #include "harness/server/access.hpp"
 #include "harness/server/forms.hpp"
+#include "harness/server/group_writer.hpp"
 #include "leaderboard/store/receipt_store.hpp"
-
-#include <future>
 
 namespace espgrade {
 
@@ -20,9 +19,17 @@ struct Quota {
     UnixTime end = 0;
 };
 
+/// Gives the submission the number of an earlier one with the same sources, if that counts for the
+/// same people. `sender` is the student's id today. Throws an InputError if the earlier one is
+/// void.
+void compare_with_earlier(const std::string& sender, const AssignmentState& own,
+                          Submission& submission);
+
 class Reception {
 public:
-    Reception(Store& reading, Store& writing) : reading_(reading), receipts_(writing) {}
+    Reception(Store& reading, Store& writing)
+        : reading_(reading),
+          writer_([&writing](auto arrivals) { return ReceiptStore(writing).add(arrivals); }) {}
 
     /// Returns once it is on the disk. Any thread may call. Throws a Refusal, an InputError or a
     /// StoreError.
@@ -30,19 +37,9 @@ public:
                     UnixTime received_at, const Snapshot& snapshot, const AssignmentState& own);
 
 private:
-    struct Waiting {
-        const Arrival* arrival;
-        std::promise<std::optional<Receipt>> receipt{};
-    };
-
-    std::optional<Receipt> store(const Arrival& arrival);
-
     Store& reading_; ///< For the quotas. It does not wait behind the writes of a rush.
-    ReceiptStore receipts_;
+    GroupWriter<Arrival, std::optional<Receipt>> writer_;
     std::mutex heavy_upload_;
-    std::mutex writing_;
-    std::mutex waiting_mutex_;
-    std::vector<Waiting> waiting_;
 };
 
 } // namespace espgrade

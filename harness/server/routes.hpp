@@ -11,6 +11,9 @@ HttpResponse post_trial(const Exchange& exchange);
 HttpResponse post_profile(const Exchange& exchange);
 HttpResponse get_submission(const Exchange& exchange);
 HttpResponse get_status(const Exchange& exchange);
+HttpResponse get_assignments(const Exchange& exchange);
+HttpResponse get_assignment(const Exchange& exchange);
+HttpResponse get_kit(const Exchange& exchange);
 HttpResponse get_health(const Exchange& exchange);
 
 // pages/login_pages.cpp
@@ -21,13 +24,49 @@ HttpResponse log_out(const Exchange& exchange);
 HttpResponse make_own_token(const Exchange& exchange);
 
 // pages/student_pages.cpp
+/// The list of assignments, or the student's points in the one that the query names.
 HttpResponse home_page(const Exchange& exchange);
+/// The same two, as staff see them.
+HttpResponse student_page(const Exchange& exchange);
+
+// pages/workplace_page.cpp
+HttpResponse workplace_page(const Exchange& exchange);
+
+// pages/editor_forms.cpp
+HttpResponse save_draft(const Exchange& exchange);
 HttpResponse hand_in_by_form(const Exchange& exchange);
 HttpResponse try_by_form(const Exchange& exchange);
 HttpResponse profile_by_form(const Exchange& exchange);
 
-/// A student's own page, as staff see it.
-HttpResponse student_page(const Exchange& exchange);
+// pages/history_pages.cpp
+HttpResponse history_page(const Exchange& exchange);
+HttpResponse comparison_page(const Exchange& exchange);
+
+// pages/ranking_pages.cpp
+HttpResponse ranking_page(const Exchange& exchange);
+HttpResponse ranking_json(const Exchange& exchange);
+HttpResponse ranking_csv(const Exchange& exchange);
+
+// pages/request_pages.cpp
+HttpResponse ask_for_regrade(const Exchange& exchange);
+HttpResponse requests_page(const Exchange& exchange);
+HttpResponse answer_request(const Exchange& exchange);
+
+// pages/decision_pages.cpp
+HttpResponse decisions_page(const Exchange& exchange);
+/// The form for one decision.
+HttpResponse decision_page(const Exchange& exchange);
+/// Shows the decision's effect, or stores it once that is confirmed.
+HttpResponse post_decision(const Exchange& exchange);
+
+// pages/marking_pages.cpp
+/// How far the marking of each manual part has come.
+HttpResponse marking_page(const Exchange& exchange);
+
+// pages/mark_page.cpp
+/// One student's or team's work, with the form for its mark.
+HttpResponse mark_page(const Exchange& exchange);
+HttpResponse post_mark(const Exchange& exchange);
 
 // pages/receipt_pages.cpp
 HttpResponse receipt_page(const Exchange& exchange);

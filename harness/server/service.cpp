@@ -1,5 +1,6 @@
 #include "harness/server/service.hpp"
 
+#include "harness/server/pages/assets.hpp"
 #include "harness/server/routes.hpp"
 #include "harness/support/digest.hpp"
 
@@ -25,27 +26,9 @@ struct Route {
     bool takes_files = false;
 };
 
-template <HttpResponse RankingFiles::* Form> HttpResponse ranking_as(const Exchange& exchange) {
-    if (!exchange.snapshot.ranking_trouble.empty()) {
-        throw Refusal(
-            HttpStatus::unavailable,
-            "The ranking is kept back until the instructor has mended a privacy setting.");
-    }
-    const Snapshot& snapshot = exchange.snapshot;
-    const AssignmentState* own = exchange.named_assignment();
-    HttpResponse response = (own != nullptr ? snapshot.rankings[snapshot.state.index_of(*own)]
-                                            : snapshot.course_ranking).*
-                            Form;
-    // A proxy that compresses puts W/ before the tag.
-    if (contains(exchange.request.headers.value_of("if-none-match"),
-                 response.headers.value_of("etag"))) {
-        response.status = HttpStatus::not_modified;
-    }
-    return response;
-}
-
-// All pages but compare50's lie in one folder, so that their links work wherever a proxy puts it.
-constexpr std::array<Route, 31> all_routes{{
+// All links are relative, so that they work wherever a proxy puts the site. The first route that
+// fits a request answers it.
+constexpr auto all_routes = std::to_array<Route>({
     {"POST", "/api/submissions", Allowed::student, post_submission, true},
     {"POST", "/api/trials", Allowed::student, post_trial, true},
     {"POST", "/api/profiles", Allowed::student, post_profile, true},
@@ -53,14 +36,23 @@ constexpr std::array<Route, 31> all_routes{{
     {"GET", "/api/trials/*", Allowed::account, get_submission},
     {"GET", "/api/profiles/*", Allowed::account, get_submission},
     {"GET", "/api/ncu-reports/*", Allowed::account, ncu_report},
+    {"GET", "/api/assignments", Allowed::account, get_assignments},
+    {"GET", "/api/assignments/*/kit", Allowed::account, get_kit},
+    {"GET", "/api/assignments/*", Allowed::account, get_assignment},
     {"GET", "/api/status", Allowed::student, get_status},
-    {"GET", "/api/ranking", Allowed::nobody_asked, ranking_as<&RankingFiles::json>},
+    {"GET", "/api/ranking", Allowed::nobody_asked, ranking_json},
     {"GET", "/api/health", Allowed::staff, get_health},
     {"GET", "/", Allowed::anyone, home_page},
     {"GET", "/login", Allowed::anyone, log_in},
     {"POST", "/login", Allowed::anyone, log_in},
     {"POST", "/logout", Allowed::account, log_out},
     {"POST", "/token", Allowed::student, make_own_token},
+    {"GET", "/assignments/*/kit", Allowed::account, get_kit},
+    {"GET", "/assignments/*", Allowed::account, workplace_page},
+    {"POST", "/draft", Allowed::student, save_draft, true},
+    {"GET", "/history", Allowed::account, history_page},
+    {"GET", "/compare", Allowed::account, comparison_page},
+    {"POST", "/request", Allowed::student, ask_for_regrade},
     {"POST", "/hand-in", Allowed::student, hand_in_by_form, true},
     {"POST", "/trial", Allowed::student, try_by_form, true},
     {"POST", "/profile", Allowed::student, profile_by_form, true},
@@ -71,13 +63,25 @@ constexpr std::array<Route, 31> all_routes{{
     {"GET", "/overview", Allowed::staff, overview_page},
     {"GET", "/students", Allowed::staff, students_page},
     {"GET", "/student", Allowed::staff, student_page},
+    {"GET", "/decisions", Allowed::staff, decisions_page},
+    {"GET", "/decision", Allowed::staff, decision_page},
+    {"POST", "/decision", Allowed::staff, post_decision, true},
+    {"GET", "/marking", Allowed::staff, marking_page},
+    {"GET", "/mark", Allowed::staff, mark_page},
+    {"POST", "/mark", Allowed::staff, post_mark, true},
+    {"GET", "/requests", Allowed::staff, requests_page},
+    {"POST", "/answer", Allowed::staff, answer_request},
     {"GET", "/copies/*", Allowed::staff, copies_page},
-    {"GET", "/ranking", Allowed::nobody_asked, ranking_as<&RankingFiles::page>},
-    {"GET", "/ranking.json", Allowed::nobody_asked, ranking_as<&RankingFiles::json>},
-    {"GET", "/ranking.csv", Allowed::nobody_asked, ranking_as<&RankingFiles::csv>},
-    {"GET", "/style.css", Allowed::nobody_asked, [](const Exchange&) { return style_response(); }},
-    {"GET", "/script.js", Allowed::nobody_asked, [](const Exchange&) { return script_response(); }},
-}};
+    {"GET", "/ranking", Allowed::nobody_asked, ranking_page},
+    {"GET", "/ranking.json", Allowed::nobody_asked, ranking_json},
+    {"GET", "/ranking.csv", Allowed::nobody_asked, ranking_csv},
+    {"GET", "/style.css", Allowed::nobody_asked,
+     [](const Exchange&) { return asset_response("style.css"); }},
+    {"GET", "/script.js", Allowed::nobody_asked,
+     [](const Exchange&) { return asset_response("script.js"); }},
+    {"GET", "/assets/*", Allowed::nobody_asked,
+     [](const Exchange& exchange) { return asset_response(exchange.path_end); }},
+});
 
 std::string_view path_of(const HttpRequest& request) {
     return std::string_view(request.target).substr(0, request.target.find('?'));
@@ -85,15 +89,24 @@ std::string_view path_of(const HttpRequest& request) {
 
 bool is_for_api(const HttpRequest& request) { return request.target.starts_with("/api/"); }
 
-bool has_path(const Route& route, std::string_view path) {
-    return route.path.ends_with('*') ? path.starts_with(route.path.substr(0, route.path.size() - 1))
-                                     : path == route.path;
+/// Returns what the route's * stands for, or nothing if the path is not the route's.
+std::optional<std::string_view> match_path(const Route& route, std::string_view path) {
+    const std::size_t star = route.path.find('*');
+    if (star == std::string_view::npos) {
+        return path == route.path ? std::optional<std::string_view>("") : std::nullopt;
+    }
+    const std::string_view end = route.path.substr(star + 1);
+    if (path.size() < route.path.size() || !path.starts_with(route.path.substr(0, star)) ||
+        !path.ends_with(end)) {
+        return std::nullopt;
+    }
+    return path.substr(star, path.size() - star - end.size());
 }
 
 std::string methods_for(const HttpRequest& request) {
     Words methods;
     for (const Route& route : all_routes) {
-        if (has_path(route, path_of(request))) {
+        if (match_path(route, path_of(request)) && std::ranges::count(methods, route.method) == 0) {
             methods.emplace_back(route.method);
         }
     }
@@ -103,7 +116,7 @@ std::string methods_for(const HttpRequest& request) {
 const Route& route_for(const HttpRequest& request) {
     const std::string method = request.method == "HEAD" ? "GET" : request.method;
     for (const Route& route : all_routes) {
-        if (route.method == method && has_path(route, path_of(request))) {
+        if (route.method == method && match_path(route, path_of(request))) {
             return route;
         }
     }
@@ -169,7 +182,7 @@ HttpResponse error_response(const Exchange& exchange, const Refusal& refusal) {
     HttpResponse response =
         is_for_api(request) || request.target.empty() ? json_response({{"error", refusal.what()}})
         : status == HttpStatus::unauthorized          ? login_page(exchange, refusal.what())
-                                                      : exchange.page(error_page(refusal));
+                                             : exchange.page(error_page(refusal, exchange.root()));
     response.status = status;
     if (refusal.retry_seconds() > 0) {
         response.headers["retry-after"] = std::to_string(refusal.retry_seconds());
@@ -241,11 +254,18 @@ std::variant<std::string, HttpResponse> CourseService::admit(const HttpRequest& 
 HttpResponse CourseService::answer(const HttpRequest& request) {
     return handle(request, [&](Exchange& exchange) {
         const Route& route = route_for(request);
-        exchange.path_end = path_of(request).substr(route.path.size() - 1);
+        exchange.path_end = match_path(route, path_of(request)).value_or("");
+        exchange.assignment_name = contains(route.path, "/assignments/*")
+                                       ? percent_decoded(exchange.path_end)
+                                       : field_in(exchange.query, "assignment");
         identify_visitor(route, exchange);
         read_form(route, exchange);
         return route.answer(exchange);
     });
+}
+
+bool CourseService::may_wait(const HttpRequest& request) const {
+    return request.method == "POST" || path_of(request).ends_with("/kit");
 }
 
 HttpResponse CourseService::refuse(const HttpRequest& head, const Refusal& refusal) {

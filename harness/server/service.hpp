@@ -6,7 +6,7 @@
 
 namespace espgrade {
 
-/// "GET /api/ranking" and all others. A * at the end stands for a number.
+/// "GET /api/ranking" and all others. A * stands for a number or a name.
 std::vector<std::string> route_names();
 
 class CourseService : public HttpService {
@@ -15,6 +15,7 @@ public:
 
     std::variant<std::string, HttpResponse> admit(const HttpRequest& head) override;
     HttpResponse answer(const HttpRequest& request) override;
+    [[nodiscard]] bool may_wait(const HttpRequest& request) const override;
     HttpResponse refuse(const HttpRequest& head, const Refusal& refusal) override;
 
 private:

@@ -17,11 +17,12 @@ HttpResponse with_tag(HttpResponse response) {
 }
 
 RankingFiles files_of(PublishedRanking ranking) {
-    return {with_tag(page_response({ranking.page.title, R"(<div id="ranking" data-refresh="5">)" +
-                                                            ranking.page.body + "</div>"},
-                                   {.current = "ranking", .is_for_anyone = true})),
+    Page content{ranking.page.title,
+                 R"(<div id="ranking" data-refresh="5">)" + ranking.page.body + "</div>"};
+    return {with_tag(page_response(content, {.current = "ranking", .is_for_anyone = true})),
             with_tag(response_with("application/json", std::move(ranking.json))),
-            with_tag(response_with("text/csv; charset=utf-8", std::move(ranking.csv)))};
+            with_tag(response_with("text/csv; charset=utf-8", std::move(ranking.csv))), content,
+            std::move(ranking.own_rows)};
 }
 
 } // namespace

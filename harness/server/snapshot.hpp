@@ -14,6 +14,9 @@ struct RankingFiles {
     HttpResponse page;
     HttpResponse json;
     HttpResponse csv;
+    // For the page of someone who is logged in.
+    Page content;
+    std::multimap<std::string, std::string> own_rows; ///< See PublishedRanking.
 };
 
 class Snapshot {

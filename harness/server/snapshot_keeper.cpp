@@ -68,6 +68,13 @@ std::shared_ptr<const Snapshot> SnapshotKeeper::latest() const {
     return latest_;
 }
 
+void SnapshotKeeper::wait_for(Revision revision) const {
+    std::unique_lock lock(mutex_);
+    is_awaited_ = true;
+    has_new_snapshot_.wait_for(lock, std::chrono::seconds(5),
+                               [&] { return latest_->revision >= revision; });
+}
+
 std::shared_ptr<const AllClassPages> SnapshotKeeper::class_pages() const {
     const std::scoped_lock lock(mutex_);
     return class_pages_;
@@ -119,6 +126,7 @@ bool SnapshotKeeper::refresh_snapshot() {
     }
     const std::scoped_lock lock(mutex_);
     latest_ = std::move(fresh);
+    has_new_snapshot_.notify_all();
     return true;
 }
 
@@ -143,7 +151,7 @@ void SnapshotKeeper::keep_up(const std::stop_token& stop) {
     for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();
          std::this_thread::sleep_for(std::chrono::milliseconds(40))) {
         const Clock::time_point start = Clock::now();
-        if (start < next) {
+        if (const bool is_awaited = is_awaited_.exchange(false); start < next && !is_awaited) {
             continue;
         }
         try {

@@ -5,6 +5,8 @@
 #include "harness/support/file_lock.hpp"
 #include "leaderboard/site/overview.hpp"
 
+#include <atomic>
+#include <condition_variable>
 #include <thread>
 
 namespace espgrade {
@@ -26,6 +28,9 @@ public:
     SnapshotKeeper(const fs::path& folder, Notify notify);
 
     [[nodiscard]] std::shared_ptr<const Snapshot> latest() const;
+    /// Returns once latest() has that revision, or after a few seconds. So whoever has just stored
+    /// something finds it on the next page.
+    void wait_for(Revision revision) const;
     [[nodiscard]] std::shared_ptr<const AllClassPages> class_pages() const;
     /// What keeps the snapshot or the ranking from being up to date.
     [[nodiscard]] std::vector<std::string> troubles() const;
@@ -46,6 +51,8 @@ private:
     Clock::time_point next_class_pages_;
     bool are_class_pages_stale_ = true;
 
+    mutable std::atomic<bool> is_awaited_ = false; ///< The next snapshot is made without a rest.
+    mutable std::condition_variable has_new_snapshot_;
     mutable std::mutex mutex_;
     std::shared_ptr<const Snapshot> latest_;
     std::shared_ptr<const AllClassPages> class_pages_;

@@ -27,4 +27,9 @@ inline void wait_for(Seconds span) {
 
 inline std::int64_t unix_now() { return std::time(nullptr); }
 
+inline std::int64_t unix_milliseconds() {
+    using namespace std::chrono;
+    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+}
+
 } // namespace espgrade

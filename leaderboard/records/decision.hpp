@@ -17,12 +17,13 @@ enum class DecisionKind : std::uint8_t {
     merge,
     drop,
     note,
-    comment
+    comment,
+    release, ///< The marks that were held back for one part count from now on.
 };
 template <>
-inline constexpr std::array enum_names<DecisionKind>{"extend", "override", "exclude",  "void",
-                                                     "waive",  "freeze",   "withdraw", "receive",
-                                                     "merge",  "drop",     "note",     "comment"};
+inline constexpr std::array enum_names<DecisionKind>{
+    "extend",  "override", "exclude", "void", "waive",   "freeze", "withdraw",
+    "receive", "merge",    "drop",    "note", "comment", "release"};
 
 /// It is only a text, and changes no points.
 constexpr bool is_remark(DecisionKind kind) {
@@ -30,7 +31,7 @@ constexpr bool is_remark(DecisionKind kind) {
 }
 
 constexpr bool needs_reason(DecisionKind kind) {
-    return kind != DecisionKind::freeze && !is_remark(kind);
+    return kind != DecisionKind::freeze && kind != DecisionKind::release && !is_remark(kind);
 }
 
 /// Such a decision holds for every assignment. A remark may concern either one or all.
@@ -76,6 +77,7 @@ struct Decision {
     DecisionId last_import = 0;
 
     AssignmentId assignment = whole_course;
+    std::string made_by{}; ///< See Store::acting_as.
 };
 
 struct ExamAttempt {
@@ -86,6 +88,15 @@ struct ExamAttempt {
     bool operator==(const ExamAttempt&) const = default;
 };
 
+/// What staff have written at one line of a student's code.
+struct LineComment {
+    std::string file;
+    int line = 0; ///< Counted from 1.
+    std::string text;
+
+    bool operator==(const LineComment&) const = default;
+};
+
 /// The points that staff have given for a manual part.
 struct Mark {
     std::string student;
@@ -94,6 +105,11 @@ struct Mark {
     std::string comment{};  ///< The student can read it.
     std::string known_as{}; ///< See Roster::known_as.
     DecisionId import = 0;  ///< The number that `withdraw` takes.
+    /// A mark from the site neither counts nor shows to the student until a later `release`.
+    bool is_held = false;
+    SubmissionId submission = 0; ///< The one that the line comments are about.
+    std::vector<LineComment> line_comments{};
+    std::string made_by{}; ///< See Store::acting_as.
 };
 
 enum class ImportKind : std::uint8_t { roster, exam, results, marks };
@@ -115,6 +131,7 @@ struct Import {
     UnixTime imported_at = 0;
     bool is_withdrawn = false;
     AssignmentId assignment = whole_course; ///< Of marks, or of a list's teams.
+    std::string made_by{};                  ///< See Store::acting_as.
 };
 
 } // namespace espgrade

@@ -96,6 +96,8 @@ Json details_to_json(const Decision& decision) {
         return {{"part", decision.part}, {"deadline", decision.deadline}};
     case DecisionKind::override_points:
         return {{"part", decision.part}, {"points", decision.points}, {"earned", decision.earned}};
+    case DecisionKind::release:
+        return {{"part", decision.part}};
     case DecisionKind::waive:
         return {{"check", decision.check}};
     case DecisionKind::withdraw:
@@ -129,6 +131,22 @@ void read_details(const Json& json, Decision& decision) {
                                                      : std::optional(json.at("at").get<UnixTime>()),
                              json.at("is_new"), json.at("corrects_time"), json.at("last_time")};
     }
+}
+
+Json sources_to_json(const Sources& sources) {
+    Json json = Json::array();
+    for (const auto& [name, text] : sources) {
+        json.push_back({{"name", name}, {"text", text}});
+    }
+    return json;
+}
+
+Sources sources_from_json(const Json& json) {
+    Sources sources;
+    for (const Json& file : json) {
+        sources.push_back({file.at("name"), file.at("text")});
+    }
+    return sources;
 }
 
 } // namespace espgrade

@@ -24,4 +24,7 @@ Result result_from_json(const Json& json);
 Json details_to_json(const Decision& decision);
 void read_details(const Json& json, Decision& decision);
 
+Json sources_to_json(const Sources& sources);
+Sources sources_from_json(const Json& json);
+
 } // namespace espgrade

@@ -41,6 +41,8 @@ using Waivers = std::set<std::string>;
 struct SourceFile {
     std::string name;
     std::string text;
+
+    bool operator==(const SourceFile&) const = default;
 };
 
 /// The file with the solution, then the student's own headers. Empty when nothing was handed in.

@@ -84,6 +84,11 @@ public:
     [[nodiscard]] std::string known_as(const std::string& id, const std::string& text) const;
     /// Whose such a fact is, before merges: `id`'s, unless no list in force calls it `known_as`.
     [[nodiscard]] std::string owner_of(const std::string& id, const std::string& known_as) const;
+    /// The same after merges: the student whom the fact counts for today.
+    [[nodiscard]] std::string current_owner(const std::string& id,
+                                            const std::string& known_as) const {
+        return after_merges(owner_of(id, known_as));
+    }
     /// The id, the name and the e-mail address, a line each. Empty for an id that is not listed.
     [[nodiscard]] std::string holder_text(const std::string& id) const;
     /// Whether what was made for `id`, and given to that holder, still belongs to the holder.

@@ -25,6 +25,15 @@ inline constexpr std::array enum_names<Verdict>{
     "accepted",   "compile_error", "wrong_answer", "runtime_error", "memory_error", "data_race",
     "time_limit", "not_parallel",  "missing",      "needs_gpu",     "machine_error"};
 
+/// How pages name a verdict. Scripts and the terminal get name_of.
+constexpr std::string_view words_for(Verdict verdict) {
+    constexpr std::array<std::string_view, enum_names<Verdict>.size()> words{
+        "accepted",     "compile error", "wrong answer",        "runtime error",
+        "memory error", "data race",     "over the time limit", "not parallel",
+        "missing",      "needs a GPU",   "machine error"};
+    return words.at(static_cast<std::size_t>(verdict));
+}
+
 /// False for the verdicts that are about the machine. They cost no points, and a later run replaces
 /// them.
 constexpr bool judges_student(Verdict verdict) {

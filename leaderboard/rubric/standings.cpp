@@ -33,7 +33,7 @@ bool is_about_student(const Decision& decision) {
 
 void apply_mark(const Mark& mark, Standing& row) {
     const auto part = std::ranges::find(row.parts, mark.part, &Part::name);
-    if (part != row.parts.end() && part->kind == PartKind::manual) {
+    if (part != row.parts.end() && part->kind == PartKind::manual && !mark.is_held) {
         part->mark = mark;
         part->earned = mark.points;
     }
@@ -193,13 +193,15 @@ std::optional<double> Standing::earned(PartKind kind) const {
 }
 
 std::optional<double> Standing::sum_of_parts() const {
+    const bool is_known = std::ranges::all_of(
+        parts, [](const PartStanding& part) { return part.points().has_value(); });
+    return is_known ? std::optional(points_so_far()) : std::nullopt;
+}
+
+double Standing::points_so_far() const {
     double sum = 0;
     for (const PartStanding& part : parts) {
-        const std::optional<double> own = part.points();
-        if (!own) {
-            return std::nullopt;
-        }
-        sum += *own;
+        sum += part.points().value_or(0);
     }
     return round_points(sum);
 }

@@ -66,7 +66,9 @@ struct Standing : StudentOutcome {
     /// The same without overrides.
     [[nodiscard]] std::optional<double> earned(PartKind kind) const;
     [[nodiscard]] std::optional<double> sum_of_parts() const;
-    /// That with its weight, and the exam once it is sat.
+    /// The same, where a part whose points are unknown counts as 0.
+    [[nodiscard]] double points_so_far() const;
+    /// The sum of the parts with its weight, and the exam once it is sat.
     [[nodiscard]] std::optional<double> total() const;
 
     void enter(const Score& score, const RankAndBonus& place);

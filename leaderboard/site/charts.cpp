@@ -120,4 +120,45 @@ std::string progress_chart(std::span<const Milestone> milestones) {
     return svg_frame("The best and the median speed over the semester", floor + 24, svg);
 }
 
+// Uploads come in bursts, so they stand at even distances, and not by their times.
+std::string own_speeds_chart(std::span<const TimedUpload> uploads, double full_speed) {
+    constexpr double floor = 220;
+    constexpr double height = 170;
+    const double fastest = std::ranges::max(uploads, {}, &TimedUpload::speed).speed;
+    // A far higher line would press the student's own steps flat.
+    const bool shows_full = full_speed > 0 && full_speed < 5 * fastest;
+    const std::vector<double> ticks = round_ticks(std::max(fastest, shows_full ? full_speed : 0));
+    const auto x_of = [&](std::size_t i) {
+        return uploads.size() > 1
+                   ? 14 + 84 * static_cast<double>(i) / static_cast<double>(uploads.size() - 1)
+                   : 50;
+    };
+    const auto y_of = [&](double speed) { return floor - height * speed / ticks.back(); };
+
+    std::string svg = svg_dot("first", 1.5, 10, 5) + svg_text(4, 14, "start", "hand-in") +
+                      svg_dot("plain", 28, 10, 4) + svg_text(30.5, 14, "start", "trial");
+    for (const double tick : ticks) {
+        svg += svg_line("rule", 0, y_of(tick), 100, y_of(tick)) +
+               svg_text(0, y_of(tick) - 5, "start", tick_text(tick));
+    }
+    if (shows_full) {
+        svg += svg_line("second dashed", 52, 10, 58, 10) +
+               svg_text(60, 14, "start", "full points") +
+               svg_line("second dashed", 0, y_of(full_speed), 100, y_of(full_speed));
+    }
+    for (std::size_t i = 1; i < uploads.size(); ++i) {
+        svg += svg_line("path", x_of(i - 1), y_of(uploads[i - 1].speed), x_of(i),
+                        y_of(uploads[i].speed));
+    }
+    for (std::size_t i = 0; i < uploads.size(); ++i) {
+        const TimedUpload& upload = uploads[i];
+        svg += svg_dot(upload.is_hand_in ? "first" : "plain", x_of(i), y_of(upload.speed),
+                       upload.is_hand_in ? 5.5 : 4);
+    }
+    svg += uploads.size() == 1 ? svg_text(50, floor + 18, "middle", uploads.front().date)
+                               : svg_text(14, floor + 18, "start", uploads.front().date) +
+                                     svg_text(100, floor + 18, "end", uploads.back().date);
+    return svg_frame("The speed of each upload, oldest first", floor + 24, svg);
+}
+
 } // namespace espgrade

@@ -33,4 +33,14 @@ std::string progress_chart(std::span<const Milestone> milestones);
 /// The best and the median of the entrants' speeds, at the end of each day on which one got faster.
 std::vector<Milestone> progress_of(const Standings& ranking, const Site& site);
 
+/// One of a student's uploads that was timed.
+struct TimedUpload {
+    std::string date;
+    double speed = 0;
+    bool is_hand_in = false;
+};
+
+/// `uploads` are oldest first, and not empty. A dashed line marks `full_speed`, if it is not zero.
+std::string own_speeds_chart(std::span<const TimedUpload> uploads, double full_speed);
+
 } // namespace espgrade

@@ -29,6 +29,11 @@ constexpr const char* class_template = R"html(<section>
 
 constexpr const char* after_all_rounds = "after the last";
 
+std::string_view verdict_words(const Standing& row) {
+    const std::optional<Verdict> verdict = row.verdict();
+    return verdict ? words_for(*verdict) : row.verdict_name();
+}
+
 /// Each of the class's deadlines ends a round. Parts with the same deadline share one.
 std::map<UnixTime, std::string> rounds_of(const Rubric& rubric) {
     std::map<UnixTime, std::string> rounds;
@@ -49,7 +54,7 @@ std::map<std::string, std::set<std::string>> flag_names(const Site& site,
     std::map<std::string, std::set<std::string>> names;
     for (const auto& [student, notes] : findings.flags) {
         for (const Note& note : notes) {
-            names[student].insert(note.code);
+            names[student].insert(as_words(note.code));
         }
     }
     for (const ClosePair& pair : findings.copies.value_or(CopySearch{}).pairs) {
@@ -57,7 +62,7 @@ std::map<std::string, std::set<std::string>> flag_names(const Site& site,
             const SubmissionHistory* work = site.history.submission(side.submission);
             for (const std::string& student :
                  work != nullptr ? work->students() : std::set<std::string>()) {
-                names[student].insert("close_pair");
+                names[student].insert("close pair");
             }
         }
     }
@@ -82,7 +87,7 @@ public:
             choices_[filter].emplace(choice);
             tags.push_back(fmt::format("{}/{}/{}", filter, round, choice));
         };
-        add("Verdict", row.verdict_name());
+        add("Verdict", verdict_words(row));
         std::map<std::string, std::string_view> verdicts = verdicts_by_round(row);
         for (const auto& [end, round] : rounds_) {
             if (verdicts.contains(round)) {
@@ -94,7 +99,7 @@ public:
             add("Flag", flag);
         }
         for (const Doubt doubt : row.all_doubts()) {
-            add("Flag", name_of(doubt));
+            add("Flag", as_words(name_of(doubt)));
         }
         if (!row.person.seminar.empty()) {
             add("Seminar", printable(row.person.seminar));
@@ -127,9 +132,9 @@ private:
         std::map<std::string, std::string_view> verdicts;
         for (const Score& score : row.scores) {
             if (const auto round = rounds_.lower_bound(score.handed_in_at);
-                round != rounds_.end() && verdicts[round->second] != name_of(Verdict::accepted)) {
+                round != rounds_.end() && verdicts[round->second] != words_for(Verdict::accepted)) {
                 verdicts[round->second] =
-                    score.result ? name_of(score.result->verdict) : "not judged";
+                    score.result ? words_for(score.result->verdict) : "not judged";
             }
         }
         return verdicts;
@@ -150,7 +155,7 @@ Json student_row(const Standing& row, const Standings& standings) {
             {"name", printable(person.name_or_id())},
             {"id", printable(fmt::format("{}", fmt::join(identity, " · ")))},
             {"seminar", printable(person.seminar)},
-            {"verdict", row.verdict_name()},
+            {"verdict", verdict_words(row)},
             {"tone", tone_of(row.verdict().value_or(Verdict::machine_error))},
             {"key", fmt::format("{:.6g}", speed.value_or(Speed{}).value)},
             {"speed", speed ? speed_text(speed->value) : ""},

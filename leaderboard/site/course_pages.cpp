@@ -37,7 +37,7 @@ constexpr const char* summary_template = R"html(
 <p class="aside">{{remark}}</p>
 {{#for_staff}}<p class="notice"><b>For staff only.</b> {{.}}</p>{{/for_staff}}
 {{#comments}}<p class="notice comment"><b>From your teachers</b>, {{.}}</p>{{/comments}}
-<h2>Points</h2>
+{{#has_lines}}<h2>Points</h2>{{/has_lines}}
 <dl>{{#lines}}<dt>{{#link}}<a href="{{address}}">{{/link}}{{label}}{{#link}}</a>{{/link}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/lines}}</dl>
 )html";
 
@@ -123,7 +123,8 @@ Page course_overview(const std::string& title, const CourseTotals& totals,
 std::string summary_html(const CourseSummary& summary) {
     Json values{{"remark", printable(summary.remark)},
                 {"for_staff", summary.for_staff},
-                {"comments", summary.comments}};
+                {"comments", summary.comments},
+                {"has_lines", !summary.points.empty()}};
     for (const auto& [label, points, reason] : summary.points) {
         const auto address = summary.addresses.find(label);
         values["lines"].push_back(

@@ -114,12 +114,12 @@ void ClassFindings::count(const Result& result) {
     const std::vector<Note>& notes = result.feedback.notes;
     if (result.verdict != Verdict::accepted) {
         const auto cause = std::ranges::find(notes, NoteKind::cause, &Note::kind);
-        ++faults[std::string(name_of(result.verdict)) +
-                 (cause != notes.end() ? ": " + cause->code : "")];
+        ++faults[std::string(words_for(result.verdict)) +
+                 (cause != notes.end() ? ": " + as_words(cause->code) : "")];
     }
     for (const Note& note : notes) {
         if (note.kind == NoteKind::hint) {
-            ++hints[note.code];
+            ++hints[as_words(note.code)];
         }
     }
 }

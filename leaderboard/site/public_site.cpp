@@ -17,6 +17,7 @@ struct PublicRow {
     std::optional<int> places_gained; ///< Empty for one who is new.
     bool is_tied = false;
     double yardstick_speed = 1; ///< As timed beside their entry.
+    std::string entrant{};      ///< It is not shown.
 };
 
 struct PublicRanking {
@@ -68,7 +69,8 @@ PublicRanking public_ranking(const Standings& standings, const Site& site) {
                  earlier.contains(row.student()) ? std::optional(earlier[row.student()] - rank)
                                                  : std::nullopt,
                  holders[rank] > 1,
-                 entry->sum_of(&RatedSpeed::yardstick)});
+                 entry->sum_of(&RatedSpeed::yardstick),
+                 row.entrant()});
         }
     }
     // Within a tie, the order of the ids would give them away.
@@ -91,10 +93,29 @@ Json public_row_json(const PublicRow& row, const PublicRanking& ranking) {
             {"unit", ranking.standings.unit}};
 }
 
-Json row_for_page(const PublicRow& row, const PublicRanking& ranking) {
+/// `table` tells a page's tables apart.
+std::string row_id(const PublicRow& row, const PublicRanking& ranking, std::size_t table) {
+    return fmt::format("place-{}-{}", table, &row - ranking.rows.data() + 1);
+}
+
+void add_own_rows(const PublicRanking& ranking, std::size_t table,
+                  std::multimap<std::string, std::string>& own_rows) {
+    std::map<std::string_view, const PublicRow*> by_entrant;
+    for (const PublicRow& row : ranking.rows) {
+        by_entrant[row.entrant] = &row;
+    }
+    for (const Standing& standing : ranking.standings.rows) {
+        if (const auto own = by_entrant.find(standing.entrant()); own != by_entrant.end()) {
+            own_rows.emplace(standing.student(), row_id(*own->second, ranking, table));
+        }
+    }
+}
+
+Json row_for_page(const PublicRow& row, const PublicRanking& ranking, std::size_t table) {
     const double speed = row.speed.value;
     const int gained = row.places_gained.value_or(0);
-    return {{"rank", std::to_string(row.rank)},
+    return {{"id", row_id(row, ranking, table)},
+            {"rank", std::to_string(row.rank)},
             {"tie", row.is_tied ? "=" : ""},
             {"name", printable(row.name)},
             {"move", !row.places_gained && ranking.was_published ? "new"
@@ -163,12 +184,13 @@ std::string capitalised(std::string text) {
 
 /// `model` is a blank row.
 PublishedRanking with_data_files(Page page, const std::string& title, const std::string& date,
-                                 bool is_final, const Json& model, const Json& rows) {
+                                 bool is_final, const Json& model, const Json& rows,
+                                 std::multimap<std::string, std::string> own_rows) {
     return {
         std::move(page),
         json_text({{"title", title}, {"published", date}, {"final", is_final}, {"rows", rows}}, 2) +
             '\n',
-        for_spreadsheets(objects_as_csv(model, rows))};
+        for_spreadsheets(objects_as_csv(model, rows)), std::move(own_rows)};
 }
 
 Json ranking_for_page(const PublicRanking& ranking, std::size_t number, const Site& site) {
@@ -211,7 +233,7 @@ Json ranking_for_page(const PublicRanking& ranking, std::size_t number, const Si
                               {"Compiler", machine.compiler},
                               {"Flags", machine.flags}})}};
     for (const PublicRow& row : ranking.rows) {
-        json["rows"].push_back(row_for_page(row, ranking));
+        json["rows"].push_back(row_for_page(row, ranking, number));
     }
     return json;
 }
@@ -236,19 +258,22 @@ PublishedRanking published_ranking(const Site& site, const std::string& query) {
               {"rankings", Json::array()},
               {"method", facts_json(site.method)}};
     Json rows = Json::array();
+    std::multimap<std::string, std::string> own_rows;
     for (const Standings* ranked : site.rankings()) {
         const Standings& standings = *ranked;
         const PublicRanking ranking = public_ranking(standings, site);
         if (!ranking.rows.empty()) {
             page["rankings"].push_back(
                 ranking_for_page(ranking, page["rankings"].size() + 1, site));
+            add_own_rows(ranking, page["rankings"].size(), own_rows);
         }
         for (const PublicRow& row : ranking.rows) {
             rows.push_back(public_row_json(row, ranking));
         }
     }
     return with_data_files({printable(site.title), render_html(public_page_template, page)},
-                           site.title, date, is_final, public_row_json({}, {site.standings}), rows);
+                           site.title, date, is_final, public_row_json({}, {site.standings}), rows,
+                           std::move(own_rows));
 }
 
 PublishedRanking published_rankings(const std::string& title, const std::string& date,
@@ -260,6 +285,7 @@ PublishedRanking published_rankings(const std::string& title, const std::string&
     };
     Json page{{"title", printable(title)}, {"date", date}, {"assignments", Json::array()}};
     Json rows = Json::array();
+    std::multimap<std::string, std::string> own_rows;
     bool is_final = !rankings.empty();
     for (const auto& [name, heading, address, site] : rankings) {
         const Standings& standings = site->standings;
@@ -277,13 +303,15 @@ PublishedRanking published_rankings(const std::string& title, const std::string&
         for (const PublicRow& row : ranking.rows) {
             rows.push_back(with_name(public_row_json(row, ranking), name));
             if (section["rows"].size() < most_shown) {
-                section["rows"].push_back(row_for_page(row, ranking));
+                section["rows"].push_back(row_for_page(row, ranking, page["assignments"].size()));
             }
         }
+        add_own_rows(ranking, page["assignments"].size(), own_rows);
     }
     const Standings none;
     return with_data_files({printable(title), render_html(course_page_template, page)}, title, date,
-                           is_final, with_name(public_row_json({}, {none}), ""), rows);
+                           is_final, with_name(public_row_json({}, {none}), ""), rows,
+                           std::move(own_rows));
 }
 
 std::map<std::string, std::string> public_files(PublishedRanking ranking) {

@@ -22,7 +22,7 @@ constexpr const char* public_page_template = R"html(
 {{#has_speed_up}}<th scope="col">Speed-up</th>{{/has_speed_up}}
 {{#has_bonus}}<th scope="col">{{bonus_title}}</th>{{/has_bonus}}</tr></thead>
 <tbody>
-{{#rows}}<tr><td data-key="{{rank}}">{{rank}}{{tie}} <small class="{{move_style}}">{{move}}</small></td>
+{{#rows}}<tr id="{{id}}"><td data-key="{{rank}}">{{rank}}{{tie}} <small class="{{move_style}}">{{move}}</small></td>
 <th scope="row" class="words">{{name}}</th>
 <td data-key="{{key}}">{{speed}} <small>±&nbsp;{{uncertainty}}%</small></td>
 <td data-key="{{key}}">{{share}}%</td>
@@ -61,7 +61,7 @@ constexpr const char* course_page_template = R"html(
 <p><strong class="badge">{{status}}</strong> {{count}} in the ranking.</p>
 {{#has_rows}}<div class="scrolls"><table>
 <thead><tr><th scope="col">Rank</th><th scope="col" class="words">Name</th><th scope="col">{{unit}}</th><th scope="col">Of yard&shy;stick</th></tr></thead>
-<tbody>{{#rows}}<tr><td>{{rank}}{{tie}}</td><th scope="row" class="words">{{name}}</th><td>{{speed}}</td><td>{{share}}%</td></tr>
+<tbody>{{#rows}}<tr id="{{id}}"><td>{{rank}}{{tie}}</td><th scope="row" class="words">{{name}}</th><td>{{speed}}</td><td>{{share}}%</td></tr>
 {{/rows}}</tbody></table></div>{{/has_rows}}
 </section>
 {{/assignments}}

@@ -66,6 +66,8 @@ struct PublishedRanking {
     Page page;
     std::string json;
     std::string csv;
+    /// By student, the ids of the page's rows that are theirs. This is never published.
+    std::multimap<std::string, std::string> own_rows{};
 };
 
 /// `query` follows the page's links to the two files.

@@ -5,8 +5,9 @@
 
 namespace espgrade {
 
-enum class AccountRole : std::uint8_t { student, staff };
-template <> inline constexpr std::array enum_names<AccountRole>{"student", "staff"};
+/// An assistant is a member of staff who decides only about single students.
+enum class AccountRole : std::uint8_t { student, staff, assistant };
+template <> inline constexpr std::array enum_names<AccountRole>{"student", "staff", "assistant"};
 
 struct Account {
     std::string name;

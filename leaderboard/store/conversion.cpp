@@ -1,6 +1,7 @@
 // The part of upgrading a database that SQL cannot do. It runs once, after the schema's steps.
 // No other code has to know which release stored something.
 #include "leaderboard/records/counting_result.hpp"
+#include "leaderboard/records/record_json.hpp"
 #include "leaderboard/rubric/ranking.hpp"
 #include "leaderboard/store/sql.hpp"
 
@@ -14,6 +15,11 @@ constexpr const char* submissions_without_code = "SELECT id FROM submissions WHE
 constexpr const char* old_freeze = R"sql(
     SELECT id, details FROM decisions
     WHERE kind = 'freeze' AND id NOT IN withdrawn AND id NOT IN (SELECT decision FROM freezes))sql";
+
+/// Up to format 8, a trial's speed was only in its result.
+constexpr const char* trials_without_speed = R"sql(
+    SELECT id, result FROM receipts CROSS JOIN public_runs ON receipt = id
+    WHERE verdict NOTNULL AND speed ISNULL)sql";
 
 /// Up to format 6, only the samples had the times of single cases.
 constexpr const char* timings_without_cases =
@@ -92,12 +98,28 @@ void complete_format_1(Decision& freeze, History& history, const Rubric& rubric)
     }
 }
 
+void add_trial_speeds(Database& database) {
+    std::map<std::int64_t, Result> trials;
+    for_each_row({database, trials_without_speed}, [&](std::int64_t id, const std::string& json) {
+        Result whole = result_from_json(Json::parse(json));
+        trials[id] = {.verdict = whole.verdict, .timing = std::move(whole.timing)};
+    });
+    for (const auto& [id, result] : trials) {
+        summarise_trial(database, id, result);
+    }
+}
+
+/// Whether some columns have yet to be worked out from the bulky ones.
+bool lacks_summaries(Database& database) {
+    return Statement(database, timings_without_cases).executeStep() ||
+           Statement(database, trials_without_speed).executeStep();
+}
+
 } // namespace
 
 bool has_old_data(Database& database) {
     return Statement(database, submissions_without_code).executeStep() ||
-           Statement(database, old_freeze).executeStep() ||
-           Statement(database, timings_without_cases).executeStep();
+           Statement(database, old_freeze).executeStep() || lacks_summaries(database);
 }
 
 void Store::convert_old_freeze(const Rubric& rubric) {
@@ -109,9 +131,9 @@ void Store::convert_old_freeze(const Rubric& rubric) {
 void Store::convert_old_data(const Rubric* rubric) {
     std::map<SubmissionId, std::string> codes;
     std::map<DecisionId, Json> freezes;
-    bool lacks_case_timings = false;
+    bool needs_summaries = false;
     transact(Access::read, [&](Database& database) {
-        lacks_case_timings = Statement(database, timings_without_cases).executeStep();
+        needs_summaries = lacks_summaries(database);
         if (connection_->hooks.code_digest_of) {
             for_each_row({database, submissions_without_code}, [&](SubmissionId id) { codes[id]; });
         }
@@ -125,7 +147,7 @@ void Store::convert_old_data(const Rubric* rubric) {
         connection_->hooks.stop_if_asked();
         code = connection_->hooks.code_digest_of(sources(id));
     }
-    if (!codes.empty() || !freezes.empty() || lacks_case_timings) {
+    if (!codes.empty() || !freezes.empty() || needs_summaries) {
         History history = freezes.empty() ? History() : std::move(stored_facts({this, 1}).front());
         connection_->database->exec(
             "PRAGMA query_only = OFF"); // An archived course is a copy by now.
@@ -134,6 +156,7 @@ void Store::convert_old_data(const Rubric* rubric) {
                 insert_row(database, "UPDATE submissions SET code = ? WHERE id = ?", code, id);
             }
             add_case_timings(database);
+            add_trial_speeds(database);
             // Another process may have converted the freeze in the meantime.
             const auto id = first_value<DecisionId>({database, old_freeze});
             if (const auto details = freezes.find(id); details != freezes.end()) {

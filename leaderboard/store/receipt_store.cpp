@@ -17,7 +17,8 @@ std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                                    const Values&... values) {
     const std::string sql = R"sql(
         SELECT id, student, kind, submitted_at, sha256, submission, state, failures, revision, known_as,
-               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = id), assignment
+               (SELECT json_group_array(name) FROM receipt_files WHERE receipt = id), assignment,
+               verdict, speed
         FROM receipts )sql" +
                             rest;
     std::vector<Receipt> receipts;
@@ -25,10 +26,11 @@ std::vector<Receipt> read_receipts(Database& database, const std::string& rest,
                  [&](ReceiptId id, const std::string& student, ReceiptKind kind, UnixTime time,
                      const std::string& sha256, SubmissionId submission, ReceiptState state,
                      int failures, Revision revision, const std::string& known_as,
-                     const std::string& names, AssignmentId assignment) {
+                     const std::string& names, AssignmentId assignment,
+                     std::optional<Verdict> verdict, double speed) {
                      receipts.push_back({id, student, kind, time, sha256, submission, state,
                                          failures, revision, 0, known_as, Json::parse(names),
-                                         assignment});
+                                         assignment, verdict, speed});
                  });
     return receipts;
 }
@@ -65,6 +67,20 @@ void insert_sent_files(Database& database, ReceiptId receipt, const std::vector<
     }
 }
 
+void insert_trial_files(Database& database, ReceiptId trial, const Arrival& arrival) {
+    int position = 0;
+    for (const SourceFile& file : arrival.submission.sources) {
+        insert_row(database, "INSERT INTO trial_files VALUES (?, ?, ?, ?)", trial, position++,
+                   file.name, file.text);
+    }
+    insert_row(database, R"sql(
+        DELETE FROM trial_files WHERE receipt IN (
+            SELECT id FROM receipts
+            WHERE student = ? AND assignment = ? AND kind != 'hand_in' AND +state IN ('done', 'failed')
+            ORDER BY id DESC LIMIT -1 OFFSET ?))sql",
+               arrival.submission.student, arrival.assignment, most_kept_trials);
+}
+
 std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival) {
     constexpr UnixTime recent = 3600;
     const Submission& submission = arrival.submission;
@@ -81,6 +97,7 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
                  "WHERE student = ? AND kind = ? AND +state = 'queued' AND assignment = ?",
                  submission.student, arrival.kind, arrival.assignment)) {
             close_receipt(database, waiting.id, ReceiptState::replaced);
+            insert_row(database, "DELETE FROM trial_files WHERE receipt = ?", waiting.id);
         }
     }
     // Everyone's first of the hour goes before anyone's second.
@@ -89,27 +106,26 @@ std::optional<Receipt> insert_receipt(Database& database, const Arrival& arrival
         SELECT count(*) FROM receipts WHERE student = ?
         AND (+state IN ('queued', 'running') OR (+state = 'done' AND submitted_at > ?)))sql",
                                          submission.student, submission.received_at - recent));
+    // New sources get their receipt's number, so that a student has only one number to remember.
+    const ReceiptId id = 1 + std::max(last_row_of(database, "receipts"),
+                                      is_trial ? 0 : last_row_of(database, "submissions"));
     const std::optional<SubmissionId> stored =
         is_trial ? std::nullopt
-                 : std::optional(
-                       store_submission(database, arrival.assignment, submission, arrival.code));
-    const ReceiptId id =
-        insert_row(database, R"sql(
-        INSERT INTO receipts (student, kind, submitted_at, sha256, submission, state, turn, known_as,
+                 : std::optional(store_submission(database, arrival.assignment, submission,
+                                                  arrival.code, id));
+    insert_row(database, R"sql(
+        INSERT INTO receipts
+            (id, student, kind, submitted_at, sha256, submission, state, turn, known_as,
                               assignment)
-        VALUES (?, ?, ?, ?, ?, 'queued', ?, ?, ?))sql",
-                   submission.student, arrival.kind, submission.received_at, arrival.sha256, stored,
-                   turn, submission.known_as, arrival.assignment);
+        VALUES (?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?))sql",
+               id, submission.student, arrival.kind, submission.received_at, arrival.sha256, stored,
+               turn, submission.known_as, arrival.assignment);
     insert_row(database,
                "INSERT INTO jobs (submission, receipt, turn, assignment) VALUES (?, ?, ?, ?)",
                stored, id, turn, arrival.assignment);
     insert_sent_files(database, id, arrival.files);
     if (is_trial) {
-        int position = 0;
-        for (const SourceFile& file : submission.sources) {
-            insert_row(database, "INSERT INTO trial_files VALUES (?, ?, ?, ?)", id, position++,
-                       file.name, file.text);
-        }
+        insert_trial_files(database, id, arrival);
     }
     return with_positions(database, read_receipts(database, "WHERE id = ?", id)).front();
 }
@@ -126,6 +142,12 @@ void store_public_run(Database& database, ReceiptId id, PublicRun run) {
     }
     insert_row(database, "INSERT OR REPLACE INTO public_runs VALUES (?, ?, ?)", id,
                run.yardstick_speed, json_text(result_to_json(run.result)));
+    summarise_trial(database, id, run.result);
+}
+
+void summarise_trial(Database& database, std::int64_t receipt, const Result& result) {
+    insert_row(database, "UPDATE receipts SET verdict = ?, speed = ? WHERE id = ?", result.verdict,
+               result.timing.empty() ? 0 : speed_of(result.timing).value, receipt);
 }
 
 void close_receipt(Database& database, ReceiptId id, ReceiptState state) {
@@ -133,7 +155,6 @@ void close_receipt(Database& database, ReceiptId id, ReceiptState state) {
                     revision_of(database), id)
         .exec();
     bound_statement(database, "DELETE FROM jobs WHERE receipt = ?", id).exec();
-    bound_statement(database, "DELETE FROM trial_files WHERE receipt = ?", id).exec();
 }
 
 std::vector<std::optional<Receipt>> ReceiptStore::add(std::span<const Arrival* const> arrivals) {
@@ -213,6 +234,19 @@ Sources ReceiptStore::trial_sources(ReceiptId id) {
         return sources_in(bound_statement(
             database, "SELECT name, text FROM trial_files WHERE receipt = ? ORDER BY position",
             id));
+    });
+}
+
+std::set<ReceiptId> ReceiptStore::with_sources(const std::vector<ReceiptId>& trials) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        std::set<ReceiptId> kept;
+        for_each_row(
+            bound_statement(
+                database,
+                "SELECT receipt FROM trial_files WHERE receipt IN (SELECT value FROM json_each(?))",
+                json_text(trials)),
+            [&](ReceiptId id) { kept.insert(id); });
+        return kept;
     });
 }
 

@@ -38,15 +38,17 @@ struct Receipt {
     std::string known_as{};                ///< See Roster::known_as.
     std::vector<std::string> file_names{}; ///< Of a hand-in, as they were sent.
     AssignmentId assignment = first_assignment;
-
-    [[nodiscard]] std::string owner_on(const Roster& roster) const {
-        return roster.after_merges(roster.owner_of(student, known_as));
-    }
+    // Of a trial that has run.
+    std::optional<Verdict> verdict{};
+    double speed = 0; ///< 0 if it was not timed.
 
     [[nodiscard]] bool is_open() const {
         return state == ReceiptState::queued || state == ReceiptState::running;
     }
 };
+
+/// For each student and assignment. The results of older trials are kept, but not their sources.
+constexpr int most_kept_trials = 100;
 
 /// One file of a hand-in, byte for byte.
 struct SentFile {
@@ -101,7 +103,10 @@ public:
     std::vector<Receipt> of_submissions(const std::vector<SubmissionId>& submissions);
     std::vector<SentFile> sent_files(ReceiptId id);
     int used_quota(const std::set<std::string>& ids, ReceiptKind kind, UnixTime since);
+    /// Empty for a trial that was replaced, or is past most_kept_trials.
     Sources trial_sources(ReceiptId id);
+    /// Those of the trials whose sources are still kept.
+    std::set<ReceiptId> with_sources(const std::vector<ReceiptId>& trials);
     /// Of a trial.
     std::optional<PublicRun> public_run(ReceiptId id);
     /// The same student's profile before this one, in the same assignment.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int application_id = 0x45535047; // "ESPG"
 
-constexpr std::array<const char*, 8> schema_steps{R"sql(
+constexpr std::array<const char*, 9> schema_steps{R"sql(
 CREATE TABLE course (secret TEXT NOT NULL);
 INSERT INTO course VALUES (lower(hex(randomblob(32))));
 
@@ -440,6 +440,46 @@ CREATE TRIGGER receipts_follow_jobs AFTER UPDATE OF state ON jobs
 CREATE TABLE ncu_reports ( -- Of each student's latest profile in each assignment.
     receipt INTEGER PRIMARY KEY REFERENCES receipts,
     report  BLOB NOT NULL);
+)sql",
+                                                  R"sql(
+ALTER TABLE decisions ADD made_by TEXT NOT NULL DEFAULT '';
+ALTER TABLE imports ADD made_by TEXT NOT NULL DEFAULT '';
+
+ALTER TABLE marks ADD is_held INTEGER NOT NULL DEFAULT 0; -- It counts only after a later release.
+ALTER TABLE marks ADD submission INTEGER REFERENCES submissions; -- The one that was read.
+ALTER TABLE marks ADD line_comments TEXT NOT NULL DEFAULT '[]';  -- JSON
+
+-- Of a trial. They repeat public_runs, whose JSON is too bulky to read for a list.
+ALTER TABLE receipts ADD verdict TEXT;
+ALTER TABLE receipts ADD speed REAL; -- 0 if it was not timed. See conversion.cpp.
+UPDATE receipts SET verdict = json_extract(result, '$.verdict')
+    FROM public_runs WHERE receipt = id AND kind != 'hand_in' AND json_valid(result);
+CREATE INDEX trials_without_speed ON receipts (id) WHERE verdict NOTNULL AND speed ISNULL;
+
+CREATE TABLE drafts ( -- What a student has typed into the site's editor: a row for each visit.
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    assignment INTEGER NOT NULL REFERENCES assignments,
+    student    TEXT NOT NULL,
+    known_as   TEXT NOT NULL,
+    visit      TEXT NOT NULL,    -- Drawn when the page was opened.
+    saves      INTEGER NOT NULL, -- How often that page has saved.
+    saved_at   INTEGER NOT NULL, -- In milliseconds.
+    files      TEXT NOT NULL,    -- JSON
+    UNIQUE (student, assignment, known_as, visit));
+
+CREATE TABLE regrade_requests (
+    id          INTEGER PRIMARY KEY,
+    assignment  INTEGER NOT NULL REFERENCES assignments,
+    student     TEXT NOT NULL,
+    known_as    TEXT NOT NULL,
+    part        TEXT NOT NULL,
+    text        TEXT NOT NULL,
+    made_at     INTEGER NOT NULL,
+    answer      TEXT NOT NULL DEFAULT '',
+    answered_by TEXT NOT NULL DEFAULT '',
+    answered_at INTEGER); -- NULL while the request is open.
+CREATE INDEX requests_by_student ON regrade_requests (student);
+CREATE INDEX open_requests ON regrade_requests (id) WHERE answered_at ISNULL;
 )sql"};
 
 [[noreturn]] void refuse(const SQLite::Database& database, const std::string& reason) {

@@ -117,12 +117,18 @@ inline std::int64_t last_row_of(Database& database, const std::string& table) {
 DecisionId insert_import(Database& database, const Import& import, const std::string& bundle = "");
 /// Adds the setup if it is new.
 std::int64_t setup_id(Database& database, const Setup& setup);
-/// `code` is SubmissionHistory::code.
+/// `code` is SubmissionHistory::code. A new submission gets the number `new_id`, or if that is 0,
+/// the next one.
 SubmissionId store_submission(Database& database, AssignmentId assignment,
-                              const Submission& submission, const std::string& code);
+                              const Submission& submission, const std::string& code,
+                              SubmissionId new_id = 0);
 void insert_case_timings(Database& database, std::int64_t timing, const Timing& samples);
 Timing samples_of(Database& database, std::int64_t timing);
 void insert_frozen_field(Database& database, DecisionId freeze, const FrozenField& field);
+/// See History::marks.
+std::vector<Mark> marks_of(Database& database, AssignmentId assignment, const Roster& roster);
+/// Notes a trial's verdict and speed on its receipt.
+void summarise_trial(Database& database, std::int64_t receipt, const Result& result);
 Revision revision_of(Database& database);
 
 /// Whether conversion.cpp has work left.

@@ -20,7 +20,8 @@ void insert_timing(Database& database, SeriesId series, ResultId result, const T
 }
 
 SubmissionId insert_submission(Database& database, AssignmentId assignment,
-                               const Submission& submission, const std::string& code) {
+                               const Submission& submission, const std::string& code,
+                               SubmissionId new_id) {
     if (const auto known = first_value<SubmissionId>(bound_statement(
             database,
             "SELECT id FROM submissions WHERE student = ? AND digest = ? AND id > ? AND "
@@ -28,10 +29,10 @@ SubmissionId insert_submission(Database& database, AssignmentId assignment,
             submission.student, submission.digest, submission.differs_up_to, assignment))) {
         return known;
     }
-    const SubmissionId id =
-        insert_row(database, "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, '', ?, ?, ?)",
-                   submission.student, submission.digest, submission.fingerprint,
-                   submission.received_at, submission.known_as, code, assignment);
+    const SubmissionId id = insert_row(
+        database, "INSERT INTO submissions VALUES (nullif(?, 0), ?, ?, ?, ?, '', ?, ?, ?)", new_id,
+        submission.student, submission.digest, submission.fingerprint, submission.received_at,
+        submission.known_as, code, assignment);
     int position = 0;
     for (const SourceFile& file : submission.sources) {
         insert_row(database, "INSERT INTO source_files VALUES (?, ?, ?, ?)", id, position++,
@@ -145,10 +146,11 @@ Timing samples_of(Database& database, std::int64_t timing) {
 }
 
 SubmissionId store_submission(Database& database, AssignmentId assignment,
-                              const Submission& submission, const std::string& code) {
+                              const Submission& submission, const std::string& code,
+                              SubmissionId new_id) {
     const SubmissionId id = submission.stored_as != 0
                                 ? submission.stored_as
-                                : insert_submission(database, assignment, submission, code);
+                                : insert_submission(database, assignment, submission, code, new_id);
     for (const std::string& name : submission.file_names) {
         insert_row(database, "INSERT OR IGNORE INTO submission_files VALUES (?, ?)", id, name);
     }
@@ -291,7 +293,8 @@ bool Store::add_run_results(const RunResults& run_results, UnixTime now) {
             if (!run_results.source.empty()) {
                 insert_import(database,
                               {0, ImportKind::results, run_results.source, first,
-                               last_row_of(database, "results"), series, now, false, assignment_},
+                               last_row_of(database, "results"), series, now, false, assignment_,
+                               author_},
                               run_results.name);
             }
             return true;

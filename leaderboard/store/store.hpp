@@ -111,6 +111,9 @@ public:
     [[nodiscard]] Store of_whole_course() const;
     /// On this connection, but for the assignment that `other` is for.
     [[nodiscard]] Store of_same_assignment(const Store& other) const;
+    /// Returns a store whose decisions and imports record `author` as the one who made them.
+    [[nodiscard]] Store acting_as(std::string author) const;
+    [[nodiscard]] const std::string& author() const { return author_; }
     [[nodiscard]] AssignmentId assignment() const { return assignment_; }
     /// The names of all assignments that have submissions, by their numbers.
     std::map<AssignmentId, std::string> assignments_with_work();
@@ -159,13 +162,13 @@ public:
     /// False, with nothing changed, if it has been added before and not withdrawn.
     bool add_run_results(const RunResults& run_results, UnixTime now);
 
-    /// Each of these three is one import, from the file called `source`. The people's teams hold
+    /// Each of these two is one import, from the file called `source`. The people's teams hold
     /// for `teams_for`.
     void add_people(const std::vector<Person>& people, const std::string& source, UnixTime now,
                     AssignmentId teams_for = whole_course);
     void add_exam_attempts(const std::vector<ExamAttempt>& attempts, const std::string& source,
                            UnixTime now);
-    DecisionId add_marks(const std::vector<Mark>& marks, const std::string& source, UnixTime now);
+
     DecisionId add_decision(const Decision& decision, UnixTime now);
     /// Stores the submission unless it is there, and a `receive` with its time.
     Decision receive(Submission submission, const std::string& reason, UnixTime now);
@@ -188,13 +191,19 @@ public:
     /// The digest of the settings that the ranking was made final with. Empty if it is open.
     std::string frozen_settings();
 
+    /// From now on, decisions on this connection go to a private copy of their tables, and end with
+    /// the connection. That shows a decision's effect without making anyone wait.
+    void make_decisions_tentative();
     /// Writes a copy of the database, to try something out on.
     void copy_to(const std::filesystem::path& path);
 
 private:
     friend class AccountStore;
+    friend class DraftStore;
     friend class JobStore;
+    friend class MarkStore;
     friend class ReceiptStore;
+    friend class RequestStore;
     friend class SubmissionReader;
 
     enum class Access : std::uint8_t {
@@ -213,6 +222,7 @@ private:
     AssignmentId assignment_ = first_assignment;
     bool goes_by_case_ = false;
     bool trusts_emulator_ = false;
+    std::string author_;
 };
 
 } // namespace espgrade

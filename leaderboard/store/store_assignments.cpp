@@ -66,6 +66,12 @@ Store Store::of_same_assignment(const Store& other) const {
     return store;
 }
 
+Store Store::acting_as(std::string author) const {
+    Store store = *this;
+    store.author_ = std::move(author);
+    return store;
+}
+
 Store Store::of_whole_course() const {
     Store store = *this;
     store.assignment_ = whole_course;

@@ -47,11 +47,12 @@ std::vector<Decision> read_decisions(Database& database) {
     std::vector<Decision> decisions;
     for_each_row({database, R"sql(
         SELECT kind, reason, student, submission, details, id, made_at, known_as, last_submission,
-               last_import, id IN withdrawn, assignment FROM decisions ORDER BY id)sql"},
+               last_import, id IN withdrawn, assignment, made_by
+        FROM decisions ORDER BY id)sql"},
                  [&](DecisionKind kind, Text reason, Text student, SubmissionId submission,
                      Text details, DecisionId id, UnixTime made_at, Text known_as,
                      SubmissionId last_submission, DecisionId last_import, bool is_withdrawn,
-                     AssignmentId assignment) {
+                     AssignmentId assignment, Text made_by) {
                      decisions.push_back({.kind = kind,
                                           .reason = reason,
                                           .student = student,
@@ -62,7 +63,8 @@ std::vector<Decision> read_decisions(Database& database) {
                                           .known_as = known_as,
                                           .last_submission = last_submission,
                                           .last_import = last_import,
-                                          .assignment = assignment});
+                                          .assignment = assignment,
+                                          .made_by = made_by});
                      read_details(Json::parse(details), decisions.back());
                  });
     for (Decision& decision : decisions) {
@@ -130,31 +132,13 @@ void apply_merges(const std::vector<Decision>& decisions, Roster& roster) {
 }
 
 void read_exams(Database& database, History& history) {
-    for_each_row(
-        {database, R"sql(
+    for_each_row({database, R"sql(
         SELECT student, known_as, points FROM imports
         JOIN exam_attempts AS attempt ON attempt.id BETWEEN first_row AND last_row
         WHERE kind = 'exam' AND imports.id NOT IN withdrawn ORDER BY attempt.id)sql"},
-        [&](Text student, Text known_as, double points) {
-            const Roster& roster = history.roster;
-            history.exams[roster.after_merges(roster.owner_of(student, known_as))].push_back(
-                points);
-        });
-}
-
-void read_marks(Database& database, AssignmentId assignment, History& history) {
-    for_each_row(bound_statement(database, R"sql(
-        SELECT student, known_as, part, points, comment, imports.id
-        FROM imports JOIN marks ON marks.id BETWEEN first_row AND last_row
-        WHERE kind = 'marks' AND assignment = ? AND imports.id NOT IN withdrawn
-        ORDER BY marks.id)sql",
-                                 assignment),
-                 [&](Text student, Text known_as, Text part, double points, Text comment,
-                     DecisionId import) {
+                 [&](Text student, Text known_as, double points) {
                      const Roster& roster = history.roster;
-                     history.marks.push_back(
-                         {roster.after_merges(roster.owner_of(student, known_as)), part, points,
-                          comment, known_as, import});
+                     history.exams[roster.current_owner(student, known_as)].push_back(points);
                  });
 }
 
@@ -163,10 +147,9 @@ void resolve_decisions(History& history) {
     const Roster& roster = history.roster;
     for (Decision& decision : history.decisions) {
         const SubmissionHistory* submission = history.submission(decision.submission);
-        decision.student =
-            submission != nullptr
-                ? submission->student
-                : roster.after_merges(roster.owner_of(decision.student, decision.known_as));
+        decision.student = submission != nullptr
+                               ? submission->student
+                               : roster.current_owner(decision.student, decision.known_as);
         for (FrozenEntry& entry : decision.field.entries) {
             entry.student = roster.resolve(entry.student);
             if (const SubmissionHistory* work = history.submission(entry.submission);
@@ -183,10 +166,11 @@ std::vector<History> Store::stored_facts(std::span<const Store> assignments) {
     std::vector<History> histories;
     histories.reserve(assignments.size());
     SubmissionReader reader = transact(Access::read, [&](Database& database) {
-        const auto imports = records_in<Import, DecisionId, ImportKind, std::string, std::int64_t,
-                                        std::int64_t, SeriesId, UnixTime, bool, AssignmentId>(
-            {database, "SELECT id, kind, source, first_row, last_row, series, imported_at, "
-                       "id IN withdrawn, assignment FROM imports ORDER BY id"});
+        const auto imports =
+            records_in<Import, DecisionId, ImportKind, std::string, std::int64_t, std::int64_t,
+                       SeriesId, UnixTime, bool, AssignmentId, std::string>(
+                {database, "SELECT id, kind, source, first_row, last_row, series, imported_at, "
+                           "id IN withdrawn, assignment, made_by FROM imports ORDER BY id"});
         const std::vector<Decision> decisions = read_decisions(database);
         const Roster listed = read_roster(database, imports);
         for (const Store& own : assignments) {
@@ -198,7 +182,7 @@ std::vector<History> Store::stored_facts(std::span<const Store> assignments) {
             history.roster.use_teams_of(own.assignment_);
             apply_merges(decisions, history.roster);
             read_exams(database, history);
-            read_marks(database, own.assignment_, history);
+            history.marks = marks_of(database, own.assignment_, history.roster);
         }
         return SubmissionReader(database, assignments, histories);
     });

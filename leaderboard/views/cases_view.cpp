@@ -80,7 +80,9 @@ std::string cases_html(const Result& result) {
     for (const CaseLine& line : lines) {
         values["cases"].push_back({{"name", line.name},
                                    {"tone", tone_of(line.verdict.value_or(Verdict::needs_gpu))},
-                                   {"outcome", line.outcome},
+                                   {"outcome", line.verdict && line.verdict != Verdict::accepted
+                                                   ? std::string(words_for(*line.verdict))
+                                                   : line.outcome},
                                    {"time", line.time},
                                    {"yardstick", line.yardstick_time}});
     }

@@ -42,8 +42,14 @@ std::string describe(const Decision& decision, const Calendar& calendar) {
                            printable(decision.check));
     case DecisionKind::freeze:
         return "the ranking is final";
+    case DecisionKind::release:
+        return fmt::format("the marks for {} are released", decision.part);
     case DecisionKind::receive:
-        return fmt::format("submission {} of {} was handed in{}", decision.submission, student,
+        return fmt::format("{} of {} was handed in{}",
+                           decision.submission == 0
+                               ? "a new submission"
+                               : fmt::format("submission {}", decision.submission),
+                           student,
                            decision.received.at ? " at " + calendar.text(*decision.received.at)
                                                 : " by another way");
     case DecisionKind::merge:
@@ -85,23 +91,29 @@ std::vector<DecisionWords> decisions_for(const std::string& student, const Histo
 
 std::string decisions_text(const std::vector<DecisionWords>& decisions) {
     std::string text;
-    for (const auto& [name, time, effect, reason] : decisions) {
-        text += fmt::format("{}, {}: {}\n", name, time, effect);
-        text += reason.empty() ? "" : "  " + wrapped(reason, 2) + '\n';
+    for (const DecisionWords& words : decisions) {
+        text += fmt::format("{}, {}: {}\n", words.name, words.time, words.effect);
+        text += words.reason.empty() ? "" : "  " + wrapped(words.reason, 2) + '\n';
+        text += words.made_by.empty() ? "" : "  Made by " + words.made_by + ".\n";
     }
     return text;
 }
 
-std::string decisions_text(std::span<const Decision> decisions, std::span<const Import> imports,
-                           const AssignmentNames& names, const Calendar& calendar) {
+std::vector<DecisionWords> words_for_staff(std::span<const Decision> decisions,
+                                           std::span<const Import> imports,
+                                           const AssignmentNames& names, const Calendar& calendar) {
     const auto place = [&](AssignmentId assignment) {
         return names.contains(assignment) ? fmt::format("in {}, ", names.at(assignment)) : "";
     };
     std::vector<DecisionWords> all;
     all.reserve(decisions.size() + imports.size());
     for (const Decision& decision : decisions) {
-        all.emplace_back(words_for(decision, calendar))
-            .effect.insert(0, place(decision.assignment));
+        DecisionWords& words = all.emplace_back(words_for(decision, calendar));
+        words.effect.insert(0, place(decision.assignment));
+        words.made_by = printable(decision.made_by);
+        words.withdrawable =
+            decision.is_withdrawn || decision.kind == DecisionKind::withdraw ? 0 : decision.id;
+        words.student = decision.student;
     }
     for (const Import& import : imports) {
         const std::int64_t rows = import.last_row - import.first_row + 1;
@@ -110,9 +122,10 @@ std::string decisions_text(std::span<const Decision> decisions, std::span<const 
              calendar.text(import.imported_at),
              fmt::format("{}{} import of {} row{}{}", place(import.assignment),
                          name_of(import.kind), rows, rows == 1 ? "" : "s",
-                         import.source.empty() ? "" : " from " + printable(import.source))});
+                         import.source.empty() ? "" : " from " + printable(import.source)),
+             "", printable(import.made_by), import.is_withdrawn ? 0 : import.id});
     }
-    return decisions_text(all);
+    return all;
 }
 
 std::vector<std::string> remarks_on(const std::string& student, DecisionKind kind,

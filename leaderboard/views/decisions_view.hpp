@@ -12,6 +12,10 @@ struct DecisionWords {
     std::string time;
     std::string effect;
     std::string reason;
+    // Only staff get these.
+    std::string made_by{};
+    DecisionId withdrawable = 0; ///< Its number, if it can still be withdrawn.
+    std::string student{};       ///< Whom it is about, if anyone. It is not made printable.
 };
 
 /// What the student may read: no note, no comment, and no reason that may speak of someone else.
@@ -29,10 +33,11 @@ std::vector<std::string> remarks_on(const std::string& student, DecisionKind kin
 
 using AssignmentNames = std::map<AssignmentId, std::string>;
 
-/// For the instructor: a line for each, with the number that `withdraw` takes. `names` may be
+/// One entry for each, with the number that `withdraw` takes. `names` may be
 /// empty.
-std::string decisions_text(std::span<const Decision> decisions, std::span<const Import> imports,
-                           const AssignmentNames& names, const Calendar& calendar);
+std::vector<DecisionWords> words_for_staff(std::span<const Decision> decisions,
+                                           std::span<const Import> imports,
+                                           const AssignmentNames& names, const Calendar& calendar);
 
 /// "the working deadline of s1 is 2027-03-01 23:59:59 CET"
 std::string describe(const Decision& decision, const Calendar& calendar);

@@ -84,7 +84,7 @@ Json work_values(const StudentHistory::Work& work) {
         {"judgements", Json::array()}};
     std::string parts;
     for (const auto& [time, verdict, speed, device, counts_for] : work.judgements) {
-        values["judgements"].push_back({{"verdict", name_of(verdict)},
+        values["judgements"].push_back({{"verdict", words_for(verdict)},
                                         {"tone", tone_of(verdict)},
                                         {"speed", speed},
                                         {"where", fmt::format("on {}, {}", device, time)}});
@@ -142,12 +142,12 @@ std::string history_html(const StudentHistory& history) {
         values["has_work"] = true;
         values["work"].push_back(work_values(work));
     }
-    for (const auto& [name, time, effect, reason] : history.decisions) {
+    for (const DecisionWords& words : history.decisions) {
         values["has_decisions"] = true;
-        values["decisions"].push_back({{"name", name.substr(name.find(' ') + 1)},
-                                       {"time", time},
-                                       {"effect", effect},
-                                       {"reason", reason}});
+        values["decisions"].push_back({{"name", words.name.substr(words.name.find(' ') + 1)},
+                                       {"time", words.time},
+                                       {"effect", words.effect},
+                                       {"reason", words.reason}});
     }
     for (const auto& [part, time] : history.deadlines) {
         values["facts"].push_back({{"label", part + " deadline"}, {"text", time}});

@@ -27,8 +27,14 @@ constexpr const char* standalone_template = R"html(<!doctype html>
 
 kainjow::mustache::data template_data(const Json& json) {
     using kainjow::mustache::data;
+    if (json.is_string() && !json.get_ref<const std::string&>().empty()) {
+        return json.get<std::string>();
+    }
+    if (json.is_number_integer()) {
+        return json.dump();
+    }
     if (!json.is_structured()) {
-        return json.is_boolean() ? data(json.get<bool>()) : data(json.get<std::string>());
+        return json == true;
     }
     data converted(json.is_array() ? data::type::list : data::type::object);
     for (const auto& [key, value] : json.items()) {

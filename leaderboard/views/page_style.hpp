@@ -96,6 +96,8 @@ line.roof { stroke: var(--ink); stroke-width: 2 }
 line.first { stroke: var(--first); stroke-width: 2.5; stroke-linecap: round }
 line.second { stroke: var(--second); stroke-width: 2 }
 line.dashed { stroke-dasharray: 4 3 } line.rule { stroke: var(--rule) }
+line.path { stroke: var(--plain); stroke-width: 1.5 }
+.finding.comment { border-color: var(--first) }
 .panels { display: grid; grid-template-columns: repeat(3, 1fr); gap: 1rem; text-align: center }
 .panels svg { outline: 1px solid var(--rule) }
 .scrolls { overflow-x: auto } time { white-space: nowrap }

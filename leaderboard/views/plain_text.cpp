@@ -167,4 +167,10 @@ std::string duration_text(std::optional<double> seconds) {
 
 std::string percent_text(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
+std::string as_words(std::string_view identifier) {
+    std::string words(identifier);
+    std::ranges::replace(words, '_', ' ');
+    return words;
+}
+
 } // namespace espgrade

@@ -45,4 +45,7 @@ std::string objects_as_csv(const Json& model, const Json& objects);
 /// With the byte-order mark that makes Excel read UTF-8.
 inline std::string for_spreadsheets(const std::string& csv) { return "\xef\xbb\xbf" + csv; }
 
+/// "not yet due" for "not_yet_due".
+std::string as_words(std::string_view identifier);
+
 } // namespace espgrade

@@ -21,14 +21,21 @@ std::string explain_correct(const PartStanding& part) {
                                   ? explain_cases(part, tally_of(part, *score->result))
                                   : "";
     return fmt::format("The verdict on submission {} is {}.{}{}", score->submission,
-                       name_of(score->result->verdict), cases.empty() ? "" : " ", cases);
+                       words_for(score->result->verdict), cases.empty() ? "" : " ", cases);
 }
 
 std::string explain_mark(const PartStanding& part) {
-    const std::optional<Mark>& mark = part.mark;
-    return !mark                   ? "Staff have yet to mark it."
-           : mark->comment.empty() ? "Marked by staff."
-                                   : "Marked by staff: " + printable(mark->comment);
+    if (!part.mark) {
+        return "Staff have yet to mark it.";
+    }
+    const Mark& mark = *part.mark;
+    std::string text =
+        mark.comment.empty() ? "Marked by staff." : "Marked by staff: " + mark.comment;
+    for (LineComment comment : mark.line_comments) {
+        std::ranges::replace(comment.text, '\n', ' ');
+        text += fmt::format(" [{}:{}: {}]", comment.file, comment.line, comment.text);
+    }
+    return printable(text);
 }
 
 std::string without_speed(const Standing& row) {

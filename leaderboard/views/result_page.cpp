@@ -22,7 +22,6 @@ constexpr const char* outcome_template = R"html(<section class="outcome {{tone}}
 
 constexpr const char* details_template = R"html(
 <dl>{{#notes}}<dt>{{label}}</dt><dd>{{text}}</dd>{{/notes}}</dl>
-{{{cases}}}
 {{#slice}}<h2>{{label}}</h2>{{{pictures}}}{{/slice}}
 {{#logs}}<h2>{{label}}</h2><pre tabindex="0">{{text}}</pre>{{/logs}}
 )html";
@@ -33,13 +32,16 @@ constexpr const char* result_template = R"html(
 {{#missing_files}}<p class="notice">{{.}}</p>{{/missing_files}}
 {{{outcome}}}
 {{#comments}}<p class="notice comment"><b>From your teachers</b>, {{.}}</p>{{/comments}}
-{{{profile}}}{{{details}}}
+{{{cases}}}{{{short_points}}}
 {{#has_points}}<h2>Points</h2>
 <dl>{{#points}}<dt>{{label}}</dt><dd><b>{{points}}</b>&ensp;{{text}}</dd>{{/points}}</dl>
 <p class="aside">{{terms}}</p>{{/has_points}}
-{{#source}}<h2>The code</h2>{{{html}}}{{/source}}
+{{#commented}}<h2>{{heading}}</h2>{{{html}}}{{/commented}}
+{{{profile}}}{{{details}}}
+{{#source}}{{^folds_code}}<h2>The code</h2>{{{html}}}{{/folds_code}}
+{{#folds_code}}<details><summary>The code that was judged</summary>{{{html}}}</details>{{/folds_code}}{{/source}}
 {{#changes}}<h2>{{heading}}</h2>{{{html}}}{{#is_empty}}<p>No line differs.</p>{{/is_empty}}{{/changes}}
-{{#earlier}}<h2>The hand-in that counts</h2>{{{own_outcome}}}{{{own_details}}}
+{{#earlier}}<h2>The hand-in that counts</h2>{{{own_outcome}}}{{{own_cases}}}{{{own_details}}}
 <details><summary>Its code</summary>{{{own_source}}}</details>{{/earlier}}
 {{{history}}}
 <footer>{{machine}}</footer>
@@ -54,7 +56,7 @@ std::string outcome_html(const ShownResult& shown, const std::string& step,
     constexpr std::size_t most_places = 8;
     const Result& result = shown.result;
     Json values{{"heading", shown.heading},
-                {"verdict", name_of(result.verdict)},
+                {"verdict", words_for(result.verdict)},
                 {"tone", tone_of(result.verdict)},
                 {"message", printable(result.message)},
                 {"places", Json::array()}};
@@ -84,7 +86,7 @@ std::string outcome_html(const ShownResult& shown, const std::string& step,
 
 std::string details_html(const Result& result) {
     const Feedback& feedback = result.feedback;
-    Json values{{"cases", cases_html(result)}};
+    Json values = Json::object();
     for (const Note& note : notes_to_list(without_flags(result))) {
         if (note.kind != NoteKind::cause) {
             values["notes"].push_back(labelled(label_of(note), note.text));
@@ -186,6 +188,9 @@ std::string result_html(const ResultPage& page) {
                 {"for_staff", page.for_staff},
                 {"outcome", outcome_html(first, page.next_step, page.anchor + "line")},
                 {"comments", page.comments},
+                {"cases", cases_html(first.result)},
+                {"short_points", page.short_points},
+                {"folds_code", page.folds_code},
                 {"details", details_html(first.result)},
                 {"has_points", !page.points.empty()},
                 {"terms", page.results.back().result.timing.empty() ? "" : speed_terms},
@@ -203,6 +208,10 @@ std::string result_html(const ResultPage& page) {
     } else if (!first.source.empty()) {
         values["source"] = {{"html", listing_html(first.source, page.anchor + "line")}};
     }
+    for (const auto& [heading, source] : page.commented) {
+        values["commented"].push_back(
+            {{"heading", heading}, {"html", listing_html(source, page.anchor + "commented")}});
+    }
     if (page.changes) {
         values["changes"] = {{"heading", page.changes->heading},
                              {"html", diff_html(page.changes->files)},
@@ -211,6 +220,7 @@ std::string result_html(const ResultPage& page) {
     if (const ShownResult& counting = page.results.back(); &counting != &first) {
         values["earlier"] = {
             {"own_outcome", outcome_html(counting, "", page.anchor + "counting")},
+            {"own_cases", cases_html(counting.result)},
             {"own_details", details_html(counting.result)},
             {"own_source", listing_html(counting.source, page.anchor + "counting")}};
     }

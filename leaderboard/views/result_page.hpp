@@ -19,6 +19,12 @@ struct ShownChanges {
     std::vector<ChangedFile> files;
 };
 
+/// A submission with the staff's comments at its lines.
+struct CommentedCode {
+    std::string heading;
+    Listing source;
+};
+
 struct ResultPage {
     std::string title;
     /// A hand-in that failed after the one that counts comes before it.
@@ -33,6 +39,9 @@ struct ResultPage {
     std::string missing_files{};          ///< A sentence, if the assignment still lacks some.
     std::string anchor{}; ///< Starts the ids of its lines, where a page has several assignments.
     std::string report_address{}; ///< Of Nsight Compute's report, if the result's profile has one.
+    std::string short_points{}; ///< HTML that stands after the cases, for a page without `points`.
+    bool folds_code = false;    ///< The page has the code in an editor already.
+    std::vector<CommentedCode> commented{};
 };
 
 /// "Jan Novák (1001)"

@@ -187,6 +187,11 @@ std::string listing_html(const Listing& listing, std::string_view prefix) {
                 html += fmt::format(R"(<p class="finding {}"><b>{}</b> {}</p>)", name_of(note.kind),
                                     label_of(note), escaped(printable_lines(note.text)));
             }
+            if (!line.staff_comment.empty()) {
+                html +=
+                    fmt::format(R"(<p class="finding comment"><b>from your teachers</b> {}</p>)",
+                                escaped(printable_lines(line.staff_comment)));
+            }
         }
         html +=
             file.is_cut_short ? R"(<p class="finding">The rest is too long to show here.</p>)" : "";

@@ -17,6 +17,7 @@ struct ListedLine {
     // From a profile.
     std::optional<ProfiledLine> cost{};
     std::optional<CompiledLine> compiled{};
+    std::string staff_comment{};
 };
 
 struct ListedFile {

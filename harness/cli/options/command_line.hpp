@@ -109,7 +109,7 @@ private:
     RegradeOptions regrade_;
     PackOptions pack_;
     WorkOptions work_;
-    DecideOptions decide_;
+    DecisionRequest decide_;
     MarkOptions mark_;
     ReportOptions report_;
     ExportOptions export_;

@@ -105,9 +105,8 @@ CLI::App* CommandLine::add_decision(DecisionKind kind, const std::string& help,
     });
     command
         ->add_option("--reason", decide_.reason,
-                     is_remark(kind) || kind == DecisionKind::freeze
-                         ? "It is kept, for staff alone"
-                         : "It is kept, and the student can read it")
+                     !needs_reason(kind) ? "It is kept, for staff alone"
+                                         : "It is kept, and the student can read it")
         ->required(needs_reason(kind));
     if (kind != DecisionKind::merge && kind != DecisionKind::drop) {
         add_assignment_option({command});
@@ -169,6 +168,10 @@ void CommandLine::add_decision_commands() {
         ->required();
 
     add_student_records();
+    add_decision(DecisionKind::release, "Show students the marks that were given on the site",
+                 "report")
+        ->add_option("PART", decide_.part, "The manual part that they are for")
+        ->required();
     add_decision(DecisionKind::freeze, "Make the ranking final", "")
         ->add_flag("--force", decide_.force, "Even though the contest's deadline is still to come");
     add_decision(DecisionKind::withdraw, "Take a decision or an import back", "3 --reason mistake")

@@ -63,8 +63,13 @@ void CommandLine::add_server_commands() {
     token->add_option("--staff", token_.staff, "The same for a member of staff")
         ->type_name("NAME")
         ->excludes("STUDENT");
-    token->add_flag("--all", token_.all, "A new one for every student, as a list for a mail merge")
+    token
+        ->add_option("--assistant", token_.assistant,
+                     "The same for staff who only mark, and decide about single students")
+        ->type_name("NAME")
         ->excludes("STUDENT", "--staff");
+    token->add_flag("--all", token_.all, "A new one for every student, as a list for a mail merge")
+        ->excludes("STUDENT", "--staff", "--assistant");
     token->add_flag("--revoke", token_.revoke, "End all their tokens and logins, and make none");
     add_path(token, "--output", token_.output, "Write the list to this file")
         ->needs("--all")

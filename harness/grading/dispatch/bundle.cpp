@@ -166,13 +166,9 @@ void write_bundle(const fs::path& path, const Bundle& bundle) {
               {"course", with_binaries_encoded(bundle.course_files)},
               {"submissions", Json::array()}};
     for (const auto& [id, job] : bundle.jobs) {
-        Json files = Json::array();
-        for (const SourceFile& file : job.sources) {
-            files.push_back({{"name", file.name}, {"text", file.text}});
-        }
         json["submissions"].push_back({{"id", id},
                                        {"student", job.name},
-                                       {"files", files},
+                                       {"files", sources_to_json(job.sources)},
                                        {"waivers", job.waivers},
                                        {"profile", job.wants_profile}});
     }

@@ -180,7 +180,7 @@ void Connection::on_body(ErrorCode error) {
     is_unanswered_ = true;
     ++all_.unanswered;
     hand_over(
-        request_.method == "POST" ? all_.writers : all_.readers,
+        all_.service.may_wait(request_) ? all_.writers : all_.readers,
         [this] { return all_.service.answer(request_); },
         [this, keeps_open = parser_->keep_alive() && parser_->get().version() > 10](
             HttpResponse response) { respond(std::move(response), keeps_open); });

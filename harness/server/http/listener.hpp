@@ -32,6 +32,10 @@ public:
     /// Looks at the head before a large body is read. Gives the sender's name, or the refusal.
     virtual std::variant<std::string, HttpResponse> admit(const HttpRequest& head) = 0;
     virtual HttpResponse answer(const HttpRequest& request) = 0;
+    /// Such a request gets one of many threads, so that it holds up no page.
+    [[nodiscard]] virtual bool may_wait(const HttpRequest& request) const {
+        return request.method == "POST";
+    }
     /// It has to be quick. The head may be empty.
     virtual HttpResponse refuse(const HttpRequest& head, const Refusal& refusal) = 0;
 };

@@ -39,6 +39,7 @@ enum class HttpStatus : std::uint16_t {
     forbidden = 403,
     not_found = 404,
     method_not_allowed = 405,
+    conflict = 409,
     too_large = 413,
     too_many = 429,
     head_too_large = 431,

@@ -1,10 +1,8 @@
 #include "harness/server/pages/frame.hpp"
 
-#include "harness/server/pages/served_script.hpp"
-#include "harness/server/pages/served_style.hpp"
-#include "leaderboard/views/page_style.hpp"
+#include "harness/server/forms.hpp"
+#include "harness/server/pages/assets.hpp"
 #include "leaderboard/views/plain_text.hpp"
-#include "leaderboard/views/table_script.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -16,12 +14,12 @@ constexpr const char* frame_template = R"html(<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<link rel="stylesheet" href="style.css">
-<script defer src="script.js"></script>
+<link rel="stylesheet" href="{{root}}style.css{{version}}">
+<script defer src="{{root}}script.js{{version}}"></script>
 <title>{{title}}</title>
-<nav>{{#links}}<a href="{{path}}"{{#is_current}} aria-current="page"{{/is_current}}>{{label}}</a>{{/links}}
+<nav aria-label="The site">{{#links}}<a href="{{root}}{{path}}"{{#is_current}} aria-current="page"{{/is_current}}>{{label}}{{#count}} <span class="count">{{.}}</span>{{/count}}</a>{{/links}}
 <div class="who"><b>{{name}}</b>
-{{#has_logout}}<form method="post" action="logout"><input type="hidden" name="key" value="{{key}}"><button class="link">Log out</button></form>{{/has_logout}}</div>
+{{#has_logout}}<form method="post" action="{{root}}logout"><input type="hidden" name="key" value="{{key}}"><button class="link">Log out</button></form>{{/has_logout}}</div>
 </nav>
 <p id="offline" class="notice" role="status" hidden>This page is not up to date. It keeps trying.</p>
 {{{body}}}</html>
@@ -29,21 +27,20 @@ constexpr const char* frame_template = R"html(<!doctype html>
 
 Json links_of(const Menu& menu) {
     std::vector<std::pair<std::string_view, std::string_view>> links{
-        {"./", menu.name.empty() && !menu.is_for_anyone ? "Log in" : "Your page"}};
+        {"./", menu.name.empty() && !menu.is_for_anyone ? "Log in" : "Assignments"}};
     if (menu.is_staff) {
-        links = {{"queue", "Queue"}, {"overview", "Overview"}, {"students", "Students"}};
+        links = {{"queue", "Queue"},     {"overview", "Overview"}, {"students", "Students"},
+                 {"marking", "Marking"}, {"requests", "Requests"}, {"decisions", "Decisions"}};
     }
     links.emplace_back("ranking", "Ranking");
     Json json = Json::array();
     for (const auto& [path, label] : links) {
         json.push_back({{"path", path}, {"label", label}, {"is_current", path == menu.current}});
+        if (path == "requests" && menu.open_requests > 0) {
+            json.back()["count"].push_back(std::to_string(menu.open_requests));
+        }
     }
     return json;
-}
-
-HttpResponse kept_for_a_while(HttpResponse response) {
-    response.headers["cache-control"] = "max-age=300";
-    return response;
 }
 
 } // namespace
@@ -78,30 +75,29 @@ HttpResponse page_response(const Page& page, const Menu& menu) {
     return response_with("text/html; charset=utf-8",
                          render_html(frame_template, {{"title", page.title},
                                                       {"body", page.body},
+                                                      {"root", menu.root},
+                                                      {"version", assets_version()},
                                                       {"links", links_of(menu)},
                                                       {"name", printable(menu.name)},
                                                       {"has_logout", !menu.logout_key.empty()},
                                                       {"key", menu.logout_key}}));
 }
 
-Page error_page(const Refusal& refusal) {
+Page error_page(const Refusal& refusal, const std::string& root) {
     const std::string title =
         refusal.status() == HttpStatus::not_found ? "Not found" : "That did not work";
     return {
         title,
         render_html(
-            R"(<h1>{{title}}</h1><p class="notice" role="alert">{{message}}</p><p><a href="./">Back to your page</a></p>)",
-            {{"title", title}, {"message", printable(refusal.what())}})};
+            R"(<h1>{{title}}</h1><p class="notice" role="alert">{{message}}</p><p><a href="{{root}}./">Back to the first page</a></p>)",
+            {{"title", title}, {"root", root}, {"message", printable(refusal.what())}})};
 }
 
-HttpResponse style_response() {
-    return kept_for_a_while(
-        response_with("text/css; charset=utf-8", std::string(page_style) + served_style));
-}
-
-HttpResponse script_response() {
-    return kept_for_a_while(
-        response_with("text/javascript; charset=utf-8", std::string(table_script) + served_script));
+HttpResponse download_of(const std::string& name, std::string content) {
+    HttpResponse response = response_with("application/octet-stream", std::move(content));
+    response.headers["content-disposition"] =
+        "attachment; filename*=UTF-8''" + percent_encoded(name);
+    return response;
 }
 
 } // namespace espgrade

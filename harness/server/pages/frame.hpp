@@ -12,6 +12,8 @@ struct Menu {
     bool is_staff = false;
     std::string logout_key{};   ///< Empty where they cannot log out.
     bool is_for_anyone = false; ///< The page is made once, for all visitors.
+    std::string root{};         ///< See Exchange::root.
+    int open_requests = 0;
 };
 
 HttpResponse response_with(std::string content_type, std::string body);
@@ -20,9 +22,8 @@ HttpResponse json_response(const Json& json, HttpStatus status = HttpStatus::ok)
 HttpResponse redirect_to(const std::string& path);
 /// The script keeps each element with an id and data-refresh="SECONDS" up to date.
 HttpResponse page_response(const Page& page, const Menu& menu);
-Page error_page(const Refusal& refusal);
-
-HttpResponse style_response();
-HttpResponse script_response();
+Page error_page(const Refusal& refusal, const std::string& root);
+/// Only ever a download, so that a student's HTML cannot run as a page of this site.
+HttpResponse download_of(const std::string& name, std::string content);
 
 } // namespace espgrade

@@ -8,8 +8,8 @@ namespace {
 
 constexpr const char* login_template = R"html(<h1>{{title}}</h1>
 {{#has_problem}}<p class="notice" role="alert">{{problem}}</p>{{/has_problem}}
-<p>Open the login link from your instructor, or paste your token here. Anyone can see the <a href="ranking">ranking</a>.</p>
-<form class="card" method="post" action="login">
+<p>Open the login link from your instructor, or paste your token here. Anyone can see the <a href="{{root}}ranking">ranking</a>.</p>
+<form class="card" method="post" action="{{root}}login">
 <label>Token <input name="token" autocomplete="off" autocapitalize="off" spellcheck="false" required></label>
 <button>Log in</button>
 </form>
@@ -32,7 +32,8 @@ HttpResponse login_page(const Exchange& exchange, const std::string& problem) {
     const std::string title = printable(exchange.snapshot.course.title);
     return exchange.page({title, render_html(login_template, {{"title", title},
                                                               {"has_problem", !problem.empty()},
-                                                              {"problem", problem}})},
+                                                              {"problem", problem},
+                                                              {"root", exchange.root()}})},
                          "./");
 }
 

@@ -1,7 +1,10 @@
-#include "harness/grading/course_site.hpp"
+// A student's list of assignments, and their points in one. Staff see the same two pages.
 #include "harness/grading/student_page.hpp"
+#include "harness/server/pages/assignment_parts.hpp"
+#include "harness/server/pages/decision_forms.hpp"
+#include "harness/server/pages/decision_pages.hpp"
 #include "harness/server/pages/receipt_pages.hpp"
-#include "harness/server/receipt_view.hpp"
+#include "harness/server/pages/request_pages.hpp"
 #include "harness/server/routes.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
@@ -11,81 +14,55 @@
 namespace espgrade {
 namespace {
 
-constexpr const char* home_template = R"html(<h1>{{title}}</h1>
-{{#links}}<p class="aside"><a href="{{course}}">All assignments</a>{{#ranking}} · <a href="{{.}}">Its ranking</a>{{/ranking}}</p>{{/links}}
-<div id="points" data-refresh="{{refresh}}">
-{{#is_stalled}}<p class="notice">Judging is paused. You can still hand in, and the time of receipt counts.</p>{{/is_stalled}}
-{{#warning}}<p class="notice">{{text}}</p>{{/warning}}
-<ul class="figures">{{#figures}}<li><b>{{text}}</b> {{label}}</li>{{/figures}}</ul>
+constexpr const char* home_template = R"html(<main><h1>{{title}}</h1>
+{{#warning}}<p class="notice">{{.}}</p>{{/warning}}
+{{{decide}}}
+<div id="course" data-refresh="{{refresh}}">
+{{^assignments}}<p>No assignment is open yet.</p>{{/assignments}}
+<ul class="assignments">{{#assignments}}<li class="card">
+<div><h2><a href="{{address}}">{{name}}</a></h2>
+<p class="aside">{{deadline}}</p>
+<p>{{{badge}}} {{rank}} <a href="{{points_address}}">Points</a> · <a href="{{history_address}}">History</a></p></div>
+<p class="so-far"><b>{{points}}</b> of {{most_points}} points{{#is_provisional}}<br>so far{{/is_provisional}}</p>
+</li>{{/assignments}}</ul>
 {{{summary}}}
+{{{receipts}}}
 </div>
-{{#form}}<form class="card" method="post" action="hand-in{{query}}" enctype="multipart/form-data">
-<input type="hidden" name="key" value="{{key}}">
-<label>{{solution}} with any headers{{further_files}}, or a zip <input type="file" name="file" multiple required></label>
-<div class="buttons"><button id="hand-in">Hand in</button>
-<button id="trial" class="other" formaction="trial{{query}}">Try on the grading machine</button>
-<button id="profile" class="other" formaction="profile{{query}}">Profile</button></div>
-<p class="aside" id="quota" data-refresh="{{refresh}}">A trial uses the public inputs, and earns nothing. A profile is a trial that also shows why your code is not faster. Left today: {{left}}. {{deadline}}</p>
-</form>
+{{{decisions}}}
 {{#may_make_token}}<form method="post" action="token"><input type="hidden" name="key" value="{{key}}">
-<button class="link">Get a token for the terminal</button></form>{{/may_make_token}}{{/form}}
-<div id="work" data-refresh="{{refresh}}">
-{{#has_receipts}}<h2>Latest hand-ins and trials</h2>
-<div class="scrolls"><table>
-<thead><tr><th scope="col">Receipt</th><th scope="col" class="left">Received</th><th scope="col" class="left">Result</th><th scope="col">Speed</th></tr></thead>
-<tbody>{{#receipts}}<tr><td><a href="receipt?id={{id}}">{{name}}</a> <small>{{assignment}} {{stored_as}}</small></td><td class="left"><time>{{time}}</time></td>
-<td class="left"><span class="badge {{tone}}">{{state}}</span></td><td>{{speed}}</td></tr>
-{{/receipts}}</tbody></table></div>{{/has_receipts}}
-</div>
-<div id="details" data-refresh="{{refresh}}">{{{details}}}</div>
+<button class="link">Get a token for the terminal</button></form>{{/may_make_token}}
+</main>
 )html";
 
-Json point_figures(const Standing& row, const Assignment& assignment) {
-    Json figures = Json::array();
-    for (const PartStanding& part : row.parts) {
-        if (!part.is_shown()) {
-            continue;
-        }
-        const std::optional<double> points = part.points();
-        figures.push_back({{"text", points ? points_text(points) : "–"},
-                           {"label", fmt::format("of {:g} {}{}", part.most_points, part.name,
-                                                 part.doubts.empty() ? "" : ", provisional")}});
-    }
-    if (assignment.is_timed()) {
-        figures.push_back(
-            {{"text", row.rank ? std::to_string(*row.rank) : "–"}, {"label", "in the ranking"}});
-    }
-    return figures;
-}
+constexpr const char* points_template = R"html({{{header}}}
+<main>
+{{#warning}}<p class="notice">{{.}}</p>{{/warning}}
+{{{decide}}}
+<div id="points" data-refresh="{{refresh}}">
+{{{figures}}}
+{{{details}}}{{^details}}<p>Nothing has been handed in yet. Start with <a href="{{workplace}}">the task</a>.</p>{{/details}}
+{{{receipts}}}
+</div>
+{{{decisions}}}
+{{{requests}}}
+</main>
+)html";
 
-std::string next_deadline_text(const Standing& row, const Exchange& exchange) {
-    std::map<UnixTime, std::string> coming;
-    for (const Part& part : row.parts) {
-        if (const std::optional<UnixTime> deadline = part.deadline;
-            deadline && *deadline >= exchange.request.received_at) {
-            coming.try_emplace(*deadline, part.name);
-        }
+/// What both pages have. `own` is null for the course as a whole.
+Json common_values(const std::string& student, const AssignmentState* own,
+                   const Exchange& exchange) {
+    const std::vector<Receipt> receipts = exchange.receipts_of(student, own);
+    const bool awaits_result = std::ranges::any_of(receipts, [&](const Receipt& receipt) {
+        return brief_view_of(receipt, exchange).receipt.is_open();
+    });
+    Json values{{"warning", printable(exchange.snapshot.warning_for(student))},
+                {"receipts", latest_receipts_html(receipts, exchange)},
+                {"refresh", awaits_result ? "2" : "10"}};
+    if (exchange.reader() == Reader::staff) {
+        values["decide"] = decision_links_html(student, own);
+        values["decisions"] = own_decisions_html(student, own, exchange);
     }
-    return coming.empty() ? ""
-                          : fmt::format("The {} deadline is {}.", coming.begin()->second,
-                                        exchange.calendar().text(coming.begin()->first));
-}
-
-Json form_values(const Standing& row, const AssignmentState& own, const Exchange& exchange) {
-    const Assignment& assignment = own.assignment;
-    const auto left = [&](ReceiptKind kind) {
-        return counted(static_cast<std::size_t>(exchange.quota_left(kind, own)), noun_of(kind));
-    };
-    return {{"key", exchange.known_visitor().form_key},
-            {"query", exchange.snapshot.query_for(assignment)},
-            {"solution", solution_names(assignment.track)},
-            {"further_files", assignment.further_files.empty()
-                                  ? ""
-                                  : printable(" and " + join(assignment.further_files, " and "))},
-            {"left", fmt::format("{}, {} and {}", left(ReceiptKind::hand_in),
-                                 left(ReceiptKind::trial), left(ReceiptKind::profile))},
-            {"deadline", next_deadline_text(row, exchange)},
-            {"may_make_token", exchange.known_visitor().proof == Proof::proxy}};
+    return values;
 }
 
 ResultPage page_for(const Standing& row, const AssignmentState& own, const Exchange& exchange) {
@@ -97,6 +74,7 @@ ResultPage page_for(const Standing& row, const AssignmentState& own, const Excha
                                   page.remark);
         return page;
     }
+    page.history.decisions.clear(); // Staff get a table of their own, with more in it.
     if (site.shows(row)) {
         page.remark =
             fmt::format("In the public ranking: {}. {}", site.public_name(row), page.remark);
@@ -109,94 +87,86 @@ ResultPage page_for(const Standing& row, const AssignmentState& own, const Excha
     return page;
 }
 
-/// The student's page for the course, or with a query for one assignment.
-std::string address_of(const std::string& student, const Assignment* assignment,
-                       const Exchange& exchange) {
+HttpResponse points_page(const std::string& student, const AssignmentState& own,
+                         const Exchange& exchange) {
+    Json values = common_values(student, &own, exchange);
+    values.update(
+        {{"header", assignment_header(student, own, exchange, "Points")},
+         {"figures", figures_html(point_figures(own.row_or_blank(student), own.assignment))},
+         {"workplace", AssignmentLinks(student, own, exchange).workplace},
+         {"requests", own_requests_html(student, own, exchange)}});
     const bool is_staff = exchange.reader() == Reader::staff;
-    return (is_staff ? "student?id=" + percent_encoded(student) : "./") +
-           (assignment != nullptr ? exchange.snapshot.query_for(*assignment, is_staff ? '&' : '?')
-                                  : "");
-}
-
-void add_assignment(const std::string& student, const AssignmentState& own,
-                    const Exchange& exchange, Json& values) {
-    const Assignment& assignment = own.assignment;
-    const Standing* row = own.row_of(student);
-    const Standing blank = blank_row(assignment.rubric.parts);
-    values["figures"] = point_figures(row != nullptr ? *row : blank, assignment);
-    if (exchange.snapshot.course.has_several()) {
-        values["links"] = {
-            {"course", address_of(student, nullptr, exchange)},
-            {"ranking", has_public_ranking(own)
-                            ? Json::array({"ranking" + exchange.snapshot.query_for(assignment)})
-                            : Json(false)}};
-    }
-    if (exchange.reader() == Reader::student) {
-        values["is_stalled"] = exchange.is_stalled(own);
-        values["form"] = form_values(row != nullptr ? *row : blank, own, exchange);
-    }
-    if (row != nullptr) {
+    if (const Standing* row = own.row_of(student)) {
         const ResultPage page = page_for(*row, own, exchange);
-        if (!own.submissions_of(student).empty() || row->total() > 0 || !page.comments.empty() ||
-            exchange.reader() == Reader::staff) {
+        const bool is_marked = std::ranges::any_of(
+            row->parts, [](const PartStanding& part) { return part.mark.has_value(); });
+        if (is_staff || is_marked || !own.submissions_of(student).empty() ||
+            row->points_so_far() > 0 || !page.comments.empty() || !page.history.decisions.empty()) {
             values["details"] = result_html(page);
         }
     }
+    const std::string title = is_staff ? title_of(own.history.roster.person(student))
+                                       : own.course.title_for(own.assignment);
+    return exchange.page({printable(title), render_html(points_template, values)},
+                         is_staff ? "students" : "-");
 }
 
-/// Lists the assignments that the visitor may see, each with its next deadline.
-void add_course(const std::string& student, const Exchange& exchange, Json& values) {
+Json assignment_card(const std::string& student, const AssignmentState& own,
+                     const Exchange& exchange) {
+    const Assignment& assignment = own.assignment;
+    const AssignmentLinks links(student, own, exchange);
+    const Standing row = own.row_or_blank(student);
+    const std::optional<Verdict> verdict = row.verdict();
+    std::string deadline = next_deadline_text(row, exchange);
+    if (!own.is_visible_to(Reader::student)) {
+        deadline =
+            fmt::format("It opens on {}.", exchange.calendar().text(assignment.rubric.opens));
+    } else if (deadline.empty()) {
+        deadline =
+            assignment.rubric.has_deadlines() ? "The deadline has passed." : "It has no deadline.";
+    }
+    return {{"name", printable(own.course.has_several() ? assignment.name + ": " + assignment.title
+                                                        : assignment.title)},
+            {"address", exchange.reader() == Reader::staff ? links.points : links.workplace},
+            {"points_address", links.points},
+            {"history_address", links.history},
+            {"deadline", deadline},
+            {"badge", !row.best ? badge_html(Verdict::needs_gpu, "not handed in")
+                                : badge_html(verdict, std::string(verdict ? words_for(*verdict)
+                                                                          : "being judged"))},
+            {"rank", row.rank ? fmt::format("Rank {} ·", *row.rank) : ""},
+            {"points", points_text(row.points_so_far())},
+            {"most_points", fmt::format("{:g}", assignment.rubric.most_points())},
+            {"is_provisional", row.provisional}};
+}
+
+HttpResponse assignments_page(const std::string& student, const Exchange& exchange) {
     const CourseState& state = exchange.snapshot.state;
-    const CourseRow* row = state.row_of(student);
-    CourseSummary summary =
-        row != nullptr ? summary_of(*row, state, exchange.reader()) : CourseSummary();
-    std::size_t line = 0;
+    const bool is_staff = exchange.reader() == Reader::staff;
+    const std::string title = printable(
+        is_staff ? title_of(state.any().history.roster.person(student)) : state.course.title);
+    Json values = common_values(student, nullptr, exchange);
+    values.update(
+        {{"title", title},
+         {"assignments", Json::array()},
+         {"key", exchange.known_visitor().form_key},
+         {"may_make_token", !is_staff && exchange.known_visitor().proof == Proof::proxy}});
     for (const AssignmentState& own : state.assignments) {
-        const Assignment& assignment = own.assignment;
-        if (!own.is_visible_to(exchange.reader())) {
-            continue;
+        if (own.is_visible_to(exchange.reader())) {
+            values["assignments"].push_back(assignment_card(student, own, exchange));
         }
-        // Without a roster, a student has no points until their first hand-in.
-        if (row == nullptr) {
-            summary.points.push_back({assignment.name, "", printable(assignment.title) + '.'});
-        }
-        summary.points.at(line++).reason +=
-            ' ' + next_deadline_text(row != nullptr ? *row->work[state.index_of(own)]
-                                                    : blank_row(assignment.rubric.parts),
-                                     exchange);
-        summary.addresses[assignment.name] = address_of(student, &assignment, exchange);
     }
-    summary.remark = line == 0 ? "No assignment is open yet."
-                     : exchange.reader() == Reader::student
-                         ? "Choose an assignment to hand in, or to see its results."
-                         : "";
-    values["summary"] = summary_html(summary);
-}
-
-/// What a student and the staff both see. `own` is null for the course as a whole.
-HttpResponse work_page(const std::string& title, const std::string& student,
-                       const AssignmentState* own, const Exchange& exchange) {
-    Json values{{"title", printable(title)}, {"refresh", "10"}};
-    for (const Receipt& receipt : exchange.receipts_of(student, own)) {
-        const ReceiptView view = view_of(receipt, exchange);
-        values["has_receipts"] = true;
-        values["receipts"].push_back(receipt_values(view, exchange));
-        values["refresh"] = view.receipt.is_open() ? Json("2") : values["refresh"];
+    if (const CourseRow* row = state.row_of(student)) {
+        CourseSummary summary = summary_of(*row, state, exchange.reader());
+        // The cards have said what the first lines say. With one assignment, its own page has the
+        // rest.
+        summary.points.erase(summary.points.begin(),
+                             state.course.has_several()
+                                 ? summary.points.begin() + std::ssize(values["assignments"])
+                                 : summary.points.end());
+        values["summary"] = summary_html(summary);
     }
-    if (const std::string warning = exchange.snapshot.warning_for(student); !warning.empty()) {
-        values["warning"] = {{"text", printable(warning)}};
-    }
-    if (own != nullptr) {
-        add_assignment(student, *own, exchange, values);
-    } else {
-        add_course(student, exchange, values);
-    }
-    return exchange.page({printable(title), render_html(home_template, values)},
-                         exchange.reader() == Reader::staff ? "students" : "./");
-}
-
-HttpResponse receive_form(ReceiptKind kind, const Exchange& exchange) {
-    return redirect_to(fmt::format("receipt?id={}", exchange.receive(kind).id));
+    return exchange.page({title, render_html(home_template, values)}, is_staff ? "students" : "./");
 }
 
 } // namespace
@@ -208,36 +178,15 @@ HttpResponse home_page(const Exchange& exchange) {
     if (exchange.known_visitor().is_staff()) {
         return redirect_to("queue");
     }
-    const Course& course = exchange.snapshot.course;
-    const AssignmentState* own = exchange.named_assignment();
-    return work_page(own != nullptr ? course.title_for(own->assignment) : course.title,
-                     exchange.known_visitor().account.name, own, exchange);
+    return exchange.assignment_name.empty()
+               ? assignments_page(exchange.student(), exchange)
+               : points_page(exchange.student(), exchange.one_assignment(), exchange);
 }
 
 HttpResponse student_page(const Exchange& exchange) {
-    const std::string student = exchange.field("id");
-    const CourseRow* row = exchange.snapshot.state.row_of(student);
-    if (row == nullptr && exchange.receipts_of(student, nullptr).empty()) {
-        throw Refusal(HttpStatus::not_found, "There is no such student.");
-    }
     const AssignmentState* own = exchange.named_assignment();
-    const std::string title = row != nullptr ? title_of(row->person) : student;
-    return work_page(own != nullptr && exchange.snapshot.course.has_several()
-                         ? title + " in " + own->assignment.name
-                         : title,
-                     student, own, exchange);
-}
-
-HttpResponse hand_in_by_form(const Exchange& exchange) {
-    return receive_form(ReceiptKind::hand_in, exchange);
-}
-
-HttpResponse try_by_form(const Exchange& exchange) {
-    return receive_form(ReceiptKind::trial, exchange);
-}
-
-HttpResponse profile_by_form(const Exchange& exchange) {
-    return receive_form(ReceiptKind::profile, exchange);
+    return own != nullptr ? points_page(exchange.student(), *own, exchange)
+                          : assignments_page(exchange.student(), exchange);
 }
 
 } // namespace espgrade

@@ -1,4 +1,4 @@
-#include "harness/cli/kit_tools.hpp"
+#include "harness/grading/kit_tools.hpp"
 
 #include "harness/judge/outcome.hpp"
 #include "harness/support/embedded.hpp"

@@ -1,0 +1,14 @@
+// What a student starts from. It holds no secret, and no solution's source.
+#pragma once
+
+#include "harness/grading/course_state.hpp"
+#include "harness/support/file_lock.hpp"
+
+namespace espgrade {
+
+/// The kit's files, by their paths. `folder` is the course's. It can take seconds, as it may
+/// compile the task. Throws an InputError or a MachineError.
+std::map<std::string, std::string> starter_kit(const AssignmentState& own, const fs::path& folder,
+                                               const Notify& notify);
+
+} // namespace espgrade

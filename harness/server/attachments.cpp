@@ -1,0 +1,82 @@
+#include "harness/server/attachments.hpp"
+
+#include "harness/intake/further_files.hpp"
+#include "harness/intake/sent_files.hpp"
+
+#include <ranges>
+
+namespace espgrade {
+namespace {
+
+/// The hand-in's files whose names `is_wanted` accepts, with those in its archives.
+std::vector<SentFile> files_where(const std::function<bool(const fs::path&)>& is_wanted,
+                                  ReceiptId receipt, const Exchange& exchange) {
+    constexpr std::size_t most_files = 10;
+    std::vector<SentFile> wanted;
+    std::vector<SentFile> archives;
+    for (SentFile& file : exchange.receipts().sent_files(receipt)) {
+        if (is_wanted(file.name)) {
+            wanted.push_back(std::move(file));
+        } else if (is_archive(file.name)) {
+            archives.push_back(std::move(file));
+        }
+    }
+    for (const auto& [path, file] : opened_tree_of(archives, exchange.snapshot.course.encoding)) {
+        try {
+            if (file.read && is_wanted(path) && wanted.size() < most_files) {
+                wanted.push_back({path, file.read()});
+            }
+        } catch (const InputError&) {
+            // The file is too large to unpack here, so staff get the archive itself.
+            return archives;
+        }
+    }
+    wanted.resize(std::min(wanted.size(), most_files));
+    return wanted;
+}
+
+bool is_report(const fs::path& file, const Words& patterns) {
+    return missing_files(patterns, {file.filename()}).size() < patterns.size();
+}
+
+} // namespace
+
+std::optional<SentFile> sent_file_named(const std::string& name, ReceiptId receipt,
+                                        const Exchange& exchange) {
+    std::vector<SentFile> files =
+        files_where([&](const fs::path& path) { return path == name; }, receipt, exchange);
+    const auto found = std::ranges::find(files, name, &SentFile::name);
+    return found != files.end() ? std::optional(std::move(*found)) : std::nullopt;
+}
+
+std::vector<Attachment> latest_reports(const Standing& row, const AssignmentState& own,
+                                       const Exchange& exchange) {
+    const Words& asked_for = own.assignment.further_files;
+    Words wanted =
+        asked_for.empty() ? Words{"*.pdf", "*.md", "*.txt", "*.docx", "*.odt"} : asked_for;
+    Store store = exchange.store(&own);
+    const std::vector<Receipt> receipts =
+        ReceiptStore(store).of_submissions(mapped<SubmissionId>(row.scores, &Score::submission));
+
+    std::vector<Attachment> reports;
+    for (const Receipt& receipt : std::views::reverse(receipts)) {
+        // The names are cheap to read, and the files are not.
+        if (missing_files(wanted, store.file_names({receipt.submission})) == wanted) {
+            continue;
+        }
+        std::set<std::string> found;
+        for (SentFile& file :
+             files_where([&](const fs::path& path) { return is_report(path, wanted); }, receipt.id,
+                         exchange)) {
+            found.insert(fs::path(file.name).filename());
+            reports.push_back({receipt.id, receipt.submitted_at, std::move(file)});
+        }
+        wanted = missing_files(wanted, found);
+        if (wanted.empty() || (asked_for.empty() && !reports.empty())) {
+            break;
+        }
+    }
+    return reports;
+}
+
+} // namespace espgrade
