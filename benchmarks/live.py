@@ -55,6 +55,23 @@ class Server(NamedTuple):
         cookie = response.getheader("Set-Cookie", "").partition(";")[0]
         return Answer(response.status, content, cookie, time.monotonic() - start)
 
+    def log_in(self, token: str) -> dict[str, str]:
+        return {"Cookie": self.ask(f"/login?token={token}", {}).cookie}
+
+    def form_poster(self, login: dict[str, str]) -> Callable[[str, dict[str, str]], Answer]:
+        """Returns a function that sends a form's fields to a path, as that visitor."""
+        key = re.findall(r'name="key" value="(\w+)"', self.ask("/login", login).body.decode())[0]
+
+        def post(path: str, fields: dict[str, str]) -> Answer:
+            body = "".join(
+                f'--part\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{value}\r\n'
+                for name, value in (fields | {"key": key}).items()
+            )
+            headers = login | {"Content-Type": "multipart/form-data; boundary=part"}
+            return self.ask(path, headers, f"{body}--part--\r\n".encode())
+
+        return post
+
     def hand_in(self, token: str, name: str, content: bytes) -> Answer:
         head = f'--part\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
         headers = bearer(token) | {"Content-Type": "multipart/form-data; boundary=part"}
@@ -167,12 +184,9 @@ def measure_pages(options: argparse.Namespace) -> None:
                 seconds.append(server.hand_in(tokens[len(seconds)], "kernel.cpp", source).seconds)
             return seconds
 
-        def logged_in(token: str) -> dict[str, str]:
-            return {"Cookie": server.ask(f"/login?token={token}", {}).cookie}
-
         server.hand_in(tokens[0], "kernel.cpp", samples[0].read_bytes())
-        visitors = dict.fromkeys(["/ranking", "/api/ranking", "/", "/receipt?id=1"], logged_in(tokens[0]))
-        visitors |= dict.fromkeys(["/queue", "/overview", "/students", "/student?id=s7"], logged_in(staff))
+        visitors = dict.fromkeys(["/ranking", "/api/ranking", "/", "/receipt?id=1"], server.log_in(tokens[0]))
+        visitors |= dict.fromkeys(["/queue", "/overview", "/students", "/student?id=s7"], server.log_in(staff))
         times: dict[str, list[float]] = {path: [] for path in visitors}
         receipts = pool.submit(keep_handing_in)
         try:
@@ -184,6 +198,80 @@ def measure_pages(options: argparse.Namespace) -> None:
             is_over.set()
         for path, seconds in (times | {"a receipt": receipts.result()}).items():
             print(f"{path}: {spread(seconds)}")
+        print(f"The server: {server.memory()}")
+
+
+def marked_course(options: argparse.Namespace, students: int) -> tuple[Course, list[str]]:
+    """Each student has 10 hand-ins and 100 trials, and a report that is to be marked."""
+    course = Course(options, "cpu")
+    kinds = {"right": "correct", "fast": "speed", "bonus": "contest", "report": "manual"}
+    parts = ", ".join(f"{{ name = '{name}', kind = '{kind}', points = 10 }}" for name, kind in kinds.items())
+    (course.folder / "course.toml").write_text(f"track = 'cpu'\ntiming.drift = 1\nparts = [{parts}]\n")
+    course.run("grade", str(SUBMISSIONS / "cpu"))
+    multiply_class(course.folder / "espgrade.db", students, 10)
+    add_receipts(course.folder / "espgrade.db", 100)
+    # The copies were never timed together, and the server would spend the whole run on that.
+    with (course.folder / "course.toml").open("a") as settings:
+        settings.write("serve.idle_seconds = 3600\n")
+    return course, tokens_for(course, students)
+
+
+def time_staff_forms(server: Server, staff: dict[str, str], students: int) -> None:
+    post = server.form_poster(staff)
+    mark = {"part": "report", "points": "7", "comment": "Clear."}
+    seconds = [post("/mark", mark | {"id": f"s{number}"}).seconds for number in range(students)]
+    print(f"saving a mark: {spread(seconds)}")
+    for name in ("preview", "confirmation"):
+        seconds = []
+        for number in range(20):
+            time.sleep(1)
+            fields = {"kind": "override", "id": f"s{number}", "part": "fast", "value": "3", "reason": "appeal"}
+            fields["confirmed"] = str(number) if name == "confirmation" else ""
+            seconds.append(post("/decision", fields).seconds)
+        print(f"a decision's {name}: {spread(seconds)}", flush=True)
+
+
+def time_drafts(server: Server, tokens: list[str]) -> None:
+    """All of these students type without a pause, so each saves a draft every two seconds."""
+    code = SAMPLES[0].read_text()
+    posters = [server.form_poster(server.log_in(token)) for token in tokens]
+    reader = server.log_in(tokens[0])
+
+    def keep_typing(post: Callable[[str, dict[str, str]], Answer]) -> list[float]:
+        seconds: list[float] = []
+        for save in range(8):
+            time.sleep(random.uniform(1, 3))
+            seconds.append(post("/draft", {"visit": "1", "save": str(save), "code:kernel.cpp": code}).seconds)
+        return seconds
+
+    with ThreadPoolExecutor(len(posters)) as pool:
+        saves = pool.map(keep_typing, posters)
+        pages = []
+        for _ in range(100):
+            time.sleep(0.12)
+            pages.append(server.ask("/assignments/project", reader).seconds)
+        print(f"a draft, of {len(posters)} who type: {spread(list(itertools.chain(*saves)))}")
+        print(f"the workplace meanwhile: {spread(pages)}")
+
+
+def measure_site(options: argparse.Namespace) -> None:
+    """Each page and form of the site, in a course of 1,000 students."""
+    course, tokens = marked_course(options, 1000)
+    staff_token = course.run("token", "--staff", "teacher")[1].strip()
+    with serving(course) as server:
+        student, staff = server.log_in(tokens[4]), server.log_in(staff_token)
+        receipt = server.hand_in(tokens[4], "kernel.cpp", (SUBMISSIONS / "cpu/openmp.cpp").read_bytes())
+        server.wait_for_verdict(tokens[4], receipt)
+        number = json.loads(receipt.body)["id"]
+        time_staff_forms(server, staff, len(tokens))
+        own_pages = ["/", "/?assignment=project", "/assignments/project", "/history", "/ranking"]
+        own_pages += [f"/receipt?id={number}", f"/compare?from=skeleton&to=submission-{number}"]
+        staff_pages = ["/queue", "/overview", "/students", "/student?id=s4", "/marking", "/requests"]
+        staff_pages += ["/mark?part=report&id=s4", "/decisions", "/decision?kind=void&id=s4"]
+        for login, paths in ((student, [*own_pages, "/assignments/project/kit"]), (staff, staff_pages)):
+            for path in paths:
+                print(f"{path}: {spread([server.ask(path, login).seconds for _ in range(50)])}", flush=True)
+        time_drafts(server, tokens[:300])
         print(f"The server: {server.memory()}")
 
 
@@ -286,7 +374,7 @@ def time_views(course: Course) -> None:
     }
     with serving(course) as server:
         for token, paths in visitors.items():
-            headers = bearer(token) | {"Cookie": server.ask(f"/login?token={token}", {}).cookie}
+            headers = bearer(token) | server.log_in(token)
             for path, scope in itertools.product(paths, ("", "&assignment=lab7")):
                 seconds = [server.ask(f"{path}?id=s7{scope}", headers).seconds for _ in range(5)]
                 print(f"{path} {scope[1:]}: {spread(seconds)}", flush=True)
@@ -309,6 +397,7 @@ def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "rush": measure_rush,
         "pages": measure_pages,
+        "site": measure_site,
         "deadline": measure_deadline,
         "trial": measure_trial,
         "endless": measure_endless,

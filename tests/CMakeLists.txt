@@ -20,7 +20,8 @@ target_link_libraries(packaged-probe PRIVATE older_glibc)
 add_executable(espgrade-tests)
 add_source_folders(espgrade-tests support reference gpu)
 add_source_folders(espgrade-tests leaderboard harness)
-add_source_folders(espgrade-tests end_to_end server)
+add_source_folders(espgrade-tests end_to_end)
+add_source_folders(espgrade-tests server)
 precompile_libraries(espgrade-tests <gmock/gmock.h>)
 target_compile_options(espgrade-tests PRIVATE -O0)
 target_compile_definitions(espgrade-tests PRIVATE ESPGRADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -38,6 +39,6 @@ set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest Cou
     Moodle Canvas MasarykIs Gradescope LegacyEncodings Teams StudentRecords SourceView Changes Charts
     OpenClIntake Forms Listener Queue SecretInputs FinalGrade TwoClocks Promises Schema Records Freeze Export Devices ReleasedFreeze Version1/ReleasedCourse
     Version6/Release1Course NamedPeople SpeedPoints CutOffSettings PartSettings Assignments Marks SlipDays Gradebook
-    RecordedProfiles Timelines ProfiledCases ExpectedOutputs ForbiddenNames ExampleNames)
+    RecordedProfiles Timelines ProfiledCases ExpectedOutputs ForbiddenNames ExampleNames Markdown)
 list(JOIN quick_suites ".*:" quick_filter)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/quick-tests.txt" CONTENT "${quick_filter}.*")

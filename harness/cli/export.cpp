@@ -8,6 +8,7 @@
 #include "leaderboard/exports/exported_points.hpp"
 #include "leaderboard/site/site.hpp"
 #include "leaderboard/views/plain_text.hpp"
+#include "leaderboard/views/warnings.hpp"
 
 #include <fmt/core.h>
 
@@ -191,6 +192,10 @@ Exit run_export(const ViewOptions& shown, const ExportOptions& options) {
     }
     for (const AssignmentState& own : view.covered()) {
         tell_of_other_devices(own.history, own.standings, tell);
+        for (const std::string& warning : held_mark_warnings(own.standings)) {
+            exported.warnings.push_back(
+                view.course.has_several() ? own.assignment.name + ": " + warning : warning);
+        }
     }
     for (const std::string& warning : exported.warnings + view.state.lost_assignments()) {
         tell("warning: " + warning);

@@ -148,10 +148,8 @@ Delivery delivery_of(const GradeOptions& options, const Course& course,
 /// The same command again adds no second decision, so that it resumes like any other `grade`.
 void record_by_hand(const Submission& submission, const std::string& reason, const History& history,
                     const Rubric& rubric, Store& store) {
-    if (const SubmissionHistory* stored = history.submission(submission.stored_as);
-        stored != nullptr && !stored->is_void &&
-        (!submission.time.at || hand_in_time(stored->times, rubric) == submission.time.at)) {
-        tell(fmt::format("This is submission {}, which is stored already.", stored->id));
+    if (is_recorded_already(submission, history, rubric)) {
+        tell(fmt::format("This is submission {}, which is stored already.", submission.stored_as));
         return;
     }
     const Decision decision = store.receive(submission, typed_text(trimmed(reason)), unix_now());
@@ -160,9 +158,7 @@ void record_by_hand(const Submission& submission, const std::string& reason, con
         tell(fmt::format("warning: submission {} stays void until that decision is withdrawn",
                          decision.submission));
     } else if (decision.received.is_new && history.freeze() != nullptr) {
-        tell(fmt::format(
-            "The ranking is final. To let this in, run `espgrade regrade STUDENT --apply` for {}.",
-            submission.student));
+        tell(after_freeze_advice(submission.student));
     }
 }
 

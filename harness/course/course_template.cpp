@@ -39,7 +39,7 @@ idle_seconds = 30  # Close ranks are timed again once the queue has been empty f
 user_header = ""  # For single sign-on: the header in which a proxy names the user,
 proxies = []      # the addresses that may set it, or "unix" for a Unix socket,
 staff = []        # the users who are staff,
-assistants = []   # and those who only mark, and decide about single students.
+assistants = []   # and staff who cannot freeze, or withdraw an imported file.
 
 [slurm]
 partition = ""

@@ -152,6 +152,24 @@ void fill_release(const std::string& part, const AssignmentState& own, Decision&
     }
 }
 
+void fill_received(const DecisionRequest& request, const AssignmentState& own, const Notify& notify,
+                   Decision& decision) {
+    const Rubric& rubric = own.assignment.rubric;
+    const UnixTime time = parse_time(request.value, rubric.calendar);
+    Submission work = request.work.value_or(Submission{.stored_as = decision.submission});
+    work.time.at = decision.received.at = time;
+    if (is_recorded_already(work, own.history, rubric)) {
+        throw InputError(
+            fmt::format("submission {} is stored with that time already", work.stored_as));
+    }
+    if (time > own.history.read_at) {
+        notify("warning: that time is in the future");
+    }
+    if (work.stored_as == 0 && own.history.freeze() != nullptr) {
+        notify(after_freeze_advice(decision.student));
+    }
+}
+
 bool is_about_submission(const DecisionRequest& request) {
     return request.kind == DecisionKind::void_submission || request.kind == DecisionKind::waive ||
            (request.kind == DecisionKind::receive && !request.work);
@@ -198,7 +216,7 @@ Decision decision_from(const DecisionRequest& request, const AssignmentState& ow
     } else if (request.kind == DecisionKind::merge) {
         fill_merge(request.value, own, notify, decision);
     } else if (request.kind == DecisionKind::receive) {
-        decision.received.at = parse_time(request.value, rubric.calendar);
+        fill_received(request, own, notify, decision);
     } else if (is_remark(request.kind)) {
         decision.text = remark_text(request.value);
     }
@@ -298,6 +316,18 @@ Words waivable_checks(const Assignment& assignment) {
     return Words{"memcheck", "racecheck", added_cases_waiver} +
            mapped(small_cases(assignment), &Case::name) +
            mapped(large_cases(assignment), &Case::name);
+}
+
+bool is_recorded_already(const Submission& work, const History& history, const Rubric& rubric) {
+    const SubmissionHistory* stored = history.submission(work.stored_as);
+    return stored != nullptr && !stored->is_void &&
+           (!work.time.at || hand_in_time(stored->times, rubric) == work.time.at);
+}
+
+std::string after_freeze_advice(const std::string& student) {
+    return fmt::format(
+        "The ranking is final. To let this in, run `espgrade regrade STUDENT --apply` for {}.",
+        student);
 }
 
 Submission with_corrected_time(const SubmissionHistory& stored, UnixTime time) {

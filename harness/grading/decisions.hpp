@@ -45,6 +45,10 @@ std::string remark_text(const std::string& typed);
 std::string mark_comment(const std::string& typed);
 
 Words waivable_checks(const Assignment& assignment);
+// For work that staff record by hand, with `grade` or on the site.
+/// Whether the course has that submission, with the same time if one is given.
+bool is_recorded_already(const Submission& work, const History& history, const Rubric& rubric);
+std::string after_freeze_advice(const std::string& student);
 /// The stored submission again, with a time that replaces what a course system said.
 Submission with_corrected_time(const SubmissionHistory& stored, UnixTime time);
 

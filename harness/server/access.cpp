@@ -120,8 +120,12 @@ std::optional<Visitor> Access::by_browser(const HttpRequest& request, const Snap
     const std::optional<Account> account =
         session.empty() ? std::nullopt : accounts_.with_session(stored_hash(session), unix_now());
     std::optional<Visitor> visitor = visitor_of(account, Proof::session, snapshot);
-    if (visitor) {
-        visitor->form_key = digest_of({"form of a session", secret_, session});
+    // The key outlasts the session, so that logging in again does not stop an open editor from
+    // saving.
+    if (visitor && account) {
+        visitor->form_key =
+            digest_of({"form of an account", secret_, std::string(name_of(account->role)),
+                       account->name, account->holder});
     }
     return visitor;
 }

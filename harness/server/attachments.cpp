@@ -15,12 +15,16 @@ std::vector<SentFile> files_where(const std::function<bool(const fs::path&)>& is
     std::vector<SentFile> wanted;
     std::vector<SentFile> archives;
     for (SentFile& file : exchange.receipts().sent_files(receipt)) {
-        if (is_wanted(file.name)) {
+        if (is_wanted(file.name) && wanted.size() < most_files) {
             wanted.push_back(std::move(file));
         } else if (is_archive(file.name)) {
             archives.push_back(std::move(file));
         }
     }
+    if (archives.empty()) {
+        return wanted;
+    }
+    const std::unique_lock turn = exchange.server.reception.turn_to_unpack();
     for (const auto& [path, file] : opened_tree_of(archives, exchange.snapshot.course.encoding)) {
         try {
             if (file.read && is_wanted(path) && wanted.size() < most_files) {
@@ -31,7 +35,7 @@ std::vector<SentFile> files_where(const std::function<bool(const fs::path&)>& is
             return archives;
         }
     }
-    wanted.resize(std::min(wanted.size(), most_files));
+
     return wanted;
 }
 
@@ -49,14 +53,13 @@ std::optional<SentFile> sent_file_named(const std::string& name, ReceiptId recei
     return found != files.end() ? std::optional(std::move(*found)) : std::nullopt;
 }
 
-std::vector<Attachment> latest_reports(const Standing& row, const AssignmentState& own,
-                                       const Exchange& exchange) {
+std::vector<Attachment> latest_reports(const std::vector<SubmissionId>& submissions,
+                                       const AssignmentState& own, const Exchange& exchange) {
     const Words& asked_for = own.assignment.further_files;
     Words wanted =
         asked_for.empty() ? Words{"*.pdf", "*.md", "*.txt", "*.docx", "*.odt"} : asked_for;
     Store store = exchange.store(&own);
-    const std::vector<Receipt> receipts =
-        ReceiptStore(store).of_submissions(mapped<SubmissionId>(row.scores, &Score::submission));
+    const std::vector<Receipt> receipts = ReceiptStore(store).of_submissions(submissions);
 
     std::vector<Attachment> reports;
     for (const Receipt& receipt : std::views::reverse(receipts)) {

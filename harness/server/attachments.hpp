@@ -15,9 +15,9 @@ struct Attachment {
 std::optional<SentFile> sent_file_named(const std::string& name, ReceiptId receipt,
                                         const Exchange& exchange);
 
-/// The latest of each file that the assignment asks for beside the code. If it asks for none, they
-/// are the latest hand-in's documents. Void submissions are passed over.
-std::vector<Attachment> latest_reports(const Standing& row, const AssignmentState& own,
-                                       const Exchange& exchange);
+/// Among these submissions, the latest of each file that the assignment asks for beside the code.
+/// If it asks for none, they are the latest hand-in's documents.
+std::vector<Attachment> latest_reports(const std::vector<SubmissionId>& submissions,
+                                       const AssignmentState& own, const Exchange& exchange);
 
 } // namespace espgrade

@@ -27,8 +27,9 @@ struct ServerParts {
         [this](auto saves) { return DraftStore(writing).save(saves); }};
     KitCache kits;
     MarkingClaims marking;
-    /// Held from checking a decision until it is stored, so that a double click stores it once.
-    std::mutex deciding;
+    std::mutex deciding; ///< Held from checking a decision until it is stored.
+    /// So that a double click stores a decision once. `deciding` guards it.
+    std::set<std::string> confirmed_previews;
     QueueProcess queue;
 };
 

@@ -8,8 +8,8 @@
 
 namespace espgrade {
 
-/// Writes items for many threads. Whoever gets to write takes along all who are waiting, so a rush
-/// costs few flushes of the disk.
+/// Writes items for many threads. The thread whose turn it is also writes the items of all waiting
+/// threads, so a rush costs few flushes of the disk.
 template <class Item, class Answer> class GroupWriter {
 public:
     /// Stores the items in one transaction, and returns an answer for each.

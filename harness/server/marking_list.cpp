@@ -1,5 +1,6 @@
 #include "harness/server/marking_list.hpp"
 
+#include "harness/grading/student_page.hpp"
 #include "leaderboard/store/mark_store.hpp"
 #include "leaderboard/views/result_page.hpp"
 
@@ -45,12 +46,29 @@ void add_marks(const std::map<std::string_view, const Mark*>& latest, MarkingEnt
 
 } // namespace
 
+std::vector<const Score*> MarkingEntry::hand_ins(const History& history) const {
+    std::map<SubmissionId, const Score*> all;
+    for (const Standing* member : members) {
+        for (const Score* score : hand_ins_of(*member, history)) {
+            all.emplace(score->submission, score);
+        }
+    }
+    const std::string team = team_key(members.front()->person.team_name());
+    const auto is_foreign = [&](const auto& entry) { return team_key(entry.second->team) != team; };
+    if (!std::ranges::all_of(all, is_foreign)) {
+        std::erase_if(all, is_foreign);
+    }
+    return mapped<const Score*>(all, [](const auto& entry) { return entry.second; });
+}
+
 MarkingList::MarkingList(const AssignmentState& state, const Part& marked, const Exchange& exchange)
     : own(state), part(marked), entries(unmarked_entries(own.standings)), exchange_(exchange) {
     Store store = exchange.store(&own);
     const std::vector<Mark> marks = MarkStore(store).all(own.history.roster);
     std::map<std::string_view, const Mark*> latest;
+    std::map<DecisionId, std::size_t> import_sizes;
     for (const Mark& mark : marks) {
+        ++import_sizes[mark.import];
         if (mark.part == part.name) {
             latest[mark.student] = &mark;
         }
@@ -59,6 +77,9 @@ MarkingList::MarkingList(const AssignmentState& state, const Part& marked, const
         exchange.server.marking.of_others(exchange.known_visitor().account.name);
     for (MarkingEntry& entry : entries) {
         add_marks(latest, entry);
+        if (const std::optional<Mark>& mark = entry.mark) {
+            entry.may_withdraw_alone = import_sizes[mark->import] <= entry.members.size();
+        }
         if (const auto claim = claims.empty() ? claims.end() : claims.find(address_of(entry));
             claim != claims.end()) {
             entry.open_for = claim->second;

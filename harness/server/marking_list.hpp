@@ -12,9 +12,13 @@ struct MarkingEntry {
     std::optional<Mark> mark{};           ///< The latest of any member's.
     bool is_marked = false;               ///< Every member has a mark.
     bool members_differ = false;          ///< In their points.
+    bool may_withdraw_alone = false;      ///< The mark did not come in one file with others' marks.
     std::string open_for{};               ///< Another member of staff who is reading it.
 
     [[nodiscard]] const std::string& student() const { return members.front()->person.student; }
+    /// The hand-ins with code that the mark is for, oldest first. Someone who has changed teams
+    /// also has those of their earlier team, which are left out unless there are no others.
+    [[nodiscard]] std::vector<const Score*> hand_ins(const History& history) const;
 };
 
 class MarkingList {

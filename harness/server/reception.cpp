@@ -73,9 +73,7 @@ Receipt Reception::receive(ReceiptKind kind, const Visitor& sender,
         throw over_quota(kind, quota, received_at, snapshot.course);
     }
     {
-        // One at a time, which bounds the memory that unpacking takes.
-        const auto turn =
-            is_heavy(parts) ? std::unique_lock(heavy_upload_) : std::unique_lock<std::mutex>();
+        const auto turn = is_heavy(parts) ? turn_to_unpack() : std::unique_lock<std::mutex>();
         Upload upload = upload_in(parts, own.assignment, snapshot.course.encoding);
         arrival.sha256 = std::move(upload.sha256);
         if (kind != ReceiptKind::hand_in) {

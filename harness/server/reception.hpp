@@ -36,6 +36,11 @@ public:
     Receipt receive(ReceiptKind kind, const Visitor& sender, const std::vector<FormPart>& parts,
                     UnixTime received_at, const Snapshot& snapshot, const AssignmentState& own);
 
+    /// Archives are opened one at a time, which bounds the memory that this takes.
+    [[nodiscard]] std::unique_lock<std::mutex> turn_to_unpack() {
+        return std::unique_lock(heavy_upload_);
+    }
+
 private:
     Store& reading_; ///< For the quotas. It does not wait behind the writes of a rush.
     GroupWriter<Arrival, std::optional<Receipt>> writer_;

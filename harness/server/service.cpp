@@ -265,7 +265,9 @@ HttpResponse CourseService::answer(const HttpRequest& request) {
 }
 
 bool CourseService::may_wait(const HttpRequest& request) const {
-    return request.method == "POST" || path_of(request).ends_with("/kit");
+    // These may make a starter kit, or open an archive.
+    const std::string_view path = path_of(request);
+    return request.method == "POST" || path.ends_with("/kit") || path == "/file" || path == "/mark";
 }
 
 HttpResponse CourseService::refuse(const HttpRequest& head, const Refusal& refusal) {

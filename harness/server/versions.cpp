@@ -29,7 +29,7 @@ void add_uploads(const std::vector<Receipt>& receipts, const Exchange& exchange,
     }
 }
 
-/// Those that came from a teammate, or through a course system.
+/// Adds the submissions that came from a teammate, or through a course system.
 void add_other_submissions(const Standing& row, const History& history,
                            const std::vector<Receipt>& receipts,
                            std::vector<CodeVersion>& versions) {
@@ -48,7 +48,7 @@ void add_other_submissions(const Standing& row, const History& history,
         versions.push_back({VersionKind::submission, submission.id,
                             fmt::format("Hand-in {}{}", submission.id, sender), score.handed_in_at,
                             0, verdict, std::string(verdict ? words_for(*verdict) : "not judged"),
-                            score.speed()});
+                            score.speed(), true, !sender.empty()});
     }
 }
 

@@ -17,6 +17,7 @@ struct CodeVersion {
     std::string state{}; ///< The verdict in words, or what it waits for.
     double speed = 0;
     bool has_code = true;
+    bool is_teammates = false;
 
     /// Names it in an address: "trial-7".
     [[nodiscard]] std::string key() const;

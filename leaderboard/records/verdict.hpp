@@ -25,7 +25,7 @@ inline constexpr std::array enum_names<Verdict>{
     "accepted",   "compile_error", "wrong_answer", "runtime_error", "memory_error", "data_race",
     "time_limit", "not_parallel",  "missing",      "needs_gpu",     "machine_error"};
 
-/// How pages name a verdict. Scripts and the terminal get name_of.
+/// A verdict as pages and sentences say it. The name for scripts comes from name_of.
 constexpr std::string_view words_for(Verdict verdict) {
     constexpr std::array<std::string_view, enum_names<Verdict>.size()> words{
         "accepted",     "compile error", "wrong answer",        "runtime error",

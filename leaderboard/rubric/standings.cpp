@@ -33,7 +33,11 @@ bool is_about_student(const Decision& decision) {
 
 void apply_mark(const Mark& mark, Standing& row) {
     const auto part = std::ranges::find(row.parts, mark.part, &Part::name);
-    if (part != row.parts.end() && part->kind == PartKind::manual && !mark.is_held) {
+    if (part == row.parts.end() || part->kind != PartKind::manual) {
+        return;
+    }
+    part->has_held_mark = mark.is_held;
+    if (!mark.is_held) {
         part->mark = mark;
         part->earned = mark.points;
     }

@@ -16,6 +16,7 @@ struct PartStanding : Part {
     std::optional<Mark> mark{};       ///< The latest, for a manual part.
     /// The submissions that the points would go by with another number of slip days.
     std::set<SubmissionId> alternatives{};
+    bool has_held_mark = false; ///< A mark that is newer than `mark` has yet to be released.
 
     [[nodiscard]] std::optional<double> points() const { return ruling ? ruling->points : earned; }
     /// False if the course gives no points for the part, unless the student has some all the same.

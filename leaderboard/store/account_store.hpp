@@ -5,7 +5,7 @@
 
 namespace espgrade {
 
-/// An assistant is a member of staff who decides only about single students.
+/// An assistant is a member of staff who cannot freeze, or withdraw an imported file.
 enum class AccountRole : std::uint8_t { student, staff, assistant };
 template <> inline constexpr std::array enum_names<AccountRole>{"student", "staff", "assistant"};
 

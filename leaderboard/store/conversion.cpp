@@ -109,7 +109,7 @@ void add_trial_speeds(Database& database) {
     }
 }
 
-/// Whether some columns have yet to be worked out from the bulky ones.
+/// Whether the times of single cases, or the speeds of trials, have yet to be filled in.
 bool lacks_summaries(Database& database) {
     return Statement(database, timings_without_cases).executeStep() ||
            Statement(database, trials_without_speed).executeStep();

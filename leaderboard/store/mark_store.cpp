@@ -44,15 +44,17 @@ std::vector<Mark> marks_of(Database& database, AssignmentId assignment, const Ro
                                  assignment),
                  [&](const std::string& part, DecisionId last) { released_up_to[part] = last; });
 
+    // CROSS JOIN keeps SQLite from searching all imports for each mark, as the site makes one a
+    // mark.
     std::vector<Mark> marks;
     using Text = const std::string&;
     for_each_row(
         bound_statement(database, R"sql(
         SELECT student, known_as, part, points, comment, imports.id, is_held, submission,
                line_comments, made_by
-        FROM imports JOIN marks ON marks.id BETWEEN first_row AND last_row
+        FROM imports CROSS JOIN marks ON marks.id BETWEEN first_row AND last_row
         WHERE kind = 'marks' AND assignment = ? AND imports.id NOT IN withdrawn
-        ORDER BY marks.id)sql",
+        ORDER BY imports.id, marks.id)sql",
                         assignment),
         [&](Text student, Text known_as, Text part, double points, Text comment, DecisionId import,
             bool was_held, SubmissionId submission, Text line_comments, Text made_by) {

@@ -30,11 +30,11 @@ kainjow::mustache::data template_data(const Json& json) {
     if (json.is_string() && !json.get_ref<const std::string&>().empty()) {
         return json.get<std::string>();
     }
-    if (json.is_number_integer()) {
+    if (json.is_number()) {
         return json.dump();
     }
     if (!json.is_structured()) {
-        return json == true;
+        return json.is_boolean() && json.get<bool>();
     }
     data converted(json.is_array() ? data::type::list : data::type::object);
     for (const auto& [key, value] : json.items()) {

@@ -12,7 +12,7 @@ struct Page {
 };
 
 /// `html` is a Mustache template, where {{double braces}} escape a text. `values` holds texts,
-/// whole numbers, booleans, lists and objects. An empty text skips a section, as false does.
+/// numbers, booleans, lists and objects. An empty text skips a section, as false does.
 std::string render_html(const std::string& html, const Json& values);
 
 /// The style of a verdict's badge.

@@ -31,9 +31,9 @@ std::string explain_mark(const PartStanding& part) {
     const Mark& mark = *part.mark;
     std::string text =
         mark.comment.empty() ? "Marked by staff." : "Marked by staff: " + mark.comment;
-    for (LineComment comment : mark.line_comments) {
-        std::ranges::replace(comment.text, '\n', ' ');
-        text += fmt::format(" [{}:{}: {}]", comment.file, comment.line, comment.text);
+    if (const std::size_t count = mark.line_comments.size(); count > 0) {
+        text += fmt::format(" ({} on the code's lines)",
+                            count == 1 ? "One comment is" : fmt::format("{} comments are", count));
     }
     return printable(text);
 }

@@ -46,8 +46,23 @@ void warn_of_outcome(const StudentOutcome& row, const GradeRules& rules,
     }
 }
 
-std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric) {
+std::vector<std::string> held_mark_warnings(const Standings& standings) {
     std::vector<std::string> warnings;
+    for (std::size_t i = 0; i < standings.parts.size(); ++i) {
+        const auto held = std::ranges::count_if(
+            standings.rows, [&](const Standing& row) { return row.parts[i].has_held_mark; });
+        if (held > 0) {
+            warnings.push_back(fmt::format(
+                "{} held back for {}, and not counted; `espgrade release` makes them count",
+                held == 1 ? "1 mark is" : fmt::format("{} marks are", held),
+                standings.parts[i].name));
+        }
+    }
+    return warnings;
+}
+
+std::vector<std::string> stale_record_warnings(const Standings& standings, const Rubric& rubric) {
+    std::vector<std::string> warnings = held_mark_warnings(standings);
     std::set<SubmissionId> timeless;
     std::set<std::string> placeholder_teams;
     for (const Standing& row : standings.rows) {

@@ -20,4 +20,7 @@ std::string threshold_advice(const Standings& standings, const Rubric& rubric);
 void warn_of_outcome(const StudentOutcome& row, const GradeRules& rules,
                      std::vector<std::string>& warnings);
 
+/// One for each part whose latest marks have yet to be released. They are among the above too.
+std::vector<std::string> held_mark_warnings(const Standings& standings);
+
 } // namespace espgrade

@@ -2,7 +2,6 @@
 
 #include "harness/support/text.hpp"
 
-#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <sys/stat.h>
@@ -76,10 +75,10 @@ Json Browser::send(const std::string& method, const Json& parameters) {
     return reply.at("result");
 }
 
-void Browser::load_by(const std::string& method, const Json& parameters) {
+void Browser::load_by(const std::function<void()>& action) {
     has_navigated_ = false;
     has_loaded_ = false;
-    send(method, parameters);
+    action();
     while (!has_loaded_) {
         receive();
     }
@@ -87,12 +86,36 @@ void Browser::load_by(const std::string& method, const Json& parameters) {
 
 void Browser::open(const fs::path& page) { visit("file://" + page.string()); }
 
-void Browser::visit(const std::string& url) { load_by("Page.navigate", {{"url", url}}); }
+void Browser::visit(const std::string& url) {
+    load_by([&] { send("Page.navigate", {{"url", url}}); });
+}
 
 void Browser::click(const std::string& selector) {
-    load_by("Runtime.evaluate",
-            {{"expression", "document.querySelector('" + selector + "').click()"}});
+    load_by([&] {
+        send("Runtime.evaluate",
+             {{"expression", "document.querySelector('" + selector + "').click()"}});
+    });
 }
+
+void Browser::press(const std::string& key, bool with_control) {
+    const std::map<std::string, int> codes{{"Enter", 13}, {"Escape", 27}, {"Tab", 9}};
+    const std::string text = with_control ? "" : key == "Enter" ? "\r" : key.size() == 1 ? key : "";
+    for (const char* type : {"keyDown", "keyUp"}) {
+        send("Input.dispatchKeyEvent",
+             {{"type", type},
+              {"key", key},
+              {"text", text},
+              {"modifiers", with_control ? 2 : 0},
+              {"windowsVirtualKeyCode",
+               codes.contains(key) ? codes.at(key) : std::toupper(key.front())}});
+    }
+}
+
+void Browser::press_and_load(const std::string& key, bool with_control) {
+    load_by([&] { press(key, with_control); });
+}
+
+void Browser::type(const std::string& text) { send("Input.insertText", {{"text", text}}); }
 
 void Browser::choose_file(const std::string& selector, const fs::path& file) {
     const Json field =
@@ -101,19 +124,25 @@ void Browser::choose_file(const std::string& selector, const fs::path& file) {
          {{"objectId", field["result"]["objectId"]}, {"files", Json::array({file.string()})}});
 }
 
+void Browser::take_pictures(const fs::path& stem) {
+    for (const std::string scheme : {"dark", "light"}) {
+        send("Emulation.setEmulatedMedia",
+             {{"features", {{{"name", "prefers-color-scheme"}, {"value", scheme}}}}});
+        const Json picture = send("Page.captureScreenshot", {{"captureBeyondViewport", true}});
+        write_file(fmt::format("{}-{}.png", stem.string(), scheme),
+                   from_base64(picture.at("data").get<std::string>()));
+    }
+}
+
 void Browser::expect_to_fit(const std::string& name) {
     const fs::path folder = environment_variable("ESPGRADE_SCREENSHOTS");
-    for (const int width : {1100, 360}) {
+    for (const int width : {360, 1300}) {
         send(
             "Emulation.setDeviceMetricsOverride",
-            {{"width", width}, {"height", 700}, {"deviceScaleFactor", 1}, {"mobile", width < 500}});
+            {{"width", width}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", width < 500}});
         EXPECT_LE(evaluate("document.documentElement.scrollWidth"), width) << name;
-        if (std::string picture; !folder.empty()) {
-            absl::Base64Unescape(
-                send("Page.captureScreenshot", {{"captureBeyondViewport", true}})["data"]
-                    .get<std::string>(),
-                &picture);
-            write_file(folder / fmt::format("{}-{}.png", name, width), picture);
+        if (!folder.empty()) {
+            take_pictures(folder / fmt::format("{}-{}", name, width));
         }
     }
 }

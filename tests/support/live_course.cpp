@@ -76,4 +76,27 @@ Output LiveCourse::as(const std::string& token, const Words& arguments) const {
         arguments);
 }
 
+Credentials LiveCourse::credentials_of(const Words& whose) const {
+    Credentials own{token_of(whose)};
+    own.cookie = log_in(own.token);
+    own.key = first_group(page("/login", own), R"re(name="key" value="(\w+)")re");
+    return own;
+}
+
+HttpRequest form_request(const std::string& target, const Credentials& who, FormFields fields,
+                         std::vector<FormPart> files) {
+    fields["key"] = who.key;
+    HttpRequest request{"POST", target};
+    for (const auto& [name, value] : fields) {
+        request.body += name + '=' + percent_encoded(value) + '&';
+        files.push_back({name, "", value});
+    }
+    if (!contains(" /logout /token /request /answer ",
+                  ' ' + target.substr(0, target.find('?')) + ' ')) {
+        request = multipart_request(target, files);
+    }
+    request.headers["cookie"] = who.cookie;
+    return request;
+}
+
 } // namespace espgrade::test

@@ -8,6 +8,19 @@ namespace espgrade::test {
 
 Json json_in(const HttpResponse& response);
 
+/// What one visitor has after logging in. All are empty for nobody.
+struct Credentials {
+    std::string token;
+    std::string cookie;
+    std::string key; ///< For their forms.
+};
+
+using FormFields = std::map<std::string, std::string>;
+
+/// A form as the browser would send it to that target, with the visitor's key.
+HttpRequest form_request(const std::string& target, const Credentials& who, FormFields fields,
+                         std::vector<FormPart> files = {});
+
 class LiveCourse : public Desk {
 public:
     explicit LiveCourse(std::string_view course_text);
@@ -32,6 +45,15 @@ public:
     /// Gives the Cookie header of a new session.
     [[nodiscard]] std::string log_in(const std::string& token) const;
     [[nodiscard]] HttpResponse browse(const std::string& target, const std::string& cookie) const;
+    /// Makes a token, and logs in with it.
+    [[nodiscard]] Credentials credentials_of(const Words& whose) const;
+    [[nodiscard]] std::string page(const std::string& target, const Credentials& who) const {
+        return *browse(target, who.cookie).body;
+    }
+    [[nodiscard]] HttpResponse post(const std::string& target, const Credentials& who,
+                                    const FormFields& fields) const {
+        return send(form_request(target, who, fields));
+    }
     /// Runs one of a student's commands against the server.
     [[nodiscard]] Output as(const std::string& token, const Words& arguments) const;
 

@@ -65,7 +65,7 @@ void CommandLine::add_server_commands() {
         ->excludes("STUDENT");
     token
         ->add_option("--assistant", token_.assistant,
-                     "The same for staff who only mark, and decide about single students")
+                     "The same for staff who cannot freeze, or withdraw an imported file")
         ->type_name("NAME")
         ->excludes("STUDENT", "--staff");
     token->add_flag("--all", token_.all, "A new one for every student, as a list for a mail merge")

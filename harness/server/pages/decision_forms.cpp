@@ -46,7 +46,9 @@ const DecisionWording& wording_of(DecisionKind kind) {
         {"Make the ranking final",
          "Ranks and the points against classmates are stored as they are now."},
         {"Withdraw a decision", "The decision no longer counts, but stays on record."},
-        {"Record a hand-in", "For work that came by mail, or whose time a course system got wrong.",
+        {"Record a hand-in",
+         "For work that came by mail, or whose time a course system got wrong. Only the code is "
+         "stored, so keep any report yourself.",
          "When it was handed in, as 2027-03-21 17:30"},
         {"Merge with another id", "Two ids become one student, with the work of both.",
          "The id that stays"},

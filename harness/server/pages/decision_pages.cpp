@@ -9,6 +9,7 @@
 #include "harness/server/pages/decision_forms.hpp"
 #include "harness/server/routes.hpp"
 #include "harness/server/upload.hpp"
+#include "harness/support/digest.hpp"
 #include "leaderboard/records/record_json.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/result_page.hpp"
@@ -28,10 +29,10 @@ constexpr const char* decision_template = R"html(<main class="narrow"><h1>{{titl
 <p class="message">If you confirm: {{description}}.</p>
 {{#remarks}}<p class="notice">{{.}}</p>{{/remarks}}
 {{#changes}}<pre tabindex="0">{{.}}</pre>{{/changes}}
-<form method="post" action="decision{{query}}" enctype="multipart/form-data">{{{fields}}}<input type="hidden" name="confirmed" value="yes">
+<form method="post" action="decision{{query}}" enctype="multipart/form-data">{{{fields}}}<input type="hidden" name="confirmed" value="{{preview}}">
 <p class="buttons"><button id="confirm">Confirm</button><a class="button other" href="{{back}}">Cancel</a></p></form>
 </section>
-<h2>Or change it first</h2>{{/effect}}
+{{#form}}<h2>Or change it first</h2>{{/form}}{{/effect}}
 {{{form}}}
 {{^effect}}<p><a href="{{back}}">Cancel</a></p>{{/effect}}
 </main>
@@ -54,7 +55,22 @@ constexpr const char* decisions_template = R"html(<main><h1>Decisions</h1>
 </main>
 )html";
 
-/// Whether it makes or withdraws a freeze, or withdraws a roster, an exam or imported results.
+/// Whether the import's marks are those of one student or team, and not a file's.
+bool is_single_mark(const Import& import, const CourseState& state) {
+    const AssignmentState* own = state.numbered(import.assignment);
+    if (import.kind != ImportKind::marks || own == nullptr) {
+        return false;
+    }
+    std::set<std::string> marked;
+    for (const Mark& mark :
+         std::ranges::equal_range(own->history.marks, import.id, {}, &Mark::import)) {
+        const std::string team = own->history.roster.person(mark.student).team_name();
+        marked.insert(team.empty() ? mark.student : team_key(team));
+    }
+    return marked.size() <= 1;
+}
+
+/// Whether it makes or withdraws a freeze, or withdraws a file that the instructor has imported.
 bool is_for_instructor(DecisionKind kind, DecisionId number, const CourseState& state) {
     if (kind != DecisionKind::withdraw) {
         return kind == DecisionKind::freeze;
@@ -62,7 +78,7 @@ bool is_for_instructor(DecisionKind kind, DecisionId number, const CourseState& 
     const std::vector<Import>& imports = state.any().history.imports;
     if (const auto import = std::ranges::find(imports, number, &Import::id);
         import != imports.end()) {
-        return import->kind != ImportKind::marks;
+        return !is_single_mark(*import, state);
     }
     return std::ranges::any_of(state.assignments, [&](const AssignmentState& own) {
         return own.history.freeze() != nullptr && own.history.freeze()->id == number;
@@ -132,9 +148,11 @@ HttpResponse decision_response(const DecisionRequest& request, Json values,
                                const Exchange& exchange) {
     const CourseState& state = exchange.snapshot.state;
     const std::string title(decision_title(request.kind));
+    const bool has_nothing_to_change =
+        request.kind == DecisionKind::release && values.contains("effect");
     values.update({{"title", title},
                    {"subject", subject_text(request, state)},
-                   {"form", decision_form_html(request, exchange)},
+                   {"form", has_nothing_to_change ? "" : decision_form_html(request, exchange)},
                    {"query", "?assignment=" + percent_encoded(request.assignment)},
                    {"back", origin_of(request, state)}});
     return exchange.page({title, render_html(decision_template, values)}, "decisions");
@@ -164,6 +182,7 @@ Submission mailed_work(const std::string& student, const AssignmentState& own,
     Submission work =
         make_submission(id_named(student, own.history), std::move(upload.sources), unix_now());
     work.file_names = std::move(upload.file_names);
+    work.known_as = own.history.roster.known_as(work.student, student);
     compare_with_earlier(own.row_named(student).student(), own, work);
     return work;
 }
@@ -195,6 +214,7 @@ HttpResponse confirm_decision(const DecisionRequest& request, const CheckedDecis
                               const Exchange& exchange) {
     ServerParts& server = exchange.server;
     store_decision(checked, server.writing, exchange.known_visitor().account.name);
+    server.confirmed_previews.insert(digest_of({exchange.field("confirmed")}));
     server.snapshots.wait_for(server.reading.revision());
     return redirect_to(origin_of(request, server.snapshots.latest()->state));
 }
@@ -205,6 +225,11 @@ HttpResponse preview_or_confirm(DecisionRequest request, const Exchange& exchang
     const bool is_confirmed = !exchange.field("confirmed").empty();
     // This also keeps several previews from each holding a whole course in memory.
     const std::scoped_lock one_at_a_time(server.deciding);
+
+    if (is_confirmed &&
+        server.confirmed_previews.contains(digest_of({exchange.field("confirmed")}))) {
+        return redirect_to(origin_of(request, server.snapshots.latest()->state));
+    }
 
     // A decision about one student is one more fact, whatever else is going on. But the class's
     // ranking or roster must not change under a command that is judging.
@@ -234,6 +259,7 @@ HttpResponse preview_or_confirm(DecisionRequest request, const Exchange& exchang
         return confirm_decision(request, checked, exchange);
     }
     Json effect = effect_of(checked, state, std::move(warnings), exchange);
+    effect["preview"] = fresh_secret();
     effect["fields"] = hidden_decision_fields(request, exchange);
     return decision_response(request, {{"effect", std::move(effect)}}, exchange);
 }

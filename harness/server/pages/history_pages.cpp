@@ -72,7 +72,7 @@ std::string comparison_form(const std::vector<CodeVersion>& versions, const Code
                         {"to", version_options(versions, to, exchange)}});
 }
 
-/// The next older one that has its code. The skeleton is its own.
+/// The next older version that still has its code. For the skeleton, it is the skeleton again.
 const CodeVersion& version_before(const CodeVersion& version,
                                   const std::vector<CodeVersion>& versions) {
     return &version == &versions.back()

@@ -39,7 +39,7 @@ constexpr const char* mark_template =
 {{^reports}}<p>No report came to the server. One that came through a course system is in that system's download.</p>{{/reports}}</section>
 <section id="code" tabindex="0" aria-label="The code">
 {{^listing}}<p>No code was handed in.</p>{{/listing}}
-{{#listing}}<p>{{{badge}}} Hand-in {{submission}}. {{#others}}<a href="{{address}}">{{label}}</a> {{/others}}</p>{{{listing}}}{{/listing}}
+{{#listing}}<p>{{{badge}}} Submission {{submission}}{{#team}}, of team {{.}}{{/team}}. {{#others}}<a href="{{address}}">{{label}}</a> {{/others}}</p>{{{listing}}}{{/listing}}
 {{#line_comments}}<label class="line-comment" data-file="{{file}}" data-line="{{line}}"><span>Comment on line {{line}}</span><textarea name="line:{{file}}:{{line}}" rows="2" maxlength="3000">
 {{text}}</textarea></label>{{/line_comments}}
 </section>
@@ -57,33 +57,29 @@ struct MarkForm {
     std::string problem{};
 };
 
-/// Null if that is not one of the members' hand-ins with code.
-const Score* hand_in_among(const MarkingEntry& entry, SubmissionId submission,
-                           const History& history) {
-    for (const Standing* member : entry.members) {
-        const auto found = std::ranges::find(member->scores, submission, &Score::submission);
-        if (found != member->scores.end() && history.submission(submission)->problem.empty()) {
-            return &*found;
-        }
-    }
-    return nullptr;
+/// Null unless it is among them.
+const Score* hand_in_among(const std::vector<const Score*>& hand_ins, SubmissionId submission) {
+    const auto found = std::ranges::find(hand_ins, submission, &Score::submission);
+    return found != hand_ins.end() ? *found : nullptr;
 }
 
-/// The member with the most hand-ins, as one who joined later lacks the team's earlier ones.
-const Standing& row_with_work(const MarkingEntry& entry) {
-    return *std::ranges::max(entry.members, {},
-                             [](const Standing* member) { return member->scores.size(); });
+/// The fastest that is accepted, or else the latest. 0 if there are none.
+SubmissionId best_hand_in(const std::vector<const Score*>& hand_ins) {
+    const auto merit = [](const Score* score) {
+        return std::tuple(score->has_verdict(Verdict::accepted), score->speed(), score->submission);
+    };
+    return hand_ins.empty() ? 0 : std::ranges::max(hand_ins, {}, merit)->submission;
 }
 
-/// It shows the code that the query names, that the mark is about, or else that counts.
-MarkForm stored_form(const MarkingEntry& entry, const Exchange& exchange) {
+/// It shows the code that the query names, that the mark is about, or else the best.
+MarkForm stored_form(const MarkingEntry& entry, const AssignmentState& own,
+                     const Exchange& exchange) {
     const Mark mark = entry.mark.value_or(Mark{});
-    const std::optional<Score>& best = row_with_work(entry).best;
-    const SubmissionId asked_for = exchange.number("submission");
-    const SubmissionId shown = asked_for != 0         ? asked_for
-                               : mark.submission != 0 ? mark.submission
-                               : best                 ? best->submission
-                                                      : 0;
+    const std::vector<const Score*> hand_ins = entry.hand_ins(own.history);
+    SubmissionId shown = best_hand_in(hand_ins);
+    for (const SubmissionId preferred : {mark.submission, exchange.number("submission")}) {
+        shown = hand_in_among(hand_ins, preferred) != nullptr ? preferred : shown;
+    }
     return {entry.mark ? fmt::format("{:g}", mark.points) : "", mark.comment, shown,
             shown == mark.submission ? mark.line_comments : std::vector<LineComment>()};
 }
@@ -91,7 +87,7 @@ MarkForm stored_form(const MarkingEntry& entry, const Exchange& exchange) {
 /// The comment on line 12 of the first file is in the field "line:0:12".
 MarkForm posted_form(const MarkingEntry& entry, const AssignmentState& own,
                      const Exchange& exchange) {
-    const Score* score = hand_in_among(entry, exchange.number("submission"), own.history);
+    const Score* score = hand_in_among(entry.hand_ins(own.history), exchange.number("submission"));
     MarkForm form{exchange.field("points"), exchange.field("comment"),
                   score != nullptr ? score->submission : 0};
     const Sources sources = exchange.store(&own).sources(form.submission);
@@ -107,30 +103,28 @@ MarkForm posted_form(const MarkingEntry& entry, const AssignmentState& own,
 
 void add_marked_code(const MarkingEntry& entry, const MarkForm& form, const MarkingList& list,
                      const Exchange& exchange, Json& values) {
-    const Score* score = hand_in_among(entry, form.submission, list.own.history);
+    const std::vector<const Score*> hand_ins = entry.hand_ins(list.own.history);
+    const Score* score = hand_in_among(hand_ins, form.submission);
     if (score == nullptr) {
         return;
     }
     const ShownResult shown =
         shown_result(*score, exchange.results(list.own), most_lines_on_a_page);
     values["listing"] = listing_html(shown.source, "line");
-    values["badge"] =
-        badge_html(shown.result.verdict, std::string(words_for(shown.result.verdict)));
+    values["badge"] = badge_html(*score);
+    values["team"] = printable(score->team);
     for (const auto& [name, line, text] : form.line_comments) {
         const auto file =
             std::ranges::find(shown.source, name, &ListedFile::name) - shown.source.begin();
         values["line_comments"].push_back({{"file", file}, {"line", line}, {"text", text}});
     }
-    const Standing& row = row_with_work(entry);
-    const std::vector<const Score*> hand_ins = hand_ins_of(row, list.own.history);
-    std::map<SubmissionId, std::string_view> others;
-    others[hand_ins.empty() ? 0 : hand_ins.back()->submission] = "the latest";
-    others[row.best ? row.best->submission : 0] = "the best";
+    std::map<SubmissionId, std::string_view> others{{hand_ins.back()->submission, "the latest"}};
+    others[best_hand_in(hand_ins)] = "the best";
     for (const auto& [submission, which] : others) {
-        if (submission != 0 && submission != form.submission) {
+        if (submission != form.submission) {
             values["others"].push_back(
                 {{"address", fmt::format("{}&submission={}", list.address_of(entry), submission)},
-                 {"label", fmt::format("Show {}, hand-in {}.", which, submission)}});
+                 {"label", fmt::format("Show {}, submission {}.", which, submission)}});
         }
     }
 }
@@ -146,7 +140,7 @@ Words marking_notices(const MarkingEntry& entry, const MarkForm& form, const Par
     }
     if (entry.mark && !entry.mark->line_comments.empty() &&
         entry.mark->submission != form.submission) {
-        notices.push_back(fmt::format("Saving drops the comments on the lines of hand-in {}.",
+        notices.push_back(fmt::format("Saving drops the comments on the lines of submission {}.",
                                       entry.mark->submission));
     }
     for (const Standing* member : entry.members) {
@@ -164,9 +158,10 @@ std::string mark_state_text(const std::optional<Mark>& mark) {
     if (!mark) {
         return "Students see a mark only once the marks are released.";
     }
-    return printable(fmt::format("Marked{}, and {}.",
-                                 mark->made_by.empty() ? "" : " by " + mark->made_by,
-                                 mark->is_held ? "not yet released" : "released"));
+    return printable(
+        fmt::format("Marked{}, and {}.", mark->made_by.empty() ? "" : " by " + mark->made_by,
+                    mark->is_held ? "not yet released"
+                                  : "released. A change is held back until the next release"));
 }
 
 HttpResponse mark_response(const MarkingList& list, const MarkingEntry& entry, const MarkForm& form,
@@ -197,11 +192,15 @@ HttpResponse mark_response(const MarkingList& list, const MarkingEntry& entry, c
                 {"problem", printable(form.problem)},
                 {"notices", marking_notices(entry, form, list.part)},
                 {"state", mark_state_text(entry.mark)},
-                {"withdrawal", seen != 0 ? fmt::format("decision?kind=withdraw&number={}&id={}",
-                                                       seen, percent_encoded(entry.student()))
-                                         : ""},
+                {"withdrawal", entry.may_withdraw_alone
+                                   ? fmt::format("decision?kind=withdraw&number={}&id={}", seen,
+                                                 percent_encoded(entry.student()))
+                                   : ""},
                 {"reports",
-                 reports_html(latest_reports(row_with_work(entry), list.own, exchange), exchange)},
+                 reports_html(latest_reports(mapped<SubmissionId>(entry.hand_ins(list.own.history),
+                                                                  &Score::submission),
+                                             list.own, exchange),
+                              exchange)},
                 {"script", script_tag("marking.js", exchange.root())}};
     add_marked_code(entry, form, list, exchange, values);
     return exchange.page({printable("Mark " + entry.title), render_html(mark_template, values)},
@@ -265,7 +264,7 @@ HttpResponse mark_page(const Exchange& exchange) {
         return go_to_next(list, nullptr);
     }
     const MarkingEntry& entry = list.entry_of(exchange.field("id"));
-    return mark_response(list, entry, stored_form(entry, exchange), exchange);
+    return mark_response(list, entry, stored_form(entry, list.own, exchange), exchange);
 }
 
 HttpResponse post_mark(const Exchange& exchange) {

@@ -9,6 +9,10 @@
 namespace espgrade {
 namespace {
 
+/// A table's cell takes no node of our own, so a formula becomes code that starts with this letter,
+/// once for each $. No other code can, as the parser turns all line ends into \n.
+constexpr char formula_mark = '\r';
+
 /// The text from the parser's place up to the closing delimiter. As in Pandoc, a single $ has no
 /// space on its inner side, and no digit follows the closing one. So prices stay text.
 std::optional<std::string> tex_at(cmark_inline_parser* parser, int start, int dollars) {
@@ -48,11 +52,8 @@ cmark_node* match_formula(cmark_syntax_extension* /*extension*/, cmark_parser* /
         return nullptr;
     }
     cmark_inline_parser_set_offset(parser, offset + 2 * dollars + static_cast<int>(tex->size()));
-    cmark_node* formula = cmark_node_new(CMARK_NODE_CUSTOM_INLINE);
-    cmark_node_set_on_enter(formula, dollars == 2 ? R"(<span class="formula display">)"
-                                                  : R"(<span class="formula">)");
-    cmark_node_set_on_exit(formula, "</span>");
-    cmark_node_append_child(formula, new_text_node(*tex));
+    cmark_node* formula = cmark_node_new(CMARK_NODE_CODE);
+    cmark_node_set_literal(formula, (std::string(dollars, formula_mark) + *tex).c_str());
     return formula;
 }
 
@@ -139,11 +140,14 @@ std::string markdown_html(std::string_view markdown) {
         cmark_render_html(document.get(), options,
                           cmark_parser_get_syntax_extensions(parser.get())),
         std::free);
-    return html.get();
+    const std::string marked = std::string("<code>") + formula_mark;
+    return replace_all(
+        replace_all(html.get(), marked + formula_mark, R"(<code class="formula display">)"), marked,
+        R"(<code class="formula">)");
 }
 
 bool has_formulas(std::string_view html) {
-    return contains(html, R"(<span class="formula)") ||
+    return contains(html, R"(<code class="formula)") ||
            contains(html, R"(<code class="language-math">)");
 }
 

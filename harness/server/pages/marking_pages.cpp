@@ -13,7 +13,7 @@ constexpr const char* marking_template = R"html(<main><h1>Marking</h1>
 {{^parts}}<p>No assignment has a part for staff to mark. Such a part has <code>kind = "manual"</code>.</p>{{/parts}}
 {{#parts}}<section class="card marking-part">
 <h2><a href="marking{{query}}">{{name}}</a></h2>
-<p><progress value="{{marked}}" max="{{count}}" aria-label="Marked"></progress> {{marked}} of {{count}} marked. {{#held}}Students do not see {{.}} yet.{{/held}}</p>
+<p><progress value="{{marked}}" max="{{count}}" aria-label="Marked"></progress> {{marked}} of {{count}} marked. {{#held}}Held back from the students: {{.}}.{{/held}}</p>
 <div class="buttons">{{#has_next}}<a class="button" id="start" href="mark{{query}}">Mark the next</a>{{/has_next}}
 {{#held}}<a class="button other" id="release" href="decision{{query}}&amp;kind=release">Release {{.}}</a>{{/held}}</div>
 </section>{{/parts}}

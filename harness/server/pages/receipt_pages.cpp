@@ -106,6 +106,12 @@ std::string badge_html(std::optional<Verdict> verdict, const std::string& state)
                        escaped(state));
 }
 
+std::string badge_html(const Score& score) {
+    return score.result
+               ? badge_html(score.result->verdict, std::string(words_for(score.result->verdict)))
+               : badge_html(std::nullopt, "not yet judged");
+}
+
 Listing listing_of(const ReceiptView& view, const Sources& sources) {
     if (!view.result) {
         return {};

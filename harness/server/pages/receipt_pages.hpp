@@ -8,6 +8,7 @@ namespace espgrade {
 
 /// A receipt's state in words, in the colour of its verdict.
 std::string badge_html(std::optional<Verdict> verdict, const std::string& state);
+std::string badge_html(const Score& score);
 
 /// The code that the receipt is for, with the result's findings at its lines.
 Listing listing_of(const ReceiptView& view, const Sources& sources);

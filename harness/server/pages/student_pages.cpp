@@ -116,7 +116,7 @@ Json assignment_card(const std::string& student, const AssignmentState& own,
     const Assignment& assignment = own.assignment;
     const AssignmentLinks links(student, own, exchange);
     const Standing row = own.row_or_blank(student);
-    const std::optional<Verdict> verdict = row.verdict();
+
     std::string deadline = next_deadline_text(row, exchange);
     if (!own.is_visible_to(Reader::student)) {
         deadline =
@@ -131,9 +131,8 @@ Json assignment_card(const std::string& student, const AssignmentState& own,
             {"points_address", links.points},
             {"history_address", links.history},
             {"deadline", deadline},
-            {"badge", !row.best ? badge_html(Verdict::needs_gpu, "not handed in")
-                                : badge_html(verdict, std::string(verdict ? words_for(*verdict)
-                                                                          : "being judged"))},
+            {"badge",
+             row.best ? badge_html(*row.best) : badge_html(Verdict::needs_gpu, "not handed in")},
             {"rank", row.rank ? fmt::format("Rank {} ·", *row.rank) : ""},
             {"points", points_text(row.points_so_far())},
             {"most_points", fmt::format("{:g}", assignment.rubric.most_points())},
@@ -158,8 +157,8 @@ HttpResponse assignments_page(const std::string& student, const Exchange& exchan
     }
     if (const CourseRow* row = state.row_of(student)) {
         CourseSummary summary = summary_of(*row, state, exchange.reader());
-        // The cards have said what the first lines say. With one assignment, its own page has the
-        // rest.
+        // The summary starts with a line for each assignment, which the cards replace. A single
+        // assignment has the total and the grade on its own page.
         summary.points.erase(summary.points.begin(),
                              state.course.has_several()
                                  ? summary.points.begin() + std::ssize(values["assignments"])

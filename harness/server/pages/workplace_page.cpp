@@ -45,13 +45,7 @@ constexpr const char* workplace_template = R"html({{{header}}}
 <p id="draft-problem" class="notice" role="alert" hidden></p>
 <p id="other-tab" class="notice" role="status" hidden>You have also changed this code in another tab. Both versions are kept in your <a href="../history{{query}}">history</a>.</p>
 <p id="announcement" class="unseen" role="status"></p>
-{{#is_student}}<div id="outcome" data-refresh="{{refresh}}">
-{{#is_stalled}}<p class="notice">Judging is paused. You can still hand in, and the time of receipt counts.</p>{{/is_stalled}}
-<p class="aside">Left today: {{left}}.</p>
-{{^result}}<p>A <b>trial</b> checks and times your code on public inputs, and earns nothing. A <b>profile</b> also shows why the code is not faster. Only a <b>hand-in</b> earns points, and handing in again never costs any.</p>{{/result}}
-{{#result}}<div id="result" data-receipt="{{receipt}}" data-findings="{{findings}}">{{{html}}}</div>{{/result}}
-</div>
-<details class="upload"><summary>Upload files instead</summary>
+{{#is_student}}<details class="upload"><summary>Upload files instead</summary>
 <form class="card" method="post" action="../hand-in{{query}}" enctype="multipart/form-data">
 <input type="hidden" name="key" value="{{key}}">
 <label>{{solutions}} with any headers{{#further_files}} and {{.}}{{/further_files}}, or a zip <input id="upload" type="file" name="file" multiple required></label>
@@ -59,6 +53,12 @@ constexpr const char* workplace_template = R"html({{{header}}}
 <button id="upload-trial" class="other" formaction="../trial{{query}}">Run a trial</button>
 <button id="upload-profile" class="other" formaction="../profile{{query}}">Profile</button></div>
 </form></details>
+<div id="outcome" data-refresh="{{refresh}}">
+{{#is_stalled}}<p class="notice">Judging is paused. You can still hand in, and the time of receipt counts.</p>{{/is_stalled}}
+<p class="aside">Left today: {{left}}.</p>
+{{^result}}<p>A <b>trial</b> checks and times your code on public inputs, and earns nothing. A <b>profile</b> also shows why the code is not faster. Only a <b>hand-in</b> earns points, and handing in again never costs any.</p>{{/result}}
+{{#result}}<div id="result" data-receipt="{{receipt}}" data-findings="{{findings}}">{{{html}}}</div>{{/result}}
+</div>
 <p id="keys" class="aside" hidden>In the editor, <kbd>Ctrl ↵</kbd> runs a trial, <kbd>Ctrl /</kbd> comments lines out, and <kbd>Esc</kbd> leaves it. On a Mac, use <kbd>⌘</kbd> for <kbd>Ctrl</kbd>.</p>{{/is_student}}
 </div>
 </main>
@@ -91,7 +91,8 @@ std::string quotas_text(const AssignmentState& own, const Exchange& exchange) {
                        left(ReceiptKind::hand_in));
 }
 
-/// The student's latest upload. Its findings are marked only if the editor starts with its `code`.
+/// Adds the result of the latest upload. Its findings are marked only if the editor starts with its
+/// `code`.
 void add_latest_result(const Receipt& latest, const Sources& code, const Exchange& exchange,
                        Json& values) {
     const ReceiptView view = view_of(latest, exchange);
@@ -104,6 +105,17 @@ void add_latest_result(const Receipt& latest, const Sources& code, const Exchang
                         {"html", receipt_html(view, listing, CodeIs::in_an_editor, exchange)}};
 }
 
+/// A teammate's hand-in must not push the student's own draft out of the editor. But it is a better
+/// start than the skeleton.
+const CodeVersion& last_own_version(const std::vector<CodeVersion>& versions) {
+    const CodeVersion& own = *std::ranges::find_if(versions, [](const CodeVersion& version) {
+        return version.has_code && !version.is_teammates;
+    });
+    return own.kind != CodeVersion::Kind::skeleton
+               ? own
+               : *std::ranges::find(versions, true, &CodeVersion::has_code);
+}
+
 /// Returns the code that the editor starts with: the version that the query names, or the latest.
 Sources add_own_work(const std::string& student, const AssignmentState& own,
                      const Exchange& exchange, Json& values) {
@@ -112,9 +124,8 @@ Sources add_own_work(const std::string& student, const AssignmentState& own,
     const std::vector<CodeVersion> versions =
         from.empty() ? versions_of(student, own, exchange, enough_for_the_latest)
                      : versions_of(student, own, exchange);
-    const CodeVersion& start = from.empty()
-                                   ? *std::ranges::find(versions, true, &CodeVersion::has_code)
-                                   : version_with_key(versions, from);
+    const CodeVersion& start =
+        from.empty() ? last_own_version(versions) : version_with_key(versions, from);
     const Sources code = code_of(start, own, exchange);
 
     values.update({{"is_student", true},

@@ -10,9 +10,15 @@ for (const formula of document.querySelectorAll(".formula, code.language-math"))
       strict: false,
       maxSize: 10,
       // These would write a style attribute, which the content security policy forbids.
-      macros: { "\\pmb": "\\boldsymbol", "\\fcolorbox": "#3" },
+      macros: { "\\pmb": "\\boldsymbol", "\\fcolorbox": "\\@firstoftwo{#3}{#1#2}" },
     });
     (formula.closest("pre") ?? formula).replaceWith(place);
+    // A line may break after any formula, which would leave its full stop alone on the next.
+    const after = place.nextSibling;
+    if (after instanceof Text && /^[.,;:)]/.test(after.data)) {
+      after.splitText(1);
+      place.append(after);
+    }
   } catch (error) {
     formula.title = error.message; // The TeX stays, and can still be read.
   }
