@@ -41,7 +41,8 @@ void add_line_comments(const Standing& row, Store& store, ResultPage& page) {
             std::ranges::count(row.scores, mark->submission, &Score::submission) == 0) {
             continue;
         }
-        Listing listing = listing_of(store.sources(mark->submission), {}, most_lines_on_a_page);
+        const SubmissionId submission = mark->submission;
+        Listing listing = listing_of(store.sources(submission), {}, most_lines_on_a_page);
         for (const auto& [name, line, text] : mark->line_comments) {
             const auto file = std::ranges::find(listing, name, &ListedFile::name);
             if (file != listing.end() && line >= 1 && line <= std::ssize(file->lines)) {
@@ -49,7 +50,7 @@ void add_line_comments(const Standing& row, Store& store, ResultPage& page) {
             }
         }
         page.commented.push_back(
-            {fmt::format("Comments on submission {}, for {}", mark->submission, part.name),
+            {fmt::format("Comments on submission {}, for {}", submission, part.name),
              std::move(listing)});
     }
 }

@@ -74,7 +74,7 @@ TEST_F(Publish, ShowsThePublicNoIdentity) {
     EXPECT_EQ(public_files, 5);
     EXPECT_THAT(desk.read(private_page(1)),
                 testing::AllOf(HasSubstr("Žofie Rychlá"), HasSubstr("25.0 of 25")));
-    EXPECT_THAT(desk.read("overview.html"), HasSubstr("compile_error"));
+    EXPECT_THAT(desk.read("overview.html"), HasSubstr("compile error"));
 }
 
 TEST_F(Publish, KeepsPseudonymsAndShowsMovement) {

@@ -57,7 +57,8 @@ TEST_F(Records, AnExamIsTakenBackByWithdrawingItsImport) {
     EXPECT_THAT(read("exam", "id,points\n1,-\n").err, HasSubstr("withdraw its import"));
     EXPECT_THAT(
         desk.must({"decisions"}).out,
-        testing::ContainsRegex("decision 100002, .*: exam import of 1 row from exam.csv\n$"));
+        testing::ContainsRegex(
+            "decision 100002, .*: exam import of 1 row from exam.csv\n  Made by [^\n]+\n$"));
     withdraw("100002");
     EXPECT_EQ(desk.rows()["1"].at("exam"), nullptr);
     EXPECT_THAT(desk.must({"report", "1"}).out, testing::Not(HasSubstr("100002")));

@@ -100,7 +100,7 @@ TEST_F(StaffPages, WorkInABrowser) {
     browser.expect_to_fit("private");
     EXPECT_THAT(
         browser.evaluate("document.querySelector('.outcome').innerText").get<std::string>(),
-        AllOf(HasSubstr("data_race"), HasSubstr("no barrier between"), HasSubstr("what to do")));
+        AllOf(HasSubstr("data race"), HasSubstr("no barrier between"), HasSubstr("what to do")));
     EXPECT_TRUE(comes_before(".outcome", ".code"));
     EXPECT_EQ(browser.evaluate("[...document.querySelector('.code').querySelectorAll('code')].map("
                                "c => c.textContent + '\\n').join('')"),
@@ -124,7 +124,7 @@ TEST_F(StaffPages, WorkInABrowser) {
     };
     EXPECT_EQ(filtered({}), "123456");
     EXPECT_EQ(filtered({{"Seminar", "Monday"}}), "126");
-    EXPECT_EQ(filtered({{"Verdict", "data_race"}}), "5");
+    EXPECT_EQ(filtered({{"Verdict", "data race"}}), "5");
     EXPECT_EQ(filtered({{"Round", "working"}}), "1345");
     EXPECT_EQ(filtered({{"Round", "working"}, {"Verdict", "missing"}}), "26");
     EXPECT_EQ(filtered({{"Round", "efficient"}, {"Verdict", "accepted"}, {"Seminar", "Friday"}}),

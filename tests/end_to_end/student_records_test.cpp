@@ -185,7 +185,7 @@ TEST(LiveRecords, FollowTeamsMergesAndDrops) {
                 AllOf(HasSubstr("25.0 of 25"), HasSubstr("by s1"), HasSubstr("Well done."),
                       Not(HasSubstr("suspicion"))));
     EXPECT_THAT(
-        *course.browse("/", course.log_in(teammate)).body,
+        *course.browse("/?assignment=project", course.log_in(teammate)).body,
         AllOf(HasSubstr("by_the_team"), HasSubstr("Well done."), Not(HasSubstr("suspicion"))));
     EXPECT_THAT(
         *course.browse("/student?id=s2", course.log_in(course.token_of({"--staff", "t"}))).body,

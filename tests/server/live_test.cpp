@@ -234,12 +234,14 @@ TEST(Live, HonoursTheInstructorsDecisions) {
     course.must({"grade", "class", "--submitted-at", "2099-01-01", "--correct-times"});
     EXPECT_THAT(course.must({"report", "s1"}).out, HasSubstr("handed in " + received));
     const std::string cookie = course.log_in(course.token_of({"s2"}));
-    EXPECT_TRUE(eventually([&] { return contains(*course.browse("/", cookie).body, "got 1234"); }));
+    EXPECT_TRUE(eventually(
+        [&] { return contains(*course.browse("/?assignment=project", cookie).body, "got 1234"); }));
     const std::string on_secret_inputs = course.query(
         "SELECT json_extract(value, '$.text') FROM results, json_each(feedback, '$.notes') "
         "WHERE value LIKE '%got 1234%'");
     EXPECT_THAT(on_secret_inputs, HasSubstr("expected"));
-    EXPECT_THAT(*course.browse("/", cookie).body, Not(HasSubstr(on_secret_inputs)));
+    EXPECT_THAT(*course.browse("/?assignment=project", cookie).body,
+                Not(HasSubstr(on_secret_inputs)));
 
     course.must({"freeze", "--reason", "the end"});
     course.must({"void", "1", "--reason", "a mistake"});
@@ -252,8 +254,10 @@ TEST(Live, HonoursTheInstructorsDecisions) {
     const HttpResponse held_back = course.upload(token, "broken");
     EXPECT_EQ(course.result_of(course.upload(token, "broken", "/api/trials"), token)["verdict"],
               "compile_error");
-    EXPECT_TRUE(eventually(
-        [&] { return json_in(course.get("/api/submissions/2", token))["stalled"] == true; }));
+    EXPECT_TRUE(eventually([&] {
+        return json_in(course.get("/api/submissions/" + json_in(held_back).at("id").dump(),
+                                  token))["stalled"] == true;
+    }));
     course.write("course.toml", tiny_course("cpu"));
     EXPECT_EQ(course.result_of(held_back, token)["verdict"], "compile_error");
 }

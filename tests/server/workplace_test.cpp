@@ -65,6 +65,28 @@ TEST(Workplace, GivesTheStatementTheSkeletonAndTheKitOfOpenAssignments) {
                 HasSubstr(R"(href="../../style.css)"));
 }
 
+TEST(Workplace, PacksAnOwnTaskWithoutItsSolutionAndFollowsItsEdits) {
+    LiveCourse course("task = './own'\ntrack = 'cpu'\n");
+    course.must({"task", "new", "own"});
+    course.start();
+    const std::string token = course.token_of({"s1"});
+    const auto kit = [&] {
+        std::map<std::string, std::string> texts;
+        const std::vector<SentFile> zip{
+            {"kit.zip", *course.get("/api/assignments/project/kit", token).body}};
+        for (const auto& [path, file] : opened_tree_of(zip, "")) {
+            texts[path.filename()] = file.read ? file.read() : "";
+        }
+        return texts;
+    };
+    EXPECT_THAT(kit(), AllOf(testing::Contains(testing::Key("task.toml")),
+                             Not(testing::Contains(testing::Key(
+                                 testing::AnyOf("task.cpp", testing::StartsWith("yardstick")))))));
+    course.write("course.toml", "task = './own'\ntrack = 'cpu'\nworking = { points = 17 }\n");
+    EXPECT_TRUE(
+        eventually([&] { return contains(kit().at("ASSIGNMENT.md"), "| working | 17 |"); }));
+}
+
 TEST(Workplace, KeepsTheWorkOfEachTab) {
     LiveCourse course(tiny_course("cpu"));
     course.start();
