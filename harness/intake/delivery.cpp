@@ -107,6 +107,7 @@ Submission submission_of(HandIn hand_in, const HandInTime& time, const DeliveryO
     submission.problem = hand_in.problem;
     submission.known_as = hand_in.known_as;
     submission.file_names = std::move(hand_in.file_names);
+    submission.reports = std::move(hand_in.reports);
     submission.corrects_time = options.correct_times;
     return submission;
 }
@@ -117,6 +118,7 @@ Submission stand_in_for(Submission submission) {
     submission.sources.clear();
     submission.fingerprint.clear();
     submission.file_names.clear();
+    submission.reports.clear();
     submission.problem =
         "a file bears a name that several students share, and may be anyone's of them";
     return submission;
@@ -294,7 +296,8 @@ Delivery read_delivery(const DeliveryOptions& options, const Assignment& assignm
                       student_pattern(options.pattern),
                       assignment.task,
                       table && table->is_anonymous(),
-                      encoding};
+                      encoding,
+                      assignment.further_files};
     matching.roster.add(delivery.people, {history.last_submission()});
     FoundHandIns intake = options.student.empty()
                               ? collect_hand_ins(options.paths, matching)

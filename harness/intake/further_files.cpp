@@ -1,5 +1,6 @@
 #include "harness/intake/further_files.hpp"
 
+#include "harness/support/errors.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/format.h>
@@ -56,6 +57,25 @@ std::string missing_files_text(const Words& missing) {
                : printable(fmt::format("{} {} missing. Hand {} in together with your code.",
                                        join(missing, " and "), missing.size() == 1 ? "is" : "are",
                                        missing.size() == 1 ? "it" : "them"));
+}
+
+bool is_wanted_file(const fs::path& file, const Words& wanted) {
+    return missing_files(wanted, {file.filename()}).size() < wanted.size();
+}
+
+std::vector<SourceFile> reports_in(const FileTree& files, const Words& wanted) {
+    constexpr std::size_t most_reports = 5;
+    std::vector<SourceFile> reports;
+    for (const auto& [path, file] : files) {
+        if (file.read && reports.size() < most_reports && is_wanted_file(path, wanted)) {
+            try {
+                reports.push_back({path.filename(), file.read()});
+            } catch (const InputError&) {
+                continue; // Its name is still recorded, and the page for marking says where it is.
+            }
+        }
+    }
+    return reports;
 }
 
 } // namespace espgrade

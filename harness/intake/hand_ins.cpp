@@ -235,6 +235,7 @@ HandIn with_sources(const StudentFiles& own, const Matching& matching) {
     try {
         const FileTree files = with_archives_opened(own.files, {}, names_in(matching.encoding));
         hand_in.file_names = file_names_in(files);
+        hand_in.reports = reports_in(files, matching.further_files);
         hand_in.sources = find_sources(files, *matching.task, matching.track);
         hand_in.passed_over =
             passed_over_files(files, hand_in.sources, *matching.task, matching.track);

@@ -20,6 +20,7 @@ struct HandIn {
     Words passed_over{};    ///< Files with another solution.
     std::string known_as{}; ///< See Attribution.
     Words file_names{};     ///< See Submission.
+    Sources reports{};      ///< See Submission.
 };
 
 struct FoundHandIns {

@@ -32,6 +32,7 @@ struct Matching {
     SharedTask task = built_in_task(default_task_name);
     bool is_anonymous = false; ///< Moodle's worksheet names nobody.
     std::string encoding{};    ///< Of the names that are not UTF-8.
+    Words further_files{};     ///< See Assignment.
 };
 
 Attribution owner_of_file(const fs::path& path, const Matching& matching);

@@ -1,4 +1,4 @@
-// The files that came to the server beside the code, such as reports.
+// The files that came beside the code, such as reports.
 #pragma once
 
 #include "harness/server/exchange.hpp"
@@ -6,7 +6,7 @@
 namespace espgrade {
 
 struct Attachment {
-    ReceiptId receipt = 0;
+    std::string address; ///< Of its download.
     UnixTime sent_at = 0;
     SentFile file; ///< Inside an archive, its name is a path below the archive's.
 };

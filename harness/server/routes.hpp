@@ -63,6 +63,10 @@ HttpResponse post_decision(const Exchange& exchange);
 /// How far the marking of each manual part has come.
 HttpResponse marking_page(const Exchange& exchange);
 
+// pages/report_view.cpp
+/// A report that came with a course system's download, or by mail.
+HttpResponse stored_report(const Exchange& exchange);
+
 // pages/mark_page.cpp
 /// One student's or team's work, with the form for its mark.
 HttpResponse mark_page(const Exchange& exchange);

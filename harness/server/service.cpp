@@ -69,6 +69,7 @@ constexpr auto all_routes = std::to_array<Route>({
     {"GET", "/marking", Allowed::staff, marking_page},
     {"GET", "/mark", Allowed::staff, mark_page},
     {"POST", "/mark", Allowed::staff, post_mark, true},
+    {"GET", "/report", Allowed::staff, stored_report},
     {"GET", "/requests", Allowed::staff, requests_page},
     {"POST", "/answer", Allowed::staff, answer_request},
     {"GET", "/copies/*", Allowed::staff, copies_page},

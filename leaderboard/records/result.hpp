@@ -63,6 +63,9 @@ struct Submission {
     /// Equal sources up to this submission count for other people, so this is not one of those.
     SubmissionId differs_up_to = 0;
     std::vector<std::string> file_names{}; ///< Of all that came with it, without their folders.
+    /// The files that the assignment asks for beside the code, byte for byte. The server keeps its
+    /// own with their receipts instead.
+    std::vector<SourceFile> reports{};
 };
 
 /// Submission::problem starts with this if there is certainly no solution. It is stored and

@@ -93,4 +93,23 @@ std::vector<Mark> MarkStore::all(const Roster& roster) {
     });
 }
 
+std::vector<StoredReport> MarkStore::reports_of(const std::vector<SubmissionId>& submissions) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        return records_in<StoredReport, std::int64_t, SubmissionId, std::string, UnixTime>(
+            bound_statement(database, R"sql(
+            SELECT id, submission, name, received_at FROM reports
+            WHERE submission IN (SELECT value FROM json_each(?))
+            ORDER BY received_at DESC, id DESC)sql",
+                            json_text(submissions)));
+    });
+}
+
+std::optional<SourceFile> MarkStore::report(std::int64_t id) {
+    return store_.transact(Store::Access::read, [&](Database& database) {
+        Sources found = sources_in(
+            bound_statement(database, "SELECT name, content FROM reports WHERE id = ?", id));
+        return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+    });
+}
+
 } // namespace espgrade

@@ -1,9 +1,17 @@
-// The points that staff give for manual parts.
+// The points that staff give for manual parts, and the reports that they read for that.
 #pragma once
 
 #include "leaderboard/store/store.hpp"
 
 namespace espgrade {
+
+/// See Submission::reports.
+struct StoredReport {
+    std::int64_t id = 0;
+    SubmissionId submission = 0;
+    std::string name;
+    UnixTime received_at = 0;
+};
 
 class MarkStore {
 public:
@@ -19,6 +27,11 @@ public:
                const Roster& roster);
     /// History::marks as of now, without the cost of a whole history.
     std::vector<Mark> all(const Roster& roster);
+
+    /// Those that came with these submissions, newest first.
+    std::vector<StoredReport> reports_of(const std::vector<SubmissionId>& submissions);
+    /// Its name and its bytes. Empty if there is no such report.
+    std::optional<SourceFile> report(std::int64_t id);
 
 private:
     Store& store_;

@@ -456,6 +456,14 @@ UPDATE receipts SET verdict = json_extract(result, '$.verdict')
     FROM public_runs WHERE receipt = id AND kind != 'hand_in' AND json_valid(result);
 CREATE INDEX trials_without_speed ON receipts (id) WHERE verdict NOTNULL AND speed ISNULL;
 
+CREATE TABLE reports ( -- A file that the assignment asks for, and that did not come to the server.
+    id          INTEGER PRIMARY KEY,
+    submission  INTEGER NOT NULL REFERENCES submissions,
+    name        TEXT NOT NULL,
+    received_at INTEGER NOT NULL,
+    content     BLOB NOT NULL);
+CREATE INDEX reports_by_submission ON reports (submission, name);
+
 CREATE TABLE drafts ( -- What a student has typed into the site's editor: a row for each visit.
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     assignment INTEGER NOT NULL REFERENCES assignments,

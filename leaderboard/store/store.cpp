@@ -154,6 +154,13 @@ SubmissionId store_submission(Database& database, AssignmentId assignment,
     for (const std::string& name : submission.file_names) {
         insert_row(database, "INSERT OR IGNORE INTO submission_files VALUES (?, ?)", id, name);
     }
+    // The same download is often read again, which must not store its reports again.
+    for (const auto& [name, content] : submission.reports) {
+        insert_row(database, R"sql(
+            INSERT INTO reports SELECT NULL, ?1, ?2, ?3, CAST(?4 AS BLOB) WHERE NOT EXISTS (
+                SELECT * FROM reports WHERE (submission, name) = (?1, ?2) AND content = CAST(?4 AS BLOB)))sql",
+                   id, name, submission.time.at.value_or(submission.received_at), content);
+    }
     if (!submission.problem.empty()) {
         insert_row(database, "UPDATE submissions SET problem = ? WHERE id = ?", submission.problem,
                    id);

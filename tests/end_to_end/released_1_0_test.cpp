@@ -47,7 +47,13 @@ TEST_P(Release1Course, KeepsItsPseudonymsAndPrivateAddresses) {
 TEST_P(Release1Course, KeepsItsTokensAndReceipts) {
     // The server must not judge anything, and waits while this is held.
     const std::optional<FileLock> queue = FileLock::if_free(course / ".espgrade-queue.lock");
+    // The release's only trial was wrong, so it is given a timing here, for the migration to find.
+    std::ignore = course.query(R"sql(UPDATE public_runs SET result = json_set(result, '$.samples',
+        json('[{"case": "a", "evaluations": 4e9, "process": 0, "seconds": 2}]')) WHERE receipt = 3
+        RETURNING receipt)sql");
     course.start();
+    EXPECT_EQ(course.query("SELECT verdict || ' ' || speed FROM receipts WHERE id = 3"),
+              "wrong_answer 2.0");
     for (const char* student : {"002", "005", "008"}) {
         const Json released = course.released(fmt::format("status-{}.json", student));
         const Json now = json_in(course.get("/api/status", course.released_token(student)));

@@ -81,6 +81,7 @@ TEST_F(ServerAccess, EveryRouteAnswersEachKindOfVisitor) {
         {"GET /history?id=s1", {401, 200, 200, 200, 200}},
         {"GET /compare?id=s1&from=skeleton&to=submission-1", {401, 200, 404, 200, 200}},
         {"POST /request", {401, 303, 303, 403, 403}},
+        {"GET /report?id=1", {401, 403, 403, 404, 404}},
         {"GET /requests", {401, 403, 403, 200, 200}},
         {"POST /answer", {401, 403, 403, 409, 409}},
         {"GET /decisions", {401, 403, 403, 200, 200}},

@@ -15,7 +15,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr const char* marked_parts =
-    R"(parts = [{ name = 'right', kind = 'correct', points = 20, deadline = 2020-03-01 },
+    R"(files = ['report.*']
+parts = [{ name = 'right', kind = 'correct', points = 20, deadline = 2020-03-01 },
     { name = 'bonus', kind = 'contest', points = 10 }, { name = 'report', kind = 'manual', points = 10 }])";
 
 class StaffSite : public testing::Test {
@@ -105,7 +106,8 @@ TEST_F(StaffSite, RecordsHandInsAndWaivers) {
         {"kind", "receive"}, {"id", "s2"}, {"value", "2020-03-01 10:00"}, {"reason", "Mailed."}};
     const std::string preview = *course
                                      .send(form_request("/decision", assistant, mailed,
-                                                        {{"file", "kernel.cpp", "int mailed;\n"}}))
+                                                        {{"file", "kernel.cpp", "int mailed;\n"},
+                                                         {"file", "report.pdf", "%PDF\xff"}}))
                                      .body;
     EXPECT_EQ(course.query("SELECT count(*) FROM submissions"), "3");
     mailed["work"] = replace_all(
@@ -115,6 +117,7 @@ TEST_F(StaffSite, RecordsHandInsAndWaivers) {
     EXPECT_EQ(course.query("SELECT student || text FROM submissions JOIN source_files ON "
                            "submission = id WHERE id = 4"),
               "s2int mailed;\n");
+    EXPECT_EQ(course.page("/report?id=1", assistant), "%PDF\xff");
 
     EXPECT_EQ(
         confirm({{"kind", "waive"}, {"number", "3"}, {"value", "memcheck"}}, assistant).status,
@@ -209,6 +212,22 @@ TEST_F(StaffSite, LetsTwoAssistantsMarkAtOnce) {
     EXPECT_THAT(*too_many.body, AllOf(HasSubstr("from 0 to 10"), HasSubstr("Kept words")));
     EXPECT_THAT(course.page("/mark?part=report&id=s1&submission=2", other),
                 Not(HasSubstr("second_of_s2")));
+}
+
+TEST(MarkingADownload, ShowsTheLatestReportAndStoresEachOnce) {
+    LiveCourse course(tiny_course("cpu", marked_parts));
+    course.write("class/s1/kernel.cpp", "broken");
+    for (const auto& [text, day] : {std::pair("First <b>words", "2020-02-01"),
+                                    {"Better words", "2020-02-02"},
+                                    {"Better words", "2020-02-02"}}) {
+        course.write("class/s1/docs/Report.txt", text);
+        course.must({"grade", "class", "--submitted-at", day});
+    }
+    EXPECT_EQ(course.query("SELECT count(*) FROM reports"), "2");
+    course.start();
+    EXPECT_THAT(
+        course.page("/mark?part=report&id=s1", course.credentials_of({"--assistant", "Eve"})),
+        AllOf(HasSubstr("<pre>Better words</pre>"), Not(HasSubstr("First"))));
 }
 
 TEST_F(StaffSite, StoresADoubleClickOnce) {

@@ -46,9 +46,7 @@ const DecisionWording& wording_of(DecisionKind kind) {
         {"Make the ranking final",
          "Ranks and the points against classmates are stored as they are now."},
         {"Withdraw a decision", "The decision no longer counts, but stays on record."},
-        {"Record a hand-in",
-         "For work that came by mail, or whose time a course system got wrong. Only the code is "
-         "stored, so keep any report yourself.",
+        {"Record a hand-in", "For work that came by mail, or whose time a course system got wrong.",
          "When it was handed in, as 2027-03-21 17:30"},
         {"Merge with another id", "Two ids become one student, with the work of both.",
          "The id that stays"},
@@ -208,10 +206,15 @@ std::string hidden_decision_fields(const DecisionRequest& request, const Exchang
                        hidden_field("part", request.part) + hidden_field("value", request.value) +
                        hidden_field("reason", request.reason) +
                        hidden_field("force", request.force ? "yes" : "");
-    // A page cannot hand a chosen file on to the next one, so the code travels in a field.
+    // A page cannot hand a chosen file on to the next one, so the files travel in a field.
     if (const std::optional<Submission>& work = request.work) {
+        Sources reports = work->reports;
+        for (SourceFile& report : reports) {
+            report.text = to_base64(report.text);
+        }
         html += hidden_field("work", json_text({{"sources", sources_to_json(work->sources)},
-                                                {"file_names", work->file_names}}));
+                                                {"file_names", work->file_names},
+                                                {"reports", sources_to_json(reports)}}));
     }
     return html;
 }

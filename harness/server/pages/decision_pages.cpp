@@ -4,6 +4,8 @@
 #include "harness/grading/course_standings.hpp"
 #include "harness/grading/course_store.hpp"
 #include "harness/grading/effects.hpp"
+#include "harness/intake/further_files.hpp"
+#include "harness/intake/sent_files.hpp"
 #include "harness/intake/sources.hpp"
 #include "harness/server/pages/assignment_parts.hpp"
 #include "harness/server/pages/decision_forms.hpp"
@@ -162,8 +164,11 @@ HttpResponse decision_response(const DecisionRequest& request, Json values,
 Submission mailed_work(const std::string& student, const AssignmentState& own,
                        const Exchange& exchange) {
     Upload upload;
+    Sources reports;
     if (const std::string handed_on = exchange.field("work"); handed_on.empty()) {
         upload = upload_in(exchange.parts, own.assignment, own.course.encoding);
+        reports = reports_in(opened_tree_of(upload.files, own.course.encoding),
+                             own.assignment.further_files);
     } else {
         // It goes through the checks of an upload again, as it has been in the browser's hands.
         try {
@@ -175,6 +180,9 @@ Submission mailed_work(const std::string& student, const AssignmentState& own,
                                                 }),
                                own.assignment);
             upload.file_names = work.at("file_names");
+            for (const auto& [name, encoded] : sources_from_json(work.at("reports"))) {
+                reports.push_back({name, from_base64(encoded)});
+            }
         } catch (const Json::exception&) {
             throw InputError("the form is damaged; choose the files again");
         }
@@ -182,6 +190,7 @@ Submission mailed_work(const std::string& student, const AssignmentState& own,
     Submission work =
         make_submission(id_named(student, own.history), std::move(upload.sources), unix_now());
     work.file_names = std::move(upload.file_names);
+    work.reports = std::move(reports);
     work.known_as = own.history.roster.known_as(work.student, student);
     compare_with_earlier(own.row_named(student).student(), own, work);
     return work;

@@ -36,7 +36,7 @@ constexpr const char* mark_template =
 <span id="keys" hidden>Keys: type the points and <kbd>↵</kbd> · <kbd>m</kbd> comment · <kbd>j</kbd> <kbd>k</kbd> pick a line · <kbd>c</kbd> comment on it · <kbd>r</kbd> scroll the report · <kbd>n</kbd> next · <kbd>b</kbd> back · <kbd>Esc</kbd> leave a field · <kbd>Ctrl ↵</kbd> save from anywhere</span></p>
 <main class="marking">
 <section id="reports" tabindex="0" aria-label="The report">{{{reports}}}
-{{^reports}}<p>No report came to the server. One that came through a course system is in that system's download.</p>{{/reports}}</section>
+{{^reports}}<p>No report is stored. From a course system's download, espgrade keeps those that the assignment asks for, up to 4 MiB each.</p>{{/reports}}</section>
 <section id="code" tabindex="0" aria-label="The code">
 {{^listing}}<p>No code was handed in.</p>{{/listing}}
 {{#listing}}<p>{{{badge}}} Submission {{submission}}{{#team}}, of team {{.}}{{/team}}. {{#others}}<a href="{{address}}">{{label}}</a> {{/others}}</p>{{{listing}}}{{/listing}}

@@ -2,7 +2,9 @@
 
 #include "harness/server/pages/assets.hpp"
 #include "harness/server/pages/assignment_parts.hpp"
+#include "harness/server/routes.hpp"
 #include "harness/support/encoding.hpp"
+#include "leaderboard/store/mark_store.hpp"
 #include "leaderboard/views/plain_text.hpp"
 
 #include <fmt/core.h>
@@ -12,7 +14,7 @@ namespace espgrade {
 namespace {
 
 constexpr const char* reports_template = R"html({{#reports}}<figure class="report">
-<figcaption>{{name}} <small>from hand-in {{receipt}}, {{time}} · <a href="{{address}}" download>Download</a></small></figcaption>
+<figcaption>{{name}} <small>of {{time}} · <a href="{{address}}" download>Download</a></small></figcaption>
 {{#is_pdf}}<div class="pdf" data-address="{{address}}" data-worker="assets/pdf.worker.js{{version}}"><noscript><p>Showing a PDF needs JavaScript.</p></noscript></div>{{/is_pdf}}
 {{#text}}<pre>{{.}}</pre>{{/text}}
 {{#picture}}<img src="{{.}}" alt="{{name}}">{{/picture}}
@@ -38,17 +40,15 @@ std::string report_text(const SentFile& file, const std::string& suffix) {
 
 std::string reports_html(const std::vector<Attachment>& reports, const Exchange& exchange) {
     Json values{{"version", assets_version()}};
-    for (const auto& [receipt, sent_at, file] : reports) {
+    for (const auto& [address, sent_at, file] : reports) {
         const std::string suffix = ascii_lower(fs::path(file.name).extension().string());
         const bool is_pdf = suffix == ".pdf";
         const bool is_picture = suffix == ".png" || suffix == ".jpg" || suffix == ".jpeg";
         const std::string text = report_text(file, suffix);
         values["reports"].push_back(
             {{"name", printable(file.name)},
-             {"receipt", receipt},
              {"time", short_time(sent_at, exchange)},
-             {"address",
-              fmt::format("file?receipt={}&name={}", receipt, percent_encoded(file.name))},
+             {"address", address},
              {"is_pdf", is_pdf},
              {"text", text},
              {"picture",
@@ -61,6 +61,14 @@ std::string reports_html(const std::vector<Attachment>& reports, const Exchange&
         }
     }
     return render_html(reports_template, values);
+}
+
+HttpResponse stored_report(const Exchange& exchange) {
+    if (std::optional<SourceFile> report =
+            MarkStore(exchange.server.reading).report(exchange.number("id"))) {
+        return download_of(report->name, std::move(report->text));
+    }
+    throw Refusal(HttpStatus::not_found, "There is no such report.");
 }
 
 } // namespace espgrade
