@@ -1,5 +1,6 @@
 #include "harness/intake/file_tree.hpp"
 
+#include "harness/support/clock.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/folders.hpp"
 #include "harness/support/text.hpp"
@@ -233,8 +234,7 @@ FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits,
     }
 }
 
-std::string zipped(const std::vector<std::pair<std::string, std::string>>& files,
-                   std::int64_t modified_at) {
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& files) {
     const Utf8Locale locale;
     std::string bytes;
     const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(),
@@ -258,7 +258,7 @@ std::string zipped(const std::vector<std::pair<std::string, std::string>>& files
         archive_entry_set_pathname(entry.get(), name.c_str());
         archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
         archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
-        archive_entry_set_mtime(entry.get(), modified_at, 0);
+        archive_entry_set_mtime(entry.get(), unix_now(), 0);
         require(archive_write_header(writer.get(), entry.get()));
         require(archive_write_data(writer.get(), content.data(), content.size()));
     }

@@ -64,8 +64,7 @@ FileTree tree_of_archive(const TreeFile& file, const std::string& name,
 FileTree with_archives_opened(FileTree files, const ArchiveLimits& limits = {},
                               const NameDecoder& decode = names_in(""));
 
-/// A zip of these paths and contents, in order. Every entry gets the time `modified_at`.
-std::string zipped(const std::vector<std::pair<std::string, std::string>>& files,
-                   std::int64_t modified_at);
+/// A zip of these paths and contents, in order. Every entry is dated now.
+std::string zipped(const std::vector<std::pair<std::string, std::string>>& files);
 
 } // namespace espgrade

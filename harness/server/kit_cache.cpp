@@ -28,7 +28,7 @@ std::string zipped_kit(const AssignmentState& own, const fs::path& folder, const
     for (auto& [name, content] : starter_kit(own, folder, notify)) {
         files.emplace_back(own.assignment.name + '/' + name, std::move(content));
     }
-    return zipped(files, unix_now());
+    return zipped(files);
 }
 
 } // namespace

@@ -156,7 +156,7 @@ TEST(Report, ExplainsAFailureThatCameAfterTheHandInThatCounts) {
     for (const fs::path& file : fs::recursive_directory_iterator(desk / "site")) {
         pages += fs::is_regular_file(file) &&
                          contains(desk.read(file),
-                                  "wrong_answer</span> <small>The latest hand-in, submission 2") &&
+                                  "wrong answer</span> <small>The latest hand-in, submission 2") &&
                          contains(desk.read(file),
                                   "The hand-in that counts</h2><section class=\"outcome good\">")
                      ? 1

@@ -90,7 +90,10 @@ TEST_F(ServedAssignments, HaveQuotasAndFurtherFilesOfTheirOwnAndKitsThatKnowThem
     EXPECT_EQ(json_in(course.get("/api/status?assignment=lab1", token))["missing_files"],
               Json::array());
     EXPECT_EQ(hand_in("lab1").status, HttpStatus::too_many);
-    EXPECT_EQ(course.result_of(hand_in("lab2"), token)["submission"], 2);
+    // This is the third upload, and a new submission takes the number of its receipt.
+    const Json third = course.result_of(hand_in("lab2"), token);
+    EXPECT_EQ(third["id"], 3);
+    EXPECT_EQ(third["submission"], 3);
     EXPECT_THAT(course.as(token, {"status"}).out, testing::ContainsRegex("lab2 +10.0 of 10"));
 }
 
