@@ -71,6 +71,7 @@ std::shared_ptr<const Snapshot> SnapshotKeeper::latest() const {
 void SnapshotKeeper::wait_for(Revision revision) const {
     std::unique_lock lock(mutex_);
     is_awaited_ = true;
+    has_waiter_.notify_one();
     has_new_snapshot_.wait_for(lock, std::chrono::seconds(5),
                                [&] { return latest_->revision >= revision; });
 }
@@ -142,16 +143,23 @@ void SnapshotKeeper::refresh_class_pages() {
     class_pages_ = std::move(fresh);
 }
 
+/// Returns whether a request has begun to wait for a snapshot since the last call.
+bool SnapshotKeeper::pause_unless_awaited() {
+    std::unique_lock lock(mutex_);
+    has_waiter_.wait_for(lock, std::chrono::milliseconds(40), [&] { return is_awaited_; });
+    return std::exchange(is_awaited_, false);
+}
+
 /// A student sees a verdict only once a snapshot has it, so a change is taken up at once. But a
 /// large course's snapshot takes a core for a second. So each is followed by a rest of three times
 /// its length, which may be put off until `most_rest_owed` has built up, as it does in a rush.
 void SnapshotKeeper::keep_up(const std::stop_token& stop) {
     constexpr std::chrono::seconds most_rest_owed{30};
     Clock::time_point rested_at;
-    for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();
-         std::this_thread::sleep_for(std::chrono::milliseconds(40))) {
+    for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();) {
+        const bool is_awaited = pause_unless_awaited();
         const Clock::time_point start = Clock::now();
-        if (const bool is_awaited = is_awaited_.exchange(false); start < next && !is_awaited) {
+        if (start < next && !is_awaited) {
             continue;
         }
         try {

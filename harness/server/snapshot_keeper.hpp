@@ -5,7 +5,6 @@
 #include "harness/support/file_lock.hpp"
 #include "leaderboard/site/overview.hpp"
 
-#include <atomic>
 #include <condition_variable>
 #include <thread>
 
@@ -37,6 +36,7 @@ public:
 
 private:
     void keep_up(const std::stop_token& stop);
+    bool pause_unless_awaited();
     /// False if nothing has changed.
     bool refresh_snapshot();
     void refresh_class_pages();
@@ -51,7 +51,8 @@ private:
     Clock::time_point next_class_pages_;
     bool are_class_pages_stale_ = true;
 
-    mutable std::atomic<bool> is_awaited_ = false; ///< The next snapshot is made without a rest.
+    mutable bool is_awaited_ = false; ///< The next snapshot is made without a rest.
+    mutable std::condition_variable has_waiter_;
     mutable std::condition_variable has_new_snapshot_;
     mutable std::mutex mutex_;
     std::shared_ptr<const Snapshot> latest_;
