@@ -143,7 +143,8 @@ void SnapshotKeeper::refresh_class_pages() {
     class_pages_ = std::move(fresh);
 }
 
-/// Returns whether a request has begun to wait for a snapshot since the last call.
+/// Pauses between two looks at the course. A request that waits for a snapshot ends the pause
+/// early, and the function then returns true.
 bool SnapshotKeeper::pause_unless_awaited() {
     std::unique_lock lock(mutex_);
     has_waiter_.wait_for(lock, std::chrono::milliseconds(40), [&] { return is_awaited_; });
@@ -156,8 +157,9 @@ bool SnapshotKeeper::pause_unless_awaited() {
 void SnapshotKeeper::keep_up(const std::stop_token& stop) {
     constexpr std::chrono::seconds most_rest_owed{30};
     Clock::time_point rested_at;
-    for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();) {
-        const bool is_awaited = pause_unless_awaited();
+    bool is_awaited = false;
+    for (Clock::time_point next; !stop.stop_requested() && !was_interrupted();
+         is_awaited = pause_unless_awaited()) {
         const Clock::time_point start = Clock::now();
         if (start < next && !is_awaited) {
             continue;
