@@ -53,4 +53,10 @@ void add_judged_in(const Desk& desk, const std::string& assignment, const std::s
                  student, result, time, "");
 }
 
+void add_right(const Desk& desk, const std::string& assignment, const std::string& student,
+               const std::string& time, double speed) {
+    add_judged_in(desk, assignment, student, timed_result(desk, speed, "Test GPU", assignment),
+                  parse_time(time, {}));
+}
+
 } // namespace espgrade::test

@@ -19,4 +19,12 @@ void add_judged(const Desk& desk, const std::string& student, const Result& resu
 void add_judged_in(const Desk& desk, const std::string& assignment, const std::string& student,
                    const Result& result, std::optional<UnixTime> time = {});
 
+/// Stores a right submission with that speed, for one of several assignments.
+void add_right(const Desk& desk, const std::string& assignment, const std::string& student,
+               const std::string& time = "1970-01-01", double speed = 1000);
+
+/// The settings of an assignment that gives ten points for a right answer.
+inline constexpr const char* ten_point_lab =
+    "parts = [{ name = 'right', kind = 'correct', points = 10 }]\n";
+
 } // namespace espgrade::test
