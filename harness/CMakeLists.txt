@@ -15,14 +15,31 @@ target_link_libraries(confinement PUBLIC lib::seccomp)
 add_executable(launcher sandbox/launcher/main.cpp)
 target_link_libraries(launcher PRIVATE confinement)
 
-add_executable(worker run/worker/main.cpp run/worker/buffers.cpp run/worker/calls.cpp
-                      run/worker/call_tracer.cpp
-                      run/worker/crash_handler.cpp run/worker/describe_gpu.cpp run/worker/opencl_library.cpp
-                      run/worker/opencl_buffers.cpp run/worker/poisoned_buffers.cpp)
+add_library(worker_parts STATIC run/worker/run_worker.cpp run/worker/buffers.cpp run/worker/calls.cpp
+            run/worker/call_tracer.cpp run/worker/crash_handler.cpp run/worker/describe_gpu.cpp
+            run/worker/opencl_library.cpp run/worker/opencl_buffers.cpp run/worker/poisoned_buffers.cpp)
+set_target_properties(worker_parts PROPERTIES UNITY_BUILD ON CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(worker_parts PUBLIC confinement opencl_headers ${CMAKE_DL_LIBS})
+
+add_executable(worker run/worker/main.cpp)
 # Newer kernels can load a position-independent program where AddressSanitizer keeps its heap.
 target_link_options(worker PRIVATE -no-pie)
-set_target_properties(worker PROPERTIES UNITY_BUILD ON)
-target_link_libraries(worker PRIVATE confinement opencl_headers ${CMAKE_DL_LIBS})
+target_link_libraries(worker PRIVATE worker_parts)
+
+add_library(python_worker SHARED)
+add_source_folders(python_worker run/python)
+target_link_libraries(python_worker PRIVATE worker_parts)
+# Python's libraries bring C++ of their own, whose templates must not take the place of these.
+target_link_options(python_worker PRIVATE LINKER:-Bsymbolic)
+
+# run/python/driver_hooks.hpp explains these two empty libraries. The first only lends its name to
+# the linker. At run time, that name is a link to the machine's driver.
+file(CONFIGURE OUTPUT empty.c CONTENT "")
+add_library(espgrade-driver SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
+add_library(hooked_driver MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
+target_link_libraries(hooked_driver PRIVATE python_worker espgrade-driver)
+target_link_options(hooked_driver PRIVATE LINKER:--no-as-needed,-soname,libcuda.so.1)
+set_target_properties(hooked_driver PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
 add_executable(task_host run/task_host/main.cpp)
 target_link_libraries(task_host PRIVATE confinement ${CMAKE_DL_LIBS})
@@ -54,7 +71,7 @@ target_compile_options(emulator PRIVATE -O2 -U_GLIBCXX_ASSERTIONS)
 target_link_libraries(emulator PRIVATE fmt::fmt-header-only lib::boost_context ${CMAKE_DL_LIBS})
 target_link_options(emulator PRIVATE LINKER:-Bsymbolic)
 
-foreach(target launcher worker keeper task_host emulator cpu-copy)
+foreach(target launcher worker python_worker hooked_driver keeper task_host emulator cpu-copy)
   build_into_kit(${target})
 endforeach()
 
@@ -69,7 +86,8 @@ add_executable(list_fingerprints cli/tools/list_fingerprints.cpp intake/code_dig
 target_link_libraries(list_fingerprints PRIVATE task)
 set(solutions reference/*/yardstick.c* reference/*/references/*.c* reference/*/kernels/*.c*
               reference/*/samples/*.c* reference/examples/*/yardstick.c*
-              reference/examples/*/samples/*.c* submissions/*/*.c* submissions/opencl/*/*.cl)
+              reference/examples/*/samples/*.c* submissions/*/*.c* submissions/opencl/*/*.cl
+              submissions/python/*.py reference/*/samples/*.py)
 list(TRANSFORM solutions PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB published CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${solutions})
 list(TRANSFORM published PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE published_paths)
@@ -132,6 +150,13 @@ set_target_properties(opencl_hosts PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(opencl_hosts PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(opencl_hosts PRIVATE opencl_headers)
 
+foreach(name espgrade_describe.py espgrade_host.py espgrade_libraries.py)
+  list(APPEND kit "python/${name}=${CMAKE_CURRENT_SOURCE_DIR}/run/python/${name}")
+endforeach()
+foreach(name python_worker.so hooked_driver.so)
+  list(APPEND kit "python/${name}=${ESPGRADE_KIT_DIR}/${name}")
+endforeach()
+
 # What the starter kit and `case` write.
 foreach(name Dockerfile Makefile devcontainer.json editor.h main.cpp)
   list(APPEND kit "student/${name}=${CMAKE_CURRENT_SOURCE_DIR}/cli/student_files/${name}")
@@ -154,7 +179,7 @@ list(APPEND kit "emulated/cooperative_groups/reduce.h=${headers}/cooperative_gro
 
 # What the server sends to browsers. server/pages/assets.cpp joins these into the served files.
 file(GLOB own_assets CONFIGURE_DEPENDS server/pages/assets/*)
-set(codemirror_files lib/codemirror.js lib/codemirror.css mode/clike/clike.js
+set(codemirror_files lib/codemirror.js lib/codemirror.css mode/clike/clike.js mode/python/python.js
     addon/comment/comment.js addon/edit/closebrackets.js addon/edit/matchbrackets.js)
 list(TRANSFORM codemirror_files PREPEND "${codemirror_FOLDER}/")
 foreach(path IN LISTS own_assets codemirror_files ITEMS "${katex_FOLDER}/katex.min.js"

@@ -40,6 +40,10 @@ std::string case_header(const Problem& problem) {
 } // namespace
 
 Exit run_case(const CheckOptions& options, const fs::path& folder) {
+    if (language_of(options.file) == Language::python) {
+        throw InputError("`case` writes a main program for C++. To run one case of a Python file, "
+                         "use `espgrade check FILE --case NAME`, which shows what it prints");
+    }
     const Assignment assignment = assignment_for(options, track_of_solution(options.file));
     const Task& task = *assignment.task;
     const Case test_case = case_named(assignment, options.only_case);

@@ -27,7 +27,9 @@ Result emulate_large_case(const JudgeContext& context, const Sources& sources,
         return result_of(context, {std::move(*fault)});
     }
     Outcome outcome;
-    check_large_launches(context, std::get<Module>(build), {&test_case, 1}, outcome);
+    if (!is_python(sources)) {
+        check_large_launches(context, std::get<Module>(build), {&test_case, 1}, outcome);
+    }
     outcome.fault = outcome.fault.value_or(Fault{
         Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", test_case.name)});
     return result_of(context, std::move(outcome));

@@ -17,11 +17,19 @@ void print_reading(std::string_view subject, const ProbeResult& reading) {
     print_result(label + wrapped(printable_lines(reading.text), label.size()) + '\n');
 }
 
+Assignment in_all_languages(Track track) {
+    Assignment assignment = default_assignment(track);
+    if (track == Track::cuda) {
+        assignment.languages.push_back(Language::python);
+    }
+    return assignment;
+}
+
 /// The probes of one track, and what they have found.
 class TrackExam {
 public:
     TrackExam(Track track, const PlatformChoice& choice)
-        : assignment_(default_assignment(track)), platform_(assignment_, choice) {
+        : assignment_(in_all_languages(track)), platform_(assignment_, choice) {
         problems_.use_files();
     }
 
@@ -38,6 +46,9 @@ public:
         if (runs_programs_) {
             run(of_track("sanitizer"), is_cpu ? probe_address_sanitizer : probe_sanitizer);
         }
+        if (runs_programs_ && assignment_.form().takes(Language::python)) {
+            python_readings_ = probe_python({platform_, assignment_, problems_});
+        }
     }
 
     /// Prints all readings, and returns whether the track can be graded.
@@ -49,6 +60,7 @@ public:
         if (runs_programs_ && assignment_.track == Track::cuda && platform_.toolkit) {
             run(of_track("profiler"), probe_profiler);
         }
+        std::ranges::move(python_readings_, std::back_inserter(readings_));
         bool is_fit = true;
         for (const auto& [subject, reading] : readings_) {
             print_reading(subject, reading);
@@ -77,6 +89,7 @@ private:
     Platform platform_;
     ProblemCache problems_{platform_, assignment_};
     std::vector<std::pair<std::string, ProbeResult>> readings_;
+    std::vector<std::pair<std::string, ProbeResult>> python_readings_;
     bool runs_programs_ = false;
 };
 

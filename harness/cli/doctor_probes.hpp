@@ -28,4 +28,8 @@ Probe probe_profiler;
 Probe probe_clock;
 Probe probe_timing;
 
+/// The interpreter and each of its libraries, by their subjects. Only a course that takes Python
+/// needs them, so none of these fails.
+std::vector<std::pair<std::string, ProbeResult>> probe_python(const JudgeContext& context);
+
 } // namespace espgrade

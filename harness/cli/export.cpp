@@ -22,7 +22,7 @@ std::string for_gradescope(const AssignmentState& own, const ExportOptions& opti
             blank_row(own.standings.parts), own.standings, own.assignment.rubric, exported.part,
             {Verdict::missing,
              fmt::format("Nothing could be graded: {} is missing, or cannot be read.",
-                         solution_name(own.assignment.track))});
+                         own.assignment.form().names_text())});
     }
     if (options.student.empty() && own.standings.rows.size() != 1) {
         throw InputError("--format gradescope is for one student; name them with --student");

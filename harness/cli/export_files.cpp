@@ -88,8 +88,9 @@ std::size_t write_sources(const AssignmentState& state, const fs::path& folder,
         const fs::path own =
             folder / new_folder_name(best.team.empty() ? row.student() : best.team, names);
         for (const SourceFile& file : sources) {
-            draft.write(own / (&file == sources.data() ? solution_name(state.assignment.track)
-                                                       : harmless_name(file.name)),
+            draft.write(own / (&file == sources.data()
+                                   ? solution_name(state.assignment.track, language_of(sources))
+                                   : harmless_name(file.name)),
                         file.text);
         }
         std::vector<SubmissionId> submissions;

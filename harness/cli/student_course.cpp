@@ -2,6 +2,7 @@
 
 #include "harness/cli/terminal.hpp"
 #include "harness/course/course_file.hpp"
+#include "harness/task/python_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -29,8 +30,12 @@ Track track_of_solution(const fs::path& file) {
     if (const std::optional<Track> track = track_of(file)) {
         return *track;
     }
+    if (language_of(file) == Language::python) {
+        return Track::cuda;
+    }
     throw InputError(
-        fmt::format("{} has to end in .cu (CUDA), .cpp (CPU) or .cl (OpenCL)", file.string()));
+        fmt::format("{} has to end in .cu (CUDA), .cpp (CPU) or .cl (OpenCL), or in .py (Python)",
+                    file.string()));
 }
 
 SharedTask task_named(const std::string& name_or_path) {
@@ -42,36 +47,59 @@ SharedTask task_named(const std::string& name_or_path) {
     return find_task(name_or_path);
 }
 
+namespace {
+
+/// Where no course applies, a file may be in any language.
+Assignment assignment_without_course(const fs::path& file, Track track, SharedTask task) {
+    if (const std::string obstacle = obstacle_to_python(*task);
+        language_of(file) == Language::python && !obstacle.empty()) {
+        throw InputError(
+            fmt::format("the task {} cannot be solved in Python, as {}", task->name, obstacle));
+    }
+    Assignment assignment = default_assignment(track, std::move(task));
+    assignment.languages = {language_of(file)};
+    return assignment;
+}
+
+/// Only the file's own language is kept, so that a check of C++ need not look for Python.
+Assignment assignment_of_course(const fs::path& file, Assignment assignment) {
+    if (const SolutionForm form = assignment.form(); !form.takes(file)) {
+        throw InputError(fmt::format("{} is not like {}, which this course takes{}", file.string(),
+                                     form.names_text(), form.hint_for(file)));
+    }
+    assignment.languages = {language_of(file)};
+    return assignment;
+}
+
+} // namespace
+
 Assignment assignment_for(const CheckOptions& options, Track track) {
+    const fs::path& file = options.file;
     if (!options.task.empty()) {
         if (!options.course.empty() || !options.assignment.empty()) {
             throw InputError(
                 "give --task, or else --course and --assignment: a course has its own task");
         }
-        return default_assignment(track, task_named(options.task));
+        return assignment_without_course(file, track, task_named(options.task));
     }
     if (!options.course.empty() || !options.assignment.empty()) {
-        Assignment assignment = read_assignment(course_folder_of(options), options.assignment);
-        if (assignment.track != track) {
-            throw InputError(fmt::format("{} is not like {}, which this course takes",
-                                         options.file.string(), solution_name(assignment.track)));
-        }
-        return assignment;
+        return assignment_of_course(file,
+                                    read_assignment(course_folder_of(options), options.assignment));
     }
     for (const fs::path& folder : {fs::path("."), options.file.parent_path()}) {
         if (std::error_code ignored; fs::exists(folder / course_file_name, ignored)) {
             Assignment assignment = read_assignment(folder);
             const bool applies = assignment.track == track;
             // Checking it against another task than the folder's would only confuse.
-            Assignment chosen =
-                applies ? std::move(assignment) : default_assignment(track, assignment.task);
+            Assignment chosen = applies ? assignment_of_course(file, std::move(assignment))
+                                        : assignment_without_course(file, track, assignment.task);
             tell(fmt::format(fmt::runtime(applies ? "Applying the rules in {}."
                                                   : "Leaving out {}, which is for another track."),
                              (folder / course_file_name).string()));
             return chosen;
         }
     }
-    return default_assignment(track);
+    return assignment_without_course(file, track, built_in_task(default_task_name));
 }
 
 Case case_named(const Assignment& assignment, const std::string& name) {

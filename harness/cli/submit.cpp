@@ -39,8 +39,9 @@ std::vector<fs::path> files_needed_by(const std::vector<fs::path>& named, const 
 
 /// Byte for byte, and named from the nearest folder that holds the solution and all that it needs.
 Sources files_to_send(const std::vector<fs::path>& named, const Task* task) {
-    const auto solution = std::ranges::find_if(
-        named, [](const fs::path& file) { return track_of(file).has_value(); });
+    const auto solution = std::ranges::find_if(named, [](const fs::path& file) {
+        return track_of(file) || language_of(file) == Language::python;
+    });
     fs::path base = fs::absolute(solution != named.end() ? *solution : named.front())
                         .lexically_normal()
                         .parent_path();

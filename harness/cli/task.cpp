@@ -26,7 +26,8 @@ void print_finding(std::string_view track, const TaskFinding& finding) {
 fs::path main_file_of(const fs::path& sample) {
     std::vector<fs::path> sources = list_folder(sample);
     std::erase_if(sources, [](const fs::path& file) {
-        return !track_of(file) || file.filename().string().starts_with('.');
+        return (!track_of(file) && language_of(file) != Language::python) ||
+               file.filename().string().starts_with('.');
     });
     return sources.empty() ? sample : std::ranges::max(sources, {}, [](const fs::path& file) {
         return contains(read_source_file(file, most_source_bytes), "verdict:");

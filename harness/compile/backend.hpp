@@ -66,7 +66,7 @@ public:
     std::string exact_reference; ///< Computes the large expected outputs, in place of the host.
     std::string peak_reference;  ///< The most that the plain method can reach.
     std::string copy_reference;  ///< Moves a case's bytes, whatever the task.
-    std::string worker_buffers;  ///< Where the worker keeps the buffers; see worker/main.cpp.
+    std::string worker_buffers;  ///< Where the worker keeps the buffers; see run_worker.cpp.
     Words worker_options;
     /// What chooses the device, for the worker.
     Words device_environment;

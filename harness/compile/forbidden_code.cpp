@@ -59,14 +59,6 @@ std::set<std::string> used_libraries(const BuildDirectory& directory) {
     return libraries;
 }
 
-Fault forbidden_fault(const BuildDirectory& directory, std::string_view name,
-                      std::string evidence) {
-    Fault fault{Verdict::compile_error, fmt::format("{} uses {}, which this task forbids.",
-                                                    directory.sources.front().name, name)};
-    fault.feedback.add(NoteKind::cause, "forbidden", std::move(evidence));
-    return fault;
-}
-
 /// `found` are forbidden headers that the compiler has read.
 std::string header_evidence(const Sources& sources, const Words& found) {
     for (const SourceFile& file : sources) {
@@ -109,7 +101,8 @@ std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDire
                                     name));
         }
         if (!found.empty()) {
-            return forbidden_fault(directory, name, header_evidence(directory.sources, found));
+            return forbidden_fault(directory.sources.front().name, name,
+                                   header_evidence(directory.sources, found));
         }
     }
     return std::nullopt;
@@ -121,7 +114,7 @@ std::optional<Fault> forbidden_library(const BuildDirectory& directory, const Wo
         for (const std::string& name : names) {
             if (falls_under(library, name) || falls_under(library.substr(3), name)) {
                 return forbidden_fault(
-                    directory, name,
+                    directory.sources.front().name, name,
                     fmt::format("The linker has taken code from {}. Write this step yourself.",
                                 library));
             }
@@ -131,7 +124,7 @@ std::optional<Fault> forbidden_library(const BuildDirectory& directory, const Wo
     if (const std::string loader = first_group(log, R"(\.o: reference to (dlm?open))");
         !loader.empty()) {
         return forbidden_fault(
-            directory, loader,
+            directory.sources.front().name, loader,
             fmt::format("It could load any library while it runs, and the task forbids some: {}.",
                         join(names, ", ")));
     }
@@ -139,6 +132,13 @@ std::optional<Fault> forbidden_library(const BuildDirectory& directory, const Wo
 }
 
 } // namespace
+
+Fault forbidden_fault(std::string_view file, std::string_view name, std::string evidence) {
+    Fault fault{Verdict::compile_error,
+                fmt::format("{} uses {}, which this task forbids.", file, name)};
+    fault.feedback.add(NoteKind::cause, "forbidden", std::move(evidence));
+    return fault;
+}
 
 Words forbidden_names(const BuildOrder& order) {
     const Task& task = *order.assignment.task;

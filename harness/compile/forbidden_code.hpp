@@ -16,6 +16,8 @@ constexpr const char* list_libraries_flags =
 /// Of the flag which says that a forbidden header is a part of every build.
 constexpr const char* unenforced_forbid_code = "forbid_unenforced";
 
+Fault forbidden_fault(std::string_view file, std::string_view name, std::string evidence);
+
 /// Empty for the task's own solutions, which may use any library.
 Words forbidden_names(const BuildOrder& order);
 

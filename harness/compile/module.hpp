@@ -19,6 +19,17 @@ struct Fault {
     bool compiler_ran_out_of_time = false;
 };
 
+/// What a module in Python has beside its kernel.py.
+struct PythonCode {
+    explicit PythonCode(const fs::path& work_folder) : cache(work_folder) {}
+
+    Words imports;    ///< The libraries that a worker imports before it loads the file.
+    Words simulators; ///< What runs the kernels of those libraries without a GPU.
+    bool has_cache = false;
+    /// See judge/python_warm_up.hpp. Student code writes there, so the harness never reads it.
+    ScratchFolder cache;
+};
+
 /// A compiled submission or reference.
 struct Module {
     fs::path path;
@@ -40,7 +51,8 @@ struct Module {
     std::map<std::string, Fault> failed_builds{};
     /// The same source under AddressSanitizer. Null on other tracks, or if that build has failed.
     std::shared_ptr<const Module> sanitized{};
-    std::string cubin{}; ///< The machine code, where nvcc has built it.
+    std::string cubin{};                        ///< The machine code, where nvcc has built it.
+    std::shared_ptr<const PythonCode> python{}; ///< Null for C++.
 
     [[nodiscard]] const Module& build_for(const Case& test_case) const {
         const auto found = builds.find(test_case.macros);

@@ -3,6 +3,8 @@
 #include "harness/compile/cuda_dialect.hpp"
 #include "harness/compile/driver_cache.hpp"
 #include "harness/compile/opencl_protocol.hpp"
+#include "harness/compile/python_module.hpp"
+#include "harness/compile/python_protocol.hpp"
 #include "harness/compile/remedies.hpp"
 #include "harness/support/parallel.hpp"
 #include "harness/support/tokens.hpp"
@@ -57,6 +59,24 @@ Platform::Platform(const Assignment& assignment, const PlatformChoice& choice)
               : assignment.track == Track::cuda ? choose_cuda_backend(assignment, choice.emulate)
                                                 : choose_opencl_backend(assignment, choice.emulate);
     machine.target = backend->is_timed() ? info_of(assignment.track).target : Target::emulated;
+    if (assignment.form().takes(Language::python)) {
+        set_up_python();
+    }
+}
+
+void Platform::set_up_python() {
+    runtime.add_python(*task);
+    python_ = find_python(runtime, sandbox);
+    if (gpu) {
+        fs::create_symlink(fs::canonical(gpu->driver_library), runtime.file(real_driver_file));
+    }
+}
+
+const PythonSetup& Platform::python() const {
+    if (!python_.trouble.empty()) {
+        throw MachineError(python_.trouble);
+    }
+    return python_;
 }
 
 std::unique_ptr<Backend> Platform::choose_cuda_backend(const Assignment& assignment, bool emulate) {
@@ -191,6 +211,9 @@ Build Platform::compile_to_judge(const Assignment& assignment, const Sources& so
 }
 
 Build Platform::compile_with_any_signature(BuildOrder order) const {
+    if (is_python(order.sources)) {
+        return compile_python(order);
+    }
     Build build = compile_each_size(order);
     const auto* fault = std::get_if<Fault>(&build);
     if (fault == nullptr || !fault->feedback.has("wrong_signature")) {

@@ -3,7 +3,7 @@
 #include "harness/compile/backend.hpp"
 #include "harness/compile/gpu.hpp"
 #include "harness/compile/opencl_setup.hpp"
-#include "harness/compile/runtime_files.hpp"
+#include "harness/compile/python_setup.hpp"
 #include "harness/compile/toolchain.hpp"
 #include "harness/sandbox/sandbox.hpp"
 
@@ -35,6 +35,8 @@ struct Platform {
     std::unique_ptr<const Backend> backend;
 
     [[nodiscard]] Target target() const { return machine.target; }
+    /// Throws a MachineError if there is none, or if the assignment takes no Python.
+    [[nodiscard]] const PythonSetup& python() const;
     /// Once for each set of macros among the course's cases, if the sources use any of them.
     [[nodiscard]] Build compile(const Assignment& assignment, const Sources& sources,
                                 UnsetLocals unset_locals = UnsetLocals::rubbish) const;
@@ -75,6 +77,7 @@ private:
     std::string find_gpu(const Assignment& assignment);
     std::unique_ptr<Backend> choose_cuda_backend(const Assignment& assignment, bool emulate);
     std::unique_ptr<Backend> choose_opencl_backend(const Assignment& assignment, bool emulate);
+    void set_up_python();
     /// Outside the sandbox, which has yet to learn where the driver lies, and with this user's
     /// privileges. No student code runs.
     [[nodiscard]] ExitStatus ask_worker(const char* question, const char* library,
@@ -85,6 +88,7 @@ private:
                                    const std::function<Module()>& make) const;
     [[nodiscard]] Module compile_reference(const std::string& file) const;
 
+    PythonSetup python_{R"(the assignment's `languages` do not include "python")"};
     /// The course's cases, with the task's own flags: a course's must not slow the yardstick.
     Assignment reference_assignment_;
     /// Each has a lock of its own, so that several can be compiled at once.

@@ -1,6 +1,7 @@
 #include "harness/compile/runtime_files.hpp"
 
 #include "harness/task/generated_code.hpp"
+#include "harness/task/python_interface.hpp"
 
 namespace espgrade {
 namespace {
@@ -19,7 +20,8 @@ RuntimeFiles::RuntimeFiles(const Task& task, Track track) {
         const std::optional<Track> owner = enum_named<Track>(name.substr(0, name.find('/')));
         if (!name.starts_with("tasks/") && !name.starts_with("template/") &&
             !name.starts_with("examples/") && !name.starts_with("student/") &&
-            !name.starts_with("proof/") && !name.starts_with("site/") && !contains(name, "-copy") &&
+            !name.starts_with("proof/") && !name.starts_with("site/") &&
+            !name.starts_with("python/") && !contains(name, "-copy") &&
             owner.value_or(track) == track) {
             unpack(file(name), content);
         }
@@ -32,6 +34,15 @@ RuntimeFiles::RuntimeFiles(const Task& task, Track track) {
             unpack(file("include") / name, text);
         }
     }
+}
+
+void RuntimeFiles::add_python(const Task& task) const {
+    for (const auto& [name, content] : embedded_files()) {
+        if (name.starts_with("python/")) {
+            unpack(file(name), content);
+        }
+    }
+    unpack(file(python_call_file), python_call_code(task));
 }
 
 fs::path RuntimeFiles::add_reference(const std::string& name, std::string_view code) const {

@@ -13,6 +13,9 @@ public:
     /// With the task's headers.
     RuntimeFiles(const Task& task, Track track);
 
+    /// Adds the files that only a solution in Python needs.
+    void add_python(const Task& task) const;
+
     /// A file that every sandboxed job can read.
     [[nodiscard]] fs::path file(std::string_view name) const { return work_.path() / "kit" / name; }
     /// Writes a reference or a task's code where only the jobs that run it can read it.

@@ -12,6 +12,9 @@ Assignment default_assignment(Track track, SharedTask task) {
 
     assignment.title = task->title;
     assignment.track = track;
+    if (track == Track::cuda) {
+        assignment.languages = task->languages;
+    }
     assignment.flags = task->on(track).flags;
     assignment.cases = task->on(track).cases;
     assignment.cases.added = added_cases(*task, track, assignment.cases);

@@ -67,6 +67,7 @@ struct Assignment {
     /// Empty unless the database's copy stands in for the task's folder. See CourseTask.
     std::string why_task_is_stored;
     Track track = default_track;
+    Languages languages{Language::cpp};
     std::string opencl_device; ///< A part of its name. By default, the first GPU.
     std::vector<std::string> flags;
     // For CUDA. Where they are empty, code is compiled for the card, in nvcc's newest standard.
@@ -85,6 +86,7 @@ struct Assignment {
     DailyQuotas quotas;
     std::string gradebook_column; ///< A part of its title in Canvas. By default, the name is used.
 
+    [[nodiscard]] SolutionForm form() const { return {track, languages}; }
     [[nodiscard]] bool is_timed() const { return !cases.timed.empty(); }
     [[nodiscard]] bool is_in_course_file() const { return file == course_file_name; }
 };

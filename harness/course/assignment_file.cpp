@@ -7,6 +7,7 @@
 #include "harness/support/toml_library.hpp"
 #include "harness/task/added_cases.hpp"
 #include "harness/task/case_table.hpp"
+#include "harness/task/python_interface.hpp"
 
 #include <fmt/format.h>
 
@@ -136,6 +137,7 @@ Assignment with_task(TomlSection root, const fs::path& folder, const SharedTask&
                                          task->track_names("\" or \""), task->name));
     }
     Assignment assignment = default_assignment(track, task);
+    read_languages(root, *task, track, assignment.languages);
     root.read("opencl_device", assignment.opencl_device);
     root.read("gradebook_column", assignment.gradebook_column);
     read_further_files(root, assignment.further_files);

@@ -1,6 +1,7 @@
 #include "harness/course/course_file.hpp"
 
 #include "harness/support/text.hpp"
+#include "harness/task/python_interface.hpp"
 #include "leaderboard/views/plain_text.hpp"
 #include "leaderboard/views/points_view.hpp"
 
@@ -15,15 +16,7 @@ constexpr const char* statement_template = R"md(## The task
 
 ## What to hand in
 
-{files} defines
-
-```cpp
-{set_up}{signature};
-```
-
-{buffers}- {pointers}
-- The function is called many times in one process, with changing inputs and sizes.
-- {compilation}.{code_rules}{macros}{further_files}
+{solutions}{further_files}
 
 Grading uses these sizes, with other inputs than `espgrade check` does.
 
@@ -38,14 +31,32 @@ Grading uses these sizes, with other inputs than `espgrade check` does.
 Your best submission counts, so handing in again never costs points.{caveat}
 {deadlines})md";
 
+constexpr const char* cpp_template = R"md({files} defines
+
+```cpp
+{set_up}{signature};
+```
+
+{buffers}- {pointers}
+- The function is called many times in one process, with changing inputs and sizes.
+- {compilation}.{code_rules}{macros})md";
+
+constexpr const char* python_template = R"md({start}`kernel.py`, which defines
+
+```python
+{set_up}{signature}
+```
+
+{arguments}- Write the kernels with Triton, Numba, CuPy or PyCUDA. A buffer on the GPU has `__cuda_array_interface__`, `data_ptr()` and `dtype`.
+- The libraries' compiling is not timed. Your own Python and the launches are.{rules})md";
+
 constexpr const char* sheet_template = R"md(# {title}
 
 {statement}
 ## Check your work
 
 Run `espgrade check {file}` in this folder. It applies these rules, and says what is wrong or slow.
-With `--watch`, it does so after each save. The `Makefile` builds your file for a debugger or a
-profiler. On Windows or macOS, see `.devcontainer/Dockerfile`.
+With `--watch`, it does so after each save.{makefile} On Windows or macOS, see `.devcontainer/Dockerfile`.
 {server})md";
 
 std::string buffer_rules(const Task& task) {
@@ -135,9 +146,11 @@ std::string macro_rules(const Task& task) {
     return text;
 }
 
-std::string code_rules(const Task& task) {
+std::string code_rules(const Task& task, Language language) {
+    const bool is_cpp = language == Language::cpp;
     std::string text;
-    if (std::ranges::any_of(
+    if (is_cpp &&
+        std::ranges::any_of(
             task.buffers,
             [](const TaskBuffer& buffer) { return buffer.unsized.type.is_structure(); }) &&
         !task.is_built_in) {
@@ -149,16 +162,58 @@ std::string code_rules(const Task& task) {
                             "`{1}` may be called many times after one call of `{0}`.",
                             task.set_up->name, task.function.name);
     }
-    if (task.takes_several_sources) {
+    if (is_cpp && task.takes_several_sources) {
         text += "\n- You may hand in several source files, in one folder. All are compiled and "
                 "linked, except those that have a `main` and call your function.";
     }
     if (!task.forbidden.empty()) {
         text += fmt::format(
-            "\n- You must not use these headers and libraries, not even through others: `{}`.",
-            join(task.forbidden, "`, `"));
+            "\n- You must not use these headers{} libraries, not even through others: `{}`.",
+            is_cpp ? " and" : ", modules and", join(task.forbidden, "`, `"));
     }
     return text;
+}
+
+std::string cpp_rules(const Assignment& assignment) {
+    const Task& task = *assignment.task;
+    const TaskTrack& track = task.on(assignment.track);
+    return fmt::format(
+        cpp_template, fmt::arg("signature", track.function.signature),
+        fmt::arg("buffers", buffer_rules(task)), fmt::arg("macros", macro_rules(task)),
+        fmt::arg("code_rules", code_rules(task, Language::cpp)),
+        fmt::arg("set_up", track.set_up ? track.set_up->signature + ";\n" : ""),
+        fmt::arg("files", fmt::format("`{}`, {}", solution_name(assignment.track),
+                                      assignment.track == Track::opencl
+                                          ? "with your kernels, and `host.cpp`, which"
+                                          : "which")),
+        fmt::arg("pointers", pointer_rules(assignment)),
+        fmt::arg("compilation", compilation_rule(assignment)));
+}
+
+/// The rules that both languages share are given only once.
+std::string python_rules(const Task& task, bool follows_cpp) {
+    std::string arguments = follows_cpp ? "" : buffer_rules(task);
+    for (const std::string& rule : python_argument_rules(task)) {
+        arguments += fmt::format("- {}\n", rule);
+    }
+    return fmt::format(
+        python_template, fmt::arg("start", follows_cpp ? "Or hand in, under the same rules, " : ""),
+        fmt::arg("set_up", task.set_up ? python_signature(task, *task.set_up) + '\n' : ""),
+        fmt::arg("signature", python_signature(task, task.function)),
+        fmt::arg("arguments", arguments),
+        fmt::arg("rules", follows_cpp ? ""
+                                      : "\n- The function is called many times in one process, "
+                                        "with changing inputs and sizes." +
+                                            code_rules(task, Language::python)));
+}
+
+std::string solution_rules(const Assignment& assignment) {
+    const bool takes_cpp = assignment.form().takes(Language::cpp);
+    Words rules = takes_cpp ? Words{cpp_rules(assignment)} : Words();
+    if (assignment.form().takes(Language::python)) {
+        rules.push_back(python_rules(*assignment.task, takes_cpp));
+    }
+    return join(rules, "\n\n");
 }
 
 std::string case_rows(const Assignment& assignment) {
@@ -342,7 +397,7 @@ std::string server_rules(const ServerSettings& server, const Assignment& assignm
                      "which earns nothing.\nWith `--profile`, it also shows why your code is not "
                      "faster.\n"
                      "You have {2}, {3} and {4} a day.\n",
-                     server.url, solution_name(assignment.track),
+                     server.url, assignment.form().names().front(),
                      counted(static_cast<std::size_t>(assignment.quotas.hand_ins), "hand-in"),
                      counted(static_cast<std::size_t>(assignment.quotas.trials), "trial"),
                      counted(static_cast<std::size_t>(assignment.quotas.profiles), "profile"));
@@ -353,7 +408,6 @@ std::string server_rules(const ServerSettings& server, const Assignment& assignm
 std::string assignment_statement(const Assignment& assignment) {
     const Task& task = *assignment.task;
     const Rubric& rubric = assignment.rubric;
-    const std::optional<TaskFunction>& set_up = task.on(assignment.track).set_up;
     const std::string caveat = bonus_caveat(rubric.parts);
     return fmt::format(
         fmt::runtime(statement_template), fmt::arg("caveat", caveat.empty() ? "" : ' ' + caveat),
@@ -362,32 +416,23 @@ std::string assignment_statement(const Assignment& assignment) {
                                       : fmt::format("\n\nWith your code, also hand in `{}`.",
                                                     join(assignment.further_files, "`, `"))),
         fmt::arg("statement", trimmed(task.file("statement.md"))),
-        fmt::arg("signature", task.on(assignment.track).function.signature),
-        fmt::arg("buffers", buffer_rules(task)), fmt::arg("macros", macro_rules(task)),
-        fmt::arg("code_rules", code_rules(task)),
-        fmt::arg("set_up", set_up ? set_up->signature + ";\n" : ""),
-        fmt::arg("speed", speed_definition(assignment)),
-
-        fmt::arg("files", fmt::format("`{}`, {}", solution_name(assignment.track),
-                                      assignment.track == Track::opencl
-                                          ? "with your kernels, and `host.cpp`, which"
-                                          : "which")),
-        fmt::arg("pointers", pointer_rules(assignment)),
-        fmt::arg("compilation", compilation_rule(assignment)),
-        fmt::arg("cases", case_rows(assignment)),
+        fmt::arg("solutions", solution_rules(assignment)),
+        fmt::arg("speed", speed_definition(assignment)), fmt::arg("cases", case_rows(assignment)),
         fmt::arg("added_cases", added_cases_text(assignment)),
-
-        fmt::arg("parts", part_rows(assignment)),
-
-        fmt::arg("deadlines", deadline_rules(rubric)));
+        fmt::arg("parts", part_rows(assignment)), fmt::arg("deadlines", deadline_rules(rubric)));
 }
 
 std::string assignment_sheet(const Course& course, const Assignment& assignment) {
-    return fmt::format(fmt::runtime(sheet_template),
-                       fmt::arg("title", course.title_for(assignment)),
-                       fmt::arg("statement", assignment_statement(assignment)),
-                       fmt::arg("file", solution_name(assignment.track)),
-                       fmt::arg("server", server_rules(course.server, assignment)));
+    return fmt::format(
+        fmt::runtime(sheet_template), fmt::arg("title", course.title_for(assignment)),
+        fmt::arg("statement", assignment_statement(assignment)),
+        fmt::arg("file", join(assignment.form().names(), "` or `espgrade check ")),
+        fmt::arg("makefile",
+                 assignment.form().takes(Language::cpp)
+                     ? fmt::format(" The `Makefile` builds `{}` for a debugger or a\nprofiler.",
+                                   solution_name(assignment.track))
+                     : ""),
+        fmt::arg("server", server_rules(course.server, assignment)));
 }
 
 } // namespace espgrade

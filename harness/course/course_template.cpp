@@ -79,7 +79,7 @@ std::string course_template(const Assignment& assignment) {
 title = {title}
 task = {task}  # A name from `espgrade task list`, or the path of a task's folder.
 track = "{track}"  # "cuda" (kernel.cu), "cpu" (kernel.cpp) or "opencl" (kernel.cl and host.cpp)
-{opencl_device}
+{opencl_device}{languages}
 {zone}# files = ["report.pdf"]  # What students hand in beside the code.
 # For other parts than the three below, and for further assignments, see the manual's course-toml.md.
 
@@ -171,6 +171,11 @@ added = true  # espgrade adds small cases of other sizes that the task allows. R
                                       ? "opencl_device = \"\"  # A part of a name that `espgrade "
                                         "doctor` lists. By default, the first GPU.\n"
                                       : ""),
+        fmt::arg("languages",
+                 assignment.track == Track::cuda
+                     ? "# languages = [\"cuda\", \"python\"]  # Also take a kernel.py, "
+                       "with Triton, Numba, CuPy or PyCUDA.\n"
+                     : ""),
         fmt::arg("dialect", info_of(assignment.track).uses_nvcc
                                 ? "# The starter kit gets these two from the grading machine, "
                                   "unless you set them.\n"

@@ -36,7 +36,7 @@ std::string write_work(const WorkToCompare& work, std::size_t number, Track trac
         for (const SourceFile& file : sources) {
             // The suffix picks the language, and headers are the same C++ as the solution. OpenCL's
             // suffix would pass for Lisp.
-            const fs::path own = solution_name(info_of(track).host_track);
+            const fs::path own = solution_name(info_of(track).host_track, language_of(sources));
             write_file(folder / (&file == sources.data()
                                      ? own.string()
                                      : fmt::format("{}-{}{}", &file - sources.data(),
@@ -59,7 +59,7 @@ void run_compare50(const std::vector<WorkToCompare>& works, const Assignment& as
             .push_back(write_work(work, &work - works.data() + 1, assignment.track, root));
     }
     make_folder(root / "skeleton");
-    for (const SourceFile& file : skeleton_sources(*assignment.task, assignment.track)) {
+    for (const SourceFile& file : all_skeletons(*assignment.task, assignment.form())) {
         write_file(root / "skeleton" / replace_all(file.name, ".cl", ".cpp"), file.text);
     }
     // It starts whichever python3 is on PATH. Without certificates, it skips asking the network for

@@ -40,7 +40,7 @@ std::vector<Fact> method_of(const Assignment& assignment) {
          "seen, and every output is checked. ± is half the spread between processes."},
         {"To repeat a figure",
          fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
-                     solution_name(assignment.track))}};
+                     assignment.form().names().front())}};
 }
 
 Site site_of(const AssignmentState& state, const SiteOptions& options) {

@@ -7,9 +7,12 @@
 #include "harness/judge/explain.hpp"
 #include "harness/judge/hangs.hpp"
 #include "harness/judge/large_launches.hpp"
+#include "harness/judge/python_warm_up.hpp"
 #include "harness/judge/result_of.hpp"
+#include "harness/judge/simulated_cases.hpp"
 #include "harness/judge/source_causes.hpp"
 #include "harness/profile/speed_stage.hpp"
+#include "harness/support/parallel.hpp"
 
 #include <fmt/core.h>
 
@@ -46,6 +49,13 @@ void stand_in_for_timing(const JudgeContext& context, const Module& module, Outc
         return check_affordable_cases(context, module, large, outcome);
     }
     check_large_launches(context, module, large, outcome);
+}
+
+/// The head start's own workers need cores and the card's memory too.
+int processes_for_warm_up(const Platform& platform) {
+    constexpr int most_processes = 8;
+    const int room_on_card = platform.gpu.value_or(Gpu{}).most_checks_at_once() - 2;
+    return std::clamp(std::min(usable_cores() / 2, room_on_card), 1, most_processes);
 }
 
 } // namespace
@@ -102,6 +112,10 @@ std::optional<Profile> Grader::explain_speed(const Job& job, TimedRun& measured)
         say_why_none("the code has to be accepted first");
         return std::nullopt;
     }
+    if (is_simulated(context_, job.module)) {
+        say_why_none("that takes a GPU for code in Python");
+        return std::nullopt;
+    }
     const SpeedStage stage{context_, job.sources, job.module, schedule_.yardstick_speed()};
     const bool has_public_inputs =
         options_.seeds.checked == Seeds{}.checked && options_.seeds.timed == Seeds{}.timed;
@@ -135,11 +149,13 @@ Outcome Grader::run_stages(Run& run, LockMode mode) {
     Job& job = run.job;
     const std::vector<Case> cases = first_cases(job);
     std::optional<HeadStart> head_start;
-    if (run.loan && mode == LockMode::shared && job.module.path.empty()) {
-        head_start.emplace(context_, run.loan->timer, job.sources, cases);
+    std::function<void()> begin_head_start;
+    if (run.loan && mode == LockMode::shared) {
+        begin_head_start = [&] {
+            head_start.emplace(context_, run.loan->timer, job.sources, job.module, cases);
+        };
     }
-    if (const std::optional<Fault> fault =
-            compile(job, head_start ? std::nullopt : std::optional(mode))) {
+    if (const std::optional<Fault> fault = compile(job, mode, begin_head_start)) {
         return {.fault = fault, .is_inconclusive = fault->compiler_ran_out_of_time};
     }
     // A head start that has workers waiting also holds the device.
@@ -154,7 +170,8 @@ Outcome Grader::run_stages(Run& run, LockMode mode) {
     outcome = explain(context_, job.module, std::move(outcome));
     if (outcome.fault) {
         weigh_against_source(context_, job.sources, job.module, *outcome.fault);
-    } else if (job.only_cases.empty() && !context_.platform.backend->is_timed()) {
+    } else if (job.only_cases.empty() && !context_.platform.backend->is_timed() &&
+               !job.module.python) {
         stand_in_for_timing(context_, job.module, outcome);
     }
     return outcome;
@@ -341,20 +358,35 @@ DeviceLock Grader::lock_device(LockMode mode) {
             }};
 }
 
-std::optional<Fault> Grader::compile(Job& job, std::optional<LockMode> mode) {
+std::optional<Fault> Grader::compile(Job& job, LockMode mode,
+                                     const std::function<void()>& begin_head_start) {
     if (!job.module.path.empty()) {
         return std::nullopt;
     }
-    // nvcc does not use the GPU, so it need not wait for other users. Other compilers do.
-    const std::optional<DeviceLock> lock = mode && context_.platform.backend->compiles_on_device
-                                               ? std::optional(lock_device(*mode))
-                                               : std::nullopt;
+    std::optional<DeviceLock> lock;
+    const auto begin_long_work = [&](bool needs_device) {
+        if (begin_head_start) {
+            begin_head_start();
+        } else if (needs_device) {
+            lock = lock_device(mode);
+        }
+    };
+    if (!is_python(job.sources)) {
+        // nvcc does not use the GPU, so it need not wait for other users. Other compilers do.
+        begin_long_work(context_.platform.backend->compiles_on_device);
+    }
     Build build = context_.platform.compile_to_judge(assignment_, job.sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
         return std::move(*fault);
     }
     job.module = std::get<Module>(std::move(build));
     job.module.waivers = job.waivers;
+    if (job.module.python) {
+        begin_long_work(true);
+        // A job with a head start is alone on the machine, and somebody waits for it.
+        warm_up_python(context_, job.module,
+                       begin_head_start ? processes_for_warm_up(context_.platform) : 1);
+    }
     return std::nullopt;
 }
 

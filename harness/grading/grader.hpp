@@ -71,8 +71,10 @@ private:
     std::optional<Profile> explain_speed(const Job& job, TimedRun& measured);
     Facts facts_of(Job job, TimedRun measured);
 
-    /// Without a `mode`, the caller's head start takes the turn on the device.
-    std::optional<Fault> compile(Job& job, std::optional<LockMode> mode);
+    /// Sets the job's module, unless it has one. `begin_head_start` is called before the long part
+    /// of that work, and then takes the turn on the device.
+    std::optional<Fault> compile(Job& job, LockMode mode,
+                                 const std::function<void()>& begin_head_start = {});
     [[nodiscard]] std::vector<Case> first_cases(const Job& job) const;
     /// Tells a hang from slowness, and confirms a fault. Throws a MachineError.
     void conclude_timing(const Job& job, Outcome& outcome);

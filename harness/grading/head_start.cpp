@@ -24,9 +24,11 @@ bool HeadStart::suits(const Platform& platform) {
 }
 
 HeadStart::HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources,
-                     std::span<const Case> cases)
-    : timer_(timer) {
-    if (context.platform.backend->compiles_on_device) {
+                     Module module, std::span<const Case> cases)
+    : timer_(timer), awaited_(std::move(module)),
+      compiles_on_device_(context.platform.backend->compiles_on_device || awaited_.python) {
+    awaited_.may_use_streams = speaks_of_streams(sources, context.assignment.flags);
+    if (compiles_on_device_) {
         timer_.lock_device();
     }
     work_ = std::async(std::launch::async, &HeadStart::work, this, std::cref(context),
@@ -51,25 +53,23 @@ std::optional<StartedWorkers> HeadStart::work(const JudgeContext& context, const
     const auto goes_on = [&] {
         return compiler_ != Compiler::failed && !timer_.is_device_awaited();
     };
-    // OpenCL's compiler opens the device, so it needs our turn, and would disturb a timing.
-    const bool compiles_on_device = context.platform.backend->compiles_on_device;
+    // A compiler that opens the device needs our turn, and would disturb a timing.
     const auto await_compiler = [&] {
-        while (compiler_ == Compiler::running && (compiles_on_device || goes_on())) {
+        while (compiler_ == Compiler::running && (compiles_on_device_ || goes_on())) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         }
     };
     try {
-        if (!compiles_on_device) {
+        if (!compiles_on_device_) {
             timer_.lock_device();
         }
         const bool is_wanted = goes_on();
         std::future<WaitingSanitizers> starting = std::async(std::launch::async, [&] {
-            return is_wanted ? start_sanitizers(context, sources, cases) : WaitingSanitizers();
+            return is_wanted ? start_sanitizers(context, sources, awaited_, cases)
+                             : WaitingSanitizers();
         });
-        const Module awaited{.may_use_streams =
-                                 speaks_of_streams(sources, context.assignment.flags)};
         std::future<std::unique_ptr<WorkerProcess>> checker = std::async(std::launch::async, [&] {
-            return is_wanted ? start_checker(context, awaited, cases) : nullptr;
+            return is_wanted ? start_checker(context, awaited_, cases) : nullptr;
         });
         // A failure stays in the cache, and the check stage meets it again.
         [[maybe_unused]] const std::future<void> solving = std::async(std::launch::async, [&] {
@@ -79,9 +79,9 @@ std::optional<StartedWorkers> HeadStart::work(const JudgeContext& context, const
                 }
             }
         });
-        timer_.prepare_in_turn(awaited);
+        timer_.prepare_in_turn(awaited_);
         StartedWorkers workers{checker.get(), starting.get()};
-        if (compiles_on_device) {
+        if (compiles_on_device_) {
             await_compiler();
         }
         if (goes_on()) {

@@ -23,7 +23,9 @@ public:
     /// Whether the platform has a GPU that takes several programs.
     static bool suits(const Platform& platform);
 
-    HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources,
+    /// `module` is empty, except in Python. There it is read at once, and what takes time is its
+    /// warm-up, which uses the device.
+    HeadStart(const JudgeContext& context, Timer& timer, const Sources& sources, Module module,
               std::span<const Case> cases);
     HeadStart(const HeadStart&) = delete;
     HeadStart& operator=(const HeadStart&) = delete;
@@ -40,6 +42,8 @@ private:
                                        std::span<const Case> cases);
 
     Timer& timer_;
+    Module awaited_;
+    bool compiles_on_device_;
     std::atomic<Compiler> compiler_ = Compiler::running;
     std::future<std::optional<StartedWorkers>> work_;
 };

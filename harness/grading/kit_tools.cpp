@@ -6,6 +6,13 @@
 namespace espgrade {
 namespace {
 
+constexpr const char* python_for_container =
+    R"(# For kernel.py. Without a GPU, only Triton and Numba can run it.
+RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv \
+    && python3 -m venv /opt/python && /opt/python/bin/pip install numba triton
+ENV ESPGRADE_PYTHON=/opt/python/bin/python
+)";
+
 /// One that a debugger gets through quickly, and whose name can be a folder's in a Makefile.
 Case debugging_case(const Assignment& assignment) {
     const std::vector<Case> cases = all_cases(assignment);
@@ -106,11 +113,18 @@ std::string editor_flags(const Assignment& assignment) {
 } // namespace
 
 std::map<std::string, std::string> kit_tools(const Assignment& assignment) {
-    std::map<std::string, std::string> files{{"Makefile", makefile(assignment)},
-                                             {"compile_flags.txt", editor_flags(assignment)}};
+    std::map<std::string, std::string> files;
     for (const std::string name : {"Dockerfile", "devcontainer.json"}) {
         files[".devcontainer/" + name] = embedded_file("student/" + name);
     }
+    if (assignment.form().takes(Language::python)) {
+        files[".devcontainer/Dockerfile"] += python_for_container;
+    }
+    if (!assignment.form().takes(Language::cpp)) {
+        return files;
+    }
+    files["Makefile"] = makefile(assignment);
+    files["compile_flags.txt"] = editor_flags(assignment);
     if (assignment.track == Track::opencl) {
         std::string& test_case = files[".devcontainer/Dockerfile"];
         test_case = replace_all(test_case, "gdb make",

@@ -1,7 +1,8 @@
 #include "harness/grading/source_listing.hpp"
 
+#include "harness/support/python_tokens.hpp"
 #include "harness/support/text.hpp"
-#include "harness/support/tokens.hpp"
+#include "harness/task/languages.hpp"
 
 namespace espgrade {
 namespace {
@@ -22,10 +23,12 @@ bool is_keyword(std::string_view name) {
     return keywords.contains(name) || (name.starts_with("__") && name.ends_with("__"));
 }
 
-Syntax syntax_of(const Token& token) {
+Syntax syntax_of(const Token& token, Language language) {
     switch (token.kind) {
     case TokenKind::name:
-        return is_keyword(token.text) ? Syntax::keyword : Syntax::plain;
+        return (language == Language::python ? is_python_keyword : is_keyword)(token.text)
+                   ? Syntax::keyword
+                   : Syntax::plain;
     case TokenKind::number:
         return Syntax::number;
     case TokenKind::literal:
@@ -56,14 +59,15 @@ void add_text(std::string_view text, Syntax syntax, std::vector<ListedLine>& lin
     }
 }
 
-std::vector<ListedLine> highlighted(std::string_view text) {
+std::vector<ListedLine> highlighted(std::string_view text, Language language) {
     text.remove_suffix(text.ends_with('\n') ? 1 : 0);
     std::vector<ListedLine> lines(1);
     // All that lies between two tokens is spacing and comments.
     const char* next = text.data();
-    for (const Token& token : tokenize(text, Directives::whole)) {
+    for (const Token& token :
+         language == Language::python ? tokenize_python(text) : tokenize(text, Directives::whole)) {
         add_text({next, token.text.begin()}, Syntax::comment, lines);
-        add_text(token.text, syntax_of(token), lines);
+        add_text(token.text, syntax_of(token, language), lines);
         next = token.text.end();
     }
     add_text({next, text.end()}, Syntax::comment, lines);
@@ -82,7 +86,8 @@ Listing listing_of(const Sources& sources, const Result& result, std::size_t mos
         }
         most_bytes -= length;
         listing.push_back(
-            {name, highlighted(std::string_view(text).substr(0, length)), length < text.size()});
+            {name, highlighted(std::string_view(text).substr(0, length), language_of(sources)),
+             length < text.size()});
     }
     add_findings(result, listing);
     return listing;

@@ -53,7 +53,7 @@ std::map<std::string, std::string> starter_kit(const AssignmentState& own, const
         own.standings.machines.front().yardstick_speed) {
         assignment.timing.grading_device = own.standings.machines.front().setup.device;
     }
-    if (info_of(assignment.track).uses_nvcc) {
+    if (info_of(assignment.track).uses_nvcc && assignment.form().takes(Language::cpp)) {
         assignment = with_graders_dialect(assignment, grading_machine(own));
         if (!assignment.architecture && !names_architecture(assignment) &&
             !assignment.trusts_emulator) {
@@ -78,7 +78,7 @@ std::map<std::string, std::string> starter_kit(const AssignmentState& own, const
             files.insert_or_assign(fs::path(carried_task_folder) / name, text);
         }
     }
-    for (const SourceFile& file : skeleton_sources(task, assignment.track)) {
+    for (const SourceFile& file : all_skeletons(task, assignment.form())) {
         files.insert_or_assign(file.name, file.text);
     }
     const std::string interface =

@@ -1,7 +1,7 @@
 #include "harness/intake/code_digests.hpp"
 #include "harness/support/digest.hpp"
+#include "harness/support/python_tokens.hpp"
 #include "harness/support/text.hpp"
-#include "harness/support/tokens.hpp"
 #include <map>
 
 namespace espgrade {
@@ -60,9 +60,74 @@ bool is_given_name(std::string_view name, std::string_view previous) {
            contains(given, std::string(" ").append(name).append(" "));
 }
 
+/// The same in Python, where the name after a dot is nearly always a library's.
+bool is_given_python_name(std::string_view name, std::string_view previous) {
+    return is_python_keyword(name) || previous == "." || name == "range" || name == "min" ||
+           name == "max" || name == "abs" || name == "int" || name == "float";
+}
+
+/// Replaces each name that the author has chosen by the order in which it first appears.
+class NumberedNames {
+public:
+    void add(const std::vector<Token>& tokens, Language language) {
+        std::string_view previous;
+        for (const Token& token : tokens) {
+            const auto is_given =
+                language == Language::python ? is_given_python_name : is_given_name;
+            if (language == Language::python && holds_cuda_code(token)) {
+                const std::string_view quoted = token.text.substr(token.text.find_first_of("'\""));
+                const std::size_t start = quoted.find_first_not_of(quoted.front());
+                add(tokenize(quoted.substr(start, quoted.size() - 2 * start), Directives::split),
+                    Language::cpp);
+            } else if (token.kind == TokenKind::name && !is_given(token.text, previous)) {
+                const std::size_t number =
+                    numbers_.try_emplace(token.text, numbers_.size()).first->second;
+                parts.push_back('$' + std::to_string(number));
+            } else {
+                parts.emplace_back(token.text);
+            }
+            previous = token.text;
+        }
+    }
+
+    Words parts;
+
+private:
+    std::map<std::string_view, std::size_t> numbers_;
+};
+
+std::string block_mark(const PythonLine& line) {
+    return '\n' + std::to_string(line.depth) + std::string(line.stray_indentation);
+}
+
+std::string python_digest(std::string_view source) {
+    Words parts{python_solution_name};
+    for (const PythonLine& line : python_lines(source)) {
+        parts.push_back(block_mark(line));
+        std::ranges::copy(mapped(line.tokens, &Token::text), std::back_inserter(parts));
+    }
+    return digest_of(parts);
+}
+
+std::string python_fingerprint(std::string_view source) {
+    NumberedNames names;
+    for (const PythonLine& line : python_lines(source)) {
+        const Token& first = line.tokens.front();
+        const bool is_docstring = line.tokens.size() == 1 && first.kind == TokenKind::literal;
+        if (!is_docstring && first.text != "import" && first.text != "from") {
+            names.parts.push_back(block_mark(line));
+            names.add(line.tokens, Language::python);
+        }
+    }
+    return digest_of(names.parts);
+}
+
 } // namespace
 
 std::string code_digest(const Sources& sources) {
+    if (is_python(sources)) {
+        return python_digest(sources.front().text);
+    }
     std::vector<std::string> parts;
     for (const SourceFile& file : sources) {
         parts.push_back(parts.empty() ? "" : file.name);
@@ -71,27 +136,19 @@ std::string code_digest(const Sources& sources) {
     return sources.empty() ? "" : digest_of(parts);
 }
 
-std::string fingerprint_of(std::string_view source) {
+std::string fingerprint_of(std::string_view source, Language language) {
+    if (language == Language::python) {
+        return python_fingerprint(source);
+    }
     std::string without_includes;
     for (const std::string_view line : split(source, '\n')) {
         if (!trimmed(line).starts_with("#include")) {
             without_includes.append(line).append("\n");
         }
     }
-    std::map<std::string_view, std::size_t> numbers;
-    std::vector<std::string> parts;
-    std::string_view previous;
-    for (const Token& token : tokenize(without_includes, Directives::split)) {
-        if (token.kind == TokenKind::name && !is_given_name(token.text, previous)) {
-            const std::size_t number =
-                numbers.try_emplace(token.text, numbers.size()).first->second;
-            parts.push_back('$' + std::to_string(number));
-        } else {
-            parts.emplace_back(token.text);
-        }
-        previous = token.text;
-    }
-    return digest_of(parts);
+    NumberedNames names;
+    names.add(tokenize(without_includes, Directives::split), language);
+    return digest_of(names.parts);
 }
 
 } // namespace espgrade

@@ -297,7 +297,8 @@ Delivery read_delivery(const DeliveryOptions& options, const Assignment& assignm
                       assignment.task,
                       table && table->is_anonymous(),
                       encoding,
-                      assignment.further_files};
+                      assignment.further_files,
+                      assignment.languages};
     matching.roster.add(delivery.people, {history.last_submission()});
     FoundHandIns intake = options.student.empty()
                               ? collect_hand_ins(options.paths, matching)

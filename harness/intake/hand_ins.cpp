@@ -64,15 +64,15 @@ std::string folder_name(const fs::path& folder, const NameDecoder& decode) {
     return decode(fs::canonical(folder.empty() ? "." : folder).filename().string());
 }
 
-bool is_plain_solution(const fs::path& path, Track track) {
-    return ascii_lower(path.string()) == solution_name(track);
+bool is_plain_solution(const fs::path& path, const SolutionForm& form) {
+    return std::ranges::count(form.names(), ascii_lower(path.string())) > 0;
 }
 
-bool is_one_students(const FileTree& tree, Track track) {
+bool is_one_students(const FileTree& tree, const SolutionForm& form) {
     const auto has_solution = [&](bool in_a_folder) {
         return std::ranges::any_of(tree, [&](const auto& file) {
             return file.first.has_parent_path() == in_a_folder &&
-                   is_plain_solution(file.first.filename(), track);
+                   is_plain_solution(file.first.filename(), form);
         });
     };
     return has_solution(false) && !has_solution(true);
@@ -87,7 +87,7 @@ FileTree below(const fs::path& folder, const FileTree& tree) {
 }
 
 /// Takes away the folder that a class was zipped in, or that a download was unpacked into.
-FileTree unwrapped(FileTree tree, Track track, bool is_from_archive) {
+FileTree unwrapped(FileTree tree, const SolutionForm& form, bool is_from_archive) {
     while (!tree.empty() && *tree.begin()->first.begin() == *tree.rbegin()->first.begin()) {
         const fs::path top = *tree.begin()->first.begin();
         FileTree inner;
@@ -95,14 +95,14 @@ FileTree unwrapped(FileTree tree, Track track, bool is_from_archive) {
         for (const auto& [path, file] : tree) {
             if (const fs::path rest = path.lexically_relative(top); rest != ".") {
                 inner[rest] = file;
-                if (track_of(rest) == track || is_archive(rest)) {
+                if (form.takes(rest) || is_archive(rest)) {
                     owners.insert(*rest.begin());
                 }
             }
         }
         const bool holds_a_class =
             std::ranges::any_of(owners, is_course_system_name) ||
-            (is_from_archive && owners.size() > 1 && !is_one_students(inner, track));
+            (is_from_archive && owners.size() > 1 && !is_one_students(inner, form));
         if (!holds_a_class || is_course_system_name(top)) {
             break;
         }
@@ -117,33 +117,34 @@ FileTree tree_of_download(const fs::path& path, const Matching& matching, const 
     const std::string name = decode(path.filename().string());
     std::vector<std::string> escaping;
     FileTree tree = tree_of_archive(whole, name, escaping, {}, decode);
-    if (is_one_students(tree, matching.track) || is_course_system_name(name) ||
+    if (is_one_students(tree, matching.form()) || is_course_system_name(name) ||
         matching.roster.matches(stem_of(name)).size() == 1) {
         return {{name, whole}};
     }
     for (const std::string& entry : escaping) {
         intake.skipped.push_back(fmt::format("{}: it lies outside {}", entry, name));
     }
-    return unwrapped(std::move(tree), matching.track, true);
+    return unwrapped(std::move(tree), matching.form(), true);
 }
 
 FileTree tree_of_file(const fs::path& file, const Matching& matching, const NameDecoder& decode) {
-    const Track track = matching.track;
-    const Task* task = is_plain_solution(file.filename(), track) ? &*matching.task : nullptr;
+    const SolutionForm form = matching.form();
+    const Task* task = is_plain_solution(file.filename(), form) ? &*matching.task : nullptr;
     const std::vector<fs::path> headers =
         read_with_headers(file, HeaderReach::own_folder, task).header_paths;
-    if (track_of(file) != track) {
-        throw InputError(fmt::format("{} is not like {}, which this course's {} track takes",
-                                     file.string(), solution_name(track), name_of(track)));
+    if (!form.takes(file)) {
+        throw InputError(fmt::format("{} is not like {}, which this course's {} track takes{}",
+                                     file.string(), form.names_text(), name_of(form.track),
+                                     form.hint_for(file)));
     }
     const std::string name = decode(file.filename().string());
     FileTree tree{{name, file_on_disk(file)}};
     if (const std::optional<fs::path> host = host_file_beside(file)) {
-        tree[is_plain_solution(file.filename(), track) ? opencl_host_name : own_host_file(name)] =
+        tree[is_plain_solution(file.filename(), form) ? opencl_host_name : own_host_file(name)] =
             file_on_disk(*host);
     }
     // Beside <student>.cu lie the classmates' files, which it must not include.
-    if (!is_plain_solution(file.filename(), track)) {
+    if (!is_plain_solution(file.filename(), form)) {
         return tree;
     }
     for (const fs::path& header : headers) {
@@ -160,29 +161,33 @@ FileTree class_tree(const fs::path& path, const Matching& matching, const NameDe
                                 : tree_of_file(path, matching, decode);
     }
     FileTree tree = tree_of_folder(path, decode);
-    return is_one_students(tree, matching.track)
+    return is_one_students(tree, matching.form())
                ? below(folder_name(path, decode), tree)
-               : unwrapped(std::move(tree), matching.track, false);
+               : unwrapped(std::move(tree), matching.form(), false);
 }
 
-void require_solutions(const FileTree& tree, const fs::path& path, Track track) {
-    const auto holds = [&](Track wanted) {
+void require_solutions(const FileTree& tree, const fs::path& path, const SolutionForm& form) {
+    const auto holds = [&](const SolutionForm& wanted) {
         return std::ranges::any_of(tree, [&](const auto& file) {
-            return track_of(file.first) == wanted || is_archive(file.first);
+            return wanted.takes(file.first) || is_archive(file.first);
         });
     };
-    if (holds(track)) {
+    if (holds(form)) {
         return;
     }
     std::string hint;
     for (const Track other : all_tracks) {
         // OpenCL's host code would pass for the CPU track's solutions.
-        if (holds(other) && (hint.empty() || info_of(other).has_host_file())) {
+        if (other != form.track && holds({other}) &&
+            (hint.empty() || info_of(other).has_host_file())) {
             hint = fmt::format(". Its files are for track = \"{}\"", name_of(other));
         }
     }
+    for (const auto& [name, file] : tree) {
+        hint = hint.empty() ? form.hint_for(name) : hint;
+    }
     throw InputError(fmt::format("{} holds no hand-ins: there is no <student>/{} or <student>{}{}",
-                                 path.string(), solution_name(track), source_suffix(track), hint));
+                                 path.string(), form.names_text(), form.suffixes_text(), hint));
 }
 
 FilesByStudent sort_by_student(const FileTree& tree, const Matching& matching,
@@ -214,12 +219,12 @@ FilesByStudent sort_by_student(const FileTree& tree, const Matching& matching,
     return by_student;
 }
 
-std::string digest_of_files(const FileTree& files, Track track) {
+std::string digest_of_files(const FileTree& files, const SolutionForm& form) {
     std::vector<std::string> parts;
     for (const auto& [path, file] : files) {
         parts.push_back(path);
         try {
-            parts.push_back(is_solution_part(path, track) ? digest_of({file.read()}) : "");
+            parts.push_back(form.takes_as_part(path) ? digest_of({file.read()}) : "");
         } catch (const InputError& error) {
             parts.emplace_back(error.what());
         }
@@ -236,13 +241,13 @@ HandIn with_sources(const StudentFiles& own, const Matching& matching) {
         const FileTree files = with_archives_opened(own.files, {}, names_in(matching.encoding));
         hand_in.file_names = file_names_in(files);
         hand_in.reports = reports_in(files, matching.further_files);
-        hand_in.sources = find_sources(files, *matching.task, matching.track);
+        hand_in.sources = find_sources(files, *matching.task, matching.form());
         hand_in.passed_over =
-            passed_over_files(files, hand_in.sources, *matching.task, matching.track);
+            passed_over_files(files, hand_in.sources, *matching.task, matching.form());
     } catch (const InputError& error) {
         hand_in.problem = error.what();
         if (!hand_in.problem.starts_with(no_solution_problem)) {
-            hand_in.files_digest = digest_of_files(own.files, matching.track);
+            hand_in.files_digest = digest_of_files(own.files, matching.form());
         }
     }
     return hand_in;
@@ -310,7 +315,7 @@ FoundHandIns collect_hand_ins(const std::vector<fs::path>& paths, const Matching
         }
         const FileTree tree = class_tree(
             path, matching, [&](std::string_view bytes) { return names.decode(bytes); }, intake);
-        require_solutions(tree, path, matching.track);
+        require_solutions(tree, path, matching.form());
         names.require_clear_owners(tree);
         for (const auto& [name, by_participant] : sort_by_student(tree, matching, intake)) {
             add_hand_ins(by_participant, matching, intake);

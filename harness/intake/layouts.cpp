@@ -127,8 +127,8 @@ Attribution attribute_moodle(std::vector<std::string> parts, const fs::path& res
     return attribution;
 }
 
-bool is_solution_like(const fs::path& path, Track track) {
-    return is_solution_part(path, track) || is_archive(path);
+bool is_solution_like(const fs::path& path, const Matching& matching) {
+    return matching.form().takes_as_part(path) || is_archive(path);
 }
 
 /// Empty if the name is not Canvas's.
@@ -153,7 +153,7 @@ Attribution attribute_canvas(const CanvasName& parts, const Matching& matching) 
     // A header that is handed in again becomes util-1.h, while the source still includes util.h.
     static const std::regex repeat(R"(-\d+(\.\w+)$)");
     Attribution attribution = among(candidates, name,
-                                    is_solution_like(parts.file, matching.track)
+                                    is_solution_like(parts.file, matching)
                                         ? parts.file
                                         : std::regex_replace(parts.file, repeat, "$1"));
     if (candidates.size() > 1) {
@@ -171,14 +171,15 @@ Attribution attribute_loose_file(const fs::path& path, const Matching& matching)
         track.has_host_file() ? std::regex_replace(stem_of(path), part, "") : stem_of(path);
     const std::set<std::string> candidates = student_or_team_named(stem, matching.roster);
     const std::string name = ascii_lower(path.string());
-    if (is_solution_like(path, matching.track) && std::ranges::count(track.files, name) == 0) {
+    if (is_solution_like(path, matching) &&
+        std::ranges::count(track.files + matching.form().names(), name) == 0) {
         return among(candidates, stem, path);
     }
     if (!candidates.empty()) {
         return among(candidates, "", path);
     }
     return {"", fmt::format("neither a student's folder nor <student>{}",
-                            source_suffix(matching.track))};
+                            matching.form().suffixes_text())};
 }
 
 Attribution attribute_by_layout(const fs::path& path, const Matching& matching) {

@@ -33,6 +33,9 @@ struct Matching {
     bool is_anonymous = false; ///< Moodle's worksheet names nobody.
     std::string encoding{};    ///< Of the names that are not UTF-8.
     Words further_files{};     ///< See Assignment.
+    Languages languages{Language::cpp};
+
+    [[nodiscard]] SolutionForm form() const { return {track, languages}; }
 };
 
 Attribution owner_of_file(const fs::path& path, const Matching& matching);

@@ -47,7 +47,7 @@ FileTree opened_tree_of(const std::vector<SentFile>& sent, const std::string& en
 }
 
 bool is_code_file(const fs::path& name) {
-    return track_of(name) || contains(" .c .h .hh .hpp .hxx .cuh .inc .inl ",
+    return track_of(name) || contains(" .c .h .hh .hpp .hxx .cuh .inc .inl .py ",
                                       ' ' + ascii_lower(name.extension().string()) + ' ');
 }
 

@@ -45,14 +45,26 @@ fs::path the_only_one(const Words& candidates, const FileTree& files) {
 }
 
 bool may_hide_solution(const std::string& name) {
-    return search_lines(ascii_lower(name), R"(\.(rar|7z|gz|c|cl|cu|cpp|cc|cxx)(\.txt)?$)")
+    return search_lines(
+               ascii_lower(name),
+               R"(\.(rar|7z|gz|c|cl|cu|cpp|cc|cxx)(\.txt)?$|(^|/)kernel\.(py|ipynb)(\.txt)?$)")
         .has_value();
 }
 
-fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
+/// Students also hand in scripts that test their code or draw its speed.
+bool is_other_script(const FileTree& files, const std::string& path, const Task& task) {
+    try {
+        return language_of(path) == Language::python && !has_name(path, "kernel") &&
+               !defines_solution({path, text_in(files, path)}, task);
+    } catch (const InputError&) {
+        return true; // What is not text, or too large, is no solution.
+    }
+}
+
+fs::path choose_solution(const FileTree& files, const Task& task, const SolutionForm& form) {
     std::vector<std::string> candidates;
     for (const auto& [path, file] : files) {
-        if (file.read && track_of(path) == track) {
+        if (file.read && form.takes(path)) {
             candidates.push_back(path);
         }
     }
@@ -63,19 +75,28 @@ fs::path choose_solution(const FileTree& files, const Task& task, Track track) {
                         std::ranges::any_of(names, may_hide_solution)
                             ? "the solution may be misnamed or in another kind of archive, as "
                             : "",
-                        no_solution_problem, solution_name(track), names.empty() ? "" : ", only ",
+                        no_solution_problem, form.names_text(), names.empty() ? "" : ", only ",
                         join(names, ", ")));
     }
-    prefer(candidates, [&](const std::string& path) {
+    const auto is_own_work = [&](const std::string& path) {
         if (!has_name(path, "kernel")) {
             return true;
         }
-        const std::string text = text_in(files, path);
-        return !trimmed(text).empty() && text != solution_skeleton(task, track);
+        const Sources file{{path, text_in(files, path)}};
+        const Sources skeleton = skeleton_sources(task, form.track, language_of(path));
+        return !trimmed(file.front().text).empty() &&
+               code_digest(file) != code_digest({skeleton.front()});
+    };
+    prefer(candidates,
+           [&](const std::string& path) { return !is_other_script(files, path, task); });
+    // A kit that comes back untouched has a skeleton in each language.
+    prefer(candidates, [&](const std::string& path) {
+        return language_of(path) == form.languages.front() || is_own_work(path);
     });
+    prefer(candidates, is_own_work);
     prefer(candidates, [](const std::string& path) { return has_name(path, "kernel"); });
     prefer(candidates, [&](const std::string& path) {
-        return defines_function(text_in(files, path), task.function.name);
+        return defines_solution({path, text_in(files, path)}, task);
     });
     return the_only_one(candidates, files);
 }
@@ -162,9 +183,7 @@ const TreeFile* header_among(const FileTree& files, const fs::path& wanted,
 /// Adds the source files among `beside` that belong to the solution, and returns their names. A
 /// test program with a `main` does not belong to it, and neither does another solution.
 Words add_further_sources(Sources& sources, const FileTree& beside, const Task& task, Track track) {
-    const auto defines_solution = [&](const SourceFile& file) {
-        return defines_function(file.text, task.function.name);
-    };
+    const auto is_solution = [&](const SourceFile& file) { return defines_solution(file, task); };
     Words names;
     for (const auto& [path, file] : beside) {
         if (!file.read || !may_be_further_source(path, task, track)) {
@@ -177,8 +196,8 @@ Words add_further_sources(Sources& sources, const FileTree& beside, const Task& 
         }
         SourceFile source = decoded(path, file.read());
         if (std::ranges::count(sources, source.text, &SourceFile::text) == 0 &&
-            (defines_solution(source) ? std::ranges::none_of(sources, defines_solution)
-                                      : !is_test_program(source.text, task))) {
+            (is_solution(source) ? std::ranges::none_of(sources, is_solution)
+                                 : !is_test_program(source.text, task))) {
             names.push_back(source.name);
             sources.push_back(std::move(source));
         }
@@ -193,14 +212,18 @@ Words add_further_sources(Sources& sources, const FileTree& beside, const Task& 
 
 } // namespace
 
-Sources find_sources(const FileTree& files, const Task& task, Track track) {
-    const fs::path solution = choose_solution(files, task, track);
+Sources find_sources(const FileTree& files, const Task& task, const SolutionForm& form) {
+    const Track track = form.track;
+    const fs::path solution = choose_solution(files, task, form);
     const auto lookup = [&](const fs::path& header, bool is_quoted) {
         const TreeFile* found = header_among(
             files, (solution.parent_path() / header).lexically_normal(), solution, is_quoted);
         return found != nullptr && found->read ? std::optional(found->read()) : std::nullopt;
     };
     Sources sources{decoded(solution.filename(), files.at(solution).read())};
+    if (is_python(sources)) {
+        return sources;
+    }
     if (info_of(track).has_host_file()) {
         sources.push_back(decoded(opencl_host_name,
                                   files.at(choose_host_file(files, solution, task, track)).read()));
@@ -216,10 +239,11 @@ Sources find_sources(const FileTree& files, const Task& task, Track track) {
 }
 
 Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
-                        Track track) {
+                        const SolutionForm& form) {
+    const Track track = form.track;
     Words names;
     for (const auto& [path, file] : files) {
-        if (!file.read || track_of(path) != info_of(track).host_track) {
+        if (!file.read || !form.takes_as_part(path) || needs_host_file(path)) {
             continue;
         }
         try {
@@ -251,6 +275,9 @@ SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach, co
     };
     Sources sources{
         decoded(decode_name(file.filename().string()), read_file(file, most_source_bytes))};
+    if (is_python(sources)) {
+        return {std::move(sources), {}};
+    }
     if (needs_host_file(file)) {
         const std::optional<fs::path> host = host_file_beside(file);
         if (!host) {
@@ -279,23 +306,24 @@ SourcesWithHeaders read_with_headers(const fs::path& file, HeaderReach reach, co
 }
 
 bool holds_solution(const Sources& sources, const Task& task, Track track) {
-    return std::ranges::any_of(sources,
-                               [&](const SourceFile& file) {
-                                   return defines_function(file.text, task.function.name);
-                               }) &&
-           code_digest(sources) != code_digest(skeleton_sources(task, track));
+    return std::ranges::any_of(
+               sources, [&](const SourceFile& file) { return defines_solution(file, task); }) &&
+           code_digest(sources) != code_digest(skeleton_sources(task, track, language_of(sources)));
 }
 
 Submission make_submission(std::string student, Sources sources, UnixTime received_at) {
     std::vector<std::string> parts;
     std::string all_text;
     for (const SourceFile& file : sources) {
-        // The solution's own name makes no difference to the build.
-        parts.push_back(parts.empty() ? "" : file.name);
+        // The solution's own name makes no difference to the build, but its language does.
+        parts.push_back(!parts.empty()       ? file.name
+                        : is_python(sources) ? python_solution_name
+                                             : "");
         parts.push_back(file.text);
         all_text += file.text + '\n';
     }
-    return {std::move(student), std::move(sources), digest_of(parts), fingerprint_of(all_text),
+    std::string fingerprint = fingerprint_of(all_text, language_of(sources));
+    return {std::move(student), std::move(sources), digest_of(parts), std::move(fingerprint),
             received_at};
 }
 

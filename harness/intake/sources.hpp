@@ -9,11 +9,11 @@ namespace espgrade {
 
 /// The solution among one student's files, with the headers that it includes. Throws an InputError
 /// if there is none, or if it is unclear which file is meant.
-Sources find_sources(const FileTree& files, const Task& task, Track track);
+Sources find_sources(const FileTree& files, const Task& task, const SolutionForm& form);
 
 /// The other files that define the task's function, unless they are copies or the skeleton.
 Words passed_over_files(const FileTree& files, const Sources& chosen, const Task& task,
-                        Track track);
+                        const SolutionForm& form);
 
 /// A file that the user named, with the headers that it includes, and an OpenCL kernel's host code.
 /// If `task` takes several source files, those beside it come along.

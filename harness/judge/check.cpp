@@ -1,4 +1,5 @@
 #include "harness/judge/check.hpp"
+#include "harness/judge/simulated_cases.hpp"
 
 #include <csignal>
 
@@ -51,6 +52,21 @@ bool call_again_after_set_up(const JudgeContext& context, const Case& test_case,
     return !is_due || checked.call_and_judge(context.problems.solved(test_case, 1));
 }
 
+Outcome check_in_order(const JudgeContext& context, const Module& module,
+                       std::span<const Case> cases, std::unique_ptr<WorkerProcess> waiting) {
+    CheckedProcess checked(context, module, cases, {.is_timed = false}, std::move(waiting));
+    if (const Case* traced = traced_case(cases);
+        traced != nullptr && !context.platform.backend->is_timed()) {
+        checked.trace(*traced);
+    }
+    for (const Case& test_case : cases) {
+        if (!checked.check_case(test_case)) {
+            break;
+        }
+    }
+    return checked.conclude();
+}
+
 } // namespace
 
 bool is_tiny(const Case& test_case) {
@@ -98,6 +114,21 @@ Seconds time_limit_for(const Case& test_case, const JudgeContext& context) {
     return std::min(limit, context.longest_call);
 }
 
+bool CheckedProcess::check_case(const Case& test_case) {
+    if (!applies(context_, module_, test_case)) {
+        return true;
+    }
+    if (test_case.name != parallelism_case_name) {
+        return require_build_for(test_case) &&
+               call_and_judge(context_.problems.solved(test_case)) &&
+               call_again_after_set_up(context_, test_case, *this);
+    }
+    if (is_faultless()) {
+        require_parallel_work(test_case);
+    }
+    return !was_stopped_ && !outcome_.fault;
+}
+
 Outcome check(const JudgeContext& context, const Module& module, std::span<const Case> cases,
               std::unique_ptr<WorkerProcess> waiting) {
     // The GPU solves large cases in a process of its own, which a card in exclusive mode refuses
@@ -108,26 +139,9 @@ Outcome check(const JudgeContext& context, const Module& module, std::span<const
         }
     }
     return run_until_not_killed(context.platform, [&] {
-        CheckedProcess checked(context, module, cases, {.is_timed = false}, std::move(waiting));
-        if (const Case* traced = traced_case(cases);
-            traced != nullptr && !context.platform.backend->is_timed()) {
-            checked.trace(*traced);
-        }
-        for (const Case& test_case : cases) {
-            if (!applies(context, module, test_case)) {
-                continue;
-            }
-            if (test_case.name != parallelism_case_name) {
-                if (!checked.require_build_for(test_case) ||
-                    !checked.call_and_judge(context.problems.solved(test_case)) ||
-                    !call_again_after_set_up(context, test_case, checked)) {
-                    break;
-                }
-            } else if (checked.is_faultless()) {
-                checked.require_parallel_work(test_case);
-            }
-        }
-        Outcome outcome = checked.conclude();
+        Outcome outcome = is_simulated(context, module)
+                              ? check_on_simulator(context, module, cases)
+                              : check_in_order(context, module, cases, std::move(waiting));
         if (outcome.fault && outcome.fault->verdict == Verdict::not_parallel) {
             retry_parallelism(context, module,
                               *std::ranges::find(cases, parallelism_case_name, &Case::name),
@@ -149,6 +163,10 @@ std::vector<Case> cases_not_reached(const Module& module, std::span<const Case> 
 
 void check_cases_not_reached(const JudgeContext& context, const Module& module,
                              std::span<const Case> cases, Outcome& outcome) {
+    // The simulators have no time for most cases anyway.
+    if (is_simulated(context, module) && !context.assignment.trusts_emulator) {
+        return;
+    }
     // The verdict is known, so code that hangs everywhere must not keep its student waiting.
     const Clock::time_point end = after(Seconds(3));
     JudgeContext hurried = context;

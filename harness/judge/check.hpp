@@ -51,6 +51,9 @@ public:
     std::optional<Call> call_and_judge(const Burst& burst);
     [[nodiscard]] bool is_faultless() const { return !outcome_.has_failed(); }
 
+    /// Makes the calls that the case needs, if it applies. False if no further case can follow.
+    bool check_case(const Case& test_case);
+
     /// False, with a fault, if the source does not compile with this case's macros.
     bool require_build_for(const Case& test_case);
 

@@ -1,6 +1,7 @@
 // Judges each call of one worker process.
 #include "harness/judge/check.hpp"
 
+#include "harness/compile/python_protocol.hpp"
 #include "harness/judge/case_comparison.hpp"
 #include "harness/judge/failed_call.hpp"
 #include "harness/run/worker_process.hpp"
@@ -91,17 +92,23 @@ void CheckedProcess::judge_early_exit(const EarlyExit& stop, const CallRecord& r
         return;
     }
     if (fault.verdict == Verdict::time_limit && !context_.platform.backend->is_timed() &&
-        !is_tiny(test_case)) {
+        (!is_tiny(test_case) || module_.python)) {
+        outcome_.ran_out_of_time_on_stand_in = true;
         fault = {Verdict::needs_gpu,
-                 fmt::format("The {} is too slow for this code.",
-                             context_.platform.opencl ? "processor" : "emulator")};
+                 module_.python
+                     ? "The simulator has not finished this case in time. Either the code "
+                       "does not end, or it starts too many threads for the simulator."
+                     : fmt::format("The {} is too slow for this code.",
+                                   context_.platform.opencl ? "processor" : "emulator")};
     }
     outcome_.note_verdict(test_case.name, fault.verdict);
     if (outcome_.wrong_answers.empty() && !stop.exit_status.limit) {
         outcome_.outside_signal = outside_signal_of(stop);
         // Error checks end this way when a call is refused for what a neighbour holds.
-        outcome_.is_inconclusive |= stop.last_report ? stop.last_report->code == "exception"
-                                                     : stop.exit_status.exit_code != 0;
+        outcome_.is_inconclusive |= stop.last_report
+                                        ? stop.last_report->code == "exception" ||
+                                              stop.last_report->code == compile_limit_code
+                                        : stop.exit_status.exit_code != 0;
     }
     // A wrong answer is the surer finding.
     if (outcome_.wrong_answers.empty() ||
@@ -181,7 +188,8 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& test_case,
     if (call.record.device_resets > 0) {
         const std::string on_device = task.buffer_names(BufferMemory::device);
         fail({Verdict::runtime_error,
-              fmt::format("cudaDeviceReset() would free {}, and only the caller may. Remove it.",
+              fmt::format("{} would free {}, and only the caller may. Remove it.",
+                          module_.python ? "Closing or resetting the device" : "cudaDeviceReset()",
                           on_device.empty() ? "what the caller has on the device" : on_device)},
              test_case);
     }

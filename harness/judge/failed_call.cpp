@@ -1,5 +1,7 @@
 #include "harness/judge/failed_call.hpp"
 
+#include "harness/compile/forbidden_code.hpp"
+#include "harness/compile/python_protocol.hpp"
 #include "harness/judge/opencl_faults.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/text.hpp"
@@ -43,6 +45,40 @@ Fault explain_crash(const Platform& platform, const Module& module, const Findin
                                        "for use in a kernel or with cudaMemcpy.",
                                        on_device.empty() ? "What cudaMalloc gives lies"
                                                          : "The caller has " + on_device));
+    }
+    return fault;
+}
+
+std::optional<Fault> explain_python_exit(const Platform& platform, const Limits& limits,
+                                         const Module& module, const Finding& words) {
+    const std::string line = innermost_line(platform, module, words);
+    const std::string place = line.empty() ? module.source_name : line;
+    if (words.code == compile_limit_code) {
+        return Fault{Verdict::compile_error,
+                     fmt::format("Compiling the kernels took longer than the time limit of {:g} s.",
+                                 limits.compile.count())};
+    }
+    if (words.code == python_forbidden_code) {
+        return forbidden_fault(module.source_name, words.text,
+                               fmt::format("{} imports it. Write this step yourself.", place));
+    }
+    if (words.code != python_exception_code && words.code != python_compile_error_code) {
+        return std::nullopt;
+    }
+    Fault fault{words.code == python_exception_code ? Verdict::runtime_error
+                                                    : Verdict::compile_error,
+                fmt::format("{}: {}", place, words.text)};
+    if (words.text.starts_with("ModuleNotFoundError")) {
+        fault.feedback.add(NoteKind::cause, "missing_module",
+                           "A hand-in in Python is one file, and can import only what is installed "
+                           "on the machine that judges it.");
+    }
+    if (contains(words.text, "'Buffer'")) {
+        fault.feedback.add(
+            NoteKind::cause, "buffer_on_host",
+            "A buffer lies in the GPU's memory, and is neither a list nor a tensor. Pass it to a "
+            "kernel as it is, or wrap it: numba.cuda.as_cuda_array(buffer), cupy.asarray(buffer) "
+            "or torch.as_tensor(buffer, device=\"cuda\").");
     }
     return fault;
 }
@@ -110,7 +146,11 @@ Fault explain_early_exit(const Platform& platform, const Limits& limits, const M
                             describe_limit(*exit_status.limit, limits.resources))};
     }
     if (stop.last_report) {
-        return explain_last_report(platform, module, *stop.last_report);
+        std::optional<Fault> in_python =
+            module.python ? explain_python_exit(platform, limits, module, *stop.last_report)
+                          : std::nullopt;
+        return in_python ? std::move(*in_python)
+                         : explain_last_report(platform, module, *stop.last_report);
     }
     if (exit_status.signal == SIGSYS) {
         return {Verdict::runtime_error,

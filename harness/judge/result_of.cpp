@@ -53,13 +53,16 @@ Result result_of(const JudgeContext& context, Outcome outcome, Timing timing) {
     }
     result.is_unranked = outcome.is_unranked;
     merge_feedback(result.feedback, outcome.remarks);
-    if (const std::string& unchecked = context.platform.backend->left_unchecked;
+    const bool was_simulated = !outcome.left_unchecked.empty();
+    if (const std::string& unchecked =
+            was_simulated ? outcome.left_unchecked : context.platform.backend->left_unchecked;
         !unchecked.empty() && result.verdict != Verdict::compile_error &&
         result.verdict != Verdict::machine_error) {
-        const bool has_run_all =
-            !context.assignment.is_timed() && large_cases(context.assignment).empty();
+        const bool has_run_all = !context.assignment.is_timed() &&
+                                 large_cases(context.assignment).empty() &&
+                                 !result.feedback.has("large_cases");
         result.message = outcome.fault || outcome.too_slow_on || has_run_all ? result.message
-                         : context.platform.backend->tries_large_cases
+                         : context.platform.backend->tries_large_cases || was_simulated
                              ? "Right on every case that was run."
                              : "Right on every small case.";
         result.feedback.add(NoteKind::unchecked, std::string(name_of(result.machine.target)),

@@ -296,12 +296,13 @@ SanitizerReport run_sanitizer(const JudgeContext& context, const Module& module,
 }
 
 WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& sources,
-                                   std::span<const Case> cases) {
+                                   const Module& awaited, std::span<const Case> cases) {
     std::vector<Case> chosen;
     std::ranges::copy_if(cases, std::back_inserter(chosen), &Case::is_sanitized);
     std::vector tools{SanitizerTool::memcheck};
-    if (std::ranges::any_of(
-            sources, [](const SourceFile& file) { return contains(file.text, "__shared__"); })) {
+    if (awaited.python || std::ranges::any_of(sources, [](const SourceFile& file) {
+            return contains(file.text, "__shared__");
+        })) {
         tools.push_back(SanitizerTool::racecheck);
     }
     WaitingSanitizers waiting;
@@ -314,7 +315,7 @@ WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& s
         }
         try {
             auto worker = std::make_unique<WorkerProcess>(
-                context.platform, context.assignment.limits, Module{}, chosen,
+                context.platform, context.assignment.limits, awaited, chosen,
                 WorkerOptions{.sanitizer = command});
             const std::scoped_lock lock(adding);
             waiting[tools[i]] = std::move(worker);

@@ -11,9 +11,9 @@ namespace espgrade {
 using WaitingSanitizers = std::map<SanitizerTool, std::unique_ptr<WorkerProcess>>;
 
 /// Starts the tools of compute-sanitizer that these sources are likely to need. That takes them up
-/// to a second. One that fails is left out.
+/// to a second. One that fails is left out. `awaited` has no path yet, unless it is in Python.
 WaitingSanitizers start_sanitizers(const JudgeContext& context, const Sources& sources,
-                                   std::span<const Case> cases);
+                                   const Module& awaited, std::span<const Case> cases);
 
 /// Adds what both tools find to the check stage's outcome, on a target that has them.
 Outcome sanitize(const JudgeContext& context, const Module& module, std::span<const Case> cases,

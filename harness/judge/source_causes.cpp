@@ -168,8 +168,8 @@ void name_local_array(const Sources& sources, std::string& message) {
 
 void add_source_causes(const JudgeContext& context, const Sources& sources, const Module& module,
                        Fault& fault) {
-    if (sources.empty() || !judges_student(fault.verdict) || fault.verdict == Verdict::time_limit ||
-        fault.verdict == Verdict::not_parallel) {
+    if (sources.empty() || module.python || !judges_student(fault.verdict) ||
+        fault.verdict == Verdict::time_limit || fault.verdict == Verdict::not_parallel) {
         return;
     }
     name_local_array(sources, fault.message);

@@ -15,6 +15,12 @@ Advice advice_for(Lead lead, const SpeedEvidence& evidence) {
     const SlowCauseWords words = words_for(lead.cause);
     Advice advice{std::string(name_of(lead.cause)), in_track_words(track, words.title),
                   in_track_words(track, lead.evidence), in_track_words(track, words.action)};
+    if (lead.cause == SlowCause::double_precision && evidence.build.python) {
+        advice.action =
+            "Stay with float32 where its precision is enough. In Numba, a literal such "
+            "as 0.5, a float argument and an integer times a float32 are all float64, so "
+            "wrap them in float32().";
+    }
     for (const auto& [place, text] : lead.details) {
         advice.evidence += fmt::format("\n{}: {}",
                                        place ? fmt::format("{}:{}", place.file, place.line)

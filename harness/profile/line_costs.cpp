@@ -234,7 +234,8 @@ std::optional<SlowCause> cause_of_ptx(const Instruction& instruction,
     if (opcode.starts_with("ld.local") || opcode.starts_with("st.local")) {
         return SlowCause::local_memory;
     }
-    if (contains(opcode, ".f64") && !is_one_of(instruction, {"ld", "st", "mov"})) {
+    if ((contains(opcode, ".f64") && !is_one_of(instruction, {"ld", "st", "mov"})) ||
+        is_one_of(instruction, {"DADD", "DMUL", "DFMA"})) {
         return SlowCause::double_precision;
     }
     if (is_one_of(instruction, {"div", "rem", "rcp", "sqrt"}) && !contains(opcode, ".approx")) {
@@ -247,7 +248,9 @@ std::vector<LineCost> line_costs(const KernelEvidence& kernel, const SpeedEviden
     if (!kernel.counters) {
         return {};
     }
-    const std::map<Place, SlowCause> arithmetic = costly_arithmetic(kernel.ptx, evidence);
+    // Python's libraries leave no PTX. Of the costly arithmetic, machine code shows only doubles.
+    const std::map<Place, SlowCause> arithmetic =
+        costly_arithmetic(evidence.build.python ? kernel.machine_code : kernel.ptx, evidence);
     const std::vector<SlowCause> causes =
         mapped<SlowCause>(kernel.machine_code, [&](const Instruction& instruction) {
             return cause_of_machine_code(instruction, arithmetic, evidence);

@@ -1,5 +1,6 @@
 #include "harness/profile/profiler_runs.hpp"
 
+#include "harness/compile/python_protocol.hpp"
 #include "harness/run/worker/call_tracer.hpp"
 
 #include <absl/strings/ascii.h>
@@ -67,10 +68,22 @@ Words chosen_launches(const Timeline& timeline) {
 void copy_sources(const Sources& sources, const fs::path& folder) {
     make_folder(folder);
     for (const SourceFile& file : sources | std::views::reverse) {
-        write_file(folder / (&file == sources.data() ? fs::path(solution_name(Track::cuda))
-                                                     : fs::path(file.name).filename()),
+        write_file(folder / (&file == sources.data()
+                                 ? fs::path(solution_name(Track::cuda, language_of(sources)))
+                                 : fs::path(file.name).filename()),
                    file.text);
     }
+}
+
+Words launched_code_in(const fs::path& folder) {
+    constexpr std::size_t most_files = 20;
+    Words cubins;
+    for (const fs::path& file : list_folder(folder)) {
+        if (file.string().ends_with(launched_code_suffix) && cubins.size() < most_files) {
+            cubins.push_back(read_untrusted_file(file, most_profile_bytes).value_or(""));
+        }
+    }
+    return cubins;
 }
 
 std::string stop_of(const EarlyExit& stop, const JudgeContext& context) {
@@ -111,7 +124,8 @@ TracedCall trace_call(const JudgeContext& context, const Module& build, const Pr
         if (!timeline || timeline->launches.empty()) {
             return {.trouble = "no kernel was recorded"};
         }
-        return {std::move(timeline), std::move(text), call.record};
+        return {std::move(timeline), std::move(text), call.record, "",
+                launched_code_in(folder.path())};
     } catch (const MachineError& error) {
         return {.trouble = error.what()};
     }
@@ -160,13 +174,13 @@ CountedCall count_call(const JudgeContext& context, const Module& build, const S
     return counted;
 }
 
-std::string disassemble(const Platform& platform, const Module& build) {
-    if (!platform.toolkit || !platform.toolkit->disassembler || build.cubin.empty()) {
+std::string disassemble(const Platform& platform, const std::string& cubin) {
+    if (!platform.toolkit || !platform.toolkit->disassembler || cubin.empty()) {
         return "";
     }
     const fs::path& tool = *platform.toolkit->disassembler;
     const ScratchFolder folder(platform.runtime.work_folder());
-    write_file(folder.path() / "code.cubin", build.cubin);
+    write_file(folder.path() / "code.cubin", cubin);
     // The listing can be longer than what is kept of a job's output.
     std::ignore = platform.sandbox.run(
         {.command = {"/bin/sh", "-c", R"(exec "$0" -c -gi code.cubin >listing)", tool},

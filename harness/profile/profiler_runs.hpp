@@ -12,6 +12,8 @@ struct TracedCall {
     std::string text{}; ///< As the worker has written it.
     CallRecord record{};
     std::string trouble{}; ///< Why there is no timeline. It completes "..., as ".
+    /// The machine code of the launched kernels, if libraries of Python have compiled them.
+    Words cubins{};
 };
 
 TracedCall trace_call(const JudgeContext& context, const Module& build, const Problem& problem);
@@ -28,7 +30,7 @@ struct CountedCall {
 CountedCall count_call(const JudgeContext& context, const Module& build, const Sources& sources,
                        const Problem& problem, const std::optional<Timeline>& timeline);
 
-/// What nvdisasm lists of the build. Empty without that tool.
-std::string disassemble(const Platform& platform, const Module& build);
+/// What nvdisasm lists of the machine code. Empty without that tool.
+std::string disassemble(const Platform& platform, const std::string& cubin);
 
 } // namespace espgrade

@@ -87,10 +87,11 @@ std::string measure_on_card(const SpeedStage& stage, const ProfiledCase& chosen,
                             SpeedEvidence& evidence) {
     const JudgeContext& context = stage.context;
     // Neither of these needs the card.
-    auto wastes =
-        std::async(std::launch::async, [&] { return trace_on_emulator(context, stage.sources); });
+    auto wastes = std::async(std::launch::async, [&] {
+        return stage.module.python ? std::nullopt : trace_on_emulator(context, stage.sources);
+    });
     auto listing = std::async(std::launch::async,
-                              [&] { return disassemble(context.platform, evidence.build); });
+                              [&] { return disassemble(context.platform, evidence.build.cubin); });
     const Problem problem = context.problems.inputs_alone(chosen.run);
 
     std::optional<DeviceLock> lock = lock_device();
@@ -113,6 +114,9 @@ std::string measure_on_card(const SpeedStage& stage, const ProfiledCase& chosen,
                                       "emulator that finds them cannot run this code.");
     }
     ToolOutput output{std::move(traced.timeline), std::move(counted.kernels), listing.get()};
+    for (const std::string& cubin : traced.cubins) {
+        output.listing += disassemble(context.platform, cubin);
+    }
     remark_on_listing(output.listing, evidence);
     add_tool_output(std::move(output), evidence);
     if (evidence.has_free_allocations && evidence.timeline &&
@@ -141,7 +145,7 @@ void read_emulated_code(SpeedEvidence& evidence) {
     evidence.remarks.emplace_back(
         "Nothing was timed, as this ran on the emulator. The findings are facts about the code, "
         "and only a GPU can tell what they cost.");
-    const std::string listing = disassemble(evidence.platform, evidence.build);
+    const std::string listing = disassemble(evidence.platform, evidence.build.cubin);
     remark_on_listing(listing, evidence);
     add_tool_output({.listing = listing}, evidence);
 }

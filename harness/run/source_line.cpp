@@ -8,6 +8,12 @@
 namespace espgrade {
 
 std::string student_place(const Module& module, const fs::path& file, std::string_view line) {
+    if (module.python) {
+        // Any other file is a library's.
+        return file.filename() == python_solution_name && line != "0"
+                   ? fmt::format("{}:{}", module.source_name, line)
+                   : "";
+    }
     const std::string path = file;
     // The generated code that calls the solution has the last two of these names.
     if (line == "0" || contains(path, "/kit/") || file.filename() == call_header_name ||
@@ -20,6 +26,9 @@ std::string student_place(const Module& module, const fs::path& file, std::strin
 }
 
 std::string source_line(const Platform& platform, const Module& module, std::uint64_t offset) {
+    if (module.python) {
+        return student_place(module, python_solution_name, std::to_string(offset));
+    }
     const std::optional<fs::path> tool = platform.binary_tool("addr2line");
     if (offset == 0 || !tool) {
         return "";

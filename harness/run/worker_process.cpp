@@ -1,6 +1,8 @@
 #include "harness/run/worker_process.hpp"
 
 #include "harness/compile/driver_cache.hpp"
+#include "harness/compile/python_module.hpp"
+#include "harness/compile/python_protocol.hpp"
 #include "harness/run/spot_check.hpp"
 #include "harness/run/worker/messages.hpp"
 #include "harness/support/digest.hpp"
@@ -39,12 +41,30 @@ std::size_t bytes_on_host(const Platform& platform, std::span<const Case> cases,
                : 0;
 }
 
-Words worker_command(const Platform& platform, const Module& module, const Words& sanitizer) {
+/// The program, where it keeps the buffers, and the driver.
+Words worker_program(const Platform& platform, const Module& module, const WorkerOptions& options) {
     const Backend& backend = *platform.backend;
-    Words command = sanitizer +
-                    Words{platform.runtime.file("worker"), backend.worker_buffers,
-                          backend.driver_library, module.path} +
-                    backend.worker_options;
+    const RuntimeFiles& runtime = platform.runtime;
+    if (!module.python) {
+        return {runtime.file("worker"), backend.worker_buffers, backend.driver_library};
+    }
+    // A simulator works in the host's memory. The warm-up copies nothing, and so pins nothing.
+    const std::string buffers = !backend.is_timed()   ? "host"
+                                : options.fills_cache ? "exact"
+                                                      : backend.worker_buffers;
+    return {platform.python().interpreter, runtime.file(python_host_file),
+            runtime.file(python_worker_file), buffers, runtime.file(real_driver_file)};
+}
+
+Words worker_command(const Platform& platform, const Module& module, const WorkerOptions& options) {
+    const Words& sanitizer = options.sanitizer;
+    Words command = options.profiler.command + sanitizer;
+    // NVIDIA's tools would follow Python into the compilers that it starts.
+    if (module.python && !command.empty()) {
+        command = command + Words{"--target-processes", "application-only"};
+    }
+    command = command + worker_program(platform, module, options) + Words{module.path} +
+              platform.backend->worker_options;
     if (platform.sandbox.protection() != Protection::none) {
         command.emplace_back("confined");
     }
@@ -113,7 +133,7 @@ std::unique_ptr<WorkerProcess> worker_for(const Platform& platform, const Limits
                                           const Module& module, std::span<const Case> cases,
                                           WorkerOptions options,
                                           std::unique_ptr<WorkerProcess> waiting) {
-    if (!waiting) {
+    if (!waiting || !waiting->can_take(module)) {
         return std::make_unique<WorkerProcess>(platform, limits, module, cases, std::move(options));
     }
     waiting->take_work(module, cases.front(), std::move(options));
@@ -134,13 +154,17 @@ void WorkerProcess::start(const Module& build) {
     loaded_build_ = build.path;
     ++processes_started_;
     const ProfilerSetup& profiler = options_.profiler;
-    SandboxJob job{profiler.command + worker_command(platform_, build, options_.sanitizer),
+    SandboxJob job{worker_command(platform_, build, options_),
                    Role::loader,
                    profiler.folder.empty() ? scratch_.path() : profiler.folder,
                    limits_.resources,
                    profiler.readable,
                    profiler.environment};
     job.readable.push_back(build.folder ? build.folder->path() : build.path);
+    if (build.python) {
+        add_python_to(job, *build.python);
+    }
+    compile_time_left_ = build.python ? limits_.compile : Seconds(0);
     // Under a sanitizer the worker must not pick the usual device, as Oclgrind is a device of its
     // own.
     if (options_.sanitizer.empty()) {
@@ -182,6 +206,18 @@ void WorkerProcess::start(const Module& build) {
         process_ = platform_.sandbox.start(std::move(job));
     }
     await_start(Step::opened);
+}
+
+void WorkerProcess::add_python_to(SandboxJob& job, const PythonCode& code) const {
+    if (options_.fills_cache) {
+        job.scratch = code.cache.path();
+    } else {
+        job.readable.push_back(code.cache.path());
+    }
+    job.environment = job.environment + python_environment(platform_, code, job.scratch);
+    // Numba's simulator starts a thread for each thread of a block.
+    constexpr std::size_t largest_block = 1024;
+    job.limits.threads += platform_.backend->is_timed() ? 0 : largest_block;
 }
 
 void WorkerProcess::await_start(Step step) {
@@ -236,6 +272,7 @@ std::optional<Report> WorkerProcess::receive(Clock::time_point deadline, Wait wa
 
 bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wait wait) {
     std::optional<Report> report;
+    bool is_at_compile_limit = false;
     const auto finding = [&] {
         return Finding{text_of(report->code), text_of(report->text), report->code_offsets};
     };
@@ -244,6 +281,15 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
             call.was_refused_memory = true;
         } else if (text_of(report->code) == launch_failure_code) {
             call.record = report->record;
+        } else if (text_of(report->code) == compiling_code) {
+            const Seconds reported(1e-3 * static_cast<double>(report->code_offsets[0]));
+            if (reported > compile_time_left_) {
+                set_text(report->code, compile_limit_code);
+                is_at_compile_limit = true;
+                break;
+            }
+            compile_time_left_ -= reported;
+            deadline += std::chrono::duration_cast<Clock::duration>(reported);
         } else if (call.findings.size() < most_findings) {
             call.findings.push_back(finding());
         }
@@ -258,7 +304,9 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
 
     EarlyExit stop;
     if (report) {
-        stop.last_report = report->step == Step::failed ? finding() : Finding{"forged_report", ""};
+        stop.last_report = report->step == Step::failed || is_at_compile_limit
+                               ? finding()
+                               : Finding{"forged_report", ""};
         call.was_refused_memory |= stop.last_report->code == "CUDA_ERROR_OUT_OF_MEMORY";
     }
     const bool timed_out = !report && Clock::now() >= deadline;

@@ -95,6 +95,7 @@ struct WorkerOptions {
     KeptProblems* kept = nullptr;
     std::size_t arena_bytes = 0;
     ProfilerSetup profiler{};
+    bool fills_cache = false; ///< See judge/python_warm_up.hpp.
 };
 
 /// One worker process with one module, in the sandbox. All student code and every reference runs
@@ -111,12 +112,16 @@ public:
     /// if it is given a module without a path. Hand it its work here, before any call. `options`
     /// may differ from those of its start only in what concerns the calls and the arena's size.
     void take_work(const Module& module, const Case& first, WorkerOptions options);
+    /// A worker for Python has to be started for its very module.
+    [[nodiscard]] bool can_take(const Module& module) const {
+        return module.python == module_.python;
+    }
 
     /// After an early exit, the process cannot be called again.
     Call call(const Problem& problem, Seconds limit, CallOptions options = {});
     Call call(const Burst& burst, Seconds limit);
-    /// Runs only the host code, on the emulator, so the case may have any size. The Call has
-    /// findings and a record, but no outputs.
+    /// Runs only the host code, on the emulator or in Python, so the case may have any size. The
+    /// Call has findings and a record, but no outputs.
     Call call_without_kernels(const Case& test_case, Seconds limit);
 
     /// Gives the worker `patience` to end by itself, and then kills it.
@@ -127,6 +132,7 @@ public:
 
 private:
     void start(const Module& build);
+    void add_python_to(SandboxJob& job, const PythonCode& code) const;
     /// Waits for a step that comes before any student code. Throws a MachineError.
     void await_start(Step step);
     void begin_loading();
@@ -137,7 +143,8 @@ private:
     /// Sends the request, once the module is loaded. False if the worker exits or times out.
     bool await_prepared(const Request& request, Seconds limit, Call& call);
     std::optional<Report> receive(Clock::time_point deadline, Wait wait);
-    /// Waits for the worker's report of `step`. False if it exits or times out first.
+    /// Waits for the worker's report of `step`. False if it exits or times out first. The time that
+    /// Python's libraries spend on compiling moves the deadline, up to the compile limit.
     bool await(Step step, Clock::time_point deadline, Call& call, Wait wait = Wait::sleeping);
     template <class Message> void send_message(const Message& message);
 
@@ -158,6 +165,7 @@ private:
     std::shared_ptr<ScratchFolder> late_folder_;
     std::string earlier_output_; ///< The output of the processes that ran other builds.
     bool is_loaded_ = false;
+    Seconds compile_time_left_{0};
 };
 
 /// Gives `waiting` its work, or starts a new worker if that is null.
@@ -176,7 +184,8 @@ Call call_reference(WorkerProcess& worker, const Problem& problem, bool is_check
 Call call_reference(WorkerProcess& worker, Burst burst, bool is_checked);
 
 /// Returns "kernel.cu:12" for an offset in a module's code. If library code was inlined there, it
-/// names the student's line that called it. Returns an empty text if the line is not known.
+/// names the student's line that called it. Returns an empty text if the line is not known. In
+/// Python, the offset is the line.
 std::string source_line(const Platform& platform, const Module& module, std::uint64_t offset);
 
 /// The same for a path and a line that a tool has printed. Returns an empty text if the file is not

@@ -185,7 +185,7 @@ HttpResponse get_assignment(const Exchange& exchange) {
     const AssignmentState& own = exchange.one_assignment();
     Json json = assignment_json(own, exchange);
     json["statement"] = assignment_statement(own.assignment);
-    for (const auto& [name, text] : skeleton_sources(*own.assignment.task, own.assignment.track)) {
+    for (const auto& [name, text] : all_skeletons(*own.assignment.task, own.assignment.form())) {
         json["skeleton"][name] = text;
     }
     return json_response(json);

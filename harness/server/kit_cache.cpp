@@ -16,11 +16,10 @@ namespace {
 std::string digest_of_kit(const AssignmentState& own, const fs::path& folder) {
     const Assignment& assignment = own.assignment;
     const GradingMachine& machine = own.standings.machines.front();
-    return digest_of(
-        Words{settings_digest(assignment), assignment_sheet(own.course, assignment),
-              public_course_text(folder, own.course, assignment), machine.setup.device,
-              machine.yardstick_speed ? "timed" : ""} +
-        mapped(skeleton_sources(*assignment.task, assignment.track), &SourceFile::text));
+    return digest_of(Words{settings_digest(assignment), assignment_sheet(own.course, assignment),
+                           public_course_text(folder, own.course, assignment), machine.setup.device,
+                           machine.yardstick_speed ? "timed" : ""} +
+                     mapped(all_skeletons(*assignment.task, assignment.form()), &SourceFile::text));
 }
 
 std::string zipped_kit(const AssignmentState& own, const fs::path& folder, const Notify& notify) {

@@ -99,10 +99,10 @@ Upload upload_in(const std::vector<FormPart>& parts, const Assignment& assignmen
     }
     if (contents.empty()) {
         throw InputError(fmt::format("no file came with it; choose {}, or a zip",
-                                     solution_names(assignment.track)));
+                                     assignment.form().files_text()));
     }
     const FileTree tree = opened_tree_of(files, encoding);
-    Sources sources = find_sources(tree, *assignment.task, assignment.track);
+    Sources sources = find_sources(tree, *assignment.task, assignment.form());
     require_usable(sources, assignment.track);
     return {std::move(sources), sha256_of(contents), std::move(files), file_names_in(tree)};
 }

@@ -57,7 +57,7 @@ void add_other_submissions(const Standing& row, const History& history,
 std::string CodeVersion::key() const {
     constexpr std::array kinds{"skeleton", "submission", "trial", "draft"};
     const std::string name = kinds.at(static_cast<std::size_t>(kind));
-    return kind == Kind::skeleton ? name : fmt::format("{}-{}", name, number);
+    return kind == Kind::skeleton && number == 0 ? name : fmt::format("{}-{}", name, number);
 }
 
 CodeVersion version_of(const ReceiptView& view) {
@@ -87,7 +87,14 @@ std::vector<CodeVersion> versions_of(const std::string& student, const Assignmen
     }
     // Within one second a draft comes first, as it may hold what was typed after an upload.
     std::ranges::stable_sort(versions, std::greater(), &CodeVersion::time);
-    versions.push_back({.title = "The skeleton"});
+    const Words names = own.assignment.form().names();
+    for (std::int64_t language = 0; language < std::ssize(names); ++language) {
+        versions.push_back(
+            {.number = language,
+             .title = names.size() == 1
+                          ? "The skeleton"
+                          : "The skeleton of " + names.at(static_cast<std::size_t>(language))});
+    }
     return versions;
 }
 
@@ -113,7 +120,8 @@ Sources code_of(const CodeVersion& version, const AssignmentState& own, const Ex
     case VersionKind::skeleton:
         break;
     }
-    return skeleton_sources(*own.assignment.task, own.assignment.track);
+    return skeleton_sources(*own.assignment.task, own.assignment.track,
+                            own.assignment.languages.at(static_cast<std::size_t>(version.number)));
 }
 
 } // namespace espgrade

@@ -9,8 +9,9 @@ struct CodeVersion {
     enum class Kind : std::uint8_t { skeleton, submission, trial, draft };
 
     Kind kind = Kind::skeleton;
-    std::int64_t number = 0; ///< A submission's, a trial's or a draft's.
-    std::string title;       ///< "Trial 7"
+    /// A submission's, a trial's or a draft's. A skeleton has the index of its language.
+    std::int64_t number = 0;
+    std::string title; ///< "Trial 7"
     UnixTime time = 0;
     ReceiptId receipt = 0; ///< 0 unless it was uploaded to the server by this student.
     std::optional<Verdict> verdict{};
@@ -25,7 +26,8 @@ struct CodeVersion {
 
 CodeVersion version_of(const ReceiptView& view);
 
-/// Newest first, with the skeleton last. It has up to `most_receipts` uploads. Staff get no drafts.
+/// Newest first, with the skeletons last. It has up to `most_receipts` uploads. Staff get no
+/// drafts.
 std::vector<CodeVersion> versions_of(const std::string& student, const AssignmentState& own,
                                      const Exchange& exchange, int most_receipts = 1000);
 

@@ -1,6 +1,6 @@
 #include "harness/support/pasted_code.hpp"
 
-#include "harness/support/tokens.hpp"
+#include "harness/support/python_tokens.hpp"
 
 #include <utf8proc.h>
 
@@ -29,10 +29,11 @@ std::string without_unseen_characters(std::string_view word) {
 
 } // namespace
 
-std::string without_paste_marks(std::string_view source) {
+std::string without_paste_marks(std::string_view source, Language language) {
     std::string text;
     const char* copied = source.begin();
-    for (const Token& token : tokenize(source, Directives::split)) {
+    for (const Token& token : language == Language::python ? tokenize_python(source)
+                                                           : tokenize(source, Directives::split)) {
         const std::string_view rest(token.text.begin(), source.end());
         if (rest.begin() < copied || token.kind == TokenKind::literal) {
             continue;

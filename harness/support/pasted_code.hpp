@@ -1,6 +1,8 @@
 // What copying from a web page, a chat or a Windows project leaves in code.
 #pragma once
 
+#include "harness/support/tokens.hpp"
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,7 +11,7 @@ namespace espgrade {
 
 /// Drops invisible characters and Markdown's fences, makes odd spaces plain, and turns the
 /// backslashes of an #include. Comments, literals and line numbers stay as they are.
-std::string without_paste_marks(std::string_view source);
+std::string without_paste_marks(std::string_view source, Language language = Language::cpp);
 
 /// A character that only looks like one of C++. Which one was meant is not certain.
 struct LookAlike {

@@ -61,31 +61,36 @@ std::size_t numeral_length(std::string_view text) {
 }
 
 Token first_token(std::string_view text, Directives directives) {
-    const auto is_digit_at = [&](std::size_t i) {
-        return i < text.size() && text[i] >= '0' && text[i] <= '9';
-    };
     if (text[0] == '#' && directives == Directives::whole) {
         return {TokenKind::directive, text.substr(0, logical_line_length(text))};
     }
     if (text[0] == '"' || text[0] == '\'') {
         return {TokenKind::literal, text.substr(0, quoted_length(text))};
     }
-    if (is_digit_at(0) || (text[0] == '.' && is_digit_at(1))) {
-        return {TokenKind::number, text.substr(0, numeral_length(text))};
-    }
-    const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_name_character));
+    const auto [kind, name] = first_word(text);
     if (name.empty()) {
         return {TokenKind::symbol, text.substr(0, 1)};
     }
-    if (name.ends_with('R') && name.size() <= 3 && text.substr(name.size()).starts_with('"')) {
+    if (kind == TokenKind::name && name.ends_with('R') && name.size() <= 3 &&
+        text.substr(name.size()).starts_with('"')) {
         const std::string_view rest = text.substr(name.size() + 1, 17);
         const std::string end = ")" + std::string(rest.substr(0, rest.find('('))) + '"';
         return {TokenKind::literal, text.substr(0, past(text, end, name.size()))};
     }
-    return {TokenKind::name, name};
+    return {kind, name};
 }
 
 } // namespace
+
+Token first_word(std::string_view text) {
+    const auto is_digit_at = [&](std::size_t i) {
+        return i < text.size() && text[i] >= '0' && text[i] <= '9';
+    };
+    if (is_digit_at(0) || (text[0] == '.' && is_digit_at(1))) {
+        return {TokenKind::number, text.substr(0, numeral_length(text))};
+    }
+    return {TokenKind::name, {text.begin(), std::ranges::find_if_not(text, is_name_character)}};
+}
 
 std::vector<Token> tokenize(std::string_view source, Directives directives) {
     std::vector<Token> tokens;

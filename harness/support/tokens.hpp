@@ -17,6 +17,12 @@ struct Token {
 /// Whether a preprocessor line is one token, or is read like any other line.
 enum class Directives : std::uint8_t { whole, split };
 
+/// C++ stands for CUDA and OpenCL too.
+enum class Language : std::uint8_t { cpp, python };
+
+/// The name or the number that starts `text`. Its text is empty if there is neither.
+Token first_word(std::string_view text);
+
 /// C++ without its comments and spacing. Any text is accepted.
 std::vector<Token> tokenize(std::string_view source, Directives directives);
 

@@ -3,6 +3,7 @@
 #include "harness/task/element_types.hpp"
 #include "harness/task/opencl_interface.hpp"
 #include "harness/task/problem_header.hpp"
+#include "harness/task/python_interface.hpp"
 
 #include <fmt/core.h>
 
@@ -218,7 +219,18 @@ Sources empty_sources(const Task& task, Track track) {
     return empty;
 }
 
-Sources skeleton_sources(const Task& task, Track track) {
+Sources all_skeletons(const Task& task, const SolutionForm& form) {
+    Sources files;
+    for (const Language language : form.languages) {
+        std::ranges::move(skeleton_sources(task, form.track, language), std::back_inserter(files));
+    }
+    return files;
+}
+
+Sources skeleton_sources(const Task& task, Track track, Language language) {
+    if (language == Language::python) {
+        return {{python_solution_name, python_skeleton(task)}};
+    }
     Sources sources = track == Track::opencl
                           ? opencl_skeleton(task)
                           : Sources{{solution_name(track), generated_skeleton(task, track)}};

@@ -25,7 +25,9 @@ std::string empty_set_up(const TaskTrack& track);
 Sources empty_sources(const Task& task, Track track);
 
 /// What students start from: the task's own files, or else ones made from the signature.
-Sources skeleton_sources(const Task& task, Track track);
+Sources skeleton_sources(const Task& task, Track track, Language language = Language::cpp);
+/// The files of the skeletons in all languages that an assignment takes.
+Sources all_skeletons(const Task& task, const SolutionForm& form);
 
 inline std::string solution_skeleton(const Task& task, Track track) {
     return skeleton_sources(task, track).front().text;

@@ -1,6 +1,6 @@
 #include "harness/task/source_files.hpp"
 
-#include "harness/support/tokens.hpp"
+#include "harness/support/python_tokens.hpp"
 
 #include <ranges>
 #include <set>
@@ -21,6 +21,12 @@ bool defines_function(std::string_view source, std::string_view name) {
         }
     }
     return false;
+}
+
+bool defines_solution(const SourceFile& file, const Task& task) {
+    return language_of(file.name) == Language::python
+               ? defines_python_name(file.text, task.function.name)
+               : defines_function(file.text, task.function.name);
 }
 
 bool is_test_program(std::string_view source, const Task& task) {

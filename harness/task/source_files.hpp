@@ -8,6 +8,9 @@ namespace espgrade {
 /// A file that only declares or calls the function does not define it.
 bool defines_function(std::string_view source, std::string_view name);
 
+/// The same for the task's function, in the file's language.
+bool defines_solution(const SourceFile& file, const Task& task);
+
 /// Whether the file has a `main`, and calls the task's function.
 bool is_test_program(std::string_view source, const Task& task);
 

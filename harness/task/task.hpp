@@ -3,7 +3,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/task/case.hpp"
-#include "harness/task/track.hpp"
+#include "harness/task/languages.hpp"
 #include "leaderboard/rubric/threshold.hpp"
 
 #include <map>
@@ -75,7 +75,9 @@ struct Task {
     TaskFunction function;         ///< With pointers. Each track has its own form of it.
     /// A second function, which gets the sizes before the clock runs.
     std::optional<TaskFunction> set_up;
-    Words forbidden; ///< Headers and libraries that no solution may use.
+    Words forbidden; ///< Headers, libraries and Python's modules that no solution may use.
+    /// What an assignment on the CUDA track takes, unless it says otherwise.
+    Languages languages{Language::cpp};
     /// A solution's other source files are compiled and linked too.
     bool takes_several_sources = false;
     std::vector<TaskParameter> parameters;

@@ -3,6 +3,7 @@
 #include "harness/support/tokens.hpp"
 #include "harness/task/case_table.hpp"
 #include "harness/task/opencl_interface.hpp"
+#include "harness/task/python_interface.hpp"
 #include "harness/task/speed_shares.hpp"
 #include "harness/task/task_interface.hpp"
 
@@ -53,7 +54,8 @@ void read_rules_on_code(TomlSection& root, Task& task) {
     for (const std::string& name : task.forbidden) {
         if (contains(name, "\n") || !search_lines(name, R"(^\w[\w./+-]{0,63}$)")) {
             root.refuse("forbid",
-                        R"(takes names of headers and libraries, such as "thrust/" or "cublas")");
+                        R"(takes names of headers and libraries, such as "thrust/" or "cublas", )"
+                        R"(and of Python's modules, such as "torch")");
         }
     }
 }
@@ -217,6 +219,7 @@ Task read_task(TaskFiles files, const fs::path& folder, bool is_built_in) {
     read_speed(root, task);
     read_rules_on_code(root, task);
     read_tracks(root, task);
+    read_languages(root, task, Track::cuda, task.languages);
     root.finish();
     if (!is_built_in && !task.files.contains("task.cpp") &&
         !task.files.contains(compiled_task_name)) {

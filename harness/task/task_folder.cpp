@@ -15,8 +15,10 @@ constexpr std::string_view base64_folder = "base64/";
 bool is_used_file(const fs::path& name) {
     constexpr std::array suffixes{".toml", ".h",   ".hpp", ".cuh", ".cpp", ".cu",      ".cl",
                                   ".md",   ".txt", ".csv", ".inc", ".inl", ".compiled"};
-    return !name.string().starts_with('.') &&
-           std::ranges::find(suffixes, name.extension().string()) != suffixes.end();
+    // Other Python files are the instructor's own scripts.
+    return name == "skeleton.py" ||
+           (!name.string().starts_with('.') &&
+            std::ranges::find(suffixes, name.extension().string()) != suffixes.end());
 }
 
 /// A text gets plain line ends, so that it gives the same inputs from whichever system it was saved

@@ -57,10 +57,6 @@ std::optional<Track> track_of(const fs::path& file) {
     return std::nullopt;
 }
 
-bool is_solution_part(const fs::path& file, Track track) {
-    return track_of(file) == track || track_of(file) == info_of(track).host_track;
-}
-
 bool needs_host_file(const fs::path& file) {
     const std::optional<Track> track = track_of(file);
     return track && info_of(*track).has_host_file();

@@ -62,16 +62,12 @@ inline std::string source_suffix(Track track) { return info_of(track).suffixes.f
 inline std::string yardstick_file(Track track) { return "yardstick" + source_suffix(track); }
 /// "kernel.cu", "kernel.cpp" or "kernel.cl"
 inline std::string solution_name(Track track) { return info_of(track).files.front(); }
-/// "kernel.cu", or "kernel.cl and host.cpp"
-inline std::string solution_names(Track track) { return join(info_of(track).files, " and "); }
 
 /// Replaces CUDA's words by the track's own: "work-group" for "block" in OpenCL, and so on.
 std::string in_track_words(Track track, std::string text);
 
 /// The track that the file's suffix belongs to, in any letter case.
 std::optional<Track> track_of(const fs::path& file);
-/// Whether the file has the suffix of one of a solution's files. Headers do not count.
-bool is_solution_part(const fs::path& file, Track track);
 
 /// Whether the file holds only kernels, as a .cl file does, and so needs host code beside it.
 bool needs_host_file(const fs::path& file);

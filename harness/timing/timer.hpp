@@ -38,7 +38,8 @@ public:
     [[nodiscard]] bool is_device_awaited() const { return turn_ && turn_->is_awaited(); }
 
     // These two are for a student's check that has taken its turn while the compiler runs.
-    /// Makes the problems, and starts the keeper and the workers. `awaited` has no path yet.
+    /// Makes the problems, and starts the keeper and the workers. `awaited` has no path yet,
+    /// unless it is in Python.
     void prepare_in_turn(const Module& awaited);
     /// Does nothing if the compiler would disturb it.
     void time_references_ahead();

@@ -24,7 +24,7 @@ struct Trial {
 
 std::string stated(const Sources& sources, std::string_view key) {
     const std::string text = join(mapped(sources, &SourceFile::text), "\n");
-    return std::string(trimmed(first_group(text, fmt::format("^// *{}:(.*)", key).c_str())));
+    return std::string(trimmed(first_group(text, fmt::format("^(?://|#) *{}:(.*)", key).c_str())));
 }
 
 Trial sample_trial(const fs::path& path, const Task& task, Target target) {
@@ -119,8 +119,11 @@ std::string points_for_speed(const Result& result, double yardstick_speed, const
 }
 
 /// An OpenCL sample's host code is none of the CPU track's.
-bool is_sample_for(Track track, const fs::path& path, std::span<const fs::path> samples) {
-    return track_of(path) == track && std::ranges::none_of(samples, [&](const fs::path& other) {
+bool is_sample_for(const Assignment& assignment, const fs::path& path,
+                   std::span<const fs::path> samples) {
+    // The yardstick is C++ in any case, and so samples in C++ test the task in any case.
+    return (track_of(path) == assignment.track || assignment.form().takes(path)) &&
+           std::ranges::none_of(samples, [&](const fs::path& other) {
                return track_of(other) == Track::opencl &&
                       (path.filename() == own_host_file(other) ||
                        path.filename() == opencl_host_name);
@@ -135,8 +138,15 @@ std::vector<Trial> trials_of(const Platform& platform, const Assignment& assignm
         trials.push_back({file, with_task_headers(task, file), "accepted"});
     }
     trials.push_back({"skeleton", skeleton_sources(task, assignment.track), "", {}, true});
+    if (assignment.form().takes(Language::python)) {
+        trials.push_back({"skeleton.py",
+                          skeleton_sources(task, assignment.track, Language::python),
+                          "",
+                          {},
+                          true});
+    }
     for (const fs::path& path : samples) {
-        if (is_sample_for(assignment.track, path, samples)) {
+        if (is_sample_for(assignment, path, samples)) {
             trials.push_back(sample_trial(path, task, platform.target()));
         }
     }
@@ -146,7 +156,7 @@ std::vector<Trial> trials_of(const Platform& platform, const Assignment& assignm
 std::vector<Sources> right_solutions(std::span<const Trial> trials) {
     std::vector<Sources> solutions;
     for (const Trial& trial : trials) {
-        if (trial.verdict == name_of(Verdict::accepted)) {
+        if (trial.verdict == name_of(Verdict::accepted) && !is_python(trial.sources)) {
             solutions.push_back(trial.sources);
         }
     }
@@ -275,7 +285,7 @@ void verify_task(const Platform& platform, const Assignment& assignment,
     }
     on_finding(verify_timed_cases(assignment, yardstick));
     if (std::ranges::none_of(samples, [&](const fs::path& path) {
-            return is_sample_for(assignment.track, path, samples);
+            return is_sample_for(assignment, path, samples);
         })) {
         on_finding({Soundness::unchecked, "samples",
                     assignment.task->is_built_in ? "They are not a part of the program."

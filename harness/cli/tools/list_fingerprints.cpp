@@ -17,7 +17,8 @@ int main(int count, char** arguments) {
         if (const auto host = espgrade::host_file_beside(path)) {
             source << '\n' << std::ifstream(*host).rdbuf();
         }
-        output << espgrade::fingerprint_of(source.str()) << ' ' << path << '\n';
+        output << espgrade::fingerprint_of(source.str(), espgrade::language_of(path)) << ' ' << path
+               << '\n';
     }
     return output.flush() ? 0 : 1;
 }

@@ -81,13 +81,18 @@ struct CallRecord {
     FixedText<48> failed_function{}; ///< The function that left that error, if known.
     std::uint64_t failed_at = 0;     ///< Where the module calls that function.
 
+    /// Single blocks on different streams run side by side as well.
+    [[nodiscard]] bool is_parallel(const LaunchShape& shape) const {
+        return shape.block_size() > 1 && (shape.block_count() > 1 || streams > 1);
+    }
+
     /// Returns true if this launch is the largest so far.
-    bool count_launch(const LaunchShape& shape, bool is_parallel) {
+    bool count_launch(const LaunchShape& shape, bool counts_as_parallel) {
         const double threads = shape.block_count() * shape.block_size();
         const bool is_largest =
             threads > largest_launch.block_count() * largest_launch.block_size();
         ++launches;
-        parallel_launches += is_parallel ? 1 : 0;
+        parallel_launches += counts_as_parallel ? 1 : 0;
         launched_threads += threads;
         largest_launch = is_largest ? shape : largest_launch;
         return is_largest;
@@ -138,6 +143,7 @@ struct CallArguments {
     std::array<bool, most_call_buffers> is_on_host{};
     SetUp* set_up = nullptr; ///< If it is set, this is called in place of the task's function.
     void (*note_step)(const HostStep&) = nullptr; ///< Set only while a timeline is recorded.
+    std::array<const char*, most_call_buffers> names{};
 };
 
 /// Calls the task's function, and returns the bytes of its value. harness/task/generated_code.cpp

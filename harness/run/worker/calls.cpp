@@ -2,8 +2,6 @@
 #include "harness/run/worker/call_tracer.hpp"
 #include "harness/run/worker/worker.hpp"
 
-#include <dlfcn.h>
-
 #include <optional>
 #include <utility>
 
@@ -27,6 +25,7 @@ CallArguments arguments_for(const Request& request, const Buffers& buffers) {
         arguments.bytes[b] = request.layout.buffers[b].bytes;
         arguments.is_replaceable[b] = request.layout.buffers[b].is_replaceable;
         arguments.is_on_host[b] = request.layout.buffers[b].is_on_host;
+        arguments.names[b] = request.layout.buffers[b].name.data();
     }
     return arguments;
 }
@@ -34,15 +33,7 @@ CallArguments arguments_for(const Request& request, const Buffers& buffers) {
 /// The functions of a loaded module.
 class Solution {
 public:
-    explicit Solution(const char* path) {
-        void* module = dlopen(path, RTLD_NOW);
-        entry_ = reinterpret_cast<EntryPoint*>(module != nullptr ? dlsym(module, entry_point_name)
-                                                                 : nullptr);
-        if (entry_ == nullptr) {
-            throw std::runtime_error(dlerror());
-        }
-        set_up_ = reinterpret_cast<SetUp*>(dlsym(module, set_up_name));
-    }
+    explicit Solution(SolutionCode code) : entry_(code.entry), set_up_(code.set_up) {}
 
     void call(const CallArguments& arguments, const CallOptions& options,
               CallRecord& record) const {
@@ -157,9 +148,9 @@ void make_burst(Solution& solution, Buffers& buffers, const Request& request, Wa
 
 } // namespace
 
-void serve_calls(const CommandLine& command, Buffers& buffers, BurstSignals* signals,
-                 std::size_t most_managed_bytes) {
-    Solution solution(command.module());
+void serve_calls(const CommandLine& command, SolutionCode code, Buffers& buffers,
+                 BurstSignals* signals, std::size_t most_managed_bytes) {
+    Solution solution(code);
     send_report({Step::loaded});
     const Wait wait = command.has("spinning") ? Wait::spinning : Wait::sleeping;
     for (Request request; TEMP_FAILURE_RETRY(recv(channel_descriptor, &request, sizeof request,

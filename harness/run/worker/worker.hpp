@@ -1,4 +1,4 @@
-// The parts of the worker program. main.cpp puts them together.
+// The parts of the worker program. run_worker.cpp puts them together.
 #pragma once
 
 #include "harness/run/worker/burst_signals.hpp"
@@ -94,7 +94,7 @@ enum class DeviceLayout : std::uint8_t {
     exact,     ///< An allocation each, so that a sanitizer or the emulator knows where they end.
 };
 
-/// The worker's arguments, which main.cpp describes.
+/// The worker's arguments, which run_worker.cpp describes.
 struct CommandLine {
     std::span<char*> words;
 
@@ -119,9 +119,28 @@ std::unique_ptr<Buffers> opencl_buffers(const CommandLine& command);
 /// library is not loaded.
 std::unique_ptr<Buffers> poisoned_buffers();
 
-/// Loads the module, and makes calls until the harness closes the channel.
-void serve_calls(const CommandLine& command, Buffers& buffers, BurstSignals* signals,
-                 std::size_t most_managed_bytes);
+struct SolutionCode {
+    EntryPoint* entry = nullptr;
+    SetUp* set_up = nullptr; ///< Null if the task has no set-up function.
+};
+
+/// Brings a solution into the worker. There is one for compiled libraries, and one for Python.
+class Loader {
+public:
+    virtual ~Loader() = default;
+
+    /// The device is open, but the module may not be there yet. No student code may run in this.
+    virtual void prepare() {}
+    /// Whether the solution has to be allowed to start other programs.
+    [[nodiscard]] virtual bool starts_compilers() const { return false; }
+    virtual SolutionCode load(const char* module, Buffers& buffers) = 0;
+};
+
+[[noreturn]] void run_worker(const CommandLine& command, Loader& loader);
+
+/// Makes calls until the harness closes the channel.
+void serve_calls(const CommandLine& command, SolutionCode code, Buffers& buffers,
+                 BurstSignals* signals, std::size_t most_managed_bytes);
 
 inline void silence(int descriptor) { dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), descriptor); }
 

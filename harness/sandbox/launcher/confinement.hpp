@@ -40,8 +40,9 @@ enum class Role : std::uint8_t {
     loader,
     /// A submission. Threads only: no other process, folder or connection.
     submission,
-    /// The same with processes and folders, which OpenCL's compilers need. PoCL starts a linker.
-    opencl_submission,
+    /// The same with processes and folders, for code that is compiled while it runs. PoCL starts a
+    /// linker, and Triton a C compiler.
+    compiling_submission,
 };
 
 /// Filters all of this process's threads, for good. Throws a std::system_error.

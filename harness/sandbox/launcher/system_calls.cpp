@@ -175,7 +175,7 @@ void forbid_ending_a_pause() {
 
 void restrict_system_calls(Role role) {
     Filter filter;
-    const bool is_submission = role == Role::submission || role == Role::opencl_submission;
+    const bool is_submission = role == Role::submission || role == Role::compiling_submission;
     if (!is_submission) {
         close_kernel_interfaces(filter);
         protect_file_attributes(filter);

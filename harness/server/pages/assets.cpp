@@ -31,9 +31,9 @@ const std::map<std::string, HttpResponse, std::less<>>& served_assets() {
         add("style.css", page_style + joined_assets({"codemirror.css", "site.css", "workplace.css",
                                                      "marking.css"}));
         add("script.js", table_script + joined_assets({"refresh.js"}));
-        add("editor.js",
-            joined_assets({"codemirror.js", "clike.js", "comment.js", "closebrackets.js",
-                           "matchbrackets.js", "editor.js", "drafts.js", "results.js"}));
+        add("editor.js", joined_assets({"codemirror.js", "clike.js", "python.js", "comment.js",
+                                        "closebrackets.js", "matchbrackets.js", "editor.js",
+                                        "drafts.js", "results.js"}));
         add("formulas.js", joined_assets({"katex.min.js", "formulas.js"}));
         add("marking.js", joined_assets({"marking.js"}));
         add("report.js", joined_assets({"pdf.js", "report.js"}));

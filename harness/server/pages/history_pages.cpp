@@ -75,7 +75,7 @@ std::string comparison_form(const std::vector<CodeVersion>& versions, const Code
 /// The next older version that still has its code. For the skeleton, it is the skeleton again.
 const CodeVersion& version_before(const CodeVersion& version,
                                   const std::vector<CodeVersion>& versions) {
-    return &version == &versions.back()
+    return version.kind == CodeVersion::Kind::skeleton
                ? version
                : *std::ranges::find(&version + 1, &versions.back(), true, &CodeVersion::has_code);
 }
@@ -116,14 +116,14 @@ HttpResponse history_page(const Exchange& exchange) {
                 {"chart", speeds_chart(versions, own, exchange)},
                 {"unit", printable(own.assignment.rubric.unit)},
                 {"comparison_form",
-                 versions.size() > 1
+                 versions.front().kind != CodeVersion::Kind::skeleton
                      ? comparison_form(versions, version_before(latest, versions), latest, exchange)
                      : ""},
                 {"is_student", exchange.reader() == Reader::student},
                 {"most_trials", most_kept_trials},
                 {"most_drafts", most_drafts}};
     for (const CodeVersion& version : versions) {
-        const bool has_changes = version.has_code && &version != &versions.back();
+        const bool has_changes = version.has_code && version.kind != CodeVersion::Kind::skeleton;
         values["versions"].push_back(
             {{"title", version.title},
              {"receipt", version.receipt != 0 ? std::to_string(version.receipt) : ""},

@@ -30,7 +30,7 @@ constexpr const char* workplace_template = R"html({{{header}}}
 <form id="editor" method="post" action="../trial{{query}}" enctype="multipart/form-data" tabindex="-1"{{#is_student}} data-drafts="../draft{{query}}" data-visit="{{visit}}" data-opened="{{opened_at}}"{{/is_student}} data-judged="{{judged}}"{{#is_restored}} data-restored{{/is_restored}}>
 <input type="hidden" name="key" value="{{key}}">
 <div class="editor">
-<div class="editor-bar"><span id="file-tabs"></span><span id="saved">{{origin}}</span></div>
+<div class="editor-bar"><span id="file-tabs"></span>{{#other_language}}<a id="other-language" href="?from={{key}}">Switch to {{name}}</a>{{/other_language}}<span id="saved">{{origin}}</span></div>
 {{#files}}<label class="source"><span>{{label}}</span><textarea name="{{field}}" rows="22" wrap="off" spellcheck="false" autocapitalize="off" autocomplete="off">
 {{text}}</textarea></label>
 {{/files}}</div>
@@ -116,6 +116,23 @@ const CodeVersion& last_own_version(const std::vector<CodeVersion>& versions) {
                : *std::ranges::find(versions, true, &CodeVersion::has_code);
 }
 
+/// Offers the student's latest work in the assignment's other language, or else its skeleton.
+void add_other_language(const Sources& code, const std::vector<CodeVersion>& versions,
+                        const AssignmentState& own, const Exchange& exchange, Json& values) {
+    if (own.assignment.languages.size() < 2) {
+        return;
+    }
+    for (const CodeVersion& version : versions) {
+        const Sources other = version.has_code ? code_of(version, own, exchange) : code;
+        if (const Language language = language_of(other); language != language_of(code)) {
+            values["other_language"] = {
+                {"key", version.key()},
+                {"name", language == Language::python ? "Python" : "CUDA C++"}};
+            return;
+        }
+    }
+}
+
 /// Returns the code that the editor starts with: the version that the query names, or the latest.
 Sources add_own_work(const std::string& student, const AssignmentState& own,
                      const Exchange& exchange, Json& values) {
@@ -127,6 +144,7 @@ Sources add_own_work(const std::string& student, const AssignmentState& own,
     const CodeVersion& start =
         from.empty() ? last_own_version(versions) : version_with_key(versions, from);
     const Sources code = code_of(start, own, exchange);
+    add_other_language(code, versions, own, exchange, values);
 
     values.update({{"is_student", true},
                    {"key", exchange.known_visitor().form_key},
@@ -158,15 +176,15 @@ HttpResponse workplace_page(const Exchange& exchange) {
                 {"statement", statement},
                 {"name", assignment.name},
                 {"query", "?assignment=" + assignment.name},
-                {"solution", solution_name(assignment.track)},
-                {"solutions", solution_names(assignment.track)},
+                {"solution", assignment.form().names().front()},
+                {"solutions", assignment.form().files_text()},
                 {"further_files", printable(join(assignment.further_files, " and "))},
                 {"origin", "The skeleton, as students get it"},
                 {"scripts",
                  script_tag("editor.js", exchange.root()) +
                      (has_formulas(statement) ? script_tag("formulas.js", exchange.root()) : "")}};
     for (const auto& [name, text] : student.empty()
-                                        ? skeleton_sources(*assignment.task, assignment.track)
+                                        ? all_skeletons(*assignment.task, assignment.form())
                                         : add_own_work(student, own, exchange, values)) {
         values["files"].push_back({{"label", printable(name)},
                                    {"field", "code:" + percent_encoded(name)},

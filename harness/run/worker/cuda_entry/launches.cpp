@@ -79,9 +79,7 @@ int record_launch(const void* kernel, std::string_view function, LaunchConfig co
                             config.shared_bytes};
     record.streams += record.streams == 0 || config.stream != last_stream ? 1 : 0;
     last_stream = config.stream;
-    // Single blocks on different streams run side by side as well.
-    const bool is_parallel =
-        shape.block_size() > 1 && (shape.block_count() > 1 || record.streams > 1);
+    const bool is_parallel = record.is_parallel(shape);
     if (is_parallel && options.skip_parallel_launches) {
         return 0;
     }

@@ -62,6 +62,12 @@ if (editorForm.dataset.drafts) {
     if (savedCount !== changeCount && (hasSaveFailed || !canSaveWhileClosing())) event.preventDefault();
     saveDraft();
   });
+  // The other language's page has to find this draft, in order to offer the way back to it.
+  document.getElementById("other-language")?.addEventListener("click", async (event) => {
+    event.preventDefault();
+    await saveDraft();
+    location.assign(event.target.href);
+  });
   CodeMirror.commands.save = saveDraft;
   // A restored version is the latest from now on, also after the page is loaded again.
   if ("restored" in editorForm.dataset) {

@@ -29,7 +29,7 @@ function openFile(label) {
   label.replaceWith(box);
   box.append(textBox);
   const editor = CodeMirror.fromTextArea(textBox, {
-    mode: "text/x-gpu",
+    mode: /\.py$/i.test(name) ? "python" : "text/x-gpu",
     theme: "site",
     lineNumbers: true,
     indentUnit: 4,

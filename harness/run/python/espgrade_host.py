@@ -1,0 +1,144 @@
+"""Loads a student's kernel.py, wraps the buffers and calls the function, as the worker asks.
+
+usage: python espgrade_host.py WORKER_LIBRARY WORKER_ARGUMENT...; see python_worker.hpp.
+"""
+
+from __future__ import annotations
+
+import ctypes as c
+import gc
+import inspect
+import os
+import runpy
+import shutil
+import struct
+import sys
+import threading
+import time
+import traceback
+import types
+from collections.abc import Callable
+from typing import Any
+
+import espgrade_libraries as libraries
+from espgrade_libraries import Buffer, worker
+
+task = runpy.run_path(os.path.join(os.path.dirname(__file__), "espgrade_call.py"))
+solution = types.ModuleType("kernel")
+may_be_compiling = threading.Event()
+
+
+class InterfaceError(Exception):
+    """The solution's function is not the one that the task asks for."""
+
+
+class ForbiddenImport(ModuleNotFoundError):
+    """To a library that only tries to import it, a forbidden module looks absent."""
+
+    @classmethod
+    def find_spec(cls, name: str, *_: object) -> None:
+        if name in task["FORBIDDEN"]:
+            raise cls(name)
+
+
+def is_students(file: str) -> bool:
+    return file == getattr(solution, "__file__", None)
+
+
+def students_line() -> int:
+    frames = traceback.walk_stack(inspect.currentframe())
+    return next((line for frame, line in frames if is_students(frame.f_code.co_filename)), 0)
+
+
+def fail(error: BaseException) -> None:
+    """Prints the student's own frames, and has the worker report the error and end."""
+    frames = traceback.extract_tb(error.__traceback__)
+    while type(error).__module__.startswith("triton.") and libraries.inner_error(error):
+        error = libraries.inner_error(error)
+        frames += traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if is_students(frame.filename)]
+    message, line = libraries.compiler_message(error, solution)
+    report = traceback.format_list(own) + traceback.format_exception_only(type(error), error)
+    folder = os.path.dirname(own[0].filename) + "/" if own else "\0"
+    print("".join(report).replace(folder, ""), end="", file=sys.stderr)
+    kind = f"{type(error).__module__}.{type(error).__name__}"
+    texts = (kind, message, "\n".join(frame.filename for frame in frames))
+    worker.espgrade_fail(*(text.encode(errors="replace") for text in texts), line or (own[-1].lineno if own else 0))
+
+
+def report_compiling() -> None:
+    """Runs in a thread. The harness counts the time that it reports against the compile limit."""
+    while may_be_compiling.wait():
+        start = time.monotonic()
+        time.sleep(0.02)
+        for frame, _ in traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0]):
+            place = f"{frame.f_code.co_filename} {frame.f_code.co_name}"
+            if is_students(frame.f_code.co_filename):
+                break
+            if "/compiler.py" in place or " compile" in place or "importlib" in place:
+                worker.espgrade_note_compiling(int(1000 * (time.monotonic() - start)))
+                break
+
+
+def prepare() -> None:
+    """Imports the libraries that the solution asks for. None of the student's code has run yet."""
+    libraries.import_and_adapt(os.environ["ESPGRADE_IMPORTS"].split())
+    sys.meta_path.insert(0, ForbiddenImport)
+    threading.Thread(target=report_compiling, daemon=True).start()
+
+
+def load(path: bytes) -> None:
+    if not os.path.samefile(os.environ["ESPGRADE_CACHE"], "."):
+        shutil.copytree(os.environ["ESPGRADE_CACHE"], ".", copy_function=shutil.copyfile, dirs_exist_ok=True)
+    solution.__file__ = os.fsdecode(path)
+    sys.modules["kernel"], sys.argv = solution, ["kernel.py"]
+    may_be_compiling.set()
+    with open(path, "rb") as source:
+        exec(compile(source.read(), solution.__file__, "exec", dont_inherit=True), vars(solution))
+    for name, parameters, _ in task["FUNCTIONS"]:
+        try:
+            inspect.signature(getattr(solution, name)).bind(*parameters.split())
+        except (AttributeError, TypeError):
+            raise InterfaceError(f"It has to define {name}({parameters}).") from None
+
+
+def call(index: int, addresses: Any, sizes: Any, numbers: Any, may_compile: bool) -> int:
+    if index == len(task["FUNCTIONS"]):
+        return 0
+    name, _, arguments = task["FUNCTIONS"][index]
+    if may_compile:
+        may_be_compiling.set()
+    value = getattr(solution, name)(*arguments(Buffer, libraries.host_array, addresses, sizes, numbers))
+    if may_compile:
+        may_be_compiling.clear()
+        gc.freeze()  # A full collection of the libraries' objects would take longer than most calls.
+    if index != 0 or not task["RETURNED_FORMAT"]:
+        return 0
+    try:
+        parts = value if isinstance(value, (tuple, list)) else [value]
+        packed = struct.pack(task["RETURNED_FORMAT"], *(getattr(part, "item", lambda p=part: p)() for part in parts))
+    except struct.error as error:
+        raise TypeError(f"{name} has returned {value!r}, which is not what the task asks for: {error}") from None
+    if task["RETURNED_BUFFER"] is not None:
+        c.memmove(addresses[task["RETURNED_BUFFER"]], packed, len(packed))
+    return int.from_bytes(packed[:8], sys.byteorder)
+
+
+def callback(function: Callable[..., Any], result: Any, *parameters: Any) -> Any:
+    def guarded(*arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except BaseException as error:
+            fail(error)
+
+    return c.CFUNCTYPE(result, *parameters)(guarded)
+
+
+callbacks = [
+    callback(prepare, None),
+    callback(load, None, c.c_char_p),
+    callback(call, c.c_uint64, c.c_int, c.POINTER(c.c_size_t), c.POINTER(c.c_ulong), c.POINTER(c.c_double), c.c_bool),
+    callback(students_line, c.c_int),
+]
+words = (c.c_char_p * (len(sys.argv) - 1))(*map(os.fsencode, sys.argv[1:]))
+worker.espgrade_serve(len(words), words, (c.c_void_p * 4)(*(c.cast(one, c.c_void_p) for one in callbacks)))

@@ -1,0 +1,166 @@
+"""The buffers that a solution gets, and what each library needs in order to take them."""
+
+from __future__ import annotations
+
+import ctypes as c
+import functools
+import importlib
+import inspect
+import os
+import shutil
+import sys
+import time
+import types
+import warnings
+from typing import Any
+
+worker = c.CDLL(sys.argv[1])
+worker.espgrade_simulate_launch.restype = c.c_bool
+IS_SIMULATED = sys.argv[2] == "host"
+
+
+class Buffer:
+    """A flat array in the GPU's memory."""
+
+    ndim = 1
+
+    def __init__(self, address: int, size: int, dtype: str, type_code: str) -> None:
+        self._interface = {"data": (address, False), "shape": (size,), "typestr": type_code, "version": 3}
+        self.__cuda_array_interface__ = self._interface
+        self.data_ptr = lambda: address
+        self.size, self.shape, self.strides = size, (size,), (int(type_code[2:]),)
+        self.dtype = sys.modules["numpy"].dtype(dtype) if "numpy" in sys.modules and dtype != "bfloat16" else dtype
+
+    def __len__(self) -> int:
+        return self.size
+
+    numel = __len__
+
+    def zero_(self) -> None:
+        worker.espgrade_clear(c.c_void_p(self.data_ptr()), c.c_size_t(self.size * self.strides[0]))
+
+
+def as_numpy(buffer: Buffer) -> Any:
+    return importlib.import_module("numpy").asarray(types.SimpleNamespace(__array_interface__=buffer._interface))
+
+
+def host_array(address: int, size: int, dtype: str, type_code: str) -> Any:
+    return as_numpy(Buffer(address, size, dtype, type_code))
+
+
+def wrap(owner: Any, name: str, wrapper: Any) -> None:
+    """Sends the calls of a library's function to `wrapper`, which gets the original first."""
+    original = getattr(owner, name)
+    setattr(owner, name, lambda *arguments, **keywords: wrapper(original, *arguments, **keywords))
+
+
+def may_launch(blocks: Any, threads: Any) -> bool:
+    sizes = (*blocks, 1, 1)[:3] + (*threads, 1, 1)[:3]
+    return bool(worker.espgrade_simulate_launch((c.c_uint32 * 6)(*sizes)))
+
+
+def time_for_autotuner(launch: Any, quantiles: Any) -> list[float]:
+    times = []
+    for _ in range(1 if IS_SIMULATED else 4):
+        start = time.perf_counter()
+        launch()
+        worker.espgrade_wait()
+        times.append(0 if IS_SIMULATED else 1000 * (time.perf_counter() - start))
+    return [min(times)] * len(quantiles)
+
+
+def adapt_triton(triton: Any) -> None:
+    # The cache serves one installation, so Triton need not spend a second on hashing its own files.
+    triton.runtime.cache.triton_key = lambda: "espgrade"
+    # Before Linux 5.19, Landlock refuses to rename a file into another folder, as that cache does.
+    setattr(os, "replace", shutil.move)
+    # Triton's own driver would import torch, which takes seconds.
+    nvidia = importlib.import_module("triton.backends.nvidia.driver")
+    driver = nvidia.CudaDriver.__new__(nvidia.CudaDriver)
+    driver.utils, driver.launcher_cls = None if IS_SIMULATED else nvidia.CudaUtils(), nvidia.CudaLauncher
+    driver.get_device_capability = lambda _: (9, 0) if IS_SIMULATED else divmod(worker.espgrade_architecture(), 10)
+    driver.get_current_device, driver.get_benchmarker = lambda: 0, lambda: time_for_autotuner
+    torch = None if IS_SIMULATED else sys.modules.get("torch")
+    driver.get_current_stream = torch._C._cuda_getCurrentRawStream if torch else lambda _: 0
+    triton.runtime.driver.set_active(driver)
+    if IS_SIMULATED:
+        adapt_tritons_interpreter(importlib.import_module("triton.runtime.interpreter"))
+
+
+def adapt_tritons_interpreter(interpreter: Any) -> None:
+    def take_arguments(executor: Any, arguments: Any, keywords: Any) -> Any:
+        if any(hasattr(one, "untyped_storage") for one in (*arguments, *keywords.values())):
+            raise NotImplementedError("torch's tensors need a GPU")
+        grid = executor.grid
+        sizes = grid if callable(grid) else lambda _: grid
+        executor.grid = lambda named: tuple(sizes(named)) if may_launch(sizes(named), (128,)) else (0,)
+        return arguments, keywords
+
+    def guard(writes: bool, pointers_at: int, mask_at: int | None, access: Any, *arguments: Any) -> Any:
+        pointers = arguments[pointers_at]
+        mask = pointers.data != 0 if mask_at is None else arguments[mask_at].data
+        addresses, mask = interpreter.np.broadcast_arrays(pointers.data, mask.astype(bool))
+        size = c.c_size_t(max(1, pointers.get_element_ty().primitive_bitwidth // 8))
+        worker.espgrade_guard_accesses(addresses.tobytes(), mask.tobytes(), c.c_size_t(mask.size), size, writes)
+        return access(*arguments)
+
+    def index_by_item(patch: Any, tensor: Any, *scope: Any) -> None:
+        patch(tensor, *scope)
+        tensor.__index__ = lambda scalar: int(scalar.handle.data.item())  # Triton 3.6's fails with NumPy 2.4.
+
+    interpreter.GridExecutor._init_args_hst = take_arguments
+    interpreter.GridExecutor._restore_args_dev = lambda *_: None
+    wrap(interpreter, "_patch_lang_tensor", index_by_item)
+    for name, places in {"masked_load": (0, 1), "masked_store": (0, 2), "atomic_rmw": (1, 3), "atomic_cas": (0, None)}.items():
+        wrap(interpreter.interpreter_builder, f"create_{name}", functools.partial(guard, name != "masked_load", *places))
+
+
+def adapt_numba(cuda: Any) -> None:
+    def as_array(value: Any) -> Any:
+        if isinstance(value, tuple) and hasattr(value, "_make"):
+            return value._make(map(as_array, value))
+        return simulator.FakeCUDAArray(as_numpy(value)) if isinstance(value, Buffer) else value
+
+    def launch(run: Any, kernel: Any, *arguments: Any) -> Any:
+        if kernel._device or simulator._get_kernel_context():
+            return run(kernel, *arguments)
+        return run(kernel, *map(as_array, arguments)) if may_launch(kernel.grid_dim, kernel.block_dim) else None
+
+    if not IS_SIMULATED:
+        wrap(cuda, "jit", lambda jit, *given, **named: jit(*given, **{"lineinfo": not named.get("debug"), **named}))
+        # Numba sets itself up during its first compilation, which can be done before the solution is here.
+        cuda.jit("void(float32[::1])")(lambda _: None)
+        return
+    simulator: Any = inspect.getmodule(type(cuda.jit(lambda: None)))
+    wrap(simulator.FakeCUDAKernel, "__call__", launch)
+    wrap(cuda, "jit", lambda jit, *given, **named: jit(*given, device=named.get("device", False)))
+    wrap(cuda, "to_device", lambda copy, *given, **named: as_array(given[0]) if isinstance(given[0], Buffer) else copy(*given, **named))
+    cuda.as_cuda_array = lambda value, sync=True: as_array(value)
+    # On a GPU, Numba computes with 64 bits where the simulator's integers would overflow.
+    warnings.filterwarnings("error", "overflow encountered in scalar")
+
+
+def adapt_cupy(compiler: Any) -> None:
+    wrap(compiler._NVRTCProgram, "compile", lambda run, program, options=(), *rest: run(program, (*options, "-lineinfo"), *rest))
+
+
+def import_and_adapt(modules: list[str]) -> None:
+    for name in modules:
+        importlib.import_module(name)
+    for name, adapt in (("triton", adapt_triton), ("numba.cuda", adapt_numba), ("cupy.cuda.compiler", adapt_cupy)):
+        if name in sys.modules:
+            adapt(sys.modules[name])
+
+
+def inner_error(error: BaseException) -> Any:
+    """Triton wraps an error once for each kernel function that it leaves."""
+    cause = error.__cause__
+    return cause if not hasattr(error, "node") or hasattr(cause, "node") else None
+
+
+def compiler_message(error: Any, solution: types.ModuleType) -> tuple[str, int]:
+    """Triton's compiler counts lines from the start of a kernel. Other errors get the line 0."""
+    if not getattr(error, "src", None) or not hasattr(getattr(error, "node", None), "lineno"):
+        return str(error), 0
+    before, head, _ = inspect.getsource(solution).partition(error.src.split("(")[0] + "(")
+    return error.error_message or repr(error.__cause__), before.count("\n") + error.node.lineno if head else 0
