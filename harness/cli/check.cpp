@@ -24,7 +24,7 @@ Result emulate_large_case(const JudgeContext& context, const Sources& sources,
 
     Build build = context.platform.compile(context.assignment, sources);
     if (auto* fault = std::get_if<Fault>(&build)) {
-        return result_of(context, {std::move(*fault)});
+        return result_of(context, {std::move(*fault)}, {}, language_of(sources));
     }
     Outcome outcome;
     if (!is_python(sources)) {
@@ -32,7 +32,7 @@ Result emulate_large_case(const JudgeContext& context, const Sources& sources,
     }
     outcome.fault = outcome.fault.value_or(Fault{
         Verdict::needs_gpu, fmt::format("Case {} is too large for the emulator.", test_case.name)});
-    return result_of(context, std::move(outcome));
+    return result_of(context, std::move(outcome), {}, language_of(sources));
 }
 
 Result check_one_case(Grader& grader, const Sources& sources, const Case& test_case) {

@@ -23,8 +23,7 @@ struct Fault {
 struct PythonCode {
     explicit PythonCode(const fs::path& work_folder) : cache(work_folder) {}
 
-    Words imports;    ///< The libraries that a worker imports before it loads the file.
-    Words simulators; ///< What runs the kernels of those libraries without a GPU.
+    Words imports; ///< The libraries that a worker imports before it loads the file.
     bool has_cache = false;
     /// See judge/python_warm_up.hpp. Student code writes there, so the harness never reads it.
     ScratchFolder cache;

@@ -37,6 +37,10 @@ struct Platform {
     [[nodiscard]] Target target() const { return machine.target; }
     /// Throws a MachineError if there is none, or if the assignment takes no Python.
     [[nodiscard]] const PythonSetup& python() const;
+    /// What results have in place of a compiler's name: "Python 3.12.3".
+    [[nodiscard]] std::string python_name() const {
+        return std::string(trimmed("Python " + python_.version));
+    }
     /// Once for each set of macros among the course's cases, if the sources use any of them.
     [[nodiscard]] Build compile(const Assignment& assignment, const Sources& sources,
                                 UnsetLocals unset_locals = UnsetLocals::rubbish) const;

@@ -149,13 +149,22 @@ std::optional<Fault> take_library(const PythonLibrary& library,
     if (is_required ||
         (is_named && is_installed && !library.simulator.empty() &&
          std::ranges::count(order.assignment.task->forbidden, library.module) == 0)) {
-        code.imports.push_back(library.module == "numba" ? "numba.cuda" : library.module);
+        code.imports.push_back(library.loaded_part);
         code.has_cache |= library.has_cache;
-        if (!library.simulator.empty()) {
-            code.simulators.push_back(library.simulator);
-        }
     }
     return std::nullopt;
+}
+
+/// See Module::doubt.
+std::string doubt_about(const BuildOrder& order) {
+    const auto holds_bfloat16 = [](const TaskBuffer& buffer) {
+        return buffer.unsized.type.format == NumberFormat::bfloat16;
+    };
+    return !order.platform.backend->is_timed() &&
+                   (contains(order.sources.front().text, "bfloat16") ||
+                    std::ranges::any_of(order.assignment.task->buffers, holds_bfloat16))
+               ? "But the simulators cannot compute in bfloat16, so only a GPU can tell."
+               : "";
 }
 
 } // namespace
@@ -187,6 +196,7 @@ Build compile_python(const BuildOrder& order) {
     return Module{.path = path,
                   .folder = std::move(folder),
                   .source_name = file.name,
+                  .doubt = doubt_about(order),
                   .may_use_streams = speaks_of_streams(order.sources, {}),
                   .python = std::move(code)};
 }

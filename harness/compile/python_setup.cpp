@@ -30,12 +30,13 @@ void admit_interpreter(fs::path program, Sandbox& sandbox) {
 std::span<const PythonLibrary> python_libraries() {
     // A worker imports them in this order. Triton uses torch's streams only if torch comes first.
     static const std::array libraries{
-        PythonLibrary{"numpy", "NumPy", "numpy"},
-        PythonLibrary{"torch", "PyTorch", "torch"},
-        PythonLibrary{"triton", "Triton", "triton numpy", "Triton's interpreter", false, true},
-        PythonLibrary{"numba", "Numba", "numba-cuda[cu13]", "Numba's simulator"},
-        PythonLibrary{"cupy", "CuPy", "cupy-cuda13x", "", true, true},
-        PythonLibrary{"pycuda", "PyCUDA", "pycuda", "", true, true}};
+        PythonLibrary{"numpy", "numpy", "NumPy", "numpy"},
+        PythonLibrary{"torch", "torch", "PyTorch", "torch"},
+        PythonLibrary{"triton", "triton", "Triton", "triton numpy", "Triton's interpreter", false,
+                      true},
+        PythonLibrary{"numba", "numba.cuda", "Numba", "numba-cuda[cu13]", "Numba's simulator"},
+        PythonLibrary{"cupy", "cupy", "CuPy", "cupy-cuda13x", "", true, true},
+        PythonLibrary{"pycuda", "pycuda.driver", "PyCUDA", "pycuda", "", true, true}};
     return libraries;
 }
 

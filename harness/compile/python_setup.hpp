@@ -7,9 +7,10 @@
 namespace espgrade {
 
 struct PythonLibrary {
-    std::string module;   ///< "cupy"
-    std::string title;    ///< "CuPy"
-    std::string packages; ///< What pip has to install.
+    std::string module;      ///< "cupy"
+    std::string loaded_part; ///< What a worker imports to see that the library works.
+    std::string title;       ///< "CuPy"
+    std::string packages;    ///< What pip has to install.
     /// What runs its kernels without a GPU. Empty if nothing does.
     std::string simulator{};
     bool always_needs_gpu = false;

@@ -191,7 +191,8 @@ TimedRun Grader::time(Run& run) {
 }
 
 Facts Grader::facts_of(Job job, TimedRun measured) {
-    Facts facts{result_of(context_, std::move(measured.outcome), std::move(measured.timing))};
+    Facts facts{result_of(context_, std::move(measured.outcome), std::move(measured.timing),
+                          language_of(job.sources))};
     facts.result.waivers = job.waivers;
     for (CaseResult& row : facts.result.cases) {
         if (measured.yardstick_seconds.contains(row.name)) {

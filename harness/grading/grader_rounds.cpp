@@ -50,7 +50,8 @@ Rounds Grader::time_together(std::vector<JobInRounds> entrants, int cores,
         if (!entrants[i].is_first_judging || !measured[i].timing.empty()) {
             // It keeps its verdict and its feedback, so only the speed or the failure is wanted.
             Facts& facts = rounds.facts.emplace_back(
-                Facts{result_of(context_, std::move(outcome), std::move(measured[i].timing))});
+                Facts{result_of(context_, std::move(outcome), std::move(measured[i].timing),
+                                language_of(entrants[i].job.sources))});
             facts.result.waivers = job.waivers;
             continue;
         }

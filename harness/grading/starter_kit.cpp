@@ -19,17 +19,21 @@ namespace {
 /// has the course's GPU. Otherwise only the name in course.toml is known.
 Machine grading_machine(const AssignmentState& own) {
     const Setup& counting = own.standings.machines.front().setup;
-    ResultId latest = 0;
+    std::set<ResultId, std::greater<>> latest_first;
     for (const SubmissionHistory& submission : own.history.submissions) {
         for (const ResultSummary& result : submission.results) {
             if (result.setup == counting && result.target == info_of(own.assignment.track).target &&
                 judges_student(result.verdict)) {
-                latest = std::max(latest, result.id);
+                latest_first.insert(result.id);
             }
         }
     }
-    if (latest != 0) {
-        return own.store.result(latest).machine;
+    for (const ResultId id : latest_first) {
+        // A result of Python says nothing of how C++ is compiled.
+        if (Machine machine = own.store.result(id).machine;
+            !machine.compiler.starts_with("Python")) {
+            return machine;
+        }
     }
     const std::string& named = own.assignment.timing.grading_device;
     try {

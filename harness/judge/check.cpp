@@ -168,7 +168,8 @@ void check_cases_not_reached(const JudgeContext& context, const Module& module,
         return;
     }
     // The verdict is known, so code that hangs everywhere must not keep its student waiting.
-    const Clock::time_point end = after(Seconds(3));
+    // Python takes seconds to start, and so gets one further process.
+    const Clock::time_point end = after(Seconds(module.python ? 0.1 : 3));
     JudgeContext hurried = context;
     hurried.longest_call = Seconds(1);
     for (std::vector<Case> left = cases_not_reached(module, cases, outcome);

@@ -71,6 +71,7 @@ private:
     void judge_early_exit(const EarlyExit& stop, const CallRecord& record, const Case& test_case);
     /// True if the answer is wrong for a reason that a GPU may not share.
     bool judge_findings(const Call& call, const Case& test_case, bool is_wrong);
+    bool may_be_simulators_rounding(const Problem& problem, const Call& call);
     void judge_side_effects(const Call& call, const Case& test_case, bool is_wrong);
     void judge_cuda_errors(const CallRecord& record, const Case& test_case, bool is_wrong);
     void judge_opencl_errors(const Call& call, const Case& test_case, bool went_wrong);

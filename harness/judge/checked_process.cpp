@@ -4,6 +4,7 @@
 #include "harness/compile/python_protocol.hpp"
 #include "harness/judge/case_comparison.hpp"
 #include "harness/judge/failed_call.hpp"
+#include "harness/judge/simulated_cases.hpp"
 #include "harness/run/worker_process.hpp"
 #include "harness/support/text.hpp"
 
@@ -164,6 +165,23 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& test_case, boo
     return is_in_doubt;
 }
 
+// Numba keeps `total = 0.0` in double precision on a GPU, but its simulator does not. Triton's
+// interpreter adds in another order than a GPU.
+bool CheckedProcess::may_be_simulators_rounding(const Problem& problem, const Call& call) {
+    constexpr double most_rounding = 1e-4;
+    if (!is_simulated(context_, module_) ||
+        facts_of(problem, call, false).relative_error > most_rounding) {
+        return false;
+    }
+    if (!outcome_.unsure_fault) {
+        outcome_.unsure_fault = {
+            Verdict::needs_gpu, "The answer is nearly right, but outside the allowed error. The "
+                                "simulator rounds differently from a GPU, so only a GPU can tell."};
+        note_failing_case(*outcome_.unsure_fault, module_.source_name, problem.test_case);
+    }
+    return true;
+}
+
 void CheckedProcess::judge_side_effects(const Call& call, const Case& test_case, bool is_wrong) {
     const Task& task = *context_.assignment.task;
     const bool is_forgiven = module_.waivers.contains("memcheck");
@@ -250,7 +268,8 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     if (context_.watches_margins && !mismatch && !call.is_known_right) {
         watch_margin(*problem, call.outputs);
     }
-    const bool is_in_doubt = judge_findings(call, test_case, mismatch.has_value());
+    const bool is_in_doubt = judge_findings(call, test_case, mismatch.has_value()) ||
+                             (mismatch && may_be_simulators_rounding(*problem, call));
     judge_side_effects(call, test_case, mismatch.has_value());
     judge_cuda_errors(call.record, test_case, mismatch.has_value());
     judge_opencl_errors(call, test_case, mismatch.has_value());

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <future>
 
 namespace espgrade {
 namespace {
@@ -147,8 +148,8 @@ Note right_alone_note(const JudgeContext& context, const Module& module,
                         task.result, task.function.name)};
 }
 
-Note unwritten_memory_note(const JudgeContext& context, const Problem& problem,
-                           bool is_right_on_zeros) {
+Note unwritten_memory_note(const JudgeContext& context, const Module& module,
+                           const Problem& problem, bool is_right_on_zeros) {
     // In the order of Track.
     constexpr std::array kinds{"Memory from cudaMalloc, and shared memory, start",
                                "Memory from malloc or new starts",
@@ -160,7 +161,8 @@ Note unwritten_memory_note(const JudgeContext& context, const Problem& problem,
                     "element that is read later.",
                     context.assignment.task->result, problem.test_case.name,
                     is_right_on_zeros ? "is right" : "changes",
-                    kinds.at(static_cast<std::size_t>(context.assignment.track)))};
+                    module.python ? "An array that is made empty starts"
+                                  : kinds.at(static_cast<std::size_t>(context.assignment.track)))};
 }
 
 /// The elements of an input whose index along one axis is the first, or the last.
@@ -207,6 +209,12 @@ Problem with_other_edge(const Problem& problem, const Problem& other, const Inpu
 Repetition repeat(const JudgeContext& context, const Module& module, const WrongAnswer& shown,
                   const std::vector<WrongAnswer>& failures) {
     const Problem& problem = *shown.problem;
+    // Python takes seconds to start, so its two usual runs go side by side.
+    const std::optional<Gpu>& gpu = context.platform.gpu;
+    const bool runs_beside = module.python && (!gpu || gpu->most_checks_at_once() > 1);
+    std::future<Outputs> run_on_zeros =
+        std::async(runs_beside ? std::launch::async : std::launch::deferred,
+                   [&] { return run_afresh(context, module, problem, NewMemory::zeros); });
     const Outputs once = run_afresh(context, module, problem);
     if (answers_differ(shown, once, shown.outputs) &&
         answers_differ(shown, once, run_afresh(context, module, problem))) {
@@ -215,7 +223,7 @@ Repetition repeat(const JudgeContext& context, const Module& module, const Wrong
     if (!once.empty() && !compare(problem, once)) {
         return {right_alone_note(context, module, failures), true};
     }
-    const Outputs on_zeros = run_afresh(context, module, problem, NewMemory::zeros);
+    const Outputs on_zeros = run_on_zeros.get();
     if (!answers_differ(shown, once, on_zeros)) {
         return {};
     }
@@ -225,7 +233,7 @@ Repetition repeat(const JudgeContext& context, const Module& module, const Wrong
         return {varying_note(*context.assignment.task, shown)};
     }
     return {.unwritten_memory =
-                unwritten_memory_note(context, problem, !compare(problem, on_zeros))};
+                unwritten_memory_note(context, module, problem, !compare(problem, on_zeros))};
 }
 
 std::optional<Note> ignored_input(const JudgeContext& context, const Module& module,

@@ -70,8 +70,6 @@ struct Outcome {
         false; ///< It is right, but this machine's clock cannot time the cases fairly.
     /// A stand-in for a GPU was too slow for a case, which says nothing of the code.
     bool ran_out_of_time_on_stand_in = false;
-    /// For Python without a GPU, this takes the place of Backend::left_unchecked.
-    std::string left_unchecked{};
     /// The signal that ended the program, if neither a crash nor espgrade sent it.
     int outside_signal = 0;
     std::vector<Finding> slow_accesses{}; ///< What the emulator has found in the traced case.

@@ -21,6 +21,30 @@ std::vector<CaseResult> case_results(const Assignment& assignment, const Outcome
     return rows;
 }
 
+/// For a result from something that stands in for a GPU.
+void say_what_is_unchecked(const JudgeContext& context, Language language, Result& result) {
+    const Platform& platform = context.platform;
+    const bool is_python = language == Language::python;
+    const bool has_run_all = !context.assignment.is_timed() &&
+                             large_cases(context.assignment).empty() &&
+                             !result.feedback.has("large_cases");
+    if (result.verdict == Verdict::accepted && !result.feedback.has("too_slow") && !has_run_all) {
+        result.message = platform.backend->tries_large_cases || is_python
+                             ? "Right on every case that was run."
+                             : "Right on every small case.";
+    }
+    const std::string code(name_of(result.machine.target));
+    if (!is_python) {
+        result.feedback.add(NoteKind::unchecked, code, platform.backend->left_unchecked);
+    } else if (result.verdict != Verdict::needs_gpu || !result.feedback.failing_case.empty()) {
+        result.feedback.add(
+            NoteKind::unchecked, code,
+            fmt::format("Speed, the large cases, races between threads, and whether the kernels "
+                        "compile for a GPU. This ran on the library's own simulator, as {}.",
+                        platform.why_emulated));
+    }
+}
+
 } // namespace
 
 void set_case_seconds(std::span<CaseResult> rows, const Timing& timing) {
@@ -32,7 +56,7 @@ void set_case_seconds(std::span<CaseResult> rows, const Timing& timing) {
     }
 }
 
-Result result_of(const JudgeContext& context, Outcome outcome, Timing timing) {
+Result result_of(const JudgeContext& context, Outcome outcome, Timing timing, Language language) {
     Result result{
         Verdict::accepted, "Right on every case.", context.platform.machine, {}, std::move(timing)};
     if (outcome.fault) {
@@ -53,20 +77,13 @@ Result result_of(const JudgeContext& context, Outcome outcome, Timing timing) {
     }
     result.is_unranked = outcome.is_unranked;
     merge_feedback(result.feedback, outcome.remarks);
-    const bool was_simulated = !outcome.left_unchecked.empty();
-    if (const std::string& unchecked =
-            was_simulated ? outcome.left_unchecked : context.platform.backend->left_unchecked;
-        !unchecked.empty() && result.verdict != Verdict::compile_error &&
-        result.verdict != Verdict::machine_error) {
-        const bool has_run_all = !context.assignment.is_timed() &&
-                                 large_cases(context.assignment).empty() &&
-                                 !result.feedback.has("large_cases");
-        result.message = outcome.fault || outcome.too_slow_on || has_run_all ? result.message
-                         : context.platform.backend->tries_large_cases || was_simulated
-                             ? "Right on every case that was run."
-                             : "Right on every small case.";
-        result.feedback.add(NoteKind::unchecked, std::string(name_of(result.machine.target)),
-                            unchecked);
+    if (!context.platform.backend->left_unchecked.empty() &&
+        result.verdict != Verdict::compile_error && result.verdict != Verdict::machine_error) {
+        say_what_is_unchecked(context, language, result);
+    }
+    if (language == Language::python) {
+        result.machine.compiler = context.platform.python_name();
+        result.machine.flags.clear();
     }
     result.cases = case_results(context.assignment, outcome, result);
     return result;

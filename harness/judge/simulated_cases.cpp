@@ -19,14 +19,8 @@ constexpr double sure_cost = 250'000;
 /// Further cases run until this time has passed.
 constexpr Seconds time_for_cases{2.5};
 
-void note_what_is_unchecked(const JudgeContext& context, const Module& module,
-                            std::span<const Case> cases, Outcome& outcome) {
-    const Words& simulators = module.python->simulators;
-    outcome.left_unchecked = fmt::format(
-        "Speed, the large cases, races between threads, and whether the kernels compile for a GPU. "
-        "This ran on {}, as {}.",
-        simulators.empty() ? "the processor" : join(simulators, " and "),
-        context.platform.why_emulated);
+void note_cases_left_out(const JudgeContext& context, const Module& module,
+                         std::span<const Case> cases, Outcome& outcome) {
     Words left_out;
     for (const Case& test_case : cases) {
         if (applies(context, module, test_case) &&
@@ -72,11 +66,11 @@ Outcome check_on_simulator(const JudgeContext& context, const Module& module,
     if (outcome.ran_out_of_time_on_stand_in && !runs_all) {
         std::erase_if(outcome.case_verdicts,
                       [](const auto& known) { return known.second == Verdict::needs_gpu; });
-        if (!outcome.case_verdicts.empty()) {
+        if (!outcome.case_verdicts.empty() || outcome.unsure_fault) {
             outcome.fault.reset();
         }
     }
-    note_what_is_unchecked(context, module, cases, outcome);
+    note_cases_left_out(context, module, cases, outcome);
     return outcome;
 }
 

@@ -11,8 +11,8 @@ inline bool is_simulated(const JudgeContext& context, const Module& module) {
     return module.python && !context.platform.backend->is_timed();
 }
 
-/// Checks the smallest of `cases` first, for a few seconds. Sets Outcome::left_unchecked, and adds
-/// a remark that names the cases that were left out.
+/// Checks the smallest of `cases` first, for a few seconds. A remark names the cases that were left
+/// out.
 Outcome check_on_simulator(const JudgeContext& context, const Module& module,
                            std::span<const Case> cases);
 

@@ -1,6 +1,6 @@
-# Loads the next tile while other threads still read this one. A simulator cannot see that.
+# Loads the next tile while other threads still read this one. A simulator only sees wrong maps.
 # verdict: data_race
-# emulated: any
+# emulated: wrong_answer
 import math
 
 from numba import cuda, float32

@@ -13,7 +13,7 @@ namespace espgrade::test {
 
 std::optional<std::string> SampleFile::stated(std::string_view key) const {
     const auto groups =
-        search_lines(read_file(path, mebibyte), fmt::format("^// {}: ?(.*)", key).c_str());
+        search_lines(read_file(path, mebibyte), fmt::format("^(?://|#) {}: ?(.*)", key).c_str());
     return groups ? std::optional(groups->at(1)) : std::nullopt;
 }
 

@@ -74,14 +74,17 @@ def adapt_triton(triton: Any) -> None:
     triton.runtime.cache.triton_key = lambda: "espgrade"
     # Before Linux 5.19, Landlock refuses to rename a file into another folder, as that cache does.
     setattr(os, "replace", shutil.move)
-    # Triton's own driver would import torch, which takes seconds.
+    # Triton would import torch, which takes seconds: on its first look at an argument, and in its driver.
+    torch = sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    triton.runtime.jit.mangle_type(0)
+    if torch is None:
+        del sys.modules["torch"]
     nvidia = importlib.import_module("triton.backends.nvidia.driver")
     driver = nvidia.CudaDriver.__new__(nvidia.CudaDriver)
     driver.utils, driver.launcher_cls = None if IS_SIMULATED else nvidia.CudaUtils(), nvidia.CudaLauncher
     driver.get_device_capability = lambda _: (9, 0) if IS_SIMULATED else divmod(worker.espgrade_architecture(), 10)
     driver.get_current_device, driver.get_benchmarker = lambda: 0, lambda: time_for_autotuner
-    torch = None if IS_SIMULATED else sys.modules.get("torch")
-    driver.get_current_stream = torch._C._cuda_getCurrentRawStream if torch else lambda _: 0
+    driver.get_current_stream = torch._C._cuda_getCurrentRawStream if torch and not IS_SIMULATED else lambda _: 0
     triton.runtime.driver.set_active(driver)
     if IS_SIMULATED:
         adapt_tritons_interpreter(importlib.import_module("triton.runtime.interpreter"))
@@ -141,7 +144,14 @@ def adapt_numba(cuda: Any) -> None:
 
 
 def adapt_cupy(compiler: Any) -> None:
-    wrap(compiler._NVRTCProgram, "compile", lambda run, program, options=(), *rest: run(program, (*options, "-lineinfo"), *rest))
+    def compile_as_nvcc_does(run: Any, program: Any, options: Any = (), *rest: Any) -> Any:
+        # CuPy adds this option to the student's own. It makes some kernels a tenth faster than in C++.
+        options = [*options, "-lineinfo"]
+        if "-ftz=true" in options:
+            options.remove("-ftz=true")
+        return run(program, tuple(options), *rest)
+
+    wrap(compiler._NVRTCProgram, "compile", compile_as_nvcc_does)
 
 
 def import_and_adapt(modules: list[str]) -> None:
