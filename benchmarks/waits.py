@@ -2,6 +2,7 @@
 """Measures how long students and instructors wait on each task, for docs/performance.md."""
 
 import argparse
+import json
 import os
 import resource
 import shutil
@@ -38,6 +39,29 @@ def measure_checks(options: argparse.Namespace) -> None:
         later = statistics.median(seconds for seconds, _ in runs[1:])
         verdicts = {output.split()[0] for _, output in runs}
         print(f"{name}: first {runs[0][0]:.1f} s, then {later:.1f} s; {verdicts}", flush=True)
+
+
+def measure_python(options: argparse.Namespace) -> None:
+    """`check` of each sample in Python, and of C++ to compare it with."""
+    solutions = [
+        ("coulomb", SUBMISSIONS / "cuda/tuned-shared-tiles.cu"),
+        *(("coulomb", path) for path in sorted(SUBMISSIONS.glob("python/*.py"))),
+        ("vector-sum", ROOT / "reference/vector-sum/samples/one-element-a-thread.cu"),
+        *((path.parts[-3], path) for path in sorted(ROOT.glob("reference/*/samples/*.py"))),
+    ]
+    for task, solution in solutions:
+        if options.task and task not in options.task:
+            continue
+        start = time.monotonic()
+        output = subprocess.run(
+            [options.espgrade, "check", "--json", "--task", task, solution],
+            capture_output=True,
+            check=False,
+        ).stdout
+        seconds = time.monotonic() - start
+        result = json.loads(output)
+        calls = [f"{case['seconds'] * 1e6:.1f} µs" for case in result["cases"] if case["seconds"]]
+        print(f"{task}/{solution.name}: {seconds:.1f} s, {result['verdict']}", *calls, flush=True)
 
 
 def measure_profiles(options: argparse.Namespace) -> None:
@@ -111,6 +135,7 @@ def measure_tools(options: argparse.Namespace) -> None:
 def main() -> None:
     measures: dict[str, Callable[[argparse.Namespace], None]] = {
         "checks": measure_checks,
+        "python": measure_python,
         "profiles": measure_profiles,
         "classes": measure_classes,
         "tools": measure_tools,

@@ -29,8 +29,9 @@ target_link_libraries(worker PRIVATE worker_parts)
 add_library(python_worker SHARED)
 add_source_folders(python_worker run/python)
 target_link_libraries(python_worker PRIVATE worker_parts)
-# Python's libraries bring C++ of their own, whose templates must not take the place of these.
-target_link_options(python_worker PRIVATE LINKER:-Bsymbolic)
+# Python's libraries bring C++ of their own, which must not mix with this library's templates.
+file(CONFIGURE OUTPUT python_worker.map CONTENT "{ global: cu*; espgrade_*; local: *; };")
+target_link_options(python_worker PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/python_worker.map")
 
 # run/python/driver_hooks.hpp explains these two empty libraries. The first only lends its name to
 # the linker. At run time, that name is a link to the machine's driver.

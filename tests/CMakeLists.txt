@@ -39,6 +39,7 @@ set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest Cou
     Moodle Canvas MasarykIs Gradescope LegacyEncodings Teams StudentRecords SourceView Changes Charts
     OpenClIntake Forms Listener Queue SecretInputs FinalGrade TwoClocks Promises Schema Records Freeze Export Devices ReleasedFreeze Version1/ReleasedCourse
     Version6/Release1Course NamedPeople SpeedPoints CutOffSettings PartSettings Assignments Marks SlipDays Gradebook
-    RecordedProfiles Timelines ProfiledCases ExpectedOutputs ForbiddenNames ExampleNames Markdown)
+    RecordedProfiles Timelines ProfiledCases ExpectedOutputs ForbiddenNames ExampleNames Markdown
+    PythonSource PythonInterface PythonIntake)
 list(JOIN quick_suites ".*:" quick_filter)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/quick-tests.txt" CONTENT "${quick_filter}.*")

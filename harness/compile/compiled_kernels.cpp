@@ -60,6 +60,12 @@ std::string plain_name(const std::string& symbol) {
     const std::string text = symbol.starts_with("_Z") && !is_safe_to_demangle(symbol)
                                  ? function_identifier(symbol)
                                  : replace_all(demangled(symbol), "(anonymous namespace)::", "");
+    // Numba puts a kernel into a namespace that is named after its file, and adds long tags.
+    const std::size_t numbas_tags = text.find("[abi:v");
+    if (numbas_tags != std::string::npos && text.starts_with("kernel::")) {
+        return text.substr(0, numbas_tags)
+            .substr(std::string_view("kernel::").size(), longest_name);
+    }
     const std::string head = text.substr(0, text.find('('));
     return head.substr(head.starts_with("void ") ? 5 : 0, longest_name);
 }

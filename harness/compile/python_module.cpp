@@ -201,30 +201,36 @@ Build compile_python(const BuildOrder& order) {
                   .python = std::move(code)};
 }
 
-Words python_environment(const Platform& platform, const PythonCode& code,
-                         const fs::path& scratch) {
-    Words environment =
-        platform.python().environment +
+void prepare_for_python(const Platform& platform, const PythonCode& code, SandboxJob& job) {
+    if (job.scratch != code.cache.path()) {
+        job.readable.push_back(code.cache.path());
+    }
+    job.environment =
+        job.environment + platform.python().environment +
         Words{"ESPGRADE_IMPORTS=" + join(code.imports, " "),
               "ESPGRADE_CACHE=" + code.cache.path().string(),
-              "TRITON_CACHE_DIR=" + (scratch / "triton").string(),
-              "CUPY_CACHE_DIR=" + (scratch / "cupy").string(),
-              "PYCUDA_CACHE_DIR=" + scratch.string(), "PYCUDA_DEFAULT_NVCC_FLAGS=-lineinfo",
+              "TRITON_CACHE_DIR=" + (job.scratch / "triton").string(),
+              "CUPY_CACHE_DIR=" + (job.scratch / "cupy").string(),
+              "PYCUDA_CACHE_DIR=" + job.scratch.string(), "PYCUDA_DEFAULT_NVCC_FLAGS=-lineinfo",
               "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1", "PYTHONUTF8=1",
               // NumPy would start a thread for each core, and those spin while they wait.
               "OPENBLAS_NUM_THREADS=1",
               // The small cases are meant to have few blocks.
-              "NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS=0"};
+              "NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS=0", "NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING=1"};
     if (!platform.gpu || !platform.toolkit) {
-        return environment + Words{"TRITON_INTERPRET=1", "NUMBA_ENABLE_CUDASIM=1"};
+        job.environment = job.environment + Words{"TRITON_INTERPRET=1", "NUMBA_ENABLE_CUDASIM=1"};
+        // Numba's simulator starts a thread for each thread of a block.
+        constexpr std::size_t largest_block = 1024;
+        job.limits.threads += largest_block;
+        return;
     }
     const fs::path programs = platform.toolkit->nvcc.parent_path();
-    return environment +
-           Words{"CUDA_HOME=" + programs.parent_path().string(),
-                 "CUDA_PATH=" + programs.parent_path().string(),
-                 "TRITON_LIBCUDA_PATH=" + platform.gpu->driver_library.parent_path().string(),
-                 fmt::format("PATH={}:{}:/usr/local/bin:/usr/bin:/bin", programs.string(),
-                             platform.toolkit->host.program.parent_path().string())};
+    job.program_folders = {programs, platform.toolkit->host.program.parent_path()};
+    job.environment =
+        job.environment +
+        Words{"CUDA_HOME=" + programs.parent_path().string(),
+              "CUDA_PATH=" + programs.parent_path().string(),
+              "TRITON_LIBCUDA_PATH=" + platform.gpu->driver_library.parent_path().string()};
 }
 
 } // namespace espgrade

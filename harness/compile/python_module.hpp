@@ -10,7 +10,7 @@ namespace espgrade {
 /// of the python_libraries() that the file imports.
 Build compile_python(const BuildOrder& order);
 
-/// What a worker for this module needs in its environment. `scratch` is the worker's own folder.
-Words python_environment(const Platform& platform, const PythonCode& code, const fs::path& scratch);
+/// Gives a worker's job the environment and the folders that this code needs.
+void prepare_for_python(const Platform& platform, const PythonCode& code, SandboxJob& job);
 
 } // namespace espgrade

@@ -54,9 +54,11 @@ std::optional<Fault> explain_python_exit(const Platform& platform, const Limits&
     const std::string line = innermost_line(platform, module, words);
     const std::string place = line.empty() ? module.source_name : line;
     if (words.code == compile_limit_code) {
-        return Fault{Verdict::compile_error,
-                     fmt::format("Compiling the kernels took longer than the time limit of {:g} s.",
-                                 limits.compile.count())};
+        return Fault{
+            Verdict::compile_error,
+            fmt::format(
+                "Compiling and tuning the kernels took longer than the time limit of {:g} s.",
+                limits.compile.count())};
     }
     if (words.code == python_forbidden_code) {
         return forbidden_fault(module.source_name, words.text,

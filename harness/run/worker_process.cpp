@@ -161,10 +161,6 @@ void WorkerProcess::start(const Module& build) {
                    profiler.readable,
                    profiler.environment};
     job.readable.push_back(build.folder ? build.folder->path() : build.path);
-    if (build.python) {
-        add_python_to(job, *build.python);
-    }
-    compile_time_left_ = build.python ? limits_.compile : Seconds(0);
     // Under a sanitizer the worker must not pick the usual device, as Oclgrind is a device of its
     // own.
     if (options_.sanitizer.empty()) {
@@ -189,6 +185,11 @@ void WorkerProcess::start(const Module& build) {
         job.limits = {.memory_bytes = 16384 * mebibyte, .file_bytes = 4096 * mebibyte};
     }
     job.limits.memory_bytes += buffer_bytes_;
+    if (build.python) {
+        job.scratch = options_.fills_cache ? build.python->cache.path() : job.scratch;
+        prepare_for_python(platform_, *build.python, job);
+        compile_time_left_ = limits_.compile;
+    }
     // OpenCL's driver may keep a copy of the buffers on the host.
     job.limits.memory_bytes += region_ && platform_.opencl ? region_->bytes().size() : 0;
     // A context with one hardware queue takes half as long to create, and one stream needs no more.
@@ -206,18 +207,6 @@ void WorkerProcess::start(const Module& build) {
         process_ = platform_.sandbox.start(std::move(job));
     }
     await_start(Step::opened);
-}
-
-void WorkerProcess::add_python_to(SandboxJob& job, const PythonCode& code) const {
-    if (options_.fills_cache) {
-        job.scratch = code.cache.path();
-    } else {
-        job.readable.push_back(code.cache.path());
-    }
-    job.environment = job.environment + python_environment(platform_, code, job.scratch);
-    // Numba's simulator starts a thread for each thread of a block.
-    constexpr std::size_t largest_block = 1024;
-    job.limits.threads += platform_.backend->is_timed() ? 0 : largest_block;
 }
 
 void WorkerProcess::await_start(Step step) {

@@ -132,7 +132,6 @@ public:
 
 private:
     void start(const Module& build);
-    void add_python_to(SandboxJob& job, const PythonCode& code) const;
     /// Waits for a step that comes before any student code. Throws a MachineError.
     void await_start(Step step);
     void begin_loading();

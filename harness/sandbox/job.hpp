@@ -28,6 +28,7 @@ struct SandboxJob {
     /// Only for our own programs, without protection. After a restart, NVIDIA's driver has its
     /// modules loaded by a setuid helper, which cannot work in a job that has given these up.
     bool keeps_privileges = false;
+    std::vector<fs::path> program_folders{}; ///< They come first on its PATH.
 };
 
 enum class Limit : std::uint8_t { time, memory, threads, files, output };

@@ -171,7 +171,11 @@ std::vector<std::string> Sandbox::landlock_options(const SandboxJob& job) const 
 
 std::unique_ptr<Process> Sandbox::start(SandboxJob job) const {
     job.readable.insert(job.readable.begin(), readable_.begin(), readable_.end());
-    append(job.environment, {"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C",
+    std::string programs;
+    for (const fs::path& folder : job.program_folders) {
+        programs += folder.string() + ':';
+    }
+    append(job.environment, {"PATH=" + programs + "/usr/local/bin:/usr/bin:/bin", "LC_ALL=C",
                              "HOME=" + job.scratch.string(), "TMPDIR=" + job.scratch.string()});
     // They choose the driver, the card and the cores, as a scheduler or a module system set them.
     for (const char* name :

@@ -3,6 +3,7 @@
 #include "harness/course/course_template.hpp"
 #include "harness/support/text.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/python_samples.hpp"
 #include "tests/support/zip.hpp"
 
 #include <gmock/gmock.h>
@@ -64,6 +65,15 @@ TEST_F(Guides, ForStudents) {
     desk.write("protein.pqr", "ATOM 1 NA NA 1 0.1 0.2 0.3 1.0 1.5\n");
     EXPECT_THAT(run_script(code_in("students.md", "sh")), HasSubstr("accepted"));
     EXPECT_THAT(desk.read("protein.dx"), HasSubstr("gridpositions"));
+}
+
+TEST_F(Guides, ForPython) {
+    if (const std::string lack = why_no_python({"numba"}); !lack.empty()) {
+        GTEST_SKIP() << lack;
+    }
+    desk.write("course.toml", code_in("python.md", "toml"));
+    desk.write("kernel.py", code_in("python.md", "python"));
+    EXPECT_THAT(run_script(code_in("python.md", "sh")), HasSubstr("accepted"));
 }
 
 TEST_F(Guides, ForInstructors) {

@@ -3,6 +3,7 @@
 #include "leaderboard/store/draft_store.hpp"
 #include "tests/support/live_course.hpp"
 #include "tests/support/made_up_class.hpp"
+#include "tests/support/python_samples.hpp"
 #include "tests/support/zip.hpp"
 
 #include <gmock/gmock.h>
@@ -164,6 +165,44 @@ TEST(Workplace, GivesAnUploadOneNumberAndKeepsItsCode) {
     EXPECT_EQ(course.post("/trial", student, {{"code:kernel%2Ecpp", "over the quota"}}).status,
               HttpStatus::too_many);
     EXPECT_EQ(editor_text(course.page("/assignments/project", student)), "over the quota");
+}
+
+TEST(Workplace, KeepsTheWorkInEachLanguageAndJudgesPython) {
+    if (const std::string lack = why_no_python(); !lack.empty()) {
+        GTEST_SKIP() << lack;
+    }
+    LiveCourse course("languages = ['cuda', 'python']\n" + tiny_course("cuda"));
+    course.start();
+    const Credentials student = course.credentials_of({"s1"});
+    const Json skeleton =
+        json_in(course.get("/api/assignments/project", student.token)).at("skeleton");
+    ASSERT_EQ(skeleton.size(), 2);
+    const auto switched_to = [&](const std::string& language, const std::string& page) {
+        EXPECT_THAT(page, HasSubstr("Switch to " + language));
+        const std::string query = first_group(page, R"re(id="other-language" href="([^"]*))re");
+        return course.page("/assignments/project" + query, student);
+    };
+    const std::string python = "code:kernel%2Epy";
+    const std::string cpp = "code:kernel%2Ecu";
+
+    const FormFields draft{{"visit", "a"}, {"save", "1"}, {"opened", "1"}, {cpp, "my C++"}};
+    ASSERT_EQ(course.post("/draft", student, draft).status, HttpStatus::ok);
+    EXPECT_THAT(
+        editor_text(switched_to("Python", course.page("/assignments/project", student)), python),
+        HasSubstr("def coulomb(atoms, nAtoms, gs, gSize, grid):"));
+
+    const FormFields typed{{python, "def coulomb(*_):\r\n\treturn 1 // 0\r\n"}};
+    ASSERT_EQ(course.post("/trial", student, typed).headers.value_of("location"), "receipt?id=1");
+    Json trial;
+    ASSERT_TRUE(eventually([&] {
+        trial = json_in(course.get("/api/submissions/1", student.token));
+        return trial.value("state", "") == "done";
+    })) << trial;
+    EXPECT_THAT(trial.dump(), HasSubstr("kernel.py:2: ZeroDivisionError"));
+
+    const std::string page = course.page("/assignments/project?from=trial-1", student);
+    EXPECT_EQ(editor_text(page, python), "def coulomb(*_):\n\treturn 1 // 0\n");
+    EXPECT_EQ(editor_text(switched_to("CUDA", page), cpp), "my C++");
 }
 
 TEST(Workplace, StartsFromATeammatesCodeOnlyWithoutOwnWork) {

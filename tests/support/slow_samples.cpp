@@ -125,7 +125,7 @@ void record_tools(const JudgeContext& context, const Sources& sources, const Fac
         {"streams", traced.record.streams},
         {"timeline", traced.text},
         {"ncu", count_call(context, build, sources, problem, traced.timeline).log},
-        {"nvdisasm", disassemble(context.platform, build)},
+        {"nvdisasm", disassemble(context.platform, build.cubin)},
         {"wastes", wastes ? wastes_json(*wastes) : Json()},
         {"lines", Json::object()}};
     for (const std::string_view line : split(traced.text, '\n')) {

@@ -16,7 +16,7 @@ void CommandLine::add_student_commands() {
                : check_.watch ? run_watch(check_)
                               : run_check(check_);
     });
-    add_path(check, "FILE", check_.file, "A .cu, .cpp or .cl file")->required();
+    add_path(check, "FILE", check_.file, "A .cu, .py, .cpp or .cl file")->required();
     check->add_option("--task", check_.task, task_help());
     check->add_option("--case", check_.only_case, "Run this case alone");
     check->add_flag("--json", check_.json, "Print the result as JSON");

@@ -5,10 +5,14 @@ usage: python espgrade_host.py WORKER_LIBRARY WORKER_ARGUMENT...; see python_wor
 
 from __future__ import annotations
 
+import contextlib
 import ctypes as c
 import gc
 import inspect
+import itertools
 import os
+import queue
+import re
 import runpy
 import shutil
 import struct
@@ -17,7 +21,7 @@ import threading
 import time
 import traceback
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import espgrade_libraries as libraries
@@ -25,7 +29,7 @@ from espgrade_libraries import Buffer, worker
 
 task = runpy.run_path(os.path.join(os.path.dirname(__file__), "espgrade_call.py"))
 solution = types.ModuleType("kernel")
-may_be_compiling = threading.Event()
+first_calls: queue.SimpleQueue[threading.Event] = queue.SimpleQueue()
 
 
 class InterfaceError(Exception):
@@ -41,13 +45,16 @@ class ForbiddenImport(ModuleNotFoundError):
             raise cls(name)
 
 
-def is_students(file: str) -> bool:
-    return file == getattr(solution, "__file__", None)
+def is_students(frame: traceback.FrameSummary) -> bool:
+    return frame.filename == getattr(solution, "__file__", None)
+
+
+def frames_from(innermost: types.FrameType | None) -> traceback.StackSummary:
+    return traceback.StackSummary.extract(traceback.walk_stack(innermost), lookup_lines=False)
 
 
 def students_line() -> int:
-    frames = traceback.walk_stack(inspect.currentframe())
-    return next((line for frame, line in frames if is_students(frame.f_code.co_filename)), 0)
+    return next((frame.lineno or 0 for frame in frames_from(inspect.currentframe()) if is_students(frame)), 0)
 
 
 def fail(error: BaseException) -> None:
@@ -56,28 +63,39 @@ def fail(error: BaseException) -> None:
     while type(error).__module__.startswith("triton.") and libraries.inner_error(error):
         error = libraries.inner_error(error)
         frames += traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if is_students(frame.filename)]
+    own = list(filter(is_students, frames))
+    for frame in own:
+        code = re.sub(r" '\\n#line .*?\\n' ", "", frame.line or "")  # python_module.cpp has added these marks.
+        print(f"line {frame.lineno}, in {frame.name}: {code}", file=sys.stderr)
+    print(f"{type(error).__name__}: {error}".replace(os.path.dirname(sys.argv[0]) + "/", ""), file=sys.stderr)
     message, line = libraries.compiler_message(error, solution)
-    report = traceback.format_list(own) + traceback.format_exception_only(type(error), error)
-    folder = os.path.dirname(own[0].filename) + "/" if own else "\0"
-    print("".join(report).replace(folder, ""), end="", file=sys.stderr)
     kind = f"{type(error).__module__}.{type(error).__name__}"
     texts = (kind, message, "\n".join(frame.filename for frame in frames))
     worker.espgrade_fail(*(text.encode(errors="replace") for text in texts), line or (own[-1].lineno if own else 0))
 
 
+def is_in_compiler(innermost: types.FrameType) -> bool:
+    stack = itertools.takewhile(lambda frame: not is_students(frame), frames_from(innermost))
+    return any(re.search(r"/compiler\.py|importlib| compile|_autotuner", f"{f.filename} {f.name}") for f in stack)
+
+
 def report_compiling() -> None:
     """Runs in a thread. The harness counts the time that it reports against the compile limit."""
-    while may_be_compiling.wait():
-        start = time.monotonic()
-        time.sleep(0.02)
-        for frame, _ in traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0]):
-            place = f"{frame.f_code.co_filename} {frame.f_code.co_name}"
-            if is_students(frame.f_code.co_filename):
-                break
-            if "/compiler.py" in place or " compile" in place or "importlib" in place:
+    while True:
+        call_is_over, start = first_calls.get(), time.monotonic()
+        while not call_is_over.wait(0.02):
+            if is_in_compiler(sys._current_frames()[threading.main_thread().ident or 0]):
                 worker.espgrade_note_compiling(int(1000 * (time.monotonic() - start)))
-                break
+            start = time.monotonic()
+
+
+@contextlib.contextmanager
+def watching_compilers() -> Iterator[None]:
+    call_is_over = threading.Event()
+    first_calls.put(call_is_over)
+    yield
+    call_is_over.set()
+    gc.freeze()  # A full collection of the libraries' objects would take longer than most calls.
 
 
 def prepare() -> None:
@@ -87,13 +105,17 @@ def prepare() -> None:
     threading.Thread(target=report_compiling, daemon=True).start()
 
 
+def copy_if_new(source: str, target: str) -> None:
+    if not os.path.exists(target):  # It may be a library that is loaded already.
+        shutil.copyfile(source, target)
+
+
 def load(path: bytes) -> None:
     if not os.path.samefile(os.environ["ESPGRADE_CACHE"], "."):
-        shutil.copytree(os.environ["ESPGRADE_CACHE"], ".", copy_function=shutil.copyfile, dirs_exist_ok=True)
+        shutil.copytree(os.environ["ESPGRADE_CACHE"], ".", copy_function=copy_if_new, dirs_exist_ok=True)
     solution.__file__ = os.fsdecode(path)
-    sys.modules["kernel"], sys.argv = solution, ["kernel.py"]
-    may_be_compiling.set()
-    with open(path, "rb") as source:
+    sys.modules["kernel"], sys.argv = solution, [solution.__file__]
+    with open(path, "rb") as source, watching_compilers():
         exec(compile(source.read(), solution.__file__, "exec", dont_inherit=True), vars(solution))
     for name, parameters, _ in task["FUNCTIONS"]:
         try:
@@ -106,12 +128,8 @@ def call(index: int, addresses: Any, sizes: Any, numbers: Any, may_compile: bool
     if index == len(task["FUNCTIONS"]):
         return 0
     name, _, arguments = task["FUNCTIONS"][index]
-    if may_compile:
-        may_be_compiling.set()
-    value = getattr(solution, name)(*arguments(Buffer, libraries.host_array, addresses, sizes, numbers))
-    if may_compile:
-        may_be_compiling.clear()
-        gc.freeze()  # A full collection of the libraries' objects would take longer than most calls.
+    with watching_compilers() if may_compile else contextlib.nullcontext():
+        value = getattr(solution, name)(*arguments(Buffer, libraries.host_array, addresses, sizes, numbers))
     if index != 0 or not task["RETURNED_FORMAT"]:
         return 0
     try:

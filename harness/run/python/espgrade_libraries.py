@@ -10,6 +10,7 @@ import os
 import shutil
 import sys
 import time
+import traceback
 import types
 import warnings
 from typing import Any
@@ -27,9 +28,11 @@ class Buffer:
     def __init__(self, address: int, size: int, dtype: str, type_code: str) -> None:
         self._interface = {"data": (address, False), "shape": (size,), "typestr": type_code, "version": 3}
         self.__cuda_array_interface__ = self._interface
-        self.data_ptr = lambda: address
-        self.size, self.shape, self.strides = size, (size,), (int(type_code[2:]),)
+        self._address, self.size, self.shape, self.strides = address, size, (size,), (int(type_code[2:]),)
         self.dtype = sys.modules["numpy"].dtype(dtype) if "numpy" in sys.modules and dtype != "bfloat16" else dtype
+
+    def data_ptr(self) -> int:
+        return self._address
 
     def __len__(self) -> int:
         return self.size
@@ -73,7 +76,7 @@ def adapt_triton(triton: Any) -> None:
     # The cache serves one installation, so Triton need not spend a second on hashing its own files.
     triton.runtime.cache.triton_key = lambda: "espgrade"
     # Before Linux 5.19, Landlock refuses to rename a file into another folder, as that cache does.
-    setattr(os, "replace", shutil.move)
+    wrap(os, "replace", lambda replace, old, new: replace(shutil.move(old, f"{new}.{os.urandom(8).hex()}"), new))
     # Triton would import torch, which takes seconds: on its first look at an argument, and in its driver.
     torch = sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
     triton.runtime.jit.mangle_type(0)
@@ -114,8 +117,11 @@ def adapt_tritons_interpreter(interpreter: Any) -> None:
     interpreter.GridExecutor._init_args_hst = take_arguments
     interpreter.GridExecutor._restore_args_dev = lambda *_: None
     wrap(interpreter, "_patch_lang_tensor", index_by_item)
-    for name, places in {"masked_load": (0, 1), "masked_store": (0, 2), "atomic_rmw": (1, 3), "atomic_cas": (0, None)}.items():
-        wrap(interpreter.interpreter_builder, f"create_{name}", functools.partial(guard, name != "masked_load", *places))
+    builder = interpreter.interpreter_builder
+    wrap(builder, "create_masked_load", functools.partial(guard, False, 0, 1))
+    wrap(builder, "create_masked_store", functools.partial(guard, True, 0, 2))
+    wrap(builder, "create_atomic_rmw", functools.partial(guard, True, 1, 3))
+    wrap(builder, "create_atomic_cas", functools.partial(guard, True, 0, None))
 
 
 def adapt_numba(cuda: Any) -> None:
@@ -129,6 +135,9 @@ def adapt_numba(cuda: Any) -> None:
             return run(kernel, *arguments)
         return run(kernel, *map(as_array, arguments)) if may_launch(kernel.grid_dim, kernel.block_dim) else None
 
+    def to_device(copy: Any, value: Any, *given: Any, **named: Any) -> Any:
+        return as_array(value) if isinstance(value, Buffer) else copy(value, *given, **named)
+
     if not IS_SIMULATED:
         wrap(cuda, "jit", lambda jit, *given, **named: jit(*given, **{"lineinfo": not named.get("debug"), **named}))
         # Numba sets itself up during its first compilation, which can be done before the solution is here.
@@ -137,7 +146,7 @@ def adapt_numba(cuda: Any) -> None:
     simulator: Any = inspect.getmodule(type(cuda.jit(lambda: None)))
     wrap(simulator.FakeCUDAKernel, "__call__", launch)
     wrap(cuda, "jit", lambda jit, *given, **named: jit(*given, device=named.get("device", False)))
-    wrap(cuda, "to_device", lambda copy, *given, **named: as_array(given[0]) if isinstance(given[0], Buffer) else copy(*given, **named))
+    wrap(cuda, "to_device", to_device)
     cuda.as_cuda_array = lambda value, sync=True: as_array(value)
     # On a GPU, Numba computes with 64 bits where the simulator's integers would overflow.
     warnings.filterwarnings("error", "overflow encountered in scalar")
@@ -168,9 +177,18 @@ def inner_error(error: BaseException) -> Any:
     return cause if not hasattr(error, "node") or hasattr(cause, "node") else None
 
 
+def line_that_numba_was_typing(error: BaseException, file: str | None) -> int:
+    """Some of Numba's messages name no line, but its compiler's variables still hold one."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if "typeinfer" in frame.f_code.co_filename]
+    places: Any = [
+        getattr(frame.f_locals.get(name), "loc", None) for frame in frames for name in ("inst", "constraint")
+    ]
+    return next((place.line for place in reversed(places) if place and place.filename == file), 0)
+
+
 def compiler_message(error: Any, solution: types.ModuleType) -> tuple[str, int]:
-    """Triton's compiler counts lines from the start of a kernel. Other errors get the line 0."""
+    """Triton's compiler counts lines from the start of a kernel. The line is 0 if no compiler knows one."""
     if not getattr(error, "src", None) or not hasattr(getattr(error, "node", None), "lineno"):
-        return str(error), 0
+        return str(error), line_that_numba_was_typing(error, solution.__file__)
     before, head, _ = inspect.getsource(solution).partition(error.src.split("(")[0] + "(")
     return error.error_message or repr(error.__cause__), before.count("\n") + error.node.lineno if head else 0

@@ -30,6 +30,7 @@ bool is_from_compiler(const Exception& error) {
     return error.is({"ModuleNotFoundError", "InterfaceError", "CompileException", "CompileError",
                      "PTXASError", "NvvmError"}) ||
            error.type.starts_with("triton.compiler.") ||
+           has_any(error.files, {"/core/compiler_machinery.py"}) || // Numba's.
            (error.type.starts_with("numba.") && has_any(error.type, {".core.errors."}));
 }
 
@@ -90,6 +91,8 @@ std::string summary_of(std::string_view message, int& line) {
             line = std::stoi(found[1]);
         } else if (summary.empty() && !row.starts_with("Failed in ")) {
             summary = row;
+        } else if (summary.ends_with("signature:") && row.starts_with(" >>> ")) {
+            summary += row.substr(4); // Numba gives the types of a call on a row of their own.
         }
     }
     return summary;
