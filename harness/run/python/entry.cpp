@@ -26,6 +26,12 @@ void call_python(const CallArguments* arguments, const CallOptions* call_options
     *call_record = record;
 }
 
+/// Wrapping the buffers takes 0.1 ms longer while the processor's caches are cold, and that is not
+/// the student's work.
+void rehearse_python(const CallArguments& arguments) {
+    callbacks.rehearse(arguments.buffers.data(), arguments.bytes.data(), arguments.numbers.data());
+}
+
 class PythonLoader : public Loader {
 public:
     void prepare() override { callbacks.prepare(); }
@@ -36,7 +42,7 @@ public:
         callbacks.load(path);
         // call_python() only looks at whether there is a set-up function. espgrade_host.py does
         // nothing for a task that has none.
-        return {call_python, [](const double* /*numbers*/) {}};
+        return {call_python, [](const double* /*numbers*/) {}, rehearse_python};
     }
 };
 

@@ -142,6 +142,12 @@ def call(index: int, addresses: Any, sizes: Any, numbers: Any, may_compile: bool
     return int.from_bytes(packed[:8], sys.byteorder)
 
 
+def rehearse(addresses: Any, sizes: Any, numbers: Any) -> None:
+    for argument in task["FUNCTIONS"][0][2](Buffer, libraries.host_array, addresses, sizes, numbers):
+        with contextlib.suppress(Exception):  # The solution may never hand this buffer to that library.
+            libraries.convert(argument)
+
+
 def callback(function: Callable[..., Any], result: Any, *parameters: Any) -> Any:
     def guarded(*arguments: Any) -> Any:
         try:
@@ -152,11 +158,13 @@ def callback(function: Callable[..., Any], result: Any, *parameters: Any) -> Any
     return c.CFUNCTYPE(result, *parameters)(guarded)
 
 
+argument_types = (c.POINTER(c.c_size_t), c.POINTER(c.c_ulong), c.POINTER(c.c_double))
 callbacks = [
     callback(prepare, None),
     callback(load, None, c.c_char_p),
-    callback(call, c.c_uint64, c.c_int, c.POINTER(c.c_size_t), c.POINTER(c.c_ulong), c.POINTER(c.c_double), c.c_bool),
+    callback(call, c.c_uint64, c.c_int, *argument_types, c.c_bool),
+    callback(rehearse, None, *argument_types),
     callback(students_line, c.c_int),
 ]
 words = (c.c_char_p * (len(sys.argv) - 1))(*map(os.fsencode, sys.argv[1:]))
-worker.espgrade_serve(len(words), words, (c.c_void_p * 4)(*(c.cast(one, c.c_void_p) for one in callbacks)))
+worker.espgrade_serve(len(words), words, (c.c_void_p * len(callbacks))(*(c.cast(one, c.c_void_p) for one in callbacks)))

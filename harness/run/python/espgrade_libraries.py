@@ -51,6 +51,15 @@ def host_array(address: int, size: int, dtype: str, type_code: str) -> Any:
     return as_numpy(Buffer(address, size, dtype, type_code))
 
 
+def convert(argument: Any) -> None:
+    """Makes of an argument what a solution usually does, and drops the result."""
+    if isinstance(argument, (int, float)) and "numpy" in sys.modules:
+        getattr(sys.modules["numpy"], "int32" if isinstance(argument, int) else "float32")(argument)
+    for module, function in (("cupy", "asarray"), ("numba.cuda", "as_cuda_array")):
+        if isinstance(argument, Buffer) and module in sys.modules:
+            getattr(sys.modules[module], function)(argument)
+
+
 def wrap(owner: Any, name: str, wrapper: Any) -> None:
     """Sends the calls of a library's function to `wrapper`, which gets the original first."""
     original = getattr(owner, name)

@@ -23,6 +23,8 @@ struct Callbacks {
     /// `function` is 0 for the task's, and 1 for its set-up. Returns the bytes of the value.
     std::uint64_t (*call)(int function, void* const* buffers, const unsigned long* bytes,
                           const double* numbers, bool may_compile);
+    /// Wraps the buffers as `call` does, but calls nothing of the student's.
+    void (*rehearse)(void* const* buffers, const unsigned long* bytes, const double* numbers);
     int (*students_line)();
 };
 

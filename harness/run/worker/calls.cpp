@@ -33,22 +33,30 @@ CallArguments arguments_for(const Request& request, const Buffers& buffers) {
 /// The functions of a loaded module.
 class Solution {
 public:
-    explicit Solution(SolutionCode code) : entry_(code.entry), set_up_(code.set_up) {}
+    explicit Solution(SolutionCode code) : code_(code) {}
 
     void call(const CallArguments& arguments, const CallOptions& options,
               CallRecord& record) const {
-        entry_(&arguments, &options, &record);
+        code_.entry(&arguments, &options, &record);
+    }
+
+    void rehearse(const Request& request, const Buffers& buffers) const {
+        if (code_.rehearse != nullptr) {
+            CallArguments arguments = arguments_for(request, buffers);
+            arguments.buffers = buffers.slot(0, request.layout);
+            code_.rehearse(arguments);
+        }
     }
 
     /// Calls the set-up function, if there is one and the sizes have changed. This has to come
     /// before the report "prepared", as the inputs are written only after that.
     CallRecord set_up(const Request& request, Buffers& buffers) {
         CallRecord record;
-        if (set_up_ != nullptr &&
+        if (code_.set_up != nullptr &&
             std::exchange(last_numbers_, request.numbers) != request.numbers) {
             CallOptions options = request.options;
             options.forgives_habits = false;
-            call({.numbers = request.numbers, .opencl = buffers.handles(), .set_up = set_up_},
+            call({.numbers = request.numbers, .opencl = buffers.handles(), .set_up = code_.set_up},
                  options, record);
             buffers.wait();
         }
@@ -56,8 +64,7 @@ public:
     }
 
 private:
-    EntryPoint* entry_ = nullptr;
-    SetUp* set_up_ = nullptr;
+    SolutionCode code_;
     std::optional<Numbers> last_numbers_;
 };
 
@@ -115,6 +122,7 @@ void make_burst(Solution& solution, Buffers& buffers, const Request& request, Wa
     CallArguments arguments = arguments_for(request, buffers);
     Report computed{Step::computed};
     send_report({Step::prepared});
+    solution.rehearse(request, buffers);
     signals.go.await(wait);
     if (request.wants_events) {
         buffers.record_start();

@@ -122,6 +122,8 @@ std::unique_ptr<Buffers> poisoned_buffers();
 struct SolutionCode {
     EntryPoint* entry = nullptr;
     SetUp* set_up = nullptr; ///< Null if the task has no set-up function.
+    /// Runs just before a burst, while the inputs are written. Only Python has one.
+    void (*rehearse)(const CallArguments& arguments) = nullptr;
 };
 
 /// Brings a solution into the worker. There is one for compiled libraries, and one for Python.
