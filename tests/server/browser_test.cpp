@@ -3,6 +3,7 @@
 #include "tests/support/browser.hpp"
 #include "tests/support/live_course.hpp"
 #include "tests/support/made_up_class.hpp"
+#include "tests/support/python_samples.hpp"
 #include "tests/support/zip.hpp"
 
 #include <fmt/core.h>
@@ -160,6 +161,28 @@ TEST_F(LivePages, AStudentGoesFromTheFirstLoginToARankedHandIn) {
     }
     EXPECT_EQ(student.evaluate("document.querySelector('h1').textContent"),
               "<script>alert(1)</script> (s2)");
+    expect_no_trouble(student);
+}
+
+TEST_F(LivePages, AStudentSwitchesToPythonAndBack) {
+    if (const std::string lack = why_no_python(); !lack.empty()) {
+        GTEST_SKIP() << lack;
+    }
+    course.write("course.toml", "languages = ['cuda', 'python']\n" + tiny_course("cuda"));
+    course.start();
+    Browser student;
+    log_in(student, {"s1"});
+    student.click(".assignments a");
+    replace_code(student, "// My C++.");
+    student.click("#other-language");
+    EXPECT_EQ(student.evaluate("document.querySelector('.cm-keyword').textContent"), "def");
+
+    replace_code(student, "def coulomb(*_):\n    return 1 // 0\n");
+    student.press("Enter", true);
+    EXPECT_TRUE(student.comes_true(shows("ZeroDivisionError", ".CodeMirror .finding")));
+    look_at(student, "python");
+    student.click("#other-language");
+    EXPECT_EQ(student.evaluate("openFiles[0].editor.getValue()"), "// My C++.");
     expect_no_trouble(student);
 }
 
