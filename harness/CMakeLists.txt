@@ -151,7 +151,7 @@ set_target_properties(opencl_hosts PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(opencl_hosts PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(opencl_hosts PRIVATE opencl_headers)
 
-foreach(name espgrade_describe.py espgrade_host.py espgrade_libraries.py)
+foreach(name espgrade_buffer.py espgrade_describe.py espgrade_host.py espgrade_libraries.py)
   list(APPEND kit "python/${name}=${CMAKE_CURRENT_SOURCE_DIR}/run/python/${name}")
 endforeach()
 foreach(name python_worker.so hooked_driver.so)

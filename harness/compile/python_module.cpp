@@ -43,7 +43,7 @@ std::string with_line_marks(std::string_view source) {
             const bool skips_line = token.text.substr(quote + 3).starts_with("\\\n") &&
                                     !contains(ascii_lower(token.text.substr(0, quote)), "r");
             text.append(copied, token.text.begin());
-            text += fmt::format(R"( '\n#line {} "{}"\n' )", line + (skips_line ? 1 : 0),
+            text += fmt::format(R"('\n#line {} "{}"\n' )", line + (skips_line ? 1 : 0),
                                 python_solution_name);
             copied = token.text.begin();
         }
@@ -155,16 +155,28 @@ std::optional<Fault> take_library(const PythonLibrary& library,
     return std::nullopt;
 }
 
-/// See Module::doubt.
-std::string doubt_about(const BuildOrder& order) {
+/// See Module::doubt. A simulator gets these things wrong without an error.
+std::string doubt_about(const BuildOrder& order, const PythonCode& code) {
+    if (order.platform.backend->is_timed()) {
+        return "";
+    }
+    const std::string& text = order.sources.front().text;
     const auto holds_bfloat16 = [](const TaskBuffer& buffer) {
         return buffer.unsized.type.format == NumberFormat::bfloat16;
     };
-    return !order.platform.backend->is_timed() &&
-                   (contains(order.sources.front().text, "bfloat16") ||
-                    std::ranges::any_of(order.assignment.task->buffers, holds_bfloat16))
-               ? "But the simulators cannot compute in bfloat16, so only a GPU can tell."
-               : "";
+    if (contains(text, "bfloat16") ||
+        std::ranges::any_of(order.assignment.task->buffers, holds_bfloat16)) {
+        return "But the simulators cannot compute in bfloat16, so only a GPU can tell.";
+    }
+    for (const auto& [pattern, lack] :
+         {std::pair("this_grid", "cannot synchronise a whole grid"),
+          {"<<", "does not widen a small integer before a shift"},
+          {R"(shared\.array.{1,200}shared\.array)", "makes only one shared array in a line"}}) {
+        if (std::ranges::count(code.imports, "numba.cuda") > 0 && search_lines(text, pattern)) {
+            return fmt::format("But Numba's simulator {}, so only a GPU can tell.", lack);
+        }
+    }
+    return "";
 }
 
 } // namespace
@@ -196,7 +208,7 @@ Build compile_python(const BuildOrder& order) {
     return Module{.path = path,
                   .folder = std::move(folder),
                   .source_name = file.name,
-                  .doubt = doubt_about(order),
+                  .doubt = doubt_about(order, *code),
                   .may_use_streams = speaks_of_streams(order.sources, {}),
                   .python = std::move(code)};
 }

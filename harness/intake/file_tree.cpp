@@ -14,7 +14,8 @@ bool is_clutter(const fs::path& path) {
     return std::ranges::any_of(path, [](const fs::path& part) {
         const std::string name = ascii_lower(part.string());
         return name.starts_with('.') || name.ends_with('~') || name == "__macosx" ||
-               name == "thumbs.db" || name == "desktop.ini" || name == "cmakefiles";
+               name == "thumbs.db" || name == "desktop.ini" || name == "cmakefiles" ||
+               name == "site-packages" || name == "__pycache__";
     });
 }
 

@@ -26,7 +26,7 @@ TreeFile refused_file(std::string reason);
 /// A file that the user named.
 TreeFile file_on_disk(const fs::path& path);
 
-/// What an operating system or an editor leaves in a folder.
+/// What an operating system, an editor or a package manager leaves in a folder.
 bool is_clutter(const fs::path& path);
 
 /// Makes text of a path's bytes.

@@ -61,6 +61,18 @@ bool is_other_script(const FileTree& files, const std::string& path, const Task&
     }
 }
 
+/// A student who has only added a library to the skeleton has not begun to work in that file.
+std::string digest_without_libraries(const SourceFile& file) {
+    std::string rest;
+    for (const std::string_view line : split(file.text, '\n')) {
+        if (!line.starts_with("import ") && !line.starts_with("from ") &&
+            !line.starts_with("#include <")) {
+            rest.append(line).append("\n");
+        }
+    }
+    return code_digest({{file.name, rest}});
+}
+
 fs::path choose_solution(const FileTree& files, const Task& task, const SolutionForm& form) {
     std::vector<std::string> candidates;
     for (const auto& [path, file] : files) {
@@ -82,10 +94,10 @@ fs::path choose_solution(const FileTree& files, const Task& task, const Solution
         if (!has_name(path, "kernel")) {
             return true;
         }
-        const Sources file{{path, text_in(files, path)}};
+        const SourceFile file{path, text_in(files, path)};
         const Sources skeleton = skeleton_sources(task, form.track, language_of(path));
-        return !trimmed(file.front().text).empty() &&
-               code_digest(file) != code_digest({skeleton.front()});
+        return !trimmed(file.text).empty() &&
+               digest_without_libraries(file) != digest_without_libraries(skeleton.front());
     };
     prefer(candidates,
            [&](const std::string& path) { return !is_other_script(files, path, task); });

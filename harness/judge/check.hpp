@@ -69,6 +69,7 @@ public:
 
 private:
     void judge_early_exit(const EarlyExit& stop, const CallRecord& record, const Case& test_case);
+    void judge_unfinished_call(const Call& call, const EarlyExit& stop, const Case& test_case);
     /// True if the answer is wrong for a reason that a GPU may not share.
     bool judge_findings(const Call& call, const Case& test_case, bool is_wrong);
     bool may_be_simulators_rounding(const Problem& problem, const Call& call);

@@ -244,6 +244,17 @@ void CheckedProcess::watch_margin(const Problem& problem, const Outputs& outputs
     }
 }
 
+void CheckedProcess::judge_unfinished_call(const Call& call, const EarlyExit& stop,
+                                           const Case& test_case) {
+    if (!stop.last_report || stop.last_report->code != "invalid_access") {
+        judge_findings(call, test_case, false);
+    }
+    if (!stop.exit_status.limit && outside_signal_of(stop) == 0) {
+        judge_opencl_errors(call, test_case, true);
+    }
+    judge_early_exit(stop, call.record, test_case);
+}
+
 std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
     const Case& test_case = burst.problems.front()->test_case;
     const Seconds limit = time_limit_for(test_case, context_);
@@ -252,14 +263,7 @@ std::optional<Call> CheckedProcess::call_and_judge(const Burst& burst) {
                                                : worker_->call(burst, limit);
     outcome_.was_refused_memory |= call.was_refused_memory;
     if (call.early_exit) {
-        const std::optional<Finding>& words = call.early_exit->last_report;
-        if (!words || words->code != "invalid_access") {
-            judge_findings(call, test_case, false);
-        }
-        if (!call.early_exit->exit_status.limit && outside_signal_of(*call.early_exit) == 0) {
-            judge_opencl_errors(call, test_case, true);
-        }
-        judge_early_exit(*call.early_exit, call.record, test_case);
+        judge_unfinished_call(call, *call.early_exit, test_case);
         return std::nullopt;
     }
     const SharedProblem problem = judged_problem(burst, call);

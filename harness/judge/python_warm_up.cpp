@@ -10,7 +10,7 @@ namespace espgrade {
 void warm_up_python(const JudgeContext& context, const Module& module, int most_processes) {
     // Without its kernels, host code may wait for a result that never comes. The time that the
     // compilers take is added to this.
-    constexpr Seconds host_code_limit{1};
+    constexpr Seconds limit_for_host_code{1};
     if (!module.python || !module.python->has_cache || !context.platform.backend->is_timed()) {
         return;
     }
@@ -28,7 +28,7 @@ void warm_up_python(const JudgeContext& context, const Module& module, int most_
     std::atomic<std::size_t> next = 0;
     for_each_parallel(workers.size(), processes, [&](std::size_t i) {
         for (std::size_t own = next++; own < cases.size(); own = next++) {
-            if (workers[i]->call_without_kernels(cases[own], host_code_limit).early_exit) {
+            if (workers[i]->call_without_kernels(cases[own], limit_for_host_code).early_exit) {
                 break;
             }
         }

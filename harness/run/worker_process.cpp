@@ -259,30 +259,32 @@ std::optional<Report> WorkerProcess::receive(Clock::time_point deadline, Wait wa
     return std::nullopt;
 }
 
-bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wait wait) {
+std::optional<Report> WorkerProcess::receive_past_findings(Clock::time_point& deadline, Call& call,
+                                                           Wait wait) {
     std::optional<Report> report;
-    bool is_at_compile_limit = false;
-    const auto finding = [&] {
-        return Finding{text_of(report->code), text_of(report->text), report->code_offsets};
-    };
     while ((report = receive(deadline, wait)) && report->step == Step::finding) {
-        if (text_of(report->code) == refused_memory_code) {
+        const std::string code = text_of(report->code);
+        if (code == refused_memory_code) {
             call.was_refused_memory = true;
-        } else if (text_of(report->code) == launch_failure_code) {
+        } else if (code == launch_failure_code) {
             call.record = report->record;
-        } else if (text_of(report->code) == compiling_code) {
+        } else if (code == compiling_code) {
             const Seconds reported(1e-3 * static_cast<double>(report->code_offsets[0]));
             if (reported > compile_time_left_) {
                 set_text(report->code, compile_limit_code);
-                is_at_compile_limit = true;
                 break;
             }
             compile_time_left_ -= reported;
             deadline += std::chrono::duration_cast<Clock::duration>(reported);
         } else if (call.findings.size() < most_findings) {
-            call.findings.push_back(finding());
+            call.findings.push_back({code, text_of(report->text), report->code_offsets});
         }
     }
+    return report;
+}
+
+bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wait wait) {
+    const std::optional<Report> report = receive_past_findings(deadline, call, wait);
     if (report && report->step == step) {
         if (step == Step::computed) {
             call.record = report->record;
@@ -293,9 +295,10 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
 
     EarlyExit stop;
     if (report) {
-        stop.last_report = report->step == Step::failed || is_at_compile_limit
-                               ? finding()
-                               : Finding{"forged_report", ""};
+        stop.last_report =
+            report->step == Step::failed || report->step == Step::finding
+                ? Finding{text_of(report->code), text_of(report->text), report->code_offsets}
+                : Finding{"forged_report", ""};
         call.was_refused_memory |= stop.last_report->code == "CUDA_ERROR_OUT_OF_MEMORY";
     }
     const bool timed_out = !report && Clock::now() >= deadline;

@@ -142,8 +142,10 @@ private:
     /// Sends the request, once the module is loaded. False if the worker exits or times out.
     bool await_prepared(const Request& request, Seconds limit, Call& call);
     std::optional<Report> receive(Clock::time_point deadline, Wait wait);
-    /// Waits for the worker's report of `step`. False if it exits or times out first. The time that
-    /// Python's libraries spend on compiling moves the deadline, up to the compile limit.
+    /// Adds the findings to `call`, and moves the deadline by the time that Python's libraries
+    /// spend on compiling. It returns a finding only if they have passed the compile limit.
+    std::optional<Report> receive_past_findings(Clock::time_point& deadline, Call& call, Wait wait);
+    /// Waits for the worker's report of `step`. False if it exits or times out first.
     bool await(Step step, Clock::time_point deadline, Call& call, Wait wait = Wait::sleeping);
     template <class Message> void send_message(const Message& message);
 

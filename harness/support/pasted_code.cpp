@@ -39,8 +39,10 @@ std::string without_paste_marks(std::string_view source, Language language) {
             continue;
         }
         text.append(copied, rest.begin());
-        if (rest.starts_with("```")) {
-            // The name of the language follows it.
+        const bool is_for_a_notebook =
+            language == Language::python && (rest.starts_with("%%") || rest.starts_with("!pip"));
+        if (rest.starts_with("```") || is_for_a_notebook) {
+            // The name of a language, or the rest of a command, follows it.
             copied = rest.substr(0, rest.find('\n')).end();
         } else {
             text += without_unseen_characters(token.text);

@@ -9,8 +9,8 @@
 
 namespace espgrade {
 
-/// Drops invisible characters and Markdown's fences, makes odd spaces plain, and turns the
-/// backslashes of an #include. Comments, literals and line numbers stay as they are.
+/// Drops invisible characters, Markdown's fences and a notebook's commands, makes odd spaces plain,
+/// and turns the backslashes of an #include. Comments, literals and line numbers stay as they are.
 std::string without_paste_marks(std::string_view source, Language language = Language::cpp);
 
 /// A character that only looks like one of C++. Which one was meant is not certain.

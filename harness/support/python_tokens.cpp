@@ -160,9 +160,9 @@ std::vector<PythonImport> python_imports(std::string_view source) {
 bool defines_python_name(std::string_view source, std::string_view name) {
     return std::ranges::any_of(python_lines(source), [&](const PythonLine& line) {
         const std::vector<Token>& tokens = line.tokens;
-        return line.depth == 0 && tokens.size() > 2 &&
+        return tokens.size() > 2 &&
                ((tokens[0].text == "def" && tokens[1].text == name) ||
-                (tokens[0].text == name && tokens[1].text == "="));
+                (tokens[0].text == name && tokens[1].text == "=" && line.depth == 0));
     });
 }
 

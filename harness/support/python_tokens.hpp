@@ -34,7 +34,7 @@ struct PythonImport {
 
 std::vector<PythonImport> python_imports(std::string_view source);
 
-/// Whether the source has a `def` of this name, or assigns to the name, outside all blocks.
+/// Whether the source has a `def` of this name, or assigns to the name outside all blocks.
 bool defines_python_name(std::string_view source, std::string_view name);
 
 bool is_python_keyword(std::string_view name);

@@ -65,8 +65,8 @@ FlatType flat_type(const Task& task, const ElementType& type) {
         return {type.name == "bool" ? PythonFormat{"bool", "|b1", "?"} : python_format(type.format),
                 type.bytes};
     }
-    const std::vector<StructureField> fields = fields_of(task.whole_interface(), type.name);
-    const auto is_like_first = [&](const StructureField& field) {
+    const std::vector<DeclaredField> fields = fields_of(task.whole_interface(), type.name);
+    const auto is_like_first = [&](const DeclaredField& field) {
         return !field.is_pointer && !field.type.is_structure() &&
                field.type.format == fields.front().type.format;
     };
@@ -74,7 +74,7 @@ FlatType flat_type(const Task& task, const ElementType& type) {
         return {python_format(type.format)};
     }
     return {python_format(fields.front().type.format), fields.front().type.bytes,
-            mapped(fields, &StructureField::name)};
+            mapped(fields, &DeclaredField::name)};
 }
 
 std::string python_name(const std::string& name) {
@@ -119,9 +119,8 @@ PythonArgument python_argument(const Task& task, const std::string& name,
     const Words contents = mapped(split(parts->at(2), ','), trimmed);
     const Words values =
         mapped(contents, [&](const std::string& part) { return python_value(task, part); });
-    const Words fields =
-        mapped(fields_of(task.whole_interface(), parts->at(1)),
-               [](const StructureField& field) { return python_name(field.name); });
+    const Words fields = mapped(fields_of(task.whole_interface(), parts->at(1)),
+                                [](const DeclaredField& field) { return python_name(field.name); });
     const bool fits = fields.size() == values.size() && std::ranges::count(values, "") == 0;
     return {python_name(name), fits ? fmt::format("record_{}({})", name, join(values, ", ")) : "",
             fields, contents};
@@ -131,6 +130,7 @@ PythonArgument python_argument(const Task& task, const std::string& name,
 /// A parameter that C++ gets only as a macro comes last.
 std::vector<PythonArgument> python_arguments(const Task& task, const TaskFunction& function) {
     std::vector<PythonArgument> arguments;
+    arguments.reserve(function.arguments.size());
     for (std::size_t i = 0; i < function.arguments.size(); ++i) {
         arguments.push_back(
             python_argument(task, function.parameter_names[i], function.arguments[i]));
@@ -164,9 +164,9 @@ std::string returned_format(const Task& task) {
         return "";
     }
     std::string format;
-    for (const StructureField& field : last.type.is_structure()
-                                           ? fields_of(task.whole_interface(), last.type.name)
-                                           : std::vector{StructureField{"", last.type}}) {
+    for (const DeclaredField& field : last.type.is_structure()
+                                          ? fields_of(task.whole_interface(), last.type.name)
+                                          : std::vector{DeclaredField{"", last.type}}) {
         const std::string_view code = python_format(field.type.format).packed_as;
         // The padding before a vector is not that of its numbers.
         if (code.empty() || field.is_pointer || (field.type.lanes > 1 && !format.empty())) {

@@ -29,13 +29,13 @@ std::span<const Token> structure_body(std::span<const Token> tokens, std::string
 
 } // namespace
 
-std::vector<StructureField> fields_of(std::string_view code, std::string_view name) {
+std::vector<DeclaredField> fields_of(std::string_view code, std::string_view name) {
     const std::vector<Token> tokens = tokenize(code, Directives::whole);
     Words words = mapped(structure_body(tokens, name), &Token::text);
     std::erase(words, "const");
     std::erase(words, "__restrict__");
 
-    std::vector<StructureField> fields;
+    std::vector<DeclaredField> fields;
     // "float x , y [ 3 ] ; int * next ;"
     for (const std::string body = join(words, " "); const auto declaration : split(body, ';')) {
         std::string type;

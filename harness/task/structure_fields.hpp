@@ -6,7 +6,7 @@
 
 namespace espgrade {
 
-struct StructureField {
+struct DeclaredField {
     std::string name;
     ElementType type;      ///< Of an array's element, or of what a pointer points to.
     std::size_t count = 1; ///< More than 1 for an array.
@@ -14,6 +14,6 @@ struct StructureField {
 };
 
 /// Empty unless `code` defines the structure with nothing but such fields.
-std::vector<StructureField> fields_of(std::string_view code, std::string_view name);
+std::vector<DeclaredField> fields_of(std::string_view code, std::string_view name);
 
 } // namespace espgrade

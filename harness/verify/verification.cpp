@@ -80,8 +80,8 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
                    : TaskFinding{Soundness::ok, trial.name, verdict};
     }
     if (trial.verdict.empty()) {
-        return fault(
-            fmt::format("It states no verdict. Add a line such as: // verdict: {}", verdict));
+        return fault(fmt::format("It states no verdict. Add a line such as: {} verdict: {}",
+                                 is_python(trial.sources) ? "#" : "//", verdict));
     }
     if (!enum_named<Verdict>(trial.verdict)) {
         return fault(

@@ -69,6 +69,8 @@ TEST_F(Simulators, GuardEveryAccessOfTriton) {
     expect(edited(sample, "tl.store(grid + point, total, mask=point < gSize * gSize * gSize)",
                   "tl.store(atoms, 0.0)"),
            Verdict::memory_error, "atoms must stay unchanged");
+    expect(edited(sample, "gSize, grid, POINTS=", "gSize, grid.new_empty(len(grid) - 1), POINTS="),
+           Verdict::memory_error, "1 element past the end of a buffer of your own");
     expect(edited(sample, "tl.store", "tl.atomic_add"), Verdict::accepted, "");
 }
 
@@ -87,6 +89,18 @@ TEST_F(Simulators, BlameTheStudentOnlyForWhatAGpuWouldRefuseToo) {
            Verdict::accepted, "");
     expect(edited("triton-tiles", "tl.rsqrt", "tl.extra.libdevice.rsqrt"), Verdict::needs_gpu,
            "the simulator cannot go on");
+}
+
+TEST_F(Simulators, FailNoRightStyle) {
+    const Assignment assignment = python_assignment("vector-sum");
+    Judge judge(assignment, {.emulate = true});
+    for (const fs::path& style : list_folder(data_folder() / "tests/python_styles")) {
+        const Result result =
+            judge.grader.run({.sources = {{"kernel.py", read_file(style, mebibyte)}}}).result;
+        EXPECT_EQ(name_of(result.verdict),
+                  SampleFile{style}.stated("emulated").value_or("accepted"))
+            << style << result_text(result, Colour::off);
+    }
 }
 
 TEST_F(Simulators, SeeThatNoKernelDoesTheWork) {

@@ -56,6 +56,14 @@ TEST_F(Python, GivesEachWayToFailItsVerdict) {
              {"def coulomb(atoms, grid): pass\n", Verdict::compile_error,
               "define coulomb(atoms, nAtoms"},
              {"import my_helpers\n", Verdict::compile_error, "A hand-in in Python is one file"},
+             {"%%writefile kernel.py\n!pip install x\n" + head + "    1 / 0\n",
+              Verdict::runtime_error, "mine.py:4: ZeroDivisionError"},
+             {head + "    '''No\n__global__'''\n    1 / 0\n", Verdict::runtime_error,
+              "mine.py:4: ZeroDivisionError"},
+             {head + "    grid.copy_(atoms)\n", Verdict::runtime_error,
+              "copy_ needs 1 numbers, and has got 4"},
+             {"class Odd(Exception):\n    __str__ = None\n" + head + "    raise Odd\n",
+              Verdict::runtime_error, "exit(1)"},
              {"raise KeyError(7)\n", Verdict::runtime_error, "mine.py:1: KeyError: 7"},
              {head + "    raise SystemExit(0)\n", Verdict::runtime_error, "mine.py:2: SystemExit"},
              {head + "    __import__('os')._exit(0)\n", Verdict::runtime_error, "called exit(0)"},
@@ -88,12 +96,13 @@ TEST_F(Python, RunsNoTestBlockAndImportsNoLibraryUnasked) {
 TEST_F(Python, RefusesAForbiddenModuleHoweverItIsImported) {
     Assignment assignment = python_assignment();
     auto task = std::make_shared<Task>(*assignment.task);
-    task->forbidden = {"torch", "statistics", "thrust/"};
+    task->forbidden = {"torch", "statistics", "thrust/", "os.path"};
     assignment.task = task;
     for (const auto& [text, name] :
          {std::pair("import os, torch.nn as nn\n", "torch"),
           {"from torch import cuda\n", "torch"},
           {"def coulomb(*_):\n    import statistics\n", "statistics"},
+          {"def coulomb(*_):\n    from os import path\n", "os.path"},
           {"import importlib\nimportlib.import_module('stat' + 'istics')\n", "statistics"},
           {"K = '''#include <thrust/sort.h>\n__global__ void k() {}'''\n", "thrust/"}}) {
         EXPECT_EQ(judged(text, assignment).message,

@@ -123,6 +123,19 @@ TEST_F(GpuPython, AcceptsTritonInOtherTasks) {
     }
 }
 
+TEST_F(GpuPython, AcceptsEveryRightStyle) {
+    const std::vector<fs::path> styles = list_folder(data_folder() / "tests/python_styles");
+    Judge python(python_assignment("vector-sum"));
+    for_each_parallel(styles.size(), usable_cores(), [&](std::size_t i) {
+        const Result result = python.grader
+                                  .run({.sources = {{"kernel.py", read_file(styles[i], mebibyte)}},
+                                        .only_cases = small_cases(python.assignment)})
+                                  .result;
+        EXPECT_EQ(result.verdict, Verdict::accepted)
+            << styles[i] << result_text(result, Colour::off);
+    });
+}
+
 TEST_F(GpuPython, ProfilesTheLinesOfAKernel) {
     desk.write("kernel.py", replace_all(sample("numba-one-point-a-thread"), "float32(gs)", "gs"));
     const Json profile = desk.must({"check", "kernel.py", "--profile", "--json"}).json()["profile"];

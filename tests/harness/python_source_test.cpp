@@ -110,7 +110,7 @@ TEST(PythonInterface, PassesEverythingIfAnArgumentIsOtherCpp) {
 
 TEST(PythonInterface, ReadsOnlyPlainStructures) {
     const auto fields = [](const char* code) {
-        return mapped(fields_of(code, "S"), [](const StructureField& field) {
+        return mapped(fields_of(code, "S"), [](const DeclaredField& field) {
             return fmt::format("{}{} {}[{}]", field.type.name, field.is_pointer ? "*" : "",
                                field.name, field.count);
         });
@@ -146,7 +146,8 @@ TEST(PythonIntake, FindsTheFileThatTheStudentHasWorkedOn) {
     const Desk desk;
     const Assignment assignment = python_assignment();
     const std::string python = "def coulomb(*_):\n    pass\n";
-    for (const char* student : {"in-cuda", "in-python", "both", "renamed", "untouched"}) {
+    for (const char* student :
+         {"in-cuda", "in-python", "both", "renamed", "untouched", "toyed", "nested"}) {
         for (const auto& [name, text] : all_skeletons(*assignment.task, assignment.form())) {
             desk.write(fs::path("class") / student / name, text);
         }
@@ -158,6 +159,11 @@ TEST(PythonIntake, FindsTheFileThatTheStudentHasWorkedOn) {
     desk.write("class/both/kernel.py", python);
     desk.write("class/renamed/Mine.PY", python);
     desk.write("class/loose.py", python);
+    desk.write("class/toyed/kernel.py", "import triton\n" + desk.read("class/toyed/kernel.py"));
+    desk.write("class/toyed/kernel.cu", "#include <cmath>\n" + desk.read("class/toyed/kernel.cu"));
+    desk.write("class/toyed/mine.cu", cpu_solution());
+    desk.write("class/nested/mine.py", "if True:\n    def coulomb(*_): pass\n");
+    desk.write("class/nested/venv/lib/site-packages/numba/kernel.py", "x = 1");
 
     const auto chosen = [&](const Languages& languages) {
         std::map<std::string, std::string> files;
@@ -174,6 +180,8 @@ TEST(PythonIntake, FindsTheFileThatTheStudentHasWorkedOn) {
                      {"both", "it is unclear which file is meant: kernel.cu, kernel.py"},
                      {"renamed", "Mine.PY"},
                      {"untouched", "kernel.cu"},
+                     {"toyed", "mine.cu"},
+                     {"nested", "mine.py"},
                      {"loose", "loose.py"}}));
     EXPECT_EQ(chosen({Language::cpp}).at("both"), "kernel.cu");
     EXPECT_FALSE(chosen({Language::cpp}).contains("loose"));

@@ -24,6 +24,11 @@ template <class... Arguments> int call_real(const char* name, Arguments... argum
                                : not_supported;
 }
 
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names.
+ESPGRADE_EXPORT int cuMemAlloc_v2(void** address, std::size_t bytes);
+ESPGRADE_EXPORT int cuMemFree_v2(void* address);
+// NOLINTEND(readability-identifier-naming)
+
 /// Puts a step of the host on the timeline, if one is being recorded.
 void note_step(const char* name, std::int64_t start);
 

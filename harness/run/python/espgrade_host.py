@@ -5,6 +5,7 @@ usage: python espgrade_host.py WORKER_LIBRARY WORKER_ARGUMENT...; see python_wor
 
 from __future__ import annotations
 
+import builtins
 import contextlib
 import ctypes as c
 import gc
@@ -25,7 +26,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import espgrade_libraries as libraries
-from espgrade_libraries import Buffer, worker
+from espgrade_buffer import Buffer, host_array, worker
 
 task = runpy.run_path(os.path.join(os.path.dirname(__file__), "espgrade_call.py"))
 solution = types.ModuleType("kernel")
@@ -41,8 +42,17 @@ class ForbiddenImport(ModuleNotFoundError):
 
     @classmethod
     def find_spec(cls, name: str, *_: object) -> None:
-        if name in task["FORBIDDEN"]:
-            raise cls(name)
+        for forbidden in task["FORBIDDEN"]:
+            if f"{name}.".startswith(f"{forbidden}."):
+                raise cls(forbidden)
+
+
+def import_unless_forbidden(run: Any, name: str, *given: Any, **named: Any) -> Any:
+    """Python asks ForbiddenImport only about modules that no library has loaded yet."""
+    if len(given) > 2 and given[0] is vars(solution):  # An import statement passes its globals, locals and names.
+        for module in (name, *(f"{name}.{part}" for part in given[2] or ())):
+            ForbiddenImport.find_spec(module)
+    return run(name, *given, **named)
 
 
 def is_students(frame: traceback.FrameSummary) -> bool:
@@ -65,7 +75,7 @@ def fail(error: BaseException) -> None:
         frames += traceback.extract_tb(error.__traceback__)
     own = list(filter(is_students, frames))
     for frame in own:
-        code = re.sub(r" '\\n#line .*?\\n' ", "", frame.line or "")  # python_module.cpp has added these marks.
+        code = re.sub(r"'\\n#line .*?\\n' ", "", frame.line or "")  # python_module.cpp has added these marks.
         print(f"line {frame.lineno}, in {frame.name}: {code}", file=sys.stderr)
     print(f"{type(error).__name__}: {error}".replace(os.path.dirname(sys.argv[0]) + "/", ""), file=sys.stderr)
     message, line = libraries.compiler_message(error, solution)
@@ -101,7 +111,9 @@ def watching_compilers() -> Iterator[None]:
 def prepare() -> None:
     """Imports the libraries that the solution asks for. None of the student's code has run yet."""
     libraries.import_and_adapt(os.environ["ESPGRADE_IMPORTS"].split())
-    sys.meta_path.insert(0, ForbiddenImport)
+    if task["FORBIDDEN"]:
+        sys.meta_path.insert(0, ForbiddenImport)
+        libraries.wrap(builtins, "__import__", import_unless_forbidden)
     threading.Thread(target=report_compiling, daemon=True).start()
 
 
@@ -129,7 +141,7 @@ def call(index: int, addresses: Any, sizes: Any, numbers: Any, may_compile: bool
         return 0
     name, _, arguments = task["FUNCTIONS"][index]
     with watching_compilers() if may_compile else contextlib.nullcontext():
-        value = getattr(solution, name)(*arguments(Buffer, libraries.host_array, addresses, sizes, numbers))
+        value = getattr(solution, name)(*arguments(Buffer, host_array, addresses, sizes, numbers))
     if index != 0 or not task["RETURNED_FORMAT"]:
         return 0
     try:
@@ -143,7 +155,7 @@ def call(index: int, addresses: Any, sizes: Any, numbers: Any, may_compile: bool
 
 
 def rehearse(addresses: Any, sizes: Any, numbers: Any) -> None:
-    for argument in task["FUNCTIONS"][0][2](Buffer, libraries.host_array, addresses, sizes, numbers):
+    for argument in task["FUNCTIONS"][0][2](Buffer, host_array, addresses, sizes, numbers):
         with contextlib.suppress(Exception):  # The solution may never hand this buffer to that library.
             libraries.convert(argument)
 
@@ -153,7 +165,10 @@ def callback(function: Callable[..., Any], result: Any, *parameters: Any) -> Any
         try:
             return function(*arguments)
         except BaseException as error:
-            fail(error)
+            try:
+                fail(error)
+            finally:
+                os._exit(1)  # Even describing the error may fail, and ctypes would then go on.
 
     return c.CFUNCTYPE(result, *parameters)(guarded)
 

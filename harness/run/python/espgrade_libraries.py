@@ -1,4 +1,4 @@
-"""The buffers that a solution gets, and what each library needs in order to take them."""
+"""What each library needs in order to take espgrade's buffers, and to name the lines of its errors."""
 
 from __future__ import annotations
 
@@ -15,40 +15,10 @@ import types
 import warnings
 from typing import Any
 
-worker = c.CDLL(sys.argv[1])
+from espgrade_buffer import Buffer, as_numpy, worker
+
 worker.espgrade_simulate_launch.restype = c.c_bool
 IS_SIMULATED = sys.argv[2] == "host"
-
-
-class Buffer:
-    """A flat array in the GPU's memory."""
-
-    ndim = 1
-
-    def __init__(self, address: int, size: int, dtype: str, type_code: str) -> None:
-        self._interface = {"data": (address, False), "shape": (size,), "typestr": type_code, "version": 3}
-        self.__cuda_array_interface__ = self._interface
-        self._address, self.size, self.shape, self.strides = address, size, (size,), (int(type_code[2:]),)
-        self.dtype = sys.modules["numpy"].dtype(dtype) if "numpy" in sys.modules and dtype != "bfloat16" else dtype
-
-    def data_ptr(self) -> int:
-        return self._address
-
-    def __len__(self) -> int:
-        return self.size
-
-    numel = __len__
-
-    def zero_(self) -> None:
-        worker.espgrade_clear(c.c_void_p(self.data_ptr()), c.c_size_t(self.size * self.strides[0]))
-
-
-def as_numpy(buffer: Buffer) -> Any:
-    return importlib.import_module("numpy").asarray(types.SimpleNamespace(__array_interface__=buffer._interface))
-
-
-def host_array(address: int, size: int, dtype: str, type_code: str) -> Any:
-    return as_numpy(Buffer(address, size, dtype, type_code))
 
 
 def convert(argument: Any) -> None:
@@ -106,18 +76,20 @@ def adapt_tritons_interpreter(interpreter: Any) -> None:
     def take_arguments(executor: Any, arguments: Any, keywords: Any) -> Any:
         if any(hasattr(one, "untyped_storage") for one in (*arguments, *keywords.values())):
             raise NotImplementedError("torch's tensors need a GPU")
+        # The interpreter knows fewer ways to write this annotation than the compiler does.
+        executor.constexprs = [name for name, kind in executor.fn.__annotations__.items() if "constexpr" in str(kind)]
         grid = executor.grid
         sizes = grid if callable(grid) else lambda _: grid
         executor.grid = lambda named: tuple(sizes(named)) if may_launch(sizes(named), (128,)) else (0,)
         return arguments, keywords
 
-    def guard(writes: bool, pointers_at: int, mask_at: int | None, access: Any, *arguments: Any) -> Any:
+    def guard(writes: bool, pointers_at: int, mask_at: int | None, access: Any, *arguments: Any, **named: Any) -> Any:
         pointers = arguments[pointers_at]
         mask = pointers.data != 0 if mask_at is None else arguments[mask_at].data
-        addresses, mask = interpreter.np.broadcast_arrays(pointers.data, mask.astype(bool))
+        addresses, mask = interpreter.np.broadcast_arrays(pointers.data, interpreter.np.asarray(mask, bool))
         size = c.c_size_t(max(1, pointers.get_element_ty().primitive_bitwidth // 8))
         worker.espgrade_guard_accesses(addresses.tobytes(), mask.tobytes(), c.c_size_t(mask.size), size, writes)
-        return access(*arguments)
+        return access(*arguments, **named)
 
     def index_by_item(patch: Any, tensor: Any, *scope: Any) -> None:
         patch(tensor, *scope)
@@ -140,7 +112,7 @@ def adapt_numba(cuda: Any) -> None:
         return simulator.FakeCUDAArray(as_numpy(value)) if isinstance(value, Buffer) else value
 
     def launch(run: Any, kernel: Any, *arguments: Any) -> Any:
-        if kernel._device or simulator._get_kernel_context():
+        if kernel._device or kernel.grid_dim is None or simulator._get_kernel_context():
             return run(kernel, *arguments)
         return run(kernel, *map(as_array, arguments)) if may_launch(kernel.grid_dim, kernel.block_dim) else None
 
@@ -198,6 +170,6 @@ def line_that_numba_was_typing(error: BaseException, file: str | None) -> int:
 def compiler_message(error: Any, solution: types.ModuleType) -> tuple[str, int]:
     """Triton's compiler counts lines from the start of a kernel. The line is 0 if no compiler knows one."""
     if not getattr(error, "src", None) or not hasattr(getattr(error, "node", None), "lineno"):
-        return str(error), line_that_numba_was_typing(error, solution.__file__)
+        return str(error), line_that_numba_was_typing(error, getattr(solution, "__file__", None))
     before, head, _ = inspect.getsource(solution).partition(error.src.split("(")[0] + "(")
     return error.error_message or repr(error.__cause__), before.count("\n") + error.node.lineno if head else 0

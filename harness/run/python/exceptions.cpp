@@ -43,7 +43,9 @@ const char* code_in_simulated_kernel(const Exception& error) {
         return "invalid_access";
     }
     // Triton's compiler checks types and shapes with the same code as its interpreter.
+    // Only the interpreter fails on a function that was imported by its own name.
     const bool breaks_tritons_rules = has_any(error.innermost_file(), {"/triton/language/"}) &&
+                                      !has_any(error.message, {"forget to add @triton.jit"}) &&
                                       error.is({"ValueError", "IncompatibleTypeErrorImpl"});
     return breaks_tritons_rules || (error.is({"NameError"}) && is_in_students_code)
                ? python_compile_error_code

@@ -3,7 +3,6 @@
 // worker/habits.hpp says why.
 #include "harness/run/python/driver_hooks.hpp"
 
-#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -92,15 +91,6 @@ ESPGRADE_EXPORT int cuMemFree_v2(void* address) {
     kept_blocks.emplace(block.mapped(), address);
     // Freeing waits for the device, and the program may count on that.
     return call_real("cuCtxSynchronize");
-}
-
-/// For Buffer.zero_() of espgrade_host.py.
-ESPGRADE_EXPORT void espgrade_clear(void* address, std::size_t bytes) {
-    if (is_simulated) {
-        std::memset(address, 0, bytes);
-    } else {
-        call_real("cuMemsetD8_v2", address, static_cast<unsigned char>(0), bytes);
-    }
 }
 
 } // namespace espgrade::python

@@ -11,6 +11,8 @@
 #include "harness/compile/python_protocol.hpp"
 #include "harness/run/worker/worker.hpp"
 
+#include <map>
+
 /// The rest of this library is hidden. These functions are for Python and for its libraries.
 #define ESPGRADE_EXPORT extern "C" [[gnu::visibility("default")]]
 
@@ -33,6 +35,8 @@ inline Callbacks callbacks;
 inline Buffers* buffers = nullptr;
 /// There is no GPU, so a library's simulator runs the kernels.
 inline bool is_simulated = false;
+/// The buffers that a solution has made for itself on a simulator, with their bytes.
+inline std::map<void*, std::size_t> simulated_blocks;
 
 // The call that is running.
 inline CallArguments given;
