@@ -57,7 +57,10 @@ def adapt_triton(triton: Any) -> None:
     # Before Linux 5.19, Landlock refuses to rename a file into another folder, as that cache does.
     wrap(os, "replace", lambda replace, old, new: replace(shutil.move(old, f"{new}.{os.urandom(8).hex()}"), new))
     # Triton would import torch, which takes seconds: on its first look at an argument, and in its driver.
-    torch = sys.modules.setdefault("torch", None)  # type: ignore[arg-type]
+    torch = sys.modules.get("torch")
+    stand_in: Any = types.ModuleType("torch")
+    stand_in.Tensor = type("Tensor", (), {})
+    sys.modules.setdefault("torch", stand_in)
     triton.runtime.jit.mangle_type(0)
     if torch is None:
         del sys.modules["torch"]
