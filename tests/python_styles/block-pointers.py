@@ -1,3 +1,4 @@
+# Triton 3.9 has dropped block pointers, so this needs an older one.
 import triton
 import triton.language as tl
 
