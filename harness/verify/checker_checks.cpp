@@ -93,7 +93,8 @@ void try_whole_answers(std::span<const RightAnswer> answers, Words& faults) {
         }
         if (2 * passed.size() > answers.size() ||
             std::ranges::count(passed, answers.front().problem->test_case.name) > 0) {
-            faults.push_back(fmt::format("It passes {}, in: {}.", name, join(passed, ", ")));
+            faults.push_back(fmt::format("The checker accepts {}, in these cases: {}.", name,
+                                         join(passed, ", ")));
         }
     }
 }
@@ -191,9 +192,10 @@ void try_damaged_answers(TaskProgram& program, std::span<const RightAnswer> answ
     }
     const std::string& name = largest.buffers[b].name;
     if (report.passes_nan) {
-        faults.push_back(fmt::format("It passes NaN in {}. Every comparison with NaN is false, so "
-                                     "write !(error <= tolerance), and not error > tolerance.",
-                                     name));
+        faults.push_back(
+            fmt::format("The checker accepts NaN in {}. Every comparison with NaN is false, so "
+                        "write !(error <= tolerance), and not error > tolerance.",
+                        name));
     }
     Words unread_fields;
     for (std::size_t f = 0; f < fields.size(); ++f) {
@@ -204,16 +206,16 @@ void try_damaged_answers(TaskProgram& program, std::span<const RightAnswer> answ
     if (!unread_fields.empty()) {
         return faults.push_back(
             fields.size() == 1
-                ? fmt::format("It passes any value in {}.", name)
-                : fmt::format("It passes any value in these of the {} numbers of {}: {}.",
+                ? fmt::format("The checker accepts any value in {}.", name)
+                : fmt::format("The checker accepts any value in these of the {} numbers of {}: {}.",
                               fields.size(), name, join(unread_fields, ", ")));
     }
     for (std::size_t place = 0; place < damaged_places.size(); ++place) {
         if (report.by_place[place].is_overlooked()) {
-            faults.push_back(fmt::format(
-                "It passes any value in the {} of the elements of {} that a right solution writes. "
-                "If that may hold anything, add a right sample that leaves it alone.",
-                damaged_places[place], name));
+            faults.push_back(fmt::format("The checker accepts any value in the {} of the elements "
+                                         "of {} that a right solution writes. If that may hold "
+                                         "anything, add a right sample that leaves it alone.",
+                                         damaged_places[place], name));
         }
     }
 }
@@ -248,17 +250,18 @@ std::vector<TaskFinding> verify_checker(const JudgeContext& context,
         }
         const Words faults = checker_faults(context.problems.task_program(), answers);
         if (faults.empty()) {
-            return {
-                {Soundness::ok, "checker",
-                 "It fails zeros, unwritten outputs, another seed's answer and damaged answers."}};
+            return {{Soundness::ok, "checker",
+                     "The checker rejects zeros, unwritten outputs, another seed's answer and "
+                     "damaged answers."}};
         }
         findings = mapped<TaskFinding>(faults, [](const std::string& fault) {
             return TaskFinding{Soundness::fault, "checker", fault};
         });
     }
     if (findings.empty()) {
-        findings.push_back({Soundness::unchecked, "checker",
-                            "Whether it fails wrong answers, as no right solution runs here."});
+        findings.push_back(
+            {Soundness::unchecked, "checker",
+             "Whether the checker rejects wrong answers, as no right solution runs here."});
     }
     return findings;
 }

@@ -217,8 +217,9 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, Tolerance
             findings.push_back(
                 {Soundness::fault, "tolerance",
                  fmt::format(
-                     "It passes {} for {}, in: {}. {}", answers[place.first].name,
-                     largest.buffers[place.second].name, join(passes.cases, ", "),
+                     "The tolerance accepts {} for {}, in these cases: {}. {}",
+                     answers[place.first].name, largest.buffers[place.second].name,
+                     join(passes.cases, ", "),
                      passes.is_exact
                          ? "That is the right answer there, so give other inputs."
                          : "Tighten it, or give inputs whose right answer stands out more.")});
@@ -227,14 +228,14 @@ std::vector<TaskFinding> verify_tolerance(const JudgeContext& context, Tolerance
     if (findings.empty()) {
         findings.push_back(
             {Soundness::ok, "tolerance",
-             fmt::format("It fails {}one element that is off by a sixteenth.",
+             fmt::format("The tolerance rejects {}one element that is off by a sixteenth.",
                          traits.judges_in_code
                              ? ""
                              : "zeros, the unchanged input, another seed's answer, and ")});
     }
     if (!can_solve_large_cases(context)) {
-        findings.push_back(
-            {Soundness::unchecked, "tolerance", "That of the large cases, which need a GPU."});
+        findings.push_back({Soundness::unchecked, "tolerance",
+                            "The tolerance of the large cases, which need a GPU."});
     }
     return findings;
 }

@@ -75,17 +75,17 @@ TaskFinding weigh_trial(const Trial& trial, const Result& result) {
     if (trial.is_skeleton) {
         return result.verdict == Verdict::accepted || result.verdict == Verdict::compile_error ||
                        result.verdict == Verdict::machine_error
-                   ? fault(fmt::format("It has to compile and fail, but gets {}: {}", verdict,
-                                       reasons_of(result)))
+                   ? fault(fmt::format("The skeleton has to compile and then fail, but gets {}: {}",
+                                       verdict, reasons_of(result)))
                    : TaskFinding{Soundness::ok, trial.name, verdict};
     }
     if (trial.verdict.empty()) {
-        return fault(fmt::format("It states no verdict. Add a line such as: {} verdict: {}",
+        return fault(fmt::format("The sample states no verdict. Add a line such as: {} verdict: {}",
                                  is_python(trial.sources) ? "#" : "//", verdict));
     }
     if (!enum_named<Verdict>(trial.verdict)) {
-        return fault(
-            fmt::format("It states {}, which is no verdict. It gets {}.", trial.verdict, verdict));
+        return fault(fmt::format("The sample states {}, which is not a verdict. It gets {}.",
+                                 trial.verdict, verdict));
     }
     if (result.verdict == Verdict::needs_gpu && trial.verdict != verdict) {
         return {Soundness::unchecked, trial.name, result.message};
@@ -169,13 +169,15 @@ bool verify_yardstick(Grader& grader, const OnFinding& on_finding) {
     const Assignment& assignment = grader.context().assignment;
     const std::string file = yardstick_file(assignment.track);
     if (!assignment.task->is_built_in && !assignment.task->files.contains(file)) {
-        on_finding({Soundness::fault, file, "It is missing, and points go by its speed."});
+        on_finding(
+            {Soundness::fault, file,
+             "The file is missing. The points for speed are measured against this solution."});
         return false;
     }
     if (!platform.backend->is_timed()) {
         if (!assignment.task->files.contains(file)) {
-            on_finding(
-                {Soundness::unchecked, file, "It is compiled for a GPU, and there is none."});
+            on_finding({Soundness::unchecked, file,
+                        "The yardstick is compiled for a GPU, and this machine has none."});
         }
         return false;
     }
@@ -288,8 +290,9 @@ void verify_task(const Platform& platform, const Assignment& assignment,
             return is_sample_for(assignment, path, samples);
         })) {
         on_finding({Soundness::unchecked, "samples",
-                    assignment.task->is_built_in ? "They are not a part of the program."
-                                                 : "There are none for this track."});
+                    assignment.task->is_built_in
+                        ? "The samples of a built-in task are not included in espgrade."
+                        : "There are none for this track."});
     }
 }
 

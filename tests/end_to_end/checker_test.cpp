@@ -54,8 +54,8 @@ TEST(Checker, ThatIsLaxIsFoundByVerify) {
     EXPECT_THAT(findings(), HasSubstr("any value in the last of the elements of odd"));
     desk.edit("scaled/task.cpp", "std::vector<int> missing",
               "return \"\"; std::vector<int> missing");
-    EXPECT_THAT(findings(), testing::AllOf(HasSubstr("It passes zeros"),
-                                           HasSubstr("It passes another seed's answer")));
+    EXPECT_THAT(findings(), testing::AllOf(HasSubstr("The checker accepts zeros"),
+                                           HasSubstr("The checker accepts another seed's answer")));
 }
 
 TEST(Checker, ThatPassesNanOrSkipsAFieldIsFoundByVerify) {
@@ -69,7 +69,7 @@ TEST(Checker, ThatPassesNanOrSkipsAFieldIsFoundByVerify) {
               "const Summary s = got.returned[0]; s.tag != 's' || s.count != count || "
               "std::abs(s.share * problem.n - count) > 1e-6");
     EXPECT_THAT(replace_all(desk.espgrade({"task", "verify", "scaled"}).out, "\n           ", " "),
-                testing::AllOf(HasSubstr("It passes NaN in returned"),
+                testing::AllOf(HasSubstr("The checker accepts NaN in returned"),
                                HasSubstr("of the 4 numbers of returned: 4.")));
 }
 
