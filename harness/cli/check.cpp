@@ -126,7 +126,8 @@ Exit run_check(const CheckOptions& options) {
         } else if (!result.timing.empty()) {
             result.feedback.add(
                 NoteKind::speed, "no_yardstick",
-                fmt::format("{} {}. Points go by the course's yardstick, which is not here.",
+                fmt::format("{} {}. No points can be estimated, as the yardstick (the course's own "
+                            "tuned solution) is not available here.",
                             speed_text(speed_of(result.timing).value), assignment.task->unit));
         }
     } catch (const MachineError& error) {

@@ -73,7 +73,7 @@ std::vector<float> probe_output(const JudgeContext& context, const Module& modul
     WorkerProcess worker(context.platform, context.assignment.limits, module, {&test_case, 1});
     const Call call = worker.call(*context.problems.solved(test_case), Seconds(30));
     if (call.early_exit) {
-        throw MachineError("a test program did not get through: " + failure_of(call));
+        throw MachineError("a test program did not run to its end: " + failure_of(call));
     }
     const ByteView grid = call.outputs.back();
     const auto* first = reinterpret_cast<const float*>(grid.data());
@@ -115,8 +115,8 @@ ProbeResult probe_protection(const JudgeContext& context) {
     const Protection protection = context.platform.sandbox.protection();
     std::string text =
         protection == Protection::none
-            ? "None, so `grade` refuses to run. Install bubblewrap, or use Linux 5.13 "
-              "or later with landlock among its lsm= modules."
+            ? "No sandbox works here, so `grade` refuses to run. Install bubblewrap, or use Linux "
+              "5.13 or later with landlock among its lsm= modules."
             : fmt::format("{} with seccomp.", name_of(protection));
     for (const Protection better : {Protection::bubblewrap, Protection::landlock}) {
         const std::string failure =
@@ -280,17 +280,20 @@ ProbeResult probe_clock(const JudgeContext& context) {
     CallTimer call_timer(context, Inputs::repeated);
     const Sample sample = call_timer.time_yardstick().front();
     if (const std::string& reason = call_timer.why_no_keeper(); !reason.empty()) {
-        return {Health::warning,
-                fmt::format("The host's, around single calls, as {}. {}", reason,
-                            call_timer.why_unranked().empty()
-                                ? "It ranks the default cases, but not much shorter ones."
-                                : "Nothing can be ranked, as " + call_timer.why_unranked() + '.')};
+        return {
+            Health::warning,
+            fmt::format(
+                "The host's clock times single calls, as {}. {}", reason,
+                call_timer.why_unranked().empty()
+                    ? "That is precise enough to rank the default cases, but not much shorter ones."
+                    : "Nothing can be ranked, as " + call_timer.why_unranked() + '.')};
     }
     return {Health::ok,
             sample.clock != ClockKind::host
-                ? fmt::format("The card's, less {:.0f} µs a burst for switching contexts.",
+                ? fmt::format("The card's own clock is used. {:.0f} µs are taken off each "
+                              "measurement for switching contexts.",
                               1e6 * sample.switch_seconds)
-                : "The host's, with short calls in bursts."};
+                : "The host's clock is used, and short calls are timed several at once."};
 }
 
 ProbeResult probe_timing(const JudgeContext& context) {
@@ -310,11 +313,13 @@ ProbeResult probe_timing(const JudgeContext& context) {
     const Speed speed = speed_of(timing);
     std::string trouble;
     if (!is_watched) {
-        trouble = " Without libnvidia-ml, other programs on the card show only as drift.";
+        trouble = " Without libnvidia-ml, other programs on the card are noticed only if they "
+                  "change the yardstick's speed.";
     } else if (!disturbance.empty()) {
         trouble = fmt::format(" But {}.", with_remedy(context.platform, disturbance));
     } else if (speed.uncertainty > context.assignment.rubric.tie_share) {
-        trouble = " Ties will be that wide; a machine that nothing else uses narrows them.";
+        trouble = " Speeds that differ by less than that will tie. A machine that nothing else "
+                  "uses is more precise.";
     }
     return {trouble.empty() ? Health::ok : Health::warning,
             fmt::format("The yardstick runs at {} {} ± {:.2f}%.{}", speed_text(speed.value),

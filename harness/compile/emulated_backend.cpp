@@ -171,7 +171,8 @@ Build build_emulated(const BuildDirectory& directory) {
     Module module = directory.take_module();
     module.warnings = exit_status.output;
     if (has_branch_for_host(directory.sources)) {
-        module.doubt = "The emulator defines __CUDA_ARCH__ for host code too, which may be why.";
+        module.doubt = "The fault may be the emulator's: unlike nvcc, it defines __CUDA_ARCH__ for "
+                       "host code too.";
     }
     // A right answer proves little then, as a GPU may find another value there.
     if (const std::optional<std::string> text = uninitialised_variable(module.warnings)) {

@@ -169,7 +169,7 @@ Fault explain_emulated_failure(const ExitStatus& exit_status, const Sources& sou
     }
     lacking = lacking == "cuda" ? "libcu++ (cuda::)" : lacking;
     feedback.add(NoteKind::fault, unsupported_code,
-                 lacking.empty() ? "The emulator's compiler, g++, refuses it."
+                 lacking.empty() ? "The emulator's compiler, g++, refuses the code."
                                  : fmt::format("The emulator does not have {}.", lacking));
     fault.verdict = Verdict::needs_gpu;
     fault.message =

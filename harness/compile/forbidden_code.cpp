@@ -73,8 +73,9 @@ std::string header_evidence(const Sources& sources, const Words& found) {
             }
         }
     }
-    return fmt::format("The compiler has read {}, which one of your #include lines brings along.",
-                       found.front());
+    return fmt::format(
+        "One of your #include lines brings in {}, directly or through another header.",
+        found.front());
 }
 
 std::optional<Fault> forbidden_header(CompilerRun* run_compiler, const BuildDirectory& directory,
@@ -123,10 +124,10 @@ std::optional<Fault> forbidden_library(const BuildDirectory& directory, const Wo
     // CUDA's runtime does so too, but as a member of an archive, whose name ends in a bracket.
     if (const std::string loader = first_group(log, R"(\.o: reference to (dlm?open))");
         !loader.empty()) {
-        return forbidden_fault(
-            directory.sources.front().name, loader,
-            fmt::format("It could load any library while it runs, and the task forbids some: {}.",
-                        join(names, ", ")));
+        return forbidden_fault(directory.sources.front().name, loader,
+                               fmt::format("With that function, a program could load any library "
+                                           "while it runs, and the task forbids some: {}.",
+                                           join(names, ", ")));
     }
     return std::nullopt;
 }

@@ -110,8 +110,8 @@ Build compile_with_nvcc(const BuildOrder& order) {
         auto* fault = std::get_if<Fault>(&build);
         (fault != nullptr ? fault->feedback : std::get<Module>(build).remarks)
             .add(NoteKind::unchecked, "dialect",
-                 fmt::format("Whether the file compiles as {}, as the course has it. This machine "
-                             "can only compile it as {}.",
+                 fmt::format("Whether the file compiles as {}, as it will be compiled for grading. "
+                             "This machine can only compile it as {}.",
                              graders.text(), here.text()));
     }
     return build;

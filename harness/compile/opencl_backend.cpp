@@ -200,10 +200,11 @@ private:
         multiprocessors = device.compute_units;
         if (!device.has("cl_nv_device_attribute_query") ||
             !device.has("cl_khr_external_memory_opaque_fd")) {
-            why_no_keeper = "this device's driver cannot import the keeper's buffers";
+            why_no_keeper = "this device's driver cannot share buffers with espgrade's timing "
+                            "process (the keeper)";
         } else if (embedded_file("keeper.fatbin").empty()) {
-            why_no_keeper =
-                "this espgrade was built without the CUDA Toolkit, which the keeper needs";
+            why_no_keeper = "this espgrade was built without the CUDA Toolkit, which its timing "
+                            "process (the keeper) needs";
         }
     }
 

@@ -228,7 +228,8 @@ Build Platform::compile_with_any_signature(BuildOrder order) const {
     const TaskTrack& track = task->on(order.assignment.track);
     module->remarks.add(
         NoteKind::advice, "other_signature",
-        "Your parameters are not the interface's, so the arguments are converted.\n" +
+        "Your function's parameters differ from those that the task declares, so the arguments are "
+        "converted.\n" +
             (track.set_up ? compared_signatures(order.sources, *track.set_up) + '\n' : "") +
             compared_signatures(order.sources, track.function));
     return converting;
@@ -268,7 +269,8 @@ Build Platform::compile_each_size(const BuildOrder& order) const {
     for (std::size_t i = 0; i < builds.size(); ++i) {
         if (auto* fault = std::get_if<Fault>(&builds[i])) {
             fault->feedback.add(NoteKind::fault, "macros",
-                                "It is built once for each size. This build had:\n" +
+                                "Your file is compiled once for each size. The build that failed "
+                                "had these macros:\n" +
                                     std::string(trimmed(macro_sets[i])));
             const auto needs_this_build = [&](const Case& test_case) {
                 return !test_case.is_added && test_case.macros == macro_sets[i];

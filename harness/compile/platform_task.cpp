@@ -86,7 +86,7 @@ std::string run_task_compiler(const BuildDirectory& directory, const Words& argu
               "-fno-math-errno", "-fPIC", "-pthread", "-fvisibility=hidden", "-fmax-errors=5"} +
         directory.interface_flags() + arguments + Words{"-o", "product"});
     if (!exit_status.succeeded()) {
-        refuse_to_compile("task.cpp", exit_status.limit ? "the compiler passed a limit"
+        refuse_to_compile("task.cpp", exit_status.limit ? "the compiler exceeded a limit"
                                                         : errors_of(exit_status.output));
     }
     return directory.product("product");
@@ -95,10 +95,10 @@ std::string run_task_compiler(const BuildDirectory& directory, const Words& argu
 std::string object_in(std::string_view compiled) {
     const std::string_view head = compiled.substr(0, compiled.find('\n'));
     if (head != compiled_task_head()) {
-        throw TaskFailure(fmt::format(
-            "this starter kit has '{:.60}', and this machine needs '{}'. Ask for a kit that "
-            "was made on such a machine, or use `check --remote`",
-            head, compiled_task_head()));
+        throw TaskFailure(fmt::format("this starter kit was made for another kind of machine: it "
+                                      "has '{:.60}', and this machine needs '{}'. Ask for a kit "
+                                      "that was made on such a machine, or use `check --remote`",
+                                      head, compiled_task_head()));
     }
     std::string object = from_base64(compiled.substr(head.size()));
     if (object.empty()) {

@@ -35,8 +35,8 @@ constexpr std::array<std::pair<const char*, const char*>, 8> remedies{{
     {"errorunknown", "The driver's modules may not be loaded. Run `nvidia-modprobe -u -c 0` as "
                      "root, or restart the machine"},
     {"another program is using the gpu",
-     "nvidia-smi lists it. If it is a desktop that has to stay, set allow_other_programs = true "
-     "under [timing]"},
+     "nvidia-smi lists that program. If it is a desktop that has to stay, set allow_other_programs "
+     "= true under [timing]"},
     {"the gpu is throttled", "Look at the card's cooling and its power supply"},
 }};
 

@@ -42,12 +42,11 @@ void __espgrade::grid_barrier() {
 
 void __espgrade::enter_host_function(const char* name) {
     if (on_device) {
-        fail(
-            "wrong_side",
-            fmt::format("{{0}}: device code calls {}, which is a host function. nvcc refuses that; "
-                        "put __device__ before it.",
-                        name),
-            ESPGRADE_CALLER);
+        fail("wrong_side",
+             fmt::format("{{0}}: device code calls {}, which is a host function. nvcc refuses "
+                         "that; put __device__ before the function's definition.",
+                         name),
+             ESPGRADE_CALLER);
     }
 }
 
@@ -55,7 +54,7 @@ void __espgrade::enter_device_function(const char* name) {
     if (!on_device) {
         fail("wrong_side",
              fmt::format("{{0}}: host code calls {}, which is a __device__ function. nvcc refuses "
-                         "that; put __host__ before it as well.",
+                         "that; put __host__ before the function's definition as well.",
                          name),
              ESPGRADE_CALLER);
     }

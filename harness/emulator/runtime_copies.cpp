@@ -90,7 +90,9 @@ cudaError_t check_symbol(const void* symbol, std::size_t offset, std::size_t byt
     if (buffer == nullptr) {
         // The rewriter leaves variable templates and function pointers among the host's variables.
         if (is_static_variable(symbol)) {
-            fail_unsupported("a copy of this symbol, if it is one", nullptr);
+            fail_unsupported("a copy to or from this variable, which it does not recognise as "
+                             "__device__ or __constant__",
+                             nullptr);
         }
         return noted(cudaErrorInvalidSymbol);
     }

@@ -164,7 +164,8 @@ void yield_at(const void* address, Site site) {
         return;
     }
     if (buffer->space != Space::shared && ++global_yields > most_global_yields) {
-        fail_unsupported("a block that waits for another, as it runs them one by one", site);
+        fail_unsupported("a block that waits for another block, as it runs the blocks one by one",
+                         site);
     }
     suspend();
 }

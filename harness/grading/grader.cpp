@@ -266,7 +266,7 @@ Outcome Grader::try_small_cases(Run& run, LockMode mode) {
             if (const std::string trouble =
                     context_.platform.backend->disturbance(assignment_.timing, 0);
                 !trouble.empty()) {
-                return machine_failure("the GPU had no memory for it while " + trouble);
+                return machine_failure("the GPU had no memory for the solution while " + trouble);
             }
         }
         merge_feedback(outcome.remarks, module.remarks);

@@ -45,20 +45,21 @@ std::string message_without_details(const Result& graded) {
                "time of hand-in stands.";
     }
     const std::string& name = graded.feedback.failing_case;
-    return fmt::format("It fails {}with the course's secret inputs.",
+    return fmt::format("The code fails {}with the course's secret inputs.",
                        name.empty() ? "" : "case " + name + " ");
 }
 
 Note difference_note(const Result& in_public) {
     if (in_public.verdict == Verdict::accepted) {
         return {NoteKind::cause, "secret_inputs_only",
-                "With the public inputs it is right, so the fault depends on the values or on "
-                "chance. Look for lost precision, a race, or memory that is read before it is "
+                "With the public inputs the code is right, so the fault depends on the values or "
+                "on chance. Look for lost precision, a race, or memory that is read before it is "
                 "written. The secret inputs are of the same kinds and sizes."};
     }
     return {NoteKind::fault, "public_inputs",
-            fmt::format("With the public inputs, which the details here are from, it gets {}: {}",
-                        name_of(in_public.verdict), in_public.message)};
+            fmt::format(
+                "The details here are from a run with the public inputs, whose verdict is {}: {}",
+                words_for(in_public.verdict), in_public.message)};
 }
 
 } // namespace

@@ -38,7 +38,7 @@ std::optional<Module> sanitized_builds(const Module& module) {
 SanitizerReport read_address_sanitizer(const Platform& platform, const Module& build,
                                        const Finding& last_words, bool finished) {
     if (last_words.code != "invalid_access") {
-        return {std::nullopt, finished ? "" : "the program did not get through it"};
+        return {std::nullopt, finished ? "" : "the program did not run to its end under this tool"};
     }
     const std::string line = innermost_line(platform, build, last_words);
     return {Fault{Verdict::memory_error,

@@ -38,9 +38,9 @@ void check_affordable_cases(const JudgeContext& context, const Module& module,
         }
     }
     if (!outcome.fault && !left_out.empty()) {
-        outcome.remarks.add(
-            NoteKind::unchecked, "large_cases",
-            fmt::format("The cases that the processor has no time for: {}.", join(left_out, ", ")));
+        outcome.remarks.add(NoteKind::unchecked, "large_cases",
+                            fmt::format("The cases that would take too long without a GPU: {}.",
+                                        join(left_out, ", ")));
     }
 }
 

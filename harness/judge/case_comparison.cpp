@@ -45,19 +45,20 @@ std::optional<SizeRule> right_up_to(const SizeValues& size) {
     if (*size.right.rbegin() >= *size.wrong.begin()) {
         return std::nullopt;
     }
-    return SizeRule{fmt::format("It is right whenever {} is at most {}, and wrong from {} on.",
-                                size.name, *size.right.rbegin(), *size.wrong.begin()),
-                    "Likely the code only has room for so many: look at a fixed array, a fixed "
-                    "count of threads, or a loop that does not go on to its second round."};
+    return SizeRule{
+        fmt::format("The answer is right whenever {} is at most {}, and wrong from {} on.",
+                    size.name, *size.right.rbegin(), *size.wrong.begin()),
+        "Likely the code cannot handle more than a fixed size: look at a fixed array, a fixed "
+        "count of threads, or a loop that does not go on to its second round."};
 }
 
 std::optional<SizeRule> wrong_only_when_small(const SizeValues& size) {
     if (*size.wrong.rbegin() >= *size.right.begin()) {
         return std::nullopt;
     }
-    return SizeRule{fmt::format("It is right whenever {} is at least {}, and wrong for {}.",
+    return SizeRule{fmt::format("The answer is right whenever {} is at least {}, and wrong for {}.",
                                 size.name, *size.right.begin(), some_of(size.wrong)),
-                    "Likely the code assumes a least size, such as one whole block or tile."};
+                    "Likely the code assumes a minimum size, such as one whole block or tile."};
 }
 
 std::optional<SizeRule> right_on_multiples(const SizeValues& size) {
@@ -73,15 +74,15 @@ std::optional<SizeRule> right_on_multiples(const SizeValues& size) {
         return std::nullopt;
     }
     const long divisor = std::gcd(common_divisor(multiples), largest_block);
-    return SizeRule{fmt::format("It is right whenever {} is {}, and wrong for {}.", size.name,
-                                divisor == 2 ? "even" : fmt::format("a multiple of {}", divisor),
-                                some_of(size.wrong)),
-                    divisor == 2
-                        ? "Likely the odd one is mishandled: an element without a partner, "
-                          "or a result that is left in the other of two buffers."
-                        : "Likely the last, partial block or tile is mishandled. Is a "
-                          "count rounded down, or does a tile take in values past the end?",
-                    true};
+    return SizeRule{
+        fmt::format("The answer is right whenever {} is {}, and wrong for {}.", size.name,
+                    divisor == 2 ? "even" : fmt::format("a multiple of {}", divisor),
+                    some_of(size.wrong)),
+        divisor == 2 ? "Likely odd and even sizes are not both handled: an element without a "
+                       "partner, or a result that is left in the other of two buffers."
+                     : "Likely the last, partial block or tile is mishandled. Is a "
+                       "count rounded down, or does a tile take in values past the end?",
+        true};
 }
 
 std::optional<SizeRule> wrong_on_one_remainder(const SizeValues& size) {
@@ -94,8 +95,8 @@ std::optional<SizeRule> wrong_on_one_remainder(const SizeValues& size) {
             std::ranges::all_of(with_remainder(size.right, divisor, (divisor + offset) % divisor),
                                 [&](long value) { return value < divisor; })) {
             return SizeRule{
-                fmt::format("It is wrong only where {} is {} of {}: for {}.", size.name, words,
-                            divisor, some_of(size.wrong)),
+                fmt::format("The answer is wrong only where {} is {} of {}: for {}.", size.name,
+                            words, divisor, some_of(size.wrong)),
                 "Likely a count of blocks or tiles is off by one there, or only those sizes take a "
                 "faulty path.",
                 true};

@@ -60,9 +60,10 @@ void CheckedProcess::judge_cuda_errors(const CallRecord& record, const Case& tes
 void CheckedProcess::judge_opencl_errors(const Call& call, const Case& test_case, bool went_wrong) {
     if (const auto found = std::ranges::find(call.findings, beyond_gpus_code, &Finding::code);
         found != call.findings.end() && !outcome_.remarks.has(beyond_gpus_code)) {
-        outcome_.remarks.add(NoteKind::advice, beyond_gpus_code,
-                             fmt::format("In case {}, {}. It may fail on the grading machine.",
-                                         test_case.name, found->text));
+        outcome_.remarks.add(
+            NoteKind::advice, beyond_gpus_code,
+            fmt::format("In case {}, {}. The code may fail on the grading machine.", test_case.name,
+                        found->text));
     }
     if (std::optional<Fault> fault = opencl_fault_in(call.findings, went_wrong)) {
         fail(std::move(*fault), test_case);

@@ -154,7 +154,7 @@ bool CheckedProcess::judge_findings(const Call& call, const Case& test_case, boo
             if (!outcome_.unsure_fault) {
                 outcome_.unsure_fault = {
                     Verdict::needs_gpu,
-                    text() + " Only a GPU can tell whether the answer survives it."};
+                    text() + " Only a GPU can tell whether that makes the answer wrong."};
                 note_failing_case(*outcome_.unsure_fault, module_.source_name, test_case);
             }
         } else if (!outcome_.remarks.has(finding.code) &&
@@ -198,8 +198,8 @@ void CheckedProcess::judge_side_effects(const Call& call, const Case& test_case,
     if (call.record.has_lost_buffer) {
         fail({Verdict::memory_error,
               fmt::format(
-                  "When {} returns, the pointer to its {} names memory that is freed, or is "
-                  "no whole buffer on the device. Free only the buffer that you do not hand back.",
+                  "When {} returns, the pointer to its {} names memory that is freed, or is not a "
+                  "whole buffer on the device. Free only the buffer that you do not hand back.",
                   task.function.name, task.result)},
              test_case);
     }
@@ -314,7 +314,7 @@ void CheckedProcess::require_parallel_work(const Case& test_case) {
         if (without.early_exit || compare(*again, without.outputs)) {
             return;
         }
-        reason = "they stay so when every launch of several blocks is left out";
+        reason = "they are still right when every launch of several blocks is left out";
     } else if (call->record.launches == 0) {
         reason = "no kernel was launched";
     } else {

@@ -129,7 +129,7 @@ Note right_alone_note(const JudgeContext& context, const Module& module,
         stale != failures.end()) {
         return {NoteKind::cause, "earlier_result",
                 fmt::format("Likely a result or a buffer is kept between calls: the {} of case {} "
-                            "holds that of the call before it, and a fresh process gets it right.",
+                            "holds the previous call's answer, and a fresh process gets it right.",
                             task.result, stale->problem->test_case.name)};
     }
     if (task.set_up) {

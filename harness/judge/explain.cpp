@@ -29,8 +29,11 @@ std::optional<Note> tasks_own_cause(const JudgeContext& context,
         return context.problems.task_program().likely_cause(for_the_task);
     } catch (const TaskFailure& failure) {
         // The answer is known to be wrong, and only the hint is lost.
-        feedback.add(NoteKind::flag, failed_cause_code,
-                     fmt::format("The task names no cause, as {}.", failure.what()));
+        feedback.add(
+            NoteKind::flag, failed_cause_code,
+            fmt::format(
+                "The task's own code could not look for the cause of the wrong answer, as {}.",
+                failure.what()));
         return std::nullopt;
     }
 }
@@ -102,9 +105,10 @@ Fault diagnose(const JudgeContext& context, const Module& module, Outcome& outco
     const WrongAnswer& smallest = failures.front();
     const std::string& name = smallest.problem->test_case.name;
     Fault fault{Verdict::wrong_answer,
-                failures.size() == 1 ? fmt::format("The {} of case {} is wrong.", task.result, name)
-                                     : fmt::format("{} are wrong; the smallest is that of case {}.",
-                                                   counted(failures.size(), task.result), name)};
+                failures.size() == 1
+                    ? fmt::format("The {} of case {} is wrong.", task.result, name)
+                    : fmt::format("{} are wrong. The smallest case that fails is {}.",
+                                  counted(failures.size(), task.result), name)};
     Feedback& feedback = fault.feedback;
     feedback.failing_case = name;
     add_facts(smallest, feedback);

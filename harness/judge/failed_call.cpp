@@ -109,7 +109,9 @@ Fault explain_last_report(const Platform& platform, const Module& module, const 
         words.code == "device_pointer_on_host") {
         return explain_crash(platform, module, words);
     }
-    return {Verdict::runtime_error, "The program interfered with the harness's channel."};
+    return {Verdict::runtime_error,
+            "The program interfered with the connection that espgrade uses to control it. Does it "
+            "close or write to a file descriptor that it did not open?"};
 }
 
 std::string dimensions(const std::array<std::uint32_t, 3>& extent) {
@@ -219,7 +221,7 @@ std::string explain_failed_launch(const CallRecord& record, const Module& module
         dimensions(shape.threads), reason,
         record.unchecked_error[0] == '\0'
             ? ""
-            : " A launch fails in silence unless you call cudaGetLastError() after it.");
+            : " A failed launch reports no error unless you call cudaGetLastError() after it.");
 }
 
 } // namespace espgrade

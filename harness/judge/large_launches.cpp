@@ -74,9 +74,9 @@ void check_large_launches(const JudgeContext& context, const Module& module,
 
     if (!module.doubt.empty()) {
         outcome.remarks.add(NoteKind::unchecked, "large_launches",
-                            "The limits of the launches in the large cases. The emulator defines "
-                            "__CUDA_ARCH__ for host code too, so it may see other launches than a "
-                            "GPU would.");
+                            "Whether the launches of the large cases stay within CUDA's limits. "
+                            "The emulator defines __CUDA_ARCH__ for host code too, so it may see "
+                            "other launches than a GPU would.");
         return;
     }
     for (const Case& test_case : cases) {
@@ -103,9 +103,9 @@ void check_large_launches(const JudgeContext& context, const Module& module,
         } else if (stop && finding_of(call, largest_launch_code) == nullptr) {
             outcome.remarks.add(
                 NoteKind::unchecked, "large_launches",
-                fmt::format("The limits of the launches in case {}: with the kernels left out, the "
-                            "host code "
-                            "did not get that far. A copy from the device stops it.",
+                fmt::format("Whether the launches of case {} stay within CUDA's limits. The "
+                            "emulator runs a large case without its kernels, and the host code did "
+                            "not get that far: it has to stop at a copy from the device.",
                             test_case.name));
         }
         if (is_first_timed) {

@@ -195,7 +195,7 @@ SanitizerReport read_oclgrind_log(const Module& module, SanitizerTool tool, std:
                               cannot_follow)
                 : "it stopped after too many other reports";
     } else if (!finished) {
-        result.why_unchecked = "the program did not get through it";
+        result.why_unchecked = "the program did not run to its end under this tool";
     }
     return result;
 }

@@ -76,7 +76,7 @@ std::optional<Fault> explain_opencl_exit(const Finding& words, bool is_on_proces
     if (words.code != opencl_failure_code) {
         return std::nullopt;
     }
-    Fault fault{Verdict::runtime_error, fmt::format("A kernel has crashed: the harness's {}.",
+    Fault fault{Verdict::runtime_error, fmt::format("A kernel has crashed, so espgrade's own {}.",
                                                     with_opencl_error_names(words.text))};
     fault.feedback.add(
         NoteKind::cause, "illegal_address",

@@ -113,8 +113,8 @@ std::optional<Note> added_to_rubbish(const WrongOutput& output) {
         return std::nullopt;
     }
     return cause("added_to_rubbish",
-                 "Likely the result is added to what was there: {} is off by {:.6g} everywhere. It "
-                 "holds rubbish on entry, so store into it, or clear it first.",
+                 "Likely the result is added to what was there: {} is off by {:.6g} everywhere. "
+                 "The buffer holds rubbish on entry, so store into it, or clear it first.",
                  output.subject, amount);
 }
 

@@ -71,9 +71,9 @@ Result result_of(const JudgeContext& context, Outcome outcome, Timing timing, La
                         outcome.remarks.has("watchdog")
                             ? "the driver's time limit"
                             : fmt::format("{:g} s", context.assignment.limits.large_case.count()));
-        result.feedback.add(
-            NoteKind::unchecked, "too_slow",
-            "The large cases from that one on. The points for being right are kept.");
+        result.feedback.add(NoteKind::unchecked, "too_slow",
+                            "The case that was too slow, and the large cases after it. The points "
+                            "for being right are kept.");
     }
     result.is_unranked = outcome.is_unranked;
     merge_feedback(result.feedback, outcome.remarks);

@@ -259,7 +259,7 @@ SanitizerReport read_sanitizer_log(const Module& module, SanitizerTool tool, std
         return contains(line, is_memcheck ? "ERROR SUMMARY: 0 errors" : "displayed (0 errors");
     });
     if (!finished) {
-        report.why_unchecked = "the program did not get through it";
+        report.why_unchecked = "the program did not run to its end under this tool";
     } else if (summaries < processes) {
         const auto first_words = search_lines(log, R"(^=+ (?!COMPUTE-SANITIZER)(\S.*))");
         report.why_unchecked = first_words ? "it said: " + first_words->at(1) : "it crashed";

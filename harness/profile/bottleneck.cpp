@@ -50,8 +50,8 @@ KernelLimit limit_of(const KernelEvidence& kernel, const SpeedEvidence& evidence
     if (leaves_multiprocessors_idle(kernel, evidence)) {
         return {
             Bottleneck::parallelism,
-            fmt::format("Its launch has {}, and the card has {} multiprocessors. A block runs on "
-                        "one, so the others stand idle.",
+            fmt::format("Its launch has {}, and the card has {} multiprocessors. Each block runs "
+                        "on one multiprocessor, so the others stand idle.",
                         counted(static_cast<std::size_t>(evidence.timed_blocks(kernel)), "block"),
                         evidence.platform.backend->multiprocessors),
             busiest.load};

@@ -46,8 +46,9 @@ SlowCauseWords words_for(SlowCause cause) {
                 "compiled. If the registers have run out, keep fewer values at a time."};
     case SlowCause::division:
         return {"Divisions and exact square roots",
-                "Each takes many machine instructions. Move it out of the loop if you can, or look "
-                "among CUDA's mathematical functions for one that does the job in one step."};
+                "A division or an exact root takes many machine instructions. Move it out of the "
+                "loop if you can, or look among CUDA's mathematical functions for one that does "
+                "the job in one step."};
     case SlowCause::barrier:
         return {"Waiting at a barrier", "Give all threads of a block equal work between two "
                                         "barriers, or do more work for each barrier."};
@@ -67,7 +68,8 @@ SlowCauseWords words_for(SlowCause cause) {
         return {"Many short kernels",
                 "Do more work in each launch. One launch can have millions of blocks."};
     case SlowCause::host_work:
-        return {"The card waits for the host", "Move that work into a kernel, or leave it out."};
+        return {"The card waits for the host",
+                "Move the host's work into a kernel, or leave it out."};
     case SlowCause::idle_cores:
         return {"Cores that stand idle",
                 "Share the outermost loop among threads, for example with OpenMP."};

@@ -147,7 +147,8 @@ std::string why_no_counters(std::string_view log) {
     }
     std::string error = first_group(log, R"(^==ERROR== (.{1,200}))");
     error = error.empty() ? first_group(log, R"(^==WARNING== (No kernels .{1,200}))") : error;
-    return error.empty() ? "ncu gave none" : fmt::format("ncu says \"{}\"", error);
+    return error.empty() ? "Nsight Compute's ncu reported no counters"
+                         : fmt::format("ncu says \"{}\"", error);
 }
 
 } // namespace espgrade

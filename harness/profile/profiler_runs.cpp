@@ -87,7 +87,7 @@ Words launched_code_in(const fs::path& folder) {
 }
 
 std::string stop_of(const EarlyExit& stop, const JudgeContext& context) {
-    return fmt::format("the program did not get through it: {:.200}",
+    return fmt::format("the program did not run to its end under the profiler: {:.200}",
                        stop.cause(context.assignment.limits));
 }
 

@@ -66,8 +66,9 @@ void adopt_trace(const TracedCall& traced, const ProfiledCase& chosen, const Tim
         evidence.timed_seconds = chosen.seconds;
         if (chosen.seconds && traced.timeline->seconds > 1.2 * *chosen.seconds) {
             evidence.remarks.push_back(
-                fmt::format("In the timing, a call took {}. There the calls follow each other "
-                            "closely and nothing is recorded, so the gaps are shorter.",
+                fmt::format("When the speed was measured, a call took {}. In that measurement the "
+                            "calls follow each other closely and nothing is recorded, so the gaps "
+                            "are shorter than in the timeline.",
                             duration_text(chosen.seconds)));
         }
         return;

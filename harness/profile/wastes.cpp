@@ -76,7 +76,7 @@ std::vector<Waste> access_wastes(const Platform& emulator, const Module& build, 
         }
         if (wastes.empty() || wastes.back().cause != *cause) {
             wastes.push_back(
-                {*cause, fmt::format("{} That is in case {}.", finding.text, traced.name)});
+                {*cause, fmt::format("{} This was seen in case {}.", finding.text, traced.name)});
             continue;
         }
         const LineFinding found{place_named(source_line(emulator, build, finding.code_offsets[0])),

@@ -74,10 +74,12 @@ std::optional<KeeperReply> KeeperProcess::receive_reply(Seconds patience, Descri
     }
     KeeperReply reply;
     if (!receive_with_descriptor(channel_.get(), reply, attached)) {
-        throw MachineError("the keeper ended: " + process_->finish(after(Seconds(1))).output);
+        throw MachineError("espgrade's timing process (the keeper) ended: " +
+                           process_->finish(after(Seconds(1))).output);
     }
     if (reply.failure[0] != '\0') {
-        throw MachineError(std::string("the keeper failed: ") + reply.failure.data());
+        throw MachineError(std::string("espgrade's timing process (the keeper) failed: ") +
+                           reply.failure.data());
     }
     return reply;
 }
@@ -87,7 +89,7 @@ KeeperReply KeeperProcess::await_reply(Descriptor* attached) {
     if (const std::optional<KeeperReply> reply = receive_reply(patience, attached)) {
         return *reply;
     }
-    throw MachineError("the keeper does not answer");
+    throw MachineError("espgrade's timing process (the keeper) does not answer");
 }
 
 KeeperReply KeeperProcess::ask(const KeeperCommand& command, Descriptor* attached) {
@@ -163,7 +165,8 @@ void KeeperProcess::start_burst(std::span<const SlotPlan* const> calls, const Sl
                      add_list(slots, &SlotPlan::mirrored, slot_bytes, all)};
     const std::span<const std::byte> staged = std::as_bytes(std::span(all));
     if (staged.size() > staging_bytes) {
-        throw MachineError("a burst has more buffers than the keeper can take");
+        throw MachineError("a series of timed calls has more buffers than espgrade's timing "
+                           "process (the keeper) can take");
     }
     std::ranges::copy(staged, staging_.bytes().begin());
     send_with_descriptor(channel_.get(), command);

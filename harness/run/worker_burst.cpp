@@ -127,7 +127,7 @@ Call WorkerProcess::call(const Burst& burst, Seconds limit) {
         result = kept->keeper.end_burst(time_to_check);
     }
     if (!result) {
-        throw MachineError("the keeper does not answer");
+        throw MachineError("espgrade's timing process (the keeper) does not answer");
     }
     if (!call.early_exit) {
         call.until_computed = call.until_delivered = result->time;

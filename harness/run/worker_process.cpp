@@ -211,7 +211,8 @@ void WorkerProcess::start(const Module& build) {
 
 void WorkerProcess::await_start(Step step) {
     if (Call first; !await(step, after(time_to_start), first) && first.early_exit) {
-        throw MachineError("the worker did not start: " + first.early_exit->cause(limits_));
+        throw MachineError("the process that runs the solution did not start: " +
+                           first.early_exit->cause(limits_));
     }
 }
 

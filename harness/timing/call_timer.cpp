@@ -32,7 +32,8 @@ CallTimer::CallTimer(const JudgeContext& context, Inputs inputs, int samples)
     if (!context.assignment.timing.uses_keeper) {
         forgo_keeper("the course sets keeper = false, or its ranking was made final that way");
     } else if (context.platform.gpu && context.platform.gpu->is_exclusive) {
-        forgo_keeper("the card is in exclusive mode, and the keeper would be a second program");
+        forgo_keeper("the card is in exclusive mode, which shuts out espgrade's timing process "
+                     "(the keeper)");
     } else if (const std::string& reason = context.platform.backend->why_no_keeper;
                !reason.empty()) {
         forgo_keeper(reason);
@@ -162,10 +163,10 @@ TimedRun CallTimer::time_submission(const Module& module, int process,
     if (!as_written.timing.empty()) {
         as_written.outcome.remarks.add(
             NoteKind::flag, "timed_as_written",
-            fmt::format(
-                "It failed while espgrade skipped its waits, and was then right {} times as it "
-                "is written. Its waits and allocations are charged. Look for a rare race.",
-                clean_runs));
+            fmt::format("The solution failed while espgrade skipped its waits for the GPU, and was "
+                        "then right {} times as it is written. So its time includes its waits and "
+                        "allocations. Look for a rare race.",
+                        clean_runs));
     }
     return as_written;
 }

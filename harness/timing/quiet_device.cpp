@@ -93,7 +93,8 @@ void DriftGuard::run(std::size_t count, const Measure& measure) {
             return;
         }
     }
-    throw MachineError(fmt::format("no fair timing in {} tries: {}", most_tries, trouble));
+    throw MachineError(
+        fmt::format("the timing was disturbed in each of {} tries: {}", most_tries, trouble));
 }
 
 } // namespace espgrade

@@ -42,10 +42,11 @@ double bandwidth_at(const Assignment& assignment, double speed) {
 
 Note bandwidth_note(const Assignment& assignment, double speed, double copy_speed) {
     return {NoteKind::speed, "bandwidth",
-            fmt::format("That moves the bytes that the task has to at {} GB/s, which is {:.0f}% of "
-                        "the {} GB/s of a plain copy of as many bytes on this card.",
-                        speed_text(bandwidth_at(assignment, speed)), 100 * speed / copy_speed,
-                        speed_text(bandwidth_at(assignment, copy_speed)))};
+            fmt::format(
+                "At this speed, the data that the task has to read and write moves at {} GB/s, "
+                "which is {:.0f}% of the {} GB/s of a plain copy of as many bytes on this card.",
+                speed_text(bandwidth_at(assignment, speed)), 100 * speed / copy_speed,
+                speed_text(bandwidth_at(assignment, copy_speed)))};
 }
 
 } // namespace espgrade

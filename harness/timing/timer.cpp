@@ -103,8 +103,8 @@ std::string Timer::ranking_refusal() const {
 double Timer::time_yardstick() {
     const Platform& platform = context_.platform;
     if (purpose_ == Purpose::grading && !platform.has_yardstick()) {
-        throw MachineError(fmt::format("the task has no {}, which points go by. A starter "
-                                       "kit's copy of a task serves only `check`",
+        throw MachineError(fmt::format("the task has no {}, the solution that speeds are compared "
+                                       "with. A starter kit's copy of a task serves only `check`",
                                        yardstick_file(context_.assignment.track)));
     }
     const Timing timing = call_timer_.time_yardstick();
@@ -189,12 +189,11 @@ std::optional<Note> Timer::flag_above_references(double speed) {
             return std::nullopt;
         }
     }
-    return Note{
-        NoteKind::flag, "above_peak",
-        fmt::format("It is faster than the device's peak for this task, and than every "
-                    "reference: the best, {}, does {} {}. Only a better method is an honest "
-                    "way to that, so look for one in the code.",
-                    best.second, speed_text(best.first), context_.assignment.task->unit)};
+    return Note{NoteKind::flag, "above_peak",
+                fmt::format("The solution is faster than the device's peak for this task, and than "
+                            "every reference solution: the best, {}, does {} {}. Only a better "
+                            "algorithm can reach that honestly, so check that the code has one.",
+                            best.second, speed_text(best.first), context_.assignment.task->unit)};
 }
 
 void Timer::add_speed_notes(TimedRun& measured) {

@@ -123,7 +123,7 @@ TEST_F(Leaks, AKitHasNoSolutionsSourceAndStillChecks) {
     EXPECT_EQ(check("right").status, 0);
     EXPECT_THAT(check("wrong").out, HasSubstr("wrong_answer"));
     desk.edit("kit/task/task.compiled", " for ", " for another ");
-    EXPECT_THAT(check("right").out, HasSubstr("this starter kit has"));
+    EXPECT_THAT(check("right").out, HasSubstr("this starter kit was made"));
 }
 
 } // namespace

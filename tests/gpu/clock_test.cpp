@@ -148,7 +148,7 @@ TEST_F(Gpu, FallsBackToTheHostsClockWhenTheKeeperIsRefused) {
     TimingRig rig(Track::cuda, default_assignment(Track::cuda).cases.timed, 2);
     fs::remove(rig.platform.runtime.file("keeper.fatbin"));
     EXPECT_EQ(clock_of(rig.timer.time_yardstick()), ClockKind::host);
-    EXPECT_THAT(rig.timer.why_no_keeper(), testing::HasSubstr("the keeper failed"));
+    EXPECT_THAT(rig.timer.why_no_keeper(), testing::HasSubstr("(the keeper) failed"));
     EXPECT_EQ(rig.timer.why_unranked(), "");
 }
 
@@ -192,7 +192,7 @@ TEST_F(Gpu, TimesTheFieldAgainWhenTheClockChanges) {
         EXPECT_THAT(report_on(student), testing::HasSubstr("by the card's clock"));
     }
     EXPECT_EQ(desk.rows()["one-point-a-thread"]["rank"], 2);
-    EXPECT_THAT(desk.espgrade({"doctor"}).out, testing::HasSubstr("The card's, less"));
+    EXPECT_THAT(desk.espgrade({"doctor"}).out, testing::HasSubstr("The card's own clock is used"));
 }
 
 } // namespace

@@ -31,9 +31,9 @@ TEST(SizeRules, SayWhichSizesAreRight) {
     EXPECT_THAT(rule_where([](int n) { return n % 2 == 0; }),
                 HasSubstr("right whenever n is even"));
     EXPECT_EQ(rule_where([](int n) { return n <= 1024; }),
-              "It is right whenever n is at most 1024, and wrong from 1025 on.");
+              "The answer is right whenever n is at most 1024, and wrong from 1025 on.");
     EXPECT_EQ(rule_where([](int n) { return n >= 32; }),
-              "It is right whenever n is at least 32, and wrong for 1, 3 and 31.");
+              "The answer is right whenever n is at least 32, and wrong for 1, 3 and 31.");
     EXPECT_THAT(rule_where([](int n) { return n % 256 != 1; }),
                 HasSubstr("1 more than a multiple of 256"));
     EXPECT_THAT(rule_where([](int n) { return n % 512 != 0; }),

@@ -134,7 +134,7 @@ const std::array mistakes{
                "__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn 16;\n#else\nreturn "
                "8 + 8;\n#endif\n}\n",
                first_line, "dim3 block(side(), 16);", accepted,
-               "The limits of the launches in the large cases"},
+               "Whether the launches of the large cases stay within"},
     KernelEdit{"launch_after_a_handled_error", "",
                "potential<<<blocks, block>>>(atoms, nAtoms, gs, gSize, grid);",
                "cudaSetDevice(9); auto kernel = potential; const void* all[] = {&atoms, &nAtoms, "
@@ -145,7 +145,7 @@ const std::array mistakes{
     KernelEdit{
         "copy_before_the_launch", "", first_line,
         "dim3 block(16, 16); sAtom first; cudaMemcpy(&first, atoms, 16, cudaMemcpyDeviceToHost);",
-        accepted, "The limits of the launches in case large-odd"},
+        accepted, "Whether the launches of case large-odd stay within"},
     KernelEdit{"undeclared_size", "", "y >= gSize", "y >= height", compile_error, "height"},
     KernelEdit{"absent_own_header", "#include \"sub/t.h\"\n", final_store, final_store,
                compile_error, "sub/t.h is neither"},

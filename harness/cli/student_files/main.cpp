@@ -216,9 +216,10 @@ int main() {
         }
     }
     if (is_judged_in_code) {
-        puts("It ran. This task has a checker, which only `espgrade check` can ask.");
+        puts("Your function ran to its end. To learn whether its answer is right, run `espgrade "
+             "check`, which has this task's checker.");
     } else if (compared == 0) {
-        puts("It ran. The outputs of a large case are not compared here.");
+        puts("Your function ran to its end. The outputs of a large case are not compared here.");
     }
     return wrong == 0 ? 0 : 1;
 }
