@@ -139,7 +139,7 @@ Exit run_bench(const fs::path& folder, const std::string& assignment_name,
                                 ? read_assignment(".", assignment_name).task
                                 : built_in_task(default_task_name);
     if (assignment && task->digest != assignment->task->digest) {
-        throw InputError(fmt::format("the course has another task than {}", task_name));
+        throw InputError(fmt::format("the course's task is not {}", task_name));
     }
     const BenchReport report = task->takes_molecules ? bench_lecture_steps(as_json)
                                                      : bench_task(task, assignment, as_json);

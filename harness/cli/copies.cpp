@@ -95,10 +95,11 @@ Exit run_copies(const ViewOptions& shown, const CopiesOptions& options) {
         lines.push_back({printable(sides[0].label), fmt::format("{}%", sides[0].percent),
                          printable(sides[1].label), fmt::format("{}%", sides[1].percent)});
     }
-    print_result(search.pairs.empty() ? "No two have a tenth of their own code in common.\n"
-                                      : text_table(lines, "lrlr"));
+    print_result(search.pairs.empty()
+                     ? "No two solutions have a tenth of their own code in common.\n"
+                     : text_table(lines, "lrlr"));
     const fs::path overview = write_overview(sites_of(view.state, view.course.site), view);
-    tell(fmt::format("No points have changed. For you alone, with each pair side by side: {}",
+    tell(fmt::format("No points have changed. This private page shows each pair side by side: {}",
                      overview.string()));
     return Exit::done;
 }

@@ -91,9 +91,9 @@ void CourseServer::throw_for(const HttpResponse& response) const {
     const std::string message =
         json.is_object() && json["error"].is_string()
             ? json["error"].get<std::string>()
-            : fmt::format("{} gave status {}, and no answer of espgrade's{}{:.200}",
-                          address_.authority, status, moved_to.empty() ? "" : "; it points to ",
-                          moved_to);
+            : fmt::format(
+                  "{} answered with HTTP status {}, but not as an espgrade server does{}{:.200}",
+                  address_.authority, status, moved_to.empty() ? "" : "; it points to ", moved_to);
     if (status / 100 == 5 || response.status == HttpStatus::too_many) {
         throw MachineError(message);
     }

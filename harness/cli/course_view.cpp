@@ -48,9 +48,10 @@ void tell_of_first_device(const History& before, const History& after,
     if (assignment.timing.grading_device.empty() && assignment.rubric.machines.empty() &&
         std::ranges::none_of(before.submissions, has_real_verdict) &&
         std::ranges::any_of(after.submissions, has_real_verdict)) {
-        tell(fmt::format("From now on, points go by results on {}, as it graded first. To have "
-                         "another machine count, set `device` under [timing] in {}.",
-                         current_standings(after, assignment, "").devices(), assignment.file));
+        tell(fmt::format(
+            "From now on, only results from {} earn points, as it is the first device that graded "
+            "this course. To have another machine count, set `device` under [timing] in {}.",
+            current_standings(after, assignment, "").devices(), assignment.file));
     }
 }
 

@@ -31,7 +31,7 @@ void show_matching(const Delivery& delivery, const Calendar& calendar) {
                          !name_of_round(time).empty()
                              ? fmt::format("on time for {}", name_of_round(time))
                          : time.at             ? calendar.text(*time.at)
-                         : time.is_marked_late ? "late, but unknown"
+                         : time.is_marked_late ? "late, time unknown"
                                                : "unknown"});
     }
     print_result(text_table(lines, "llll"));
@@ -87,7 +87,7 @@ Exit show_outcome(const CourseFolder& folder, const RemoteMachine& destination,
         }));
     if (unjudged > 0) {
         tell(fmt::format("This machine could not judge {}. That costs no points; grade again, on a "
-                         "GPU if the verdict is needs_gpu.",
+                         "GPU if the verdict says that one is needed.",
                          counted(unjudged, "submission")));
     }
     return unjudged > 0 ? Exit::machine : Exit::done;

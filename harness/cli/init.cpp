@@ -171,7 +171,7 @@ Exit run_assignment_add(const fs::path& folder, const NewAssignment& options) {
     print_result(file.string() + '\n');
     if (std::ranges::any_of(store.history().roster.people(),
                             [](const auto& entry) { return !entry.second.team_name().empty(); })) {
-        tell(fmt::format("warning: the roster's teams hold in {0} too. For other teams, or for "
+        tell(fmt::format("warning: the roster's teams apply to {0} too. For other teams, or for "
                          "none, read a list with `espgrade roster FILE --assignment {0}`.",
                          assignment.name));
     }

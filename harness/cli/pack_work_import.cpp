@@ -23,7 +23,7 @@ Exit run_pack(const ViewOptions& opened, const PackOptions& options) {
             own.history);
     }
     if (submissions.empty()) {
-        tell("Nothing is left to do there, so no bundle was written.");
+        tell("Nothing is left for the other machine to do, so no bundle was written.");
         return Exit::done;
     }
     view.require_unrelated(options.output);

@@ -103,9 +103,10 @@ Exit run_publish(const ViewOptions& shown, const PublishOptions& options) {
 
     write_private_output(view.folder / "addresses.csv", addresses_csv(sites.front()));
     const fs::path overview = write_overview(sites, view);
-    print_result(fmt::format(
-        "The ranking: {}\nFor you alone: {} and {}\n", (options.folder / "index.html").string(),
-        (view.folder / "addresses.csv").lexically_normal().string(), overview.string()));
+    print_result(fmt::format("The ranking: {}\nPrivate, not to be published: {} and {}\n",
+                             (options.folder / "index.html").string(),
+                             (view.folder / "addresses.csv").lexically_normal().string(),
+                             overview.string()));
     return Exit::done;
 }
 

@@ -44,7 +44,8 @@ Exit run_regrade(const ViewOptions& opened, const RegradeOptions& options, const
                                   ? view.changes_since()
                                   : point_changes(own.standings, own.standings_with(after))));
     tell(options.apply ? "The new results are stored, beside the old."
-                       : "Nothing was stored. --apply judges them once more, and stores that.");
+                       : "Nothing was stored. With --apply, the submissions are judged once more, "
+                         "and those results are stored.");
     const bool judged_all = std::ranges::all_of(run_results.results, [](const auto& entry) {
         return judges_student(entry.second.verdict);
     });

@@ -30,8 +30,8 @@ void warn_of_kept_exams(const std::vector<std::string>& without_points, const Hi
     });
     if (!kept.empty()) {
         tell(fmt::format(
-            "warning: rows without points leave earlier exams standing ({:.200}). To take "
-            "one back, withdraw its import; `espgrade decisions` lists them.",
+            "warning: some rows have no points, so those students keep their earlier exam points "
+            "({:.200}). To take one back, withdraw its import; `espgrade decisions` lists them.",
             join(kept, ", ")));
     }
 }
@@ -112,8 +112,8 @@ Exit run_exam(const ViewOptions& opened, const fs::path& file) {
             tell(fmt::format("{}: {:g} points replace {:g}{}", student, points,
                              earlier->second.back(),
                              std::ranges::count(earlier->second, points) > 0
-                                 ? ". An older attempt had them too; if this is that file, read "
-                                   "the resit's again"
+                                 ? ". An older attempt had the same points; if you have read its "
+                                   "file again by mistake, read the resit's file once more"
                                  : ""));
         }
         if (history.roster.person(student).completion == Completion::colloquium) {

@@ -64,8 +64,8 @@ Assignment assignment_without_course(const fs::path& file, Track track, SharedTa
 /// Only the file's own language is kept, so that a check of C++ need not look for Python.
 Assignment assignment_of_course(const fs::path& file, Assignment assignment) {
     if (const SolutionForm form = assignment.form(); !form.takes(file)) {
-        throw InputError(fmt::format("{} is not like {}, which this course takes{}", file.string(),
-                                     form.names_text(), form.hint_for(file)));
+        throw InputError(fmt::format("{} is the wrong kind of file: this course takes {}{}",
+                                     file.string(), form.names_text(), form.hint_for(file)));
     }
     assignment.languages = {language_of(file)};
     return assignment;

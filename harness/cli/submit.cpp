@@ -102,8 +102,8 @@ Json wait_for_result(const CourseServer& server, std::int64_t id) {
             position = receipt.at("state") == "queued" ? receipt.at("position").get<int>() : 1;
         } catch (const MachineError& error) {
             if (Clock::now() - answered_at > longest_silence) {
-                throw MachineError(
-                    fmt::format("{}. `espgrade status {}` asks again", error.what(), id));
+                throw MachineError(fmt::format(
+                    "{}. To ask for the result again, run `espgrade status {}`", error.what(), id));
             }
             progress = fmt::format("Still trying: {}", error.what());
         }

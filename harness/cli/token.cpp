@@ -127,7 +127,8 @@ Exit run_token(const fs::path& folder, const TokenOptions& options) {
                              for_spreadsheets(mail_merge_csv(view, accounts, tokens)));
     }
     if (view.course.server.url.empty()) {
-        tell("The server's address has to go before /login, as `url` under [serve] is not set.");
+        tell("The links lack the server's address, as `url` under [serve] is not set. Put the "
+             "address before /login in each.");
     }
     return Exit::done;
 }

@@ -246,11 +246,12 @@ std::string added_cases_text(const Assignment& assignment) {
 
 std::string efficiency_rule(const Threshold& threshold, std::string_view unit) {
     if (threshold.full_speed) {
-        return fmt::format("All from {:g} {}, none up to two thirds of that", *threshold.full_speed,
-                           unit);
+        return fmt::format("All points from {:g} {}, none up to two thirds of that speed",
+                           *threshold.full_speed, unit);
     }
-    return fmt::format("All from {:g}% of the speed of the course's yardstick, none up to {:g}%",
-                       100 * threshold.full_share, 100 * threshold.zero_share);
+    return fmt::format(
+        "All points from {:g}% of the speed of the course's yardstick, none up to {:g}%",
+        100 * threshold.full_share, 100 * threshold.zero_share);
 }
 
 std::string cases_rule(const Part& part) {
@@ -278,16 +279,17 @@ std::string speed_rule(const Part& part, const Rubric& rubric) {
 
 std::string bonus_rule(const Rubric& rubric) {
     if (rubric.bonus_rule == BonusRule::by_rank) {
-        return "Evenly by rank down to 1, for those at or above the mean speed.";
+        return "Those at or above the mean speed get points by rank, in even steps from all the "
+               "points down to 1.";
     }
-    std::string text =
-        fmt::format("Your share of the fastest speed in the class, times a factor. The factor: {}. "
-                    "While nobody is as fast as the yardstick, the fastest takes its place here, "
-                    "and gets all the points.",
-                    rubric.machines.empty() ? efficiency_rule(rubric.threshold, rubric.unit)
-                                            : "your share of the points for speed");
+    std::string text = fmt::format(
+        "Your speed as a share of the fastest in the class, times a factor from 0 to 1. The factor "
+        "follows this rule: {}. While nobody is as fast as the yardstick, the fastest solution "
+        "takes the yardstick's place in this rule, and gets all the points.",
+        rubric.machines.empty() ? efficiency_rule(rubric.threshold, rubric.unit)
+                                : "your share of the points for speed");
     if (rubric.bonus_rule == BonusRule::capped) {
-        text += fmt::format(" For nine tenths of it, no speed counts as more than {}.",
+        text += fmt::format(" For nine tenths of these points, no speed counts as more than {}.",
                             rubric.threshold.full_speed || !rubric.machines.empty()
                                 ? "the yardstick's, or four thirds of a stated speed that earns "
                                   "all points for speed"
@@ -346,7 +348,7 @@ std::string part_rows(const Assignment& assignment) {
 std::string late_rules(const Rubric& rubric) {
     const LatePolicy& late = rubric.late;
     std::string text =
-        fmt::format("Each started day late costs {} of each part that espgrade scores.",
+        fmt::format("Each day late, or part of a day, costs {} of each part that espgrade scores.",
                     late.percent_per_day ? fmt::format("{:g}%", *late.percent_per_day)
                                          : fmt::format("{:g} points", late.points_per_day));
     if (late.most_slip_days > 0) {
@@ -383,7 +385,8 @@ std::string speed_definition(const Assignment& assignment) {
     return !assignment.is_timed()
                ? ""
                : fmt::format("{} Your speed is the work of the timed cases over the sum of their "
-                             "mean times{}.\n\n",
+                             "mean times{}. The yardstick is the course's own tuned solution, "
+                             "timed on the same machine.\n\n",
                              assignment.task->work_means, device.empty() ? "" : ", on " + device);
 }
 

@@ -159,7 +159,8 @@ void read_machines(TomlSection& root, Rubric& rubric) {
                    names_device(machine.device, other.device);
         };
         if (machine.device.empty() || std::ranges::any_of(rubric.machines, overlaps)) {
-            section.refuse("device", "has to be a part of the name of this machine's device alone");
+            section.refuse("device", "has to be a part of the name of this machine's device, and "
+                                     "must not match another machine's");
         }
         rubric.machines.push_back(machine);
     }

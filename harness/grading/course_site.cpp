@@ -33,11 +33,11 @@ std::vector<Fact> method_of(const Assignment& assignment) {
         {"Timed cases", join(cases, "; ")},
         {"Speed", assignment.task->work_means + " A speed is the work of the timed cases over the "
                                                 "sum of their mean times, with outliers clipped."},
-        {"Timing",
-         "The clock is outside the solution's process, and covers its work on the device and on "
-         "the host. Solutions take turns, each in a new process, until their speeds are steady or "
-         "the time is up. Every call comes after a warm-up, with inputs that its process has not "
-         "seen, and every output is checked. ± is half the spread between processes."},
+        {"Timing", "The clock is outside the solution's process, and covers its work on the device "
+                   "and on the host. Solutions take turns, each in a new process, until their "
+                   "speeds are steady or the time is up. Every call comes after a warm-up, with "
+                   "inputs that its process has not seen, and every output is checked. The figure "
+                   "after ± is half the spread between a solution's processes."},
         {"To repeat a figure",
          fmt::format("Run espgrade check {} in the starter kit's folder, on the same device.",
                      assignment.form().names().front())}};

@@ -73,13 +73,12 @@ std::string why_results_do_not_count(const std::string& device, const History& h
             return "";
         }
     }
-    return fmt::format(
-        "The server's results count for nobody: it judges on '{}', while points go by '{}'. "
-        "Run it on that device{}.",
-        device, standings.devices(),
-        standings.frozen_at
-            ? ""
-            : ", or name its own with `device` under [timing] in " + assignment.file);
+    return fmt::format("The server's results count for nobody: it judges on '{}', while only "
+                       "results from '{}' earn points. Run it on that device{}.",
+                       device, standings.devices(),
+                       standings.frozen_at ? ""
+                                           : ", or name its own with `device` under [timing] in " +
+                                                 assignment.file);
 }
 
 std::string id_named(const std::string& typed, const History& history) {
@@ -128,9 +127,10 @@ void tell_of_other_devices(const History& history, const Standings& standings,
         others.erase(grading_machine.setup.device);
     }
     if (!others.empty()) {
-        notify(fmt::format("These points go by {}. There are also timings from: {}. --device shows "
-                           "them, and `device` under [timing] makes them count.",
-                           standings.devices(), fmt::join(others, "; ")));
+        notify(
+            fmt::format("These points are based on results from {}. There are also timings from: "
+                        "{}. --device shows them, and `device` under [timing] makes them count.",
+                        standings.devices(), fmt::join(others, "; ")));
     }
 }
 

@@ -28,7 +28,8 @@ void fill_extension(const std::string& time, const Rubric& rubric, Decision& dec
     decision.deadline = parse_time(time, rubric.calendar);
     const std::optional<UnixTime> usual = rubric.deadline_of(decision.part);
     if (!usual || *usual > decision.deadline) {
-        throw InputError(fmt::format("that extends nothing: the {} deadline is {}", decision.part,
+        throw InputError(fmt::format("that time would not extend anything: the {} deadline is {}",
+                                     decision.part,
                                      usual ? rubric.calendar.text(*usual) : "not set"));
     }
 }
@@ -90,8 +91,8 @@ FrozenField field_to_freeze(const AssignmentState& own, const Notify& notify) {
                         .empty();
         });
     if (is_unsettled) {
-        notify(
-            "Some ranks were not timed together. `espgrade grade` before a freeze settles them.");
+        notify("Some solutions with close speeds were not timed together, so their ranks may be "
+               "off. To settle them, run `espgrade grade` before a freeze.");
     }
     if (!standings.yardstick_speed()) {
         throw InputError("nothing has been timed, so there is no ranking to freeze");
@@ -121,7 +122,7 @@ void fill_merge(const std::string& into, const AssignmentState& own, const Notif
     const Roster& roster = own.history.roster;
     if (const std::string kept = roster.after_merges(decision.student);
         roster.after_merges(decision.merged) == kept) {
-        throw InputError(fmt::format("both are {} already", kept));
+        throw InputError(fmt::format("both ids already belong to one student, {}", kept));
     }
     if (roster.is_stranger(decision.student) && !roster.is_stranger(decision.merged)) {
         throw InputError(fmt::format(
@@ -325,9 +326,9 @@ bool is_recorded_already(const Submission& work, const History& history, const R
 }
 
 std::string after_freeze_advice(const std::string& student) {
-    return fmt::format(
-        "The ranking is final. To let this in, run `espgrade regrade STUDENT --apply` for {}.",
-        student);
+    return fmt::format("The ranking is final. For this change to count in it, run `espgrade "
+                       "regrade STUDENT --apply` for {}.",
+                       student);
 }
 
 Submission with_corrected_time(const SubmissionHistory& stored, UnixTime time) {
@@ -345,7 +346,8 @@ CheckedDecision check_decision(const DecisionRequest& request, const CourseState
     checked.description = describe(shown, state.course.calendar);
     if (const Decision* equal = equal_in_force(shown, own)) {
         if (!awaits_waived_run(shown, own)) {
-            throw InputError(fmt::format("decision {} says so already", equal->id));
+            throw InputError(
+                fmt::format("nothing to change: decision {} says so already", equal->id));
         }
         checked.decision.id = equal->id;
     }

@@ -67,11 +67,11 @@ void add_stored_flags(const SubmissionHistory& submission,
             continue;
         }
         if (!result.failed_retiming.empty()) {
-            flags.add(
-                NoteKind::flag, "failed_retiming",
-                fmt::format("Submission {} keeps its verdict and speed, but failed when it was "
-                            "timed again; regrade judges it anew. It gave {}",
-                            submission.id, result.failed_retiming));
+            flags.add(NoteKind::flag, "failed_retiming",
+                      fmt::format(
+                          "Submission {} keeps its verdict and speed, but failed when it was timed "
+                          "again; `espgrade regrade` judges it anew. The failed run gave {}",
+                          submission.id, result.failed_retiming));
         }
         const auto notes = stored.find(result.id);
         if (notes == stored.end()) {
@@ -83,7 +83,7 @@ void add_stored_flags(const SubmissionHistory& submission,
             } else if (says_broke_off(note)) {
                 flags.add(NoteKind::flag, "sanitizer_broke_off",
                           fmt::format("Submission {} was accepted with a check missing, which "
-                                      "regrade tries again. {}",
+                                      "`espgrade regrade` tries again. {}",
                                       submission.id, note.text));
             }
         }

@@ -228,9 +228,9 @@ void weigh_team_changes(const History& history, const Roster& listed, Delivery& 
         if (const std::optional<UnixTime> at = submission.time.at;
             at && !has_own_teams && history.roster.teams().has_changed(submission.student, *at)) {
             delivery.remarks.push_back(
-                fmt::format("warning: {}: this is from before a change of their team, but counts "
-                            "for it as it is now. "
-                            "If it should not, withdraw that roster, and read it again after this",
+                fmt::format("warning: {}: this hand-in is from before their team changed, but "
+                            "counts for the team as it is now. If it should not, withdraw that "
+                            "roster, and read it again after this",
                             submission.student));
         }
     }
@@ -244,8 +244,8 @@ void weigh_team_changes(const History& history, const Roster& listed, Delivery& 
 void remark_on(const HandIn& hand_in, const History& history, bool is_draft, const Notify& remark) {
     const std::string& student = hand_in.student;
     if (history.roster.is_stranger(student)) {
-        remark(fmt::format("unmatched {}: not on the roster, so it goes by '{}'", hand_in.origin,
-                           student));
+        remark(fmt::format("unmatched {}: not on the roster, so it is stored under '{}'",
+                           hand_in.origin, student));
     }
     if (is_draft) {
         remark(
@@ -270,8 +270,8 @@ void warn_of_future_times(Delivery& delivery) {
     }
     if (!from_the_future.empty()) {
         delivery.remarks.push_back(
-            fmt::format("warning: some times are still to come ({:.200}). If "
-                        "that is a slip, grade again with --correct-times.",
+            fmt::format("warning: some times of hand-in are in the future ({:.200}). If that is a "
+                        "mistake, grade again with --correct-times.",
                         join(from_the_future, ", ")));
     }
 }

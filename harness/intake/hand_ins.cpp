@@ -133,9 +133,9 @@ FileTree tree_of_file(const fs::path& file, const Matching& matching, const Name
     const std::vector<fs::path> headers =
         read_with_headers(file, HeaderReach::own_folder, task).header_paths;
     if (!form.takes(file)) {
-        throw InputError(fmt::format("{} is not like {}, which this course's {} track takes{}",
-                                     file.string(), form.names_text(), name_of(form.track),
-                                     form.hint_for(file)));
+        throw InputError(fmt::format(
+            "{0} is the wrong kind of file: this course's {2} track takes {1}{3}", file.string(),
+            form.names_text(), name_of(form.track), form.hint_for(file)));
     }
     const std::string name = decode(file.filename().string());
     FileTree tree{{name, file_on_disk(file)}};

@@ -15,7 +15,7 @@ ServerHealth::ServerHealth(const Exchange& exchange)
         longest_wait = std::max(longest_wait, exchange.request.received_at - receipt.submitted_at);
     }
     if (status.is_stalled) {
-        troubles.push_back("The queue waits: " + status.trouble);
+        troubles.push_back("Judging is paused: " + status.trouble);
     }
     const Snapshot& snapshot = exchange.snapshot;
     bool does_not_count = false;
@@ -38,8 +38,8 @@ ServerHealth::ServerHealth(const Exchange& exchange)
             "`espgrade doctor` says why; if that is meant, start it with --emulate.");
     }
     if (const Words& strangers = exchange.snapshot.strangers; !strangers.empty()) {
-        troubles.push_back(fmt::format("These have a token, but are not on the roster: {:.300}. "
-                                       "Add them to it, or revoke their tokens.",
+        troubles.push_back(fmt::format("These students have a token, but are not on the roster: "
+                                       "{:.300}. Add them to it, or revoke their tokens.",
                                        join(strangers, ", ")));
     }
     free_bytes = fs::space(exchange.server.folder).available;

@@ -36,12 +36,13 @@ void add_trial(ReceiptView& view, const std::string& student, const Exchange& ex
         const Part* contest = contest_among(rubric.parts);
         result.feedback.add(
             NoteKind::speed, "place",
-            fmt::format(
-                "As your entry, this speed would now have rank {}{}. A trial itself earns nothing.",
-                place->rank,
-                contest == nullptr ? ""
-                                   : fmt::format(" and {:.1f} of {:g} {} points", place->bonus,
-                                                 contest->most_points, contest->name)));
+            fmt::format("If you handed this in, its speed would now have rank {}{}. A trial itself "
+                        "earns nothing.",
+                        place->rank,
+                        contest == nullptr
+                            ? ""
+                            : fmt::format(" and {:.1f} of {:g} {} points", place->bonus,
+                                          contest->most_points, contest->name)));
     }
 }
 

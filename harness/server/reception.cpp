@@ -14,7 +14,7 @@ Refusal over_quota(ReceiptKind kind, const Quota& quota, UnixTime now, const Cou
     return {HttpStatus::too_many,
             quota.most == 0
                 ? fmt::format("This assignment takes no {}s at the moment.", noun_of(kind))
-                : fmt::format("You have used today's {}; the next is possible from {}.",
+                : fmt::format("You have used today's {}; you can send the next from {}.",
                               counted(static_cast<std::size_t>(quota.most), noun_of(kind)),
                               course.calendar.text(quota.end)),
             static_cast<int>(std::max<UnixTime>(quota.end - now, 1))};

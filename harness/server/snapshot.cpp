@@ -96,7 +96,7 @@ SiteOptions Snapshot::with_left_out_found() {
             }
         } catch (const InputError& error) {
             ranking_trouble = fmt::format(
-                "The ranking is kept back until `leave_out` under [publish] is mended: {}.",
+                "The ranking is hidden until `leave_out` under [publish] is corrected: {}.",
                 error.what());
         }
     }

@@ -146,7 +146,7 @@ void read_tracks(TomlSection& root, Task& task) {
     const auto role_of = [](const TaskBuffer& buffer) { return buffer.unsized.role; };
     if (task.tracks.contains(Track::cpu) &&
         std::ranges::count(task.buffers, BufferRole::replaceable, role_of) > 0) {
-        root.refuse("cpu", "cannot be: only the CUDA track has replaceable buffers");
+        root.refuse("cpu", "cannot be used: only the CUDA track has replaceable buffers");
     }
 }
 

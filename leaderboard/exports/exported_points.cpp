@@ -139,7 +139,8 @@ ExportedPoints exported_points(const Standings& standings, const Rubric& rubric,
         }
         exported.points[row.student()] = *points;
         if (has_bonus && !row.passes && *points > 0) {
-            remarks["have yet to pass, and must not pass by the points against classmates"]
+            remarks["have yet to pass, and their points against classmates must not count towards "
+                    "passing"]
                 .push_back(row.student());
         }
     }

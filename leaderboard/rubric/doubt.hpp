@@ -44,10 +44,10 @@ struct AboutDoubt {
 
 constexpr AboutDoubt about(Doubt doubt) {
     constexpr std::array<AboutDoubt, enum_names<Doubt>.size()> in_order{{
-        {Awaited::grading, "a submission awaits the grading device"},
+        {Awaited::grading, "a submission has yet to run on the grading device"},
         {Awaited::instructor, "it is not known when a submission was handed in",
          "run `espgrade grade --submission NUMBER --submitted-at TIME`"},
-        {Awaited::grading, "the cases, flags or limits have changed since it was judged"},
+        {Awaited::grading, "the cases, flags or limits have changed since a submission was judged"},
         {Awaited::grading,
          "a submission was timed by another clock than the ranking, and is left out of it",
          "run `espgrade grade` on the grading device, or else `espgrade regrade STUDENT --apply`"},

@@ -202,36 +202,36 @@ Json ranking_for_page(const PublicRanking& ranking, std::size_t number, const Si
     const Machine machine = site.machines.contains(standings.devices())
                                 ? site.machines.at(standings.devices())
                                 : Machine{};
-    Json json{
-        {"devices", printable(standings.devices()) +
-                        (standings.machines.size() > 1 ? ", speeds added up" : "")},
-        {"number", std::to_string(number)},
-        {"has_bonus", &standings == &site.standings && contest != nullptr},
-        {"bonus_title", contest != nullptr ? capitalised(contest->name) : ""},
-        {"figures",
-         facts_json({{unit + ", the fastest", speed_text(ranking.rows.front().speed.value)},
-                     {unit + ", the median", speed_text(milestones.back().median)},
-                     {unit + ", the yardstick", speed_text(ranking.yardstick_speed)},
-                     {"in the ranking", std::to_string(ranking.rows.size())}})},
-        {"unit", unit},
-        {"terms", speed_terms},
-        {"has_speed_up", naive.has_value()},
-        {"field_chart", field_chart(ranking, site)},
-        {"progress_chart", progress_chart(milestones)},
-        {"legend",
-         fmt::format("Speeds within {:.1f}% tie (=). ▲ and ▼ are places since the last "
-                     "publication. A share goes by the yardstick as it was timed beside that "
-                     "entry, which may differ a little from its usual speed above.{} {}",
-                     100 * standings.tie_tolerance,
-                     naive ? fmt::format(" The speed-up is over the naive CPU code, at {} {} {}.",
-                                         speed_text(naive->speed), unit,
-                                         naive->device.empty() ? "in the lecture"
-                                                               : "on " + printable(naive->device))
-                           : "",
-                     bonus_caveat(standings.parts))},
-        {"facts", facts_json({{"Driver", machine.driver},
-                              {"Compiler", machine.compiler},
-                              {"Flags", machine.flags}})}};
+    Json json{{"devices", printable(standings.devices()) +
+                              (standings.machines.size() > 1 ? ", speeds added up" : "")},
+              {"number", std::to_string(number)},
+              {"has_bonus", &standings == &site.standings && contest != nullptr},
+              {"bonus_title", contest != nullptr ? capitalised(contest->name) : ""},
+              {"figures",
+               facts_json({{unit + ", the fastest", speed_text(ranking.rows.front().speed.value)},
+                           {unit + ", the median", speed_text(milestones.back().median)},
+                           {unit + ", the yardstick", speed_text(ranking.yardstick_speed)},
+                           {"in the ranking", std::to_string(ranking.rows.size())}})},
+              {"unit", unit},
+              {"terms", speed_terms},
+              {"has_speed_up", naive.has_value()},
+              {"field_chart", field_chart(ranking, site)},
+              {"progress_chart", progress_chart(milestones)},
+              {"legend",
+               fmt::format(
+                   "Speeds within {:.1f}% tie (=). ▲ and ▼ show places gained or lost since the "
+                   "last publication. The yardstick is timed again beside each entry, so a "
+                   "percentage may be based on a slightly different speed than the one above.{} {}",
+                   100 * standings.tie_tolerance,
+                   naive ? fmt::format(" The speed-up is over the naive CPU code, at {} {} {}.",
+                                       speed_text(naive->speed), unit,
+                                       naive->device.empty() ? "in the lecture"
+                                                             : "on " + printable(naive->device))
+                         : "",
+                   bonus_caveat(standings.parts))},
+              {"facts", facts_json({{"Driver", machine.driver},
+                                    {"Compiler", machine.compiler},
+                                    {"Flags", machine.flags}})}};
     for (const PublicRow& row : ranking.rows) {
         json["rows"].push_back(row_for_page(row, ranking, number));
     }

@@ -35,7 +35,7 @@ std::string time_words(const SubmissionHistory& submission, const Rubric& rubric
         }
     }
     return fmt::format(
-        "{}no time of hand-in, read {}",
+        "{}no time of hand-in, stored {}",
         std::ranges::any_of(submission.times, &HandInTime::is_marked_late) ? "marked late, " : "",
         calendar.text(submission.received_at));
 }

@@ -26,7 +26,7 @@ std::string explain_correct(const PartStanding& part) {
 
 std::string explain_mark(const PartStanding& part) {
     if (!part.mark) {
-        return "Staff have yet to mark it.";
+        return "Staff have yet to mark this part.";
     }
     const Mark& mark = *part.mark;
     std::string text =
@@ -71,7 +71,8 @@ std::string without_entry(const Standing& row, const Standings& standings) {
         return "Taken out of the ranking.";
     }
     if (row.awaits_clock) {
-        return "It awaits a timing by the ranking's clock.";
+        return "Not ranked yet: the submission has to be timed again, in the same way as the "
+               "others in the ranking.";
     }
     if (!row.speed()) {
         return without_speed(row);
@@ -94,22 +95,24 @@ std::string explain_bonus(const Standing& row, const Standings& standings) {
         "{} {}, at {} {} (speeds within {:.1f}% tie).", standings.frozen_at ? "Final rank" : "Rank",
         row.rank.value_or(0), speed_text(speed), standings.unit, 100 * standings.tie_tolerance);
     if (rules.rule == BonusRule::by_rank) {
-        return fmt::format("{} Entrants at or above the mean speed get {:g} down to 1, by rank.",
-                           place, rules.points);
+        return fmt::format(
+            "{} Those at or above the mean speed get from {:g} points down to 1, by rank.", place,
+            rules.points);
     }
     const double fastest = std::max(standings.fastest_speed, speed);
     const double cap = entry->sum_of(&RatedSpeed::cap);
     const std::string by_speed =
         rules.rule == BonusRule::capped && fastest > cap
-            ? fmt::format("({:g} × {:.3f} of {} {} + {:g} × {:.3f} of the fastest entrant's speed)",
-                          capped_share * rules.points, std::min(speed / cap, 1.0), speed_text(cap),
-                          standings.unit, (1 - capped_share) * rules.points, speed / fastest)
-            : fmt::format("{:g} × {:.3f} of the fastest entrant's speed", rules.points,
+            ? fmt::format(
+                  "({:g} × {:.3f} of {} {} + {:g} × {:.3f} of the fastest speed in the ranking)",
+                  capped_share * rules.points, std::min(speed / cap, 1.0), speed_text(cap),
+                  standings.unit, (1 - capped_share) * rules.points, speed / fastest)
+            : fmt::format("{:g} × {:.3f} of the fastest speed in the ranking", rules.points,
                           speed / fastest);
     return fmt::format("{} {} × {:.3f} for the thresholds of speed{}.", place, by_speed,
                        threshold_factor(*entry, {0, speed, fastest}, rules),
                        rules.follows_fastest && fastest < entry->sum_of(&RatedSpeed::threshold_base)
-                           ? ", measured against the fastest entrant"
+                           ? ", measured against the fastest solution"
                            : "");
 }
 
@@ -136,7 +139,7 @@ std::string explain_lateness(int days, int slip_days, const LatePolicy& late) {
     const std::string rate = late.percent_per_day ? fmt::format("{:g}%", *late.percent_per_day)
                                                   : fmt::format("{:g} points", late.points_per_day);
     if (slip_days == 0) {
-        return fmt::format(" It was {} late, at {} a day.", days_text(days), rate);
+        return fmt::format(" It was {} late, which costs {} a day.", days_text(days), rate);
     }
     return slip_days >= days
                ? fmt::format(" It was {} late, which slip days cover.", days_text(days))
@@ -169,7 +172,7 @@ std::string explain_part(const PartStanding& part, const Standing& row, const St
         text += explain_lateness(days, row.slip_days, rubric.late);
     }
     if (score && score->lacks_time) {
-        text += " It is not known when it was handed in.";
+        text += " The time of this hand-in is not known.";
     }
     if (const std::optional<Decision>& ruling = part.ruling) {
         text += fmt::format(" That gives {}, which decision {} overrides: {}",
@@ -189,7 +192,7 @@ std::string why_no_grade(const StudentOutcome& row) {
         return "The assignments so far do not have enough points for a grade.";
     }
     return row.can_still_pass ? "The points so far do not pass, but a deadline is still to come."
-                              : "The exam is not yet sat.";
+                              : "The exam has not been taken yet.";
 }
 
 PointsLine explain_grade(const StudentOutcome& row, const GradeRules& rules, bool has_bonus) {
@@ -197,14 +200,14 @@ PointsLine explain_grade(const StudentOutcome& row, const GradeRules& rules, boo
         return {"grade", "?", why_no_grade(row)};
     }
     const bool is_colloquium = row.person.completion == Completion::colloquium;
-    return {"grade", row.grade->word,
-            fmt::format("It goes by {:.1f} points{}. {} takes {:g}{}.", row.grade->points,
-                        has_bonus && !row.grade->passes ? ", without those against classmates" : "",
-                        is_colloquium ? "Passing by colloquium" : "Passing",
-                        is_colloquium ? rules.colloquium_points : rules.bands.back().least_points,
-                        has_bonus && row.grade->passes
-                            ? ", not counting the points against classmates"
-                            : "")};
+    return {
+        "grade", row.grade->word,
+        fmt::format("The grade is based on {:.1f} points{}. {} takes {:g}{}.", row.grade->points,
+                    has_bonus && !row.grade->passes ? ", without those against classmates" : "",
+                    is_colloquium ? "Passing by colloquium" : "Passing",
+                    is_colloquium ? rules.colloquium_points : rules.bands.back().least_points,
+                    has_bonus && row.grade->passes ? ", not counting the points against classmates"
+                                                   : "")};
 }
 
 } // namespace
@@ -240,12 +243,13 @@ std::string explain_speed_points(const Part& part, const RatedSpeed& whole, std:
     const double earned = round_points(part.most_points * speed_share(part, {&whole, 1}));
     if (!part.is_partial) {
         const RatedSpeed& rated = speeds.front();
-        return fmt::format(
-            "{}{}, and earns {:.1f} of {:g} {} points. They start at {} {}, and are full at {}.",
-            part.cases.empty() ? ""
+        return fmt::format("{}{}, and earns {:.1f} of {:g} {} points. The points start at {} {}, "
+                           "and are full at {}.",
+                           part.cases.empty()
+                               ? ""
                                : printable(fmt::format("On {}, ", fmt::join(part.cases, " and "))),
-            explain_speed(rated, unit), earned, part.most_points, part.name,
-            speed_text(rated.scale.zero), unit, speed_text(rated.scale.full));
+                           explain_speed(rated, unit), earned, part.most_points, part.name,
+                           speed_text(rated.scale.zero), unit, speed_text(rated.scale.full));
     }
     const double each = part.most_points / static_cast<double>(speeds.size());
     std::string text = fmt::format("It earns {:.1f} of {:g} {} points, up to {:.3g} for each case.",
@@ -280,8 +284,9 @@ std::string explain_cases(const Part& part, const CaseTally& tally) {
     }
     text +=
         tally.fails_elsewhere ? ". It fails a further check, which counts as one more case" : "";
-    return printable(text) +
-           (part.is_partial || tally.share > 0 ? "." : ". The points need all of them.");
+    return printable(text) + (part.is_partial || tally.share > 0
+                                  ? "."
+                                  : ". To earn these points, all of them have to be right.");
 }
 
 std::string explain_doubts(const std::set<Doubt>& doubts) {
@@ -298,7 +303,7 @@ std::vector<PointsLine> explain_outcome(const StudentOutcome& row, PointsLine to
     if (row.exam) {
         lines.push_back({"exam", out_of(row.exam, rules.exam_points),
                          row.person.completion == Completion::colloquium
-                             ? "A colloquium does not count it."
+                             ? "The exam does not count for a student who finishes by colloquium."
                              : "The last attempt."});
     }
     lines.push_back(std::move(total));

@@ -50,8 +50,9 @@ void add_advice_not_in(const Profile& other, const Profile& own, std::string_vie
 
 std::vector<std::string> changes_between(const Profile& before, const Profile& now) {
     if (before.device != now.device) {
-        return {fmt::format("It was made on another device, {}, so the two are not compared.",
-                            before.device)};
+        return {fmt::format(
+            "Your last profile was made on another device, {}, so the two are not compared.",
+            before.device)};
     }
     std::vector<std::string> changes;
     if (before.speed && now.speed && *before.speed > 0) {

@@ -109,7 +109,7 @@ std::string details_html(const Result& result) {
 std::string_view way_to_mend(Verdict verdict) {
     switch (verdict) {
     case Verdict::compile_error:
-        return "Mend the compiler's first error; the later ones often follow from it.";
+        return "Fix the compiler's first error; the later ones often follow from it.";
     case Verdict::wrong_answer:
         return "Repeat the failing case, and compare what it gives with what is expected.";
     case Verdict::memory_error:
@@ -151,24 +151,23 @@ std::string team_remark(const Person& person, const History& history) {
 std::string next_step(const Result& latest, const Standing& row, const Standings& standings,
                       const Rubric& rubric) {
     if (!judges_student(latest.verdict)) {
-        return "Nothing for now. It will be judged on the grading machine, and waiting costs no "
-               "points.";
+        return "Nothing for now. Your code will be judged on the grading machine, and waiting "
+               "costs no points.";
     }
     if (latest.verdict != Verdict::accepted) {
-        return fmt::format("{} When espgrade check accepts it, hand it in{}.",
+        return fmt::format("{} When espgrade check accepts your code, hand it in{}.",
                            way_to_mend(latest.verdict),
                            row.scores.empty() ? "" : " again, which never costs points");
     }
     if (!row.best || row.best->awaits_judgement) {
-        return "Nothing for now. It has yet to run on the grading machine.";
+        return "Nothing for now. Your code has yet to run on the grading machine.";
     }
     for (const PartStanding& part : row.parts) {
         if (part.kind == PartKind::speed && speed_share(part, row.best->speeds) < 1 &&
             part.points() < part.most_points) {
-            return fmt::format(
-                "Make it faster, to earn the rest of the {} points. Any hints below say "
-                "where to start.",
-                part.name);
+            return fmt::format("Make your code faster, to earn the rest of the {} points. Any "
+                               "hints below say where to start.",
+                               part.name);
         }
     }
     const std::string done =
@@ -176,9 +175,9 @@ std::string next_step(const Result& latest, const Standing& row, const Standings
     const Part* contest = contest_among(rubric.parts);
     if (contest == nullptr || standings.frozen_at ||
         (contest->deadline && !standings.open_parts.contains(contest->name))) {
-        return fmt::format("Nothing: it {}.", done);
+        return fmt::format("Nothing: your code {}.", done);
     }
-    return fmt::format("It {}. Only the {} points can still gain from a faster one.", done,
+    return fmt::format("Your code {}. A faster solution could only add to the {} points.", done,
                        contest->name);
 }
 

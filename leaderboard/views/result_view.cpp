@@ -21,7 +21,7 @@ std::string clock_text(const Timing& timing) {
     }
     const int calls = std::ranges::max(timing, {}, &Sample::calls).calls;
     return fmt::format("; timed by the {}'s clock{}", owner_of(clock_of(timing)),
-                       calls > 1 ? fmt::format(", in bursts of up to {} calls", calls) : "");
+                       calls > 1 ? fmt::format(", with up to {} calls timed together", calls) : "");
 }
 
 /// The first lines of a log, marked off so that they cannot pass for the harness's own words.

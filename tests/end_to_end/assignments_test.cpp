@@ -155,10 +155,10 @@ TEST(Groups, OfTheFirstLabsWorksheetDoNotHoldInTheNextLab) {
     EXPECT_THAT(desk.must({"leaderboard", "--assignment", "lab1", "--format", "csv"}).out,
                 HasSubstr("G1"));
     EXPECT_THAT(desk.must({"assignment", "add", "lab3"}).err,
-                testing::Not(HasSubstr("teams hold")));
+                testing::Not(HasSubstr("teams apply")));
     desk.write("teams.csv", "email,team\nann@example.edu,Owls\nbob@example.edu,Owls\n");
     desk.must({"roster", "teams.csv"});
-    EXPECT_THAT(desk.must({"assignment", "add", "lab4"}).err, HasSubstr("teams hold in lab4 too"));
+    EXPECT_THAT(desk.must({"assignment", "add", "lab4"}).err, HasSubstr("teams apply to lab4 too"));
 }
 
 TEST_F(Assignments, DoNotDisplaceOneThatHasOnlyDefaults) {

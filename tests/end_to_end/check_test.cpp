@@ -98,7 +98,7 @@ TEST(Starter, AppliesTheCoursesRulesAndHoldsNoSecret) {
         EXPECT_THAT(desk.read(file), Not(HasSubstr(desk.query("SELECT secret FROM course"))));
         EXPECT_THAT(desk.read(file), Not(HasSubstr("private remark")));
     }
-    EXPECT_THAT(desk.read("kit/ASSIGNMENT.md"), HasSubstr("All from 7 Gevals/s"));
+    EXPECT_THAT(desk.read("kit/ASSIGNMENT.md"), HasSubstr("All points from 7 Gevals/s"));
     const auto checked = [&] {
         return Child({espgrade_program(), "check", "kernel.cpp", "--json"}, desk / "kit")
             .wait()

@@ -54,7 +54,8 @@ TEST(Bundles, TakeWorkToASecondMachineAndBack) {
         Json::parse(R"([[{"case": "timed", "evaluations": 1, "process": 0, "seconds": 1}]])");
     home.write("slower.json", slower.dump());
     home.write("course.toml", replace_all(home.read("course.toml"), "drift = 1000", "drift = 0.5"));
-    EXPECT_THAT(home.espgrade({"import", "slower.json"}).err, HasSubstr("% off the course's"));
+    EXPECT_THAT(home.espgrade({"import", "slower.json"}).err,
+                HasSubstr("% off its usual speed in this course"));
     EXPECT_EQ(home.rows()["right"], row);
 
     away.must({"init", "other"});
@@ -123,7 +124,7 @@ TEST_F(Slurm, GradesAClassAndTriesAKilledTaskAgain) {
     EXPECT_EQ(desk.query("SELECT count(*) FROM results WHERE verdict = 'machine_error'"), "2")
         << output.err;
     EXPECT_EQ(desk.query("SELECT message FROM results WHERE verdict = 'machine_error'"),
-              "Not judged: its task ended without a result.");
+              "Not judged: its job on the cluster ended without a result.");
     EXPECT_EQ(desk.query("SELECT count(*) FROM series WHERE interleaved"), "1");
     EXPECT_EQ(desk.rows()["s2"]["rank"], 3);
 }

@@ -188,7 +188,7 @@ TEST_F(Copies, AreNotSeenInTheSkeleton) {
     for (const auto& [student, own] : {std::pair("a", "int a;"), {"b", "float b = 2;"}}) {
         add_judged(fresh, student, timed_result(fresh, 1), 0, fresh.read("kit/kernel.cu") + own);
     }
-    EXPECT_THAT(fresh.must({"copies"}).out, HasSubstr("No two have"));
+    EXPECT_THAT(fresh.must({"copies"}).out, HasSubstr("No two solutions have"));
 }
 
 TEST_F(Copies, AreShownSideBySideToStaff) {

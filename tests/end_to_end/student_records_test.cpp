@@ -40,7 +40,8 @@ TEST_F(StudentRecords, AMergeMakesOneStudentUntilItIsWithdrawn) {
     EXPECT_EQ(decide({"merge", "3", "1"}).status, 0);
     EXPECT_THAT(desk.rows(), ElementsAre(Key("1"), Key("2")));
     EXPECT_EQ(desk.rows()["1"]["rank"], 1);
-    EXPECT_THAT(decide({"merge", "1", "3"}).err, HasSubstr("both are 1 already"));
+    EXPECT_THAT(decide({"merge", "1", "3"}).err,
+                HasSubstr("both ids already belong to one student, 1"));
     for (const char* name : {"3", "Jan Vzor", "jan@example.org"}) {
         EXPECT_THAT(desk.must({"report", name}).out,
                     AllOf(HasSubstr("Jan Vzor (1)"), HasSubstr("3 is the same person as 1")));

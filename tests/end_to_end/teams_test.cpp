@@ -120,10 +120,8 @@ TEST_F(Teams, WarnOfAHandInFromBeforeAChange) {
     const Words grade{"grade", "class", "--dry-run", "--submitted-at", "2020-01-01"};
     EXPECT_EQ(desk.must(grade).err, "");
     enrol("id,team\na3,Bats\n");
-    EXPECT_THAT(
-        desk.must(grade).err,
-        HasSubstr(
-            "a1: this is from before a change of their team, but counts for it as it is now"));
+    EXPECT_THAT(desk.must(grade).err, HasSubstr("a1: this hand-in is from before their team "
+                                                "changed, but counts for the team as it is now"));
 }
 
 TEST_F(Teams, CountForWorkThatCameBeforeAnyListOfTeams) {

@@ -220,7 +220,7 @@ TEST_F(TwoClocks, AreStoredAndCarriedWithEachSample) {
     EXPECT_EQ(sample.calls, 8);
     EXPECT_EQ(sample.switch_seconds, 3e-4);
     EXPECT_THAT(replace_all(desk.must({"report", "d"}).out, "\n  ", " "),
-                HasSubstr("the card's clock, in bursts of up to 8 calls"));
+                HasSubstr("the card's clock, with up to 8 calls timed together"));
 }
 
 TEST_F(TwoClocks, GiveOnlyWorkingPointsForCasesThatWereTooShort) {

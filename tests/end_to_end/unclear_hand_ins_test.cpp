@@ -73,7 +73,7 @@ TEST_F(UnclearHandIns, AMisnamedFileIsProvisionalAndALaterFailureDoesNotSettleIt
     EXPECT_EQ(desk.rows()["a"]["doubts"], "unclear");
     EXPECT_EQ(desk.rows()["b"]["doubts"], "unclear");
     EXPECT_THAT(desk.must({"grade", "b.cpp", "--submitted-at", "2099-03-20", "--dry-run"}).err,
-                HasSubstr("times are still to come (b)"));
+                HasSubstr("times of hand-in are in the future (b)"));
 }
 
 TEST_F(UnclearHandIns, ANamesakesFileKeepsBothProvisionalUntilItHasAnOwner) {

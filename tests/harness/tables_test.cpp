@@ -226,7 +226,7 @@ TEST_F(Lists, HaveLimits) {
         return all;
     };
     EXPECT_THAT([&] { people_from(repeated(",", 15'000'000)); },
-                refusal("line 3: it passes the limit of 20000 columns"));
+                refusal("line 3: the table is over the limit of 20000 columns"));
     EXPECT_THAT([&] { people_from(repeated("2\n", 300'000)); }, refusal("200000 rows"));
     EXPECT_THAT([&] { people_from(repeated("2" + std::string(999, ',') + '\n', 3000)); },
                 refusal("2000000 cells"));

@@ -102,8 +102,9 @@ TEST_F(ServedAssignments, GoOnWhileAnotherCannotBeJudgedOrIsEdited) {
     course.write("assignments/lab3.toml", untimed_lab(""));
     course.start();
     const std::string staff = course.token_of({"--staff", "ta"});
-    ASSERT_TRUE(eventually(
-        [&] { return contains(*course.get("/api/health", staff).body, "The queue waits: lab2"); }));
+    ASSERT_TRUE(eventually([&] {
+        return contains(*course.get("/api/health", staff).body, "Judging is paused: lab2");
+    }));
 
     const HttpResponse first = hand_in("lab1", "sleep(2);");
     const HttpResponse other = course.upload(course.token_of({"bob"}), cpu_solution("sleep(2);"),

@@ -60,7 +60,7 @@ TEST(LiveJobs, OutlastAMomentWithoutTheSettings) {
     const HttpResponse receipt = course.upload(token, cpu_solution("usleep(200000);"));
     ASSERT_TRUE(eventually([&] { return state_of(course, 1) == "running"; }));
     fs::remove(course / "course.toml");
-    ASSERT_TRUE(course.server().says("The queue waits"));
+    ASSERT_TRUE(course.server().says("Judging is paused"));
     EXPECT_EQ(course.result_of(receipt, token)["verdict"], "accepted");
 }
 

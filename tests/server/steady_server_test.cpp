@@ -67,7 +67,8 @@ TEST(SteadyServer, SaysSoWhenItsResultsCountForNobody) {
     add_judged(course, "s1", timed_result(course, 1000, "Another processor"));
     EXPECT_TRUE(
         eventually([&] { return contains(troubles_of(course, staff), "count for nobody"); }));
-    EXPECT_THAT(troubles_of(course, staff), HasSubstr("points go by 'Another processor'"));
+    EXPECT_THAT(troubles_of(course, staff),
+                HasSubstr("only results from 'Another processor' earn points"));
     course.stop(SIGTERM);
     course.start();
     EXPECT_TRUE(course.server().says("count for nobody"));

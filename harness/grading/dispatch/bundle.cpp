@@ -97,11 +97,11 @@ void require_agreeing_yardsticks(RunResults& run_results, const History& history
     run_results.yardstick_timings.clear();
     for (auto& [id, result] : run_results.results) {
         if (result.verdict == Verdict::accepted) {
-            result = {
-                Verdict::machine_error,
-                fmt::format("Not judged: that machine's yardstick is {:+.1f}% off the course's.",
-                            100 * change),
-                result.machine};
+            result = {Verdict::machine_error,
+                      fmt::format("Not judged: the yardstick's speed on that machine is {:+.1f}% "
+                                  "off its usual speed in this course.",
+                                  100 * change),
+                      result.machine};
         }
     }
 }
@@ -180,7 +180,7 @@ Bundle read_bundle(const fs::path& path) {
         const auto inside = [](const std::string& name) {
             if (const fs::path place = fs::path(name).lexically_normal();
                 name.empty() || place.is_absolute() || *place.begin() == "..") {
-                throw std::out_of_range("a file outside it");
+                throw std::out_of_range("a file's name points outside the bundle");
             }
             return name;
         };
@@ -250,8 +250,9 @@ RunResults read_run_results(const fs::path& path, const CourseFolder& folder) {
             if (submission == nullptr ||
                 entry.at("digest") !=
                     (submission->problem.empty() ? submission->digest : digest_of_sources({}))) {
-                throw InputError(fmt::format("{} speaks of a submission that this database lacks",
-                                             path.string()));
+                throw InputError(fmt::format(
+                    "{} has a result for a submission that this course's database lacks",
+                    path.string()));
             }
         }
         require_agreeing_yardsticks(run_results, history, drift_limit(folder.assignment));

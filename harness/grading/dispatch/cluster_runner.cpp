@@ -191,7 +191,7 @@ private:
         }
         store_arrivals(array);
         const Result lost{Verdict::machine_error,
-                          "Not judged: its task ended without a result.",
+                          "Not judged: its job on the cluster ended without a result.",
                           {destination_.target, {"a task that failed", settings_}}};
         std::set<std::string> lost_tasks;
         for (const QueuedJob& job : jobs_in(array)) {

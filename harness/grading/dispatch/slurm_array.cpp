@@ -85,7 +85,7 @@ std::string SlurmArray::last_words(const fs::path& bundle) const {
     const std::string log =
         read_untrusted_file(folder_ / fmt::format("log-{}.txt", task), 64 * mebibyte).value_or("");
     const std::vector<std::string_view> lines = split(log, '\n');
-    return fmt::format("task {} ended without a result. Its last words: {:.300}", task,
+    return fmt::format("task {} ended without a result. The last line of its log: {:.300}", task,
                        lines.empty() ? "none" : lines.back());
 }
 
@@ -128,7 +128,8 @@ bool SlurmArray::is_active() {
         Words{"squeue", "--noheader", "--format=%T", "--jobs", job} + on_cluster(cluster));
     if (!queue.succeeded && !contains(queue.text(), "Invalid job id")) {
         throw MachineError(
-            fmt::format("job {} goes on, and the same command collects it; squeue says: {:.600}",
+            fmt::format("cannot ask Slurm about job {}. The job goes on; run the same command "
+                        "again to collect its results. squeue says: {:.600}",
                         job, trimmed(queue.text())));
     }
     // With --clusters, a line that names the cluster may come first, whatever else follows.

@@ -53,8 +53,8 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator, std::string
     int line = 1;
     const auto require_within = [&](std::size_t count, std::size_t most, std::string_view what) {
         if (count > most) {
-            throw InputError(
-                fmt::format("{}, line {}: it passes the limit of {} {}", name, line, most, what));
+            throw InputError(fmt::format("{}, line {}: the table is over the limit of {} {}", name,
+                                         line, most, what));
         }
     };
     for (std::size_t at = text.starts_with("\xef\xbb\xbf") ? 3 : 0; at < text.size();) {

@@ -71,8 +71,9 @@ std::string points_cell(const StudentTable& table, const CsvRow& row, double poi
 StudentTable template_in(const fs::path& path, const std::string& encoding, Dialect dialect) {
     StudentTable table = StudentTable::read(path, encoding);
     if (table.dialect != dialect) {
-        throw InputError(fmt::format("{} is not like the file for grades that --format {} needs",
-                                     table.file, name_of(dialect)));
+        throw InputError(
+            fmt::format("{} does not look like the file for grades that --format {} needs",
+                        table.file, name_of(dialect)));
     }
     if (dialect != Dialect::canvas) {
         table.require(Column::grade, "Grade");

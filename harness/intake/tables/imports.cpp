@@ -159,8 +159,8 @@ void require_a_person(const Person& person, const StudentTable& table) {
         throw InputError("its id is empty");
     }
     if (folded(label_of(person)).empty()) {
-        throw InputError(
-            fmt::format("'{}' has no letter or digit, so it is nobody", label_of(person)));
+        throw InputError(fmt::format("'{}' has no letter or digit, so it cannot name a student",
+                                     label_of(person)));
     }
     if (search_lines(person.id, R"(^\d[.,]\d+E\+\d+$)")) {
         throw InputError(fmt::format("a spreadsheet has rounded the id to {}", person.id));

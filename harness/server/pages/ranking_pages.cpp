@@ -13,7 +13,7 @@ const RankingFiles& ranking_files(const Exchange& exchange) {
     if (!snapshot.ranking_trouble.empty()) {
         throw Refusal(
             HttpStatus::unavailable,
-            "The ranking is kept back until the instructor has mended a privacy setting.");
+            "The ranking is hidden until the instructor has corrected a privacy setting.");
     }
     const AssignmentState* own = exchange.named_assignment();
     return own != nullptr ? snapshot.rankings[snapshot.state.index_of(*own)]

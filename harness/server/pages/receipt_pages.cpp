@@ -215,9 +215,8 @@ HttpResponse ncu_report(const Exchange& exchange) {
     if (std::optional<std::string> report = exchange.receipts().ncu_report(receipt.id)) {
         return download_of(fmt::format("profile-{}.ncu-rep", receipt.id), std::move(*report));
     }
-    throw Refusal(
-        HttpStatus::not_found,
-        "That receipt has no report of Nsight Compute's. Only the latest profile's is kept.");
+    throw Refusal(HttpStatus::not_found, "That receipt has no Nsight Compute report. Only the "
+                                         "report of the latest profile is kept.");
 }
 
 } // namespace espgrade

@@ -167,7 +167,7 @@ private:
         status.machine = join({machines.begin(), machines.end()}, " and ");
         status.is_stalled = !obstacle.empty();
         if (status.is_stalled && (!status_.is_stalled || obstacle != told_obstacle_)) {
-            context_.notify("The queue waits: " + obstacle);
+            context_.notify("Judging is paused: " + obstacle);
             status.trouble_at = unix_now();
         }
         status.trouble = status.is_stalled ? obstacle : status.trouble;
