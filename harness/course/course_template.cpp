@@ -38,8 +38,8 @@ profiles_per_day = 20  # Trials with a profile. Each takes the GPU for a few sec
 idle_seconds = 30  # Close ranks are timed again once the queue has been empty for so long.
 user_header = ""  # For single sign-on: the header in which a proxy names the user,
 proxies = []      # the addresses that may set it, or "unix" for a Unix socket,
-staff = []        # the users who are staff,
-assistants = []   # and staff who cannot freeze, or withdraw an imported file.
+staff = []        # the users who are instructors,
+assistants = []   # and the teaching assistants.
 
 [slurm]
 partition = ""
@@ -148,7 +148,7 @@ steady = 0.001  # It gets further ones until its speed is known to this share,
 extra_seconds = {extra}  # or until those of all entrants together have taken this long.
 drift = {drift}  # If the yardstick moves by more than this share, the timing is taken again.
 allow_other_programs = false  # Time even while another program has the GPU open.
-keeper = true  # false times single calls by the host's clock, as on a card that refuses the keeper.
+keeper = true  # false times single calls by the host's clock, in place of the card's own.
 card_mib = 0  # Plan as if the GPU had only this much memory. 0 stands for all of it.
 device = ""  # A part of the name of the device whose results count. By default, the first used.
 

@@ -15,6 +15,8 @@
 namespace espgrade {
 namespace {
 
+constexpr const char* sheet_name = "ASSIGNMENT.md";
+
 /// The machine of the latest result that counts. Before there is one, it is this machine if that
 /// has the course's GPU. Otherwise only the name in course.toml is known.
 Machine grading_machine(const AssignmentState& own) {
@@ -93,8 +95,22 @@ std::map<std::string, std::string> starter_kit(const AssignmentState& own, const
                                embedded_file(fmt::format("include/{}", narrow_float_header)));
     }
     files.insert_or_assign(course_file_name, public_course_text(folder, own.course, assignment));
-    files.insert_or_assign("ASSIGNMENT.md", assignment_sheet(own.course, assignment));
+    files.insert_or_assign(sheet_name, assignment_sheet(own.course, assignment));
     return files;
+}
+
+std::optional<std::string> solution_in_kit(const fs::path& folder) {
+    const auto has = [&](const std::string& name) {
+        std::error_code ignored;
+        return fs::exists(folder / name, ignored);
+    };
+    if (!has(sheet_name) || !has(course_file_name)) {
+        return std::nullopt;
+    }
+    const Words names = mapped(all_tracks, [](Track track) { return solution_name(track); }) +
+                        Words{python_solution_name};
+    const auto found = std::ranges::find_if(names, has);
+    return found != names.end() ? *found : "FILE";
 }
 
 } // namespace espgrade

@@ -11,4 +11,7 @@ namespace espgrade {
 std::map<std::string, std::string> starter_kit(const AssignmentState& own, const fs::path& folder,
                                                const Notify& notify);
 
+/// If `folder` is a starter kit, the name of the file that the student is to write.
+std::optional<std::string> solution_in_kit(const fs::path& folder);
+
 } // namespace espgrade

@@ -36,8 +36,8 @@ std::string failure_of_yardstick(const JudgeContext& context, std::span<const Ca
         (outcome.ran_out_of_time() && !platform.backend->is_timed() && !has_added)) {
         return "";
     }
-    return fmt::format("It gets {} on case {}. {}", name_of(outcome.fault->verdict),
-                       outcome.fault->feedback.failing_case, outcome.fault->message);
+    return fmt::format("On case {}, its verdict is: {}. {}", outcome.fault->feedback.failing_case,
+                       words_for(outcome.fault->verdict), outcome.fault->message);
 }
 
 } // namespace

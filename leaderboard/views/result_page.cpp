@@ -121,7 +121,7 @@ std::string_view way_to_mend(Verdict verdict) {
     case Verdict::not_parallel:
         return "Share the work out among many blocks of many threads.";
     case Verdict::missing:
-        return "Put the solution in one file, named as in the starter kit.";
+        return "Hand in your solution, with its files named as in the starter kit.";
     default:
         return "Repeat the failing case, and find what ends the program.";
     }

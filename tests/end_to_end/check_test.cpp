@@ -110,6 +110,23 @@ TEST(Starter, AppliesTheCoursesRulesAndHoldsNoSecret) {
     EXPECT_EQ(desk.espgrade({"starter", "kit"}).status, 2);
 }
 
+TEST(Help, LeadsWithAStudentsCommandsInsideAStarterKit) {
+    const Desk desk;
+    desk.write("course.toml", tiny_course("cpu"));
+    desk.must({"starter", "kit"});
+    const std::string in_kit = Child({espgrade_program(), "--help"}, desk / "kit").wait().out;
+    EXPECT_THAT(in_kit.substr(0, in_kit.find("Usage:")),
+                testing::AllOf(HasSubstr("espgrade check kernel.cpp "),
+                               HasSubstr("espgrade submit kernel.cpp "), Not(HasSubstr("init"))));
+    EXPECT_THAT(desk.must({"--help"}).out, testing::StartsWith("espgrade grades"));
+}
+
+TEST(Help, NamesAMistypedCommand) {
+    const Output output = Desk().espgrade({"chek", "kernel.cu"});
+    EXPECT_EQ(output.status, 2);
+    EXPECT_THAT(output.err, HasSubstr("'chek' is not one of the commands"));
+}
+
 TEST(Doctor, TriesThisMachineAndNoticesAMissingSandbox) {
     const Desk desk;
     const Output usual = desk.espgrade({"doctor"});

@@ -83,8 +83,7 @@ private:
     void add_student_records();
     void add_viewing_commands();
 
-    CLI::App app_{"Grades GPU and CPU programs, by default for an electrostatic potential map.",
-                  "espgrade"};
+    CLI::App app_{"", "espgrade"};
     std::map<const CLI::App*, std::function<Exit()>> actions_;
     std::map<const CLI::App*, std::string> examples_;
     std::string group_;

@@ -1,7 +1,7 @@
 # Builds your file with a small main for one case, so that a debugger or a profiler can run it.
 #
-#   make check            what grading will say
-#   make watch            the same after each save
+#   make check            tests your file, as grading will
+#   make watch            tests it again after each save
 #   make run CASE=NAME    builds build/NAME/program and runs it; ASSIGNMENT.md lists the cases
 #   make DEBUG=1          builds build/NAME/program-debug, without optimisation
 #
