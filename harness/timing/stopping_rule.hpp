@@ -5,6 +5,8 @@
 #include "harness/course/assignment.hpp"
 #include "leaderboard/records/timing.hpp"
 
+#include <map>
+
 namespace espgrade {
 
 struct StoppingRule {
@@ -13,6 +15,8 @@ struct StoppingRule {
     double error_goal = 0; ///< As a share of the speed.
     /// For the timed calls together. Slow code reaches it early, and is seldom unsteady.
     Seconds time_cap = Seconds::max();
+    /// How much a call is known to vary between processes, even if an entrant's own few agree.
+    Seconds known_scatter = launch_scatter;
 
     [[nodiscard]] bool is_met(int samples, double error, Seconds spent) const {
         return spent >= time_cap || samples >= most_samples ||
@@ -25,8 +29,9 @@ StoppingRule rule_for_entrants(const TimingPlan& plan, std::size_t entrants);
 
 int processes_in(const Timing& timing);
 
-/// How far the speed may be off, as a share of it. It is infinite with fewer than two processes.
-double error_of(const Timing& timing);
+/// How much the yardstick's calls vary between processes, given the seconds of each process by
+/// case. Whatever makes them vary, such as where a graph lies in memory, meets the entrants too.
+Seconds scatter_of_yardstick(const std::map<std::string, std::vector<double>>& seconds_by_case);
 
 /// Whether an entrant with this timing needs no further process.
 bool is_settled(const Timing& timing, const StoppingRule& rule);

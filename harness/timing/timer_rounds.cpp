@@ -75,6 +75,7 @@ void Timer::time_interleaved(std::span<const Module> modules, std::span<TimedRun
         if (extra_left <= Seconds(0)) {
             rule.most_samples = rule.least_samples;
         }
+        rule.known_scatter = scatter_of_yardstick(yardstick_seconds_);
         const std::vector<std::size_t> order = entrants_of_round(round, all, rule);
         if (order.empty()) {
             return;

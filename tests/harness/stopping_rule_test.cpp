@@ -47,6 +47,22 @@ TEST(StoppingRule, DoesNotTrustShortCallsThatAgree) {
     EXPECT_TRUE(is_settled_among(3, std::vector(2, std::vector{1.0, 1.0})));
 }
 
+TEST(StoppingRule, DoesNotTrustProcessesThatAgreeWhereTheYardsticksDiffer) {
+    const Timing timing = in_processes({{10, 10}, {10, 10}});
+    StoppingRule rule = rule_for_entrants({}, 3);
+    rule.known_scatter = scatter_of_yardstick({{"a", {0.010, 0.01009, 0.010, 0.010, 0.01009}}});
+    EXPECT_NEAR(rule.known_scatter.count(), 55e-6, 1e-6);
+    EXPECT_FALSE(is_settled(timing, rule));
+
+    std::vector<double> drifting;
+    for (int reading = 0; reading < 50; ++reading) {
+        drifting.push_back(0.010 + reading * 2e-6);
+    }
+    rule.known_scatter = scatter_of_yardstick({{"a", drifting}});
+    EXPECT_TRUE(is_settled(timing, rule));
+    EXPECT_EQ(scatter_of_yardstick({}), launch_scatter);
+}
+
 TEST(StoppingRule, SparesSlowCodeItsSecondProcessOnlyInALargeClass) {
     EXPECT_TRUE(is_settled_among(100, {{600, 600}}));
     EXPECT_FALSE(is_settled_among(3, {{600, 600}}));
