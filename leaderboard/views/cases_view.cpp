@@ -32,7 +32,7 @@ CaseLine line_of(const CaseResult& row) {
         : row.verdict == Verdict::accepted
             ? "passed"
             : fmt::format("{}{}", judges_student(*row.verdict) ? "failed: " : "",
-                          name_of(*row.verdict));
+                          words_for(*row.verdict));
     return {printable(row.name), row.verdict, outcome, duration_text(row.seconds),
             row.seconds ? duration_text(row.yardstick_seconds) : ""};
 }

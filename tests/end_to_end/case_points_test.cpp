@@ -62,7 +62,7 @@ TEST_F(CasePoints, CountEachRightCaseWhateverHappensInTheOthers) {
                                      "case c passed", "case d passed"));
     EXPECT_THAT(course.espgrade({"check", "s1.cpp"}).out,
                 testing::AllOf(HasSubstr("earns 4.0 of 8 each points"),
-                               testing::ContainsRegex("b +failed: wrong_answer\n +c +passed")));
+                               testing::ContainsRegex("b +failed: wrong answer\n +c +passed")));
 }
 
 TEST_F(CasePoints, LoseEveryCaseWithAnInvalidAccessThoughItsAnswerIsRight) {
