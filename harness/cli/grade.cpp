@@ -209,8 +209,11 @@ std::optional<Store> existing_store(const fs::path& folder) {
                                                    : std::nullopt;
 }
 
+/// `spent` has the slip days of earlier assignments, if they are known. Working them out means
+/// reading the whole course.
 Exit grade_assignment(const fs::path& path, const Course& course, const Assignment& assignment,
-                      const GradeOptions& options, const RunOptions& run) {
+                      const GradeOptions& options, const RunOptions& run,
+                      const SlipLedger* spent = nullptr) {
     const std::optional<Store> existing = existing_store(path);
     History before = existing ? store_of(assignment, course, *existing).history() : History{};
     require_frozen_settings(before, assignment);
@@ -251,7 +254,8 @@ Exit grade_assignment(const fs::path& path, const Course& course, const Assignme
     remark_on_missing_files(folder, before, delivery);
     const History after = platform ? judge_here(*platform, folder, before, run, tell)
                                    : judge_on_cluster(folder, run, destination, tell);
-    const Standings standings = standings_of(after, folder);
+    const Standings standings = spent != nullptr ? current_standings(after, assignment, "", *spent)
+                                                 : standings_of(after, folder);
     const Exit exit = show_outcome(folder, destination, delivery, before, after, standings);
     if (earlier) {
         print_result('\n' + or_no_change(point_changes(*earlier, standings)));
@@ -265,13 +269,15 @@ Exit grade_whole_course(const fs::path& path, const Course& course, const GradeO
     Store store = open_store(path, tell);
     const std::map<AssignmentId, std::string> with_work = store.assignments_with_work();
     Exit exit = Exit::done;
+    SlipLedger spent;
     for (const Assignment& assignment : course.assignments) {
-        if (!with_work.contains(store_of(assignment, course, store).assignment())) {
+        Store own = store_of(assignment, course, store);
+        if (!with_work.contains(own.assignment())) {
             continue;
         }
         print_result(fmt::format("\n{}: {}\n", assignment.name, printable(assignment.title)));
         try {
-            exit = std::max(exit, grade_assignment(path, course, assignment, options, run));
+            exit = std::max(exit, grade_assignment(path, course, assignment, options, run, &spent));
         } catch (const InputError& error) {
             tell(fmt::format("{} was not judged: {}", assignment.name, error.what()));
             exit = std::max(exit, Exit::bad_input);
@@ -279,6 +285,8 @@ Exit grade_whole_course(const fs::path& path, const Course& course, const GradeO
             tell(fmt::format("{} was not judged: {}", assignment.name, error.what()));
             exit = Exit::machine;
         }
+        add_spent_days(current_standings(own.history(), assignment, "", spent), assignment.rubric,
+                       spent);
     }
     if (with_work.empty()) {
         tell("Nothing has been handed in yet.");

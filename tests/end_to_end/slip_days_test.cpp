@@ -42,6 +42,14 @@ TEST_F(SlipDays, GoToTheEarlierDeadlineAndComeBackWithAnExtension) {
     EXPECT_EQ(outcome(), "1 2 9.0");
 }
 
+TEST_F(SlipDays, AreCarriedFromTableToTableWhenTheWholeCourseIsGraded) {
+    add_right(desk, "first", "ann", "1970-01-12");
+    add_right(desk, "second", "ann", "1970-01-23");
+    const std::string second = desk.espgrade({"grade", "--emulate", "--assignment", "second"}).out;
+    EXPECT_THAT(second, HasSubstr(" 8.0"));
+    EXPECT_THAT(desk.espgrade({"grade", "--emulate"}).out, testing::EndsWith(second));
+}
+
 TEST_F(SlipDays, AreNotSpentWhereTheyGainNothing) {
     add_right(desk, "first", "ann", "1970-01-09");
     add_right(desk, "first", "ann", "1970-01-12", 2000);
