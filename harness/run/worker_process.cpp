@@ -18,6 +18,10 @@ namespace {
 constexpr Seconds time_to_start{120};
 constexpr std::size_t most_findings = 64;
 
+Finding finding_in(const Report& report) {
+    return {text_of(report.code), text_of(report.text), report.code_offsets};
+}
+
 std::size_t region_bytes(std::span<const Case> cases) {
     std::size_t bytes = 0;
     for (const Case& test_case : cases) {
@@ -278,7 +282,7 @@ std::optional<Report> WorkerProcess::receive_past_findings(Clock::time_point& de
             compile_time_left_ -= reported;
             deadline += std::chrono::duration_cast<Clock::duration>(reported);
         } else if (call.findings.size() < most_findings) {
-            call.findings.push_back({code, text_of(report->text), report->code_offsets});
+            call.findings.push_back(finding_in(*report));
         }
     }
     return report;
@@ -296,10 +300,9 @@ bool WorkerProcess::await(Step step, Clock::time_point deadline, Call& call, Wai
 
     EarlyExit stop;
     if (report) {
-        stop.last_report =
-            report->step == Step::failed || report->step == Step::finding
-                ? Finding{text_of(report->code), text_of(report->text), report->code_offsets}
-                : Finding{"forged_report", ""};
+        stop.last_report = report->step == Step::failed || report->step == Step::finding
+                               ? finding_in(*report)
+                               : Finding{"forged_report", ""};
         call.was_refused_memory |= stop.last_report->code == "CUDA_ERROR_OUT_OF_MEMORY";
     }
     const bool timed_out = !report && Clock::now() >= deadline;

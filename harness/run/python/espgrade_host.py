@@ -155,7 +155,8 @@ def call(index: int, addresses: Any, sizes: Any, numbers: Any, may_compile: bool
 
 
 def rehearse(addresses: Any, sizes: Any, numbers: Any) -> None:
-    for argument in task["FUNCTIONS"][0][2](Buffer, host_array, addresses, sizes, numbers):
+    _, _, arguments = task["FUNCTIONS"][0]
+    for argument in arguments(Buffer, host_array, addresses, sizes, numbers):
         with contextlib.suppress(Exception):  # The solution may never hand this buffer to that library.
             libraries.convert(argument)
 
