@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(espgrade VERSION 1.0.0 LANGUAGES C CXX ASM)
+project(espgrade VERSION 2.0.0 LANGUAGES C CXX ASM)
 
 option(ESPGRADE_PORTABLE "Link every library but the C library statically" OFF)
 option(ESPGRADE_CUDA "Build the GPU references if there is a CUDA Toolkit" ON)
