@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -90,8 +91,11 @@ std::optional<SizeRule> wrong_on_one_remainder(const SizeValues& size) {
         {{0, "a multiple"}, {1, "1 more than a multiple"}, {-1, "1 less than a multiple"}}};
     for (const auto& [offset, words] : places) {
         const long divisor = common_divisor(size.wrong, offset);
+        // Two sizes often share some divisor by chance, but seldom a power of two alone.
+        const bool may_be_chance =
+            size.wrong.size() < 3 && !std::has_single_bit(static_cast<unsigned long>(divisor));
         // The least size is often a case of its own.
-        if (divisor > 1 &&
+        if (divisor > 1 && !may_be_chance &&
             std::ranges::all_of(with_remainder(size.right, divisor, (divisor + offset) % divisor),
                                 [&](long value) { return value < divisor; })) {
             return SizeRule{

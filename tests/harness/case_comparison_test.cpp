@@ -44,6 +44,10 @@ TEST(SizeRules, SayNothingOfChance) {
     EXPECT_EQ(rule_where([](int) { return false; }), "");
     EXPECT_EQ(rule_where([](int n) { return n != 257; }), "");
     EXPECT_EQ(rule_where([](int n) { return n % 7 < 4; }), "");
+    // Both of these counts of atoms happen to be 1 less than a multiple of 20.
+    const auto facts = facts_where("coulomb", [](int n) { return n != 4099 && n != 65539; });
+    EXPECT_THAT(size_rule_of(*built_in_task("coulomb"), facts).value_or(SizeRule{}).fact,
+                testing::Not(HasSubstr("multiple")));
 }
 
 TEST(SizeRules, TellRoundingFromLostTerms) {
