@@ -134,7 +134,7 @@ TEST_F(Noise, APreviewShowsWhatApplyDoesAndAReportOneSpeed) {
     EXPECT_THAT(nicely({"regrade", "a", "--apply"}).out, HasSubstr(loss));
 
     const std::string speed = fmt::format("{:#.3g}", desk.rows()["b"]["speed"].get<double>());
-    EXPECT_THAT(desk.must({"report", "b"}).out, HasSubstr("speed       " + speed + " Gevals/s (±"));
+    EXPECT_THAT(desk.must({"report", "b"}).out, HasSubstr("speed       " + speed + " Gevals/s is"));
 }
 
 TEST_F(Noise, TheFirstDeviceIsAnnouncedOnce) {

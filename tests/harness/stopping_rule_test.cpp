@@ -54,10 +54,8 @@ TEST(StoppingRule, DoesNotTrustProcessesThatAgreeWhereTheYardsticksDiffer) {
     EXPECT_NEAR(rule.known_scatter.count(), 55e-6, 1e-6);
     EXPECT_FALSE(is_settled(timing, rule));
 
-    std::vector<double> drifting;
-    for (int reading = 0; reading < 50; ++reading) {
-        drifting.push_back(0.010 + reading * 2e-6);
-    }
+    std::vector<double> drifting(50);
+    std::ranges::generate(drifting, [seconds = 0.010]() mutable { return seconds += 2e-6; });
     rule.known_scatter = scatter_of_yardstick({{"a", drifting}});
     EXPECT_TRUE(is_settled(timing, rule));
     EXPECT_EQ(scatter_of_yardstick({}), launch_scatter);
