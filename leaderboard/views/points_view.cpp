@@ -233,7 +233,8 @@ std::string bonus_caveat(std::span<const Part> parts) {
 }
 
 std::string explain_speed(const RatedSpeed& rated, std::string_view unit) {
-    return fmt::format("{0} {1} (± {2:.2f}%), which is {3:.0f}% of the yardstick, the course's own tuned solution ({4} {1})",
+    return fmt::format("{0} {1} (± {2:.2f}%), which is {3:.0f}% of the yardstick, the course's own "
+                       "tuned solution ({4} {1})",
                        speed_text(rated.speed.value), unit, 100 * rated.speed.uncertainty,
                        100 * rated.speed.value / rated.yardstick, speed_text(rated.yardstick));
 }
@@ -243,7 +244,8 @@ std::string explain_speed_points(const Part& part, const RatedSpeed& whole, std:
     const double earned = round_points(part.most_points * speed_share(part, {&whole, 1}));
     if (!part.is_partial) {
         const RatedSpeed& rated = speeds.front();
-        return fmt::format("{}{}. That earns {:.1f} of the {:g} points for \"{}\". They start at {} {}, and are full at {}.",
+        return fmt::format("{}{}. That earns {:.1f} of the {:g} points for \"{}\". They start at "
+                           "{} {}, and are full at {}.",
                            part.cases.empty()
                                ? ""
                                : printable(fmt::format("On {}, ", fmt::join(part.cases, " and "))),
@@ -251,8 +253,9 @@ std::string explain_speed_points(const Part& part, const RatedSpeed& whole, std:
                            speed_text(rated.scale.zero), unit, speed_text(rated.scale.full));
     }
     const double each = part.most_points / static_cast<double>(speeds.size());
-    std::string text = fmt::format("The speed earns {:.1f} of the {:g} points for \"{}\", up to {:.3g} for each case.",
-                                   earned, part.most_points, part.name, each);
+    std::string text = fmt::format(
+        "The speed earns {:.1f} of the {:g} points for \"{}\", up to {:.3g} for each case.", earned,
+        part.most_points, part.name, each);
     for (std::size_t i = 0; i < speeds.size(); ++i) {
         const RatedSpeed& rated = speeds[i];
         const auto percent = [&](double speed) { return 100 * speed / rated.yardstick; };
