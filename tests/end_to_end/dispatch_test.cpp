@@ -122,7 +122,7 @@ TEST_F(Slurm, GradesAClassAndTriesAKilledTaskAgain) {
     EXPECT_THAT(output.err, HasSubstr("sent 3 submissions in 2 tasks")); // The cluster's limit.
     EXPECT_THAT(output.err, HasSubstr("task 0 ended without a result"));
     EXPECT_EQ(desk.query("SELECT count(*) FROM results WHERE verdict = 'machine_error'"), "2")
-        << output.err;
+        << output.err << desk.query("SELECT group_concat(message) FROM results");
     EXPECT_EQ(desk.query("SELECT message FROM results WHERE verdict = 'machine_error'"),
               "Not judged: its job on the cluster ended without a result.");
     EXPECT_EQ(desk.query("SELECT count(*) FROM series WHERE interleaved"), "1");
