@@ -47,5 +47,14 @@ INSTANTIATE_TEST_SUITE_P(Few, Mutants, testing::ValuesIn(chosen_mutants), [](con
     return std::string(name_of(chosen.param.mutation));
 });
 
+TEST(MutantSamples, AllBelongToABuiltInTask) {
+    const std::vector<RightSample> samples = right_samples(data_folder());
+    EXPECT_GT(samples.size(), 40U);
+    for (const RightSample& sample : samples) {
+        EXPECT_NE(built_in_task(sample.task), nullptr) << sample.path;
+        EXPECT_FALSE(contains(sample.path.string(), "reference/examples")) << sample.path;
+    }
+}
+
 } // namespace
 } // namespace espgrade::test

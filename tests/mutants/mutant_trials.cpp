@@ -108,10 +108,14 @@ std::vector<RightSample> right_samples(const fs::path& root) {
     for (const char* folder : {"reference", "submissions"}) {
         for (const fs::path& path : fs::recursive_directory_iterator(root / folder)) {
             const bool is_tasks = path.parent_path().filename() == "samples";
-            if (track_of(path) && contains(read_file(path, mebibyte), "// verdict: accepted")) {
-                samples.push_back({is_tasks ? path.parent_path().parent_path().filename().string()
-                                            : default_task_name,
-                                   path});
+            const std::string task =
+                is_tasks ? path.parent_path().parent_path().filename().string() : default_task_name;
+            // The example labs lie among the tasks, but are not built in.
+            const bool is_example =
+                std::ranges::count(path.lexically_relative(root), "examples") > 0;
+            if (!is_example && track_of(path) &&
+                contains(read_file(path, mebibyte), "// verdict: accepted")) {
+                samples.push_back({task, path});
             }
         }
     }
