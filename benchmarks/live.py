@@ -106,7 +106,7 @@ def serving(course: Course) -> Iterator[Server]:
     ):
         try:
             while "Grading on" not in log.read_text():
-                if run.poll() is not None or "The queue waits" in log.read_text():
+                if run.poll() is not None or "Judging is paused" in log.read_text():
                     raise SystemExit(log.read_text())
                 time.sleep(0.05)
             yield Server(run.pid, int(re.findall(r"127\.0\.0\.1:(\d+)", log.read_text())[0]))
