@@ -1,19 +1,18 @@
 #!/usr/bin/env python3
-"""Times every command on a small and on a large course, for docs/performance.md.
+"""Times the commands that work on a course, on a small and a large one, for docs/performance.md.
 
 The courses are on the CPU track, so that no GPU is needed. `copies` needs compare50 on PATH.
 """
 
 import argparse
 import shlex
-import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from live import serving
-from measure import SUBMISSIONS, Course, add_receipts, multiply_class
+from live import course_of_labs, serving
+from measure import Course, add_receipts, multiply_class
 
 SETTINGS = """
 track = "cpu"
@@ -65,22 +64,11 @@ init next --from . --days-later 364
 """
 
 
-def graded_course(options: argparse.Namespace, assignments: int) -> Course:
-    """Each assignment has two right samples and a wrong one."""
-    course = Course(options, "cpu")
-    (course.folder / "course.toml").write_text("late = { percent_per_day = 10, slip_days = 3 }\nexam.points = 50\n")
-    (course.folder / "assignments").mkdir()
-    for sample in ("openmp", "tuned-intrinsics", "physical-units"):
-        shutil.copy(SUBMISSIONS / f"cpu/{sample}.cpp", course.folder / "class")
-    for number in range(1, assignments + 1):
-        (course.folder / f"assignments/lab{number}.toml").write_text(SETTINGS)
-        course.run("grade", "class", "--assignment", f"lab{number}", "--submitted-at", "mtime")
-    return course
-
-
 def course_of_size(options: argparse.Namespace, students: int, assignments: int) -> Course:
     """Each student has five hand-ins and ten trials in each assignment."""
-    course = graded_course(options, assignments)
+    course = course_of_labs(options, assignments, SETTINGS)
+    with (course.folder / "course.toml").open("a") as settings:
+        settings.write("exam.points = 50\n")
     database = course.folder / "espgrade.db"
     multiply_class(database, students, 5)
     add_receipts(database, 10)

@@ -344,18 +344,14 @@ def measure_sizes(options: argparse.Namespace) -> None:
             print(f"{students} students, {name}: {spread(seconds)}", flush=True)
 
 
-def course_of_labs(options: argparse.Namespace) -> Course:
-    """12 timed assignments, each with three samples that are late for all but the bonus."""
+def course_of_labs(options: argparse.Namespace, assignments: int, settings: str) -> Course:
+    """Each assignment has these settings, and two right samples and a wrong one, graded."""
     course = Course(options, "cpu")
     (course.folder / "course.toml").write_text("late = { percent_per_day = 10, slip_days = 3 }\n")
     (course.folder / "assignments").mkdir()
     for sample in ("openmp", "tuned-intrinsics", "physical-units"):
         shutil.copy(SUBMISSIONS / f"cpu/{sample}.cpp", course.folder / "class")
-    deadline = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() - 100_000))
-    for number in range(1, 13):
-        settings = (
-            f"track = 'cpu'\ndeadline = {deadline}\nbonus.deadline = 2999-01-01\ntiming.drift = 1\n"
-        )
+    for number in range(1, assignments + 1):
         (course.folder / f"assignments/lab{number}.toml").write_text(settings)
         course.run("grade", "class", "--assignment", f"lab{number}", "--submitted-at", "mtime")
     return course
@@ -383,7 +379,10 @@ def time_views(course: Course) -> None:
 
 def measure_labs(options: argparse.Namespace) -> None:
     """Each view of 12 assignments and 1,000 students, by command and from the server."""
-    graded = course_of_labs(options)
+    # Every hand-in is late for all parts but the bonus.
+    deadline = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() - 100_000))
+    settings = f"track = 'cpu'\ndeadline = {deadline}\nbonus.deadline = 2999-01-01\ntiming.drift = 1\n"
+    graded = course_of_labs(options, 12, settings)
     for hand_ins in (5, 10):
         print(f"With {hand_ins} hand-ins and 10 trials for each student and assignment:")
         course = Course(options, "cpu")
