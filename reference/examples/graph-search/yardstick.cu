@@ -17,6 +17,10 @@ __global__ void __launch_bounds__(threads)
     __shared__ int found[block_queue_size], found_count, found_start;
     const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
     const int thread = blockIdx.x * threads + threadIdx.x;
+    // The warps are numbered across the blocks, so that a small frontier keeps the whole card busy.
+    // On a few multiprocessors, the search is slower, and its time differs between processes.
+    const int warp = threadIdx.x / warpSize * gridDim.x + blockIdx.x;
+    const int first_in_frontier = (warp * warpSize + threadIdx.x % warpSize) / lanes;
     int* const counts = queue + vertices;
     for (int vertex = thread; vertex < vertices; vertex += gridDim.x * threads) {
         visits[vertex] = {vertex == 0 ? 0 : -1, 0};
@@ -32,7 +36,7 @@ __global__ void __launch_bounds__(threads)
             found_count = 0;
         }
         __syncthreads();
-        for (int i = start + thread / lanes; i < end; i += gridDim.x * threads / lanes) {
+        for (int i = start + first_in_frontier; i < end; i += gridDim.x * threads / lanes) {
             const int vertex = queue[i];
             for (int k = edge_starts[vertex] + thread % lanes; k < edge_starts[vertex + 1];
                  k += lanes) {
