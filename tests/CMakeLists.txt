@@ -29,10 +29,13 @@ target_link_libraries(espgrade-tests PRIVATE harness mutants cpu_kernels lib::ra
                                              GTest::gtest_main)
 add_dependencies(espgrade-tests espgrade stand-in packaged-probe)
 # The emulator finds a stuck block by counting its steps, which on shared cores can outlast the time limit.
-set(needs_idle_cores Emulator.BlamesTheStudentOnlyForPlainFaults)
+set(runs_alone Emulator.BlamesTheStudentOnlyForPlainFaults)
+# All tests take turns on one processor. If another test asked for a timing during this one's endless
+# loop, every check on the machine would wait for a minute.
+string(APPEND runs_alone :LiveJobs.AnEndlessLoopHoldsUpNobodyElse)
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
-gtest_discover_tests(espgrade-tests TEST_FILTER -${needs_idle_cores} ${discovery})
-gtest_discover_tests(espgrade-tests TEST_FILTER ${needs_idle_cores} ${discovery} RUN_SERIAL TRUE)
+gtest_discover_tests(espgrade-tests TEST_FILTER -${runs_alone} ${discovery})
+gtest_discover_tests(espgrade-tests TEST_FILTER ${runs_alone} ${discovery} RUN_SERIAL TRUE)
 # `./run quick` runs these suites, which start no compiler.
 set(quick_suites SpotChecks BurstSchedule Clocks Layers Encodings CodeDigest CourseFile Tables Lists Times Downloads DriftGuard
     ChargedTime AddedCases SizeRules Sanitizer ExtraCalls SteadySpeed Multilevel PlainText Comparison Patterns Formulas TaskFile Rewriter PastedCode Occupancy Efficiency Points Ranking Bonus Speed Scatter Standings CloseRanks
