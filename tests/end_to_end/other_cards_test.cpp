@@ -114,7 +114,8 @@ TEST(BrokenMachine, BlamesNobodyAndDoesNotBecomeTheOneThatCounts) {
         HasSubstr("The driver runs CUDA up to 12.4, but nvcc is 13.0.88. Update the driver"));
     EXPECT_THAT(course.must({"leaderboard", "--format", "json"}).out, Not(HasSubstr(t4.name)));
 
-    EXPECT_EQ(course.on(StandInMachine(v100), {"grade"}).status, 0);
+    const Output again = course.on(StandInMachine(v100), {"grade"});
+    EXPECT_EQ(again.status, 0) << again.err;
     EXPECT_EQ(course.verdicts(), "right accepted, typo compile_error, wrong wrong_answer");
     EXPECT_THAT(course.must({"leaderboard", "--format", "json"}).out, HasSubstr(v100.name));
 }
