@@ -30,8 +30,8 @@ target_link_libraries(espgrade-tests PRIVATE harness mutants cpu_kernels lib::ra
 add_dependencies(espgrade-tests espgrade stand-in packaged-probe)
 # The emulator finds a stuck block by counting its steps, which on shared cores can outlast the time limit.
 set(runs_alone Emulator.BlamesTheStudentOnlyForPlainFaults)
-# All tests take turns on one processor. If another test asked for a timing during this one's endless
-# loop, every check on the machine would wait for a minute.
+# All tests of the CPU track share one device lock, which this test's endless loop holds for a minute.
+# Another test's timing would wait for the lock, and every later check would wait behind that timing.
 string(APPEND runs_alone :LiveJobs.AnEndlessLoopHoldsUpNobodyElse)
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 gtest_discover_tests(espgrade-tests TEST_FILTER -${runs_alone} ${discovery})
